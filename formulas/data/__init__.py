@@ -1,0 +1,1 @@
+"""Data files and frames, read into typed columns."""

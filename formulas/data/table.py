@@ -1,0 +1,70 @@
+"""What every reader hands on: named columns, each a number or a factor."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol, TypeAlias
+
+from ..arrays import Floats, Integers
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class NumericColumn:
+    name: str
+    values: Floats
+    """NaN where missing."""
+    label: str | None = None
+    """The file's own variable label."""
+    value_labels: Mapping[float, str] = field(default_factory=dict)
+    reading: str = "numbers"
+    """How the cells were read, as a phrase for the report."""
+    is_date: bool = False
+    """The values are days since 1970-01-01."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class FactorColumn:
+    name: str
+    codes: Integers
+    """Positions in `levels`; -1 where missing."""
+    levels: tuple[str, ...]
+    label: str | None = None
+    numbers: tuple[float, ...] | None = None
+    """The number behind each level, where there is one: SPSS codes, or 0 and 1 for logicals."""
+    is_logical: bool = False
+    reading: str = "categories"
+
+
+Column: TypeAlias = NumericColumn | FactorColumn
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """Where the data came from, for the report's method and rerun sections."""
+
+    name: str
+    """As the user gave it; "data frame" or "standard input" where there is no file."""
+    path: Path | None
+    checksum: str
+    """SHA-256 of the file, or of the used columns where there is no file."""
+    notes: tuple[str, ...] = ()
+    """Phrases on how the file as a whole was read: encoding, separator, sheet, skipped titles."""
+
+
+class Table(Protocol):
+    """A data set whose columns are converted only when asked for.
+
+    Rows are numbered from 1, the first row under the header; wholly empty rows have no number.
+    """
+
+    @property
+    def names(self) -> Sequence[str]: ...
+
+    def read(
+        self, names: Sequence[str], *, categorical: Collection[str] = ()
+    ) -> tuple[dict[str, Column], Source]:
+        """Convert the named columns.
+
+        Those in `categorical` serve only as groups, so a mix of words and numbers is no fault.
+        """
+        ...

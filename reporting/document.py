@@ -1,0 +1,101 @@
+"""The one document model that every output format is written from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from .plots import Plot
+from .text import Words
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Words
+    key: str | None = None
+    """The name by which Python callers fetch this passage alone."""
+    role: Literal["body", "equation", "aside", "prompt", "reference"] = "body"
+    """An aside guides the reader and is not for pasting; a prompt asks what the author knows."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A judgement, set as "**Linearity: problem.** The residuals curve ..."."""
+
+    subject: str
+    verdict: str
+    tone: Literal["good", "caution", "bad", "neutral"]
+    text: Words
+    key: str | None = None
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: tuple[Words, ...]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The head of a table column. Neighbours with the same spanner share it."""
+
+    text: Words
+    spanner: Words | None = None
+    align: Literal["decimal", "left", "center"] = "decimal"
+    """The first column is always flush left."""
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: tuple[Words, ...]
+    """Cells missing from the end are blank."""
+    indent: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    key: str
+    title: Words
+    headings: tuple[Heading, ...]
+    rows: tuple[Row, ...]
+    note: Words = ""
+    """The general note; writers put "Note." before it."""
+    specific_notes: tuple[Words, ...] = ()
+    """Further lines: notes on superscript letters, then on asterisks."""
+    number: int = 0
+    """Filled in by `assemble`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figure:
+    key: str
+    title: Words
+    plot: Plot
+    alt: str
+    note: Words = ""
+    number: int = 0
+
+
+@dataclass(frozen=True)
+class Section:
+    title: Words
+    blocks: tuple[Block, ...]
+    key: str | None = None
+
+
+Block: TypeAlias = Paragraph | Verdict | Bullets | Code | Table | Figure | Section
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """Made by `assemble`, which numbers the tables and figures and resolves citations."""
+
+    title: Words
+    subtitle: Words = ""
+    blocks: tuple[Block, ...]
+    brief: tuple[str, ...] | None = None
+    """The keys of the blocks that a terminal shows, in order; None shows all but the figures."""

@@ -1,0 +1,98 @@
+"""Styled text with no markup in it, so that users' words stay words in every format."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+Style: TypeAlias = Literal["italic", "bold", "sup", "sub", "code", "nobreak"]
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    styles: frozenset[Style] = frozenset()
+    cites: str | None = None
+    """The key of a table or figure; the document fills in `text` when it numbers them."""
+
+
+@dataclass(frozen=True)
+class Text:
+    spans: tuple[Span, ...] = ()
+
+    def __str__(self) -> str:
+        return "".join(span.text for span in self.spans)
+
+    def __bool__(self) -> bool:
+        return any(span.text or span.cites for span in self.spans)
+
+    def __add__(self, other: Words) -> Text:
+        return Text(self.spans + as_text(other).spans)
+
+    def __radd__(self, other: str) -> Text:
+        return as_text(other) + self
+
+
+Words: TypeAlias = Text | str
+
+_TEMPLATE_PART = re.compile(r"\*\*(?P<bold>[^*]+)\*\*|\*(?P<italic>[^*]+)\*|\{(?P<field>\w+)\}")
+
+
+def as_text(words: Words) -> Text:
+    return words if isinstance(words, Text) else Text((Span(words),) if words else ())
+
+
+def styled(words: Words, style: Style) -> Text:
+    return Text(tuple(replace(s, styles=s.styles | {style}) for s in as_text(words).spans))
+
+
+def cite(key: str) -> Text:
+    """Refer to a table or figure; it reads "Table 2" once the document is numbered."""
+    return Text((Span("", frozenset({"nobreak"}), cites=key),))
+
+
+def say(template: str, /, **fields: Words | int) -> Text:
+    """Fill one of our own templates, where *this* is italic and **this** is bold.
+
+    Fields are never read as markup, so anything from a user goes in a field.
+
+    >>> str(say("*b* = {b} for {name}", b="0.28", name="a*b*c"))
+    'b = 0.28 for a*b*c'
+    """
+    pieces: list[Words] = []
+    position = 0
+    for part in _TEMPLATE_PART.finditer(template):
+        pieces.append(template[position : part.start()])
+        position = part.end()
+        if part["field"]:
+            value = fields[part["field"]]
+            pieces.append(value if isinstance(value, Text) else str(value))
+        elif part["bold"]:
+            pieces.append(styled(say(part["bold"], **fields), "bold"))
+        else:
+            pieces.append(styled(say(part["italic"], **fields), "italic"))
+    return join([*pieces, template[position:]], "")
+
+
+def join(parts: Iterable[Words | None], separator: str = " ") -> Text:
+    """Join the parts that are not empty."""
+    spans: list[Span] = []
+    for part in filter(None, parts):
+        if spans and separator:
+            spans.append(Span(separator))
+        spans.extend(as_text(part).spans)
+    return Text(tuple(spans))
+
+
+def series(parts: Iterable[Words], conjunction: str = "and") -> Text:
+    """List the parts with APA's serial comma.
+
+    >>> str(series(["age", "sleep", "shift"]))
+    'age, sleep, and shift'
+    """
+    items = list(parts)
+    if len(items) < 3:
+        return join(items, f" {conjunction} ")
+    return join(items[:-1], ", ") + f", {conjunction} " + items[-1]

@@ -1,0 +1,1 @@
+"""Is it right? The reference engine, the cross-check, and checks of assumptions and claims."""
