@@ -1,0 +1,144 @@
+"""Walking expression trees, and writing them as R would."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import assert_never
+
+from . import syntax as s
+from .tokens import NAME
+
+SUM_RUN = 32
+"""A longer sum is stored as a sum of runs of this length, which keeps its tree shallow."""
+
+_RESERVED = {".", "TRUE", "FALSE", "NA", "NULL", "NaN", "Inf", "if", "else", "for", "in"}
+_RESERVED |= {"while", "repeat", "function", "next", "break"}
+_PRECEDENCE = {"|": 1, "&": 2, "!": 3, "+": 5, "-": 5, "*": 6, "/": 6, "%in%": 7, "^": 9}
+_COMPARISON, _SIGN, _ATOM = 4, 8, 10
+
+
+def operands(expression: s.Expression) -> tuple[s.Expression, ...]:
+    match expression:
+        case s.Number() | s.String() | s.Name():
+            return ()
+        case s.Arithmetic():
+            return expression.left, expression.right
+        case s.Condition():
+            return expression.operands
+    return (expression.operand,)
+
+
+def layers(expression: s.Expression) -> Iterator[list[s.Expression]]:
+    """Yield the nodes at each depth, without recursion."""
+    layer = [expression]
+    while layer:
+        yield layer
+        layer = [operand for node in layer for operand in operands(node)]
+
+
+def sources(expression: s.Expression) -> tuple[str, ...]:
+    """Return the columns that an expression uses, from left to right."""
+    if isinstance(expression, s.Name):
+        return (expression.column,)
+    return tuple(dict.fromkeys(name for part in operands(expression) for name in sources(part)))
+
+
+def variable_name(expression: s.Expression) -> str:
+    return expression.column if isinstance(expression, s.Name) else variable_text(expression)
+
+
+def variable_text(expression: s.Expression) -> str:
+    """Write a variable as it stands in a formula.
+
+    >>> variable_text(s.Arithmetic("^", s.Name("body mass"), s.Number(2)))
+    'I(`body mass`^2)'
+    """
+    text, precedence = _written(expression)
+    return text if precedence == _ATOM else f"I({text})"
+
+
+def number_text(value: float) -> str:
+    """Write a number in the fewest digits that read back as the same number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def quoted(text: str, mark: str = '"') -> str:
+    return mark + text.replace("\\", "\\\\").replace(mark, "\\" + mark) + mark
+
+
+def _text(expression: s.Expression, lowest: int = 0) -> str:
+    text, precedence = _written(expression)
+    return text if precedence >= lowest else f"({text})"
+
+
+def _call(name: str, operand: s.Expression, *options: str | bool) -> tuple[str, int]:
+    arguments = [_text(operand), *(option for option in options if isinstance(option, str))]
+    return f"{name}({', '.join(arguments)})", _ATOM
+
+
+def _vector(items: Iterable[str]) -> str:
+    return f"c({', '.join(items)})"
+
+
+def _written(expression: s.Expression) -> tuple[str, int]:
+    """Return the text, and how tightly its outermost operator binds."""
+    match expression:
+        case s.Number(value):
+            return number_text(value), _SIGN if value < 0 else _ATOM
+        case s.String(value):
+            return quoted(value), _ATOM
+        case s.Name(column):
+            is_plain = re.fullmatch(NAME, column) and column[0] != "_" and column not in _RESERVED
+            return column if is_plain else quoted(column, "`"), _ATOM
+        case s.Negation(operand):
+            return f"-{_text(operand, _SIGN)}", _SIGN
+        case s.Arithmetic():
+            return _arithmetic(expression)
+        case s.Function(name, operand) | s.Statistic(name, operand):
+            return _call(name, operand)
+        case s.Scale(operand, center, scale):
+            options = not center and "center = FALSE", not scale and "scale = FALSE"
+            return _call("scale", operand, *options)
+        case s.Condition():
+            return _condition(expression)
+        case s.Polynomial(operand, degree, raw):
+            return _call("poly", operand, str(degree), raw and "raw = TRUE")
+        case s.Spline(operand, degree, knots, df):
+            placed = bool(knots) and f"knots = {_vector(map(number_text, knots))}"
+            size = f"df = {df}" if df else placed
+            return _call("bs", operand, size, degree != 3 and f"degree = {degree}")
+        case s.AsFactor(operand, reference, levels):
+            order = levels is not None and f"levels = {_vector(map(quoted, levels))}"
+            text, _ = _call("factor", operand, order)
+            if reference is not None:
+                text = f"relevel({text}, ref = {quoted(reference)})"
+            return text, _ATOM
+    assert_never(expression)
+
+
+def _arithmetic(expression: s.Arithmetic) -> tuple[str, int]:
+    operator, left, right = expression.operator, expression.left, expression.right
+    level = _PRECEDENCE[operator]
+    if operator == "+" and right == s.Number(0):
+        return _call("as.numeric", left)
+    if operator == "^":
+        return f"{_text(left, _ATOM)}^{_text(right, _SIGN)}", level
+    starts_run = operator == "+" and _summands(left) >= SUM_RUN
+    joint = "/" if operator == "/" else f" {operator} "
+    return _text(left, level) + joint + _text(right, level + (not starts_run)), level
+
+
+def _summands(expression: s.Expression) -> int:
+    count = 1
+    while isinstance(expression, s.Arithmetic) and expression.operator in "+-":
+        count, expression = count + 1, expression.left
+    return count
+
+
+def _condition(condition: s.Condition) -> tuple[str, int]:
+    operator, (first, *rest) = condition.operator, condition.operands
+    level = _PRECEDENCE.get(operator, _COMPARISON)
+    if operator == "!":
+        return f"!{_text(first, _ATOM)}", level
+    if operator == "%in%":
+        return f"{_text(first, level + 1)} %in% {_vector(map(_text, rest))}", level
+    return f" {operator} ".join(_text(part, level + 1) for part in condition.operands), level
