@@ -65,6 +65,18 @@ class FitSummary:
     aic: float | None
     bic: float | None
 
+    @property
+    def overall_test(self) -> JointTest:
+        return JointTest(
+            term="the model",
+            sum_sq=self.ss_model,
+            df=self.df_model,
+            df_error=self.df_error,
+            statistic=self.f_statistic,
+            p_value=self.p_value,
+            log_p=self.log_p,
+        )
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Predictions:

@@ -1,0 +1,226 @@
+"""The statsmodels fit: centre and scale, decide rank, solve."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import rq, solve_triangular
+from statsmodels.regression.linear_model import OLS
+from statsmodels.stats.sandwich_covariance import S_white_simple
+
+from . import tolerances
+from .arrays import Floats, Integers
+from .design import design_matrix
+from .errors import ModelError
+from .model import Model
+from .records import Rows, StandardErrors
+
+_BLOCK_ROWS = 8192
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StandardDesign:
+    """The weighted columns, centred if there is an intercept, and scaled to length 1.
+
+    The last entry of each vector belongs to the outcome.
+    """
+
+    model: Model
+    predictors: Floats
+    outcome: Floats
+    centres: Floats
+    scales: Floats
+    raw_lengths: Floats
+    """Each column's length before centring, in its new scale: rounding acts on that."""
+
+    @classmethod
+    def of(cls, model: Model) -> StandardDesign:
+        predictors, outcome = design_matrix(model), model.outcome.values[:, 0].copy()
+        weights = None if model.sample.weights is None else model.sample.weights.values[:, 0]
+        roots = None if weights is None else np.sqrt(weights)
+        total_weight = model.sample.n if weights is None else weights.sum()
+        names = [*(column.name for column in model.columns), model.outcome.name]
+        centres, scales, raw_lengths = np.zeros((3, len(names)))
+        for j, column in enumerate([*predictors.T, outcome]):
+            _require_ordinary_size(names[j], column)
+            if model.has_intercept and j:
+                centres[j] = column.mean() if weights is None else column @ weights / total_weight
+                column -= centres[j]
+            if roots is not None:
+                column *= roots
+            length = math.sqrt(column @ column)
+            raw_length = math.hypot(length, centres[j] * math.sqrt(total_weight))
+            scales[j] = length or raw_length or 1.0
+            raw_lengths[j] = raw_length / scales[j]
+            column /= scales[j]
+        return cls(
+            model=model,
+            predictors=predictors,
+            outcome=outcome,
+            centres=centres,
+            scales=scales,
+            raw_lengths=raw_lengths,
+        )
+
+    def blocks(self, omitted: Integers) -> Iterator[tuple[slice, Floats]]:
+        """Yield the rows with the outcome as the last column, and zeros for the omitted ones."""
+        for start in range(0, len(self.outcome), _BLOCK_ROWS):
+            rows = slice(start, start + _BLOCK_ROWS)
+            block = np.vstack([self.predictors[rows].T, self.outcome[rows]]).T
+            block[omitted[(omitted >= start) & (omitted < rows.stop)] - start] = 0
+            yield rows, block
+
+
+class LeastSquares:
+    """One fit, in the standard design's coordinates."""
+
+    def __init__(self, design: StandardDesign, omitted: Integers | None = None) -> None:
+        self.design = design
+        self.omitted = np.empty(0, dtype=np.intp) if omitted is None else omitted
+        self.n = len(design.outcome) - len(self.omitted)
+        # A block's triangular factor has the block's cross-products, so it fits to the same result.
+        is_tall = len(design.outcome) > _BLOCK_ROWS
+        blocks = (block for _, block in design.blocks(self.omitted))
+        self._rows = np.vstack([_triangle(b) if is_tall else b for b in blocks])
+        self.independence, kept = _decide_rank(_triangle(self._rows), design.raw_lengths)
+        self.solve(kept, is_perfect=bool(self.independence[-1] <= tolerances.ALIASING))
+
+    def solve(self, kept: Sequence[int], *, is_perfect: bool) -> None:
+        """Fit the given columns; called again if the cross-check settles a borderline one."""
+        self.kept, self.rank, self.is_perfect = list(kept), len(kept), is_perfect
+        if not kept:
+            raise ModelError(
+                "Every predictor is 0 in the analysed rows. Add an intercept or another predictor."
+            )
+        if self.n <= self.rank:
+            raise ModelError(
+                f"The model has {self.rank:,} coefficients for {self.n:,} complete rows, which "
+                "leaves no residual degrees of freedom. Use fewer terms or more rows."
+            )
+        ols = OLS(self._rows[:, -1], self._rows[:, self.kept], hasconst=False)
+        ols.df_resid = self.n - self.rank
+        with warnings.catch_warnings():
+            # Its warning of a singular design is unreliable, and rank is already decided.
+            warnings.simplefilter("ignore")
+            results = ols.fit()
+        self.coefficients: Floats = results.params
+        self.variance = 0.0 if is_perfect else float(results.scale)
+        triangle = rq(ols.pinv_wexog, mode="economic")[0]
+        self.transform: Floats = triangle * np.where(triangle.diagonal() < 0, -1, 1)
+        """Upper triangular T, with T T' statsmodels' `normalized_cov_params`."""
+        self.effects = solve_triangular(self.transform, self.coefficients)
+        self._meats: dict[StandardErrors, Floats] = {}
+
+    def standardised(self, rows: Floats) -> Floats:
+        """Carry rows of the raw design over to the kept columns of the standard one."""
+        centred = rows - rows[:, :1] * self.design.centres[:-1]
+        return (centred / self.design.scales[:-1])[:, self.kept]
+
+    def clusters(self) -> int:
+        return len(np.flatnonzero(np.bincount(np.delete(self._cluster_codes(), self.omitted))))
+
+    def meat(self, errors: StandardErrors) -> Floats:
+        """Return the covariance of the effects, over the residual variance."""
+        if errors == "classical" or self.is_perfect:
+            return np.eye(self.rank)
+        if errors not in self._meats:
+            scores = self._cluster_scores() if errors == "cluster" else self._row_scores(errors)
+            self._meats[errors] = np.asarray(sum(map(S_white_simple, scores))) / self.variance
+        return self._meats[errors]
+
+    def rows(self) -> Rows:
+        design = self.design
+        basis, weighted = (
+            np.empty((len(design.outcome), self.rank), order="F"),
+            np.empty_like(design.outcome),
+        )
+        for rows, block, residuals in self._orthonormal_blocks():
+            basis[rows], weighted[rows] = (
+                block,
+                0 if self.is_perfect else residuals * design.scales[-1],
+            )
+        weights = design.model.sample.weights
+        residuals = weighted if weights is None else weighted / np.sqrt(weights.values[:, 0])
+        return Rows(
+            basis=basis,
+            to_coefficients=self.standardised(np.eye(len(design.model.columns))[self.kept])
+            @ self.transform,
+            fitted=design.model.outcome.values[:, 0] - residuals,
+            residuals=residuals,
+            weighted_residuals=weighted,
+            leverage=np.einsum("ij,ij->i", basis, basis),
+        )
+
+    def _orthonormal_blocks(self) -> Iterator[tuple[slice, Floats, Floats]]:
+        mapping = np.zeros((self.rank + 1, len(self.design.scales)))
+        mapping[:, self.kept] = np.vstack([self.transform.T, -self.coefficients])
+        mapping[-1, -1] = 1
+        for rows, block in self.design.blocks(self.omitted):
+            mapped = (mapping @ block.T).T
+            yield rows, mapped[:, :-1], mapped[:, -1]
+
+    def _row_scores(self, errors: StandardErrors) -> Iterator[Floats]:
+        inflation = math.sqrt(self.n / (self.n - self.rank)) if errors == "hc1" else 1.0
+        for _, basis, residuals in self._orthonormal_blocks():
+            if errors in ("hc2", "hc3"):
+                remaining = np.maximum(
+                    1 - np.einsum("ij,ij->i", basis, basis), tolerances.FULL_LEVERAGE / 2
+                )
+                residuals = residuals / (remaining if errors == "hc3" else np.sqrt(remaining))
+            yield basis * (residuals * inflation)[:, None]
+
+    def _cluster_scores(self) -> Iterator[Floats]:
+        codes, groups = self._cluster_codes(), self.clusters()
+        totals = np.zeros((self.rank, codes.max() + 1))
+        for rows, basis, residuals in self._orthonormal_blocks():
+            for total, column in zip(totals, basis.T, strict=True):
+                np.add.at(total, codes[rows], column * residuals)
+        yield totals.T * math.sqrt(groups / (groups - 1) * (self.n - 1) / (self.n - self.rank))
+
+    def _cluster_codes(self) -> Integers:
+        clusters = self.design.model.sample.clusters
+        assert clusters is not None
+        return clusters.codes
+
+
+def _triangle(rows: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(rows, mode="r"))
+
+
+def _decide_rank(triangle: Floats, raw_lengths: Floats) -> tuple[Floats, list[int]]:
+    """Return how far each column, and last the outcome, is from the earlier kept ones."""
+    width = len(raw_lengths)
+    basis, inverse = np.zeros((width, len(triangle))), np.zeros((width, width))
+    independence = np.zeros(width)
+    kept: list[int] = []
+    for j, column in enumerate(triangle.T):
+        rank, residual = len(kept), column.copy()
+        effects = np.zeros(rank)
+        for _ in range(2):  # Projecting twice restores the orthogonality that once loses.
+            overlap = basis[:rank] @ residual
+            residual -= overlap @ basis[:rank]
+            effects += overlap
+        coefficients = inverse[:rank, :rank] @ effects
+        length = np.linalg.norm(residual)
+        independence[j] = length / (raw_lengths[j] + np.abs(coefficients) @ raw_lengths[kept] or 1)
+        if j < width - 1 and independence[j] > tolerances.ALIASING:
+            basis[rank], inverse[: rank + 1, rank] = (
+                residual / length,
+                np.append(-coefficients, 1) / length,
+            )
+            kept.append(j)
+    return independence, kept
+
+
+def _require_ordinary_size(name: str, column: Floats) -> None:
+    size = max(column.max(), -column.min())
+    smallest, largest = tolerances.MAGNITUDES
+    if size and not smallest <= size <= largest:
+        raise ModelError(
+            f"The values of {name!r} are of size {size:.0e}, outside the range from "
+            f"{smallest:.0e} to {largest:.0e} in which variances can be computed. Change the unit."
+        )

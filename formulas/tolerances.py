@@ -1,0 +1,19 @@
+"""Where "zero apart from rounding" begins. Both engines apply these, each to its own numbers."""
+
+ALIASING = 8e-15
+"""A column adds nothing if its residual is this small beside the columns that cancelled to give it.
+
+Saving to 15 digits leaves at most 5e-15; the tenth power in NIST's Filip has about 1e-11.
+"""
+
+FULL_LEVERAGE = 1e-6
+"""A row whose leverage is this close to 1 is fitted exactly, and has no usable residual."""
+
+VANISHING_ERROR = 1e-6
+"""A robust standard error this small beside the classical one is 0."""
+
+REDUNDANCY = 1e-11
+"""A hypothesis repeats earlier ones, or a new row is estimable, to this relative precision."""
+
+MAGNITUDES = (1e-70, 1e70)
+"""The sizes that a column may have, so that every variance fits a float."""

@@ -1,0 +1,307 @@
+"""A fit that puts every question to both engines, and answers with the one that is published."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from typing import Any, Literal, Self, TypeVar, cast
+
+import numpy as np
+
+from twicefit.formulas import tolerances
+from twicefit.formulas.arrays import Floats, Integers
+from twicefit.formulas.engine import StatsmodelsEngine
+from twicefit.formulas.errors import ModelError, some
+from twicefit.formulas.least_squares import LeastSquares, StandardDesign
+from twicefit.formulas.model import DesignColumn, Model, NewRows
+from twicefit.formulas.progress import announce
+from twicefit.formulas.questions import Combination, Family, JointHypothesis, coefficient
+from twicefit.formulas.records import (
+    Estimate,
+    FitSummary,
+    JointTest,
+    Predictions,
+    Rows,
+    StandardErrors,
+)
+
+from .agreement import AGREEING_DIGITS, Agreement, disagreement
+from .reference.design import Design
+from .reference.engine import ReferenceEngine
+from .reference.solution import Solution
+
+_A = TypeVar("_A")
+_B = TypeVar("_B")
+
+_CELLS_WORTH_A_THREAD = 200_000
+_BORDERLINE = 100 * tolerances.ALIASING
+
+
+@dataclass(frozen=True, eq=False)
+class _Solutions:
+    first: LeastSquares
+    reference: Solution
+    borderline: str | None
+    """The column, if any, on whose rank only the reference engine could be sure."""
+    memory: dict[Hashable, Any] = field(default_factory=dict)
+
+    def remembered(self, question: Hashable, answer: Callable[[], _A]) -> _A:
+        if question not in self.memory:
+            self.memory[question] = answer()
+        return cast(_A, self.memory[question])
+
+
+class CheckedFit:
+    """Implements `Fit`. Fits derived from one another share one `agreement`, and so one verdict."""
+
+    @classmethod
+    def of(cls, model: Model, *, errors: StandardErrors = "classical", level: float = 0.95) -> Self:
+        return cls(_solve(model), errors, level, Agreement())
+
+    def __init__(
+        self, solutions: _Solutions, errors: StandardErrors, level: float, agreement: Agreement
+    ) -> None:
+        self._solutions, self.errors, self.level, self.agreement = (
+            solutions,
+            errors,
+            level,
+            agreement,
+        )
+        self.first = StatsmodelsEngine(solutions.first, errors, level)
+        self.reference = ReferenceEngine(solutions.reference, errors, level)
+        self.model = solutions.reference.design.model
+        self.is_perfect = solutions.reference.is_perfect
+        self.estimable = tuple(self.model.columns[j] for j in solutions.reference.kept)
+        if solutions.borderline:
+            agreement.note(f"whether {solutions.borderline} is explained exactly", 0)
+        if errors != "classical" and not self.is_perfect:
+            self._require_usable_errors()
+
+    @property
+    def published(self) -> Literal["statsmodels", "reference"]:
+        return "statsmodels" if self.agreement.is_close else "reference"
+
+    @property
+    def aliased(self) -> tuple[DesignColumn, ...]:
+        estimable = set(self.estimable)
+        return tuple(column for column in self.model.columns if column not in estimable)
+
+    def settled(self, analyse: Callable[[Self], _A]) -> _A:
+        """Run an analysis so that all its numbers come from one engine."""
+        self.summary(), self.coefficients(), self.covariance()
+        before, compared = self.published, self.agreement.compared
+        outcome = analyse(self)
+        if self.published == before:
+            return outcome
+        self.agreement.compared = compared
+        return analyse(self)
+
+    def apart(self) -> Self:
+        """Return this fit with an account of its own, so that later questions alter no verdict."""
+        return type(self)(self._solutions, self.errors, self.level, replace(self.agreement))
+
+    def reference_only(self) -> Self:
+        """Return this fit, still checked, but answering with the reference engine's values."""
+        return type(self)(self._solutions, self.errors, self.level, Agreement(min_digits=0))
+
+    def summary(self) -> FitSummary:
+        first, reference = self._summaries()
+        self.agreement.summary(
+            first, reference, self.reference.rounding, robust_rounding=self._robust_rounding()
+        )
+        return self._pick(first, reference)
+
+    def coefficients(self) -> tuple[Estimate, ...]:
+        return cast(tuple[Estimate, ...], self.estimates([coefficient(c) for c in self.estimable]))
+
+    def covariance(self) -> Floats:
+        first, reference = self._both(
+            "covariance", self.first.covariance, self.reference.covariance
+        )
+        linear = self.reference.combine([coefficient(column) for column in self.estimable])
+        reach = linear.std_errors + linear.error_leeway
+        leeway = np.outer(reach, linear.error_leeway)
+        # A covariance of 0, as in a balanced design, is judged beside the two SEs.
+        self.agreement.numbers(
+            "a covariance", first, reference, leeway + leeway.T, np.outer(reach, reach)
+        )
+        return self._pick(first, reference)
+
+    def estimates(
+        self, combinations: Sequence[Combination], *, family: Family | None = None
+    ) -> tuple[Estimate | None, ...]:
+        if not combinations:
+            return ()
+
+        def ask() -> list[tuple[Estimate, Estimate, float, float] | None]:
+            linear = self.reference.combine(combinations)
+            answers = zip(
+                self.first.estimates(combinations, family),
+                self.reference.estimates(combinations, linear, family),
+                linear.leeway.tolist(),
+                linear.error_leeway.tolist(),
+                strict=True,
+            )
+            return [a if ok else None for a, ok in zip(answers, linear.estimable, strict=True)]
+
+        answers = self._solutions.remembered((self.errors, tuple(combinations), family), ask)
+        for answer in filter(None, answers):
+            self.agreement.estimate(*answer)
+        return tuple(answer and self._pick(*answer[:2]) for answer in answers)
+
+    def joint(self, hypothesis: JointHypothesis) -> JointTest:
+        first, reference = self._both(
+            hypothesis,
+            partial(self.first.joint, hypothesis),
+            partial(self.reference.joint, hypothesis),
+        )
+        self.agreement.joint(
+            first,
+            reference,
+            self.reference.rounding,
+            self._summaries()[1],
+            robust_rounding=self._robust_rounding(),
+        )
+        return self._pick(first, reference)
+
+    def predict(self, rows: NewRows) -> Predictions:
+        linear = self.reference.at(rows)
+        first, reference = (
+            self.first.predictions(rows),
+            self.reference.predictions(linear, rows.weights),
+        )
+        relative = linear.error_leeway / np.where(linear.std_errors > 0, linear.std_errors, np.inf)
+        leeway = linear.leeway + np.where(linear.std_errors > 0, 0, 100 * linear.error_leeway)
+        self.agreement.predictions(
+            first, reference, leeway, relative + self.reference.rounding, linear.estimable
+        )
+        chosen = self._pick(first, reference)
+        return Predictions(
+            **{
+                f.name: np.where(linear.estimable, getattr(chosen, f.name), np.nan)
+                for f in fields(chosen)
+            }
+        )
+
+    def rows(self) -> Rows:
+        """Return the first engine's rows, unless rounding could have spoilt them."""
+        is_sound = self.reference.rounding < 100 * 10.0**-AGREEING_DIGITS
+        solution = self._solutions.first if is_sound else self._solutions.reference
+        return self._solutions.remembered("rows", solution.rows)
+
+    def with_errors(self, errors: StandardErrors) -> Self:
+        return type(self)(self._solutions, errors, self.level, self.agreement)
+
+    def without(self, positions: Integers) -> Self:
+        first, reference = self._solutions.first, self._solutions.reference
+        positions = np.setdiff1d(positions, first.omitted)
+        solutions = self._solutions.remembered(
+            positions.tobytes(),
+            lambda: _reconciled(
+                LeastSquares(first.design, np.union1d(first.omitted, positions)),
+                reference.without(positions),
+            ),
+        )
+        if solutions.reference.kept != reference.kept:
+            raise ModelError("Without those rows, some coefficients cannot be estimated.")
+        return type(self)(solutions, self.errors, self.level, self.agreement)
+
+    def refit(self, model: Model) -> Self:
+        if model is self.model:
+            return self
+        solutions = self._solutions.remembered(model, lambda: _solve(model))
+        return type(self)(solutions, self.errors, self.level, self.agreement)
+
+    def _pick(self, first: _A, reference: _A) -> _A:
+        return first if self.agreement.is_close else reference
+
+    def _both(
+        self, question: Hashable, first: Callable[[], _A], reference: Callable[[], _A]
+    ) -> tuple[_A, _A]:
+        return self._solutions.remembered((self.errors, question), lambda: (first(), reference()))
+
+    def _summaries(self) -> tuple[FitSummary, FitSummary]:
+        return self._both("summary", self.first.summary, self.reference.summary)
+
+    def _robust_rounding(self) -> float:
+        return self.reference.rounding * self.reference.robust_fragility
+
+    def _require_usable_errors(self) -> None:
+        sample, reference = self.model.sample, self._solutions.reference
+        if self.errors == "cluster" and reference.clusters() < 2:
+            raise ModelError(
+                "All rows belong to one cluster, so clustered errors do not exist. "
+                "Cluster by another column."
+            )
+        _together(
+            self.model,
+            partial(self._solutions.first.meat, self.errors),
+            partial(reference.meat, self.errors),
+        )
+        if (
+            self.errors in ("hc2", "hc3")
+            and reference.least_residual_share <= tolerances.FULL_LEVERAGE
+        ):
+            rows = sample.row_numbers[1 - self.rows().leverage <= 2 * tolerances.FULL_LEVERAGE]
+            raise ModelError(
+                f"{self.errors.upper()} errors do not exist here: the model fits "
+                f"{'rows' if len(rows) > 1 else 'row'} {some(rows)} exactly (leverage 1), as it "
+                "does the only case of a group. Merge or drop that group, or use classical or "
+                "HC1 errors."
+            )
+        if self.errors == "cluster" and sample.clusters:
+            stuck = [row.term for row in self.coefficients() if not row.std_error]
+            if stuck:
+                raise ModelError(
+                    f"Clustering by {sample.clusters.name!r} leaves no variation from which to "
+                    f"estimate the error of {some(stuck)}: the model gives each cluster its own "
+                    "mean. Drop that term, or cluster by another column."
+                )
+
+
+def _solve(model: Model) -> _Solutions:
+    announce("Fitting the model twice")
+    return _reconciled(
+        *_together(
+            model,
+            lambda: LeastSquares(StandardDesign.of(model)),
+            lambda: Solution.of(Design(model)),
+        )
+    )
+
+
+def _reconciled(first: LeastSquares, reference: Solution) -> _Solutions:
+    """Compare the engines' decisions on rank; the reference settles one that is within rounding."""
+    model = reference.design.model
+    names = [*(column.name for column in model.columns), model.outcome.name]
+    disputed = sorted(set(first.kept) ^ set(reference.kept))
+    if first.is_perfect != reference.is_perfect:
+        disputed.append(len(names) - 1)
+    if not disputed:
+        return _Solutions(first, reference, None)
+    j = disputed[0]
+    if (
+        max(
+            first.independence[j] / reference.design.fragility[: j + 1].max(),
+            reference.independence[j],
+        )
+        > _BORDERLINE
+    ):
+        verdicts = [
+            f"rank {s.rank}{' and a perfect fit' * s.is_perfect}" for s in (first, reference)
+        ]
+        raise disagreement(f"the rank of the design, at {names[j]}", *verdicts)
+    first.solve(reference.kept, is_perfect=reference.is_perfect)
+    return _Solutions(first, reference, names[j])
+
+
+def _together(model: Model, first: Callable[[], _A], second: Callable[[], _B]) -> tuple[_A, _B]:
+    """Run a pass over the rows for each engine, on two cores when the data are large."""
+    if model.sample.n * len(model.columns) < _CELLS_WORTH_A_THREAD:
+        return first(), second()
+    with ThreadPoolExecutor(1) as pool:
+        pending = pool.submit(copy_context().run, second)
+        return first(), pending.result()

@@ -1,0 +1,120 @@
+"""The reference engine's own dummies and products, built a block of rows at a time."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property, reduce
+
+import numpy as np
+
+from twicefit.formulas.arrays import Floats, Integers
+from twicefit.formulas.model import DesignColumn, FactorVariable, Model, NewRows, NumericVariable
+
+from .slicing import BLOCK_ROWS
+from .values import Evaluator, Values
+from .wide import Wide, stacked
+
+
+class Design:
+    """The weighted design with the outcome as its last column, each scaled to at most 1.
+
+    Blocks are transposed: one row of a block is one column of the design.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._evaluator = Evaluator(model.sample.columns)
+        self._bases = self._bases_from(self._evaluator)
+        self._codes = {v.name: v.codes for v in model.variables if isinstance(v, FactorVariable)}
+        self.outcome = self._evaluator.basis(model.outcome.expression)[0]
+        factors = [*(_numeric_parts(c, self._bases) for c in model.columns), [self.outcome]]
+        weights = [] if self.root_weights is None else [self.root_weights]
+        exponents = {part: part.exponent() for parts in [*factors, weights] for part in parts}
+        powers = [sum(exponents[part] for part in parts + weights) for parts in factors]
+        self._shrinking = np.ldexp(1.0, -np.array(powers))[:, None]
+        self.units = [
+            math.prod((part.unit for part in parts), start=Fraction(2) ** power)
+            for parts, power in zip(factors, powers, strict=True)
+        ]
+        """What each row of a block is multiplied by to give the column's true values."""
+        self.fragility = np.array([sum(p.fragility for p in parts) or 1.0 for parts in factors])
+
+    @cached_property
+    def root_weights(self) -> Values | None:
+        weights = self.model.sample.weights
+        if weights is None:
+            return None
+        return Values(self._evaluator.basis(weights.expression)[0].in_unit(Fraction(1)).sqrt())
+
+    def blocks(self, omitted: Integers) -> Iterator[tuple[slice, Wide]]:
+        """Yield the sample, with zeros in place of the omitted rows."""
+        for start in range(0, self.model.sample.n, BLOCK_ROWS):
+            rows = slice(start, start + BLOCK_ROWS)
+            block = self.block(rows)
+            inside = omitted[(omitted >= start) & (omitted < rows.stop)] - start
+            if len(inside):
+                block = block.times_exact(1.0 - np.isin(np.arange(block.high.shape[1]), inside))
+            yield rows, block
+
+    def block(self, rows: slice | Integers) -> Wide:
+        outcome = self.outcome.wide[rows]
+        columns = self._columns(self._bases, self._codes, rows, len(outcome.high))
+        block = stacked([*columns, outcome])
+        if self.root_weights is not None:
+            block = block * self.root_weights.wide[rows]
+        return block.times_exact(self._shrinking)
+
+    def at(self, rows: NewRows, units: Sequence[Fraction]) -> Wide:
+        """Return new rows of the design, each column in the given unit; this is not transposed."""
+        bases = self._bases_from(Evaluator(rows.columns, self._evaluator))
+        columns = self._columns(bases, rows.codes, slice(None), rows.n, may_average=True)
+        own_units = [
+            math.prod((part.unit for part in _numeric_parts(column, bases)), start=Fraction(1))
+            for column in self.model.columns
+        ]
+        conversions = stacked([Wide.of(a / b) for a, b in zip(own_units, units, strict=True)])
+        return (stacked(columns) * conversions).transposed()
+
+    def _bases_from(self, evaluator: Evaluator) -> dict[str, list[Values]]:
+        numeric = (v for v in self.model.variables if isinstance(v, NumericVariable))
+        return {variable.name: evaluator.basis(variable.expression) for variable in numeric}
+
+    def _columns(
+        self,
+        bases: Mapping[str, list[Values]],
+        codes: Mapping[str, Integers],
+        rows: slice | Integers,
+        n: int,
+        *,
+        may_average: bool = False,
+    ) -> list[Wide]:
+        columns = []
+        for column in self.model.columns:
+            parts = [values.wide[rows] for values in _numeric_parts(column, bases)]
+            product = reduce(Wide.__mul__, parts) if parts else Wide(np.ones(n))
+            term = column.term
+            for variable, level, is_full in zip(
+                term.variables, column.parts, term.every_level, strict=True
+            ):
+                if isinstance(variable, FactorVariable):
+                    own = codes[variable.name][rows]
+                    sums_to_zero = self.model.coding == "sum" and not is_full
+                    dummy: Floats = (own == level).astype(float)
+                    if sums_to_zero:
+                        dummy -= own == 0
+                    if may_average and not sums_to_zero:
+                        averaged = own == len(variable.levels)
+                        share = Wide.of(Fraction(1, len(variable.levels))).times_exact(averaged)
+                        product = product * (share + Wide(dummy))
+                    else:
+                        product = product.times_exact(dummy)
+            columns.append(product)
+        return columns
+
+
+def _numeric_parts(column: DesignColumn, bases: Mapping[str, list[Values]]) -> list[Values]:
+    return [
+        bases[variable.name][part]
+        for variable, part in zip(column.term.variables, column.parts, strict=True)
+        if isinstance(variable, NumericVariable)
+    ]

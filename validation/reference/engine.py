@@ -1,0 +1,316 @@
+"""The reference engine's answers, and how far float64 rounding could move each of them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from twicefit.formulas import tolerances
+from twicefit.formulas.arrays import Flags, Floats
+from twicefit.formulas.model import NewRows
+from twicefit.formulas.new_rows import rows_at
+from twicefit.formulas.questions import Combination, Family, JointHypothesis, coefficient
+from twicefit.formulas.records import Estimate, FitSummary, JointTest, Predictions, StandardErrors
+
+from .distributions import f_tail, range_quantile, range_tail, t_quantile, t_tail
+from .slicing import accurate_product
+from .solution import Solution
+from .whitening import independent_rows, whitened
+from .wide import Wide, stacked
+
+_ROUNDING = 64 * np.finfo(float).eps
+"""One float64 rounding, with room for the many that a factorisation makes."""
+
+_OWN_ROUNDING = 1e-30
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Linear:
+    """Linear functions of the coefficients, one an entry, in the outcome's own units."""
+
+    rows: Floats
+    estimable: Flags
+    values: Wide
+    directions: Wide
+    """In orthonormal coordinates: a row's length times σ is its classical SE."""
+    std_errors: Floats
+    leeway: Floats
+    """How far rounding could move a value in a float64 fit."""
+    error_leeway: Floats
+    """The same for its standard error."""
+
+
+@dataclass(frozen=True, eq=False)
+class ReferenceEngine:
+    solution: Solution
+    errors: StandardErrors
+    level: float
+
+    @property
+    def df_error(self) -> int:
+        solution = self.solution
+        return solution.clusters() - 1 if self.errors == "cluster" else solution.n - solution.rank
+
+    @property
+    def rounding(self) -> float:
+        """The relative error that rounding could leave in a float64 fit's SEs."""
+        solution = self.solution
+        outcome = 0 if solution.is_perfect else 1 / solution.independence[-1]
+        return float(_ROUNDING * (self._condition + outcome))
+
+    @property
+    def robust_fragility(self) -> float:
+        """How much more rounding can move robust SEs, which divide by 1 - leverage."""
+        if self.errors == "classical":
+            return 1.0
+        share = self.solution.least_residual_share if self.errors in ("hc2", "hc3") else 1.0
+        return math.sqrt(self.solution.rank) / share
+
+    def summary(self) -> FitSummary:
+        solution, model = self.solution, self.solution.design.model
+        n, rank, ss_model, ss_error = (
+            solution.n,
+            solution.rank,
+            solution.ss_model,
+            solution.ss_error,
+        )
+        df_model, df_residual = rank - model.has_intercept, n - rank
+        unexplained = ss_error / (ss_model + ss_error) if ss_error else Fraction(0)
+        statistic = None
+        if df_model and ss_error and self.errors == "classical":
+            statistic = float(ss_model * df_residual / (ss_error * df_model))
+        elif df_model:
+            slopes = [coefficient(model.columns[j]) for j in solution.kept[model.has_intercept :]]
+            statistic = self.joint(JointHypothesis(name="model", tested=tuple(slopes))).statistic
+        p, log_p = (None, None) if statistic is None else f_tail(statistic, df_model, self.df_error)
+        log_likelihood = self._log_likelihood()
+        return FitSummary(
+            n=n,
+            rank=rank,
+            r_squared=float(1 - unexplained),
+            adj_r_squared=float(1 - unexplained * (n - model.has_intercept) / df_residual),
+            sigma=math.sqrt(ss_error / df_residual),
+            f_statistic=statistic,
+            df_model=df_model,
+            df_residual=df_residual,
+            df_error=self.df_error,
+            p_value=p,
+            log_p=log_p,
+            ss_model=float(ss_model),
+            ss_error=float(ss_error),
+            ss_total=float(ss_model + ss_error),
+            log_likelihood=log_likelihood,
+            aic=None if log_likelihood is None else 2 * (rank + 1 - log_likelihood),
+            bic=None if log_likelihood is None else math.log(n) * (rank + 1) - 2 * log_likelihood,
+        )
+
+    def covariance(self) -> Floats:
+        solution = self.solution
+        sizes = np.array([float(solution.units[-1] / solution.units[j]) for j in solution.kept])
+        directions = solution.transform.high[solution.kept] * (sizes * solution.sigma)[:, None]
+        return np.asarray(solution.under(self.errors, directions) @ directions.T)
+
+    def combine(self, combinations: Sequence[Combination]) -> Linear:
+        solution, model = self.solution, self.solution.design.model
+        positions = {column.name: j for j, column in enumerate(model.columns)}
+        points = {point: None for each in combinations for point, _ in each.points}
+        at = self._design_at(rows_at(model, list(points))) if points else None
+        row_of = {point: i for i, point in enumerate(points)}
+        rows, gross = [], np.zeros((len(combinations), len(positions)))
+        for each, size in zip(combinations, gross, strict=True):
+            high, low = np.zeros((2, len(positions)))
+            for name, weight in each.coefficients:
+                entry = Wide.of(weight / solution.units[positions[name]])
+                high[positions[name]] += entry.high
+                low[positions[name]] += entry.low or 0.0
+            row = Wide(high, low)
+            size += np.abs(high)
+            for point, weight in each.points:
+                assert at is not None
+                part = at[row_of[point]] * Wide.of(weight)
+                row += part
+                size += np.abs(part.high)
+            rows.append(row)
+        # A coefficient is what it is once the aliased columns are dropped; a mean may not exist.
+        return self._linear(stacked(rows), gross, np.array([bool(c.points) for c in combinations]))
+
+    def at(self, rows: NewRows) -> Linear:
+        design = self._design_at(rows)
+        return self._linear(design, np.abs(design.high), np.ones(rows.n, dtype=bool))
+
+    def estimates(
+        self, combinations: Sequence[Combination], linear: Linear, family: Family | None
+    ) -> list[Estimate]:
+        gaps, df = _gaps(combinations, linear).high, self.df_error
+        return [
+            self._t_test(each, value, gap, error, df, family)
+            for each, value, gap, error in zip(
+                combinations,
+                linear.values.high.tolist(),
+                gaps.tolist(),
+                linear.std_errors.tolist(),
+                strict=True,
+            )
+        ]
+
+    def predictions(self, linear: Linear, weights: Floats | None) -> Predictions:
+        means, errors = linear.values.high, linear.std_errors
+        variance = float(self.solution.ss_error / (self.solution.n - self.solution.rank))
+        critical = t_quantile(self._alpha / 2, self.df_error)
+        reach = critical * np.sqrt(errors**2 + variance / (1.0 if weights is None else weights))
+        return Predictions(
+            estimate=means,
+            std_error=errors,
+            conf_low=means - critical * errors,
+            conf_high=means + critical * errors,
+            pred_low=means - reach,
+            pred_high=means + reach,
+        )
+
+    def joint(self, hypothesis: JointHypothesis) -> JointTest:
+        combinations = hypothesis.given + hypothesis.tested
+        linear = self.combine(combinations)
+        chosen = independent_rows(linear.rows[:, self.solution.kept])
+        df = sum(position >= len(hypothesis.given) for position in chosen)
+        test = JointTest(
+            term=hypothesis.name,
+            sum_sq=0.0,
+            df=df,
+            df_error=self.df_error,
+            statistic=None,
+            p_value=None,
+            log_p=None,
+        )
+        if not df:
+            return test
+        rows = stacked([linear.directions.transposed(), _gaps(combinations, linear)]).transposed()
+        lengths = np.sqrt(np.square(rows.high[chosen, :-1]).sum(axis=1, keepdims=True))
+        plain = whitened(rows[chosen] / Wide(lengths), lambda directions: directions, floor=0.0)
+        assert plain is not None
+        test = replace(test, sum_sq=math.fsum(np.square(plain.high[-df:, -1])))
+        if self.solution.is_perfect or (self.errors == "cluster" and len(chosen) > self.df_error):
+            return test
+        metric = partial(self.solution.under, self.errors)
+        robust = (
+            plain
+            if self.errors == "classical"
+            else whitened(plain, metric, floor=tolerances.VANISHING_ERROR)
+        )
+        if robust is None:
+            return test
+        variance = float(self.solution.ss_error / (self.solution.n - self.solution.rank))
+        statistic = math.fsum(np.square(robust.high[-df:, -1])) / variance / df
+        p, log_p = f_tail(statistic, df, test.df_error)
+        return replace(test, statistic=statistic, p_value=p, log_p=log_p)
+
+    @property
+    def _alpha(self) -> float:
+        return float(1 - Fraction(repr(self.level)))
+
+    @property
+    def _condition(self) -> float:
+        return float(np.sqrt(np.sum(self.solution.independence[self.solution.kept] ** -2)))
+
+    def _design_at(self, rows: NewRows) -> Wide:
+        return self.solution.design.at(rows, self.solution.units[:-1])
+
+    def _linear(self, rows: Wide, gross: Floats, is_mean: Flags) -> Linear:
+        solution = self.solution
+        unit, residual = float(solution.units[-1]), solution.residual_length
+        directions = accurate_product(rows, solution.transform, cancellation=1e6 * self._condition)
+        values = accurate_product(rows, solution.coefficients, cancellation=1e18)[:, 0]
+        lengths = np.sqrt(np.square(directions.high).sum(axis=1))
+        noise = _OWN_ROUNDING * solution.gross_length + (4 * residual if solution.is_perfect else 0)
+        values = values.times_exact(np.abs(values.high) > noise * lengths)
+
+        variances = (solution.under(self.errors, directions.high) * directions.high).sum(axis=1)
+        errors = np.sqrt(np.maximum(variances, 0))
+        errors[errors <= tolerances.VANISHING_ERROR * lengths] = 0
+
+        strays = np.abs(rows.high @ solution.null_space)
+        sizes = gross.max(axis=1, keepdims=True) * np.abs(solution.null_space).max(axis=0)
+        fragile = gross * solution.design.fragility[:-1]
+        slip = np.sqrt(np.square(fragile @ np.abs(solution.transform.high)).sum(axis=1))
+        drift = lengths * (solution.gross_length + self._condition * residual) + slip * residual
+        drift += fragile @ np.abs(solution.coefficients.high[:, 0])
+        floor = np.maximum(errors, tolerances.VANISHING_ERROR * lengths) + np.finfo(float).tiny
+        spread = self.rounding * np.maximum(lengths, errors) + _ROUNDING * (
+            slip + lengths**2 / floor
+        )
+        return Linear(
+            rows=rows.high,
+            estimable=~is_mean | (strays <= tolerances.REDUNDANCY * sizes).all(axis=1),
+            values=values * Wide.of(solution.units[-1]) + Wide(np.array(0.0)),
+            directions=directions,
+            std_errors=errors * (solution.sigma * unit),
+            leeway=_ROUNDING * drift * unit,
+            error_leeway=spread * self.robust_fragility * (solution.sigma * unit),
+        )
+
+    def _t_test(
+        self,
+        asked: Combination,
+        value: float,
+        gap: float,
+        error: float,
+        df: int,
+        family: Family | None,
+    ) -> Estimate:
+        t = p = log_p = low = high = None
+        if error:
+            t = gap / error
+            if asked.alternative == "two-sided":
+                p, log_p, critical = _two_sided(t, df, self._alpha, family)
+            else:
+                p, log_p = t_tail(t if asked.alternative == "greater" else -t, df)
+                critical = t_quantile(self._alpha, df)
+            low = None if asked.alternative == "less" else value - critical * error
+            high = None if asked.alternative == "greater" else value + critical * error
+        return Estimate(
+            term=asked.name,
+            estimate=value,
+            std_error=error,
+            statistic=t,
+            df=df,
+            p_value=p,
+            log_p=log_p,
+            conf_low=low,
+            conf_high=high,
+            null=asked.null,
+            alternative=asked.alternative,
+        )
+
+    def _log_likelihood(self) -> float | None:
+        solution, roots = self.solution, self.solution.design.root_weights
+        if solution.is_perfect:
+            return None
+        weighting = (
+            0.0 if roots is None else np.log(np.delete(roots.floats(), solution.omitted)).sum()
+        )
+        return float(
+            weighting - solution.n / 2 * (1 + math.log(math.tau * solution.ss_error / solution.n))
+        )
+
+
+def _gaps(combinations: Sequence[Combination], linear: Linear) -> Wide:
+    """Return each value less its null; 0.1 - 0.1 is 0, though neither is a binary number."""
+    nulls = stacked([Wide.of(Fraction(repr(float(each.null)))) for each in combinations])[:, 0]
+    gaps = linear.values - nulls
+    return gaps.times_exact(np.abs(gaps.high) > 100 * _OWN_ROUNDING * np.abs(nulls.high))
+
+
+def _two_sided(
+    t: float, df: int, alpha: float, family: Family | None
+) -> tuple[float, float, float]:
+    """Return p, its log, and the critical value."""
+    if family and family.method == "tukey":
+        p, log_p = range_tail(abs(t) * math.sqrt(2), family.size, df)
+        return p, log_p, range_quantile(alpha, family.size, df) / math.sqrt(2)
+    tails = 2 * (family.size if family else 1)
+    p, log_p = t_tail(abs(t), df)
+    return min(1.0, tails * p), min(0.0, math.log(tails) + log_p), t_quantile(alpha / tails, df)

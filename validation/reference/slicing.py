@@ -1,0 +1,100 @@
+"""Matrix products without rounding error, at the speed of ordinary ones.
+
+A number is cut into signed slices of 21 bits. Two slices multiply to at most 2**40, so the sum of
+8,192 such products is an integer that float64 holds exactly, in whatever order it is added.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twicefit.formulas.arrays import Floats, Integers
+
+from .wide import Wide, two_sum
+
+BigIntegers: TypeAlias = NDArray[Any]
+
+BLOCK_ROWS = 8192
+_SLICE_BITS = 21
+_MOST_SLICES = 6
+_BLOCKS_PER_TALLY = 128  # 128 blocks x 6 pairs of slices x 2**53 still fits an int64
+
+GRAM_BITS = _SLICE_BITS * _MOST_SLICES - 1
+"""`exact_gram` counts each input in units of 2**-GRAM_BITS."""
+
+
+def exact_gram(blocks: Iterable[Wide], width: int) -> BigIntegers:
+    """Return the sum of `block @ block.T` as integers. No entry of a block may exceed 1 in size."""
+    total = np.zeros((width, width), dtype=object)
+    remaining = iter(blocks)
+    while tallies := _tally(islice(remaining, _BLOCKS_PER_TALLY), width):
+        for depth, tally in tallies.items():
+            total += tally.astype(object) << (_SLICE_BITS * (2 * _MOST_SLICES - 2 - depth))
+    return total
+
+
+def _tally(blocks: Iterable[Wide], width: int) -> dict[int, Integers]:
+    """Add up the products of slices, by the sum of the two slices' depths."""
+    tallies: dict[int, Integers] = {}
+    for block in blocks:
+        slices = list(_integer_slices(block))
+        for depth, (rows, piece) in enumerate(slices):
+            for other_depth, (other_rows, other_piece) in enumerate(slices[: depth + 1]):
+                product = (piece @ other_piece.T).astype(np.int64)
+                if depth + other_depth not in tallies:
+                    tallies[depth + other_depth] = np.zeros((width, width), dtype=np.int64)
+                tally = tallies[depth + other_depth]
+                tally[rows[:, None], other_rows] += product
+                if other_depth < depth:
+                    tally[other_rows[:, None], rows] += product.T
+    return tallies
+
+
+def _integer_slices(block: Wide) -> Iterator[tuple[Integers, Floats]]:
+    """Yield each depth's slice of the rows that still have one: dummies end after the first."""
+    rows = np.arange(len(block.high))
+    rest = block.times_exact(2.0 ** (_SLICE_BITS - 1))
+    for _ in range(_MOST_SLICES):
+        piece = np.rint(rest.high)
+        yield rows, piece
+        rest = _less(rest, piece)
+        unfinished = rest.high.any(axis=1)
+        if not unfinished.any():
+            return
+        if not unfinished.all():
+            rows, rest = rows[unfinished], rest[unfinished]
+        rest = rest.times_exact(2.0**_SLICE_BITS)
+
+
+def accurate_product(left: Wide, right: Wide, *, cancellation: float) -> Wide:
+    """Return `left @ right` to float64's precision, though its terms cancel by the given factor."""
+    depth = min(3, max(0, math.ceil(math.log2(max(cancellation, 1)) / _SLICE_BITS)))
+    left_slices, left_rests = _peeled(left, depth, axis=1)
+    right_slices, right_rests = _peeled(right, depth, axis=0)
+    rounded = left_rests[depth] @ right_rests[0]
+    for level, piece in enumerate(left_slices):
+        rounded += piece @ right_rests[depth - level]
+    exact = [a @ b for level, a in enumerate(left_slices) for b in right_slices[: depth - level]]
+    return sum(map(Wide, reversed(exact)), start=Wide(rounded))
+
+
+def _peeled(matrix: Wide, depth: int, *, axis: int) -> tuple[list[Floats], list[Floats]]:
+    """Return the leading slices, and what is left after none, one, ... of them."""
+    slices, rests = [], [matrix.high]
+    if depth:
+        _, exponent = np.frexp(np.abs(matrix.high).max(axis=axis, keepdims=True))
+        for level in range(1, depth + 1):
+            grid = np.ldexp(1.0, exponent + 1 - _SLICE_BITS * level)
+            slices.append(np.rint(matrix.high / grid) * grid)
+            matrix = _less(matrix, slices[-1])
+            rests.append(matrix.high)
+    return slices, rests
+
+
+def _less(values: Wide, leading_slice: Floats) -> Wide:
+    rest = values.high - leading_slice
+    return Wide(rest) if values.low is None else Wide(*two_sum(rest, values.low))

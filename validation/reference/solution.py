@@ -1,0 +1,152 @@
+"""The exact least-squares solution of one sample, and what it says about each row."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from twicefit.formulas import tolerances
+from twicefit.formulas.arrays import Floats, Integers
+from twicefit.formulas.records import Rows, StandardErrors
+
+from .design import Design
+from .fixed_point import BITS, equilibrated, factorise, widened
+from .slicing import BLOCK_ROWS, GRAM_BITS, BigIntegers, accurate_product, exact_gram
+from .wide import Wide, stacked
+
+_HARMLESS_CANCELLATION = 256
+_VARIANCE_CANCELLATION = 1 / tolerances.VANISHING_ERROR
+
+
+class Solution:
+    """Its matrices refer to the design's columns divided by `units`, to lengths near 1."""
+
+    @classmethod
+    def of(cls, design: Design) -> Solution:
+        nothing = np.empty(0, dtype=np.intp)
+        blocks = (block for _, block in design.blocks(nothing))
+        return cls(design, exact_gram(blocks, len(design.units)), nothing)
+
+    def without(self, positions: Integers) -> Solution:
+        starts = range(0, len(positions), BLOCK_ROWS)
+        blocks = (self.design.block(positions[start : start + BLOCK_ROWS]) for start in starts)
+        gram = self._gram - exact_gram(blocks, len(self.units))
+        return Solution(self.design, gram, np.union1d(self.omitted, positions))
+
+    def __init__(self, design: Design, gram: BigIntegers, omitted: Integers) -> None:
+        self.design, self._gram, self.omitted = design, gram, omitted
+        self.n = design.model.sample.n - len(omitted)
+        scaled, exponents = equilibrated(gram)
+        exponents = [exponent - GRAM_BITS if exponent else 0 for exponent in exponents]
+        self._shrinking = np.ldexp(1.0, -np.array(exponents))
+        self.units = [u * Fraction(2) ** e for u, e in zip(design.units, exponents, strict=True)]
+
+        factors = factorise(scaled, design.fragility, tolerances.ALIASING)
+        self.kept, width = factors.kept, len(scaled) - 1
+        self.rank = len(self.kept)
+        *columns, outcome = factors.projections
+        self.independence = np.array([each.independence for each in factors.projections])
+        self.is_perfect = outcome.independence <= tolerances.ALIASING
+        self.gross_length = outcome.gross_length
+        self.residual_length = math.sqrt(outcome.residual_square / (1 << BITS))
+
+        square = self.units[-1] ** 2 / (1 << BITS)
+        self.ss_error = Fraction(0) if self.is_perfect else outcome.residual_square * square
+        slopes = outcome.effects[design.model.has_intercept :]
+        self.ss_model = (sum(effect * effect for effect in slopes) >> BITS) * square
+
+        self.transform = widened(factors.transform, self.kept, width)
+        self.coefficients = widened([outcome.coefficients], self.kept, width)
+        aliased = sorted(set(range(width)) - set(self.kept))
+        self.null_space = widened([columns[j].coefficients for j in aliased], self.kept, width).high
+        self.null_space[aliased, range(len(aliased))] = -1
+        self._meats: dict[StandardErrors, Wide] = {}
+        self.least_residual_share = 1.0
+        """The smallest 1 - leverage, once robust errors have been asked for."""
+
+    @property
+    def sigma(self) -> float:
+        """The residual SD, in the outcome's unit."""
+        return 0.0 if self.is_perfect else self.residual_length / math.sqrt(self.n - self.rank)
+
+    def clusters(self) -> int:
+        clusters = self.design.model.sample.clusters
+        assert clusters is not None
+        return int(np.count_nonzero(np.bincount(np.delete(clusters.codes, self.omitted))))
+
+    def under(self, errors: StandardErrors, directions: Floats) -> Floats:
+        """Multiply rows of orthonormal coordinates by their covariance, taking σ as 1."""
+        if errors == "classical" or self.is_perfect:
+            return directions
+        return accurate_product(
+            Wide(directions), self.meat(errors), cancellation=_VARIANCE_CANCELLATION
+        ).high
+
+    def meat(self, errors: StandardErrors) -> Wide:
+        """Return the robust covariance of the orthonormal coordinates, taking σ as 1."""
+        if errors not in self._meats:
+            self._meats[errors] = self._meat(errors)
+        return self._meats[errors]
+
+    def rows(self) -> Rows:
+        basis = np.empty((self.rank, self.design.model.sample.n))
+        weighted = np.empty(basis.shape[1])
+        for rows, block, standardised in self._orthonormal_blocks():
+            basis[:, rows], weighted[rows] = block, standardised
+        weighted *= self.sigma * float(self.units[-1])
+        roots = self.design.root_weights
+        residuals = weighted if roots is None else weighted / roots.floats()
+        units = np.array([float(self.units[j]) for j in self.kept])
+        return Rows(
+            basis=basis.T,
+            to_coefficients=self.transform.high[self.kept] / units[:, None],
+            fitted=self.design.outcome.floats() - residuals,
+            residuals=residuals,
+            weighted_residuals=weighted,
+            leverage=np.einsum("ij,ij->j", basis, basis),
+        )
+
+    def _orthonormal_blocks(self) -> Iterator[tuple[slice, Floats, Floats]]:
+        """Yield the orthonormal basis, transposed, and the residuals over σ."""
+        to_basis = stacked([self.transform, Wide(np.zeros(self.rank))]).transposed()
+        to_residual = stacked([-self.coefficients, Wide(np.ones(1))]).transposed()
+        mapping = stacked([to_basis, to_residual]).times_exact(self._shrinking)
+        least = self.independence[self.kept + ([] if self.is_perfect else [-1])].min()
+        for rows, block in self.design.blocks(self.omitted):
+            cancellation = 1 / least / _HARMLESS_CANCELLATION
+            mapped = accurate_product(mapping, block, cancellation=cancellation).high
+            yield rows, mapped[:-1], mapped[-1] / (self.sigma or math.inf)
+
+    def _meat(self, errors: StandardErrors) -> Wide:
+        n, df = self.n, self.n - self.rank
+        meat = Wide(np.zeros((self.rank, self.rank)))
+        for scores in self._cluster_scores() if errors == "cluster" else self._row_scores(errors):
+            meat += accurate_product(
+                Wide(scores), Wide(scores.T), cancellation=_VARIANCE_CANCELLATION
+            )
+        if errors == "cluster":
+            groups = self.clusters()
+            return meat * Wide.of(Fraction(groups * (n - 1), (groups - 1) * df))
+        return meat * Wide.of(Fraction(n, df)) if errors == "hc1" else meat
+
+    def _row_scores(self, errors: StandardErrors) -> Iterator[Floats]:
+        for _, basis, residuals in self._orthonormal_blocks():
+            if errors in ("hc2", "hc3"):
+                share = 1 - np.einsum("ij,ij->j", basis, basis)
+                share = np.maximum(share, tolerances.FULL_LEVERAGE / 2)
+                self.least_residual_share = min(self.least_residual_share, share.min())
+                residuals = residuals / (share if errors == "hc3" else np.sqrt(share))
+            yield basis * residuals
+
+    def _cluster_scores(self) -> Iterator[Floats]:
+        clusters = self.design.model.sample.clusters
+        assert clusters is not None
+        totals = np.zeros((self.rank, len(clusters.levels)))
+        for rows, basis, residuals in self._orthonormal_blocks():
+            for total, scores in zip(totals, basis * residuals, strict=True):
+                np.add.at(total, clusters.codes[rows], scores)
+        for start in range(0, totals.shape[1], BLOCK_ROWS):
+            yield totals[:, start : start + BLOCK_ROWS]

@@ -1,0 +1,53 @@
+"""Gram-Schmidt on the rows of a hypothesis, for joint tests."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from twicefit.formulas import tolerances
+from twicefit.formulas.arrays import Floats
+
+from .slicing import accurate_product
+from .wide import Wide
+
+
+def independent_rows(rows: Floats) -> list[int]:
+    """Return the positions of the rows that are not combinations of earlier ones."""
+    balanced = rows / np.maximum(np.abs(rows).max(axis=0), np.finfo(float).tiny)
+    balanced /= np.maximum(np.abs(balanced).max(axis=1, keepdims=True), np.finfo(float).tiny)
+    return _gram_schmidt(balanced, balanced, floor=tolerances.REDUNDANCY)[1]
+
+
+def whitened(rows: Wide, metric: Callable[[Floats], Floats], *, floor: float) -> Wide | None:
+    """Mix each row with earlier ones until all are orthonormal under the metric.
+
+    The last column is carried along: it holds each row's distance from its null value. Any mixing
+    leaves the hypothesis as it was, so a rough one is applied exactly and then refined.
+    Return None if a row has no more than `floor` of its length left.
+    """
+    for _ in range(2):
+        directions = rows.high[:, :-1]
+        mixing, kept = _gram_schmidt(directions, metric(directions), floor=floor)
+        if len(kept) < len(directions):
+            return None
+        loss = float((np.abs(mixing) @ np.abs(directions)).max())
+        rows = accurate_product(Wide(mixing), rows, cancellation=loss * loss)
+        if loss < 100:
+            break
+    return rows
+
+
+def _gram_schmidt(rows: Floats, images: Floats, *, floor: float) -> tuple[Floats, list[int]]:
+    count, width = rows.shape
+    work = np.hstack([rows, images, np.eye(count)])
+    row, image = slice(width), slice(width, 2 * width)
+    kept: list[int] = []
+    for i, current in enumerate(work):
+        done = work[: len(kept)]
+        for _ in range(2):
+            current -= (done[:, image] @ current[row]) @ done
+        square = current[row] @ current[image]
+        if square > floor * floor:
+            work[len(kept)] = current / np.sqrt(square)
+            kept.append(i)
+    return work[: len(kept), 2 * width :], kept
