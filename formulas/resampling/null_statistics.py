@@ -1,0 +1,123 @@
+"""A hypothesis's t or F after the residuals of the model without it are rearranged.
+
+Adding back that model's fitted values would change no test, so only residuals are refitted.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from ..arrays import Floats
+from ..model import DesignColumn
+from ..questions import Fit
+from .plan import cluster_totals
+
+_LEAST_ERROR = 1e-13
+"""Of the residuals' sum of squares: a resample that fits perfectly gets a huge, finite t."""
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    """That the `tested` coefficients are 0, in the model without the `given` ones."""
+
+    name: str
+    tested: tuple[DesignColumn, ...]
+    given: tuple[DesignColumn, ...] = ()
+
+    @property
+    def width(self) -> int:
+        return len(self.tested) + len(self.given)
+
+
+class _Restriction:
+    def __init__(self, fit: Fit, estimates: Floats, hypothesis: Hypothesis) -> None:
+        rows = fit.rows()
+        places = [fit.estimable.index(column) for column in hypothesis.given + hypothesis.tested]
+        directions, triangle = np.linalg.qr(rows.to_coefficients[places].T)
+        effects = solve_triangular(triangle, estimates[places], trans="T")
+        residuals = rows.weighted_residuals + rows.basis @ (directions @ effects)
+        self.length = float(np.linalg.norm(residuals))
+        self.residuals: Floats = residuals / self.length
+        self.directions: Floats = directions * np.sign(triangle.diagonal())
+        """Orthonormal, in the basis's coordinates; the last `df` are the tested ones."""
+        self.basis, self.df = rows.basis, len(hypothesis.tested)
+        self.n, self.rank = rows.basis.shape
+
+    def _classical(self, effects: Floats) -> Floats:
+        error = np.maximum(1 - np.einsum("ij,ij->i", effects, effects), _LEAST_ERROR)
+        scores = effects @ self.directions[:, -self.df :]
+        return self._t_or_f(scores / np.sqrt(error / (self.n - self.rank))[:, None])
+
+    def _robust(self, effects: Floats, covariances: Floats) -> Floats:
+        width = covariances.shape[1]
+        sizes = np.einsum("ijj->i", covariances) + 1 / self.n
+        floor = _LEAST_ERROR * sizes[:, None, None] * np.eye(width)
+        roots = np.linalg.cholesky(covariances + floor)
+        scores = np.linalg.solve(roots, (effects @ self.directions)[:, :, None])
+        return self._t_or_f(scores[:, -self.df :, 0])
+
+    def _t_or_f(self, scores: Floats) -> Floats:
+        return scores[:, 0] if self.df == 1 else np.mean(scores**2, axis=1)
+
+
+class RowStatistic(_Restriction):
+    def __init__(self, fit: Fit, estimates: Floats, hypothesis: Hypothesis) -> None:
+        super().__init__(fit, estimates, hypothesis)
+        self._loadings: Floats | None = None
+        if fit.errors != "classical":
+            power = {"hc2": 0.5, "hc3": 1}.get(fit.errors, 0)
+            inflation = self.n / (self.n - self.rank) if fit.errors == "hc1" else 1
+            scale = inflation**0.5 / (1 - fit.rows().leverage) ** power
+            self._loadings = self.directions.T @ self.basis.T * scale
+
+    def of(self, arrangements: np.ndarray) -> Floats:
+        """Take a row of positions, or of signs, for each resample."""
+        is_order = arrangements.dtype.kind == "i"
+        moved = self.residuals.take(arrangements) if is_order else self.residuals * arrangements
+        effects = moved @ self.basis
+        if self._loadings is None:
+            return self._classical(effects)
+        moved -= effects @ self.basis.T
+        moved *= moved
+        loadings = self._loadings
+        if len(loadings) <= len(moved):
+            covariances = [moved @ (loadings * each).T for each in loadings]
+            return self._robust(effects, np.stack(covariances, axis=1))
+        return self._robust(effects, np.stack([loadings * each @ loadings.T for each in moved]))
+
+
+class ClusterStatistic(_Restriction):
+    """Works from cluster totals, so that a resample costs nothing for each row."""
+
+    def __init__(self, fit: Fit, estimates: Floats, hypothesis: Hypothesis) -> None:
+        super().__init__(fit, estimates, hypothesis)
+        clusters, basis = fit.model.sample.clusters, np.ascontiguousarray(self.basis)
+        assert clusters is not None
+        groups = len(clusters.levels)
+        self._inflation = groups / (groups - 1) * (self.n - 1) / (self.n - self.rank)
+        self._totals = cluster_totals(clusters, self.residuals, basis)
+        self._scores = (self._totals @ self.directions).T
+        self._overlaps = np.vstack(
+            [cluster_totals(clusters, basis @ each, basis) for each in self.directions.T]
+        )
+
+    def of(self, arrangements: np.ndarray) -> Floats:
+        effects = arrangements @ self._totals
+        scores = (effects @ self._overlaps.T).reshape(len(effects), *self._scores.shape)
+        scores -= arrangements[:, None] * self._scores
+        return self._robust(effects, scores @ scores.mT * self._inflation)
+
+
+def hypotheses_about(fit: Fit, columns: Sequence[DesignColumn]) -> list[Hypothesis]:
+    """List each column's hypothesis, after the type II one of its term if that has several."""
+    listed = []
+    for term in dict.fromkeys(column.term for column in columns):
+        own = tuple(column for column in columns if column.term is term)
+        if len(own) > 1:
+            inside = set(term.variables)
+            higher = tuple(c for c in fit.estimable if inside < set(c.term.variables))
+            listed.append(Hypothesis(term.name, own, higher))
+        listed += [Hypothesis(column.name, (column,)) for column in own]
+    return listed

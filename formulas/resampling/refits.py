@@ -1,0 +1,97 @@
+"""How the coefficients move when cases are repeated or left out, without fitting again.
+
+A case is a row, or a whole cluster. In the orthonormal basis the full sample's cross-products are
+the identity, so a resample's are well conditioned unless it has really lost a direction.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats
+from ..model import FactorVariable
+from ..records import Rows
+from .plan import TABLE_CELLS, cluster_totals
+
+_LEAST_INFORMATION = 1e-10
+"""A resample with less than this share of the information in some direction has lost rank."""
+_BLOCK_CELLS = 2**17
+
+
+def table_fits(cases: int, rank: int) -> bool:
+    return cases * (rank + 1) * (rank + 2) // 2 <= TABLE_CELLS
+
+
+class Refits:
+    """Answers with changes in the coefficients at `places`; NaN marks a loss of rank."""
+
+    def __init__(self, rows: Rows, clusters: FactorVariable | None, places: list[int]) -> None:
+        self._rows, self._clusters, self._mapping = rows, clusters, rows.to_coefficients[places]
+        self._n, self._rank = rows.basis.shape
+        self._upper = np.triu_indices(self._rank + 1)
+        cases = len(clusters.levels) if clusters else self._n
+        self._table = self._case_products() if table_fits(cases, self._rank) else None
+
+    def repeating(self, counts: Floats) -> Floats:
+        """Take a row of case counts for each resample, and return a column for each."""
+        products = np.empty((len(counts), self._rank + 1, self._rank + 1))
+        if self._table is None:
+            for product, row in zip(products, counts, strict=True):
+                product[:] = self._products(row[self._clusters.codes] if self._clusters else row)
+        else:
+            i, j = self._upper
+            products[:, i, j] = products[:, j, i] = counts @ self._table.T
+        return self._mapping @ _solved(products[:, :-1, :-1], products[:, :-1, -1:])[:, :, 0].T
+
+    def omitting(self) -> Iterator[Floats]:
+        """Yield the jackknife in blocks, with a column for each case left out."""
+        basis, residuals = self._rows.basis, self._rows.weighted_residuals
+        if self._clusters is None:
+            for rows in self._blocks():
+                remaining = 1 - self._rows.leverage[rows]
+                remaining[remaining < _LEAST_INFORMATION] = np.nan
+                yield self._mapping @ basis[rows].T * (-residuals[rows] / remaining)
+            return
+        sizes, order = np.bincount(self._clusters.codes), np.argsort(self._clusters.codes)
+        starts = np.cumsum(sizes) - sizes
+        for size in np.unique(sizes):
+            members = order[starts[sizes == size, None] + np.arange(size)]
+            step = max(_BLOCK_CELLS // (size * self._rank), 1)
+            for block in np.split(members, range(step, len(members), step)):
+                own, errors = basis[block], residuals[block][:, :, None]
+                if size < self._rank:  # The smaller of two equivalent systems.
+                    shifts = own.mT @ _solved(np.eye(size) - own @ own.mT, errors)
+                else:
+                    shifts = _solved(np.eye(self._rank) - own.mT @ own, own.mT @ errors)
+                yield -self._mapping @ shifts[:, :, 0].T
+
+    def _columns(self, rows: slice) -> Floats:
+        return np.vstack([self._rows.basis[rows].T, self._rows.weighted_residuals[rows]])
+
+    def _blocks(self) -> Iterator[slice]:
+        step = max(_BLOCK_CELLS // self._rank, 1024)
+        return (slice(start, start + step) for start in range(0, self._n, step))
+
+    def _case_products(self) -> Floats:
+        columns = self._columns(slice(None))
+        if self._clusters is None:
+            return np.vstack([column * columns[j:] for j, column in enumerate(columns)])
+        by_row = np.ascontiguousarray(columns.T)
+        totals = (cluster_totals(self._clusters, column, by_row).T for column in columns)
+        return np.vstack([total[j:] for j, total in enumerate(totals)])
+
+    def _products(self, counts: Floats) -> Floats:
+        total = np.zeros((self._rank + 1, self._rank + 1))
+        for rows in self._blocks():
+            block = self._columns(rows)
+            block *= np.sqrt(counts[rows])
+            total += block @ block.T
+        return total
+
+
+def _solved(information: Floats, scores: Floats) -> Floats:
+    # The small ridge lets singular systems through, to be known by the size of their inverse.
+    inverses = np.linalg.inv(information + 1e-4 * _LEAST_INFORMATION * np.eye(scores.shape[1]))
+    solutions: Floats = inverses @ scores
+    solutions[np.abs(np.einsum("ijj->i", inverses)) > 1 / _LEAST_INFORMATION] = np.nan
+    return solutions
