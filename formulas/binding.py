@@ -207,7 +207,7 @@ def _check_size(
     ]
     total, largest = sum(sizes), max(sizes)
     culprit = ":".join(variable_name(formula.variables[p]) for p in terms[sizes.index(largest)])
-    share = f" ({_count(largest)} of them for {culprit[:80]!r})" if 1 < largest > total / 3 else ""
+    share = f" ({_count(largest)} of them for {culprit[:80]!r})" if 1 < largest > total // 3 else ""
     if total > MAX_COLUMNS:
         raise ModelError(
             f"The model has {_count(total)} design columns{share}, and the limit is "

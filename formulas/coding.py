@@ -14,7 +14,7 @@ def every_level(
     """Say, for each variable of each term, whether it is a factor with a column for every level.
 
     A factor gets contrasts if the rest of its term lies within an earlier term. Without an
-    intercept, the first factor that would get contrasts gets every level instead.
+    intercept, the first factor of all gets every level.
 
     >>> every_level([(), (0,), (0, 1)], factors={0, 1})
     [(), (False,), (True, False)]
@@ -28,7 +28,7 @@ def every_level(
         row = []
         for position in term:
             has_contrasts = position in factors and not missed.isdisjoint((0, 1 << position))
-            if has_contrasts and owes_intercept:
+            if position in factors and owes_intercept:
                 has_contrasts = owes_intercept = False
             row.append(position in factors and not has_contrasts)
         flags.append(tuple(row))

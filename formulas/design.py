@@ -1,21 +1,28 @@
 """The design matrix, built by patsy from generated names and the model's own coding."""
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Mapping
+from itertools import groupby
+from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 import patsy
+from numpy.typing import NDArray
 
-from .arrays import Floats, Integers
+from .arrays import Floats
 from .bases import Bases
 from .errors import ModelError
-from .model import FactorVariable, Model, NewRows, Sample, Variable
+from .model import FactorVariable, Model, NewRows, Sample, Term, Variable
 from .new_rows import evaluator_of
 
 _BLOCK_CELLS = 2**18
-_LEAST_BLOCK_ROWS = 2048
+_LEAST_BLOCK_ROWS = 2000
+_WIDE = 8
+
+_Inputs: TypeAlias = Mapping[Variable, NDArray[Any]]
+"""A factor's codes, or a numeric variable's values."""
 
 _bases: WeakKeyDictionary[Sample, Bases] = WeakKeyDictionary()
 
@@ -42,33 +49,64 @@ def design_at(model: Model, rows: NewRows) -> Floats:
     return design
 
 
-def _build(model: Model, inputs: Mapping[Variable, Floats | Integers], n: int) -> Floats:
-    if not inputs:
-        return np.ones((n, 1), order="F")
-    names = {variable: f"v{i}" for i, variable in enumerate(inputs)}
-    info = _design_info(model, names)
-    categories = {
-        variable: pd.CategoricalDtype(range(len(variable.levels) + 1))
-        for variable in inputs
-        if isinstance(variable, FactorVariable)
-    }
-    keep_all = patsy.NAAction(on_NA="raise", NA_types=[])
+def _build(model: Model, inputs: _Inputs, n: int) -> Floats:
     design = np.empty((n, len(model.columns)), order="F")
-    # patsy fills a row-major matrix column by column, which is quick only while it is in cache.
-    size = max(_BLOCK_CELLS // len(model.columns), _LEAST_BLOCK_ROWS)
-    for start in range(0, n, size):
-        rows = slice(start, start + size)
-        block = {
-            names[v]: pd.Categorical.from_codes(values[rows], dtype=categories[v])
-            if v in categories
-            else values[rows]
-            for v, values in inputs.items()
-        }
-        (design[rows],) = patsy.build_design_matrices([info], block, NA_action=keep_all)
+    widths = Counter(column.term for column in model.columns)
+    start = 0
+    for wide, terms in groupby(
+        model.terms, key=lambda term: _is_wide_factor(term, widths) and term
+    ):
+        run = {term: widths[term] for term in terms}
+        end = start + sum(run.values())
+        fill = _fill_by_level if wide else _fill_by_row
+        fill(design[:, start:end], run, inputs, model.coding)
+        start = end
     return design
 
 
-def _design_info(model: Model, names: Mapping[Variable, str]) -> patsy.DesignInfo:
+def _is_wide_factor(term: Term, widths: Mapping[Term, int]) -> bool:
+    kinds = [type(variable) for variable in term.variables]
+    return kinds == [FactorVariable] and widths[term] > _WIDE
+
+
+def _fill_by_level(out: Floats, widths: Mapping[Term, int], inputs: _Inputs, coding: str) -> None:
+    """Code each level of one factor once, and copy: several times quicker with many levels."""
+    ((term, width),) = widths.items()
+    (factor,) = term.variables
+    by_level = np.empty((width + 1 + (not term.every_level[0]), width), order="F")
+    _fill_by_row(by_level, widths, {factor: np.arange(len(by_level))}, coding)
+    codes = inputs[factor].astype(np.intp)
+    np.take(by_level.T, codes, axis=1, out=out.T, mode="clip")
+
+
+def _fill_by_row(out: Floats, widths: Mapping[Term, int], inputs: _Inputs, coding: str) -> None:
+    names = {v: f"v{i}" for i, v in enumerate({v for term in widths for v in term.variables})}
+    if not names:
+        out[:] = 1
+        return
+    info = _design_info(widths, names, coding)
+    categories: dict[Variable, Any] = {
+        variable: pd.CategoricalDtype(pd.RangeIndex(len(variable.levels) + 1))
+        for variable in names
+        if isinstance(variable, FactorVariable)
+    }
+    keep_all = patsy.NAAction(on_NA="raise", NA_types=[])
+    # patsy fills a row-major matrix column by column, which is quick only while it is in cache.
+    size = max(_BLOCK_CELLS // out.shape[1], _LEAST_BLOCK_ROWS)
+    for start in range(0, len(out), size):
+        rows = slice(start, start + size)
+        block = {
+            name: pd.Categorical.from_codes(inputs[v][rows], dtype=categories[v])
+            if v in categories
+            else inputs[v][rows]
+            for v, name in names.items()
+        }
+        (out[rows],) = patsy.build_design_matrices([info], block, NA_action=keep_all)
+
+
+def _design_info(
+    widths: Mapping[Term, int], names: Mapping[Variable, str], coding: str
+) -> patsy.DesignInfo:
     lookups = {variable: patsy.LookupFactor(name) for variable, name in names.items()}
     infos = {
         lookup: patsy.FactorInfo(lookup, "categorical", {}, categories=range(len(v.levels) + 1))
@@ -76,25 +114,22 @@ def _design_info(model: Model, names: Mapping[Variable, str]) -> patsy.DesignInf
         else patsy.FactorInfo(lookup, "numerical", {}, num_columns=v.values.shape[1])
         for v, lookup in lookups.items()
     }
-    widths = dict.fromkeys(model.terms, 0)
-    for column in model.columns:
-        widths[column.term] += 1
     codings = OrderedDict()
-    for term in model.terms:
+    for term, width in widths.items():
         factors = [lookups[variable] for variable in term.variables]
         contrasts = {
-            lookups[v]: _contrast(len(v.levels), has_every_level, model)
+            lookups[v]: _contrast(len(v.levels), has_every_level, coding)
             for v, has_every_level in zip(term.variables, term.every_level, strict=True)
             if isinstance(v, FactorVariable)
         }
-        codings[patsy.Term(factors)] = [patsy.SubtermInfo(factors, contrasts, widths[term])]
-    return patsy.DesignInfo([f"c{i}" for i in range(len(model.columns))], infos, codings)
+        codings[patsy.Term(factors)] = [patsy.SubtermInfo(factors, contrasts, width)]
+    return patsy.DesignInfo([f"c{i}" for i in range(sum(widths.values()))], infos, codings)
 
 
-def _contrast(n_levels: int, has_every_level: bool, model: Model) -> patsy.ContrastMatrix:
+def _contrast(n_levels: int, has_every_level: bool, coding: str) -> patsy.ContrastMatrix:
     """Return a row for each level, and a last row that averages them."""
     matrix = np.eye(n_levels)[:, 0 if has_every_level else 1 :]
-    if model.coding == "sum" and not has_every_level:
+    if coding == "sum" and not has_every_level:
         matrix[0] = -1
-    matrix = np.vstack([matrix, matrix.mean(axis=0)])
+    matrix = np.asfortranarray(np.vstack([matrix, matrix.mean(axis=0)]))
     return patsy.ContrastMatrix(matrix, [str(i) for i in range(matrix.shape[1])])

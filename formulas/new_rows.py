@@ -1,6 +1,6 @@
 """Rows at which to evaluate a model: typed or read for prediction, or hypothetical cases."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -52,7 +52,7 @@ def new_rows(model: Model, table: Table) -> NewRows:
             else:
                 _check_range(variable, _argument(variable, evaluator, columns), evaluator)
         except UndefinedError as undefined:
-            raise undefined.in_rows(variable.name, np.arange(1, n + 1)) from None
+            raise undefined.in_rows(variable.name, np.arange(1, n + 1), new=True) from None
     return NewRows(
         n=n,
         columns={name: columns[name] for name in _sources(_numeric(model))},
@@ -76,7 +76,7 @@ def rows_at(model: Model, points: Sequence[Point]) -> NewRows:
     for name, factor in factors.items():
         chosen = [case.get(name) for case in levels]
         places: dict[str | None, int] = {level: i for i, level in enumerate(factor.levels)}
-        _check_names(filter(None, chosen), places, f"levels of {name!r}")
+        _check_names(filter(None, chosen), factor.levels, f"levels of {name!r}")
         codes[name] = np.array([places.get(level, len(places)) for level in chosen], dtype=np.intp)
     columns: dict[str, Column] = {}
     for name in _sources(_numeric(model)):
@@ -107,7 +107,7 @@ def _sources(variables: Iterable[NumericVariable | FactorVariable]) -> list[str]
     return list(dict.fromkeys(name for variable in variables for name in variable.sources))
 
 
-def _check_names(names: Iterable[str], known: Mapping[str, object], kind: str) -> None:
+def _check_names(names: Iterable[str], known: Collection[str], kind: str) -> None:
     for name in names:
         if name not in known:
             remedy = nearest(name, known, kind=kind)

@@ -29,7 +29,7 @@ class UndefinedError(ModelError):
         self.part = part
         self.positions = positions
 
-    def in_rows(self, variable: str, row_numbers: Integers) -> ModelError:
+    def in_rows(self, variable: str, row_numbers: Integers, *, new: bool = False) -> ModelError:
         """Word the fault for rows that have numbers."""
         part = variable_name(self.part)
         subject = repr(part) if part == variable else f"In {variable!r}, {part!r}"
@@ -42,9 +42,10 @@ class UndefinedError(ModelError):
                 cause = "it divides by 0, or by nearly 0"
             case _:
                 cause = "the value is too large, or not a real number"
+        rows = "new " * new + rows_text(row_numbers[self.positions])
         return ModelError(
-            f"{subject} is infinite or undefined in {rows_text(row_numbers[self.positions])}: "
-            f"{cause}. Correct or remove those rows, or change the formula."
+            f"{subject} is infinite or undefined in {rows}: {cause}. Correct or remove those rows, "
+            "or change the formula."
         )
 
 
@@ -171,7 +172,7 @@ class Evaluator:
             if (second := _factor(other, columns)) and None in (factor.numbers, second.numbers):
                 places = {level: place for place, level in enumerate(factor.levels)}
                 recoded = np.array([places.get(level, -1) for level in second.levels])
-                return np.equal(factor.codes, recoded[second.codes])
+                return np.asarray(factor.codes == recoded[second.codes])
         return np.equal(self._side(a, b, columns), self._side(b, a, columns))
 
     def _side(

@@ -52,8 +52,8 @@ def parse_formula(text: str, columns: Iterable[str], then: Sequence[str] = ()) -
         terms.insert(0, ())
     if not terms:
         raise right.spot.error("The model has no terms. For the mean alone, write y ~ 1.")
-    typed = text.strip()
-    steps = [algebra.step(terms, typed)]
+    steps = [algebra.step(terms, text.strip())]
+    typed = f"{left.spot.text} ~ {_as_summand(right)}"
     for addition in then:
         (node,) = parse(tokenize(addition, names, _VOCABULARY))
         known, had_intercept = set(terms), algebra.has_intercept
@@ -64,8 +64,7 @@ def parse_formula(text: str, columns: Iterable[str], then: Sequence[str] = ()) -
                 "the intercept. List only the terms that it adds."
             )
         terms += added
-        addition = addition.strip().removeprefix("+").strip()
-        typed += f" + ({addition})" if "-" in addition else f" + {addition}"
+        typed += f" + {_as_summand(node)}"
         steps.append(algebra.step(terms, typed))
     used = sorted({position for term in terms for position in term})
     variables = {position: algebra.variables[position] for position in used}
@@ -82,6 +81,11 @@ def _sides(text: str, names: dict[str, None]) -> tuple[Node, ...]:
     if node.operators != ("~",):
         raise node.spot.error(shape)
     return node.children
+
+
+def _as_summand(node: Node) -> str:
+    text = node.spot.text.removeprefix("+ ")
+    return f"({text})" if set(text) & set("-<>=!&") else text
 
 
 def _refuse_outcome_as_predictor(outcome: Expression, predictors: Iterable[Expression]) -> None:
