@@ -29,7 +29,8 @@ class PermutationRow:
 
     term: str
     estimate: float | None
-    """None for a term of several columns."""
+    std_error: float | None
+    """Both None for a term of several columns."""
     statistic: float | None
     """t if `df` is 1, else F."""
     df: int
@@ -108,6 +109,7 @@ def permute(fit: Fit, count: int, *, seed: int, terms: Sequence[str] = ()) -> Pe
         return PermutationRow(
             term=test.term,
             estimate=test.estimate if isinstance(test, Estimate) else None,
+            std_error=test.std_error if isinstance(test, Estimate) else None,
             statistic=test.statistic,
             df=1 if isinstance(test, Estimate) else test.df,
             df_error=test.df if isinstance(test, Estimate) else test.df_error,

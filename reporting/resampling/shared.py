@@ -1,0 +1,93 @@
+"""Wording and layout that both kinds of resampling use."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from twicefit.formulas.arrays import Flags, Floats
+from twicefit.formulas.model import Model
+from twicefit.formulas.records import StandardErrors
+
+from .. import apa
+from ..names import Names
+from ..plots import Axis, Bars, Panel, Plot, Rule
+from ..text import Text, series
+
+MOST_SENTENCES = 3
+"""With more results than this, the text sums up and leaves the numbers to the table."""
+MOST_PANELS = 6
+DASH = "—"
+
+_MOST_NAMES = 5
+
+
+def labels(model: Model, names: Names) -> dict[str, str]:
+    """Name every term and design column in running text."""
+    terms = {term.name: names.term(term) for term in model.terms}
+    return terms | {column.name: names.coefficient(column) for column in model.columns}
+
+
+def listed(items: Sequence[str]) -> Text:
+    """
+    >>> str(listed(list("abcdefg")))
+    'a, b, c, d, and three others'
+    """
+    if len(items) > _MOST_NAMES:
+        shown = _MOST_NAMES - 1
+        return series([*items[:shown], f"{apa.spelled(len(items) - shown)} others"])
+    return series(items)
+
+
+def theory_name(errors: StandardErrors) -> str:
+    return {"classical": "classical", "cluster": "cluster-robust"}.get(errors, errors.upper())
+
+
+def histogram(
+    draws: Floats,
+    shaded: Flags,
+    *,
+    breaks: tuple[float, float],
+    rules: Sequence[Rule],
+    axis: str,
+    shading: str,
+) -> Panel:
+    """Count the draws in bars that end at both `breaks`, so that no bar is shaded in part.
+
+    Stray draws, and rules far from the draws, are left off the scale.
+    """
+    low, high = np.quantile(draws, [0.01, 0.99], method="nearest").tolist()
+    span = high - low or float(np.ptp(draws)) or 1.0
+    start, end = max(draws.min(), low - span / 2), min(draws.max(), high + span / 2)
+    width, gap = span / min(max(math.sqrt(len(draws)), 8), 36), breaks[1] - breaks[0]
+    if width / 2 < gap < 4 * span:
+        width = gap / math.ceil(gap / width)
+    origin = breaks[1] if gap < 4 * span else start
+    steps = math.floor((start - origin) / width) - 1, math.ceil((end - origin) / width) + 2
+    edges = origin + width * np.arange(*steps, dtype=float)
+    near = [rule for rule in rules if low - span <= rule.at <= high + span]
+    layers = (
+        Bars(edges=edges, heights=np.histogram(draws, edges)[0].astype(float)),
+        Bars(
+            edges=edges,
+            heights=np.histogram(draws[shaded], edges)[0].astype(float),
+            kind="strong",
+            label=shading if shaded.any() else None,
+        ),
+    )
+    return Panel(x=Axis(label=axis), y=Axis(label="Count"), layers=(*layers, *near))
+
+
+def grid(panels: Sequence[Panel]) -> Plot:
+    return Plot(panels=tuple(panels), columns=min(len(panels), 2))
+
+
+def omissions(plot: Plot, count: int, available: int) -> str:
+    """Say what a figure leaves out, given the draws in a panel and the results that have any."""
+    notes = []
+    if available > len(plot.panels):
+        notes.append(f"The first {apa.spelled(len(plot.panels))} of {available} results are shown.")
+    bars = [panel.layers[0] for panel in plot.panels]
+    if any(isinstance(each, Bars) and each.heights.sum() < count for each in bars):
+        notes.append("A few far values lie off the scale.")
+    return " ".join(notes)
