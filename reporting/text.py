@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
@@ -38,6 +39,10 @@ class Text:
 Words: TypeAlias = Text | str
 
 _TEMPLATE_PART = re.compile(r"\*\*(?P<bold>[^*]+)\*\*|\*(?P<italic>[^*]+)\*|\{(?P<field>\w+)\}")
+_BREAKS = re.compile(r"\r\n|[\t-\r\x85\u2028\u2029]")
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]"
+)
 
 
 def as_text(words: Words) -> Text:
@@ -96,3 +101,24 @@ def series(parts: Iterable[Words], conjunction: str = "and") -> Text:
     if len(items) < 3:
         return join(items, f" {conjunction} ")
     return join(items[:-1], ", ") + f", {conjunction} " + items[-1]
+
+
+def printable(text: str) -> str:
+    """Put a user's text on one line, with a mark for each code that would steer a display.
+
+    >>> printable("two\\nlines\\x1b[2J")
+    'two lines�[2J'
+    """
+    return unicodedata.normalize("NFC", _UNPRINTABLE.sub("\ufffd", _BREAKS.sub(" ", text)))
+
+
+def runs(words: Words, *, ignoring: Style | None = None) -> list[Span]:
+    """Return printable spans for a writer, with neighbours of one style merged."""
+    merged: list[Span] = []
+    for span in as_text(words).spans:
+        styles = span.styles - {ignoring}
+        if merged and merged[-1].styles == styles:
+            merged[-1] = Span(merged[-1].text + printable(span.text), styles)
+        elif span.text:
+            merged.append(Span(printable(span.text), styles))
+    return merged

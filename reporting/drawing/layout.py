@@ -1,0 +1,140 @@
+"""Where everything goes, in points, worked out beforehand so that a figure is drawn only once."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ..plots import Panel, Plot, Tags
+from . import lettering
+from .lettering import LABEL_SIZE, SMALL_SIZE
+from .scales import Scale, scale
+
+WIDTH = 468  # The text of a letter page with APA's margins.
+TALLEST = 500  # Leaves room on the page for a title and a note.
+TICK = 6  # From the axis to its tick labels.
+GAP = 5
+_MOST_COLUMNS = 3
+_AXES_HEIGHT = {1: 205, 2: 135, 3: 100}
+_KEY_WIDTH = 4.2 * SMALL_SIZE  # A legend entry's symbol and the space around it.
+
+
+@dataclass(frozen=True)
+class Key:
+    """A legend. It sits above its panel, where it can hide no data."""
+
+    title: str
+    labels: dict[str, str]
+    """Each layer's label, and the same wrapped."""
+    columns: int
+    height: float
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A panel and the space that its lettering takes on each side."""
+
+    panel: Panel
+    x: Scale
+    y: Scale
+    x_label: str
+    y_label: str
+    key: Key | None
+    left: float
+    right: float
+    bottom: float
+    height: float
+
+    @property
+    def top(self) -> float:
+        return GAP + 2 + (self.key.height if self.key else 0)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: list[list[Frame]]
+    columns: int
+    key: Key | None
+    """The legend that all the panels share."""
+
+    @property
+    def height(self) -> float:
+        return sum(map(row_height, self.rows)) + (self.key.height if self.key else 0)
+
+
+def row_height(row: list[Frame]) -> float:
+    return sum(max(getattr(f, side) for f in row) for side in ("top", "height", "bottom"))
+
+
+def sheet(plot: Plot) -> Sheet:
+    columns = max(1, min(plot.columns, len(plot.panels), _MOST_COLUMNS))
+    keys = [key for panel in plot.panels if (key := _key(panel, WIDTH - 60))]
+    shared = keys[0] if len(keys) > 1 and all(key == keys[0] for key in keys) else None
+    frames = [_frame(panel, columns, has_key=not shared) for panel in plot.panels]
+    rows = [frames[start : start + columns] for start in range(0, len(frames), columns)]
+    return Sheet(rows, columns, shared)
+
+
+def pages(plot: Plot) -> Iterator[Sheet]:
+    """Share the rows of panels, or a long list of categories, among sheets that fit a page."""
+    whole = sheet(plot)
+    parts = [part for row in whole.rows for frame in row for part in _parts(frame)]
+    whole = sheet(replace(plot, panels=tuple(parts))) if len(parts) > len(plot.panels) else whole
+    page = replace(whole, rows=[])
+    for row in whole.rows:
+        if page.rows and page.height + row_height(row) > TALLEST:
+            yield page
+            page = replace(whole, rows=[])
+        page.rows.append(row)
+    yield page
+
+
+def _parts(frame: Frame) -> list[Panel]:
+    count = math.ceil(frame.height / max(TALLEST - frame.top - frame.bottom, 200))
+    if count == 1 or not frame.panel.y.categories:
+        return [frame.panel]
+    ticks = frame.y.ticks
+    size = math.ceil(len(ticks) / count)
+    stretches = [ticks[start : start + size] for start in range(0, len(ticks), size)]
+    axes = [replace(frame.panel.y, limits=(s[0] - 0.5, s[-1] + 0.5)) for s in stretches]
+    return [replace(frame.panel, y=axis) for axis in axes]
+
+
+def _frame(panel: Panel, columns: int, *, has_key: bool) -> Frame:
+    cell = WIDTH / columns
+    height: float = _AXES_HEIGHT[columns]
+    y = scale(panel, "y", 0.36 * cell if panel.y.categories else height)
+    if panel.y.categories:
+        tallest = max(map(lettering.height, y.labels), default=0)
+        height = max(80, len(y.ticks) * (tallest + (12 if len(y.ticks) < 12 else 4)))
+    y_label = lettering.wrapped(panel.y.label, height + 8, LABEL_SIZE, most_lines=3)
+    widest = max(map(lettering.width, y.labels), default=0)
+    left = 2 + lettering.height(y_label, LABEL_SIZE) + GAP + widest + TICK
+    x = scale(panel, "x", cell - left - 12)
+    right = 10.0
+    if x.ticks and not x.is_turned:
+        beyond = (1 - x.share(x.ticks[-1])) * (cell - left - 30)
+        right = max(right, lettering.width(x.labels[-1]) / 2 + 2 - beyond)
+    x_label = lettering.wrapped(panel.x.label, cell - left, LABEL_SIZE, most_lines=3)
+    depth = max(map(lettering.width if x.is_turned else lettering.height, x.labels), default=0)
+    bottom = TICK + depth + GAP + lettering.height(x_label, LABEL_SIZE) + GAP
+    key = _key(panel, cell - left) if has_key else None
+    return Frame(panel, x, y, x_label, y_label, key, left, right, bottom, height)
+
+
+def _key(panel: Panel, room: float) -> Key | None:
+    names = [x.label for x in panel.layers if not isinstance(x, Tags) and x.label]
+    labels = {name: lettering.wrapped(name, room - _KEY_WIDTH, most_lines=3) for name in names}
+    if not labels:
+        return None
+    shown = list(labels.values())
+    for rows in range(1, len(shown) + 1):
+        count = math.ceil(len(shown) / rows)
+        # matplotlib fills the columns in turn, and the first ones take any extra entries.
+        size, extra = divmod(len(shown), count)
+        starts = [index * size + min(index, extra) for index in range(count + 1)]
+        stacks = ["\n".join(shown[starts[i] : starts[i + 1]]) for i in range(count)]
+        if sum(lettering.width(stack) + _KEY_WIDTH for stack in stacks) <= room:
+            break
+    title = lettering.wrapped(panel.legend_title or "", room, most_lines=2)
+    lines = max(map(lettering.height, stacks)) + lettering.height(title)
+    return Key(title, labels, count, 1.12 * lines + GAP)

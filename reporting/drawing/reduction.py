@@ -1,0 +1,136 @@
+"""Cut a plot down to what a page can show, so that drawing takes the same time at any n."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from twicefit.formulas.arrays import Floats, Integers
+
+from ..plots import Axis, Band, Layer, Line, Panel, Plot, Points
+
+DENSITY_NOTE = (
+    "Where cases are too many to draw singly, darker shading means more cases; "
+    "isolated and extreme cases are still drawn as points."
+)
+MOST_DOTS = 5_000
+_COLUMNS, _ROWS = 96, 64
+_MOST_IN_SPARSE_CELL = 2
+_STRIPS = 1_500
+_CHUNK = 1 << 15  # Small enough for the intermediate arrays to stay in the processor's cache.
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Cloud(Points):
+    """Points counted on a grid; `x` and `y` keep the isolated and the extreme ones."""
+
+    x_edges: Floats
+    y_edges: Floats
+    counts: Integers
+
+
+def shows_density(plot: Plot) -> bool:
+    return any(_is_crowded(panel, layer) for panel in plot.panels for layer in panel.layers)
+
+
+def reduced(plot: Plot) -> Plot:
+    panels = (
+        replace(panel, layers=tuple(_reduced(panel, layer) for layer in panel.layers))
+        for panel in plot.panels
+    )
+    return replace(plot, panels=tuple(panels))
+
+
+def _is_crowded(panel: Panel, layer: Layer) -> bool:
+    """A few marked points stay points, even on top of a crowd."""
+    sizes = [len(other.x) for other in panel.layers if isinstance(other, Points)]
+    return (
+        isinstance(layer, Points)
+        and sum(sizes) > MOST_DOTS
+        and len(layer.x) > MOST_DOTS / (2 * len(sizes))
+    )
+
+
+def _reduced(panel: Panel, layer: Layer) -> Layer:
+    if isinstance(layer, Points) and _is_crowded(panel, layer):
+        return _cloud(layer, panel.x, panel.y)
+    if isinstance(layer, Line) and len(layer.x) > 4 * _STRIPS:
+        first, last = _strips(layer.x, layer.y)
+        x, y = layer.x, layer.y
+        extremes = np.minimum.reduceat(y, first), np.maximum.reduceat(y, first)
+        return replace(
+            layer,
+            x=_woven(x[first], x[first], x[last], x[last]),
+            y=_woven(y[first], *extremes, y[last]),
+        )
+    if isinstance(layer, Band) and len(layer.x) > 4 * _STRIPS:
+        first, last = _strips(layer.x, layer.low)
+        return replace(
+            layer,
+            x=_woven(layer.x[first], layer.x[last]),
+            low=np.minimum.reduceat(layer.low, first).repeat(2),
+            high=np.maximum.reduceat(layer.high, first).repeat(2),
+        )
+    return layer
+
+
+def _strips(x: Floats, y: Floats) -> tuple[Integers, Integers]:
+    """Return the first and last index of each stretch that stays in one hair-thin strip."""
+    strip = x - np.fmin.reduce(x)
+    strip = np.floor(strip * (_STRIPS / (np.fmax.reduce(strip) or 1)))
+    strip[np.isnan(y) | np.isnan(x)] = -1
+    first = np.concatenate([[0], np.flatnonzero(strip[1:] != strip[:-1]) + 1])
+    return first, np.append(first[1:], len(x)) - 1
+
+
+def _woven(*arrays: Floats) -> Floats:
+    return np.column_stack(arrays).ravel()
+
+
+def _cloud(points: Points, x_axis: Axis, y_axis: Axis) -> Points:
+    x, y = np.ascontiguousarray(points.x, float), np.ascontiguousarray(points.y, float)
+    extremes = _extremes(x, y)
+    if x_axis.limits or y_axis.limits or not np.isfinite([x[extremes], y[extremes]]).all():
+        shown = np.isfinite(x) & np.isfinite(y)
+        for values, axis in ((x, x_axis), (y, y_axis)):
+            if axis.limits:
+                shown &= (values >= min(axis.limits)) & (values <= max(axis.limits))
+        x, y = x[shown], y[shown]
+        if not len(x):
+            return replace(points, x=x, y=y)
+        extremes = _extremes(x, y)
+    x_edges, y_edges = _edges(x[extremes], _COLUMNS), _edges(y[extremes], _ROWS)
+    cells = np.empty(len(x), np.int16)
+    counts = np.zeros(_ROWS * _COLUMNS, np.intp)
+    chunks = [slice(start, start + _CHUNK) for start in range(0, len(x), _CHUNK)]
+    for chunk in chunks:
+        cells[chunk] = _bins(y[chunk], y_edges) * _COLUMNS + _bins(x[chunk], x_edges)
+        counts += np.bincount(cells[chunk], minlength=len(counts))
+    sparse = counts <= _MOST_IN_SPARSE_CELL
+    isolated = [np.flatnonzero(sparse.take(cells[chunk])) + chunk.start for chunk in chunks]
+    kept = np.unique(np.concatenate([extremes, *isolated]))
+    return Cloud(
+        x=x[kept],
+        y=y[kept],
+        series=points.series,
+        label=points.label,
+        x_edges=x_edges,
+        y_edges=y_edges,
+        counts=np.where(sparse, 0, counts).reshape(_ROWS, _COLUMNS),
+    )
+
+
+def _extremes(x: Floats, y: Floats) -> Integers:
+    return np.array([x.argmin(), x.argmax(), y.argmin(), y.argmax()])
+
+
+def _edges(values: Floats, count: int) -> Floats:
+    """Centre the outer cells on the extremes, so that no value falls on the last edge."""
+    low, high = values.min(), values.max()
+    step = max((high - low) / (count - 1), 8 * np.spacing(abs(low))) if high > low else 0.01
+    return np.asarray(low + step * (np.arange(count + 1) - 0.5))
+
+
+def _bins(values: Floats, edges: Floats) -> Integers:
+    shifted = values - edges[0]
+    shifted *= (len(edges) - 1) / (edges[-1] - edges[0] or 1)
+    return shifted.astype(np.int16)

@@ -1,0 +1,148 @@
+"""The range of an axis and its ticks: few, round, and written out in full."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from .. import apa
+from ..plots import Band, Bars, Intervals, Layer, Line, Panel, Points, Rule, Tags
+from . import lettering
+
+_MARGIN = 0.05
+_DATE_STEPS = {
+    "D": (1, 2, 7, 14),
+    "M": (1, 2, 3, 6),
+    "Y": (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000),
+}
+
+
+@dataclass(frozen=True)
+class Scale:
+    limits: tuple[float, float]
+    ticks: list[float]
+    labels: list[str]
+    is_turned: bool = False
+    """Whether the labels stand on end for lack of room."""
+
+    def share(self, value: float) -> float:
+        return (value - self.limits[0]) / (self.limits[1] - self.limits[0])
+
+
+def scale(panel: Panel, side: Literal["x", "y"], room: float) -> Scale:
+    """Return the scale of an axis that is about `room` points long."""
+    axis = getattr(panel, side)
+    if axis.categories:
+        return _categories(axis.categories, axis.limits, side, room)
+    limits = (
+        axis.limits if axis.limits and axis.limits[0] != axis.limits[1] else _range(panel, side)
+    )
+    low, high = sorted(limits)
+    counts = side == "y" and all(
+        layer.heights.max(initial=0) >= 1 and not (layer.heights % 1).any()
+        for layer in panel.layers
+        if isinstance(layer, Bars)
+    )
+    whole = counts and any(isinstance(layer, Bars) for layer in panel.layers)
+    for most in range(max(4, min(7, int(room / 30))), 0, -1):
+        ticks, labels = (
+            _dates(low, high, most) if axis.is_date else _numbers(low, high, most, whole)
+        )
+        if side == "y" or len(ticks) < 2:
+            break
+        if (ticks[1] - ticks[0]) / (high - low) * room > max(map(lettering.width, labels)) + 8:
+            break
+    return Scale(limits, ticks, labels)
+
+
+def _values(layer: Layer, side: str) -> list[np.typing.ArrayLike]:
+    match layer:
+        case Points() | Line() | Tags():
+            return [getattr(layer, side)]
+        case Band():
+            return [layer.x] if side == "x" else [layer.low, layer.high]
+        case Bars():
+            return [layer.edges] if side == "x" else [layer.heights, 0]
+        case Intervals():
+            is_along = layer.horizontal == (side == "x")
+            return [layer.estimates, layer.low, layer.high] if is_along else [layer.positions]
+        case Rule():
+            return [layer.at] if layer.axis == side else []
+
+
+def _range(panel: Panel, side: str) -> tuple[float, float]:
+    arrays = [np.ravel(values) for layer in panel.layers for values in _values(layer, side)]
+    values = np.concatenate([[], *arrays])
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return 0, 1
+    low, high = float(values.min()), float(values.max())
+    is_flat = high - low <= 1e-13 * abs(high)
+    margin = (abs(high) * _MARGIN or 1) if is_flat else (high - low) * _MARGIN
+    # Bars and shaded tails stand on the axis.
+    stands = side == "y" and low == 0 and any(isinstance(x, Bars | Band) for x in panel.layers)
+    has_points = any(isinstance(layer, Points) for layer in panel.layers)
+    return low - (0 if stands and not has_points else margin), high + margin
+
+
+def _numbers(low: float, high: float, most: int, whole: bool) -> tuple[list[float], list[str]]:
+    # Dividing out the magnitude keeps the locator from taking a tiny range for an empty one.
+    unit = 1 if whole else 10.0 ** math.floor(math.log10(high - low))
+    locator = MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole)
+    found = np.asarray(locator.tick_values(low / unit, high / unit)) * unit
+    step = float(f"{found[1] - found[0]:.2g}")
+    decimals = next(d for d in range(-300, 330) if round(step, d) == step)
+    ticks = [round(float(t), decimals) for t in found if low - step / 1e6 <= t <= high + step / 1e6]
+    if decimals > 6:
+        return ticks, [apa.plain(tick, 15) for tick in ticks]
+    labels = [apa.fixed(tick, max(decimals, 0)) for tick in ticks]
+    could_be_years = low > 1000 and high < 2500
+    return ticks, [label.replace(",", "") for label in labels] if could_be_years else labels
+
+
+def _dates(low: float, high: float, most: int) -> tuple[list[float], list[str]]:
+    if high - low < 2:
+        minutes = next(
+            m
+            for m in (1, 5, 15, 60, 180, 360, 720, 1440)
+            if (high - low) * 1440 <= m * most or m == 1440
+        )
+        marks = np.arange(math.ceil(low * 1440 / minutes), high * 1440 / minutes) * minutes
+        labels = [str(mark).replace("T", "\n") for mark in marks.astype(int).astype("M8[m]")]
+        return (marks / 1440).tolist(), labels
+    ends = np.array([math.ceil(low), math.floor(high)]).astype("M8[D]")
+    for unit, steps in _DATE_STEPS.items():
+        first, last = ends.astype(f"M8[{unit}]").astype(int).tolist()
+        if step := next((step for step in steps if last - first <= step * most), 0):
+            break
+    step = step or last - first
+    origin = 1970 if unit == "Y" else 0
+    dates = np.arange(first - (first + origin) % step, last + 1, step).astype(f"M8[{unit}]")
+    dates = dates[dates >= ends[0]]
+    return dates.astype("M8[D]").astype(float).tolist(), [str(date) for date in dates]
+
+
+def _categories(
+    names: tuple[str, ...], limits: tuple[float, float] | None, side: str, room: float
+) -> Scale:
+    low, high = sorted(limits or (-0.5, len(names) - 0.5))
+    shown = [index for index in range(len(names)) if low <= index <= high]
+    if side == "y":
+        labels = [lettering.wrapped(names[index], room) for index in shown]
+        return Scale((high, low), [*shown], labels)
+    slot = room / (high - low)
+    words = (word for index in shown for word in names[index].split())
+    if min(max(map(lettering.width, words), default=0), 70) <= slot - 5:
+        return Scale((low, high), [*shown], [lettering.wrapped(names[i], slot - 5) for i in shown])
+    line = lettering.height("x")
+    shown = shown[:: math.ceil(line / slot)]
+    lines = min(3, int(slot / line))
+    labels = [
+        lettering.wrapped(names[i], 100, most_lines=lines)
+        if lines > 1
+        else lettering.wrapped(names[i], 65, most_lines=2).replace("\n", " ")
+        for i in shown
+    ]
+    return Scale((low, high), [*shown], labels, is_turned=True)

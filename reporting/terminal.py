@@ -1,0 +1,172 @@
+"""What the command prints: a report's main parts, and progress while it works."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import threading
+import unicodedata
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from twicefit.formulas.progress import listening
+
+from .drawing.fonts import FontWarning
+
+if TYPE_CHECKING:
+    from .document import Block, Document
+
+_PATIENCE = 2.0  # Seconds of work before progress shows.
+_WIDEST = 100
+_IN_ASCII = {
+    **dict.fromkeys("−–—─", "-"),
+    **dict.fromkeys("‘’′", "'"),
+    **dict.fromkeys("“”", '"'),
+    **{"×": "x", "·": "*", "÷": "/", "±": "+/-", "≤": "<=", "≥": ">=", "≠": "!=", "≈": "~"},
+    **{"√": "sqrt", "∞": "inf", "Σ": "Sum", "λ": "lambda", "ŷ": "y-hat", "ȳ": "y-bar"},
+    **{"\u0304": "-bar", "\u0302": "-hat", "\ufffd": "?"},
+}
+
+
+def show(document: Document, *, written: Sequence[Path] = ()) -> None:
+    from rich.console import Console
+
+    from .document import Paragraph
+    from .text import styled
+    from .writers import plain
+
+    console = Console()
+    # Piped prose stays on one line, where grep can find a whole sentence.
+    width = min(console.width, _WIDEST) if console.is_terminal else plain.UNLIMITED
+    blocks = [Paragraph(styled(document.title, "bold")), *_chosen(document)]
+    shown = list(plain.lines(_spelled(tuple(blocks), console.encoding), width))
+    if written:
+        for line in ("", f"Wrote {', '.join(map(str, written))}"):
+            shown += plain.wrapped(line, plain.UNLIMITED)
+    with console.capture() as captured:
+        console.print(*shown, sep="\n", soft_wrap=True)
+    try:
+        sys.stdout.write(_spelled(captured.get(), console.encoding))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has seen enough. Python flushes once more on exit, and must not fail then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@contextmanager
+def progress() -> Iterator[None]:
+    """Show on a terminal what slow work is doing, and afterwards any warning about fonts."""
+    notices: list[str] = []
+    with ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings())
+        usual = warnings.showwarning
+
+        def keep_ours(message: Any, *details: Any, **named: Any) -> None:
+            if isinstance(message, FontWarning):
+                notices.append(str(message))
+            else:
+                usual(message, *details, **named)
+
+        warnings.showwarning = keep_ours
+        if sys.stderr.isatty():
+            stack.enter_context(_activity())
+        yield
+    for notice in dict.fromkeys(notices):
+        print(f"twicefit: {notice}", file=sys.stderr)
+
+
+@contextmanager
+def _activity() -> Iterator[None]:
+    latest: tuple[str, float | None] = ("Working", None)
+    finished = threading.Event()
+
+    def hear(activity: str, share_done: float | None) -> None:
+        nonlocal latest
+        latest = activity, share_done
+
+    def display() -> None:
+        if finished.wait(_PATIENCE):
+            return
+        from rich.console import Console
+        from rich.live import Live
+        from rich.progress_bar import ProgressBar
+        from rich.spinner import Spinner
+        from rich.table import Table
+        from rich.text import Text
+
+        from .text import printable
+
+        console = Console(stderr=True)
+        spinner = Spinner("line")
+
+        def line() -> Table:
+            activity, share = latest
+            bar = [] if share is None else [ProgressBar(1, share, width=24), f"{share:.0%}"]
+            grid = Table.grid(padding=(0, 1))
+            grid.add_row(spinner, Text(_spelled(printable(activity), console.encoding)), *bar)
+            return grid
+
+        with Live(console=console, get_renderable=line, transient=True, redirect_stdout=False):
+            finished.wait()
+
+    thread = threading.Thread(target=display, daemon=True)
+    thread.start()
+    try:
+        with listening(hear):
+            yield
+    finally:
+        finished.set()
+        thread.join()
+
+
+def _chosen(document: Document) -> list[Block]:
+    from .assembly import walk
+    from .document import Figure, Section
+
+    def without_figures(blocks: Sequence[Block]) -> list[Block]:
+        kept = [
+            replace(b, blocks=tuple(without_figures(b.blocks))) if isinstance(b, Section) else b
+            for b in blocks
+            if not isinstance(b, Figure)
+        ]
+        return [block for block in kept if not isinstance(block, Section) or block.blocks]
+
+    if document.brief is None:
+        return without_figures(document.blocks)
+    blocks = list(walk(document.blocks))
+    return without_figures([b for k in document.brief for b in blocks if getattr(b, "key", 0) == k])
+
+
+def _spelled(part: Any, encoding: str) -> Any:
+    """Spell out what the stream cannot encode; done before layout, so that columns line up."""
+    if isinstance(part, str):
+        return re.sub(
+            r"[⁻⁰¹²³⁴-⁹]+|[^\x00-\x7f]", lambda found: _encodable(found[0], encoding), part
+        )
+    if encoding.startswith("utf"):
+        return part
+    if isinstance(part, tuple):
+        return tuple(_spelled(item, encoding) for item in part)
+    if is_dataclass(part) and not isinstance(part, type):
+        inner = {f.name: _spelled(getattr(part, f.name), encoding) for f in fields(part)}
+        return replace(part, **inner)
+    return part
+
+
+def _encodable(symbol: str, encoding: str) -> str:
+    if symbol.encode(encoding, "ignore").decode(encoding) == symbol:
+        return symbol
+    if symbol in _IN_ASCII:
+        return _IN_ASCII[symbol]
+    name = unicodedata.name(symbol[0], "")
+    simple = unicodedata.normalize("NFKD", symbol).replace("−", "-").encode("ascii", "ignore")
+    if name.startswith("SUPERSCRIPT"):
+        return f"^{simple.decode()}"
+    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name):
+        return greek[2].lower() if greek[1] == "SMALL" else f"{greek[2].title()} "
+    return simple.decode() or symbol.encode("ascii", "backslashreplace").decode()

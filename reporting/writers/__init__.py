@@ -1,0 +1,95 @@
+"""From the document model to files. Each format's module is imported only when it is asked for."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from twicefit.formulas.errors import OutputError
+from twicefit.formulas.progress import announce
+
+from .files import check_place, write_atomically, write_together
+
+if TYPE_CHECKING:
+    from ..document import Block, Document
+
+__all__ = ["check_place", "fragment", "prepare", "write_atomically", "write_reports"]
+
+_MODULES = {"html": "html", "pdf": "pdf", "docx": "word", "md": "markdown", "tex": "latex"}
+
+
+def prepare(paths: Sequence[Path]) -> None:
+    """For the command only: refuse bad paths before any computing, and get ready to draw."""
+    _check(paths, inputs=())
+    if any(_ending(path) in _MODULES for path in paths):
+        from ..drawing import workers
+
+        workers.start()
+
+
+def write_reports(
+    paths: Sequence[Path],
+    *,
+    document: Callable[[], Document],
+    numbers: Callable[[Path], dict[str, Any]],
+    inputs: Iterable[Path] = (),
+) -> None:
+    """Render every report and then write them, each in the format that its ending names.
+
+    A format that this system cannot produce raises its error after the others are written.
+    """
+    paths, inputs = [path.expanduser() for path in paths], tuple(inputs)
+    _check(paths, inputs)
+    reports = [path for path in paths if _ending(path) in _MODULES]
+    files, failures = _rendered(reports, document()) if reports else ({}, [])
+    for path in paths:
+        if _ending(path) == "json":
+            text = json.dumps(numbers(path.parent), indent=2, ensure_ascii=False, allow_nan=False)
+            # A lone surrogate, from an undecodable file name, becomes its JSON escape.
+            files[path] = f"{text}\n".encode(errors="backslashreplace")
+    write_together(files, inputs=inputs)
+    if failures:
+        written = ", ".join(str(path) for path in paths if path in files)
+        raise OutputError(f"{failures[0]}\nWritten: {written}" if written else str(failures[0]))
+
+
+def fragment(blocks: Sequence[Block], form: Literal["text", "html", "md", "tex"]) -> str:
+    """Return blocks as a self-contained part of a notebook or of another document."""
+    writer = import_module(f".{'plain' if form == 'text' else _MODULES[form]}", __name__)
+    return str(writer.fragment(blocks))
+
+
+def _rendered(paths: list[Path], document: Document) -> tuple[dict[Path, bytes], list[OutputError]]:
+    from .gallery import Gallery
+
+    announce("Drawing the figures")
+    gallery = Gallery(document.blocks)
+    # Workers draw while the writers' libraries load.
+    writers = {path: import_module(f".{_MODULES[_ending(path)]}", __name__) for path in paths}
+    files: dict[Path, bytes] = {}
+    failures = []
+    for path, writer in writers.items():
+        announce(f"Writing {path.name}")
+        try:
+            files |= writer.files(document, gallery, path)
+        except OutputError as error:
+            failures.append(error)
+    gallery.warn()
+    return files, failures
+
+
+def _ending(path: Path) -> str:
+    return path.suffix.lower().removeprefix(".")
+
+
+def _check(paths: Sequence[Path], inputs: Iterable[Path]) -> None:
+    for path in paths:
+        if _ending(path) not in (*_MODULES, "json"):
+            raise OutputError(
+                f"Cannot tell which format {str(path)!r} should have. "
+                "End its name with .html, .pdf, .docx, .md, .tex or .json."
+            )
+        check_place(path, inputs=inputs)

@@ -1,0 +1,179 @@
+"""HTML: one page that loads nothing, parts for notebooks, and the markup that PDF is set from."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from html import escape
+from pathlib import Path
+
+from ..document import Block, Bullets, Code, Document, Figure, Paragraph, Section, Table, Verdict
+from ..text import Words, printable, runs
+from . import tables, wording
+from .gallery import Gallery, data_url
+from .tables import Cell, Column
+
+_TAGS = {"code": "code", "sub": "sub", "sup": "sup", "italic": "i", "bold": "b"}
+_LONGEST_UNBROKEN = 40  # Characters that fit across a phone.
+_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]+(?: [\u0590-\u08ff]+)*")
+
+
+def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
+    script = asset("copy.js")
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    policy = (
+        "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
+        f"script-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
+    )
+    head = (
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        '<link rel="icon" href="data:,">\n'
+        f"<style>\n{asset('apa.css')}{asset('screen.css')}</style>\n"
+    )
+    return {path: page(document, gallery, head, f"<script>{script}</script>\n").encode()}
+
+
+def fragment(blocks: Sequence[Block]) -> str:
+    gallery = Gallery(blocks)
+    body = "\n".join(_blocks(blocks, gallery, 3, is_paged=False))
+    gallery.warn()
+    # The last two classes stop MathJax from taking a user's dollar signs for mathematics.
+    return (
+        f"<style>\n{asset('apa.css')}</style>\n"
+        f'<div class="twicefit tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
+    )
+
+
+def page(
+    document: Document, gallery: Gallery, head: str = "", tail: str = "", *, is_paged: bool = False
+) -> str:
+    subtitle = f'<p class="subtitle">{_inline(document.subtitle)}</p>' if document.subtitle else ""
+    body = "\n".join(_blocks(document.blocks, gallery, 2, is_paged=is_paged))
+    return (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        f"{head}<title>{escape(printable(str(document.title)))}</title>\n</head>\n"
+        f'<body>\n<main class="twicefit">\n'
+        f"<header><h1>{_inline(document.title)}</h1>{subtitle}</header>\n"
+        f"{body}\n</main>\n{tail}</body>\n</html>\n"
+    )
+
+
+def asset(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def _inline(words: Words) -> str:
+    pieces = []
+    is_unbroken = False
+    for span in runs(words):
+        if is_unbroken != ("nobreak" in span.styles and len(span.text) <= _LONGEST_UNBROKEN):
+            is_unbroken = not is_unbroken
+            pieces.append('<span class="nobreak">' if is_unbroken else "</span>")
+        # Isolated, a right-to-left label cannot turn round the numbers that follow it.
+        markup = _RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", escape(span.text, quote=False))
+        for style, tag in _TAGS.items():
+            markup = f"<{tag}>{markup}</{tag}>" if style in span.styles else markup
+        pieces.append(markup)
+    return "".join(pieces) + "</span>" * is_unbroken
+
+
+def _blocks(
+    blocks: Sequence[Block], gallery: Gallery, level: int, *, is_paged: bool
+) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case Section():
+                yield f"<h{min(level, 6)}>{_inline(block.title)}</h{min(level, 6)}>"
+                yield from _blocks(block.blocks, gallery, level + 1, is_paged=is_paged)
+            case Paragraph():
+                yield f'<p class="{block.role}">{_inline(block.text)}</p>'
+            case Verdict():
+                yield f'<p class="verdict {block.tone}">{_inline(wording.prose(block))}</p>'
+            case Bullets():
+                yield f"<ul>{''.join(f'<li>{_inline(item)}</li>' for item in block.items)}</ul>"
+            case Code():
+                code = "\n".join(map(printable, block.text.split("\n")))
+                yield f"<pre>{escape(code, quote=False)}</pre>"
+            case Table():
+                yield from _exhibits(block, _tables(block, is_paged=is_paged), is_paged=is_paged)
+            case Figure():
+                images = [
+                    f'<img alt="{escape(alt)}" width="{picture.width * 96:.0f}" '
+                    f'height="{picture.height * 96:.0f}" src="{data_url(picture)}">'
+                    for picture, alt in gallery.pictures(block)
+                ]
+                parts = images if is_paged else ["\n".join(images)]
+                yield from _exhibits(block, parts, is_paged=is_paged)
+
+
+def _exhibits(block: Table | Figure, parts: list[str], *, is_paged: bool) -> Iterator[str]:
+    """Put the number and title over the first part, and the notes under the last."""
+    is_long = is_paged and isinstance(block, Table) and not tables.is_short(block.rows)
+    for index, part in enumerate(parts):
+        yield f'<div class="exhibit{" long" * is_long}">'
+        yield f'<p class="label">{_inline(wording.label(block, continued=index > 0))}</p>'
+        if index == 0:
+            yield f'<p class="title">{_inline(wording.title(block))}</p>'
+        yield part
+        if index == len(parts) - 1:
+            yield from (f'<p class="note">{_inline(note)}</p>' for note in wording.notes(block))
+        yield "</div>"
+
+
+def _tables(table: Table, *, is_paged: bool) -> list[str]:
+    if not is_paged:
+        name = escape(printable(str(table.title)))
+        rows = _rows(table, tables.columns(table), is_paged=False)
+        return [f'<div class="scroll"><table aria-label="{name}">\n{rows}</table></div>']
+    size, parts = tables.on_page(table)
+    return [
+        f'<table style="font-size:{size}pt">'
+        + "".join(f'<col style="width:{column.width * size:.2f}pt">' for column in part)
+        + f"{_rows(table, part, is_paged=True)}</table>"
+        for part in parts
+    ]
+
+
+def _rows(table: Table, part: list[Column], *, is_paged: bool) -> str:
+    groups = tables.spanners(part)
+    has_spanners = any(spanner for spanner, _ in groups)
+    upper, lower = "", ""
+    for spanner, group in groups:
+        if spanner:
+            upper += (
+                f'<th colspan="{len(group)}" class="spanner"><div>{_inline(spanner)}</div></th>'
+            )
+            lower += "".join(f'<th scope="col">{_inline(c.heading.text)}</th>' for c in group)
+        else:
+            rowspan = ' rowspan="2"' * has_spanners
+            upper += f'<th scope="col"{rowspan}>{_inline(group[0].heading.text)}</th>'
+    lines = [f"<thead><tr>{upper}</tr>{f'<tr>{lower}</tr>' * has_spanners}</thead>", "<tbody>"]
+    for index, row in enumerate(table.rows):
+        cells = (
+            _cell(column, column.cells[index], row.indent * (column is part[0]), is_paged=is_paged)
+            for column in part
+        )
+        is_kept = is_paged and tables.keeps_with_next(table.rows, index)
+        lines.append(("<tr class=kept>" if is_kept else "<tr>") + "".join(cells) + "</tr>")
+    return "\n".join([*lines, "</tbody>"])
+
+
+def _cell(column: Column, cell: Cell, indent: int, *, is_paged: bool) -> str:
+    text = _inline(cell.text)
+    if not text:
+        return "<td></td>"
+    if cell.whole is not None:
+        after = column.fraction - cell.fraction
+        if is_paged:
+            after += (column.width - column.whole - column.fraction) / 2
+            return f'<td class="number" style="padding-right:{after:.2f}em">{text}</td>'
+        # A ch is the width of a digit, half an em in Times, so points line up in any font.
+        style = f"min-width:{2 * (column.whole + cell.fraction):.2f}ch"
+        style += f";margin-right:{2 * after:.2f}ch" if after > 0.001 else ""
+        return f'<td><span class="number" style="{style}">{text}</span></td>'
+    styles = [f"padding-left:{tables.GAP / 2 + tables.INDENT * indent:g}em"] if indent else []
+    if not is_paged and len(str(cell.text)) > 12:
+        styles.append(f"min-width:{column.least - tables.GAP:.0f}em")
+    style = f' style="{";".join(styles)}"' if styles else ""
+    return ('<td class="left"' if column.is_left else "<td") + f"{style}>{text}</td>"

@@ -1,0 +1,212 @@
+"""Lay out a table for any format: where decimal points fall, and how columns share a line."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import TypeAlias
+
+from ..document import Heading, Row, Table
+from ..text import Span, Text, Words, as_text, runs
+
+Measure: TypeAlias = Callable[[Span], float]
+
+PAGE_WIDTH = 468  # Points between APA's margins on a letter page.
+GAP = 0.8  # Ems between columns.
+INDENT = 1.0
+_FONT_SIZES = (11, 10, 9)
+_LONGEST_NUMBER = 32
+_MOST_ROWS_KEPT_TOGETHER = 20
+_UP_TO_POINT = re.compile(r"[<>≤≥]? ?[−+±-]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))")
+# Widths in Times, which STIX and Liberation Serif follow. The rest of ASCII is half an em.
+_TIMES = {
+    character: width
+    for characters, width in {
+        " ,.": 0.25,
+        "/:;\\ijlt": 0.278,
+        "²³¹⁰⁴⁵⁶⁷⁸⁹⁻": 0.32,
+        "!()-I[]`fr": 0.333,
+        "Js": 0.389,
+        "?acez": 0.444,
+        "FPS": 0.556,
+        "ELTZ": 0.611,
+        "BCR+<=>−×±": 0.675,
+        "ADGHKNOQUVXYw": 0.722,
+        "&m": 0.778,
+        "%": 0.833,
+        "M@W—∞": 0.93,
+    }.items()
+    for character in characters
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: Text
+    whole: float | None = None
+    """The width before the decimal point, if this is a number."""
+    fraction: float = 0
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: Heading
+    cells: tuple[Cell, ...]
+    is_left: bool
+    whole: float
+    fraction: float
+    """The room that the column's numbers need on either side of the point."""
+    least: float
+    most: float
+    """The widths, with the gap, at which text wraps as far as is readable and does not wrap."""
+    width: float = 0
+
+
+def times_width(span: Span) -> float:
+    """Estimate the width of a span in ems."""
+    if "code" in span.styles:
+        return 0.6 * len(span.text)
+    width = sum(_TIMES.get(c) or (0.5 if c.isascii() else _other_width(c)) for c in span.text)
+    return width * (0.7 if span.styles & {"sup", "sub"} else 1.06 if "bold" in span.styles else 1)
+
+
+def _other_width(character: str) -> float:
+    if unicodedata.combining(character):
+        return 0
+    return 1 if unicodedata.east_asian_width(character) in "WF" else 0.62
+
+
+def columns(table: Table, measure: Measure = times_width, em: float = 1) -> list[Column]:
+    """Measure each column; `em` is the size of an em in the units of `measure`."""
+    found = [_column(table, index, measure, em) for index in range(len(table.headings))]
+    widened: list[Column] = []
+    for spanner, group in spanners(found):
+        word, line = _extents(spanner or "", measure, em)
+        short = max(0, word + GAP * em - sum(column.least for column in group)) / len(group)
+        spare = max(0, line + GAP * em - sum(column.most for column in group)) / len(group)
+        widened += [
+            replace(c, least=c.least + short, most=max(c.most + spare, c.least + short))
+            for c in group
+        ]
+    return widened
+
+
+def spanners(part: Sequence[Column]) -> list[tuple[Words | None, list[Column]]]:
+    """Group neighbours under their spanner; a column without one stands alone."""
+    groups = groupby(enumerate(part), lambda item: str(item[1].heading.spanner or "") or item[0])
+    listed = [[column for _, column in group] for _, group in groups]
+    return [(group[0].heading.spanner or None, group) for group in listed]
+
+
+def on_page(table: Table) -> tuple[int, list[list[Column]]]:
+    """Return the font size and the parts of a table: it wraps, then shrinks, then splits."""
+    measured = columns(table)
+    least = sum(column.least for column in measured)
+    most = sum(column.most for column in measured)
+    size = next((s for s in _FONT_SIZES if least * s <= PAGE_WIDTH), _FONT_SIZES[1])
+    if size == _FONT_SIZES[0] and most * size > PAGE_WIDTH:
+        size = _FONT_SIZES[1]
+    room = PAGE_WIDTH / size
+    return size, [_stretched(part, room) for part in fitted(measured, room)]
+
+
+def fitted(measured: list[Column], room: float) -> list[list[Column]]:
+    """Split into as few parts as fit, each with the first column, and set the widths."""
+    stub, *rest = measured
+    free = room - stub.least
+    units: list[list[Column]] = []
+    for _, group in spanners(rest):
+        units += [group] if _least(group) <= free / 2 else [[column] for column in group]
+    parts = _packed(units, free)
+    for share in (1, 1.1, 1.25):  # Prefer parts of even width to a last part with one column.
+        even = _packed(units, min(free, share * _least(rest) / len(parts)))
+        if len(even) == len(parts):
+            parts = even
+            break
+    return [_widths([stub, *part], room) for part in parts]
+
+
+def keeps_with_next(rows: Sequence[Row], index: int) -> bool:
+    """Say whether a page must not end after this row."""
+    if is_short(rows) or index < 2 or index >= len(rows) - 2:
+        return True
+    return rows[index + 1].indent > rows[index].indent
+
+
+def is_short(rows: Sequence[Row]) -> bool:
+    length = sum(1 + max((len(str(c)) for c in row.cells), default=0) // 40 for row in rows)
+    return length <= _MOST_ROWS_KEPT_TOGETHER
+
+
+def _column(table: Table, index: int, measure: Measure, em: float) -> Column:
+    heading = table.headings[index]
+    is_left = index == 0 or heading.align == "left"
+    texts = [as_text(row.cells[index] if index < len(row.cells) else "") for row in table.rows]
+    is_decimal = not is_left and heading.align == "decimal"
+    cells = tuple(_number(text, measure) if is_decimal else Cell(text) for text in texts)
+    whole = max((cell.whole or 0 for cell in cells), default=0)
+    fraction = max((cell.fraction for cell in cells), default=0)
+    word, line = _extents(heading.text, measure, em)
+    least, most = max(word, whole + fraction), max(line, whole + fraction)
+    for row, cell in zip(table.rows, cells, strict=True):
+        if cell.whole is None:
+            indent = INDENT * em * row.indent * (index == 0)
+            word, line = _extents(cell.text, measure, em)
+            readable = min(line, (9 if line < 40 * em else 13) * em)
+            least, most = max(least, indent + max(word, readable)), max(most, indent + line)
+    return Column(heading, cells, is_left, whole, fraction, least + GAP * em, most + GAP * em)
+
+
+def _number(text: Text, measure: Measure) -> Cell:
+    spans = runs(text)
+    shown = "".join(span.text for span in spans)
+    match = _UP_TO_POINT.match(shown)
+    if not match or len(shown) > _LONGEST_NUMBER:
+        return Cell(text)
+    whole = measure(Span(match[0], spans[0].styles))
+    return Cell(text, whole, max(0, sum(map(measure, spans)) - whole))
+
+
+def _extents(words: Words, measure: Measure, em: float) -> tuple[float, float]:
+    """Return the width of the longest word, up to a length worth breaking, and of the whole."""
+    longest = current = total = 0.0
+    for span in runs(words):
+        total += measure(span)
+        for index, word in enumerate(
+            [span.text] if "nobreak" in span.styles else span.text.split(" ")
+        ):
+            current = measure(Span(word, span.styles)) + (0 if index else current)
+            longest = max(longest, current)
+    slack = 1.04 if measure is times_width else 1
+    return min(longest * slack, 14 * em), total * slack
+
+
+def _least(part: Sequence[Column]) -> float:
+    return sum(column.least for column in part)
+
+
+def _packed(units: list[list[Column]], room: float) -> list[list[Column]]:
+    parts: list[list[Column]] = [[]]
+    for unit in units:
+        if parts[-1] and _least(parts[-1] + unit) > room + 1e-9:
+            parts.append([])
+        parts[-1] += unit
+    return parts
+
+
+def _widths(part: list[Column], room: float) -> list[Column]:
+    """Give spare room first to the columns that need little of it to stop wrapping."""
+    spare = max(0, room - _least(part))
+    widths: dict[int, float] = {}
+    for index in sorted(range(len(part)), key=lambda i: part[i].most - part[i].least):
+        extra = min(part[index].most - part[index].least, spare / (len(part) - len(widths)))
+        widths[index] = part[index].least + extra
+        spare -= extra
+    return [replace(column, width=widths[index]) for index, column in enumerate(part)]
+
+
+def _stretched(part: list[Column], room: float) -> list[Column]:
+    spare = room - math.fsum(column.width for column in part)
+    return [replace(column, width=column.width + spare / len(part)) for column in part]

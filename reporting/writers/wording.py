@@ -1,0 +1,30 @@
+"""The few words that writers add, kept here so that every format has the same ones."""
+
+from ..document import Figure, Paragraph, Table, Verdict
+from ..drawing.reduction import DENSITY_NOTE, shows_density
+from ..text import Text, Words, as_text, join, say, styled
+
+
+def label(block: Table | Figure, *, continued: bool = False) -> Text:
+    name = styled(f"{type(block).__name__} {block.number or ''}".strip(), "bold")
+    return name + " (continued)" if continued else name
+
+
+def title(block: Table | Figure) -> Text:
+    return styled(block.title, "italic")
+
+
+def notes(block: Table | Figure) -> list[Words]:
+    if isinstance(block, Figure):
+        general, specific = join([block.note, DENSITY_NOTE * shows_density(block.plot)]), []
+    else:
+        general, specific = as_text(block.note), [note for note in block.specific_notes if note]
+    return [say("*Note.* {note}", note=general), *specific] if general else specific
+
+
+def lead(verdict: Verdict) -> Text:
+    return styled(f"{verdict.subject}: {verdict.verdict}.", "bold")
+
+
+def prose(block: Paragraph | Verdict) -> Text:
+    return join([lead(block), block.text]) if isinstance(block, Verdict) else as_text(block.text)
