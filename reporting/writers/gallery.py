@@ -17,8 +17,8 @@ from ..text import printable
 
 class Gallery:
     def __init__(self, blocks: Iterable[Block]) -> None:
-        self._figures = [block for block in walk(blocks) if isinstance(block, Figure)]
-        self._plots = list(dict.fromkeys(figure.plot for figure in self._figures))
+        self.figures = [block for block in walk(blocks) if isinstance(block, Figure)]
+        self._plots = list(dict.fromkeys(figure.plot for figure in self.figures))
         self._finish = workers.draw_all(self._plots)
         self.missing: set[str] = set()
         """The characters that no installed font has; a writer adds those of its own text."""
@@ -42,7 +42,7 @@ class Gallery:
             stem += f"-{zlib.crc32(ascii(report.stem).encode()):08x}"
         return {
             picture: f"{stem}_figures/figure-{figure.number}{f'-{page}' * (page > 1)}.png"
-            for figure in self._figures
+            for figure in self.figures
             for page, picture in enumerate(self._drawn[figure.plot], 1)
         }
 

@@ -11,7 +11,7 @@ from rich.console import Console, JustifyMethod
 from rich.text import Text as Line
 
 from ..document import Block, Bullets, Code, Figure, Paragraph, Section, Table, Verdict
-from ..text import Words, as_text, printable, runs
+from ..text import Span, Words, as_text, printable, runs
 from . import tables, wording
 from .tables import Cell, Column
 
@@ -20,6 +20,10 @@ _WIDEST_TABLE = 120
 _GAP = 2
 _STYLES = {"italic": "italic", "bold": "bold", "code": "cyan"}
 _TONES = {"good": "green", "caution": "yellow", "bad": "red", "neutral": "none"}
+_SHIFTS = {
+    "sup": ("^", "0123456789−abcdefgh,", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵃᵇᶜᵈᵉᶠᵍʰ,"),
+    "sub": ("_", "0123456789", "₀₁₂₃₄₅₆₇₈₉"),
+}
 _GLUE = "\ufdd0"  # Stands for an unbreakable space while wrapping; `printable` never lets it in.
 _CONSOLE = Console(width=80, color_system=None)
 
@@ -66,12 +70,25 @@ def wrapped(words: Words, width: int, style: str = "") -> list[Line]:
     return _folded(line, width)
 
 
+def flat(span: Span) -> str:
+    """Raise or lower a span with Unicode's own characters, or else mark it with ^ or _."""
+    for style, (mark, usual, shifted) in _SHIFTS.items():
+        if style in span.styles and span.text.strip("*†"):
+            is_possible = set(span.text) <= set(usual)
+            return (
+                span.text.translate(str.maketrans(usual, shifted))
+                if is_possible
+                else mark + span.text
+            )
+    return span.text
+
+
 def _line(words: Words, width: int) -> Line:
     line = Line()
     for span in runs(words):
         is_glued = "nobreak" in span.styles and cell_len(span.text) < width - 1
         style = " ".join(style for name, style in _STYLES.items() if name in span.styles)
-        line.append(span.text.replace(" ", _GLUE) if is_glued else span.text, style)
+        line.append(flat(span).replace(" ", _GLUE) if is_glued else flat(span), style)
     return line
 
 
@@ -89,7 +106,7 @@ def _folded(line: Line, width: int, justify: JustifyMethod | None = None) -> lis
 
 def _table(table: Table, width: int) -> Iterator[Line]:
     em = _GAP / tables.GAP
-    measured = tables.columns(table, lambda span: cell_len(span.text), em)
+    measured = tables.columns(table, lambda span: cell_len(flat(span)), em)
     whole = [replace(c, least=math.ceil(c.least), most=math.ceil(c.most)) for c in measured]
     for index, part in enumerate(tables.fitted(whole, width + _GAP)):
         if index:

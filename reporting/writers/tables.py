@@ -16,7 +16,7 @@ Measure: TypeAlias = Callable[[Span], float]
 PAGE_WIDTH = 468  # Points between APA's margins on a letter page.
 GAP = 0.8  # Ems between columns.
 INDENT = 1.0
-_FONT_SIZES = (11, 10, 9)
+FONT_SIZES = (11, 10, 9)
 _LONGEST_NUMBER = 32
 _MOST_ROWS_KEPT_TOGETHER = 20
 _UP_TO_POINT = re.compile(r"[<>≤≥]? ?[−+±-]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))")
@@ -105,9 +105,9 @@ def on_page(table: Table) -> tuple[int, list[list[Column]]]:
     measured = columns(table)
     least = sum(column.least for column in measured)
     most = sum(column.most for column in measured)
-    size = next((s for s in _FONT_SIZES if least * s <= PAGE_WIDTH), _FONT_SIZES[1])
-    if size == _FONT_SIZES[0] and most * size > PAGE_WIDTH:
-        size = _FONT_SIZES[1]
+    size = next((s for s in FONT_SIZES if least * s <= PAGE_WIDTH), FONT_SIZES[1])
+    if size == FONT_SIZES[0] and most * size > PAGE_WIDTH:
+        size = FONT_SIZES[1]
     room = PAGE_WIDTH / size
     return size, [_stretched(part, room) for part in fitted(measured, room)]
 

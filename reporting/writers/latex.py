@@ -1,0 +1,199 @@
+"""LaTeX: a whole document, or parts that need only array, booktabs and longtable."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from twicefit.formulas.errors import some
+
+from ..document import Block, Bullets, Code, Document, Figure, Paragraph, Section, Table, Verdict
+from ..drawing.fonts import FontWarning, families_for
+from ..text import printable
+from . import tables, wording
+from .gallery import Gallery
+from .latex_text import FOREIGN, GREEK, escaped, inline
+from .tables import Cell, Column
+
+_PREAMBLE = r"""\documentclass[12pt]{article}
+\usepackage[letterpaper, margin=1in]{geometry}
+\usepackage{array, booktabs, graphicx, iftex, longtable, upgreek}
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \usepackage{mathptmx}
+  \renewcommand{\ttdefault}{pcr}
+\else
+  \usepackage{fontspec}
+  \IfFontExistsTF{texgyretermes-regular.otf}{\setmainfont{TeX Gyre Termes}}{}
+\fi
+\makeatletter
+\renewcommand{\section}{\@startsection{section}{1}{0pt}{3ex}{1ex}{\centering\bfseries}}
+\renewcommand{\subsection}{\@startsection{subsection}{2}{0pt}{2ex}{.5ex}{\bfseries}}
+\renewcommand{\subsubsection}{\@startsection{subsubsection}{3}{0pt}{2ex}{.5ex}{\bfseries\itshape}}
+\makeatother
+\pagestyle{myheadings}
+\linespread{1.25}
+\raggedright
+\setlength{\parskip}{1ex}
+\widowpenalty=10000
+\clubpenalty=10000
+"""
+_SECTIONS = ("section", "subsection", "subsubsection")
+_ROLES = {
+    "body": "%s",
+    "equation": r"{\centering %s\par}",
+    "aside": r"{\small %s\par}",
+    "prompt": r"\begin{quote}\small %s\end{quote}",
+    "reference": r"{\hangindent=0.5in\noindent %s\par}",
+}
+_Images = Callable[[Figure], list[str]]
+
+
+def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
+    links = gallery.links(path)
+
+    def images(figure: Figure) -> list[str]:
+        return [
+            f"% {alt}\n\\includegraphics[width=\\linewidth]{{{links[picture]}}}"
+            for picture, alt in gallery.pictures(figure)
+        ]
+
+    head = [rf"\large\textbf{{{inline(document.title)}}}", inline(document.subtitle)]
+    parts = [_ROLES["equation"] % line for line in head if line]
+    fonts, body = _with_fonts("\n\n".join([*parts, *_blocks(document.blocks, images, 0)]), path)
+    # APA sets Greek letters upright.
+    upright = [f"\\let\\{name}\\up{name}\n" for name in GREEK.values() if f"\\{name}" in body]
+    text = (
+        f"{_PREAMBLE}{''.join(upright)}{fonts}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
+    )
+    return {**gallery.beside(path), path: text.encode()}
+
+
+def fragment(blocks: Sequence[Block]) -> str:
+    """LaTeX cannot embed a picture, so a figure's alt text stands in its place."""
+    return "\n\n".join(_blocks(blocks, lambda figure: [inline(f"[{figure.alt}]")], 0))
+
+
+def _with_fonts(body: str, path: Path) -> tuple[str, str]:
+    """Give text in other scripts an installed font; pdfLaTeX, which has none, shows a mark."""
+    numbers: dict[str, int] = {}
+    characters: set[str] = set()
+
+    def wrapped(run: re.Match[str]) -> str:
+        characters.update(run[0])
+        number = numbers.setdefault(families_for(run[0])[0][-1], len(numbers))
+        return f"\\foreign{{{number}}}{{{run[0]}}}"
+
+    body = FOREIGN.sub(wrapped, body)
+    if not numbers:
+        return "", body
+    warnings.warn(
+        f"Compile {path.name} with xelatex or lualatex: pdflatex shows a mark in place of "
+        f"{some(map(repr, sorted(characters)), most=3)}.",
+        FontWarning,
+        stacklevel=2,
+    )
+    choices = r"\or".join(
+        rf"\IfFontExistsTF{{{name}}}{{\fontspec{{{name}}}}}{{}}" for name in numbers
+    )
+    return (
+        "\\ifPDFTeX\n  \\newcommand{\\foreign}[2]{[?]}\n\\else\n"
+        f"  \\DeclareRobustCommand{{\\foreign}}[2]{{{{\\ifcase#1 {choices}\\fi#2}}}}\n\\fi\n"
+    ), body
+
+
+def _blocks(blocks: Sequence[Block], images: _Images, level: int) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case Section():
+                yield f"\\{_SECTIONS[min(level, 2)]}*{{{inline(block.title)}}}"
+                yield from _blocks(block.blocks, images, level + 1)
+            case Paragraph():
+                yield _ROLES[block.role] % inline(block.text)
+            case Verdict():
+                yield inline(wording.prose(block))
+            case Bullets() if block.items:
+                items = "".join(f"\\item {inline(item)}\n" for item in block.items)
+                yield f"\\begin{{itemize}}\n{items}\\end{{itemize}}"
+            case Code():
+                lines = "\\par\n".join(map(_code, block.text.split("\n")))
+                yield f"{{\\footnotesize\\ttfamily\\raggedright\\parskip=0pt\n{lines}\\par}}"
+            case Table():
+                size, parts = tables.on_page(block)
+                for index, part in enumerate(parts):
+                    yield _table(block, part, size, index, is_last=part is parts[-1])
+            case Figure():
+                pictures = images(block)
+                for index, picture in enumerate(pictures):
+                    notes = _notes(block) if index == len(pictures) - 1 else []
+                    lines = "\\par\\smallskip\n".join([*_caption(block, index), picture, *notes])
+                    yield (
+                        "\\par\\medskip\\noindent\\begin{minipage}{\\linewidth}\\raggedright\n"
+                        f"{lines}\n\\end{{minipage}}\\par\\medskip"
+                    )
+
+
+def _code(line: str) -> str:
+    return r"\mbox{}" + re.sub(r"^ | (?= )", "~", escaped(printable(line)))
+
+
+def _caption(block: Table | Figure, index: int) -> list[str]:
+    label = inline(wording.label(block, continued=index > 0))
+    return [label] if index else [label, inline(wording.title(block))]
+
+
+def _notes(block: Table | Figure) -> list[str]:
+    return [rf"{{\linespread{{1}}\footnotesize {inline(n)}\par}}" for n in wording.notes(block)]
+
+
+def _table(table: Table, part: list[Column], size: int, index: int, *, is_last: bool) -> str:
+    """The caption and notes are rows, which is what keeps them on the table's page."""
+    total = sum(column.width for column in part)
+    gap = f"{tables.GAP * size / 2:.1f}pt"
+
+    def box(share: float, align: str) -> str:
+        return rf">{{\{align}\arraybackslash}}p{{\dimexpr{share:.4f}\linewidth-2\tabcolsep}}"
+
+    def across(text: str) -> str:
+        return rf"\multicolumn{{{len(part)}}}{{@{{}}p{{\linewidth}}@{{}}}}{{\raggedright {text}}}"
+
+    head, rules, first = [], "", 1
+    for spanner, group in tables.spanners(part):
+        width = box(sum(column.width for column in group) / total, "centering")
+        head.append(
+            rf"\multicolumn{{{len(group)}}}{{{width}}}{{{inline(spanner)}}}" if spanner else ""
+        )
+        rules += rf"\cmidrule(lr){{{first}-{first + len(group) - 1}}}" if spanner else ""
+        first += len(group)
+    headings = " & ".join(rf"\centering\arraybackslash {inline(c.heading.text)}" for c in part)
+    spanned = [" & ".join(head) + rf" \\* {rules}"] if rules else []
+    heads = [r"\toprule", *spanned, headings + r" \\*", r"\midrule"]
+    specs = (box(c.width / total - 1e-4, "raggedright" if c.is_left else "centering") for c in part)
+    lines = [
+        rf"\begingroup\linespread{{1}}\fontsize{{{size}}}{{{size + 2}}}\selectfont",
+        rf"\setlength{{\tabcolsep}}{{{gap}}}\renewcommand{{\arraystretch}}{{1.2}}",
+        "\\begin{longtable}{" + "\n  ".join(specs) + "}",
+        *(across(rf"\normalsize {line}") + r" \\*[3pt]" for line in _caption(table, index)),
+        *heads,
+        r"\endfirsthead",
+        across(rf"\normalsize {_caption(table, 1)[0]}") + r" \\[3pt]",
+        *heads,
+        r"\endhead",
+    ]
+    for number, row in enumerate(table.rows):
+        cells = " & ".join(_cell(column, column.cells[number]) for column in part)
+        indent = rf"\hspace*{{{row.indent}em}}\hangindent={row.indent}em " * (row.indent > 0)
+        lines.append(rf"{indent}{cells} \\" + "*" * tables.keeps_with_next(table.rows, number))
+    lines.append(r"\bottomrule")
+    if is_last and (notes := wording.notes(table)):
+        text = r"\par ".join(map(inline, notes))
+        lines += [r"\noalign{\nobreak}", across(rf"\footnotesize {text}")]
+    return "\n".join([*lines, r"\end{longtable}\endgroup"])
+
+
+def _cell(column: Column, cell: Cell) -> str:
+    if cell.whole is None:
+        return inline(cell.text)
+    after = column.fraction - cell.fraction
+    padding = rf"\hspace{{{after:.2f}em}}" if after > 0.001 else ""
+    return rf"\makebox[{column.whole + column.fraction:.2f}em][r]{{{inline(cell.text)}{padding}}}"

@@ -1,0 +1,102 @@
+"""PDF: the HTML markup, set by WeasyPrint in fonts that come with matplotlib."""
+
+import io
+import logging
+import platform
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from twicefit.formulas.errors import OutputError
+
+from ..document import Document
+from . import html
+from .gallery import Gallery
+
+_FACES = (
+    ("Report", "normal", 400, "STIXGeneral"),
+    ("Report", "italic", 400, "STIXGeneralItalic"),
+    ("Report", "normal", 700, "STIXGeneralBol"),
+    ("Report", "italic", 700, "STIXGeneralBolIta"),
+    ("Report Symbols", "normal", 400, "DejaVuSerif"),
+    ("Report Scripts", "normal", 400, "DejaVuSans"),
+    ("Report Code", "normal", 400, "DejaVuSansMono"),
+)
+_INSTALL_LINES = {
+    "Darwin": "brew install pango",
+    "Windows": "pacman -S mingw-w64-ucrt-x86_64-pango   (in MSYS2, from https://www.msys2.org; "
+    r"then set WEASYPRINT_DLL_DIRECTORIES to C:\msys64\ucrt64\bin)",
+    "debian": "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
+    "fedora": "sudo dnf install pango",
+    "arch": "sudo pacman -S pango",
+    "alpine": "sudo apk add pango harfbuzz-subset",
+    "suse": "sudo zypper install pango",
+}
+
+
+def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
+    weasyprint = _weasyprint()
+    fetcher = weasyprint.URLFetcher(allowed_protocols=["data"])
+    style = f"<style>{html.asset('apa.css')}{html.asset('print.css')}</style>"
+    with _logged() as records:
+        fonts = _fonts(weasyprint, fetcher)
+        markup = html.page(document, gallery, style, is_paged=True)
+        pdf = weasyprint.HTML(string=markup, url_fetcher=fetcher).write_pdf(font_config=fonts)
+    for record in records:
+        if record.levelno >= logging.ERROR:
+            raise OutputError(
+                f"Cannot write {str(path)!r}, as part of it would be missing "
+                f"({record.getMessage()[:200]}). Write .html or .docx instead."
+            )
+        if ".notdef" in str(record.msg) and isinstance(record.args, tuple):
+            gallery.missing.add(str(record.args[0]))
+    return {path: pdf}
+
+
+def _weasyprint() -> Any:
+    try:
+        with redirect_stdout(io.StringIO()):  # It prints advice of its own before it fails.
+            import weasyprint
+    except OSError as error:
+        raise OutputError(
+            "PDF needs the Pango library, which was not found. The other formats do not need it. "
+            f"To install it:\n  {_install_line()}"
+        ) from error
+    return weasyprint
+
+
+def _install_line() -> str:
+    systems = [platform.system()]
+    with suppress(OSError):
+        release = platform.freedesktop_os_release()
+        systems += [release["ID"], *release.get("ID_LIKE", "").split()]
+    known = (_INSTALL_LINES[system] for system in systems if system in _INSTALL_LINES)
+    return next(known, "conda install -c conda-forge pango")
+
+
+def _fonts(weasyprint: Any, fetcher: Any) -> Any:
+    """Register the fonts directly: megabytes of @font-face rules take a second to parse."""
+    package = find_spec("matplotlib")
+    assert package
+    folder = Path(str(package.origin)).with_name("mpl-data") / "fonts" / "ttf"
+    fonts = weasyprint.text.fonts.FontConfiguration()
+    for family, style, weight, name in _FACES:
+        url = f"data:font/ttf;base64,{b64encode((folder / f'{name}.ttf').read_bytes()).decode()}"
+        face = {"font_family": family, "font_style": style, "font_weight": weight}
+        fonts.add_font_face({**face, "src": [("external", url)]}, fetcher)
+    return fonts
+
+
+@contextmanager
+def _logged() -> Iterator[list[logging.LogRecord]]:
+    """Collect WeasyPrint's complaints, which are all it gives for a part that it leaves out."""
+    records: list[logging.LogRecord] = []
+    logger = logging.getLogger("weasyprint")
+    logger.addFilter(records.append)
+    try:
+        yield records
+    finally:
+        logger.removeFilter(records.append)

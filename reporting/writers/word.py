@@ -1,0 +1,158 @@
+"""DOCX with real styles and native tables. Writing the XML is far quicker than cell by cell."""
+
+import io
+from collections.abc import Iterator, Sequence
+from html import escape
+from pathlib import Path
+
+from docx.document import Document as Word
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Inches
+from docx.text.paragraph import Paragraph as WordParagraph
+
+from ..document import Block, Bullets, Code, Document, Figure, Paragraph, Section, Table, Verdict
+from ..text import Words, printable, runs
+from . import tables, wording
+from .gallery import Gallery
+from .tables import Cell, Column
+from .word_styles import blank
+
+_TWIPS = 20  # To the point.
+_ROLES = {"body": "BodyText", "reference": "Bibliography"}
+_RUN_PROPERTIES = {
+    "code": '<w:rStyle w:val="InlineCode"/>',
+    "bold": "<w:b/>",
+    "italic": "<w:i/>",
+    "sup": '<w:vertAlign w:val="superscript"/>',
+    "sub": '<w:vertAlign w:val="subscript"/>',
+}
+_KEEP = "<w:keepNext/>"
+_CENTRED = '<w:jc w:val="center"/>'
+_SPACE_AFTER = '<w:spacing w:after="280"/>'
+_RULE = 'w:val="single" w:sz="6" w:color="000000"'
+
+
+def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
+    word = blank(printable(str(document.title)))
+    head = _paragraph("Title", document.title)
+    head += _paragraph("Subtitle", document.subtitle) if document.subtitle else ""
+    markup = head + "".join(_blocks(document.blocks, 1))
+    body = word.element.body
+    body[:0] = parse_xml(f"<w:body {nsdecls('w')}>{markup}</w:body>")
+    _add_pictures(word, gallery)
+    saved = io.BytesIO()
+    word.save(saved)
+    return {path: saved.getvalue()}
+
+
+def _add_pictures(word: Word, gallery: Gallery) -> None:
+    places = word.element.xpath('//w:p[w:pPr/w:pStyle/@w:val="Figure"]')
+    for place, figure in zip(places, gallery.figures, strict=True):
+        for picture, alt in gallery.pictures(figure):
+            run = WordParagraph(place, word).add_run()
+            shape = run.add_picture(io.BytesIO(picture.png), width=Inches(picture.width))
+            shape._inline.docPr.set("descr", alt)
+
+
+def _blocks(blocks: Sequence[Block], level: int) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case Section():
+                yield _paragraph(f"Heading{min(level, 3)}", block.title)
+                yield from _blocks(block.blocks, level + 1)
+            case Paragraph():
+                yield _paragraph(_ROLES.get(block.role, block.role.title()), block.text)
+            case Verdict():
+                yield _paragraph("BodyText", wording.prose(block))
+            case Bullets():
+                yield from (_paragraph("ListBullet", item) for item in block.items)
+            case Code():
+                lines = "<w:r><w:br/></w:r>".join(map(_runs, block.text.split("\n")))
+                yield f'<w:p><w:pPr><w:pStyle w:val="Code"/></w:pPr>{lines}</w:p>'
+            case Table() | Figure():
+                yield from _exhibit(block)
+
+
+def _exhibit(block: Table | Figure) -> Iterator[str]:
+    notes = wording.notes(block)
+    yield _paragraph("Caption", wording.label(block))
+    yield _paragraph("ExhibitTitle", wording.title(block))
+    if isinstance(block, Figure):
+        yield _paragraph("Figure", "", _KEEP if notes else _SPACE_AFTER)
+    else:
+        size, parts = tables.on_page(block)
+        continued = _paragraph("Caption", wording.label(block, continued=True))
+        yield continued.join(_table(block, part, size, part is parts[-1]) for part in parts)
+        notes = notes or [""]  # Word has no other way to leave space under a table.
+    for index, note in enumerate(notes, 1):
+        yield _paragraph("Note", note, _KEEP if index < len(notes) else _SPACE_AFTER * bool(note))
+
+
+def _paragraph(style: str, words: Words, properties: str = "", size: int | None = None) -> str:
+    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{_runs(words, size)}</w:p>'
+
+
+def _runs(words: Words, size: int | None = None) -> str:
+    markup = ""
+    for span in runs(words, ignoring="nobreak"):
+        chosen = [xml for style, xml in _RUN_PROPERTIES.items() if style in span.styles]
+        if size:  # The schema puts the size before any vertical alignment.
+            chosen.insert(len(span.styles - {"sup", "sub"}), f'<w:sz w:val="{2 * size}"/>')
+        text = f'<w:t xml:space="preserve">{escape(span.text)}</w:t>'
+        markup += f"<w:r><w:rPr>{''.join(chosen)}</w:rPr>{text}</w:r>"
+    return markup
+
+
+def _table(table: Table, part: list[Column], size: int, is_last: bool) -> str:
+    em = size * _TWIPS
+    smaller = size if size < tables.FONT_SIZES[0] else None
+
+    def cell(group: Sequence[Column], words: Words, paragraph: str, properties: str = "") -> str:
+        width = f'<w:tcW w:w="{sum(c.width for c in group) * em:.0f}" w:type="dxa"/>'
+        text = _paragraph("TableText", words, paragraph, smaller)
+        return f"<w:tc><w:tcPr>{width}{properties}</w:tcPr>{text}</w:tc>"
+
+    def head(group: Sequence[Column], words: Words, merge: str = "") -> str:
+        look = f'<w:tcBorders><w:bottom {_RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>'
+        return cell(group, words, _KEEP + _CENTRED, merge + look)
+
+    groups = tables.spanners(part)
+    heads = ["".join(head([column], column.heading.text) for column in part)]
+    if any(spanner for spanner, _ in groups):
+        upper = (
+            head(group, spanner, f'<w:gridSpan w:val="{len(group)}"/>')
+            if spanner
+            else cell(group, "", _KEEP)
+            for spanner, group in groups
+        )
+        heads.insert(0, "".join(upper))
+    rows = [f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{cells}</w:tr>" for cells in heads]
+    for index, row in enumerate(table.rows):
+        is_end = index == len(table.rows) - 1 and not (is_last and wording.notes(table))
+        keep = _KEEP * (tables.keeps_with_next(table.rows, index) and not is_end)
+        cells = ""
+        for column in part:
+            place = _placing(column, column.cells[index], row.indent * (column is part[0]), em)
+            cells += cell([column], column.cells[index].text, keep + place)
+        rows.append(f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{cells}</w:tr>")
+    margin = f'w:w="{tables.GAP / 4 * em:.0f}" w:type="dxa"'
+    grid = "".join(f'<w:gridCol w:w="{column.width * em:.0f}"/>' for column in part)
+    return (
+        '<w:tbl><w:tblPr><w:tblStyle w:val="APATable"/>'
+        f'<w:tblW w:w="{tables.PAGE_WIDTH * _TWIPS}" w:type="dxa"/>'
+        f"<w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/></w:tblBorders>"
+        f'<w:tblLayout w:type="fixed"/><w:tblCellMar><w:left {margin}/><w:right {margin}/>'
+        f"</w:tblCellMar></w:tblPr><w:tblGrid>{grid}</w:tblGrid>{''.join(rows)}</w:tbl>"
+    )
+
+
+def _placing(column: Column, cell: Cell, indent: int, em: int) -> str:
+    """Line points up by indents: a decimal tab looks for a comma on many people's computers."""
+    if cell.whole is not None:
+        spare = column.width - tables.GAP / 2 - column.whole - column.fraction
+        after = spare / 2 + column.fraction - cell.fraction
+        return f'<w:ind w:right="{after * em:.0f}"/><w:jc w:val="right"/>'
+    if indent:
+        return f'<w:ind w:left="{indent * tables.INDENT * em:.0f}"/>'
+    return "" if column.is_left else _CENTRED
