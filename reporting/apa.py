@@ -1,5 +1,6 @@
 """APA 7 numbers and statistic strings. Every rounding in a report happens here."""
 
+import datetime
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 
@@ -144,6 +145,15 @@ def percent(share: float, decimals: int = 1) -> str:
 
 def level_percent(level: float) -> str:
     return f"{plain(float(_shortest(level) * 100))}%"
+
+
+def date(days: float) -> str:
+    """Show days since 1970-01-01 as the date that they fall on.
+
+    >>> date(19786.5)
+    '2024-03-04'
+    """
+    return (datetime.date(1970, 1, 1) + datetime.timedelta(days=days // 1)).isoformat()
 
 
 def count(number: int) -> str:

@@ -1,0 +1,58 @@
+"""The answer to one further question about a fitted model."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from twicefit.formulas.model import INTERCEPT
+from twicefit.reporting.assembly import assemble
+from twicefit.reporting.document import Block, Document, Section
+from twicefit.reporting.text import styled
+
+from .frames import frame_of
+from .output import Output, jsonable
+
+_TITLES = {"tests": "Hypothesis Test", "permutation": "Permutation Test", "bootstrap": "Bootstrap"}
+
+
+class Answer(Output):
+    """A test or a resampling run. With one row, its fields are attributes: `answer.p_value`."""
+
+    def __init__(
+        self,
+        key: str,
+        rows: Sequence[Any],
+        blocks: Callable[[], Sequence[Block]],
+        *,
+        formula: str,
+        inputs: tuple[Path, ...],
+        draws: Any = None,
+    ) -> None:
+        self._key, self._rows, self._blocks = key, rows, blocks
+        self._formula, self._files = formula, inputs
+        self.draws = draws
+        """The resampled statistics; None for a test."""
+
+    def tidy(self) -> pd.DataFrame:
+        return frame_of(self._rows)
+
+    def __getattr__(self, name: str) -> Any:
+        rows = [] if name.startswith("_") else jsonable(self._rows)
+        slopes = [row for row in rows if row["term"] != INTERCEPT] or rows
+        if not slopes or name not in slopes[0]:
+            raise AttributeError(name)
+        if len(slopes) > 1:
+            raise AttributeError(f"There is a {name} for each of {len(slopes)} terms: see tidy().")
+        return slopes[0][name]
+
+    def _numbers(self) -> Mapping[str, Any]:
+        return {"formula": self._formula, self._key: self._rows}
+
+    def _compose(self) -> Document:
+        results = Section("Results", tuple(self._blocks()), key="results")
+        return assemble(_TITLES[self._key], [results], subtitle=styled(self._formula, "code"))
+
+    def _inputs(self) -> tuple[Path, ...]:
+        return self._files

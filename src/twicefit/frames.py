@@ -1,0 +1,48 @@
+"""Records and rows as pandas frames."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from twicefit.formulas.data.table import Column, FactorColumn
+from twicefit.formulas.forecasts import Forecasts
+from twicefit.formulas.influence import influence
+from twicefit.formulas.questions import Fit
+
+from .output import jsonable
+
+
+def frame_of(records: Sequence[Any]) -> pd.DataFrame:
+    """Return records as rows, with NaN for what is undefined."""
+    frame = pd.DataFrame(jsonable(records))
+    return frame.astype({name: float for name in frame if frame[name].isna().all()})
+
+
+def augmented(fit: Fit) -> pd.DataFrame:
+    sample, rows = fit.model.sample, fit.rows()
+    measures = influence(rows)
+    added = {
+        ".fitted": rows.fitted,
+        ".resid": rows.residuals,
+        ".hat": rows.leverage,
+        ".cooksd": measures.cooks_distance,
+        ".std_resid": measures.standardized,
+        ".student_resid": measures.studentized,
+    }
+    used = {name: _values(column) for name, column in sample.columns.items()}
+    return pd.DataFrame(used | added, index=pd.Index(sample.row_numbers, name="row"))
+
+
+def forecast_frame(found: Forecasts, asked: Any) -> pd.DataFrame:
+    """Put the predictions beside their inputs, under the index of the frame that asked."""
+    is_aligned = isinstance(asked, pd.DataFrame) and len(asked) == len(found.extrapolated)
+    columns = found.columns()
+    inputs = {name + "_input" * (name in columns): each for name, each in found.inputs.items()}
+    return pd.DataFrame(inputs | columns, index=asked.index if is_aligned else None)
+
+
+def _values(column: Column) -> Any:
+    if isinstance(column, FactorColumn):
+        return pd.Categorical.from_codes(column.codes, pd.Index(column.levels))
+    return pd.to_datetime(column.values, unit="D") if column.is_date else column.values

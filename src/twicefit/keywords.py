@@ -1,0 +1,102 @@
+"""Check keywords, from Python or a file, against the dataclass that defines them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from numbers import Real
+from os import PathLike, fspath
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from .formulas.errors import InputError, nearest, some
+
+_Record = TypeVar("_Record")
+
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+def configured(kind: type[_Record], keywords: Mapping[str, Any], *, where: str = "") -> _Record:
+    """Build `kind`, refusing a mistyped key or value. One item may stand for a list of one."""
+    hints, place = get_type_hints(kind), f" in {where}" if where else ""
+    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    values = {}
+    for key, value in keywords.items():
+        name = key.replace("-", "_")
+        if name not in names:
+            raise InputError(
+                f"There is no option {key!r}{place}. {nearest(name, names, kind='options')}"
+            )
+        if value is None:
+            continue
+        try:
+            values[name] = _converted(value, hints[name])
+        except TypeError:
+            shown = repr(value) if len(repr(value)) < 60 else f"a {type(value).__name__}"
+            raise InputError(
+                f"{key!r}{place} must be {_described(hints[name])}, not {shown}."
+            ) from None
+    return kind(**values)
+
+
+def changed(record: Any) -> dict[str, Any]:
+    """Return the fields that differ from their defaults."""
+    defaults = type(record)()
+    values = {field.name: getattr(record, field.name) for field in fields(record)}
+    return {name: value for name, value in values.items() if value != getattr(defaults, name)}
+
+
+def _converted(value: Any, hint: Any) -> Any:
+    origin, parts = get_origin(hint), get_args(hint)
+    if origin in (Union, UnionType):
+        for part in parts[:-1]:
+            try:
+                return _converted(value, part)
+            except TypeError:
+                continue
+        return _converted(value, parts[-1])
+    if origin is tuple:
+        is_list = isinstance(value, Sequence) and not isinstance(value, str)
+        is_list |= getattr(value, "ndim", 0) > 0 and not hasattr(value, "columns")
+        return tuple(_converted(item, parts[0]) for item in (value if is_list else [value]))
+    if origin is Mapping:
+        return {str(key): _converted(item, parts[1]) for key, item in _entries(value).items()}
+    if origin is Literal:
+        for choice in parts:
+            if str(choice).casefold() == str(value).casefold():
+                return choice
+    elif hint is Any or (hint is bool and isinstance(value, bool)):
+        return value
+    elif hint is str and isinstance(value, str | PathLike | Real):
+        return _text(value)
+    elif hint in (int, float) and isinstance(value, Real) and not isinstance(value, bool):
+        if hint is float:
+            return float(value)
+        if float(value).is_integer():
+            return math.trunc(value)
+    raise TypeError
+
+
+def _entries(value: Any) -> Mapping[Any, Any]:
+    if hasattr(value, "columns"):
+        return {name: value[name].to_list() for name in value.columns}
+    if not isinstance(value, Mapping):
+        raise TypeError
+    return value
+
+
+def _text(value: Any) -> str:
+    """Let a number or a truth value name a level or a sheet."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    return str(value).removesuffix(".0") if isinstance(value, Real) else str(fspath(value))
+
+
+def _described(hint: Any) -> str:
+    origin, parts = get_origin(hint), get_args(hint)
+    if origin is Literal:
+        return "one of " + some(map(repr, parts), most=10)
+    if origin in (Union, UnionType):
+        return " or ".join(_described(part) for part in parts if part is not NoneType)
+    if origin is tuple:
+        return f"a list, each item {_described(parts[0])}"
+    return "a table of names and values" if origin is Mapping else _KINDS[hint]

@@ -1,0 +1,126 @@
+"""The options of an analysis: one definition for the command, analysis files and Python."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter, Token
+
+from .formulas.data.settings import ReadSettings
+from .formulas.errors import InputError
+
+DEFAULT_SEED = 2027
+
+_PAIR = re.compile(
+    r"\s*(?:`(?P<quoted>[^`]+)`|(?P<name>[^=]+?))\s*=\s*(?P<value>.*?)\s*", re.DOTALL
+)
+
+
+def split_pair(text: str) -> tuple[str, str]:
+    """
+    >>> split_pair("habit = smoker"), split_pair("`a=b`=1")
+    (('habit', 'smoker'), ('a=b', '1'))
+    """
+    pair = _PAIR.fullmatch(text)
+    if not pair:
+        raise InputError(f"{text!r} has no name and value. Write it as COLUMN=VALUE.")
+    return pair["quoted"] or pair["name"], pair["value"]
+
+
+def _pairs(_: Any, tokens: Sequence[Token]) -> dict[str, str]:
+    return dict(split_pair(token.value) for token in tokens)
+
+
+def _texts(_: Any, tokens: Sequence[Token]) -> tuple[str, ...]:
+    return tuple(token.value for token in tokens)
+
+
+def _repeated(converter: Any, group: str, metavar: str) -> Parameter:
+    return Parameter(
+        converter=converter,
+        accepts_keys=False,
+        n_tokens=1,
+        allow_repeating=True,
+        show_default=False,
+        group=group,
+        metavar=metavar,
+    )
+
+
+_MODEL, _QUESTIONS, _WORDING = "Model", "Further questions", "Wording"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(ReadSettings):
+    level: Annotated[float, Parameter(group=_MODEL)] = 0.95
+    """The confidence level; tests use an alpha of 1 - level."""
+    se: Annotated[
+        Literal["classical", "hc0", "hc1", "hc2", "hc3"] | None, Parameter(group=_MODEL)
+    ] = None
+    """The standard errors; classical unless there are clusters."""
+    cluster: Annotated[str | None, Parameter(group=_MODEL)] = None
+    """The column whose values mark dependent rows; gives CR1 errors."""
+    weights: Annotated[str | None, Parameter(group=_MODEL)] = None
+    """The column of precision weights."""
+    then: Annotated[tuple[str, ...], _repeated(_texts, _MODEL, "TERMS")] = ()
+    """Terms to add in a further hierarchical step. Repeatable."""
+    reference: Annotated[Mapping[str, str], _repeated(_pairs, _MODEL, "COL=LEVEL")] = field(
+        default_factory=dict
+    )
+    """A factor's reference level. Repeatable."""
+    term_tests: Annotated[Literal[1, 2, 3], Parameter(group=_MODEL)] = 2
+    """The type of sums of squares in the tests of whole terms."""
+    contrasts: Annotated[Literal["tukey", "holm"], Parameter(group=_MODEL)] = "tukey"
+    """The correction of pairwise comparisons."""
+    ordered: Annotated[bool, Parameter(group=_MODEL)] = False
+    """The rows are in time order, so that serial correlation can be judged."""
+
+    test: Annotated[tuple[str, ...], _repeated(_texts, _QUESTIONS, "HYPOTHESIS")] = ()
+    """A hypothesis, such as "mage > 0", "a = b" or "a = 0, b = 0". Repeatable."""
+    predict: Annotated[
+        tuple[str | Mapping[str, Any], ...], _repeated(_texts, _QUESTIONS, "CASE")
+    ] = ()
+    """COL=VALUE,... for one new case, or a file of them. Repeatable."""
+    permute: Annotated[int | None, Parameter(group=_QUESTIONS)] = None
+    """Run permutation tests with this many permutations."""
+    bootstrap: Annotated[int | None, Parameter(group=_QUESTIONS)] = None
+    """Run the case bootstrap with this many resamples."""
+    seed: Annotated[int, Parameter(group=_QUESTIONS)] = DEFAULT_SEED
+    """The seed for resampling."""
+    show_work: Annotated[bool, Parameter(group=_QUESTIONS)] = False
+    """Work a simple regression through, formula by formula."""
+
+    focal: Annotated[tuple[str, ...], _repeated(_texts, _WORDING, "TERM")] = ()
+    """A term for the prose and the figure to concentrate on. Repeatable."""
+    label: Annotated[Mapping[str, str], _repeated(_pairs, _WORDING, "COL=TEXT")] = field(
+        default_factory=dict
+    )
+    """What to call a column, or COL[LEVEL]. May end in a unit: "weight (lb)"."""
+    unit: Annotated[Mapping[str, str], _repeated(_pairs, _WORDING, "COL=UNIT")] = field(
+        default_factory=dict
+    )
+    """A column's unit. Repeatable."""
+    cases: Annotated[str, Parameter(group=_WORDING)] = "cases"
+    """What the rows are, in the plural: births, workers."""
+    title: Annotated[str | None, Parameter(group=_WORDING)] = None
+    """The report's title."""
+
+    def check(self) -> None:
+        """Refuse values that no data could make sense of."""
+        if not 0.5 <= self.level <= 0.999999:
+            hint = (
+                f" For {self.level:g}%, give {self.level / 100:g}."
+                if 50 <= self.level < 100
+                else ""
+            )
+            raise InputError(
+                f"The confidence level is {self.level:g}, and must be from 0.5 to 0.999999.{hint}"
+            )
+        if self.cluster is not None and self.se is not None:
+            raise InputError(
+                f"Clusters bring their own standard errors (CR1), so 'se' cannot be {self.se!r}. "
+                "Give one of the two."
+            )
+        if self.seed < 0:
+            raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")

@@ -1,0 +1,141 @@
+"""What the user asked for, read and bound to the data but not yet fitted."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from twicefit.formulas.binding import bind
+from twicefit.formulas.data.settings import ReadSettings
+from twicefit.formulas.data.sources import open_table
+from twicefit.formulas.data.table import Table
+from twicefit.formulas.errors import InputError, nearest
+from twicefit.formulas.language.levels import known_levels
+from twicefit.formulas.model import FactorVariable, Model, NewRows
+from twicefit.formulas.new_rows import new_rows
+from twicefit.reporting.names import Names
+
+from .options import Options, split_pair
+
+_BETWEEN_PAIRS = re.compile(r",(?=[^,]*=)")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Problem:
+    formula: str
+    """As typed."""
+    options: Options
+    folder: Path
+    """What the paths in `options` are relative to."""
+    table: Table
+    models: tuple[Model, ...]
+    names: Names
+    asked_rows: tuple[NewRows, ...]
+    files: tuple[Path, ...]
+    """Every file that was read."""
+
+    @classmethod
+    def of(cls, formula: str, data: Any, options: Options, *, folder: Path = Path()) -> Problem:
+        if not isinstance(formula, str):
+            raise InputError('The formula comes first, as text: twicefit.fit("y ~ x", data).')
+        options.check()
+        return cls.on(formula, open_table(data, options, folder=folder), options, folder=folder)
+
+    @classmethod
+    def on(cls, formula: str, table: Table, options: Options, *, folder: Path = Path()) -> Problem:
+        """Bind to a table that is already open, as several models of one file do."""
+        models = bind(
+            formula,
+            table,
+            then=options.then,
+            weights=options.weights,
+            cluster=options.cluster,
+            reference=options.reference,
+        )
+        model = models[-1]
+        _check_labels([*options.label, *options.unit], table, model)
+        files = [folder / str(item) for item in options.predict if is_file_name(item, folder)]
+        return cls(
+            formula=formula,
+            options=options,
+            folder=folder,
+            table=table,
+            models=models,
+            names=Names(
+                columns=model.sample.columns,
+                labels=options.label,
+                units=options.unit,
+                cases=options.cases,
+            ),
+            asked_rows=tuple(_read_rows(item, model, options, folder) for item in options.predict),
+            files=tuple(path.absolute() for path in [model.sample.source.path, *files] if path),
+        )
+
+    def new_rows(self, cases: Any) -> list[NewRows]:
+        items = cases if isinstance(cases, list | tuple) else [cases]
+        if not items:
+            raise InputError("There are no new rows to predict for. Give at least one.")
+        return [_read_rows(item, self.models[-1], self.options, Path()) for item in items]
+
+
+def is_file_name(item: Any, folder: Path) -> bool:
+    return isinstance(item, str | os.PathLike) and (
+        "=" not in str(item) or os.path.exists(folder / item)
+    )
+
+
+def _read_rows(item: Any, model: Model, options: Options, folder: Path) -> NewRows:
+    # A file of new rows is written like the data, but has its own sheet and header. Typed values
+    # have a decimal point, since commas separate them.
+    settings = ReadSettings(
+        encoding=options.encoding,
+        decimal=options.decimal,
+        dates=options.dates,
+        missing=options.missing,
+    )
+    if isinstance(item, str) and not is_file_name(item, folder):
+        item = dict(map(split_pair, _BETWEEN_PAIRS.split(item)))
+    if isinstance(item, Mapping):
+        length = max((len(values) for values in item.values() if np.ndim(values)), default=1)
+        item = {
+            name: values if np.ndim(values) else [values] * length for name, values in item.items()
+        }
+        settings = ReadSettings(decimal="point", dates=options.dates)
+    return new_rows(model, open_table(item, settings, folder=folder))
+
+
+def _check_labels(keys: list[str], table: Table, model: Model) -> None:
+    """Refuse a label for a mistyped name, which would otherwise go silently unused."""
+    variables = [model.outcome, *model.variables]
+    known = {*table.names, *(variable.name for variable in variables)}
+    for key in keys:
+        if key in known or (
+            key.endswith("]") and key.partition("[")[0] in known - _factor_columns(model)
+        ):
+            continue
+        levels = [
+            f"{v.sources[0]}[{level}]"
+            for v in variables
+            if isinstance(v, FactorVariable)
+            for level in v.levels
+        ]
+        levels += [
+            f"{name}[{level}]"
+            for name, column in model.sample.columns.items()
+            for level in known_levels(column)
+        ]
+        if key not in levels:
+            remedy = nearest(key, [*table.names, *levels], kind="columns")
+            raise InputError(
+                f"There is a label or unit for {key!r}, which is no column or level. {remedy}"
+            )
+
+
+def _factor_columns(model: Model) -> set[str]:
+    return {v.sources[0] for v in model.variables if isinstance(v, FactorVariable)}
