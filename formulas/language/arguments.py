@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .limits import MAX_COLUMNS
+from .limits import MAX_RANGE
 from .parser import Node
 from .syntax import Number, String
 from .trees import number_text
@@ -48,8 +48,8 @@ def items(node: Node) -> Sequence[Node]:
         return node.children
     if node.operators == (":",):
         first, last = (count(end, 0, least=-(10**9), most=10**9) for end in node.children)
-        if abs(last - first) >= MAX_COLUMNS:
-            raise node.spot.error(f"A range may hold {MAX_COLUMNS:,} numbers at most. Shorten it.")
+        if abs(last - first) >= MAX_RANGE:
+            raise node.spot.error(f"A range may hold {MAX_RANGE:,} numbers at most. Shorten it.")
         step = 1 if first <= last else -1
         return [Node("number", str(i), node.spot) for i in range(first, last + step, step)]
     return [node]

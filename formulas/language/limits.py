@@ -7,6 +7,8 @@ MAX_NESTING = 30
 MAX_DEPTH = 100
 """The height of one variable's expression tree, so that any code may walk it recursively."""
 MAX_EXPONENT = 100
+MAX_RANGE = 100
+"""Numbers in a range such as 1:5."""
 MAX_DEGREE = 20
 """Of `poly()` and `bs()`."""
 MAX_COLUMNS = 1_000

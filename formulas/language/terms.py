@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -151,8 +152,7 @@ class _Algebra:
         if node.kind == "number":
             terms = self._number(node, sign)
         elif (node.kind, node.value) == ("name", "."):
-            own = sources(self._outcome)
-            terms = {self._bit(Name(name)): None for name in self._columns if name not in own}
+            terms = self._dot.copy()
         elif node.kind == "unary" and node.value != "!":
             terms = self._sum((node.value,), node.children, sign)
         elif node.is_chain("+", "-"):
@@ -166,6 +166,11 @@ class _Algebra:
             terms = {self._bit(translate(node, self._columns)): None}
         self._spend(node, len(terms), len(terms))
         return terms
+
+    @cached_property
+    def _dot(self) -> _Terms:
+        own = sources(self._outcome)
+        return {self._bit(Name(name)): None for name in self._columns if name not in own}
 
     def _bit(self, variable: Expression) -> int:
         if variable not in self._bits:

@@ -112,7 +112,9 @@ class _Translator:
     def _name(self, node: Node) -> s.Expression:
         name = node.value
         # T or pi may as well be a slip for a column called t or PI.
-        is_column = name in self._columns or any(name.lower() == c.lower() for c in self._columns)
+        is_column = any(
+            n in self._columns for n in (name, name.lower(), name.upper(), name.title())
+        )
         if node.kind == "name" and (name in ("TRUE", "FALSE") or not is_column):
             if name in arguments.TRUTH:
                 return s.Number(float(arguments.TRUTH[name]))
