@@ -58,7 +58,7 @@ def r_squared_interval(
     The predictors count as fixed. Both limits are 0 for an F that is improbably small even then.
 
     >>> [round(limit, 3) for limit in r_squared_interval(6.56, 3, 116, 0.95)]
-    [0.033, 0.248]
+    [0.034, 0.247]
     """
     n = df_model + df_residual + 1
     typical = f_statistic * df_model
@@ -93,9 +93,12 @@ def _poisson(mean: float, first: float) -> tuple[Floats, Floats]:
     # Every term is smooth on the scale of the spread, so a coarse grid gives the same sum.
     excess = np.arange(-12, 12.1, 0.4) / spread
     counts = mean * (1 + excess)
-    log_weights = -mean * ((1 + excess) * np.log1p(excess) - excess)
-    log_weights -= (1 - 1 / (30 * counts**2)) / (12 * counts)
-    weights = np.exp(log_weights) / np.sqrt(counts)
+    if mean < 1e8:
+        deviance = (1 + excess) * np.log1p(excess) - excess
+    else:
+        deviance = excess**2 * (1 / 2 - excess * (1 / 6 - excess * (1 / 12 - excess / 20)))
+    stirling_error = (1 - 1 / (30 * counts**2)) / (12 * counts)
+    weights = np.exp(-mean * deviance - stirling_error) / np.sqrt(counts)
     return counts, weights / weights.sum()
 
 

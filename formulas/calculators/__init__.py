@@ -1,0 +1,1 @@
+"""Statistics that need no fitted model: look-ups, printed summaries, power and simulation."""

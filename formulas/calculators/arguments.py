@@ -1,0 +1,88 @@
+"""Checks of the calculators' arguments, which may come unchecked from Python or a TOML file."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+from ..errors import InputError, nearest, some
+
+MOST_CASES = 1_000_000_000
+LARGEST = 1e50
+
+_Options = TypeVar("_Options")
+_Number = TypeVar("_Number", int, float)
+
+
+def build(kind: type[_Options], keywords: Mapping[str, Any]) -> _Options:
+    """Return the options, each of its declared type; None stands for "not given"."""
+    hints = get_type_hints(kind)
+    for name in keywords.keys() - hints.keys():
+        raise InputError(f"There is no option {name!r}. {nearest(name, hints, kind='options')}")
+    given = {name: value for name, value in keywords.items() if value is not None}
+    return kind(**{name: typed(name, value, hints[name]) for name, value in given.items()})
+
+
+def typed(name: str, value: Any, hint: Any) -> Any:
+    if type(None) in get_args(hint):
+        hint = get_args(hint)[0]
+    if get_origin(hint) is tuple:
+        items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        return tuple(typed(name, item, get_args(hint)[0]) for item in items)
+    if get_origin(hint) is Literal:
+        if not isinstance(value, str) or value not in get_args(hint):
+            raise InputError(f"{name} cannot be {value!r}. {nearest(str(value), get_args(hint))}")
+    elif hint in (int, float):
+        is_number = isinstance(value, Real) and not isinstance(value, bool)
+        if not (is_number and -math.inf < value < math.inf and abs(int(value)) < 10**308):
+            raise InputError(f"{name} is {value!r}. Give a finite number.")
+        if hint is int and value != math.floor(value):
+            raise InputError(f"{name} is {value!r}. Give a whole number.")
+        return hint(value)
+    elif not isinstance(value, hint):
+        raise InputError(f"{name} is {value!r}. Give {'text' if hint is str else 'true or false'}.")
+    return value
+
+
+def within(name: str, value: _Number | None, low: float, high: float, why: str = "") -> _Number:
+    """Return a value that must be given and lie from `low` to `high`."""
+    ends = [f"{end:,}" if isinstance(end, int) else f"{end:.12g}" for end in (low, high)]
+    remedy = f"Give a value from {ends[0]} to {ends[1]}{why}."
+    if value is None:
+        raise InputError(f"{name} is missing. {remedy}")
+    if not low <= value <= high:
+        raise InputError(f"{name} cannot be {value:.12g}. {remedy}")
+    return value
+
+
+def location(name: str, value: float | None) -> float:
+    """Return a mean or coefficient that must be given."""
+    if value is None:
+        raise InputError(f"{name} is missing. Give it as a number.")
+    return within(name, value, -LARGEST, LARGEST, ", in other units if need be")
+
+
+def spread(name: str, value: float | None) -> float:
+    """Return an SD or SE that must be given."""
+    if value is None or value <= 0:
+        fault = "is missing" if value is None else f"cannot be {value:g}"
+        raise InputError(f"{name} {fault}. Give a number above 0.")
+    return within(name, value, 1 / LARGEST, LARGEST, ", in other units if need be")
+
+
+def confidence_level(level: float) -> float:
+    return within("level", level, 0.5, 1 - 1e-10, ", such as 0.95")
+
+
+def given(options: object, names: str) -> list[str]:
+    """Return those of the space-separated options that were set."""
+    values = vars(options)
+    return [name for name in names.split() if values[name] != getattr(type(options), name)]
+
+
+def refuse_unused(options: object, used: str, purpose: str) -> None:
+    """Refuse options that `purpose` would silently ignore."""
+    unused = given(options, " ".join(name for name in vars(options) if name not in used.split()))
+    if unused:
+        them = "them" if unused[1:] else "it"
+        raise InputError(f"{some(unused)} cannot be used with {purpose}. Leave {them} out.")

@@ -1,0 +1,1 @@
+"""The calculators, which need no fitted model: dist, summary, power and simulate."""

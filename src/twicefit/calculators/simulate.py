@@ -1,0 +1,77 @@
+"""Simulate the sampling distribution of a regression line."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from twicefit.formulas.calculators.arguments import build, typed
+from twicefit.formulas.calculators.options import SimulateOptions
+from twicefit.formulas.calculators.populations import DataPopulation, data_population, stated_model
+from twicefit.formulas.calculators.simulation import Simulation, run
+from twicefit.formulas.data.settings import ReadSettings
+from twicefit.formulas.errors import InputError
+from twicefit.output import Output
+from twicefit.reporting.calculators.simulation import simulation_report
+from twicefit.reporting.document import Document
+
+
+@dataclass(repr=False, eq=False)
+class SimulationResult(Output):
+    simulation: Simulation
+
+    def _numbers(self) -> Mapping[str, Any]:
+        options, population = self.simulation.options, self.simulation.population
+        described = vars(population)
+        if isinstance(population, DataPopulation):
+            described = {
+                "data": population.source.name,
+                "checksum": population.source.checksum,
+                "n": len(population.x),
+                **{key: described[key] for key in ("n_dropped", "formula", "intercept", "slope")},
+            }
+        settings = ("count", "seed", "level", "null", "beyond", "decimals")
+        return {
+            **{key: getattr(options, key) for key in settings},
+            "population": described,
+            "null_is_true": self.simulation.null_is_true,
+            "sizes": self.simulation.sizes,
+        }
+
+    def _compose(self) -> Document:
+        return simulation_report(self.simulation)
+
+    def _inputs(self) -> tuple[Path, ...]:
+        population = self.simulation.population
+        path = population.source.path if isinstance(population, DataPopulation) else None
+        return (path,) if path else ()
+
+
+def simulate(
+    population: Any = None,
+    formula: str | None = None,
+    *,
+    reading: ReadSettings = ReadSettings(),  # noqa: B008
+    **options: Any,
+) -> SimulationResult:
+    """Draw `count` samples of each size in `n`, and fit a line to every one.
+
+    They come from `population`, a file or data frame, with a `formula` such as "y ~ x"; or from a
+    model with `slope`, `intercept`, `sigma`, and either `mean_x` and `sd_x` or `min_x` and `max_x`.
+    The other keywords are `decimals`, `beyond`, `null`, `level` and `seed`.
+
+    >>> result = simulate(slope=0, sigma=1, min_x=18, max_x=21, n=[40, 200])
+    >>> [round(size["slope"]["sd"], 2) for size in result.to_dict()["sizes"]]
+    [0.19, 0.08]
+    """
+    chosen = build(SimulateOptions, options)
+    if population is None and formula is None:
+        return SimulationResult(run(stated_model(chosen), chosen))
+    if population is None or formula is None:
+        raise InputError("A population and a formula go together. Give both, as in 'y ~ x'.")
+
+    from twicefit.formulas.binding import bind
+    from twicefit.formulas.data.sources import open_table
+
+    model = bind(typed("formula", formula, str), open_table(population, reading))[0]
+    return SimulationResult(run(data_population(model, chosen), chosen))

@@ -1,0 +1,119 @@
+"""Test and report from printed statistics, without the data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from twicefit.formulas.calculators import printed
+from twicefit.formulas.calculators.arguments import build, confidence_level, given
+from twicefit.formulas.calculators.from_moments import Regression, regression
+from twicefit.formulas.calculators.moments import moments
+from twicefit.formulas.calculators.options import SummaryOptions
+from twicefit.formulas.calculators.paper_table import read_moments
+from twicefit.formulas.correlation import CorrelationTest
+from twicefit.formulas.data.settings import ReadSettings
+from twicefit.formulas.errors import InputError
+from twicefit.output import Output
+from twicefit.reporting.calculators.from_moments import regression_report
+from twicefit.reporting.calculators.printed import coefficient_report, correlation_report
+from twicefit.reporting.document import Document
+
+
+@dataclass(repr=False, eq=False)
+class CoefficientSummary(Output):
+    test: printed.Coefficient
+    options: SummaryOptions
+
+    def _numbers(self) -> Mapping[str, Any]:
+        numbers = {k: v for k, v in vars(self.test).items() if k not in ("term", "beta")}
+        return {
+            "n": self.options.n,
+            "level": self.options.level,
+            **numbers,
+            "df": self.test.df or None,
+        }
+
+    def _compose(self) -> Document:
+        return coefficient_report(self.test, self.options.n, self.options.level)
+
+
+@dataclass(repr=False, eq=False)
+class CorrelationSummary(Output):
+    test: CorrelationTest
+
+    def _numbers(self) -> Mapping[str, Any]:
+        return {**vars(self.test), "r_squared": self.test.r**2}
+
+    def _compose(self) -> Document:
+        return correlation_report(self.test)
+
+
+@dataclass(repr=False, eq=False)
+class RegressionSummary(Output):
+    regression: Regression
+    level: float
+    path: Path | None = None
+
+    def _numbers(self) -> Mapping[str, Any]:
+        found = self.regression
+        return {
+            "formula": found.formula,
+            "n": found.fit.n,
+            "level": self.level,
+            "coefficients": found.coefficients,
+            "fit": {**vars(found.fit), "ms_model": found.ms_model, "ms_error": found.ms_error},
+            "terms": found.terms,
+            **vars(found.table),
+        }
+
+    def _compose(self) -> Document:
+        return regression_report(self.regression, self.level)
+
+    def _inputs(self) -> tuple[Path, ...]:
+        return (self.path,) if self.path else ()
+
+
+def summary(
+    table: Any = None,
+    *,
+    variables: Any = None,
+    means: Any = None,
+    sds: Any = None,
+    correlations: Any = None,
+    reading: ReadSettings = ReadSettings(),  # noqa: B008
+    **options: Any,
+) -> CoefficientSummary | CorrelationSummary | RegressionSummary:
+    """Test a coefficient or a correlation, or rebuild a regression, from printed numbers.
+
+    - `b`, `se` and `n`, with `predictors`, `null`, `alternative`, or `normal=True` for no `n`;
+    - `r` and `n`, with `alternative`;
+    - `n`, with `outcome` or `formula`, and either `table`, a file or data frame laid out as in a
+      paper, or `variables`, `means`, `sds` and `correlations` (full, or the lower triangle).
+
+    All take `level`.
+
+    >>> round(summary(b=1.893, se=0.267, n=28).to_dict()["statistic"], 2)
+    7.09
+    """
+    chosen = build(SummaryOptions, options)
+    level = confidence_level(chosen.level)
+    has_lists = any(part is not None for part in (variables, means, sds, correlations))
+    if table is not None and has_lists:
+        raise InputError("Give either a table or variables, means, sds and correlations; not both.")
+    if table is not None:
+        from twicefit.formulas.data.sources import open_table
+
+        read, source = read_moments(open_table(table, reading))
+        return RegressionSummary(regression(read, chosen), level, source.path)
+    if has_lists:
+        listed = moments(variables, means, sds, correlations)
+        return RegressionSummary(regression(listed, chosen), level)
+    if given(chosen, "b se"):
+        return CoefficientSummary(printed.from_coefficient(chosen), chosen)
+    if given(chosen, "r"):
+        return CorrelationSummary(printed.from_correlation(chosen))
+    raise InputError(
+        "There is nothing to test. With n, give b and se, or r, or a table of means, SDs and "
+        "correlations."
+    )

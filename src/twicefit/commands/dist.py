@@ -1,0 +1,24 @@
+"""twicefit dist"""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from twicefit.formulas.calculators.options import DistOptions
+
+from .common import OutputPaths, command, deliver
+
+app = command(
+    "dist t -2.7 --df 198",
+    "dist t --df 198 --p 0.05 --tail two-sided",
+    "dist F 6.56 --df1 3 --df2 116 -o f.html",
+    "dist normal --p 0.975 --tail lower",
+)
+
+
+@app.default
+def dist(options: Annotated[DistOptions, Parameter(name="*")], *, output: OutputPaths = ()) -> None:
+    """Look up t, F and normal tails and quantiles."""
+    from twicefit.calculators.dist import dist
+
+    deliver(lambda: dist(**vars(options)), output)

@@ -1,0 +1,38 @@
+"""twicefit summary"""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from twicefit.formulas.calculators.options import SummaryOptions
+from twicefit.formulas.data.settings import ReadSettings
+
+from .common import OutputPaths, command, deliver
+
+app = command(
+    "summary --b 1.893 --se 0.267 --n 28",
+    "summary --r -0.385 --n 100 --alternative less",
+    "summary table1.csv --n 120 --outcome stress -o stress.docx",
+    'summary table1.csv --n 120 --formula "stress ~ sleep + age"',
+)
+
+
+@app.default
+def summary(
+    table: str | None = None,
+    /,
+    *,
+    options: Annotated[SummaryOptions, Parameter(name="*")] = SummaryOptions(),  # noqa: B008
+    output: OutputPaths = (),
+    reading: Annotated[
+        ReadSettings, Parameter(name="*", group="Reading the file")
+    ] = ReadSettings(),  # noqa: B008
+) -> None:
+    """Test and report from printed statistics, without the data.
+
+    Args:
+        table: A file with a row for each variable: its name, M, SD and correlations 1, 2, 3, ...
+    """
+    from twicefit.calculators.summary import summary
+
+    deliver(lambda: summary(table, reading=reading, **vars(options)), output)
