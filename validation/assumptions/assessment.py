@@ -1,0 +1,98 @@
+"""Run every check on a fit."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from twicefit.formulas.data.table import Table
+from twicefit.formulas.model import Model, Variable
+from twicefit.formulas.questions import Fit
+from twicefit.formulas.records import StandardErrors
+
+from .collinearity import Collinearity, check_collinearity
+from .grading import Grade
+from .independence import Independence, check_independence
+from .linearity import Linearity, check_linearity
+from .normality import Normality, check_normality
+from .outliers import InfluentialRows, check_influence
+from .patterns import Patterns, find_patterns
+from .residuals import Residuals
+from .variance import EqualVariance, check_equal_variance
+
+_OF_RESIDUALS = ("linearity", "independence", "normality", "equal_variance", "influence")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ResidualChecks:
+    linearity: Linearity
+    independence: Independence
+    normality: Normality
+    equal_variance: EqualVariance
+    influence: InfluentialRows
+    patterns: Patterns
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Assessment:
+    model: Model
+    errors: StandardErrors
+    df_residual: int
+    is_scant: bool
+    """Too few rows are left over for the residuals to be judged."""
+    is_binary: bool
+    predictors: dict[str, Variable]
+    max_leverage: float
+    checks: ResidualChecks | None
+    """None for a perfect fit."""
+    collinearity: Collinearity
+
+    @property
+    def verdicts(self) -> dict[str, Grade]:
+        of_residuals: dict[str, Grade] = {
+            key: getattr(self.checks, key).verdict if self.checks else "cannot be judged"
+            for key in _OF_RESIDUALS
+        }
+        return of_residuals | {"collinearity": self.collinearity.verdict}
+
+    def numbers(self) -> dict[str, Any]:
+        """Return the JSON report's "diagnostics"."""
+        checks, no_test = self.checks, {"statistic": None, "p_value": None}
+        return {
+            "verdicts": self.verdicts,
+            "breusch_pagan": (checks and checks.equal_variance.breusch_pagan) or no_test,
+            "durbin_watson": (checks and checks.independence.durbin_watson) or no_test,
+            "shapiro_wilk": (checks and checks.normality.shapiro_wilk) or no_test,
+            "max_cooks_distance": checks and checks.influence.max_cooks_distance,
+            "max_leverage": self.max_leverage,
+            **{key: checks and getattr(checks, key) for key in _OF_RESIDUALS},
+            "collinearity": self.collinearity,
+        }
+
+
+def assess(fit: Fit, *, table: Table | None = None, ordered: bool = False) -> Assessment:
+    """Judge a fit's assumptions.
+
+    `table` is the whole data set, which is searched for an identifier that repeats. `ordered`
+    states that the rows are in time order; only then is the Durbin-Watson statistic judged.
+    """
+    residuals, checks = Residuals(fit), None
+    if not fit.is_perfect:
+        linearity, influence = check_linearity(residuals), check_influence(residuals)
+        checks = ResidualChecks(
+            linearity=linearity,
+            independence=check_independence(residuals, table, ordered=ordered),
+            normality=check_normality(residuals),
+            equal_variance=check_equal_variance(residuals),
+            influence=influence,
+            patterns=find_patterns(residuals, linearity, influence, ordered=ordered),
+        )
+    return Assessment(
+        model=fit.model,
+        errors=fit.errors,
+        df_residual=residuals.df,
+        is_scant=residuals.is_scant,
+        is_binary=residuals.is_binary,
+        predictors={predictor.name: predictor for predictor in residuals.predictors.values()},
+        max_leverage=min(float(residuals.rows.leverage.max()), 1.0),
+        checks=checks,
+        collinearity=check_collinearity(residuals),
+    )

@@ -1,0 +1,136 @@
+"""How far do the predictors overlap? Generalized variance inflation factors (Fox & Monette)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from twicefit.formulas.arrays import Floats
+from twicefit.formulas.model import DesignColumn, NumericVariable, Term
+
+from .grading import Grade
+from .residuals import Residuals
+
+NOTICEABLE_VIF, LARGE_VIF = 5.0, 10.0
+_LARGEST_LOG = 700.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inflation:
+    term: str
+    df: int
+    gvif: float
+    vif: float
+    """GVIF^(1/df), which is on the scale of a single column's VIF."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Collinearity:
+    verdict: Grade
+    terms: tuple[Inflation, ...]
+    """In the model as fitted, the largest first."""
+    predictors: tuple[Inflation, ...]
+    """Without products and powers, whose overlap depends on where 0 is. These are judged."""
+    inflated: tuple[str, ...]
+    aliased: tuple[str, ...]
+    is_centred: bool
+
+
+def check_collinearity(residuals: Residuals) -> Collinearity:
+    fit = residuals.fit
+    columns, design = _compact_design(residuals)
+    terms = _inflation(columns, design)
+    plain = {
+        term
+        for term in fit.model.terms
+        if len(term.variables) == 1 and term.variables[0] in residuals.predictors
+    }
+    if terms and terms[0].vif >= NOTICEABLE_VIF:
+        plain -= _ready_made_products(plain, {t.term for t in terms if t.vif >= NOTICEABLE_VIF})
+    kept = [j for j, column in enumerate(columns) if column.term in plain]
+    is_plain = len(kept) == len(columns)
+    predictors = terms if is_plain else _inflation([columns[j] for j in kept], design[:, kept])
+
+    estimable = set(fit.estimable)
+    aliased = tuple(column.name for column in fit.model.columns if column not in estimable)
+    inflated = tuple(row.term for row in predictors if row.vif >= NOTICEABLE_VIF)
+    verdict: Grade = "caution" if inflated or aliased else "no clear sign"
+    # Overlap costs only precision, so it is a problem only where it may have hidden something.
+    severe = {row.term for row in predictors if row.vif >= LARGE_VIF}
+    if severe and any(
+        column.term.name in severe and (row.p_value or 0) >= 1 - fit.level
+        for column, row in zip(fit.estimable, fit.coefficients(), strict=True)
+    ):
+        verdict = "problem"
+    return Collinearity(
+        verdict=verdict,
+        terms=terms,
+        predictors=predictors,
+        inflated=inflated,
+        aliased=aliased,
+        is_centred=residuals.spans_constant,
+    )
+
+
+def _compact_design(residuals: Residuals) -> tuple[Sequence[DesignColumn], Floats]:
+    """Return a small matrix with the cross-products of the columns, centred if the model is."""
+    columns, transform = list(residuals.fit.estimable), residuals.rows.to_coefficients
+    if residuals.model.has_intercept:
+        columns, transform = columns[1:], transform[1:, 1:]
+    if not columns:
+        return columns, transform
+    transform = transform / np.linalg.norm(transform, axis=1, keepdims=True)
+    design = solve_triangular(transform, np.eye(len(columns)))
+    if residuals.spans_constant and not residuals.model.has_intercept:
+        # Columns that add up to a constant, as in `0 + group`, stand in for the intercept.
+        constant = residuals.constant
+        spare = int(np.abs(transform @ constant * np.linalg.norm(design, axis=0)).argmax())
+        design = np.delete(design - np.outer(constant, constant @ design), spare, axis=1)
+        del columns[spare]
+    return columns, design
+
+
+def _inflation(columns: Sequence[DesignColumn], design: Floats) -> tuple[Inflation, ...]:
+    """A term's GVIF is det(its block of X'X) times det(its block of the inverse)."""
+    positions: dict[Term, list[int]] = {}
+    for j, column in enumerate(columns):
+        positions.setdefault(column.term, []).append(j)
+    if len(positions) < 2:
+        return ()
+    triangle = np.linalg.qr(design, mode="r")
+    inverse = solve_triangular(triangle, np.eye(len(columns)))
+    found = []
+    for term, own in positions.items():
+        log = max(0.0, _log_determinant(triangle[:, own]) + _log_determinant(inverse[own].T))
+        gvif, vif = math.exp(min(log, _LARGEST_LOG)), math.exp(log / len(own))
+        found.append(Inflation(term=term.name, df=len(own), gvif=gvif, vif=vif))
+    return tuple(sorted(found, key=lambda row: -row.vif))
+
+
+def _log_determinant(columns: Floats) -> float:
+    """Of the columns' cross-products."""
+    return 2 * float(np.log(np.abs(np.linalg.qr(columns, mode="r").diagonal())).sum())
+
+
+def _ready_made_products(terms: set[Term], suspects: set[str]) -> set[Term]:
+    """Find squares and products that were computed in the data file, such as `age_squared`."""
+    values = {
+        term: variable.values[:, 0]
+        for term in terms
+        if isinstance(variable := term.variables[0], NumericVariable)
+    }
+    columns, found = list(values.values()), set()
+    for own, (term, column) in enumerate(values.items()):
+        if term.name not in suspects:
+            continue
+        # One row leaves few pairs that are worth trying on all the rows.
+        row = np.abs(column).argmax()
+        cells = np.array([other[row] for other in columns])
+        cells[own] = 0
+        tolerance = 1e-6 * abs(column[row])
+        pairs = np.argwhere(np.triu(np.abs(np.outer(cells, cells) - column[row]) <= tolerance))
+        if any(np.abs(columns[a] * columns[b] - column).max() <= tolerance for a, b in pairs[:20]):
+            found.add(term)
+    return found

@@ -1,0 +1,168 @@
+"""Do a few rows lie far from the rest, and do the results lean on them?"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from twicefit.formulas import tolerances
+from twicefit.formulas.arrays import Floats, Integers
+from twicefit.formulas.errors import ModelError
+from twicefit.formulas.tails import t_quantile, t_tail
+
+from .grading import CONVINCING, Grade
+from .residuals import NEGLIGIBLE, Residuals
+
+OUTLYING = 0.01
+"""For a row's studentized residual, after Bonferroni's correction for the number of rows."""
+NOTICEABLE_COOK, LARGE_COOK = 0.5, 1.0
+LARGE_SHIFT = 1.0
+LARGE_SD_RATIO = 1.1
+_SHIFT_WORTH_QUOTING = 0.1
+_MOST_NAMED = 5
+_MOST_MASKED = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Omission:
+    """The coefficient that moves most, in standard errors, when the named rows are left out."""
+
+    term: str
+    estimate: float
+    std_error: float
+    estimate_without: float
+    sigma: float
+    sigma_without: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class InfluentialRows:
+    """Rows are numbered as in the file."""
+
+    verdict: Grade
+    max_cooks_distance: float
+    max_cooks_row: int
+    max_studentized: float | None
+    """The farthest from 0, with its sign; None if the other rows fit perfectly."""
+    max_studentized_row: int
+    bonferroni_p_value: float | None
+    n_outliers: int
+    named_rows: tuple[int, ...]
+    """The most influential outliers, and the row of the largest Cook's distance if that counts."""
+    omission: Omission | None
+    n_full_leverage: int
+    full_leverage_rows: tuple[int, ...]
+    """The first few."""
+
+
+def check_influence(residuals: Residuals) -> InfluentialRows:
+    cooks, standardized = residuals.cooks_distance, residuals.standardized
+    squares, top = standardized * standardized, int(cooks.argmax())
+    farthest, df = int(squares.argmax()), residuals.df
+    size, p_farthest = _studentized(squares[farthest], df - squares[farthest], df - 1)
+    # A rare value of a binary outcome always has a large residual.
+    is_testable = not (residuals.is_binary or residuals.is_scant)
+    outliers, p = _outliers(residuals, squares) if is_testable else (np.empty(0, np.intp), 1.0)
+
+    named = outliers[largest(cooks[outliers], _MOST_NAMED)]
+    if not len(named) or cooks[top] >= NOTICEABLE_COOK:
+        named = np.union1d(named[: _MOST_NAMED - (top not in named)], [top])
+    shift, column, sd_ratio = _without(residuals, named)
+    full_leverage = np.flatnonzero(~residuals.is_usable)
+
+    verdict: Grade = "no clear sign"
+    if len(outliers) or len(full_leverage) or cooks[top] >= NOTICEABLE_COOK:
+        verdict = "caution"
+    # A large Cook's distance is common by chance in a small sample, so the row must misfit too.
+    p_top = _studentized(squares[top], df - squares[top], df - 1)[1]
+    if (p < CONVINCING and (shift >= LARGE_SHIFT or sd_ratio >= LARGE_SD_RATIO)) or (
+        cooks[top] >= LARGE_COOK and p_top < CONVINCING
+    ):
+        verdict = "problem"
+    is_quoted = not residuals.is_scant and (shift >= _SHIFT_WORTH_QUOTING or verdict == "problem")
+    numbers = residuals.model.sample.row_numbers
+    has_size = math.isfinite(size)
+    return InfluentialRows(
+        verdict="cannot be judged" if residuals.is_scant else verdict,
+        max_cooks_distance=float(cooks[top]),
+        max_cooks_row=int(numbers[top]),
+        max_studentized=math.copysign(size, standardized[farthest]) if has_size else None,
+        max_studentized_row=int(numbers[farthest]),
+        bonferroni_p_value=min(1.0, residuals.n * p_farthest) if has_size else None,
+        n_outliers=len(outliers),
+        named_rows=tuple(sorted(numbers[named].tolist())),
+        omission=_omission(residuals, named, column) if is_quoted else None,
+        n_full_leverage=len(full_leverage),
+        full_leverage_rows=tuple(numbers[full_leverage[:_MOST_NAMED]].tolist()),
+    )
+
+
+def largest(values: Floats, count: int) -> Integers:
+    """Return the positions of the largest values, largest first, without sorting them all.
+
+    >>> largest(np.array([3.0, 9.0, 1.0, 7.0]), 2).tolist()
+    [1, 3]
+    """
+    least = np.partition(values, -count)[-count] if len(values) > count else -np.inf
+    positions = np.flatnonzero(values >= least)
+    return positions[np.argsort(-values[positions], kind="stable")[:count]]
+
+
+def _studentized(square: float, left: float, df: int) -> tuple[float, float]:
+    """Return |t| and p for a squared standardized residual, against the squares `left` on `df`."""
+    if df < 1 or left < NEGLIGIBLE * df:
+        return math.inf, float(df < 1)
+    size = math.sqrt(square * df / left)
+    return size, 2 * t_tail(size, df)[0]
+
+
+def _outliers(residuals: Residuals, squares: Floats) -> tuple[Integers, float]:
+    """Return the outlying rows and the least Bonferroni p.
+
+    Outliers hide one another by inflating the residual SD, so each of the farthest rows is set
+    against the SD without it and those beyond it, as in Rosner's procedure.
+    """
+    n, df = residuals.n, residuals.df
+    farthest = largest(squares, min(1 + df // 10, _MOST_MASKED))
+    left = df - np.cumsum(squares[farthest])
+    p = np.array(
+        [_studentized(squares[row], left[j], df - 1 - j)[1] for j, row in enumerate(farthest)]
+    )
+    # Each further step is a further chance of a false alarm.
+    p *= n * np.arange(1, len(p) + 1)
+    critical = t_quantile(OUTLYING / 2 / n, df - 1) ** 2
+    is_outlier = squares > df * critical / (df - 1 + critical)
+    is_outlier[farthest[: np.flatnonzero(p < OUTLYING).max(initial=-1) + 1]] = True
+    is_outlier &= squares > NEGLIGIBLE
+    return np.flatnonzero(is_outlier), float(p.min())
+
+
+def _without(residuals: Residuals, named: Integers) -> tuple[float, int, float]:
+    """Return the largest shift in SEs, its column, and how many times the residual SD shrinks."""
+    basis, errors = residuals.rows.basis[named], residuals.unit[named]
+    remaining = np.eye(len(named)) - basis @ basis.T
+    deleted = np.linalg.pinv(remaining, rtol=tolerances.FULL_LEVERAGE, hermitian=True) @ errors
+    left = max(residuals.n - errors @ deleted, NEGLIGIBLE)
+    sd = math.sqrt(left / max(residuals.df - len(named), 1))
+    transform = residuals.rows.to_coefficients
+    shifts = np.abs(transform @ (deleted @ basis)) / np.linalg.norm(transform, axis=1) / sd
+    first = int(residuals.model.has_intercept and residuals.rank > 1)
+    column = first + int(shifts[first:].argmax())
+    return float(shifts[column]), column, math.sqrt(residuals.n / residuals.df) / sd
+
+
+def _omission(residuals: Residuals, named: Integers, column: int) -> Omission | None:
+    fit = residuals.fit
+    try:
+        reduced = fit.with_errors("classical").without(np.sort(named))
+    except ModelError:  # The rows make up a whole group.
+        return None
+    before = fit.coefficients()[column]
+    return Omission(
+        term=before.term,
+        estimate=before.estimate,
+        std_error=before.std_error,
+        estimate_without=reduced.coefficients()[column].estimate,
+        sigma=fit.summary().sigma,
+        sigma_without=reduced.summary().sigma,
+    )

@@ -1,0 +1,109 @@
+"""What the checks share: a fit's rows in forms that neither units nor offsets can spoil."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from twicefit.formulas.arrays import Floats
+from twicefit.formulas.influence import influence
+from twicefit.formulas.language.syntax import Polynomial, Spline
+from twicefit.formulas.language.trees import variable_name
+from twicefit.formulas.model import Model, NumericVariable, Variable
+from twicefit.formulas.new_rows import evaluator_of
+from twicefit.formulas.questions import Fit
+
+NEGLIGIBLE = 1e-9
+"""A sum of squares this small, beside the one that it was subtracted from, is rounding."""
+
+LEAST_DF = 5
+"""With fewer residual degrees of freedom, the residuals mirror the design more than the errors."""
+
+_BLOCK_ROWS = 8192
+
+
+class Residuals:
+    def __init__(self, fit: Fit) -> None:
+        self.fit, self.model, self.rows = fit, fit.model, fit.rows()
+        self.n, self.rank = self.rows.basis.shape
+        self.df = self.n - self.rank
+        self.is_scant = self.df < LEAST_DF
+        self.predictors = _predictors(self.model)
+        weights = self.model.sample.weights
+        self.roots = None if weights is None else np.sqrt(unit_scaled(weights.values[:, 0]))
+
+        self.constant = np.eye(self.rank)[0]
+        """The constant column, at length 1, projected on the basis."""
+        if not self.model.has_intercept:
+            ones = self.weighted(np.ones(self.n))
+            self.constant = ones @ self.rows.basis / np.linalg.norm(ones)
+        self.spans_constant = bool(1 - self.constant @ self.constant < 1e-12)
+
+        self.unit = unit_scaled(self.rows.weighted_residuals)
+        """The weighted residuals, with a mean square of 1."""
+        measures = influence(self.rows)
+        self.is_usable = ~np.isnan(measures.standardized)
+        """False at leverage 1, where the two measures below are set to 0."""
+        self.standardized, self.cooks_distance = measures.standardized, measures.cooks_distance
+        self.standardized[~self.is_usable] = self.cooks_distance[~self.is_usable] = 0
+
+        outcome = self.model.outcome.values[:, 0]
+        self.is_binary = is_two_valued(outcome)
+        # `rows.fitted` has lost digits to any large offset, so start again from the outcome.
+        fitted = outcome - outcome.mean()
+        spread = np.linalg.norm(fitted)
+        fitted -= self.rows.residuals
+        fitted -= fitted.mean()
+        self.fitted = unit_scaled(fitted) if np.linalg.norm(fitted) > 1e-7 * spread else None
+        """The fitted values as z scores; None if they are all equal."""
+
+    def weighted(self, values: Floats, rows: slice = slice(None)) -> Floats:
+        return values if self.roots is None else values * self.roots[rows]
+
+    def blocks(self) -> Iterator[slice]:
+        return blocks(self.n)
+
+
+def blocks(n: int) -> Iterator[slice]:
+    """Cut the rows into runs that fit the processor's cache."""
+    return (slice(start, start + _BLOCK_ROWS) for start in range(0, n, _BLOCK_ROWS))
+
+
+def unit_scaled(values: Floats) -> Floats:
+    return values / (math.sqrt(values @ values / len(values)) or 1.0)
+
+
+def is_two_valued(values: Floats) -> bool:
+    if len(np.unique(values[:64])) > 2:
+        return False
+    return bool(((values == values.min()) | (values == values.max())).all())
+
+
+def inverse_root(gram: Floats) -> Floats:
+    """Return W with W'GW = I, dropping directions that are rounding beside a length of 1."""
+    sizes, directions = np.linalg.eigh(gram)
+    kept = sizes > NEGLIGIBLE
+    return np.asarray(directions[:, kept] / np.sqrt(sizes[kept]))
+
+
+def _predictors(model: Model) -> dict[Variable, Variable]:
+    """Map the first variable made from each column to what it is plotted and squared as.
+
+    So x stands for I(x^2) as well, and poly(x, 2) and bs(x) are mapped to x.
+    """
+    first: dict[tuple[type, tuple[str, ...]], Variable] = {}
+    for variable in model.variables:
+        first.setdefault((type(variable), variable.sources), variable)
+    return {variable: _unexpanded(variable, model) for variable in first.values()}
+
+
+def _unexpanded(variable: Variable, model: Model) -> Variable:
+    if not isinstance(variable.expression, Polynomial | Spline):
+        return variable
+    operand = variable.expression.operand
+    return NumericVariable(
+        name=variable_name(operand),
+        expression=operand,
+        sources=variable.sources,
+        values=evaluator_of(model.sample).values(operand, model.sample.columns)[:, None],
+    )

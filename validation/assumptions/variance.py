@@ -1,0 +1,176 @@
+"""Does the residuals' spread vary, and does that change the standard errors?"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from twicefit.formulas.arrays import Flags, Floats
+from twicefit.formulas.errors import ModelError
+from twicefit.formulas.questions import Fit
+from twicefit.formulas.records import StandardErrors
+
+from .grading import SUGGESTIVE, ChiSquareTest, Grade, chi_square_test, graded
+from .residuals import NEGLIGIBLE, Residuals, inverse_root
+
+NOTICEABLE_SD_RATIO, LARGE_SD_RATIO = 1.25, 2.0
+NOTICEABLE_SE_RATIO, LARGE_SE_RATIO = 1.1, 1.2
+
+
+@dataclass(frozen=True, kw_only=True)
+class RobustErrors:
+    """The coefficient whose standard error changes most, and the tests that change."""
+
+    errors: StandardErrors
+    term: str
+    classical: float
+    robust: float
+    changed: tuple[str, ...]
+    """Coefficients that are significant under one kind of error only."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EqualVariance:
+    verdict: Grade
+    breusch_pagan: ChiSquareTest | None = None
+    """Koenker's studentized form, on the model's columns."""
+    white: ChiSquareTest | None = None
+    """Squared standardized residuals on the fitted values and their squares."""
+    is_detected: bool = False
+    """Whether either test stands, allowing for there being two and for the leverages."""
+    sd_ratio: float | None = None
+    """Between the fifths of the rows with the widest and the narrowest predicted spread."""
+    robust: RobustErrors | None = None
+
+
+def check_equal_variance(residuals: Residuals) -> EqualVariance:
+    on_columns = _Columns(residuals)
+    breusch_pagan = on_columns.test(_centred_squares(residuals.unit))
+    if breusch_pagan is None:
+        return EqualVariance(verdict="cannot be judged")
+    squares = _centred_squares(residuals.standardized, residuals.is_usable)
+    white, by_fitted = _on_fitted(residuals, squares)
+    result = EqualVariance(verdict="no clear sign", breusch_pagan=breusch_pagan, white=white)
+    if residuals.is_scant:
+        return replace(result, verdict="cannot be judged")
+
+    p_columns = max(breusch_pagan.p_value, _allowing_for_leverage(on_columns, squares))
+    p_fitted = white.p_value if white else 1.0
+    # The second test's far tail is too heavy when the fitted values are skewed: it gets less.
+    p = min(p_columns / 0.9, p_fitted / 0.1)
+    if p >= SUGGESTIVE:
+        return result
+    predicted = on_columns.predicted(squares) if p_columns / 0.9 == p else by_fitted
+    sd_ratio = _sd_ratio(residuals, predicted)
+    is_classical = residuals.fit.errors == "classical"
+    robust = _robust_errors(residuals.fit) if is_classical else None
+    se_ratio = _ratio(robust.robust, robust.classical) if robust else 1.0
+    verdict = graded(
+        p,
+        is_noticeable=sd_ratio >= NOTICEABLE_SD_RATIO or se_ratio >= NOTICEABLE_SE_RATIO,
+        is_large=is_classical and (sd_ratio >= LARGE_SD_RATIO or se_ratio >= LARGE_SE_RATIO),
+    )
+    shown = sd_ratio if math.isfinite(sd_ratio) else None
+    return replace(result, verdict=verdict, is_detected=True, sd_ratio=shown, robust=robust)
+
+
+class _Columns:
+    """Regression on a constant and the model's unweighted columns."""
+
+    def __init__(self, residuals: Residuals) -> None:
+        self.residuals, basis = residuals, residuals.rows.basis
+        roots = residuals.roots
+        self.unweight = None if roots is None else 1 / roots
+        if self.unweight is None:
+            gram, sums = np.eye(residuals.rank), residuals.constant * math.sqrt(residuals.n)
+        else:
+            parts = (basis[rows].T * self.unweight[rows] for rows in residuals.blocks())
+            gram, sums = np.asarray(sum(part @ part.T for part in parts)), self.unweight @ basis
+        lengths = np.sqrt(gram.diagonal())
+        centred = (gram - np.outer(sums, sums) / residuals.n) / np.outer(lengths, lengths)
+        self.whitening = inverse_root(centred) / lengths[:, None]
+
+    def test(self, centred: Floats) -> ChiSquareTest | None:
+        return _n_r_squared(self._effects(centred), centred)
+
+    def predicted(self, centred: Floats) -> Floats:
+        weighted = self.residuals.rows.basis @ (self.whitening @ self._effects(centred))
+        return weighted if self.unweight is None else weighted * self.unweight
+
+    def _effects(self, centred: Floats) -> Floats:
+        weighted = centred if self.unweight is None else centred * self.unweight
+        return weighted @ self.residuals.rows.basis @ self.whitening
+
+
+def _centred_squares(values: Floats, where: Flags | bool = True) -> Floats:
+    squares = values * values
+    squares -= squares.mean(where=where)
+    squares *= where
+    return squares
+
+
+def _n_r_squared(effects: Floats, centred: Floats) -> ChiSquareTest | None:
+    if not len(effects):
+        return None
+    variance = centred @ centred / len(centred)
+    statistic = effects @ effects / variance if variance > NEGLIGIBLE else 0.0
+    return chi_square_test(statistic, len(effects))
+
+
+def _allowing_for_leverage(on_columns: _Columns, squares: Floats) -> float:
+    """Residuals in a small group mirror one another, which inflates n R² by 1 / (1 - leverage)."""
+    residuals, test = on_columns.residuals, on_columns.test(squares)
+    assert test is not None
+    leverage = residuals.rows.leverage * residuals.is_usable
+    typical = leverage @ leverage / (leverage.sum() or 1)
+    return chi_square_test(test.statistic * (1 - typical), test.df).p_value
+
+
+def _on_fitted(residuals: Residuals, squares: Floats) -> tuple[ChiSquareTest | None, Floats]:
+    """Find spread that is widest at both ends or in the middle, which Breusch-Pagan misses."""
+    if residuals.fitted is None:
+        return None, squares
+    columns = np.array([residuals.fitted, _centred_squares(residuals.fitted)])
+    whitening = inverse_root(columns @ columns.T / residuals.n) / math.sqrt(residuals.n)
+    effects = columns @ squares @ whitening
+    return _n_r_squared(effects, squares), whitening @ effects @ columns
+
+
+def _sd_ratio(residuals: Residuals, predicted: Floats) -> float:
+    predicted = predicted[residuals.is_usable]
+    standardized = residuals.standardized[residuals.is_usable]
+    low, high = np.quantile(predicted, [0.2, 0.8])
+    # Rows of one group tie apart from rounding, and stay together.
+    middle, slack = predicted.mean(), 1e-6 * predicted.std()
+    narrow = standardized[predicted <= min(low, middle) + slack]
+    wide = standardized[predicted >= max(high, middle) - slack]
+    return math.sqrt(_ratio(wide @ wide / len(wide), narrow @ narrow / len(narrow)))
+
+
+def _ratio(a: float, b: float) -> float:
+    """Return the larger over the smaller."""
+    return float(max(a, b) / min(a, b)) if min(a, b) > NEGLIGIBLE * max(a, b) else math.inf
+
+
+def _robust_errors(fit: Fit) -> RobustErrors:
+    try:
+        robust = fit.with_errors("hc3")
+    except ModelError:  # A row has leverage 1.
+        robust = fit.with_errors("hc1")
+    pairs = list(zip(fit.coefficients(), robust.coefficients(), strict=True))
+    pairs = pairs[fit.model.has_intercept :]
+    before, after = max(pairs, key=lambda pair: _ratio(pair[0].std_error, pair[1].std_error))
+    alpha = 1 - fit.level
+    return RobustErrors(
+        errors=robust.errors,
+        term=before.term,
+        classical=before.std_error,
+        robust=after.std_error,
+        changed=tuple(
+            a.term
+            for a, b in pairs
+            if a.p_value is not None
+            and b.p_value is not None
+            and (a.p_value < alpha) != (b.p_value < alpha)
+        ),
+    )
