@@ -18,6 +18,11 @@ def strings(texts: Iterable[str]) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
 
 
+def from_numpy(values: NDArray[Any]) -> pa.Array:
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
+
+
 def flags(array: pa.Array) -> Flags:
     """Return a Boolean array's values, with False for nulls."""
     return to_numpy(array.cast(pa.uint8()), np.bool_, null=False)
@@ -25,18 +30,15 @@ def flags(array: pa.Array) -> Flags:
 
 def to_numpy(array: pa.Array | pa.ChunkedArray, dtype: type[Any], *, null: float) -> NDArray[Any]:
     """Copy an array of numbers, with `null` in place of its nulls."""
-    values = np.empty(len(array), dtype)
-    start = 0
-    for chunk in array.chunks if isinstance(array, pa.ChunkedArray) else [array]:
-        if len(chunk):
-            part = values[start : start + len(chunk)]
-            stored = np.dtype(chunk.type.to_pandas_dtype())
-            part[:] = np.frombuffer(
-                chunk.buffers()[1], stored, len(chunk), chunk.offset * stored.itemsize
-            )
-            if chunk.null_count:
-                part[flags(chunk.is_null())] = null
-            start += len(chunk)
+    # In one piece, because each NumPy call may wait for the interpreter's lock.
+    whole = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    if not len(whole):
+        return np.empty(0, dtype)
+    stored = np.dtype(whole.type.to_pandas_dtype())
+    view = np.frombuffer(whole.buffers()[1], stored, len(whole), whole.offset * stored.itemsize)
+    values = view.astype(dtype)
+    if whole.null_count:
+        values[flags(whole.is_null())] = null
     return values
 
 
@@ -50,6 +52,12 @@ def select(array: pa.Array, chosen: Flags) -> pa.Array:
 def matches(texts: pa.Array, pattern: str) -> Flags:
     """Say which texts match the pattern as a whole, ignoring case."""
     return flags(pc.match_substring_regex(texts, f"(?i)^(?:{pattern})$"))
+
+
+def occurring(texts: pa.Array, characters: str) -> list[str]:
+    """Return those of the characters that some text holds. The array must not be a slice."""
+    data = bytes(texts.buffers()[2] or b"") if len(texts) else b""
+    return [character for character in characters if character.encode() in data]
 
 
 def among(texts: pa.Array, choices: Iterable[str]) -> Flags:

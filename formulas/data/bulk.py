@@ -1,43 +1,48 @@
 """Large text files with regular rows, read by Arrow outside the interpreter's lock."""
 
 import codecs
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
 from ..arrays import Flags
+from ..errors import DataError
 from .arrow import flags, matches, select, strings, to_numpy
 from .cells import Request, from_texts
 from .columns import column_of_cells, numeric_column
 from .content import Content
-from .dialect import Dialect, file_rows, split_rows
-from .layout import Layout, is_foot
+from .dialect import Dialect, split_rows
+from .layout import Layout, data_rows
 from .missing import missing_codes
 from .numerals import are_bare, marks_shown
-from .settings import DecimalMark
+from .settings import DecimalMark, ReadSettings
 from .table import Column
 
 
 def read_in_bulk(
-    content: Content, dialect: Dialect, layout: Layout, requests: dict[int, Request]
+    content: Content,
+    dialect: Dialect,
+    layout: Layout,
+    requests: dict[int, Request],
+    notes: list[str],
 ) -> Iterator[Column] | None:
     """Read the columns, or return None if some row needs a closer look."""
-    quotes = sum(
-        block.count(quote)
-        for block in content.blocks()
-        if (quote := dialect.quote.encode()) in block
-    )
-    widths = {len(cells) for cells in layout.sample}
-    if quotes % 2 or len(widths) > 1 or not _is_plain(content, dialect, layout):
+    quote = dialect.quote.encode()
+    quotes = sum(block.count(quote) for block in content.blocks() if quote in block)
+    width, *other_widths = {len(cells) for cells in layout.sample}
+    if quotes % 2 or other_widths or any(layout.header[width:]):
         return None
-    (width,) = widths
-    if any(layout.header[width:]):
+    size = _size_without_foot(content, dialect, layout, notes)
+    if size is None:
         return None
-    reader = _Reader(content, dialect, layout, width, has_quotes=quotes > 0)
+    reader = _Reader(content, dialect, layout, width=width, size=size, has_quotes=quotes > 0)
     marks = {at: mark for at in requests if (mark := _bare_mark(layout, at, requests[at]))}
     mark = Counter(marks.values()).most_common(1)[0][0] if marks else "point"
     floats = {at for at in marks if marks[at] == mark}
@@ -61,17 +66,23 @@ def read_in_bulk(
 
 class _Reader:
     def __init__(
-        self, content: Content, dialect: Dialect, layout: Layout, width: int, *, has_quotes: bool
+        self,
+        content: Content,
+        dialect: Dialect,
+        layout: Layout,
+        *,
+        width: int,
+        size: int,
+        has_quotes: bool,
     ) -> None:
-        self._content, self._names = content, [str(at) for at in range(width)]
-        first_line = next(line for line, _ in file_rows(content, dialect) if line > layout.line)
+        self._content, self._size = content, size
+        self._names = [str(at) for at in range(width)]
         self._read_options = csv.ReadOptions(
-            skip_rows=first_line - 1,
+            skip_rows=layout.start - 1,
             column_names=self._names,
-            block_size=max(2**20, 2000 * width),
-            encoding=codecs.lookup(dialect.encoding)
-            .name.replace("utf-8", "utf8", 1)
-            .removesuffix("-sig"),
+            block_size=max(2**22, 2000 * width),
+            encoding=dialect.encoding,
+            use_threads=False,  # Threads cost more processor time and memory than they save.
         )
         self._parse_options = csv.ParseOptions(
             delimiter=dialect.delimiter,
@@ -90,17 +101,22 @@ class _Reader:
             null_values=codes,
             decimal_point="," if mark == "comma" else ".",
         )
+        # The blocks' small arrays share memory pages, which would be freed only with the last
+        # column; joined in runs, each column's memory is freed as soon as it is converted.
+        runs = []
         with self._stream() as stream:
-            table = csv.read_csv(stream, self._read_options, self._parse_options, options)
-        return dict(zip(positions, table.columns, strict=True))
+            batches = csv.open_csv(stream, self._read_options, self._parse_options, options)
+            while run := list(islice(batches, 16)):
+                runs.append(pa.Table.from_batches(run).combine_chunks())
+        return dict(zip(positions, pa.concat_tables(runs).columns, strict=True))
 
     def filled_rows(self, arrays: dict[int, pa.ChunkedArray]) -> Flags | None:
         """Mark the rows that have something in any column; None if all of them do."""
-        if any(array.type == pa.float64() and not array.null_count for array in arrays.values()):
-            return None
-        empty = np.logical_and.reduce([_are_blank(array) for array in arrays.values()])
-        if not empty.any():
-            return None
+        empty = np.ones(len(next(iter(arrays.values()))), dtype=bool)
+        for array in sorted(arrays.values(), key=lambda array: array.type != pa.float64()):
+            empty &= _are_blank(array)
+            if not empty.any():
+                return None
         options = csv.ConvertOptions(
             column_types=dict.fromkeys(self._names, pa.string()), check_utf8=False
         )
@@ -117,7 +133,8 @@ class _Reader:
 
     def _stream(self) -> pa.NativeFile:
         held = self._content.held
-        return pa.OSFile(str(self._content.path)) if held is None else pa.BufferReader(held)
+        file = pa.OSFile(str(self._content.path)) if held is None else pa.BufferReader(held)
+        return file.get_stream(0, self._size)
 
 
 def _column(
@@ -149,17 +166,27 @@ def _are_blank(array: pa.Array | pa.ChunkedArray) -> Flags:
     return flags(array.is_null()) if array.type == pa.float64() else matches(array, r"[\s\pZ]*")
 
 
-def _is_plain(content: Content, dialect: Dialect, layout: Layout) -> bool:
-    """Say whether the file ends in data and has no spaces before quotes, which Arrow would keep."""
+def _size_without_foot(
+    content: Content, dialect: Dialect, layout: Layout, notes: list[str]
+) -> int | None:
+    """Count the bytes up to the last row of data; None if the file's end does not show it."""
     with content.open() as stream:
-        mark = stream.read(2) if dialect.encoding.upper() == "UTF-16" else b""
+        order_mark = stream.read(2) if codecs.lookup(dialect.encoding).name == "utf-16" else b""
         stream.seek(max(2, content.size - 2**16) // 2 * 2)
-        tail = (mark + stream.read()).decode(dialect.encoding, errors="ignore")
+        tail = (order_mark + stream.read()).decode(dialect.encoding, errors="ignore")
+    # Arrow keeps the quotes of a cell that starts with a space.
     if dialect.delimiter == " " or f"{dialect.delimiter} {dialect.quote}" in tail:
-        return False
-    last = tail.rstrip(f" \r\n{dialect.delimiter}\t").splitlines()[-1:]
-    if not last or last[0].count(dialect.quote) % 2:
-        return bool(last)
-    cells = next(split_rows(iter(last), dialect))[1]
-    cells = [*cells, *[""] * (len(layout.header) - len(cells))]
-    return not is_foot(cells, layout, after_gap=True)
+        return None
+    lines = io.StringIO(tail, newline="").readlines()[1:][-200:]
+    while "".join(lines).count(dialect.quote) % 2:
+        del lines[0]
+    try:
+        rows = list(split_rows(iter(lines), dialect))
+        kept = list(data_rows(rows, replace(layout, start=1), ReadSettings(), notes, unit="line"))
+    except DataError:
+        return None
+    if len(kept) < 2:
+        return None
+    foot = next((line for line, _ in rows if line > kept[-1][0]), len(lines) + 1)
+    preamble = len("".encode(dialect.encoding))
+    return content.size - len("".join(lines[foot - 1 :]).encode(dialect.encoding)) + preamble

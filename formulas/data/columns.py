@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ..arrays import Flags, Floats, Integers
 from ..errors import DataError
-from .arrow import among, matches, to_numpy
+from .arrow import among, flags, from_numpy, matches, select, strings, to_numpy
 from .cells import Cells, Request, from_objects, from_texts
 from .dates import are_dates, are_times, read_dates, read_times
 from .missing import (
@@ -51,11 +51,15 @@ def column_of_array(array: pa.Array | pa.ChunkedArray, request: Request) -> Colu
         whole = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
         codes = to_numpy(whole.indices, np.int64, null=-1)
         return ordered_factor(codes, whole.dictionary.to_pylist(), request)
-    elif types.is_nested(kind):
+    elif types.is_decimal(kind):  # Through text, which rounds correctly.
+        request = replace(request, settings=replace(request.settings, decimal="point"))
+    try:
+        texts = array.cast(pa.large_string())
+    except pa.ArrowException as error:
         raise DataError(
-            f"Column {request.name!r} holds lists or records. Give each value a column of its own."
-        )
-    return column_of_cells(from_texts(array.cast(pa.large_string()), request))
+            f"Column {request.name!r} holds {kind}. Convert it to numbers or text."
+        ) from error
+    return column_of_cells(from_texts(texts, request))
 
 
 def column_of_cells(all_cells: Cells) -> Column:
@@ -81,11 +85,12 @@ def column_of_cells(all_cells: Cells) -> Column:
             reading = _phrase("times, as days", *missing_remarks(tally))
             values = cells.spread(read_times(cells))
             return NumericColumn(name=request.name, values=values, reading=reading)
-        for kind, fitting in (("numbers", are_numbers), ("dates", dates), ("times", times)):
-            _refuse_strays(cells, kind, fitting)
     except DataError:
         if not request.is_group:  # As names of groups, any texts will do.
             raise
+    if not request.is_group:
+        for kind, fitting in (("numbers", are_numbers), ("dates", dates), ("times", times)):
+            _refuse_strays(cells, kind, fitting)
     check_na_is_no_region(all_cells)
     return _text_factor(
         *drop_codes(all_cells, missing_codes(request.settings, among_numbers=False))
@@ -105,8 +110,10 @@ def ordered_factor(codes: Integers, levels: Sequence[object], request: Request) 
     cells = from_objects(levels, request)
     cells = replace(cells, codes=np.append(cells.codes, -1)[codes])
     cells, tally = drop_codes(cells, ["", *request.settings.missing])
-    if len(cells.texts) and all(isinstance(level, bool) for level in levels):
-        return _logical_column(np.append(_truth(cells.texts), -1)[cells.codes], request, [])
+    if all(isinstance(level, bool) for level in levels):
+        return _logical_column(
+            np.append(among(cells.texts, ["TRUE"]), -1)[cells.codes], request, []
+        )
     factor = _factor(cells, np.arange(len(cells.texts)), tally)
     has_numbers = len(factor.levels) == len(cells.stored) and not np.isnan(cells.stored).any()
     return replace(factor, numbers=tuple(cells.stored.tolist())) if has_numbers else factor
@@ -120,9 +127,12 @@ def _refuse_strays(cells: Cells, kind: str, fitting: Flags) -> None:
     strays = int(counts[~fitting].sum())
     if strays <= counts[fitting].sum() or 2 * fitting.sum() > len(fitting):
         others = f", and {strays - 1:,} more that cannot be read as such" if strays > 1 else ""
+        is_on_top = strays <= 2 and np.append(~fitting, False)[cells.codes[:strays]].all()
+        units = " If units or questions stand under the header, give --start." if is_on_top else ""
         raise cells.refusal(
             f"holds {kind}, but has {cells.first(~fitting)}{others}. Correct the data, declare a "
             "code for missing values with --missing, or use factor() if these are categories."
+            + units
         )
 
 
@@ -163,33 +173,29 @@ def _date_column(days: Floats, request: Request, remarks: list[str]) -> Column:
 
 
 def _text_factor(cells: Cells, tally: Counter[str], numbers: Floats | None = None) -> FactorColumn:
-    keys = pa.table({"folded": pc.utf8_lower(cells.texts), "exact": cells.texts})
-    ranking = pc.sort_indices(keys, [("folded", "ascending"), ("exact", "ascending")])
-    order = to_numpy(ranking, np.int64, null=0)
-    if numbers is not None:
-        order = order[np.argsort(numbers[order], kind="stable")]
-    return _factor(cells, order, tally)
+    if not flags(pc.string_is_ascii(cells.texts)).all():
+        composed = (unicodedata.normalize("NFC", text) for text in cells.texts.to_pylist())
+        cells = replace(cells, texts=strings(composed))
+    keys = {} if numbers is None else {"number": from_numpy(numbers)}
+    keys |= {"folded": pc.utf8_lower(cells.texts), "exact": cells.texts}
+    order = pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys])
+    return _factor(cells, to_numpy(order, np.int64, null=0), tally)
 
 
 def _factor(cells: Cells, order: Integers, tally: Counter[str]) -> FactorColumn:
-    """Make a level of each text, in the given order; those that look the same are one level."""
-    texts = cells.texts.to_pylist()
-    levels: dict[str, int] = {}
-    positions = np.full(len(texts) + 1, -1, dtype=np.int32)
-    positions[order] = [
-        levels.setdefault(unicodedata.normalize("NFC", texts[at]), len(levels))
-        for at in order.tolist()
-    ]
+    """Make a level of each text, in the given order. Trimming may have made some of them equal."""
+    encoded = pc.dictionary_encode(cells.texts.take(from_numpy(order)))
+    levels, positions = encoded.dictionary, np.full(len(order) + 1, -1, dtype=np.int32)
+    positions[order] = to_numpy(encoded.indices, np.int32, null=-1)
     remarks = ["padding trimmed"] * cells.was_padded + missing_remarks(tally)
-    folded: dict[str, str] = {}
-    for level in levels:
-        if (twin := folded.setdefault(level.casefold(), level)) != level:
-            remarks.append(f"“{twin}” and “{level}” differ only in case")
-            break
+    folded = to_numpy(pc.dictionary_encode(pc.utf8_lower(levels)).indices, np.int32, null=-1)
+    if len(twins := np.flatnonzero(np.bincount(folded) > 1)):
+        one, another = select(levels, folded == twins[0]).to_pylist()[:2]
+        remarks.append(f"“{one}” and “{another}” differ only in case")
     return FactorColumn(
         name=cells.request.name,
         codes=positions[cells.codes],
-        levels=tuple(levels),
+        levels=tuple(levels.to_pylist()),
         reading=_phrase("categories", *remarks),
     )
 

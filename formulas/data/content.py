@@ -7,16 +7,20 @@ import io
 import lzma
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from ..errors import DataError, nearest
 
 # Large, because a thread may wait 5 ms for the interpreter's lock after every block.
 BLOCK_BYTES = 2**23
-_PACKED = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_PACKED: dict[bytes, Callable[[BinaryIO], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
 
 
 class Content:
@@ -31,7 +35,7 @@ class Content:
             if self.head(len(signature)) == signature:
                 try:
                     with self.open() as packed, unpack(packed) as stream:
-                        self.held = self._unpacked(_blocks(stream))  # type: ignore[arg-type]
+                        self.held = self._unpacked(_blocks(stream))
                 except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
                     raise DataError(
                         f"{name} cannot be unpacked ({error}). Copy it again."

@@ -21,20 +21,20 @@ _CLOCK = (
     r"[ \x{a0}\x{202f}]?(?:(?P<half>[ap])\.?m\.?)?"
 )
 _ZONE = r" ?(?:z|utc|gmt)?(?:(?P<east>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?"
-_GAP = r"(?:st|nd|rd|th)?(?:[-/]|[.,]? |\.|)"
+_GAP = r"(?:[-/]|[.,]? |\.|)"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = (
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-    rf"(?P<first>\d{{4}}\b|\d\d?|{_MONTH}){_GAP}(?P<middle>\b\d\d?|{_MONTH}){_GAP}"
+    rf"(?P<first>\d{{4}}|{_DAY}|{_MONTH}){_GAP}(?P<middle>\b{_DAY}\b|{_MONTH}){_GAP}"
     rf"(?P<last>\d{{4}}|\d\d?)(?:(?:t|,? +){_CLOCK}{_ZONE})?"
 )
-_JOINED = r".*[0-9][-/., a-z]+[0-9]+[-/., a-z]+[0-9].*|.*[a-z].*"
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 def are_dates(texts: pa.Array) -> Flags:
     """Say which texts are shaped like dates, whether or not such a day exists."""
     numbered = r"\d\d?[-/. ]+\d\d?[-/. ]+\d"  # 1.2.3 and 1-2-3 are codes, not dates
-    return matches(texts, _DATE) & matches(texts, _JOINED) & ~matches(texts, numbered)
+    return matches(texts, _DATE) & ~matches(texts, numbered)
 
 
 def are_times(texts: pa.Array) -> Flags:
@@ -111,8 +111,9 @@ def _number(texts: pa.Array) -> Floats:
     """Read digits as they stand, a month's name as its number, and an absent part as 0."""
     months = pc.index_in(pc.utf8_slice_codeunits(texts, 0, 3), value_set=strings(_MONTHS))
     values: Floats = to_numpy(months, np.float64, null=-1) + 1
-    digits = matches(texts, r"[\d.]+")
-    values[digits] = to_numpy(select(texts, digits).cast(pa.float64()), np.float64, null=0)
+    written = matches(texts, r"\d.*")
+    digits = pc.ascii_rtrim(select(texts, written), "stndrh")
+    values[written] = to_numpy(digits.cast(pa.float64()), np.float64, null=0)
     return values
 
 

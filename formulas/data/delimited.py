@@ -52,7 +52,7 @@ class DelimitedTable(BaseTable):
             for position, request in requests.items()
         }
         if self._content.size > BULK_BYTES and not self.settings.rows:
-            columns = read_in_bulk(self._content, self._dialect, self._layout, requests)
+            columns = read_in_bulk(self._content, self._dialect, self._layout, requests, self.notes)
             if columns is not None:
                 return columns
         return self._read_by_row(requests)
@@ -112,5 +112,5 @@ def _has_row_names(content: Content, dialect: Dialect, layout: Layout) -> bool:
 
 def _starts_quoted(content: Content, dialect: Dialect, layout: Layout) -> bool:
     unquoted = file_rows(content, replace(dialect, quote="\x1d"))
-    first = next(cells for line, cells in unquoted if line > layout.line and not is_empty(cells))
+    first = next(cells for line, cells in unquoted if line >= layout.start and not is_empty(cells))
     return bool(first[0].startswith(dialect.quote))

@@ -47,7 +47,7 @@ def find_dialect(content: Content, settings: ReadSettings) -> Dialect:
         size += len(lines[-1])
         if size > 10_000 and len(lines) >= 10:
             break
-    if re.search("[\x00-\x08]", "".join(lines)):
+    if len(re.findall("[\x00-\x08]", "".join(lines))) > 1 + size / 50:
         raise _not_text(content)
     declared = re.fullmatch(r'"?sep=(.)"?\1*', lines[0]) if lines else None
     given = _delimiter(settings.delimiter) if settings.delimiter else declared and declared[1]

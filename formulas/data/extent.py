@@ -9,10 +9,10 @@ from .content import Content
 MAX_CELLS = 30_000_000
 """From A1 to the last row and column with a value, since a sheet is loaded as a full rectangle."""
 
-_FILLED_CELL = rb'c r="%b"[^>]*+(?<!/)>'
+_FILLED_CELL = rb' r="%b"[^>]*+(?<!/)>'
 _WIDE = re.compile(_FILLED_CELL % rb"([A-Z]{2,})\d+")
 _LONG = re.compile(_FILLED_CELL % rb"[A-Z]+(\d{4,})")
-_ODS_PART = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^>]*)?>")
+_ODS_PART = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)([\s/][^>]*)?>")
 _ODS_REPEAT = re.compile(rb"""number-(?:rows|columns)-repeated=["'](\d{1,18})""")
 
 

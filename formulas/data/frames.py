@@ -76,7 +76,9 @@ def r_data_set(source: str) -> pd.DataFrame:
 def _column(series: "pd.Series[Any]", request: Request) -> Column:
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        return ordered_factor(series.cat.codes.to_numpy(), dtype.categories.tolist(), request)
+        return ordered_factor(
+            series.cat.codes.to_numpy(np.int64), dtype.categories.tolist(), request
+        )
     if isinstance(dtype, pd.SparseDtype):
         return _column(pd.Series(np.asarray(series)), request)
     if isinstance(dtype, pd.PeriodDtype):

@@ -9,14 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Flags, Floats
-from .arrow import flags, matches, select, to_numpy
+from .arrow import flags, matches, occurring, select, to_numpy
 from .cells import Cells
 from .settings import DecimalMark
 
-_SPACE = "[ \u00a0\u2009\u202f]"
-_MINUS = "[−–‐‑－]"
-_SIGN = f"(?:[-+]|{_MINUS})"
-_CURRENCY = "[$€£¥₹₩₽₺₪]"
+_SPACES, _MINUSES, _CURRENCIES = " \u00a0\u2009\u202f", "−–‐‑－", "$€£¥₹₩₽₺₪"
+_SPACE, _SIGN, _CURRENCY = f"[{_SPACES}]", f"[-+{_MINUSES}]", f"[{_CURRENCIES}]"
 _MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 
 
@@ -98,8 +96,7 @@ def check_units(cells: Cells) -> None:
             f"has {cells.first(percent)} but {cells.first(~percent)}. "
             "Write all of its values with a per cent sign, or none."
         )
-    priced = select(cells.texts, matches(cells.texts, f".*{_CURRENCY}.*"))
-    signs = pc.unique(pc.extract_regex(priced, f"(?P<sign>{_CURRENCY})").field(0)).to_pylist()
+    signs = occurring(cells.texts, _CURRENCIES)
     if len(signs) > 1:
         one, another = (cells.first(flags(pc.match_substring(cells.texts, s))) for s in signs[:2])
         raise cells.refusal(f"has {one} but {another}. Convert its values to one currency.")
@@ -113,22 +110,18 @@ def _read(cells: Cells, mark: DecimalMark) -> Numerals:
     dressed = written & ~bare
     dressed[dressed] = matches(select(cells.texts, dressed), _dressed(mark))
     plain, fancy = select(cells.texts, bare), select(cells.texts, dressed)
-    signs = {
-        "thousands separators": f"[0-9](?:[{thousands}'’]|{_SPACE})[0-9]",
-        "per cent signs removed": "%",
-        "currency signs removed": _CURRENCY,
-        "brackets as minus signs": r"\(",
+    dress = occurring(fancy, f"{thousands}'’{_SPACES}%{_CURRENCIES}(){_MINUSES}")
+    remarks = {
+        "decimal commas": mark == "comma" and (occurring(plain, ",") or occurring(fancy, ",")),
+        "thousands separators": {thousands, *"'’"} & {*dress}
+        or ({*_SPACES} & {*dress} and matches(fancy, f".*[0-9]{_SPACE}[0-9].*").any()),
+        "per cent signs removed": "%" in dress,
+        "currency signs removed": {*_CURRENCIES} & {*dress},
+        "brackets as minus signs": "(" in dress,
     }
-    remarks = [remark for remark, sign in signs.items() if _occurs(sign, fancy)]
-    if mark == "comma" and (_occurs(",", plain) or _occurs(",", fancy)):
-        remarks.insert(0, "decimal commas")
-    fancy = pc.replace_substring_regex(fancy, rf"{_MINUS}|\(", "-")
-    fancy = pc.replace_substring_regex(fancy, f"[{thousands}'’%)]|{_SPACE}|{_CURRENCY}", "")
+    for character in dress:
+        fancy = pc.replace_substring(fancy, character, "-" if character in f"({_MINUSES}" else "")
     for chosen, texts in ((bare, plain), (dressed, fancy)):
         pointed = pc.replace_substring(texts, decimal, ".") if mark == "comma" else texts
         values[chosen] = to_numpy(pointed.cast(pa.float64()), np.float64, null=np.nan)
-    return Numerals(values, tuple(remarks))
-
-
-def _occurs(pattern: str, texts: pa.Array) -> bool:
-    return bool(pc.any(pc.match_substring_regex(texts, pattern)).as_py())
+    return Numerals(values, tuple(remark for remark, applies in remarks.items() if applies))

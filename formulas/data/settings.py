@@ -15,8 +15,10 @@ class ReadSettings:
     """The sheet of a workbook, by name or by number from 1."""
     header: int | None = None
     """The line of the file, or row of the sheet, that holds the column names."""
+    start: int | None = None
+    """The line or row where the data start, if units or questions stand under the header."""
     rows: int | None = None
-    """Read only this many rows under the header, leaving out totals and notes below them."""
+    """Read only this many rows of data, leaving out totals and notes below them."""
     encoding: str | None = None
     """The text's encoding, such as cp1250; UTF-8, UTF-16 and cp1252 are recognised."""
     delimiter: str | None = None
@@ -31,7 +33,7 @@ class ReadSettings:
     """Codes that are real categories and not missing values, such as NA for North America."""
 
     def __post_init__(self) -> None:
-        for name in ("header", "rows"):
+        for name in ("header", "start", "rows"):
             value = getattr(self, name)
             if value is not None and not (isinstance(value, int) and value >= 1):
                 raise DataError(f"--{name} must be a whole number from 1 up, not {value!r}.")
