@@ -34,7 +34,9 @@ class StatsmodelsEngine:
         solution, model = self.solution, self.solution.design.model
         n, rank, constant = solution.n, solution.rank, int(model.has_intercept)
         ss_error = self._sigma**2 * (n - rank)
-        ss_model = float(np.sum((solution.effects[constant:] * solution.design.scales[-1]) ** 2))
+        ss_model = float(
+            solution.squared_effects[constant:].sum() * solution.design.scales[-1] ** 2
+        )
         r_squared = ss_model / (ss_model + ss_error) if ss_error else 1.0
         slopes = tuple(coefficient(model.columns[j]) for j in solution.kept[constant:])
         overall = self.joint(JointHypothesis(name="model", tested=slopes)) if slopes else None

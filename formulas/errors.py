@@ -32,6 +32,10 @@ class CrossCheckError(TwicefitError):
     """The two engines disagree by more than rounding explains; the command exits with status 1."""
 
 
+class WrongFitWarning(UserWarning):
+    """A statsmodels fit that was handed in for checking has wrong numbers."""
+
+
 def nearest(name: str, choices: Iterable[str], *, kind: str = "choices") -> str:
     """Return the remedy for a mistyped name: the closest choice, or else a list of the choices.
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import rq, solve_triangular
+from scipy.linalg import rq
 from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.sandwich_covariance import S_white_simple
 
@@ -20,6 +20,7 @@ from .model import Model
 from .records import Rows, StandardErrors
 
 _BLOCK_ROWS = 8192
+_REFINEMENTS = 6
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -86,8 +87,10 @@ class LeastSquares:
         is_tall = len(design.outcome) > _BLOCK_ROWS
         blocks = (block for _, block in design.blocks(self.omitted))
         self._rows = np.vstack([_triangle(b) if is_tall else b for b in blocks])
-        self.independence, kept = _decide_rank(_triangle(self._rows), design.raw_lengths)
-        self.solve(kept, is_perfect=bool(self.independence[-1] <= tolerances.ALIASING))
+        self.independence, kept, unexplained = _decide_rank(
+            _triangle(self._rows), design.raw_lengths
+        )
+        self.solve(kept, is_perfect=tolerances.is_perfect(self.independence[-1], unexplained))
 
     def solve(self, kept: Sequence[int], *, is_perfect: bool) -> None:
         """Fit the given columns; called again if the cross-check settles a borderline one."""
@@ -108,11 +111,16 @@ class LeastSquares:
             warnings.simplefilter("ignore")
             results = ols.fit()
         self.coefficients: Floats = results.params
-        self.variance = 0.0 if is_perfect else float(results.scale)
-        triangle = rq(ols.pinv_wexog, mode="economic")[0]
+        residuals = results.resid
+        # A product with the pseudo-inverse is unstable; refitting the residuals mends that.
+        for _ in range(_REFINEMENTS):
+            self.coefficients = self.coefficients + ols.pinv_wexog @ residuals
+            residuals = ols.endog - ols.predict(self.coefficients)
+        self.variance = 0.0 if is_perfect else max(residuals @ residuals / ols.df_resid, 1e-60)
+        triangle, basis = rq(ols.pinv_wexog, mode="economic")
         self.transform: Floats = triangle * np.where(triangle.diagonal() < 0, -1, 1)
         """Upper triangular T, with T T' statsmodels' `normalized_cov_params`."""
-        self.effects = solve_triangular(self.transform, self.coefficients)
+        self.squared_effects: Floats = np.square(basis @ ols.endog)
         self._meats: dict[StandardErrors, Floats] = {}
 
     def standardised(self, rows: Floats) -> Floats:
@@ -191,8 +199,8 @@ def _triangle(rows: Floats) -> Floats:
     return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
-def _decide_rank(triangle: Floats, raw_lengths: Floats) -> tuple[Floats, list[int]]:
-    """Return how far each column, and last the outcome, is from the earlier kept ones."""
+def _decide_rank(triangle: Floats, raw_lengths: Floats) -> tuple[Floats, list[int], float]:
+    """Return each column's independence of earlier ones, those kept, and the residual length."""
     width = len(raw_lengths)
     basis, inverse = np.zeros((width, len(triangle))), np.zeros((width, width))
     independence = np.zeros(width)
@@ -213,7 +221,7 @@ def _decide_rank(triangle: Floats, raw_lengths: Floats) -> tuple[Floats, list[in
                 np.append(-coefficients, 1) / length,
             )
             kept.append(j)
-    return independence, kept
+    return independence, kept, float(length)
 
 
 def _require_ordinary_size(name: str, column: Floats) -> None:

@@ -17,3 +17,8 @@ REDUNDANCY = 1e-11
 
 MAGNITUDES = (1e-70, 1e70)
 """The sizes that a column may have, so that every variance fits a float."""
+
+
+def is_perfect(independence: float, unexplained: float) -> bool:
+    """Say whether residuals are only rounding, and nothing beside the outcome's own spread."""
+    return bool(independence <= ALIASING and unexplained <= 1e-7)

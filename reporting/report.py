@@ -21,14 +21,19 @@ _BRIEF_TABLES = ("coefficients", "steps", "predictions")
 
 
 def compose(
-    analysis: Analysis, names: Names, provenance: Provenance, *, title: str | None
+    analysis: Analysis,
+    names: Names,
+    provenance: Provenance,
+    *,
+    title: str | None,
+    preface: tuple[Block, ...],
 ) -> Document:
     fit = analysis.fit
     results = Section("Results", _results(analysis, names), key="results")
     worked = [worked_section(analysis.worked, fit, names)] if analysis.worked else []
     assumptions = assumptions_section(analysis.assessment, names)
     sections = [
-        _summary(analysis, names),
+        Section("Summary", (*preface, _summary(analysis, names)), key="summary"),
         method_section(analysis, names, provenance.software),
         results,
         *worked,
@@ -65,7 +70,7 @@ def _title(analysis: Analysis, names: Names) -> str:
     return apa.title_case(f"Regression of {outcome} on {on}")
 
 
-def _summary(analysis: Analysis, names: Names) -> Section:
+def _summary(analysis: Analysis, names: Names) -> Bullets:
     model = analysis.fit.model
     dropped = model.sample.n_read - model.sample.n
     sample = say(
@@ -82,7 +87,7 @@ def _summary(analysis: Analysis, names: Names) -> Section:
         summary_warning(analysis.assessment, names),
         agreement_line(analysis.cross_check),
     )
-    return Section("Summary", (Bullets(tuple(filter(None, lines))),), key="summary")
+    return Bullets(tuple(filter(None, lines)))
 
 
 def _results(analysis: Analysis, names: Names) -> tuple[Block, ...]:

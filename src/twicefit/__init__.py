@@ -17,13 +17,16 @@ from .formulas.errors import (
     ModelError,
     OutputError,
     TwicefitError,
+    WrongFitWarning,
 )
 
 if TYPE_CHECKING:
+    from .adoption import from_statsmodels
     from .calculators.dist import dist
     from .calculators.power import power
     from .calculators.simulate import simulate
     from .calculators.summary import summary
+    from .nist import accuracy
     from .result import Result, fit
 
 __version__ = "0.1.0"
@@ -37,8 +40,11 @@ __all__ = [
     "OutputError",
     "Result",
     "TwicefitError",
+    "WrongFitWarning",
+    "accuracy",
     "dist",
     "fit",
+    "from_statsmodels",
     "power",
     "simulate",
     "summary",
@@ -47,8 +53,10 @@ __all__ = [
 # Imported on first use, so that the command starts without the numerical libraries.
 _MODULES = {
     "Result": "result",
+    "accuracy": "nist",
     "dist": "calculators.dist",
     "fit": "result",
+    "from_statsmodels": "adoption",
     "power": "calculators.power",
     "simulate": "calculators.simulate",
     "summary": "calculators.summary",

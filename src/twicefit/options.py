@@ -106,6 +106,10 @@ class Options(ReadSettings):
     title: Annotated[str | None, Parameter(group=_WORDING)] = None
     """The report's title."""
 
+    @property
+    def errors(self) -> Literal["classical", "hc0", "hc1", "hc2", "hc3", "cluster"]:
+        return "cluster" if self.cluster is not None else self.se or "classical"
+
     def check(self) -> None:
         """Refuse values that no data could make sense of."""
         if not 0.5 <= self.level <= 0.999999:

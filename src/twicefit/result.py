@@ -17,7 +17,7 @@ from twicefit.formulas.forecasts import forecast
 from twicefit.formulas.hypothesis_tests import run_test
 from twicefit.formulas.progress import announce
 from twicefit.formulas.worked import work_through
-from twicefit.reporting.document import Document, Paragraph
+from twicefit.reporting.document import Block, Document, Paragraph
 from twicefit.reporting.questions import test_blocks
 from twicefit.reporting.report import compose
 from twicefit.reporting.resampling import bootstrap_blocks, permutation_blocks
@@ -54,9 +54,8 @@ class Result(Output):
 
     def __init__(self, problem: Problem) -> None:
         self._problem, self._options = problem, problem.options
-        errors = "cluster" if self._options.cluster is not None else self._options.se
         self._fit = CheckedFit.of(
-            problem.models[-1], errors=errors or "classical", level=self._options.level
+            problem.models[-1], errors=self._options.errors, level=self._options.level
         )
         # The user's own questions come first, so that a mistake in one shows at once.
         self._fit.settled(self._answer_questions)
@@ -215,8 +214,16 @@ class Result(Output):
 
     def _compose(self) -> Document:
         return compose(
-            self.analysis, self._problem.names, provenance(self._problem), title=self._options.title
+            self.analysis,
+            self._problem.names,
+            provenance(self._problem),
+            title=self._options.title,
+            preface=self._preface(),
         )
+
+    def _preface(self) -> tuple[Block, ...]:
+        """Return what the Summary must say before anything else."""
+        return ()
 
     def _inputs(self) -> tuple[Path, ...]:
         return self._problem.files

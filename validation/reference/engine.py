@@ -60,8 +60,8 @@ class ReferenceEngine:
     def rounding(self) -> float:
         """The relative error that rounding could leave in a float64 fit's SEs."""
         solution = self.solution
-        outcome = 0 if solution.is_perfect else 1 / solution.independence[-1]
-        return float(_ROUNDING * (self._condition + outcome))
+        yardstick = solution.total_length if solution.is_perfect else solution.residual_length
+        return float(_ROUNDING * (self._condition + solution.gross_length / (yardstick or 1)))
 
     @property
     def robust_fragility(self) -> float:
@@ -146,12 +146,17 @@ class ReferenceEngine:
     def estimates(
         self, combinations: Sequence[Combination], linear: Linear, family: Family | None
     ) -> list[Estimate]:
-        gaps, df = _gaps(combinations, linear).high, self.df_error
+        gaps, df, values = _gaps(combinations, linear).high, self.df_error, linear.values.high
+        if self.solution.is_perfect:
+            # An estimate no larger than the residuals' rounding could make it is 0.
+            rounding = 4 * self.solution.residual_length * float(self.solution.units[-1])
+            lengths = np.sqrt(np.square(linear.directions.high).sum(axis=1))
+            values = np.where(np.abs(values) > rounding * lengths, values, 0.0)
         return [
             self._t_test(each, value, gap, error, df, family)
             for each, value, gap, error in zip(
                 combinations,
-                linear.values.high.tolist(),
+                values.tolist(),
                 gaps.tolist(),
                 linear.std_errors.tolist(),
                 strict=True,
@@ -225,8 +230,9 @@ class ReferenceEngine:
         directions = accurate_product(rows, solution.transform, cancellation=1e6 * self._condition)
         values = accurate_product(rows, solution.coefficients, cancellation=1e18)[:, 0]
         lengths = np.sqrt(np.square(directions.high).sum(axis=1))
-        noise = _OWN_ROUNDING * solution.gross_length + (4 * residual if solution.is_perfect else 0)
-        values = values.times_exact(np.abs(values.high) > noise * lengths)
+        values = values.times_exact(
+            np.abs(values.high) > _OWN_ROUNDING * solution.gross_length * lengths
+        )
 
         variances = (solution.under(self.errors, directions.high) * directions.high).sum(axis=1)
         errors = np.sqrt(np.maximum(variances, 0))

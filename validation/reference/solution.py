@@ -49,14 +49,17 @@ class Solution:
         self.rank = len(self.kept)
         *columns, outcome = factors.projections
         self.independence = np.array([each.independence for each in factors.projections])
-        self.is_perfect = outcome.independence <= tolerances.ALIASING
+        slopes = outcome.effects[design.model.has_intercept :]
+        explained = sum(effect * effect for effect in slopes) >> BITS
         self.gross_length = outcome.gross_length
         self.residual_length = math.sqrt(outcome.residual_square / (1 << BITS))
+        self.total_length = math.sqrt((outcome.residual_square + explained) / (1 << BITS))
+        unexplained = self.residual_length / (self.total_length or 1)
+        self.is_perfect = tolerances.is_perfect(outcome.independence, unexplained)
 
         square = self.units[-1] ** 2 / (1 << BITS)
         self.ss_error = Fraction(0) if self.is_perfect else outcome.residual_square * square
-        slopes = outcome.effects[design.model.has_intercept :]
-        self.ss_model = (sum(effect * effect for effect in slopes) >> BITS) * square
+        self.ss_model = explained * square
 
         self.transform = widened(factors.transform, self.kept, width)
         self.coefficients = widened([outcome.coefficients], self.kept, width)

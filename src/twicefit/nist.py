@@ -1,0 +1,28 @@
+"""`twicefit.accuracy`: the NIST suite, on this installation."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from twicefit.reporting.accuracy import accuracy_document
+from twicefit.reporting.document import Document
+from twicefit.validation.nist.accuracy import Score, run_suite
+
+from .output import Output
+from .provenance import versions
+
+
+class Accuracy(Output):
+    def __init__(self, scores: tuple[Score, ...]) -> None:
+        self.scores = scores
+        self.passed = all(score.meets_target for score in scores)
+
+    def _numbers(self) -> Mapping[str, Any]:
+        return {"passed": self.passed, "datasets": self.scores, "versions": versions()}
+
+    def _compose(self) -> Document:
+        return accuracy_document(self.scores, versions())
+
+
+def accuracy() -> Accuracy:
+    """Fit NIST's 22 linear reference sets, and count the correct digits."""
+    return Accuracy(run_suite())

@@ -1,0 +1,75 @@
+"""The reference engine's building blocks, against Python's fractions."""
+
+import ast
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from twicefit.validation import reference
+from twicefit.validation.reference.slicing import (
+    BLOCK_ROWS,
+    GRAM_BITS,
+    accurate_product,
+    exact_gram,
+)
+from twicefit.validation.reference.values import as_typed
+from twicefit.validation.reference.wide import Wide
+
+exactly = np.vectorize(Fraction, otypes=[object])
+
+
+def test_gram_matrix_has_no_rounding_error():
+    rng = np.random.default_rng(5)
+    block = np.vstack([np.ones(300), rng.uniform(-1, 1, (2, 300)), rng.integers(0, 2, 300)])
+    gram = exact_gram([Wide(block[:, :100]), Wide(block[:, 100:])], 4)
+    assert (gram == exactly(block) @ exactly(block).T * 4**GRAM_BITS).all()
+
+
+def test_gram_matrix_does_not_overflow_on_ten_million_rows():
+    blocks = [Wide(np.ones((1, BLOCK_ROWS)))] * 1300
+    assert exact_gram(blocks, 1).item() == 1300 * BLOCK_ROWS * 4**GRAM_BITS
+
+
+def test_accurate_product_survives_cancellation():
+    rng = np.random.default_rng(6)
+    left, right = rng.normal(size=(1, 50)), rng.normal(size=(50, 1))
+    right[-1] = -(left[0, :-1] @ right[:-1]) / left[0, -1]
+    product = accurate_product(Wide(left), Wide(right), cancellation=1e18).high.item()
+    assert product == pytest.approx(
+        float((exactly(left) @ exactly(right)).item()), rel=1e-14, abs=0
+    )
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["1000000000000.4", "1000000000000.3"],
+        ["3e-37", "1.25e-36"],
+        ["2.5e30", "0"],
+        ["0"] * 300 + ["7", "0.125"],
+        ["12000"] * 300 + ["0.001"],
+    ],
+)
+def test_typed_decimals_are_recovered(texts):
+    values = as_typed(np.array(texts, dtype=float))
+    assert list(exactly(values.wide.high) * values.unit) == [Fraction(text) for text in texts]
+
+
+def test_computed_floats_stay_as_they_are():
+    thirds = np.array([1 / 3, 2 / 3])
+    assert (as_typed(thirds).floats() == thirds).all()
+
+
+def test_reference_engine_uses_none_of_numpys_solvers():
+    # import-linter bars statsmodels, patsy and scipy, but cannot see inside numpy.
+    modules = list(Path(reference.__file__).parent.glob("*.py"))
+    nodes = [node for module in modules for node in ast.walk(ast.parse(module.read_text("utf-8")))]
+    names = {getattr(node, field, None) for node in nodes for field in ("attr", "module", "name")}
+    assert len(modules) > 5
+    assert not [
+        name
+        for name in filter(None, names)
+        if {"linalg", "polyfit", "polynomial"} & set(name.split("."))
+    ]
