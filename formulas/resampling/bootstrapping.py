@@ -139,11 +139,15 @@ def _limits(
         "normal": [intervals.Simulated(k * spread.value, z * spread.mc_error) for k in (-z, z)],
         "bca": [intervals.bca(ordered, acceleration, share) for share in shares],
     }
-    limits = {}
+    limits: dict[str, float] = {}
+    # With discrete data a limit can be exactly 0, and rounding must not give it a sign.
+    noise = plan.TIE * spread.value
     for method, (low, high) in methods.items():
         if low and high:
             for key, limit in ((f"{method}_low", low), (f"{method}_high", high)):
-                limits |= {key: estimate + limit.value, f"{key}_mc_error": limit.mc_error}
+                value = estimate + limit.value
+                limits[key] = value if abs(value) > noise else 0.0
+                limits[f"{key}_mc_error"] = limit.mc_error if limit.mc_error > noise else 0.0
     return limits
 
 

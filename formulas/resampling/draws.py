@@ -1,9 +1,15 @@
 """Orders, signs and case counts: one row for each resample of a batch."""
 
 import numpy as np
+from numpy.random import Generator
 
 from ..arrays import Floats, Integers
 from .plan import generator
+
+_PART_CELLS = 2**15
+"""Counting in parts this small keeps positions within 16 bits, and temporaries in the cache."""
+_FEW_CASES = 2**12
+"""Up to this many, 16 random bits choose a case and are seldom rejected."""
 
 
 def random_orders(n: int, batch: range, seed: int) -> Integers:
@@ -41,6 +47,22 @@ def listed_signs(n: int, batch: range) -> Floats:
 
 def case_counts(n: int, batch: range, seed: int) -> Floats:
     """Return how often each of n cases occurs among n that are drawn with replacement."""
-    cases = generator(seed, batch).integers(n, size=(len(batch), n))
-    cases += n * np.arange(len(batch))[:, None]
-    return np.bincount(cases.ravel(), minlength=cases.size).reshape(-1, n).astype(np.float64)
+    cases = _uniform(n, len(batch) * n, generator(seed, batch)).reshape(-1, n)
+    counts, step = np.zeros(cases.shape), max(_PART_CELLS // n, 1)
+    offsets = np.arange(0, step * n, n, dtype=cases.dtype)[:, None]
+    for start in range(0, len(batch), step):
+        part = cases[start : start + step]
+        part += offsets[: len(part)]
+        np.add.at(counts[start : start + step].ravel(), part.ravel().astype(np.intp), 1.0)
+    return counts
+
+
+def _uniform(n: int, size: int, random: Generator) -> np.ndarray:
+    """Like `random.integers`, but with four draws from each random word where n allows."""
+    if n > _FEW_CASES:
+        return random.integers(n, size=size)
+    values = random.bit_generator.random_raw(size // 4 + 1).view(np.uint16)[:size]
+    values //= 2**16 // n
+    rejected = np.flatnonzero(values >= n)
+    values[rejected] = random.integers(n, size=len(rejected))
+    return values

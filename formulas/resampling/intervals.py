@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from .plan import TIE
 
 _NORMAL = NormalDist()
-_TIE = 1e-9
 
 
 class Simulated(NamedTuple):
@@ -40,7 +40,7 @@ def percentile(ordered: Floats, share: float, variance: float | None = None) -> 
 
 def bca(ordered: Floats, acceleration: float, share: float) -> Simulated | None:
     """Return the BCa limit of the draws less the estimate, unless it lies beyond them."""
-    count, tie = len(ordered), _TIE * (ordered[-1] - ordered[0])
+    count, tie = len(ordered), TIE * (ordered[-1] - ordered[0])
     below = float(np.searchsorted(ordered, [-tie, tie]).mean()) / count
     if not tie or not 0 < below < 1 or math.isnan(acceleration):
         return None

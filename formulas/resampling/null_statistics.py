@@ -3,16 +3,18 @@
 Adding back that model's fitted values would change no test, so only residuals are refitted.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from ..arrays import Floats
+from ..findings.terms import columns_by_term
 from ..model import DesignColumn
 from ..questions import Fit
-from .plan import cluster_totals
+from ..records import Rows
+from . import plan
 
 _LEAST_ERROR = 1e-13
 """Of the residuals' sum of squares: a resample that fits perfectly gets a huge, finite t."""
@@ -32,8 +34,7 @@ class Hypothesis:
 
 
 class _Restriction:
-    def __init__(self, fit: Fit, estimates: Floats, hypothesis: Hypothesis) -> None:
-        rows = fit.rows()
+    def __init__(self, fit: Fit, rows: Rows, estimates: Floats, hypothesis: Hypothesis) -> None:
         places = [fit.estimable.index(column) for column in hypothesis.given + hypothesis.tested]
         directions, triangle = np.linalg.qr(rows.to_coefficients[places].T)
         effects = solve_triangular(triangle, estimates[places], trans="T")
@@ -56,20 +57,20 @@ class _Restriction:
         floor = _LEAST_ERROR * sizes[:, None, None] * np.eye(width)
         roots = np.linalg.cholesky(covariances + floor)
         scores = np.linalg.solve(roots, (effects @ self.directions)[:, :, None])
-        return self._t_or_f(scores[:, -self.df :, 0])
+        return self._t_or_f(np.asarray(scores[:, -self.df :, 0], dtype=np.float64))
 
     def _t_or_f(self, scores: Floats) -> Floats:
         return scores[:, 0] if self.df == 1 else np.mean(scores**2, axis=1)
 
 
 class RowStatistic(_Restriction):
-    def __init__(self, fit: Fit, estimates: Floats, hypothesis: Hypothesis) -> None:
-        super().__init__(fit, estimates, hypothesis)
+    def __init__(self, fit: Fit, rows: Rows, estimates: Floats, hypothesis: Hypothesis) -> None:
+        super().__init__(fit, rows, estimates, hypothesis)
         self._loadings: Floats | None = None
         if fit.errors != "classical":
             power = {"hc2": 0.5, "hc3": 1}.get(fit.errors, 0)
             inflation = self.n / (self.n - self.rank) if fit.errors == "hc1" else 1
-            scale = inflation**0.5 / (1 - fit.rows().leverage) ** power
+            scale = inflation**0.5 / (1 - rows.leverage) ** power
             self._loadings = self.directions.T @ self.basis.T * scale
 
     def of(self, arrangements: np.ndarray) -> Floats:
@@ -91,16 +92,16 @@ class RowStatistic(_Restriction):
 class ClusterStatistic(_Restriction):
     """Works from cluster totals, so that a resample costs nothing for each row."""
 
-    def __init__(self, fit: Fit, estimates: Floats, hypothesis: Hypothesis) -> None:
-        super().__init__(fit, estimates, hypothesis)
-        clusters, basis = fit.model.sample.clusters, np.ascontiguousarray(self.basis)
+    def __init__(self, fit: Fit, rows: Rows, estimates: Floats, hypothesis: Hypothesis) -> None:
+        super().__init__(fit, rows, estimates, hypothesis)
+        clusters, basis = fit.model.sample.clusters, rows.basis
         assert clusters is not None
         groups = len(clusters.levels)
         self._inflation = groups / (groups - 1) * (self.n - 1) / (self.n - self.rank)
-        self._totals = cluster_totals(clusters, self.residuals, basis)
+        self._totals = plan.cluster_totals(clusters, self.residuals, basis)
         self._scores = (self._totals @ self.directions).T
         self._overlaps = np.vstack(
-            [cluster_totals(clusters, basis @ each, basis) for each in self.directions.T]
+            [plan.cluster_totals(clusters, basis @ each, basis) for each in self.directions.T]
         )
 
     def of(self, arrangements: np.ndarray) -> Floats:
@@ -110,14 +111,48 @@ class ClusterStatistic(_Restriction):
         return self._robust(effects, scores @ scores.mT * self._inflation)
 
 
+Statistics = dict[str, RowStatistic | ClusterStatistic]
+
+
+def passes(fit: Fit, hypotheses: Sequence[Hypothesis]) -> Iterator[Statistics]:
+    """Prepare the statistics in groups whose tables fit in memory together."""
+    clusters, rows = fit.model.sample.clusters, fit.rows()
+    if clusters:  # Totals are taken row by row.
+        rows = replace(rows, basis=np.ascontiguousarray(rows.basis))
+    estimates = np.array([row.estimate for row in fit.coefficients()])
+    group, cells = Statistics(), 0
+    for each in hypotheses:
+        needed = table_cells(fit, each)
+        if group and cells + needed > plan.TABLE_CELLS:
+            yield group
+            group, cells = {}, 0
+        kind = ClusterStatistic if clusters else RowStatistic
+        group[each.name], cells = kind(fit, rows, estimates, each), cells + needed
+    if group:
+        yield group
+
+
+def table_cells(fit: Fit, hypothesis: Hypothesis) -> int:
+    sample = fit.model.sample
+    depth = len(sample.clusters.levels) * len(fit.estimable) if sample.clusters else sample.n
+    return sample.n + depth * hypothesis.width * (fit.errors != "classical")
+
+
+def work(fit: Fit, hypothesis: Hypothesis) -> int:
+    """Return the cost of one resample, for each row or cluster."""
+    rank, width = len(fit.estimable), hypothesis.width
+    if fit.errors == "cluster":
+        return 80 + (rank + width) * (width + 1)
+    return 60 + 2 * rank if fit.errors == "classical" else 120 + 4 * rank + width**2
+
+
 def hypotheses_about(fit: Fit, columns: Sequence[DesignColumn]) -> list[Hypothesis]:
     """List each column's hypothesis, after the type II one of its term if that has several."""
     listed = []
-    for term in dict.fromkeys(column.term for column in columns):
-        own = tuple(column for column in columns if column.term is term)
+    for term, own in columns_by_term(columns).items():
         if len(own) > 1:
             inside = set(term.variables)
             higher = tuple(c for c in fit.estimable if inside < set(c.term.variables))
-            listed.append(Hypothesis(term.name, own, higher))
+            listed.append(Hypothesis(term.name, tuple(own), higher))
         listed += [Hypothesis(column.name, (column,)) for column in own]
     return listed

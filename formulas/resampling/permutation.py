@@ -1,7 +1,7 @@
 """Permutation and sign-flip tests of coefficients and terms."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeAlias
@@ -10,15 +10,16 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import ModelError
+from ..findings.terms import joint_test
 from ..model import INTERCEPT, Model
-from ..questions import Fit, JointHypothesis, coefficient
+from ..questions import Fit
 from ..records import Estimate, JointTest, StandardErrors
-from . import draws, plan
-from .null_statistics import ClusterStatistic, Hypothesis, RowStatistic, hypotheses_about
+from . import draws, null_statistics, plan
+from .null_statistics import Hypothesis, Statistics, hypotheses_about
 
 Scheme: TypeAlias = Literal["outcome", "freedman-lane", "sign-flip", "cluster-sign-flip"]
 
-_TIE = 1e-10
+_MOST_TABLE_CELLS = 50_000_000
 _MOST_LISTED = 30
 """More rows or clusters than this have more arrangements than any count."""
 
@@ -74,63 +75,68 @@ def permute(fit: Fit, count: int, *, seed: int, terms: Sequence[str] = ()) -> Pe
     hypotheses, scheme = hypotheses_about(fit, columns), _scheme(fit)
     units = len(clusters.levels) if clusters else fit.model.sample.n
     count, exact, arrange = _arrangements(scheme, units, int(count), seed)
-    work = units * sum(_work(fit, hypothesis) for hypothesis in hypotheses)
-    plan.check_size(count, statistics=len(hypotheses), work=work, noun="permutations")
-
     theory = _theory(fit, hypotheses)
-    testable = [h for h in hypotheses if theory[h.name].statistic is not None]
-    estimates = np.array([row.estimate for row in fit.coefficients()])
+    testable = [each for each in hypotheses if theory[each.name].statistic is not None]
+    _check_size(fit, testable, count, units)
+
     unmoved = np.ones((1, units)) if "flip" in scheme else np.arange(units)[None]
-    widest = max((h.width for h in testable), default=1)
-    # The batches fix the draws, so they do not depend on which terms were asked for.
-    parts = plan.batches(count, units)
+    widest = max((each.width for each in testable), default=1)
+    cells = widest * (widest + units * bool(clusters))
     drawn: dict[str, Floats] = {}
     extremes: dict[str, int] = {}
     slopes = None
-    for group in _passes(fit, testable):
-        statistics = [
-            (ClusterStatistic if clusters else RowStatistic)(fit, estimates, h) for h in group
-        ]
-        compute = partial(_compute, statistics, arrange, widest * (units * bool(clusters) + widest))
-        null = plan.run(parts, compute, "Permuting")
-        for each, statistic, values in zip(group, statistics, null, strict=True):
+    for group in null_statistics.passes(fit, testable):
+        # The batches fix the draws, so every pass has the same ones, whichever terms are tested.
+        compute = partial(_compute, group, arrange, cells)
+        null = plan.run(plan.batches(count, units), compute, "Permuting")
+        for (name, statistic), values in zip(group.items(), null, strict=True):
             size = partial(_size, df=statistic.df, df_error=statistic.n - rank)
-            drawn[each.name] = values
-            extremes[each.name] = int(np.sum(size(values) >= size(statistic.of(unmoved)) - _TIE))
-            if scheme == "outcome" and rank == 2 and fit.errors == "classical":
-                unit = statistic.length * abs(fit.rows().to_coefficients[1, 1])
-                slopes = np.sign(values) * size(values) * unit
-
-    def row(test: Estimate | JointTest) -> PermutationRow:
-        extreme, p, error = extremes.get(test.term), None, None
-        if extreme is not None:
-            p = extreme / count if exact else (1 + extreme) / (1 + count)
-            error = 0.0 if exact else math.sqrt(p * (1 - p) / count)
-        return PermutationRow(
-            term=test.term,
-            estimate=test.estimate if isinstance(test, Estimate) else None,
-            std_error=test.std_error if isinstance(test, Estimate) else None,
-            statistic=test.statistic,
-            df=1 if isinstance(test, Estimate) else test.df,
-            df_error=test.df if isinstance(test, Estimate) else test.df_error,
-            p_value=p,
-            p_value_mc_error=error,
-            theory_p_value=test.p_value,
-            extreme_count=extreme,
-            count=count,
-            exact=exact,
-            scheme=scheme,
-            seed=int(seed),
-            could_cross_alpha=bool(p and error and abs(p - 1 + fit.level) < plan.CROSSING * error),
-        )
-
+            drawn[name] = values
+            extremes[name] = int(np.sum(size(values) >= size(statistic.of(unmoved)) - plan.TIE))
+            if scheme == "outcome" and fit.errors == "classical":
+                unit = statistic.length * fit.rows().to_coefficients[1, 1]
+                slopes = np.sign(values) * size(values) * abs(unit)
+    row = partial(_row, count=count, exact=exact, scheme=scheme, seed=int(seed), level=fit.level)
     return Permutation(
-        rows=tuple(row(theory[h.name]) for h in hypotheses),
+        rows=tuple(row(theory[each.name], extremes.get(each.name)) for each in hypotheses),
         draws=drawn,
         slopes=slopes,
         model=fit.model,
         errors=fit.errors,
         level=fit.level,
+    )
+
+
+def _row(
+    test: Estimate | JointTest,
+    extreme: int | None,
+    *,
+    count: int,
+    exact: bool,
+    scheme: Scheme,
+    seed: int,
+    level: float,
+) -> PermutationRow:
+    p = error = None
+    if extreme is not None:
+        p = extreme / count if exact else (1 + extreme) / (1 + count)
+        error = 0.0 if exact else math.sqrt(p * (1 - p) / count)
+    return PermutationRow(
+        term=test.term,
+        estimate=test.estimate if isinstance(test, Estimate) else None,
+        std_error=test.std_error if isinstance(test, Estimate) else None,
+        statistic=test.statistic,
+        df=1 if isinstance(test, Estimate) else test.df,
+        df_error=test.df if isinstance(test, Estimate) else test.df_error,
+        p_value=p,
+        p_value_mc_error=error,
+        theory_p_value=test.p_value,
+        extreme_count=extreme,
+        count=count,
+        exact=exact,
+        scheme=scheme,
+        seed=seed,
+        could_cross_alpha=bool(p and error and abs(p - (1 - level)) < plan.CROSSING * error),
     )
 
 
@@ -155,51 +161,36 @@ def _arrangements(
     return count, False, partial(random, units, seed=seed)
 
 
-def _work(fit: Fit, hypothesis: Hypothesis) -> int:
-    """Return the cost of one resample, for each row or cluster."""
-    rank, width = len(fit.estimable), hypothesis.width
-    if fit.errors == "classical":
-        return 40 + rank
-    return (
-        80 + (rank + width) * (width + 1) if fit.errors == "cluster" else 80 + 2 * rank + width**2
-    )
+def _check_size(fit: Fit, hypotheses: list[Hypothesis], count: int, units: int) -> None:
+    room = _MOST_TABLE_CELLS + 2 * fit.rows().basis.size
+    for each in hypotheses:
+        if null_statistics.table_cells(fit, each) > room:
+            raise ModelError(
+                f"The test of {each.name!r} involves too many coefficients to permute with "
+                f"{units:,} clusters. Name the terms of interest as focal."
+            )
+    if hypotheses:
+        work = units * sum(null_statistics.work(fit, each) for each in hypotheses)
+        plan.check_size(count, statistics=len(hypotheses), work=work, noun="permutations")
 
 
 def _theory(fit: Fit, hypotheses: list[Hypothesis]) -> dict[str, Estimate | JointTest]:
     tests: dict[str, Estimate | JointTest] = {row.term: row for row in fit.coefficients()}
     for each in hypotheses:
         if len(each.tested) > 1:
-            tested, given = (tuple(map(coefficient, part)) for part in (each.tested, each.given))
-            tests[each.name] = fit.joint(
-                JointHypothesis(name=each.name, tested=tested, given=given)
-            )
+            tests[each.name] = joint_test(fit, each.name, each.tested, each.given)
     return tests
 
 
-def _passes(fit: Fit, hypotheses: list[Hypothesis]) -> Iterator[list[Hypothesis]]:
-    """Group the hypotheses whose tables fit in memory together; every pass has the same draws."""
-    sample, group, cells = fit.model.sample, list[Hypothesis](), 0
-    depth = len(sample.clusters.levels) * len(fit.estimable) if sample.clusters else sample.n
-    for each in hypotheses:
-        needed = sample.n + depth * each.width * (fit.errors != "classical")
-        if group and cells + needed > plan.TABLE_CELLS:
-            yield group
-            group, cells = [], 0
-        group.append(each)
-        cells += needed
-    if group:
-        yield group
-
-
 def _compute(
-    statistics: Sequence[RowStatistic | ClusterStatistic],
+    group: Statistics,
     arrange: Callable[[range], np.ndarray],
     cells: int,
     batch: range,
 ) -> Floats:
     arrangements = arrange(batch)
     pieces = [arrangements[part.start : part.stop] for part in plan.batches(len(batch), cells)]
-    return np.array([np.concatenate([each.of(piece) for piece in pieces]) for each in statistics])
+    return np.block([[each.of(piece) for piece in pieces] for each in group.values()])
 
 
 def _size(statistics: Floats, *, df: int, df_error: int) -> Floats:

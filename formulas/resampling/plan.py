@@ -22,6 +22,8 @@ MOST_WORK = 2e13
 """In multiplications, roughly: a quarter of an hour on one core."""
 TABLE_CELLS = 2**24
 """How many numbers may be worked out in advance to make each resample cheap."""
+TIE = 1e-10
+"""Resampled values this close, beside their spread, differ only by rounding."""
 CROSSING = 3
 """Another run could cross a threshold that lies within this many Monte Carlo errors."""
 

@@ -73,9 +73,9 @@ def _finding(result: Bootstrap, row: BootstrapRow, label: str) -> Text:
     elif ours == theirs:
         comparison = ", the same at this precision as the {theory} interval"
     else:
-        comparison = ", compared with the {theory} {theirs}"
+        comparison = ", compared with the {theory} interval of {theirs}"
     return say(
-        f"For {{label}}, {{estimate}}, the bootstrap *SE* was {{error}} and the {{level}} "
+        f"For {{label}} ({{estimate}}), the bootstrap *SE* was {{error}} and the {{level}} "
         f"percentile interval was {{ours}}{comparison}.",
         label=label if result.model.variables else "the mean",
         estimate=apa.stat("*b*", apa.fixed(row.estimate, _decimals(row))),
@@ -200,9 +200,9 @@ def _panel(result: Bootstrap, row: BootstrapRow, label: str) -> Panel:
     rules += [Rule(axis="x", at=limit, kind="dashed") for limit in theory if limit is not None]
     return shared.histogram(
         draws,
-        (draws >= row.conf_low) & (draws <= row.conf_high),
-        breaks=(row.conf_low, row.conf_high),
+        (row.conf_low, row.conf_high),
+        shade="within",
         rules=rules,
         axis=f"b for {apa.title_case(label)}",
-        shading=f"Middle {apa.level_percent(result.level)}",
+        legend=f"Middle {apa.level_percent(result.level)}",
     )

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from twicefit.formulas.resampling import Permutation, PermutationRow
 
 from .. import apa
@@ -202,12 +200,10 @@ def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Tabl
             _mc_error(row),
         )
         rows.append(Row(cells[: len(headings)], indent=int(row.term in inner)))
-    if first.exact:
-        rule = "As extreme counts, among {arrangements}, those whose statistic was at least as far "
-        rule += "from zero as the observed one; *p* is their share."
-    else:
-        rule = "As extreme counts, among {arrangements}, those whose statistic was at least as far "
-        rule += "from zero as the observed one; *p* = (1 + that count) ÷ {total}."
+    rule = (
+        "“As extreme” counts, among {arrangements}, those whose statistic was at least as far from "
+        "zero as the observed one; *p* "
+    ) + ("is their share." if first.exact else "= (1 + that count) ÷ {total}.")
     note = [
         apa.stat("*N*", apa.count(result.model.sample.n)) + ".",
         say(rule, arrangements=_arrangements(first), total=apa.count(first.count + 1)),
@@ -251,13 +247,11 @@ def _panel(result: Permutation, row: PermutationRow, label: str) -> Panel:
     else:
         draws, observed, symbol = result.slopes, row.estimate, "Slope"
     assert observed is not None
-    extreme = np.zeros(len(draws), dtype=bool)
-    extreme[np.argsort(-np.abs(draws))[: row.extreme_count]] = True
     return shared.histogram(
         draws,
-        extreme,
-        breaks=(-abs(observed) if row.df == 1 else 0.0, abs(observed)),
+        (-abs(observed), abs(observed)),
+        shade="beyond",
         rules=[Rule(axis="x", at=observed, kind="main", label="Observed")],
         axis=f"{symbol} for {apa.title_case(label)}",
-        shading="As Extreme",
+        legend="As Extreme",
     )

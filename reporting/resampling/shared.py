@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
-from twicefit.formulas.arrays import Flags, Floats
+from twicefit.formulas.arrays import Floats
 from twicefit.formulas.model import Model
 from twicefit.formulas.records import StandardErrors
 
@@ -20,6 +21,7 @@ MOST_PANELS = 6
 DASH = "—"
 
 _MOST_NAMES = 5
+_NUDGE = 1e-10
 
 
 def labels(model: Model, names: Names) -> dict[str, str]:
@@ -45,37 +47,41 @@ def theory_name(errors: StandardErrors) -> str:
 
 def histogram(
     draws: Floats,
-    shaded: Flags,
+    limits: tuple[float, float],
     *,
-    breaks: tuple[float, float],
+    shade: Literal["within", "beyond"],
     rules: Sequence[Rule],
     axis: str,
-    shading: str,
+    legend: str,
 ) -> Panel:
-    """Count the draws in bars that end at both `breaks`, so that no bar is shaded in part.
+    """Count the draws in bars that end at both limits, so that no bar is shaded in part.
 
     Stray draws, and rules far from the draws, are left off the scale.
     """
     low, high = np.quantile(draws, [0.01, 0.99], method="nearest").tolist()
     span = high - low or float(np.ptp(draws)) or 1.0
     start, end = max(draws.min(), low - span / 2), min(draws.max(), high + span / 2)
-    width, gap = span / min(max(math.sqrt(len(draws)), 8), 36), breaks[1] - breaks[0]
-    if width / 2 < gap < 4 * span:
-        width = gap / math.ceil(gap / width)
-    origin = breaks[1] if gap < 4 * span else start
-    steps = math.floor((start - origin) / width) - 1, math.ceil((end - origin) / width) + 2
+    # Draws that tie with a limit are shaded, and those midway share one bar.
+    left, right = np.add(
+        limits, _NUDGE * span * np.array([-2, 1] if shade == "within" else [1, -2])
+    )
+    shaded = ((left < draws) & (draws < right)) == (shade == "within")
+    width, origin = span / min(max(math.sqrt(len(draws)), 8), 36), start
+    if width < right - left < 4 * span:
+        width, origin = (right - left) / (2 * math.ceil((right - left) / width / 2)), right
+    steps = math.floor((start - origin) / width), math.floor((end - origin) / width) + 2
     edges = origin + width * np.arange(*steps, dtype=float)
-    near = [rule for rule in rules if low - span <= rule.at <= high + span]
-    layers = (
+    layers: tuple[Bars | Rule, ...] = (
         Bars(edges=edges, heights=np.histogram(draws, edges)[0].astype(float)),
         Bars(
             edges=edges,
             heights=np.histogram(draws[shaded], edges)[0].astype(float),
             kind="strong",
-            label=shading if shaded.any() else None,
+            label=legend if shaded.any() else None,
         ),
+        *(rule for rule in rules if low - span <= rule.at <= high + span),
     )
-    return Panel(x=Axis(label=axis), y=Axis(label="Count"), layers=(*layers, *near))
+    return Panel(x=Axis(label=axis), y=Axis(label="Count"), layers=layers)
 
 
 def grid(panels: Sequence[Panel]) -> Plot:
