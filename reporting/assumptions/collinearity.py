@@ -16,7 +16,7 @@ def describe(check: Collinearity, context: Context) -> Finding:
         largest = _factor(check.predictors[0], context, is_centred=check.is_centred)
         parts.append(f"{scope} largest {largest}.")
     elif not check.aliased:
-        parts.append("The model has no separate predictors that could overlap.")
+        parts.append("The model does not have two separate predictors that could overlap.")
     if check.inflated:
         template = (
             "The other predictors largely account for {names}, which widens the intervals without "
@@ -27,8 +27,8 @@ def describe(check: Collinearity, context: Context) -> Finding:
     elif has_products and check.terms[0].vif >= NOTICEABLE_VIF:
         parts.append(
             f"The variance inflation factor of {apa.fixed(check.terms[0].vif)} for "
-            f"{context.term(check.terms[0].term)} in the full model comes from a product or power "
-            "overlapping with its own parts, which does no harm."
+            f"{context.term(check.terms[0].term)} in the full model comes from terms that share a "
+            "variable, and does no harm."
         )
     if check.aliased:
         template = (
@@ -44,5 +44,5 @@ def describe(check: Collinearity, context: Context) -> Finding:
 
 def _factor(row: Inflation, context: Context, *, is_centred: bool) -> str:
     kind = "variance inflation factor" if is_centred else "uncentered variance inflation factor"
-    note = f"; generalized, per each of its {row.df} degrees of freedom" if row.df > 1 else ""
+    note = f"; generalized, and adjusted for its {row.df} columns" if row.df > 1 else ""
     return f"{kind} is {apa.fixed(row.vif)} ({context.term(row.term)}{note})"

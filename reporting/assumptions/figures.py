@@ -122,7 +122,7 @@ def _is_date(variable: Variable, model: Model) -> bool:
 def _residuals_note(patterns: Patterns) -> Words:
     parts: list[Words] = [
         "Look for a curve or a funnel; a sound model leaves a level band around zero. Lines join "
-        "the mean residuals of bins of about equal size."
+        "the mean residuals of bins of neighboring points."
     ]
     if any(isinstance(pattern, Summaries) for pattern in patterns.by_predictor.values()):
         parts.append(say("For groups, points are spread sideways and bars show *M* ± 1 *SD*."))

@@ -1,6 +1,6 @@
 """The verdict on outliers and influential rows, in words."""
 
-from twicefit.validation.assumptions.outliers import NOTICEABLE_COOK, InfluentialRows
+from twicefit.validation.assumptions.outliers import InfluentialRows
 
 from .. import apa
 from ..text import Text, Words, join, say
@@ -14,7 +14,7 @@ def describe(check: InfluentialRows, context: Context) -> Finding:
         _outliers(check),
         _omission(check, context),
     ]
-    if check.n_outliers or distance >= NOTICEABLE_COOK:
+    if check.needs_checking:
         records, them = ("record", "it") if len(check.named_rows) == 1 else ("records", "them")
         parts.append(
             f"Check the {records} for errors, and report the results with and without {them}."
@@ -24,9 +24,9 @@ def describe(check: InfluentialRows, context: Context) -> Finding:
     if check.n_full_leverage:
         parts.append(
             say(
-                "The model fits {rows} exactly (leverage 1), as it does the only case of a group, "
-                "so some estimates rest on a single row and its influence cannot be measured. "
-                "Consider merging such groups with others.",
+                "The model fits {rows} exactly (leverage 1), so some estimates rest on a single "
+                "row, whose influence cannot be measured. Check for a mistyped value, or merge a "
+                "group of one with another.",
                 rows=rows(check.full_leverage_rows, check.n_full_leverage),
             )
         )
@@ -38,8 +38,8 @@ def _outliers(check: InfluentialRows) -> Words:
     if not check.n_outliers:
         return ""
     if check.max_studentized is None:
-        return f"All but row {check.max_studentized_row} are fitted exactly."
-    amount = apa.capitalized(apa.spelled(check.n_outliers))
+        return f"Row {check.max_studentized_row} accounts for virtually all the residual variance."
+    amount = apa.spelled(check.n_outliers)
     size = f"studentized residual {apa.fixed(check.max_studentized)}"
     if check.n_outliers == 1:
         return (
@@ -47,7 +47,7 @@ def _outliers(check: InfluentialRows) -> Words:
             f"would explain ({size})."
         )
     return (
-        f"In all, {amount.lower()} rows lie farther from the fit than normal errors would explain; "
+        f"In all, {amount} rows lie farther from the fit than normal errors would explain; "
         f"the farthest is row {check.max_studentized_row} ({size})."
     )
 
@@ -60,11 +60,11 @@ def _omission(check: InfluentialRows, context: Context) -> Words:
     after, before = apart(omission.estimate_without, omission.estimate, decimals)
     spread = Text()
     if check.n_outliers:
-        sd = apart(omission.sigma_without, omission.sigma, apa.decimals_for(omission.sigma))
+        sd = apart(omission.sigma_without, omission.sigma, apa.decimals_for(omission.sigma_without))
         spread = say(", and the residual *SD* is {a} rather than {b}", a=sd[0], b=sd[1])
     return say(
-        "Without {rows}, the estimate that moves most, for {name}, is {after} rather than "
-        "{before}{spread}.",
+        "Without {rows}, the estimate for {name}{most} is {after} rather than {before}{spread}.",
+        most=", which moves most," if len(context.assessment.model.columns) > 2 else "",
         rows=rows(check.named_rows),
         name=context.coefficient(omission.term),
         after=after,

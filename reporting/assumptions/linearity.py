@@ -58,15 +58,16 @@ def _no_sign(check: Linearity, context: Context) -> Words:
 
 
 def _test(bend: Bend) -> Text:
-    name = say("for adding {term},", term=code(bend.term)) if bend.term else "RESET"
-    return join([name, f_test(bend.test)])
+    if bend.term:
+        return say("{test} for {term}", test=f_test(bend.test), term=code(bend.term))
+    return "RESET " + f_test(bend.test)
 
 
 def _bends_with_predictor(check: Linearity, bend: Bend, context: Context) -> Finding:
     assert bend.predictor is not None
     assert bend.term is not None
     name = context.names.variable(context.assessment.predictors[bend.predictor])
-    before, after = map(apa.without_zero, apart(check.r_squared, bend.r_squared, 2))
+    before, after = apart(check.r_squared, bend.r_squared, 2, apa.proportion)
     change = say("Adding {term}", term=code(bend.term))
     if bend.replaces:
         change = say("Replacing {old} with {new}", old=code(bend.replaces), new=code(bend.term))
@@ -82,6 +83,8 @@ def _bends_with_predictor(check: Linearity, bend: Bend, context: Context) -> Fin
         after=after,
         test=f_test(bend.test),
     )
+    if not context.assessment.collinearity.is_centred:
+        text += " The model has no intercept, which can cause such a curve: try one first."
     return Finding(text, f"the association with {name} bends in a way that the model misses")
 
 

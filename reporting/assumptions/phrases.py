@@ -1,7 +1,7 @@
 """What the six checks' wordings share."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from twicefit.validation.assumptions import Assessment
@@ -74,11 +74,13 @@ def rows(numbers: Sequence[int], total: int | None = None) -> Text:
     return ("row " if len(numbers) == 1 else "rows ") + few([str(n) for n in numbers], total)
 
 
-def apart(first: float, second: float, decimals: int) -> tuple[str, str]:
+def apart(
+    first: float, second: float, decimals: int, show: Callable[[float, int], str] = apa.fixed
+) -> tuple[str, str]:
     """Show two numbers with up to two further decimals, if that tells them apart.
 
     >>> apart(0.331, 0.334, 2)
     ('0.331', '0.334')
     """
-    shown = [(apa.fixed(first, decimals + i), apa.fixed(second, decimals + i)) for i in range(3)]
+    shown = [(show(first, decimals + i), show(second, decimals + i)) for i in range(3)]
     return next((pair for pair in shown if pair[0] != pair[1]), shown[0])

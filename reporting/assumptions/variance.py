@@ -15,8 +15,8 @@ def describe(check: EqualVariance, context: Context) -> Finding:
     is_significant = check.breusch_pagan.p_value < SUGGESTIVE
     if not check.is_detected:
         template = (
-            "The usual test suggests unequal spread, {test}, but not once the rows' leverages "
-            "and the number of tests are allowed for."
+            "The usual test suggests unequal spread, {test}, but not once the rows’ leverages "
+            "are allowed for."
             if is_significant
             else "The residual spread shows no clear trend, {test}."
         )

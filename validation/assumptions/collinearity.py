@@ -99,7 +99,7 @@ def _inflation(columns: Sequence[DesignColumn], design: Floats) -> tuple[Inflati
         positions.setdefault(column.term, []).append(j)
     if len(positions) < 2:
         return ()
-    triangle = np.linalg.qr(design, mode="r")
+    triangle = _triangle(design)
     inverse = solve_triangular(triangle, np.eye(len(columns)))
     found = []
     for term, own in positions.items():
@@ -111,7 +111,11 @@ def _inflation(columns: Sequence[DesignColumn], design: Floats) -> tuple[Inflati
 
 def _log_determinant(columns: Floats) -> float:
     """Of the columns' cross-products."""
-    return 2 * float(np.log(np.abs(np.linalg.qr(columns, mode="r").diagonal())).sum())
+    return 2 * float(np.log(np.abs(_triangle(columns).diagonal())).sum())
+
+
+def _triangle(columns: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(columns, mode="r"))
 
 
 def _ready_made_products(terms: set[Term], suspects: set[str]) -> set[Term]:

@@ -12,7 +12,7 @@ from twicefit.formulas.data.table import FactorColumn, Table
 from twicefit.formulas.errors import InputError
 
 from .grading import FTest, Grade, graded, share_test
-from .residuals import Residuals
+from .residuals import NEGLIGIBLE, Residuals
 
 NOTICEABLE_AUTOCORRELATION, LARGE_AUTOCORRELATION = 0.1, 0.2
 LARGE_DESIGN_EFFECT = 1.2
@@ -148,6 +148,8 @@ def _repeats(residuals: Residuals, table: Table, name: str) -> Repeats | None:
     errors -= errors.mean()
     totals = np.bincount(codes, errors)
     share = min(float(totals**2 @ (1 / np.maximum(sizes, 1)) / (errors @ errors or 1)), 1.0)
+    if share < NEGLIGIBLE:  # The model has these groups already, under another name.
+        return None
     between, within = share / (groups - 1), (1 - share) / (n - groups)
     companions = float(sizes @ sizes) / n
     typical_size = (n - companions) / (groups - 1)

@@ -13,11 +13,13 @@ from twicefit.formulas.language.trees import variable_text
 from twicefit.formulas.model import NumericVariable, Variable
 from twicefit.formulas.tails import f_tail
 
-from .grading import SUGGESTIVE, FTest, Grade, graded, share_test
+from .grading import SUGGESTIVE, FTest, Grade, chi_square_test, graded, share_test
 from .residuals import NEGLIGIBLE, Residuals, inverse_root, is_two_valued
 
 NOTICEABLE_SHARE = 0.005
 LARGE_SHARE = 0.02
+_OVERWHELMING_SHARE = 0.5
+_CORROBORATING = 0.01
 _HIGHEST_POWER = 4
 
 
@@ -91,29 +93,36 @@ class _Added:
         test = share_test(share, df, df_error)
         return Bend(test=test, share=share, r_squared=r_squared + share * (1 - r_squared))
 
-    def robust_p(self, chosen: list[int]) -> float:
-        """Test the columns in the enlarged model, with CR1 errors if clustered and else HC3."""
+    def robust_p(self, chosen: list[int]) -> tuple[float, float]:
+        """Return the p values of a Wald test (CR1 if clustered, else HC3) and of a score test.
+
+        In a small sample the first rejects too often and the second too seldom.
+        """
         residuals, whitening = self.residuals, self._whitening(chosen)
         effects, mapping = self.scores[chosen] @ whitening, whitening.T / self.lengths[chosen]
         df, df_error = len(effects), residuals.df - len(effects)
         clusters = residuals.model.sample.clusters if residuals.fit.errors == "cluster" else None
-        scores = np.empty((df, residuals.n))
+        scores, null_meat = np.empty((df, residuals.n)), np.zeros((df, df))
         for rows in residuals.blocks():
             explained = self.overlap[chosen] @ residuals.rows.basis[rows].T
             added = mapping @ (self._block(chosen, rows) - explained)
             scores[:, rows] = added * (residuals.unit[rows] - effects @ added)
+            null_meat += (added * residuals.unit[rows] ** 2) @ added.T
             if clusters is None:
                 remaining = 1 - residuals.rows.leverage[rows] - (added * added).sum(axis=0)
                 if (remaining[residuals.is_usable[rows]] < tolerances.FULL_LEVERAGE).any():
-                    return 1.0  # One row alone makes the bend.
+                    return 1.0, 1.0  # One row alone makes the bend.
                 scores[:, rows] /= np.maximum(remaining, tolerances.FULL_LEVERAGE)
         if clusters is not None:
             groups = len(clusters.levels)
             scores = np.array([np.bincount(clusters.codes, score) for score in scores])
             scores *= math.sqrt(groups / (groups - 1) * (residuals.n - 1) / df_error)
             df_error = groups - 1
-        meat = scores @ scores.T + NEGLIGIBLE * np.eye(df)
-        return f_tail(float(effects @ np.linalg.solve(meat, effects)) / df, df, df_error)[0]
+        wald, score = (
+            float(effects @ np.linalg.solve(meat + NEGLIGIBLE * np.eye(df), effects))
+            for meat in (scores @ scores.T, null_meat)
+        )
+        return f_tail(wald / df, df, df_error)[0], chi_square_test(score, df).p_value
 
     def _whitening(self, chosen: list[int]) -> Floats:
         return inverse_root(self.gram[np.ix_(chosen, chosen)])
@@ -160,9 +169,11 @@ def _judged(
     """Unequal variance fools the plain test, so the robust one must agree with it."""
     if not bend or bend.test.p_value * n_tests >= SUGGESTIVE or bend.share < NOTICEABLE_SHARE:
         return bend, "no clear sign"
-    robust_p = added.robust_p(chosen)
+    robust_p, score_p = added.robust_p(chosen)
     p = max(bend.test.p_value * n_tests, robust_p)
-    verdict = graded(p, is_noticeable=True, is_large=bend.share >= LARGE_SHARE)
+    # The score test cannot reach its level in a handful of rows, however plain the curve.
+    is_large = bend.share >= (LARGE_SHARE if score_p < _CORROBORATING else _OVERWHELMING_SHARE)
+    verdict = graded(p, is_noticeable=True, is_large=is_large)
     return replace(bend, robust_p_value=robust_p), verdict
 
 

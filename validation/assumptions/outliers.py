@@ -17,7 +17,7 @@ OUTLYING = 0.01
 """For a row's studentized residual, after Bonferroni's correction for the number of rows."""
 NOTICEABLE_COOK, LARGE_COOK = 0.5, 1.0
 LARGE_SHIFT = 1.0
-LARGE_SD_RATIO = 1.1
+LARGE_SD_RATIO = 1.15
 _SHIFT_WORTH_QUOTING = 0.1
 _MOST_NAMED = 5
 _MOST_MASKED = 20
@@ -49,6 +49,7 @@ class InfluentialRows:
     n_outliers: int
     named_rows: tuple[int, ...]
     """The most influential outliers, and the row of the largest Cook's distance if that counts."""
+    needs_checking: bool
     omission: Omission | None
     n_full_leverage: int
     full_leverage_rows: tuple[int, ...]
@@ -70,14 +71,14 @@ def check_influence(residuals: Residuals) -> InfluentialRows:
     shift, column, sd_ratio = _without(residuals, named)
     full_leverage = np.flatnonzero(~residuals.is_usable)
 
-    verdict: Grade = "no clear sign"
-    if len(outliers) or len(full_leverage) or cooks[top] >= NOTICEABLE_COOK:
-        verdict = "caution"
-    # A large Cook's distance is common by chance in a small sample, so the row must misfit too.
-    p_top = _studentized(squares[top], df - squares[top], df - 1)[1]
-    if (p < CONVINCING and (shift >= LARGE_SHIFT or sd_ratio >= LARGE_SD_RATIO)) or (
-        cooks[top] >= LARGE_COOK and p_top < CONVINCING
-    ):
+    # In a small sample some row is influential by chance, so it must also misfit to count fully.
+    misfits = _studentized(squares[top], df - squares[top], df - 1)[1] < CONVINCING
+    is_dominant = bool(cooks[top] >= LARGE_COOK)
+    is_strong = bool(cooks[top] >= NOTICEABLE_COOK or shift >= LARGE_SHIFT)
+    needs_checking = len(outliers) > 0 or is_dominant or (is_strong and misfits)
+    verdict: Grade = "caution" if needs_checking or len(full_leverage) else "no clear sign"
+    outliers_matter = p < CONVINCING and (shift >= LARGE_SHIFT or sd_ratio >= LARGE_SD_RATIO)
+    if outliers_matter or (is_dominant and misfits):
         verdict = "problem"
     is_quoted = not residuals.is_scant and (shift >= _SHIFT_WORTH_QUOTING or verdict == "problem")
     numbers = residuals.model.sample.row_numbers
@@ -91,6 +92,7 @@ def check_influence(residuals: Residuals) -> InfluentialRows:
         bonferroni_p_value=min(1.0, residuals.n * p_farthest) if has_size else None,
         n_outliers=len(outliers),
         named_rows=tuple(sorted(numbers[named].tolist())),
+        needs_checking=needs_checking,
         omission=_omission(residuals, named, column) if is_quoted else None,
         n_full_leverage=len(full_leverage),
         full_leverage_rows=tuple(numbers[full_leverage[:_MOST_NAMED]].tolist()),
@@ -109,7 +111,7 @@ def largest(values: Floats, count: int) -> Integers:
 
 
 def _studentized(square: float, left: float, df: int) -> tuple[float, float]:
-    """Return |t| and p for a squared standardized residual, against the squares `left` on `df`."""
+    """Return |t| and p for a row's share of the squares, against those `left` on `df`."""
     if df < 1 or left < NEGLIGIBLE * df:
         return math.inf, float(df < 1)
     size = math.sqrt(square * df / left)
@@ -124,17 +126,35 @@ def _outliers(residuals: Residuals, squares: Floats) -> tuple[Integers, float]:
     """
     n, df = residuals.n, residuals.df
     farthest = largest(squares, min(1 + df // 10, _MOST_MASKED))
-    left = df - np.cumsum(squares[farthest])
-    p = np.array(
-        [_studentized(squares[row], left[j], df - 1 - j)[1] for j, row in enumerate(farthest)]
-    )
+    order, p_values = _peeled(residuals, farthest)
     # Each further step is a further chance of a false alarm.
-    p *= n * np.arange(1, len(p) + 1)
-    critical = t_quantile(OUTLYING / 2 / n, df - 1) ** 2
-    is_outlier = squares > df * critical / (df - 1 + critical)
-    is_outlier[farthest[: np.flatnonzero(p < OUTLYING).max(initial=-1) + 1]] = True
-    is_outlier &= squares > NEGLIGIBLE
-    return np.flatnonzero(is_outlier), float(p.min())
+    p = p_values * n * np.arange(1, len(order) + 1)
+    outliers = order[: np.flatnonzero(p < OUTLYING).max(initial=-1) + 1]
+    if len(outliers) == len(farthest):
+        critical = t_quantile(OUTLYING / 2 / n, df - 1) ** 2
+        beyond = np.flatnonzero(squares > df * critical / (df - 1 + critical))
+        outliers = np.union1d(outliers, beyond)
+    return outliers, float(p.min(initial=1))
+
+
+def _peeled(residuals: Residuals, rows: Integers) -> tuple[Integers, Floats]:
+    """Leave out the farthest of the rows, again and again; return their order and p values."""
+    basis, errors = residuals.rows.basis[rows], residuals.unit[rows]
+    remaining, left = np.eye(len(rows)) - basis @ basis.T, float(residuals.n)
+    order: list[int] = []
+    p_values: list[float] = []
+    while left > NEGLIGIBLE * residuals.n:
+        shares = remaining.diagonal()
+        drops = errors**2 / np.where(shares > tolerances.FULL_LEVERAGE, shares, np.inf)
+        j = int(drops.argmax())
+        if not drops[j]:
+            break
+        left -= drops[j]
+        order.append(j)
+        p_values.append(_studentized(drops[j], left, residuals.df - len(order))[1])
+        pull = remaining[j] / shares[j]
+        errors, remaining = errors - pull * errors[j], remaining - np.outer(pull, remaining[j])
+    return rows[order], np.array(p_values)
 
 
 def _without(residuals: Residuals, named: Integers) -> tuple[float, int, float]:

@@ -33,7 +33,7 @@ class Summaries:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Trend:
-    """Mean residuals in bins of about equal size."""
+    """Mean residuals in bins of neighbouring rows."""
 
     x: Floats
     positions: Floats
@@ -126,9 +126,11 @@ def _binned(x: Floats, *values: Floats) -> tuple[Floats, Floats, list[Floats]]:
         for tally, weights in zip(tallies, [None, *(v[rows] for v in values)], strict=True):
             tally += np.bincount(cells, weights, _CELLS)
     occupied = np.flatnonzero(tallies[0])
-    tallies, n_bins = tallies[:, occupied], min(max(round(n ** (1 / 3)), 2), 20)
+    tallies, n_bins = tallies[:, occupied], min(max(round(n ** (1 / 3)), 3), 20)
     midranks = np.cumsum(tallies[0]) - tallies[0] / 2
-    bins = occupied if len(occupied) <= n_bins else (midranks * n_bins / n).astype(int)
+    # Bins hold fewer rows towards the ends, where a curve shows most.
+    along = np.arccos(1 - 2 * midranks / n) / math.pi
+    bins = occupied if len(occupied) <= n_bins else (along * n_bins).astype(int)
     starts = np.unique(bins, return_index=True)[1]
     counts, *totals = np.add.reduceat(tallies, starts, axis=1)
     return low + step * np.add.reduceat(tallies[0] * occupied, starts) / counts, counts, totals
@@ -161,7 +163,8 @@ def _shape(values: Floats) -> Shape:
     ranks = np.arange(1, n + 1) if n <= _QUANTILES + 2 * _TAIL else _spaced_ranks(n)
     offset = 3 / 8 if n <= 10 else 1 / 2
     # The kth smallest of n uniform values has a beta distribution.
-    low, high = (special.ndtri(special.betaincinv(ranks, n + 1 - ranks, p)) for p in (0.025, 0.975))
+    limits = special.betaincinv(ranks, n + 1 - ranks, np.array([[0.025], [0.975]]))
+    low, high = np.asarray(special.ndtri(limits))
     reach = min(values[0], -3), max(values[-1], 3)
     edges = np.linspace(*reach, min(max(round(2.5 * n ** (1 / 3)), 8), 60) + 1)
     below = np.concatenate([[0], np.searchsorted(values, edges[1:-1]), [n]])

@@ -61,12 +61,8 @@ class Residuals:
         return values if self.roots is None else values * self.roots[rows]
 
     def blocks(self) -> Iterator[slice]:
-        return blocks(self.n)
-
-
-def blocks(n: int) -> Iterator[slice]:
-    """Cut the rows into runs that fit the processor's cache."""
-    return (slice(start, start + _BLOCK_ROWS) for start in range(0, n, _BLOCK_ROWS))
+        """Cut the rows into runs that fit the processor's cache."""
+        return (slice(start, start + _BLOCK_ROWS) for start in range(0, self.n, _BLOCK_ROWS))
 
 
 def unit_scaled(values: Floats) -> Floats:

@@ -37,7 +37,7 @@ class EqualVariance:
     white: ChiSquareTest | None = None
     """Squared standardized residuals on the fitted values and their squares."""
     is_detected: bool = False
-    """Whether either test stands, allowing for there being two and for the leverages."""
+    """Whether either test stands once the leverages are allowed for."""
     sd_ratio: float | None = None
     """Between the fifths of the rows with the widest and the narrowest predicted spread."""
     robust: RobustErrors | None = None
@@ -54,21 +54,24 @@ def check_equal_variance(residuals: Residuals) -> EqualVariance:
     if residuals.is_scant:
         return replace(result, verdict="cannot be judged")
 
-    p_columns = max(breusch_pagan.p_value, _allowing_for_leverage(on_columns, squares))
-    p_fitted = white.p_value if white else 1.0
-    # The second test's far tail is too heavy when the fitted values are skewed: it gets less.
-    p = min(p_columns / 0.9, p_fitted / 0.1)
+    # The allowance is exact for groups but too strict for numeric predictors, so it counts half.
+    allowed = _allowing_for_leverage(on_columns.test(squares), residuals) / 2
+    p_columns = max(breusch_pagan.p_value, allowed)
+    # White's test is a second try, and its tail is too heavy when the fitted values are skewed.
+    p = min(p_columns, 5 * _allowing_for_leverage(white, residuals))
     if p >= SUGGESTIVE:
         return result
-    predicted = on_columns.predicted(squares) if p_columns / 0.9 == p else by_fitted
+    predicted = on_columns.predicted(squares) if p_columns == p else by_fitted
     sd_ratio = _sd_ratio(residuals, predicted)
     is_classical = residuals.fit.errors == "classical"
     robust = _robust_errors(residuals.fit) if is_classical else None
     se_ratio = _ratio(robust.robust, robust.classical) if robust else 1.0
+    # The spread of a binary outcome always varies, so only its effect on the SEs is news.
+    is_wide = sd_ratio >= LARGE_SD_RATIO and not residuals.is_binary
     verdict = graded(
         p,
         is_noticeable=sd_ratio >= NOTICEABLE_SD_RATIO or se_ratio >= NOTICEABLE_SE_RATIO,
-        is_large=is_classical and (sd_ratio >= LARGE_SD_RATIO or se_ratio >= LARGE_SE_RATIO),
+        is_large=is_classical and (is_wide or se_ratio >= LARGE_SE_RATIO),
     )
     shown = sd_ratio if math.isfinite(sd_ratio) else None
     return replace(result, verdict=verdict, is_detected=True, sd_ratio=shown, robust=robust)
@@ -117,12 +120,12 @@ def _n_r_squared(effects: Floats, centred: Floats) -> ChiSquareTest | None:
     return chi_square_test(statistic, len(effects))
 
 
-def _allowing_for_leverage(on_columns: _Columns, squares: Floats) -> float:
+def _allowing_for_leverage(test: ChiSquareTest | None, residuals: Residuals) -> float:
     """Residuals in a small group mirror one another, which inflates n R² by 1 / (1 - leverage)."""
-    residuals, test = on_columns.residuals, on_columns.test(squares)
-    assert test is not None
+    if test is None:
+        return 1.0
     leverage = residuals.rows.leverage * residuals.is_usable
-    typical = leverage @ leverage / (leverage.sum() or 1)
+    typical = float(leverage @ leverage / (leverage.sum() or 1))
     return chi_square_test(test.statistic * (1 - typical), test.df).p_value
 
 
