@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
+from ..data.settings import ReadSettings
 from ..errors import InputError, nearest, some
 
 MOST_CASES = 1_000_000_000
@@ -16,11 +17,20 @@ _Number = TypeVar("_Number", int, float)
 
 def build(kind: type[_Options], keywords: Mapping[str, Any]) -> _Options:
     """Return the options, each of its declared type; None stands for "not given"."""
-    hints = get_type_hints(kind)
+    hints = {name: hint for name, hint in get_type_hints(kind).items() if name != "_"}
     for name in keywords.keys() - hints.keys():
         raise InputError(f"There is no option {name!r}. {nearest(name, hints, kind='options')}")
     given = {name: value for name, value in keywords.items() if value is not None}
     return kind(**{name: typed(name, value, hints[name]) for name, value in given.items()})
+
+
+def take_reading(keywords: dict[str, Any], data: object) -> ReadSettings:
+    """Remove and return the keywords that say how to read a file."""
+    names = keywords.keys() & get_type_hints(ReadSettings).keys()
+    settings = build(ReadSettings, {name: keywords.pop(name) for name in names})
+    if data is None:
+        refuse_unused(settings, "", "numbers that are not in a file")
+    return settings
 
 
 def typed(name: str, value: Any, hint: Any) -> Any:

@@ -1,12 +1,14 @@
 """The multiple regression that n, means, SDs and correlations determine."""
 
 import math
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..errors import FormulaError, InputError, ModelError, nearest
+from ..language.syntax import Name
+from ..language.terms import parse_formula
+from ..language.trees import quoted
 from ..model import INTERCEPT
 from ..records import FitSummary, JointTest
 from ..tails import f_tail
@@ -15,11 +17,10 @@ from .moments import SINGULAR, Moments, involved
 from .options import SummaryOptions
 from .printed import Coefficient, coefficient_test
 
-_PLUS = re.compile(r"\+(?=[^`]*(?:`[^`]*`[^`]*)*$)")
-
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Regression:
+    formula: str
     table: Moments
     """The outcome, then the predictors."""
     coefficients: tuple[Coefficient, ...]
@@ -29,16 +30,11 @@ class Regression:
     ms_model: float
     ms_error: float
 
-    @property
-    def formula(self) -> str:
-        plain = re.compile(r"[^\W\d_][\w.]*")
-        names = [name if plain.fullmatch(name) else f"`{name}`" for name in self.table.variables]
-        return f"{names[0]} ~ {' + '.join(names[1:])}"
-
 
 def regression(table: Moments, options: SummaryOptions) -> Regression:
     refuse_unused(options, "n outcome formula level", "a table of correlations")
-    table = _chosen(table, options)
+    formula, chosen = _variables(table.variables, options)
+    table = _cut(table, chosen)
     slopes = len(table.variables) - 1
     n = within("n", options.n, slopes + 2, MOST_CASES, ", to leave an error df")
     df = n - slopes - 1
@@ -99,6 +95,7 @@ def regression(table: Moments, options: SummaryOptions) -> Regression:
         bic=math.log(n) * (slopes + 2) - 2 * log_likelihood,
     )
     return Regression(
+        formula=formula,
         table=table,
         coefficients=coefficients,
         fit=fit,
@@ -109,9 +106,8 @@ def regression(table: Moments, options: SummaryOptions) -> Regression:
     )
 
 
-def _chosen(table: Moments, options: SummaryOptions) -> Moments:
+def _cut(table: Moments, names: tuple[str, ...]) -> Moments:
     """Cut the table to the outcome and its predictors, which must not determine one another."""
-    names = _names(table.variables, options)
     at = [table.variables.index(name) for name in names]
     correlations = table.correlations[np.ix_(at, at)]
     values, vectors = np.linalg.eigh(correlations)
@@ -125,24 +121,24 @@ def _chosen(table: Moments, options: SummaryOptions) -> Moments:
     )
 
 
-def _names(known: tuple[str, ...], options: SummaryOptions) -> tuple[str, ...]:
-    if options.formula is None and options.outcome is not None:
-        parts = [options.outcome, "."]
-    elif options.formula is not None and options.outcome is None:
-        left, tilde, right = options.formula.partition("~")
-        if not tilde:
-            raise FormulaError(f"{options.formula!r} has no ~. Write it like 'y ~ a + b'.")
-        parts = [part.strip().strip("`") for part in [left, *_PLUS.split(right)]]
-    else:
+def _variables(known: tuple[str, ...], options: SummaryOptions) -> tuple[str, tuple[str, ...]]:
+    """Return the formula as understood, and its outcome and predictors."""
+    if (options.formula is None) == (options.outcome is None):
         raise InputError("Give either outcome or a formula such as 'y ~ a + b'; not both.")
-    outcome, *predictors = parts
-    for part in [outcome, *(part for part in predictors if part != ".")]:
-        if part not in known:
-            raise FormulaError(
-                f"{part!r} is not a variable of the table, and without the data a model can only "
-                f"add variables with +. {nearest(part, known, kind='variables')}"
-            )
-    if outcome in predictors:
-        raise FormulaError(f"{outcome!r} is on both sides of ~. Remove it from the right.")
-    listed = (name for part in parts for name in (known if part == "." else [part]))
-    return tuple(dict.fromkeys(listed))
+    if options.outcome is not None and options.outcome not in known:
+        remedy = nearest(options.outcome, known, kind="variables")
+        raise InputError(f"The table has no variable {options.outcome!r}. {remedy}")
+    text = options.formula or ""
+    if options.outcome is not None:
+        text = f"{quoted(options.outcome, '`')} ~ ."
+    formula = parse_formula(text, known)
+    (step,) = formula.steps
+    parts = [formula.outcome, *(formula.variables[at] for term in step.terms for at in term)]
+    names = tuple(part.column for part in parts if isinstance(part, Name))
+    is_additive = [len(term) for term in step.terms] == [0] + [1] * (len(parts) - 1)
+    if not (is_additive and len(names) == len(parts) > 1):
+        raise FormulaError(
+            f"{text!r} needs the data themselves. A table of correlations supports an intercept "
+            "and one or more of its variables joined by +, as in 'y ~ a + b'."
+        )
+    return step.text, names

@@ -1,11 +1,13 @@
 """Each calculator's options, defined once for the command line, Python and analysis files."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal, TypeAlias
 
 # The same as in `records`, which would bring NumPy into --help.
 Alternative: TypeAlias = Literal["two-sided", "less", "greater"]
 Tail: TypeAlias = Literal["lower", "upper", "two-sided"]
+
+DEFAULT_SEED = 2027
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,7 @@ class DistOptions:
     """The distribution to look up."""
     value: float | None = None
     """The value whose tail probabilities you want."""
+    _: KW_ONLY
     df: float | None = None
     """Degrees of freedom of t."""
     df1: float | None = None
@@ -116,5 +119,5 @@ class SimulateOptions:
     """The slope under the null hypothesis of each sample's two-sided test."""
     level: float = 0.95
     """The confidence level; alpha is 1 minus this."""
-    seed: int = 2027
+    seed: int = DEFAULT_SEED
     """The seed of the random numbers."""

@@ -21,6 +21,8 @@ _LAYOUT = (
 
 def read_moments(table: Table) -> tuple[Moments, Source]:
     first, *others = table.names
+    if _MEAN.fullmatch(first):
+        raise DataError(f"The table needs a first column headed Variable. {_LAYOUT}")
     mean, sd = (_heading(others, *kind) for kind in ((_MEAN, "M"), (_SD, "SD")))
     labels = _labels(table.read([first], categorical=[first])[0][first])
     names = [_NUMBERING.sub("", label) for label in labels]
@@ -73,7 +75,12 @@ def _place(heading: str, names: list[str]) -> int | None:
     if (name := _NUMBERING.sub("", heading)) in names:
         return names.index(name)
     number = re.fullmatch(r"\(?(\d{1,3})(\)|\.0?)?", heading)
-    return int(number[1]) - 1 if number and 1 <= int(number[1]) <= len(names) else None
+    if number and not 1 <= int(number[1]) <= len(names):
+        raise DataError(
+            f"The table has a column headed {heading}, but {len(names)} variables. {_LAYOUT} "
+            "Number the rows too, as in '3. Total', so that none is taken for a footer."
+        )
+    return int(number[1]) - 1 if number else None
 
 
 def _cells(column: Column) -> list[str]:

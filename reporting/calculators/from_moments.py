@@ -152,5 +152,5 @@ def _inputs(table: Moments, n: int) -> Table:
         title="Means, Standard Deviations, and Correlations",
         headings=tuple(Heading(say(name)) for name in names),
         rows=tuple(rows),
-        note=join([sample_size(n), "Every digit that was given was used.", cut]),
+        note=join([sample_size(n), "The calculation used every digit that was given.", cut]),
     )

@@ -10,7 +10,7 @@ from ..assembly import assemble
 from ..curves import axis_label, shaded
 from ..document import Document, Figure, Paragraph, Section
 from ..text import Text, Words, cite, join, say, styled
-from .shared import listing
+from .shared import chance, listing
 
 _SIDES: dict[str, Alternative] = {"lower": "less", "upper": "greater", "two-sided": "two-sided"}
 _DIGITS = 7
@@ -34,7 +34,7 @@ def lookup_report(lookup: Lookup) -> Document:
         ]
     )
     family = "Standard Normal" if symbol == "z" else name
-    area = "two tails" if lookup.tail == "two-sided" else f"{lookup.tail} tail"
+    area = "pair of tails" if lookup.tail == "two-sided" else f"{lookup.tail} tail"
     blocks = (
         Paragraph(_sentence(lookup, name), key="lookup"),
         listing("tails", say("Tails of the {name} Distribution", name=family), rows, note),
@@ -65,7 +65,7 @@ def _sentence(lookup: Lookup, name: Text) -> Text:
             **fields,
         )
     return say(
-        "The {tail} probability was {p} for {value} {see}.",
+        "For {value}, the {tail} probability was {p} {see}.",
         value=apa.stat(name, max(apa.plain(lookup.value), apa.fixed(lookup.value), key=len)),
         p=apa.stat("*p*", apa.p_value(lookup.p)),
         **fields,
@@ -75,8 +75,7 @@ def _sentence(lookup: Lookup, name: Text) -> Text:
 def _exact(p: float, log_p: float) -> Words:
     """Show seven digits, or as many as the log still holds where p has underflowed."""
     if p > 1e-300 or log_p == -math.inf:
-        decimals = apa.decimals_for(p, digits=_DIGITS)
-        return apa.proportion(p, decimals) if log_p == 0 or p < 1 else f"> .{'9' * _DIGITS}"
+        return chance(p, apa.decimals_for(min(p, 0.5), digits=_DIGITS))
     exponent, fraction = divmod(log_p / math.log(10), 1)
     power = say("10") + styled(apa.plain(exponent), "sup")
     return power if exponent < -1e9 else f"{apa.fixed(10**fraction)} × " + power

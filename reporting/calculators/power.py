@@ -10,7 +10,7 @@ from ..curves import axis_label
 from ..document import Document, Figure, Paragraph, Section, Table
 from ..text import Text, Words, cite, join, say
 from .power_plots import null_and_alternative, power_curve
-from .shared import listing, sidedness
+from .shared import chance, listing, sidedness
 
 _SYMBOLS = {"slope": "*b*", "r": "ρ", "r2": "*R*²", "delta_r2": "Δ*R*²", "f2": "*f*²"}
 _NAMES = {
@@ -38,7 +38,7 @@ _NO_OBSERVED_POWER = Paragraph(
 def power_report(analysis: PowerAnalysis) -> Document:
     name, test = analysis.effect.name, analysis.effect.test
     across = "Sample Size" if analysis.varies_n else apa.title_case(_NAMES[name])
-    power = apa.proportion(analysis.power, 3)
+    power = chance(analysis.power, 3)
     where = apa.stat("*N*", apa.count(analysis.n)) + " and " + _size(analysis)
     see = say(
         "{table} lists the calculation, {curve} shows how power changes, and {picture} shows where "
@@ -103,20 +103,15 @@ def _sentence(analysis: PowerAnalysis) -> Text:
     else:
         tested, predictors = apa.spelled(test.tested), apa.spelled(test.predictors)
         kind = say("an *F* test of {q} of a model's {k} predictors", q=tested, k=predictors)
-    power = apa.proportion(analysis.power)
+    power = chance(analysis.power, 2)
     return say(
         _FRAMES[analysis.solved_for],
         n=apa.count(analysis.n),
         target=apa.probability(analysis.options.power or 0),
-        power=_in_words(_capped(power)),
+        power=_in_words(power),
         effect=f"{'an' if name[0] in 'aeiou' else 'a'} {name} of " + _size(analysis),
         test=kind + " at " + apa.stat("α", apa.probability(test.alpha)),
     )
-
-
-def _capped(shown: str) -> str:
-    """Power is never certain, though a float may say so."""
-    return f"> .{'9' * (len(shown) - 2)}" if shown.startswith("1.") else shown
 
 
 def _in_words(shown: str) -> str:
@@ -156,7 +151,7 @@ def _table(analysis: PowerAnalysis) -> Table:
         (say("Effect size, *f*²"), apa.significant_digits(analysis.f**2) if "r2" in name else ""),
         ("Significance level, α", apa.probability(test.alpha)),
         ("Target power", apa.probability(target) if target and analysis.solved_for == "n" else ""),
-        ("Power", _capped(apa.proportion(analysis.power, 4))),
+        ("Power", chance(analysis.power, 4)),
         ("Type II error rate", apa.proportion(max(analysis.type_ii_rate, 1e-300), 4)),
         ("Degrees of freedom", ", ".join(map(str, null.df))),
         (
@@ -170,7 +165,7 @@ def _table(analysis: PowerAnalysis) -> Table:
     ]
     notes = {
         "n": "The sample size is the smallest whose power reaches the target.",
-        "power": "Power was solved for.",
+        "power": "Power is the chance of a significant result if the effect is as stated.",
         "effect": "The effect is the smallest that is detected with this power.",
     }
     shown = (row for row in rows if row[1])

@@ -46,7 +46,9 @@ def coefficient_report(row: Coefficient, n: int | None, level: float) -> Documen
             Heading(say("*p*")),
         ),
         rows=(Row(("Coefficient", b, error, *apa.limits(row), t, p)),),
-        note=join([sample_size(n) if n else "The normal distribution stands in for t.", note]),
+        note=join(
+            [sample_size(n) if n else say("The normal distribution stands in for *t*."), note]
+        ),
     )
     figure = test_figure(row.distribution, row.statistic, row.alternative, alpha)
     return _report(
@@ -80,7 +82,15 @@ def correlation_report(test: CorrelationTest) -> Document:
     )
     figure = test_figure(null, test.statistic, test.alternative, alpha)
     sentence = join([sentence, r_statistics(test)], ", ")
-    return _report("Test of a Printed Correlation", sentence, table, figure)
+    return _report("Test of a Printed Correlation", sentence, table, figure, _caveat(test, alpha))
+
+
+def _caveat(test: CorrelationTest, alpha: float) -> str:
+    if test.conf_low is None or test.conf_high is None or test.p_value is None:
+        return ""
+    if (test.conf_low <= 0 <= test.conf_high) != (test.p_value < alpha):
+        return ""
+    return " The interval is approximate, and this close to α it disagrees with the exact test."
 
 
 def limit_headings(level: float) -> list[Heading]:
@@ -118,7 +128,14 @@ def _verdict(subject: str, p: float, null: float, side: Alternative, alpha: floa
     )
 
 
-def _report(title: Words, sentence: Text, table: Table, figure: Figure) -> Document:
+def _report(
+    title: Words, sentence: Text, table: Table, figure: Figure, caveat: str = ""
+) -> Document:
     see = say(" (see {table} and {figure}).", table=cite(table.key), figure=cite(figure.key))
-    blocks: tuple[Block, ...] = Paragraph(sentence + see, key="test"), ROUNDED_INPUTS, table, figure
+    blocks: tuple[Block, ...] = (
+        Paragraph(sentence + see + caveat, key="test"),
+        ROUNDED_INPUTS,
+        table,
+        figure,
+    )
     return assemble(title, [Section("Results", blocks, key="results")])

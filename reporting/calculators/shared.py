@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from twicefit.formulas.records import Alternative
 
+from .. import apa
 from ..document import Heading, Paragraph, Row, Table
 from ..text import Words
 
@@ -26,6 +27,11 @@ def relation(alternative: Alternative) -> str:
 
 def significantly(p: float, alpha: float) -> str:
     return "significantly" if p < alpha else "not significantly"
+
+
+def chance(p: float, decimals: int) -> str:
+    """Show a computed probability, which is never certain even where its float is 1."""
+    return apa.proportion(min(p, 1 - 2**-53), decimals)
 
 
 def listing(key: str, title: Words, rows: Iterable[tuple[Words, Words]], note: Words) -> Table:

@@ -14,7 +14,7 @@ from .simulation_plots import figures
 def simulation_report(simulation: Simulation) -> Document:
     displays: list[Table | Figure] = [_estimates(simulation), *_rates(simulation)]
     displays += figures(simulation)
-    see = say("See {all}.", all=series(cite(block.key) for block in displays))
+    see = say("The details are in {all}.", all=series(cite(block.key) for block in displays))
     findings = [_finding(simulation, size) for size in simulation.sizes]
     blocks = (
         Paragraph(_design(simulation), key="design"),
@@ -101,7 +101,8 @@ def _finding(simulation: Simulation, size: SampleSize) -> Text:
         upper = options.beyond >= simulation.population.slope
         share, word = (size.at_least, "more") if upper else (size.at_most, "less")
         value = apa.plain(options.beyond)
-        parts.append(f"Of the slopes, {_percent(share)} were {value} or {word}.")
+        many = f"{_percent(share)} were" if share.share else "none was"
+        parts.append(f"Of the slopes, {many} {value} or {word}.")
     return join(parts)
 
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from twicefit.formulas.calculators.arguments import build, typed
+from twicefit.formulas.calculators.arguments import build, take_reading, typed
 from twicefit.formulas.calculators.options import SimulateOptions
 from twicefit.formulas.calculators.populations import DataPopulation, data_population, stated_model
 from twicefit.formulas.calculators.simulation import Simulation, run
-from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.errors import InputError
 from twicefit.output import Output
 from twicefit.reporting.calculators.simulation import simulation_report
@@ -50,20 +49,20 @@ class SimulationResult(Output):
 def simulate(
     population: Any = None,
     formula: str | None = None,
-    *,
-    reading: ReadSettings = ReadSettings(),  # noqa: B008
     **options: Any,
 ) -> SimulationResult:
     """Draw `count` samples of each size in `n`, and fit a line to every one.
 
     They come from `population`, a file or data frame, with a `formula` such as "y ~ x"; or from a
     model with `slope`, `intercept`, `sigma`, and either `mean_x` and `sd_x` or `min_x` and `max_x`.
-    The other keywords are `decimals`, `beyond`, `null`, `level` and `seed`.
+    The other keywords are `decimals`, `beyond`, `null`, `level` and `seed`,
+    and those for reading a file.
 
     >>> result = simulate(slope=0, sigma=1, min_x=18, max_x=21, n=[40, 200])
     >>> [round(size["slope"]["sd"], 2) for size in result.to_dict()["sizes"]]
     [0.19, 0.08]
     """
+    reading = take_reading(options, population)
     chosen = build(SimulateOptions, options)
     if population is None and formula is None:
         return SimulationResult(run(stated_model(chosen), chosen))

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from twicefit.formulas.calculators import printed
-from twicefit.formulas.calculators.arguments import build, confidence_level, given
+from twicefit.formulas.calculators.arguments import build, confidence_level, given, take_reading
 from twicefit.formulas.calculators.from_moments import Regression, regression
 from twicefit.formulas.calculators.moments import moments
 from twicefit.formulas.calculators.options import SummaryOptions
 from twicefit.formulas.calculators.paper_table import read_moments
 from twicefit.formulas.correlation import CorrelationTest
-from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.errors import InputError
 from twicefit.output import Output
 from twicefit.reporting.calculators.from_moments import regression_report
@@ -81,7 +80,6 @@ def summary(
     means: Any = None,
     sds: Any = None,
     correlations: Any = None,
-    reading: ReadSettings = ReadSettings(),  # noqa: B008
     **options: Any,
 ) -> CoefficientSummary | CorrelationSummary | RegressionSummary:
     """Test a coefficient or a correlation, or rebuild a regression, from printed numbers.
@@ -91,11 +89,12 @@ def summary(
     - `n`, with `outcome` or `formula`, and either `table`, a file or data frame laid out as in a
       paper, or `variables`, `means`, `sds` and `correlations` (full, or the lower triangle).
 
-    All take `level`.
+    All take `level`; a file takes the keywords for reading one, such as `sheet`.
 
     >>> round(summary(b=1.893, se=0.267, n=28).to_dict()["statistic"], 2)
     7.09
     """
+    reading = take_reading(options, table)
     chosen = build(SummaryOptions, options)
     level = confidence_level(chosen.level)
     has_lists = any(part is not None for part in (variables, means, sds, correlations))

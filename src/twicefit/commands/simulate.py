@@ -10,8 +10,8 @@ from twicefit.formulas.data.settings import ReadSettings
 from .common import OutputPaths, command, deliver
 
 app = command(
-    "simulate --slope 0 --intercept 30 --sigma 1 --min-x 18 --max-x 21 --n 20 --n 200",
-    "simulate --slope 0.3 --sigma 1 --sd-x 1 --n 50 --beyond 0.5 -o slopes.html",
+    "simulate --slope 0 --sigma 1 --min-x 18 --max-x 21 --n 20 --n 200",
+    "simulate --slope 0.3 --sigma 1 --sd-x 1 --n 50 -o slopes.html",
     'simulate penguins.csv "body_mass_g ~ bill_length_mm" --n 10 --n 40',
 )
 
@@ -36,4 +36,4 @@ def simulate(
     """
     from twicefit.calculators.simulate import simulate
 
-    deliver(lambda: simulate(population, formula, reading=reading, **vars(options)), output)
+    deliver(lambda: simulate(population, formula, **vars(reading), **vars(options)), output)

@@ -35,4 +35,4 @@ def summary(
     """
     from twicefit.calculators.summary import summary
 
-    deliver(lambda: summary(table, reading=reading, **vars(options)), output)
+    deliver(lambda: summary(table, **vars(reading), **vars(options)), output)
