@@ -70,6 +70,7 @@ def bootstrap(fit: Fit, count: int, *, seed: int, terms: Sequence[str] = ()) -> 
     """Give each coefficient a bootstrap SE, and percentile, SE-method and BCa intervals."""
     least = math.ceil(round(2 / (1 - fit.level), 6))  # A resample for each tail.
     plan.check_request(fit, count, seed, least=least, noun="bootstrap resamples")
+    fit = plan.respecting_clusters(fit)
     sample, rank = fit.model.sample, len(fit.estimable)
     places = [fit.estimable.index(column) for column in plan.chosen_columns(fit, terms)]
     cases = len(sample.clusters.levels) if sample.clusters else sample.n

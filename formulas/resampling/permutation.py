@@ -66,9 +66,8 @@ def permute(fit: Fit, count: int, *, seed: int, terms: Sequence[str] = ()) -> Pe
     The intercept is tested only when it is the whole model: shuffling cannot move a mean.
     """
     plan.check_request(fit, count, seed, least=1, noun="permutations")
+    fit = plan.respecting_clusters(fit)
     clusters, rank = fit.model.sample.clusters, len(fit.estimable)
-    if clusters and fit.errors != "cluster":
-        fit = fit.with_errors("cluster")
     columns = [c for c in plan.chosen_columns(fit, terms) if c.name != INTERCEPT or rank == 1]
     if not columns:
         raise ModelError("Permutation cannot test the intercept of this model. Name a predictor.")

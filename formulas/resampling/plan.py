@@ -58,6 +58,11 @@ def check_size(count: int, *, statistics: int, work: float, noun: str) -> None:
         )
 
 
+def respecting_clusters(fit: Fit) -> Fit:
+    """Return the fit with clustered errors if its rows have clusters, as every resample will."""
+    return fit.with_errors("cluster") if fit.model.sample.clusters else fit
+
+
 def chosen_columns(fit: Fit, terms: Sequence[str]) -> list[DesignColumn]:
     """Return the estimable columns that belong to the named terms or use the named data columns."""
     wanted = [terms] if isinstance(terms, str) else terms

@@ -24,7 +24,7 @@ def test_draws_and_limits_are_those_of_refits_and_scipy(errors, weights, table_c
     y, design = frame.y.to_numpy(), columns_of(frame, result.draws)
     precision = frame.w.to_numpy() if weights else np.ones(len(y))
     case = np.unique(frame.site if errors == "cluster" else frame.index, return_inverse=True)[1]
-    cases = case.max() + 1
+    cases = int(case.max()) + 1
 
     def estimates(chosen):
         rows = np.repeat(np.arange(len(y)), np.bincount(chosen, minlength=cases)[case])
