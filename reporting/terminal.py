@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 import sys
 import threading
 import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
 
 _PATIENCE = 2.0  # Seconds of work before progress shows.
 _WIDEST = 100
+_NOT_ASCII = re.compile(r"[⁻⁰¹²³⁴-⁹]+|[^\x00-\x7f]")
 _IN_ASCII = {
     **dict.fromkeys("−–—─", "-"),
     **dict.fromkeys("‘’′", "'"),
@@ -44,18 +44,14 @@ def show(document: Document, *, written: Sequence[Path] = ()) -> None:
     # Piped prose stays on one line, where grep can find a whole sentence.
     width = min(console.width, _WIDEST) if console.is_terminal else plain.UNLIMITED
     blocks = [Paragraph(styled(document.title, "bold")), *_chosen(document)]
-    shown = list(plain.lines(_spelled(tuple(blocks), console.encoding), width))
     if written:
-        for line in ("", f"Wrote {', '.join(map(str, written))}"):
-            shown += plain.wrapped(line, plain.UNLIMITED)
-    with console.capture() as captured:
+        blocks.append(Paragraph(styled(f"Wrote {', '.join(map(str, written))}", "bold")))
+    shown = list(plain.lines(_spelled(tuple(blocks), console.encoding), width))
+    for line in shown:  # Rules and superscript letters come from the layout itself.
+        line.plain = _spelled(line.plain, console.encoding)
+    # Rich exits when a pipe closes, but the reader has only seen enough.
+    with suppress(SystemExit):
         console.print(*shown, sep="\n", soft_wrap=True)
-    try:
-        sys.stdout.write(_spelled(captured.get(), console.encoding))
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has seen enough. Python flushes once more on exit, and must not fail then.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager
@@ -106,9 +102,11 @@ def _activity() -> Iterator[None]:
 
         def line() -> Table:
             activity, share = latest
-            bar = [] if share is None else [ProgressBar(1, share, width=24), f"{share:.0%}"]
+            cells: list[Any] = [spinner, Text(_spelled(printable(activity), console.encoding))]
+            if share is not None:
+                cells += [ProgressBar(1, share, width=24), f"{share:.0%}"]
             grid = Table.grid(padding=(0, 1))
-            grid.add_row(spinner, Text(_spelled(printable(activity), console.encoding)), *bar)
+            grid.add_row(*cells)
             return grid
 
         with Live(console=console, get_renderable=line, transient=True, redirect_stdout=False):
@@ -144,12 +142,10 @@ def _chosen(document: Document) -> list[Block]:
 
 def _spelled(part: Any, encoding: str) -> Any:
     """Spell out what the stream cannot encode; done before layout, so that columns line up."""
-    if isinstance(part, str):
-        return re.sub(
-            r"[⁻⁰¹²³⁴-⁹]+|[^\x00-\x7f]", lambda found: _encodable(found[0], encoding), part
-        )
     if encoding.startswith("utf"):
         return part
+    if isinstance(part, str):
+        return _NOT_ASCII.sub(lambda found: _encodable(found[0], encoding), part)
     if isinstance(part, tuple):
         return tuple(_spelled(item, encoding) for item in part)
     if is_dataclass(part) and not isinstance(part, type):
@@ -165,7 +161,7 @@ def _encodable(symbol: str, encoding: str) -> str:
         return _IN_ASCII[symbol]
     name = unicodedata.name(symbol[0], "")
     simple = unicodedata.normalize("NFKD", symbol).replace("−", "-").encode("ascii", "ignore")
-    if name.startswith("SUPERSCRIPT"):
+    if name.startswith(("SUPERSCRIPT", "MODIFIER LETTER SMALL")):
         return f"^{simple.decode()}"
     if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name):
         return greek[2].lower() if greek[1] == "SMALL" else f"{greek[2].title()} "

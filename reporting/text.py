@@ -39,6 +39,7 @@ class Text:
 Words: TypeAlias = Text | str
 
 _TEMPLATE_PART = re.compile(r"\*\*(?P<bold>[^*]+)\*\*|\*(?P<italic>[^*]+)\*|\{(?P<field>\w+)\}")
+_LONGEST_UNBROKEN = 40  # Characters that fit across a phone.
 _BREAKS = re.compile(r"\r\n|[\t-\r\x85\u2028\u2029]")
 _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]"
@@ -116,7 +117,7 @@ def runs(words: Words, *, ignoring: Style | None = None) -> list[Span]:
     """Return printable spans for a writer, with neighbours of one style merged."""
     merged: list[Span] = []
     for span in as_text(words).spans:
-        styles = span.styles - {ignoring}
+        styles = span.styles - {ignoring, "nobreak" * (len(span.text) > _LONGEST_UNBROKEN)}
         if merged and merged[-1].styles == styles:
             merged[-1] = Span(merged[-1].text + printable(span.text), styles)
         elif span.text:

@@ -16,6 +16,7 @@ from matplotlib.ticker import NullLocator
 from PIL import Image
 
 from ..plots import Plot, Points, Tags
+from ..text import printable
 from . import Picture, layout, lettering, marks, tags
 from .fonts import families_for
 from .layout import GAP, WIDTH, Frame, Key, Sheet
@@ -36,7 +37,7 @@ _SETTINGS: dict[Any, Any] = {
     "legend.borderpad": 0,
     "legend.borderaxespad": 0,
     "legend.labelspacing": 0.3,
-    "legend.handlelength": 2.4,
+    "legend.handlelength": 2.8,
     "legend.handletextpad": 0.5,
     "legend.columnspacing": 1.2,
     **{f"{side}tick.major.{name}": 3 for side in "xy" for name in ("size", "pad")},
@@ -74,7 +75,7 @@ def _our_settings(plot: Plot) -> Iterator[frozenset[str]]:
         texts += [*(panel.x.categories or ()), *(panel.y.categories or ())]
         for layer in panel.layers:
             texts += layer.texts if isinstance(layer, Tags) else [layer.label]
-    families, missing = families_for("".join(filter(None, texts)))
+    families, missing = families_for(printable("".join(filter(None, texts))))
     with mpl.rc_context({**_SETTINGS, "font.family": families}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield missing
@@ -97,14 +98,13 @@ def _png(drawn: Figure) -> bytes:
 def _figure(sheet: Sheet) -> Figure:
     drawn = _Figure(figsize=(WIDTH / 72, sheet.height / 72))
     cell = WIDTH / sheet.columns
-    lefts = [max(row[i].left for row in sheet.rows if row[i:]) for i in range(len(sheet.rows[0]))]
     ceiling = sheet.height - (sheet.key.height if sheet.key else 0)
     symbols: dict[str, tuple[Artist, ...]] = {}
     for row in sheet.rows:
         height, top = max(frame.height for frame in row), max(frame.top for frame in row)
         for index, frame in enumerate(row):
-            width = max(cell - lefts[index] - frame.right, 20)
-            left, bottom = index * cell + lefts[index], ceiling - top - height
+            width = max(cell - frame.left - frame.right, layout.NARROWEST)
+            left, bottom = index * cell + frame.left, ceiling - top - height
             box = (left / WIDTH, bottom / sheet.height, width / WIDTH, height / sheet.height)
             axes = drawn.add_axes(box)
             _letter(axes, frame, width, height)
@@ -113,7 +113,8 @@ def _figure(sheet: Sheet) -> Figure:
                 _legend(axes, frame.key, symbols, "lower left", (0, 1 + GAP / height))
         ceiling -= layout.row_height(row)
     if sheet.key:
-        _legend(drawn, sheet.key, symbols, "upper left", (lefts[0] / WIDTH, 1 - 3 / sheet.height))
+        corner = (min(sheet.rows[0][0].left, 95) / WIDTH, 1 - 3 / sheet.height)
+        _legend(drawn, sheet.key, symbols, "upper left", corner)
     return drawn
 
 
@@ -125,7 +126,7 @@ def _letter(axes: Axes, frame: Frame, width: float, height: float) -> None:
     axes.set_xlabel(frame.x_label)
     axes.set_ylabel(frame.y_label)
     below = frame.bottom - GAP - lettering.height(frame.x_label, LABEL_SIZE)
-    beside = frame.left - 2 - lettering.height(frame.y_label, LABEL_SIZE)
+    beside = frame.y_lettering - 2 - lettering.height(frame.y_label, LABEL_SIZE)
     axes.xaxis.set_label_coords(0.5, -below / height)
     axes.yaxis.set_label_coords(-beside / width, 0.5)
 
@@ -160,8 +161,9 @@ def _legend(
     at: tuple[float, float],
 ) -> None:
     shown = [name for name in key.labels if name in symbols]
+    handles: list[Any] = [symbols[name] for name in shown]
     owner.legend(
-        [symbols[name] for name in shown],
+        handles,
         [key.labels[name] for name in shown],
         title=key.title or None,
         ncols=key.columns,

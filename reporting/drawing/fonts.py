@@ -15,10 +15,12 @@ class FontWarning(UserWarning):
 
 def warn_of_missing(characters: Iterable[str]) -> None:
     if listed := some(map(repr, sorted(characters))):
+        from matplotlib import get_cachedir
+
         warnings.warn(
             f"No installed font has {listed}, so figures and PDF show a box for each. "
-            "Install a font that has them (the Noto family covers most scripts), "
-            "or give the variable another label.",
+            "Give the variable another label, or install a font that has them (Noto covers most "
+            f"scripts) and delete matplotlib's list of fonts in {get_cachedir()}.",
             FontWarning,
             stacklevel=2,
         )

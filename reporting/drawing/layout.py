@@ -10,12 +10,13 @@ from .lettering import LABEL_SIZE, SMALL_SIZE
 from .scales import Scale, scale
 
 WIDTH = 468  # The text of a letter page with APA's margins.
-TALLEST = 500  # Leaves room on the page for a title and a note.
+TALLEST = 525  # Leaves room on the page for a title and a note.
 TICK = 6  # From the axis to its tick labels.
 GAP = 5
+NARROWEST = 20
 _MOST_COLUMNS = 3
-_AXES_HEIGHT = {1: 205, 2: 135, 3: 100}
-_KEY_WIDTH = 4.2 * SMALL_SIZE  # A legend entry's symbol and the space around it.
+_AXES_HEIGHT = {1: 205, 2: 135, 3: 85}
+_KEY_WIDTH = 4.5 * SMALL_SIZE  # A legend entry's symbol and the space around it.
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,9 @@ class Frame:
     x_label: str
     y_label: str
     key: Key | None
+    y_lettering: float
     left: float
+    """At least `y_lettering`, and the same for all the panels of a column."""
     right: float
     bottom: float
     height: float
@@ -67,9 +70,15 @@ def row_height(row: list[Frame]) -> float:
 
 def sheet(plot: Plot) -> Sheet:
     columns = max(1, min(plot.columns, len(plot.panels), _MOST_COLUMNS))
-    keys = [key for panel in plot.panels if (key := _key(panel, WIDTH - 60))]
+    keys = [key for panel in plot.panels if (key := _key(panel, WIDTH - 100))]
     shared = keys[0] if len(keys) > 1 and all(key == keys[0] for key in keys) else None
-    frames = [_frame(panel, columns, has_key=not shared) for panel in plot.panels]
+    needs = [_frame(panel, columns, 0, has_key=False).left for panel in plot.panels]
+    if columns > 1 and max(needs) > 0.62 * WIDTH / columns:  # Too little would be left for data.
+        return sheet(replace(plot, columns=columns - 1))
+    frames = [
+        _frame(panel, columns, max(needs[index % columns :: columns]), has_key=not shared)
+        for index, panel in enumerate(plot.panels)
+    ]
     rows = [frames[start : start + columns] for start in range(0, len(frames), columns)]
     return Sheet(rows, columns, shared)
 
@@ -99,26 +108,26 @@ def _parts(frame: Frame) -> list[Panel]:
     return [replace(frame.panel, y=axis) for axis in axes]
 
 
-def _frame(panel: Panel, columns: int, *, has_key: bool) -> Frame:
+def _frame(panel: Panel, columns: int, least_left: float, *, has_key: bool) -> Frame:
     cell = WIDTH / columns
     height: float = _AXES_HEIGHT[columns]
     y = scale(panel, "y", 0.36 * cell if panel.y.categories else height)
     if panel.y.categories:
         tallest = max(map(lettering.height, y.labels), default=0)
-        height = max(80, len(y.ticks) * (tallest + (12 if len(y.ticks) < 12 else 4)))
+        height = max(80, len(y.ticks) * (tallest + (12 if len(panel.y.categories) < 12 else 4)))
     y_label = lettering.wrapped(panel.y.label, height + 8, LABEL_SIZE, most_lines=3)
     widest = max(map(lettering.width, y.labels), default=0)
-    left = 2 + lettering.height(y_label, LABEL_SIZE) + GAP + widest + TICK
-    x = scale(panel, "x", cell - left - 12)
-    right = 10.0
+    y_lettering = 2 + lettering.height(y_label, LABEL_SIZE) + GAP + widest + TICK
+    left, right = max(least_left, y_lettering), 10.0
+    x = scale(panel, "x", max(cell - left - right, NARROWEST))
     if x.ticks and not x.is_turned:
-        beyond = (1 - x.share(x.ticks[-1])) * (cell - left - 30)
-        right = max(right, lettering.width(x.labels[-1]) / 2 + 2 - beyond)
-    x_label = lettering.wrapped(panel.x.label, cell - left, LABEL_SIZE, most_lines=3)
+        overhang = lettering.width(x.labels[-1]) / 2 + 2
+        right = max(right, overhang - (1 - x.share(x.ticks[-1])) * (cell - left - overhang))
+    x_label = lettering.wrapped(panel.x.label, cell - left + right - 4, LABEL_SIZE, most_lines=3)
     depth = max(map(lettering.width if x.is_turned else lettering.height, x.labels), default=0)
     bottom = TICK + depth + GAP + lettering.height(x_label, LABEL_SIZE) + GAP
     key = _key(panel, cell - left) if has_key else None
-    return Frame(panel, x, y, x_label, y_label, key, left, right, bottom, height)
+    return Frame(panel, x, y, x_label, y_label, key, y_lettering, left, right, bottom, height)
 
 
 def _key(panel: Panel, room: float) -> Key | None:

@@ -47,11 +47,9 @@ def add(axes: Axes, layer: Points | Line | Band | Bars | Intervals | Rule, crowd
                 rule = Line2D([0, 1], [layer.at] * 2, transform=axes.get_yaxis_transform(), **style)
             return axes.add_artist(rule)
         case Band():
-            style = {
-                "light": {"facecolor": (tint, 0.25)},
-                "strong": {"facecolor": (ink, 0.55)},
-                "hatched": {"facecolor": "none", "hatch": "////", "edgecolor": ink},
-            }[layer.kind]
+            style = {"facecolor": (ink, 0.55) if layer.kind == "strong" else (tint, 0.25)}
+            if layer.kind == "hatched":
+                style = {"facecolor": "none", "hatch": "////", "edgecolor": ink}
             axes.add_artist(PathPatch(_area(layer), linewidth=0, zorder=2.5, **style))
             return Rectangle((0, 0), 1, 1, linewidth=0, **style)
         case Bars():
@@ -71,13 +69,13 @@ def _points(axes: Axes, layer: Points, tint: str, marker: str, crowd: int) -> Ar
         crowding = 1
         shade = np.log(np.maximum(layer.counts.ravel(), 1)) / math.log(max(layer.counts.max(), 2))
         colours = np.tile(to_rgba(tint), (len(shade), 1))
-        colours[:, 3] = np.where(shade > 0, 0.22 + 0.78 * shade**2, 0)
+        colours[:, 3] = np.where(layer.counts.ravel(), 0.35 + 0.65 * shade**1.5, 0)
         corners = np.stack(np.meshgrid(layer.x_edges, layer.y_edges), axis=-1)
         mesh = QuadMesh(corners, facecolors=colours, antialiased=False, linewidths=0, zorder=1.5)
         axes.add_collection(mesh, autolim=False)
     size = (4.6 - 2.4 * crowding) * (1 if marker in "o^v<>PX" else 0.88)
     style: dict[str, Any] = {"linestyle": "", "marker": marker, "color": tint, "markeredgewidth": 0}
-    alpha = 0.7 if isinstance(layer, Cloud) else 0.9 - 0.45 * crowding
+    alpha = 0.9 - 0.4 * crowding
     axes.add_artist(Line2D(layer.x, layer.y, markersize=size, alpha=alpha, zorder=2, **style))
     return Line2D([], [], markersize=5, **style)
 

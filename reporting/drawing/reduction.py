@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from twicefit.formulas.arrays import Floats, Integers
 
@@ -14,7 +15,7 @@ DENSITY_NOTE = (
 )
 MOST_DOTS = 5_000
 _COLUMNS, _ROWS = 96, 64
-_MOST_IN_SPARSE_CELL = 2
+_MOST_AROUND_ISOLATED = 4  # In a cell and its eight neighbours.
 _STRIPS = 1_500
 _CHUNK = 1 << 15  # Small enough for the intermediate arrays to stay in the processor's cache.
 
@@ -105,7 +106,8 @@ def _cloud(points: Points, x_axis: Axis, y_axis: Axis) -> Points:
     for chunk in chunks:
         cells[chunk] = _bins(y[chunk], y_edges) * _COLUMNS + _bins(x[chunk], x_edges)
         counts += np.bincount(cells[chunk], minlength=len(counts))
-    sparse = counts <= _MOST_IN_SPARSE_CELL
+    around = sliding_window_view(np.pad(counts.reshape(_ROWS, _COLUMNS), 1), (3, 3))
+    sparse = around.sum(axis=(2, 3)).ravel() <= _MOST_AROUND_ISOLATED
     isolated = [np.flatnonzero(sparse.take(cells[chunk])) + chunk.start for chunk in chunks]
     kept = np.unique(np.concatenate([extremes, *isolated]))
     return Cloud(
@@ -133,4 +135,4 @@ def _edges(values: Floats, count: int) -> Floats:
 def _bins(values: Floats, edges: Floats) -> Integers:
     shifted = values - edges[0]
     shifted *= (len(edges) - 1) / (edges[-1] - edges[0] or 1)
-    return shifted.astype(np.int16)
+    return np.asarray(shifted, np.int16)

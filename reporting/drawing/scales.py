@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from .. import apa
 from ..plots import Band, Bars, Intervals, Layer, Line, Panel, Points, Rule, Tags
 from . import lettering
+from .reduction import Cloud
 
 _MARGIN = 0.05
 _DATE_STEPS = {
@@ -40,19 +41,15 @@ def scale(panel: Panel, side: Literal["x", "y"], room: float) -> Scale:
         axis.limits if axis.limits and axis.limits[0] != axis.limits[1] else _range(panel, side)
     )
     low, high = sorted(limits)
-    counts = side == "y" and all(
-        layer.heights.max(initial=0) >= 1 and not (layer.heights % 1).any()
-        for layer in panel.layers
-        if isinstance(layer, Bars)
-    )
-    whole = counts and any(isinstance(layer, Bars) for layer in panel.layers)
-    for most in range(max(4, min(7, int(room / 30))), 0, -1):
+    heights = [layer.heights for layer in panel.layers if isinstance(layer, Bars)]
+    whole = side == "y" and bool(heights) and high > 1 and not any((h % 1).any() for h in heights)
+    for most in range(max(5, min(8, int(room / 22))), 0, -1):
         ticks, labels = (
             _dates(low, high, most) if axis.is_date else _numbers(low, high, most, whole)
         )
         if side == "y" or len(ticks) < 2:
             break
-        if (ticks[1] - ticks[0]) / (high - low) * room > max(map(lettering.width, labels)) + 8:
+        if (ticks[1] - ticks[0]) / (high - low) * room > max(map(lettering.width, labels)) + 10:
             break
     return Scale(limits, ticks, labels)
 
@@ -81,16 +78,17 @@ def _range(panel: Panel, side: str) -> tuple[float, float]:
     low, high = float(values.min()), float(values.max())
     is_flat = high - low <= 1e-13 * abs(high)
     margin = (abs(high) * _MARGIN or 1) if is_flat else (high - low) * _MARGIN
-    # Bars and shaded tails stand on the axis.
-    stands = side == "y" and low == 0 and any(isinstance(x, Bars | Band) for x in panel.layers)
-    has_points = any(isinstance(layer, Points) for layer in panel.layers)
-    return low - (0 if stands and not has_points else margin), high + margin
+    kinds = {type(layer) for layer in panel.layers}
+    if side == "y" and low == 0 and kinds & {Bars, Band} and not kinds & {Points, Cloud}:
+        return 0, high + margin  # Bars and shaded tails stand on the axis.
+    margin *= 2 if Tags in kinds and side == "y" else 1
+    return low - margin, high + margin
 
 
 def _numbers(low: float, high: float, most: int, whole: bool) -> tuple[list[float], list[str]]:
     # Dividing out the magnitude keeps the locator from taking a tiny range for an empty one.
     unit = 1 if whole else 10.0 ** math.floor(math.log10(high - low))
-    locator = MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole)
+    locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole)
     found = np.asarray(locator.tick_values(low / unit, high / unit)) * unit
     step = float(f"{found[1] - found[0]:.2g}")
     decimals = next(d for d in range(-300, 330) if round(step, d) == step)

@@ -1,59 +1,68 @@
 """Place short texts beside their points, clear of each other and of the panel's edges."""
 
-import math
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 
-from ..plots import Points, Tags
+from twicefit.formulas.arrays import Flags, Floats
+
+from ..plots import Line, Points, Tags
 from ..text import printable
 from . import lettering
 from .layout import Frame
 
 _NEAR = 3.5
-_DISTANCES = (_NEAR, 12, 22, 34, 48, 64)
-_DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
+_COMPASS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+_DISTANCES = np.repeat([_NEAR, 11, 20, 32, 46, 64], len(_COMPASS))
+_DIRECTIONS = np.resize(_COMPASS, (len(_DISTANCES), 2))
+_STEPS = _DIRECTIONS * (_DISTANCES / np.hypot(*_DIRECTIONS.T))[:, None]
+_ALONG_POINTER = np.linspace(0.15, 1, 8)[:, None, None]
+_OVERHANG = 6
 
 
 def placed(
     frame: Frame, width: float, height: float
 ) -> Iterator[tuple[str, tuple[float, float], tuple[float, float], bool]]:
     """Yield each text, its point, the offset to its centre, and whether it needs a pointer."""
+    size = np.array([width, height])
+    low, high = np.transpose([frame.x.limits, frame.y.limits])
 
-    def on_page(layer: Points | Tags) -> np.ndarray:
-        (x0, x1), (y0, y1) = frame.x.limits, frame.y.limits
-        shares = np.column_stack([(layer.x - x0) / (x1 - x0), (layer.y - y0) / (y1 - y0)])
-        return shares * (width, height)
+    def on_page(*kinds: type[Points | Line | Tags]) -> Floats:
+        layers = [np.c_[x.x, x.y] for x in frame.panel.layers if isinstance(x, kinds)]
+        return np.asarray((np.vstack(layers) - low) / (high - low) * size)
 
     layers = [layer for layer in frame.panel.layers if isinstance(layer, Tags)]
-    if not layers:
+    tags = [(t, x, y) for tag in layers for t, x, y in zip(tag.texts, tag.x, tag.y, strict=True)]
+    if not tags:
         return
-    dots = np.vstack([on_page(x) for x in frame.panel.layers if isinstance(x, Points | Tags)])
-    taken: list[tuple[float, float, float]] = []
-    tall = lettering.SMALL_SIZE + 1
-    for layer in layers:
-        for text, x, y, (left, up) in zip(
-            layer.texts, layer.x, layer.y, on_page(layer), strict=True
-        ):
-            wide = lettering.width(printable(text)) + 2
-            if not (0 <= left <= width and 0 <= up <= height):
-                continue
-            best, best_cost = None, math.inf
-            for distance, (dx, dy) in product(_DISTANCES, _DIRECTIONS):
-                step = distance / math.hypot(dx, dy)
-                cx, cy = left + dx * (step + wide / 2), up + dy * (step + tall / 2)
-                inside = wide / 2 <= cx <= width + 6 - wide / 2 and tall / 2 <= cy <= height
-                if distance >= best_cost or not inside:
-                    continue
-                if any(abs(cx - a) < (wide + w) / 2 and abs(cy - b) < tall for a, b, w in taken):
-                    continue
-                hidden = (abs(dots[:, 0] - cx) < wide / 2 + 1) & (
-                    abs(dots[:, 1] - cy) < tall / 2 + 1
-                )
-                cost = distance + 10 * min(int(hidden.sum()), 4)
-                if cost < best_cost:
-                    best, best_cost = (cx, cy, distance), cost
-            if best:
-                taken.append((best[0], best[1], wide))
-                yield printable(text), (x, y), (best[0] - left, best[1] - up), best[2] > _NEAR
+    ink, named = on_page(Points, Line, Tags), on_page(Tags)
+    guarded = named  # The named points and their pointers, which matter more than other ink.
+    boxes: list[tuple[Floats, Floats]] = []
+    for (text, x, y), point in zip(tags, named, strict=True):
+        if not _within(point, size / 2, size / 2 + 1):
+            continue
+        half = np.array([lettering.width(printable(text)) + 3, lettering.SMALL_SIZE + 1]) / 2
+        centres = point + _STEPS + _DIRECTIONS * half
+        pointers = point + _STEPS * _ALONG_POINTER
+        is_free = ((centres >= half) & (centres <= size + _OVERHANG - half)).all(axis=1)
+        cost = _DISTANCES + 40.0 * _covered(guarded, centres, half)
+        close = ink[_within(ink, point, _DISTANCES[-1] + 2 * half)]
+        cost += 7 * np.minimum(_covered(close, centres, half), 12)
+        for centre, other_half in boxes:
+            is_free &= ~_within(centres, centre, half + other_half)
+            cost += 40 * _within(pointers, centre, other_half).any(axis=0)
+        if is_free.any():
+            best = np.where(is_free, cost, np.inf).argmin()
+            boxes.append((centres[best], half))
+            guarded = np.vstack([guarded, pointers[:-2, best]])
+            across, up = centres[best] - point
+            yield printable(text), (x, y), (across, up), bool(_DISTANCES[best] > _NEAR)
+
+
+def _within(points: Floats, centre: Floats, half: Floats) -> Flags:
+    is_across = abs(points[..., 0] - centre[..., 0]) < half[0]
+    return np.asarray(is_across & (abs(points[..., 1] - centre[..., 1]) < half[1]))
+
+
+def _covered(points: Floats, centres: Floats, half: Floats) -> Floats:
+    return np.asarray(_within(points[:, None], centres, half + 1).sum(axis=0))

@@ -27,11 +27,11 @@ _idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
 
 
 def start() -> None:
-    if _workers or (os.cpu_count() or 1) < 2:
+    if _workers:
         return
     atexit.register(stop)
     with suppress(OSError):
-        for _ in range(_MOST_WORKERS):
+        for _ in range(min(_MOST_WORKERS, (os.cpu_count() or 1) - 1)):
             worker = subprocess.Popen(
                 # -P keeps the user's own scripts in the current folder from shadowing a library.
                 [sys.executable, "-P", "-m", __name__],

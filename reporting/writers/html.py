@@ -14,7 +14,6 @@ from .gallery import Gallery, data_url
 from .tables import Cell, Column
 
 _TAGS = {"code": "code", "sub": "sub", "sup": "sup", "italic": "i", "bold": "b"}
-_LONGEST_UNBROKEN = 40  # Characters that fit across a phone.
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]+(?: [\u0590-\u08ff]+)*")
 
 
@@ -67,7 +66,7 @@ def _inline(words: Words) -> str:
     pieces = []
     is_unbroken = False
     for span in runs(words):
-        if is_unbroken != ("nobreak" in span.styles and len(span.text) <= _LONGEST_UNBROKEN):
+        if is_unbroken != ("nobreak" in span.styles):
             is_unbroken = not is_unbroken
             pieces.append('<span class="nobreak">' if is_unbroken else "</span>")
         # Isolated, a right-to-left label cannot turn round the numbers that follow it.
@@ -168,12 +167,19 @@ def _cell(column: Column, cell: Cell, indent: int, *, is_paged: bool) -> str:
         if is_paged:
             after += (column.width - column.whole - column.fraction) / 2
             return f'<td class="number" style="padding-right:{after:.2f}em">{text}</td>'
-        # A ch is the width of a digit, half an em in Times, so points line up in any font.
-        style = f"min-width:{2 * (column.whole + cell.fraction):.2f}ch"
-        style += f";margin-right:{2 * after:.2f}ch" if after > 0.001 else ""
+        style = f"min-width:{_length(column.whole + cell.fraction - cell.suffix, cell.suffix)}"
+        if after > 0.001 or cell.suffix > 0.001:
+            style += f";margin-right:{_length(after + cell.suffix, -cell.suffix)}"
         return f'<td><span class="number" style="{style}">{text}</span></td>'
-    styles = [f"padding-left:{tables.GAP / 2 + tables.INDENT * indent:g}em"] if indent else []
+    inset = tables.INDENT * indent + column.inset
+    styles = [f"padding-left:{tables.GAP / 2 + inset:.2f}em"] if inset else []
     if not is_paged and len(str(cell.text)) > 12:
         styles.append(f"min-width:{column.least - tables.GAP:.0f}em")
     style = f' style="{";".join(styles)}"' if styles else ""
     return ('<td class="left"' if column.is_left else "<td") + f"{style}>{text}</td>"
+
+
+def _length(of_digits: float, of_others: float) -> str:
+    """A ch is a digit's width, half an em in Times; with it points line up in any font."""
+    digits = f"{2 * of_digits:.2f}ch"
+    return f"calc({digits} + {of_others:.2f}em)" if abs(of_others) > 0.001 else digits

@@ -20,8 +20,8 @@ _PREAMBLE = r"""\documentclass[12pt]{article}
 \usepackage{array, booktabs, graphicx, iftex, longtable, upgreek}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
-  \usepackage{mathptmx}
-  \renewcommand{\ttdefault}{pcr}
+  \usepackage{lmodern, mathptmx}
+  \renewcommand{\textcompsubstdefault}{lmr}
 \else
   \usepackage{fontspec}
   \IfFontExistsTF{texgyretermes-regular.otf}{\setmainfont{TeX Gyre Termes}}{}
@@ -193,7 +193,7 @@ def _table(table: Table, part: list[Column], size: int, index: int, *, is_last: 
 
 def _cell(column: Column, cell: Cell) -> str:
     if cell.whole is None:
-        return inline(cell.text)
+        return rf"\leftskip={column.inset:.2f}em " * (column.inset > 0.1) + inline(cell.text)
     after = column.fraction - cell.fraction
     padding = rf"\hspace{{{after:.2f}em}}" if after > 0.001 else ""
     return rf"\makebox[{column.whole + column.fraction:.2f}em][r]{{{inline(cell.text)}{padding}}}"

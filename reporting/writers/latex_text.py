@@ -8,8 +8,31 @@ from ..text import Words, runs
 GREEK = dict(
     zip(
         "αβγδεζηθικλμνξπρστυφχψω",
-        "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma "
-        "tau upsilon varphi chi psi omega".split(),
+        [
+            "alpha",
+            "beta",
+            "gamma",
+            "delta",
+            "varepsilon",
+            "zeta",
+            "eta",
+            "theta",
+            "iota",
+            "kappa",
+            "lambda",
+            "mu",
+            "nu",
+            "xi",
+            "pi",
+            "rho",
+            "sigma",
+            "tau",
+            "upsilon",
+            "varphi",
+            "chi",
+            "psi",
+            "omega",
+        ],
         strict=True,
     )
 )
@@ -28,6 +51,7 @@ _SPELLINGS = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"},
     **{"'": r"\textquotesingle{}", "`": r"\textasciigrave{}", "−": "$-$", "′": "$'$"},
     **{"\xa0": "~", "\u2009": r"\,", "\u202f": r"\,", "\ufffd": "?", "\u200b": ""},
+    **{"ȳ": r"\={y}", "Ȳ": r"\={Y}", "€": r"{\fontfamily{lmr}\selectfont\texteuro}"},
 }
 _ACCENTS = {"\u0304": "=", "\u0302": "^", "\u0303": "~"}
 _COMMANDS = {
@@ -37,20 +61,19 @@ _COMMANDS = {
     "italic": "textit",
     "bold": "textbf",
 }
-_LONGEST_UNBROKEN = 50
 _PIECE = re.compile(
     r"(?P<word>[\u0370-\u03ff]{3,})|(?P<sup>[⁻⁺⁰¹²³⁴-⁹ⁿᵃᵇᶜᵈᵉᶠ]+)|(?P<sub>[₀-₉ᵢⱼₖₓ]+)"
     r"|(?P<base>.)(?P<accent>[\u0302-\u0304])|(?P<ligature>([-,])(?=\7))|."
 )
 # What pdfLaTeX cannot set: all but Latin letters in its T1 fonts and common punctuation.
-FOREIGN = re.compile(r"(?:[^\x00-\u017e–—‘’‚“”„†‡•…‰€™ȲȳȘșȚț]|[ĦħĸĿŀŉŦŧ])+")
+FOREIGN = re.compile(r"(?:[^\x00-\u017e–—‘’‚“”„†‡•…‰™ȘșȚț]|[ĦħĸĿŀŉŦŧ])+")
 
 
 def inline(words: Words) -> str:
     pieces = []
     is_unbroken = False
     for span in runs(words):
-        if is_unbroken != ("nobreak" in span.styles and len(span.text) <= _LONGEST_UNBROKEN):
+        if is_unbroken != ("nobreak" in span.styles):
             is_unbroken = not is_unbroken
             pieces.append(r"\mbox{" if is_unbroken else "}")
         markup = escaped(span.text)
@@ -63,13 +86,9 @@ def inline(words: Words) -> str:
 
 
 def escaped(text: str) -> str:
-    spelled = _PIECE.sub(_spelled, text)
-    # Lets a long name or path break, which TeX would otherwise run into the margin.
-    return re.sub(r"[^ ]{30,}", lambda word: _breakable(word[0]), spelled)
-
-
-def _breakable(word: str) -> str:
-    return re.sub(r"\\_|/|[0-9a-f]{16}(?=[0-9a-f])", r"\g<0>\\allowbreak{}", word)
+    # A very long word gets places to break, or TeX would run it into the margin.
+    marked = re.sub(r"[^ ]{25,}", lambda word: "\n".join(re.findall(r".{1,12}", word[0])), text)
+    return _PIECE.sub(_spelled, marked).replace("\n", r"\allowbreak{}")
 
 
 def _spelled(piece: re.Match[str]) -> str:

@@ -12,7 +12,7 @@ from .gallery import Gallery, data_url
 
 _MARKUP = re.compile(
     r"(?P<interval>\[[−\d.∞][^][a-zA-Z\\*_`<&|$~^@]*, [−\d.∞ ×⁻⁰¹²³⁴-⁹,%]+\](?![(\[{:]))"
-    r"|(?P<entity>[][]|:(?=[\w+-]+:))"  # Jupyter and R Markdown read \[ as mathematics.
+    r"|(?P<entity>[][]|:(?=[\w+-]+:|//)|(?<=www)\.)"  # Jupyter reads \[ as mathematics.
     r"|[\\`*_{}#|~^$&@'\"]|<(?! )|(?<=-)-|(?<=\.)\."
 )
 _BLOCK_OPENER = re.compile(r"^(?:[-+>:%=(]|\w{1,9}[.)](?= |$))")

@@ -94,9 +94,14 @@ def _fonts(weasyprint: Any, fetcher: Any) -> Any:
 def _logged() -> Iterator[list[logging.LogRecord]]:
     """Collect WeasyPrint's complaints, which are all it gives for a part that it leaves out."""
     records: list[logging.LogRecord] = []
+
+    def keep(record: logging.LogRecord) -> bool:
+        records.append(record)
+        return False
+
     logger = logging.getLogger("weasyprint")
-    logger.addFilter(records.append)
+    logger.addFilter(keep)
     try:
         yield records
     finally:
-        logger.removeFilter(records.append)
+        logger.removeFilter(keep)

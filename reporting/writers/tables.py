@@ -1,6 +1,5 @@
 """Lay out a table for any format: where decimal points fall, and how columns share a line."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -19,7 +18,7 @@ INDENT = 1.0
 FONT_SIZES = (11, 10, 9)
 _LONGEST_NUMBER = 32
 _MOST_ROWS_KEPT_TOGETHER = 20
-_UP_TO_POINT = re.compile(r"[<>≤≥]? ?[−+±-]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))")
+_UP_TO_POINT = re.compile(r"[<>≤≥]? ?[−+±-]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?=(\.\d+)?)")
 # Widths in Times, which STIX and Liberation Serif follow. The rest of ASCII is half an em.
 _TIMES = {
     character: width
@@ -48,6 +47,9 @@ class Cell:
     whole: float | None = None
     """The width before the decimal point, if this is a number."""
     fraction: float = 0
+    """The width from the point on."""
+    suffix: float = 0
+    """The part of that which follows the digits: asterisks, say."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,11 @@ class Column:
     most: float
     """The widths, with the gap, at which text wraps as far as is readable and does not wrap."""
     width: float = 0
+
+    @property
+    def inset(self) -> float:
+        """The margin that puts flush-left text under its centred heading in a wide column."""
+        return max(0, self.width - self.most) / 2 if self.is_left else 0
 
 
 def times_width(span: Span) -> float:
@@ -80,6 +87,8 @@ def _other_width(character: str) -> float:
 
 def columns(table: Table, measure: Measure = times_width, em: float = 1) -> list[Column]:
     """Measure each column; `em` is the size of an em in the units of `measure`."""
+    if any(len(row.cells) > len(table.headings) for row in table.rows):
+        raise ValueError(f"table {table.key!r} has a row with more cells than headings")
     found = [_column(table, index, measure, em) for index in range(len(table.headings))]
     widened: list[Column] = []
     for spanner, group in spanners(found):
@@ -100,16 +109,24 @@ def spanners(part: Sequence[Column]) -> list[tuple[Words | None, list[Column]]]:
     return [(group[0].heading.spanner or None, group) for group in listed]
 
 
-def on_page(table: Table) -> tuple[int, list[list[Column]]]:
-    """Return the font size and the parts of a table: it wraps, then shrinks, then splits."""
+def on_page(table: Table, *, allowance: float = 1) -> tuple[int, list[list[Column]]]:
+    """Return the font size and the parts of a table: it wraps, then shrinks, then splits.
+
+    Columns leave room for a font up to `allowance` times as wide, if that costs no extra part.
+    """
     measured = columns(table)
-    least = sum(column.least for column in measured)
-    most = sum(column.most for column in measured)
-    size = next((s for s in FONT_SIZES if least * s <= PAGE_WIDTH), FONT_SIZES[1])
-    if size == FONT_SIZES[0] and most * size > PAGE_WIDTH:
-        size = FONT_SIZES[1]
+    least, most = _least(measured), sum(column.most for column in measured)
+    large, middle, small = FONT_SIZES
+    size = small if least * small <= PAGE_WIDTH < least * middle else middle
+    if most * large <= PAGE_WIDTH and least * allowance * large <= PAGE_WIDTH:
+        size = large
     room = PAGE_WIDTH / size
-    return size, [_stretched(part, room) for part in fitted(measured, room)]
+    parts = []
+    for part in fitted(measured, room):
+        wider = max(1, min(allowance, room / _least(part)))
+        roomy = [replace(c, least=c.least * wider, most=c.most * wider) for c in part]
+        parts.append(_stretched(_widths(roomy, room), room))
+    return size, parts
 
 
 def fitted(measured: list[Column], room: float) -> list[list[Column]]:
@@ -166,7 +183,8 @@ def _number(text: Text, measure: Measure) -> Cell:
     if not match or len(shown) > _LONGEST_NUMBER:
         return Cell(text)
     whole = measure(Span(match[0], spans[0].styles))
-    return Cell(text, whole, max(0, sum(map(measure, spans)) - whole))
+    fraction = max(0, sum(map(measure, spans)) - whole)
+    return Cell(text, whole, fraction, fraction - measure(Span(match[1] or "", spans[0].styles)))
 
 
 def _extents(words: Words, measure: Measure, em: float) -> tuple[float, float]:
@@ -174,13 +192,12 @@ def _extents(words: Words, measure: Measure, em: float) -> tuple[float, float]:
     longest = current = total = 0.0
     for span in runs(words):
         total += measure(span)
-        for index, word in enumerate(
-            [span.text] if "nobreak" in span.styles else span.text.split(" ")
-        ):
+        is_unbroken = "nobreak" in span.styles
+        for index, word in enumerate([span.text] if is_unbroken else span.text.split(" ")):
             current = measure(Span(word, span.styles)) + (0 if index else current)
-            longest = max(longest, current)
+            longest = max(longest, min(current, (25 if is_unbroken else 14) * em))
     slack = 1.04 if measure is times_width else 1
-    return min(longest * slack, 14 * em), total * slack
+    return longest * slack, total * slack
 
 
 def _least(part: Sequence[Column]) -> float:
@@ -208,5 +225,7 @@ def _widths(part: list[Column], room: float) -> list[Column]:
 
 
 def _stretched(part: list[Column], room: float) -> list[Column]:
-    spare = room - math.fsum(column.width for column in part)
-    return [replace(column, width=column.width + spare / len(part)) for column in part]
+    """Fill the line. The first column keeps its width, and so its heading stays over its text."""
+    spare = room - sum(column.width for column in part)
+    kept = 1 if len(part) > 1 else 0
+    return part[:kept] + [replace(c, width=c.width + spare / len(part[kept:])) for c in part[kept:]]

@@ -16,9 +16,10 @@ from ..text import Words, printable, runs
 from . import tables, wording
 from .gallery import Gallery
 from .tables import Cell, Column
-from .word_styles import blank
+from .word_styles import RULE, TABLE_RULES, blank
 
 _TWIPS = 20  # To the point.
+_WIDER_FONT = 1.3  # Word breaks a number that outgrows its cell, and fonts get changed.
 _ROLES = {"body": "BodyText", "reference": "Bibliography"}
 _RUN_PROPERTIES = {
     "code": '<w:rStyle w:val="InlineCode"/>',
@@ -30,7 +31,6 @@ _RUN_PROPERTIES = {
 _KEEP = "<w:keepNext/>"
 _CENTRED = '<w:jc w:val="center"/>'
 _SPACE_AFTER = '<w:spacing w:after="280"/>'
-_RULE = 'w:val="single" w:sz="6" w:color="000000"'
 
 
 def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
@@ -81,7 +81,7 @@ def _exhibit(block: Table | Figure) -> Iterator[str]:
     if isinstance(block, Figure):
         yield _paragraph("Figure", "", _KEEP if notes else _SPACE_AFTER)
     else:
-        size, parts = tables.on_page(block)
+        size, parts = tables.on_page(block, allowance=_WIDER_FONT)
         continued = _paragraph("Caption", wording.label(block, continued=True))
         yield continued.join(_table(block, part, size, part is parts[-1]) for part in parts)
         notes = notes or [""]  # Word has no other way to leave space under a table.
@@ -113,20 +113,20 @@ def _table(table: Table, part: list[Column], size: int, is_last: bool) -> str:
         text = _paragraph("TableText", words, paragraph, smaller)
         return f"<w:tc><w:tcPr>{width}{properties}</w:tcPr>{text}</w:tc>"
 
-    def head(group: Sequence[Column], words: Words, merge: str = "") -> str:
-        look = f'<w:tcBorders><w:bottom {_RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>'
-        return cell(group, words, _KEEP + _CENTRED, merge + look)
+    def heading(column: Column) -> str:
+        look = f'<w:tcBorders><w:bottom {RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>'
+        return cell([column], column.heading.text, _KEEP + _CENTRED, look)
+
+    def spanner(words: Words | None, group: Sequence[Column]) -> str:
+        # The paragraph's rule, unlike the cell's, stops short of the next spanner's.
+        rule = f'<w:pBdr><w:bottom {RULE} w:space="2"/></w:pBdr>' if words else ""
+        span = f'<w:gridSpan w:val="{len(group)}"/><w:vAlign w:val="bottom"/>'
+        return cell(group, words or "", _KEEP + rule + _CENTRED, span)
 
     groups = tables.spanners(part)
-    heads = ["".join(head([column], column.heading.text) for column in part)]
-    if any(spanner for spanner, _ in groups):
-        upper = (
-            head(group, spanner, f'<w:gridSpan w:val="{len(group)}"/>')
-            if spanner
-            else cell(group, "", _KEEP)
-            for spanner, group in groups
-        )
-        heads.insert(0, "".join(upper))
+    heads = ["".join(map(heading, part))]
+    if any(words for words, _ in groups):
+        heads.insert(0, "".join(spanner(*group) for group in groups))
     rows = [f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{cells}</w:tr>" for cells in heads]
     for index, row in enumerate(table.rows):
         is_end = index == len(table.rows) - 1 and not (is_last and wording.notes(table))
@@ -141,7 +141,7 @@ def _table(table: Table, part: list[Column], size: int, is_last: bool) -> str:
     return (
         '<w:tbl><w:tblPr><w:tblStyle w:val="APATable"/>'
         f'<w:tblW w:w="{tables.PAGE_WIDTH * _TWIPS}" w:type="dxa"/>'
-        f"<w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/></w:tblBorders>"
+        f"{TABLE_RULES}"
         f'<w:tblLayout w:type="fixed"/><w:tblCellMar><w:left {margin}/><w:right {margin}/>'
         f"</w:tblCellMar></w:tblPr><w:tblGrid>{grid}</w:tblGrid>{''.join(rows)}</w:tbl>"
     )
@@ -150,9 +150,10 @@ def _table(table: Table, part: list[Column], size: int, is_last: bool) -> str:
 def _placing(column: Column, cell: Cell, indent: int, em: int) -> str:
     """Line points up by indents: a decimal tab looks for a comma on many people's computers."""
     if cell.whole is not None:
-        spare = column.width - tables.GAP / 2 - column.whole - column.fraction
-        after = spare / 2 + column.fraction - cell.fraction
+        room, needed = column.width - tables.GAP / 2, column.whole + column.fraction
+        inset = max(0, min((room - needed) / 2, room - needed * _WIDER_FONT))
+        after = inset + column.fraction - cell.fraction
         return f'<w:ind w:right="{after * em:.0f}"/><w:jc w:val="right"/>'
-    if indent:
-        return f'<w:ind w:left="{indent * tables.INDENT * em:.0f}"/>'
+    if inset := tables.INDENT * indent + column.inset:
+        return f'<w:ind w:left="{inset * em:.0f}"/>'
     return "" if column.is_left else _CENTRED

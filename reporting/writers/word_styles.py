@@ -46,16 +46,17 @@ _PARAGRAPH_STYLES = {
     "Prompt": ('<w:shd w:val="clear" w:fill="FFF6D5"/>' + _SINGLE.format(0, 240), _size(11)),
     "Code": (_SINGLE.format(0, 240), _font("Courier New") + _size(10)),
     "Exhibit Title": (_KEPT + _SINGLE.format(0, 120), ""),
-    "Figure": (_CENTRED, ""),
+    "Figure": ('<w:widowControl w:val="0"/>' + _CENTRED, ""),
     "Note": ("<w:keepLines/>" + _SINGLE.format(80, 0), _size(11)),
     "Table Text": (_SINGLE.format(40, 40), _size(11)),
 }
-_RULE = 'w:val="single" w:sz="6" w:color="000000"'
+RULE = 'w:val="single" w:sz="6" w:color="000000"'
+TABLE_RULES = f"<w:tblBorders><w:top {RULE}/><w:bottom {RULE}/></w:tblBorders>"
 _OTHER_STYLES = (
     '<w:style {} w:type="character" w:customStyle="1" w:styleId="InlineCode">'
     f'<w:name w:val="Inline Code"/><w:rPr>{_font("Courier New")}{_size(10)}</w:rPr></w:style>',
     '<w:style {} w:type="table" w:customStyle="1" w:styleId="APATable"><w:name w:val="APA Table"/>'
-    f"<w:tblPr><w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/></w:tblBorders></w:tblPr></w:style>",
+    f"<w:tblPr>{TABLE_RULES}</w:tblPr></w:style>",
 )
 _OUR_OWN = ("Equation", "Aside", "Prompt", "Code", "Exhibit Title", "Figure", "Note", "Table Text")
 
