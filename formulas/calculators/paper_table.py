@@ -66,7 +66,7 @@ def _heading(headings: list[str], pattern: re.Pattern[str], name: str) -> str:
 def _labels(column: Column) -> list[str]:
     labels = _cells(column)
     if not isinstance(column, FactorColumn) or not all(labels):
-        raise DataError(f"The table's first column must name every variable. {_LAYOUT}")
+        raise DataError(f"The first column needs a heading and every variable's name. {_LAYOUT}")
     return labels
 
 

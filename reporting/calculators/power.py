@@ -12,7 +12,7 @@ from ..text import Text, Words, cite, join, say
 from .power_plots import null_and_alternative, power_curve
 from .shared import chance, listing, sidedness
 
-_SYMBOLS = {"slope": "*b*", "r": "ρ", "r2": "*R*²", "delta_r2": "Δ*R*²", "f2": "*f*²"}
+_SYMBOLS = {"slope": "*b*", "r": "*r*", "r2": "*R*²", "delta_r2": "Δ*R*²", "f2": "*f*²"}
 _NAMES = {
     "slope": "slope",
     "r": "correlation",
