@@ -153,7 +153,7 @@ def _table(result: Bootstrap, labels: Mapping[str, str]) -> Table:
         rows.append(Row((name, estimate, *_shown(row, row.std_error, *limits), _mc_error(row))))
     note = say(
         "{n}. Limits are for {level} confidence intervals. All but the {theory} ones rest on "
-        "{count} resamples. {dash}*b* = unstandardized coefficient; *SE* = bootstrap standard "
+        "{count} resamples. {conditional}{dash}*b* = unstandardized coefficient; *SE* = bootstrap standard "
         "error; *LL* = lower limit; *UL* = upper limit; *SE* method = *b* ± *z* × *SE*; BCa = "
         "bias-corrected and accelerated; MC *SE* = the larger Monte Carlo standard error of the "
         "two percentile limits.",
@@ -161,6 +161,7 @@ def _table(result: Bootstrap, labels: Mapping[str, str]) -> Table:
         level=apa.level_percent(result.level),
         theory=shared.theory_name(result.errors),
         count=apa.count(first.count - first.lost_rank),
+        conditional=shared.conditional_note(result.model),
         dash="A dash marks a limit that lies beyond the resamples or does not exist. "
         * any(shared.DASH in row.cells for row in rows),
     )
@@ -179,8 +180,7 @@ def _figure(result: Bootstrap, rows: list[BootstrapRow], labels: Mapping[str, st
     usable = rows[0].count - rows[0].lost_rank
     note = (
         f"Bars count the estimates in {apa.count(usable)} resamples. Dark bars span the {level} "
-        "percentile interval. The solid line is the sample's estimate, and dashed lines are its "
-        f"{shared.theory_name(result.errors)} limits, unless they are off the scale."
+        f"percentile interval, and dashed lines mark the {shared.theory_name(result.errors)} one."
     )
     return Figure(
         key=_FIGURE,
@@ -196,8 +196,12 @@ def _panel(result: Bootstrap, row: BootstrapRow, label: str) -> Panel:
     assert row.conf_low is not None
     assert row.conf_high is not None
     draws, theory = result.draws[row.term], (row.theory_conf_low, row.theory_conf_high)
-    rules = [Rule(axis="x", at=row.estimate, kind="main", label="Estimate")]
-    rules += [Rule(axis="x", at=limit, kind="dashed") for limit in theory if limit is not None]
+    name = f"{apa.title_case(shared.theory_name(result.errors))} Limits"
+    rules = [
+        Rule(axis="x", at=limit, kind="dashed", label=legend)
+        for limit, legend in zip(theory, (name, None), strict=True)
+        if limit is not None
+    ]
     return shared.histogram(
         draws,
         (row.conf_low, row.conf_high),

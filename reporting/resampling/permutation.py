@@ -15,9 +15,9 @@ _TABLE, _FIGURE = "permutation_tests", "permutation"
 _METHODS = {
     "outcome": "{arrangements} of {outcome}",
     "freedman-lane": "{arrangements} of the {weighted}residuals from the model without the tested "
-    "term (the Freedman–Lane method)",
-    "sign-flip": "{arrangements} of the {weighted}residuals under the null hypothesis, which "
-    "assumes that the errors are symmetric",
+    "term, by the Freedman–Lane method",
+    "sign-flip": "{arrangements} of the {weighted}residuals under the null hypothesis, taking "
+    "the errors to be symmetric",
     "cluster-sign-flip": "{arrangements} of the {weighted}residuals under the null hypothesis, "
     "with one sign for each of the {clusters} clusters of {cluster}",
 }
@@ -67,9 +67,10 @@ def _method(result: Permutation, names: Names) -> Text:
     first, sample = result.rows[0], result.model.sample
     opening = "Each {kind} test" if len(result.rows) > 1 else "A {kind} test"
     sentence = say(
-        f"{opening} used {_METHODS[first.scheme]}.",
+        f"{opening} used {_METHODS[first.scheme]}{{seed}}.",
         kind=_noun(first).replace(" ", "-"),
-        arrangements=_arrangements(first) + ("" if first.exact else f" (seed {first.seed})"),
+        arrangements=_arrangements(first),
+        seed="" if first.exact else f" (seed {first.seed})",
         outcome=names.variable(result.model.outcome),
         weighted="weighted " if sample.weights else "",
         clusters=apa.spelled(len(sample.clusters.levels)) if sample.clusters else "",
@@ -208,6 +209,7 @@ def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Tabl
         apa.stat("*N*", apa.count(result.model.sample.n)) + ".",
         say(rule, arrangements=_arrangements(first), total=apa.count(first.count + 1)),
         say("A term with several coefficients has a type II *F* test.") if terms else None,
+        shared.conditional_note(result.model).strip(),
         "A dash marks a test that the standard errors cannot support."
         if any(row.p_value is None for row in result.rows)
         else None,
@@ -215,7 +217,7 @@ def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Tabl
     ]
     return Table(
         key=_TABLE,
-        title=f"{kind.title().replace(' ', '-')} and {theory.replace('-r', '-R')} Tests",
+        title=apa.title_case(f"{kind.replace(' ', '-')} and {theory} tests"),
         headings=headings,
         rows=tuple(rows),
         note=join(note),
@@ -228,8 +230,7 @@ def _figure(result: Permutation, rows: list[PermutationRow], labels: Mapping[str
     what = "slope" if result.slopes is not None else "test statistic"
     note = (
         f"Bars count the values of the {what} in {_arrangements(first)}. Dark bars, where there "
-        "are any, are at least as far from zero as the observed value, which a solid line marks "
-        "unless it is off the scale."
+        "are any, are at least as far from zero as the observed value, which a solid line marks."
     )
     return Figure(
         key=_FIGURE,

@@ -17,7 +17,7 @@ from ..text import Text, series
 
 MOST_SENTENCES = 3
 """With more results than this, the text sums up and leaves the numbers to the table."""
-MOST_PANELS = 6
+MOST_PANELS = 4
 DASH = "—"
 
 _MOST_NAMES = 5
@@ -39,6 +39,15 @@ def listed(items: Sequence[str]) -> Text:
         shown = _MOST_NAMES - 1
         return series([*items[:shown], f"{apa.spelled(len(items) - shown)} others"])
     return series(items)
+
+
+def conditional_note(model: Model) -> str:
+    if all(len(term.variables) < 2 for term in model.terms):
+        return ""
+    return (
+        "The coefficient of a predictor that is part of an interaction applies where the other "
+        "parts are 0 or at their reference level. "
+    )
 
 
 def theory_name(errors: StandardErrors) -> str:
@@ -71,6 +80,9 @@ def histogram(
         width, origin = (right - left) / (2 * math.ceil((right - left) / width / 2)), right
     steps = math.floor((start - origin) / width), math.floor((end - origin) / width) + 2
     edges = origin + width * np.arange(*steps, dtype=float)
+    near = [rule for rule in rules if low - span <= rule.at <= high + span]
+    if rules and not near:
+        axis += f" ({rules[0].label} Off the Scale)"
     layers: tuple[Bars | Rule, ...] = (
         Bars(edges=edges, heights=np.histogram(draws, edges)[0].astype(float)),
         Bars(
@@ -79,7 +91,7 @@ def histogram(
             kind="strong",
             label=legend if shaded.any() else None,
         ),
-        *(rule for rule in rules if low - span <= rule.at <= high + span),
+        *near,
     )
     return Panel(x=Axis(label=axis), y=Axis(label="Count"), layers=layers)
 
@@ -92,7 +104,8 @@ def omissions(plot: Plot, count: int, available: int) -> str:
     """Say what a figure leaves out, given the draws in a panel and the results that have any."""
     notes = []
     if available > len(plot.panels):
-        notes.append(f"The first {apa.spelled(len(plot.panels))} of {available} results are shown.")
+        shown = apa.spelled(len(plot.panels))
+        notes.append(f"The first {shown} of {apa.spelled(available)} results are shown.")
     bars = [panel.layers[0] for panel in plot.panels]
     if any(isinstance(each, Bars) and each.heights.sum() < count for each in bars):
         notes.append("A few far values lie off the scale.")

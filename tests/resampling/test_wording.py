@@ -28,7 +28,7 @@ def test_a_close_permutation_result_says_so():
     numbers = {"estimate": 0.014, "std_error": 0.012, "extreme_count": 472, "p_value": 0.0473}
     numbers |= {"p_value_mc_error": 0.0021, "theory_p_value": 0.06, "could_cross_alpha": True}
     assert str(permuted(fitted("y ~ x", survey()), 9999, **numbers)[0].text) == (
-        "A permutation test used 9,999 random permutations (seed 7) of stress. For *sleep* {a}, "
+        "A permutation test used 9,999 random permutations of stress (seed 7). For *sleep* {a}, "
         "472 of them gave a slope at least as far from zero as the observed b = 0.014, p = .047, "
         "Monte Carlo SE = .002. At α = .05, the decision differed from that of the classical "
         "test. In another run, p could fall on either side of .05. Table 1 sets this test beside "
@@ -67,8 +67,8 @@ def test_twenty_predictors_get_a_short_passage(blocks):
     paragraph, table, figure = blocks(fitted("v0 ~ .", frame))
     assert len(str(paragraph.text).split()) < 110
     assert len(table.rows) >= 20
-    assert len(figure.plot.panels) == 6
-    assert "The first six of 20 results are shown." in str(figure.note)
+    assert len(figure.plot.panels) == 4
+    assert "The first four of 20 results are shown." in str(figure.note)
 
 
 @pytest.mark.parametrize("formula", ["y ~ x", "y ~ g", "y ~ 1"])
