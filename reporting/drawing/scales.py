@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -43,15 +44,18 @@ def scale(panel: Panel, side: Literal["x", "y"], room: float) -> Scale:
     low, high = sorted(limits)
     heights = [layer.heights for layer in panel.layers if isinstance(layer, Bars)]
     whole = side == "y" and bool(heights) and high > 1 and not any((h % 1).any() for h in heights)
-    for most in range(max(5, min(8, int(room / 22))), 0, -1):
+    for most in range(max(5, min(8, int(room / 22))), 2, -1):
         ticks, labels = (
             _dates(low, high, most) if axis.is_date else _numbers(low, high, most, whole)
         )
         if side == "y" or len(ticks) < 2:
+            return Scale(limits, ticks, labels)
+        spacing = (ticks[1] - ticks[0]) / (high - low) * room
+        stride = math.ceil((max(map(lettering.width, labels)) + 8) / spacing)
+        if stride == 1:
             break
-        if (ticks[1] - ticks[0]) / (high - low) * room > max(map(lettering.width, labels)) + 10:
-            break
-    return Scale(limits, ticks, labels)
+    kept = slice(ticks.index(0) % stride if 0 in ticks else 0, None, stride)
+    return Scale(limits, ticks[kept], labels[kept])
 
 
 def _values(layer: Layer, side: str) -> list[np.typing.ArrayLike]:
@@ -131,9 +135,11 @@ def _categories(
         labels = [lettering.wrapped(names[index], room) for index in shown]
         return Scale((high, low), [*shown], labels)
     slot = room / (high - low)
-    words = (word for index in shown for word in names[index].split())
-    if min(max(map(lettering.width, words), default=0), 70) <= slot - 5:
-        return Scale((low, high), [*shown], [lettering.wrapped(names[i], slot - 5) for i in shown])
+    longest = [min(70, max(map(lettering.width, names[i].split()), default=0)) for i in shown]
+    labels = [lettering.wrapped(names[i], max([slot - 5, *longest]) + 0.01) for i in shown]
+    widths = [0, *map(lettering.width, labels), 0]
+    if all(one + other <= 2 * (slot - 3) for one, other in pairwise(widths)):
+        return Scale((low, high), [*shown], labels)
     line = lettering.height("x")
     shown = shown[:: math.ceil(line / slot)]
     lines = min(3, int(slot / line))

@@ -38,6 +38,7 @@ _PREAMBLE = r"""\documentclass[12pt]{article}
 \widowpenalty=10000
 \clubpenalty=10000
 """
+_WIDER_FONT = 1.12  # Latin Modern, where there is no Times.
 _SECTIONS = ("section", "subsection", "subsubsection")
 _ROLES = {
     "body": "%s",
@@ -119,7 +120,7 @@ def _blocks(blocks: Sequence[Block], images: _Images, level: int) -> Iterator[st
                 lines = "\\par\n".join(map(_code, block.text.split("\n")))
                 yield f"{{\\footnotesize\\ttfamily\\raggedright\\parskip=0pt\n{lines}\\par}}"
             case Table():
-                size, parts = tables.on_page(block)
+                size, parts = tables.on_page(block, allowance=_WIDER_FONT)
                 for index, part in enumerate(parts):
                     yield _table(block, part, size, index, is_last=part is parts[-1])
             case Figure():

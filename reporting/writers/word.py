@@ -53,6 +53,7 @@ def _add_pictures(word: Word, gallery: Gallery) -> None:
             run = WordParagraph(place, word).add_run()
             shape = run.add_picture(io.BytesIO(picture.png), width=Inches(picture.width))
             shape._inline.docPr.set("descr", alt)
+            shape._inline.attrib.update({"distL": "0", "distR": "0"})  # Or LibreOffice indents it.
 
 
 def _blocks(blocks: Sequence[Block], level: int) -> Iterator[str]:

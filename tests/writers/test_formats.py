@@ -88,7 +88,7 @@ def passages(blocks):
 
 
 def squeezed(words):
-    return "".join(str(words).replace("ﬁ", "fi").split())
+    return "".join(str(words).split())
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
