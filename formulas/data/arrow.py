@@ -55,8 +55,12 @@ def matches(texts: pa.Array, pattern: str) -> Flags:
 
 
 def occurring(texts: pa.Array, characters: str) -> list[str]:
-    """Return those of the characters that some text holds. The array must not be a slice."""
-    data = bytes(texts.buffers()[2] or b"") if len(texts) else b""
+    """Return those of the characters that some text of a large_string array holds."""
+    if not len(texts):
+        return []
+    _, offsets, buffer = texts.buffers()
+    start, end = np.frombuffer(offsets, np.int64)[[texts.offset, texts.offset + len(texts)]]
+    data = bytes(buffer[start:end])
     return [character for character in characters if character.encode() in data]
 
 

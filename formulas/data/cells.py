@@ -15,6 +15,8 @@ from ..errors import DataError
 from .arrow import select, strings, to_numpy
 from .settings import DecimalMark, ReadSettings
 
+_INVISIBLE = " \u200b\u200e\u200f\ufeff\x1a"  # These come along when a cell is pasted.
+
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
@@ -123,6 +125,6 @@ def _is_number(cell: object) -> bool:
 
 
 def _trimmed(texts: pa.Array, codes: Integers, stored: Floats, request: Request) -> Cells:
-    trimmed = pc.utf8_trim_whitespace(texts)
+    trimmed = pc.utf8_trim(pc.utf8_trim_whitespace(texts), _INVISIBLE)
     was_padded = not trimmed.equals(texts)
     return Cells(request=request, texts=trimmed, codes=codes, stored=stored, was_padded=was_padded)

@@ -51,8 +51,10 @@ def find_dialect(content: Content, settings: ReadSettings) -> Dialect:
         raise _not_text(content)
     declared = re.fullmatch(r'"?sep=(.)"?\1*', lines[0]) if lines else None
     given = _delimiter(settings.delimiter) if settings.delimiter else declared and declared[1]
-    sample = "\n".join(lines[bool(declared) :]) or " "
-    found = Detector().detect(sample, delimiters=[given] if given else _DELIMITERS)
+    sample = "\n".join(lines[bool(declared) :]).replace("\0", "") or " "
+    # Commas in both names and numbers can outscore a semicolon or tab that is in every line.
+    everywhere = [mark for mark in ";\t" if all(mark in line for line in lines)]
+    found = Detector().detect(sample, delimiters=[given] if given else everywhere or _DELIMITERS)
     if not (found or given):
         raise DataError(f"The separator of {content.name} is unclear. Give it with --delimiter.")
     return Dialect(
@@ -91,7 +93,7 @@ def file_rows(content: Content, dialect: Dialect) -> Iterator[Row]:
 
 def _lines(content: Content, encoding: str, first: int = 1) -> Iterator[str]:
     try:
-        with content.open() as stream, io.TextIOWrapper(stream, encoding) as text:
+        with content.open() as stream, io.TextIOWrapper(stream, encoding, newline="") as text:
             lines = chain([text.readline().lstrip("\ufeff")], text)
             yield from islice(lines, first - 1, None)
     except UnicodeError as error:

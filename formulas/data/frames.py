@@ -77,7 +77,7 @@ def _column(series: "pd.Series[Any]", request: Request) -> Column:
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         return ordered_factor(
-            series.cat.codes.to_numpy(np.int64), dtype.categories.tolist(), request
+            np.asarray(series.cat.codes, np.int64), dtype.categories.tolist(), request
         )
     if isinstance(dtype, pd.SparseDtype):
         return _column(pd.Series(np.asarray(series)), request)

@@ -16,9 +16,7 @@ from .settings import ReadSettings
 Row: TypeAlias = tuple[int, Sequence[Any]]
 """A row's line in the file, counted from 1, and its cells. An empty cell is "" or spaces."""
 
-_NOTE = re.compile(
-    r"(notes?|sources?|quelle|fuente)\s*[:.]|[#*†©](?![A-Z/0]+[!?]?$)", re.IGNORECASE
-)
+_NOTE = re.compile(r"(notes?|sources?|quelle|fuente)\s*[:.]|[#*†©].* ", re.IGNORECASE)
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _SUMMARY = re.compile(rf"{_TOTAL.pattern}|(mean|average|median|std\.? ?dev\.?):?", re.IGNORECASE)
 
@@ -121,7 +119,7 @@ def _is_foot(cells: Sequence[Any], layout: Layout, *, after_gap: bool) -> bool:
     if _SUMMARY.fullmatch(label):
         return True
     width = len(layout.header)
-    is_marked = _NOTE.match(label)
+    is_marked = _NOTE.match(label) and not _NOTE.match(layout.sample[0][0])
     if not (is_marked or (width > 1 and (after_gap or label.count(" ") >= 2))) or _is_value(label):
         return False
     is_alone = sum(bool(text_of(cell).strip()) for cell in cells) == 1
@@ -157,7 +155,8 @@ def _header_line(sample: dict[int, list[str]], after_gap: set[int]) -> int:
     while previous.get(line) in wordy and fill[previous[line]] >= fill[line]:
         line = previous[line]
     above = [fill[at] for at in full if at < line]
-    if above and max(above) >= fill[line] + (line in after_gap):
+    is_lone_title = len(above) == 1 and line in after_gap
+    if above and max(above) >= fill[line] + is_lone_title:
         return full[0]
     if line == full[0] and line not in wordy and line in previous and width <= 2:
         return previous[line]  # One name, over values that hold a comma or follow row names.

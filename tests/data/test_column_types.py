@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.tables import cells, read_columns
 
+from support.tables import cells, read_columns
 from twicefit.formulas.errors import DataError
 
 

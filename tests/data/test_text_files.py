@@ -10,8 +10,8 @@ import subprocess
 import sys
 
 import pytest
-from support.tables import cells, read_cells
 
+from support.tables import cells, read_cells
 from twicefit.formulas.data import content, delimited
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
@@ -95,6 +95,10 @@ def test_every_way_of_saving_gives_the_same_table(save, way):
         ("y,g\n1,“ÅÄÖ ½”\n".encode("cp1252"), {"y": [1], "g": ["“ÅÄÖ ½”"]}),
         ("y,g\n1,±°µ✅\n", {"y": [1], "g": ["±°µ✅"]}),
         ("g,y\nPart,1\nTotal,2\nTotal,3\n", {"g": ["Part", "Total", "Total"], "y": [1, 2, 3]}),
+        ("colour\n#FF0000\n#A50026\n", {"colour": ["#FF0000", "#A50026"]}),
+        ("a, kg;b, m\n1,5;2,5\n3,5;4,5\n", {"a, kg": [1.5, 3.5], "b, m": [2.5, 4.5]}),
+        ("g,y\nu,NA\n\nv,NA\nw,1\n", {"g": ["u", "v", "w"], "y": [None, None, 1]}),
+        ("g\nu\u200b\nu\n", {"g": ["u", "u"]}),
         ("g,y\nu,1\nv,2\nw,\n", {"g": ["u", "v", "w"], "y": [1, 2, None]}),
     ],
 )
@@ -170,7 +174,7 @@ def test_bad_options_are_refused(save, options):
 def test_unused_columns_do_no_harm_and_keep_their_rows(save):
     path = save("y,x,x,age\n1,2,3,9\n,2,3,old\n,,,\n4,5,6,8\n")
     assert read_cells(path, ["y"]) == {"y": [1, None, 4]}
-    with pytest.raises(DataError, match="no column 'Age'. Did you mean 'age'"):
+    with pytest.raises(DataError, match=r"no column 'Age'. Did you mean 'age'"):
         read_cells(path, ["Age"])
 
 
@@ -214,7 +218,7 @@ def test_standard_input_can_be_read_twice(monkeypatch):
 
 def test_paths_that_are_no_data_file(tmp_path):
     (tmp_path / "births.csv").write_text(CLEAN, encoding="utf-8")
-    with pytest.raises(DataError, match="Did you mean 'births.csv'"):
+    with pytest.raises(DataError, match=r"Did you mean 'births.csv'"):
         open_table(tmp_path / "birth.csv")
     with pytest.raises(DataError, match="is a folder"):
         open_table(tmp_path)
@@ -233,3 +237,23 @@ def test_text_files_are_read_without_pandas(tmp_path):
         "open_table(sys.argv[1]).read(['y', 'd', 'g']); sys.exit('pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script, tmp_path / "large.csv"]).returncode == 0
+
+
+def test_damaged_files_give_one_answer_by_row_and_in_bulk(tmp_path, monkeypatch):
+    generator, path = random.Random(3), tmp_path / "damaged.csv"
+    scraps = [*",;\t\n\r\" '\\.-\0", "NA", "\n\n", ",,\n", '""', "1,5", "Total", "é", "\ufeff"]
+
+    def outcome(bulk_bytes):
+        monkeypatch.setattr(delimited, "BULK_BYTES", bulk_bytes)
+        try:
+            return read_cells(path)
+        except DataError:
+            return "refused"
+
+    for _ in range(150):
+        text = generator.choice([CLEAN + BODY, EUROPEAN, SAVED["write.csv"]])
+        for _ in range(generator.randint(1, 3)):
+            at = generator.randrange(len(text) + 1)
+            text = text[:at] + generator.choice(scraps) + text[at + generator.randint(0, 2) :]
+        path.write_bytes(text.encode())
+        assert outcome(0) == outcome(2**20), text

@@ -9,8 +9,8 @@ import pandas as pd
 import polars as pl
 import pyreadstat
 import pytest
-from support.tables import cells, read_cells, read_columns
 
+from support.tables import cells, read_cells, read_columns
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.errors import DataError
 
@@ -162,7 +162,7 @@ def test_stata_small_integers_and_labels(tmp_path):
         assert (g.levels, cells(g)) == (("z", "a"), ["a", "z"])
 
 
-@pytest.mark.parametrize("kind", ["sav", "por", "dta", "xport"])
+@pytest.mark.parametrize("kind", ["sav", "por", "dta", "xport", "sas7bdat"])
 def test_each_statistical_format_whole_and_cut_short(tmp_path, kind):
     path = tmp_path / "data"
     frame = pd.DataFrame({"Y": [1.5, None], "G": ["a", "b"], "D": [date(1970, 1, 3), None]})

@@ -6,8 +6,8 @@ from datetime import date, datetime, time
 import openpyxl
 import pandas as pd
 import pytest
-from support.tables import read_cells, read_columns
 
+from support.tables import read_cells, read_columns
 from twicefit.formulas.errors import DataError
 
 ROWS = [["y", "g"], [1.5, "a"], [0.1, "None"]]
@@ -73,7 +73,7 @@ def test_the_only_table_is_found_and_several_need_a_choice(path):
     assert read_cells(workbook(path, cover=[["Read me"], ["Hello"]], empty=[], data=ROWS)) == TABLE
     workbook(path, first=[["y", "g"], [9, "z"]], second=ROWS)
     assert read_cells(path, sheet="second") == read_cells(path, sheet=2) == TABLE
-    with pytest.raises(DataError, match="'first' and 'second'. Choose one with --sheet"):
+    with pytest.raises(DataError, match=r"'first' and 'second'. Choose one with --sheet"):
         read_cells(path)
     with pytest.raises(DataError, match="Did you mean 'second'"):
         read_cells(path, sheet="secnd")
