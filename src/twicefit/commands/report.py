@@ -1,6 +1,7 @@
 """twicefit report"""
 
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from cyclopts import Parameter
 
@@ -21,6 +22,17 @@ app = command(
 )
 
 
+class _Typed(Options):
+    """Remembers what was typed, since even an option's default overrides an analysis file."""
+
+    given: dict[str, Any]
+
+    def __new__(cls, **given: Any) -> Self:
+        options = super().__new__(cls)
+        object.__setattr__(options, "given", given)
+        return options
+
+
 @app.default
 def report(
     data: Annotated[str, Parameter(allow_leading_hyphen=True)],
@@ -28,7 +40,7 @@ def report(
     /,
     *,
     output: OutputPaths = (),
-    options: Annotated[Options, Parameter(name="*", group="Reading the file")] = Options(),  # noqa: B008
+    options: Annotated[_Typed, Parameter(name="*", group="Reading the file")] = _Typed(),  # noqa: B008
 ) -> None:
     """Fit a model, cross-check it and write an APA report.
 
@@ -39,7 +51,17 @@ def report(
     formula
         The model, as R writes it: "y ~ x + group".
     """
-    deliver(lambda: _analysed(data, formula, options), output)
+    if not data.lower().endswith(".toml"):
+        deliver(lambda: _analysed(data, formula, Options(**options.given)), output)
+        return
+    if formula is not None:
+        raise InputError(f"{data} holds its own formulas. Leave out {formula!r}, or edit the file.")
+
+    from twicefit.analysis_files.plan import read_plan
+    from twicefit.analysis_files.study import Study
+
+    plan = read_plan(Path(data).expanduser(), options.given)
+    deliver(lambda: Study(plan), output or plan.output_paths())
 
 
 def _analysed(data: str, formula: str | None, options: Options) -> "Output":

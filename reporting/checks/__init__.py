@@ -1,0 +1,1 @@
+"""The words for `twicefit check`: its report, and JUnit XML."""

@@ -1,0 +1,179 @@
+"""Published figures beside their recomputed values."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from typing import get_args
+
+from twicefit.validation.checks.claims import MONTE_CARLO_SDS, Claim, Judgement, Status
+from twicefit.validation.checks.outcomes import ClaimsOutcome, Passage
+
+from .. import apa
+from ..assembly import with_prefix
+from ..combination import paragraphs
+from ..document import Block, Bullets, Figure, Heading, Paragraph, Row, Section, Table, Verdict
+from ..text import Text, Words, as_text, join, say, series, styled
+
+_EXTRA_DIGITS = 2
+_SYMBOLS = {
+    **{"coefficients": "", "fit": "", "work": "", "descriptives": "", "correlations": ""},
+    **{"n": "*N*", "r": "*r*", "df": "*df*", "mean": "*M*", "sd": "*SD*", "std_error": "*SE*"},
+    **{"p_value": "*p*", "statistic": "test statistic", "f_statistic": "*F*"},
+    **{"r_squared": "*R*²", "adj_r_squared": "adjusted *R*²", "delta_r_squared": "Δ*R*²"},
+    **{"conf_low": "lower limit", "conf_high": "upper limit", "sigma": "residual *SD*"},
+    **{"df_residual": "residual *df*", "df_model": "model *df*", "two_sided": "both tails"},
+    **{"q1": "first quartile", "q3": "third quartile", "min": "minimum", "max": "maximum"},
+    **{"(Intercept)": "intercept", "type_ii_rate": "type II error rate"},
+}
+_TALLIES: dict[Status, tuple[str, str]] = {
+    "reproduces": ("reproduces", "reproduce"),
+    "within Monte Carlo error": ("is within Monte Carlo error", "are within Monte Carlo error"),
+    "rounded": ("was worked from rounded numbers", "were worked from rounded numbers"),
+    "erratum": ("is a known erratum", "are known errata"),
+    "differs": ("differs", "differ"),
+    "data not available": ("cannot be checked without its data", "cannot be checked without data"),
+}
+_METHOD = (
+    "A figure reproduces if the recomputed value rounds to it or meets its bound. A random "
+    f"result may instead lie within {apa.spelled(MONTE_CARLO_SDS)} Monte Carlo standard "
+    "deviations. For an erratum, or a figure worked from rounded numbers, the value declared as "
+    "right was confirmed."
+)
+
+
+def verdict(outcome: ClaimsOutcome, key: str) -> Verdict:
+    counts = outcome.counts
+    parts = [
+        f"{apa.count(counts[status])} {_TALLIES[status][counts[status] > 1]}"
+        for status in get_args(Status)
+        if counts[status]
+    ]
+    text = say(
+        "Of {total} printed {figures}, {parts}.{unchecked}",
+        total=apa.count(counts.total()),
+        figures="figure" if counts.total() == 1 else "figures",
+        parts=series(parts),
+        unchecked=" Nothing was checked." if outcome.is_unchecked else "",
+    )
+    if outcome.fails:
+        return Verdict(outcome.file, "failed", "bad", text, key=key)
+    return Verdict(outcome.file, "passed", "good", text, key=key)
+
+
+def claims_blocks(outcome: ClaimsOutcome, figures: Sequence[Sequence[Figure]]) -> list[Block]:
+    """The tables' keys are the passages' numbers, from 0."""
+    tables: list[Block] = [Paragraph(_METHOD, role="aside")]
+    for number, passage in enumerate(outcome.passages):
+        tables.append(_table(passage, str(number)))
+        for figure in dict.fromkeys(figures[number] if figures else ()):
+            tables.append(with_prefix(_standing_alone(figure), f"{number}."))
+    errata = [
+        say("{source}. {found}", source=passage.source, found=explanation(judgement, passage))
+        for passage in outcome.passages
+        for judgement in passage.judgements
+        if judgement.status == "erratum"
+    ]
+    return [
+        *paragraphs(outcome.about),
+        *([Section("Errata", (Bullets(tuple(errata)),), key="errata")] if errata else []),
+        Section("Printed and Recomputed Figures", tuple(tables)),
+    ]
+
+
+def quantity(claim: Claim) -> Text:
+    """Name a figure by the file's own description, or else by its path in plain words."""
+    if claim.value.paths != [claim.steps]:
+        return as_text(apa.capitalized(", ".join(claim.steps)))
+    *rows, last = claim.steps
+    words = join(
+        [
+            *(say(_SYMBOLS[step]) if step in _SYMBOLS else step for step in rows),
+            say(_SYMBOLS[last]) if last in _SYMBOLS else last.replace("_", " "),
+        ],
+        ", ",
+    )
+    first, *rest = words.spans
+    return (
+        words if first.styles else Text((replace(first, text=apa.capitalized(first.text)), *rest))
+    )
+
+
+def explanation(judgement: Judgement, passage: Passage) -> Text:
+    """Say in whole sentences what became of one figure."""
+    claim = judgement.claim
+    found = ""
+    if judgement.computed is not None and claim.declared != "mislabelled":
+        found = f" and recomputes as {_recomputed(judgement)}"
+    return say(
+        "{quantity} is printed as {printed}{found}. {remark}",
+        quantity=quantity(claim),
+        printed=claim.printed.text,
+        found=found,
+        remark=_remark(judgement, passage),
+    )
+
+
+def _remark(judgement: Judgement, passage: Passage) -> str:
+    claim = judgement.claim
+    if judgement.fault == "undefined":
+        return "The result is undefined."
+    if judgement.fault == "printed is right":
+        return "A difference is declared, but the printed value agrees with the result."
+    if judgement.fault == "right is wrong" and claim.right:
+        return f"The value declared as right, {claim.right.text}, is not the result."
+    if judgement.fault:
+        return passage.lacking or ""
+    return claim.reason + "." * (claim.reason[-1:] not in ".!?")
+
+
+def _table(passage: Passage, key: str) -> Table:
+    remarks = [_remark(judgement, passage) for judgement in passage.judgements]
+    marks = {remark: _letter(n) for n, remark in enumerate(dict.fromkeys(filter(None, remarks)))}
+    rows = []
+    for judgement, remark in zip(passage.judgements, remarks, strict=True):
+        status: Words = apa.capitalized(judgement.status)
+        if judgement.status == "within Monte Carlo error":
+            error = apa.significant_digits(float(judgement.mc_error), 2)
+            status = say("Within chance ({sd})", sd=apa.stat("*SD*", error))
+        status = styled(status, "bold") if judgement.fails else status
+        printed = judgement.claim.printed.text.replace("-", apa.MINUS)
+        noted = status + styled(marks.get(remark, ""), "sup")
+        rows.append(Row((quantity(judgement.claim), printed, _recomputed(judgement), noted)))
+    headings = ("Quantity", "Printed", "Recomputed", "Verdict")
+    return Table(
+        key=key,
+        title=passage.source,
+        headings=tuple(Heading(text, align="left") for text in headings),
+        rows=tuple(rows),
+        specific_notes=tuple(styled(mark, "sup") + f" {text}" for text, mark in marks.items()),
+    )
+
+
+def _letter(number: int) -> str:
+    return chr(ord("a") + number % 26) * (number // 26 + 1)
+
+
+def _recomputed(judgement: Judgement) -> str:
+    """Show the value in the printed one's manner, with enough digits more to see it round."""
+    if judgement.computed is None:
+        return "—"
+    printed = judgement.claim.printed
+    scale, unit = (2, "%") if printed.is_percent else (0, "")
+    value = judgement.computed.scaleb(scale)
+    if value == value.to_integral_value() and abs(value) < 10**15:
+        return apa.fixed(float(value), 0) + unit
+    places = _EXTRA_DIGITS - scale - int(printed.value.as_tuple().exponent)
+    is_far = (
+        printed.relation
+        or not printed.value
+        or not 0.1 < abs(judgement.computed / printed.value) < 10
+    )
+    digits = 4 if is_far else min(max(places + value.adjusted() + 1, 3), 15)
+    if not Decimal("1e-5") <= abs(value) < 10**15:
+        return f"{value:.{digits - 1}e}".replace("-", apa.MINUS) + unit
+    return f"{value:,.{max(digits - 1 - value.adjusted(), 0)}f}".replace("-", apa.MINUS) + unit
+
+
+def _standing_alone(figure: Figure) -> Figure:
+    """Drop a note that points to tables of the report that the figure came from."""
+    return replace(figure, note="") if any(s.cites for s in as_text(figure.note).spans) else figure

@@ -1,0 +1,210 @@
+"""Read an analysis file into entries, each with the shared options that concern it."""
+
+import os
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from twicefit.formulas.errors import InputError, OutputError, nearest, some
+from twicefit.keywords import configured
+from twicefit.options import Options
+from twicefit.problem import is_file_name
+from twicefit.stored import blaming, load_toml
+
+from .entries import MODEL, READING, RECORDS, Entry, keys_of
+
+_SECTIONS = {"models" if kind == MODEL else kind: kind for kind in RECORDS}
+_BY_COLUMN = ("label", "unit", "reference")
+_RIVALS = {"se": "cluster", "cluster": "se"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Heading:
+    title: str | None = None
+    about: str = ""
+    outputs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    path: Path
+    title: str | None
+    about: str
+    entries: Mapping[str, Entry]
+    outputs: tuple[str, ...]
+    claims: Any
+    """As the file has them; only `check` reads them."""
+
+    def place(self, name: str) -> str:
+        return f"{self.path}, analysis {name!r}" if len(self.entries) > 1 else str(self.path)
+
+    def output_paths(self) -> tuple[Path, ...]:
+        with blaming(self.path):
+            return tuple(_confined(name, self.path.parent) for name in self.outputs)
+
+
+def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
+    """`overrides` are options for every model, which win over the file's."""
+    with blaming(path):
+        own = ["format", "claims", *vars(_Heading()), *_SECTIONS]
+        top = _known(load_toml(path), [*own, *keys_of(MODEL)])
+        given = _known(overrides, vars(Options()))
+        if "predict" in given:
+            cases = configured(Options, given).predict
+            given["predict"] = [
+                os.path.abspath(str(c)) if is_file_name(c, Path()) else c for c in cases
+            ]
+        top["title"] = given.pop("title", top.get("title"))
+        heading = configured(_Heading, {key: top.get(key) for key in vars(_Heading())})
+        tables = _tables(top)
+        if [kind for kind, _ in tables.values()] == [MODEL] and heading.title:
+            next(iter(tables.values()))[1]["title"] = heading.title
+        shared = {key: value for key, value in top.items() if key not in own}
+        return Plan(
+            path=path,
+            title=heading.title,
+            about=heading.about,
+            entries=_entries(tables, shared, given),
+            outputs=heading.outputs,
+            claims=top.get("claims", []),
+        )
+
+
+def _known(table: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
+    known: dict[str, Any] = {}
+    for key, value in table.items():
+        name = key.replace("-", "_")
+        if name not in keys:
+            raise InputError(f"There is no key {key!r}. {nearest(name, keys, kind='keys')}")
+        if name in known:
+            raise InputError(f"{name!r} is given twice. Keep one.")
+        if name == "data" and not isinstance(value, str | dict):
+            raise InputError("'data' must be a file's name, or a table of columns.")
+        if name in _BY_COLUMN and value is not False:
+            configured(Options, {name: value})
+        known[name] = value
+    return known
+
+
+def _tables(top: Mapping[str, Any]) -> dict[str, tuple[str, dict[str, Any]]]:
+    """Return each entry's kind and own keys by its name, in the order of the file."""
+    tables: dict[str, tuple[str, dict[str, Any]]] = {}
+    if "formula" in top and "models" not in top:
+        tables[MODEL] = MODEL, {}
+    for section in (key for key in top if key in _SECTIONS):
+        named = top[section]
+        if not (isinstance(named, dict) and all(isinstance(t, dict) for t in named.values())):
+            raise InputError(f"Each of {section!r} needs a name. Begin it with [{section}.NAME].")
+        for name, table in named.items():
+            if name in tables:
+                raise InputError(f"Two analyses are called {name!r}. Give each its own name.")
+            try:
+                tables[name] = _SECTIONS[section], _known(table, keys_of(_SECTIONS[section]))
+            except InputError as error:
+                stray = some(repr(key) for key in ("outputs", "about", "claims") if key in table)
+                hint = f" Move {stray} above the first heading in brackets." if stray else ""
+                raise InputError(f"[{section}.{name}]: {error}{hint}") from None
+    return tables
+
+
+def _entries(
+    tables: Mapping[str, tuple[str, dict[str, Any]]],
+    shared: Mapping[str, Any],
+    given: Mapping[str, Any],
+) -> dict[str, Entry]:
+    models = [{**shared, **table, **given} for kind, table in tables.values() if kind == MODEL]
+    entries, unused = {}, {*shared, *given}
+    for name, (kind, table) in tables.items():
+        wanted = _inherited(kind, table)
+        unused -= wanted
+        layers = [{k: v for k, v in each.items() if k in wanted} for each in (shared, given)]
+        if kind == MODEL:
+            layers = [_concerning(layer, layers[0] | table | layers[1], models) for layer in layers]
+        keywords = _merged(layers[0], table, layers[1])
+        entries[name] = Entry(kind=kind, data=keywords.pop("data", None), keywords=keywords)
+    if unused:
+        raise InputError(
+            f"No analysis uses {some(map(repr, sorted(unused)))}. Add a model, as "
+            'formula = "y ~ x", or remove what is not needed.'
+        )
+    return entries
+
+
+def _inherited(kind: str, table: Mapping[str, Any]) -> set[str]:
+    if kind == MODEL:
+        return set(keys_of(MODEL))
+    samples_data = kind == "simulate" and "formula" in table
+    reading = ["data", *READING] if samples_data or "data" in table else []
+    return {"level", "seed", *reading}.intersection(keys_of(kind))
+
+
+def _concerning(
+    layer: Mapping[str, Any], model: Mapping[str, Any], models: list[dict[str, Any]]
+) -> dict[str, Any]:
+    """Keep a label or reference level from the models that do not use its column.
+
+    One that no model uses stays with those that read the shared data, to be refused there if it
+    is mistyped.
+    """
+    reads_shared = any(model.get("data") == each.get("data") for each in (layer, models[0]))
+    kept = dict(layer)
+    for option in (option for option in _BY_COLUMN if layer.get(option)):
+        kept[option] = {
+            key: value
+            for key, value in layer[option].items()
+            if _uses(model, key, option)
+            or (reads_shared and not any(_uses(each, key, option) for each in models))
+        }
+    return kept
+
+
+def _uses(model: Mapping[str, Any], key: str, option: str) -> bool:
+    outcome, _, terms = str(model.get("formula")).partition("~")
+    then = model.get("then") or []
+    parts = [terms, *(then if isinstance(then, list | tuple) else [then])]
+    if option != "reference":
+        parts += [outcome, model.get("cluster", ""), model.get("weights", "")]
+    names = "|".join(map(re.escape, {key, key.partition("[")[0] or key, "."}))
+    return bool(re.search(rf"(?<![\w.])({names})(?![\w.])", " ".join(map(str, parts))))
+
+
+def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win. Tables by column are merged, and `false` undoes an earlier value."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            if key in _RIVALS and value and _RIVALS[key] not in layer:
+                merged.pop(_RIVALS[key], None)
+            if value is False:
+                merged.pop(key, None)
+            else:
+                merged[key] = {**merged.get(key, {}), **value} if key in _BY_COLUMN else value
+    return merged
+
+
+def _confined(name: str, folder: Path) -> Path:
+    """A file may come from a stranger, so it writes only plain files in its own folder."""
+    relative = Path(name)
+    is_plain = (
+        name.isprintable()
+        and not relative.anchor
+        and not any(part.startswith((".", "~")) for part in relative.parts)
+    )
+    path = folder / relative
+    if not is_plain or any(_is_redirected(each, folder) for each in _places(path)):
+        raise OutputError(
+            f"The output {name!r} lies outside the file's folder, is hidden, or goes through a "
+            "link. Name a plain file in that folder, or choose the place yourself with -o."
+        )
+    return path
+
+
+def _places(report: Path) -> list[Path]:
+    """Markdown and LaTeX reports keep their pictures in a folder beside them."""
+    return [report, *report.parent.glob("*_figures"), *report.parent.glob("*_figures/*")]
+
+
+def _is_redirected(path: Path, folder: Path) -> bool:
+    return Path(os.path.realpath(path)) != folder.resolve() / path.relative_to(folder)

@@ -1,0 +1,92 @@
+"""`twicefit.run` and the results that it returns."""
+
+from collections.abc import Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from twicefit.formulas.errors import InputError, nearest
+from twicefit.output import Excerpt, Output, jsonable
+from twicefit.reporting.combination import combine
+from twicefit.reporting.document import Document
+from twicefit.stored import blaming
+
+from .entries import Runner
+from .plan import Plan, read_plan
+
+SEVERAL = "analyses"
+
+
+def run(path: str | PathLike[str], **options: Any) -> "Study":
+    """Run an analysis file. The keywords are those of `fit`, and override the file's.
+
+    Nothing is written until `report()` is called.
+    """
+    return Study(read_plan(Path(path).expanduser(), options))
+
+
+class Study(Output):
+    """The results of an analysis file. `study["name"]` is one model's or calculation's result."""
+
+    def __init__(self, plan: Plan) -> None:
+        if not plan.entries:
+            raise InputError(f'{plan.path}: There is nothing to run. Add: formula = "y ~ x"')
+        self._plan, self._results = plan, {}
+        runner = Runner(plan.path.parent)
+        for name, entry in plan.entries.items():
+            with self._blaming(name):
+                self._results[name] = runner.run(entry)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._results)
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._results:
+            raise InputError(f"There is no analysis {name!r}. {nearest(name, self, kind='names')}")
+        return self._results[name]
+
+    def apa(self, key: str = "results") -> Excerpt:
+        """Return all the Results, or one passage. Among several analyses, its key is NAME.KEY."""
+        if key != "results" or len(self._results) == 1:
+            return super().apa(key)
+        parts = [Output.apa(self, f"{name}.results") for name in self]
+        return Excerpt(tuple(block for part in parts for block in part.blocks))
+
+    def report(self, *paths: str | PathLike[str]) -> None:
+        """Write the report to each path or, given none, to the file's `outputs`."""
+        super().report(*(paths or self._plan.output_paths()))
+
+    def _numbers(self) -> Mapping[str, Any]:
+        return self.to_dict()
+
+    def _json(self, folder: Path) -> dict[str, Any]:
+        each = {}
+        for name, result in self._results.items():
+            with self._blaming(name):
+                each[name] = stored(result, self._plan.entries[name].data, folder)
+        first = next(iter(each.values()))
+        if len(each) == 1:
+            return first
+        return {"format": first["format"], "title": self._plan.title, SEVERAL: each}
+
+    def _compose(self) -> Document:
+        documents = {}
+        for name, result in self._results.items():
+            with self._blaming(name):
+                documents[name] = result.document
+        return combine(documents, title=self._plan.title, about=self._plan.about)
+
+    def _inputs(self) -> tuple[Path, ...]:
+        read = (path for result in self._results.values() for path in result._inputs())
+        return (self._plan.path.absolute(), *read)
+
+    def _blaming(self, name: str) -> Any:
+        return blaming(self._plan.place(name))
+
+
+def stored(result: Output, columns: Any, folder: Path) -> dict[str, Any]:
+    """Return a result's JSON. An inline table goes into it, so that it can be rerun."""
+    content = result._json(folder)
+    if isinstance(columns, dict):
+        content["data"]["columns"] = jsonable(columns)
+    return content

@@ -1,0 +1,1 @@
+"""`twicefit check`: find claims files and snapshots, rerun them, and have them judged."""

@@ -1,0 +1,156 @@
+"""`twicefit.check` and the verdicts that it returns."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from twicefit.analysis_files.plan import read_plan
+from twicefit.formulas.errors import InputError, some
+from twicefit.formulas.progress import announce
+from twicefit.output import Output
+from twicefit.reporting import writers
+from twicefit.reporting.checks.junit import junit
+from twicefit.reporting.checks.report import brief_text, check_report
+from twicefit.reporting.document import Document
+from twicefit.stored import blaming, load_json, read_bytes
+from twicefit.validation.checks.outcomes import Outcome
+from twicefit.validation.checks.snapshots import DEFAULT_TOLERANCE
+
+from .claims import ClaimsFile
+from .snapshots import Snapshot
+
+Paths: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
+
+_KIND = "check"
+# In a folder our files are known by their look, so that a damaged one is refused and not skipped.
+_LOOKS = {
+    ".toml": re.compile(rb"^[^\w#\n]*(format *= *\d|claims? *\])", re.MULTILINE),
+    ".json": re.compile(rb'\A[^"]*"format"\s*:\s*\d|"versions"\s*:\s*\{[^}]*"twicefit"'),
+}
+
+
+def check(
+    paths: Paths, *, tolerance: float = DEFAULT_TOLERANCE, update: bool = False, data: Any = None
+) -> "Checks":
+    """Recompute the claims of analysis files, and rerun JSON reports; folders are searched.
+
+    `tolerance` is the relative change that a report's numbers may show, `update` rewrites the
+    reports with today's values, and `data` is the frame behind a report that has no data file.
+    """
+    check_tolerance(tolerance)
+    given = [paths] if isinstance(paths, str | PathLike) else list(paths)
+    claims, snapshots, skipped = [], [], []
+    for path, is_named in _files([Path(path).expanduser() for path in given]).items():
+        announce(f"Checking {path}")
+        if path.suffix.lower() == ".toml":
+            plan = read_plan(path, {})
+            if plan.claims:
+                claims.append(ClaimsFile(plan))
+            elif is_named:
+                raise InputError(f"{path} has no claims to check. Add a [[claims]] table.")
+            else:
+                skipped.append(str(path))
+            continue
+        with blaming(path):
+            content = load_json(path)
+        if is_named or content.get("kind") != _KIND:
+            snapshots.append(Snapshot(path, content, data=data, tolerance=tolerance))
+    if not (claims or snapshots):
+        raise InputError(
+            f"There is nothing to check in {some(given) or 'an empty list'}. Give an analysis "
+            "file with [[claims]], a JSON report, or a folder that holds some."
+        )
+    if not snapshots and (update or tolerance != DEFAULT_TOLERANCE):
+        raise InputError(
+            "Updating and tolerances are for JSON reports, and there is none here. Claims are "
+            "judged at their printed precision, and edited by hand."
+        )
+    if data is not None and not any(snapshot.used_data for snapshot in snapshots):
+        raise InputError("No report here was made from a data frame or a pipe. Leave out data.")
+    if update:
+        for snapshot in snapshots:
+            snapshot.update()
+    return Checks(claims, snapshots, skipped)
+
+
+def check_tolerance(tolerance: float) -> None:
+    if not (isinstance(tolerance, int | float) and 0 <= tolerance < 1):
+        raise InputError(f"The tolerance is {tolerance!r}. Give a share below 1, such as 1e-6.")
+
+
+class Checks(Output):
+    """What `check` found. It is true if everything passed."""
+
+    def __init__(
+        self, claims: Sequence[ClaimsFile], snapshots: Sequence[Snapshot], skipped: Sequence[str]
+    ) -> None:
+        self._claims, self._snapshots, self._skipped = claims, snapshots, skipped
+        self.outcomes: tuple[Outcome, ...] = (
+            *(each.outcome for each in claims),
+            *(outcome for each in snapshots for outcome in each.outcomes),
+        )
+        self.passed = not any(outcome.fails for outcome in self.outcomes)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return brief_text(self.outline())
+
+    def outline(self) -> Document:
+        """Return the report without its figures, for which each analysis would be written up."""
+        return check_report(self.outcomes, self._skipped)
+
+    def junit(self, path: str | PathLike[str]) -> None:
+        """Write JUnit XML, with a test case for each figure and each snapshot."""
+        writers.write_atomically(Path(path), junit(self.outcomes), inputs=self._inputs())
+
+    def _compose(self) -> Document:
+        figures = {each.outcome.file: each.figures() for each in self._claims}
+        return check_report(self.outcomes, self._skipped, figures)
+
+    def _numbers(self) -> Mapping[str, Any]:
+        return {
+            "kind": _KIND,
+            "passed": self.passed,
+            "claims": [row for each in self._claims for row in each.outcome.numbers()],
+            "snapshots": [o.numbers() for each in self._snapshots for o in each.outcomes],
+        }
+
+    def _inputs(self) -> tuple[Path, ...]:
+        files: list[ClaimsFile | Snapshot] = [*self._claims, *self._snapshots]
+        read = (p for each in files for result in each.results.values() for p in result._inputs())
+        return (*(Path(outcome.file) for outcome in self.outcomes), *read)
+
+
+def _files(paths: Sequence[Path]) -> dict[Path, bool]:
+    """Return each file once, and whether it was named rather than found in a folder."""
+    found: dict[str, tuple[Path, bool]] = {}
+    for path in paths:
+        if os.path.isdir(path):
+            for file in _found_in(path):
+                found.setdefault(os.path.realpath(file), (file, False))
+        elif path.suffix.lower() in _LOOKS or not os.path.exists(path):
+            found[os.path.realpath(path)] = path, True
+        else:
+            raise InputError(f"{path} cannot be checked. Give a .toml or .json file, or a folder.")
+    return dict(found.values())
+
+
+def _found_in(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise InputError(
+            f"{error.filename} cannot be searched: {error.strerror}. Check the folder."
+        )
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for path in sorted(Path(parent, name) for name in names if not name.startswith(".")):
+            look = _LOOKS.get(path.suffix.lower())
+            with blaming(path):
+                # Without its zero bytes, UTF-16 looks like ASCII.
+                if look and look.search(read_bytes(path).replace(b"\0", b"")):
+                    yield path

@@ -1,0 +1,75 @@
+"""Rerun a JSON report from the options that it records."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from twicefit.analysis_files.entries import MODEL, RECORDS, Entry, Runner, keys_of
+from twicefit.analysis_files.study import SEVERAL, stored
+from twicefit.formulas.errors import InputError
+from twicefit.output import Output
+from twicefit.reporting.writers import write_reports
+from twicefit.validation.checks.outcomes import SnapshotOutcome
+from twicefit.validation.checks.snapshots import compare
+
+
+def analyses(content: Mapping[str, Any]) -> dict[str | None, Any]:
+    """Return the reports inside a JSON file by name; a file that holds only one has no name."""
+    several = content.get(SEVERAL)
+    if isinstance(several, dict) and several and all(type(r) is dict for r in several.values()):
+        return dict(several)
+    return {None: content}
+
+
+class Snapshot:
+    def __init__(self, path: Path, content: dict[str, Any], *, data: Any, tolerance: float) -> None:
+        """`data` stands in for data that the report could not record: a frame, or a pipe."""
+        self.path, self._content, self._data = path, content, data
+        self._runner = Runner(path.parent)
+        self.results: dict[str | None, Output] = {}
+        self.used_data = False
+        self._fresh: dict[str | None, Any] = {}
+        self.outcomes: list[SnapshotOutcome] = []
+        for name, old in analyses(content).items():
+            outcome = SnapshotOutcome(file=str(path), name=name)
+            try:
+                self._fresh[name] = self._rerun(name, old)
+            except InputError as error:
+                self.outcomes.append(replace(outcome, obstacle=str(error)))
+            else:
+                comparison = compare(old, self._fresh[name], tolerance)
+                self.outcomes.append(replace(outcome, comparison=comparison))
+
+    def update(self) -> None:
+        """Store the fresh values, unless nothing is new or some part could not be rerun."""
+        fresh: dict[str, Any] = self._fresh.get(None) or self._content | {SEVERAL: self._fresh}
+        if len(self._fresh) < len(self.outcomes) or fresh == self._content:
+            return
+        first = next(iter(self.results.values()))
+        write_reports([self.path], document=lambda: first.document, numbers=lambda _: fresh)
+        self.outcomes = [replace(outcome, is_updated=True) for outcome in self.outcomes]
+
+    def _rerun(self, name: str | None, old: Mapping[str, Any]) -> dict[str, Any]:
+        kind, options, source = old.get("kind", MODEL), old.get("options"), old.get("data") or {}
+        if not (kind in list(RECORDS) and isinstance(options, dict) and isinstance(source, dict)):
+            raise InputError(
+                "It does not record how it was made. Keep the report of a whole model instead, "
+                "with its tests and resampling among the options."
+            )
+        if unknown := options.keys() - (set(keys_of(kind)) - {"data"}):
+            raise InputError(f"It has the option {min(unknown)!r}, which this twicefit lacks.")
+        data = source.get("path") or source.get("columns")
+        if source and data is None:
+            if self._data is None:
+                raise InputError(
+                    "Its data came from a data frame or a pipe, not from a file. Pass them in "
+                    "Python: twicefit.check(path, data=frame)."
+                )
+            is_path = isinstance(self._data, str | Path) and ":" not in str(self._data)
+            data, self.used_data = Path(self._data).absolute() if is_path else self._data, True
+        entry = Entry(kind=kind, data=data, keywords=options)
+        if lacking := self._runner.lacking(entry):
+            raise InputError(f"Its data are not available. {lacking}")
+        self.results[name] = self._runner.run(entry)
+        return stored(self.results[name], source.get("columns"), self.path.parent)

@@ -1,0 +1,47 @@
+"""`twicefit check` as assertions, for pytest or any other test runner."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from .checking.checks import Paths, check, check_tolerance
+from .checking.snapshots import analyses
+from .output import Output
+from .reporting.checks.report import brief_text, check_report
+from .stored import blaming, load_json
+from .validation.checks.outcomes import SnapshotOutcome
+from .validation.checks.snapshots import DEFAULT_TOLERANCE, compare
+
+__all__ = ["assert_matches", "assert_reproduces"]
+
+
+def assert_reproduces(
+    paths: Paths, *, tolerance: float = DEFAULT_TOLERANCE, data: Any = None
+) -> None:
+    """Fail, with a table of what differs, unless `twicefit.check` passes."""
+    __tracebackhide__ = True
+    checks = check(paths, tolerance=tolerance, data=data)
+    if not checks.passed:
+        raise AssertionError(f"\n{checks!r}")
+
+
+def assert_matches(
+    result: Output, snapshot: str | PathLike[str], *, tolerance: float = DEFAULT_TOLERANCE
+) -> None:
+    """Fail unless a result in hand has the numbers and the data of a JSON report.
+
+    `result.report(snapshot)` writes the report for the first time, or accepts new values.
+    """
+    __tracebackhide__ = True
+    check_tolerance(tolerance)
+    with blaming(snapshot):
+        stored = analyses(load_json(Path(snapshot)))
+    fresh = analyses(result.to_dict())
+    outcomes = [
+        SnapshotOutcome(
+            file=str(snapshot), name=name, comparison=compare(old, fresh.get(name, {}), tolerance)
+        )
+        for name, old in stored.items()
+    ]
+    if any(outcome.fails for outcome in outcomes):
+        raise AssertionError(f"\n{brief_text(check_report(outcomes))}")

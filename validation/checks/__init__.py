@@ -1,0 +1,1 @@
+"""Results against what was recorded earlier: published figures, and snapshots."""
