@@ -38,6 +38,7 @@ def _app() -> App:
         help_epilogue=_EXAMPLES,
         help_format="plaintext",
         default_parameter=Parameter(negative=(), allow_leading_hyphen=False),
+        suppress_keyboard_interrupt=False,
         result_action="return_value",
     )
     for order, (name, summary) in enumerate(_COMMANDS.items()):

@@ -1,35 +1,40 @@
 """The options of an analysis: one definition for the command, analysis files and Python."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter, Token
 
+from .formulas.calculators.options import DEFAULT_SEED
 from .formulas.data.settings import ReadSettings
 from .formulas.errors import InputError
-
-DEFAULT_SEED = 2027
 
 _PAIR = re.compile(
     r"\s*(?:`(?P<quoted>[^`]+)`|(?P<name>[^=]+?))\s*=\s*(?P<value>.*?)\s*", re.DOTALL
 )
 
 
-def split_pair(text: str) -> tuple[str, str]:
+def split_pairs(texts: Iterable[str]) -> dict[str, str]:
     """
-    >>> split_pair("habit = smoker"), split_pair("`a=b`=1")
-    (('habit', 'smoker'), ('a=b', '1'))
+    >>> split_pairs(["habit = smoker", "`a=b`=1"])
+    {'habit': 'smoker', 'a=b': '1'}
     """
-    pair = _PAIR.fullmatch(text)
-    if not pair:
-        raise InputError(f"{text!r} has no name and value. Write it as COLUMN=VALUE.")
-    return pair["quoted"] or pair["name"], pair["value"]
+    pairs: dict[str, str] = {}
+    for text in texts:
+        pair = _PAIR.fullmatch(text)
+        if not pair:
+            raise InputError(f"{text!r} has no name and value. Write it as COLUMN=VALUE.")
+        name = pair["quoted"] or pair["name"]
+        if name in pairs:
+            raise InputError(f"{name!r} is given a value twice. Remove one of them.")
+        pairs[name] = pair["value"]
+    return pairs
 
 
 def _pairs(_: Any, tokens: Sequence[Token]) -> dict[str, str]:
-    return dict(split_pair(token.value) for token in tokens)
+    return split_pairs(token.value for token in tokens)
 
 
 def _texts(_: Any, tokens: Sequence[Token]) -> tuple[str, ...]:
@@ -40,8 +45,8 @@ def _repeated(converter: Any, group: str, metavar: str) -> Parameter:
     return Parameter(
         converter=converter,
         accepts_keys=False,
-        n_tokens=1,
-        allow_repeating=True,
+        n_tokens=-1,  # Any number in all, one for each use of the option.
+        consume_multiple=False,
         show_default=False,
         group=group,
         metavar=metavar,

@@ -21,7 +21,7 @@ from twicefit.formulas.model import FactorVariable, Model, NewRows
 from twicefit.formulas.new_rows import new_rows
 from twicefit.reporting.names import Names
 
-from .options import Options, split_pair
+from .options import Options, split_pairs
 
 _BETWEEN_PAIRS = re.compile(r",(?=[^,]*=)")
 
@@ -100,7 +100,7 @@ def _read_rows(item: Any, model: Model, options: Options, folder: Path) -> NewRo
         missing=options.missing,
     )
     if isinstance(item, str) and not is_file_name(item, folder):
-        item = dict(map(split_pair, _BETWEEN_PAIRS.split(item)))
+        item = split_pairs(_BETWEEN_PAIRS.split(item))
     if isinstance(item, Mapping):
         length = max((len(values) for values in item.values() if np.ndim(values)), default=1)
         item = {

@@ -13,6 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from support import sample_documents as sample
+from support.pango import has_pango, require_pango
 from twicefit.formulas.errors import OutputError
 from twicefit.reporting import writers
 from twicefit.reporting.assembly import walk
@@ -40,7 +41,11 @@ def write(folder, document, *endings):
 
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
-    return write(tmp_path_factory.mktemp("reports"), DOCUMENT, *ENDINGS)
+    return write(
+        tmp_path_factory.mktemp("reports"),
+        DOCUMENT,
+        *(e for e in ENDINGS if e != "pdf" or has_pango()),
+    )
 
 
 def from_markdown(text):
@@ -93,6 +98,8 @@ def squeezed(words):
 
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_every_word_and_number_is_read_back(written, ending):
+    if ending == "pdf":
+        require_pango()
     text = squeezed(READERS[ending](written[ending]))
     assert [str(p) for p in passages(DOCUMENT.blocks) if squeezed(p) not in text] == []
     assert not re.search("[\x00\x07\x1b]", text)
@@ -125,6 +132,7 @@ def test_notebook_styles_are_scoped_and_set_no_text_colour():
 
 
 def test_pdf_repeats_table_heads_and_numbers_its_pages(written):
+    require_pango()
     pages = [page.extract_text() for page in pypdf.PdfReader(written["pdf"]).pages]
     long = [text for text in pages if re.search(r"School \d", text)]
     assert len(long) > 1
@@ -133,6 +141,7 @@ def test_pdf_repeats_table_heads_and_numbers_its_pages(written):
 
 
 def test_pdf_fails_rather_than_load_a_local_file_or_omit_a_figure(tmp_path, monkeypatch):
+    require_pango()
     document = sample.report(sample.figure("small", sample.scatter(5)))
     write(tmp_path, document, "md")
     picture = tmp_path / "report_figures" / "figure-1.png"
@@ -165,6 +174,7 @@ def test_without_pango_the_other_formats_are_written(
 
 
 def test_a_character_without_a_font_gets_one_warning(tmp_path):
+    require_pango()
     label = "\U0010fffd\U000323af"  # Private use, and an ideograph too new for any font.
     document = sample.report(Paragraph(label), sample.figure("f", sample.scatter(5, x_label=label)))
     with pytest.warns(FontWarning, match="No installed font") as caught:

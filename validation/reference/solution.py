@@ -118,8 +118,9 @@ class Solution:
         to_residual = stacked([-self.coefficients, Wide(np.ones(1))]).transposed()
         mapping = stacked([to_basis, to_residual]).times_exact(self._shrinking)
         least = self.independence[self.kept + ([] if self.is_perfect else [-1])].min()
+        # Small samples get spare digits: they cost nothing, and 1 - leverage may cancel too.
+        cancellation = (1 / _HARMLESS_CANCELLATION if self.n > BLOCK_ROWS else 2) / least
         for rows, block in self.design.blocks(self.omitted):
-            cancellation = 1 / least / _HARMLESS_CANCELLATION
             mapped = accurate_product(mapping, block, cancellation=cancellation).high
             yield rows, mapped[:-1], mapped[-1] / (self.sigma or math.inf)
 
