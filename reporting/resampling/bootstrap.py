@@ -153,10 +153,10 @@ def _table(result: Bootstrap, labels: Mapping[str, str]) -> Table:
         rows.append(Row((name, estimate, *_shown(row, row.std_error, *limits), _mc_error(row))))
     note = say(
         "{n}. Limits are for {level} confidence intervals. All but the {theory} ones rest on "
-        "{count} resamples. {conditional}{dash}*b* = unstandardized coefficient; *SE* = bootstrap standard "
-        "error; *LL* = lower limit; *UL* = upper limit; *SE* method = *b* ± *z* × *SE*; BCa = "
-        "bias-corrected and accelerated; MC *SE* = the larger Monte Carlo standard error of the "
-        "two percentile limits.",
+        "{count} resamples. {conditional}{dash}*b* = unstandardized coefficient; *SE* = bootstrap "
+        "standard error; *LL* = lower limit; *UL* = upper limit; *SE* method = *b* ± *z* × *SE*; "
+        "BCa = bias-corrected and accelerated; MC *SE* = the larger Monte Carlo standard error of "
+        "the two percentile limits.",
         n=apa.stat("*N*", apa.count(result.model.sample.n)),
         level=apa.level_percent(result.level),
         theory=shared.theory_name(result.errors),
