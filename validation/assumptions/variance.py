@@ -116,7 +116,7 @@ def _n_r_squared(effects: Floats, centred: Floats) -> ChiSquareTest | None:
     if not len(effects):
         return None
     variance = centred @ centred / len(centred)
-    statistic = effects @ effects / variance if variance > NEGLIGIBLE else 0.0
+    statistic = float(effects @ effects / variance) if variance > NEGLIGIBLE else 0.0
     return chi_square_test(statistic, len(effects))
 
 
