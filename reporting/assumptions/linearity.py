@@ -73,10 +73,10 @@ def _bends_with_predictor(check: Linearity, bend: Bend, context: Context) -> Fin
         change = say("Replacing {old} with {new}", old=code(bend.replaces), new=code(bend.term))
     reset = check.reset if check.reset and check.reset.test.p_value < SUGGESTIVE else None
     text = say(
-        "The residuals curve{reset} so the model {describes} the association with {name} poorly. "
+        "The residuals curve{reset} so the model {misses} a bend in the association with {name}. "
         "{change} raises *R*² from {before} to {after}, {test}.",
         reset=say(", {test},", test=_test(reset)) if reset else ",",
-        describes="describes" if check.verdict == "problem" else "may describe",
+        misses="misses" if check.verdict == "problem" else "may miss",
         name=name,
         change=change,
         before=before,
