@@ -1,0 +1,93 @@
+"""Everything that is said about one topic."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..questions import Fit
+from ..records import Estimate, JointTest
+from .curves import Curve, curve
+from .effects import Asked, Effect, Outcome, answered, flat_settings, has_only_effect
+from .interactions import Interaction, SimpleTest, interaction
+from .means import Adjustment, Comparison, compare
+from .predictors import Groups, Quantity, settings_of
+from .topics import Topic
+from .views import View
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Passage:
+    topic: Topic
+    test: JointTest
+    estimate: Estimate | None
+    """What is tested, where that is one number."""
+    detail: Effect | Comparison | Curve | Interaction | None
+    """None where the predictors cannot be varied one at a time."""
+    view: View | None = None
+
+    @property
+    def focal(self) -> Groups | Quantity:
+        return self.detail.focal if isinstance(self.detail, Interaction) else self.topic.parts[0]
+
+    def numbers(self) -> dict[str, list[dict[str, Any]]]:
+        match detail := self.detail:
+            case Effect():
+                return {"associations": [detail.flat()]}
+            case Comparison():
+                return {
+                    "adjusted_means": [mean.flat() for mean in detail.means],
+                    "contrasts": [
+                        {**each.flat(), "adjustment": detail.adjustment}
+                        for each in detail.contrasts
+                    ],
+                }
+            case Curve():
+                return {
+                    "curves": [each.flat() for each in detail.effects],
+                    "turning_points": list(map(vars, detail.turning_points)),
+                    "joint_tests": [vars(detail.bend)]
+                    if isinstance(detail.bend, JointTest)
+                    else [],
+                }
+            case Interaction():
+                probed = (*detail.effects, *detail.tests, detail.reverse)
+                return {
+                    "associations": [vars(self.estimate)] if self.estimate else [],
+                    "simple_slopes": [each.flat() for each in probed if isinstance(each, Effect)],
+                    "joint_tests": [
+                        {**vars(each.test), **flat_settings(each.at)}
+                        for each in probed
+                        if isinstance(each, SimpleTest)
+                    ],
+                    "adjusted_means": [mean.flat() for mean in detail.means],
+                    "johnson_neyman": list(map(vars, detail.regions)),
+                }
+        return {}
+
+
+def passage(
+    fit: Fit,
+    outcome: Outcome,
+    topic: Topic,
+    test: JointTest,
+    *,
+    wanted: Sequence[str],
+    adjustment: Adjustment,
+) -> Passage:
+    tested = topic.hypothesis.tested
+    detail: Effect | Comparison | Curve | Interaction | None = None
+    if topic.is_separable:
+        first = topic.parts[0]
+        if len(topic.parts) > 1:
+            detail = interaction(fit, outcome, topic, wanted)
+        elif has_only_effect(first):
+            pair = None if isinstance(first, Quantity) else settings_of(first)
+            between = (pair[1], pair[0]) if pair else None
+            asked = Asked(combination=tested[0], predictor=first, between=between)
+            (detail,) = answered(fit, outcome, [asked])
+        elif isinstance(first, Groups):
+            detail = compare(fit, outcome, first, adjustment)
+        else:
+            detail = curve(fit, outcome, first, topic.columns)
+    estimate = fit.estimates(tested)[0] if len(tested) == 1 else None
+    return Passage(topic=topic, test=test, estimate=estimate, detail=detail)

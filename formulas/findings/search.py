@@ -1,0 +1,193 @@
+"""Gather the findings of a fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import ModelError
+from ..model import Model
+from ..noncentral import r_squared_interval
+from ..questions import Fit
+from ..records import FitSummary, JointTest, StandardErrors
+from . import terms
+from .effects import Effect, Outcome, Size, mean_size
+from .means import Adjustment
+from .passages import Passage, passage
+from .sensitivity import Sensitivity, sensitivity
+from .sizes import EffectSize, Step, steps_of
+from .topics import Topic, described, topic_tests, topics_of
+from .views import view
+
+_MOST_FIGURES = 3
+_LISTS = (
+    *("associations", "joint_tests", "adjusted_means", "contrasts", "simple_slopes"),
+    *("johnson_neyman", "curves", "turning_points"),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """A row of the ANOVA table."""
+
+    term: str
+    sum_sq: float
+    df: int
+    mean_sq: float | None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Findings:
+    errors: StandardErrors
+    level: float
+    is_perfect: bool
+    outcome: Outcome
+    steps: tuple[Step, ...]
+    test_type: terms.TestType
+    terms: tuple[terms.TermTest, ...]
+    anova: tuple[Source, ...]
+    r_squared_interval: tuple[float, float] | None
+    """Only under classical errors, with an intercept."""
+    residual_quartiles: tuple[float, ...]
+    """From the minimum to the maximum; with weights, of the weighted residuals, as in R."""
+    mean: Size | None
+    """Of a model with an intercept alone."""
+    histogram: tuple[Floats, Floats] | None
+    """The outcome's counts and bin edges, for the same model."""
+    passages: tuple[Passage, ...]
+    """The main finding first."""
+    others: dict[Topic, JointTest]
+    """The topics that the text leaves to the tables."""
+    has_focal: bool
+    sensitivity: Sensitivity | None
+
+    @property
+    def model(self) -> Model:
+        return self.steps[-1].model
+
+    @property
+    def summary(self) -> FitSummary:
+        return self.steps[-1].summary
+
+    @property
+    def effect_sizes(self) -> tuple[EffectSize, ...]:
+        return self.steps[-1].effect_sizes
+
+    def numbers(self) -> dict[str, Any]:
+        """Return all that the text prints beyond the coefficients and the fit, as flat records."""
+        lists: dict[str, list[dict[str, Any]]] = {name: [] for name in _LISTS}
+        for each in self.passages:
+            lists["joint_tests"].append(vars(each.test))
+            for name, records in each.numbers().items():
+                lists[name] += records
+        lists["joint_tests"] += map(vars, self.others.values())
+        interval, checks = self.r_squared_interval, self.sensitivity
+        quartiles = ("min", "q1", "median", "q3", "max")
+        return {
+            "terms": self.terms,
+            "term_test_type": self.test_type,
+            "anova": self.anova,
+            "steps": [step.flat(number) for number, step in enumerate(self.steps, 1)],
+            "step_coefficients": [
+                {**vars(row), "term": f"{row.term} | step {number}", "beta": size.beta}
+                for number, step in enumerate(self.steps[:-1], 1)
+                for row, size in zip(step.coefficients, step.effect_sizes, strict=True)
+            ],
+            "effect_sizes": self.effect_sizes,
+            "r_squared_interval": interval and {"conf_low": interval[0], "conf_high": interval[1]},
+            "residual_quartiles": dict(zip(quartiles, self.residual_quartiles, strict=True)),
+            "mean": self.mean,
+            **{
+                name: list({record["term"]: dict(record) for record in records}.values())
+                for name, records in lists.items()
+            },
+            "sensitivity": [retest.flat() for retest in checks.retests] if checks else [],
+            "sensitivity_error_ratios": checks and checks.error_ratios,
+            "sensitivity_omitted_rows": list(checks.omitted_rows) if checks else [],
+        }
+
+
+def find(
+    fits: Sequence[Fit],
+    *,
+    focal: Sequence[str] = (),
+    term_tests: terms.TestType = 2,
+    contrasts: Adjustment = "tukey",
+) -> Findings:
+    """Work out the findings of the last fit; the others are its earlier hierarchical steps.
+
+    `focal` names the terms or columns that the text and figure concentrate on.
+    """
+    if contrasts not in ("tukey", "holm"):
+        raise ModelError(f"Contrasts cannot be adjusted by {contrasts!r}. Choose tukey or holm.")
+    fit = fits[-1]
+    model, summary = fit.model, fit.summary()
+    outcome, topics = Outcome.of(model.outcome), topics_of(fit)
+    entered = {term: i for i, each in reversed(list(enumerate(fits))) for term in each.model.terms}
+    known = [term.name for term in model.terms if term.variables]
+    chosen, tests = described(topics, focal, entered, known), topic_tests(fit, topics)
+    passages = [
+        passage(fit, outcome, topic, tests[topic], wanted=focal, adjustment=contrasts)
+        for topic in chosen
+    ]
+    is_mean = model.has_intercept and not topics
+    return Findings(
+        errors=fit.errors,
+        level=fit.level,
+        is_perfect=fit.is_perfect,
+        outcome=outcome,
+        steps=steps_of(fits, topics),
+        test_type=term_tests,
+        terms=terms.term_tests(fit, term_tests),
+        anova=_anova(summary),
+        r_squared_interval=_interval(fit),
+        residual_quartiles=tuple(
+            np.quantile(fit.rows().weighted_residuals, [0, 0.25, 0.5, 0.75, 1]).tolist()
+        ),
+        mean=mean_size(fit.coefficients()[0], outcome) if is_mean else None,
+        histogram=_histogram(model.outcome.values[:, 0]) if is_mean else None,
+        passages=_illustrated(fit, passages, has_focal=bool(focal), has_others=len(topics) > 1),
+        others={topic: test for topic, test in tests.items() if topic not in chosen},
+        has_focal=bool(focal),
+        sensitivity=sensitivity(fit, chosen),
+    )
+
+
+def _illustrated(
+    fit: Fit, passages: Sequence[Passage], *, has_focal: bool, has_others: bool
+) -> tuple[Passage, ...]:
+    """Draw what one coefficient cannot show, and a lone or named main finding."""
+    result: list[Passage] = []
+    for each in passages:
+        is_main = not result and (has_focal or not has_others)
+        has_room = sum(done.view is not None for done in result) < _MOST_FIGURES
+        if each.detail and has_room and (is_main or not isinstance(each.detail, Effect)):
+            each = replace(each, view=view(fit, each.topic, each.focal, has_others=has_others))
+        result.append(each)
+    return tuple(result)
+
+
+def _anova(summary: FitSummary) -> tuple[Source, ...]:
+    parts = [
+        ("Model", summary.ss_model, summary.df_model),
+        ("Error", summary.ss_error, summary.df_residual),
+    ]
+    df = summary.df_model + summary.df_residual
+    return (
+        *(Source(term=n, sum_sq=ss, df=k, mean_sq=ss / k if k else None) for n, ss, k in parts),
+        Source(term="Total", sum_sq=summary.ss_total, df=df, mean_sq=None),
+    )
+
+
+def _interval(fit: Fit) -> tuple[float, float] | None:
+    summary = fit.summary()
+    if fit.errors != "classical" or not fit.model.has_intercept or summary.f_statistic is None:
+        return None
+    return r_squared_interval(summary.f_statistic, summary.df_model, summary.df_residual, fit.level)
+
+
+def _histogram(values: Floats) -> tuple[Floats, Floats]:
+    counts, edges = np.histogram(values, bins="sturges")
+    return counts.astype(np.float64), edges

@@ -1,0 +1,130 @@
+"""Does each conclusion survive other standard errors, and the loss of the most influential rows?"""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from ..arrays import Integers
+from ..errors import ModelError
+from ..influence import influence
+from ..questions import Fit
+from ..records import Estimate, JointTest, StandardErrors
+from .effects import exact
+from .topics import Topic
+
+Analysis: TypeAlias = StandardErrors | Literal["without"]
+Change: TypeAlias = Literal["lost", "gained", "reversed"]
+
+_MOST_ROWS = 5
+_ROWS_PER_OMITTED = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Retest:
+    topic: Topic
+    analysis: Analysis
+    result: Estimate | JointTest
+    change: Change | None
+    """What became of its significance."""
+
+    def flat(self) -> dict[str, Any]:
+        result = self.result
+        is_single = isinstance(result, Estimate)
+        return {
+            "term": f"{self.topic.name} | {self.analysis}",
+            "finding": self.topic.name,
+            "analysis": self.analysis,
+            "estimate": getattr(result, "estimate", None),
+            "std_error": getattr(result, "std_error", None),
+            "test": "t" if is_single else "F",
+            "statistic": result.statistic,
+            "df": result.df,
+            "df_error": getattr(result, "df_error", None),
+            "p_value": result.p_value,
+            "change": self.change,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sensitivity:
+    analyses: tuple[Analysis, ...]
+    """The reported one first; those that do not exist for this model are left out."""
+    omitted_rows: tuple[int, ...]
+    retests: tuple[Retest, ...]
+    error_ratios: tuple[float, float] | None
+    """The least and greatest ratio of a slope's reported SE to its classical one."""
+
+
+def sensitivity(fit: Fit, topics: Sequence[Topic]) -> Sensitivity | None:
+    if fit.is_perfect or not topics:
+        return None
+    fits: dict[Analysis, Fit] = {fit.errors: fit}
+    kinds: tuple[StandardErrors, ...] = ("classical", "hc3")
+    for errors in kinds:
+        with suppress(ModelError):
+            fits[errors] = fit if errors == fit.errors else fit.with_errors(errors)
+    ranked, omitted = _most_influential(fit), np.empty(0, dtype=np.intp)
+    for size in sorted({len(ranked), min(len(ranked), 1)} - {0}, reverse=True):
+        with suppress(ModelError):
+            fits["without"], omitted = fit.without(ranked[:size]), np.sort(ranked[:size])
+            break
+    results = {analysis: _results(each, topics) for analysis, each in fits.items()}
+    alpha = float(1 - exact(fit.level))
+    return Sensitivity(
+        analyses=tuple(fits),
+        omitted_rows=tuple(fit.model.sample.row_numbers[omitted].tolist()),
+        error_ratios=_error_ratios(fit, fits["classical"]),
+        retests=tuple(
+            Retest(
+                topic=topic,
+                analysis=analysis,
+                result=found[topic],
+                change=_change(results[fit.errors][topic], found[topic], alpha),
+            )
+            for topic in topics
+            for analysis, found in results.items()
+        ),
+    )
+
+
+def _error_ratios(fit: Fit, classical: Fit) -> tuple[float, float] | None:
+    if fit.errors == "classical":
+        return None
+    pairs = list(zip(fit.coefficients(), classical.coefficients(), strict=True))
+    ratios = [own.std_error / plain.std_error for own, plain in pairs[fit.model.has_intercept :]]
+    return min(ratios), max(ratios)
+
+
+def _most_influential(fit: Fit) -> Integers:
+    """Return the rows of largest Cook's distance, the largest first: 1 in 20, and at most 5."""
+    distances = np.nan_to_num(influence(fit.rows()).cooks_distance, copy=False)
+    size = min(_MOST_ROWS, math.ceil(len(distances) / _ROWS_PER_OMITTED))
+    size = min(size, fit.summary().df_residual - 1)
+    if size < 1:
+        return np.empty(0, dtype=np.intp)
+    # Rounded, so that the file's order settles a tie, whichever engine gave the residuals.
+    rounded = distances.astype(np.float32)
+    candidates = np.flatnonzero(rounded >= np.partition(rounded, -size)[-size])
+    return candidates[np.argsort(-rounded[candidates], kind="stable")[:size]]
+
+
+def _results(fit: Fit, topics: Sequence[Topic]) -> dict[Topic, Estimate | JointTest]:
+    single = [topic for topic in topics if len(topic.hypothesis.tested) == 1]
+    rows = dict(zip(single, fit.estimates([t.hypothesis.tested[0] for t in single]), strict=True))
+    return {topic: rows.get(topic) or fit.joint(topic.hypothesis) for topic in topics}
+
+
+def _change(
+    before: Estimate | JointTest, after: Estimate | JointTest, alpha: float
+) -> Change | None:
+    if before.p_value is None or after.p_value is None:
+        return None
+    was, now = before.p_value < alpha, after.p_value < alpha
+    if was != now:
+        return "lost" if was else "gained"
+    flips = (before.statistic or 0) * (after.statistic or 0) < 0
+    return "reversed" if was and flips else None

@@ -1,0 +1,193 @@
+"""What a reader would call one finding, its test, and which findings the text describes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from ..errors import FormulaError, nearest
+from ..model import DesignColumn, Term
+from ..questions import Combination, Fit, JointHypothesis, coefficient
+from ..records import JointTest
+from .predictors import Groups, Predictor, Quantity, Tangle, predictors_of
+from .terms import columns_by_term, single_tests
+
+MOST_DESCRIBED = 6
+"""With more topics than this, the text describes only a few."""
+_FEW = 4
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Topic:
+    """A predictor that is in no interaction, or an interaction that is in no larger one."""
+
+    predictors: tuple[Predictor, ...]
+    terms: tuple[Term, ...]
+    """Those that involve all these predictors."""
+    lower: tuple[Term, ...]
+    """Those that involve only some."""
+    columns: tuple[DesignColumn, ...]
+    hypothesis: JointHypothesis
+    is_separable: bool
+    """Each predictor can be varied alone, so that there are slopes and means to report."""
+    omitted: tuple[tuple[Predictor, ...], ...]
+    """Lower-order terms that the model leaves out."""
+    crossed: tuple[Predictor, ...]
+    """Other predictors that interact with some of these."""
+
+    @property
+    def name(self) -> str:
+        return self.terms[0].name
+
+    @property
+    def parts(self) -> tuple[Groups | Quantity, ...]:
+        return tuple(p for p in self.predictors if not isinstance(p, Tangle))
+
+    def answers_to(self, name: str) -> bool:
+        return name in self.names() or any(
+            sorted(name.split(":")) == sorted(v.name for v in term.variables) for term in self.terms
+        )
+
+    def names(self) -> list[str]:
+        variables = [v for term in self.terms for v in term.variables]
+        return [
+            *(term.name for term in self.terms + self.lower),
+            *(name for variable in variables for name in (variable.name, *variable.sources)),
+            *(column.name for column in self.columns),
+        ]
+
+
+def topics_of(fit: Fit) -> tuple[Topic, ...]:
+    """List the topics in the formula's order. Wholly aliased terms belong to none."""
+    model, estimable = fit.model, columns_by_term(fit.estimable)
+    every_column = columns_by_term(model.columns)
+    terms = [term for term in estimable if term.variables]
+    variables = list(dict.fromkeys(variable for term in terms for variable in term.variables))
+    owners = predictors_of(variables, model.sample)
+    order = list(dict.fromkeys(p for variable in variables for p in owners[variable]))
+    grouped: dict[frozenset[Predictor], list[Term]] = {}
+    for term in terms:
+        grouped.setdefault(frozenset(p for v in term.variables for p in owners[v]), []).append(term)
+    topics = []
+    for members, own in grouped.items():
+        touching = [other for other in grouped if not members.isdisjoint(other)]
+        if any(members < other for other in touching):
+            continue
+        predictors = tuple(p for p in order if p in members)
+        columns = tuple(column for term in own for column in estimable[term])
+        spread = {
+            p
+            for term in own
+            for variable, has_every_level in zip(term.variables, term.every_level, strict=True)
+            for p in owners[variable]
+            if has_every_level
+        }
+        is_whole = all(len(estimable[term]) == len(every_column[term]) for term in own)
+        is_separable = _can_vary(predictors, own) and (
+            is_whole or not spread or _has_every_cell(predictors)
+        )
+        tested = list(map(coefficient, columns))
+        if spread and is_separable:
+            tested = [each for term in own for each in _across_levels(every_column[term])]
+        name = " + ".join(term.name for term in own)
+        omitted = [
+            tuple(other for other in predictors if other is not p)
+            for p in predictors
+            if len(members) > 1 and p not in spread and members - {p} not in grouped
+        ]
+        crossed = frozenset().union(*touching) - members
+        topics.append(
+            Topic(
+                predictors=predictors,
+                terms=tuple(own),
+                lower=tuple(t for other in touching if other < members for t in grouped[other]),
+                columns=columns,
+                hypothesis=JointHypothesis(name=name, tested=tuple(tested)),
+                is_separable=is_separable,
+                omitted=tuple(reversed(omitted)),
+                crossed=tuple(p for p in order if p in crossed),
+            )
+        )
+    return tuple(sorted(topics, key=lambda topic: order.index(topic.predictors[0])))
+
+
+def topic_tests(fit: Fit, topics: Sequence[Topic]) -> dict[Topic, JointTest]:
+    alone = single_tests(fit)
+    return {
+        topic: replace(alone[topic.columns[0]], term=topic.hypothesis.name)
+        if topic.hypothesis.tested == (coefficient(topic.columns[0]),) and topic.columns[0] in alone
+        else fit.joint(topic.hypothesis)
+        for topic in topics
+    }
+
+
+def described(
+    topics: Sequence[Topic], focal: Sequence[str], steps: Mapping[Term, int], known: Sequence[str]
+) -> tuple[Topic, ...]:
+    """Choose what the text describes, the main finding first, without looking at any result.
+
+    The author's signs of interest decide: a name given, a late step, an interaction, a first place.
+    `known` are further names of the model, which may belong to aliased terms.
+    """
+    if not focal:
+        ranked = sorted(
+            topics, key=lambda t: (-max(map(steps.__getitem__, t.terms)), len(t.predictors) == 1)
+        )
+        return tuple(ranked if len(topics) <= MOST_DESCRIBED else ranked[:_FEW])
+    chosen: dict[Topic, None] = {}
+    for name in focal:
+        if matches := [topic for topic in topics if topic.answers_to(name)]:
+            chosen |= dict.fromkeys(matches)
+        elif name in known:
+            raise FormulaError(
+                f"The focal term {name!r} cannot be estimated, because earlier terms explain it "
+                "exactly. Put it earlier in the formula, or choose another."
+            )
+        else:
+            choices = dict.fromkeys(name for topic in topics for name in topic.names())
+            raise FormulaError(
+                f"The focal term {name!r} is not among the model's predictors. "
+                + nearest(name, choices, kind="terms")
+            )
+    return tuple(chosen)
+
+
+def _can_vary(predictors: Sequence[Predictor], terms: Sequence[Term]) -> bool:
+    if any(isinstance(predictor, Tangle) for predictor in predictors):
+        return False
+    for quantity in (p for p in predictors if isinstance(p, Quantity)):
+        if len(predictors) > 1 and not quantity.is_column:
+            return False
+        # A product of a column's own variables, as in x:I(x^2), is of a higher degree than either.
+        if any(len(set(term.variables) & set(quantity.variables)) > 1 for term in terms):
+            return False
+    return True
+
+
+def _has_every_cell(predictors: Sequence[Predictor]) -> bool:
+    groups = [p for p in predictors if isinstance(p, Groups)]
+    if len(groups) < max(len(predictors), 2):
+        return False
+    cells = np.ravel_multi_index([g.codes for g in groups], [len(g.levels) for g in groups])
+    return bool(np.count_nonzero(np.bincount(cells)) == prod(len(g.levels) for g in groups))
+
+
+def _across_levels(columns: Sequence[DesignColumn]) -> list[Combination]:
+    """Compare levels where a term has a column for each, so that the test is of differences."""
+    names = {column.parts: column.name for column in columns}
+    flags = columns[0].term.every_level
+    comparisons = []
+    for column in columns:
+        pairs = list(zip(column.parts, flags, strict=True))
+        if (0, True) in pairs:
+            continue
+        sides = [[(part, 1), (0, -1)] if flag else [(part, 1)] for part, flag in pairs]
+        weights = tuple(
+            (names[tuple(part for part, _ in cell)], Fraction(prod(sign for _, sign in cell)))
+            for cell in product(*sides)
+        )
+        comparisons.append(Combination(name=f"{column.name} vs. reference", coefficients=weights))
+    return comparisons

@@ -1,0 +1,128 @@
+"""A factor of three or more levels: its test, its means and their contrasts."""
+
+from collections.abc import Sequence
+
+from twicefit.formulas.findings.effects import Mean
+from twicefit.formulas.findings.means import MOST_COMPARED, Comparison
+from twicefit.formulas.findings.passages import Passage
+from twicefit.formulas.findings.predictors import Groups
+from twicefit.formulas.records import JointTest
+
+from .. import apa
+from ..document import Table
+from ..text import Text, Words, cite, join, say
+from . import units
+from .estimate_tables import contrasts_table, means_table
+from .voice import Voice, semicolons, sentence
+
+_MOST_IN_PROSE = 4
+_MOST_IN_A_TABLE = 60
+
+
+def factor_passage(
+    voice: Voice, passage: Passage, found: Comparison, opening: Words
+) -> tuple[list[Text], list[Table]]:
+    groups, tables = found.groups, []
+    sentences = [sentence(opening, differs(voice, groups, passage.test), _eta(voice, passage))]
+    if len(found.means) < 2:
+        sentences.append(say("Its adjusted means cannot be estimated from these data."))
+    elif len(found.means) <= _MOST_IN_PROSE:
+        sentences.append(_listed_means(voice, groups, found.means))
+    else:
+        if len(found.means) <= _MOST_IN_A_TABLE:
+            tables.append(means_table(voice, passage.topic, found.means))
+        sentences.append(_range_of_means(voice, groups, found.means, tables))
+    if found.contrasts:
+        tables.append(contrasts_table(voice, passage.topic, found))
+        sentences.append(_contrasts(voice, found, tables[-1]))
+    elif len(groups.levels) > MOST_COMPARED:
+        many = apa.spelled(len(groups.levels))
+        sentences.append(say("With {many} levels, pairs were not compared.", many=many))
+    return sentences, tables
+
+
+def differs(voice: Voice, groups: Groups, test: JointTest) -> Text:
+    """Say whether the outcome differed by a factor, with the test, as a clause."""
+    templates = {
+        True: "the {mean} differed significantly by {x}",
+        False: "the {mean} did not differ significantly by {x}",
+        None: "differences in the {mean} by {x} could not be tested jointly",
+    }
+    clause = say(
+        templates[voice.is_significant(test)], mean=voice.mean("outcome"), x=voice.predictor(groups)
+    )
+    return join([clause, voice.test(test)], ", ")
+
+
+def _eta(voice: Voice, passage: Passage) -> Text:
+    for test in voice.findings.terms:
+        is_same = (test.term, test.df) == (passage.topic.name, passage.test.df)
+        is_last = voice.findings.test_type != 1 or test is voice.findings.terms[-1]
+        if (
+            is_same
+            and is_last
+            and test.partial_eta_squared is not None
+            and test.p_value is not None
+        ):
+            symbol = "partial η²" if voice.has_covariates else "η²"
+            return apa.stat(symbol, apa.proportion(test.partial_eta_squared))
+    return Text()
+
+
+def _shown(voice: Voice, mean: Mean) -> str:
+    number = apa.fixed(mean.size.value, voice.decimals(mean.size))
+    return f"{units.amount(number, voice.unit(mean.size.scale))} {voice.where(mean.at[0])}"
+
+
+def _subject(voice: Voice, groups: Groups, means: Sequence[Mean]) -> Text:
+    centre = voice.mean(means[0].size.scale, adjusted=True)
+    return join([voice.held([groups]), f"the {centre}"], ", ")
+
+
+def _listed_means(voice: Voice, groups: Groups, means: Sequence[Mean]) -> Text:
+    each = [join([_shown(voice, mean), voice.interval(mean.size)], ", ") for mean in means]
+    return sentence(_subject(voice, groups, means) + " was " + semicolons(each))
+
+
+def _range_of_means(
+    voice: Voice, groups: Groups, means: Sequence[Mean], tables: Sequence[Table]
+) -> Text:
+    ordered = sorted(means, key=lambda mean: mean.size.value)
+    span = f" ranged from {_shown(voice, ordered[0])} to {_shown(voice, ordered[-1])}"
+    pointer = say(" (see {table})", table=cite(tables[0].key)) if tables else ""
+    return sentence(_subject(voice, groups, means) + span + pointer)
+
+
+def _contrasts(voice: Voice, found: Comparison, table: Table) -> Text:
+    tested = [each for each in found.contrasts if each.row.p_value is not None]
+    if not tested:
+        return say("{table} gives the pairwise differences.", table=cite(table.key))
+    n_significant = sum(bool(voice.is_significant(each.row)) for each in tested)
+    total = apa.counted(len(tested), "pairwise difference")
+    if len(tested) == 1:
+        how_many = f"the {total} that could be tested was{' not' * (not n_significant)}"
+    elif n_significant == len(tested):
+        how_many = f"all {total} were"
+    elif n_significant:
+        how_many = (
+            f"{apa.spelled(n_significant)} of the {total} {'were' if n_significant > 1 else 'was'}"
+        )
+    else:
+        how_many = f"none of the {total} was"
+    largest = max(tested, key=lambda each: abs(each.row.estimate))
+    assert largest.between
+    # Holm's p values and Bonferroni's intervals can disagree, so only the table sets them together.
+    is_tukey = found.adjustment == "tukey"
+    return say(
+        "After {method}'s adjustment, {how_many} significant (see {table}); the largest was {size}.",
+        method=found.adjustment.title(),
+        how_many=how_many,
+        table=cite(table.key),
+        size=join(
+            [
+                f"{voice.change(largest.size)} ({voice.versus(*largest.between)})",
+                voice.interval(largest.size, kind="Tukey-adjusted ") if is_tukey else None,
+            ],
+            ", ",
+        ),
+    )

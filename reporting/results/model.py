@@ -1,0 +1,186 @@
+"""The model as a whole: its fit, its steps and its equation."""
+
+from twicefit.formulas.findings.effects import Size
+from twicefit.formulas.findings.sizes import Step
+from twicefit.formulas.language import syntax as s
+from twicefit.formulas.model import DesignColumn, FactorVariable
+
+from .. import apa
+from ..text import Text, cite, join, say
+from . import units
+from .voice import Voice, sentence, share, some_of
+
+_FEW_CLUSTERS = 30
+_MOST_IN_EQUATION = 12
+
+
+def fit_statistics(voice: Voice, *, with_interval: bool = True) -> Text:
+    summary, interval = voice.findings.summary, voice.findings.r_squared_interval
+    centring = "" if voice.findings.model.has_intercept else "uncentred "
+    limits = None
+    if with_interval and interval and interval[1] > 0:
+        limits = apa.interval(*map(_limit, interval), voice.findings.level)
+    parts = [
+        voice.test(summary.overall_test),
+        apa.stat(f"{centring}*R*²", apa.proportion(summary.r_squared)),
+        limits,
+        apa.stat("adjusted *R*²", apa.proportion(summary.adj_r_squared)),
+    ]
+    return join(parts, ", ")
+
+
+def _limit(value: float) -> str:
+    decimals = 2
+    while value < 1 and decimals < 6 and apa.fixed(value, decimals).startswith("1"):
+        decimals += 1
+    return apa.without_zero(apa.nonzero(value, decimals))
+
+
+def model_sentences(voice: Voice) -> list[Text]:
+    findings, summary = voice.findings, voice.findings.summary
+    subject = "the model" if len(findings.steps) == 1 else "the final model"
+    if findings.is_perfect:
+        exact = f"{subject} reproduced every value of {voice.outcome} exactly"
+        return [
+            sentence(exact, apa.stat("*R*²", "1.00")),
+            say("With no residual variation, there are no standard errors, intervals, or tests."),
+        ]
+    whole = f"the variance in {voice.outcome}"
+    if not findings.model.has_intercept:
+        whole = f"the sum of squares of {voice.outcome} about zero"
+    clause = f"{subject} accounted for {share(summary.r_squared)} of {whole}"
+    if voice.is_significant(summary.overall_test) is False:
+        clause += ", which was not statistically significant"
+    sentences = [sentence(clause, fit_statistics(voice))]
+    if not findings.model.has_intercept:
+        sentences.append(
+            say("Having no intercept, it cannot be compared by *R*² with a model that has one.")
+        )
+    if summary.f_statistic is None:
+        cause = "these standard errors cannot support one"
+        if findings.errors == "cluster" and summary.df_model > summary.df_error:
+            cause = "there are too few clusters for so many coefficients"
+        sentences.append(say("There is no overall *F* test, because {cause}.", cause=cause))
+    if findings.outcome.kind == "probability":
+        sentences.append(say("As the outcome is 0 or 1, this is a linear probability model."))
+    return sentences + errors_sentences(voice)
+
+
+def errors_sentences(voice: Voice) -> list[Text]:
+    findings, sample = voice.findings, voice.findings.model.sample
+    sentences = []
+    if sample.weights:
+        name = voice.names.variable(sample.weights)
+        sentences.append(say("All estimates are weighted by {name}.", name=name))
+    if findings.errors != "classical":
+        sentences.append(
+            "All tests and intervals use standard errors that are " + voice.errors + "."
+        )
+    if findings.errors == "cluster" and findings.summary.df_error + 1 < _FEW_CLUSTERS:
+        sentences.append(
+            say("With so few clusters, such errors tend to be too small, and *p* values too low.")
+        )
+    return sentences
+
+
+def mean_sentences(voice: Voice, size: Size) -> list[Text]:
+    """Word a model with an intercept alone: a mean, and the one-sample t test."""
+    findings = voice.findings
+    row, summary = findings.steps[-1].coefficients[0], findings.summary
+    spread = apa.stat("*SD*", apa.fixed(summary.sigma, apa.decimals_for(summary.sigma)))
+    is_plain = size.scale == "outcome" and not findings.model.sample.weights
+    details = join([spread if is_plain else None, apa.stat("*N*", apa.count(summary.n))], ", ")
+    clause = say(
+        "the {mean} was {value} ({details})",
+        mean=voice.mean(size.scale),
+        value=units.amount(apa.fixed(size.value, voice.decimals(size)), voice.unit(size.scale)),
+        details=details,
+    )
+    sentences = [sentence(clause, voice.interval(size))]
+    if (verdict := voice.is_significant(row)) is not None:
+        subject = "it" if size.scale == "outcome" else f"the mean {voice.outcome}"
+        verb = "differed" if verdict else "did not differ"
+        sentences.append(sentence(f"{subject} {verb} significantly from 0", voice.test(row)))
+    return sentences
+
+
+def step_decimals(voice: Voice) -> int:
+    return 3 if any(step.delta_r_squared < 0.1 for step in voice.findings.steps[1:]) else 2
+
+
+def change_statistics(voice: Voice, step: Step) -> Text:
+    gain = apa.stat("Δ*R*²", apa.proportion(step.delta_r_squared, step_decimals(voice)))
+    return join([gain, voice.test(step.change, "Δ*F*")], ", ")
+
+
+def step_sentences(voice: Voice) -> list[Text]:
+    first, *later = voice.findings.steps
+    same = f"All steps used the same {apa.count(first.summary.n)} {voice.names.cases} (see "
+    sentences = [same + cite("steps") + ")."]
+    if first.summary.df_model:
+        clause = say(
+            "in Step 1, {terms} accounted for {share} of the {whole} in {y}",
+            terms=_added(voice, first),
+            share=share(first.summary.r_squared),
+            whole="variance" if first.model.has_intercept else "uncentred variation",
+            y=voice.outcome,
+        )
+        fit = apa.stat("*R*²", apa.proportion(first.summary.r_squared, step_decimals(voice)))
+        sentences.append(sentence(clause, voice.test(first.change), fit))
+    else:
+        sentences.append(say("Step 1 held only the intercept."))
+    return sentences + [step_sentence(voice, step, n) for n, step in enumerate(later, 2)]
+
+
+def step_sentence(voice: Voice, step: Step, number: int) -> Text:
+    subject = f"in Step {number}, {_added(voice, step)}"
+    if not step.change.df:
+        return sentence(f"{subject} added nothing that earlier terms did not already hold")
+    outcome = f"accounted for a further {share(step.delta_r_squared)} of the variance"
+    if voice.is_significant(step.change) is False:
+        outcome = "did not add significantly to the variance accounted for"
+    return sentence(f"{subject} {outcome}", change_statistics(voice, step))
+
+
+def _added(voice: Voice, step: Step) -> Text:
+    names = [
+        voice.names.term(term)
+        if len(term.variables) == 1
+        else f"the {voice.names.term(term)} interaction"
+        for term in step.added
+    ]
+    return some_of(names, "term")
+
+
+def equation(voice: Voice) -> Text:
+    """Write the fitted equation at the table's precision."""
+    step = voice.findings.steps[-1]
+    text = ""
+    for column, row in list(zip(step.columns, step.coefficients, strict=True))[:_MOST_IN_EQUATION]:
+        sign = apa.MINUS if row.estimate < 0 else "+"
+        number = apa.nonzero(abs(row.estimate), apa.estimate_decimals(row))
+        text += f" {sign} " if text else sign.strip("+")
+        text += " × ".join([number, *_factors(voice, column)])
+    more = " + …" * (len(step.columns) > _MOST_IN_EQUATION)
+    return say("Predicted {y} = {text}", y=voice.outcome, text=text + more)
+
+
+def equation_lead(voice: Voice) -> Text:
+    columns = voice.findings.steps[-1].columns
+    shown = {v for column in columns[:_MOST_IN_EQUATION] for v in column.term.variables}
+    has_brackets = any(isinstance(variable, FactorVariable) for variable in shown)
+    brackets = ", where a bracket is 1 if it applies and 0 otherwise," * has_brackets
+    verb = "begins" if len(columns) > _MOST_IN_EQUATION else "is"
+    return say("The fitted equation{brackets} {verb}:", brackets=brackets, verb=verb)
+
+
+def _factors(voice: Voice, column: DesignColumn) -> list[str]:
+    factors = []
+    for variable, part in zip(column.term.variables, column.parts, strict=True):
+        name = voice.names.part(variable, part)
+        if isinstance(variable, FactorVariable):
+            name = f"[{name}]"
+        elif isinstance(variable.expression, s.Arithmetic) and variable.expression.operator in "+-":
+            name = f"({name})"
+        factors.append(name)
+    return factors

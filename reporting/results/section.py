@@ -1,0 +1,193 @@
+"""Put the passages, tables and figures in reading order."""
+
+from collections.abc import Iterator
+
+from twicefit.formulas.findings import Findings
+from twicefit.formulas.findings.curves import Curve
+from twicefit.formulas.findings.effects import Effect
+from twicefit.formulas.findings.interactions import Interaction
+from twicefit.formulas.findings.means import Comparison
+from twicefit.formulas.findings.passages import Passage
+
+from .. import apa
+from ..document import Block, Paragraph, Table
+from ..names import Names
+from ..text import Text, Words, cite, join, say, series
+from . import model
+from .curves import curve_sentences
+from .factors import factor_passage
+from .figures import coefficient_figure, mean_figure, view_figure
+from .interactions import interaction_passage
+from .model_tables import anova_table, coefficients_table, steps_table, terms_table
+from .sensitivity import changes, sensitivity_section
+from .single import effect_sentences
+from .voice import Voice, sentence, some_of
+
+_MAIN_FINDINGS = 3
+_OUR_KEYS = ("model", "equation", "hierarchy", "others", "survival", "variance")
+
+
+def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
+    voice = Voice(findings, names)
+    if findings.mean and findings.histogram:
+        shown = say(
+            "{table} gives the estimate, and {figure} shows the data.",
+            table=cite("coefficients"),
+            figure=cite("finding"),
+        )
+        text = join(
+            [*model.mean_sentences(voice, findings.mean), *model.errors_sentences(voice), shown]
+        )
+        figure = mean_figure(voice, findings.histogram)
+        return Paragraph(text, key="model"), coefficients_table(voice), figure
+    checks = findings.sensitivity and sensitivity_section(voice, findings.sensitivity)
+    return (*_model_blocks(voice), *_passage_blocks(voice), *filter(None, [checks]))
+
+
+def summary_lines(findings: Findings, names: Names) -> tuple[Text, ...]:
+    """Return the main findings, and any conclusion that does not survive."""
+    voice = Voice(findings, names)
+    if findings.mean:
+        return (join(model.mean_sentences(voice, findings.mean)),)
+    lines = []
+    if len(findings.steps) > 1:
+        lines.append(model.step_sentence(voice, findings.steps[-1], len(findings.steps)))
+    for number, passage in enumerate(findings.passages[: _MAIN_FINDINGS - len(lines)]):
+        lines.append(_worded(voice, passage, is_first=not number)[0][0])
+    fragile = join(changes(voice, findings.sensitivity)) if findings.sensitivity else None
+    return (*lines, *filter(None, [fragile]))
+
+
+def statistic_strings(findings: Findings) -> dict[str, Text]:
+    """Return the bare APA statistics of the model, of each term and of each coefficient."""
+    voice, step = Voice(findings, Names()), findings.steps[-1]
+    whole = (
+        voice.statistics(step.coefficients[0], "*M*")
+        if findings.mean
+        else model.fit_statistics(voice)
+    )
+    strings = {"model": whole}
+    strings |= {_key(test.term): voice.test(test) for test in findings.terms}
+    for row, size in zip(step.coefficients, step.effect_sizes, strict=True):
+        beta = None if size.beta is None else apa.stat("β", apa.fixed(size.beta))
+        strings[_key(row.term)] = join([voice.statistics(row), beta], ", ")
+    return strings
+
+
+def _key(name: str) -> str:
+    """A column may well be called "model"; it then goes in backticks, as in a formula."""
+    return f"`{name}`" if name in _OUR_KEYS else name
+
+
+def _model_blocks(voice: Voice) -> Iterator[Block]:
+    findings = voice.findings
+    if len(findings.steps) > 1:
+        yield Paragraph(join(model.step_sentences(voice)), key="hierarchy")
+        yield steps_table(voice)
+    tables = [coefficients_table(voice), anova_table(voice)]
+    pointers = [
+        say("{table} gives the coefficients", table=cite("coefficients")),
+        say("{table} the analysis of variance", table=cite("anova")),
+    ]
+    if len(findings.terms) > 1 and not findings.is_perfect:
+        tables.append(terms_table(voice))
+        pointers.append(say("{table} a test of each term", table=cite("terms")))
+    figure = None if any(each.view for each in findings.passages) else coefficient_figure(voice)
+    plotted = figure and say("{figure} plots the coefficients.", figure=cite("finding"))
+    sentences = [*model.model_sentences(voice), series(pointers) + ".", plotted]
+    yield Paragraph(join([*sentences, model.equation_lead(voice)]), key="model")
+    yield Paragraph(model.equation(voice), key="equation", role="equation")
+    yield from tables
+    yield from filter(None, [figure])
+
+
+def _passage_blocks(voice: Voice) -> Iterator[Block]:
+    drawn = 0
+    for number, passage in enumerate(voice.findings.passages):
+        sentences, tables = _worded(voice, passage, is_first=not number)
+        figures = []
+        if passage.view:
+            key = f"finding: {passage.topic.name}" if drawn else "finding"
+            figures, drawn = [view_figure(voice, passage.view, key)], drawn + 1
+            shown = "means" if hasattr(passage.view.along, "levels") else "fitted values"
+            sentences.append(say("{figure} shows the {shown}.", figure=cite(key), shown=shown))
+        yield Paragraph(join(sentences), key=_key(passage.topic.name))
+        yield from (*tables, *figures)
+    if voice.findings.others:
+        yield Paragraph(_others(voice), key="others")
+
+
+def _worded(voice: Voice, passage: Passage, *, is_first: bool) -> tuple[list[Text], list[Table]]:
+    """Return a passage's sentences, its finding first, and the tables that they cite."""
+    opening = _adjusting(voice, passage) if is_first else ""
+    match detail := passage.detail:
+        case Effect():
+            return effect_sentences(voice, passage, detail, opening), []
+        case Comparison():
+            return factor_passage(voice, passage, detail, opening or _adjusting(voice, passage))
+        case Curve():
+            return curve_sentences(voice, passage, detail, opening), []
+        case Interaction():
+            return interaction_passage(voice, passage, detail, opening)
+    return _inseparable(voice, passage, opening), []
+
+
+def _adjusting(voice: Voice, passage: Passage) -> str:
+    topics = [each.topic for each in voice.findings.passages] + list(voice.findings.others)
+    others = {p: None for t in topics for p in t.predictors if p not in passage.topic.predictors}
+    if len(others) > 2:
+        return "adjusting for the other predictors"
+    return f"adjusting for {series(map(voice.predictor, others))}" if others else ""
+
+
+def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:
+    terms = [voice.names.term(term) for term in passage.topic.terms]
+    verdict, is_several = voice.is_significant(passage.test), len(terms) > 1
+    verb = f"{'were' if is_several else 'was'}{' not' * (not verdict)}{' jointly' * is_several}"
+    clause = say(
+        "the {noun} {terms} {ending}",
+        noun="terms" if is_several else "term",
+        terms=some_of(terms, "term"),
+        ending="could not be tested" if verdict is None else f"{verb} statistically significant",
+    )
+    return [
+        sentence(opening, clause, voice.statistics(passage.estimate or passage.test)),
+        say(
+            "Each of {whose} coefficients in {table} must be read together with the others, as "
+            "the variables cannot vary one at a time.",
+            whose="their" if is_several else "its",
+            table=cite("coefficients"),
+        )
+        if len(passage.topic.columns) > 1
+        else Text(),
+    ]
+
+
+def _others(voice: Voice) -> Text:
+    others = voice.findings.others
+    significant = [
+        voice.topic(topic) for topic, test in others.items() if voice.is_significant(test)
+    ]
+    tested = [topic for topic, test in others.items() if test.p_value is not None]
+    table = cite("coefficients")
+    has_products = any(len(topic.predictors) > 1 for topic in others)
+    noun = "other predictors and interactions" if has_products else "other predictors"
+    if len(tested) < len(others):
+        return say("{table} gives the {noun}.", table=table, noun=noun)
+    if len(others) == 1:
+        verdict = "was" if significant else "was not"
+        name = voice.topic(tested[0])
+        template = "The remaining term, {name}, {verdict} statistically significant (see {table})."
+        return say(template, name=name, verdict=verdict, table=table)
+    count = apa.spelled(len(significant)) if significant else "none"
+    if len(significant) == len(others):
+        count = "both" if len(others) == 2 else "all"
+    return say(
+        "Of the {total} {noun} (see {table}), {count} {were} statistically significant{which}",
+        total=apa.spelled(len(others)),
+        noun=noun,
+        table=cite("terms") if len(voice.findings.terms) > 1 else table,
+        count=count,
+        were="were" if len(significant) > 1 else "was",
+        which=": " + some_of(significant, "term", 10) + "." if significant else ".",
+    ) + say(" These *p* values are not adjusted for their number.")

@@ -1,0 +1,311 @@
+"""The phrases that every passage shares: the outcome, amounts, groups and values."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from twicefit.formulas.findings import Findings
+from twicefit.formulas.findings.effects import At, Effect, Size
+from twicefit.formulas.findings.predictors import (
+    DAYS_IN_A_YEAR,
+    Groups,
+    Predictor,
+    Quantity,
+    Setting,
+    Tangle,
+)
+from twicefit.formulas.findings.topics import Topic
+from twicefit.formulas.language import syntax as s
+from twicefit.formulas.records import Estimate, JointTest
+
+from .. import apa
+from ..names import Names, with_unit
+from ..text import Text, Words, as_text, join, say, series
+from . import units
+
+_PERIODS = {DAYS_IN_A_YEAR: "year", 1: "day", 30: "30 days", 1 / 24: "hour"}
+
+
+def sentence(*clauses: Words | None) -> Text:
+    """Join clauses by commas, and give them a capital and a full stop."""
+    text = join(clauses, ", ")
+    if not text:
+        return text
+    first, *rest = text.spans
+    if not first.styles:
+        first = replace(first, text=apa.capitalized(first.text))
+    return Text((first, *rest)) + "."
+
+
+def semicolons(parts: Sequence[Words]) -> Text:
+    """List parts that hold commas of their own."""
+    if len(parts) < 3:
+        return join(parts, ", and ")
+    return join(parts[:-1], "; ") + "; and " + parts[-1]
+
+
+def some_of(names: Sequence[str], noun: str, most: int = 6) -> Text:
+    if len(names) <= most:
+        return series(names)
+    return series([*names[: most - 2], apa.counted(len(names) - most + 2, f"other {noun}")])
+
+
+def share(value: float) -> str:
+    """Show a share of the variance or of the cases; only the whole is 100%."""
+    if 0.9995 <= value < 1 or 0 < value < 0.0005:
+        return "more than 99.9%" if value > 0.5 else "less than 0.1%"
+    return apa.percent(value, 0 if value in (0, 1) or 0.1 <= value < 0.99 else 1)
+
+
+@dataclass(frozen=True)
+class Voice:
+    findings: Findings
+    names: Names
+
+    @cached_property
+    def alpha(self) -> float:
+        return apa.alpha_of(self.findings.level)
+
+    @property
+    def ci(self) -> str:
+        return f"{apa.level_percent(self.findings.level)} CI"
+
+    @property
+    def has_covariates(self) -> bool:
+        return len(self.findings.passages) + len(self.findings.others) > 1
+
+    @property
+    def outcome(self) -> str:
+        return self.names.variable(self.findings.model.outcome)
+
+    @property
+    def unlogged(self) -> str:
+        expression = self.findings.model.outcome.expression
+        assert isinstance(expression, s.Function)
+        return self.names.expression(expression.operand)
+
+    @property
+    def unlogged_unit(self) -> str | None:
+        operand = getattr(self.findings.model.outcome.expression, "operand", None)
+        return self.names.unit(operand.column) if isinstance(operand, s.Name) else None
+
+    def is_significant(self, test: Estimate | JointTest) -> bool | None:
+        return None if test.p_value is None else test.p_value < self.alpha
+
+    def test(self, test: Estimate | JointTest, symbol: str = "*F*") -> Text:
+        if isinstance(test, Estimate):
+            return apa.t_test(test, self.alpha)
+        robust = "" if self.findings.errors == "classical" else "robust "
+        return apa.f_test(test, self.alpha, robust + symbol)
+
+    def statistics(self, test: Estimate | JointTest, symbol: Words = "*b*") -> Text:
+        if isinstance(test, JointTest):
+            return self.test(test)
+        return apa.estimate_statistics(test, self.findings.level, symbol)
+
+    @property
+    def errors(self) -> Text:
+        """Return what follows "standard errors are"."""
+        kind, clusters = self.findings.errors, self.findings.model.sample.clusters
+        if kind != "cluster" or not clusters:
+            return as_text(
+                kind if kind == "classical" else f"heteroscedasticity-consistent ({kind.upper()})"
+            )
+        return say(
+            "clustered by {name} (CR1; {count} clusters, {df} *df*)",
+            name=self.names.variable(clusters),
+            count=apa.count(len(clusters.levels)),
+            df=self.findings.summary.df_error,
+        )
+
+    @property
+    def errors_note(self) -> Text:
+        weights = self.findings.model.sample.weights
+        weighted = weights and f"Estimates are weighted by {self.names.variable(weights)}."
+        if self.findings.is_perfect:
+            return join([weighted, "The fit is exact, so there are no intervals or tests."])
+        return join([weighted, "Standard errors are " + self.errors + "."])
+
+    def limits_note(self, *others: Words) -> Text:
+        ours = say("CI = confidence interval; *LL* = lower limit; *UL* = upper limit.")
+        return join([*others, ours], "; ")
+
+    def predictor(self, predictor: Predictor) -> str:
+        if isinstance(predictor, Tangle):
+            return str(some_of(list(map(self.names.variable, predictor.variables)), "term"))
+        if isinstance(predictor, Groups):
+            return self.names.variable(predictor.variable)
+        if predictor.is_column and predictor.shape != "transformed":
+            return self.names.column(predictor.name)
+        return self.names.variable(predictor.variables[0])
+
+    def source(self, predictor: Groups | Quantity) -> str:
+        """Name what a predictor's values are values of: the column, before any transform."""
+        is_column = isinstance(predictor, Quantity) and predictor.is_column
+        return self.names.column(predictor.name) if is_column else self.predictor(predictor)
+
+    def topic(self, topic: Topic) -> str:
+        return " × ".join(map(self.predictor, topic.predictors))
+
+    def heading(self, predictor: Groups | Quantity) -> str:
+        unit = self.names.unit(predictor.name) if isinstance(predictor, Quantity) else None
+        return with_unit(apa.capitalized(self.source(predictor)), unit)
+
+    def mean(self, scale: str, *, adjusted: bool = False) -> str:
+        """Name the outcome's centre on a scale: "geometric mean wage", "probability of death"."""
+        outcome = self.findings.model.outcome
+        if scale in ("percent", "geometric mean"):
+            centre = f"geometric mean {self.unlogged}"
+        elif self.findings.outcome.kind != "probability":
+            centre = f"mean {self.outcome}"
+        elif isinstance(outcome.expression, s.Condition) or outcome.name in self.names.labels:
+            centre = f"probability of {self.outcome}"
+        else:
+            centre = f"probability of {self.outcome} = 1"
+        return f"adjusted {centre}" if adjusted and self.has_covariates else centre
+
+    def unit(self, scale: str) -> str | None:
+        """Return the unit of a mean on a scale."""
+        if scale == "geometric mean":
+            return self.unlogged_unit
+        if self.findings.outcome.kind == "standardized":
+            return "standard deviations"
+        return self.names.unit_of(self.findings.model.outcome)
+
+    def change_unit(self, size: Size) -> str:
+        own = {"percent": "%", "percentage points": "percentage points"}
+        return own.get(size.scale) or units.of_a_difference(self.unit(size.scale))
+
+    def decimals(self, size: Size) -> int:
+        is_percentage = size.scale in ("percent", "percentage points")
+        if not size.std_error:
+            return apa.decimals_for(size.value, digits=4)
+        if is_percentage:
+            return apa.decimals_for(size.std_error, digits=1, least=1)
+        return apa.decimals_for(size.std_error)
+
+    def number(self, size: Size, value: float) -> str:
+        return apa.nonzero(value, self.decimals(size))
+
+    def change(self, size: Size) -> str:
+        """Write a signed difference with its unit."""
+        return units.amount(self.number(size, size.value), self.change_unit(size))
+
+    def interval(self, size: Size, *, unsigned: bool = False, kind: str = "") -> Text:
+        """With `unsigned`, give the limits of "so much lower" as positive amounts."""
+        if size.low is None or size.high is None:
+            return Text()
+        ends = (-size.high, -size.low) if unsigned and size.value < 0 else (size.low, size.high)
+        low, high = (self.number(size, end) + "%" * (size.scale == "percent") for end in ends)
+        return kind + apa.interval(low, high, self.findings.level)
+
+    def increment(self, quantity: Quantity) -> Text:
+        """Return the subject of "was associated with": "each additional year of education"."""
+        step, name = quantity.increment, self.predictor(quantity)
+        size = apa.plain(step.size)
+        if step.kind == "percent":
+            return as_text(
+                f"each doubling of {name}" if step.size == 100 else f"a {size}% higher {name}"
+            )
+        if step.kind == "sd":
+            return as_text(f"each additional standard deviation of {name}")
+        if quantity.is_date and step.kind == "units":
+            return as_text(f"each {_PERIODS[step.size]} later in {name}")
+        is_raw = step.kind == "units"
+        unit = (
+            self.names.unit(quantity.name) if is_raw else self.names.unit_of(quantity.variables[0])
+        )
+        return as_text(
+            f"each additional {units.one_more(size, units.of_a_difference(unit))} of {name}"
+        )
+
+    def contrast(self, effect: Effect) -> Text:
+        """Say what a difference compares: "for each additional year of age", "(b vs. a)"."""
+        if effect.between:
+            return as_text(f"({self.versus(*effect.between)})")
+        assert isinstance(effect.predictor, Quantity)
+        return "for " + self.increment(effect.predictor)
+
+    def versus(self, this: Setting, that: Setting) -> str:
+        predictor = this.predictor
+        if isinstance(predictor, Quantity):
+            return f"{self.cell(this)} vs. {self.cell(that)}"
+        variable = predictor.variable
+        is_condition = isinstance(variable.expression, s.Condition)
+        other = self.names.member(variable, str(that.value)) if is_condition else self.cell(that)
+        return f"{self.names.member(variable, str(this.value))} vs. {other}"
+
+    def cell(self, setting: Setting) -> str:
+        """Show a level or a value in a table or legend."""
+        predictor = setting.predictor
+        if isinstance(predictor, Groups):
+            return self.names.level(predictor.variable, str(setting.value))
+        value = float(setting.value)
+        if predictor.is_date:
+            return apa.date(value)
+        return self.ungrouped(predictor, apa.plain(value, 15))
+
+    def ungrouped(self, quantity: Quantity, number: str) -> str:
+        """A calendar year has no comma."""
+        is_year = 1500 <= quantity.limits[0] <= quantity.limits[1] <= 2200
+        return number.replace(",", "") if is_year else number
+
+    def value(self, quantity: Quantity, value: float, decimals: int | None = None) -> str:
+        """Show a computed value of a predictor, with its unit."""
+        if quantity.is_date:
+            return apa.date(value)
+        places = apa.decimals_for(quantity.sd, least=0) if decimals is None else decimals
+        number = self.ungrouped(quantity, apa.fixed(value, places))
+        return units.amount(number, self.names.unit(quantity.name))
+
+    def group(self, setting: Setting) -> tuple[str, str]:
+        assert isinstance(setting.predictor, Groups)
+        return self.names.group(setting.predictor.variable, str(setting.value))
+
+    def where(self, setting: Setting, *, again: bool = False) -> str:
+        """Say where something holds: "for women", "when age was 30 years", then "at 40 years"."""
+        predictor = setting.predictor
+        if isinstance(predictor, Groups):
+            return " ".join(self.group(setting))
+        if predictor.is_date:
+            return f"on {self.cell(setting)}"
+        shown = units.amount(self.cell(setting), self.names.unit(predictor.name))
+        return f"at {shown}" if again else f"when {self.source(predictor)} was {shown}"
+
+    def everywhere(self, at: At, *, again: bool = False) -> str:
+        if len(at) == 1:
+            return self.where(at[0], again=again)
+        return f"for {series(f'{self.source(each.predictor)} = {self.cell(each)}' for each in at)}"
+
+    def percentiles(self, predictors: Iterable[Groups | Quantity]) -> Text:
+        """Say how the values of quantities were chosen."""
+        chosen = [
+            self.source(p)
+            for p in predictors
+            if isinstance(p, Quantity) and p.probes[0].percentile is not None
+        ]
+        if not chosen:
+            return Text()
+        whose = "its" if len(chosen) == 1 else "their"
+        return "The values of " + series(chosen) + f" are {whose} 16th, 50th, and 84th percentiles."
+
+    def held(self, shown: Iterable[Predictor]) -> Text:
+        """Say where the predictors that are not `shown` stand, as a clause."""
+        findings, skipped = self.findings, set(shown)
+        topics = [each.topic for each in findings.passages] + list(findings.others)
+        return self.standing(
+            list(dict.fromkeys(p for topic in topics for p in topic.predictors if p not in skipped))
+        )
+
+    def standing(self, predictors: Sequence[Predictor]) -> Text:
+        variables = {p: (p.variable,) if isinstance(p, Groups) else p.variables for p in predictors}
+        factors = [p for p in predictors if all(hasattr(v, "levels") for v in variables[p])]
+        numeric = [self.predictor(p) for p in predictors if p not in factors]
+        clauses = []
+        if numeric:
+            subject = series(numeric) if len(numeric) < 4 else "the other numeric predictors"
+            clauses.append(subject + (" at its mean" if len(numeric) == 1 else " at their means"))
+        if factors:
+            named = series(map(self.predictor, factors)) if len(factors) < 4 else "other factors"
+            clauses.append("the levels of " + named + " weighted equally")
+        return "with " + join(clauses, " and ") if clauses else Text()
