@@ -92,8 +92,7 @@ def interaction(fit: Fit, outcome: Outcome, topic: Topic, wanted: Sequence[str])
 
 def _precedence(predictor: Groups | Quantity, wanted: Sequence[str]) -> tuple[int, int]:
     """Put first what the author named, then a curve, a slope, and the factor of fewest levels."""
-    variables = (predictor.variable,) if isinstance(predictor, Groups) else predictor.variables
-    names = {name for variable in variables for name in (variable.name, *variable.sources)}
+    names = {name for each in predictor.variables for name in (each.name, *each.sources)}
     place = next((i for i, name in enumerate(wanted) if name in names), len(wanted))
     return place, len(predictor.levels) if isinstance(
         predictor, Groups

@@ -39,6 +39,10 @@ class Groups:
     variable: Variable
     levels: tuple[str, ...]
 
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return (self.variable,)
+
     @cached_property
     def codes(self) -> Integers:
         if isinstance(self.variable, FactorVariable):

@@ -30,8 +30,7 @@ def johnson_neyman(fit: Fit, focal: Groups | Quantity, moderator: Quantity) -> t
     """Divide the range of a moderator that enters as a line or as a logarithm."""
     low, high = moderator.limits
     is_log = moderator.shape == "log"
-    start = moderator.probes[len(moderator.probes) // 2].value
-    centre = float(start)
+    centre = float(moderator.probes[len(moderator.probes) // 2].value)
     far = high if high - centre > centre - low else low
 
     def value(u: float) -> float:
@@ -57,7 +56,9 @@ def johnson_neyman(fit: Fit, focal: Groups | Quantity, moderator: Quantity) -> t
     bounds = sorted(value(root / ratio) for root in roots if first < root / ratio < last)
     edges = [low, *bounds, high]
     middles = [(one + other) / 2 for one, other in pairwise(edges)]
-    rows = fit.estimates([effect(x) for x in (*bounds, *middles)])
+    # At a bound a two-sided limit is 0, which has no digits for the engines to compare.
+    asked = [replace(effect(x), alternative="greater") for x in bounds]
+    rows = fit.estimates(asked + [effect(x) for x in middles])
     steepness = abs(b.estimate) / a.std_error
     for row, x in zip(rows, bounds, strict=False):
         slip = 1e-10 + 8 * math.ulp(x) / abs(far - centre)

@@ -16,6 +16,7 @@ from . import terms
 from .effects import Effect, Outcome, Size, mean_size
 from .means import Adjustment
 from .passages import Passage, passage
+from .predictors import Predictor
 from .sensitivity import Sensitivity, sensitivity
 from .sizes import EffectSize, Step, steps_of
 from .topics import Topic, described, topic_tests, topics_of
@@ -56,11 +57,12 @@ class Findings:
     """Of a model with an intercept alone."""
     histogram: tuple[Floats, Floats] | None
     """The outcome's counts and bin edges, for the same model."""
+    predictors: tuple[Predictor, ...]
+    """In the formula's order."""
     passages: tuple[Passage, ...]
     """The main finding first."""
     others: dict[Topic, JointTest]
     """The topics that the text leaves to the tables."""
-    has_focal: bool
     sensitivity: Sensitivity | None
 
     @property
@@ -132,6 +134,8 @@ def find(
         passage(fit, outcome, topic, tests[topic], wanted=focal, adjustment=contrasts)
         for topic in chosen
     ]
+    predictors = {predictor for topic in topics for predictor in topic.predictors}
+    places = {variable: place for place, variable in enumerate(model.variables)}
     is_mean = model.has_intercept and not topics
     return Findings(
         errors=fit.errors,
@@ -148,9 +152,9 @@ def find(
         ),
         mean=mean_size(fit.coefficients()[0], outcome) if is_mean else None,
         histogram=_histogram(model.outcome.values[:, 0]) if is_mean else None,
+        predictors=tuple(sorted(predictors, key=lambda each: places[each.variables[0]])),
         passages=_illustrated(fit, passages, has_focal=bool(focal), has_others=len(topics) > 1),
         others={topic: test for topic, test in tests.items() if topic not in chosen},
-        has_focal=bool(focal),
         sensitivity=sensitivity(fit, chosen),
     )
 

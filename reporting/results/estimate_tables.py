@@ -90,7 +90,7 @@ def contrasts_table(voice: Voice, topic: Topic, found: Comparison) -> Table:
         stubs=stubs,
         effects=found.contrasts,
         p_heading=say("Adjusted *p*"),
-        note="Each difference is of the first level from the second. " + methods[found.adjustment],
+        note="Each compares the first level with the second. " + methods[found.adjustment],
     )
 
 

@@ -11,7 +11,7 @@ from twicefit.formulas.records import JointTest
 from .. import apa
 from ..document import Table
 from ..text import Text, Words, cite, join, say
-from . import units
+
 from .estimate_tables import contrasts_table, means_table
 from .voice import Voice, semicolons, sentence
 
@@ -23,7 +23,8 @@ def factor_passage(
     voice: Voice, passage: Passage, found: Comparison, opening: Words
 ) -> tuple[list[Text], list[Table]]:
     groups, tables = found.groups, []
-    sentences = [sentence(opening, differs(voice, groups, passage.test), _eta(voice, passage))]
+    verdict = differs(voice, groups, passage.test, adjusted=not opening)
+    sentences = [sentence(opening, verdict, _eta(voice, passage))]
     if len(found.means) < 2:
         sentences.append(say("Its adjusted means cannot be estimated from these data."))
     elif len(found.means) <= _MOST_IN_PROSE:
@@ -41,7 +42,7 @@ def factor_passage(
     return sentences, tables
 
 
-def differs(voice: Voice, groups: Groups, test: JointTest) -> Text:
+def differs(voice: Voice, groups: Groups, test: JointTest, *, adjusted: bool = False) -> Text:
     """Say whether the outcome differed by a factor, with the test, as a clause."""
     templates = {
         True: "the {mean} differed significantly by {x}",
@@ -49,7 +50,9 @@ def differs(voice: Voice, groups: Groups, test: JointTest) -> Text:
         None: "differences in the {mean} by {x} could not be tested jointly",
     }
     clause = say(
-        templates[voice.is_significant(test)], mean=voice.mean("outcome"), x=voice.predictor(groups)
+        templates[voice.is_significant(test)],
+        mean=voice.mean("outcome", adjusted=adjusted),
+        x=voice.predictor(groups),
     )
     return join([clause, voice.test(test)], ", ")
 
@@ -70,8 +73,7 @@ def _eta(voice: Voice, passage: Passage) -> Text:
 
 
 def _shown(voice: Voice, mean: Mean) -> str:
-    number = apa.fixed(mean.size.value, voice.decimals(mean.size))
-    return f"{units.amount(number, voice.unit(mean.size.scale))} {voice.where(mean.at[0])}"
+    return f"{voice.centre(mean.size)[0]} {voice.where(mean.at[0])}"
 
 
 def _subject(voice: Voice, groups: Groups, means: Sequence[Mean]) -> Text:
@@ -80,7 +82,7 @@ def _subject(voice: Voice, groups: Groups, means: Sequence[Mean]) -> Text:
 
 
 def _listed_means(voice: Voice, groups: Groups, means: Sequence[Mean]) -> Text:
-    each = [join([_shown(voice, mean), voice.interval(mean.size)], ", ") for mean in means]
+    each = [join([_shown(voice, mean), voice.centre(mean.size)[1]], ", ") for mean in means]
     return sentence(_subject(voice, groups, means) + " was " + semicolons(each))
 
 

@@ -13,7 +13,7 @@ from .. import apa
 from ..document import Figure
 from ..names import with_unit
 from ..plots import Axis, Band, Bars, Intervals, Layer, Line, Panel, Plot, Points, Rule
-from ..text import join, series
+from ..text import Text, cite, join, say, series
 from .voice import Voice
 
 _MOST_UPRIGHT = 6
@@ -47,12 +47,20 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
         note=join(
             [
                 marks,
-                held and "Estimates are " + held + ".",
+                held and "Estimates hold " + held + ".",
                 voice.percentiles(setting.predictor for setting in settings),
                 voice.errors_note,
             ]
         ),
     )
+
+
+def pointer(view: View, key: str) -> Text:
+    shown = "means with their intervals"
+    if isinstance(view.along, Quantity):
+        shown = "fitted line" if view.along.shape in ("linear", "log") else "fitted curve"
+        shown += "s" * (len(view.traces) > 1)
+    return say("{figure} shows the {shown}.", figure=cite(key), shown=shown)
 
 
 def _has_prediction_band(voice: Voice, view: View) -> bool:
@@ -81,7 +89,7 @@ def _lines_note(voice: Voice, view: View) -> str:
         level = apa.level_percent(voice.findings.level)
         note += f"; dashed lines bound the {level} prediction interval for a single case"
     if view.cases_are_adjusted:
-        return f"{note}. Points are partial residuals: the {voice.names.cases}, adjusted likewise."
+        return f"{note}. Points are partial residuals: each residual added to the line."
     has_cases = any(trace.cases for trace in view.traces)
     return f"{note}." + f" Points are the observed {voice.names.cases}." * has_cases
 

@@ -22,6 +22,8 @@ def interaction_passage(
     topic = passage.topic
     probed, tables = _probed(voice, passage, found)
     sentences = [_verdict(voice, passage, found, opening), probed]
+    if not tables and (found.effects or found.tests):
+        sentences.append(voice.percentiles(found.moderators))
     if found.unestimable:
         places = [voice.everywhere(at) for at in found.unestimable]
         sentences.append("The data give no estimate " + some_of(places, "combination", 3) + ".")
@@ -42,7 +44,9 @@ def interaction_passage(
     if found.means:
         tables.append(means_table(voice, topic, found.means))
         kind = "adjusted means" if voice.has_covariates else "means"
-        sentences.append(say("{t} gives the cells' {kind}.", t=cite(tables[-1].key), kind=kind))
+        sentences.append(
+            say("{t} gives the {kind} of the cells.", t=cite(tables[-1].key), kind=kind)
+        )
     return sentences, tables
 
 
@@ -114,7 +118,7 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
         ]
         subject = f"the difference in the {voice.mean(first.size.scale)} {voice.contrast(first)}"
         listed = f"{subject} was " + semicolons(parts)
-    return join([sentence(listed), voice.percentiles(found.moderators)]), []
+    return sentence(listed), []
 
 
 def _values(found: Interaction) -> str:
@@ -170,7 +174,7 @@ def _regions(voice: Voice, found: Interaction) -> Text:
     if len(found.regions) == 1:
         verdict = "was significant at every" if significant else "was not significant at any"
         return sentence(
-            "by the Johnson–Neyman method", f"{subject} {verdict} observed {name} value"
+            "by the Johnson–Neyman method", f"{subject} {verdict} observed value of {name}"
         )
     stretches = [
         f"{_stretch(voice, along, region)} ({share(region.share)} of the {voice.names.cases})"

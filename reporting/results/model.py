@@ -3,11 +3,11 @@
 from twicefit.formulas.findings.effects import Size
 from twicefit.formulas.findings.sizes import Step
 from twicefit.formulas.language import syntax as s
-from twicefit.formulas.model import DesignColumn, FactorVariable
+from twicefit.formulas.model import DesignColumn, FactorVariable, Variable
 
 from .. import apa
 from ..text import Text, cite, join, say
-from . import units
+
 from .voice import Voice, sentence, share, some_of
 
 _FEW_CLUSTERS = 30
@@ -88,15 +88,16 @@ def mean_sentences(voice: Voice, size: Size) -> list[Text]:
     findings = voice.findings
     row, summary = findings.steps[-1].coefficients[0], findings.summary
     spread = apa.stat("*SD*", apa.fixed(summary.sigma, apa.decimals_for(summary.sigma)))
+    value, interval = voice.centre(size)
     is_plain = size.scale == "outcome" and not findings.model.sample.weights
     details = join([spread if is_plain else None, apa.stat("*N*", apa.count(summary.n))], ", ")
     clause = say(
         "the {mean} was {value} ({details})",
         mean=voice.mean(size.scale),
-        value=units.amount(apa.fixed(size.value, voice.decimals(size)), voice.unit(size.scale)),
+        value=value,
         details=details,
     )
-    sentences = [sentence(clause, voice.interval(size))]
+    sentences = [sentence(clause, interval)]
     if (verdict := voice.is_significant(row)) is not None:
         subject = "it" if size.scale == "outcome" else f"the mean {voice.outcome}"
         verb = "differed" if verdict else "did not differ"
@@ -168,17 +169,21 @@ def equation(voice: Voice) -> Text:
 def equation_lead(voice: Voice) -> Text:
     columns = voice.findings.steps[-1].columns
     shown = {v for column in columns[:_MOST_IN_EQUATION] for v in column.term.variables}
-    has_brackets = any(isinstance(variable, FactorVariable) for variable in shown)
+    has_brackets = any(_is_condition(voice, variable) for variable in shown)
     brackets = ", where a bracket is 1 if it applies and 0 otherwise," * has_brackets
     verb = "begins" if len(columns) > _MOST_IN_EQUATION else "is"
     return say("The fitted equation{brackets} {verb}:", brackets=brackets, verb=verb)
+
+
+def _is_condition(voice: Voice, variable: Variable) -> bool:
+    return isinstance(variable, FactorVariable) or voice.names.speaks_for_itself(variable)
 
 
 def _factors(voice: Voice, column: DesignColumn) -> list[str]:
     factors = []
     for variable, part in zip(column.term.variables, column.parts, strict=True):
         name = voice.names.part(variable, part)
-        if isinstance(variable, FactorVariable):
+        if _is_condition(voice, variable):
             name = f"[{name}]"
         elif isinstance(variable.expression, s.Arithmetic) and variable.expression.operator in "+-":
             name = f"({name})"

@@ -14,7 +14,7 @@ from ..names import with_unit
 from ..text import Text, join, say, styled
 from .estimate_tables import DASH, dash_note, limit_headings, test_cells
 from .model import change_statistics, fit_statistics, step_decimals
-from .voice import Voice, some_of
+from .voice import Voice, sentence, some_of
 
 _TEST_TYPES = {
     1: "Each term is adjusted for those above it.",
@@ -39,10 +39,7 @@ def coefficients_table(voice: Voice) -> Table:
             rows.append(Row((f"Step {number}", *[""] * (len(headings) - 1), *cells)))
         rows += _coefficient_rows(voice, step, indent=is_stepped, has_beta=has_beta)
     headings += [Heading(say("*R*²")), Heading(say("Δ*R*²"))] * is_stepped
-    topics = [each.topic for each in findings.passages] + list(findings.others)
-    terms = findings.model.terms
-    ordered = sorted(topics, key=lambda topic: terms.index((topic.lower + topic.terms)[0]))
-    predictors = list(dict.fromkeys(voice.predictor(p) for t in ordered for p in t.predictors))
+    predictors = list(map(voice.predictor, findings.predictors))
     on = (
         some_of(predictors, "predictor")
         if len(predictors) < 6
@@ -102,7 +99,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
             if tests := join([voice.test(step.summary.overall_test), change], "; "):
                 parts.append(f"Step {number}: " + tests + ".")
     elif findings.mean is None:
-        parts.append(fit_statistics(voice, with_interval=False) + ".")
+        parts.append(sentence(fit_statistics(voice, with_interval=False)))
     variables = findings.model.variables
     parts += [voice.errors_note, say(dash_note(rows))]
     if any(len(term.variables) > 1 for term in findings.model.terms):

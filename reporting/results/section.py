@@ -16,7 +16,7 @@ from ..text import Text, Words, cite, join, say, series
 from . import model
 from .curves import curve_sentences
 from .factors import factor_passage
-from .figures import coefficient_figure, mean_figure, view_figure
+from .figures import coefficient_figure, mean_figure, pointer, view_figure
 from .interactions import interaction_passage
 from .model_tables import anova_table, coefficients_table, steps_table, terms_table
 from .sensitivity import changes, sensitivity_section
@@ -50,10 +50,16 @@ def summary_lines(findings: Findings, names: Names) -> tuple[Text, ...]:
     if findings.mean:
         return (join(model.mean_sentences(voice, findings.mean)),)
     lines = []
-    if len(findings.steps) > 1:
-        lines.append(model.step_sentence(voice, findings.steps[-1], len(findings.steps)))
-    for number, passage in enumerate(findings.passages[: _MAIN_FINDINGS - len(lines)]):
-        lines.append(_worded(voice, passage, is_first=not number)[0][0])
+    for number, passage in enumerate(findings.passages[:_MAIN_FINDINGS]):
+        verdict, sizes, *_ = (*_worded(voice, passage, is_first=not number)[0], Text())
+        # The test of a factor or of an interaction says nothing of size, so the main one gets more.
+        needs_sizes = not number and isinstance(passage.detail, Comparison | Interaction)
+        stands_alone = not any(span.cites for span in sizes.spans)
+        is_found = voice.is_significant(passage.test)
+        lines.append(join([verdict, sizes if needs_sizes and stands_alone and is_found else None]))
+    last = findings.steps[-1]
+    if len(findings.steps) > 1 and len(last.added) > 1:
+        lines = [model.step_sentence(voice, last, len(findings.steps)), *lines[:2]]
     fragile = join(changes(voice, findings.sensitivity)) if findings.sensitivity else None
     return (*lines, *filter(None, [fragile]))
 
@@ -109,8 +115,7 @@ def _passage_blocks(voice: Voice) -> Iterator[Block]:
         if passage.view:
             key = f"finding: {passage.topic.name}" if drawn else "finding"
             figures, drawn = [view_figure(voice, passage.view, key)], drawn + 1
-            shown = "means" if hasattr(passage.view.along, "levels") else "fitted values"
-            sentences.append(say("{figure} shows the {shown}.", figure=cite(key), shown=shown))
+            sentences.append(pointer(passage.view, key))
         yield Paragraph(join(sentences), key=_key(passage.topic.name))
         yield from (*tables, *figures)
     if voice.findings.others:
@@ -124,7 +129,7 @@ def _worded(voice: Voice, passage: Passage, *, is_first: bool) -> tuple[list[Tex
         case Effect():
             return effect_sentences(voice, passage, detail, opening), []
         case Comparison():
-            return factor_passage(voice, passage, detail, opening or _adjusting(voice, passage))
+            return factor_passage(voice, passage, detail, opening)
         case Curve():
             return curve_sentences(voice, passage, detail, opening), []
         case Interaction():
@@ -133,8 +138,7 @@ def _worded(voice: Voice, passage: Passage, *, is_first: bool) -> tuple[list[Tex
 
 
 def _adjusting(voice: Voice, passage: Passage) -> str:
-    topics = [each.topic for each in voice.findings.passages] + list(voice.findings.others)
-    others = {p: None for t in topics for p in t.predictors if p not in passage.topic.predictors}
+    others = [p for p in voice.findings.predictors if p not in passage.topic.predictors]
     if len(others) > 2:
         return "adjusting for the other predictors"
     return f"adjusting for {series(map(voice.predictor, others))}" if others else ""

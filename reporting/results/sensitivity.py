@@ -13,7 +13,7 @@ from .voice import Voice, sentence, some_of
 
 _CHANGES = {
     "lost": "no longer significant",
-    "gained": "significant",
+    "gained": "significant only",
     "reversed": "significant in the opposite direction",
 }
 
@@ -50,8 +50,7 @@ def changes(voice: Voice, checks: Sensitivity) -> list[Text]:
         if len(topic.predictors) > 1:
             subject = f"the {voice.topic(topic)} interaction"
         ways = series(_way(checks, retest.analysis) + _p(voice, retest) for retest in group)
-        verb = "became" if change == "gained" else "was"
-        sentences.append(sentence(f"{subject} {verb} {_CHANGES[str(change)]} " + ways))
+        sentences.append(sentence(f"{subject} was {_CHANGES[str(change)]} " + ways))
     return sentences
 
 

@@ -7,6 +7,8 @@ from ..apa import MINUS
 _CURRENCY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹])(?P<rest>(/| per ).+)?")
 _MULTIPLE = re.compile(r"\W*\d")
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child"}
+_SPELLED = {"lb": "pound", "lbs": "pound", "kg": "kilogram", "g": "gram", "$": "dollar"}
+_SPELLED |= {"mm": "millimetre", "cm": "centimetre", "km": "kilometre", "min": "minute"}
 _NOT_PLURAL = frozenset({"celsius", "siemens", "gauss", "mbps", "kbps"})
 
 
@@ -43,9 +45,11 @@ def attributive(number: str, unit: str) -> str:
 def one_more(number: str, unit: str) -> str:
     """Write what follows "each additional".
 
-    >>> one_more("1", "years"), one_more("1", "mm"), one_more("100", "$")
-    ('year', '1 mm', '$100')
+    >>> one_more("1", "years"), one_more("1", "kg"), one_more("1", "°C"), one_more("100", "$")
+    ('year', 'kilogram', '1 °C', '$100')
     """
+    if number == "1" and unit in _SPELLED:
+        return _SPELLED[unit]
     is_word = singular(unit) != unit or _MULTIPLE.match(unit)
     return singular(unit) if number == "1" and is_word else amount(number, unit)
 

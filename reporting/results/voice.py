@@ -16,6 +16,7 @@ from twicefit.formulas.findings.predictors import (
 )
 from twicefit.formulas.findings.topics import Topic
 from twicefit.formulas.language import syntax as s
+from twicefit.formulas.model import FactorVariable
 from twicefit.formulas.records import Estimate, JointTest
 
 from .. import apa
@@ -191,6 +192,17 @@ class Voice:
         """Write a signed difference with its unit."""
         return units.amount(self.number(size, size.value), self.change_unit(size))
 
+    def centre(self, size: Size) -> tuple[str, Text]:
+        """Return a mean with its unit, and its interval. In prose, one digit of its SE is enough."""
+        places = (
+            apa.decimals_for(size.std_error, digits=1) if size.std_error else self.decimals(size)
+        )
+        value = units.amount(apa.fixed(size.value, places), self.unit(size.scale))
+        if size.low is None or size.high is None:
+            return value, Text()
+        low, high = apa.nonzero(size.low, places), apa.nonzero(size.high, places)
+        return value, apa.interval(low, high, self.findings.level)
+
     def interval(self, size: Size, *, unsigned: bool = False, kind: str = "") -> Text:
         """With `unsigned`, give the limits of "so much lower" as positive amounts."""
         if size.low is None or size.high is None:
@@ -287,19 +299,15 @@ class Voice:
         if not chosen:
             return Text()
         whose = "its" if len(chosen) == 1 else "their"
-        return "The values of " + series(chosen) + f" are {whose} 16th, 50th, and 84th percentiles."
+        which = f" are {whose} 16th, 50th, and 84th percentiles."
+        return "These values of " + series(chosen) + which
 
-    def held(self, shown: Iterable[Predictor]) -> Text:
+    def held(self, shown: Sequence[Predictor]) -> Text:
         """Say where the predictors that are not `shown` stand, as a clause."""
-        findings, skipped = self.findings, set(shown)
-        topics = [each.topic for each in findings.passages] + list(findings.others)
-        return self.standing(
-            list(dict.fromkeys(p for topic in topics for p in topic.predictors if p not in skipped))
-        )
+        return self.standing([p for p in self.findings.predictors if p not in shown])
 
     def standing(self, predictors: Sequence[Predictor]) -> Text:
-        variables = {p: (p.variable,) if isinstance(p, Groups) else p.variables for p in predictors}
-        factors = [p for p in predictors if all(hasattr(v, "levels") for v in variables[p])]
+        factors = [p for p in predictors if all(isinstance(v, FactorVariable) for v in p.variables)]
         numeric = [self.predictor(p) for p in predictors if p not in factors]
         clauses = []
         if numeric:
