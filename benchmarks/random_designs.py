@@ -6,6 +6,7 @@ python benchmarks/random_designs.py [COUNT] [FIRST_SEED]
 import math
 import sys
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -36,6 +37,8 @@ def _numbers(rng, values):
     offset = 0 if rng.random() < 0.5 else int(10 ** rng.uniform(0, 12))
     scale = 0 if rng.random() < 0.5 else int(rng.integers(-15, 16))
     values = values + offset
+    if rng.random() < 0.05:
+        values[0] = 10 ** rng.uniform(2, 12)  # A missing-value code that was taken as a number.
     if rng.random() < 0.5:
         return [Fraction(float(value) * 10.0**scale) for value in values]
     places = min(int(rng.integers(1, 14)), 13 - math.floor(math.log10(np.abs(values).max())))
@@ -139,6 +142,8 @@ def _ask_everything(fit):
     low, high = (Point(numbers=(("x0", float(value)),)) for value in (x.min(), x.max()))
     fit.estimates([Combination(name="rise", points=((high, Fraction(1)), (low, Fraction(-1))))])
     fit.predict(rows_at(fit.model, [low, Point(), high]))
+    with suppress(ModelError):
+        fit.without(np.array([0])).coefficients()
     rows = {(row.term, k): v for row in fit.coefficients() for k, v in vars(row).items()}
     return vars(fit.summary()) | rows
 

@@ -17,7 +17,7 @@ from .results import results_blocks, summary_lines
 from .text import join, say, styled
 from .worked import worked_section
 
-_BRIEF_TABLES = ("coefficients", "steps", "predictions")
+_BRIEF_TABLES = ("coefficients", "steps", "permutation_tests", "bootstrap_intervals")
 
 
 def compose(
@@ -31,7 +31,9 @@ def compose(
     fit = analysis.fit
     results = Section("Results", _results(analysis, names), key="results")
     worked = [worked_section(analysis.worked, fit, names)] if analysis.worked else []
-    assumptions = assumptions_section(analysis.assessment, names)
+    assumptions = assumptions_section(
+        analysis.assessment, names, bootstrapped=analysis.bootstrap is not None
+    )
     sections = [
         Section("Summary", (*preface, _summary(analysis, names)), key="summary"),
         method_section(analysis, names, provenance.software),

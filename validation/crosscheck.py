@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
+from itertools import compress
 from typing import Any, Literal, Self, TypeVar, cast
 
 import numpy as np
@@ -30,7 +31,7 @@ from twicefit.formulas.records import (
 
 from .agreement import AGREEING_DIGITS, Agreement, disagreement
 from .reference.design import Design
-from .reference.engine import ReferenceEngine
+from .reference.engine import Linear, ReferenceEngine
 from .reference.solution import Solution
 
 _A = TypeVar("_A")
@@ -121,7 +122,7 @@ class CheckedFit:
         first, reference = self._both(
             "covariance", self.first.covariance, self.reference.covariance
         )
-        linear = self.reference.combine([coefficient(column) for column in self.estimable])
+        linear = self._coefficient_bounds()
         reach = linear.std_errors + linear.error_leeway
         leeway = np.outer(reach, linear.error_leeway)
         # A covariance of 0, as in a balanced design, is judged beside the two SEs.
@@ -226,6 +227,12 @@ class CheckedFit:
     def _summaries(self) -> tuple[FitSummary, FitSummary]:
         return self._both("summary", self.first.summary, self.reference.summary)
 
+    def _coefficient_bounds(self) -> Linear:
+        return self._solutions.remembered(
+            (self.errors, "bounds"),
+            lambda: self.reference.combine([coefficient(column) for column in self.estimable]),
+        )
+
     def _robust_rounding(self) -> float:
         return self.reference.rounding * self.reference.robust_fragility
 
@@ -251,6 +258,14 @@ class CheckedFit:
                 f"{'rows' if len(rows) > 1 else 'row'} {some(rows)} exactly (leverage 1), as it "
                 "does the only case of a group. Merge or drop that group, or use classical or "
                 "HC1 errors."
+            )
+        faint = self._coefficient_bounds().faint
+        if faint.any():
+            terms = some(column.name for column in compress(self.estimable, faint))
+            raise ModelError(
+                f"The robust standard error of {terms} is under a millionth of the classical one, "
+                "as when one extreme row decides it. Check the extreme values, or use classical "
+                "errors."
             )
         if self.errors == "cluster" and sample.clusters:
             stuck = [row.term for row in self.coefficients() if not row.std_error]
@@ -285,7 +300,7 @@ def _reconciled(first: LeastSquares, reference: Solution) -> _Solutions:
     j = disputed[0]
     if (
         max(
-            first.independence[j] / reference.design.fragility[: j + 1].max(),
+            first.independence[j] / reference.fragility[: j + 1].max(),
             reference.independence[j],
         )
         > _BORDERLINE

@@ -115,7 +115,7 @@ def test_outliers_that_mask_one_another_are_named_by_file_row():
     assert "rows 11, 21, and 31" in str(summary_warning(assessment, Names()))
 
 
-@pytest.mark.parametrize(("noise", "slip"), [(1, 1e3), (1, 1e6), (0, 1)])
+@pytest.mark.parametrize(("noise", "slip"), [(1, 1e3), (1, 1e9), (0, 1)])
 def test_a_gross_outlier_does_not_drag_sound_rows_with_it(noise, slip):
     d = sound(100).assign(y=lambda d: d.x + noise * d.e + slip * (d.index == 39))
     check = assessed("y ~ x + z", d).checks.influence

@@ -27,6 +27,7 @@ _ROUNDING = 64 * np.finfo(float).eps
 """One float64 rounding, with room for the many that a factorisation makes."""
 
 _OWN_ROUNDING = 1e-30
+_SURELY_ZERO = 1e-10
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -39,6 +40,8 @@ class Linear:
     directions: Wide
     """In orthonormal coordinates: a row's length times σ is its classical SE."""
     std_errors: Floats
+    faint: Flags
+    """A robust SE that is not 0, but too small beside the classical one to be computed well."""
     leeway: Floats
     """How far rounding could move a value in a float64 fit."""
     error_leeway: Floats
@@ -236,11 +239,13 @@ class ReferenceEngine:
 
         variances = (solution.under(self.errors, directions.high) * directions.high).sum(axis=1)
         errors = np.sqrt(np.maximum(variances, 0))
-        errors[errors <= tolerances.VANISHING_ERROR * lengths] = 0
+        vanishes = errors <= tolerances.VANISHING_ERROR * lengths
+        faint = vanishes & (errors > _SURELY_ZERO * lengths)
+        errors[vanishes] = 0
 
         strays = np.abs(rows.high @ solution.null_space)
         sizes = gross.max(axis=1, keepdims=True) * np.abs(solution.null_space).max(axis=0)
-        fragile = gross * solution.design.fragility[:-1]
+        fragile = gross * solution.fragility[:-1]
         slip = np.sqrt(np.square(fragile @ np.abs(solution.transform.high)).sum(axis=1))
         drift = lengths * (solution.gross_length + self._condition * residual) + slip * residual
         drift += fragile @ np.abs(solution.coefficients.high[:, 0])
@@ -254,6 +259,7 @@ class ReferenceEngine:
             values=values * Wide.of(solution.units[-1]) + Wide(np.array(0.0)),
             directions=directions,
             std_errors=errors * (solution.sigma * unit),
+            faint=faint,
             leeway=_ROUNDING * drift * unit,
             error_leeway=spread * self.robust_fragility * (solution.sigma * unit),
         )

@@ -28,23 +28,29 @@ class Solution:
     def of(cls, design: Design) -> Solution:
         nothing = np.empty(0, dtype=np.intp)
         blocks = (block for _, block in design.blocks(nothing))
-        return cls(design, exact_gram(blocks, len(design.units)), nothing)
+        return cls(design, exact_gram(blocks, len(design.units)), nothing, design.fragility)
 
     def without(self, positions: Integers) -> Solution:
         starts = range(0, len(positions), BLOCK_ROWS)
         blocks = (self.design.block(positions[start : start + BLOCK_ROWS]) for start in starts)
         gram = self._gram - exact_gram(blocks, len(self.units))
-        return Solution(self.design, gram, np.union1d(self.omitted, positions))
+        # The first engine keeps the whole sample's centres, so an outlier's rounding outlives it.
+        squares = zip(self._gram.diagonal(), gram.diagonal(), strict=True)
+        shrinkage = np.sqrt([before / after if after else 1.0 for before, after in squares])
+        omitted = np.union1d(self.omitted, positions)
+        return Solution(self.design, gram, omitted, self.fragility * shrinkage)
 
-    def __init__(self, design: Design, gram: BigIntegers, omitted: Integers) -> None:
-        self.design, self._gram, self.omitted = design, gram, omitted
+    def __init__(
+        self, design: Design, gram: BigIntegers, omitted: Integers, fragility: Floats
+    ) -> None:
+        self.design, self._gram, self.omitted, self.fragility = design, gram, omitted, fragility
         self.n = design.model.sample.n - len(omitted)
         scaled, exponents = equilibrated(gram)
         exponents = [exponent - GRAM_BITS if exponent else 0 for exponent in exponents]
         self._shrinking = np.ldexp(1.0, -np.array(exponents))
         self.units = [u * Fraction(2) ** e for u, e in zip(design.units, exponents, strict=True)]
 
-        factors = factorise(scaled, design.fragility, tolerances.ALIASING)
+        factors = factorise(scaled, fragility, tolerances.ALIASING)
         self.kept, width = factors.kept, len(scaled) - 1
         self.rank = len(self.kept)
         *columns, outcome = factors.projections
