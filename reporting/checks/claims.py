@@ -15,15 +15,36 @@ from ..document import Block, Bullets, Figure, Heading, Paragraph, Row, Section,
 from ..text import Text, Words, as_text, join, say, series, styled
 
 _EXTRA_DIGITS = 2
+_UNSAID = frozenset({"coefficients", "correlations", "descriptives", "fit", "work"})
+_ROWS = {
+    "(Intercept)": "the intercept",
+    "intercept": "the intercept",
+    "residual_quartiles": "the residuals",
+    "steps": "step",
+    "predictions": "prediction",
+}
 _SYMBOLS = {
-    **{"coefficients": "", "fit": "", "work": "", "descriptives": "", "correlations": ""},
-    **{"n": "*N*", "r": "*r*", "df": "*df*", "mean": "*M*", "sd": "*SD*", "std_error": "*SE*"},
-    **{"p_value": "*p*", "statistic": "test statistic", "f_statistic": "*F*"},
-    **{"r_squared": "*R*²", "adj_r_squared": "adjusted *R*²", "delta_r_squared": "Δ*R*²"},
-    **{"conf_low": "lower limit", "conf_high": "upper limit", "sigma": "residual *SD*"},
-    **{"df_residual": "residual *df*", "df_model": "model *df*", "two_sided": "both tails"},
-    **{"q1": "first quartile", "q3": "third quartile", "min": "minimum", "max": "maximum"},
-    **{"(Intercept)": "intercept", "type_ii_rate": "type II error rate"},
+    "adj_r_squared": "Adjusted *R*²",
+    "conf_high": "Upper limit",
+    "conf_low": "Lower limit",
+    "delta_r_squared": "Δ*R*²",
+    "df": "*df*",
+    "df_residual": "Residual *df*",
+    "f_statistic": "*F*",
+    "max": "Maximum",
+    "min": "Minimum",
+    "n": "*N*",
+    "p_value": "*p*",
+    "q1": "First quartile",
+    "q3": "Third quartile",
+    "r": "*r*",
+    "r_squared": "*R*²",
+    "sd": "*SD*",
+    "sigma": "Residual *SD*",
+    "statistic": "Test statistic",
+    "std_error": "*SE*",
+    "two_sided": "Both tails",
+    "type_ii_rate": "Type II error rate",
 }
 _TALLIES: dict[Status, tuple[str, str]] = {
     "reproduces": ("reproduces", "reproduce"),
@@ -68,7 +89,7 @@ def claims_blocks(outcome: ClaimsOutcome, figures: Sequence[Sequence[Figure]]) -
         for figure in dict.fromkeys(figures[number] if figures else ()):
             tables.append(with_prefix(_standing_alone(figure), f"{number}."))
     errata = [
-        say("{source}. {found}", source=passage.source, found=explanation(judgement, passage))
+        say("*{source}.* {found}", source=passage.source, found=explanation(judgement, passage))
         for passage in outcome.passages
         for judgement in passage.judgements
         if judgement.status == "erratum"
@@ -84,18 +105,10 @@ def quantity(claim: Claim) -> Text:
     """Name a figure by the file's own description, or else by its path in plain words."""
     if claim.value.paths != [claim.steps]:
         return as_text(apa.capitalized(", ".join(claim.steps)))
-    *rows, last = claim.steps
-    words = join(
-        [
-            *(say(_SYMBOLS[step]) if step in _SYMBOLS else step for step in rows),
-            say(_SYMBOLS[last]) if last in _SYMBOLS else last.replace("_", " "),
-        ],
-        ", ",
-    )
-    first, *rest = words.spans
-    return (
-        words if first.styles else Text((replace(first, text=apa.capitalized(first.text)), *rest))
-    )
+    *above, last = claim.steps
+    name = say(_SYMBOLS[last]) if last in _SYMBOLS else apa.capitalized(last.replace("_", " "))
+    row = " ".join(_ROWS.get(step, step) for step in above if step not in _UNSAID)
+    return join([name, row], " for ")
 
 
 def explanation(judgement: Judgement, passage: Passage) -> Text:
@@ -103,11 +116,11 @@ def explanation(judgement: Judgement, passage: Passage) -> Text:
     claim = judgement.claim
     found = ""
     if judgement.computed is not None and claim.declared != "mislabelled":
-        found = f" and recomputes as {_recomputed(judgement)}"
+        found = f", recomputed as {_recomputed(judgement)}"
     return say(
-        "{quantity} is printed as {printed}{found}. {remark}",
+        "{quantity}: printed as {printed}{found}. {remark}",
         quantity=quantity(claim),
-        printed=claim.printed.text,
+        printed=_printed(claim),
         found=found,
         remark=_remark(judgement, passage),
     )
@@ -136,13 +149,22 @@ def _table(passage: Passage, key: str) -> Table:
             error = apa.significant_digits(float(judgement.mc_error), 2)
             status = say("Within chance ({sd})", sd=apa.stat("*SD*", error))
         status = styled(status, "bold") if judgement.fails else status
-        printed = judgement.claim.printed.text.replace("-", apa.MINUS)
         noted = status + styled(marks.get(remark, ""), "sup")
-        rows.append(Row((quantity(judgement.claim), printed, _recomputed(judgement), noted)))
+        rows.append(
+            Row(
+                (
+                    quantity(judgement.claim),
+                    _printed(judgement.claim),
+                    _recomputed(judgement),
+                    noted,
+                )
+            )
+        )
+    is_numbered = passage.source.startswith(("Table ", "Figure "))
     headings = ("Quantity", "Printed", "Recomputed", "Verdict")
     return Table(
         key=key,
-        title=passage.source,
+        title=f"The Publication’s {passage.source}" if is_numbered else passage.source,
         headings=tuple(Heading(text, align="left") for text in headings),
         rows=tuple(rows),
         specific_notes=tuple(styled(mark, "sup") + f" {text}" for text, mark in marks.items()),
@@ -151,6 +173,10 @@ def _table(passage: Passage, key: str) -> Table:
 
 def _letter(number: int) -> str:
     return chr(ord("a") + number % 26) * (number // 26 + 1)
+
+
+def _printed(claim: Claim) -> str:
+    return claim.printed.text.replace("-", apa.MINUS)
 
 
 def _recomputed(judgement: Judgement) -> str:

@@ -9,11 +9,12 @@ from typing import Any
 from .paths import row_names, spelled
 
 DEFAULT_TOLERANCE = 1e-9
+RECORD_OF_RUN = ("format", "kind", "data", "options", "versions")
 
 _NOISE = 1e-12
 """A change this small beside a value's yardstick is rounding, however near to 0 the value is."""
 _NOT_RESULTS = {
-    *((key,) for key in ("format", "kind", "data", "options", "versions")),
+    *((key,) for key in RECORD_OF_RUN),
     *(("cross_check", key) for key in ("min_digits", "weakest", "compared", "published")),
     *(("population", key) for key in ("data", "checksum")),
 }
@@ -22,7 +23,7 @@ _UNITLESS = re.compile(
     r"statistic|squared|correlation|skewness|kurtosis|share|cooks|^log_|^(r|beta|f2|noncentrality)$"
 )
 _SQUARES = re.compile(r"^(sum_sq$|ss_|ms_)")
-_LOCATION = re.compile(r"estimate|_low$|_high$|^(mean|min|max|median|q1|q3)$")
+_LOCATION = re.compile(r"estimate|_low$|_high$|^(change|value|mean|min|max|median|q1|q3)$")
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,11 @@ def compare(stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: floa
                 else:
                     yield Change(spelled([*steps, name]), old[name], None, is_gone=True)
         elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-            for name, *pair in zip(row_names(old), old, new, strict=True):
-                yield from outcomes(pair[0], pair[1], (*steps, name), key, row)
+            # Rows go by name, since rounding can reorder those that are ranked by equal values.
+            names, by_name = row_names(old), dict(zip(row_names(new), new, strict=True))
+            partners = [by_name[name] for name in names] if by_name.keys() == set(names) else new
+            for name, before, after in zip(names, old, partners, strict=True):
+                yield from outcomes(before, after, (*steps, name), key, row)
         elif type(old) is type(new) and old == new:
             yield None
         else:

@@ -13,6 +13,7 @@ from twicefit.options import Options
 from twicefit.problem import is_file_name
 from twicefit.stored import blaming, load_toml
 
+from .claims import Groups, read_claims
 from .entries import MODEL, READING, RECORDS, Entry, keys_of
 
 _SECTIONS = {"models" if kind == MODEL else kind: kind for kind in RECORDS}
@@ -34,8 +35,7 @@ class Plan:
     about: str
     entries: Mapping[str, Entry]
     outputs: tuple[str, ...]
-    claims: Any
-    """As the file has them; only `check` reads them."""
+    claims: Groups
 
     def place(self, name: str) -> str:
         return f"{self.path}, analysis {name!r}" if len(self.entries) > 1 else str(self.path)
@@ -49,6 +49,7 @@ def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
     """`overrides` are options for every model, which win over the file's."""
     with blaming(path):
         own = ["format", "claims", *vars(_Heading()), *_SECTIONS]
+        file_keys = [*vars(_Heading()), *keys_of(MODEL)]
         top = _known(load_toml(path), [*own, *keys_of(MODEL)])
         given = _known(overrides, vars(Options()))
         if "predict" in given:
@@ -68,7 +69,7 @@ def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
             about=heading.about,
             entries=_entries(tables, shared, given),
             outputs=heading.outputs,
-            claims=top.get("claims", []),
+            claims=read_claims(top.get("claims", []), list(tables), file_keys),
         )
 
 

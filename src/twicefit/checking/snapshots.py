@@ -11,7 +11,7 @@ from twicefit.formulas.errors import InputError
 from twicefit.output import Output
 from twicefit.reporting.writers import write_reports
 from twicefit.validation.checks.outcomes import SnapshotOutcome
-from twicefit.validation.checks.snapshots import compare
+from twicefit.validation.checks.snapshots import RECORD_OF_RUN, compare
 
 
 def analyses(content: Mapping[str, Any]) -> dict[str | None, Any]:
@@ -57,6 +57,8 @@ class Snapshot:
                 "It does not record how it was made. Keep the report of a whole model instead, "
                 "with its tests and resampling among the options."
             )
+        if not old.keys() - set(RECORD_OF_RUN):
+            raise InputError("It holds no results to compare. Write the report again.")
         if unknown := options.keys() - (set(keys_of(kind)) - {"data"}):
             raise InputError(f"It has the option {min(unknown)!r}, which this twicefit lacks.")
         data = source.get("path") or source.get("columns")
