@@ -165,7 +165,7 @@ def _table(passage: Passage, key: str) -> Table:
     return Table(
         key=key,
         title=f"The Publication’s {passage.source}" if is_numbered else passage.source,
-        headings=tuple(Heading(text, align="left") for text in headings),
+        headings=tuple(Heading(text, align="center") for text in headings),
         rows=tuple(rows),
         specific_notes=tuple(styled(mark, "sup") + f" {text}" for text, mark in marks.items()),
     )

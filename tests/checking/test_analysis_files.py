@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from support.checked_files import MODEL, study
 
+from support.checked_files import MODEL, study
 from twicefit import InputError
 from twicefit.analysis_files import entries
 from twicefit.analysis_files.study import run

@@ -5,8 +5,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support.checked_files import MODEL, claims, study
 
+from support.checked_files import MODEL, claims, study
 from twicefit import InputError
 from twicefit.checking.checks import check
 from twicefit.cli import run as command

@@ -1,4 +1,4 @@
-"""A small study to check. By hand: Sxy = 7 and Sxx = 5, so b = 1.4, a = 0.5, SSE = 0.2, R² = .98."""
+"""A small study. By hand: Sxy = 7 and Sxx = 5, so b = 1.4, a = 0.5, SSE = 0.2, R² = .98."""
 
 from pathlib import Path
 
