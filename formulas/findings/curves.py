@@ -116,10 +116,11 @@ def _turning_points(fit: Fit, quantity: Quantity) -> tuple[TurningPoint, ...]:
         return ()
     values = [row.estimate for row in filter(None, slopes)]
     derivative = np.polynomial.Polynomial.fit(places, values, quantity.degree - 1)
-    roots = derivative.trim(1e-9 * max(map(abs, values))).roots()
+    steepest = max(map(abs, values))
+    roots = map(complex, derivative.trim(1e-9 * steepest).roots())
     margin = 1e-9 * (high - low)
-    inside = [float(x.real) for x in roots if not x.imag and low + margin < x.real < high - margin]
-    turns = (_turning_point(fit, quantity, x, max(map(abs, values))) for x in inside)
+    inside = [x.real for x in roots if not x.imag and low + margin < x.real < high - margin]
+    turns = (_turning_point(fit, quantity, x, steepest) for x in inside)
     return tuple(filter(None, turns))
 
 

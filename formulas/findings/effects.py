@@ -18,6 +18,10 @@ At: TypeAlias = tuple[Setting, ...]
 Weighted: TypeAlias = Sequence[tuple[Setting, Fraction]]
 """Values of one predictor, and the weight of the fitted mean at each."""
 
+Scale: TypeAlias = Literal[
+    "outcome", "standard deviations", "percent", "percentage points", "geometric mean"
+]
+
 _LARGEST_LOG_RATIO = 25
 
 
@@ -30,8 +34,9 @@ class Outcome:
     def of(cls, variable: NumericVariable) -> "Outcome":
         if factor := log_of_base(variable.expression):
             return cls(kind="log", log_of_base=factor)
-        if variable.expression == s.Scale(getattr(variable.expression, "operand", s.Number(0))):
-            return cls(kind="standardized")
+        match variable.expression:
+            case s.Scale(s.Name(), center=True, scale=True):
+                return cls(kind="standardized")
         return cls(kind="probability" if is_zero_one(variable.values[:, 0]) else "plain")
 
 
@@ -39,7 +44,7 @@ class Outcome:
 class Size:
     """An estimate and its limits as the text gives them."""
 
-    scale: Literal["outcome", "percent", "percentage points", "geometric mean"]
+    scale: Scale
     value: float
     low: float | None
     high: float | None
@@ -207,6 +212,8 @@ def _change(row: Estimate, asked: Asked, outcome: Outcome) -> Size:
         if not asked.predictor.has_one_slope:  # A tangent's slope is no exact percentage.
             return _scaled(row, 1.0, "outcome")
         step = asked.predictor.increment.step
+    if outcome.kind == "standardized":
+        return _scaled(row, step, "standard deviations")
     if outcome.kind == "probability":
         return _scaled(row, 100 * step, "percentage points")
     if outcome.kind != "log" or _reach(row) * abs(step) * outcome.log_of_base > _LARGEST_LOG_RATIO:
@@ -222,7 +229,7 @@ def _reach(row: Estimate) -> float:
     return max(abs(value or 0) for value in (row.estimate, row.conf_low, row.conf_high))
 
 
-def _scaled(row: Estimate, factor: float, scale: Literal["outcome", "percentage points"]) -> Size:
+def _scaled(row: Estimate, factor: float, scale: Scale) -> Size:
     ends = sorted(end * factor for end in (row.conf_low, row.conf_high) if end is not None)
     low, high = ends or (None, None)
     error = row.std_error * abs(factor)

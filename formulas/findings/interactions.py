@@ -75,7 +75,9 @@ def interaction(fit: Fit, outcome: Outcome, topic: Topic, wanted: Sequence[str])
     factors = [p for p in (*moderators, focal) if isinstance(p, Groups)]
     has_cells = len(factors) == len(topic.parts)
     has_cells &= prod(len(factor.levels) for factor in factors) <= MOST_CELLS
-    roles = _region_roles(focal, moderators[0]) if len(moderators) == 1 else None
+    # Without its lower-order terms, a product has the same t at every value.
+    has_regions = len(moderators) == 1 and not topic.omitted
+    roles = _region_roles(focal, moderators[0]) if has_regions else None
     return Interaction(
         focal=focal,
         moderators=moderators,

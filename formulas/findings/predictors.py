@@ -90,7 +90,7 @@ class Quantity:
         low, high = self.limits
         found = np.percentile(self.values, PERCENTILES, method="inverted_cdf").tolist()
         decimals = 1 - math.floor(math.log10(found[2] - found[0] or self.sd or 1))
-        decimals = 0 if self.is_date and self.sd > 1 else max(decimals + 1, 0)
+        decimals = 0 if self.is_date and self.sd > 1 else decimals + 1
         short = [round(v, decimals) if low <= round(v, decimals) <= high else v for v in found]
         if len(set(short)) == 3:
             return tuple(Setting(self, v, p) for v, p in zip(short, PERCENTILES, strict=True))
@@ -103,10 +103,8 @@ class Quantity:
         if self.shape not in ("linear", "log"):
             size = _round_step(standard_deviation(variable.values[:, 0]))
             return Increment("variable", size, size)
-        if isinstance(variable.expression, s.Scale) and variable.expression.scale:
-            is_plain = variable.expression.center and self.shape == "linear"
-            if is_plain:
-                return Increment("sd", 1, 1)
+        if variable.expression == s.Scale(s.Name(self.name)):
+            return Increment("sd", 1, 1)
         (x0, v0), (x1, v1) = self.ends
         if self.shape == "log":
             doubles = variable.expression == s.Function("log2", s.Name(self.name))
@@ -116,8 +114,8 @@ class Quantity:
         per_step = float(f"{(x1 - x0) / (v1 - v0):.12g}")
         if self.is_date:
             size = max([1 / 24] + [d for d in (1, 30, DAYS_IN_A_YEAR) if d < 2 * self.sd])
-        elif per_step > 0 and per_step == float(f"{per_step:.2g}"):
-            size = _round_step(self.sd / per_step) * per_step  # The author's unit, as in I(x/12).
+        elif per_step == abs(float(f"{per_step:.2g}")) and _round_step(self.sd / per_step) == 1:
+            size = per_step  # The author's own unit, as in I(x/12).
         else:
             size = _round_step(self.sd)
         return Increment("units", size, size / per_step)

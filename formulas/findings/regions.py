@@ -65,7 +65,8 @@ def johnson_neyman(fit: Fit, focal: Groups | Quantity, moderator: Quantity) -> t
         if row and row.statistic is not None:
             name = f"the Johnson-Neyman bound {x} of {moderator.name}"
             confirm(name, abs(row.statistic), critical, 1e-4 * critical + steepness * slip)
-    below = [0, *(np.count_nonzero(moderator.values < x) for x in bounds), len(moderator.values)]
+    n = len(moderator.values)
+    below = [0, *(int(np.count_nonzero(moderator.values < x)) for x in bounds), n]
     return tuple(
         Region(
             term=f"{focal.name} | {moderator.name}, region {i + 1}",
@@ -74,7 +75,7 @@ def johnson_neyman(fit: Fit, focal: Groups | Quantity, moderator: Quantity) -> t
             low=edges[i],
             high=edges[i + 1],
             sign=int(np.sign(row.estimate)) if row and abs(row.statistic or 0) > critical else 0,
-            share=float(below[i + 1] - below[i]) / len(moderator.values),
+            share=(below[i + 1] - below[i]) / n,
         )
         for i, row in enumerate(rows[len(bounds) :])
     )

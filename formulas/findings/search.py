@@ -19,7 +19,7 @@ from .passages import Passage, passage
 from .predictors import Predictor
 from .sensitivity import Sensitivity, sensitivity
 from .sizes import EffectSize, Step, steps_of
-from .topics import Topic, described, topic_tests, topics_of
+from .topics import Topic, focal_topics, leading, topic_tests, topics_of
 from .views import view
 
 _MOST_FIGURES = 3
@@ -63,6 +63,7 @@ class Findings:
     """The main finding first."""
     others: dict[Topic, JointTest]
     """The topics that the text leaves to the tables."""
+    has_focal: bool
     sensitivity: Sensitivity | None
 
     @property
@@ -76,6 +77,13 @@ class Findings:
     @property
     def effect_sizes(self) -> tuple[EffectSize, ...]:
         return self.steps[-1].effect_sizes
+
+    @property
+    def main_passages(self) -> tuple[Passage, ...]:
+        """The first three that the author named; else the first, and the two largest others."""
+        first, rest = self.passages[:1], self.passages[1:]
+        ranked = rest if self.has_focal else sorted(rest, key=lambda each: -each.test.sum_sq)
+        return first + tuple(each for each in rest if each in ranked[:2])
 
     def numbers(self) -> dict[str, Any]:
         """Return all that the text prints beyond the coefficients and the fit, as flat records."""
@@ -128,10 +136,11 @@ def find(
     model, summary = fit.model, fit.summary()
     outcome, topics = Outcome.of(model.outcome), topics_of(fit)
     entered = {term: i for i, each in reversed(list(enumerate(fits))) for term in each.model.terms}
-    known = [term.name for term in model.terms if term.variables]
-    chosen, tests = described(topics, focal, entered, known), topic_tests(fit, topics)
+    wanted, tests = focal_topics(topics, focal, model), topic_tests(fit, topics)
+    chosen = wanted or leading(tests, entered)
+    lean = _without_aliased_terms(fit)
     passages = [
-        passage(fit, outcome, topic, tests[topic], wanted=focal, adjustment=contrasts)
+        passage(lean, outcome, topic, tests[topic], wanted=focal, adjustment=contrasts)
         for topic in chosen
     ]
     predictors = {predictor for topic in topics for predictor in topic.predictors}
@@ -153,10 +162,20 @@ def find(
         mean=mean_size(fit.coefficients()[0], outcome) if is_mean else None,
         histogram=_histogram(model.outcome.values[:, 0]) if is_mean else None,
         predictors=tuple(sorted(predictors, key=lambda each: places[each.variables[0]])),
-        passages=_illustrated(fit, passages, has_focal=bool(focal), has_others=len(topics) > 1),
+        passages=_illustrated(lean, passages, has_focal=bool(focal), has_others=len(topics) > 1),
         others={topic: test for topic, test in tests.items() if topic not in chosen},
+        has_focal=bool(focal),
         sensitivity=sensitivity(fit, chosen),
     )
+
+
+def _without_aliased_terms(fit: Fit) -> Fit:
+    """Return the same fit, free of dropped terms whose columns would leave no mean estimable."""
+    model, kept = fit.model, terms.columns_by_term(fit.estimable)
+    if len(kept) == len(model.terms):
+        return fit
+    columns = tuple(column for column in model.columns if column.term in kept)
+    return fit.refit(replace(model, terms=tuple(kept), columns=columns))
 
 
 def _illustrated(

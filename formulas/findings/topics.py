@@ -9,7 +9,7 @@ from math import prod
 import numpy as np
 
 from ..errors import FormulaError, nearest
-from ..model import DesignColumn, Term
+from ..model import DesignColumn, Model, Term
 from ..questions import Combination, Fit, JointHypothesis, coefficient
 from ..records import JointTest
 from .predictors import Groups, Predictor, Quantity, Tangle, predictors_of
@@ -17,7 +17,7 @@ from .terms import columns_by_term, single_tests
 
 MOST_DESCRIBED = 6
 """With more topics than this, the text describes only a few."""
-_FEW = 4
+FEW = 2
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -124,19 +124,23 @@ def topic_tests(fit: Fit, topics: Sequence[Topic]) -> dict[Topic, JointTest]:
     }
 
 
-def described(
-    topics: Sequence[Topic], focal: Sequence[str], steps: Mapping[Term, int], known: Sequence[str]
-) -> tuple[Topic, ...]:
-    """Choose what the text describes, the main finding first, without looking at any result.
+def leading(tests: Mapping[Topic, JointTest], steps: Mapping[Term, int]) -> tuple[Topic, ...]:
+    """Order the topics by the author's signs of interest: a late step, an interaction, first place.
 
-    The author's signs of interest decide: a name given, a late step, an interaction, a first place.
-    `known` are further names of the model, which may belong to aliased terms.
+    Of many, keep the first few and those that account for most variance, lest the largest is lost.
     """
-    if not focal:
-        ranked = sorted(
-            topics, key=lambda t: (-max(map(steps.__getitem__, t.terms)), len(t.predictors) == 1)
-        )
-        return tuple(ranked if len(topics) <= MOST_DESCRIBED else ranked[:_FEW])
+    ranked = sorted(
+        tests, key=lambda t: (-max(map(steps.__getitem__, t.terms)), len(t.predictors) == 1)
+    )
+    if len(ranked) <= MOST_DESCRIBED:
+        return tuple(ranked)
+    # Rounded, so that the formula's order settles a tie.
+    largest = sorted(ranked[FEW:], key=lambda topic: -float(f"{tests[topic].sum_sq:.8g}"))
+    return (*ranked[:FEW], *largest[:FEW])
+
+
+def focal_topics(topics: Sequence[Topic], focal: Sequence[str], model: Model) -> tuple[Topic, ...]:
+    known = [term.name for term in model.terms if term.variables]
     chosen: dict[Topic, None] = {}
     for name in focal:
         if matches := [topic for topic in topics if topic.answers_to(name)]:

@@ -93,7 +93,9 @@ def _trace(
         values, x = _grid(along, float(own.min()), float(own.max()))
         grid = tuple(Setting(along, value) for value in values.tolist())
     fitted = fit.predict(rows_at(fit.model, [point((each, *at)) for each in grid]))
-    if np.isfinite(fitted.estimate).sum() < (1 if isinstance(along, Groups) else len(x)):
+    if np.isfinite(fitted.estimate).sum() < (
+        len(x) if isinstance(along, Quantity) else 1 if at else 2
+    ):
         return None
     cases = None
     is_first = (

@@ -40,8 +40,9 @@ def association(voice: Voice, name: Words, test: JointTest, *, adjusted: bool) -
 
 def slope_unit(voice: Voice, quantity: Quantity) -> str:
     """Say what a tangent's slope measures: "log wage per year of experience"."""
-    unit = "days" if quantity.is_date else voice.names.unit(quantity.name)
-    step = units.one_more("1", units.of_a_difference(unit))
+    if quantity.is_date:
+        return f"{voice.outcome} per day"
+    step = units.one_more("1", units.of_a_difference(voice.names.unit(quantity.name)))
     return f"{voice.outcome} per {step} of {voice.predictor(quantity)}"
 
 
@@ -63,15 +64,17 @@ def _along(voice: Voice, curve: Curve) -> Text:
         again = effect is not first
         if effect.between:
             this, that = effect.between
-            place = f"{voice.where(this, again=again)}, compared with {voice.cell(that)}"
-            size = voice.change(effect.size)
+            end = units.amount(voice.cell(this), voice.names.unit(curve.quantity.name))
+            place = f"from {voice.cell(that)} to {end}"
+            place = place if again else f"as {voice.source(curve.quantity)} went {place}"
+            size = f"by {voice.change(effect.size)}"
         else:
             place = voice.where(effect.at[0], again=again)
             size = voice.number(effect.size, effect.size.value)
         parts.append(join([f"{size} {place}", voice.interval(effect.size)], ", "))
     subject = f"the slope, in {slope_unit(voice, curve.quantity)}, was "
     if first.between:
-        subject = f"along the fitted curve, the {voice.mean(first.size.scale)} differed by "
+        subject = f"along the fitted curve, the {voice.mean(first.size.scale)} changed "
     return join([sentence(subject + semicolons(parts)), voice.percentiles([curve.quantity])])
 
 

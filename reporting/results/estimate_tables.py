@@ -36,13 +36,13 @@ def dash_note(rows: Sequence[Row]) -> str:
 
 def means_table(voice: Voice, topic: Topic, means: Sequence[Mean]) -> Table:
     factors = [setting.predictor for setting in means[0].at]
-    scale = means[0].size.scale
+    scale, places = means[0].size.scale, _decimals(voice, means)
     rows = [
         Row(
             (
                 *(apa.capitalized(voice.cell(setting)) for setting in mean.at),
                 apa.count(mean.n),
-                *_size_cells(voice, mean.size),
+                *_size_cells(mean.size, places),
             )
         )
         for mean in means
@@ -175,10 +175,10 @@ def _effects_table(
     note: Words,
     is_slope: bool = False,
 ) -> Table:
-    size = effects[0].size
+    size, places = effects[0].size, _decimals(voice, effects)
     unit = None if is_slope or voice.change_unit(size) == "units" else voice.change_unit(size)
     rows = [
-        Row((*stub, *_size_cells(voice, effect.size), *test_cells(voice, effect.row)))
+        Row((*stub, *_size_cells(effect.size, places), *test_cells(voice, effect.row)))
         for stub, effect in zip(stubs, effects, strict=True)
     ]
     return Table(
@@ -205,8 +205,13 @@ def _size_headings(voice: Voice, name: Words, size: Size, unit: str | None) -> l
     return [Heading(name + with_unit("", unit)), *error, *limit_headings(voice)]
 
 
-def _size_cells(voice: Voice, size: Size) -> list[str]:
-    places = voice.decimals(size)
+def _decimals(voice: Voice, entries: Sequence[Effect | Mean]) -> int:
+    """Return one precision for a column: what its most precise entry needs."""
+    tested = [entry for entry in entries if entry.size.std_error]
+    return max(voice.decimals(entry.size) for entry in tested or entries)
+
+
+def _size_cells(size: Size, places: int) -> list[str]:
     error = [apa.fixed(size.std_error, places)] * _has_error(size)
     limits = [DASH if end is None else apa.nonzero(end, places) for end in (size.low, size.high)]
     return [apa.fixed(size.value, places), *error, *limits]

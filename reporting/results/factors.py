@@ -11,7 +11,6 @@ from twicefit.formulas.records import JointTest
 from .. import apa
 from ..document import Table
 from ..text import Text, Words, cite, join, say
-
 from .estimate_tables import contrasts_table, means_table
 from .voice import Voice, semicolons, sentence
 

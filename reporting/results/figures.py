@@ -95,7 +95,7 @@ def _lines_note(voice: Voice, view: View) -> str:
 
 
 def _label(voice: Voice, trace: Trace) -> str | None:
-    return trace.series and apa.title_case(voice.cell(trace.series))
+    return apa.title_case(voice.cell(trace.series)) if trace.series else None
 
 
 def _axis_name(voice: Voice, predictor: Groups | Quantity, where: str = "") -> str:
@@ -109,7 +109,7 @@ def _within(label: str, where: str) -> str:
 
 def _legend(voice: Voice, traces: Sequence[tuple[int, Trace]]) -> str | None:
     setting = traces[0][1].series
-    return setting and _axis_name(voice, setting.predictor)
+    return _axis_name(voice, setting.predictor) if setting else None
 
 
 def _lines_panel(

@@ -33,7 +33,7 @@ def interaction_passage(
         sentences.append(_regions(voice, found))
     sentences += [_reverse(voice, found), _margins(voice, passage, found)]
     if topic.omitted:
-        absent = series(" × ".join(map(voice.predictor, each)) for each in topic.omitted)
+        absent = series((" × ".join(map(voice.predictor, each)) for each in topic.omitted), "or")
         sentences.append(
             say(
                 "The model has no separate term for {absent}, so these results depend on where "
@@ -55,7 +55,8 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
     statistics = voice.test(passage.test)
     if row := passage.estimate:
         is_coefficient = row.term == passage.topic.columns[0].name
-        statistics = voice.statistics(row, "interaction *b*" if is_coefficient else "difference")
+        symbol = "interaction *b*" if len(found.moderators) == 1 and verdict is not None else "*b*"
+        statistics = voice.statistics(row, symbol if is_coefficient else "difference")
     if len(found.moderators) > 1 or verdict is None:
         ending = "was statistically significant" if verdict else "was not statistically significant"
         clause = say(
@@ -92,7 +93,7 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
     if len(found.moderators) > 1 or len(found.probes) > _MOST_IN_PROSE or is_curve:
         table = (probes_table if found.effects else simple_tests_table)(voice, passage.topic, found)
         return say(
-            "No one estimate describes {x} in this model, so {table} gives its association with "
+            "As no single estimate describes {x} in this model, {table} gives its association with "
             "{y} at {values} of {others}.",
             x=focal,
             table=cite(table.key),
@@ -154,11 +155,12 @@ def _margins(voice: Voice, passage: Passage, found: Interaction) -> Text:
     if not voice.findings.model.has_intercept or any(test.p_value is None for test in tests):
         return Text()
     first, second = tests
+    link = "and" if voice.is_significant(first) == voice.is_significant(second) else "but"
     verb = "differed" if voice.is_significant(second) else "did not differ"
     return sentence(
         f"overall, in Type {'I' * voice.findings.test_type} tests",
         differs(voice, factors[first.term], first),
-        f"and {verb} significantly by {voice.predictor(factors[second.term])}",
+        f"{link} {verb} significantly by {voice.predictor(factors[second.term])}",
         voice.test(second),
     )
 

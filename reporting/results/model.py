@@ -7,7 +7,6 @@ from twicefit.formulas.model import DesignColumn, FactorVariable, Variable
 
 from .. import apa
 from ..text import Text, cite, join, say
-
 from .voice import Voice, sentence, share, some_of
 
 _FEW_CLUSTERS = 30
@@ -19,7 +18,7 @@ def fit_statistics(voice: Voice, *, with_interval: bool = True) -> Text:
     centring = "" if voice.findings.model.has_intercept else "uncentred "
     limits = None
     if with_interval and interval and interval[1] > 0:
-        limits = apa.interval(*map(_limit, interval), voice.findings.level)
+        limits = apa.interval(_limit(interval[0]), _limit(interval[1]), voice.findings.level)
     parts = [
         voice.test(summary.overall_test),
         apa.stat(f"{centring}*R*²", apa.proportion(summary.r_squared)),

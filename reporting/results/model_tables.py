@@ -39,7 +39,7 @@ def coefficients_table(voice: Voice) -> Table:
             rows.append(Row((f"Step {number}", *[""] * (len(headings) - 1), *cells)))
         rows += _coefficient_rows(voice, step, indent=is_stepped, has_beta=has_beta)
     headings += [Heading(say("*R*²")), Heading(say("Δ*R*²"))] * is_stepped
-    predictors = list(map(voice.predictor, findings.predictors))
+    predictors = voice.listed(findings.predictors)
     on = (
         some_of(predictors, "predictor")
         if len(predictors) < 6
@@ -219,7 +219,12 @@ def terms_table(voice: Voice) -> Table:
         for test in findings.terms
     ]
     partial = say("η") + styled("p", "sub") + "²"
-    headings = ["Term", *map(say, ("*SS*", "*df*", "*F*", "*p*", "*sr*²")), partial, say("*f*²")]
+    headings = [
+        say("Term"),
+        *map(say, ("*SS*", "*df*", "*F*", "*p*", "*sr*²")),
+        partial,
+        say("*f*²"),
+    ]
     key = say(
         "*SS* = sum of squares; *sr*² = *SS* ÷ total *SS*; {eta} = *SS* ÷ (*SS* + error *SS*); "
         "*f*² = *SS* ÷ error *SS*.",

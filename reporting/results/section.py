@@ -23,7 +23,7 @@ from .sensitivity import changes, sensitivity_section
 from .single import effect_sentences
 from .voice import Voice, sentence, some_of
 
-_MAIN_FINDINGS = 3
+_MOST_LISTED = 3
 _OUR_KEYS = ("model", "equation", "hierarchy", "others", "survival", "variance")
 
 
@@ -40,7 +40,7 @@ def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
         )
         figure = mean_figure(voice, findings.histogram)
         return Paragraph(text, key="model"), coefficients_table(voice), figure
-    checks = findings.sensitivity and sensitivity_section(voice, findings.sensitivity)
+    checks = sensitivity_section(voice, findings.sensitivity) if findings.sensitivity else None
     return (*_model_blocks(voice), *_passage_blocks(voice), *filter(None, [checks]))
 
 
@@ -50,7 +50,7 @@ def summary_lines(findings: Findings, names: Names) -> tuple[Text, ...]:
     if findings.mean:
         return (join(model.mean_sentences(voice, findings.mean)),)
     lines = []
-    for number, passage in enumerate(findings.passages[:_MAIN_FINDINGS]):
+    for number, passage in enumerate(findings.main_passages):
         verdict, sizes, *_ = (*_worded(voice, passage, is_first=not number)[0], Text())
         # The test of a factor or of an interaction says nothing of size, so the main one gets more.
         needs_sizes = not number and isinstance(passage.detail, Comparison | Interaction)
@@ -99,7 +99,7 @@ def _model_blocks(voice: Voice) -> Iterator[Block]:
         tables.append(terms_table(voice))
         pointers.append(say("{table} a test of each term", table=cite("terms")))
     figure = None if any(each.view for each in findings.passages) else coefficient_figure(voice)
-    plotted = figure and say("{figure} plots the coefficients.", figure=cite("finding"))
+    plotted = cite("finding") + " plots the coefficients." if figure else None
     sentences = [*model.model_sentences(voice), series(pointers) + ".", plotted]
     yield Paragraph(join([*sentences, model.equation_lead(voice)]), key="model")
     yield Paragraph(model.equation(voice), key="equation", role="equation")
@@ -117,9 +117,12 @@ def _passage_blocks(voice: Voice) -> Iterator[Block]:
             figures, drawn = [view_figure(voice, passage.view, key)], drawn + 1
             sentences.append(pointer(passage.view, key))
         yield Paragraph(join(sentences), key=_key(passage.topic.name))
-        yield from (*tables, *figures)
+        yield from tables
+        yield from figures
     if voice.findings.others:
-        yield Paragraph(_others(voice), key="others")
+        by_size = "The last two findings above were chosen as the largest in unique variance."
+        how = None if voice.findings.has_focal else by_size
+        yield Paragraph(join([how, _others(voice)]), key="others")
 
 
 def _worded(voice: Voice, passage: Passage, *, is_first: bool) -> tuple[list[Text], list[Table]]:
@@ -138,10 +141,10 @@ def _worded(voice: Voice, passage: Passage, *, is_first: bool) -> tuple[list[Tex
 
 
 def _adjusting(voice: Voice, passage: Passage) -> str:
-    others = [p for p in voice.findings.predictors if p not in passage.topic.predictors]
+    others = voice.listed(p for p in voice.findings.predictors if p not in passage.topic.predictors)
     if len(others) > 2:
         return "adjusting for the other predictors"
-    return f"adjusting for {series(map(voice.predictor, others))}" if others else ""
+    return f"adjusting for {series(others)}" if others else ""
 
 
 def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:
@@ -154,16 +157,18 @@ def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:
         terms=some_of(terms, "term"),
         ending="could not be tested" if verdict is None else f"{verb} statistically significant",
     )
+    verdict_sentence = sentence(opening, clause, voice.statistics(passage.estimate or passage.test))
+    columns, step = passage.topic.columns, voice.findings.steps[-1]
+    if len(columns) == 1:
+        return [verdict_sentence]
+    if len(columns) > _MOST_LISTED:
+        advice = "The coefficients in {table} must be read together, as no one term can vary alone."
+        return [verdict_sentence, say(advice, table=cite("coefficients"))]
+    rows = dict(zip(step.columns, step.coefficients, strict=True))
+    parts = [f"for {voice.names.coefficient(c)}, " + voice.statistics(rows[c]) for c in columns]
     return [
-        sentence(opening, clause, voice.statistics(passage.estimate or passage.test)),
-        say(
-            "Each of {whose} coefficients in {table} must be read together with the others, as "
-            "the variables cannot vary one at a time.",
-            whose="their" if is_several else "its",
-            table=cite("coefficients"),
-        )
-        if len(passage.topic.columns) > 1
-        else Text(),
+        verdict_sentence,
+        "Their coefficients must be read together: " + join(parts, "; ") + ".",
     ]
 
 

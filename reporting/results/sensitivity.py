@@ -49,7 +49,7 @@ def changes(voice: Voice, checks: Sensitivity) -> list[Text]:
         subject = f"the association with {voice.topic(topic)}"
         if len(topic.predictors) > 1:
             subject = f"the {voice.topic(topic)} interaction"
-        ways = series(_way(checks, retest.analysis) + _p(voice, retest) for retest in group)
+        ways = series((_way(checks, r.analysis) + _p(voice, r) for r in group), "or")
         sentences.append(sentence(f"{subject} was {_CHANGES[str(change)]} " + ways))
     return sentences
 
@@ -121,7 +121,7 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
     is_mixed = has_estimates and not all(isinstance(r.result, Estimate) for r in checks.retests)
     return Table(
         key="sensitivity",
-        title="Each Finding Under Other Standard Errors and Without Influential Rows",
+        title="Tests of Each Finding Under Alternative Analyses",
         headings=tuple(headings),
         rows=tuple(rows),
         note=join(

@@ -22,7 +22,7 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
             sentence(opening, subject, voice.statistics(row, symbol), sizes),
             _compatible(voice, effect),
         ]
-    if size.scale == "outcome" and size.value == row.estimate:
+    if size.scale in ("outcome", "standard deviations") and size.value == row.estimate:
         statistics = voice.statistics(row, symbol)
     else:
         coefficient = apa.stat(symbol, apa.fixed(row.estimate, apa.estimate_decimals(row)))
@@ -64,8 +64,8 @@ def conditional(voice: Voice, effect: Effect) -> Text:
     size = f"difference = {voice.change(effect.size)}"
     if isinstance(effect.predictor, Quantity):
         size += f" {voice.contrast(effect)}"
-    clauses = [_no_claim(voice, effect), size, voice.interval(effect.size), voice.test(effect.row)]
-    return join(clauses, ", ")
+    statistics = [voice.interval(effect.size), voice.test(effect.row)]
+    return join([_no_claim(voice, effect), size, *statistics], ", ")
 
 
 def _no_claim(voice: Voice, effect: Effect, *, adjusted: bool = False) -> Text:
@@ -79,7 +79,7 @@ def _no_claim(voice: Voice, effect: Effect, *, adjusted: bool = False) -> Text:
     return say(
         "the {adjusted}association between {x} and {y} was not statistically significant",
         adjusted="adjusted " * (adjusted and voice.has_covariates),
-        x=voice.predictor(effect.predictor),
+        x=voice.names.variable(effect.predictor.variables[0]),
         y=voice.outcome,
     )
 

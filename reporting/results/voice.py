@@ -16,6 +16,7 @@ from twicefit.formulas.findings.predictors import (
 )
 from twicefit.formulas.findings.topics import Topic
 from twicefit.formulas.language import syntax as s
+from twicefit.formulas.language.trees import operands
 from twicefit.formulas.model import FactorVariable
 from twicefit.formulas.records import Estimate, JointTest
 
@@ -80,15 +81,9 @@ class Voice:
         return self.names.variable(self.findings.model.outcome)
 
     @property
-    def unlogged(self) -> str:
-        expression = self.findings.model.outcome.expression
-        assert isinstance(expression, s.Function)
-        return self.names.expression(expression.operand)
-
-    @property
-    def unlogged_unit(self) -> str | None:
-        operand = getattr(self.findings.model.outcome.expression, "operand", None)
-        return self.names.unit(operand.column) if isinstance(operand, s.Name) else None
+    def original(self) -> s.Expression:
+        """What a logged or standardized outcome was made from."""
+        return operands(self.findings.model.outcome.expression)[0]
 
     def is_significant(self, test: Estimate | JointTest) -> bool | None:
         return None if test.p_value is None else test.p_value < self.alpha
@@ -122,7 +117,7 @@ class Voice:
     @property
     def errors_note(self) -> Text:
         weights = self.findings.model.sample.weights
-        weighted = weights and f"Estimates are weighted by {self.names.variable(weights)}."
+        weighted = f"Estimates are weighted by {self.names.variable(weights)}." if weights else ""
         if self.findings.is_perfect:
             return join([weighted, "The fit is exact, so there are no intervals or tests."])
         return join([weighted, "Standard errors are " + self.errors + "."])
@@ -133,12 +128,20 @@ class Voice:
 
     def predictor(self, predictor: Predictor) -> str:
         if isinstance(predictor, Tangle):
-            return str(some_of(list(map(self.names.variable, predictor.variables)), "term"))
+            return str(some_of(self.listed([predictor]), "column"))
         if isinstance(predictor, Groups):
             return self.names.variable(predictor.variable)
         if predictor.is_column and predictor.shape != "transformed":
             return self.names.column(predictor.name)
         return self.names.variable(predictor.variables[0])
+
+    def listed(self, predictors: Iterable[Predictor]) -> list[str]:
+        """Name predictors for a list, in which entangled ones stand as their columns."""
+        found: dict[str, None] = {}
+        for each in predictors:
+            columns = (self.names.column(name) for v in each.variables for name in v.sources)
+            found |= dict.fromkeys(columns if isinstance(each, Tangle) else [self.predictor(each)])
+        return list(found)
 
     def source(self, predictor: Groups | Quantity) -> str:
         """Name what a predictor's values are values of: the column, before any transform."""
@@ -156,7 +159,9 @@ class Voice:
         """Name the outcome's centre on a scale: "geometric mean wage", "probability of death"."""
         outcome = self.findings.model.outcome
         if scale in ("percent", "geometric mean"):
-            centre = f"geometric mean {self.unlogged}"
+            centre = f"geometric mean {self.names.expression(self.original)}"
+        elif scale == "standard deviations":
+            centre = f"mean {self.names.expression(self.original)}"
         elif self.findings.outcome.kind != "probability":
             centre = f"mean {self.outcome}"
         elif isinstance(outcome.expression, s.Condition) or outcome.name in self.names.labels:
@@ -167,15 +172,14 @@ class Voice:
 
     def unit(self, scale: str) -> str | None:
         """Return the unit of a mean on a scale."""
-        if scale == "geometric mean":
-            return self.unlogged_unit
-        if self.findings.outcome.kind == "standardized":
-            return "standard deviations"
-        return self.names.unit_of(self.findings.model.outcome)
+        if scale != "geometric mean":
+            return self.names.unit_of(self.findings.model.outcome)
+        return self.names.unit(self.original.column) if isinstance(self.original, s.Name) else None
 
     def change_unit(self, size: Size) -> str:
-        own = {"percent": "%", "percentage points": "percentage points"}
-        return own.get(size.scale) or units.of_a_difference(self.unit(size.scale))
+        if size.scale == "outcome":
+            return units.of_a_difference(self.unit(size.scale))
+        return "%" if size.scale == "percent" else size.scale
 
     def decimals(self, size: Size) -> int:
         is_percentage = size.scale in ("percent", "percentage points")
@@ -193,7 +197,7 @@ class Voice:
         return units.amount(self.number(size, size.value), self.change_unit(size))
 
     def centre(self, size: Size) -> tuple[str, Text]:
-        """Return a mean with its unit, and its interval. In prose, one digit of its SE is enough."""
+        """Return a mean with its unit, and its interval, to one digit of its SE."""
         places = (
             apa.decimals_for(size.std_error, digits=1) if size.std_error else self.decimals(size)
         )
@@ -222,7 +226,7 @@ class Voice:
         if step.kind == "sd":
             return as_text(f"each additional standard deviation of {name}")
         if quantity.is_date and step.kind == "units":
-            return as_text(f"each {_PERIODS[step.size]} later in {name}")
+            return as_text(f"each successive {_PERIODS[step.size]} of {name}")
         is_raw = step.kind == "units"
         unit = (
             self.names.unit(quantity.name) if is_raw else self.names.unit_of(quantity.variables[0])
@@ -266,7 +270,9 @@ class Voice:
         """Show a computed value of a predictor, with its unit."""
         if quantity.is_date:
             return apa.date(value)
-        places = apa.decimals_for(quantity.sd, least=0) if decimals is None else decimals
+        places = (
+            apa.decimals_for(quantity.sd, least=quantity.sd < 100) if decimals is None else decimals
+        )
         number = self.ungrouped(quantity, apa.fixed(value, places))
         return units.amount(number, self.names.unit(quantity.name))
 
@@ -308,7 +314,7 @@ class Voice:
 
     def standing(self, predictors: Sequence[Predictor]) -> Text:
         factors = [p for p in predictors if all(isinstance(v, FactorVariable) for v in p.variables)]
-        numeric = [self.predictor(p) for p in predictors if p not in factors]
+        numeric = self.listed(p for p in predictors if p not in factors)
         clauses = []
         if numeric:
             subject = series(numeric) if len(numeric) < 4 else "the other numeric predictors"
