@@ -8,7 +8,7 @@ from twicefit.reporting.document import Document
 from twicefit.validation.nist.accuracy import Score, run_suite
 
 from .output import Output
-from .provenance import versions
+from .run_record import versions
 
 
 class Accuracy(Output):

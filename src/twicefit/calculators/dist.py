@@ -7,13 +7,14 @@ from typing import Any
 from twicefit.formulas.calculators.arguments import build, typed
 from twicefit.formulas.calculators.lookup import Lookup, look_up
 from twicefit.formulas.calculators.options import DistOptions
-from twicefit.output import Output
 from twicefit.reporting.calculators.lookup import lookup_report
 from twicefit.reporting.document import Document
 
+from .calculation import Calculation
+
 
 @dataclass(repr=False, eq=False)
-class DistResult(Output):
+class DistResult(Calculation):
     lookup: Lookup
 
     def _numbers(self) -> Mapping[str, Any]:
@@ -42,4 +43,5 @@ def dist(distribution: str, value: float | None = None, **options: Any) -> DistR
     1.96
     """
     options |= {"distribution": typed("distribution", distribution, str), "value": value}
-    return DistResult(look_up(build(DistOptions, options)))
+    chosen = build(DistOptions, options)
+    return DistResult(look_up(chosen)).recorded("dist", chosen)

@@ -7,13 +7,14 @@ from typing import Any
 from twicefit.formulas.calculators.arguments import build
 from twicefit.formulas.calculators.options import PowerOptions
 from twicefit.formulas.calculators.power import PowerAnalysis, solve
-from twicefit.output import Output
 from twicefit.reporting.calculators.power import power_report
 from twicefit.reporting.document import Document
 
+from .calculation import Calculation
+
 
 @dataclass(repr=False, eq=False)
-class PowerResult(Output):
+class PowerResult(Calculation):
     analysis: PowerAnalysis
 
     def _numbers(self) -> Mapping[str, Any]:
@@ -55,4 +56,5 @@ def power(**options: Any) -> PowerResult:
     >>> power(slope=0.15, sd_x=2, sd_y=3, alpha=0.01, power=0.9).to_dict()["n"]
     1477
     """
-    return PowerResult(solve(build(PowerOptions, options)))
+    chosen = build(PowerOptions, options)
+    return PowerResult(solve(chosen)).recorded("power", chosen)

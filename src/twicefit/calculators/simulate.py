@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from twicefit.formulas.calculators.arguments import build, take_reading, typed
@@ -10,13 +9,14 @@ from twicefit.formulas.calculators.options import SimulateOptions
 from twicefit.formulas.calculators.populations import DataPopulation, data_population, stated_model
 from twicefit.formulas.calculators.simulation import Simulation, run
 from twicefit.formulas.errors import InputError
-from twicefit.output import Output
 from twicefit.reporting.calculators.simulation import simulation_report
 from twicefit.reporting.document import Document
 
+from .calculation import Calculation
+
 
 @dataclass(repr=False, eq=False)
-class SimulationResult(Output):
+class SimulationResult(Calculation):
     simulation: Simulation
 
     def _numbers(self) -> Mapping[str, Any]:
@@ -40,11 +40,6 @@ class SimulationResult(Output):
     def _compose(self) -> Document:
         return simulation_report(self.simulation)
 
-    def _inputs(self) -> tuple[Path, ...]:
-        population = self.simulation.population
-        path = population.source.path if isinstance(population, DataPopulation) else None
-        return (path,) if path else ()
-
 
 def simulate(
     population: Any = None,
@@ -65,7 +60,7 @@ def simulate(
     reading = take_reading(options, population)
     chosen = build(SimulateOptions, options)
     if population is None and formula is None:
-        return SimulationResult(run(stated_model(chosen), chosen))
+        return SimulationResult(run(stated_model(chosen), chosen)).recorded("simulate", chosen)
     if population is None or formula is None:
         raise InputError("A population and a formula go together. Give both, as in 'y ~ x'.")
 
@@ -73,4 +68,5 @@ def simulate(
     from twicefit.formulas.data.sources import open_table
 
     model = bind(typed("formula", formula, str), open_table(population, reading))[0]
-    return SimulationResult(run(data_population(model, chosen), chosen))
+    result = SimulationResult(run(data_population(model, chosen), chosen))
+    return result.recorded("simulate", chosen, reading, source=model.sample.source, formula=formula)

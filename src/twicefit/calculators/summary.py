@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from twicefit.formulas.calculators import printed
@@ -13,14 +12,15 @@ from twicefit.formulas.calculators.options import SummaryOptions
 from twicefit.formulas.calculators.paper_table import read_moments
 from twicefit.formulas.correlation import CorrelationTest
 from twicefit.formulas.errors import InputError
-from twicefit.output import Output
 from twicefit.reporting.calculators.from_moments import regression_report
 from twicefit.reporting.calculators.printed import coefficient_report, correlation_report
 from twicefit.reporting.document import Document
 
+from .calculation import Calculation
+
 
 @dataclass(repr=False, eq=False)
-class CoefficientSummary(Output):
+class CoefficientSummary(Calculation):
     test: printed.Coefficient
     options: SummaryOptions
 
@@ -38,7 +38,7 @@ class CoefficientSummary(Output):
 
 
 @dataclass(repr=False, eq=False)
-class CorrelationSummary(Output):
+class CorrelationSummary(Calculation):
     test: CorrelationTest
 
     def _numbers(self) -> Mapping[str, Any]:
@@ -49,10 +49,9 @@ class CorrelationSummary(Output):
 
 
 @dataclass(repr=False, eq=False)
-class RegressionSummary(Output):
+class RegressionSummary(Calculation):
     regression: Regression
     level: float
-    path: Path | None = None
 
     def _numbers(self) -> Mapping[str, Any]:
         found = self.regression
@@ -68,9 +67,6 @@ class RegressionSummary(Output):
 
     def _compose(self) -> Document:
         return regression_report(self.regression, self.level)
-
-    def _inputs(self) -> tuple[Path, ...]:
-        return (self.path,) if self.path else ()
 
 
 def summary(
@@ -104,14 +100,18 @@ def summary(
         from twicefit.formulas.data.sources import open_table
 
         read, source = read_moments(open_table(table, reading))
-        return RegressionSummary(regression(read, chosen), level, source.path)
+        result = RegressionSummary(regression(read, chosen), level)
+        return result.recorded("summary", chosen, reading, source=source)
     if has_lists:
         listed = moments(variables, means, sds, correlations)
-        return RegressionSummary(regression(listed, chosen), level)
+        result = RegressionSummary(regression(listed, chosen), level)
+        return result.recorded("summary", chosen, **vars(listed))
     if given(chosen, "b se"):
-        return CoefficientSummary(printed.from_coefficient(chosen), chosen)
+        return CoefficientSummary(printed.from_coefficient(chosen), chosen).recorded(
+            "summary", chosen
+        )
     if given(chosen, "r"):
-        return CorrelationSummary(printed.from_correlation(chosen))
+        return CorrelationSummary(printed.from_correlation(chosen)).recorded("summary", chosen)
     raise InputError(
         "There is nothing to test. With n, give b and se, or r, or a table of means, SDs and "
         "correlations."

@@ -1,0 +1,30 @@
+"""What the calculators' results share: a record of the call that made them."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Self
+
+from twicefit.formulas.data.table import Source
+from twicefit.output import Output, jsonable
+
+
+class Calculation(Output):
+    def recorded(self, kind: str, *records: Any, source: Source | None = None, **more: Any) -> Self:
+        """Keep the keywords that would repeat the call: `more`, and what `records` have set."""
+        self._kind, self._source = kind, source
+        self._keywords = more | {
+            field.name: value
+            for record in records
+            for field in fields(record)
+            if (value := getattr(record, field.name)) != field.default
+        }
+        return self
+
+    def _inputs(self) -> tuple[Path, ...]:
+        return (self._source.path,) if self._source and self._source.path else ()
+
+    def _json(self, folder: Path) -> dict[str, Any]:
+        from twicefit.run_record import run_record
+
+        record = run_record(self._source, self._keywords, folder)
+        return {**super()._json(folder), "kind": self._kind, **jsonable(record)}
