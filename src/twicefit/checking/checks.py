@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from twicefit.analysis_files.plan import read_plan
-from twicefit.formulas.errors import InputError, some
+from twicefit.formulas.errors import InputError, OutputError, some
 from twicefit.formulas.progress import announce
 from twicefit.output import Output
 from twicefit.reporting import writers
@@ -81,6 +81,13 @@ def check_tolerance(tolerance: float) -> None:
         raise InputError(f"The tolerance is {tolerance!r}. Give a share below 1, such as 1e-6.")
 
 
+def check_junit_path(path: Path) -> None:
+    # Otherwise "--junit a.toml b.toml", with the report's name forgotten, would destroy a.toml.
+    if path.suffix.lower() != ".xml":
+        raise OutputError(f"{str(path)!r} is no name for JUnit XML. End it with .xml.")
+    writers.check_place(path)
+
+
 class Checks(Output):
     """What `check` found. It is true if everything passed."""
 
@@ -106,6 +113,7 @@ class Checks(Output):
 
     def junit(self, path: str | PathLike[str]) -> None:
         """Write JUnit XML, with a test case for each figure and each snapshot."""
+        check_junit_path(Path(path))
         writers.write_atomically(Path(path), junit(self.outcomes), inputs=self._inputs())
 
     def _compose(self) -> Document:

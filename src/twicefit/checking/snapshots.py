@@ -57,6 +57,11 @@ class Snapshot:
                 "It does not record how it was made. Keep the report of a whole model instead, "
                 "with its tests and resampling among the options."
             )
+        if "original_fit" in old:
+            raise InputError(
+                "It was made from your own statsmodels fit, which only your code can repeat. "
+                "Compare a new one with twicefit.testing.assert_matches."
+            )
         if not old.keys() - set(RECORD_OF_RUN):
             raise InputError("It holds no results to compare. Write the report again.")
         if unknown := options.keys() - (set(keys_of(kind)) - {"data"}):
@@ -68,7 +73,7 @@ class Snapshot:
                     "Its data came from a data frame or a pipe, not from a file. Pass them in "
                     "Python: twicefit.check(path, data=frame)."
                 )
-            is_path = isinstance(self._data, str | Path) and ":" not in str(self._data)
+            is_path = isinstance(self._data, str | Path) and Path(self._data).exists()
             data, self.used_data = Path(self._data).absolute() if is_path else self._data, True
         entry = Entry(kind=kind, data=data, keywords=options)
         if lacking := self._runner.lacking(entry):

@@ -26,9 +26,6 @@ def check(
 ) -> int:
     """Recompute published figures, or compare a JSON report with a fresh run.
 
-    The exit status is 1 if a figure differs or lacks its data without that being declared, or if
-    a report's numbers or data have changed.
-
     Parameters
     ----------
     paths
@@ -38,14 +35,14 @@ def check(
     update
         Rewrite the JSON reports with today's values.
     junit
-        Write JUnit XML to this file.
+        Write JUnit XML to this .xml file.
     """
-    from twicefit.checking.checks import check
+    from twicefit.checking.checks import check, check_junit_path
     from twicefit.reporting import terminal, writers
 
     writers.prepare(output)
     if junit:
-        writers.check_place(junit)
+        check_junit_path(junit)
     with terminal.progress():
         checks = check(paths, tolerance=tolerance, update=update)
         if junit:
