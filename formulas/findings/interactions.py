@@ -75,9 +75,9 @@ def interaction(fit: Fit, outcome: Outcome, topic: Topic, wanted: Sequence[str])
     factors = [p for p in (*moderators, focal) if isinstance(p, Groups)]
     has_cells = len(factors) == len(topic.parts)
     has_cells &= prod(len(factor.levels) for factor in factors) <= MOST_CELLS
-    # Without its lower-order terms, a product has the same t at every value.
-    has_regions = len(moderators) == 1 and not topic.omitted
-    roles = _region_roles(focal, moderators[0]) if has_regions else None
+    # Without its lower-order terms, an effect is the product's own, and has one t everywhere.
+    is_two_way = len(moderators) == 1 and not topic.omitted
+    roles = _region_roles(focal, moderators[0]) if is_two_way else None
     return Interaction(
         focal=focal,
         moderators=moderators,
@@ -86,7 +86,7 @@ def interaction(fit: Fit, outcome: Outcome, topic: Topic, wanted: Sequence[str])
         tests=tests,
         unestimable=tuple(at for at in probes if at not in reached),
         means=adjusted_means(fit, outcome, factors) if has_cells else (),
-        reverse=_reverse(fit, outcome, focal, moderators[0]) if len(moderators) == 1 else None,
+        reverse=_reverse(fit, outcome, focal, moderators[0]) if is_two_way else None,
         regions=johnson_neyman(fit, *roles) if roles else (),
         region_roles=roles,
     )

@@ -15,8 +15,9 @@ from .predictors import Groups, settings_of
 
 Adjustment: TypeAlias = Literal["tukey", "holm"]
 
-MOST_COMPARED = 8
-"""The most levels that are compared in pairs."""
+_MOST_COMPARED = 6
+_MOST_COMPARED_IF_MAIN = 12
+"""The most levels that are compared in pairs: of any factor, and of a focal or only one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,13 +26,13 @@ class Comparison:
 
     groups: Groups
     means: tuple[Mean, ...]
-    contrasts: tuple[Effect, ...]
-    """Under Holm's adjustment, which has no intervals of its own, they are Bonferroni's."""
+    contrasts: tuple[Effect, ...] | None
+    """None for too many levels. Holm's method has no intervals, so they are Bonferroni's."""
     adjustment: Adjustment
 
 
 def adjusted_means(fit: Fit, outcome: Outcome, factors: Sequence[Groups]) -> tuple[Mean, ...]:
-    """Return the mean of each cell that has one, as R's emmeans defines it."""
+    """Return the mean of each cell that has one, with other predictors as in a `Point`."""
     cells = list(product(*map(settings_of, factors)))
     positions = np.ravel_multi_index([f.codes for f in factors], [len(f.levels) for f in factors])
     counts = np.bincount(positions, minlength=len(cells)).tolist()
@@ -48,14 +49,18 @@ def adjusted_means(fit: Fit, outcome: Outcome, factors: Sequence[Groups]) -> tup
     )
 
 
-def compare(fit: Fit, outcome: Outcome, groups: Groups, adjustment: Adjustment) -> Comparison:
-    contrasts: tuple[Effect, ...] = ()
-    if (size := len(groups.levels)) <= MOST_COMPARED:
+def compare(
+    fit: Fit, outcome: Outcome, groups: Groups, adjustment: Adjustment, *, is_main: bool
+) -> Comparison:
+    contrasts: tuple[Effect, ...] | None = None
+    if (size := len(groups.levels)) <= (_MOST_COMPARED_IF_MAIN if is_main else _MOST_COMPARED):
         pairs = [difference(this, that) for that, this in combinations(settings_of(groups), 2)]
         if adjustment == "tukey":
             contrasts = answered(fit, outcome, pairs, Family("tukey", size))
-        elif raw := answered(fit, outcome, pairs):
-            contrasts = _holm(raw, answered(fit, outcome, pairs, Family("bonferroni", len(raw))))
+        else:
+            raw = answered(fit, outcome, pairs)
+            family = Family("bonferroni", max(len(raw), 1))
+            contrasts = _holm(raw, answered(fit, outcome, pairs, family))
     means = adjusted_means(fit, outcome, [groups])
     return Comparison(groups=groups, means=means, contrasts=contrasts, adjustment=adjustment)
 

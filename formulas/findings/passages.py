@@ -38,7 +38,7 @@ class Passage:
                     "adjusted_means": [mean.flat() for mean in detail.means],
                     "contrasts": [
                         {**each.flat(), "adjustment": detail.adjustment}
-                        for each in detail.contrasts
+                        for each in detail.contrasts or ()
                     ],
                 }
             case Curve():
@@ -86,7 +86,8 @@ def passage(
             asked = Asked(combination=tested[0], predictor=first, between=between)
             (detail,) = answered(fit, outcome, [asked])
         elif isinstance(first, Groups):
-            detail = compare(fit, outcome, first, adjustment)
+            is_main = bool(wanted) or len(fit.model.variables) == 1
+            detail = compare(fit, outcome, first, adjustment, is_main=is_main)
         else:
             detail = curve(fit, outcome, first, topic.columns)
     estimate = fit.estimates(tested)[0] if len(tested) == 1 else None

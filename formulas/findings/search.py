@@ -108,7 +108,7 @@ class Findings:
             "effect_sizes": self.effect_sizes,
             "r_squared_interval": interval and {"conf_low": interval[0], "conf_high": interval[1]},
             "residual_quartiles": dict(zip(quartiles, self.residual_quartiles, strict=True)),
-            "mean": self.mean,
+            "outcome_mean": self.mean,
             **{
                 name: list({record["term"]: dict(record) for record in records}.values())
                 for name, records in lists.items()

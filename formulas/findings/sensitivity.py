@@ -70,8 +70,10 @@ def sensitivity(fit: Fit, topics: Sequence[Topic]) -> Sensitivity | None:
     ranked, omitted = _most_influential(fit), np.empty(0, dtype=np.intp)
     for size in sorted({len(ranked), min(len(ranked), 1)} - {0}, reverse=True):
         with suppress(ModelError):
-            fits["without"], omitted = fit.without(ranked[:size]), np.sort(ranked[:size])
-            break
+            # A perfect fit has no tests; it arises when the rows were a rare outcome's only events.
+            if not (rest := fit.without(ranked[:size])).is_perfect:
+                fits["without"], omitted = rest, np.sort(ranked[:size])
+                break
     results = {analysis: _results(each, topics) for analysis, each in fits.items()}
     alpha = float(1 - exact(fit.level))
     return Sensitivity(

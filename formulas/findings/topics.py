@@ -1,5 +1,6 @@
 """What a reader would call one finding, its test, and which findings the text describes."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -47,9 +48,7 @@ class Topic:
         return tuple(p for p in self.predictors if not isinstance(p, Tangle))
 
     def answers_to(self, name: str) -> bool:
-        return name in self.names() or any(
-            sorted(name.split(":")) == sorted(v.name for v in term.variables) for term in self.terms
-        )
+        return _spelling(name) in map(_spelling, self.names())
 
     def names(self) -> list[str]:
         variables = [v for term in self.terms for v in term.variables]
@@ -157,6 +156,11 @@ def focal_topics(topics: Sequence[Topic], focal: Sequence[str], model: Model) ->
                 + nearest(name, choices, kind="terms")
             )
     return tuple(chosen)
+
+
+def _spelling(name: str) -> list[str]:
+    """Disregard spaces, backticks and the order of an interaction's parts."""
+    return sorted(re.sub(r"[\s`]", "", name).replace("'", '"').split(":"))
 
 
 def _can_vary(predictors: Sequence[Predictor], terms: Sequence[Term]) -> bool:

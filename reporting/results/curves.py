@@ -13,14 +13,22 @@ from .voice import Voice, semicolons, sentence, share
 
 def curve_sentences(voice: Voice, passage: Passage, curve: Curve, opening: Words) -> list[Text]:
     quantity = curve.quantity
-    verdict = association(voice, voice.predictor(quantity), passage.test, adjusted=not opening)
+    verdict = _association(voice, voice.predictor(quantity), passage.test, adjusted=not opening)
     sentences = [sentence(opening, verdict), _bend(voice, curve), _along(voice, curve)]
-    if curve.bend and voice.is_significant(curve.bend) is not False:
-        sentences += [_turn(voice, quantity, turn) for turn in curve.turning_points]
-    return sentences
+    return [*sentences, turns(voice, curve)]
 
 
-def association(voice: Voice, name: Words, test: JointTest, *, adjusted: bool) -> Text:
+def turns(voice: Voice, curve: Curve) -> Text:
+    """Say where a curve turns, unless a straight line would do as well."""
+    if not curve.bend or voice.is_significant(curve.bend) is False:
+        return Text()
+    return join(
+        _turn(voice, curve.quantity, turn, "it" if number else "the fitted curve")
+        for number, turn in enumerate(curve.turning_points)
+    )
+
+
+def _association(voice: Voice, name: Words, test: JointTest, *, adjusted: bool) -> Text:
     """Give the joint test of all the terms that stand for a predictor, as a clause."""
     verdicts = {
         True: "was statistically significant",
@@ -78,7 +86,7 @@ def _along(voice: Voice, curve: Curve) -> Text:
     return join([sentence(subject + semicolons(parts)), voice.percentiles([curve.quantity])])
 
 
-def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint) -> Text:
+def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) -> Text:
     places = apa.decimals_for(turn.std_error or quantity.sd / 10, least=0)
     limits = [end for end in (turn.conf_low, turn.conf_high) if end is not None]
     low, high = quantity.limits
@@ -93,7 +101,8 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint) -> Text:
         ]
         interval = apa.interval(ends[0], ends[1], voice.findings.level)
     clause = say(
-        "the fitted curve {turned} {at} {value}",
+        "{subject} {turned} {at} {value}",
+        subject=subject,
         turned="peaked" if turn.is_peak else "reached a minimum",
         at="on" if quantity.is_date else "at",
         value=voice.value(quantity, turn.estimate, places),

@@ -70,6 +70,7 @@ def means_table(voice: Voice, topic: Topic, means: Sequence[Mean]) -> Table:
 
 
 def contrasts_table(voice: Voice, topic: Topic, found: Comparison) -> Table:
+    assert found.contrasts
     methods = {
         "tukey": say("Intervals and *p* values are adjusted by Tukey's method."),
         "holm": say(

@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 
-from twicefit.formulas.findings.effects import Mean
-from twicefit.formulas.findings.means import MOST_COMPARED, Comparison
+from twicefit.formulas.findings.effects import Effect, Mean
+from twicefit.formulas.findings.means import Comparison
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.findings.predictors import Groups
 from twicefit.formulas.records import JointTest
 
 from .. import apa
 from ..document import Table
-from ..text import Text, Words, cite, join, say
+from ..text import Text, Words, cite, join, say, series
 from .estimate_tables import contrasts_table, means_table
 from .voice import Voice, semicolons, sentence
 
 _MOST_IN_PROSE = 4
 _MOST_IN_A_TABLE = 60
+_MOST_PAIRS_NAMED = 3
 
 
 def factor_passage(
@@ -29,13 +30,14 @@ def factor_passage(
     elif len(found.means) <= _MOST_IN_PROSE:
         sentences.append(_listed_means(voice, groups, found.means))
     else:
+        sentences.append(_range_of_means(voice, groups, found.means))
         if len(found.means) <= _MOST_IN_A_TABLE:
             tables.append(means_table(voice, passage.topic, found.means))
-        sentences.append(_range_of_means(voice, groups, found.means, tables))
+            sentences.append(cite(tables[0].key) + " gives each level.")
     if found.contrasts:
         tables.append(contrasts_table(voice, passage.topic, found))
         sentences.append(_contrasts(voice, found, tables[-1]))
-    elif len(groups.levels) > MOST_COMPARED:
+    elif found.contrasts is None:
         many = apa.spelled(len(groups.levels))
         sentences.append(say("With {many} levels, pairs were not compared.", many=many))
     return sentences, tables
@@ -85,45 +87,44 @@ def _listed_means(voice: Voice, groups: Groups, means: Sequence[Mean]) -> Text:
     return sentence(_subject(voice, groups, means) + " was " + semicolons(each))
 
 
-def _range_of_means(
-    voice: Voice, groups: Groups, means: Sequence[Mean], tables: Sequence[Table]
-) -> Text:
+def _range_of_means(voice: Voice, groups: Groups, means: Sequence[Mean]) -> Text:
     ordered = sorted(means, key=lambda mean: mean.size.value)
     span = f" ranged from {_shown(voice, ordered[0])} to {_shown(voice, ordered[-1])}"
-    pointer = say(" (see {table})", table=cite(tables[0].key)) if tables else ""
-    return sentence(_subject(voice, groups, means) + span + pointer)
+    return sentence(_subject(voice, groups, means) + span)
 
 
 def _contrasts(voice: Voice, found: Comparison, table: Table) -> Text:
-    tested = [each for each in found.contrasts if each.row.p_value is not None]
+    tested = [each for each in found.contrasts or () if each.row.p_value is not None]
     if not tested:
-        return say("{table} gives the pairwise differences.", table=cite(table.key))
-    n_significant = sum(bool(voice.is_significant(each.row)) for each in tested)
-    total = apa.counted(len(tested), "pairwise difference")
+        return cite(table.key) + " gives the pairwise differences."
+    significant = [each for each in tested if voice.is_significant(each.row)]
+    total, which = apa.counted(len(tested), "pairwise difference"), Text()
     if len(tested) == 1:
-        how_many = f"the {total} that could be tested was{' not' * (not n_significant)}"
-    elif n_significant == len(tested):
+        how_many = f"the {total} that could be tested was{' not' * (not significant)}"
+    elif len(significant) == len(tested):
         how_many = f"all {total} were"
-    elif n_significant:
-        how_many = (
-            f"{apa.spelled(n_significant)} of the {total} {'were' if n_significant > 1 else 'was'}"
-        )
+    elif significant:
+        verb = "were" if len(significant) > 1 else "was"
+        how_many = f"{apa.spelled(len(significant))} of the {total} {verb}"
+        if len(significant) <= _MOST_PAIRS_NAMED:
+            which = ": " + series(_pair(voice, each) for each in significant)
     else:
         how_many = f"none of the {total} was"
     largest = max(tested, key=lambda each: abs(each.row.estimate))
-    assert largest.between
+    size = f"the largest difference was {voice.change(largest.size)} ({_pair(voice, largest)})"
     # Holm's p values and Bonferroni's intervals can disagree, so only the table sets them together.
     is_tukey = found.adjustment == "tukey"
-    return say(
-        "After {method}'s adjustment, {how_many} significant (see {table}); the largest was {size}.",
+    verdict = say(
+        "After {method}'s adjustment, {how_many} significant{which} (see {table}). ",
         method=found.adjustment.title(),
         how_many=how_many,
+        which=which,
         table=cite(table.key),
-        size=join(
-            [
-                f"{voice.change(largest.size)} ({voice.versus(*largest.between)})",
-                voice.interval(largest.size, kind="Tukey-adjusted ") if is_tukey else None,
-            ],
-            ", ",
-        ),
     )
+    interval = voice.interval(largest.size, kind="Tukey-adjusted ") if is_tukey else None
+    return verdict + sentence(size, interval)
+
+
+def _pair(voice: Voice, contrast: Effect) -> str:
+    assert contrast.between
+    return voice.versus(*contrast.between)

@@ -91,7 +91,7 @@ def _lines_note(voice: Voice, view: View) -> str:
     if view.cases_are_adjusted:
         return f"{note}. Points are partial residuals: each residual added to the line."
     has_cases = any(trace.cases for trace in view.traces)
-    return f"{note}." + f" Points are the observed {voice.names.cases}." * has_cases
+    return f"{note}." + " Points are the observed values." * has_cases
 
 
 def _label(voice: Voice, trace: Trace) -> str | None:

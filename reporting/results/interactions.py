@@ -2,7 +2,7 @@
 
 from twicefit.formulas.findings.interactions import MOST_PROBES, Interaction, SimpleTest
 from twicefit.formulas.findings.passages import Passage
-from twicefit.formulas.findings.predictors import Groups, Quantity
+from twicefit.formulas.findings.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.findings.regions import Region
 
 from .. import apa
@@ -14,6 +14,7 @@ from .single import conditional
 from .voice import Voice, semicolons, sentence, share, some_of
 
 _MOST_IN_PROSE = 4
+_SIGNS = {1: "positive", -1: "negative"}
 
 
 def interaction_passage(
@@ -171,19 +172,20 @@ def _regions(voice: Voice, found: Interaction) -> Text:
     focal, along = found.region_roles
     subject = f"the slope of {voice.predictor(focal)}"
     if isinstance(focal, Groups):
-        subject = f"the difference by {voice.predictor(focal)}"
+        subject = f"the difference ({voice.versus(*reversed(settings_of(focal)))})"
     name, significant = voice.source(along), [region for region in found.regions if region.sign]
-    if len(found.regions) == 1:
-        verdict = "was significant at every" if significant else "was not significant at any"
-        return sentence(
-            "by the Johnson–Neyman method", f"{subject} {verdict} observed value of {name}"
-        )
-    stretches = [
-        f"{_stretch(voice, along, region)} ({share(region.share)} of the {voice.names.cases})"
-        for region in significant
-    ]
-    clause = f"{subject} was significant only when {name} was " + series(stretches, "or")
-    return sentence("by the Johnson–Neyman method", clause)
+    if not significant:
+        verdict = f"not significant at any observed value of {name}"
+    elif len(found.regions) == 1:
+        verdict = f"significantly {_SIGNS[significant[0].sign]} at every observed value of {name}"
+    else:
+        stretches = [
+            f"significantly {_SIGNS[region.sign]} when {name} was {_stretch(voice, along, region)} "
+            f"({share(region.share)} of the {voice.names.cases})"
+            for region in significant
+        ]
+        verdict = str(series([*stretches, "not significant elsewhere"]))
+    return sentence("by the Johnson–Neyman method", f"{subject} was {verdict}")
 
 
 def _stretch(voice: Voice, along: Quantity, region: Region) -> str:

@@ -6,11 +6,12 @@ from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model import DesignColumn, FactorVariable, Variable
 
 from .. import apa
-from ..text import Text, cite, join, say
+from ..text import Text, Words, cite, join, say, styled
 from .voice import Voice, sentence, share, some_of
 
 _FEW_CLUSTERS = 30
-_MOST_IN_EQUATION = 12
+_MOST_IN_EQUATION = 18
+_LONGEST_UNBROKEN = 36
 
 
 def fit_statistics(voice: Voice, *, with_interval: bool = True) -> Text:
@@ -18,7 +19,7 @@ def fit_statistics(voice: Voice, *, with_interval: bool = True) -> Text:
     centring = "" if voice.findings.model.has_intercept else "uncentred "
     limits = None
     if with_interval and interval and interval[1] > 0:
-        limits = apa.interval(_limit(interval[0]), _limit(interval[1]), voice.findings.level)
+        limits = apa.interval(*_limits(*interval), voice.findings.level)
     parts = [
         voice.test(summary.overall_test),
         apa.stat(f"{centring}*R*²", apa.proportion(summary.r_squared)),
@@ -28,11 +29,13 @@ def fit_statistics(voice: Voice, *, with_interval: bool = True) -> Text:
     return join(parts, ", ")
 
 
-def _limit(value: float) -> str:
-    decimals = 2
-    while value < 1 and decimals < 6 and apa.fixed(value, decimals).startswith("1"):
-        decimals += 1
-    return apa.without_zero(apa.nonzero(value, decimals))
+def _limits(low: float, high: float) -> tuple[str, str]:
+    """Add decimals until the limits of R² differ from each other and from 1."""
+    for decimals in range(2, 7):
+        first, second = (apa.without_zero(apa.nonzero(end, decimals)) for end in (low, high))
+        if first != second and not second.startswith("1"):
+            break
+    return first, second
 
 
 def model_sentences(voice: Voice) -> list[Text]:
@@ -97,7 +100,8 @@ def mean_sentences(voice: Voice, size: Size) -> list[Text]:
         details=details,
     )
     sentences = [sentence(clause, interval)]
-    if (verdict := voice.is_significant(row)) is not None:
+    verdict = voice.is_significant(row)
+    if verdict is not None and findings.outcome.kind != "probability":
         subject = "it" if size.scale == "outcome" else f"the mean {voice.outcome}"
         verb = "differed" if verdict else "did not differ"
         sentences.append(sentence(f"{subject} {verb} significantly from 0", voice.test(row)))
@@ -154,24 +158,27 @@ def _added(voice: Voice, step: Step) -> Text:
 
 def equation(voice: Voice) -> Text:
     """Write the fitted equation at the table's precision."""
-    step = voice.findings.steps[-1]
-    text = ""
-    for column, row in list(zip(step.columns, step.coefficients, strict=True))[:_MOST_IN_EQUATION]:
-        sign = apa.MINUS if row.estimate < 0 else "+"
+    step, parts = voice.findings.steps[-1], list[Words]()
+    for column, row in zip(_in_equation(voice), step.coefficients, strict=False):
         number = apa.nonzero(abs(row.estimate), apa.estimate_decimals(row))
-        text += f" {sign} " if text else sign.strip("+")
-        text += " × ".join([number, *_factors(voice, column)])
-    more = " + …" * (len(step.columns) > _MOST_IN_EQUATION)
-    return say("Predicted {y} = {text}", y=voice.outcome, text=text + more)
+        signs = ("+ ", f"{apa.MINUS} ") if parts else ("", apa.MINUS)
+        part = signs[row.estimate < 0] + " × ".join([number, *_factors(voice, column)])
+        parts.append(styled(part, "nobreak") if len(part) <= _LONGEST_UNBROKEN else part)
+    parts += ["+ …"] * (len(parts) < len(step.columns))
+    return f"Predicted {voice.outcome} = " + join(parts)
 
 
 def equation_lead(voice: Voice) -> Text:
-    columns = voice.findings.steps[-1].columns
-    shown = {v for column in columns[:_MOST_IN_EQUATION] for v in column.term.variables}
-    has_brackets = any(_is_condition(voice, variable) for variable in shown)
+    shown = _in_equation(voice)
+    has_brackets = any(_is_condition(voice, v) for column in shown for v in column.term.variables)
     brackets = ", where a bracket is 1 if it applies and 0 otherwise," * has_brackets
-    verb = "begins" if len(columns) > _MOST_IN_EQUATION else "is"
+    verb = "is" if shown == voice.findings.steps[-1].columns else "begins"
     return say("The fitted equation{brackets} {verb}:", brackets=brackets, verb=verb)
+
+
+def _in_equation(voice: Voice) -> tuple[DesignColumn, ...]:
+    columns = voice.findings.steps[-1].columns
+    return columns if len(columns) <= _MOST_IN_EQUATION else columns[: _MOST_IN_EQUATION // 3]
 
 
 def _is_condition(voice: Voice, variable: Variable) -> bool:

@@ -14,7 +14,7 @@ from ..document import Block, Paragraph, Table
 from ..names import Names
 from ..text import Text, Words, cite, join, say, series
 from . import model
-from .curves import curve_sentences
+from .curves import curve_sentences, turns
 from .factors import factor_passage
 from .figures import coefficient_figure, mean_figure, pointer, view_figure
 from .interactions import interaction_passage
@@ -49,14 +49,7 @@ def summary_lines(findings: Findings, names: Names) -> tuple[Text, ...]:
     voice = Voice(findings, names)
     if findings.mean:
         return (join(model.mean_sentences(voice, findings.mean)),)
-    lines = []
-    for number, passage in enumerate(findings.main_passages):
-        verdict, sizes, *_ = (*_worded(voice, passage, is_first=not number)[0], Text())
-        # The test of a factor or of an interaction says nothing of size, so the main one gets more.
-        needs_sizes = not number and isinstance(passage.detail, Comparison | Interaction)
-        stands_alone = not any(span.cites for span in sizes.spans)
-        is_found = voice.is_significant(passage.test)
-        lines.append(join([verdict, sizes if needs_sizes and stands_alone and is_found else None]))
+    lines = [_gist(voice, each, is_first=not i) for i, each in enumerate(findings.main_passages)]
     last = findings.steps[-1]
     if len(findings.steps) > 1 and len(last.added) > 1:
         lines = [model.step_sentence(voice, last, len(findings.steps)), *lines[:2]]
@@ -78,6 +71,18 @@ def statistic_strings(findings: Findings) -> dict[str, Text]:
         beta = None if size.beta is None else apa.stat("β", apa.fixed(size.beta))
         strings[_key(row.term)] = join([voice.statistics(row), beta], ", ")
     return strings
+
+
+def _gist(voice: Voice, passage: Passage, *, is_first: bool) -> Text:
+    """Return a passage's first sentence; a joint test says nothing of size, so it may get more."""
+    (verdict, *rest), _ = _worded(voice, passage, is_first=is_first)
+    if not voice.is_significant(passage.test):
+        return verdict
+    if isinstance(passage.detail, Curve):
+        return join([verdict, turns(voice, passage.detail)])
+    has_sizes = is_first and isinstance(passage.detail, Comparison | Interaction)
+    stands_alone = has_sizes and not any(span.cites for span in rest[0].spans)
+    return join([verdict, rest[0]]) if stands_alone else verdict
 
 
 def _key(name: str) -> str:
@@ -150,7 +155,7 @@ def _adjusting(voice: Voice, passage: Passage) -> str:
 def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:
     terms = [voice.names.term(term) for term in passage.topic.terms]
     verdict, is_several = voice.is_significant(passage.test), len(terms) > 1
-    verb = f"{'were' if is_several else 'was'}{' not' * (not verdict)}{' jointly' * is_several}"
+    verb = f"{'together were' if is_several else 'was'}{' not' * (not verdict)}"
     clause = say(
         "the {noun} {terms} {ending}",
         noun="terms" if is_several else "term",

@@ -23,8 +23,8 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
         return None
     plural = len(voice.findings.passages) > 1
     opening = say(
-        "{subject} was tested again {ways} (see {table}).",
-        subject="Each finding above" if plural else "The finding",
+        "{subject} was repeated {ways} (see {table}).",
+        subject="The main test of each finding above" if plural else "The main test",
         ways=series(_way(checks, analysis) for analysis in checks.analyses[1:]),
         table=cite("sensitivity"),
     )

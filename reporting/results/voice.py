@@ -215,30 +215,29 @@ class Voice:
         low, high = (self.number(size, end) + "%" * (size.scale == "percent") for end in ends)
         return kind + apa.interval(low, high, self.findings.level)
 
-    def increment(self, quantity: Quantity) -> Text:
+    def increment(self, quantity: Quantity) -> str:
         """Return the subject of "was associated with": "each additional year of education"."""
         step, name = quantity.increment, self.predictor(quantity)
         size = apa.plain(step.size)
         if step.kind == "percent":
-            return as_text(
-                f"each doubling of {name}" if step.size == 100 else f"a {size}% higher {name}"
-            )
+            return f"each doubling of {name}" if step.size == 100 else f"a {size}% higher {name}"
         if step.kind == "sd":
-            return as_text(f"each additional standard deviation of {name}")
-        if quantity.is_date and step.kind == "units":
-            return as_text(f"each successive {_PERIODS[step.size]} of {name}")
-        is_raw = step.kind == "units"
-        unit = (
-            self.names.unit(quantity.name) if is_raw else self.names.unit_of(quantity.variables[0])
-        )
-        return as_text(
-            f"each additional {units.one_more(size, units.of_a_difference(unit))} of {name}"
-        )
+            return f"each additional standard deviation of {name}"
+        unit = self.names.unit_of(quantity.variables[0])
+        if step.kind == "units":
+            if quantity.is_date:
+                return f"each successive {_PERIODS[step.size]} of {name}"
+            if size == "1" and name.casefold() in ("year", "month", "week", "day"):
+                return f"each successive {name}"
+            unit = self.names.unit(quantity.name)
+        if name.startswith("number of ") and not unit:
+            return f"each step of {size} in the {name}"
+        return f"each additional {units.one_more(size, units.of_a_difference(unit))} of {name}"
 
-    def contrast(self, effect: Effect) -> Text:
+    def contrast(self, effect: Effect) -> str:
         """Say what a difference compares: "for each additional year of age", "(b vs. a)"."""
         if effect.between:
-            return as_text(f"({self.versus(*effect.between)})")
+            return f"({self.versus(*effect.between)})"
         assert isinstance(effect.predictor, Quantity)
         return "for " + self.increment(effect.predictor)
 
@@ -317,7 +316,7 @@ class Voice:
         numeric = self.listed(p for p in predictors if p not in factors)
         clauses = []
         if numeric:
-            subject = series(numeric) if len(numeric) < 4 else "the other numeric predictors"
+            subject = series(numeric) if len(numeric) < 4 else "the numeric covariates"
             clauses.append(subject + (" at its mean" if len(numeric) == 1 else " at their means"))
         if factors:
             named = series(map(self.predictor, factors)) if len(factors) < 4 else "other factors"

@@ -1,0 +1,46 @@
+"""Fit a model and word its Results, without the rest of a report."""
+
+from dataclasses import dataclass
+
+from twicefit.formulas.binding import bind
+from twicefit.formulas.data.sources import open_table
+from twicefit.formulas.findings import Findings, find
+from twicefit.reporting.assembly import assemble, walk
+from twicefit.reporting.document import Figure, Paragraph, Table
+from twicefit.reporting.names import Names
+from twicefit.reporting.results import results_blocks, summary_lines
+from twicefit.validation.crosscheck import CheckedFit
+
+
+@dataclass
+class Results:
+    fit: CheckedFit
+    findings: Findings
+    names: Names
+
+    def blocks(self, kind):
+        document = assemble("Results", results_blocks(self.findings, self.names))
+        return {block.key: block for block in walk(document.blocks) if isinstance(block, kind)}
+
+    def text(self, key):
+        return str(self.blocks(Paragraph)[key].text)
+
+    def cells(self, key):
+        return [[str(cell) for cell in row.cells] for row in self.blocks(Table)[key].rows]
+
+    def layers(self, key="finding"):
+        return [layer for panel in self.blocks(Figure)[key].plot.panels for layer in panel.layers]
+
+    def summary(self):
+        return [str(line) for line in summary_lines(self.findings, self.names)]
+
+
+def results(
+    formula, data, *, errors="classical", level=0.95, then=(), weights=None, labels=None, **options
+):
+    """With clustered errors, the clusters are the column `site`."""
+    cluster = "site" if errors == "cluster" else None
+    models = bind(formula, open_table(data), then=then, weights=weights, cluster=cluster)
+    fit = CheckedFit.of(models[-1], errors=errors, level=level)
+    findings = find([fit.refit(model) for model in models], **options)
+    return Results(fit, findings, Names(columns=fit.model.sample.columns, labels=labels or {}))
