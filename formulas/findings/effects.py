@@ -1,7 +1,7 @@
 """Slopes, differences and means at chosen values, on the scale on which a reader thinks."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
@@ -22,7 +22,7 @@ Scale: TypeAlias = Literal[
     "outcome", "standard deviations", "percent", "percentage points", "geometric mean"
 ]
 
-_LARGEST_LOG_RATIO = 25
+_LARGEST_LOG = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +38,11 @@ class Outcome:
             case s.Scale(s.Name(), center=True, scale=True):
                 return cls(kind="standardized")
         return cls(kind="probability" if is_zero_one(variable.values[:, 0]) else "plain")
+
+    def for_sizes_up_to(self, sizes: Iterable[float]) -> "Outcome":
+        """Keep a set of estimates on the log scale if one of them would be too large to read."""
+        is_vast = self.kind == "log" and max(sizes, default=0) * self.log_of_base > _LARGEST_LOG
+        return Outcome(kind="plain") if is_vast else self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +77,8 @@ class Effect:
         return {
             **vars(self.row),
             "predictor": predictor.name,
+            "value": self.between[0].value if self.between else None,
+            "versus": self.between[1].value if self.between else None,
             **flat_settings(self.at),
             "increment": increment and increment.size,
             "increment_kind": increment and increment.kind,
@@ -112,10 +119,8 @@ class Asked:
 
 
 def flat_settings(at: At) -> dict[str, Any]:
-    return {
-        "at": ", ".join(map(str, at)) or None,
-        "at_value": at[0].value if at else None,
-    }
+    values = {f"at_{place}": setting.value for place, setting in enumerate(at, 1)}
+    return {"at": ", ".join(map(str, at)) or None, **values}
 
 
 def exact(value: float) -> Fraction:
@@ -173,28 +178,24 @@ def answered(
 ) -> tuple[Effect, ...]:
     """Return the effects that the data can estimate."""
     rows = fit.estimates([asked.combination for asked in questions], family=family)
+    answers = [(asked, row) for asked, row in zip(questions, rows, strict=True) if row]
+    scale = outcome.for_sizes_up_to(_reach(row) * abs(_step(asked) or 0) for asked, row in answers)
     return tuple(
         Effect(
             row=row,
             predictor=asked.predictor,
             at=asked.at,
             between=asked.between,
-            size=_change(row, asked, outcome),
+            size=_change(row, _step(asked), scale),
         )
-        for asked, row in zip(questions, rows, strict=True)
-        if row
+        for asked, row in answers
     )
 
 
-def mean_size(row: Estimate, outcome: Outcome) -> Size:
-    factor = outcome.log_of_base
-    if outcome.kind != "log" or _reach(row) * factor > 700:
-        return _scaled(row, 1.0, "outcome")
-    logs = _scaled(row, factor, "outcome")
-    value = math.exp(logs.value)
-    low, high = (None if end is None else math.exp(end) for end in (logs.low, logs.high))
-    error = value * logs.std_error
-    return Size(scale="geometric mean", value=value, low=low, high=high, std_error=error)
+def mean_sizes(rows: Sequence[Estimate], outcome: Outcome) -> list[Size]:
+    if outcome.for_sizes_up_to(map(_reach, rows)).kind != "log":
+        return [_scaled(row, 1.0, "outcome") for row in rows]
+    return [_undone(_scaled(row, outcome.log_of_base, "geometric mean"), math.exp) for row in rows]
 
 
 def confirm(quantity: str, found: float, expected: float, leeway: float) -> None:
@@ -206,23 +207,28 @@ def confirm(quantity: str, found: float, expected: float, leeway: float) -> None
         )
 
 
-def _change(row: Estimate, asked: Asked, outcome: Outcome) -> Size:
-    step = 1.0
-    if isinstance(asked.predictor, Quantity) and not asked.between:
-        if not asked.predictor.has_one_slope:  # A tangent's slope is no exact percentage.
-            return _scaled(row, 1.0, "outcome")
-        step = asked.predictor.increment.step
+def _step(asked: Asked) -> float | None:
+    """Return the multiple of an estimate that is worded; a tangent's slope has none."""
+    if isinstance(asked.predictor, Groups) or asked.between:
+        return 1.0
+    return asked.predictor.increment.step if asked.predictor.has_one_slope else None
+
+
+def _change(row: Estimate, step: float | None, outcome: Outcome) -> Size:
+    if step is None or outcome.kind == "plain":
+        return _scaled(row, step or 1.0, "outcome")
     if outcome.kind == "standardized":
         return _scaled(row, step, "standard deviations")
     if outcome.kind == "probability":
         return _scaled(row, 100 * step, "percentage points")
-    if outcome.kind != "log" or _reach(row) * abs(step) * outcome.log_of_base > _LARGEST_LOG_RATIO:
-        return _scaled(row, step, "outcome")
-    logs = _scaled(row, step * outcome.log_of_base, "outcome")
-    low, high = (None if end is None else 100 * math.expm1(end) for end in (logs.low, logs.high))
-    error = 100 * math.exp(logs.value) * logs.std_error
-    value = 100 * math.expm1(logs.value)
-    return Size(scale="percent", value=value, low=low, high=high, std_error=error)
+    logs = _scaled(row, step * outcome.log_of_base, "percent")
+    return _undone(logs, lambda ratio: 100 * math.expm1(ratio), factor=100)
+
+
+def _undone(logs: Size, back: Callable[[float], float], factor: float = 1) -> Size:
+    low, high = (None if end is None else back(end) for end in (logs.low, logs.high))
+    error = factor * math.exp(logs.value) * logs.std_error
+    return Size(scale=logs.scale, value=back(logs.value), low=low, high=high, std_error=error)
 
 
 def _reach(row: Estimate) -> float:

@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from ..questions import Combination, Family, Fit
-from .effects import Effect, Mean, Outcome, answered, difference, mean_size, point
+from .effects import Effect, Mean, Outcome, answered, difference, mean_sizes, point
 from .predictors import Groups, settings_of
 
 Adjustment: TypeAlias = Literal["tukey", "holm"]
@@ -42,10 +42,11 @@ def adjusted_means(fit: Fit, outcome: Outcome, factors: Sequence[Groups]) -> tup
             for at in cells
         ]
     )
+    found = [(at, n, row) for at, n, row in zip(cells, counts, rows, strict=True) if row]
+    sizes = mean_sizes([row for _, _, row in found], outcome)
     return tuple(
-        Mean(row=row, at=at, n=n, size=mean_size(row, outcome))
-        for at, n, row in zip(cells, counts, rows, strict=True)
-        if row
+        Mean(row=row, at=at, n=n, size=size)
+        for (at, n, row), size in zip(found, sizes, strict=True)
     )
 
 

@@ -13,7 +13,7 @@ from ..noncentral import r_squared_interval
 from ..questions import Fit
 from ..records import FitSummary, JointTest, StandardErrors
 from . import terms
-from .effects import Effect, Outcome, Size, mean_size
+from .effects import Effect, Outcome, Size, mean_sizes
 from .means import Adjustment
 from .passages import Passage, passage
 from .predictors import Predictor
@@ -159,7 +159,7 @@ def find(
         residual_quartiles=tuple(
             np.quantile(fit.rows().weighted_residuals, [0, 0.25, 0.5, 0.75, 1]).tolist()
         ),
-        mean=mean_size(fit.coefficients()[0], outcome) if is_mean else None,
+        mean=mean_sizes(fit.coefficients(), outcome)[0] if is_mean else None,
         histogram=_histogram(model.outcome.values[:, 0]) if is_mean else None,
         predictors=tuple(sorted(predictors, key=lambda each: places[each.variables[0]])),
         passages=_illustrated(lean, passages, has_focal=bool(focal), has_others=len(topics) > 1),

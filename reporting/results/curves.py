@@ -8,7 +8,8 @@ from twicefit.formulas.records import Estimate, JointTest
 from .. import apa
 from ..text import Text, Words, join, say
 from . import units
-from .voice import Voice, semicolons, sentence, share
+from .prose import semicolons, sentence, share
+from .voice import Voice
 
 
 def curve_sentences(voice: Voice, passage: Passage, curve: Curve, opening: Words) -> list[Text]:

@@ -14,7 +14,8 @@ from ..document import Heading, Row, Table
 from ..names import with_unit
 from ..text import Text, Words, join, say, series
 from .curves import slope_unit
-from .voice import Voice, sentence
+from .prose import sentence
+from .voice import Voice
 
 DASH = "—"
 

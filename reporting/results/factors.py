@@ -12,7 +12,8 @@ from .. import apa
 from ..document import Table
 from ..text import Text, Words, cite, join, say, series
 from .estimate_tables import contrasts_table, means_table
-from .voice import Voice, semicolons, sentence
+from .prose import semicolons, sentence
+from .voice import Voice
 
 _MOST_IN_PROSE = 4
 _MOST_IN_A_TABLE = 60

@@ -1,6 +1,7 @@
 """Figures of the findings: lines with bands, means with intervals, or the coefficients."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -34,6 +35,8 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
             panels.append(_means_panel(voice, view.along, traces, len(order), where))
         else:
             panels.append(_lines_panel(voice, view, view.along, traces, where))
+    if len(panels) > 1:
+        panels = [_sharing_scale(panel, view.traces) for panel in panels]
     by = series([voice.source(view.along), *(voice.source(s.predictor) for s in settings)])
     is_means = isinstance(view.along, Groups)
     subject = voice.mean("outcome", adjusted=True) if is_means else voice.outcome
@@ -61,6 +64,16 @@ def pointer(view: View, key: str) -> Text:
         shown = "fitted line" if view.along.shape in ("linear", "log") else "fitted curve"
         shown += "s" * (len(view.traces) > 1)
     return say("{figure} shows the {shown}.", figure=cite(key), shown=shown)
+
+
+def _sharing_scale(panel: Panel, traces: Sequence[Trace]) -> Panel:
+    """Give the outcome the same axis in every panel, so that heights can be compared."""
+    ends = np.concatenate([(t.fitted.conf_low, t.fitted.conf_high) for t in traces], axis=1)
+    low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
+    limits = (low - (high - low) / 20, high + (high - low) / 20)
+    if panel.y.categories:
+        return replace(panel, x=replace(panel.x, limits=limits))
+    return replace(panel, y=replace(panel.y, limits=limits))
 
 
 def _has_prediction_band(voice: Voice, view: View) -> bool:

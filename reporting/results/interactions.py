@@ -10,8 +10,9 @@ from ..document import Table
 from ..text import Text, Words, cite, join, say, series
 from .estimate_tables import means_table, probes_table, simple_tests_table
 from .factors import differs
+from .prose import semicolons, sentence, share, some_of
 from .single import conditional
-from .voice import Voice, semicolons, sentence, share, some_of
+from .voice import Voice
 
 _MOST_IN_PROSE = 4
 _SIGNS = {1: "positive", -1: "negative"}

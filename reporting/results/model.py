@@ -7,7 +7,8 @@ from twicefit.formulas.model import DesignColumn, FactorVariable, Variable
 
 from .. import apa
 from ..text import Text, Words, cite, join, say, styled
-from .voice import Voice, sentence, share, some_of
+from .prose import sentence, share, some_of
+from .voice import Voice
 
 _FEW_CLUSTERS = 30
 _MOST_IN_EQUATION = 18
@@ -16,7 +17,7 @@ _LONGEST_UNBROKEN = 36
 
 def fit_statistics(voice: Voice, *, with_interval: bool = True) -> Text:
     summary, interval = voice.findings.summary, voice.findings.r_squared_interval
-    centring = "" if voice.findings.model.has_intercept else "uncentred "
+    centring = "" if voice.findings.model.has_intercept else "uncentered "
     limits = None
     if with_interval and interval and interval[1] > 0:
         limits = apa.interval(*_limits(*interval), voice.findings.level)
@@ -126,7 +127,7 @@ def step_sentences(voice: Voice) -> list[Text]:
             "in Step 1, {terms} accounted for {share} of the {whole} in {y}",
             terms=_added(voice, first),
             share=share(first.summary.r_squared),
-            whole="variance" if first.model.has_intercept else "uncentred variation",
+            whole="variance" if first.model.has_intercept else "uncentered variation",
             y=voice.outcome,
         )
         fit = apa.stat("*R*²", apa.proportion(first.summary.r_squared, step_decimals(voice)))

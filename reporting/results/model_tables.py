@@ -14,7 +14,8 @@ from ..names import with_unit
 from ..text import Text, join, say, styled
 from .estimate_tables import DASH, dash_note, limit_headings, test_cells
 from .model import change_statistics, fit_statistics, step_decimals
-from .voice import Voice, sentence, some_of
+from .prose import sentence, some_of
+from .voice import Voice
 
 _TEST_TYPES = {
     1: "Each term is adjusted for those above it.",
@@ -172,7 +173,7 @@ def anova_table(voice: Voice) -> Table:
         rows.append(Row(tuple(cells)))
     places = apa.decimals_for(summary.sigma)
     low, q1, median, q3, high = (apa.fixed(each, places) for each in findings.residual_quartiles)
-    centring = "" if findings.model.has_intercept else "uncentred "
+    centring = "" if findings.model.has_intercept else "uncentered "
     statistics = [
         apa.stat(apa.capitalized(centring) + "*R*²", apa.proportion(summary.r_squared)),
         apa.stat("adjusted *R*²", apa.proportion(summary.adj_r_squared)),

@@ -19,9 +19,10 @@ from .factors import factor_passage
 from .figures import coefficient_figure, mean_figure, pointer, view_figure
 from .interactions import interaction_passage
 from .model_tables import anova_table, coefficients_table, steps_table, terms_table
+from .prose import sentence, some_of
 from .sensitivity import changes, sensitivity_section
 from .single import effect_sentences
-from .voice import Voice, sentence, some_of
+from .voice import Voice
 
 _MOST_LISTED = 3
 _OUR_KEYS = ("model", "equation", "hierarchy", "others", "survival", "variance")
@@ -190,9 +191,8 @@ def _others(voice: Voice) -> Text:
         return say("{table} gives the {noun}.", table=table, noun=noun)
     if len(others) == 1:
         verdict = "was" if significant else "was not"
-        name = voice.topic(tested[0])
-        template = "The remaining term, {name}, {verdict} statistically significant (see {table})."
-        return say(template, name=name, verdict=verdict, table=table)
+        clause = f"the remaining term, {voice.topic(tested[0])}, {verdict} significant"
+        return sentence(clause, voice.test(others[tested[0]]))
     count = apa.spelled(len(significant)) if significant else "none"
     if len(significant) == len(others):
         count = "both" if len(others) == 2 else "all"

@@ -9,7 +9,8 @@ from .. import apa
 from ..document import Heading, Paragraph, Row, Section, Table
 from ..text import Text, cite, join, say, series
 from .estimate_tables import dash_note, test_cells
-from .voice import Voice, sentence, some_of
+from .prose import sentence, some_of
+from .voice import Voice
 
 _CHANGES = {
     "lost": "no longer significant",

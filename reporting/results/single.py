@@ -7,7 +7,8 @@ from twicefit.formulas.findings.predictors import Groups, Quantity
 from .. import apa
 from ..text import Text, Words, join, say
 from . import units
-from .voice import Voice, sentence
+from .prose import sentence
+from .voice import Voice
 
 
 def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Words) -> list[Text]:

@@ -8,7 +8,7 @@ _CURRENCY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹])(?P<rest>(/| per ).+)?
 _MULTIPLE = re.compile(r"\W*\d")
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child"}
 _SPELLED = {"lb": "pound", "lbs": "pound", "kg": "kilogram", "g": "gram", "$": "dollar"}
-_SPELLED |= {"mm": "millimetre", "cm": "centimetre", "km": "kilometre", "min": "minute"}
+_SPELLED |= {"mm": "millimeter", "cm": "centimeter", "km": "kilometer", "min": "minute"}
 _NOT_PLURAL = frozenset({"celsius", "siemens", "gauss", "mbps", "kbps"})
 
 

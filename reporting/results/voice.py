@@ -1,7 +1,7 @@
 """The phrases that every passage shares: the outcome, amounts, groups and values."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from twicefit.formulas.findings import Findings
@@ -24,39 +24,9 @@ from .. import apa
 from ..names import Names, with_unit
 from ..text import Text, Words, as_text, join, say, series
 from . import units
+from .prose import some_of
 
 _PERIODS = {DAYS_IN_A_YEAR: "year", 1: "day", 30: "30 days", 1 / 24: "hour"}
-
-
-def sentence(*clauses: Words | None) -> Text:
-    """Join clauses by commas, and give them a capital and a full stop."""
-    text = join(clauses, ", ")
-    if not text:
-        return text
-    first, *rest = text.spans
-    if not first.styles:
-        first = replace(first, text=apa.capitalized(first.text))
-    return Text((first, *rest)) + "."
-
-
-def semicolons(parts: Sequence[Words]) -> Text:
-    """List parts that hold commas of their own."""
-    if len(parts) < 3:
-        return join(parts, ", and ")
-    return join(parts[:-1], "; ") + "; and " + parts[-1]
-
-
-def some_of(names: Sequence[str], noun: str, most: int = 6) -> Text:
-    if len(names) <= most:
-        return series(names)
-    return series([*names[: most - 2], apa.counted(len(names) - most + 2, f"other {noun}")])
-
-
-def share(value: float) -> str:
-    """Show a share of the variance or of the cases; only the whole is 100%."""
-    if 0.9995 <= value < 1 or 0 < value < 0.0005:
-        return "more than 99.9%" if value > 0.5 else "less than 0.1%"
-    return apa.percent(value, 0 if value in (0, 1) or 0.1 <= value < 0.99 else 1)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def last_column(term, labels=LABELS):
         ("log(x)", "log age"),
         ("log1p(x)", "log(1 + age)"),
         ("I(x^2)", "age squared"),
-        ("I(center(x)^2)", "centred age squared"),
+        ("I(center(x)^2)", "centered age squared"),
         ("I((x - 1)/cyl)", "(age − 1)/cyl"),
         ("poly(x, 2)", "quadratic trend in age"),
         ("poly(x, 3, raw = TRUE)", "age cubed"),
@@ -50,7 +50,7 @@ def test_a_coefficient_is_named_in_the_users_words(term, expected):
     ("term", "label", "expected"),
     [
         ("x", "age (in years)", "Age (years)"),
-        ("center(x)", "age (years)", "Centred age (years)"),
+        ("center(x)", "age (years)", "Centered age (years)"),
         ("log(x)", "age (years)", "Log age"),
         ("`dose (mg)`", "age", "Dose (mg)"),
     ],

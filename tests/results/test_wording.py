@@ -147,7 +147,7 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
             "I(hp > 120)",
             "for cases with hp > 120 than for cases with hp ≤ 120",
         ),
-        ("mpg ~ 0 + wt", "model", "F(1, 31) = 79.58, p < .001, uncentred R² = .72,"),
+        ("mpg ~ 0 + wt", "model", "F(1, 31) = 79.58, p < .001, uncentered R² = .72,"),
         ("mpg ~ 0 + factor(cyl)", "factor(cyl)", "significantly by cyl, F(2, 29) = 39.70,"),
         ("mpg ~ wt:hp", "wt:hp", "no separate term for wt or hp, so these results depend on"),
         ("mpg ~ wt + I(wt > 3)", "wt", "The terms wt and wt > 3 together were statistically"),
