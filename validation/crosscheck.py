@@ -208,6 +208,8 @@ class CheckedFit:
         )
         if solutions.reference.kept != reference.kept:
             raise ModelError("Without those rows, some coefficients cannot be estimated.")
+        if solutions.reference.total_length <= tolerances.ALIASING**2:
+            raise ModelError("Without those rows, the outcome does not vary.")
         return type(self)(solutions, self.errors, self.level, self.agreement)
 
     def refit(self, model: Model) -> Self:
@@ -234,7 +236,11 @@ class CheckedFit:
         )
 
     def _robust_rounding(self) -> float:
-        return self.reference.rounding * self.reference.robust_fragility
+        rounding = self.reference.rounding * self.reference.robust_fragility
+        if self.errors == "classical" or self.is_perfect:
+            return rounding
+        bounds = self._coefficient_bounds()
+        return max(rounding, float((bounds.error_leeway / bounds.std_errors).max()))
 
     def _require_usable_errors(self) -> None:
         sample, reference = self.model.sample, self._solutions.reference
@@ -259,22 +265,23 @@ class CheckedFit:
                 "does the only case of a group. Merge or drop that group, or use classical or "
                 "HC1 errors."
             )
-        faint = self._coefficient_bounds().faint
-        if faint.any():
-            terms = some(column.name for column in compress(self.estimable, faint))
-            raise ModelError(
-                f"The robust standard error of {terms} is under a millionth of the classical one, "
-                "as when one extreme row decides it. Check the extreme values, or use classical "
-                "errors."
-            )
+        vanishing = self._coefficient_bounds().std_errors == 0
+        if not vanishing.any():
+            return
+        terms = some(column.name for column in compress(self.estimable, vanishing))
         if self.errors == "cluster" and sample.clusters:
-            stuck = [row.term for row in self.coefficients() if not row.std_error]
-            if stuck:
-                raise ModelError(
-                    f"Clustering by {sample.clusters.name!r} leaves no variation from which to "
-                    f"estimate the error of {some(stuck)}: the model gives each cluster its own "
-                    "mean. Drop that term, or cluster by another column."
-                )
+            raise ModelError(
+                f"Clustering by {sample.clusters.name!r} leaves no variation from which to "
+                "estimate "
+                f"the error of {terms}, as when the model gives each cluster its own mean. Drop "
+                "that term, or cluster by another column."
+            )
+        raise ModelError(
+            f"The {self.errors.upper()} standard error of {terms} vanishes, as when the outcome "
+            "does "
+            "not vary in the reference group, or one extreme value dwarfs the rest. Choose another "
+            "reference level, check the extreme values, or use classical errors."
+        )
 
 
 def _solve(model: Model) -> _Solutions:

@@ -26,7 +26,7 @@ def describe(check: EqualVariance, context: Context) -> Finding:
     size: Words = "in some rows it is close to zero"
     if check.sd_ratio:
         size = say(
-            "the *SD* is {ratio} times as large where it is widest as where it is narrowest",
+            "the *SD* in the widest fifth of the rows is {ratio} times that in the narrowest",
             ratio=apa.fixed(check.sd_ratio),
         )
     if check.verdict == "no clear sign":
@@ -35,8 +35,14 @@ def describe(check: EqualVariance, context: Context) -> Finding:
     parts: list[Words] = [say("The residual spread varies, {test}; {size}.", test=test, size=size)]
     if context.assessment.is_binary:
         parts.append("This is to be expected of an outcome with two values.")
+    errors = context.assessment.errors
+    if not check.robust and errors == "classical":
+        parts.append(
+            "Robust errors cannot be had for this model. Check the extreme values, and whether "
+            "a group has the same outcome in every row."
+        )
+        return Finding(join(parts), say("the residual spread varies, so the tests are inexact"))
     if not check.robust:
-        errors = context.assessment.errors
         parts.append(
             f"The {'clustered' if errors == 'cluster' else errors.upper()} errors in use allow "
             "for this, so only prediction intervals are affected."

@@ -105,6 +105,7 @@ def test_noise_is_not_called_perfect_because_a_predictor_is_far_from_zero():
         ("y ~ x + alone", {"se": "hc3"}, "row 40 exactly"),
         ("y ~ half", {"cluster": "half"}, "each cluster its own mean"),
         ("y ~ x", {"cluster": "one"}, "one cluster|only one|same value"),
+        ("I(y * (half == 'b')) ~ half", {"se": "hc1"}, "does not vary in the reference group"),
         ("y ~ I(x * 1e80)", {}, "Change the unit"),
         ("y ~ 0 + I(0 * x)", {}, "Every predictor is 0"),
     ],
@@ -119,3 +120,14 @@ def test_more_slopes_than_clusters_leave_no_overall_test(data):
     glance = twicefit.fit("y ~ x + z", data.assign(site=["a", "b"] * 20), cluster="site").glance()
     assert glance["df_error"].item() == 1
     assert np.isnan(glance["f_statistic"].item())
+
+
+@pytest.mark.parametrize("formula", ["rare ~ z", "v ~ 0 + scale(z)", "v ~ 0 + poly(z, 2)"])
+def test_true_zeros_raise_no_false_alarm(formula):
+    data = {
+        "z": [2000.31, 2001.7, 2000.9, 2003.2, 2000.55, 2002.1, 2000.05, 2001.3],
+        "rare": [0, 0, 0, 1, 0, 0, 0, 0],
+        "v": [1.2, 3.1, 0.4, 2.2, 5.1, 0.3, 0.9, 1.1],
+    }
+    result = twicefit.fit(formula, data, predict={"z": np.mean(data["z"])})
+    assert result.to_dict()["cross_check"]["agreed"]

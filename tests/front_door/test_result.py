@@ -51,7 +51,7 @@ def test_parts_can_be_had_alone(result):
     assert result.statistic("model").startswith("F(2, 330) = 684.80, p < .001")
     assert "<table" in result.table("coefficients").html()
     assert "*F*(2, 330)" in result.apa("model").markdown()
-    assert result.figure("finding").axes[0].get_ylabel() == "Body Mass (g)"
+    assert result.figure("finding").axes[0].get_xlabel() == "Standardized Coefficient (β)"
     assert "<table" in result._repr_html_()
     with pytest.raises(twicefit.InputError, match="Did you mean 'coefficients'"):
         result.table("coeficients")

@@ -1,6 +1,7 @@
 """Does the residuals' spread vary, and does that change the standard errors?"""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -155,11 +156,15 @@ def _ratio(a: float, b: float) -> float:
     return float(max(a, b) / min(a, b)) if min(a, b) > NEGLIGIBLE * max(a, b) else math.inf
 
 
-def _robust_errors(fit: Fit) -> RobustErrors:
-    try:
-        robust = fit.with_errors("hc3")
-    except ModelError:  # A row has leverage 1.
-        robust = fit.with_errors("hc1")
+def _robust_errors(fit: Fit) -> RobustErrors | None:
+    # HC3 does not exist where a row has leverage 1, and neither does where a group is constant.
+    for errors in ("hc3", "hc1"):
+        with suppress(ModelError):
+            return _compared(fit, fit.with_errors(errors))
+    return None
+
+
+def _compared(fit: Fit, robust: Fit) -> RobustErrors:
     pairs = list(zip(fit.coefficients(), robust.coefficients(), strict=True))
     pairs = pairs[fit.model.has_intercept :]
     before, after = max(pairs, key=lambda pair: _ratio(pair[0].std_error, pair[1].std_error))

@@ -27,7 +27,6 @@ _ROUNDING = 64 * np.finfo(float).eps
 """One float64 rounding, with room for the many that a factorisation makes."""
 
 _OWN_ROUNDING = 1e-30
-_SURELY_ZERO = 1e-10
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -40,8 +39,6 @@ class Linear:
     directions: Wide
     """In orthonormal coordinates: a row's length times σ is its classical SE."""
     std_errors: Floats
-    faint: Flags
-    """A robust SE that is not 0, but too small beside the classical one to be computed well."""
     leeway: Floats
     """How far rounding could move a value in a float64 fit."""
     error_leeway: Floats
@@ -137,14 +134,16 @@ class ReferenceEngine:
                 assert at is not None
                 part = at[row_of[point]] * Wide.of(weight)
                 row += part
-                size += np.abs(part.high)
+                size += np.abs(part.high) + abs(float(weight)) * self._typical_entry
             rows.append(row)
         # A coefficient is what it is once the aliased columns are dropped; a mean may not exist.
         return self._linear(stacked(rows), gross, np.array([bool(c.points) for c in combinations]))
 
     def at(self, rows: NewRows) -> Linear:
         design = self._design_at(rows)
-        return self._linear(design, np.abs(design.high), np.ones(rows.n, dtype=bool))
+        return self._linear(
+            design, np.abs(design.high) + self._typical_entry, np.ones(rows.n, dtype=bool)
+        )
 
     def estimates(
         self, combinations: Sequence[Combination], linear: Linear, family: Family | None
@@ -224,6 +223,11 @@ class ReferenceEngine:
     def _condition(self) -> float:
         return float(np.sqrt(np.sum(self.solution.independence[self.solution.kept] ** -2)))
 
+    @property
+    def _typical_entry(self) -> Floats:
+        """What rounding acts on in a computed column, even at a row where it cancels to 0."""
+        return (self.solution.fragility[:-1] > 1) / math.sqrt(self.solution.n)
+
     def _design_at(self, rows: NewRows) -> Wide:
         return self.solution.design.at(rows, self.solution.units[:-1])
 
@@ -239,9 +243,7 @@ class ReferenceEngine:
 
         variances = (solution.under(self.errors, directions.high) * directions.high).sum(axis=1)
         errors = np.sqrt(np.maximum(variances, 0))
-        vanishes = errors <= tolerances.VANISHING_ERROR * lengths
-        faint = vanishes & (errors > _SURELY_ZERO * lengths)
-        errors[vanishes] = 0
+        errors[errors <= tolerances.VANISHING_ERROR * lengths] = 0
 
         strays = np.abs(rows.high @ solution.null_space)
         sizes = gross.max(axis=1, keepdims=True) * np.abs(solution.null_space).max(axis=0)
@@ -259,8 +261,7 @@ class ReferenceEngine:
             values=values * Wide.of(solution.units[-1]) + Wide(np.array(0.0)),
             directions=directions,
             std_errors=errors * (solution.sigma * unit),
-            faint=faint,
-            leeway=_ROUNDING * drift * unit,
+            leeway=(_ROUNDING * drift + solution.is_perfect * 4 * residual * lengths) * unit,
             error_leeway=spread * self.robust_fragility * (solution.sigma * unit),
         )
 
