@@ -1,12 +1,10 @@
 """Unrounded results. Both engines fill the same records; None stands for "undefined"."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
 from .arrays import Floats
-
-Alternative: TypeAlias = Literal["two-sided", "less", "greater"]
-StandardErrors: TypeAlias = Literal["classical", "hc0", "hc1", "hc2", "hc3", "cluster"]
+from .choices import Alternative as Alternative
+from .choices import StandardErrors as StandardErrors
 
 
 @dataclass(frozen=True, kw_only=True)

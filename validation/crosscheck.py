@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import fields, replace
 from functools import partial
 from itertools import compress
-from typing import Any, Literal, Self, TypeVar, cast
+from typing import Literal, Self, TypeVar, cast
 
 import numpy as np
 
@@ -16,9 +14,8 @@ from twicefit.formulas import tolerances
 from twicefit.formulas.arrays import Floats, Integers
 from twicefit.formulas.engine import StatsmodelsEngine
 from twicefit.formulas.errors import ModelError, some
-from twicefit.formulas.least_squares import LeastSquares, StandardDesign
+from twicefit.formulas.least_squares import LeastSquares
 from twicefit.formulas.model import DesignColumn, Model, NewRows
-from twicefit.formulas.progress import announce
 from twicefit.formulas.questions import Combination, Family, JointHypothesis, coefficient
 from twicefit.formulas.records import (
     Estimate,
@@ -29,30 +26,12 @@ from twicefit.formulas.records import (
     StandardErrors,
 )
 
-from .agreement import AGREEING_DIGITS, Agreement, disagreement
-from .reference.design import Design
-from .reference.engine import Linear, ReferenceEngine
-from .reference.solution import Solution
+from .agreement import AGREEING_DIGITS, Agreement
+from .reference.engine import ReferenceEngine
+from .reference.linear import Linear
+from .solutions import Solutions, reconciled, solve, together
 
 _A = TypeVar("_A")
-_B = TypeVar("_B")
-
-_CELLS_WORTH_A_THREAD = 200_000
-_BORDERLINE = 100 * tolerances.ALIASING
-
-
-@dataclass(frozen=True, eq=False)
-class _Solutions:
-    first: LeastSquares
-    reference: Solution
-    borderline: str | None
-    """The column, if any, on whose rank only the reference engine could be sure."""
-    memory: dict[Hashable, Any] = field(default_factory=dict)
-
-    def remembered(self, question: Hashable, answer: Callable[[], _A]) -> _A:
-        if question not in self.memory:
-            self.memory[question] = answer()
-        return cast(_A, self.memory[question])
 
 
 class CheckedFit:
@@ -60,10 +39,10 @@ class CheckedFit:
 
     @classmethod
     def of(cls, model: Model, *, errors: StandardErrors = "classical", level: float = 0.95) -> Self:
-        return cls(_solve(model), errors, level, Agreement())
+        return cls(solve(model), errors, level, Agreement())
 
     def __init__(
-        self, solutions: _Solutions, errors: StandardErrors, level: float, agreement: Agreement
+        self, solutions: Solutions, errors: StandardErrors, level: float, agreement: Agreement
     ) -> None:
         self._solutions, self.errors, self.level, self.agreement = (
             solutions,
@@ -201,7 +180,7 @@ class CheckedFit:
         positions = np.setdiff1d(positions, first.omitted)
         solutions = self._solutions.remembered(
             positions.tobytes(),
-            lambda: _reconciled(
+            lambda: reconciled(
                 LeastSquares(first.design, np.union1d(first.omitted, positions)),
                 reference.without(positions),
             ),
@@ -215,7 +194,7 @@ class CheckedFit:
     def refit(self, model: Model) -> Self:
         if model is self.model:
             return self
-        solutions = self._solutions.remembered(model, lambda: _solve(model))
+        solutions = self._solutions.remembered(model, lambda: solve(model))
         return type(self)(solutions, self.errors, self.level, self.agreement)
 
     def _pick(self, first: _A, reference: _A) -> _A:
@@ -249,7 +228,7 @@ class CheckedFit:
                 "All rows belong to one cluster, so clustered errors do not exist. "
                 "Cluster by another column."
             )
-        _together(
+        together(
             self.model,
             partial(self._solutions.first.meat, self.errors),
             partial(reference.meat, self.errors),
@@ -282,48 +261,3 @@ class CheckedFit:
             "not vary in the reference group, or one extreme value dwarfs the rest. Choose another "
             "reference level, check the extreme values, or use classical errors."
         )
-
-
-def _solve(model: Model) -> _Solutions:
-    announce("Fitting the model twice")
-    return _reconciled(
-        *_together(
-            model,
-            lambda: LeastSquares(StandardDesign.of(model)),
-            lambda: Solution.of(Design(model)),
-        )
-    )
-
-
-def _reconciled(first: LeastSquares, reference: Solution) -> _Solutions:
-    """Compare the engines' decisions on rank; the reference settles one that is within rounding."""
-    model = reference.design.model
-    names = [*(column.name for column in model.columns), model.outcome.name]
-    disputed = sorted(set(first.kept) ^ set(reference.kept))
-    if first.is_perfect != reference.is_perfect:
-        disputed.append(len(names) - 1)
-    if not disputed:
-        return _Solutions(first, reference, None)
-    j = disputed[0]
-    if (
-        max(
-            first.independence[j] / reference.fragility[: j + 1].max(),
-            reference.independence[j],
-        )
-        > _BORDERLINE
-    ):
-        verdicts = [
-            f"rank {s.rank}{' and a perfect fit' * s.is_perfect}" for s in (first, reference)
-        ]
-        raise disagreement(f"the rank of the design, at {names[j]}", *verdicts)
-    first.solve(reference.kept, is_perfect=reference.is_perfect)
-    return _Solutions(first, reference, names[j])
-
-
-def _together(model: Model, first: Callable[[], _A], second: Callable[[], _B]) -> tuple[_A, _B]:
-    """Run a pass over the rows for each engine, on two cores when the data are large."""
-    if model.sample.n * len(model.columns) < _CELLS_WORTH_A_THREAD:
-        return first(), second()
-    with ThreadPoolExecutor(1) as pool:
-        pending = pool.submit(copy_context().run, second)
-        return first(), pending.result()

@@ -1,57 +1,24 @@
 """Checks of the calculators' arguments, which may come unchecked from Python or a TOML file."""
 
-import math
-from collections.abc import Iterable, Mapping
-from numbers import Real
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 from ..data.settings import ReadSettings
-from ..errors import InputError, nearest, some
+from ..errors import InputError, some
+from ..keywords import configured
 
 MOST_CASES = 1_000_000_000
 LARGEST = 1e50
 
-_Options = TypeVar("_Options")
 _Number = TypeVar("_Number", int, float)
-
-
-def build(kind: type[_Options], keywords: Mapping[str, Any]) -> _Options:
-    """Return the options, each of its declared type; None stands for "not given"."""
-    hints = {name: hint for name, hint in get_type_hints(kind).items() if name != "_"}
-    for name in keywords.keys() - hints.keys():
-        raise InputError(f"There is no option {name!r}. {nearest(name, hints, kind='options')}")
-    given = {name: value for name, value in keywords.items() if value is not None}
-    return kind(**{name: typed(name, value, hints[name]) for name, value in given.items()})
 
 
 def take_reading(keywords: dict[str, Any], data: object) -> ReadSettings:
     """Remove and return the keywords that say how to read a file."""
     names = keywords.keys() & get_type_hints(ReadSettings).keys()
-    settings = build(ReadSettings, {name: keywords.pop(name) for name in names})
+    settings = configured(ReadSettings, {name: keywords.pop(name) for name in names})
     if data is None:
         refuse_unused(settings, "", "numbers that are not in a file")
     return settings
-
-
-def typed(name: str, value: Any, hint: Any) -> Any:
-    if type(None) in get_args(hint):
-        hint = get_args(hint)[0]
-    if get_origin(hint) is tuple:
-        items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-        return tuple(typed(name, item, get_args(hint)[0]) for item in items)
-    if get_origin(hint) is Literal:
-        if not isinstance(value, str) or value not in get_args(hint):
-            raise InputError(f"{name} cannot be {value!r}. {nearest(str(value), get_args(hint))}")
-    elif hint in (int, float):
-        is_number = isinstance(value, Real) and not isinstance(value, bool)
-        if not (is_number and -math.inf < value < math.inf and abs(int(value)) < 10**308):
-            raise InputError(f"{name} is {value!r}. Give a finite number.")
-        if hint is int and value != math.floor(value):
-            raise InputError(f"{name} is {value!r}. Give a whole number.")
-        return hint(value)
-    elif not isinstance(value, hint):
-        raise InputError(f"{name} is {value!r}. Give {'text' if hint is str else 'true or false'}.")
-    return value
 
 
 def within(name: str, value: _Number | None, low: float, high: float, why: str = "") -> _Number:

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError, some
-from .arguments import location, spread, typed, within
+from ..keywords import typed
+from .arguments import location, spread, within
 
 MOST_VARIABLES = 500
 SINGULAR = 1e-10

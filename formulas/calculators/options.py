@@ -3,11 +3,9 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, TypeAlias
 
-# The same as in `records`, which would bring NumPy into --help.
-Alternative: TypeAlias = Literal["two-sided", "less", "greater"]
-Tail: TypeAlias = Literal["lower", "upper", "two-sided"]
+from ..choices import DEFAULT_SEED, Alternative
 
-DEFAULT_SEED = 2027
+Tail: TypeAlias = Literal["lower", "upper", "two-sided"]
 
 
 @dataclass(frozen=True)

@@ -22,10 +22,12 @@ from .formulas.errors import (
 
 if TYPE_CHECKING:
     from .adoption import from_statsmodels
+    from .analysis_files.study import run
     from .calculators.dist import dist
     from .calculators.power import power
     from .calculators.simulate import simulate
     from .calculators.summary import summary
+    from .checking.checks import check
     from .nist import accuracy
     from .result import Result, fit
 
@@ -42,10 +44,12 @@ __all__ = [
     "TwicefitError",
     "WrongFitWarning",
     "accuracy",
+    "check",
     "dist",
     "fit",
     "from_statsmodels",
     "power",
+    "run",
     "simulate",
     "summary",
 ]
@@ -54,10 +58,12 @@ __all__ = [
 _MODULES = {
     "Result": "result",
     "accuracy": "nist",
+    "check": "checking.checks",
     "dist": "calculators.dist",
     "fit": "result",
     "from_statsmodels": "adoption",
     "power": "calculators.power",
+    "run": "analysis_files.study",
     "simulate": "calculators.simulate",
     "summary": "calculators.summary",
 }

@@ -11,6 +11,7 @@ import pandas as pd
 from statsmodels.regression.linear_model import OLS, WLS
 
 from twicefit.formulas.errors import InputError, ModelError, WrongFitWarning
+from twicefit.formulas.keywords import configured
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.language.trees import variable_text
 from twicefit.formulas.records import FitSummary
@@ -19,7 +20,6 @@ from twicefit.reporting.document import Block
 from twicefit.validation.audit import Audit, audit
 from twicefit.validation.crosscheck import CheckedFit
 
-from .keywords import configured
 from .options import Options
 from .problem import Problem
 from .result import Result

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter, Token
 
-from .formulas.calculators.options import DEFAULT_SEED
+from .formulas.choices import DEFAULT_SEED, StandardErrors
 from .formulas.data.settings import ReadSettings
 from .formulas.errors import InputError
 
@@ -112,7 +112,7 @@ class Options(ReadSettings):
     """The report's title."""
 
     @property
-    def errors(self) -> Literal["classical", "hc0", "hc1", "hc2", "hc3", "cluster"]:
+    def errors(self) -> StandardErrors:
         return "cluster" if self.cluster is not None else self.se or "classical"
 
     def check(self) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from twicefit.formulas.keywords import changed
 from twicefit.reporting.reproduction import Provenance
 
-from .keywords import changed
 from .output import jsonable
 from .problem import Problem, is_file_name
 from .run_record import relative, run_record, versions

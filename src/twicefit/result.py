@@ -15,6 +15,7 @@ from twicefit.formulas.errors import InputError, nearest
 from twicefit.formulas.findings import find, term_tests
 from twicefit.formulas.forecasts import forecast
 from twicefit.formulas.hypothesis_tests import run_test
+from twicefit.formulas.keywords import configured
 from twicefit.formulas.progress import announce
 from twicefit.formulas.worked import work_through
 from twicefit.reporting.document import Block, Document, Paragraph
@@ -29,7 +30,6 @@ from twicefit.validation.descriptives import describe
 
 from .answers import Answer
 from .frames import augmented, forecast_frame, frame_of
-from .keywords import configured
 from .options import Options
 from .output import Excerpt, Output, jsonable
 from .problem import Problem

@@ -37,7 +37,7 @@ def test_a_command_writes_a_sentence_a_table_and_a_figure(
 
 def test_a_bad_number_exits_2(capsys):
     assert run(["power", "--r", "nan", "--n", "20"]) == 2
-    assert "Give a finite number" in capsys.readouterr().err
+    assert "must be a finite number" in capsys.readouterr().err
 
 
 def test_help_loads_no_numerical_library():

@@ -148,7 +148,7 @@ def test_a_table_as_a_paper_prints_it(tmp_path, text):
         ("V,M,SD,1,2\na,1,1,,\nb,2,1,.3,\nc,2,1,.1,\n", "'c' has no correlation with 'b'"),
         ("V,M,SD,1,2\na,1,1,,.4\nb,2,1,.3,\n", "two correlations"),
         ("V,M,SD,1\na,1,1,\nb,2,1,ns\n", "holds 'ns'"),
-        ("V,M,SD,1,2,3\na,1,1,1,,\nb,2,1,.3,1,\nTotal,3,1,.2,.2,1\n", "Number the rows"),
+        ("V,M,SD,1,2,3\na,1,1,1,,\nb,2,1,.3,1,\nTotal,3,1,.2,.2,1\n", "--rows 3 if it is data"),
     ],
 )
 def test_a_faulty_table_is_refused(tmp_path, text, message):
@@ -195,12 +195,12 @@ def test_impossible_moments_are_refused(change, message):
         (summary, {"b": 1, "se": 1, "n": 2}, "error df"),
         (summary, {"b": 1, "se": 1, "n": 9.5}, "whole number"),
         (summary, {"b": "1", "se": 1, "n": 9}, "finite number"),
-        (summary, {"b": 1, "se": 1, "n": 10**400}, "finite number"),
+        (summary, {"b": 1, "se": 1, "n": 10**400}, "whole number"),
         (summary, {"r": 0.3, "n": 9, "level": 95}, "such as 0.95"),
         (summary, {"r": 0.3, "n": 9, "null": 0.2}, "null cannot be used"),
         (summary, {"r": 0.3, "n": 9, "sheet": "a"}, "sheet cannot be used"),
         (summary, {"r": 0.3, "n": 9, "levle": 0.9}, "Did you mean 'level'"),
-        (summary, {"r": 0.3, "n": 9, "alternative": "two.sided"}, "Did you mean 'two-sided'"),
+        (summary, {"r": 0.3, "n": 9, "alternative": "two.sided"}, "one of 'two-sided'"),
         (dist, {"distribution": "t", "value": 1}, "df is missing"),
         (dist, {"distribution": "t", "df": 5, "p": 0.05}, "either tail"),
         (dist, {"distribution": "normal", "value": 1, "p": 0.05}, "not both"),

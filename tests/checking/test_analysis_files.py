@@ -114,7 +114,7 @@ def test_what_the_file_cannot_use_is_refused(typed, tmp_path):
         (MODEL + "levl = 0.9", "no key 'levl'. Did you mean 'level'"),
         (MODEL + "[power.p]\nalhpa = 0.1", r"\[power.p\].*Did you mean 'alpha'"),
         (MODEL + "[summary.s]\nmean = [1]", "Did you mean 'means'"),
-        (MODEL + 'level = "high"', "'level' must be a number"),
+        (MODEL + 'level = "high"', "'level' must be a finite number"),
         (MODEL + "label = 3", "'label' must be a table"),
         (MODEL + 'label.yy = "yield"', "'yy', which is no column"),
         (MODEL + 'reference.g = "a"', "not a predictor"),

@@ -108,7 +108,7 @@ def test_prediction_flags_a_combination_that_no_case_resembles():
     ("options", "remedy"),
     [
         ({"levle": 0.9}, "Did you mean 'level'?"),
-        ({"level": "high"}, "must be a number"),
+        ({"level": "high"}, "must be a finite number"),
         ({"permute": 9.5}, "must be a whole number"),
         ({"label": "mass"}, "names and values"),
         ({"se": "robust"}, "'hc3'"),

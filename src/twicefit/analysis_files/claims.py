@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, get_args
 
 from twicefit.formulas.errors import InputError, nearest
-from twicefit.keywords import configured
+from twicefit.formulas.keywords import configured
 from twicefit.stored import blaming
 from twicefit.validation.checks.arithmetic import Steps, expression, value_at
 from twicefit.validation.checks.claims import Claim, Declared

@@ -14,7 +14,7 @@ from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.data.table import Table
 from twicefit.formulas.errors import InputError
-from twicefit.keywords import configured
+from twicefit.formulas.keywords import configured
 from twicefit.options import Options
 from twicefit.output import Output
 from twicefit.problem import Problem

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from twicefit.formulas.errors import InputError, OutputError, nearest, some
-from twicefit.keywords import configured
+from twicefit.formulas.keywords import configured
 from twicefit.options import Options
 from twicefit.problem import is_file_name
 from twicefit.stored import blaming, load_toml

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from twicefit.formulas.calculators.arguments import build, typed
 from twicefit.formulas.calculators.lookup import Lookup, look_up
 from twicefit.formulas.calculators.options import DistOptions
+from twicefit.formulas.keywords import configured, typed
 from twicefit.reporting.calculators.lookup import lookup_report
 from twicefit.reporting.document import Document
 
@@ -43,5 +43,5 @@ def dist(distribution: str, value: float | None = None, **options: Any) -> DistR
     1.96
     """
     options |= {"distribution": typed("distribution", distribution, str), "value": value}
-    chosen = build(DistOptions, options)
+    chosen = configured(DistOptions, options)
     return DistResult(look_up(chosen)).recorded("dist", chosen)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from twicefit.formulas.calculators.arguments import build
 from twicefit.formulas.calculators.options import PowerOptions
 from twicefit.formulas.calculators.power import PowerAnalysis, solve
+from twicefit.formulas.keywords import configured
 from twicefit.reporting.calculators.power import power_report
 from twicefit.reporting.document import Document
 
@@ -56,5 +56,5 @@ def power(**options: Any) -> PowerResult:
     >>> power(slope=0.15, sd_x=2, sd_y=3, alpha=0.01, power=0.9).to_dict()["n"]
     1477
     """
-    chosen = build(PowerOptions, options)
+    chosen = configured(PowerOptions, options)
     return PowerResult(solve(chosen)).recorded("power", chosen)

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from twicefit.formulas.calculators.arguments import build, take_reading, typed
+from twicefit.formulas.calculators.arguments import take_reading
 from twicefit.formulas.calculators.options import SimulateOptions
 from twicefit.formulas.calculators.populations import DataPopulation, data_population, stated_model
 from twicefit.formulas.calculators.simulation import Simulation, run
 from twicefit.formulas.errors import InputError
+from twicefit.formulas.keywords import configured, typed
 from twicefit.reporting.calculators.simulation import simulation_report
 from twicefit.reporting.document import Document
 
@@ -58,7 +59,7 @@ def simulate(
     [0.19, 0.08]
     """
     reading = take_reading(options, population)
-    chosen = build(SimulateOptions, options)
+    chosen = configured(SimulateOptions, options)
     if population is None and formula is None:
         return SimulationResult(run(stated_model(chosen), chosen)).recorded("simulate", chosen)
     if population is None or formula is None:

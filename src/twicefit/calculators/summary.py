@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from twicefit.formulas.calculators import printed
-from twicefit.formulas.calculators.arguments import build, confidence_level, given, take_reading
+from twicefit.formulas.calculators.arguments import confidence_level, given, take_reading
 from twicefit.formulas.calculators.from_moments import Regression, regression
 from twicefit.formulas.calculators.moments import moments
 from twicefit.formulas.calculators.options import SummaryOptions
 from twicefit.formulas.calculators.paper_table import read_moments
 from twicefit.formulas.correlation import CorrelationTest
 from twicefit.formulas.errors import InputError
+from twicefit.formulas.keywords import configured
 from twicefit.reporting.calculators.from_moments import regression_report
 from twicefit.reporting.calculators.printed import coefficient_report, correlation_report
 from twicefit.reporting.document import Document
@@ -91,7 +92,7 @@ def summary(
     7.09
     """
     reading = take_reading(options, table)
-    chosen = build(SummaryOptions, options)
+    chosen = configured(SummaryOptions, options)
     level = confidence_level(chosen.level)
     has_lists = any(part is not None for part in (variables, means, sds, correlations))
     if table is not None and has_lists:

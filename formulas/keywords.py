@@ -8,11 +8,11 @@ from os import PathLike, fspath
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from .formulas.errors import InputError, nearest, some
+from .errors import InputError, nearest
 
 _Record = TypeVar("_Record")
 
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+_KINDS = {bool: "true or false", int: "a whole number", float: "a finite number", str: "text"}
 
 
 def configured(kind: type[_Record], keywords: Mapping[str, Any], *, where: str = "") -> _Record:
@@ -26,16 +26,18 @@ def configured(kind: type[_Record], keywords: Mapping[str, Any], *, where: str =
             raise InputError(
                 f"There is no option {key!r}{place}. {nearest(name, names, kind='options')}"
             )
-        if value is None:
-            continue
-        try:
-            values[name] = _converted(value, hints[name])
-        except TypeError:
-            shown = repr(value) if len(repr(value)) < 60 else f"a {type(value).__name__}"
-            raise InputError(
-                f"{key!r}{place} must be {_described(hints[name])}, not {shown}."
-            ) from None
+        if value is not None:
+            values[name] = typed(f"{key!r}{place}", value, hints[name])
     return kind(**values)
+
+
+def typed(what: str, value: Any, hint: Any) -> Any:
+    """Return the value as the hinted type."""
+    try:
+        return _converted(value, hint)
+    except (TypeError, OverflowError):
+        shown = repr(value) if len(repr(value)) < 60 else f"such a long {type(value).__name__}"
+        raise InputError(f"{what} must be {_described(hint)}, not {shown}.") from None
 
 
 def changed(record: Any) -> dict[str, Any]:
@@ -69,10 +71,9 @@ def _converted(value: Any, hint: Any) -> Any:
     elif hint is str and isinstance(value, str | PathLike | Real):
         return _text(value)
     elif hint in (int, float) and isinstance(value, Real) and not isinstance(value, bool):
-        if hint is float:
-            return float(value)
-        if float(value).is_integer():
-            return math.trunc(value)
+        number = hint(value) if math.isfinite(value) else None
+        if number is not None and (hint is float or number == value):
+            return number
     raise TypeError
 
 
@@ -94,7 +95,7 @@ def _text(value: Any) -> str:
 def _described(hint: Any) -> str:
     origin, parts = get_origin(hint), get_args(hint)
     if origin is Literal:
-        return "one of " + some(map(repr, parts), most=10)
+        return "one of " + ", ".join(map(repr, parts))
     if origin in (Union, UnionType):
         return " or ".join(_described(part) for part in parts if part is not NoneType)
     if origin is tuple:

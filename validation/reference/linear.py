@@ -1,0 +1,146 @@
+"""Linear functions of the coefficients, and how far float64 rounding could move each."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from twicefit.formulas import tolerances
+from twicefit.formulas.arrays import Flags, Floats
+from twicefit.formulas.model import NewRows
+from twicefit.formulas.new_rows import rows_at
+from twicefit.formulas.questions import Combination
+from twicefit.formulas.records import StandardErrors
+
+from .slicing import accurate_product
+from .solution import Solution
+from .wide import Wide, stacked
+
+_ROUNDING = 64 * np.finfo(float).eps
+"""One float64 rounding, with room for the many that a factorisation makes."""
+
+_OWN_ROUNDING = 1e-30
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Linear:
+    """Linear functions of the coefficients, one an entry, in the outcome's own units."""
+
+    rows: Floats
+    estimable: Flags
+    values: Wide
+    directions: Wide
+    """In orthonormal coordinates: a row's length times σ is its classical SE."""
+    std_errors: Floats
+    leeway: Floats
+    """How far rounding could move a value in a float64 fit."""
+    error_leeway: Floats
+    """The same for its standard error."""
+
+
+@dataclass(frozen=True, eq=False)
+class LinearFunctions:
+    solution: Solution
+    errors: StandardErrors
+
+    @property
+    def rounding(self) -> float:
+        """The relative error that rounding could leave in a float64 fit's SEs."""
+        solution = self.solution
+        yardstick = solution.total_length if solution.is_perfect else solution.residual_length
+        return float(_ROUNDING * (self._condition + solution.gross_length / (yardstick or 1)))
+
+    @property
+    def robust_fragility(self) -> float:
+        """How much more rounding can move robust SEs, which divide by 1 - leverage."""
+        if self.errors == "classical":
+            return 1.0
+        share = self.solution.least_residual_share if self.errors in ("hc2", "hc3") else 1.0
+        return math.sqrt(self.solution.rank) / share
+
+    def combine(self, combinations: Sequence[Combination]) -> Linear:
+        solution, model = self.solution, self.solution.design.model
+        positions = {column.name: j for j, column in enumerate(model.columns)}
+        points = {point: None for each in combinations for point, _ in each.points}
+        at = self._design_at(rows_at(model, list(points))) if points else None
+        row_of = {point: i for i, point in enumerate(points)}
+        rows, gross = [], np.zeros((len(combinations), len(positions)))
+        for each, size in zip(combinations, gross, strict=True):
+            high, low = np.zeros((2, len(positions)))
+            for name, weight in each.coefficients:
+                entry = Wide.of(weight / solution.units[positions[name]])
+                high[positions[name]] += entry.high
+                low[positions[name]] += entry.low or 0.0
+            row = Wide(high, low)
+            size += np.abs(high)
+            for point, weight in each.points:
+                assert at is not None
+                part = at[row_of[point]] * Wide.of(weight)
+                row += part
+                size += np.abs(part.high) + abs(float(weight)) * self._typical_entry
+            rows.append(row)
+        # A coefficient is what it is once the aliased columns are dropped; a mean may not exist.
+        return self._linear(stacked(rows), gross, np.array([bool(c.points) for c in combinations]))
+
+    def at(self, rows: NewRows) -> Linear:
+        design = self._design_at(rows)
+        return self._linear(
+            design, np.abs(design.high) + self._typical_entry, np.ones(rows.n, dtype=bool)
+        )
+
+    @property
+    def _condition(self) -> float:
+        return float(np.sqrt(np.sum(self.solution.independence[self.solution.kept] ** -2)))
+
+    @property
+    def _typical_entry(self) -> Floats:
+        """What rounding acts on in a computed column, even at a row where it cancels to 0."""
+        return (self.solution.fragility[:-1] > 1) / math.sqrt(self.solution.n)
+
+    def _design_at(self, rows: NewRows) -> Wide:
+        return self.solution.design.at(rows, self.solution.units[:-1])
+
+    def _linear(self, rows: Wide, gross: Floats, is_mean: Flags) -> Linear:
+        solution = self.solution
+        unit, residual = float(solution.units[-1]), solution.residual_length
+        directions = accurate_product(rows, solution.transform, cancellation=1e6 * self._condition)
+        values = accurate_product(rows, solution.coefficients, cancellation=1e18)[:, 0]
+        lengths = np.sqrt(np.square(directions.high).sum(axis=1))
+        values = values.times_exact(
+            np.abs(values.high) > _OWN_ROUNDING * solution.gross_length * lengths
+        )
+
+        variances = (solution.under(self.errors, directions.high) * directions.high).sum(axis=1)
+        errors = np.sqrt(np.maximum(variances, 0))
+        errors[errors <= tolerances.VANISHING_ERROR * lengths] = 0
+
+        strays = np.abs(rows.high @ solution.null_space)
+        sizes = gross.max(axis=1, keepdims=True) * np.abs(solution.null_space).max(axis=0)
+        fragile = gross * solution.fragility[:-1]
+        slip = np.sqrt(np.square(fragile @ np.abs(solution.transform.high)).sum(axis=1))
+        drift = lengths * (solution.gross_length + self._condition * residual) + slip * residual
+        drift += fragile @ np.abs(solution.coefficients.high[:, 0])
+        floor = np.maximum(errors, tolerances.VANISHING_ERROR * lengths) + np.finfo(float).tiny
+        spread = self.rounding * np.maximum(lengths, errors) + _ROUNDING * (
+            slip + lengths**2 / floor
+        )
+        return Linear(
+            rows=rows.high,
+            estimable=~is_mean | (strays <= tolerances.REDUNDANCY * sizes).all(axis=1),
+            values=values * Wide.of(solution.units[-1]) + Wide(np.array(0.0)),
+            directions=directions,
+            std_errors=errors * (solution.sigma * unit),
+            leeway=(_ROUNDING * drift + solution.is_perfect * 4 * residual * lengths) * unit,
+            error_leeway=spread * self.robust_fragility * (solution.sigma * unit),
+        )
+
+
+def gaps_from_null(combinations: Sequence[Combination], linear: Linear) -> Wide:
+    """Return each value less its null; 0.1 - 0.1 is 0, though neither is a binary number."""
+    nulls = stacked([Wide.of(Fraction(repr(float(each.null)))) for each in combinations])[:, 0]
+    gaps = linear.values - nulls
+    return gaps.times_exact(np.abs(gaps.high) > 100 * _OWN_ROUNDING * np.abs(nulls.high))
