@@ -97,6 +97,20 @@ def bounded(value: float, decimals: int = 2) -> str:
     return without_zero(fixed(value, decimals))
 
 
+def bounded_limits(low: float, high: float) -> tuple[str, str]:
+    """Add decimals until the limits of r or R² differ from each other and from 1.
+
+    >>> bounded_limits(0.9881, 0.9912)
+    ('.988', '.991')
+    """
+    for decimals in range(2, _MOST_DECIMALS + 1):
+        first, second = (without_zero(nonzero(end, decimals)) for end in (low, high))
+        rounds_to_one = any(abs(end) < 1 == abs(_rounded(end, decimals)) for end in (low, high))
+        if first != second and not rounds_to_one:
+            break
+    return first, second
+
+
 def proportion(value: float, decimals: int = 2) -> str:
     """Show R² and its relatives; one that only rounds to 0 or 1 becomes an inequality.
 

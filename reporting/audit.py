@@ -6,7 +6,7 @@ from twicefit.validation.audit import Audit
 
 from . import apa
 from .document import Verdict
-from .method import listed
+from .results.prose import some_of
 from .text import Words, join, say
 
 _MOST_QUOTED = 3
@@ -19,7 +19,7 @@ def audit_verdict(audit: Audit) -> Verdict:
             say(
                 "It gave a coefficient to every column, although {columns} {add} nothing to the "
                 "earlier ones, so the coefficients involved are arbitrary.",
-                columns=listed([*audit.aliased], "column"),
+                columns=some_of(audit.aliased, "column"),
                 add="adds" if len(audit.aliased) == 1 else "add",
             )
         )

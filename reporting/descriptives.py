@@ -11,7 +11,8 @@ from . import apa
 from .correlation import r_statistics, r_value
 from .document import Block, Heading, Paragraph, Row, Table
 from .names import Names
-from .text import Text, Words, cite, join, say, series
+from .results.units import amount
+from .text import Text, cite, join, say, series
 
 _MOST_IN_ONE_TABLE = 5
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"))
@@ -31,16 +32,17 @@ def descriptive_blocks(model: Model, described: Descriptives, names: Names) -> l
         tables.append(_groups_table(model, described, names))
         contents.append("group sizes and means")
     clauses = [
-        say("{table} gives {what}", table=cite(table.key), what=what)
+        cite(table.key) + f" {'gives ' * (table is tables[0])}{what}"
         for table, what in zip(tables, contents, strict=True)
     ]
-    text = join([series(clauses) + ".", _correlation_sentence(described, names)])
+    pointer = join(clauses, ", and ") if len(clauses) == 2 else series(clauses)
+    text = join([pointer + ".", _correlation_sentence(described, names)])
     return [Paragraph(text, key="descriptives"), *tables]
 
 
 def mean_and_sd(moments: Moments, yardstick: Moments, unit: str | None) -> Text:
     places = _places(yardstick.sd)
-    mean = apa.fixed(moments.mean, places) + (f" {unit}" if unit else "")
+    mean = amount(apa.fixed(moments.mean, places), unit)
     return say("{mean} ({sd})", mean=mean, sd=apa.stat("*SD*", apa.fixed(moments.sd or 0, places)))
 
 
@@ -50,6 +52,8 @@ def _places(sd: float | None) -> int:
 
 def _correlation_sentence(described: Descriptives, names: Names) -> Text:
     if len(described.variables) != 2 or not described.correlations:
+        return Text()
+    if described.variables[1].name in described.variables[0].sources:
         return Text()
     test = described.correlations[0, 1]
     first, second = map(names.variable, described.variables)
@@ -71,22 +75,21 @@ def _moments_table(
     for j, (variable, moments) in enumerate(
         zip(described.variables, described.moments, strict=True)
     ):
-        name = (
-            f"{j + 1}. {names.heading(variable)}" if with_correlations else names.heading(variable)
-        )
+        name = f"{j + 1}. " * (len(correlated) > 1) + names.heading(variable)
         column = model.sample.columns.get(variable.name)
         cells = _moment_cells(moments, is_date=isinstance(column, NumericColumn) and column.is_date)
         rows.append(Row((name, *cells, *(_correlation_cell(described, i, j) for i in correlated))))
-    headings: list[Words] = ["Variable", say("*M*"), say("*SD*"), "Minimum", "Maximum"]
+    headings = [Heading(say(each)) for each in ("Variable", "*M*", "*SD*", "Minimum", "Maximum")]
+    if len(correlated) == 1:
+        headings.append(Heading(say("*r* with {y}", y=names.variable(model.outcome))))
+    else:
+        headings += [Heading(str(i + 1), spanner=say("*r*")) for i in correlated]
     return Table(
         key="descriptives",
         title="Descriptive Statistics and Correlations"
         if with_correlations
         else "Descriptive Statistics",
-        headings=(
-            *map(Heading, headings),
-            *(Heading(str(i + 1), spanner=say("*r*")) for i in correlated),
-        ),
+        headings=tuple(headings),
         rows=tuple(rows),
         note=_note(model),
         specific_notes=_star_notes(described) if with_correlations else (),
@@ -174,7 +177,7 @@ def _groups_table(model: Model, described: Descriptives, names: Names) -> Table:
     outcome = names.heading(model.outcome)
     return Table(
         key="groups",
-        title=apa.title_case(f"Group Sizes and {names.variable(model.outcome)} by Group"),
+        title=apa.title_case(f"group sizes and mean {names.variable(model.outcome)} by group"),
         headings=(
             Heading("Group"),
             Heading(say("*n*")),

@@ -11,6 +11,8 @@ from . import apa
 from .descriptives import descriptive_blocks, mean_and_sd
 from .document import Paragraph, Section
 from .names import Names
+from .notes import errors_phrase
+from .results.prose import some_of
 from .text import Text, Words, join, say, series, styled
 
 MOST_NAMED = 6
@@ -22,39 +24,28 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
         [
             _estimation(fit, names),
             _coding(fit.model, names),
-            aliasing(fit, described, names),
             _inference(fit, names),
+            say("The interval for *R*² is from the noncentral *F* distribution.")
+            if analysis.findings.r_squared_interval
+            else None,
             software,
         ]
     )
+    gaps = ", why values may be missing," * bool(fit.model.sample.n_missing)
     prompt = (
-        "For the author to add: how the sample size was chosen, why values may be missing, and "
-        "whether this analysis was planned or exploratory."
+        f"For the author to add: how the sample size was chosen{gaps} and whether this analysis "
+        "was planned or exploratory."
     )
-    if not fit.model.sample.n_missing:
-        prompt = prompt.replace(", why values may be missing,", "")
+    dropped = aliasing(fit, described, names)
     blocks = (
         Paragraph(_cases(fit.model, described, names), key="cases"),
         Paragraph(model, key="analysis"),
-        *_codes_note(described),
+        *([Paragraph(dropped, key="aliasing")] if dropped else []),
+        *_codes_note(described, names),
         Paragraph(prompt, role="prompt"),
         *descriptive_blocks(fit.model, described, names),
     )
     return Section("Data and Method", blocks, key="method")
-
-
-def listed(items: list[Words], noun: str, conjunction: str = "and") -> Text:
-    """Name a few items, and count the rest."""
-    if len(items) > MOST_NAMED:
-        items = [
-            *items[: MOST_NAMED - 1],
-            apa.counted(len(items) - MOST_NAMED + 1, f"other {noun}"),
-        ]
-    return series(items, conjunction)
-
-
-def predictors(model: Model, names: Names) -> list[Words]:
-    return list(dict.fromkeys(names.column(name) for v in model.variables for name in v.sources))
 
 
 def aliasing(fit: CheckedFit, described: Descriptives, names: Names) -> Text:
@@ -68,11 +59,11 @@ def aliasing(fit: CheckedFit, described: Descriptives, names: Names) -> Text:
             say(
                 "There were no {cases} for {cells}.",
                 cases=names.cases,
-                cells=listed([*cells], "combination", "or"),
+                cells=some_of(cells, "combination", conjunction="or"),
             )
         )
     if fit.aliased:
-        dropped = listed([names.coefficient(column) for column in fit.aliased], "column")
+        dropped = some_of([names.coefficient(column) for column in fit.aliased], "column")
         if len(fit.aliased) == 1:
             template = (
                 "The coefficient of {dropped} could not be estimated, because its column was "
@@ -89,14 +80,10 @@ def aliasing(fit: CheckedFit, described: Descriptives, names: Names) -> Text:
 
 def _cases(model: Model, described: Descriptives, names: Names) -> Text:
     sample = model.sample
-    size, extremes = apa.stat("*N*", apa.count(sample.n)), "None was removed for being extreme."
+    size = apa.stat("*N*", apa.count(sample.n))
     if sample.n == sample.n_read:
-        return say(
-            "All {cases} had complete data and were analyzed, {size}. {extremes}",
-            cases=names.cases,
-            size=size,
-            extremes=extremes,
-        )
+        template = "All {cases} ({size}) had complete data, and none was removed for being extreme."
+        return say(template, cases=names.cases, size=size)
     exclusions: list[Words] = []
     if sample.n_missing:
         exclusions.append(
@@ -138,9 +125,8 @@ def _gaps(model: Model, names: Names) -> Text:
         counts[list(counts)[-1]] += (
             f"; {apa.count(overlap)} lacked both" if len(counts) == 2 else "; some lacked several"
         )
-    return listed(
-        [f"{names.column(name)} ({count})" for name, count in counts.items()], "variable", "or"
-    )
+    gaps = [f"{names.column(name)} ({count})" for name, count in counts.items()]
+    return some_of(gaps, "variable", MOST_NAMED, "or")
 
 
 def _comparison(
@@ -148,7 +134,7 @@ def _comparison(
 ) -> Text:
     if excluded is None or excluded.sd is None:
         return Text()
-    unit = names.unit(model.outcome.name)
+    unit = names.unit_of(model.outcome)
     return say(
         "The mean of {outcome} was {excluded} in the {count} excluded {cases} for which it was "
         "recorded and {analyzed} in the analyzed ones."
@@ -173,15 +159,13 @@ def _estimation(fit: CheckedFit, names: Names) -> Text:
             "The mean of {outcome} was estimated by {method}, in a model with only an intercept."
         )
     elif model.has_intercept:
-        template = "A linear model of {outcome} on {terms} was fitted by {method}."
+        template = "A linear regression of {outcome} on {terms} was fitted by {method}."
     else:
-        template = (
-            "A linear model of {outcome} on {terms}, with no intercept, was fitted by {method}."
-        )
+        template = "A regression of {outcome} on {terms} with no intercept was fitted by {method}."
     return say(
         template,
         outcome=names.variable(model.outcome),
-        terms=listed([*terms], "term"),
+        terms=some_of(terms, "term"),
         method=method,
     )
 
@@ -193,7 +177,7 @@ def _coding(model: Model, names: Names) -> Text:
         for variable, is_full in zip(term.variables, term.every_level, strict=True)
         if isinstance(variable, FactorVariable) and not is_full
     }
-    references = [f"{names.level(v, v.levels[0])} for {names.variable(v)}" for v in contrasted]
+    references = [f"“{names.level(v, v.levels[0])}” for {names.variable(v)}" for v in contrasted]
     if not references:
         return Text()
     template = (
@@ -205,38 +189,26 @@ def _coding(model: Model, names: Names) -> Text:
 
 
 def _inference(fit: CheckedFit, names: Names) -> Text:
-    clusters = fit.model.sample.clusters
     if fit.is_perfect:
         return say("The model fitted every case exactly, so there are no tests or intervals.")
-    if clusters:
-        errors = say(
-            "clustered by {name} (CR1; {count} clusters)",
-            name=names.variable(clusters),
-            count=apa.count(len(clusters.levels)),
-        )
-    else:
-        errors = say(
-            "classical" if fit.errors == "classical" else "heteroscedasticity-consistent ({kind})",
-            kind=fit.errors.upper(),
-        )
     return say(
         "Standard errors were {errors}. Unless stated otherwise, tests were two-sided, with "
         "{alpha}, and not adjusted for multiple testing.",
-        errors=errors,
+        errors=errors_phrase(fit.errors, fit.model, names),
         alpha=apa.stat("α", apa.probability(apa.alpha_of(fit.level))),
     )
 
 
-def _codes_note(described: Descriptives) -> list[Paragraph]:
-    codes = described.possible_codes
+def _codes_note(described: Descriptives, names: Names) -> list[Paragraph]:
+    codes = [name for name in described.possible_codes if not names.unit(name)]
     if not codes:
         return []
     text = say(
-        "{columns} only a few whole numbers, and {was} taken as numeric. If the numbers are "
+        "{columns} only a few whole numbers and {was} taken as numeric. If the numbers are "
         "codes for groups, write {remedy}.",
         columns=f"The column {codes[0]} holds"
         if len(codes) == 1
-        else "The columns " + listed([*codes], "column") + " hold",
+        else "The columns " + some_of(codes, "column") + " hold",
         was="was" if len(codes) == 1 else "were",
         remedy=styled(f"factor({variable_text(Name(codes[0]))})", "code"),
     )

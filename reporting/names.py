@@ -143,6 +143,8 @@ class Names:
         """Name a design column in running text: "smoker (vs. nonsmoker)", "age × smoker"."""
         term = column.term
         parts = list(map(self.part, term.variables, column.parts))
+        if len(parts) > 1:  # "dose = 2 × age" would read as twice the age.
+            parts = [f"[{part}]" if re.search(" [=≠<>≤≥] ", part) else part for part in parts]
         if len(parts) != 1 or term.every_level[0]:
             return " × ".join(parts) or "intercept"
         (variable,), (part,) = term.variables, column.parts

@@ -3,16 +3,20 @@
 import numpy as np
 
 from twicefit.formulas.data.table import NumericColumn
+from twicefit.formulas.findings.effects import Outcome
 from twicefit.formulas.forecasts import Forecasts
+from twicefit.formulas.language.syntax import Name
+from twicefit.formulas.language.trees import operands
 from twicefit.formulas.model import FactorVariable
 from twicefit.formulas.questions import Fit
 from twicefit.formulas.records import Predictions
 
 from . import apa
 from .document import Block, Figure, Heading, Paragraph, Row, Table
-from .names import Names
+from .names import Names, with_unit
+from .notes import errors_note, limit_headings, limits_note
 from .plots import Axis, Intervals, Panel, Plot
-from .questions import errors_note, limit_headings
+from .results.units import amount
 from .text import Text, Words, cite, join, say, series, styled
 
 _MOST_IN_PROSE, _MOST_IN_FIGURE, _MOST_IN_TABLE, _MOST_INPUTS = 3, 20, 100, 6
@@ -20,28 +24,17 @@ _MOST_IN_PROSE, _MOST_IN_FIGURE, _MOST_IN_TABLE, _MOST_INPUTS = 3, 20, 100, 6
 
 def prediction_blocks(found: Forecasts, fit: Fit, names: Names) -> tuple[Block, ...]:
     count = len(found.extrapolated)
+    sentences: list[Words]
     if count <= _MOST_IN_PROSE:
         sentences = [_sentence(found, i, fit, names) for i in range(count)]
     else:
         outside = int(found.extrapolated.sum())
-        sentences = [
-            say(
-                "Predictions were made for {count} new {cases}, of which {outside} outside the "
-                "data and so {are}.",
-                count=apa.spelled(count),
-                cases=names.cases,
-                outside="one lay" if outside == 1 else f"{apa.spelled(outside)} lay",
-                are="is an extrapolation" if outside == 1 else "are extrapolations",
-            )
-            if outside
-            else say(
-                "Predictions were made for {count} new {cases}, all within the range of the data.",
-                count=apa.spelled(count),
-                cases=names.cases,
-            )
-        ]
+        reach = "all within the range of the data"
+        if outside:
+            reach = f"{apa.spelled(outside)} of them by extrapolation beyond the data"
+        sentences = [f"Predictions were made for {apa.spelled(count)} new {names.cases}, {reach}."]
     pointer = say(
-        "{table} and {figure} show both kinds of interval.",
+        "{table} and {figure} show the predictions with their intervals.",
         table=cite("predictions"),
         figure=cite("predictions_figure"),
     )
@@ -53,7 +46,9 @@ def prediction_blocks(found: Forecasts, fit: Fit, names: Names) -> tuple[Block, 
 
 
 def _sentence(found: Forecasts, i: int, fit: Fit, names: Names) -> Text:
-    settings = [f"{name} = {value}" for name, value in _inputs(found, i, fit, names).items()]
+    settings = [
+        f"{name} = {amount(value, unit)}" for name, unit, value in _inputs(found, i, fit, names)
+    ]
     where = (
         say("For {settings}", settings=series(settings))
         if 0 < len(settings) <= _MOST_INPUTS
@@ -63,26 +58,14 @@ def _sentence(found: Forecasts, i: int, fit: Fit, names: Names) -> Text:
         return where + say(
             ", the model gives no prediction, because the data hold no such combination."
         )
-    outcome = names.variable(fit.model.outcome)
-    mean, low, high, least, most = _shown(found.predictions, i)
-    text = where + say(", the predicted mean of {outcome} was {mean}", outcome=outcome, mean=mean)
-    if not fit.is_perfect:
-        text += say(
-            ", {interval}; a single new case would be expected in the {prediction}",
-            interval=apa.interval(low, high, fit.level),
-            prediction=apa.interval(least, most, fit.level, "prediction interval"),
-        )
-    sentences = [text + "."]
+    outcome = fit.model.outcome
+    subject = f", the predicted mean {names.variable(outcome)} was "
+    sentences = [where + subject + _sizes(found.predictions, i, fit, names.unit_of(outcome))]
     if found.unlogged and np.isfinite(found.unlogged.pred_high[i]):
-        mean, low, high, least, most = _shown(found.unlogged, i)
-        sentences.append(
-            say(
-                "On the original scale, that is a median of {mean}, {interval}, {prediction}.",
-                mean=mean,
-                interval=apa.interval(low, high, fit.level),
-                prediction=apa.interval(least, most, fit.level, "prediction interval"),
-            )
-        )
+        original = operands(outcome.expression)[0]
+        unit = names.unit(original.column) if isinstance(original, Name) else None
+        subject = f"This corresponds to a geometric mean {names.expression(original)} of "
+        sentences.append(subject + _sizes(found.unlogged, i, fit, unit))
     if beyond := [names.column(name) for name, flags in found.beyond_range.items() if flags[i]]:
         sentences.append(
             say("This extrapolates beyond the observed range of {columns}.", columns=series(beyond))
@@ -96,19 +79,29 @@ def _sentence(found: Forecasts, i: int, fit: Fit, names: Names) -> Text:
     return join(sentences)
 
 
-def _inputs(found: Forecasts, i: int, fit: Fit, names: Names) -> dict[str, str]:
+def _sizes(predictions: Predictions, i: int, fit: Fit, unit: str | None) -> Text:
+    """End a sentence with a mean and its intervals; a 0/1 outcome has none for a single case."""
+    mean, low, high, least, most = _shown(predictions, i)
+    parts = [amount(mean, unit), None if low == high else apa.interval(low, high, fit.level)]
+    if not fit.is_perfect and Outcome.of(fit.model.outcome).kind != "probability":
+        single = apa.interval(least, most, fit.level, "prediction interval")
+        parts.append(single + " for a single case")
+    return join(parts, ", ") + "."
+
+
+def _inputs(found: Forecasts, i: int, fit: Fit, names: Names) -> list[tuple[str, str | None, str]]:
+    """Return the name, unit and value of each input of a case."""
     factors = {v.name: v for v in fit.model.variables if isinstance(v, FactorVariable)}
-    shown = {}
+    shown: list[tuple[str, str | None, str]] = []
     for name, values in found.inputs.items():
         column = fit.model.sample.columns.get(name)
-        if name in factors:
-            shown[names.variable(factors[name])] = names.level(factors[name], values[i])
+        if factor := factors.get(name):
+            shown.append((names.variable(factor), None, names.level(factor, values[i])))
         elif isinstance(column, NumericColumn):
-            shown[names.column(name)] = (
-                apa.date(values[i]) if column.is_date else apa.plain(values[i])
-            )
+            value = apa.date(values[i]) if column.is_date else apa.plain(values[i])
+            shown.append((names.column(name), names.unit(name), value))
         else:
-            shown[names.column(name)] = values[i]
+            shown.append((names.column(name), None, values[i]))
     return shown
 
 
@@ -134,12 +127,11 @@ def _table(found: Forecasts, fit: Fit, names: Names) -> Table:
     rows = []
     for i in range(min(count, _MOST_IN_TABLE)):
         cells: list[Words] = [str(i + 1) + styled("a" * bool(found.extrapolated[i]), "sup")]
-        cells += _inputs(found, i, fit, names).values() if has_inputs else ()
+        cells += [value for *_, value in _inputs(found, i, fit, names) if has_inputs]
         cells += ["—"] if np.isnan(found.predictions.estimate[i]) else _shown(found.predictions, i)
         rows.append(Row(tuple(cells)))
-    level = apa.level_percent(fit.level)
     notes = [
-        errors_note(fit),
+        errors_note(fit.errors, fit.model, names, is_perfect=fit.is_perfect),
         "Prediction intervals assume normal errors of equal variance."
         if fit.errors != "classical"
         else None,
@@ -153,20 +145,21 @@ def _table(found: Forecasts, fit: Fit, names: Names) -> Table:
         "all."
         if count > _MOST_IN_TABLE
         else None,
-        say(
-            "CI = confidence interval for the mean; PI = prediction interval for one case; *LL* "
-            "= lower limit; *UL* = upper limit."
-        ),
+        limits_note("PI = prediction interval for a single case"),
     ]
     return Table(
         key="predictions",
         title=apa.title_case(f"Predicted {names.variable(fit.model.outcome)} for New Cases"),
         headings=(
             Heading("Case"),
-            *(Heading(apa.capitalized(name), align="center") for name in inputs if has_inputs),
-            Heading("Prediction"),
-            *limit_headings(f"{level} CI"),
-            *limit_headings(f"{level} PI"),
+            *(
+                Heading(with_unit(apa.capitalized(name), unit), align="center")
+                for name, unit, _ in inputs
+                if has_inputs
+            ),
+            Heading(with_unit("Predicted mean", names.unit_of(fit.model.outcome))),
+            *limit_headings(fit.level),
+            *limit_headings(fit.level, "PI"),
         ),
         rows=tuple(rows),
         note=join(notes),
@@ -207,7 +200,11 @@ def _figure(found: Forecasts, fit: Fit, names: Names) -> Figure:
         alt="Each prediction, with its confidence interval and wider prediction interval.",
         note=join(
             [
-                say("Cases are numbered as in {table}.", table=cite("predictions")),
+                say(
+                    "Points are predicted means, and bars are intervals. "
+                    "Cases are numbered as in {table}.",
+                    table=cite("predictions"),
+                ),
                 f"The first {count} are shown." if len(each.estimate) > count else None,
             ]
         ),

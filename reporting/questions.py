@@ -10,6 +10,7 @@ from . import apa
 from .curves import shaded_f, shaded_t, shading_note
 from .document import Block, Figure, Heading, Paragraph, Row, Table
 from .names import Names
+from .notes import errors_note, limit_headings, limits_note
 from .plots import Plot
 from .text import Text, Words, cite, join, say, series
 
@@ -57,12 +58,12 @@ def _sentence(test: HypothesisTest, fit: Fit, names: Names) -> Text:
     is_significant = outcome.p_value is not None and outcome.p_value < alpha
     if not isinstance(outcome, Estimate):
         return say(
-            "The joint hypothesis that {null} was {decision}, {statistics}.",
+            "For the coefficients, the joint hypothesis that {null} was {decision}, {statistics}.",
             null=series(
                 f"{_expression(c, fit, names)} = {apa.plain(c.null)}" for c in test.combinations
             ),
             decision="rejected" if is_significant else "not rejected",
-            statistics=apa.f_test(outcome, alpha),
+            statistics=apa.f_test(outcome, alpha, "robust " * (fit.errors != "classical") + "*F*"),
         )
     subject, symbol = _subject(test.combinations[0], fit, names)
     side = outcome.alternative
@@ -78,8 +79,7 @@ def _sentence(test: HypothesisTest, fit: Fit, names: Names) -> Text:
         subject=f"In a one-sided test, the {subject}" if is_one_sided else f"The {subject}",
         claim=claim,
         null=apa.plain(outcome.null),
-        statistics=apa.estimate_statistics(outcome, fit.level, symbol)
-        + (", one-tailed" if is_one_sided else ""),
+        statistics=apa.estimate_statistics(outcome, fit.level, symbol),
     )
 
 
@@ -87,16 +87,13 @@ def _subject(combination: Combination, fit: Fit, names: Names) -> tuple[str, str
     """Return what was tested, in words, and the symbol for its estimate."""
     columns = {column.name: column for column in fit.model.columns}
     parts = sorted(combination.coefficients, key=lambda part: -part[1])
-    weights, words = (
-        [weight for _, weight in parts],
-        [names.coefficient(columns[name]) for name, _ in parts],
-    )
+    weights = [weight for _, weight in parts]
+    words = [names.coefficient(columns[name]) for name, _ in parts]
     if weights == [1] and not fit.model.variables:
-        return f"mean of {names.variable(fit.model.outcome)}", "*M*"
+        return f"mean {names.variable(fit.model.outcome)}", "*M*"
     if weights == [1]:
-        return f"coefficient of {words[0]}" if columns[
-            parts[0][0]
-        ].term.variables else "intercept", "*b*"
+        is_slope = columns[parts[0][0]].term.variables
+        return f"coefficient of {words[0]}" if is_slope else "intercept", "*b*"
     if weights == [1, -1]:
         return f"coefficient of {words[0]} minus that of {words[1]}", "difference"
     return f"combination of coefficients {_expression(combination, fit, names)}", "estimate"
@@ -134,31 +131,24 @@ def _table(tests: Sequence[HypothesisTest], fit: Fit, names: Names) -> Table:
         else:
             cells += ["", "", "", "", apa.stat(f"*F*({outcome.df}, {outcome.df_error})", statistic)]
         rows.append(Row((*cells, apa.p_value(outcome.p_value or 0, alpha))))
-    interval = f"{apa.level_percent(fit.level)} CI"
     headings = [
         Heading("Alternative hypothesis"),
         Heading("Estimate"),
         Heading(say("*SE*")),
-        *limit_headings(interval),
+        *limit_headings(fit.level),
     ]
+    is_one_sided = any(getattr(t.outcome, "alternative", "") in ("less", "greater") for t in tests)
     return Table(
         key="tests",
         title="Tests of Stated Hypotheses",
         headings=(*headings, Heading("Test", align="left"), Heading(say("*p*"))),
         rows=tuple(rows),
-        note=say(
-            "Each name stands for its coefficient. A one-sided test has a one-sided interval. "
-            "{errors} CI = confidence interval; *LL* = lower limit; *UL* = upper limit.",
-            errors=errors_note(fit),
+        note=join(
+            [
+                "Each name stands for its coefficient.",
+                "A one-sided test has a one-sided interval." * is_one_sided,
+                errors_note(fit.errors, fit.model, names, is_perfect=fit.is_perfect),
+                limits_note(),
+            ]
         ),
     )
-
-
-def limit_headings(spanner: str) -> list[Heading]:
-    return [Heading(say("*LL*"), spanner), Heading(say("*UL*"), spanner)]
-
-
-def errors_note(fit: Fit) -> str:
-    kinds = {"classical": "classical", "cluster": "clustered (CR1)"}
-    kind = kinds.get(fit.errors, f"heteroscedasticity-consistent ({fit.errors.upper()})")
-    return f"Standard errors are {kind}."

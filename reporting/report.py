@@ -5,19 +5,21 @@ from twicefit.validation.analysis import Analysis
 from . import apa
 from .assembly import assemble, walk
 from .assumptions import assumptions_section, summary_warning
-from .document import Block, Bullets, Document, Paragraph, Section, Table, Verdict
-from .method import aliasing, listed, method_section, predictors
+from .document import Block, Bullets, Document, Paragraph, Section, Verdict
+from .method import aliasing, method_section
 from .names import Names
 from .predictions import prediction_blocks
 from .questions import test_blocks
 from .references import references_section
 from .reproduction import Provenance, agreement_line, cross_check_section, rerun_section
 from .resampling import bootstrap_blocks, permutation_blocks
-from .results import results_blocks, summary_lines
-from .text import join, say, styled
+from .results import fragile_findings, results_blocks, summary_lines, summary_opening
+from .results.model import model_name
+from .results.voice import Voice
+from .text import join, styled
 from .worked import worked_section
 
-_BRIEF_TABLES = ("coefficients", "steps", "permutation_tests", "bootstrap_intervals")
+_SUMMARY_LINES = 5
 
 
 def compose(
@@ -44,52 +46,38 @@ def compose(
         rerun_section(analysis, provenance),
         references_section(analysis),
     ]
-    inside = list(walk(results.blocks))
+    prose = [b.key for b in walk(results.blocks) if isinstance(b, Paragraph) and b.key != "details"]
+    alerts = [
+        b.key for b in assumptions.blocks if isinstance(b, Verdict) and b.tone in ("caution", "bad")
+    ]
     brief = [
+        *prose,
+        "coefficients",
+        *(each.key for each in worked),
         "cases",
-        "analysis",
-        *(b.key for b in inside if isinstance(b, Paragraph) and b.key),
-        *(b.key for b in inside if isinstance(b, Table) and b.key in _BRIEF_TABLES),
-        *(section.key for section in worked if section.key),
-        *(b.key for b in walk([assumptions]) if isinstance(b, Verdict) and b.key),
+        "aliasing",
+        "verdicts",
+        *alerts,
         "agreement",
     ]
-    subtitle = styled(fit.model.formula, "code") if len(fit.model.formula) < 200 else ""
     return assemble(
-        title or _title(analysis, names),
+        title or apa.title_case(model_name(Voice(analysis.findings, names))),
         sections,
-        subtitle=subtitle,
-        brief=tuple(dict.fromkeys(brief)),
+        subtitle=styled(fit.model.formula, "code") if len(fit.model.formula) < 200 else "",
+        brief=tuple(filter(None, brief)),
     )
-
-
-def _title(analysis: Analysis, names: Names) -> str:
-    model = analysis.fit.model
-    outcome, inputs = names.variable(model.outcome), predictors(model, names)
-    if not inputs:
-        return apa.title_case(f"Mean of {outcome}")
-    on = listed(inputs, "predictor") if len(inputs) < 5 else apa.counted(len(inputs), "predictor")
-    return apa.title_case(f"Regression of {outcome} on {on}")
 
 
 def _summary(analysis: Analysis, names: Names) -> Bullets:
-    model = analysis.fit.model
-    dropped = model.sample.n_read - model.sample.n
-    sample = say(
-        "The analysis covered {n} {cases}{dropped}.",
-        n=apa.spelled(model.sample.n),
-        cases=names.cases,
-        dropped=f", after {apa.spelled(dropped)} {'was' if dropped == 1 else 'were'} excluded"
-        if dropped
-        else "",
-    )
-    lines = (
-        join([sample, aliasing(analysis.fit, analysis.descriptives, names)]),
-        *summary_lines(analysis.findings, names),
-        summary_warning(analysis.assessment, names),
-        agreement_line(analysis.cross_check),
-    )
-    return Bullets(tuple(filter(None, lines)))
+    findings = analysis.findings
+    opening = [
+        summary_opening(findings, names),
+        aliasing(analysis.fit, analysis.descriptives, names),
+    ]
+    warning = join([fragile_findings(findings, names), summary_warning(analysis.assessment, names)])
+    closing = [*filter(None, [warning]), agreement_line(analysis.cross_check)]
+    room = _SUMMARY_LINES - 1 - len(closing)
+    return Bullets((join(opening), *summary_lines(findings, names)[:room], *closing))
 
 
 def _results(analysis: Analysis, names: Names) -> tuple[Block, ...]:

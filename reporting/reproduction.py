@@ -52,12 +52,11 @@ def cross_check_section(analysis: Analysis) -> Section:
         )
     else:
         finding = say(
-            "Of {count} comparisons, the least close was {weakest}, with {digits} in common "
-            "where {needed} are "
-            "wanted. Ordinary rounding in statsmodels explains the gap, as it does when a value "
-            "is 0 or very small beside its "
-            "standard error, or when variables are nearly collinear or far from zero. The "
-            "reference engine's more exact values are therefore reported throughout.",
+            "Of {count} comparisons, the least close was {weakest}, with {digits} in common where "
+            "{needed} are wanted. Ordinary rounding in statsmodels explains the gap, as it does "
+            "when a value is 0 or very small beside its standard error, or when variables are "
+            "nearly collinear or far from zero. The reference engine’s more exact values are "
+            "therefore reported throughout.",
             count=apa.count(check.compared),
             weakest=check.weakest or "",
             digits=apa.counted(digits, "significant digit") if digits else "no significant digit",
@@ -70,13 +69,11 @@ def cross_check_section(analysis: Analysis) -> Section:
     ]
     scope = say(
         "The model was fitted twice: with statsmodels, and with a reference engine that builds "
-        "its own design, works in "
-        "extended precision and has its own *t* and *F* distributions. The two were compared on "
-        "the sample size, rank, "
-        "estimates, covariances and sums of squares, and on the model's tests, intervals and "
-        "predictions; effect sizes "
-        "follow from those. The {once} were computed once. Agreement confirms the arithmetic, "
-        "not the choice of model.",
+        "its own design, works in extended precision, and has its own *t* and *F* distributions. "
+        "The two were compared on the sample size, rank, estimates, covariances, and sums of "
+        "squares, and on the model’s tests, intervals, and predictions; effect sizes follow from "
+        "those. The {once} were computed once. Agreement confirms the arithmetic, not the choice "
+        "of model.",
         once=series(once),
     )
     verdict = Verdict("Cross-check", "the engines agree", "good", finding, key="agreement")
@@ -99,15 +96,15 @@ def rerun_section(analysis: Analysis, provenance: Provenance) -> Section:
         "The formula was understood as {formula}.", formula=styled(model.formula, "code")
     )
     versions = series(f"{name} {number}" for name, number in provenance.versions.items())
-    record = say(
-        "This report was made with {versions}. The SHA-256 checksum of the data, and the way to "
-        "run the analysis again, follow.",
+    made = say(
+        "This report was made with {versions}. The SHA-256 checksum of the data and the way to "
+        "repeat the analysis follow.",
         versions=versions,
     )
     blocks = (
         Paragraph(join([origin, understood])),
         _columns_table(model),
-        Paragraph(join([methods_sentence(analysis), record])),
+        Paragraph(join([methods_sentence(analysis), made])),
         Code(source.checksum),
         Code(provenance.command),
     )

@@ -20,7 +20,7 @@ from .predictors import Predictor
 from .sensitivity import Sensitivity, sensitivity
 from .sizes import EffectSize, Step, steps_of
 from .topics import Topic, focal_topics, leading, topic_tests, topics_of
-from .views import view
+from .views import parallel_view, view
 
 _MOST_FIGURES = 3
 _LISTS = (
@@ -83,7 +83,7 @@ class Findings:
         """The first three that the author named; else the first, and the two largest others."""
         first, rest = self.passages[:1], self.passages[1:]
         ranked = rest if self.has_focal else sorted(rest, key=lambda each: -each.test.sum_sq)
-        return first + tuple(each for each in rest if each in ranked[:2])
+        return (*first, *ranked[:2])
 
     def numbers(self) -> dict[str, Any]:
         """Return all that the text prints beyond the coefficients and the fit, as flat records."""
@@ -162,7 +162,7 @@ def find(
         mean=mean_sizes(fit.coefficients(), outcome)[0] if is_mean else None,
         histogram=_histogram(model.outcome.values[:, 0]) if is_mean else None,
         predictors=tuple(sorted(predictors, key=lambda each: places[each.variables[0]])),
-        passages=_illustrated(lean, passages, has_focal=bool(focal), has_others=len(topics) > 1),
+        passages=_illustrated(lean, passages, topics, has_focal=bool(focal)),
         others={topic: test for topic, test in tests.items() if topic not in chosen},
         has_focal=bool(focal),
         sensitivity=sensitivity(fit, chosen),
@@ -179,16 +179,18 @@ def _without_aliased_terms(fit: Fit) -> Fit:
 
 
 def _illustrated(
-    fit: Fit, passages: Sequence[Passage], *, has_focal: bool, has_others: bool
+    fit: Fit, passages: Sequence[Passage], topics: Sequence[Topic], *, has_focal: bool
 ) -> tuple[Passage, ...]:
     """Draw what one coefficient cannot show, and a lone or named main finding."""
     result: list[Passage] = []
+    has_others = len(topics) > 1
     for each in passages:
         is_main = not result and (has_focal or not has_others)
         has_room = sum(done.view is not None for done in result) < _MOST_FIGURES
+        drawn = parallel_view(fit, each.topic, topics) if each.detail else None
         if each.detail and has_room and (is_main or not isinstance(each.detail, Effect)):
-            each = replace(each, view=view(fit, each.topic, each.focal, has_others=has_others))
-        result.append(each)
+            drawn = drawn or view(fit, each.topic, each.focal, has_others=has_others)
+        result.append(replace(each, view=drawn))
     return tuple(result)
 
 

@@ -1,7 +1,7 @@
 """The numbers behind a figure: fitted lines with their bands, or means with their intervals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 
@@ -68,6 +68,15 @@ def view(fit: Fit, topic: Topic, focal: Groups | Quantity, *, has_others: bool) 
     if not (drawn := tuple(filter(None, traces))):
         return None
     return View(along=along, traces=drawn, has_others=has_others, cases_are_adjusted=is_adjusted)
+
+
+def parallel_view(fit: Fit, topic: Topic, topics: Sequence[Topic]) -> View | None:
+    """Draw a line for each group, if the model holds just this quantity and one factor."""
+    others = [p for each in topics if each is not topic and each.is_separable for p in each.parts]
+    match len(topics), topic.predictors, others:
+        case 2, [Quantity() as along], [Groups() as groups]:
+            return view(fit, replace(topic, predictors=(along, groups)), along, has_others=False)
+    return None
 
 
 def _trace(

@@ -44,5 +44,5 @@ def describe(check: Collinearity, context: Context) -> Finding:
 
 def _factor(row: Inflation, context: Context, *, is_centred: bool) -> str:
     kind = "variance inflation factor" if is_centred else "uncentered variance inflation factor"
-    note = f"; generalized, and adjusted for its {row.df} columns" if row.df > 1 else ""
-    return f"{kind} is {apa.fixed(row.vif)} ({context.term(row.term)}{note})"
+    note = f" (generalized, and adjusted for its {apa.spelled(row.df)} columns)" * (row.df > 1)
+    return f"{kind} is {apa.fixed(row.vif)}, for {context.term(row.term)}{note}"

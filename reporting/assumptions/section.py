@@ -20,6 +20,12 @@ _TONES: dict[Grade, Literal["good", "caution", "bad", "neutral"]] = {
     "problem": "bad",
     "cannot be judged": "neutral",
 }
+_OVERVIEW: dict[Grade, str] = {
+    "problem": "there was a problem with {}",
+    "caution": "{} called for caution",
+    "no clear sign": "there was no clear sign of a problem with {}",
+    "cannot be judged": "{} could not be judged",
+}
 _SUBJECTS = {
     "linearity": "Linearity",
     "independence": "Independence",
@@ -35,7 +41,10 @@ def assumptions_section(
 ) -> Section:
     """`bootstrapped` says that the report has a bootstrap, which is then not recommended."""
     findings = _findings(Context(assessment, names, bootstrapped))
-    blocks: list[Block] = [Paragraph(_introduction(assessment))]
+    blocks: list[Block] = [
+        Paragraph(_overview(assessment), key="verdicts"),
+        Paragraph(_introduction(assessment)),
+    ]
     blocks += [
         Verdict(_SUBJECTS[key], grade, _TONES[grade], findings[key].text, key=key)
         for key, grade in assessment.verdicts.items()
@@ -76,6 +85,15 @@ def _findings(context: Context) -> dict[str, Finding]:
         "equal_variance": variance.describe(checks.equal_variance, context),
         "influence": influence.describe(checks.influence, context),
     }
+
+
+def _overview(assessment: Assessment) -> Text:
+    sentences = []
+    for grade, template in _OVERVIEW.items():
+        subjects = [_SUBJECTS[k].lower() for k, its in assessment.verdicts.items() if its == grade]
+        listed = series(subjects, "or" if grade == "no clear sign" else "and")
+        sentences += [apa.capitalized(template.format(listed)) + "."] * bool(subjects)
+    return join(sentences)
 
 
 def _introduction(assessment: Assessment) -> Text:

@@ -56,9 +56,11 @@ def describe(check: EqualVariance, context: Context) -> Finding:
         option=option("--se", check.robust.errors),
     )
     warning = say(
-        "the residual spread varies, so {kind} standard errors are safer ({changes})",
+        "the residual spread varies, so {kind} standard errors are safer{changes}",
         kind=kind,
-        changes=_changes(check.robust, context),
+        changes=", and with them " + _changes(check.robust, context)
+        if check.robust.changed
+        else "",
     )
     return Finding(join([*parts, _consequence(check.robust, context), remedy]), warning)
 

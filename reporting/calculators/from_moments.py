@@ -8,8 +8,9 @@ from twicefit.formulas.distribution import Distribution
 from .. import apa
 from ..assembly import assemble
 from ..document import Document, Figure, Heading, Paragraph, Row, Section, Table
+from ..notes import limit_headings
 from ..text import Text, cite, join, say, series
-from .printed import LIMITS, limit_headings, sample_size, test_figure
+from .printed import LIMITS, sample_size, test_figure
 from .shared import ROUNDED_INPUTS
 
 _MOST_IN_PROSE = 6

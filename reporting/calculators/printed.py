@@ -10,6 +10,7 @@ from ..assembly import assemble
 from ..correlation import r_statistics, r_value
 from ..curves import axis_label, shaded, shading_note
 from ..document import Block, Document, Figure, Heading, Paragraph, Row, Section, Table
+from ..notes import limit_headings
 from ..text import Text, Words, cite, join, say, styled
 from .shared import ROUNDED_INPUTS, relation, sidedness, significantly
 
@@ -91,10 +92,6 @@ def _caveat(test: CorrelationTest, alpha: float) -> str:
     if (test.conf_low <= 0 <= test.conf_high) != (test.p_value < alpha):
         return ""
     return " The interval is approximate, and this close to α it disagrees with the exact test."
-
-
-def limit_headings(level: float) -> list[Heading]:
-    return [Heading(say(end), spanner=f"{apa.level_percent(level)} CI") for end in ("*LL*", "*UL*")]
 
 
 def sample_size(n: int) -> Text:

@@ -1,6 +1,7 @@
 """The passage, table and histograms of a bootstrap."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 from twicefit.formulas.model import INTERCEPT
 from twicefit.formulas.resampling import Bootstrap, BootstrapRow
@@ -8,6 +9,7 @@ from twicefit.formulas.resampling import Bootstrap, BootstrapRow
 from .. import apa
 from ..document import Block, Figure, Heading, Paragraph, Row, Table
 from ..names import Names
+from ..notes import limits_note
 from ..plots import Panel, Rule
 from ..text import Text, Words, cite, join, say, series
 from . import shared
@@ -75,10 +77,9 @@ def _finding(result: Bootstrap, row: BootstrapRow, label: str) -> Text:
     else:
         comparison = ", compared with the {theory} interval of {theirs}"
     return say(
-        f"For {{label}} ({{estimate}}), the bootstrap *SE* was {{error}} and the {{level}} "
-        f"percentile interval was {{ours}}{comparison}.",
+        "For {label}, the bootstrap standard error was {error} and the {level} percentile "
+        "interval was {ours}" + comparison + ".",
         label=label if result.model.variables else "the mean",
-        estimate=apa.stat("*b*", apa.fixed(row.estimate, _decimals(row))),
         error=apa.nonzero(row.std_error, _decimals(row)),
         level=apa.level_percent(result.level),
         ours=apa.brackets(*ours),
@@ -133,32 +134,35 @@ def _cautions(result: Bootstrap, rows: list[BootstrapRow], labels: Mapping[str, 
     return cautions
 
 
-def _mc_error(row: BootstrapRow) -> str:
-    if row.conf_low_mc_error is None or row.conf_high_mc_error is None:
-        return shared.DASH
-    largest = max(row.conf_low_mc_error, row.conf_high_mc_error)
-    return apa.significant_digits(largest, 1)
+def _limit_row(row: BootstrapRow, end: Literal["low", "high"]) -> list[Words]:
+    kinds = ("theory_conf", "conf", "normal", "bca")
+    limits = _shown(row, *(getattr(row, f"{kind}_{end}") for kind in kinds))
+    error = getattr(row, f"conf_{end}_mc_error")
+    noise = shared.DASH if error is None else apa.significant_digits(error, 1)
+    return [say("*LL*" if end == "low" else "*UL*"), *limits, noise]
 
 
 def _table(result: Bootstrap, labels: Mapping[str, str]) -> Table:
+    """Set the upper limits under the lower ones, so that four intervals fit across a page."""
     first, theory = result.rows[0], apa.capitalized(shared.theory_name(result.errors))
-    headings = [Heading("Predictor"), Heading(say("*b*")), Heading(say("*SE*"))]
-    for method in (theory, "Percentile", say("*SE* method"), "BCa"):
-        headings += [Heading(say("*LL*"), method), Heading(say("*UL*"), method)]
+    spanner = f"{apa.level_percent(result.level)} CI"
+    headings = [Heading("Predictor"), Heading(say("*b* (*SE*)")), Heading("Limit", align="center")]
+    headings += [
+        Heading(say(each), spanner) for each in (theory, "Percentile", "*SE* method", "BCa")
+    ]
     rows = []
     for row in result.rows:
-        limits = [row.theory_conf_low, row.theory_conf_high, row.conf_low, row.conf_high]
-        limits += [row.normal_low, row.normal_high, row.bca_low, row.bca_high]
         name, estimate = apa.capitalized(labels[row.term]), apa.fixed(row.estimate, _decimals(row))
-        rows.append(Row((name, estimate, *_shown(row, row.std_error, *limits), _mc_error(row))))
+        rows.append(Row((name, estimate, *_limit_row(row, "low"))))
+        error = f"({apa.nonzero(row.std_error, _decimals(row))})"
+        rows.append(Row(("", error, *_limit_row(row, "high")), indent=1))
     note = say(
-        "{n}. Limits are for {level} confidence intervals. All but the {theory} ones rest on "
-        "{count} resamples. {conditional}{dash}*b* = unstandardized coefficient; *SE* = bootstrap "
-        "standard error; *LL* = lower limit; *UL* = upper limit; *SE* method = *b* ± *z* × *SE*; "
-        "BCa = bias-corrected and accelerated; MC *SE* = the larger Monte Carlo standard error of "
-        "the two percentile limits.",
+        "{n}. All but the {theory} limits rest on {count} resamples. {conditional}{dash}*b* = "
+        "unstandardized coefficient; *SE* = bootstrap standard error, in parentheses; *SE* method "
+        "= *b* ± *z* × *SE*; BCa = bias-corrected and accelerated; MC *SE* = Monte Carlo standard "
+        "error of the percentile limit; {limits}",
+        limits=limits_note(),
         n=apa.stat("*N*", apa.count(result.model.sample.n)),
-        level=apa.level_percent(result.level),
         theory=shared.theory_name(result.errors),
         count=apa.count(first.count - first.lost_rank),
         conditional=shared.conditional_note(result.model),

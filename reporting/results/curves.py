@@ -72,9 +72,9 @@ def _along(voice: Voice, curve: Curve) -> Text:
     for effect in curve.effects:
         again = effect is not first
         if effect.between:
-            this, that = effect.between
-            end = units.amount(voice.cell(this), voice.names.unit(curve.quantity.name))
-            place = f"from {voice.cell(that)} to {end}"
+            unit = voice.names.unit(curve.quantity.name)
+            end, start = (units.amount(voice.cell(each), unit) for each in effect.between)
+            place = f"from {start} to {end}"
             place = place if again else f"as {voice.source(curve.quantity)} went {place}"
             size = f"by {voice.change(effect.size)}"
         else:
@@ -93,7 +93,11 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
     low, high = quantity.limits
     interval = Text()
     # The calendar cannot show a limit that lies millennia beyond the data.
-    if limits and not (quantity.is_date and limits[1] - limits[0] > 10 * (high - low)):
+    if (
+        limits
+        and not voice.is_brief
+        and not (quantity.is_date and limits[1] - limits[0] > 10 * (high - low))
+    ):
         ends = [
             apa.date(end)
             if quantity.is_date
@@ -109,5 +113,5 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
         value=voice.value(quantity, turn.estimate, places),
     )
     beyond = "came later" if quantity.is_date else "had higher values"
-    rest = f"; {share(turn.share_above)} of the {voice.names.cases} {beyond}"
+    rest = f"; {share(turn.share_above)} of the {voice.names.cases} {beyond}" * (not voice.is_brief)
     return sentence(join([clause, interval], ", ") + rest)

@@ -12,16 +12,13 @@ from twicefit.formulas.records import Estimate, JointTest
 from .. import apa
 from ..document import Heading, Row, Table
 from ..names import with_unit
+from ..notes import limit_headings, limits_note
 from ..text import Text, Words, join, say, series
 from .curves import slope_unit
 from .prose import sentence
 from .voice import Voice
 
 DASH = "—"
-
-
-def limit_headings(voice: Voice) -> tuple[Heading, Heading]:
-    return Heading(say("*LL*"), voice.ci), Heading(say("*UL*"), voice.ci)
 
 
 def test_cells(voice: Voice, test: Estimate | JointTest) -> tuple[str, str]:
@@ -61,10 +58,10 @@ def means_table(voice: Voice, topic: Topic, means: Sequence[Mean]) -> Table:
         rows=tuple(rows),
         note=join(
             [
-                held and "Means are the model's, " + held + ".",
+                held and "Means are the model’s, " + held + ".",
                 voice.errors_note,
                 dash_note(rows),
-                voice.limits_note(),
+                limits_note(),
             ]
         ),
     )
@@ -73,9 +70,9 @@ def means_table(voice: Voice, topic: Topic, means: Sequence[Mean]) -> Table:
 def contrasts_table(voice: Voice, topic: Topic, found: Comparison) -> Table:
     assert found.contrasts
     methods = {
-        "tukey": say("Intervals and *p* values are adjusted by Tukey's method."),
+        "tukey": say("Intervals and *p* values are adjusted by Tukey’s method."),
         "holm": say(
-            "The *p* values are adjusted by Holm's method, and the intervals by Bonferroni's, "
+            "The *p* values are adjusted by Holm’s method, and the intervals by Bonferroni’s, "
             "which is stricter: an interval can include 0 although its *p* is significant."
         ),
     }
@@ -193,7 +190,7 @@ def _effects_table(
             Heading(p_heading),
         ),
         rows=tuple(rows),
-        note=join([note, voice.errors_note, dash_note(rows), voice.limits_note()]),
+        note=join([note, voice.errors_note, dash_note(rows), limits_note()]),
     )
 
 
@@ -204,7 +201,7 @@ def _has_error(size: Size) -> bool:
 
 def _size_headings(voice: Voice, name: Words, size: Size, unit: str | None) -> list[Heading]:
     error = [Heading(say("*SE*"))] * _has_error(size)
-    return [Heading(name + with_unit("", unit)), *error, *limit_headings(voice)]
+    return [Heading(name + with_unit("", unit)), *error, *limit_headings(voice.findings.level)]
 
 
 def _decimals(voice: Voice, entries: Sequence[Effect | Mean]) -> int:

@@ -25,7 +25,7 @@ def factor_passage(
 ) -> tuple[list[Text], list[Table]]:
     groups, tables = found.groups, []
     verdict = differs(voice, groups, passage.test, adjusted=not opening)
-    sentences = [sentence(opening, verdict, _eta(voice, passage))]
+    sentences = [sentence(opening, verdict, None if voice.is_brief else _eta(voice, passage))]
     if len(found.means) < 2:
         sentences.append(say("Its adjusted means cannot be estimated from these data."))
     elif len(found.means) <= _MOST_IN_PROSE:
@@ -116,7 +116,7 @@ def _contrasts(voice: Voice, found: Comparison, table: Table) -> Text:
     # Holm's p values and Bonferroni's intervals can disagree, so only the table sets them together.
     is_tukey = found.adjustment == "tukey"
     verdict = say(
-        "After {method}'s adjustment, {how_many} significant{which} (see {table}). ",
+        "After {method}’s adjustment, {how_many} significant{which} (see {table}). ",
         method=found.adjustment.title(),
         how_many=how_many,
         which=which,

@@ -86,7 +86,7 @@ def _has_prediction_band(voice: Voice, view: View) -> bool:
 
 def _means_note(voice: Voice) -> str:
     bars = f", and bars are their {voice.ci}s" * (not voice.findings.is_perfect)
-    return f"Points are the model's means{bars}."
+    return f"Points are the model’s means{bars}."
 
 
 def _lines_note(voice: Voice, view: View) -> str:

@@ -33,7 +33,7 @@ def interaction_passage(
         sentences.append("These estimates hold " + voice.standing(topic.crossed) + ".")
     if voice.is_significant(passage.test):
         sentences.append(_regions(voice, found))
-    sentences += [_reverse(voice, found), _margins(voice, passage, found)]
+    sentences.append(beside_interaction(voice, passage, found))
     if topic.omitted:
         absent = series((" × ".join(map(voice.predictor, each)) for each in topic.omitted), "or")
         sentences.append(
@@ -137,6 +137,11 @@ def _simple_test(voice: Voice, each: SimpleTest, again: bool) -> Text:
     )
 
 
+def beside_interaction(voice: Voice, passage: Passage, found: Interaction) -> Text:
+    """Say what holds apart from an interaction: the other variable's part, or both factors'."""
+    return join([_reverse(voice, found), _margins(voice, passage, found)])
+
+
 def _reverse(voice: Voice, found: Interaction) -> Text:
     if not (reverse := found.reverse):
         return Text()
@@ -160,7 +165,7 @@ def _margins(voice: Voice, passage: Passage, found: Interaction) -> Text:
     link = "and" if voice.is_significant(first) == voice.is_significant(second) else "but"
     verb = "differed" if voice.is_significant(second) else "did not differ"
     return sentence(
-        f"overall, in Type {'I' * voice.findings.test_type} tests",
+        "overall" + f", in Type {'I' * voice.findings.test_type} tests" * (not voice.is_brief),
         differs(voice, factors[first.term], first),
         f"{link} {verb} significantly by {voice.predictor(factors[second.term])}",
         voice.test(second),

@@ -6,13 +6,23 @@ from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model import DesignColumn, FactorVariable, Variable
 
 from .. import apa
-from ..text import Text, Words, cite, join, say, styled
+from ..text import Text, Words, cite, join, say, series, styled
 from .prose import sentence, share, some_of
 from .voice import Voice
 
 _FEW_CLUSTERS = 30
+_MOST_IN_NAME = 4
 _MOST_IN_EQUATION = 18
 _LONGEST_UNBROKEN = 36
+
+
+def model_name(voice: Voice) -> str:
+    predictors = voice.listed(voice.findings.predictors)
+    if not predictors:
+        return f"mean of {voice.outcome}"
+    is_many = len(predictors) > _MOST_IN_NAME
+    on = apa.counted(len(predictors), "predictor") if is_many else series(predictors)
+    return f"regression of {voice.outcome} on {on}"
 
 
 def fit_statistics(voice: Voice, *, with_interval: bool = True) -> Text:
@@ -20,7 +30,7 @@ def fit_statistics(voice: Voice, *, with_interval: bool = True) -> Text:
     centring = "" if voice.findings.model.has_intercept else "uncentered "
     limits = None
     if with_interval and interval and interval[1] > 0:
-        limits = apa.interval(*_limits(*interval), voice.findings.level)
+        limits = apa.interval(*apa.bounded_limits(*interval), voice.findings.level)
     parts = [
         voice.test(summary.overall_test),
         apa.stat(f"{centring}*R*²", apa.proportion(summary.r_squared)),
@@ -30,30 +40,32 @@ def fit_statistics(voice: Voice, *, with_interval: bool = True) -> Text:
     return join(parts, ", ")
 
 
-def _limits(low: float, high: float) -> tuple[str, str]:
-    """Add decimals until the limits of R² differ from each other and from 1."""
-    for decimals in range(2, 7):
-        first, second = (apa.without_zero(apa.nonzero(end, decimals)) for end in (low, high))
-        if first != second and not second.startswith("1"):
-            break
-    return first, second
+def fit_clause(voice: Voice, subject: Words) -> Text:
+    """Say how much of the outcome a model accounts for."""
+    findings, outcome = voice.findings, voice.outcome
+    if findings.is_perfect:
+        return say("{model} reproduced every value of {y} exactly", model=subject, y=outcome)
+    whole = (
+        "variance in {y}" if findings.model.has_intercept else "sum of squares of {y} about zero"
+    )
+    is_null = voice.is_significant(findings.summary.overall_test) is False
+    return say(
+        "{model} accounted for {share} of the " + whole + "{verdict}",
+        model=subject,
+        share=share(findings.summary.r_squared),
+        y=outcome,
+        verdict=", which was not statistically significant" * is_null,
+    )
 
 
 def model_sentences(voice: Voice) -> list[Text]:
     findings, summary = voice.findings, voice.findings.summary
-    subject = "the model" if len(findings.steps) == 1 else "the final model"
+    clause = fit_clause(voice, "the model" if len(findings.steps) == 1 else "the final model")
     if findings.is_perfect:
-        exact = f"{subject} reproduced every value of {voice.outcome} exactly"
         return [
-            sentence(exact, apa.stat("*R*²", "1.00")),
+            sentence(clause, apa.stat("*R*²", "1.00")),
             say("With no residual variation, there are no standard errors, intervals, or tests."),
         ]
-    whole = f"the variance in {voice.outcome}"
-    if not findings.model.has_intercept:
-        whole = f"the sum of squares of {voice.outcome} about zero"
-    clause = f"{subject} accounted for {share(summary.r_squared)} of {whole}"
-    if voice.is_significant(summary.overall_test) is False:
-        clause += ", which was not statistically significant"
     sentences = [sentence(clause, fit_statistics(voice))]
     if not findings.model.has_intercept:
         sentences.append(
@@ -76,9 +88,7 @@ def errors_sentences(voice: Voice) -> list[Text]:
         name = voice.names.variable(sample.weights)
         sentences.append(say("All estimates are weighted by {name}.", name=name))
     if findings.errors != "classical":
-        sentences.append(
-            "All tests and intervals use standard errors that are " + voice.errors + "."
-        )
+        sentences.append("Standard errors were " + voice.errors + " throughout.")
     if findings.errors == "cluster" and findings.summary.df_error + 1 < _FEW_CLUSTERS:
         sentences.append(
             say("With so few clusters, such errors tend to be too small, and *p* values too low.")
@@ -126,7 +136,7 @@ def step_sentences(voice: Voice) -> list[Text]:
         clause = say(
             "in Step 1, {terms} accounted for {share} of the {whole} in {y}",
             terms=_added(voice, first),
-            share=share(first.summary.r_squared),
+            share=share(first.summary.r_squared, step_decimals(voice) - 2),
             whole="variance" if first.model.has_intercept else "uncentered variation",
             y=voice.outcome,
         )
@@ -141,10 +151,13 @@ def step_sentence(voice: Voice, step: Step, number: int) -> Text:
     subject = f"in Step {number}, {_added(voice, step)}"
     if not step.change.df:
         return sentence(f"{subject} added nothing that earlier terms did not already hold")
-    outcome = f"accounted for a further {share(step.delta_r_squared)} of the variance"
+    gain = share(step.delta_r_squared, step_decimals(voice) - 2)
+    outcome = f"accounted for {'a further ' * gain[0].isdigit()}{gain} of the variance"
     if voice.is_significant(step.change) is False:
         outcome = "did not add significantly to the variance accounted for"
-    return sentence(f"{subject} {outcome}", change_statistics(voice, step))
+    return sentence(
+        f"{subject} {outcome}", None if voice.is_brief else change_statistics(voice, step)
+    )
 
 
 def _added(voice: Voice, step: Step) -> Text:

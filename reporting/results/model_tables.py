@@ -11,9 +11,10 @@ from twicefit.formulas.records import Estimate
 from .. import apa
 from ..document import Heading, Row, Table
 from ..names import with_unit
+from ..notes import limit_headings, limits_note
 from ..text import Text, join, say, styled
-from .estimate_tables import DASH, dash_note, limit_headings, test_cells
-from .model import change_statistics, fit_statistics, step_decimals
+from .estimate_tables import DASH, dash_note, test_cells
+from .model import change_statistics, fit_statistics, model_name, step_decimals
 from .prose import sentence, some_of
 from .voice import Voice
 
@@ -30,7 +31,7 @@ def coefficients_table(voice: Voice) -> Table:
     has_beta = any(size.beta is not None for step in steps for size in step.effect_sizes)
     t = say("*t*") if is_stepped else say("*t*({df})", df=findings.summary.df_error)
     headings = [Heading("Predictor"), Heading(say("*b*"))]
-    headings += [Heading(say("*SE*")), *limit_headings(voice)] * has_tests
+    headings += [Heading(say("*SE*")), *limit_headings(findings.level)] * has_tests
     headings += [Heading("β")] * has_beta + [Heading(t), Heading(say("*p*"))] * has_tests
     rows: list[Row] = []
     for number, step in enumerate(steps, 1):
@@ -40,16 +41,9 @@ def coefficients_table(voice: Voice) -> Table:
             rows.append(Row((f"Step {number}", *[""] * (len(headings) - 1), *cells)))
         rows += _coefficient_rows(voice, step, indent=is_stepped, has_beta=has_beta)
     headings += [Heading(say("*R*²")), Heading(say("Δ*R*²"))] * is_stepped
-    predictors = voice.listed(findings.predictors)
-    on = (
-        some_of(predictors, "predictor")
-        if len(predictors) < 6
-        else apa.counted(len(predictors), "predictor")
-    )
-    title = f"{'hierarchical ' * is_stepped}regression of {voice.outcome} on {on}"
     return Table(
         key="coefficients",
-        title=apa.title_case(title if predictors else f"mean of {voice.outcome}"),
+        title=apa.title_case("hierarchical " * is_stepped + model_name(voice)),
         headings=tuple(headings),
         rows=tuple(rows),
         note=_coefficients_note(voice, rows, has_beta=has_beta),
@@ -113,7 +107,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
     if any(isinstance(v.expression, s.Polynomial) and not v.expression.raw for v in variables):
         parts.append(say("Trends are orthonormal polynomials."))
     if any(isinstance(v.expression, s.Spline) for v in variables):
-        parts.append(say("A spline's coefficients have no meaning one by one."))
+        parts.append(say("A spline’s coefficients have no meaning one by one."))
     last = findings.steps[-1]
     pairs = zip(last.columns, last.effect_sizes, strict=True)
     if has_beta and any(column.term.variables and size.beta is None for column, size in pairs):
@@ -123,7 +117,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
     if has_beta:
         template = "β = *b* × {w}*SD* of the predictor column ÷ {w}*SD* of {y}"
         symbols.append(say(template, w=weighted, y=voice.outcome))
-    key = join(symbols, "; ") + "." if findings.is_perfect else voice.limits_note(*symbols)
+    key = join(symbols, "; ") + "." if findings.is_perfect else limits_note(*symbols)
     return join([*parts, key])
 
 
@@ -153,7 +147,7 @@ def steps_table(voice: Voice) -> Table:
         note=join(
             [
                 apa.stat("*N*", apa.count(voice.findings.summary.n)) + " at every step.",
-                say("Each Δ*F* tests the added terms against that step's own error."),
+                say("Each Δ*F* tests the added terms against that step’s own error."),
                 voice.errors_note,
                 dash_note(rows),
                 say("*f*² = Δ*R*² ÷ (1 − *R*²)."),

@@ -20,19 +20,29 @@ def sentence(*clauses: Words | None) -> Text:
 
 def semicolons(parts: Sequence[Words]) -> Text:
     """List parts that hold commas of their own."""
+    if not any(", " in str(part) for part in parts):
+        return series(parts)
     if len(parts) < 3:
         return join(parts, ", and ")
     return join(parts[:-1], "; ") + "; and " + parts[-1]
 
 
-def some_of(names: Sequence[str], noun: str, most: int = 6) -> Text:
-    if len(names) <= most:
-        return series(names)
-    return series([*names[: most - 2], apa.counted(len(names) - most + 2, f"other {noun}")])
+def some_of(names: Sequence[Words], noun: str, most: int = 6, conjunction: str = "and") -> Text:
+    """Name a few items, and count the rest."""
+    if len(names) > most:
+        names = [*names[: most - 2], apa.counted(len(names) - most + 2, f"other {noun}")]
+    return series(names, conjunction)
 
 
-def share(value: float) -> str:
-    """Show a share of the variance or of the cases; only the whole is 100%."""
-    if 0.9995 <= value < 1 or 0 < value < 0.0005:
-        return "more than 99.9%" if value > 0.5 else "less than 0.1%"
-    return apa.percent(value, 0 if value in (0, 1) or 0.1 <= value < 0.99 else 1)
+def share(value: float, decimals: int = 0) -> str:
+    """Show a share of the variance or of the cases; only the whole is 100%, and only none 0%.
+
+    >>> share(0.0254), share(0.0254, 1), share(0.003), share(0.9971)
+    ('3%', '2.5%', 'less than 1%', 'more than 99%')
+    """
+    shown, step = apa.proportion(value, decimals + 2), 10.0 ** -(decimals + 2)
+    if shown.startswith("<"):
+        return f"less than {apa.percent(step, decimals)}"
+    if shown.startswith(">"):
+        return f"more than {apa.percent(1 - step, decimals)}"
+    return apa.percent(value, decimals)

@@ -10,22 +10,28 @@ from twicefit.formulas.findings.means import Comparison
 from twicefit.formulas.findings.passages import Passage
 
 from .. import apa
-from ..document import Block, Paragraph, Table
+from ..document import Block, Figure, Paragraph, Table
 from ..names import Names
-from ..text import Text, Words, cite, join, say, series
+from ..text import Text, Words, as_text, cite, join, say, series
 from . import model
-from .curves import curve_sentences, turns
+from .curves import curve_sentences
 from .factors import factor_passage
 from .figures import coefficient_figure, mean_figure, pointer, view_figure
 from .interactions import interaction_passage
 from .model_tables import anova_table, coefficients_table, steps_table, terms_table
 from .prose import sentence, some_of
-from .sensitivity import changes, sensitivity_section
+from .sensitivity import sensitivity_section
 from .single import effect_sentences
 from .voice import Voice
 
 _MOST_LISTED = 3
-_OUR_KEYS = ("model", "equation", "hierarchy", "others", "survival", "variance")
+REPORT_KEYS = frozenset(
+    """summary method cases analysis aliasing descriptives correlations groups results hierarchy
+    steps model coefficients finding others details equation anova terms robustness survival
+    sensitivity tests predictions permutation bootstrap work assumptions verdicts linearity
+    independence normality equal_variance influence collinearity residuals cross_check agreement
+    reproduction columns references original_fit name""".split()  # noqa: SIM905
+)
 
 
 def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
@@ -42,20 +48,7 @@ def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
         figure = mean_figure(voice, findings.histogram)
         return Paragraph(text, key="model"), coefficients_table(voice), figure
     checks = sensitivity_section(voice, findings.sensitivity) if findings.sensitivity else None
-    return (*_model_blocks(voice), *_passage_blocks(voice), *filter(None, [checks]))
-
-
-def summary_lines(findings: Findings, names: Names) -> tuple[Text, ...]:
-    """Return the main findings, and any conclusion that does not survive."""
-    voice = Voice(findings, names)
-    if findings.mean:
-        return (join(model.mean_sentences(voice, findings.mean)),)
-    lines = [_gist(voice, each, is_first=not i) for i, each in enumerate(findings.main_passages)]
-    last = findings.steps[-1]
-    if len(findings.steps) > 1 and len(last.added) > 1:
-        lines = [model.step_sentence(voice, last, len(findings.steps)), *lines[:2]]
-    fragile = join(changes(voice, findings.sensitivity)) if findings.sensitivity else None
-    return (*lines, *filter(None, [fragile]))
+    return (*_blocks(voice), *filter(None, [checks]))
 
 
 def statistic_strings(findings: Findings) -> dict[str, Text]:
@@ -74,66 +67,66 @@ def statistic_strings(findings: Findings) -> dict[str, Text]:
     return strings
 
 
-def _gist(voice: Voice, passage: Passage, *, is_first: bool) -> Text:
-    """Return a passage's first sentence; a joint test says nothing of size, so it may get more."""
-    (verdict, *rest), _ = _worded(voice, passage, is_first=is_first)
-    if not voice.is_significant(passage.test):
-        return verdict
-    if isinstance(passage.detail, Curve):
-        return join([verdict, turns(voice, passage.detail)])
-    has_sizes = is_first and isinstance(passage.detail, Comparison | Interaction)
-    stands_alone = has_sizes and not any(span.cites for span in rest[0].spans)
-    return join([verdict, rest[0]]) if stands_alone else verdict
-
-
 def _key(name: str) -> str:
     """A column may well be called "model"; it then goes in backticks, as in a formula."""
-    return f"`{name}`" if name in _OUR_KEYS else name
+    return f"`{name}`" if name in REPORT_KEYS else name
 
 
-def _model_blocks(voice: Voice) -> Iterator[Block]:
+def _blocks(voice: Voice) -> Iterator[Block]:
+    """Give all the findings in words, then what they cite, then the supporting detail."""
     findings = voice.findings
-    if len(findings.steps) > 1:
-        yield Paragraph(join(model.step_sentences(voice)), key="hierarchy")
-        yield steps_table(voice)
-    tables = [coefficients_table(voice), anova_table(voice)]
-    pointers = [
-        say("{table} gives the coefficients", table=cite("coefficients")),
-        say("{table} the analysis of variance", table=cite("anova")),
+    is_stepped = len(findings.steps) > 1
+    has_terms = len(findings.terms) > 1 and not findings.is_perfect
+    plot = None if any(each.view for each in findings.passages) else coefficient_figure(voice)
+    exhibits: list[Table | Figure] = [coefficients_table(voice), anova_table(voice)]
+    exhibits += [steps_table(voice)] if is_stepped else []
+    exhibits += [terms_table(voice)] if has_terms else []
+    exhibits += [plot] if plot else []
+    shown = cite("coefficients") + " gives the coefficients"
+    shown += ", and " + cite("finding") + " plots them." if plot else "."
+    prose = [Paragraph(join([*model.model_sentences(voice), shown]), key="model")]
+    if is_stepped:
+        prose.insert(0, Paragraph(join(model.step_sentences(voice)), key="hierarchy"))
+    prose += _passages(voice, exhibits)
+    yield from _with_cited(prose, exhibits)
+    shown = cite("anova") + " gives the analysis of variance"
+    shown += ", and " + cite("terms") + " a test of each term." if has_terms else "."
+    details = [
+        Paragraph(join([shown, model.equation_lead(voice)]), key="details"),
+        Paragraph(model.equation(voice), key="equation", role="equation"),
     ]
-    if len(findings.terms) > 1 and not findings.is_perfect:
-        tables.append(terms_table(voice))
-        pointers.append(say("{table} a test of each term", table=cite("terms")))
-    figure = None if any(each.view for each in findings.passages) else coefficient_figure(voice)
-    plotted = cite("finding") + " plots the coefficients." if figure else None
-    sentences = [*model.model_sentences(voice), series(pointers) + ".", plotted]
-    yield Paragraph(join([*sentences, model.equation_lead(voice)]), key="model")
-    yield Paragraph(model.equation(voice), key="equation", role="equation")
-    yield from tables
-    yield from filter(None, [figure])
+    yield from _with_cited(details, exhibits)
 
 
-def _passage_blocks(voice: Voice) -> Iterator[Block]:
+def _with_cited(prose: list[Paragraph], exhibits: list[Table | Figure]) -> Iterator[Block]:
+    """Follow paragraphs with the exhibits that they cite, in order, taking them off the list."""
+    yield from prose
+    for span in (span for each in prose for span in as_text(each.text).spans):
+        if cited := next((each for each in exhibits if each.key == span.cites), None):
+            exhibits.remove(cited)
+            yield cited
+
+
+def _passages(voice: Voice, exhibits: list[Table | Figure]) -> Iterator[Paragraph]:
+    """Word each finding, and add its tables and figure to the exhibits."""
     drawn = 0
     for number, passage in enumerate(voice.findings.passages):
-        sentences, tables = _worded(voice, passage, is_first=not number)
-        figures = []
+        opening = "" if number else adjusting(voice, passage)
+        sentences, tables = worded(voice, passage, opening)
+        exhibits += tables
         if passage.view:
-            key = f"finding: {passage.topic.name}" if drawn else "finding"
-            figures, drawn = [view_figure(voice, passage.view, key)], drawn + 1
+            key, drawn = f"finding: {passage.topic.name}" if drawn else "finding", drawn + 1
+            exhibits.append(view_figure(voice, passage.view, key))
             sentences.append(pointer(passage.view, key))
         yield Paragraph(join(sentences), key=_key(passage.topic.name))
-        yield from tables
-        yield from figures
     if voice.findings.others:
-        by_size = "The last two findings above were chosen as the largest in unique variance."
+        by_size = "The last two findings were singled out as accounting for most unique variance."
         how = None if voice.findings.has_focal else by_size
         yield Paragraph(join([how, _others(voice)]), key="others")
 
 
-def _worded(voice: Voice, passage: Passage, *, is_first: bool) -> tuple[list[Text], list[Table]]:
+def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], list[Table]]:
     """Return a passage's sentences, its finding first, and the tables that they cite."""
-    opening = _adjusting(voice, passage) if is_first else ""
     match detail := passage.detail:
         case Effect():
             return effect_sentences(voice, passage, detail, opening), []
@@ -146,7 +139,7 @@ def _worded(voice: Voice, passage: Passage, *, is_first: bool) -> tuple[list[Tex
     return _inseparable(voice, passage, opening), []
 
 
-def _adjusting(voice: Voice, passage: Passage) -> str:
+def adjusting(voice: Voice, passage: Passage) -> str:
     others = voice.listed(p for p in voice.findings.predictors if p not in passage.topic.predictors)
     if len(others) > 2:
         return "adjusting for the other predictors"

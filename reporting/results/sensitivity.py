@@ -7,7 +7,7 @@ from twicefit.formulas.records import Estimate, JointTest
 
 from .. import apa
 from ..document import Heading, Paragraph, Row, Section, Table
-from ..text import Text, cite, join, say, series
+from ..text import Text, Words, cite, join, say, series
 from .estimate_tables import dash_note, test_cells
 from .prose import sentence, some_of
 from .voice import Voice
@@ -25,7 +25,7 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
     plural = len(voice.findings.passages) > 1
     opening = say(
         "{subject} was repeated {ways} (see {table}).",
-        subject="The main test of each finding above" if plural else "The main test",
+        subject="The main test of each finding" if plural else "The main test",
         ways=series(_way(checks, analysis) for analysis in checks.analyses[1:]),
         table=cite("sensitivity"),
     )
@@ -43,20 +43,24 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
 
 
 def changes(voice: Voice, checks: Sensitivity) -> list[Text]:
-    """Return a sentence for each finding whose significance or direction changed."""
+    """Word each change in significance or direction; findings that changed alike go together."""
     changed = [retest for retest in checks.retests if retest.change]
-    sentences = []
+    alike: dict[tuple[str, Text], list[str]] = {}
     for (topic, change), group in groupby(changed, key=lambda each: (each.topic, each.change)):
         subject = f"the association with {voice.topic(topic)}"
         if len(topic.predictors) > 1:
             subject = f"the {voice.topic(topic)} interaction"
         ways = series((_way(checks, r.analysis) + _p(voice, r) for r in group), "or")
-        sentences.append(sentence(f"{subject} was {_CHANGES[str(change)]} " + ways))
-    return sentences
+        alike.setdefault((_CHANGES[str(change)], ways), []).append(subject)
+    return [
+        sentence(f"{series(subjects)} {'were' if subjects[1:] else 'was'} {change} " + ways)
+        for (change, ways), subjects in alike.items()
+    ]
 
 
-def _p(voice: Voice, retest: Retest) -> Text:
-    return " (" + apa.stat("*p*", apa.p_value(retest.result.p_value or 0, voice.alpha)) + ")"
+def _p(voice: Voice, retest: Retest) -> Words:
+    p = apa.stat("*p*", apa.p_value(retest.result.p_value or 0, voice.alpha))
+    return "" if voice.is_brief else " (" + p + ")"
 
 
 def _unchanged(voice: Voice, checks: Sensitivity) -> Text:
@@ -111,7 +115,7 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
     omitted = None
     if numbers := [str(number) for number in checks.omitted_rows]:
         omitted = say(
-            "The {rows}, by Cook's distance, {were} {numbers}; the test without {them} uses {kind} "
+            "The {rows}, by Cook’s distance, {were} {numbers}; the test without {them} uses {kind} "
             "errors.",
             rows=_rows(checks),
             were="was row" if len(numbers) == 1 else "were rows",

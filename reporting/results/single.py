@@ -31,6 +31,14 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     return [sentence(opening, claim(voice, effect, adjusted=not opening), statistics, sizes)]
 
 
+def effect_gist(voice: Voice, effect: Effect, opening: Words) -> Text:
+    """Give the size and its interval alone."""
+    if voice.is_significant(effect.row) is False:
+        return sentence(opening, _no_claim(voice, effect, adjusted=not opening))
+    interval = voice.interval(effect.size, unsigned=True)
+    return sentence(opening, claim(voice, effect, adjusted=not opening), interval)
+
+
 def claim(voice: Voice, effect: Effect, *, adjusted: bool = False) -> Text:
     """Say how much higher or lower the outcome was, as a clause."""
     size = effect.size

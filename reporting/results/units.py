@@ -6,6 +6,7 @@ from ..apa import MINUS
 
 _CURRENCY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹])(?P<rest>(/| per ).+)?")
 _MULTIPLE = re.compile(r"\W*\d")
+_THOUSANDS = re.compile(r"(?P<sign>\D{0,3}?)1(?P<zeros>(,?000){1,3})s?(?P<rest>[ /].+)?")
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child"}
 _SPELLED = {"lb": "pound", "lbs": "pound", "kg": "kilogram", "g": "gram", "$": "dollar"}
 _SPELLED |= {"mm": "millimeter", "cm": "centimeter", "km": "kilometer", "min": "minute"}
@@ -15,7 +16,7 @@ _NOT_PLURAL = frozenset({"celsius", "siemens", "gauss", "mbps", "kbps"})
 def amount(number: str, unit: str | None) -> str:
     """
     >>> amount("−0.43", "$"), amount("1", "years"), amount("12", "%"), amount("3.2", "$1,000")
-    ('−$0.43', '1 year', '12%', '3.2 × $1,000')
+    ('−$0.43', '1 year', '12%', '$3.2 thousand')
     """
     if not unit:
         return number
@@ -24,6 +25,9 @@ def amount(number: str, unit: str | None) -> str:
         return f"{sign}{money['sign']}{number.removeprefix(MINUS)}{money['rest'] or ''}"
     if unit in ("%", "°"):
         return number + unit
+    if many := _THOUSANDS.fullmatch(unit):
+        word = ("thousand", "million", "billion")[many["zeros"].count("000") - 1]
+        return f"{amount(number, many['sign'])} {word}{many['rest'] or ''}"
     if _MULTIPLE.match(unit):
         return f"{number} × {unit}"
     return f"{number} {singular(unit) if number == '1' else unit}"

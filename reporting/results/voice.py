@@ -20,9 +20,9 @@ from twicefit.formulas.language.trees import operands
 from twicefit.formulas.model import FactorVariable
 from twicefit.formulas.records import Estimate, JointTest
 
-from .. import apa
+from .. import apa, notes
 from ..names import Names, with_unit
-from ..text import Text, Words, as_text, join, say, series
+from ..text import Text, Words, join, series
 from . import units
 from .prose import some_of
 
@@ -33,6 +33,8 @@ _PERIODS = {DAYS_IN_A_YEAR: "year", 1: "day", 30: "30 days", 1 / 24: "hour"}
 class Voice:
     findings: Findings
     names: Names
+    is_brief: bool = False
+    """Leave out tests and intervals, as the Summary does."""
 
     @cached_property
     def alpha(self) -> float:
@@ -59,42 +61,26 @@ class Voice:
         return None if test.p_value is None else test.p_value < self.alpha
 
     def test(self, test: Estimate | JointTest, symbol: str = "*F*") -> Text:
+        if self.is_brief:
+            return Text()
         if isinstance(test, Estimate):
             return apa.t_test(test, self.alpha)
         robust = "" if self.findings.errors == "classical" else "robust "
         return apa.f_test(test, self.alpha, robust + symbol)
 
     def statistics(self, test: Estimate | JointTest, symbol: Words = "*b*") -> Text:
-        if isinstance(test, JointTest):
+        if isinstance(test, JointTest) or self.is_brief:
             return self.test(test)
         return apa.estimate_statistics(test, self.findings.level, symbol)
 
     @property
     def errors(self) -> Text:
-        """Return what follows "standard errors are"."""
-        kind, clusters = self.findings.errors, self.findings.model.sample.clusters
-        if kind != "cluster" or not clusters:
-            return as_text(
-                kind if kind == "classical" else f"heteroscedasticity-consistent ({kind.upper()})"
-            )
-        return say(
-            "clustered by {name} (CR1; {count} clusters, {df} *df*)",
-            name=self.names.variable(clusters),
-            count=apa.count(len(clusters.levels)),
-            df=self.findings.summary.df_error,
-        )
+        return notes.errors_phrase(self.findings.errors, self.findings.model, self.names)
 
     @property
     def errors_note(self) -> Text:
-        weights = self.findings.model.sample.weights
-        weighted = f"Estimates are weighted by {self.names.variable(weights)}." if weights else ""
-        if self.findings.is_perfect:
-            return join([weighted, "The fit is exact, so there are no intervals or tests."])
-        return join([weighted, "Standard errors are " + self.errors + "."])
-
-    def limits_note(self, *others: Words) -> Text:
-        ours = say("CI = confidence interval; *LL* = lower limit; *UL* = upper limit.")
-        return join([*others, ours], "; ")
+        found = self.findings
+        return notes.errors_note(found.errors, found.model, self.names, is_perfect=found.is_perfect)
 
     def predictor(self, predictor: Predictor) -> str:
         if isinstance(predictor, Tangle):
@@ -172,14 +158,14 @@ class Voice:
             apa.decimals_for(size.std_error, digits=1) if size.std_error else self.decimals(size)
         )
         value = units.amount(apa.fixed(size.value, places), self.unit(size.scale))
-        if size.low is None or size.high is None:
+        if size.low is None or size.high is None or self.is_brief:
             return value, Text()
         low, high = apa.nonzero(size.low, places), apa.nonzero(size.high, places)
         return value, apa.interval(low, high, self.findings.level)
 
     def interval(self, size: Size, *, unsigned: bool = False, kind: str = "") -> Text:
         """With `unsigned`, give the limits of "so much lower" as positive amounts."""
-        if size.low is None or size.high is None:
+        if size.low is None or size.high is None or self.is_brief:
             return Text()
         ends = (-size.high, -size.low) if unsigned and size.value < 0 else (size.low, size.high)
         low, high = (self.number(size, end) + "%" * (size.scale == "percent") for end in ends)

@@ -18,7 +18,7 @@ INDENT = 1.0
 FONT_SIZES = (11, 10, 9)
 _LONGEST_NUMBER = 32
 _MOST_ROWS_KEPT_TOGETHER = 20
-_UP_TO_POINT = re.compile(r"[<>≤≥]? ?[−+±-]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?=(\.\d+)?)")
+_UP_TO_POINT = re.compile(r"[<>≤≥(]? ?[−+±-]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?=(\.\d+)?)")
 # Widths in Times, which STIX and Liberation Serif follow. The rest of ASCII is half an em.
 _TIMES = {
     character: width

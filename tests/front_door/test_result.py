@@ -51,7 +51,7 @@ def test_parts_can_be_had_alone(result):
     assert result.statistic("model").startswith("F(2, 330) = 684.80, p < .001")
     assert "<table" in result.table("coefficients").html()
     assert "*F*(2, 330)" in result.apa("model").markdown()
-    assert result.figure("finding").axes[0].get_xlabel() == "Standardized Coefficient (β)"
+    assert result.figure("finding").axes[0].get_xlabel() == "Flipper Length (mm)"
     assert "<table" in result._repr_html_()
     with pytest.raises(twicefit.InputError, match="Did you mean 'coefficients'"):
         result.table("coeficients")
@@ -73,7 +73,7 @@ def test_parts_can_be_had_alone(result):
             "flipper_length_mm = 30",
             "The coefficient of flipper length was significantly greater than 30",
         ),
-        ("flipper_length_mm = 45, sex = 350", "The joint hypothesis that flipper length = 45 and"),
+        ("flipper_length_mm = 45, sex = 350", "For the coefficients, the joint hypothesis that"),
     ],
 )
 def test_hypothesis_wording(result, hypothesis, opening):

@@ -42,8 +42,8 @@ def test_a_bootstrap_states_its_scheme_and_what_was_lost():
     numbers |= {"theory_conf_low": 0.066, "theory_conf_high": 0.096}
     assert str(bootstrapped(fitted("y ~ x", survey(60), "hc3"), **numbers)[0].text) == (
         "A bootstrap drew 1,000 resamples of the 60 nurses (seed 7). Of these, 12 could not "
-        "estimate every coefficient and were left out. For *sleep* {a} (b = 0.0810), the bootstrap "
-        "SE was 0.0077 and the 95% percentile interval was [0.0660, 0.0960], the same at this "
+        "estimate every coefficient and were left out. For *sleep* {a}, the bootstrap standard "
+        "error was 0.0077 and the 95% percentile interval was [0.0660, 0.0960], the same at this "
         "precision as the HC3 interval. Table 1 compares the methods, and Figure 1 shows the "
         "bootstrap distribution."
     )

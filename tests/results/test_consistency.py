@@ -63,7 +63,7 @@ def test_the_text_agrees_with_itself(seed):
 
 
 def test_partial_residuals_scatter_about_the_line():
-    found = results("y ~ log(x) + g", random_rows(np.random.default_rng(1)), focal=["x"])
+    found = results("y ~ log(x) + g + z", random_rows(np.random.default_rng(1)), focal=["x"])
     points, line = (next(a for a in found.layers() if isinstance(a, k)) for k in (Points, Line))
     assert np.polyfit(points.x, points.y, 1) == pytest.approx(np.polyfit(line.x, line.y, 1))
 

@@ -38,7 +38,7 @@ def last_column(term, labels=LABELS):
         ("female", "women (vs. men)"),
         ("I(x >= 3 & habit == 'smoker')", "age ≥ 3 and habit = smoker"),
         ("x * habit", "age × smoker"),
-        ("x * factor(cyl)", "age × cyl = 6"),
+        ("x * factor(cyl)", "age × [cyl = 6]"),
     ],
 )
 def test_a_coefficient_is_named_in_the_users_words(term, expected):

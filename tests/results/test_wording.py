@@ -38,8 +38,13 @@ def test_simple_regression():
     found = births("weight ~ weeks")
     assert found.summary() == [
         "Each additional week of gestation was associated with a 0.279 lb higher mean birth "
-        "weight, b = 0.279, SE = 0.013, 95% CI [0.253, 0.306], t(998) = 20.70, p < .001, β = 0.55."
+        "weight, 95% CI [0.253, 0.306]."
     ]
+    assert found.text("weeks") == (
+        "Each additional week of gestation was associated with a 0.279 lb higher mean birth "
+        "weight, b = 0.279, SE = 0.013, 95% CI [0.253, 0.306], t(998) = 20.70, p < .001, β = 0.55. "
+        "Figure 1 shows the fitted line."
+    )
     assert found.text("equation") == "Predicted birth weight = −3.60 + 0.279 × gestation"
     assert found.cells("anova") == [
         ["Model", "512.39", "1", "512.39", "428.44", "< .001"],
@@ -50,18 +55,22 @@ def test_simple_regression():
 
 
 def test_intercept_only_is_the_one_sample_t_test():
-    assert births("weight ~ 1").summary() == [
-        "The mean birth weight was 7.20 lb (SD = 1.31, N = 1,000), 95% CI [7.12, 7.28]. "
-        "It differed significantly from 0, t(999) = 174.19, p < .001."
-    ]
+    assert (
+        births("weight ~ 1")
+        .text("model")
+        .startswith(
+            "The mean birth weight was 7.20 lb (SD = 1.31, N = 1,000), 95% CI [7.12, 7.28]. "
+            "It differed significantly from 0, t(999) = 174.19, p < .001."
+        )
+    )
 
 
 def test_log_outcome_quadratic_and_a_column_of_zeros_and_ones():
     found = wages("log(wage) ~ educ + exper + I(exper^2) + tenure + female")
     assert found.text("model").startswith(
         "The model accounted for 43% of the variance in log wage, robust F(5, 520) = 74.09, "
-        "p < .001, R² = .43, adjusted R² = .43. All tests and intervals use standard errors that "
-        "are heteroscedasticity-consistent (HC3)."
+        "p < .001, R² = .43, adjusted R² = .43. Standard errors were "
+        "heteroscedasticity-consistent (HC3) throughout."
     )
     assert found.text("educ") == (
         "Adjusting for the other predictors, each additional year of education was associated "
@@ -114,9 +123,9 @@ def test_clusters_a_factor_and_a_conclusion_that_does_not_survive():
         "units higher for each additional unit of age."
     )
     assert found.summary()[-1].endswith(
-        "The association with age was significant only with classical errors (p = .008) or with "
-        "HC3 errors (p = .003)."
+        "the association with age were significant only with classical errors or with HC3 errors."
     )
+    assert "classical errors (p = .008) or with HC3 errors (p = .003)." in found.text("survival")
 
 
 def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
@@ -124,7 +133,8 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
     found = results("y ~ x", rows)
     assert found.findings.sensitivity.omitted_rows == (7,)
     assert "x was no longer significant with HC3 errors" in found.summary()[-1]
-    assert found.summary()[-1].endswith("or without the most influential row (p = .573).")
+    assert found.summary()[-1].endswith("or without the most influential row.")
+    assert "or without the most influential row (p = .573)." in found.text("survival")
 
 
 @pytest.mark.parametrize(

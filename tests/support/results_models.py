@@ -8,7 +8,7 @@ from twicefit.formulas.findings import Findings, find
 from twicefit.reporting.assembly import assemble, walk
 from twicefit.reporting.document import Figure, Paragraph, Table
 from twicefit.reporting.names import Names
-from twicefit.reporting.results import results_blocks, summary_lines
+from twicefit.reporting.results import fragile_findings, results_blocks, summary_lines
 from twicefit.validation.crosscheck import CheckedFit
 
 
@@ -32,7 +32,8 @@ class Results:
         return [layer for panel in self.blocks(Figure)[key].plot.panels for layer in panel.layers]
 
     def summary(self):
-        return [str(line) for line in summary_lines(self.findings, self.names)]
+        fragile = fragile_findings(self.findings, self.names)
+        return [str(line) for line in (*summary_lines(self.findings, self.names), fragile) if line]
 
 
 def results(

@@ -1,0 +1,124 @@
+"""Tie each cell of a report's tables to the JSON record and field that it stands for."""
+
+import re
+
+from support.read_back import holds
+
+_COLUMNS = {
+    "b|Estimate|Predicted mean.*": "estimate",
+    "Difference.*|Slope": "change",
+    r"M( \(.*)?|Geometric mean.*": "geometric_mean mean estimate",
+    "SE": "change_std_error std_error",
+    "LL": "change_low geometric_low conf_low",
+    "UL": "change_high geometric_high conf_high",
+    "LL'": "pred_low",
+    "UL'": "pred_high",
+    r"t(\(\d+\))?|Δ?F|Test": "statistic",
+    "(Adjusted )?p": "p_value",
+    "p'": "resampled_p",
+    "β": "beta",
+    "SS": "sum_sq",
+    "MS": "mean_sq",
+    "R²": "r_squared",
+    "Adjusted R²": "adj_r_squared",
+    "ΔR²": "delta_r_squared",
+    "sr²": "sr_squared",
+    "ηp²": "partial_eta_squared",
+    "f²": "f_squared",
+    "SD": "sd",
+    "Minimum": "min",
+    "Maximum": "max",
+    "As extreme": "extreme_count",
+    "MC SE": "mc_error",
+    "Classical|HC\\d|Cluster-robust": "theory",
+    "Percentile": "conf",
+    "SE method": "normal",
+    "BCa": "bca",
+}
+
+
+def strays_in_tables(report):
+    """Hold each cell to its own field of its own record."""
+    for key, rows in report.tables.items():
+        labels = [] if key in ("steps", "correlations") else _stubs(key, rows)
+        filled = [row for row in rows if len(row) > 1]
+        for row, record in zip(filled, _records_of(report, key, filled), strict=True):
+            for heading, cell in list(row.items())[key != "bootstrap_intervals" :]:
+                if heading in labels or (cell == "—" and re.match(r"\d|r with", heading)):
+                    continue
+                names = [f for h, f in _COLUMNS.items() if re.fullmatch(h, heading)]
+                field = next(f for f in [heading, *" ".join(names).split()] if f in record)
+                if not holds(record[field], cell.split(" = ")[-1].split(", ")[0].strip("()")):
+                    yield f"{key}, {heading}: {cell} for {record[field]}"
+
+
+def _stubs(key, rows):
+    """Return the headings of the columns that hold no result."""
+    headings = list(max(rows, key=len))
+    if key == "bootstrap_intervals":
+        return ["Predictor", "Limit"]
+    first = r"n|Difference.*|Slope|df|Predicted mean.*"
+    has_several = key.startswith(("means", "slopes", "predictions"))
+    return headings[: has_several and [bool(re.fullmatch(first, h)) for h in headings].index(True)]
+
+
+def _records_of(report, key, rows):
+    json, (kind, _, topic) = report.numbers, key.partition(": ")
+    if kind == "coefficients":
+        betas = [{"beta": size["beta"]} for size in json["effect_sizes"]]
+        last = [row | beta for row, beta in zip(json["coefficients"], betas, strict=True)]
+        earlier = json["step_coefficients"]
+        steps, estimates = iter(json["steps"]), iter(earlier + last)
+        return [next(steps if "R²" in row else estimates) for row in rows]
+    if kind in ("descriptives", "correlations"):
+        names = [each["variable"] for each in json["descriptives"]]
+        r = {each["pair"]: each["r"] for each in json["correlations"]}
+        with_outcome = next((h for h in rows[-1] if h.startswith("r with")), "1")
+        return [
+            each
+            | {str(i): r.get(f"{name}, {each['variable']}") for i, name in enumerate(names, 1)}
+            | {with_outcome: r.get(f"{names[0]}, {each['variable']}")}
+            for each in json["descriptives"]
+        ]
+    if kind == "groups":
+        return [each | {"%": 100 * each["share"]} for each in json["groups"]]
+    if kind == "anova":
+        test = {"statistic": json["fit"]["f_statistic"], "p_value": json["fit"]["p_value"]}
+        return [each | test for each in json["anova"]]
+    if kind == "sensitivity":
+        findings = dict.fromkeys(each["finding"] for each in json[kind])
+        return [_retests([r for r in json[kind] if r["finding"] == name]) for name in findings]
+    if kind == "permutation_tests":
+        return [
+            row
+            | {"p_value": row["theory_p_value"], "resampled_p": row["p_value"]}
+            | {
+                "mc_error": row["p_value_mc_error"],
+                "df": row["df" if row["df"] > 1 else "df_error"],
+            }
+            for row in json["permutation"]
+        ]
+    if kind == "bootstrap_intervals":
+        return [
+            row
+            | {name: row[f"{name}_{end}"] for name in ("conf", "normal", "bca")}
+            | {"b (SE)": row["estimate" if end == "low" else "std_error"]}
+            | {"theory": row[f"theory_conf_{end}"], "mc_error": row[f"conf_{end}_mc_error"]}
+            for row in json["bootstrap"]
+            for end in ("low", "high")
+        ]
+    if topic:
+        listed = json[{"means": "adjusted_means", "slopes": "simple_slopes"}.get(kind, kind)]
+        return [each for each in listed if all(part in each["term"] for part in topic.split(":"))]
+    return json[kind]
+
+
+def _retests(retests):
+    cells = {"b": retests[0]["estimate"]}
+    for each in retests:
+        name = {"classical": "Classical", "cluster": "Clustered"}.get(each["analysis"])
+        if each["analysis"] == "without":
+            cells |= {"b'": each["estimate"], "p": each["p_value"]}
+        else:
+            cells[f"{name or each['analysis'].upper()} p"] = each["p_value"]
+    return cells
