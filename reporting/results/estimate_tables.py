@@ -13,7 +13,7 @@ from .. import apa
 from ..document import Heading, Row, Table
 from ..names import with_unit
 from ..notes import limit_headings, limits_note
-from ..text import Text, Words, join, say, series
+from ..text import Text, Words, join, say, series, styled
 from .curves import slope_unit
 from .prose import sentence
 from .voice import Voice
@@ -25,6 +25,10 @@ def test_cells(voice: Voice, test: Estimate | JointTest) -> tuple[str, str]:
     if test.statistic is None or test.p_value is None:
         return DASH, DASH
     return apa.fixed(test.statistic), apa.p_value(test.p_value, voice.alpha)
+
+
+def df_cell(test: JointTest) -> Text:
+    return styled(f"{test.df}, {test.df_error}", "nobreak")
 
 
 def dash_note(rows: Sequence[Row]) -> str:
@@ -135,7 +139,7 @@ def simple_tests_table(voice: Voice, topic: Topic, found: Interaction) -> Table:
         Row(
             (
                 *(apa.capitalized(voice.cell(setting)) for setting in each.at),
-                f"{each.test.df}, {each.test.df_error}",
+                df_cell(each.test),
                 *test_cells(voice, each.test),
             )
         )

@@ -12,8 +12,8 @@ from .. import apa
 from ..document import Heading, Row, Table
 from ..names import with_unit
 from ..notes import limit_headings, limits_note
-from ..text import Text, join, say, styled
-from .estimate_tables import DASH, dash_note, test_cells
+from ..text import Text, Words, join, say, styled
+from .estimate_tables import DASH, dash_note, df_cell, test_cells
 from .model import change_statistics, fit_statistics, model_name, step_decimals
 from .prose import sentence, some_of
 from .voice import Voice
@@ -39,7 +39,7 @@ def coefficients_table(voice: Voice) -> Table:
             shares = [step.summary.r_squared, *[step.delta_r_squared] * (number > 1)]
             cells = [apa.proportion(each, step_decimals(voice)) for each in shares]
             rows.append(Row((f"Step {number}", *[""] * (len(headings) - 1), *cells)))
-        rows += _coefficient_rows(voice, step, indent=is_stepped, has_beta=has_beta)
+        rows += _coefficient_rows(voice, step, indent=int(is_stepped), has_beta=has_beta)
     headings += [Heading(say("*R*²")), Heading(say("Δ*R*²"))] * is_stepped
     return Table(
         key="coefficients",
@@ -125,12 +125,12 @@ def steps_table(voice: Voice) -> Table:
     places, rows = step_decimals(voice), []
     for number, step in enumerate(voice.findings.steps, 1):
         summary, change = step.summary, step.change
-        cells = [
+        cells: list[Words] = [
             apa.proportion(each, places) for each in (summary.r_squared, summary.adj_r_squared)
         ]
         if number > 1:
             cells += [apa.proportion(step.delta_r_squared, places), _f_squared(step.f_squared)]
-            cells += [f"{change.df}, {change.df_error}", *test_cells(voice, change)]
+            cells += [df_cell(change), *test_cells(voice, change)]
         added = some_of([voice.names.term(term) for term in step.added] or ["intercept"], "term")
         rows.append(Row((f"{number}. {apa.capitalized(str(added))}", *cells)))
     return Table(

@@ -128,10 +128,14 @@ def _blocks(blocks: Sequence[Block], images: _Images, level: int) -> Iterator[st
                 for index, picture in enumerate(pictures):
                     notes = _notes(block) if index == len(pictures) - 1 else []
                     lines = "\\par\\smallskip\n".join([*_caption(block, index), picture, *notes])
-                    yield (
-                        "\\par\\medskip\\noindent\\begin{minipage}{\\linewidth}\\raggedright\n"
-                        f"{lines}\n\\end{{minipage}}\\par\\medskip"
-                    )
+                    yield _boxed(lines)
+
+
+def _boxed(markup: str) -> str:
+    return (
+        "\\par\\medskip\\noindent\\begin{minipage}{\\linewidth}\\raggedright\n"
+        f"{markup}\n\\end{{minipage}}\\par\\medskip"
+    )
 
 
 def _code(line: str) -> str:
@@ -183,13 +187,15 @@ def _table(table: Table, part: list[Column], size: int, index: int, *, is_last: 
     ]
     for number, row in enumerate(table.rows):
         cells = " & ".join(_cell(column, column.cells[number]) for column in part)
-        indent = rf"\hspace*{{{row.indent}em}}\hangindent={row.indent}em " * (row.indent > 0)
+        indent = rf"\hspace*{{{row.indent:d}em}}\hangindent={row.indent:d}em " * (row.indent > 0)
         lines.append(rf"{indent}{cells} \\" + "*" * tables.keeps_with_next(table.rows, number))
     lines.append(r"\bottomrule")
     if is_last and (notes := wording.notes(table)):
         text = r"\par ".join(map(inline, notes))
         lines += [r"\noalign{\nobreak}", across(rf"\footnotesize {text}")]
-    return "\n".join([*lines, r"\end{longtable}\endgroup"])
+    markup = "\n".join([*lines, r"\end{longtable}\endgroup"])
+    # A box keeps the note from going to the next page alone, under empty headings.
+    return _boxed(markup) if tables.is_short(table.rows) else markup
 
 
 def _cell(column: Column, cell: Cell) -> str:

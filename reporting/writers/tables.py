@@ -15,7 +15,8 @@ Measure: TypeAlias = Callable[[Span], float]
 PAGE_WIDTH = 468  # Points between APA's margins on a letter page.
 GAP = 0.8  # Ems between columns.
 INDENT = 1.0
-FONT_SIZES = (11, 10, 9)
+FONT_SIZES = (11, 10, 9, 8)
+_LEAST_ALLOWANCE = 1.15  # With less, numbers break in a wide font.
 _LONGEST_NUMBER = 32
 _MOST_ROWS_KEPT_TOGETHER = 20
 _UP_TO_POINT = re.compile(r"[<>≤≥(]? ?[−+±-]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?=(\.\d+)?)")
@@ -116,8 +117,11 @@ def on_page(table: Table, *, allowance: float = 1) -> tuple[int, list[list[Colum
     """
     measured = columns(table)
     least, most = _least(measured), sum(column.most for column in measured)
-    large, middle, small = FONT_SIZES
-    size = small if least * small <= PAGE_WIDTH < least * middle else middle
+    large, middle, small, smallest = FONT_SIZES
+    size = middle
+    if least * small <= PAGE_WIDTH:
+        needed = least * min(allowance, _LEAST_ALLOWANCE)
+        size = next((each for each in (middle, small) if needed * each <= PAGE_WIDTH), smallest)
     if most * large <= PAGE_WIDTH and least * allowance * large <= PAGE_WIDTH:
         size = large
     room = PAGE_WIDTH / size

@@ -63,7 +63,8 @@ def _blocks(blocks: Sequence[Block], level: int) -> Iterator[str]:
                 yield _paragraph(f"Heading{min(level, 3)}", block.title)
                 yield from _blocks(block.blocks, level + 1)
             case Paragraph():
-                yield _paragraph(_ROLES.get(block.role, block.role.title()), block.text)
+                keep = _KEEP * str(block.text).endswith(":")
+                yield _paragraph(_ROLES.get(block.role, block.role.title()), block.text, keep)
             case Verdict():
                 yield _paragraph("BodyText", wording.prose(block))
             case Bullets():

@@ -1,5 +1,7 @@
 """Sentences and layouts that a careful author would insist on."""
 
+import re
+
 import pytest
 
 import twicefit
@@ -55,3 +57,9 @@ def test_terminal_leads_with_the_findings(capsys):
     assert lines[1].startswith("The model accounted for 64%")
     assert "each additional inch of father's height" in lines[2]
     assert len(lines) < 30
+
+
+def test_latex_indents_the_rows_of_a_step_by_a_length():
+    assert set(re.findall(r"hangindent=(\w+)", fitted("gpa").table("coefficients").latex())) == {
+        "1em"
+    }
