@@ -102,12 +102,11 @@ def _moment_cells(moments: Moments, *, is_date: bool) -> list[str]:
     if is_date:
         return [apa.date(moments.mean), f"{sd} days", apa.date(moments.min), apa.date(moments.max)]
     ends = 0 if moments.min.is_integer() and moments.max.is_integer() else places
-    return [
-        apa.fixed(moments.mean, places),
-        sd,
-        apa.fixed(moments.min, ends),
-        apa.fixed(moments.max, ends),
-    ]
+    mean, low, high = (
+        apa.ungrouped(apa.fixed(value, decimals), moments.min, moments.max)
+        for value, decimals in [(moments.mean, places), (moments.min, ends), (moments.max, ends)]
+    )
+    return [mean, sd, low, high]
 
 
 def _correlation_table(model: Model, described: Descriptives, names: Names) -> Table:

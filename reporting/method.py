@@ -24,6 +24,7 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
         [
             _estimation(fit, names),
             _coding(fit.model, names),
+            _clusters(fit.model, described, names),
             _inference(fit, names),
             say("The interval for *R*² is from the noncentral *F* distribution.")
             if analysis.findings.r_squared_interval
@@ -186,6 +187,14 @@ def _coding(model: Model, names: Names) -> Text:
         else "The reference levels were {levels}."
     )
     return say(template, levels=series(references))
+
+
+def _clusters(model: Model, described: Descriptives, names: Names) -> str:
+    if not model.sample.clusters or not described.cluster_sizes:
+        return ""
+    sizes = " to ".join(dict.fromkeys(map(apa.count, described.cluster_sizes)))
+    name = names.variable(model.sample.clusters)
+    return f"The number of {names.cases} in each cluster of {name} was {sizes}."
 
 
 def _inference(fit: CheckedFit, names: Names) -> Text:

@@ -98,7 +98,9 @@ def _inputs(found: Forecasts, i: int, fit: Fit, names: Names) -> list[tuple[str,
         if factor := factors.get(name):
             shown.append((names.variable(factor), None, names.level(factor, values[i])))
         elif isinstance(column, NumericColumn):
-            value = apa.date(values[i]) if column.is_date else apa.plain(values[i])
+            sampled = column.values[:1000]
+            value = apa.ungrouped(apa.plain(values[i]), sampled.min(), sampled.max())
+            value = apa.date(values[i]) if column.is_date else value
             shown.append((names.column(name), names.unit(name), value))
         else:
             shown.append((names.column(name), None, values[i]))

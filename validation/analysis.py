@@ -50,6 +50,7 @@ class Analysis:
             "n_dropped": sample.n_read - sample.n,
             "missing": sample.missing,
             "n_clusters": sample.clusters and len(sample.clusters.levels),
+            "cluster_sizes": described.cluster_sizes,
             "level": self.fit.level,
             "standard_errors": self.fit.errors,
             "aliased": [column.name for column in self.fit.aliased],

@@ -58,6 +58,8 @@ class Descriptives:
     """Their tests assume what classical errors do, so other errors or weights withhold them."""
     excluded: Moments | None
     """The outcome in the rows that were dropped."""
+    cluster_sizes: tuple[int, int] | None
+    """The rows in the smallest cluster and in the largest."""
     possible_codes: tuple[str, ...]
     """Predictors taken as numbers that hold only a few small whole ones."""
     empty_cells: tuple[tuple[tuple[FactorVariable, str], ...], ...]
@@ -101,6 +103,7 @@ def describe(fit: Fit) -> Descriptives:
         },
         correlations_are_tested=fit.errors == "classical" and not model.sample.weights,
         excluded=_moments([dropped_outcome])[0][0] if len(dropped) else None,
+        cluster_sizes=_cluster_sizes(model.sample.clusters),
         possible_codes=tuple(
             v.name for v in model.variables if isinstance(v, NumericVariable) and _may_be_codes(v)
         ),
@@ -178,6 +181,13 @@ def _groups(factor: FactorVariable, model: Model) -> list[Group]:
         )
         for level, n, total, square in zip(factor.levels, counts, totals, squares, strict=True)
     ]
+
+
+def _cluster_sizes(clusters: FactorVariable | None) -> tuple[int, int] | None:
+    if clusters is None:
+        return None
+    sizes = np.bincount(clusters.codes)
+    return int(sizes.min()), int(sizes.max())
 
 
 def _may_be_codes(variable: NumericVariable) -> bool:

@@ -101,7 +101,7 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
         ends = [
             apa.date(end)
             if quantity.is_date
-            else voice.ungrouped(quantity, apa.nonzero(end, places))
+            else apa.ungrouped(apa.nonzero(end, places), low, high)
             for end in limits
         ]
         interval = apa.interval(ends[0], ends[1], voice.findings.level)

@@ -214,12 +214,7 @@ class Voice:
         value = float(setting.value)
         if predictor.is_date:
             return apa.date(value)
-        return self.ungrouped(predictor, apa.plain(value, 15))
-
-    def ungrouped(self, quantity: Quantity, number: str) -> str:
-        """A calendar year has no comma."""
-        is_year = 1500 <= quantity.limits[0] <= quantity.limits[1] <= 2200
-        return number.replace(",", "") if is_year else number
+        return apa.ungrouped(apa.plain(value, 15), *predictor.limits)
 
     def value(self, quantity: Quantity, value: float, decimals: int | None = None) -> str:
         """Show a computed value of a predictor, with its unit."""
@@ -228,7 +223,7 @@ class Voice:
         places = (
             apa.decimals_for(quantity.sd, least=quantity.sd < 100) if decimals is None else decimals
         )
-        number = self.ungrouped(quantity, apa.fixed(value, places))
+        number = apa.ungrouped(apa.fixed(value, places), *quantity.limits)
         return units.amount(number, self.names.unit(quantity.name))
 
     def group(self, setting: Setting) -> tuple[str, str]:
