@@ -31,9 +31,10 @@ def new_rows(model: Model, table: Table) -> NewRows:
     sample, evaluator = model.sample, evaluator_of(model.sample)
     needed = _sources(model.variables)
     if absent := [name for name in needed if name not in table.names]:
+        found = some(map(repr, table.names), most=12)
         raise DataError(
-            f"A prediction needs a value of {some(map(repr, absent))}, and the new rows have only "
-            f"{some(map(repr, table.names), most=12) or 'no columns'}. Give every predictor."
+            f"A prediction needs a value of {some(map(repr, absent))}, and the new rows have "
+            f"{'only ' + found if found else 'no columns'}. Give every predictor."
         )
     weights = [v.name for v in filter(None, [sample.weights]) if v.name in table.names]
     used = list(dict.fromkeys([*needed, *weights]))
@@ -91,7 +92,7 @@ def rows_at(model: Model, points: Sequence[Point]) -> NewRows:
         if isinstance(column, FactorColumn):
             labels = dict(zip(column.numbers or (), column.levels, strict=True))
             column = NumericColumn(name=name, values=np.empty(0), value_labels=labels)
-        mean, _ = evaluator.moments(Name(name))
+        mean = evaluator.mean(Name(name))
         values = np.array([case.get(name, mean) for case in numbers], dtype=np.float64)
         columns[name] = replace(column, values=values)
     for variable in _numeric(model):

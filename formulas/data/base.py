@@ -3,13 +3,15 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import DataError, nearest, some
-from .cells import Request
+from .cells import Request, excerpt
 from .content import Content
+from .foot import FootRow, check_ends, check_foot
 from .settings import ReadSettings
 from .table import Column, NumericColumn, Source
 
@@ -24,6 +26,8 @@ class BaseTable(ABC):
     ) -> None:
         """Take the file (or a name, where there is none) and each column's name, or None."""
         self.origin, self.settings, self.notes = origin, settings, list(notes)
+        self.foot: list[FootRow] = []
+        """The rows under the data, known once a column has been converted."""
         self._positions: dict[str, list[int]] = {}
         for position, name in enumerate(header):
             if name is not None:
@@ -43,7 +47,7 @@ class BaseTable(ABC):
             for name in names
         }
         columns = {column.name: column for column in self.convert(requests)} if requests else {}
-        origin, notes = self.origin, tuple(dict.fromkeys(self.notes))
+        origin, notes = self.origin, (*self.notes, *self._left_out(list(columns.values())))
         if isinstance(origin, str):
             return columns, Source(name=origin, path=None, checksum=_checksum(columns), notes=notes)
         checksum = origin.checksum.result()
@@ -52,6 +56,30 @@ class BaseTable(ABC):
     @abstractmethod
     def convert(self, requests: dict[int, Request]) -> Iterable[Column]:
         """Type the columns at these positions, in this order."""
+
+    def _left_out(self, columns: list[Column]) -> list[str]:
+        """Check that the rows read are all the data and nothing else, and word what is not."""
+        if not columns:
+            return []
+        numbers = [column.values for column in columns if isinstance(column, NumericColumn)]
+        first, foot = columns[0], list(self.foot)
+        n = len(first.values if isinstance(first, NumericColumn) else first.codes)
+        if self.settings.rows:
+            return [f"first {n:,} rows only"] if n == self.settings.rows else []
+        check_foot(foot, n, self._numbers)
+        if numbers:
+            check_ends(numbers)
+        return [
+            f"the foot of the table, from {excerpt(row.label)} on, left out" for row in foot[:1]
+        ]
+
+    def _numbers(self, position: int) -> Floats | None:
+        if any(position in positions for positions in self._positions.values()):
+            with suppress(DataError):
+                request = Request(name="", settings=self.settings, is_group=False)
+                (column,) = self.convert({position: request})
+                return column.values if isinstance(column, NumericColumn) else None
+        return None
 
     def _position(self, name: str) -> int:
         if name not in self._positions:

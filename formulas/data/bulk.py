@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -18,11 +18,12 @@ from .arrow import flags, matches, select, strings, to_numpy
 from .cells import Request, from_texts
 from .columns import column_of_cells, numeric_column
 from .content import Content
-from .dialect import Dialect, split_rows
-from .layout import Layout, data_rows
+from .dialect import Dialect, file_rows, split_rows
+from .foot import FootRow, data_rows
+from .layout import Layout
 from .missing import missing_codes
 from .numerals import are_bare, marks_shown
-from .settings import DecimalMark, ReadSettings
+from .settings import DecimalMark
 from .table import Column
 
 
@@ -31,7 +32,7 @@ def read_in_bulk(
     dialect: Dialect,
     layout: Layout,
     requests: dict[int, Request],
-    notes: list[str],
+    foot: list[FootRow],
 ) -> Iterator[Column] | None:
     """Read the columns, or return None if some row needs a closer look."""
     quote = dialect.quote.encode()
@@ -39,7 +40,7 @@ def read_in_bulk(
     width, *other_widths = {len(cells) for cells in layout.sample}
     if quotes % 2 or other_widths or any(layout.header[width:]):
         return None
-    size = _size_without_foot(content, dialect, layout, notes)
+    size = _size_without_foot(content, dialect, layout, foot)
     if size is None:
         return None
     reader = _Reader(content, dialect, layout, width=width, size=size, has_quotes=quotes > 0)
@@ -60,6 +61,8 @@ def read_in_bulk(
                 return None
             floats = floats - {int(culprit[1])} if attempt == 0 else set()
         else:
+            if quotes and _line_count(content) > layout.start - 1 + len(arrays[min(arrays)]):
+                deque(file_rows(content, dialect), 0)  # Refuses quotes that swallow rows.
             return (_column(arrays.pop(at), kept, mark, requests[at]) for at in requests)
     return None
 
@@ -162,12 +165,16 @@ def _bare_mark(layout: Layout, position: int, request: Request) -> DecimalMark |
     return mark if mark and not request.is_group and are_bare(strings(cells), mark).all() else None
 
 
+def _line_count(content: Content) -> int:
+    return sum(block.count(b"\n") or block.count(b"\r") for block in content.blocks())
+
+
 def _are_blank(array: pa.Array | pa.ChunkedArray) -> Flags:
     return flags(array.is_null()) if array.type == pa.float64() else matches(array, r"[\s\pZ]*")
 
 
 def _size_without_foot(
-    content: Content, dialect: Dialect, layout: Layout, notes: list[str]
+    content: Content, dialect: Dialect, layout: Layout, foot: list[FootRow]
 ) -> int | None:
     """Count the bytes up to the last row of data; None if the file's end does not show it."""
     with content.open() as stream:
@@ -182,11 +189,11 @@ def _size_without_foot(
         del lines[0]
     try:
         rows = list(split_rows(iter(lines), dialect))
-        kept = list(data_rows(rows, replace(layout, start=1), ReadSettings(), notes, unit="line"))
+        kept = list(data_rows(rows, replace(layout, start=1), None, foot))
     except DataError:
         return None
     if len(kept) < 2:
         return None
-    foot = next((line for line, _ in rows if line > kept[-1][0]), len(lines) + 1)
+    end = next((line for line, _ in rows if line > kept[-1][0]), len(lines) + 1)
     preamble = len("".encode(dialect.encoding))
-    return content.size - len("".join(lines[foot - 1 :]).encode(dialect.encoding)) + preamble
+    return content.size - len("".join(lines[end - 1 :]).encode(dialect.encoding)) + preamble

@@ -15,7 +15,7 @@ from ..errors import DataError
 from .arrow import select, strings, to_numpy
 from .settings import DecimalMark, ReadSettings
 
-_INVISIBLE = " \u200b\u200e\u200f\ufeff\x1a"  # These come along when a cell is pasted.
+INVISIBLE = " \u200b\u200e\u200f\ufeff\x1a\0"  # These come along when a cell is pasted or exported.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +28,7 @@ class Request:
     file_mark: DecimalMark | None = None
     """The decimal mark that the file's other cells show."""
     trusts_points: bool = True
-    """With no other evidence 1.200 is 1.2, which cannot be assumed among semicolons."""
+    """With no other evidence 1.200 is 1.2, but not among semicolons or in a lone column."""
     place: Callable[[int], str | None] = lambda index: None
     """Where the row at this index stands in the file, such as "line 7"."""
 
@@ -125,6 +125,6 @@ def _is_number(cell: object) -> bool:
 
 
 def _trimmed(texts: pa.Array, codes: Integers, stored: Floats, request: Request) -> Cells:
-    trimmed = pc.utf8_trim(pc.utf8_trim_whitespace(texts), _INVISIBLE)
+    trimmed = pc.utf8_trim(pc.utf8_trim_whitespace(texts), INVISIBLE)
     was_padded = not trimmed.equals(texts)
     return Cells(request=request, texts=trimmed, codes=codes, stored=stored, was_padded=was_padded)

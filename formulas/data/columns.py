@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -32,7 +33,8 @@ _EXACT_INTEGERS = 2**53
 def column_of_objects(objects: Sequence[object], request: Request) -> Column:
     kinds = set(map(type, objects))
     if kinds <= {float, type(None)} or (kinds <= {int, float, type(None)} and not request.is_group):
-        return numeric_column(np.array(objects, dtype=np.float64), request)
+        with suppress(OverflowError):
+            return numeric_column(np.array(objects, dtype=np.float64), request)
     return column_of_cells(from_objects(objects, request))
 
 

@@ -26,7 +26,7 @@ _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = (
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
     rf"(?P<first>\d{{4}}|{_DAY}|{_MONTH}){_GAP}(?P<middle>\b{_DAY}\b|{_MONTH}){_GAP}"
-    rf"(?P<last>\d{{4}}|\d\d?)(?:(?:t|,? +){_CLOCK}{_ZONE})?"
+    rf"(?P<last>\d{{4}}|\d\d?)(?:(?:[t:]|,? +){_CLOCK}{_ZONE})?"
 )
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 

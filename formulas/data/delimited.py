@@ -14,7 +14,8 @@ from .cells import Request, from_texts
 from .columns import column_of_cells
 from .content import Content
 from .dialect import NO_DELIMITER, Dialect, file_rows, find_dialect
-from .layout import Layout, Row, data_rows, find_layout, is_empty
+from .foot import data_rows
+from .layout import Layout, Row, find_layout, is_empty
 from .numerals import is_numeral, marks_shown
 from .settings import ReadSettings
 from .table import Column
@@ -33,7 +34,13 @@ class DelimitedTable(BaseTable):
             dialect = replace(dialect, delimiter=NO_DELIMITER)
             layout = find_layout(file_rows(content, dialect), content.name, settings, unit="line")
         elif _has_row_names(content, dialect, layout):
-            layout = replace(layout, header=[None, *layout.header])
+            notes = [*layout.notes, "first cell of each row taken as its name"]
+            layout = replace(layout, header=[None, *layout.header], notes=notes)
+        elif dialect.delimiter == NO_DELIMITER and _is_spaced(layout):
+            raise DataError(
+                f"{content.name} seems to have spaces between its columns. Give --delimiter "
+                "space, or --delimiter tab if it is one column."
+            )
         super().__init__(content, layout.header, settings, dialect.notes + layout.notes)
         self._content, self._dialect, self._layout = content, dialect, layout
 
@@ -46,13 +53,13 @@ class DelimitedTable(BaseTable):
             position: replace(
                 request,
                 file_mark=next(iter(marks)) if is_clear else None,
-                trusts_points=delimiter != ";" and marks != {"comma"},
+                trusts_points=delimiter not in (";", NO_DELIMITER) and marks != {"comma"},
                 place=self._place,
             )
             for position, request in requests.items()
         }
         if self._content.size > BULK_BYTES and not self.settings.rows:
-            columns = read_in_bulk(self._content, self._dialect, self._layout, requests, self.notes)
+            columns = read_in_bulk(self._content, self._dialect, self._layout, requests, self.foot)
             if columns is not None:
                 return columns
         return self._read_by_row(requests)
@@ -70,7 +77,7 @@ class DelimitedTable(BaseTable):
     def _rows(self) -> Iterator[Row]:
         header, rows = self._layout.header, file_rows(self._content, self._dialect)
         width = max(at for at, name in enumerate(header, 1) if name)
-        for line, cells in data_rows(rows, self._layout, self.settings, self.notes, unit="line"):
+        for line, cells in data_rows(rows, self._layout, self.settings.rows, self.foot):
             if len(cells) < width or not is_empty(cells[len(header) :]):
                 raise DataError(
                     f"Line {line:,} of {self._content.name} has {len(cells):,} "
@@ -95,6 +102,11 @@ def _is_one_column_with_commas(content: Content, dialect: Dialect, layout: Layou
     )
 
 
+def _is_spaced(layout: Layout) -> bool:
+    width, rows = len((layout.header[0] or "").split()), [row[0].split() for row in layout.sample]
+    return width > 1 and all(len(row) >= width and any(map(is_numeral, row)) for row in rows)
+
+
 def _has_row_names(content: Content, dialect: Dialect, layout: Layout) -> bool:
     """Recognise R's write.table, whose header has no cell for the row names."""
     firsts = [cells[0] for cells in layout.sample]
@@ -104,8 +116,12 @@ def _has_row_names(content: Content, dialect: Dialect, layout: Layout) -> bool:
         and len(set(firsts)) == len(firsts)
         and (
             _starts_quoted(content, dialect, layout)
-            # Unquoted among commas, the extra cell may be the tail of a decimal comma.
-            or (dialect.delimiter != "," and (firsts[0] == "1" or not any(map(is_numeral, firsts))))
+            # Unquoted, the extra cell may be the tail of a decimal comma, or a column of remarks.
+            or (
+                dialect.delimiter != ","
+                and all(cells[-1] for cells in layout.sample)
+                and (firsts[0] == "1" or not any(map(is_numeral, firsts)))
+            )
         )
     )
 

@@ -13,6 +13,7 @@ from clevercsv import Detector
 from ..errors import DataError
 from .content import BLOCK_BYTES, Content
 from .layout import Row
+from .numerals import is_numeral
 from .settings import ReadSettings
 
 NO_DELIMITER = "\x1f"
@@ -83,12 +84,24 @@ def split_rows(lines: Iterator[str], dialect: Dialect) -> Iterator[Row]:
             raise DataError(
                 f"Line {line:,} opens a quote that is never closed. Close or remove it."
             )
+        if reader.line_num > line and _are_whole_rows(cells, dialect.delimiter):
+            raise DataError(
+                f"A quote in line {line:,} is closed only in line {reader.line_num:,}, which "
+                "makes one cell of several rows. Remove the stray quotes."
+            )
         yield line, cells
         line = reader.line_num + 1
 
 
 def file_rows(content: Content, dialect: Dialect) -> Iterator[Row]:
     return islice(split_rows(_lines(content, dialect.encoding), dialect), dialect.declared, None)
+
+
+def _are_whole_rows(cells: list[str], delimiter: str) -> bool:
+    rows = [text.split(delimiter) for text in delimiter.join(cells).splitlines() if text]
+    return len(rows) > 1 and all(
+        len(row) == len(cells) and any(is_numeral(cell.strip()) for cell in row) for row in rows
+    )
 
 
 def _lines(content: Content, encoding: str, first: int = 1) -> Iterator[str]:

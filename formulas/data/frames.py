@@ -19,16 +19,22 @@ class PandasTable(BaseTable):
     def __init__(
         self, frame: pd.DataFrame, settings: ReadSettings, name: str = "data frame"
     ) -> None:
+        # A named index, as set_index() and groupby() leave, is data too.
+        self._keys = [key for key in frame.index.names if isinstance(key, str) and key not in frame]
         names = [
             "_".join(filter(None, map(str, key))) if isinstance(key, tuple) else str(key)
-            for key in frame.columns
+            for key in [*frame.columns, *self._keys]
         ]
         super().__init__(name, names, settings)
         self._frame = frame.iloc[: settings.rows]
 
     def convert(self, requests: dict[int, Request]) -> Iterator[Column]:
         for position, request in requests.items():
-            yield _column(self._frame.iloc[:, position], request)
+            if (level := position - self._frame.shape[1]) < 0:
+                yield _column(self._frame.iloc[:, position], request)
+            else:
+                index = self._frame.index.get_level_values(self._keys[level])
+                yield _column(index.to_series(), request)
 
 
 def frame_of_mapping(columns: Mapping[Any, Any]) -> pd.DataFrame:

@@ -35,7 +35,11 @@ class LabelledTable(BaseTable):
         for request in requests.values():
             name = request.name
             cells, labels = data.pop(name), meta.variable_value_labels.get(name, {})
-            column = _with_labels(column_of_objects(cells, request), labels)
+            missing = self.settings.missing
+            codes = [text_of(code) for code, label in labels.items() if label.strip() in missing]
+            settings = replace(self.settings, missing=(*missing, *codes))
+            column = column_of_objects(cells, replace(request, settings=settings))
+            column = _with_labels(column, labels)
             reading = column.reading
             if ranges := self._meta.missing_ranges.get(name):
                 reading += f"; {some(map(_range_text, ranges))} declared missing"

@@ -1,24 +1,20 @@
-"""Find the table among the rows of a text file or sheet: its header, and where its data end."""
+"""Find the table among the rows of a text file or sheet by its header."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
 from typing import Any, TypeAlias
 
 from ..errors import DataError
-from .cells import excerpt, text_of
+from .cells import INVISIBLE, text_of
 from .numerals import is_numeral
 from .settings import ReadSettings
 
 Row: TypeAlias = tuple[int, Sequence[Any]]
 """A row's line in the file, counted from 1, and its cells. An empty cell is "" or spaces."""
-
-_NOTE = re.compile(r"(notes?|sources?|quelle|fuente)\s*[:.]|[#*†©].* ", re.IGNORECASE)
-_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
-_SUMMARY = re.compile(rf"{_TOTAL.pattern}|(mean|average|median|std\.? ?dev\.?):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,69 +67,13 @@ def find_layout(rows: Iterable[Row], name: str, settings: ReadSettings, *, unit:
     return Layout(line=line, start=start, header=header, sample=body, notes=notes)
 
 
-def data_rows(
-    rows: Iterable[Row], layout: Layout, settings: ReadSettings, notes: list[str], *, unit: str
-) -> Iterator[Row]:
-    """Yield the rows of data, and add to `notes` what was left out under them."""
-    doubtful: list[Row] = []  # Notes or summaries, unless more data follow.
-    summaries: set[str] = set()  # A "Total" that comes twice is a category.
-    count, after_gap = 0, False
-    for row in rows:
-        if row[0] < layout.start:
-            continue
-        if is_empty(row[1]):
-            after_gap = count > 0
-            continue
-        if count == settings.rows:
-            notes.append(f"first {count:,} rows only")
-            return
-        if not settings.rows and _is_foot(row[1], layout, after_gap=after_gap):
-            label = _label(row[1])
-            is_level = label in summaries
-            summaries |= {label} if _SUMMARY.fullmatch(label) else set()
-            if count and not is_level:
-                doubtful.append(row)
-                continue
-        yield from doubtful
-        yield row
-        count, doubtful, after_gap = count + len(doubtful) + 1, [], False
-    for line, cells in doubtful:
-        label = _label(cells)
-        if _SUMMARY.fullmatch(label) and not _TOTAL.fullmatch(label):
-            raise DataError(
-                f"{unit.capitalize()} {line:,} starts with {excerpt(label)}, so it may summarise "
-                f"the rows above. Give --rows {count} to leave it out, or "
-                f"--rows {count + len(doubtful)} if it is data."
-            )
-    if doubtful:
-        notes.append(f"the foot of the table, from {excerpt(_label(doubtful[0][1]))} on, left out")
-
-
 def is_empty(cells: Sequence[Any]) -> bool:
-    return not _label(cells)
+    return not first_text(cells)
 
 
-def _is_foot(cells: Sequence[Any], layout: Layout, *, after_gap: bool) -> bool:
-    """Say whether a row would be a note or a summary if it came last."""
-    label = _label(cells)
-    if _SUMMARY.fullmatch(label):
-        return True
-    width = len(layout.header)
-    is_marked = _NOTE.match(label) and not _NOTE.match(layout.sample[0][0])
-    if not (is_marked or (width > 1 and (after_gap or label.count(" ") >= 2))) or _is_value(label):
-        return False
-    is_alone = sum(bool(text_of(cell).strip()) for cell in cells) == 1
-    if is_marked:
-        return is_alone or len(cells) < width
-    if not (after_gap or len(cells) < width):
-        # Among sentences, a last one with its other cells empty is still data.
-        return is_alone and all(row[0].count(" ") == 0 for row in layout.sample[:2])
-    return is_alone or (after_gap and len(cells) < width and " " in label)
-
-
-def _label(cells: Sequence[Any]) -> str:
+def first_text(cells: Sequence[Any]) -> str:
     for cell in cells:
-        if text := text_of(cell).strip():
+        if text := text_of(cell).strip().strip(INVISIBLE):
             return text
     return ""
 
@@ -148,7 +88,7 @@ def _header_line(sample: dict[int, list[str]], after_gap: set[int]) -> int:
         if (2 * fill[line] > width or (width == 2 and cells[1:2] != [""] and not cells[0]))
         and not (cells[0].startswith("#") and cells[0] != "#" and fill[line] < width)
     ] or list(sample)
-    wordy = {line for line in full[:30] if not any(map(_is_value, sample[line]))}
+    wordy = {line for line in full[:30] if not any(map(is_value, sample[line]))}
     # Words with values under them are the header, or the last of its rows (units, say).
     line = next((a for a, b in pairwise(full[:30]) if a in wordy and b not in wordy), full[0])
     previous = {b: a for a, b in pairwise(sample) if b not in after_gap}
@@ -163,9 +103,9 @@ def _header_line(sample: dict[int, list[str]], after_gap: set[int]) -> int:
     return line
 
 
-def _is_value(text: str) -> bool:
+def is_value(text: str) -> bool:
     return is_numeral(text) or bool(re.fullmatch(r"\d[-\d/.: T]+", text))
 
 
 def _tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", re.sub(r"\s*[\r\n]\s*|\u00a0", " ", name))
+    return unicodedata.normalize("NFC", re.sub(r"\s*[\r\n]\s*|\u00a0", " ", name)).strip(INVISIBLE)

@@ -1,6 +1,7 @@
 """Which cells stand for a missing value."""
 
 from collections import Counter
+from string import ascii_letters
 
 import numpy as np
 
@@ -11,28 +12,22 @@ from .cells import Cells
 from .numerals import are_bare
 from .settings import ReadSettings
 
-_SHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV")
-_ANYWHERE = (
-    "",
-    "NA",
-    "N/A",
-    "n/a",
-    ".",
-    "NaN",
-    "nan",
-    "NULL",
-    "<NA>",
-    "NaT",
-    r"\N",
-    *_SHEET_ERRORS,
+_SHEET_ERRORS = (
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+    *("#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#N/D", "#¡DIV/0!", "#¡VALOR!"),
 )
+_ANYWHERE = ("", "NA", "N/A", "n/a", ".", "NaN", "nan", "NULL", "<NA>", "NaT", r"\N")
 # These can be categories. "None" and "-" are in neither list, because they can also mean zero.
-_AMONG_NUMBERS = ("na", "Na", "N/a", "n.a.", "N.A.", "NAN", "null", "Null", "?", "..", "missing")
+_AMONG_NUMBERS = (
+    *("na", "Na", "N/a", "n.a.", "N.A.", "NAN", "-nan", "null", "Null", "?", "..", "missing"),
+    ",",  # SPSS, where the decimal mark is a comma
+    *(f".{letter}" for letter in ascii_letters),  # Stata and SAS
+)
 _REGIONS = ("EU", "AF", "AS", "OC", "SA", "EMEA", "APAC", "LATAM")
 
 
 def missing_codes(settings: ReadSettings, *, among_numbers: bool) -> list[str]:
-    usual = _ANYWHERE + _AMONG_NUMBERS if among_numbers else _ANYWHERE
+    usual = _ANYWHERE + _SHEET_ERRORS + (_AMONG_NUMBERS if among_numbers else ())
     return [*(code for code in usual if code not in settings.keep), *settings.missing]
 
 
@@ -50,9 +45,8 @@ def drop_codes(cells: Cells, codes: list[str]) -> tuple[Cells, Counter[str]]:
 def drop_numbers(values: Floats, settings: ReadSettings) -> Counter[str]:
     """Blank, in place, the numbers that the user declared missing, however they were spelt."""
     tally = Counter[str]()
-    spellings = [
-        code.replace(",", ".") if settings.decimal == "comma" else code for code in settings.missing
-    ]
+    decimal = "." if settings.decimal == "comma" else ","
+    spellings = [code.replace(",", decimal).replace("−", "-") for code in settings.missing]
     for code, is_number in zip(spellings, are_bare(strings(spellings), "point"), strict=True):
         if is_number:
             coded = values == float(code)

@@ -1,5 +1,6 @@
 """What a user can tell twicefit about a file that does not settle it by itself."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
@@ -47,3 +48,9 @@ class ReadSettings:
             value = getattr(self, name)
             codes = [value] if isinstance(value, str | int | float) else value
             object.__setattr__(self, name, tuple(str(code).strip() for code in codes))
+        for code in () if self.decimal else self.missing:
+            if re.fullmatch(r"[-−\d.]+(, ?[-−\d.]+)+", code):
+                raise DataError(
+                    f"--missing {code} could be one code or several. Give each code a --missing "
+                    "of its own, with a point for decimals."
+                )

@@ -19,7 +19,8 @@ from .cells import Request
 from .columns import column_of_objects
 from .content import Content
 from .extent import check_extent
-from .layout import data_rows, find_layout
+from .foot import data_rows
+from .layout import find_layout
 from .numerals import marks_shown
 from .settings import ReadSettings
 from .table import Column
@@ -38,7 +39,7 @@ class WorkbookTable(BaseTable):
         name, unit = f"Sheet {sheet.name!r} of {content.name}", "sheet row"
         layout = find_layout(enumerate(grid, 1), name, settings, unit=unit)
         super().__init__(content, layout.header, settings, [f"sheet “{sheet.name}”", *layout.notes])
-        self._rows = list(data_rows(enumerate(grid, 1), layout, settings, self.notes, unit=unit))
+        self._rows = list(data_rows(enumerate(grid, 1), layout, settings.rows, self.foot))
 
     def convert(self, requests: dict[int, Request]) -> Iterator[Column]:
         first = chain.from_iterable(cells for _, cells in self._rows[:200])

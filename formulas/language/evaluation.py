@@ -87,29 +87,32 @@ class Evaluator:
 
     def __init__(self, sample: Mapping[str, Column]) -> None:
         self.sample = sample
-        self._moments: dict[s.Expression, tuple[float, float]] = {}
+        self._means: dict[s.Expression, float] = {}
+        self._sds: dict[s.Expression, float] = {}
 
     def values(self, expression: s.Expression, columns: Mapping[str, Column]) -> Floats:
         with np.errstate(all="ignore"):
             values = self._finite(expression, columns)
         return values if values.ndim else np.full(n_rows(columns), values)
 
+    def mean(self, expression: s.Expression) -> float:
+        """Return the mean in the sample, which costs much less than the SD."""
+        if expression not in self._means:
+            deviations, unit = _scaled(self.values(expression, self.sample))
+            mean = deviations.mean()
+            deviations -= mean
+            self._means[expression] = float(mean + deviations.mean()) * unit
+        return self._means[expression]
+
     def moments(self, expression: s.Expression) -> tuple[float, float]:
         """Return the mean and the SD in the sample."""
-        if expression not in self._moments:
-            values = self.values(expression, self.sample)
-            low, high = values.min(), values.max()
-            if low == high:
-                self._moments[expression] = float(low), 0.0
-            else:
-                # A power of two scales without rounding, and keeps the squares in range.
-                unit = np.ldexp(1.0, np.frexp(max(-low, high))[1] - 1)
-                deviations = values / unit
-                mean = deviations.mean()
-                deviations -= mean
-                mean, sd = mean + deviations.mean(), deviations.std(ddof=1)
-                self._moments[expression] = float(mean) * float(unit), float(sd) * float(unit)
-        return self._moments[expression]
+        if expression not in self._sds:
+            deviations, unit = _scaled(self.values(expression, self.sample))
+            deviations -= self.mean(expression) / unit
+            self._sds[expression] = (
+                float(deviations.std(ddof=1)) * unit if deviations.any() else 0.0
+            )
+        return self.mean(expression), self._sds[expression]
 
     def _finite(self, expression: s.Expression, columns: Mapping[str, Column]) -> Floats:
         values = np.asarray(self._compute(expression, columns), dtype=np.float64)
@@ -208,3 +211,9 @@ def _is_level(column: FactorColumn, text: str) -> Flags:
 def _no_level(column: Column, text: str) -> FormulaError:
     remedy = nearest(text, known_levels(column), kind="levels")
     return FormulaError(f"{column.name!r} has no level {text!r}. {remedy}")
+
+
+def _scaled(values: Floats) -> tuple[Floats, float]:
+    """Divide by a power of two, which does not round and keeps sums and squares in range."""
+    unit = float(np.ldexp(1.0, np.frexp(max(-values.min(), values.max()))[1] - 1))
+    return values / unit, unit

@@ -14,7 +14,7 @@ import numpy as np
 from twicefit.formulas.binding import bind
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
-from twicefit.formulas.data.table import Table
+from twicefit.formulas.data.table import NumericColumn, Table
 from twicefit.formulas.errors import InputError, nearest
 from twicefit.formulas.language.levels import known_levels
 from twicefit.formulas.model import FactorVariable, Model, NewRows
@@ -23,7 +23,8 @@ from twicefit.reporting.names import Names
 
 from .options import Options, split_pairs
 
-_BETWEEN_PAIRS = re.compile(r",(?=[^,]*=)")
+_BETWEEN_PAIRS = re.compile(r",(?=(?:\s*`[^`]*`\s*|[^,`]*)=)")
+_NUMBER_WITH_COMMA = re.compile(r"[-+\d.]+(, ?[-+\d.]+)+")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -98,16 +99,36 @@ def _read_rows(item: Any, model: Model, options: Options, folder: Path) -> NewRo
         decimal=options.decimal,
         dates=options.dates,
         missing=options.missing,
+        keep=options.keep,
     )
     if isinstance(item, str) and not is_file_name(item, folder):
-        item = split_pairs(_BETWEEN_PAIRS.split(item))
+        item = _typed_case(item, model)
+    elif (
+        getattr(item, "ndim", None) == 1
+        and hasattr(item, "to_dict")
+        and item.name not in model.sample.columns
+    ):
+        item = item.to_dict()  # One row of a frame.
     if isinstance(item, Mapping):
-        length = max((len(values) for values in item.values() if np.ndim(values)), default=1)
-        item = {
-            name: values if np.ndim(values) else [values] * length for name, values in item.items()
-        }
-        settings = ReadSettings(decimal="point", dates=options.dates)
+        lists = {name for name, cells in item.items() if isinstance(cells, list) or np.ndim(cells)}
+        length = max((len(item[name]) for name in lists), default=1)
+        item = {name: cells if name in lists else [cells] * length for name, cells in item.items()}
+        settings = ReadSettings(
+            decimal="point", dates=options.dates, keep=options.keep, rows=length or None
+        )
     return new_rows(model, open_table(item, settings, folder=folder))
+
+
+def _typed_case(text: str, model: Model) -> dict[str, str]:
+    case = split_pairs(_BETWEEN_PAIRS.split(text))
+    for name, value in case.items():
+        column = model.sample.columns.get(name)
+        if isinstance(column, NumericColumn) and _NUMBER_WITH_COMMA.fullmatch(value):
+            raise InputError(
+                f"{name}={value} can be read in several ways. Write one number, with a decimal "
+                "point and no commas, and give each further case its own --predict."
+            )
+    return case
 
 
 def _check_labels(keys: list[str], table: Table, model: Model) -> None:

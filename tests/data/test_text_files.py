@@ -65,6 +65,9 @@ SAVED = {
     "some trailing separators": CLEAN.replace("None", "None,,"),
     "notes": CLEAN + "\nCollected in May\nSource: us, 2024\n",
     "padded note": CLEAN + "Note. Weights are in kg.,,\n",
+    "NUL padding": CLEAN.replace("None", "None\0"),
+    "end-of-file mark": CLEAN + "\x1a",
+    "European total": EUROPEAN + "Summe;33.150;\n",
     "total": CLEAN + "Total,33150,\n",
     "write.csv": '"","y","x","g"\n"1",1.5,1200,"Köln"\n"2",-2.25,950,"None"\n"3",NA,31000,"Köln"\n',
     "write.table": "y\tx\tg\n1\t1.5\t1200\tKöln\n2\t-2.25\t950\tNone\n3\tNA\t31000\tKöln\n",
@@ -95,10 +98,15 @@ def test_every_way_of_saving_gives_the_same_table(save, way):
         ("y,g\n1,“ÅÄÖ ½”\n".encode("cp1252"), {"y": [1], "g": ["“ÅÄÖ ½”"]}),
         ("y,g\n1,±°µ✅\n", {"y": [1], "g": ["±°µ✅"]}),
         ("g,y\nPart,1\nTotal,2\nTotal,3\n", {"g": ["Part", "Total", "Total"], "y": [1, 2, 3]}),
+        ("g,y\nu,1\nv,2\nw,4\nTotal (n = 3),7\n", {"g": ["u", "v", "w"], "y": [1, 2, 4]}),
+        ("g,y\nu,1\nSD,2\n", {"g": ["u", "SD"], "y": [1, 2]}),
+        ("g,y\nu,1\nv,2\nSum,4\nw,5\n", {"g": ["u", "v", "Sum", "w"], "y": [1, 2, 4, 5]}),
+        ("x;y\n.a;1\n,;2\n#WERT!;3\n1,5;4\n", {"x": [None, None, None, 1.5], "y": [1, 2, 3, 4]}),
+        ("d\n02JAN1970:12:00:00\n", {"d": [1.5]}),
         ("colour\n#FF0000\n#A50026\n", {"colour": ["#FF0000", "#A50026"]}),
         ("a, kg;b, m\n1,5;2,5\n3,5;4,5\n", {"a, kg": [1.5, 3.5], "b, m": [2.5, 4.5]}),
         ("g,y\nu,NA\n\nv,NA\nw,1\n", {"g": ["u", "v", "w"], "y": [None, None, 1]}),
-        ("g\nu\u200b\nu\n", {"g": ["u", "u"]}),
+        ("g\u200b\nu\u200b\nu\n", {"g": ["u", "u"]}),
         ("g,y\nu,1\nv,2\nw,\n", {"g": ["u", "v", "w"], "y": [1, 2, None]}),
     ],
 )
@@ -118,6 +126,21 @@ def test_awkward_tables(save, text, table):
         ("y;x\n1;1.200\n2;950\n", r"'1.200' in row 1 \(line 2\).*--decimal"),
         ("Title\n\ny,x,z\n1,2,3\n\n4,five,6\n7,8,9\n", r"'five' in row 2 \(line 6\)"),
         ("g,y\nu,1\nv,3\nMean,2\n", "--rows 2 to leave it out, or --rows 3"),
+        ("g,y\nu,1\nv,3\nMean,2\nSD,1.4\n", "--rows 2 to leave it out, or --rows 4"),
+        ("g,y\nu,1\nv,3\nTotal,9\n", "'Total', after row 2, could be data"),
+        ("g,y\nu,0\nv,0\nSum,0\n", "'Sum', after row 2, could be data"),
+        ("g,y,x\nu,1,2\nv,3,4\nIsle of Man,,\n", "'Isle of Man', after row 2"),
+        ("g,y,x\nu,1,2\nv,3,4\nIsle of Man\n", "'Isle of Man', after row 2"),
+        ("g,y,x\nu,1,2\nv,3,4\n\nNew York,5\n", "'New York', after row 2"),
+        ("g,y,x\nu,1,2\nv,3,4\n#3 lab,5\n", "'#3 lab', after row 2"),
+        ("g,y\nu,1\nv,3\nTotal,4\nw,2\nz,5\nTotal,7\n", "Row 3 .* subtotals"),
+        ("y,x\n1,2\n4,2\n2,1\n5,1\n3,3\n\n15,9\n", "Row 6 holds the sums.*--rows 5"),
+        ("g,y\nAll,15\na,1\nb,4\nc,2\nd,5\ne,3\n", "Row 1 holds the sums"),
+        ("y\n1\n4\n2\n5\n3\n1\n2.666666667\n", "Row 7 holds the sums or means"),
+        ('g,y\nu,1\n"v,2\nw,3\n"x,4\nz,5\nq,6\n', "quote in line 3 is closed only in line 5"),
+        ("id\ty\n1\t5\tlate\n2\t6\t\n", "Line 2 of .* has 3 cells"),
+        ('"y" "x"\n"1" 5 2\n"2" 3 4\n', "--delimiter space"),
+        ("x\n1.200\n950\n", "--decimal"),
         ("1,2\n3,4\n", "where column names belong"),
         ("y,x\n", "no rows of data"),
         ("", "is empty"),
@@ -164,6 +187,7 @@ def test_options(save, text, options):
         {"start": 1},
         {"decimal": ","},
         {"sheet": "a"},
+        {"missing": "98,99"},
     ],
 )
 def test_bad_options_are_refused(save, options):
@@ -178,8 +202,22 @@ def test_unused_columns_do_no_harm_and_keep_their_rows(save):
         read_cells(path, ["Age"])
 
 
+def test_a_doubtful_last_row_is_data_when_the_rows_are_counted(save):
+    assert read_cells(save("g,y\nu,1\nv,3\nTotal,9\n"), rows=3)["y"] == [1, 3, 9]
+
+
+def test_a_last_row_is_a_total_only_if_every_column_says_so(save):
+    text = "dose,y\n1,3\n1,5\n2,4\n4,7\n8,6\n16,9\n"
+    assert read_cells(save(text))["dose"] == [1, 1, 2, 4, 8, 16]
+
+
+def test_a_category_called_total_is_kept_however_far_apart_its_rows_are(save):
+    text = "g,y\nTotal,5\n" + "Partial,2\n" * 400 + "Total,7\n"
+    assert read_cells(save(text))["y"] == [5, *[2] * 400, 7]
+
+
 def test_source_describes_the_file(save):
-    path = save(("Title\n" + CLEAN.replace(",", ";") + "Total;1;\n").encode("cp1252"))
+    path = save(("Title\n" + CLEAN.replace(",", ";") + "Total;33150;\n").encode("cp1252"))
     _, source = open_table("data.csv", folder=path.parent).read(["y"])
     assert (source.name, source.path) == ("data.csv", path)
     assert source.checksum == hashlib.sha256(path.read_bytes()).hexdigest()
