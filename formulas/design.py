@@ -27,10 +27,12 @@ _Inputs: TypeAlias = Mapping[Variable, NDArray[Any]]
 _bases: WeakKeyDictionary[Sample, Bases] = WeakKeyDictionary()
 
 
-def design_matrix(model: Model) -> Floats:
+def design_matrix(model: Model, rows: slice = slice(None)) -> Floats:
     """Return the analysed rows' design, column-major, with the columns of `model.columns`."""
-    inputs = {v: v.codes if isinstance(v, FactorVariable) else v.values for v in model.variables}
-    return _build(model, inputs, model.sample.n)
+    inputs = {
+        v: (v.codes if isinstance(v, FactorVariable) else v.values)[rows] for v in model.variables
+    }
+    return _build(model, inputs, len(model.outcome.values[rows]))
 
 
 def design_at(model: Model, rows: NewRows) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import tolerances
-from .arrays import Floats
+from .arrays import Floats, Integers
 from .records import Rows
 
 
@@ -35,3 +35,19 @@ def influence(rows: Rows) -> Influence:
     standardized = residuals / np.sqrt(variance * remaining)
     cooks_distance = standardized**2 * rows.leverage / (rank * remaining)
     return Influence(standardized=standardized, cooks_distance=cooks_distance, df_residual=n - rank)
+
+
+def largest(values: Floats, count: int = 1) -> Integers:
+    """Return the positions of the largest values, largest first, without sorting them all.
+
+    The values are rounded first, so that their order settles a tie on every processor.
+
+    >>> largest(np.array([3.0, 9.0, 1.0, 9.000000000000002]), 2).tolist()
+    [1, 3]
+    """
+    rounded = values.astype(np.float32)
+    if count == 1 and len(values):
+        return np.array([rounded.argmax()])
+    least = np.partition(rounded, -count)[-count] if len(values) > count else -np.inf
+    positions = np.flatnonzero(rounded >= least)
+    return positions[np.argsort(-rounded[positions], kind="stable")[:count]]

@@ -1,11 +1,10 @@
-"""The statsmodels fit: centre and scale, decide rank, solve."""
+"""The statsmodels fit: decide rank, solve, and pass over the rows for robust errors."""
 
 from __future__ import annotations
 
 import math
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import rq
@@ -14,66 +13,11 @@ from statsmodels.stats.sandwich_covariance import S_white_simple
 
 from . import tolerances
 from .arrays import Floats, Integers
-from .design import design_matrix
 from .errors import ModelError
-from .model import Model
 from .records import Rows, StandardErrors
+from .standard_design import StandardDesign, triangle
 
-_BLOCK_ROWS = 8192
 _REFINEMENTS = 6
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class StandardDesign:
-    """The weighted columns, centred if there is an intercept, and scaled to length 1.
-
-    The last entry of each vector belongs to the outcome.
-    """
-
-    model: Model
-    predictors: Floats
-    outcome: Floats
-    centres: Floats
-    scales: Floats
-    raw_lengths: Floats
-    """Each column's length before centring, in its new scale: rounding acts on that."""
-
-    @classmethod
-    def of(cls, model: Model) -> StandardDesign:
-        predictors, outcome = design_matrix(model), model.outcome.values[:, 0].copy()
-        weights = None if model.sample.weights is None else model.sample.weights.values[:, 0]
-        roots = None if weights is None else np.sqrt(weights)
-        total_weight = model.sample.n if weights is None else weights.sum()
-        names = [*(column.name for column in model.columns), model.outcome.name]
-        centres, scales, raw_lengths = np.zeros((3, len(names)))
-        for j, column in enumerate([*predictors.T, outcome]):
-            _require_ordinary_size(names[j], column)
-            if model.has_intercept and j:
-                centres[j] = column.mean() if weights is None else column @ weights / total_weight
-                column -= centres[j]
-            if roots is not None:
-                column *= roots
-            length = math.sqrt(column @ column)
-            raw_length = math.hypot(length, centres[j] * math.sqrt(total_weight))
-            scales[j] = length or raw_length or 1.0
-            raw_lengths[j] = raw_length / scales[j]
-            column /= scales[j]
-        return cls(
-            model=model,
-            predictors=predictors,
-            outcome=outcome,
-            centres=centres,
-            scales=scales,
-            raw_lengths=raw_lengths,
-        )
-
-    def blocks(self, omitted: Integers) -> Iterator[tuple[slice, Floats]]:
-        """Yield the rows with the outcome as the last column, and zeros for the omitted ones."""
-        for start in range(0, len(self.outcome), _BLOCK_ROWS):
-            rows = slice(start, start + _BLOCK_ROWS)
-            block = np.vstack([self.predictors[rows].T, self.outcome[rows]]).T
-            block[omitted[(omitted >= start) & (omitted < rows.stop)] - start] = 0
-            yield rows, block
 
 
 class LeastSquares:
@@ -82,13 +26,10 @@ class LeastSquares:
     def __init__(self, design: StandardDesign, omitted: Integers | None = None) -> None:
         self.design = design
         self.omitted = np.empty(0, dtype=np.intp) if omitted is None else omitted
-        self.n = len(design.outcome) - len(self.omitted)
-        # A block's triangular factor has the block's cross-products, so it fits to the same result.
-        is_tall = len(design.outcome) > _BLOCK_ROWS
-        blocks = (block for _, block in design.blocks(self.omitted))
-        self._rows = np.vstack([_triangle(b) if is_tall else b for b in blocks])
+        self.n = design.n - len(self.omitted)
+        self._rows = design.rows_to_fit(self.omitted)
         self.independence, kept, unexplained = _decide_rank(
-            _triangle(self._rows), design.raw_lengths
+            triangle(self._rows), design.raw_lengths
         )
         self.solve(kept, is_perfect=tolerances.is_perfect(self.independence[-1], unexplained))
 
@@ -117,8 +58,8 @@ class LeastSquares:
             self.coefficients = self.coefficients + ols.pinv_wexog @ residuals
             residuals = ols.endog - ols.predict(self.coefficients)
         self.variance = 0.0 if is_perfect else max(residuals @ residuals / ols.df_resid, 1e-60)
-        triangle, basis = rq(ols.pinv_wexog, mode="economic")
-        self.transform: Floats = triangle * np.where(triangle.diagonal() < 0, -1, 1)
+        root, basis = rq(ols.pinv_wexog, mode="economic")
+        self.transform: Floats = root * np.where(root.diagonal() < 0, -1, 1)
         """Upper triangular T, with T T' statsmodels' `normalized_cov_params`."""
         self.squared_effects: Floats = np.square(basis @ ols.endog)
         self._meats: dict[StandardErrors, Floats] = {}
@@ -143,8 +84,8 @@ class LeastSquares:
     def rows(self) -> Rows:
         design = self.design
         basis, weighted = (
-            np.empty((len(design.outcome), self.rank), order="F"),
-            np.empty_like(design.outcome),
+            np.empty((design.n, self.rank), order="F"),
+            np.empty(design.n),
         )
         for rows, block, residuals in self._orthonormal_blocks():
             basis[rows], weighted[rows] = (
@@ -167,6 +108,7 @@ class LeastSquares:
         mapping = np.zeros((self.rank + 1, len(self.design.scales)))
         mapping[:, self.kept] = np.vstack([self.transform.T, -self.coefficients])
         mapping[-1, -1] = 1
+        mapping /= self.design.scales
         for rows, block in self.design.blocks(self.omitted):
             mapped = (mapping @ block.T).T
             yield rows, mapped[:, :-1], mapped[:, -1]
@@ -195,17 +137,13 @@ class LeastSquares:
         return clusters.codes
 
 
-def _triangle(rows: Floats) -> Floats:
-    return np.asarray(np.linalg.qr(rows, mode="r"))
-
-
-def _decide_rank(triangle: Floats, raw_lengths: Floats) -> tuple[Floats, list[int], float]:
+def _decide_rank(factor: Floats, raw_lengths: Floats) -> tuple[Floats, list[int], float]:
     """Return each column's independence of earlier ones, those kept, and the residual length."""
     width = len(raw_lengths)
-    basis, inverse = np.zeros((width, len(triangle))), np.zeros((width, width))
+    basis, inverse = np.zeros((width, len(factor))), np.zeros((width, width))
     independence = np.zeros(width)
     kept: list[int] = []
-    for j, column in enumerate(triangle.T):
+    for j, column in enumerate(factor.T):
         rank, residual = len(kept), column.copy()
         effects = np.zeros(rank)
         for _ in range(2):  # Projecting twice restores the orthogonality that once loses.
@@ -222,13 +160,3 @@ def _decide_rank(triangle: Floats, raw_lengths: Floats) -> tuple[Floats, list[in
             )
             kept.append(j)
     return independence, kept, float(length)
-
-
-def _require_ordinary_size(name: str, column: Floats) -> None:
-    size = max(column.max(), -column.min())
-    smallest, largest = tolerances.MAGNITUDES
-    if size and not smallest <= size <= largest:
-        raise ModelError(
-            f"The values of {name!r} are of size {size:.0e}, outside the range from "
-            f"{smallest:.0e} to {largest:.0e} in which variances can be computed. Change the unit."
-        )

@@ -63,7 +63,7 @@ def _rewritten(part: Any, change: Callable[[Any], Any]) -> Any:
         return tuple(_rewritten(item, change) for item in part)
     if isinstance(part, Span):
         return change(part)
-    if not is_dataclass(part) or isinstance(part, (Plot, type)):
+    if not is_dataclass(part) or isinstance(part, type) or isinstance(part, Plot):  # noqa: SIM101
         return part
     inner = {field.name: _rewritten(getattr(part, field.name), change) for field in fields(part)}
     return change(replace(part, **inner))

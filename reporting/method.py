@@ -53,7 +53,7 @@ def aliasing(fit: CheckedFit, described: Descriptives, names: Names) -> Text:
     sentences: list[Words] = []
     if described.empty_cells:
         cells = [
-            join((f"{names.variable(v)} {names.level(v, level)}" for v, level in cell), " with ")
+            join((f"{names.variable(v)} = {names.level(v, level)}" for v, level in cell), " with ")
             for cell in described.empty_cells
         ]
         sentences.append(

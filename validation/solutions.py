@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from twicefit.formulas import tolerances
-from twicefit.formulas.least_squares import LeastSquares, StandardDesign
+from twicefit.formulas.least_squares import LeastSquares
 from twicefit.formulas.model import Model
 from twicefit.formulas.progress import announce
+from twicefit.formulas.standard_design import StandardDesign
 
 from .agreement import disagreement
 from .reference.design import Design
@@ -43,7 +44,7 @@ def solve(model: Model) -> Solutions:
     return reconciled(
         *together(
             model,
-            lambda: LeastSquares(StandardDesign.of(model)),
+            lambda: LeastSquares(StandardDesign(model)),
             lambda: Solution.of(Design(model)),
         )
     )

@@ -36,7 +36,7 @@ def read_in_bulk(
 ) -> Iterator[Column] | None:
     """Read the columns, or return None if some row needs a closer look."""
     quote = dialect.quote.encode()
-    quotes = sum(block.count(quote) for block in content.blocks() if quote in block)
+    quotes = sum(_count(block, quote) for block in content.blocks() if quote in block)
     width, *other_widths = {len(cells) for cells in layout.sample}
     if quotes % 2 or other_widths or any(layout.header[width:]):
         return None
@@ -166,7 +166,12 @@ def _bare_mark(layout: Layout, position: int, request: Request) -> DecimalMark |
 
 
 def _line_count(content: Content) -> int:
-    return sum(block.count(b"\n") or block.count(b"\r") for block in content.blocks())
+    return sum(_count(block, b"\n") or _count(block, b"\r") for block in content.blocks())
+
+
+def _count(block: bytes, byte: bytes) -> int:
+    """Count several times faster than `bytes.count`, and outside the interpreter's lock."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(byte)))
 
 
 def _are_blank(array: pa.Array | pa.ChunkedArray) -> Flags:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Integers
 from ..errors import ModelError
-from ..influence import influence
+from ..influence import influence, largest
 from ..questions import Fit
 from ..records import Estimate, JointTest, StandardErrors
 from .effects import exact
@@ -108,10 +108,7 @@ def _most_influential(fit: Fit) -> Integers:
     size = min(size, fit.summary().df_residual - 1)
     if size < 1:
         return np.empty(0, dtype=np.intp)
-    # Rounded, so that the file's order settles a tie, whichever engine gave the residuals.
-    rounded = distances.astype(np.float32)
-    candidates = np.flatnonzero(rounded >= np.partition(rounded, -size)[-size])
-    return candidates[np.argsort(-rounded[candidates], kind="stable")[:size]]
+    return largest(distances, size)
 
 
 def _results(fit: Fit, topics: Sequence[Topic]) -> dict[Topic, Estimate | JointTest]:

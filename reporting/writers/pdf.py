@@ -43,8 +43,12 @@ def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]
     style = f"<style>{html.asset('apa.css')}{html.asset('print.css')}</style>"
     with _logged() as records:
         fonts = _fonts(weasyprint, fetcher)
-        markup = html.page(document, gallery, style, is_paged=True)
-        pdf = weasyprint.HTML(string=markup, url_fetcher=fetcher).write_pdf(font_config=fonts)
+        try:
+            markup = html.page(document, gallery, style, is_paged=True)
+            pdf = weasyprint.HTML(string=markup, url_fetcher=fetcher).write_pdf(font_config=fonts)
+        finally:
+            # Only this removes its temporary folder, and the command exits without collecting.
+            fonts.__del__()
     for record in records:
         if record.levelno >= logging.ERROR:
             raise OutputError(

@@ -1,5 +1,7 @@
 """The twicefit command: subcommands, and what becomes of their errors."""
 
+import gc
+import os
 import sys
 from collections.abc import Sequence
 
@@ -59,7 +61,17 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # The work is already spread over the cores, and BLAS's own threads would fight it for them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator reserves a gigabyte of address space, which a memory cap counts.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Imports make objects by the million and next to no garbage, and neither does the exit.
+    gc.set_threshold(500_000)
+    # Threads that read and fit in short native calls should not wait 5 ms to begin each.
+    sys.setswitchinterval(0.0002)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def _fail(message: str, status: int) -> int:

@@ -86,7 +86,10 @@ class Output(ABC):
             block
             for block in walk([found])
             if isinstance(block, Verdict)
-            or (isinstance(block, Paragraph) and (block is found or block.role == "body"))
+            or (
+                isinstance(block, Paragraph)
+                and (block is found or block.role in ("body", "equation"))
+            )
         ]
         return Excerpt(tuple(prose))
 

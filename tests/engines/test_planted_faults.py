@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from support.command import PENGUINS, run
-from twicefit.formulas import engine, least_squares, tails
+from twicefit.formulas import engine, least_squares, standard_design, tails
 from twicefit.validation.reference import design as reference_design
 from twicefit.validation.reference import engine as reference_engine
 from twicefit.validation.reference import solution as reference_solution
@@ -32,7 +32,7 @@ def z_for_t_in_interval(monkeypatch):
 
 
 def wrong_dummy(monkeypatch):
-    wrap(monkeypatch, least_squares, "design_matrix", lambda x: x[:, [0, 1, 3, 2]])
+    wrap(monkeypatch, standard_design, "design_matrix", lambda x: x[:, [0, 1, 3, 2]])
 
 
 def one_case_in_the_wrong_group(monkeypatch):
@@ -40,7 +40,7 @@ def one_case_in_the_wrong_group(monkeypatch):
         x[0, 2] = 1 - x[0, 2]
         return x
 
-    wrap(monkeypatch, least_squares, "design_matrix", spoil)
+    wrap(monkeypatch, standard_design, "design_matrix", spoil)
 
 
 def lost_row(monkeypatch):

@@ -8,6 +8,7 @@ import numpy as np
 from twicefit.formulas import tolerances
 from twicefit.formulas.arrays import Floats, Integers
 from twicefit.formulas.errors import ModelError
+from twicefit.formulas.influence import largest
 from twicefit.formulas.tails import t_quantile, t_tail
 
 from .grading import CONVINCING, Grade
@@ -58,8 +59,8 @@ class InfluentialRows:
 
 def check_influence(residuals: Residuals) -> InfluentialRows:
     cooks, standardized = residuals.cooks_distance, residuals.standardized
-    squares, top = standardized * standardized, int(cooks.argmax())
-    farthest, df = int(squares.argmax()), residuals.df
+    squares, top = standardized * standardized, int(largest(cooks)[0])
+    farthest, df = int(largest(squares)[0]), residuals.df
     size, p_farthest = _studentized(squares[farthest], df - squares[farthest], df - 1)
     # A rare value of a binary outcome always has a large residual.
     is_testable = not (residuals.is_binary or residuals.is_scant)
@@ -99,17 +100,6 @@ def check_influence(residuals: Residuals) -> InfluentialRows:
     )
 
 
-def largest(values: Floats, count: int) -> Integers:
-    """Return the positions of the largest values, largest first, without sorting them all.
-
-    >>> largest(np.array([3.0, 9.0, 1.0, 7.0]), 2).tolist()
-    [1, 3]
-    """
-    least = np.partition(values, -count)[-count] if len(values) > count else -np.inf
-    positions = np.flatnonzero(values >= least)
-    return positions[np.argsort(-values[positions], kind="stable")[:count]]
-
-
 def _studentized(square: float, left: float, df: int) -> tuple[float, float]:
     """Return |t| and p for a row's share of the squares, against those `left` on `df`."""
     if df < 1 or left < NEGLIGIBLE * df:
@@ -146,7 +136,7 @@ def _peeled(residuals: Residuals, rows: Integers) -> tuple[Integers, Floats]:
     while left > NEGLIGIBLE * residuals.n:
         shares = remaining.diagonal()
         drops = errors**2 / np.where(shares > tolerances.FULL_LEVERAGE, shares, np.inf)
-        j = int(drops.argmax())
+        j = int(largest(drops)[0])
         if not drops[j]:
             break
         left -= drops[j]
@@ -167,7 +157,7 @@ def _without(residuals: Residuals, named: Integers) -> tuple[float, int, float]:
     transform = residuals.rows.to_coefficients
     shifts = np.abs(transform @ (deleted @ basis)) / np.linalg.norm(transform, axis=1) / sd
     first = int(residuals.model.has_intercept and residuals.rank > 1)
-    column = first + int(shifts[first:].argmax())
+    column = first + int(largest(shifts[first:])[0])
     return float(shifts[column]), column, math.sqrt(residuals.n / residuals.df) / sd
 
 

@@ -7,10 +7,11 @@ import numpy as np
 from scipy import special
 
 from twicefit.formulas.arrays import Floats, Integers
+from twicefit.formulas.influence import largest
 from twicefit.formulas.model import FactorVariable, Variable
 
 from .linearity import Linearity
-from .outliers import InfluentialRows, largest
+from .outliers import InfluentialRows
 from .residuals import Residuals
 
 MOST_PREDICTORS = 11

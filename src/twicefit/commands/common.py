@@ -29,11 +29,12 @@ def command(*examples: str) -> App:
 
 def deliver(compute: Callable[[], _Result], paths: Sequence[Path]) -> _Result:
     """Compute a result with progress shown, write its reports, and print its main parts."""
-    from twicefit.reporting import terminal, writers
+    from twicefit.reporting.terminal import progress, show
+    from twicefit.reporting.writers import prepare
 
-    writers.prepare(paths)
-    with terminal.progress():
+    prepare(paths)
+    with progress():
         result = compute()
         result.report(*paths)
-    terminal.show(result.document, written=paths)
+    show(result.document, written=paths)
     return result

@@ -1,5 +1,8 @@
 """twicefit report"""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -12,6 +15,8 @@ from .common import OutputPaths, command, deliver
 
 if TYPE_CHECKING:
     from twicefit.output import Output
+
+_LARGE_FILE = 20_000_000
 
 app = command(
     'report births.csv "weight ~ mage + habit" -o births.html -o births.pdf',
@@ -70,9 +75,12 @@ def _analysed(data: str, formula: str | None, options: Options) -> "Output":
 
     from twicefit.problem import Problem
 
-    problem = Problem.of(formula, data, options)
+    # A large file is read while statsmodels loads; a small one first, so that faults show at once.
+    with ThreadPoolExecutor(1) as background:
+        if os.path.isfile(data) and os.path.getsize(data) > _LARGE_FILE:
+            background.submit(import_module, "statsmodels.regression.linear_model")
+        problem = Problem.of(formula, data, options)
 
-    # Only now, so that bad input is refused without waiting for statsmodels to load.
     from twicefit.result import Result
 
     return Result(problem)
