@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from .choices import Alternative
 from .distribution import Distribution
-from .records import Alternative
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,6 +20,7 @@ from .new_rows import evaluator_of
 _BLOCK_CELLS = 2**18
 _LEAST_BLOCK_ROWS = 2000
 _WIDE = 8
+_BATCH_TERMS = 12
 
 _Inputs: TypeAlias = Mapping[Variable, NDArray[Any]]
 """A factor's codes, or a numeric variable's values."""
@@ -55,8 +56,10 @@ def _build(model: Model, inputs: _Inputs, n: int) -> Floats:
     design = np.empty((n, len(model.columns)), order="F")
     widths = Counter(column.term for column in model.columns)
     start = 0
-    for wide, terms in groupby(
-        model.terms, key=lambda term: _is_wide_factor(term, widths) and term
+    # Few columns at a time, since patsy writes across the rows.
+    batches = {term: place // _BATCH_TERMS for place, term in enumerate(model.terms)}
+    for (wide, _), terms in groupby(
+        model.terms, key=lambda term: (_is_wide_factor(term, widths) and term, batches[term])
     ):
         run = {term: widths[term] for term in terms}
         end = start + sum(run.values())

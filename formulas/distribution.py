@@ -9,7 +9,7 @@ from scipy import special
 
 from . import tails
 from .arrays import Floats
-from .records import Alternative
+from .choices import Alternative
 
 
 @dataclass(frozen=True)

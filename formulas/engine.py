@@ -9,13 +9,14 @@ from scipy.linalg import solve_triangular
 
 from . import tails, tolerances
 from .arrays import Floats
+from .choices import StandardErrors
 from .design import design_at
 from .errors import ModelError
 from .least_squares import LeastSquares
 from .model import NewRows
 from .new_rows import rows_at
 from .questions import Combination, Family, JointHypothesis, coefficient
-from .records import Estimate, FitSummary, JointTest, Predictions, StandardErrors
+from .records import Estimate, FitSummary, JointTest, Predictions
 
 
 @dataclass(frozen=True, eq=False)

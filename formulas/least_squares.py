@@ -13,8 +13,9 @@ from statsmodels.stats.sandwich_covariance import S_white_simple
 
 from . import tolerances
 from .arrays import Floats, Integers
+from .choices import StandardErrors
 from .errors import ModelError
-from .records import Rows, StandardErrors
+from .records import Rows
 from .standard_design import StandardDesign, triangle
 
 _REFINEMENTS = 6

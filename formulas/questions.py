@@ -6,8 +6,9 @@ from fractions import Fraction
 from typing import Literal, Protocol, Self
 
 from .arrays import Floats, Integers
+from .choices import Alternative, StandardErrors
 from .model import DesignColumn, Model, NewRows
-from .records import Alternative, Estimate, FitSummary, JointTest, Predictions, Rows, StandardErrors
+from .records import Estimate, FitSummary, JointTest, Predictions, Rows
 
 
 @dataclass(frozen=True)

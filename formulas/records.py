@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from .arrays import Floats
-from .choices import Alternative as Alternative
-from .choices import StandardErrors as StandardErrors
+from .choices import Alternative
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from twicefit.formulas.arrays import Floats
+from twicefit.formulas.choices import Alternative
 from twicefit.formulas.distribution import Distribution
-from twicefit.formulas.records import Alternative, Estimate, JointTest
+from twicefit.formulas.records import Estimate, JointTest
 
 from . import apa
 from .plots import Axis, Band, Layer, Line, Panel, Plot, Rule

@@ -1,7 +1,7 @@
 """The headings and notes that many tables share."""
 
+from twicefit.formulas.choices import StandardErrors
 from twicefit.formulas.model import Model
-from twicefit.formulas.records import StandardErrors
 
 from . import apa
 from .document import Heading

@@ -12,19 +12,14 @@ import numpy as np
 
 from twicefit.formulas import tolerances
 from twicefit.formulas.arrays import Floats, Integers
+from twicefit.formulas.choices import StandardErrors
 from twicefit.formulas.engine import StatsmodelsEngine
 from twicefit.formulas.errors import ModelError, some
 from twicefit.formulas.least_squares import LeastSquares
 from twicefit.formulas.model import DesignColumn, Model, NewRows
 from twicefit.formulas.questions import Combination, Family, JointHypothesis, coefficient
-from twicefit.formulas.records import (
-    Estimate,
-    FitSummary,
-    JointTest,
-    Predictions,
-    Rows,
-    StandardErrors,
-)
+from twicefit.formulas.records import Estimate, FitSummary, JointTest, Predictions, Rows
+from twicefit.formulas.threads import one_blas_thread
 
 from .agreement import AGREEING_DIGITS, Agreement
 from .reference.engine import ReferenceEngine
@@ -38,6 +33,7 @@ class CheckedFit:
     """Implements `Fit`. Fits derived from one another share one `agreement`, and so one verdict."""
 
     @classmethod
+    @one_blas_thread()
     def of(cls, model: Model, *, errors: StandardErrors = "classical", level: float = 0.95) -> Self:
         return cls(solve(model), errors, level, Agreement())
 
@@ -69,6 +65,7 @@ class CheckedFit:
         estimable = set(self.estimable)
         return tuple(column for column in self.model.columns if column not in estimable)
 
+    @one_blas_thread()
     def settled(self, analyse: Callable[[Self], _A]) -> _A:
         """Run an analysis so that all its numbers come from one engine."""
         self.summary(), self.coefficients(), self.covariance()

@@ -8,8 +8,8 @@ from scipy import special
 
 from .. import noncentral
 from ..arrays import Floats
+from ..choices import Alternative
 from ..distribution import Distribution
-from ..records import Alternative
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
 

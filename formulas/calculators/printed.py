@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from ..choices import Alternative
 from ..correlation import CorrelationTest, correlation_test
 from ..distribution import Distribution
-from ..records import Alternative, Estimate
+from ..records import Estimate
 from .arguments import MOST_CASES, location, refuse_unused, spread, within
 from .options import SummaryOptions
 

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
+from ..choices import StandardErrors
 from ..errors import ModelError
 from ..model import Model
 from ..noncentral import r_squared_interval
 from ..questions import Fit
-from ..records import FitSummary, JointTest, StandardErrors
+from ..records import FitSummary, JointTest
 from . import terms
 from .effects import Effect, Outcome, Size, mean_sizes
 from .means import Adjustment

@@ -9,10 +9,11 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from ..arrays import Integers
+from ..choices import StandardErrors
 from ..errors import ModelError
 from ..influence import influence, largest
 from ..questions import Fit
-from ..records import Estimate, JointTest, StandardErrors
+from ..records import Estimate, JointTest
 from .effects import exact
 from .topics import Topic
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import TypeAlias
 
+from ..choices import Alternative
 from ..coding import part_label
 from ..errors import FormulaError, nearest, some
 from ..model import INTERCEPT, DesignColumn, Model
 from ..questions import Combination
-from ..records import Alternative
 from .parser import COMPARISONS, Node, parse
 from .syntax import AsFactor
 from .tokens import tokenize

@@ -10,10 +10,11 @@ import numpy as np
 
 from .. import tolerances
 from ..arrays import Floats
+from ..choices import StandardErrors
 from ..errors import ModelError, some
 from ..model import Model
 from ..questions import Fit
-from ..records import StandardErrors
+from ..threads import one_blas_thread
 from . import draws, intervals, plan
 from .refits import Refits, table_fits
 
@@ -66,6 +67,7 @@ class Bootstrap:
     level: float
 
 
+@one_blas_thread()
 def bootstrap(fit: Fit, count: int, *, seed: int, terms: Sequence[str] = ()) -> Bootstrap:
     """Give each coefficient a bootstrap SE, and percentile, SE-method and BCa intervals."""
     least = math.ceil(round(2 / (1 - fit.level), 6))  # A resample for each tail.

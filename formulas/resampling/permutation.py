@@ -9,11 +9,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from ..arrays import Floats
+from ..choices import StandardErrors
 from ..errors import ModelError
 from ..findings.terms import joint_test
 from ..model import INTERCEPT, Model
 from ..questions import Fit
-from ..records import Estimate, JointTest, StandardErrors
+from ..records import Estimate, JointTest
+from ..threads import one_blas_thread
 from . import draws, null_statistics, plan
 from .null_statistics import Hypothesis, Statistics, hypotheses_about
 
@@ -60,6 +62,7 @@ class Permutation:
     level: float
 
 
+@one_blas_thread()
 def permute(fit: Fit, count: int, *, seed: int, terms: Sequence[str] = ()) -> Permutation:
     """Test each coefficient, and each term of several columns, by rearranging residuals.
 

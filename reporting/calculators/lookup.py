@@ -3,7 +3,7 @@
 import math
 
 from twicefit.formulas.calculators.lookup import Lookup
-from twicefit.formulas.records import Alternative
+from twicefit.formulas.choices import Alternative
 
 from .. import apa
 from ..assembly import assemble

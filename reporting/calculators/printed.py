@@ -1,9 +1,9 @@
 """The reports of a printed coefficient and of a printed correlation."""
 
 from twicefit.formulas.calculators.printed import Coefficient
+from twicefit.formulas.choices import Alternative
 from twicefit.formulas.correlation import CorrelationTest
 from twicefit.formulas.distribution import Distribution
-from twicefit.formulas.records import Alternative
 
 from .. import apa
 from ..assembly import assemble

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from twicefit.formulas.records import Alternative
+from twicefit.formulas.choices import Alternative
 
 from .. import apa
 from ..document import Heading, Paragraph, Row, Table

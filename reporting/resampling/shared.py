@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from twicefit.formulas.arrays import Floats
+from twicefit.formulas.choices import StandardErrors
 from twicefit.formulas.model import Model
-from twicefit.formulas.records import StandardErrors
 
 from .. import apa
 from ..names import Names

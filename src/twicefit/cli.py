@@ -61,7 +61,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    # The work is already spread over the cores, and BLAS's own threads would fight it for them.
+    # The work runs on one BLAS thread, so starting a pool of them would only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator reserves a gigabyte of address space, which a memory cap counts.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

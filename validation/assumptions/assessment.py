@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from twicefit.formulas.choices import StandardErrors
 from twicefit.formulas.data.table import Table
 from twicefit.formulas.model import Model, Variable
 from twicefit.formulas.questions import Fit
-from twicefit.formulas.records import StandardErrors
 
 from .collinearity import Collinearity, check_collinearity
 from .grading import Grade

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from twicefit.formulas.arrays import Flags, Floats
+from twicefit.formulas.choices import StandardErrors
 from twicefit.formulas.errors import ModelError
 from twicefit.formulas.questions import Fit
-from twicefit.formulas.records import StandardErrors
 
 from .grading import SUGGESTIVE, ChiSquareTest, Grade, chi_square_test, graded
 from .residuals import NEGLIGIBLE, Residuals, inverse_root

@@ -11,10 +11,10 @@ import numpy as np
 
 from twicefit.formulas import tolerances
 from twicefit.formulas.arrays import Flags, Floats
+from twicefit.formulas.choices import StandardErrors
 from twicefit.formulas.model import NewRows
 from twicefit.formulas.new_rows import rows_at
 from twicefit.formulas.questions import Combination
-from twicefit.formulas.records import StandardErrors
 
 from .slicing import accurate_product
 from .solution import Solution

@@ -10,7 +10,8 @@ import numpy as np
 
 from twicefit.formulas import tolerances
 from twicefit.formulas.arrays import Floats, Integers
-from twicefit.formulas.records import Rows, StandardErrors
+from twicefit.formulas.choices import StandardErrors
+from twicefit.formulas.records import Rows
 
 from .design import Design
 from .fixed_point import BITS, equilibrated, factorise, widened
