@@ -2,7 +2,7 @@
 
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.language.trees import variable_text
-from twicefit.formulas.model import FactorVariable, Model
+from twicefit.formulas.model import FactorVariable, Model, Variable
 from twicefit.validation.analysis import Analysis
 from twicefit.validation.crosscheck import CheckedFit
 from twicefit.validation.descriptives import Descriptives, Moments
@@ -38,11 +38,12 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
         "was planned or exploratory."
     )
     dropped = aliasing(fit, described, names)
+    doubts = join([_possible_codes(described, names), *map(_case_twins, fit.model.variables)])
     blocks = (
         Paragraph(_cases(fit.model, described, names), key="cases"),
         Paragraph(model, key="analysis"),
         *([Paragraph(dropped, key="aliasing")] if dropped else []),
-        *_codes_note(described, names),
+        *([Paragraph(doubts, key="reading", role="aside")] if doubts else []),
         Paragraph(prompt, role="prompt"),
         *descriptive_blocks(fit.model, described, names),
     )
@@ -208,11 +209,11 @@ def _inference(fit: CheckedFit, names: Names) -> Text:
     )
 
 
-def _codes_note(described: Descriptives, names: Names) -> list[Paragraph]:
+def _possible_codes(described: Descriptives, names: Names) -> Text:
     codes = [name for name in described.possible_codes if not names.unit(name)]
     if not codes:
-        return []
-    text = say(
+        return Text()
+    return say(
         "{columns} only a few whole numbers and {was} taken as numeric. If the numbers are "
         "codes for groups, write {remedy}.",
         columns=f"The column {codes[0]} holds"
@@ -221,4 +222,17 @@ def _codes_note(described: Descriptives, names: Names) -> list[Paragraph]:
         was="was" if len(codes) == 1 else "were",
         remedy=styled(f"factor({variable_text(Name(codes[0]))})", "code"),
     )
-    return [Paragraph(text, role="aside")]
+
+
+def _case_twins(variable: Variable) -> Text:
+    seen: dict[str, str] = {}
+    for level in variable.levels if isinstance(variable, FactorVariable) else ():
+        if (twin := seen.setdefault(level.casefold(), level)) != level:
+            return say(
+                "The levels “{twin}” and “{level}” of {name} differ only in case and were kept "
+                "apart. If they are one group, correct the data.",
+                twin=twin,
+                level=level,
+                name=variable.name,
+            )
+    return Text()

@@ -6,6 +6,7 @@ from twicefit.formulas.findings.interactions import Interaction
 from twicefit.formulas.findings.means import Comparison
 from twicefit.validation.analysis import Analysis
 
+from . import apa
 from .document import Paragraph, Section
 from .text import Text, say, series
 
@@ -87,6 +88,7 @@ def references_section(analysis: Analysis) -> Section:
 
 def _works(analysis: Analysis) -> list[_Work]:
     errors, details = analysis.fit.errors, [each.detail for each in analysis.findings.passages]
+    alpha = apa.alpha_of(analysis.fit.level)
     adjustments = {d.adjustment for d in details if isinstance(d, Comparison) and d.contrasts}
     used = {
         _DIAGNOSTICS: True,
@@ -94,7 +96,10 @@ def _works(analysis: Analysis) -> list[_Work]:
         _CLUSTERS: errors == "cluster",
         _TUKEY: "tukey" in adjustments,
         _HOLM: "holm" in adjustments,
-        _REGIONS: any(isinstance(d, Interaction) and d.regions for d in details),
+        _REGIONS: any(
+            isinstance(p.detail, Interaction) and p.detail.regions and (p.test.p_value or 0) < alpha
+            for p in analysis.findings.passages
+        ),
         _PERMUTATION: analysis.permutation is not None,
         _BOOTSTRAP: analysis.bootstrap is not None,
     }

@@ -56,6 +56,7 @@ def compose(
         *(each.key for each in worked),
         "cases",
         "aliasing",
+        "reading",
         "verdicts",
         *alerts,
         "agreement",

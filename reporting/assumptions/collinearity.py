@@ -26,7 +26,7 @@ def describe(check: Collinearity, context: Context) -> Finding:
         parts.append(say(template, names=inflated))
     elif has_products and check.terms[0].vif >= NOTICEABLE_VIF:
         parts.append(
-            f"The variance inflation factor of {apa.fixed(check.terms[0].vif)} for "
+            f"The variance inflation factor of {_size(check.terms[0].vif)} for "
             f"{context.term(check.terms[0].term)} in the full model comes from terms that share a "
             "variable, and does no harm."
         )
@@ -45,4 +45,9 @@ def describe(check: Collinearity, context: Context) -> Finding:
 def _factor(row: Inflation, context: Context, *, is_centred: bool) -> str:
     kind = "variance inflation factor" if is_centred else "uncentered variance inflation factor"
     note = f" (generalized, and adjusted for its {apa.spelled(row.df)} columns)" * (row.df > 1)
-    return f"{kind} is {apa.fixed(row.vif)}, for {context.term(row.term)}{note}"
+    return f"{kind} is {_size(row.vif)}, for {context.term(row.term)}{note}"
+
+
+def _size(vif: float) -> str:
+    """Past a million the digits say nothing, and few of them are right."""
+    return apa.fixed(vif) if vif < 1e6 else "more than a million"

@@ -175,6 +175,9 @@ def anova_table(voice: Voice) -> Table:
     ]
     residuals = "Weighted residuals" if findings.model.sample.weights else "Residuals"
     spread = f"{residuals} ranged from {low} to {high}, with quartiles {q1}, {median}, and {q3}."
+    if summary.aic is not None and summary.bic is not None:
+        aic, bic = apa.fixed(summary.aic), apa.fixed(summary.bic)
+        spread += f" AIC = {aic} and BIC = {bic}, counting the residual variance as a parameter."
     return Table(
         key="anova",
         title=apa.title_case(f"analysis of variance for the regression of {voice.outcome}"),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from twicefit.formulas.data.table import FactorColumn
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.findings.effects import At, Effect, Size
 from twicefit.formulas.findings.predictors import (
@@ -123,7 +124,9 @@ class Voice:
         elif isinstance(outcome.expression, s.Condition) or outcome.name in self.names.labels:
             centre = f"probability of {self.outcome}"
         else:
-            centre = f"probability of {self.outcome} = 1"
+            column = self.names.columns.get(outcome.name)
+            is_logical = isinstance(column, FactorColumn) and column.is_logical
+            centre = f"probability of {self.outcome} = {'TRUE' if is_logical else 1}"
         return f"adjusted {centre}" if adjusted and self.has_covariates else centre
 
     def unit(self, scale: str) -> str | None:

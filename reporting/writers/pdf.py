@@ -3,6 +3,7 @@
 import io
 import logging
 import platform
+import re
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -25,6 +26,8 @@ _FACES = (
     ("Report Scripts", "normal", 400, "DejaVuSans"),
     ("Report Code", "normal", 400, "DejaVuSansMono"),
 )
+# WeasyPrint breaks a line after its first word if only a run's final space overflows it.
+_SPACE_BEFORE_TAG = re.compile(r"(?<=[^>]) (?=<[a-z])")
 _INSTALL_LINES = {
     "Darwin": "brew install pango",
     "Windows": "pacman -S mingw-w64-ucrt-x86_64-pango   (in MSYS2, from https://www.msys2.org; "
@@ -45,6 +48,7 @@ def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]
         fonts = _fonts(weasyprint, fetcher)
         try:
             markup = html.page(document, gallery, style, is_paged=True)
+            markup = _SPACE_BEFORE_TAG.sub("<span> </span>", markup)
             pdf = weasyprint.HTML(string=markup, url_fetcher=fetcher).write_pdf(font_config=fonts)
         finally:
             # Only this removes its temporary folder, and the command exits without collecting.

@@ -121,3 +121,11 @@ def test_help_imports_no_numerical_library():
     )
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("Examples:") == 7
+
+
+def test_terminal_points_out_doubtful_readings(tmp_path):
+    rows = [f"{i * i % 7},{i % 4 + 1},{'abB'[i % 3]}\n" for i in range(16)]
+    (tmp_path / "data.csv").write_text("y,site,g\n" + "".join(rows))
+    output = run("report", tmp_path / "data.csv", "y ~ site + g").output
+    assert "write factor(site)" in output
+    assert "differ only in case" in output

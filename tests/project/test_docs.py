@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
+import twicefit
 from support.command import ROOT, run
 from support.pango import require_pango
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FENCE = re.compile(r"^```(sh|python|toml|csv)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-NAMED_FILE = re.compile(r"# (\S+\.(?:toml|csv))\n")
+FENCE = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def examples(page):
@@ -37,9 +37,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
                     done = run(*words[1:])
                     assert (words[0], done.status) == ("twicefit", 0), f"{line}\n{done.errors}"
         else:
-            name = NAMED_FILE.match(text)
-            assert name, f"An example file opens with a comment that names it:\n{text}"
-            Path(name[1]).write_text(text[name.end() :], encoding="utf-8")
+            Path("example.toml").write_text(text, encoding="utf-8")
+            twicefit.run("example.toml").to_dict()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -235,3 +235,13 @@ def test_fragments_embed_their_figures(form):
     assert "data:image/png;base64," in writers.fragment(
         [sample.figure("f", sample.scatter(5))], form
     )
+
+
+def test_pdf_fills_a_line_whose_last_space_overflows(tmp_path):
+    require_pango()
+    opening = "Alpha main test of each finding was repeated with HC3 errors and without the most "
+    fillers = ["i" * letters + "." * points for letters in range(10, 26) for points in range(3)]
+    paragraphs = [Paragraph(say(opening + filler + " see *this* too.")) for filler in fillers]
+    pages = pypdf.PdfReader(write(tmp_path, sample.report(*paragraphs), "pdf")["pdf"]).pages
+    lines = [line.strip() for page in pages for line in page.extract_text().splitlines()]
+    assert sum(line.startswith("Alpha main test") for line in lines) == len(fillers)
