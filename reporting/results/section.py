@@ -26,11 +26,11 @@ from .voice import Voice
 
 _MOST_LISTED = 3
 REPORT_KEYS = frozenset(
-    """summary method cases analysis aliasing reading descriptives correlations groups results hierarchy
+    """summary method cases analysis aliasing descriptives correlations groups results hierarchy
     steps model coefficients finding others details equation anova terms robustness survival
     sensitivity tests predictions permutation bootstrap work assumptions verdicts linearity
     independence normality equal_variance influence collinearity residuals cross_check agreement
-    reproduction columns references original_fit name""".split()  # noqa: SIM905
+    reading reproduction columns references original_fit name""".split()  # noqa: SIM905
 )
 
 
