@@ -110,7 +110,7 @@ def numeric_column(
 def ordered_factor(codes: Integers, levels: Sequence[object], request: Request) -> FactorColumn:
     """Keep the source's own levels in its own order."""
     cells = from_objects(levels, request)
-    cells = replace(cells, codes=np.append(cells.codes, -1)[codes])
+    cells = replace(cells, codes=np.append(cells.codes, np.int32(-1))[codes])
     cells, tally = drop_codes(cells, ["", *request.settings.missing])
     if all(isinstance(level, bool) for level in levels):
         return _logical_column(

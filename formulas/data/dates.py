@@ -124,7 +124,10 @@ def _seconds(parts: dict[str, pa.Array]) -> Floats:
 
 
 def _days(year: Floats, month: Floats, day: Floats) -> Floats:
-    months = (12 * (year - 1970) + month - 1).astype(np.int64).astype("datetime64[M]")
-    start, end = (m.astype("datetime64[D]").astype(np.int64) for m in (months, months + 1))
+    months = (12 * (year - 1970) + month - 1).astype(np.int64)
+    start, end = (
+        each.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+        for each in (months, months + 1)
+    )
     exists = (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)
     return np.where(exists, start + day - 1, np.nan)

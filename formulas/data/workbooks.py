@@ -45,25 +45,24 @@ class WorkbookTable(BaseTable):
         first = chain.from_iterable(cells for _, cells in self._rows[:200])
         marks = marks_shown({cell.strip() for cell in first if isinstance(cell, str)})
         for position, request in requests.items():
-            cells = [
-                cell.value
-                if type(cell := row[position]) is CellError
-                else None
-                if cell == ""
-                else cell
-                for _, row in self._rows
-            ]
+            cells = [_value(row[position]) for _, row in self._rows]
             if all(cell is None for cell in cells):
                 raise DataError(
                     f"Column {request.name!r} is empty. If it holds formulas, open the workbook "
                     "in a spreadsheet program and save it, so that their results are stored."
                 )
-            located = replace(
+            placed = replace(
                 request,
                 trusts_points=marks != {"comma"},
                 place=lambda index: f"sheet row {self._rows[index][0]:,}",
             )
-            yield column_of_objects(cells, located)
+            yield column_of_objects(cells, placed)
+
+
+def _value(cell: Any) -> Any:
+    if type(cell) is CellError:
+        return cell.value
+    return None if cell == "" else cell
 
 
 def _sheet(

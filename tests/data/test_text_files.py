@@ -71,7 +71,7 @@ SAVED = {
     "total": CLEAN + "Total,33150,\n",
     "write.csv": '"","y","x","g"\n"1",1.5,1200,"Köln"\n"2",-2.25,950,"None"\n"3",NA,31000,"Köln"\n',
     "write.table": "y\tx\tg\n1\t1.5\t1200\tKöln\n2\t-2.25\t950\tNone\n3\tNA\t31000\tKöln\n",
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
 }
@@ -148,7 +148,7 @@ def test_awkward_tables(save, text, table):
         (random.Random(1).randbytes(3000), "neither text"),
         (CLEAN.encode("utf-16-le"), "--encoding"),
         ('[{"y": 1}]', "JSON"),
-        (gzip.compress(CLEAN.encode())[:-9], "cannot be unpacked"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cannot be unpacked"),
     ],
     ids=lambda value: repr(value[:12]),
 )
