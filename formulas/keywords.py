@@ -15,19 +15,17 @@ _Record = TypeVar("_Record")
 _KINDS = {bool: "true or false", int: "a whole number", float: "a finite number", str: "text"}
 
 
-def configured(kind: type[_Record], keywords: Mapping[str, Any], *, where: str = "") -> _Record:
+def configured(kind: type[_Record], keywords: Mapping[str, Any]) -> _Record:
     """Build `kind`, refusing a mistyped key or value. One item may stand for a list of one."""
-    hints, place = get_type_hints(kind), f" in {where}" if where else ""
+    hints = get_type_hints(kind)
     names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
     values = {}
     for key, value in keywords.items():
         name = key.replace("-", "_")
         if name not in names:
-            raise InputError(
-                f"There is no option {key!r}{place}. {nearest(name, names, kind='options')}"
-            )
+            raise InputError(f"There is no option {key!r}. {nearest(name, names, kind='options')}")
         if value is not None:
-            values[name] = typed(f"{key!r}{place}", value, hints[name])
+            values[name] = typed(repr(key), value, hints[name])
     return kind(**values)
 
 

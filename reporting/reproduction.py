@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from twicefit.formulas.data.table import DATA_FRAME, STANDARD_INPUT
 from twicefit.formulas.model import FactorVariable, Model, NumericVariable, Variable
 from twicefit.validation.agreement import AGREEING_DIGITS
 from twicefit.validation.analysis import Analysis, CrossCheck
@@ -12,6 +13,8 @@ from . import apa
 from .document import Code, Heading, Paragraph, Row, Section, Table, Verdict
 from .references import methods_sentence
 from .text import Text, cite, join, say, series, styled
+
+_NAMELESS = {DATA_FRAME: "a data frame", STANDARD_INPUT: "standard input"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,9 +89,7 @@ def rerun_section(analysis: Analysis, provenance: Provenance) -> Section:
     origin = say(
         "The data came from {name}{notes}. {table} shows how each column was read. Rows are "
         "numbered from 1, the first under the header.",
-        name=styled(source.name, "code")
-        if " " not in source.name or source.path
-        else f"{'a ' * (source.name == 'data frame')}{source.name}",
+        name=_NAMELESS.get(source.name) or styled(source.name, "code"),
         notes=f" ({'; '.join(source.notes)})" if source.notes else "",
         table=cite("columns"),
     )

@@ -11,11 +11,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
+from twicefit.formulas.errors import OutputError
 from twicefit.formulas.progress import listening
 
 from .drawing.fonts import FontWarning
+from .text import printable, styled
 
 if TYPE_CHECKING:
     from .document import Block, Document
@@ -37,7 +39,6 @@ def show(document: Document, *, written: Sequence[Path] = ()) -> None:
     from rich.console import Console
 
     from .document import Paragraph
-    from .text import styled
     from .writers import plain
 
     console = Console()
@@ -49,9 +50,30 @@ def show(document: Document, *, written: Sequence[Path] = ()) -> None:
     shown = list(plain.lines(_spelled(tuple(blocks), console.encoding), width))
     for line in shown:  # Rules and superscript letters come from the layout itself.
         line.plain = _spelled(line.plain, console.encoding)
-    # Rich exits when a pipe closes, but the reader has only seen enough.
-    with suppress(SystemExit):
-        console.print(*shown, sep="\n", soft_wrap=True)
+    try:
+        # Rich exits when a pipe closes, but the reader has only seen enough.
+        with suppress(SystemExit):
+            console.print(*shown, sep="\n", soft_wrap=True)
+    except OSError as error:
+        _abandon(sys.stdout)
+        raise OutputError(
+            f"Cannot print the results: {error.strerror}. Send the output to another place."
+        ) from error
+
+
+def tell(message: str) -> None:
+    """Print an error or a warning. The names that it quotes cannot steer the terminal."""
+    lines = map(printable, f"twicefit: {message}".split("\n"))
+    try:
+        print(*lines, sep="\n", file=sys.stderr)
+    except OSError:
+        _abandon(sys.stderr)
+
+
+def _abandon(stream: TextIO) -> None:
+    """Close a stream that has failed, or Python would fail on it again as it exits."""
+    with suppress(OSError):
+        stream.close()
 
 
 @contextmanager
@@ -69,11 +91,11 @@ def progress() -> Iterator[None]:
                 usual(message, *details, **named)
 
         warnings.showwarning = keep_ours
-        if sys.stderr.isatty():
+        if sys.stderr and sys.stderr.isatty():
             stack.enter_context(_activity())
         yield
     for notice in dict.fromkeys(notices):
-        print(f"twicefit: {notice}", file=sys.stderr)
+        tell(notice)
 
 
 @contextmanager
@@ -94,8 +116,6 @@ def _activity() -> Iterator[None]:
         from rich.spinner import Spinner
         from rich.table import Table
         from rich.text import Text
-
-        from .text import printable
 
         console = Console(stderr=True)
         spinner = Spinner("line")

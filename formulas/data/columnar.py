@@ -8,7 +8,7 @@ from .cells import Request
 from .columns import column_of_array, column_of_objects
 from .content import Content
 from .settings import ReadSettings
-from .table import Column
+from .table import DATA_FRAME, Column
 
 
 class ParquetTable(BaseTable):
@@ -31,7 +31,7 @@ class ParquetTable(BaseTable):
 class PolarsTable(BaseTable):
     def __init__(self, frame: Any, settings: ReadSettings) -> None:
         self._frame = frame.lazy()[: settings.rows]
-        super().__init__("data frame", self._frame.collect_schema().names(), settings)
+        super().__init__(DATA_FRAME, self._frame.collect_schema().names(), settings)
 
     def convert(self, requests: dict[int, Request]) -> Iterator[Column]:
         import polars as pl

@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import io
 import lzma
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -13,12 +14,13 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..errors import DataError, nearest
+from .table import STANDARD_INPUT
 
 # Large, because a thread may wait 5 ms for the interpreter's lock after every block.
 BLOCK_BYTES = 2**23
 _PACKED: dict[bytes, Callable[[BinaryIO], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
+    b"BZh[1-9]1AY": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
 
@@ -31,8 +33,9 @@ class Content:
         pool = ThreadPoolExecutor(1)
         self.checksum = pool.submit(_sha256, self.open())
         pool.shutdown(wait=False)
+        head = self.head(8)
         for signature, unpack in _PACKED.items():
-            if self.head(len(signature)) == signature:
+            if re.match(signature, head):
                 try:
                     with self.open() as packed, unpack(packed) as stream:
                         self.held = self._unpacked(_blocks(stream))
@@ -79,7 +82,7 @@ class Content:
 def standard_input() -> Content:
     if sys.stdin is None or sys.stdin.isatty():
         raise DataError("Nothing was piped to standard input. Pipe the data in, or name a file.")
-    return Content("standard input", None, sys.stdin.buffer.read())
+    return Content(STANDARD_INPUT, None, sys.stdin.buffer.read())
 
 
 def file_content(name: str, path: Path) -> Content:
@@ -88,10 +91,11 @@ def file_content(name: str, path: Path) -> Content:
             raise DataError(f"{name} is a folder. Name a data file inside it.")
         if not path.exists():
             raise DataError(f"There is no file {name}. {_remedy(name, path)}")
-        if not (path.is_file() or path.is_fifo()):
+        if path.is_fifo():  # A pipe, such as the shell's <(...), can be read only once.
+            return Content(name, None, path.read_bytes())
+        if not path.is_file():
             raise DataError(f"{name} is a device. Name a data file.")
-        # A pipe, such as the shell's <(...), can be read only once.
-        return Content(name, path) if path.is_file() else Content(name, None, path.read_bytes())
+        return Content(name, path.absolute())
     except OSError as error:
         raise DataError(f"{name} cannot be opened: {error.strerror}. Check the file.") from error
 

@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from twicefit.formulas.errors import OutputError
+from twicefit.formulas.paths import located
 from twicefit.formulas.progress import announce
 
-from .files import check_place, write_atomically, write_together
+from .files import check_place, write_together
 
 if TYPE_CHECKING:
     from ..document import Block, Document
 
-__all__ = ["check_place", "fragment", "prepare", "write_atomically", "write_reports"]
+__all__ = ["check_place", "fragment", "json_bytes", "prepare", "write_reports", "write_together"]
 
 _MODULES = {"html": "html", "pdf": "pdf", "docx": "word", "md": "markdown", "tex": "latex"}
 
@@ -41,19 +42,23 @@ def write_reports(
 
     A format that this system cannot produce raises its error after the others are written.
     """
-    paths, inputs = [path.expanduser() for path in paths], tuple(inputs)
+    paths, inputs = [located(path) for path in paths], tuple(inputs)
     _check(paths, inputs)
     reports = [path for path in paths if _ending(path) in _MODULES]
     files, failures = _rendered(reports, document()) if reports else ({}, [])
     for path in paths:
         if _ending(path) == "json":
-            text = json.dumps(numbers(path.parent), indent=2, ensure_ascii=False, allow_nan=False)
-            # A lone surrogate, from an undecodable file name, becomes its JSON escape.
-            files[path] = f"{text}\n".encode(errors="backslashreplace")
+            files[path] = json_bytes(numbers(path.parent))
     write_together(files, inputs=inputs)
     if failures:
         written = ", ".join(str(path) for path in paths if path in files)
         raise OutputError(f"{failures[0]}\nWritten: {written}" if written else str(failures[0]))
+
+
+def json_bytes(content: dict[str, Any]) -> bytes:
+    text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
+    # A lone surrogate, from an undecodable file name, becomes its JSON escape.
+    return f"{text}\n".encode(errors="backslashreplace")
 
 
 def fragment(blocks: Sequence[Block], form: Literal["text", "html", "md", "tex"]) -> str:

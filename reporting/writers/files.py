@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from twicefit.formulas.errors import OutputError
+from twicefit.formulas.paths import located
 
 
 def check_place(path: Path, *, inputs: Iterable[Path] = ()) -> None:
@@ -28,13 +29,7 @@ def check_place(path: Path, *, inputs: Iterable[Path] = ()) -> None:
     raise OutputError(f"Cannot write {str(path)!r}: {fault}.")
 
 
-def write_atomically(path: Path, content: bytes | str, *, inputs: Iterable[Path] = ()) -> None:
-    check_place(path, inputs=(inputs := tuple(inputs)))
-    data = content.encode() if isinstance(content, str) else content
-    write_together({path: data}, inputs=inputs)
-
-
-def write_together(files: Mapping[Path, bytes], *, inputs: tuple[Path, ...]) -> None:
+def write_together(files: Mapping[Path, bytes], *, inputs: tuple[Path, ...] = ()) -> None:
     """Write every file under a temporary name, and rename them only once all are complete."""
     drafts: dict[Path, Path] = {}
     new_folders: list[Path] = []
@@ -64,7 +59,7 @@ def write_together(files: Mapping[Path, bytes], *, inputs: tuple[Path, ...]) -> 
 
 def _target(path: Path) -> Path:
     """Follow links, so that writing to one updates its file and leaves it a link."""
-    return Path(os.path.realpath(path.expanduser()))
+    return Path(os.path.realpath(located(path)))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The twicefit command: subcommands, and what becomes of their errors."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -56,6 +57,8 @@ def run(arguments: Sequence[str]) -> int:
         return _fail(f"{error} See --help.", BAD_INPUT)
     except TwicefitError as error:
         return _fail(str(error), BAD_INPUT if isinstance(error, InputError) else CHECK_FAILED)
+    except MemoryError:
+        return _fail("Out of memory. Use fewer rows or terms, or close other programs.", BAD_INPUT)
     except KeyboardInterrupt:
         return _fail("Interrupted.", INTERRUPTED)
 
@@ -69,11 +72,15 @@ def main() -> None:
     gc.set_threshold(500_000)
     # Threads that read and fit in short native calls should not wait 5 ms to begin each.
     sys.setswitchinterval(0.0002)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The help has symbols that ASCII lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"twicefit: {message}", file=sys.stderr)
+    from .reporting.terminal import tell
+
+    tell(message)
     return status

@@ -19,6 +19,7 @@ from twicefit.formulas.errors import InputError, nearest
 from twicefit.formulas.language.levels import known_levels
 from twicefit.formulas.model import FactorVariable, Model, NewRows
 from twicefit.formulas.new_rows import new_rows
+from twicefit.formulas.paths import located
 from twicefit.reporting.names import Names
 
 from .options import Options, split_pairs
@@ -61,11 +62,13 @@ class Problem:
         )
         model = models[-1]
         _check_labels([*options.label, *options.unit], table, model)
-        files = [folder / str(item) for item in options.predict if is_file_name(item, folder)]
+        files = [
+            located(str(item), folder) for item in options.predict if is_file_name(item, folder)
+        ]
         return cls(
             formula=formula,
             options=options,
-            folder=folder,
+            folder=folder.absolute(),
             table=table,
             models=models,
             names=Names(
@@ -87,7 +90,7 @@ class Problem:
 
 def is_file_name(item: Any, folder: Path) -> bool:
     return isinstance(item, str | os.PathLike) and (
-        "=" not in str(item) or os.path.exists(folder / item)
+        "=" not in str(item) or os.path.exists(located(item, folder))
     )
 
 

@@ -81,7 +81,7 @@ class Result(Output):
 
     def anova(self, type: Literal[1, 2, 3] | None = None) -> pd.DataFrame:
         """Return an F test of each term, and the residuals; `type` picks the sums of squares."""
-        kind = configured(Options, {"term_tests": type or self._options.term_tests}).term_tests
+        kind = self._with(term_tests=type).term_tests
         tests = self._fit.apart().settled(lambda fit: term_tests(fit, kind))
         summary = self._fit.apart().summary()
         residuals = {"term": "Residuals", "sum_sq": summary.ss_error, "df": summary.df_residual}

@@ -1,11 +1,11 @@
 """`twicefit check` as assertions, for pytest or any other test runner."""
 
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from .checking.checks import Paths, check, check_tolerance
 from .checking.snapshots import analyses
+from .formulas.paths import located
 from .output import Output
 from .reporting.checks.report import brief_text, check_report
 from .stored import blaming, load_json
@@ -35,7 +35,7 @@ def assert_matches(
     __tracebackhide__ = True
     check_tolerance(tolerance)
     with blaming(snapshot):
-        stored = analyses(load_json(Path(snapshot)))
+        stored = analyses(load_json(located(snapshot)))
     fresh = analyses(result.to_dict())
     outcomes = [
         SnapshotOutcome(

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.checked_files import MODEL, study
+from support.systems import posix
 from twicefit import InputError
 from twicefit.analysis_files import entries
 from twicefit.analysis_files.study import run
@@ -95,7 +96,7 @@ def test_the_command_line_wins_even_with_a_default_value(tmp_path, monkeypatch):
     (tmp_path / "new.csv").write_text("x,w\n9,1\n")
     typed = ["--level", "0.95", "--predict", "new.csv", "-o", "out.json"]
     assert command(["report", "in/study.toml", *typed]) == 0
-    written = json.loads((tmp_path / "out.json").read_text())
+    written = json.loads((tmp_path / "out.json").read_text(encoding="utf-8"))
     assert written["level"] == 0.95
     assert written["options"] == {"formula": "y ~ x", "weights": "w", "predict": ["new.csv"]}
     assert not (tmp_path / "in" / "own.json").exists()
@@ -160,6 +161,7 @@ def test_outputs_are_plain_reports_inside_the_folder(name, tmp_path, monkeypatch
     assert sorted(tmp_path.rglob("*")) == before
 
 
+@posix
 @pytest.mark.parametrize(
     ("output", "link", "target"),
     [

@@ -28,7 +28,7 @@ def snapshot(tmp_path):
 
 
 def edit(path, change):
-    content = json.loads(path.read_text())
+    content = json.loads(path.read_text(encoding="utf-8"))
     change(content)
     path.write_text(json.dumps(content))
 
@@ -119,7 +119,7 @@ def test_every_number_of_the_results_is_compared(snapshot):
             elif type(value) in (int, float):
                 yield node, key
 
-    stored, fresh = (json.loads(snapshot.read_text()) for _ in range(2))
+    stored, fresh = (json.loads(snapshot.read_text(encoding="utf-8")) for _ in range(2))
     unnoticed = []
     for node, key in leaves(stored):
         value = node[key]
@@ -237,6 +237,6 @@ def test_files_of_format_1_still_work(tmp_path):
 
 def test_the_schema_names_every_key_of_a_model_s_report(snapshot):
     schema = (Path(__file__).parents[2] / "docs" / "formats.md").read_text(encoding="utf-8")
-    content = json.loads(snapshot.read_text())
+    content = json.loads(snapshot.read_text(encoding="utf-8"))
     keys = [*content, *content["fit"], *content["coefficients"][0], *content["cross_check"]]
     assert [key for key in keys if f"`{key}`" not in schema] == []

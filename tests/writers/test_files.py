@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -7,10 +6,9 @@ from pathlib import Path
 import pytest
 
 from support import sample_documents as sample
+from support.systems import posix
 from twicefit.formulas.errors import OutputError
 from twicefit.reporting import writers
-
-posix = pytest.mark.skipif(os.name != "posix", reason="needs links and permission bits")
 
 
 def write(*paths, inputs=(), document=sample.report):
@@ -58,8 +56,7 @@ def test_permissions_are_ordinary_and_a_private_file_stays_private(tmp_path):
     usual.touch()
     private.touch(0o600)
     link.symlink_to(private)
-    writers.write_atomically(new, "text")
-    writers.write_atomically(link, "text")
+    writers.write_together({new: b"text", link: b"text"})
     assert new.stat().st_mode == usual.stat().st_mode
     assert (private.stat().st_mode & 0o777, private.read_text()) == (0o600, "text")
 

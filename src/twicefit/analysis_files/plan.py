@@ -9,6 +9,7 @@ from typing import Any
 
 from twicefit.formulas.errors import InputError, OutputError, nearest, some
 from twicefit.formulas.keywords import configured
+from twicefit.formulas.paths import located
 from twicefit.options import Options
 from twicefit.problem import is_file_name
 from twicefit.stored import blaming, load_toml
@@ -55,7 +56,8 @@ def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
         if "predict" in given:
             cases = configured(Options, given).predict
             given["predict"] = [
-                os.path.abspath(str(c)) if is_file_name(c, Path()) else c for c in cases
+                str(located(str(case)).absolute()) if is_file_name(case, Path()) else case
+                for case in cases
             ]
         top["title"] = given.pop("title", top.get("title"))
         heading = configured(_Heading, {key: top.get(key) for key in vars(_Heading())})

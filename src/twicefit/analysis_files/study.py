@@ -1,11 +1,13 @@
 """`twicefit.run` and the results that it returns."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from twicefit.formulas.errors import InputError, nearest
+from twicefit.formulas.paths import located
 from twicefit.output import Excerpt, Output, jsonable
 from twicefit.reporting.combination import combine
 from twicefit.reporting.document import Document
@@ -22,7 +24,7 @@ def run(path: str | PathLike[str], **options: Any) -> "Study":
 
     Nothing is written until `report()` is called.
     """
-    return Study(read_plan(Path(path).expanduser(), options))
+    return Study(read_plan(located(path), options))
 
 
 class Study(Output):
@@ -32,9 +34,11 @@ class Study(Output):
         if not plan.entries:
             raise InputError(f'{plan.path}: There is nothing to run. Add: formula = "y ~ x"')
         self._plan, self._results = plan, {}
+        # The working folder may change before the report is written.
+        self._anchored = replace(plan, path=plan.path.absolute())
         runner = Runner(plan.path.parent)
         for name, entry in plan.entries.items():
-            with self._blaming(name):
+            with blaming(self._plan.place(name)):
                 self._results[name] = runner.run(entry)
 
     def __iter__(self) -> Iterator[str]:
@@ -54,7 +58,7 @@ class Study(Output):
 
     def report(self, *paths: str | PathLike[str]) -> None:
         """Write the report to each path or, given none, to the file's `outputs`."""
-        super().report(*(paths or self._plan.output_paths()))
+        super().report(*(paths or self._anchored.output_paths()))
 
     def _numbers(self) -> Mapping[str, Any]:
         return self.to_dict()
@@ -62,7 +66,7 @@ class Study(Output):
     def _json(self, folder: Path) -> dict[str, Any]:
         each = {}
         for name, result in self._results.items():
-            with self._blaming(name):
+            with blaming(self._plan.place(name)):
                 each[name] = stored(result, self._plan.entries[name].data, folder)
         first = next(iter(each.values()))
         if len(each) == 1:
@@ -72,16 +76,13 @@ class Study(Output):
     def _compose(self) -> Document:
         documents = {}
         for name, result in self._results.items():
-            with self._blaming(name):
+            with blaming(self._plan.place(name)):
                 documents[name] = result.document
         return combine(documents, title=self._plan.title, about=self._plan.about)
 
     def _inputs(self) -> tuple[Path, ...]:
         read = (path for result in self._results.values() for path in result._inputs())
-        return (self._plan.path.absolute(), *read)
-
-    def _blaming(self, name: str) -> Any:
-        return blaming(self._plan.place(name))
+        return (self._anchored.path, *read)
 
 
 def stored(result: Output, columns: Any, folder: Path) -> dict[str, Any]:

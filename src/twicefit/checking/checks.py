@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from twicefit.analysis_files.plan import read_plan
 from twicefit.formulas.errors import InputError, OutputError, some
+from twicefit.formulas.paths import located
 from twicefit.formulas.progress import announce
 from twicefit.output import Output
 from twicefit.reporting import writers
@@ -43,7 +44,7 @@ def check(
     check_tolerance(tolerance)
     given = [paths] if isinstance(paths, str | PathLike) else list(paths)
     claims, snapshots, skipped = [], [], []
-    for path, is_named in _files([Path(path).expanduser() for path in given]).items():
+    for path, is_named in _files([located(path) for path in given]).items():
         announce(f"Checking {path}")
         if path.suffix.lower() == ".toml":
             plan = read_plan(path, {})
@@ -99,6 +100,7 @@ class Checks(Output):
             *(each.outcome for each in claims),
             *(outcome for each in snapshots for outcome in each.outcomes),
         )
+        self._checked = [Path(outcome.file).absolute() for outcome in self.outcomes]
         self.passed = not any(outcome.fails for outcome in self.outcomes)
 
     def __bool__(self) -> bool:
@@ -114,7 +116,7 @@ class Checks(Output):
     def junit(self, path: str | PathLike[str]) -> None:
         """Write JUnit XML, with a test case for each figure and each snapshot."""
         check_junit_path(Path(path))
-        writers.write_atomically(Path(path), junit(self.outcomes), inputs=self._inputs())
+        writers.write_together({Path(path): junit(self.outcomes)}, inputs=self._inputs())
 
     def _compose(self) -> Document:
         figures = {each.outcome.file: each.figures() for each in self._claims}
@@ -131,7 +133,7 @@ class Checks(Output):
     def _inputs(self) -> tuple[Path, ...]:
         files: list[ClaimsFile | Snapshot] = [*self._claims, *self._snapshots]
         read = (p for each in files for result in each.results.values() for p in result._inputs())
-        return (*(Path(outcome.file) for outcome in self.outcomes), *read)
+        return (*self._checked, *read)
 
 
 def _files(paths: Sequence[Path]) -> dict[Path, bool]:

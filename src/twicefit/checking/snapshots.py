@@ -9,7 +9,7 @@ from twicefit.analysis_files.entries import MODEL, RECORDS, Entry, Runner, keys_
 from twicefit.analysis_files.study import SEVERAL, stored
 from twicefit.formulas.errors import InputError
 from twicefit.output import Output
-from twicefit.reporting.writers import write_reports
+from twicefit.reporting.writers import json_bytes, write_together
 from twicefit.validation.checks.outcomes import SnapshotOutcome
 from twicefit.validation.checks.snapshots import RECORD_OF_RUN, compare
 
@@ -46,13 +46,14 @@ class Snapshot:
         fresh: dict[str, Any] = self._fresh.get(None) or self._content | {SEVERAL: self._fresh}
         if len(self._fresh) < len(self.outcomes) or fresh == self._content:
             return
-        first = next(iter(self.results.values()))
-        write_reports([self.path], document=lambda: first.document, numbers=lambda _: fresh)
+        write_together({self.path: json_bytes(fresh)})
         self.outcomes = [replace(outcome, is_updated=True) for outcome in self.outcomes]
 
     def _rerun(self, name: str | None, old: Mapping[str, Any]) -> dict[str, Any]:
-        kind, options, source = old.get("kind", MODEL), old.get("options"), old.get("data") or {}
-        if not (kind in list(RECORDS) and isinstance(options, dict) and isinstance(source, dict)):
+        kind, source = old.get("kind", MODEL), old.get("data") or {}
+        options: Any = old.get("options")
+        is_recorded = isinstance(options, dict) and isinstance(source, dict)
+        if not (is_recorded and kind in list(RECORDS)) or (source and "data" not in keys_of(kind)):
             raise InputError(
                 "It does not record how it was made. Keep the report of a whole model instead, "
                 "with its tests and resampling among the options."

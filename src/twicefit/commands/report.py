@@ -3,12 +3,12 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from cyclopts import Parameter
 
 from twicefit.formulas.errors import InputError
+from twicefit.formulas.paths import located
 from twicefit.options import Options
 
 from .common import OutputPaths, command, deliver
@@ -65,7 +65,7 @@ def report(
     from twicefit.analysis_files.plan import read_plan
     from twicefit.analysis_files.study import Study
 
-    plan = read_plan(Path(data).expanduser(), options.given)
+    plan = read_plan(located(data), options.given)
     deliver(lambda: Study(plan), output or plan.output_paths())
 
 

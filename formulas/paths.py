@@ -1,0 +1,15 @@
+"""Paths as users type them."""
+
+import os
+from pathlib import Path
+
+
+def located(name: str | os.PathLike[str], folder: Path = Path()) -> Path:
+    """Return where a name leads from `folder`. A leading ~ is the home folder, as in a shell.
+
+    `Path.expanduser` would raise for a name that merely begins with that sign:
+
+    >>> located("~$draft.docx").name
+    '~$draft.docx'
+    """
+    return folder / os.path.expanduser(name)
