@@ -128,9 +128,7 @@ class Agreement:
             )
             return
         wald = (reference.statistic or 0) * reference.df
-        classical = reference.sum_sq / (summary.sigma**2 or 1)
-        rounding = robust_rounding * max(1, wald / (classical or math.inf))
-        slip = rounding * (math.sqrt(summary.n) + math.sqrt(wald))
+        slip = robust_rounding * (math.sqrt(summary.n) + math.sqrt(wald))
         leeway = slip * (2 * math.sqrt(wald) + slip)
         self.number(
             f"the F statistic {of}",

@@ -27,6 +27,7 @@ from .reference.linear import Linear
 from .solutions import Solutions, reconciled, solve, together
 
 _A = TypeVar("_A")
+_B = TypeVar("_B")
 
 
 class CheckedFit:
@@ -40,12 +41,8 @@ class CheckedFit:
     def __init__(
         self, solutions: Solutions, errors: StandardErrors, level: float, agreement: Agreement
     ) -> None:
-        self._solutions, self.errors, self.level, self.agreement = (
-            solutions,
-            errors,
-            level,
-            agreement,
-        )
+        self._solutions, self.agreement = solutions, agreement
+        self.errors, self.level = errors, level
         self.first = StatsmodelsEngine(solutions.first, errors, level)
         self.reference = ReferenceEngine(solutions.reference, errors, level)
         self.model = solutions.reference.design.model
@@ -85,10 +82,8 @@ class CheckedFit:
         return type(self)(self._solutions, self.errors, self.level, Agreement(min_digits=0))
 
     def summary(self) -> FitSummary:
-        first, reference = self._summaries()
-        self.agreement.summary(
-            first, reference, self.reference.rounding, robust_rounding=self._robust_rounding()
-        )
+        first, (reference, rounding) = self._summaries()
+        self.agreement.summary(first, reference, self.reference.rounding, robust_rounding=rounding)
         return self._pick(first, reference)
 
     def coefficients(self) -> tuple[Estimate, ...]:
@@ -130,17 +125,14 @@ class CheckedFit:
         return tuple(answer and self._pick(*answer[:2]) for answer in answers)
 
     def joint(self, hypothesis: JointHypothesis) -> JointTest:
-        first, reference = self._both(
+        first, answer = self._both(
             hypothesis,
-            partial(self.first.joint, hypothesis),
-            partial(self.reference.joint, hypothesis),
+            lambda: self.first.joint(hypothesis),
+            lambda: self.reference.joint(hypothesis),
         )
+        (reference, robust), (summary, _) = answer, self._summaries()[1]
         self.agreement.joint(
-            first,
-            reference,
-            self.reference.rounding,
-            self._summaries()[1],
-            robust_rounding=self._robust_rounding(),
+            first, reference, self.reference.rounding, summary, robust_rounding=robust
         )
         return self._pick(first, reference)
 
@@ -198,11 +190,11 @@ class CheckedFit:
         return first if self.agreement.is_close else reference
 
     def _both(
-        self, question: Hashable, first: Callable[[], _A], reference: Callable[[], _A]
-    ) -> tuple[_A, _A]:
+        self, question: Hashable, first: Callable[[], _A], reference: Callable[[], _B]
+    ) -> tuple[_A, _B]:
         return self._solutions.remembered((self.errors, question), lambda: (first(), reference()))
 
-    def _summaries(self) -> tuple[FitSummary, FitSummary]:
+    def _summaries(self) -> tuple[FitSummary, tuple[FitSummary, float]]:
         return self._both("summary", self.first.summary, self.reference.summary)
 
     def _coefficient_bounds(self) -> Linear:
@@ -210,13 +202,6 @@ class CheckedFit:
             (self.errors, "bounds"),
             lambda: self.reference.combine([coefficient(column) for column in self.estimable]),
         )
-
-    def _robust_rounding(self) -> float:
-        rounding = self.reference.rounding * self.reference.robust_fragility
-        if self.errors == "classical" or self.is_perfect:
-            return rounding
-        bounds = self._coefficient_bounds()
-        return max(rounding, float((bounds.error_leeway / bounds.std_errors).max()))
 
     def _require_usable_errors(self) -> None:
         sample, reference = self.model.sample, self._solutions.reference
@@ -248,13 +233,11 @@ class CheckedFit:
         if self.errors == "cluster" and sample.clusters:
             raise ModelError(
                 f"Clustering by {sample.clusters.name!r} leaves no variation from which to "
-                "estimate "
-                f"the error of {terms}, as when the model gives each cluster its own mean. Drop "
-                "that term, or cluster by another column."
+                f"estimate the error of {terms}, as when the model gives each cluster its own "
+                "mean. Drop that term, or cluster by another column."
             )
         raise ModelError(
             f"The {self.errors.upper()} standard error of {terms} vanishes, as when the outcome "
-            "does "
-            "not vary in the reference group, or one extreme value dwarfs the rest. Choose another "
-            "reference level, check the extreme values, or use classical errors."
+            "does not vary in the reference group, or one extreme value dwarfs the rest. Choose "
+            "another reference level, check the extreme values, or use classical errors."
         )

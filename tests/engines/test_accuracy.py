@@ -3,9 +3,11 @@
 import json
 from decimal import Decimal
 
+import numpy as np
 import pytest
 from random_designs import REQUIRED_DIGITS, trial
 
+import twicefit
 from support.command import run
 from twicefit.validation.nist import accuracy, datasets
 
@@ -56,3 +58,14 @@ def test_random_designs_raise_no_false_alarm_and_publish_right_digits(first_seed
     assert not [outcome for outcome in outcomes if ":" in outcome]
     assert {"published from statsmodels", "published from reference"} <= set(outcomes)
     assert min(digits) >= REQUIRED_DIGITS
+
+
+@pytest.mark.parametrize("se", ["classical", "hc1"])
+def test_tall_sorted_skewed_data_raise_no_false_alarm(se):
+    rng = np.random.default_rng(396)
+    x = np.sort(rng.lognormal(size=30_000) ** 3)
+    y = x + 1e6 + rng.normal(size=len(x)) / 1e4
+    result = twicefit.fit("y ~ x + I(x^2)", {"x": x + 1e5, "y": y}, se=se, test="x = 1")
+    # The outcome was built with a slope of 1 and an error SD of 0.0001.
+    assert result.tidy()["estimate"][1] == pytest.approx(1, abs=1e-6)
+    assert result.to_dict()["fit"]["sigma"] == pytest.approx(1e-4, rel=0.02)

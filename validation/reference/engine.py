@@ -30,7 +30,8 @@ class ReferenceEngine(LinearFunctions):
         solution = self.solution
         return solution.clusters() - 1 if self.errors == "cluster" else solution.n - solution.rank
 
-    def summary(self) -> FitSummary:
+    def summary(self) -> tuple[FitSummary, float]:
+        """Return the summary, and the relative rounding that its F test could suffer."""
         solution, model = self.solution, self.solution.design.model
         n, rank, ss_model, ss_error = (
             solution.n,
@@ -40,15 +41,16 @@ class ReferenceEngine(LinearFunctions):
         )
         df_model, df_residual = rank - model.has_intercept, n - rank
         unexplained = ss_error / (ss_model + ss_error) if ss_error else Fraction(0)
-        statistic = None
+        statistic, rounding = None, self.rounding
         if df_model and ss_error and self.errors == "classical":
             statistic = float(ss_model * df_residual / (ss_error * df_model))
         elif df_model:
             slopes = [coefficient(model.columns[j]) for j in solution.kept[model.has_intercept :]]
-            statistic = self.joint(JointHypothesis(name="model", tested=tuple(slopes))).statistic
+            overall, rounding = self.joint(JointHypothesis(name="model", tested=tuple(slopes)))
+            statistic = overall.statistic
         p, log_p = (None, None) if statistic is None else f_tail(statistic, df_model, self.df_error)
         log_likelihood = self._log_likelihood()
-        return FitSummary(
+        summary = FitSummary(
             n=n,
             rank=rank,
             r_squared=float(1 - unexplained),
@@ -67,6 +69,7 @@ class ReferenceEngine(LinearFunctions):
             aic=None if log_likelihood is None else 2 * (rank + 1 - log_likelihood),
             bic=None if log_likelihood is None else math.log(n) * (rank + 1) - 2 * log_likelihood,
         )
+        return summary, rounding
 
     def covariance(self) -> Floats:
         solution = self.solution
@@ -112,7 +115,8 @@ class ReferenceEngine(LinearFunctions):
             pred_high=means + reach,
         )
 
-    def joint(self, hypothesis: JointHypothesis) -> JointTest:
+    def joint(self, hypothesis: JointHypothesis) -> tuple[JointTest, float]:
+        """Return the test, and the relative rounding that it could suffer in float64."""
         combinations = hypothesis.given + hypothesis.tested
         linear = self.combine(combinations)
         chosen = independent_rows(linear.rows[:, self.solution.kept])
@@ -127,7 +131,7 @@ class ReferenceEngine(LinearFunctions):
             log_p=None,
         )
         if not df:
-            return test
+            return test, self.rounding
         rows = stacked(
             [linear.directions.transposed(), gaps_from_null(combinations, linear)]
         ).transposed()
@@ -136,7 +140,7 @@ class ReferenceEngine(LinearFunctions):
         assert plain is not None
         test = replace(test, sum_sq=math.fsum(np.square(plain.high[-df:, -1])))
         if self.solution.is_perfect or (self.errors == "cluster" and len(chosen) > self.df_error):
-            return test
+            return test, self.rounding
         metric = partial(self.solution.under, self.errors)
         robust = (
             plain
@@ -144,11 +148,14 @@ class ReferenceEngine(LinearFunctions):
             else whitened(plain, metric, floor=tolerances.VANISHING_ERROR)
         )
         if robust is None:
-            return test
+            return test, self.rounding_along(1 / tolerances.VANISHING_ERROR)
         variance = float(self.solution.ss_error / (self.solution.n - self.solution.rank))
         statistic = math.fsum(np.square(robust.high[-df:, -1])) / variance / df
         p, log_p = f_tail(statistic, df, test.df_error)
-        return replace(test, statistic=statistic, p_value=p, log_p=log_p)
+        stretch = math.sqrt(np.square(robust.high[:, :-1]).sum(axis=1).max())
+        return replace(test, statistic=statistic, p_value=p, log_p=log_p), self.rounding_along(
+            stretch
+        )
 
     @property
     def _alpha(self) -> float:

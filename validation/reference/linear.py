@@ -55,12 +55,20 @@ class LinearFunctions:
         return float(_ROUNDING * (self._condition + solution.gross_length / (yardstick or 1)))
 
     @property
-    def robust_fragility(self) -> float:
-        """How much more rounding can move robust SEs, which divide by 1 - leverage."""
+    def _robust_fragility(self) -> float:
+        """How much more rounding can move robust SEs: it may all fall on one row's residual."""
         if self.errors == "classical":
             return 1.0
         share = self.solution.least_residual_share if self.errors in ("hc2", "hc3") else 1.0
-        return math.sqrt(self.solution.rank) / share
+        return math.sqrt(self.solution.n) / share
+
+    def rounding_along(self, stretch: float) -> float:
+        """Return `rounding` for a direction whose SE is the classical one over `stretch`."""
+        if self.errors == "classical":
+            return self.rounding
+        largest = math.sqrt(self.solution.meat(self.errors).high.diagonal().max())
+        ratio = max(1.0, stretch) * max(1.0, largest)
+        return float((self.rounding + _ROUNDING * ratio) * ratio * self._robust_fragility)
 
     def combine(self, combinations: Sequence[Combination]) -> Linear:
         solution, model = self.solution, self.solution.design.model
@@ -135,7 +143,7 @@ class LinearFunctions:
             directions=directions,
             std_errors=errors * (solution.sigma * unit),
             leeway=(_ROUNDING * drift + solution.is_perfect * 4 * residual * lengths) * unit,
-            error_leeway=spread * self.robust_fragility * (solution.sigma * unit),
+            error_leeway=spread * self._robust_fragility * (solution.sigma * unit),
         )
 
 
