@@ -5,7 +5,7 @@ import numpy as np
 from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.findings.effects import Outcome
 from twicefit.formulas.forecasts import Forecasts
-from twicefit.formulas.language.syntax import Name
+from twicefit.formulas.language.syntax import Function, Name
 from twicefit.formulas.language.trees import operands
 from twicefit.formulas.model import FactorVariable
 from twicefit.formulas.questions import Fit
@@ -60,12 +60,16 @@ def _sentence(found: Forecasts, i: int, fit: Fit, names: Names) -> Text:
         )
     outcome = fit.model.outcome
     subject = f", the predicted mean {names.variable(outcome)} was "
-    sentences = [where + subject + _sizes(found.predictions, i, fit, names.unit_of(outcome))]
+    case = "a single case" + " of weight 1" * found.assumes_unit_weight
+    sentences = [where + subject + _sizes(found.predictions, i, fit, names.unit_of(outcome), case)]
     if found.unlogged and np.isfinite(found.unlogged.pred_high[i]):
         original = operands(outcome.expression)[0]
         unit = names.unit(original.column) if isinstance(original, Name) else None
-        subject = f"This corresponds to a geometric mean {names.expression(original)} of "
-        sentences.append(subject + _sizes(found.unlogged, i, fit, unit))
+        # Undoing log1p gives the geometric mean of 1 + y, less 1, which is not that of y.
+        is_shifted = isinstance(outcome.expression, Function) and outcome.expression.name == "log1p"
+        centre = "back-transformed" if is_shifted else "geometric"
+        subject = f"This corresponds to a {centre} mean {names.expression(original)} of "
+        sentences.append(subject + _sizes(found.unlogged, i, fit, unit, case))
     if beyond := [names.column(name) for name, flags in found.beyond_range.items() if flags[i]]:
         sentences.append(
             say("This extrapolates beyond the observed range of {columns}.", columns=series(beyond))
@@ -79,14 +83,19 @@ def _sentence(found: Forecasts, i: int, fit: Fit, names: Names) -> Text:
     return join(sentences)
 
 
-def _sizes(predictions: Predictions, i: int, fit: Fit, unit: str | None) -> Text:
-    """End a sentence with a mean and its intervals; a 0/1 outcome has none for a single case."""
+def _sizes(predictions: Predictions, i: int, fit: Fit, unit: str | None, case: str) -> Text:
+    """End a sentence with a mean and its intervals."""
     mean, low, high, least, most = _shown(predictions, i)
     parts = [amount(mean, unit), None if low == high else apa.interval(low, high, fit.level)]
-    if not fit.is_perfect and Outcome.of(fit.model.outcome).kind != "probability":
+    if not fit.is_perfect and _has_case_interval(fit):
         single = apa.interval(least, most, fit.level, "prediction interval")
-        parts.append(single + " for a single case")
+        parts.append(single + f" for {case}")
     return join(parts, ", ") + "."
+
+
+def _has_case_interval(fit: Fit) -> bool:
+    """One case of a 0/1 outcome is 0 or 1, whatever normal theory says."""
+    return Outcome.of(fit.model.outcome).kind != "probability"
 
 
 def _inputs(found: Forecasts, i: int, fit: Fit, names: Names) -> list[tuple[str, str | None, str]]:
@@ -126,19 +135,20 @@ def _shown(predictions: Predictions, i: int) -> list[str]:
 def _table(found: Forecasts, fit: Fit, names: Names) -> Table:
     count, inputs = len(found.extrapolated), _inputs(found, 0, fit, names)
     has_inputs = len(inputs) <= _MOST_INPUTS
-    rows = []
+    rows, has_single = [], _has_case_interval(fit)
     for i in range(min(count, _MOST_IN_TABLE)):
         cells: list[Words] = [str(i + 1) + styled("a" * bool(found.extrapolated[i]), "sup")]
         cells += [value for *_, value in _inputs(found, i, fit, names) if has_inputs]
-        cells += ["—"] if np.isnan(found.predictions.estimate[i]) else _shown(found.predictions, i)
+        shown = ["—"] if np.isnan(found.predictions.estimate[i]) else _shown(found.predictions, i)
+        cells += shown if has_single else shown[:3]
         rows.append(Row(tuple(cells)))
     notes = [
         errors_note(fit.errors, fit.model, names, is_perfect=fit.is_perfect),
         "Prediction intervals assume normal errors of equal variance."
-        if fit.errors != "classical"
+        if has_single and fit.errors != "classical"
         else None,
         "Prediction intervals are for a case of weight 1 where no weight was given."
-        if found.assumes_unit_weight
+        if has_single and found.assumes_unit_weight
         else None,
         "A dash marks a combination that the data do not cover."
         if np.isnan(found.predictions.estimate[:_MOST_IN_TABLE]).any()
@@ -147,7 +157,7 @@ def _table(found: Forecasts, fit: Fit, names: Names) -> Table:
         "all."
         if count > _MOST_IN_TABLE
         else None,
-        limits_note("PI = prediction interval for a single case"),
+        limits_note(*["PI = prediction interval for a single case"] * has_single),
     ]
     return Table(
         key="predictions",
@@ -161,7 +171,7 @@ def _table(found: Forecasts, fit: Fit, names: Names) -> Table:
             ),
             Heading(with_unit("Predicted mean", names.unit_of(fit.model.outcome))),
             *limit_headings(fit.level),
-            *limit_headings(fit.level, "PI"),
+            *(limit_headings(fit.level, "PI") if has_single else ()),
         ),
         rows=tuple(rows),
         note=join(notes),
@@ -175,6 +185,7 @@ def _figure(found: Forecasts, fit: Fit, names: Names) -> Figure:
     each, level = found.predictions, apa.level_percent(fit.level)
     count = min(len(each.estimate), _MOST_IN_FIGURE)
     shown = np.flatnonzero(~np.isnan(each.estimate[:count]))
+    has_single = _has_case_interval(fit)
     layers = tuple(
         Intervals(
             positions=shown.astype(np.float64) + offset,
@@ -189,17 +200,18 @@ def _figure(found: Forecasts, fit: Fit, names: Names) -> Figure:
             [
                 (f"Mean, {level} CI", -0.12, each.conf_low, each.conf_high),
                 (f"One Case, {level} PI", 0.12, each.pred_low, each.pred_high),
-            ]
+            ][: 1 + has_single]
         )
     )
     cases = Axis(label="New Case", categories=tuple(str(i + 1) for i in range(count)))
     return Figure(
         key="predictions_figure",
-        title="Confidence and Prediction Intervals",
+        title="Confidence" + " and Prediction" * has_single + " Intervals",
         plot=Plot(
             panels=(Panel(x=Axis(label=names.axis(fit.model.outcome)), y=cases, layers=layers),)
         ),
-        alt="Each prediction, with its confidence interval and wider prediction interval.",
+        alt="Each prediction, with its confidence interval"
+        + (" and wider prediction interval." if has_single else "."),
         note=join(
             [
                 say(

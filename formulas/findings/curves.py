@@ -67,6 +67,9 @@ def curve(fit: Fit, outcome: Outcome, quantity: Quantity, columns: Sequence[Desi
         return Curve(quantity=quantity, effects=effects, bend=None, turning_points=())
     higher = [column for column in columns if _degree_of(column, quantity) > 1]
     bend: Estimate | JointTest | None = None
+    # Without a linear term, the others would be tested against a flat line, not a straight one.
+    if len(higher) == len(columns):
+        higher = []
     if len(higher) == 1 and _degree_of(higher[0], quantity) == 2:
         bend = fit.coefficients()[fit.estimable.index(higher[0])]
     elif higher:

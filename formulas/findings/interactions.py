@@ -132,7 +132,6 @@ def _region_roles(
     one: Groups | Quantity, other: Groups | Quantity
 ) -> tuple[Groups | Quantity, Quantity] | None:
     for focal, along in ((one, other), (other, one)):
-        is_line = isinstance(along, Quantity) and along.shape in ("linear", "log")
-        if is_line and isinstance(along, Quantity) and has_only_effect(focal):
+        if isinstance(along, Quantity) and along.is_straight and has_only_effect(focal):
             return focal, along
     return None

@@ -90,5 +90,5 @@ def passage(
             detail = compare(fit, outcome, first, adjustment, is_main=is_main)
         else:
             detail = curve(fit, outcome, first, topic.columns)
-    estimate = fit.estimates(tested)[0] if len(tested) == 1 else None
+    estimate = fit.estimates(tested)[0] if len(tested) == 1 and not topic.remainder else None
     return Passage(topic=topic, test=test, estimate=estimate, detail=detail)

@@ -65,6 +65,11 @@ class Quantity:
     def has_one_slope(self) -> bool:
         return self.shape not in ("polynomial", "curve")
 
+    @property
+    def is_straight(self) -> bool:
+        """The fit is a straight line in the column, or in its logarithm."""
+        return self.shape == "log" or (self.is_column and self.degree == 1)
+
     @cached_property
     def limits(self) -> tuple[float, float]:
         return float(self.values.min()), float(self.values.max())
@@ -228,10 +233,14 @@ def _predictor(family: Sequence[Variable], sample: Sample) -> Predictor:
         shape = "linear"
     elif is_single:
         shape = "log" if is_logarithm_of(first.expression, name) else "transformed"
+    values = numbers(column)
+    # A reversed score, such as I(8 - x), is spoken of as such, so that words and signs agree.
+    if is_single and values[own.argmin()] > values[own.argmax()]:
+        shape = "transformed"
     return Quantity(
         name=name,
         variables=numeric,
-        values=numbers(column),
+        values=values,
         shape=shape,
         degree=highest,
         is_date=isinstance(column, NumericColumn) and column.is_date,

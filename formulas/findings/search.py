@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import prod, sqrt
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ..arrays import Floats
 from ..choices import StandardErrors
 from ..errors import ModelError
-from ..model import Model
+from ..model import Model, NumericVariable
 from ..noncentral import r_squared_interval
 from ..questions import Fit
 from ..records import FitSummary, JointTest
@@ -24,6 +25,8 @@ from .topics import Topic, focal_topics, leading, topic_tests, topics_of
 from .views import parallel_view, view
 
 _MOST_FIGURES = 3
+_ROUNDING_SHARE = 0.05
+"""Of the residuals' size: the most that one rounded coefficient may move a fitted value."""
 _LISTS = (
     *("associations", "joint_tests", "adjusted_means", "contrasts", "simple_slopes"),
     *("johnson_neyman", "curves", "turning_points"),
@@ -54,6 +57,8 @@ class Findings:
     """Only under classical errors, with an intercept."""
     residual_quartiles: tuple[float, ...]
     """From the minimum to the maximum; with weights, of the weighted residuals, as in R."""
+    equation_leeway: tuple[float, ...]
+    """How far each coefficient may be rounded while the equation still gives the fitted values."""
     mean: Size | None
     """Of a model with an intercept alone."""
     histogram: tuple[Floats, Floats] | None
@@ -160,13 +165,14 @@ def find(
         residual_quartiles=tuple(
             np.quantile(fit.rows().weighted_residuals, [0, 0.25, 0.5, 0.75, 1]).tolist()
         ),
+        equation_leeway=_equation_leeway(fit),
         mean=mean_sizes(fit.coefficients(), outcome)[0] if is_mean else None,
         histogram=_histogram(model.outcome.values[:, 0]) if is_mean else None,
         predictors=tuple(sorted(predictors, key=lambda each: places[each.variables[0]])),
         passages=_illustrated(lean, passages, topics, has_focal=bool(focal)),
         others={topic: test for topic, test in tests.items() if topic not in chosen},
         has_focal=bool(focal),
-        sensitivity=sensitivity(fit, chosen),
+        sensitivity=sensitivity(fit, [topic for topic in chosen if not topic.remainder]),
     )
 
 
@@ -212,6 +218,18 @@ def _interval(fit: Fit) -> tuple[float, float] | None:
     if fit.errors != "classical" or not fit.model.has_intercept or summary.f_statistic is None:
         return None
     return r_squared_interval(summary.f_statistic, summary.df_model, summary.df_residual, fit.level)
+
+
+def _equation_leeway(fit: Fit) -> tuple[float, ...]:
+    residuals = fit.rows().residuals
+    allowed = _ROUNDING_SHARE * sqrt(residuals @ residuals / len(residuals)) * (not fit.is_perfect)
+    peaks = {
+        variable: np.maximum(variable.values.max(axis=0), -variable.values.min(axis=0)).tolist()
+        for variable in fit.model.variables
+        if isinstance(variable, NumericVariable)
+    }
+    parts = (zip(column.term.variables, column.parts, strict=True) for column in fit.estimable)
+    return tuple(allowed / prod(peaks[v][i] for v, i in each if v in peaks) for each in parts)
 
 
 def _histogram(values: Floats) -> tuple[Floats, Floats]:

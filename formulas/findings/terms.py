@@ -9,6 +9,7 @@ from ..errors import ModelError, some
 from ..model import DesignColumn, FactorVariable, Term
 from ..questions import Fit, JointHypothesis, coefficient
 from ..records import JointTest
+from .overlap import columns_of, entered_last, overlapped
 
 TestType: TypeAlias = Literal[1, 2, 3]
 
@@ -23,20 +24,25 @@ class TermTest(JointTest):
 
 
 def term_tests(fit: Fit, kind: TestType = 2) -> tuple[TermTest, ...]:
-    """Test each term but the intercept. A wholly aliased term has no df, and is left out."""
+    """Test each term but the intercept. One that the others explain has no df, and is left out."""
     if kind not in (1, 2, 3):
         raise ModelError(f"There are no term tests of type {kind!r}. Choose 1, 2 or 3.")
     fit = _sum_coded(fit) if kind == 3 else fit
     columns = columns_by_term(fit.estimable)
     terms = [term for term in columns if term.variables]
     products = [term for term in terms if len(term.variables) > 1]
-    alone = single_tests(fit)
+    alone, doubtful = single_tests(fit), overlapped(fit) if kind > 1 else set()
     summary, tests = fit.summary(), []
     for position, term in enumerate(terms):
         containing = [other for other in products if set(term.variables) < set(other.variables)]
         absent = {1: terms[position + 1 :], 2: containing, 3: []}[kind]
         given = [column for other in absent for column in columns[other]]
-        if len(columns[term]) == 1 and not given and columns[term][0] in alone:
+        if term in doubtful:
+            last = entered_last(fit, [term], absent)
+            if not (own := columns_of(last, [term])):
+                continue
+            test = joint_test(last, term.name, own, columns_of(last, absent))
+        elif len(columns[term]) == 1 and not given and columns[term][0] in alone:
             test = alone[columns[term][0]]
         else:
             test = joint_test(fit, term.name, columns[term], given)

@@ -13,8 +13,9 @@ from ..errors import FormulaError, nearest
 from ..model import DesignColumn, Model, Term
 from ..questions import Combination, Fit, JointHypothesis, coefficient
 from ..records import JointTest
+from .overlap import columns_of, entered_last, overlapped
 from .predictors import Groups, Predictor, Quantity, Tangle, predictors_of
-from .terms import columns_by_term, single_tests
+from .terms import columns_by_term, joint_test, single_tests
 
 MOST_DESCRIBED = 6
 """With more topics than this, the text describes only a few."""
@@ -38,6 +39,8 @@ class Topic:
     """Lower-order terms that the model leaves out."""
     crossed: tuple[Predictor, ...]
     """Other predictors that interact with some of these."""
+    remainder: JointTest | None
+    """Only if other terms are confounded with these: the test of what is left, often on 0 df."""
 
     @property
     def name(self) -> str:
@@ -70,7 +73,7 @@ def topics_of(fit: Fit) -> tuple[Topic, ...]:
     grouped: dict[frozenset[Predictor], list[Term]] = {}
     for term in terms:
         grouped.setdefault(frozenset(p for v in term.variables for p in owners[v]), []).append(term)
-    topics = []
+    topics, doubtful = [], overlapped(fit)
     for members, own in grouped.items():
         touching = [other for other in grouped if not members.isdisjoint(other)]
         if any(members < other for other in touching):
@@ -85,13 +88,13 @@ def topics_of(fit: Fit) -> tuple[Topic, ...]:
             if has_every_level
         }
         is_whole = all(len(estimable[term]) == len(every_column[term]) for term in own)
-        is_separable = _can_vary(predictors, own) and (
-            is_whole or not spread or _has_every_cell(predictors)
-        )
+        name = " + ".join(term.name for term in own)
+        remainder = None if doubtful.isdisjoint(own) else _remainder(fit, name, own)
+        is_separable = not remainder and _can_vary(predictors, own)
+        is_separable &= is_whole or not spread or _has_every_cell(predictors)
         tested = list(map(coefficient, columns))
         if spread and is_separable:
             tested = [each for term in own for each in _across_levels(every_column[term])]
-        name = " + ".join(term.name for term in own)
         omitted = [
             tuple(other for other in predictors if other is not p)
             for p in predictors
@@ -108,6 +111,7 @@ def topics_of(fit: Fit) -> tuple[Topic, ...]:
                 is_separable=is_separable,
                 omitted=tuple(reversed(omitted)),
                 crossed=tuple(p for p in order if p in crossed),
+                remainder=remainder,
             )
         )
     return tuple(sorted(topics, key=lambda topic: order.index(topic.predictors[0])))
@@ -115,12 +119,13 @@ def topics_of(fit: Fit) -> tuple[Topic, ...]:
 
 def topic_tests(fit: Fit, topics: Sequence[Topic]) -> dict[Topic, JointTest]:
     alone = single_tests(fit)
-    return {
+    tests = {
         topic: replace(alone[topic.columns[0]], term=topic.hypothesis.name)
         if topic.hypothesis.tested == (coefficient(topic.columns[0]),) and topic.columns[0] in alone
         else fit.joint(topic.hypothesis)
         for topic in topics
     }
+    return {topic: topic.remainder or test for topic, test in tests.items()}
 
 
 def leading(tests: Mapping[Topic, JointTest], steps: Mapping[Term, int]) -> tuple[Topic, ...]:
@@ -156,6 +161,18 @@ def focal_topics(topics: Sequence[Topic], focal: Sequence[str], model: Model) ->
                 + nearest(name, choices, kind="terms")
             )
     return tuple(chosen)
+
+
+def _remainder(fit: Fit, name: str, terms: Sequence[Term]) -> JointTest | None:
+    last = entered_last(fit, terms)
+    left = columns_of(last, terms)
+    if len(left) == len(columns_of(fit, terms)):
+        return None
+    # With a column for every level, what is left is a mean or a slope, not a difference.
+    if left and not any(any(term.every_level) for term in terms):
+        return joint_test(last, name, left)
+    untested = replace(fit.summary().overall_test, statistic=None, p_value=None, log_p=None)
+    return replace(untested, term=name, sum_sq=0.0, df=0)
 
 
 def _spelling(name: str) -> list[str]:

@@ -11,6 +11,7 @@ from scipy.sparse import csc_array
 
 from ..arrays import Floats
 from ..errors import InputError, ModelError, nearest
+from ..findings.overlap import confounded
 from ..model import DesignColumn, FactorVariable
 from ..progress import announce
 from ..questions import Fit
@@ -66,9 +67,11 @@ def respecting_clusters(fit: Fit) -> Fit:
 def chosen_columns(fit: Fit, terms: Sequence[str]) -> list[DesignColumn]:
     """Return the estimable columns that belong to the named terms or use the named data columns."""
     wanted = [terms] if isinstance(terms, str) else terms
+    arbitrary = confounded(fit)
     names = {
         column: [column.term.name, *(s for v in column.term.variables for s in v.sources)]
         for column in fit.estimable
+        if column.term not in arbitrary
     }
     known = dict.fromkeys(name for own in names.values() for name in own)
     for name in wanted:

@@ -61,7 +61,7 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
 def pointer(view: View, key: str) -> Text:
     shown = "means with their intervals"
     if isinstance(view.along, Quantity):
-        shown = "fitted line" if view.along.shape in ("linear", "log") else "fitted curve"
+        shown = "fitted line" if view.along.is_straight else "fitted curve"
         shown += "s" * (len(view.traces) > 1)
     return say("{figure} shows the {shown}.", figure=cite(key), shown=shown)
 

@@ -4,6 +4,7 @@ from twicefit.formulas.findings.effects import Size
 from twicefit.formulas.findings.sizes import Step
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model import DesignColumn, FactorVariable, Variable
+from twicefit.formulas.records import Estimate
 
 from .. import apa
 from ..text import Text, Words, cite, join, say, series, styled
@@ -14,6 +15,7 @@ _FEW_CLUSTERS = 30
 _MOST_IN_NAME = 4
 _MOST_IN_EQUATION = 18
 _LONGEST_UNBROKEN = 36
+_EXACT_DIGITS = 10
 
 
 def model_name(voice: Voice) -> str:
@@ -137,7 +139,7 @@ def step_sentences(voice: Voice) -> list[Text]:
             "in Step 1, {terms} accounted for {share} of the {whole} in {y}",
             terms=_added(voice, first),
             share=share(first.summary.r_squared, step_decimals(voice) - 2),
-            whole="variance" if first.model.has_intercept else "uncentered variation",
+            whole=_whole(first),
             y=voice.outcome,
         )
         fit = apa.stat("*R*²", apa.proportion(first.summary.r_squared, step_decimals(voice)))
@@ -152,12 +154,16 @@ def step_sentence(voice: Voice, step: Step, number: int) -> Text:
     if not step.change.df:
         return sentence(f"{subject} added nothing that earlier terms did not already hold")
     gain = share(step.delta_r_squared, step_decimals(voice) - 2)
-    outcome = f"accounted for {'a further ' * gain[0].isdigit()}{gain} of the variance"
+    outcome = f"accounted for {'a further ' * gain[0].isdigit()}{gain} of the {_whole(step)}"
     if voice.is_significant(step.change) is False:
-        outcome = "did not add significantly to the variance accounted for"
+        outcome = f"did not add significantly to the {_whole(step)} accounted for"
     return sentence(
         f"{subject} {outcome}", None if voice.is_brief else change_statistics(voice, step)
     )
+
+
+def _whole(step: Step) -> str:
+    return "variance" if step.model.has_intercept else "uncentered variation"
 
 
 def _added(voice: Voice, step: Step) -> Text:
@@ -171,10 +177,10 @@ def _added(voice: Voice, step: Step) -> Text:
 
 
 def equation(voice: Voice) -> Text:
-    """Write the fitted equation at the table's precision."""
     step, parts = voice.findings.steps[-1], list[Words]()
-    for column, row in zip(_in_equation(voice), step.coefficients, strict=False):
-        number = apa.nonzero(abs(row.estimate), apa.estimate_decimals(row))
+    leeways = voice.findings.equation_leeway
+    for column, row, leeway in zip(_in_equation(voice), step.coefficients, leeways, strict=False):
+        number = _coefficient(row, leeway)
         signs = ("+ ", f"{apa.MINUS} ") if parts else ("", apa.MINUS)
         part = signs[row.estimate < 0] + " × ".join([number, *_factors(voice, column)])
         parts.append(styled(part, "nobreak") if len(part) <= _LONGEST_UNBROKEN else part)
@@ -182,12 +188,26 @@ def equation(voice: Voice) -> Text:
     return f"Predicted {voice.outcome} = " + join(parts)
 
 
+def _coefficient(row: Estimate, leeway: float) -> str:
+    """Round as in the table, unless a large column, such as a year squared, needs more digits."""
+    size, places = abs(row.estimate), apa.estimate_decimals(row)
+    if not leeway:
+        return apa.plain(size, _EXACT_DIGITS)
+    while abs(round(size, places) - size) > leeway:
+        places += 1
+    return apa.nonzero(size, places)
+
+
 def equation_lead(voice: Voice) -> Text:
     shown = _in_equation(voice)
     has_brackets = any(_is_condition(voice, v) for column in shown for v in column.term.variables)
-    brackets = ", where a bracket is 1 if it applies and 0 otherwise," * has_brackets
+    sources = (name for column in shown for v in column.term.variables for name in v.sources)
+    has_dates = any(getattr(voice.names.columns.get(name), "is_date", False) for name in sources)
+    keys = ["a bracket is 1 if it applies and 0 otherwise"] * has_brackets
+    keys += [f"a date is the number of days since {apa.date(0)}"] * has_dates
+    where = f", where {', and '.join(keys)}," * bool(keys)
     verb = "is" if shown == voice.findings.steps[-1].columns else "begins"
-    return say("The fitted equation{brackets} {verb}:", brackets=brackets, verb=verb)
+    return say("The fitted equation{where} {verb}:", where=where, verb=verb)
 
 
 def _in_equation(voice: Voice) -> tuple[DesignColumn, ...]:

@@ -104,6 +104,14 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
                 "with are 0 or at their reference levels."
             )
         )
+    kept = set(findings.steps[-1].columns)
+    if {c.term for c in findings.model.columns if c not in kept} & {c.term for c in kept}:
+        parts.append(
+            say(
+                "As some levels’ columns were dropped, a coefficient may not be the comparison "
+                "that its name suggests."
+            )
+        )
     if any(isinstance(v.expression, s.Polynomial) and not v.expression.raw for v in variables):
         parts.append(say("Trends are orthonormal polynomials."))
     if any(isinstance(v.expression, s.Spline) for v in variables):

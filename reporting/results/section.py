@@ -147,6 +147,8 @@ def adjusting(voice: Voice, passage: Passage) -> str:
 
 
 def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:
+    if passage.topic.remainder:
+        return _confounded(voice, passage)
     terms = [voice.names.term(term) for term in passage.topic.terms]
     verdict, is_several = voice.is_significant(passage.test), len(terms) > 1
     verb = f"{'together were' if is_several else 'was'}{' not' * (not verdict)}"
@@ -169,6 +171,24 @@ def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:
         verdict_sentence,
         "Their coefficients must be read together: " + join(parts, "; ") + ".",
     ]
+
+
+def _confounded(voice: Voice, passage: Passage) -> list[Text]:
+    test = passage.test
+    subject = f"the association between {voice.topic(passage.topic)} and {voice.outcome}"
+    if len(passage.topic.predictors) > 1:
+        subject = f"the {voice.topic(passage.topic)} interaction"
+    advice = say(
+        "Its coefficients in {table} depend on which aliased columns were dropped, and should not "
+        "be interpreted.",
+        table=cite("coefficients"),
+    )
+    if test.p_value is None:
+        cause = "could not be tested, because it is confounded with other terms in the model"
+        return [sentence(f"{subject} {cause}"), advice]
+    verb = "was" if voice.is_significant(test) else "was not"
+    clause = f"{subject} is partly confounded with other terms; the rest of it {verb} significant"
+    return [sentence(clause, voice.test(test)), advice]
 
 
 def _others(voice: Voice) -> Text:
