@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from numbers import Real
 from os import PathLike, fspath
 from types import NoneType, UnionType
@@ -40,9 +40,12 @@ def typed(what: str, value: Any, hint: Any) -> Any:
 
 def changed(record: Any) -> dict[str, Any]:
     """Return the fields that differ from their defaults."""
-    defaults = type(record)()
-    values = {field.name: getattr(record, field.name) for field in fields(record)}
-    return {name: value for name, value in values.items() if value != getattr(defaults, name)}
+    return {
+        field.name: value
+        for field in fields(record)
+        if (value := getattr(record, field.name))
+        != (field.default if field.default_factory is MISSING else field.default_factory())
+    }
 
 
 def _converted(value: Any, hint: Any) -> Any:

@@ -58,6 +58,14 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from walk(block.blocks)
 
 
+def in_brief(document: Document) -> list[Block]:
+    """Return the blocks that stand for the document where there is little room."""
+    if document.brief is None:
+        return list(document.blocks)
+    blocks = list(walk(document.blocks))
+    return [b for key in document.brief for b in blocks if getattr(b, "key", None) == key]
+
+
 def _rewritten(part: Any, change: Callable[[Any], Any]) -> Any:
     if isinstance(part, tuple):
         return tuple(_rewritten(item, change) for item in part)

@@ -38,13 +38,14 @@ _IN_ASCII = {
 def show(document: Document, *, written: Sequence[Path] = ()) -> None:
     from rich.console import Console
 
+    from .assembly import in_brief
     from .document import Paragraph
     from .writers import plain
 
     console = Console()
     # Piped prose stays on one line, where grep can find a whole sentence.
     width = min(console.width, _WIDEST) if console.is_terminal else plain.UNLIMITED
-    blocks = [Paragraph(styled(document.title, "bold")), *_chosen(document)]
+    blocks = [Paragraph(styled(document.title, "bold")), *_without_figures(in_brief(document))]
     if written:
         blocks.append(Paragraph(styled(f"Wrote {', '.join(map(str, written))}", "bold")))
     shown = list(plain.lines(_spelled(tuple(blocks), console.encoding), width))
@@ -142,22 +143,15 @@ def _activity() -> Iterator[None]:
         thread.join()
 
 
-def _chosen(document: Document) -> list[Block]:
-    from .assembly import walk
+def _without_figures(blocks: Sequence[Block]) -> list[Block]:
     from .document import Figure, Section
 
-    def without_figures(blocks: Sequence[Block]) -> list[Block]:
-        kept = [
-            replace(b, blocks=tuple(without_figures(b.blocks))) if isinstance(b, Section) else b
-            for b in blocks
-            if not isinstance(b, Figure)
-        ]
-        return [block for block in kept if not isinstance(block, Section) or block.blocks]
-
-    if document.brief is None:
-        return without_figures(document.blocks)
-    blocks = list(walk(document.blocks))
-    return without_figures([b for k in document.brief for b in blocks if getattr(b, "key", 0) == k])
+    kept = [
+        replace(b, blocks=tuple(_without_figures(b.blocks))) if isinstance(b, Section) else b
+        for b in blocks
+        if not isinstance(b, Figure)
+    ]
+    return [block for block in kept if not isinstance(block, Section) or block.blocks]
 
 
 def _spelled(part: Any, encoding: str) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from twicefit.validation.checks.outcomes import ClaimsOutcome, Outcome
 
 from .. import apa
-from ..assembly import assemble, walk, with_prefix
+from ..assembly import assemble, in_brief, with_prefix
 from ..document import Block, Document, Figure, Paragraph, Section, Verdict
 from ..text import say, series
 from ..writers import fragment
@@ -68,5 +68,4 @@ def verdict(outcome: Outcome, key: str = "") -> Verdict:
 
 def brief_text(document: Document) -> str:
     """Return what the terminal would show."""
-    keyed = {getattr(block, "key", None): block for block in walk(document.blocks)}
-    return fragment([keyed[key] for key in document.brief or ()], "text")
+    return fragment(in_brief(document), "text")

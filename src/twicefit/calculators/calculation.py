@@ -1,10 +1,10 @@
 """What the calculators' results share: a record of the call that made them."""
 
-from dataclasses import fields
 from pathlib import Path
 from typing import Any, Self
 
 from twicefit.formulas.data.table import Source
+from twicefit.formulas.keywords import changed
 from twicefit.output import Output, jsonable
 
 
@@ -12,12 +12,9 @@ class Calculation(Output):
     def recorded(self, kind: str, *records: Any, source: Source | None = None, **more: Any) -> Self:
         """Keep the keywords that would repeat the call: `more`, and what `records` have set."""
         self._kind, self._source = kind, source
-        self._keywords = more | {
-            field.name: value
-            for record in records
-            for field in fields(record)
-            if (value := getattr(record, field.name)) != field.default
-        }
+        self._keywords = more
+        for record in records:
+            self._keywords |= changed(record)
         return self
 
     def _inputs(self) -> tuple[Path, ...]:
