@@ -99,6 +99,14 @@ class Model:
         """The predictors, once each, in order of appearance."""
         return tuple(dict.fromkeys(v for term in self.terms for v in term.variables))
 
+    @property
+    def cluster_terms(self) -> tuple[Term, ...]:
+        """The terms that give each cluster coefficients of its own, as in a panel."""
+        clusters = self.sample.clusters
+        own = [v for v in self.variables if clusters and v.sources == clusters.sources]
+        factors = {v for v in own if isinstance(v, FactorVariable)}
+        return tuple(term for term in self.terms if factors.intersection(term.variables))
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class NewRows:

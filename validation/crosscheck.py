@@ -231,6 +231,9 @@ class CheckedFit:
             return
         terms = some(column.name for column in compress(self.estimable, vanishing))
         if self.errors == "cluster" and sample.clusters:
+            # Slopes within clusters keep their errors, though the clusters' own means have none.
+            if self.model.cluster_terms and not vanishing.all():
+                return
             raise ModelError(
                 f"Clustering by {sample.clusters.name!r} leaves no variation from which to "
                 f"estimate the error of {terms}, as when the model gives each cluster its own "

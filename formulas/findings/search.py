@@ -142,7 +142,9 @@ def find(
     model, summary = fit.model, fit.summary()
     outcome, topics = Outcome.of(model.outcome), topics_of(fit)
     entered = {term: i for i, each in reversed(list(enumerate(fits))) for term in each.model.terms}
-    wanted, tests = focal_topics(topics, focal, model), topic_tests(fit, topics)
+    # Clustered errors do not hold for the clusters' own coefficients, so those are no findings.
+    testable = [each for each in topics if not set(each.terms) & set(model.cluster_terms)] or topics
+    wanted, tests = focal_topics(testable, focal, model), topic_tests(fit, testable)
     chosen = wanted or leading(tests, entered)
     lean = _without_aliased_terms(fit)
     passages = [

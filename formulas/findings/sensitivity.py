@@ -97,9 +97,13 @@ def sensitivity(fit: Fit, topics: Sequence[Topic]) -> Sensitivity | None:
 def _error_ratios(fit: Fit, classical: Fit) -> tuple[float, float] | None:
     if fit.errors == "classical":
         return None
-    pairs = list(zip(fit.coefficients(), classical.coefficients(), strict=True))
-    ratios = [own.std_error / plain.std_error for own, plain in pairs[fit.model.has_intercept :]]
-    return min(ratios), max(ratios)
+    rows = zip(fit.estimable, fit.coefficients(), classical.coefficients(), strict=True)
+    ratios = [
+        own.std_error / plain.std_error
+        for column, own, plain in rows
+        if column.term.variables and column.term not in fit.model.cluster_terms
+    ]
+    return (min(ratios), max(ratios)) if ratios else None
 
 
 def _most_influential(fit: Fit) -> Integers:

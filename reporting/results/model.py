@@ -95,6 +95,14 @@ def errors_sentences(voice: Voice) -> list[Text]:
         sentences.append(
             say("With so few clusters, such errors tend to be too small, and *p* values too low.")
         )
+    if findings.model.cluster_terms:
+        sentences.append(
+            say(
+                "The coefficients of {terms} serve only as adjustment, since clustered errors do "
+                "not hold for a cluster’s own coefficient.",
+                terms=series(map(voice.names.term, findings.model.cluster_terms)),
+            )
+        )
     return sentences
 
 
