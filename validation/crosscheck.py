@@ -15,6 +15,7 @@ from twicefit.formulas.arrays import Floats, Integers
 from twicefit.formulas.choices import StandardErrors
 from twicefit.formulas.engine import StatsmodelsEngine
 from twicefit.formulas.errors import ModelError, some
+from twicefit.formulas.language.evaluation import rows_text
 from twicefit.formulas.least_squares import LeastSquares
 from twicefit.formulas.model import DesignColumn, Model, NewRows
 from twicefit.formulas.questions import Combination, Family, JointHypothesis, coefficient
@@ -222,7 +223,7 @@ class CheckedFit:
             rows = sample.row_numbers[1 - self.rows().leverage <= 2 * tolerances.FULL_LEVERAGE]
             raise ModelError(
                 f"{self.errors.upper()} errors do not exist here: the model fits "
-                f"{'rows' if len(rows) > 1 else 'row'} {some(rows)} exactly (leverage 1), as it "
+                f"{rows_text(rows)} exactly (leverage 1), as it "
                 "does the only case of a group. Merge or drop that group, or use classical or "
                 "HC1 errors."
             )

@@ -139,7 +139,7 @@ def _simple_test(voice: Voice, each: SimpleTest, again: bool) -> Text:
 
 def beside_interaction(voice: Voice, passage: Passage, found: Interaction) -> Text:
     """Say what holds apart from an interaction: the other variable's part, or both factors'."""
-    return join([_reverse(voice, found), _margins(voice, passage, found)])
+    return join([_reverse(voice, found), _margins(voice, passage)])
 
 
 def _reverse(voice: Voice, found: Interaction) -> Text:
@@ -153,7 +153,7 @@ def _reverse(voice: Voice, found: Interaction) -> Text:
     return sentence(where, conditional(voice, reverse))
 
 
-def _margins(voice: Voice, passage: Passage, found: Interaction) -> Text:
+def _margins(voice: Voice, passage: Passage) -> Text:
     """Give the two other tests of a two-way analysis of variance."""
     factors = {p.name: p for p in passage.topic.parts if isinstance(p, Groups)}
     tests = [test for test in voice.findings.terms if test.term in factors]

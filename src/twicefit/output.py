@@ -16,7 +16,16 @@ import numpy as np
 from twicefit.formulas.errors import InputError, nearest
 from twicefit.reporting import writers
 from twicefit.reporting.assembly import walk
-from twicefit.reporting.document import Block, Document, Figure, Paragraph, Section, Table, Verdict
+from twicefit.reporting.document import (
+    Block,
+    Bullets,
+    Document,
+    Figure,
+    Paragraph,
+    Section,
+    Table,
+    Verdict,
+)
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -85,7 +94,7 @@ class Output(ABC):
         prose = [
             block
             for block in walk([found])
-            if isinstance(block, Verdict)
+            if isinstance(block, Verdict | Bullets)
             or (
                 isinstance(block, Paragraph)
                 and (block is found or block.role in ("body", "equation"))

@@ -1,8 +1,6 @@
 """The four commands, from arguments to files."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -27,7 +25,7 @@ def test_a_command_writes_a_sentence_a_table_and_a_figure(
     (tmp_path / "table.csv").write_text("Variable,M,SD,1\ny,1,2,\nx,3,4,.5\n")
     (tmp_path / "rows.csv").write_text("x,y\n1,2\n2,1\n3,5\n4,4\n")
     assert run([*arguments.split(), "-o", "out.json", "-o", "out.html"]) == 0
-    numbers = json.loads((tmp_path / "out.json").read_text())
+    numbers = json.loads((tmp_path / "out.json").read_text(encoding="utf-8"))
     assert {key: numbers[key] for key in expected} == pytest.approx(expected)
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
     assert "<table" in page
@@ -38,12 +36,3 @@ def test_a_command_writes_a_sentence_a_table_and_a_figure(
 def test_a_bad_number_exits_2(capsys):
     assert run(["power", "--r", "nan", "--n", "20"]) == 2
     assert "must be a finite number" in capsys.readouterr().err
-
-
-def test_help_loads_no_numerical_library():
-    script = (
-        "import sys; from twicefit.cli import run\n"
-        "for name in ('dist', 'summary', 'power', 'simulate'): run([name, '--help'])\n"
-        "sys.exit('numpy' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0

@@ -11,7 +11,7 @@ from twicefit import InputError, OutputError, dist, summary
 from twicefit.formulas.correlation import correlation_test
 from twicefit.reporting.correlation import r_statistics
 
-R = json.loads((Path(__file__).parent / "r_answers.json").read_text())
+R = json.loads((Path(__file__).parent / "r_answers.json").read_text(encoding="utf-8"))
 TABLE = R["regression"]["table"]
 STRESS = {
     "variables": ["stress", "sleep", "age"],

@@ -7,7 +7,7 @@ import pytest
 
 from twicefit import InputError, power
 
-R = json.loads((Path(__file__).parent / "r_answers.json").read_text())["power"]
+R = json.loads((Path(__file__).parent / "r_answers.json").read_text(encoding="utf-8"))["power"]
 EFFECTS = ("slope", "r", "r2", "delta_r2", "f2")
 
 

@@ -230,9 +230,10 @@ def test_the_check_s_own_json_is_no_snapshot(snapshot):
 
 def test_files_of_format_1_still_work(tmp_path):
     folder = Path(shutil.copytree(FROZEN, tmp_path / "frozen"))
-    assert_reproduces(folder)
+    # Shapiro-Wilk's p moves in its seventh digit between SciPy 1.17 and 1.18.
+    assert_reproduces(folder, tolerance=1e-5)
     assert len(check(folder).outcomes) == 6
-    assert_matches(run(folder / "analysis.toml"), folder / "report.json")
+    assert_matches(run(folder / "analysis.toml"), folder / "report.json", tolerance=1e-5)
 
 
 def test_the_schema_names_every_key_of_a_model_s_report(snapshot):

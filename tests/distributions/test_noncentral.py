@@ -13,7 +13,7 @@ from twicefit.formulas.distribution import Distribution
 from twicefit.reporting.curves import shaded
 from twicefit.reporting.plots import Band
 
-R = json.loads((Path(__file__).parent / "r_answers.json").read_text())
+R = json.loads((Path(__file__).parent / "r_answers.json").read_text(encoding="utf-8"))
 
 
 def test_tails_match_r():

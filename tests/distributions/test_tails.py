@@ -81,9 +81,13 @@ def test_ends_of_the_scale(engine, tolerance):
 
 @ENGINES
 def test_range_matches_mpmath_and_r(engine, tolerance):
-    for q, means, df, log_p in json.loads((HERE / "mpmath_ranges.json").read_text()):
+    for q, means, df, log_p in json.loads(
+        (HERE / "mpmath_ranges.json").read_text(encoding="utf-8")
+    ):
         assert engine.range_tail(q, means, df)[1] == pytest.approx(log_p, abs=tolerance, rel=0)
-    for q, means, df, p in json.loads((HERE / "r_answers.json").read_text())["range"]:
+    for q, means, df, p in json.loads((HERE / "r_answers.json").read_text(encoding="utf-8"))[
+        "range"
+    ]:
         # ptukey itself is good to about eight decimals.
         assert engine.range_tail(q, means, df)[0] == pytest.approx(p, abs=1e-7)
 

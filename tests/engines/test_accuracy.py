@@ -14,7 +14,10 @@ from twicefit.validation.nist import accuracy, datasets
 
 def test_nist_suite_is_on_target(tmp_path):
     done = run("accuracy", "-o", tmp_path / "nist.json")
-    scores = {s["dataset"]: s for s in json.loads((tmp_path / "nist.json").read_text())["datasets"]}
+    scores = {
+        s["dataset"]: s
+        for s in json.loads((tmp_path / "nist.json").read_text(encoding="utf-8"))["datasets"]
+    }
     assert done.status == 0
     assert len(scores) == 22
     assert min(score["reference"] for score in scores.values()) >= 14

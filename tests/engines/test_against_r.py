@@ -16,8 +16,8 @@ from twicefit.problem import Problem
 from twicefit.validation.crosscheck import CheckedFit
 
 HERE = Path(__file__).parent
-MODELS = json.loads((HERE / "real_models.json").read_text())
-ANSWERS = json.loads((HERE / "r_models.json").read_text())
+MODELS = json.loads((HERE / "real_models.json").read_text(encoding="utf-8"))
+ANSWERS = json.loads((HERE / "r_models.json").read_text(encoding="utf-8"))
 
 
 def same(ours, theirs, name):

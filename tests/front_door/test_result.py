@@ -53,6 +53,7 @@ def test_parts_can_be_had_alone(result):
     assert "*F*(2, 330)" in result.apa("model").markdown()
     assert result.figure("finding").axes[0].get_xlabel() == "Flipper Length (mm)"
     assert "<table" in result._repr_html_()
+    assert "An independent refit agreed" in result.apa("summary")
     with pytest.raises(twicefit.InputError, match="Did you mean 'coefficients'"):
         result.table("coeficients")
 

@@ -13,7 +13,7 @@ from twicefit.formulas.design import design_at, design_matrix
 from twicefit.formulas.errors import FormulaError
 from twicefit.formulas.new_rows import new_rows
 
-STORED = json.loads(Path(__file__).with_name("model_matrices.json").read_text())
+STORED = json.loads(Path(__file__).with_name("model_matrices.json").read_text(encoding="utf-8"))
 TABLE = TypedTable(STORED["data"])
 VANISHING = re.compile("crosses a term with itself|is not among those before it|leaves no term")
 

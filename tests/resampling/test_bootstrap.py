@@ -49,7 +49,7 @@ def test_draws_and_limits_are_those_of_refits_and_scipy(errors, weights, table_c
 
 
 def test_a_skewed_sample_agrees_with_r_boot():
-    answers = json.loads(Path(__file__).with_name("boot.json").read_text())
+    answers = json.loads(Path(__file__).with_name("boot.json").read_text(encoding="utf-8"))
     frame = {"x": answers.pop("x"), "y": answers.pop("y")}
     (row,) = bootstrap(fitted("y ~ x", frame), 100_000, seed=1, terms=["x"]).rows
     for key, value in answers.items():

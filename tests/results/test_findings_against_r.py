@@ -8,7 +8,7 @@ import pytest
 
 from support.results_models import results
 
-ANSWERS = json.loads(Path(__file__).with_name("answers.json").read_text())
+ANSWERS = json.loads(Path(__file__).with_name("answers.json").read_text(encoding="utf-8"))
 DATA = pd.DataFrame(ANSWERS["data"])
 
 

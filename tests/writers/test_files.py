@@ -47,7 +47,7 @@ def test_an_input_is_never_overwritten(tmp_path, name):
     (tmp_path / "hard.json").hardlink_to(data)
     with pytest.raises(OutputError, match="one of the input files"):
         write(tmp_path / name, inputs=[data])
-    assert data.read_text() == "precious"
+    assert data.read_text(encoding="utf-8") == "precious"
 
 
 @posix
@@ -58,7 +58,7 @@ def test_permissions_are_ordinary_and_a_private_file_stays_private(tmp_path):
     link.symlink_to(private)
     writers.write_together({new: b"text", link: b"text"})
     assert new.stat().st_mode == usual.stat().st_mode
-    assert (private.stat().st_mode & 0o777, private.read_text()) == (0o600, "text")
+    assert (private.stat().st_mode & 0o777, private.read_text(encoding="utf-8")) == (0o600, "text")
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_a_failure_while_writing_leaves_everything_as_it_was(tmp_path, monkeypat
     document = sample.report(sample.figure("f", sample.scatter(5)))
     with pytest.raises(raised):
         write(old, tmp_path / "a.md", document=lambda: document)
-    assert (list(tmp_path.iterdir()), old.read_text()) == ([old], "old")
+    assert (list(tmp_path.iterdir()), old.read_text(encoding="utf-8")) == ([old], "old")
 
 
 def test_figure_folders_are_distinct_and_spelled_safely(tmp_path):
