@@ -2,12 +2,12 @@
 
 python benchmarks/features.py [WORD ...]     only the cases whose names hold one of the words
 
-The command's time is the whole process; the API's is a second call in this process.
+The command's time is the whole process; the API's is the better of two calls in this process.
 """
 
 import os
 import sys
-import time
+import timeit
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +21,7 @@ import twicefit
 from twicefit.formulas.binding import bind
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.design import design_matrix
+from twicefit.formulas.threads import one_blas_thread
 from twicefit.validation.reference.design import Design
 from twicefit.validation.reference.solution import Solution
 
@@ -118,13 +119,12 @@ CASES = [
 ]
 
 
-def seconds(call):
-    call()
-    start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
+def seconds(call, repeats=2):
+    """Return the best time, so that imports and cold caches do not count."""
+    return min(timeit.repeat(call, "import gc; gc.enable()", number=1, repeat=repeats))
 
 
+@one_blas_thread()
 def cross_check_costs():
     """Compare the reference engine's solve with a default statsmodels fit of the same design."""
     print(
@@ -135,9 +135,9 @@ def cross_check_costs():
             "y ~ . - w - unit", open_table(table(rows, numbers=columns - 4).to_pandas())
         )
         x, y = design_matrix(model), model.outcome.values[:, 0]
-        ours = seconds(lambda model=model: Solution.of(Design(model)))
-        theirs = seconds(lambda x=x, y=y: OLS(y, x).fit().bse)
-        print(f"| {rows:,} | {columns} | {ours:.3f} | {theirs:.3f} | {ours / theirs:.1f} |")
+        ours = seconds(lambda model=model: Solution.of(Design(model)), 5)
+        theirs = seconds(lambda x=x, y=y: OLS(y, x).fit().bse, 5)
+        print(f"| {rows:,} | {columns} | {ours:.4f} | {theirs:.4f} | {ours / theirs:.1f} |")
 
 
 def main(words):

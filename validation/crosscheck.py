@@ -16,7 +16,6 @@ from twicefit.formulas.choices import StandardErrors
 from twicefit.formulas.engine import StatsmodelsEngine
 from twicefit.formulas.errors import ModelError, some
 from twicefit.formulas.language.evaluation import rows_text
-from twicefit.formulas.least_squares import LeastSquares
 from twicefit.formulas.model import DesignColumn, Model, NewRows
 from twicefit.formulas.questions import Combination, Family, JointHypothesis, coefficient
 from twicefit.formulas.records import Estimate, FitSummary, JointTest, Predictions, Rows
@@ -25,7 +24,7 @@ from twicefit.formulas.threads import one_blas_thread
 from .agreement import AGREEING_DIGITS, Agreement
 from .reference.engine import ReferenceEngine
 from .reference.linear import Linear
-from .solutions import Solutions, reconciled, solve, together
+from .solutions import Solutions, solve, together
 
 _A = TypeVar("_A")
 _B = TypeVar("_B")
@@ -166,19 +165,9 @@ class CheckedFit:
         return type(self)(self._solutions, errors, self.level, self.agreement)
 
     def without(self, positions: Integers) -> Self:
-        first, reference = self._solutions.first, self._solutions.reference
-        positions = np.setdiff1d(positions, first.omitted)
         solutions = self._solutions.remembered(
-            positions.tobytes(),
-            lambda: reconciled(
-                LeastSquares(first.design, np.union1d(first.omitted, positions)),
-                reference.without(positions),
-            ),
+            positions.tobytes(), lambda: self._solutions.without(positions)
         )
-        if solutions.reference.kept != reference.kept:
-            raise ModelError("Without those rows, some coefficients cannot be estimated.")
-        if solutions.reference.total_length <= tolerances.ALIASING**2:
-            raise ModelError("Without those rows, the outcome does not vary.")
         return type(self)(solutions, self.errors, self.level, self.agreement)
 
     def refit(self, model: Model) -> Self:

@@ -8,7 +8,11 @@ from contextvars import copy_context
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from twicefit.formulas import tolerances
+from twicefit.formulas.arrays import Integers
+from twicefit.formulas.errors import ModelError
 from twicefit.formulas.least_squares import LeastSquares
 from twicefit.formulas.model import Model
 from twicefit.formulas.progress import announce
@@ -38,10 +42,18 @@ class Solutions:
             self.memory[question] = answer()
         return cast(_A, self.memory[question])
 
+    def without(self, positions: Integers) -> Solutions:
+        reference = self.reference.without(np.setdiff1d(positions, self.reference.omitted))
+        if reference is None:
+            raise ModelError("Without those rows, some coefficients cannot be estimated.")
+        if reference.total_length <= tolerances.ALIASING**2:
+            raise ModelError("Without those rows, the outcome does not vary.")
+        return _reconciled(LeastSquares(self.first.design, reference.omitted), reference)
+
 
 def solve(model: Model) -> Solutions:
     announce("Fitting the model twice")
-    return reconciled(
+    return _reconciled(
         *together(
             model,
             lambda: LeastSquares(StandardDesign(model)),
@@ -50,7 +62,7 @@ def solve(model: Model) -> Solutions:
     )
 
 
-def reconciled(first: LeastSquares, reference: Solution) -> Solutions:
+def _reconciled(first: LeastSquares, reference: Solution) -> Solutions:
     """Compare the engines' decisions on rank; the reference settles one that is within rounding."""
     model = reference.design.model
     names = [*(column.name for column in model.columns), model.outcome.name]
@@ -62,7 +74,7 @@ def reconciled(first: LeastSquares, reference: Solution) -> Solutions:
     j = disputed[0]
     if (
         max(
-            first.independence[j] / reference.fragility[: j + 1].max(),
+            first.independence[j] / reference.design.fragility[: j + 1].max(),
             reference.independence[j],
         )
         > _BORDERLINE

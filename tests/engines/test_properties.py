@@ -81,3 +81,19 @@ def test_both_engines_give_the_same_rows(data):
     first, reference = fit.first.solution.rows(), fit.reference.solution.rows()
     for name, values in vars(first).items():
         np.testing.assert_allclose(values, getattr(reference, name), atol=1e-12, err_msg=name)
+
+
+def test_leaving_rows_out_equals_fitting_the_rest(data):
+    data = data.assign(w=1 + data["z"] ** 2, twice=2 * data["x"])
+    data.loc[0, ["x", "twice", "y"]] = [1e9, 2e9, -1e9]
+
+    def fitted(rows):
+        (model,) = bind("y ~ x + twice + z", open_table(rows), weights="w")
+        return CheckedFit.of(model).reference_only()
+
+    reduced, rest = fitted(data).without(np.array([0, 4])), fitted(data.drop(index=[0, 4]))
+    assert vars(reduced.summary()) == pytest.approx(vars(rest.summary()), rel=1e-12)
+    for one, other in zip(reduced.coefficients(), rest.coefficients(), strict=True):
+        assert (one.estimate, one.std_error) == pytest.approx(
+            (other.estimate, other.std_error), rel=1e-12
+        )

@@ -1,7 +1,7 @@
 """The normal equations, solved in 240-bit fixed point: far more than squaring the design costs."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import mul
 
 import numpy as np
@@ -24,22 +24,31 @@ class Projection:
     """Its coordinates in their orthonormal basis."""
     coefficients: list[int]
     residual_square: int
-    gross_length: float
-    """The lengths of everything that cancelled to leave the residual, times their fragility."""
-
-    @property
-    def independence(self) -> float:
-        """The residual beside what rounding acts on: near 1e-16 for a column that adds nothing."""
-        return math.sqrt(self.residual_square / _ONE) / (self.gross_length or math.inf)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Factorisation:
+    lengths: list[float]
+    """Each column's length times its fragility: what rounding acts on."""
     kept: list[int]
-    projections: list[Projection]
-    """For every column, kept or not; the last is the outcome's."""
     transform: list[list[int]]
     """The columns of the upper triangular T that makes the kept columns orthonormal."""
+    projections: dict[int, Projection]
+    """Of the columns that were not kept; the last is the outcome's."""
+
+    def gross_length(self, j: int, coefficients: list[int]) -> float:
+        """Add up the lengths of everything that cancels to leave a column's residual."""
+        pairs = zip(coefficients, self.kept, strict=False)
+        return self.lengths[j] + sum(abs(c) / _ONE * self.lengths[k] for c, k in pairs)
+
+    def independence(self, j: int) -> float:
+        """Return a residual beside what rounding acts on: near 1e-16 if its column adds nothing."""
+        if j in self.projections:
+            found = self.projections[j]
+            gross = self.gross_length(j, found.coefficients)
+            return math.sqrt(found.residual_square / _ONE) / (gross or math.inf)
+        column = self.transform[self.kept.index(j)]
+        return 1 / (self.gross_length(j, column) - self.lengths[j])
 
 
 def equilibrated(gram: BigIntegers) -> tuple[list[list[int]], list[int]]:
@@ -52,31 +61,55 @@ def equilibrated(gram: BigIntegers) -> tuple[list[list[int]], list[int]]:
 def factorise(gram: list[list[int]], fragility: Floats, tolerance: float) -> Factorisation:
     """Orthonormalise the columns in order, passing over each that the earlier ones explain."""
     lengths = [math.sqrt(row[j] / _ONE) * fragility[j] for j, row in enumerate(gram)]
-    kept: list[int] = []
-    columns: list[list[int]] = []
+    found = Factorisation(lengths=lengths, kept=[], transform=[], projections={})
     rows: list[list[int]] = []  # T again, each row from its diagonal on
-    projections = []
     for j, products in enumerate(gram):
         announce("Recomputing the fit", (j / len(gram)) ** 3)
-        overlap = [products[k] for k in kept]
-        effects = [_dot(column, overlap) for column in columns]
+        overlap = [products[k] for k in found.kept]
+        effects = [_dot(column, overlap) for column in found.transform]
         coefficients = [_dot(row, effects[i:]) for i, row in enumerate(rows)]
-        explained = sum(abs(c) / _ONE * lengths[k] for c, k in zip(coefficients, kept, strict=True))
-        projection = Projection(
-            effects=effects,
-            coefficients=coefficients,
-            residual_square=max(0, products[j] - _dot(effects, effects)),
-            gross_length=lengths[j] + explained,
+        square = max(0, products[j] - _dot(effects, effects))
+        found.projections[j] = Projection(
+            effects=effects, coefficients=coefficients, residual_square=square
         )
-        projections.append(projection)
-        if j < len(gram) - 1 and projection.independence > tolerance:
-            residual = math.isqrt(projection.residual_square << BITS)
-            columns.append([(-c << BITS) // residual for c in [*coefficients, -_ONE]])
+        if j < len(gram) - 1 and found.independence(j) > tolerance:
+            del found.projections[j]
+            residual = math.isqrt(square << BITS)
+            found.kept.append(j)
+            found.transform.append([(-c << BITS) // residual for c in [*coefficients, -_ONE]])
             rows.append([])
-            for row, entry in zip(rows, columns[-1], strict=True):
+            for row, entry in zip(rows, found.transform[-1], strict=True):
                 row.append(entry)
-            kept.append(j)
-    return Factorisation(kept=kept, projections=projections, transform=columns)
+    return found
+
+
+def downdated(found: Factorisation, case: Wide) -> Factorisation | None:
+    """Take one row out in O(columns²); None if a kept column needs it."""
+    parts = [case.high] if case.low is None else [case.high, case.low]
+    row = [sum(int(math.ldexp(x, BITS)) for x in entry) for entry in zip(*parts, strict=True)]
+    x, last = [row[j] for j in found.kept], len(row) - 1
+    outcome = found.projections[last]
+    # Running sums over the columns so far: 1 - leverage, the row's residual, and (X'X)^-1 x.
+    share, residual = _ONE, row[last]
+    pull: list[int] = []
+    transform, effects = [], []
+    for column, effect in zip(found.transform, outcome.effects, strict=True):
+        u, before = _dot(column, x), share
+        share -= u * u >> BITS
+        if share <= 0:
+            return None
+        norm, pull = math.isqrt(before * share), [*pull, 0]
+        transform.append([(t * before + u * a) // norm for t, a in zip(column, pull, strict=True)])
+        effects.append((effect * before - u * residual) // norm)
+        pull = [a + (u * t >> BITS) for t, a in zip(column, pull, strict=True)]
+        residual -= u * effect >> BITS
+    pairs = zip(outcome.coefficients, pull, strict=True)
+    outcome = Projection(
+        effects=effects,
+        coefficients=[b - a * residual // share for b, a in pairs],
+        residual_square=max(0, outcome.residual_square - residual * residual // share),
+    )
+    return replace(found, transform=transform, projections=found.projections | {last: outcome})
 
 
 def widened(columns: list[list[int]], positions: list[int], height: int) -> Wide:

@@ -107,7 +107,7 @@ class LinearFunctions:
     @property
     def _typical_entry(self) -> Floats:
         """What rounding acts on in a computed column, even at a row where it cancels to 0."""
-        return (self.solution.fragility[:-1] > 1) / math.sqrt(self.solution.n)
+        return (self.solution.design.fragility[:-1] > 1) / math.sqrt(self.solution.n)
 
     def _design_at(self, rows: NewRows) -> Wide:
         return self.solution.design.at(rows, self.solution.units[:-1])
@@ -128,7 +128,7 @@ class LinearFunctions:
 
         strays = np.abs(rows.high @ solution.null_space)
         sizes = gross.max(axis=1, keepdims=True) * np.abs(solution.null_space).max(axis=0)
-        fragile = gross * solution.fragility[:-1]
+        fragile = gross * solution.design.fragility[:-1]
         slip = np.sqrt(np.square(fragile @ np.abs(solution.transform.high)).sum(axis=1))
         drift = lengths * (solution.gross_length + self._condition * residual) + slip * residual
         drift += fragile @ np.abs(solution.coefficients.high[:, 0])

@@ -14,8 +14,8 @@ from twicefit.formulas.choices import StandardErrors
 from twicefit.formulas.records import Rows
 
 from .design import Design
-from .fixed_point import BITS, equilibrated, factorise, widened
-from .slicing import BLOCK_ROWS, GRAM_BITS, BigIntegers, accurate_product, exact_gram
+from .fixed_point import BITS, Factorisation, downdated, equilibrated, factorise, widened
+from .slicing import BLOCK_ROWS, GRAM_BITS, accurate_product, exact_gram
 from .wide import Wide, stacked
 
 _HARMLESS_CANCELLATION = 256
@@ -29,40 +29,44 @@ class Solution:
     def of(cls, design: Design) -> Solution:
         nothing = np.empty(0, dtype=np.intp)
         blocks = (block for _, block in design.blocks(nothing))
-        return cls(design, exact_gram(blocks, len(design.units)), nothing, design.fragility)
+        gram, exponents = equilibrated(exact_gram(blocks, len(design.units)))
+        exponents = [exponent - GRAM_BITS if exponent else 0 for exponent in exponents]
+        return cls(
+            design, exponents, factorise(gram, design.fragility, tolerances.ALIASING), nothing
+        )
 
-    def without(self, positions: Integers) -> Solution:
-        starts = range(0, len(positions), BLOCK_ROWS)
-        blocks = (self.design.block(positions[start : start + BLOCK_ROWS]) for start in starts)
-        gram = self._gram - exact_gram(blocks, len(self.units))
-        # The first engine keeps the whole sample's centres, so an outlier's rounding outlives it.
-        squares = zip(self._gram.diagonal(), gram.diagonal(), strict=True)
-        shrinkage = np.sqrt([before / after if after else 1.0 for before, after in squares])
-        omitted = np.union1d(self.omitted, positions)
-        return Solution(self.design, gram, omitted, self.fragility * shrinkage)
+    def without(self, positions: Integers) -> Solution | None:
+        """Leave out a few rows; None if a coefficient needs them.
+
+        The whole sample's lengths stay, as the first engine keeps its centres and their rounding.
+        """
+        cases = self.design.block(positions).transposed().times_exact(self._shrinking)
+        factors: Factorisation | None = self._factors
+        for i in range(len(positions)):
+            factors = factors and downdated(factors, cases[i])
+        if not factors or min(map(factors.independence, self.kept)) <= tolerances.ALIASING:
+            return None
+        return Solution(self.design, self._exponents, factors, np.union1d(self.omitted, positions))
 
     def __init__(
-        self, design: Design, gram: BigIntegers, omitted: Integers, fragility: Floats
+        self, design: Design, exponents: list[int], factors: Factorisation, omitted: Integers
     ) -> None:
-        self.design, self._gram, self.omitted, self.fragility = design, gram, omitted, fragility
+        self.design, self.omitted = design, omitted
+        self._exponents, self._factors = exponents, factors
         self.n = design.model.sample.n - len(omitted)
-        scaled, exponents = equilibrated(gram)
-        exponents = [exponent - GRAM_BITS if exponent else 0 for exponent in exponents]
         self._shrinking = np.ldexp(1.0, -np.array(exponents))
         self.units = [u * Fraction(2) ** e for u, e in zip(design.units, exponents, strict=True)]
 
-        factors = factorise(scaled, fragility, tolerances.ALIASING)
-        self.kept, width = factors.kept, len(scaled) - 1
-        self.rank = len(self.kept)
-        *columns, outcome = factors.projections
-        self.independence = np.array([each.independence for each in factors.projections])
+        self.kept, width = factors.kept, len(exponents) - 1
+        self.rank, outcome = len(self.kept), factors.projections[width]
+        self.independence = np.array([factors.independence(j) for j in range(width + 1)])
         slopes = outcome.effects[design.model.has_intercept :]
         explained = sum(effect * effect for effect in slopes) >> BITS
-        self.gross_length = outcome.gross_length
+        self.gross_length = factors.gross_length(width, outcome.coefficients)
         self.residual_length = math.sqrt(outcome.residual_square / (1 << BITS))
         self.total_length = math.sqrt((outcome.residual_square + explained) / (1 << BITS))
         unexplained = self.residual_length / (self.total_length or 1)
-        self.is_perfect = tolerances.is_perfect(outcome.independence, unexplained)
+        self.is_perfect = tolerances.is_perfect(self.independence[-1], unexplained)
 
         square = self.units[-1] ** 2 / (1 << BITS)
         self.ss_error = Fraction(0) if self.is_perfect else outcome.residual_square * square
@@ -71,7 +75,9 @@ class Solution:
         self.transform = widened(factors.transform, self.kept, width)
         self.coefficients = widened([outcome.coefficients], self.kept, width)
         aliased = sorted(set(range(width)) - set(self.kept))
-        self.null_space = widened([columns[j].coefficients for j in aliased], self.kept, width).high
+        self.null_space = widened(
+            [factors.projections[j].coefficients for j in aliased], self.kept, width
+        ).high
         self.null_space[aliased, range(len(aliased))] = -1
         self._meats: dict[StandardErrors, Wide] = {}
         self.least_residual_share = 1.0
