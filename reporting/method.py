@@ -138,8 +138,8 @@ def _comparison(
         return Text()
     unit = names.unit_of(model.outcome)
     return say(
-        "The mean of {outcome} was {excluded} in the {count} excluded {cases} for which it was "
-        "recorded and {analyzed} in the analyzed ones."
+        "The mean of {outcome} was {excluded} in the {count} excluded {cases} with a recorded "
+        "value and {analyzed} in the analyzed ones."
         if excluded.n < model.sample.n_read - model.sample.n
         else "The mean of {outcome} was {excluded} in excluded and {analyzed} in analyzed {cases}.",
         outcome=names.variable(model.outcome),

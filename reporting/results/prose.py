@@ -13,7 +13,7 @@ def sentence(*clauses: Words | None) -> Text:
     if not text:
         return text
     first, *rest = text.spans
-    if not first.styles:
+    if first.styles <= {"nobreak"}:
         first = replace(first, text=apa.capitalized(first.text))
     return Text((first, *rest)) + "."
 

@@ -118,3 +118,9 @@ def test_prediction_flags_a_combination_that_no_case_resembles():
 def test_bad_keywords_are_refused(options, remedy):
     with pytest.raises(twicefit.InputError, match=remedy):
         twicefit.fit(MODEL, PENGUINS, **options)
+
+
+def test_a_note_opens_its_robust_test_with_a_capital():
+    assert "N = 333. Robust F(2, 330)" in " ".join(
+        twicefit.fit(MODEL, PENGUINS, se="hc3").table("coefficients").split()
+    )
