@@ -232,7 +232,13 @@ def test_files_of_format_1_still_work(tmp_path):
     folder = Path(shutil.copytree(FROZEN, tmp_path / "frozen"))
     # Shapiro-Wilk's p moves in its seventh digit between SciPy 1.17 and 1.18.
     assert_reproduces(folder, tolerance=1e-5)
-    assert len(check(folder).outcomes) == 6
+    outcomes = check(folder).outcomes
+    assert len(outcomes) == 6
+    # Every other value is held to the default tolerance.
+    comparisons = filter(None, (getattr(outcome, "comparison", None) for outcome in outcomes))
+    moved = [[change.path for change in each.changes] for each in comparisons]
+    assert len(moved) == 5
+    assert [path for paths in moved for path in paths if "shapiro_wilk.p_value" not in path] == []
     assert_matches(run(folder / "analysis.toml"), folder / "report.json", tolerance=1e-5)
 
 
