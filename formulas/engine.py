@@ -28,7 +28,7 @@ class StatsmodelsEngine:
     @property
     def df_error(self) -> int:
         if self.errors == "cluster":
-            return self.solution.clusters() - 1
+            return self.solution.clusters - 1
         return self.solution.n - self.solution.rank
 
     def summary(self) -> FitSummary:

@@ -65,7 +65,9 @@ def forecast(fit: Fit, batches: Sequence[NewRows]) -> Forecasts:
         predictions=predictions,
         unlogged=_unlogged(model, predictions),
         beyond_range=beyond_range,
-        extrapolated=np.logical_or.reduce([_is_remote(fit, batches), *beyond_range.values()]),
+        extrapolated=np.logical_or.reduce(
+            [_is_remote(fit, batches, predictions.std_error), *beyond_range.values()]
+        ),
         assumes_unit_weight=bool(model.sample.weights) and any(r.weights is None for r in batches),
     )
 
@@ -87,10 +89,11 @@ def _inputs(model: Model, rows: NewRows) -> dict[str, NDArray[Any]]:
     return inputs
 
 
-def _is_remote(fit: Fit, batches: Sequence[NewRows]) -> Flags:
+def _is_remote(fit: Fit, batches: Sequence[NewRows], errors: Floats) -> Flags:
     """Flag rows whose leverage would exceed every analysed row's."""
     plain, weights = fit.with_errors("classical"), fit.model.sample.weights
-    errors = np.concatenate([plain.predict(rows).std_error for rows in batches])
+    if fit.errors != "classical":
+        errors = np.concatenate([plain.predict(rows).std_error for rows in batches])
     leverage = fit.rows().leverage / (1 if weights is None else weights.values[:, 0])
     return np.asarray(errors**2 > plain.summary().sigma ** 2 * leverage.max() * (1 + 1e-6))
 

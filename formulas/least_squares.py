@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import rq
@@ -70,6 +71,7 @@ class LeastSquares:
         centred = rows - rows[:, :1] * self.design.centres[:-1]
         return (centred / self.design.scales[:-1])[:, self.kept]
 
+    @cached_property
     def clusters(self) -> int:
         return len(np.flatnonzero(np.bincount(np.delete(self._cluster_codes(), self.omitted))))
 
@@ -125,7 +127,7 @@ class LeastSquares:
             yield basis * (residuals * inflation)[:, None]
 
     def _cluster_scores(self) -> Iterator[Floats]:
-        codes, groups = self._cluster_codes(), self.clusters()
+        codes, groups = self._cluster_codes(), self.clusters
         totals = np.zeros((self.rank, codes.max() + 1))
         for rows, basis, residuals in self._orthonormal_blocks():
             for total, column in zip(totals, basis.T, strict=True):

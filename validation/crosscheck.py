@@ -195,7 +195,7 @@ class CheckedFit:
 
     def _require_usable_errors(self) -> None:
         sample, reference = self.model.sample, self._solutions.reference
-        if self.errors == "cluster" and reference.clusters() < 2:
+        if self.errors == "cluster" and reference.clusters < 2:
             raise ModelError(
                 "All rows belong to one cluster, so clustered errors do not exist. "
                 "Cluster by another column."

@@ -127,10 +127,7 @@ class Result(Output):
 
     def permute(self, count: int = 9999, *, seed: int | None = None) -> Answer:
         """Run a permutation test of each focal coefficient."""
-        asked = self._with(permute=count, seed=seed)
-        found = resampling.permute(
-            self._fit.apart(), asked.permute or 0, seed=asked.seed, terms=asked.focal
-        )
+        found = _permuted(self._fit, self._with(permute=count, seed=seed))
         return self._answer(
             "permutation",
             found.rows,
@@ -140,10 +137,7 @@ class Result(Output):
 
     def bootstrap(self, count: int = 10_000, *, seed: int | None = None) -> Answer:
         """Resample the cases, or whole clusters, for percentile, SE and BCa intervals."""
-        asked = self._with(bootstrap=count, seed=seed)
-        found = resampling.bootstrap(
-            self._fit.apart(), asked.bootstrap or 0, seed=asked.seed, terms=asked.focal
-        )
+        found = _bootstrapped(self._fit, self._with(bootstrap=count, seed=seed))
         return self._answer(
             "bootstrap",
             found.rows,
@@ -157,17 +151,10 @@ class Result(Output):
         fit, options = self._fit.apart(), self._options
         fit.agreement.compared = 0
         analysis = fit.settled(self._analyse)
-        fit = fit.apart()
         return replace(
             analysis,
-            permutation=None
-            if options.permute is None
-            else resampling.permute(fit, options.permute, seed=options.seed, terms=options.focal),
-            bootstrap=None
-            if options.bootstrap is None
-            else resampling.bootstrap(
-                fit, options.bootstrap, seed=options.seed, terms=options.focal
-            ),
+            permutation=None if options.permute is None else _permuted(fit, options),
+            bootstrap=None if options.bootstrap is None else _bootstrapped(fit, options),
         )
 
     def _answer_questions(self, fit: CheckedFit) -> dict[str, Any]:
@@ -227,3 +214,13 @@ class Result(Output):
 
     def _inputs(self) -> tuple[Path, ...]:
         return self._problem.files
+
+
+def _permuted(fit: CheckedFit, asked: Options) -> resampling.Permutation:
+    return resampling.permute(fit.apart(), asked.permute or 0, seed=asked.seed, terms=asked.focal)
+
+
+def _bootstrapped(fit: CheckedFit, asked: Options) -> resampling.Bootstrap:
+    return resampling.bootstrap(
+        fit.apart(), asked.bootstrap or 0, seed=asked.seed, terms=asked.focal
+    )

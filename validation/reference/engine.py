@@ -28,7 +28,7 @@ class ReferenceEngine(LinearFunctions):
     @property
     def df_error(self) -> int:
         solution = self.solution
-        return solution.clusters() - 1 if self.errors == "cluster" else solution.n - solution.rank
+        return solution.clusters - 1 if self.errors == "cluster" else solution.n - solution.rank
 
     def summary(self) -> tuple[FitSummary, float]:
         """Return the summary, and the relative rounding that its F test could suffer."""

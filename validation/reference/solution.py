@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -88,6 +89,7 @@ class Solution:
         """The residual SD, in the outcome's unit."""
         return 0.0 if self.is_perfect else self.residual_length / math.sqrt(self.n - self.rank)
 
+    @cached_property
     def clusters(self) -> int:
         clusters = self.design.model.sample.clusters
         assert clusters is not None
@@ -145,7 +147,7 @@ class Solution:
                 Wide(scores), Wide(scores.T), cancellation=_VARIANCE_CANCELLATION
             )
         if errors == "cluster":
-            groups = self.clusters()
+            groups = self.clusters
             return meat * Wide.of(Fraction(groups * (n - 1), (groups - 1) * df))
         return meat * Wide.of(Fraction(n, df)) if errors == "hc1" else meat
 

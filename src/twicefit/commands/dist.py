@@ -4,6 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+import twicefit
 from twicefit.formulas.calculators.options import DistOptions
 
 from .common import OutputPaths, command, deliver
@@ -19,6 +20,4 @@ app = command(
 @app.default
 def dist(options: Annotated[DistOptions, Parameter(name="*")], *, output: OutputPaths = ()) -> None:
     """Look up t, F and normal tails and quantiles."""
-    from twicefit.calculators.dist import dist
-
-    deliver(lambda: dist(**vars(options)), output)
+    deliver(lambda: twicefit.dist(**vars(options)), output)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+import twicefit
 from twicefit.formulas.calculators.options import PowerOptions
 
 from .common import OutputPaths, command, deliver
@@ -24,6 +25,4 @@ def power(
     output: OutputPaths = (),
 ) -> None:
     """Solve for power, sample size or the smallest detectable effect."""
-    from twicefit.calculators.power import power
-
-    deliver(lambda: power(**vars(options)), output)
+    deliver(lambda: twicefit.power(**vars(options)), output)

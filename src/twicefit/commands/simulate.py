@@ -4,6 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+import twicefit
 from twicefit.formulas.calculators.options import SimulateOptions
 from twicefit.formulas.data.settings import ReadSettings
 
@@ -34,6 +35,6 @@ def simulate(
         population: A data file to draw rows from, in place of a stated model.
         formula: The line to fit to its rows, such as "y ~ x".
     """
-    from twicefit.calculators.simulate import simulate
-
-    deliver(lambda: simulate(population, formula, **vars(reading), **vars(options)), output)
+    deliver(
+        lambda: twicefit.simulate(population, formula, **vars(reading), **vars(options)), output
+    )

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+import twicefit
 from twicefit.formulas.calculators.options import SummaryOptions
 from twicefit.formulas.data.settings import ReadSettings
 
@@ -33,6 +34,4 @@ def summary(
     Args:
         table: A file with a row for each variable: its name, M, SD and correlations 1, 2, 3, ...
     """
-    from twicefit.calculators.summary import summary
-
-    deliver(lambda: summary(table, **vars(reading), **vars(options)), output)
+    deliver(lambda: twicefit.summary(table, **vars(reading), **vars(options)), output)
