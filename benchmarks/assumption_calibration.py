@@ -14,12 +14,12 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from twicefit.formulas.binding import bind
 from twicefit.formulas.data.sources import open_table
-from twicefit.reporting.assumptions import assumptions_section
-from twicefit.reporting.names import Names
+from twicefit.formulas.model.binding import bind
+from twicefit.reporting.sections.assumptions import assumptions_section
+from twicefit.reporting.style.names import Names
 from twicefit.validation.assumptions import assess
-from twicefit.validation.crosscheck import CheckedFit
+from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 SIZES = (30, 100, 1_000, 10_000, 100_000)
 MOST_FALSE_ALARMS = 0.05

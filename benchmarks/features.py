@@ -18,10 +18,10 @@ from measuring import FORMULA, TWICEFIT, costs, table, write_csv
 from statsmodels.regression.linear_model import OLS
 
 import twicefit
-from twicefit.formulas.binding import bind
+from twicefit.formulas.common.threads import one_blas_thread
 from twicefit.formulas.data.sources import open_table
-from twicefit.formulas.design import design_matrix
-from twicefit.formulas.threads import one_blas_thread
+from twicefit.formulas.model.binding import bind
+from twicefit.formulas.statsmodels_engine.design import design_matrix
 from twicefit.validation.reference.design import Design
 from twicefit.validation.reference.solution import Solution
 

@@ -18,14 +18,15 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from twicefit.formulas.binding import bind
-from twicefit.formulas.correlation import correlation_test
 from twicefit.formulas.data.sources import open_table
+from twicefit.formulas.fit.covariance import CLASSICAL, Covariance
+from twicefit.formulas.fit.requests import JointHypothesis
+from twicefit.formulas.inference.correlation import correlation_test
 from twicefit.formulas.language.hypotheses import parse_hypothesis
-from twicefit.formulas.new_rows import new_rows
-from twicefit.formulas.questions import JointHypothesis
+from twicefit.formulas.model.binding import bind
+from twicefit.formulas.model.new_rows import new_rows
 from twicefit.formulas.resampling import bootstrap, permute
-from twicefit.validation.crosscheck import CheckedFit
+from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 ALPHA, SEED = 0.05, 1
 PERMUTATIONS, RESAMPLES = 199, 999
@@ -48,7 +49,7 @@ Errors = Iterator[tuple[Check, bool]]
 
 def fit(formula, data, errors="classical", **options) -> CheckedFit:
     model = bind(formula, open_table(pd.DataFrame(data)), **options)[-1]
-    return CheckedFit.of(model, errors=errors)
+    return CheckedFit.of(model, errors=Covariance(errors))
 
 
 def rejects(model: CheckedFit, hypothesis: str) -> bool:
@@ -124,7 +125,7 @@ def unequal_variance(random: Generator) -> Errors:
     x, z, noise = random.normal(size=(3, 400))
     model = fit("y ~ x + z", {"x": x, "z": z + x / 2, "y": z + x / 2 + noise * (1 + abs(x))}, "hc3")
     setting = "unequal variance, n = 400"
-    yield Check(f"Classical t, {setting}", "none"), rejects(model.with_errors("classical"), "x = 0")
+    yield Check(f"Classical t, {setting}", "none"), rejects(model.with_errors(CLASSICAL), "x = 0")
     yield Check(f"HC3 t, {setting}", "approximate"), rejects(model, "x = 0")
     yield Check(f"HC3 F, {setting}", "approximate"), rejects(model, "x = 0, z = 1")
     yield Check(f"HC3 permutation, {setting}", "approximate"), permuted(model, "x", random)
@@ -139,7 +140,7 @@ def clustered(groups: int, random: Generator) -> CheckedFit:
 
 def many_clusters(random: Generator) -> Errors:
     model, setting = clustered(200, random), "200 clusters"
-    yield Check(f"Classical t, {setting}", "none"), rejects(model.with_errors("classical"), "x = 0")
+    yield Check(f"Classical t, {setting}", "none"), rejects(model.with_errors(CLASSICAL), "x = 0")
     yield Check(f"Clustered t, {setting}", "approximate"), rejects(model, "x = 0")
     yield Check(f"Sign flips, {setting}", "approximate"), permuted(model, "x", random)
     yield from bootstrapped(model, 0, setting, random, "approximate")

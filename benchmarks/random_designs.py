@@ -14,11 +14,12 @@ import numpy as np
 from scipy import stats
 
 from twicefit import CrossCheckError, ModelError
-from twicefit.formulas.binding import bind
 from twicefit.formulas.data.sources import open_table
-from twicefit.formulas.new_rows import rows_at
-from twicefit.formulas.questions import Combination, JointHypothesis, Point, coefficient
-from twicefit.validation.crosscheck import CheckedFit
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.fit.requests import Combination, JointHypothesis, Point, coefficient
+from twicefit.formulas.model.binding import bind
+from twicefit.formulas.model.new_rows import rows_at
+from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 REQUIRED_DIGITS = 8
 
@@ -155,7 +156,7 @@ def trial(seed):
     weights, cluster = ("w" if "w" in data else None), ("id" if "id" in data else None)
     try:
         (model,) = bind(design.formula, open_table(data), weights=weights, cluster=cluster)
-        fit = CheckedFit.of(model, errors=design.errors)
+        fit = CheckedFit.of(model, errors=Covariance(design.errors))
         published = fit.settled(_ask_everything)
     except CrossCheckError as error:
         return f"false alarm: {error}", math.inf

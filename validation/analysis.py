@@ -4,15 +4,15 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from twicefit.formulas.findings import Findings
-from twicefit.formulas.forecasts import Forecasts
-from twicefit.formulas.hypothesis_tests import HypothesisTest
-from twicefit.formulas.records import Estimate, FitSummary
+from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary
+from twicefit.formulas.inference.descriptives import Descriptives
+from twicefit.formulas.inference.hypothesis_tests import HypothesisTest
+from twicefit.formulas.inference.predictions import PredictedCases
+from twicefit.formulas.inference.worked import WorkedSolution
 from twicefit.formulas.resampling import Bootstrap, Permutation
-from twicefit.formulas.worked import WorkedSolution
+from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 from .assumptions import Assessment
-from .crosscheck import CheckedFit
-from .descriptives import Descriptives
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,13 +28,13 @@ class CrossCheck:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Analysis:
     fit: CheckedFit
-    summary: FitSummary
+    summary: LeastSquaresSummary
     coefficients: tuple[Estimate, ...]
     findings: Findings
     descriptives: Descriptives
     assessment: Assessment
     tests: tuple[HypothesisTest, ...]
-    forecasts: Forecasts | None
+    predictions: PredictedCases | None
     worked: WorkedSolution | None
     cross_check: CrossCheck
     permutation: Permutation | None = None
@@ -52,7 +52,7 @@ class Analysis:
             "n_clusters": sample.clusters and len(sample.clusters.levels),
             "cluster_sizes": described.cluster_sizes,
             "level": self.fit.level,
-            "standard_errors": self.fit.errors,
+            "standard_errors": self.fit.errors.kind,
             "aliased": [column.name for column in self.fit.aliased],
             "perfect_fit": self.fit.is_perfect,
             "coefficients": self.coefficients,
@@ -63,7 +63,7 @@ class Analysis:
             "groups": described.groups,
             "correlations": described.correlation_numbers(),
             "tests": [test.numbers() for test in self.tests],
-            "predictions": self.forecasts.numbers() if self.forecasts else [],
+            "predictions": self.predictions.numbers() if self.predictions else [],
             "permutation": self.permutation.rows if self.permutation else [],
             "bootstrap": self.bootstrap.rows if self.bootstrap else [],
             "work": self.worked,

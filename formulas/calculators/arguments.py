@@ -2,9 +2,9 @@
 
 from typing import Any, TypeVar, get_type_hints
 
-from ..data.settings import ReadSettings
-from ..errors import InputError, some
-from ..keywords import configured
+from twicefit.formulas.common.errors import InputError, some
+from twicefit.formulas.common.keywords import configured
+from twicefit.formulas.data.settings import ReadSettings
 
 MOST_CASES = 1_000_000_000
 LARGEST = 1e50

@@ -5,33 +5,34 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import FormulaError, InputError, ModelError, nearest
-from ..language.syntax import Name
-from ..language.terms import parse_formula
-from ..language.trees import quoted
-from ..model import INTERCEPT
-from ..records import FitSummary, JointTest
-from ..tails import f_tail
+from twicefit.formulas.common.errors import FormulaError, InputError, ModelError, nearest
+from twicefit.formulas.distributions.tails import f_tail
+from twicefit.formulas.fit.answers import LeastSquaresSummary, SquaresTest
+from twicefit.formulas.language.syntax import Name
+from twicefit.formulas.language.terms import parse_formula
+from twicefit.formulas.language.trees import quoted
+from twicefit.formulas.model.records import INTERCEPT
+
 from .arguments import MOST_CASES, refuse_unused, within
-from .moments import SINGULAR, Moments, involved
+from .from_statistics import Coefficient, coefficient_test
+from .moments import SINGULAR, PrintedMoments, involved
 from .options import SummaryOptions
-from .printed import Coefficient, coefficient_test
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Regression:
     formula: str
-    table: Moments
+    table: PrintedMoments
     """The outcome, then the predictors."""
     coefficients: tuple[Coefficient, ...]
-    fit: FitSummary
-    model_test: JointTest
-    terms: tuple[JointTest, ...]
+    fit: LeastSquaresSummary
+    model_test: SquaresTest
+    terms: tuple[SquaresTest, ...]
     ms_model: float
     ms_error: float
 
 
-def regression(table: Moments, options: SummaryOptions) -> Regression:
+def regression(table: PrintedMoments, options: SummaryOptions) -> Regression:
     refuse_unused(options, "n outcome formula level", "a table of correlations")
     formula, chosen = _variables(table.variables, options)
     table = _cut(table, chosen)
@@ -65,17 +66,17 @@ def regression(table: Moments, options: SummaryOptions) -> Regression:
         )
     )
 
-    def f_test(term: str, sum_sq: float, df_term: int) -> JointTest:
+    def f_test(term: str, sum_sq: float, df_term: int) -> SquaresTest:
         f = sum_sq / df_term / ms_error
         p, log_p = f_tail(f, df_term, df)
-        return JointTest(
+        return SquaresTest(
             term=term, sum_sq=sum_sq, df=df_term, df_error=df, statistic=f, p_value=p, log_p=log_p
         )
 
     model_test = f_test("model", r_squared * ss_total, slopes)
     unique = (ss_total * betas**2 / np.diag(inverse)).tolist()
     log_likelihood = -n / 2 * (math.log(2 * math.pi * ms_error * df / n) + 1)
-    fit = FitSummary(
+    fit = LeastSquaresSummary(
         n=n,
         rank=slopes + 1,
         r_squared=r_squared,
@@ -106,7 +107,7 @@ def regression(table: Moments, options: SummaryOptions) -> Regression:
     )
 
 
-def _cut(table: Moments, names: tuple[str, ...]) -> Moments:
+def _cut(table: PrintedMoments, names: tuple[str, ...]) -> PrintedMoments:
     """Cut the table to the outcome and its predictors, which must not determine one another."""
     at = [table.variables.index(name) for name in names]
     correlations = table.correlations[np.ix_(at, at)]
@@ -116,7 +117,7 @@ def _cut(table: Moments, names: tuple[str, ...]) -> Moments:
             f"By these correlations, {involved(vectors[:, 0], names)} determine one another "
             "exactly, so nothing can be tested. Leave one out, or give more decimals."
         )
-    return Moments(
+    return PrintedMoments(
         variables=names, means=table.means[at], sds=table.sds[at], correlations=correlations
     )
 

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from ..distribution import Distribution
-from ..errors import InputError
+from twicefit.formulas.common.errors import InputError
+from twicefit.formulas.distributions.central import Distribution
+
 from .arguments import MOST_CASES, refuse_unused, within
 from .options import DistOptions, Tail
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import InputError, some
-from ..keywords import typed
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.errors import InputError, some
+from twicefit.formulas.common.keywords import typed
+
 from .arguments import location, spread, within
 
 MOST_VARIABLES = 500
@@ -18,14 +19,14 @@ SINGULAR = 1e-10
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Moments:
+class PrintedMoments:
     variables: tuple[str, ...]
     means: Floats
     sds: Floats
     correlations: Floats
 
 
-def moments(variables: Any, means: Any, sds: Any, correlations: Any) -> Moments:
+def moments(variables: Any, means: Any, sds: Any, correlations: Any) -> PrintedMoments:
     """Check a table. Correlations are a full matrix, or a lower triangle with or without its 1s."""
     parts = {"variables": variables, "means": means, "sds": sds, "correlations": correlations}
     if missing := [name for name, part in parts.items() if part is None]:
@@ -35,7 +36,7 @@ def moments(variables: Any, means: Any, sds: Any, correlations: Any) -> Moments:
     if repeated := [name for name, times in Counter(names).items() if times > 1]:
         raise InputError(f"Two variables are called {repeated[0]!r}. Give each its own name.")
     means, sds = _by_variable("means", means, names), _by_variable("sds", sds, names)
-    return Moments(
+    return PrintedMoments(
         variables=names,
         means=np.array([location(f"The mean of {name!r}", means[name]) for name in names]),
         sds=np.array([spread(f"The SD of {name!r}", sds[name]) for name in names]),

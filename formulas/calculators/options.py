@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, TypeAlias
 
-from ..choices import DEFAULT_SEED, Alternative
+from twicefit.formulas.common.choices import DEFAULT_SEED, Alternative
 
 Tail: TypeAlias = Literal["lower", "upper", "two-sided"]
 

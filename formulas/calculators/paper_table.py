@@ -3,10 +3,11 @@
 import math
 import re
 
-from ..data.table import Column, FactorColumn, Source, Table
-from ..errors import DataError
+from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.data.table import Column, FactorColumn, Source, Table
+
 from .arguments import within
-from .moments import MOST_VARIABLES, Moments, moments
+from .moments import MOST_VARIABLES, PrintedMoments, moments
 
 _MEAN = re.compile(r"m|means?", re.IGNORECASE)
 _SD = re.compile(r"sds?|std|(std?|standard)dev(iations?)?", re.IGNORECASE)
@@ -19,7 +20,7 @@ _LAYOUT = (
 )
 
 
-def read_moments(table: Table) -> tuple[Moments, Source]:
+def read_moments(table: Table) -> tuple[PrintedMoments, Source]:
     first, *others = table.names
     if _MEAN.fullmatch(first):
         raise DataError(f"The table needs a first column headed Variable. {_LAYOUT}")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from .. import noncentral
-from ..arrays import Floats
-from ..choices import Alternative
-from ..distribution import Distribution
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.choices import Alternative
+from twicefit.formulas.distributions import noncentral
+from twicefit.formulas.distributions.central import Distribution
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
 

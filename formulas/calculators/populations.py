@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..data.table import Source
-from ..errors import InputError, ModelError
-from ..model import Model, NumericVariable
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.errors import InputError, ModelError
+from twicefit.formulas.data.table import Source
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.variables import NumericVariable
+
 from .arguments import LARGEST, given, location, refuse_unused, spread, within
 from .options import SimulateOptions
 

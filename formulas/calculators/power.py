@@ -7,12 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import InputError, some
-from ..noncentral import crossing
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.errors import InputError, some
+from twicefit.formulas.distributions.noncentral import crossing
+
 from .arguments import MOST_CASES, within
-from .effects import Effect, stated_effect
 from .options import PowerOptions
+from .planned_effects import PlannedEffect, stated_effect
 
 _CURVE_POINTS = 60
 _LARGEST_F = 1e6
@@ -21,7 +22,7 @@ _LARGEST_F = 1e6
 @dataclass(frozen=True, kw_only=True)
 class PowerAnalysis:
     options: PowerOptions
-    effect: Effect
+    effect: PlannedEffect
     solved_for: Literal["power", "n", "effect"]
     n: int
     f: float
@@ -97,7 +98,7 @@ def _check_one_unknown(values: dict[str, float | None]) -> None:
         raise InputError(f"Give exactly two of n, power and an effect; as it is, {fault}.")
 
 
-def _check_effect(effect: Effect, f: float) -> None:
+def _check_effect(effect: PlannedEffect, f: float) -> None:
     if abs(f) > _LARGEST_F:
         raise InputError(f"{effect.name} is millions of times its error. Check the units of both.")
     if f * {"less": 1, "greater": -1, "two-sided": 0}[effect.test.alternative] > 0:
@@ -107,18 +108,18 @@ def _check_effect(effect: Effect, f: float) -> None:
         )
 
 
-def _surplus(effect: Effect, f: float, n: int, target: float) -> float:
+def _surplus(effect: PlannedEffect, f: float, n: int, target: float) -> float:
     """Return power less its target, from whichever of the two chances has more digits."""
     missed, found = effect.test.chances(f, n)
     return found - target if target < 0.5 else (1 - target) - missed
 
 
-def _smallest_n(effect: Effect, f: float, target: float) -> int | None:
+def _smallest_n(effect: PlannedEffect, f: float, target: float) -> int | None:
     sizes = range(effect.test.predictors + 2, MOST_CASES + 1)
     position = bisect_left(sizes, True, key=lambda n: _surplus(effect, f, n, target) >= 0)
     return sizes[position] if position < len(sizes) else None
 
 
-def _smallest_f(effect: Effect, n: int, target: float) -> float:
+def _smallest_f(effect: PlannedEffect, n: int, target: float) -> float:
     size = crossing(lambda f: _surplus(effect, f, n, target), 3 / math.sqrt(n))
     return -size if effect.test.alternative == "less" else size

@@ -9,10 +9,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..errors import InputError, ModelError
-from ..progress import announce
-from ..tails import t_quantile
+from twicefit.formulas.common.arrays import Flags, Floats
+from twicefit.formulas.common.errors import InputError, ModelError
+from twicefit.formulas.common.progress import announce
+from twicefit.formulas.distributions.tails import t_quantile
+
 from .arguments import confidence_level, location, within
 from .options import SimulateOptions
 from .populations import DataPopulation, StatedModel

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from twicefit.formulas.common.arrays import Floats
 
 _BINS = 50
 

@@ -6,9 +6,10 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..errors import DataError
-from ..paths import located
-from .content import Content, file_content, standard_input
+from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.common.locations import located
+from twicefit.formulas.data.readers.content import Content, file_content, standard_input
+
 from .settings import ReadSettings
 from .table import R_DATA, Table
 
@@ -45,12 +46,12 @@ def open_table(data: object, settings: ReadSettings = _DEFAULTS, *, folder: Path
     _check_no_lines(settings, "A data frame")
     polars = sys.modules.get("polars")
     if polars and isinstance(data, polars.DataFrame | polars.LazyFrame):
-        from .columnar import PolarsTable
+        from twicefit.formulas.data.readers.columnar import PolarsTable
 
         return PolarsTable(data, settings)
     from pandas import DataFrame, Series
 
-    from .frames import PandasTable, frame_of_mapping, r_data_set
+    from twicefit.formulas.data.readers.frames import PandasTable, frame_of_mapping, r_data_set
 
     if isinstance(data, str | os.PathLike):
         return PandasTable(r_data_set(name), settings, name)
@@ -73,23 +74,23 @@ def _open_content(content: Content, settings: ReadSettings) -> Table:
     head = content.head(256)
     kind = next((k for k, start in _SIGNATURES.items() if re.match(start, head, re.DOTALL)), None)
     if kind == "workbook":
-        from .workbooks import WorkbookTable
+        from twicefit.formulas.data.readers.workbooks import WorkbookTable
 
         return WorkbookTable(content, settings)
     if settings.sheet is not None:
         raise DataError(f"{content.name} is not a workbook, so it has no sheets. Drop --sheet.")
     if kind is None:
-        from .delimited import DelimitedTable
+        from twicefit.formulas.data.readers.delimited import DelimitedTable
 
         return DelimitedTable(content, settings)
     _check_no_lines(settings, content.name)
     if kind == "parquet":
-        from .columnar import ParquetTable
+        from twicefit.formulas.data.readers.columnar import ParquetTable
 
         return ParquetTable(content, settings)
     if kind in ("R", "markup"):
         what = "is in R's own format" if kind == "R" else "holds HTML, XML, JSON or PDF"
         raise DataError(f"{content.name} {what}, which is not read. Export the table as CSV.")
-    from .labelled import LabelledTable
+    from twicefit.formulas.data.readers.labelled import LabelledTable
 
     return LabelledTable(content, settings, kind)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
-from ..arrays import Floats, Integers
+from twicefit.formulas.common.arrays import Floats, Integers
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

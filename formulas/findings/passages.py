@@ -4,13 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..questions import Fit
-from ..records import Estimate, JointTest
-from .curves import Curve, curve
-from .effects import Asked, Effect, Outcome, answered, flat_settings, has_only_effect
-from .interactions import Interaction, SimpleTest, interaction
-from .means import Adjustment, Comparison, compare
-from .predictors import Groups, Quantity, settings_of
+from twicefit.formulas.fit.answers import Estimate, JointTest
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.inference.curves import Curve, curve
+from twicefit.formulas.inference.effects import (
+    Asked,
+    Effect,
+    Outcome,
+    answered,
+    flat_settings,
+    has_only_effect,
+)
+from twicefit.formulas.inference.interactions import Interaction, SimpleTest, interaction
+from twicefit.formulas.inference.means import Adjustment, Comparison, compare
+from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
+
 from .topics import Topic
 from .views import View
 
@@ -66,7 +74,7 @@ class Passage:
 
 
 def passage(
-    fit: Fit,
+    fit: LeastSquaresFit,
     outcome: Outcome,
     topic: Topic,
     test: JointTest,

@@ -7,20 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..choices import StandardErrors
-from ..errors import ModelError
-from ..model import Model, NumericVariable
-from ..noncentral import r_squared_interval
-from ..questions import Fit
-from ..records import FitSummary, JointTest
-from . import terms
-from .effects import Effect, Outcome, Size, mean_sizes
-from .means import Adjustment
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.distributions.noncentral import r_squared_interval
+from twicefit.formulas.fit.answers import JointTest, LeastSquaresSummary
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.inference.effect_sizes import EffectSize, Step, steps_of
+from twicefit.formulas.inference.effects import Effect, Outcome, Size, mean_sizes
+from twicefit.formulas.inference.means import Adjustment
+from twicefit.formulas.inference.predictors import Predictor
+from twicefit.formulas.inference.sensitivity import Sensitivity, sensitivity
+from twicefit.formulas.inference.term_tests import TermTest, TestType, columns_by_term, term_tests
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.variables import NumericVariable
+
 from .passages import Passage, passage
-from .predictors import Predictor
-from .sensitivity import Sensitivity, sensitivity
-from .sizes import EffectSize, Step, steps_of
 from .topics import Topic, focal_topics, leading, topic_tests, topics_of
 from .views import parallel_view, view
 
@@ -34,7 +36,7 @@ _LISTS = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class AnovaRow:
     """A row of the ANOVA table."""
 
     term: str
@@ -45,14 +47,14 @@ class Source:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Findings:
-    errors: StandardErrors
+    errors: Covariance
     level: float
     is_perfect: bool
     outcome: Outcome
     steps: tuple[Step, ...]
-    test_type: terms.TestType
-    terms: tuple[terms.TermTest, ...]
-    anova: tuple[Source, ...]
+    test_type: TestType
+    terms: tuple[TermTest, ...]
+    anova: tuple[AnovaRow, ...]
     r_squared_interval: tuple[float, float] | None
     """Only under classical errors, with an intercept."""
     residual_quartiles: tuple[float, ...]
@@ -77,7 +79,7 @@ class Findings:
         return self.steps[-1].model
 
     @property
-    def summary(self) -> FitSummary:
+    def summary(self) -> LeastSquaresSummary:
         return self.steps[-1].summary
 
     @property
@@ -88,7 +90,7 @@ class Findings:
     def main_passages(self) -> tuple[Passage, ...]:
         """The first three that the author named; else the first, and the two largest others."""
         first, rest = self.passages[:1], self.passages[1:]
-        ranked = rest if self.has_focal else sorted(rest, key=lambda each: -each.test.sum_sq)
+        ranked = rest if self.has_focal else sorted(rest, key=lambda each: -each.test.explained)
         return (*first, *ranked[:2])
 
     def numbers(self) -> dict[str, Any]:
@@ -126,10 +128,10 @@ class Findings:
 
 
 def find(
-    fits: Sequence[Fit],
+    fits: Sequence[LeastSquaresFit],
     *,
     focal: Sequence[str] = (),
-    term_tests: terms.TestType = 2,
+    test_type: TestType = 2,
     contrasts: Adjustment = "tukey",
 ) -> Findings:
     """Work out the findings of the last fit; the others are its earlier hierarchical steps.
@@ -160,8 +162,8 @@ def find(
         is_perfect=fit.is_perfect,
         outcome=outcome,
         steps=steps_of(fits, topics),
-        test_type=term_tests,
-        terms=terms.term_tests(fit, term_tests),
+        test_type=test_type,
+        terms=term_tests(fit, test_type),
         anova=_anova(summary),
         r_squared_interval=_interval(fit),
         residual_quartiles=tuple(
@@ -178,9 +180,9 @@ def find(
     )
 
 
-def _without_aliased_terms(fit: Fit) -> Fit:
+def _without_aliased_terms(fit: LeastSquaresFit) -> LeastSquaresFit:
     """Return the same fit, free of dropped terms whose columns would leave no mean estimable."""
-    model, kept = fit.model, terms.columns_by_term(fit.estimable)
+    model, kept = fit.model, columns_by_term(fit.estimable)
     if len(kept) == len(model.terms):
         return fit
     columns = tuple(column for column in model.columns if column.term in kept)
@@ -188,7 +190,7 @@ def _without_aliased_terms(fit: Fit) -> Fit:
 
 
 def _illustrated(
-    fit: Fit, passages: Sequence[Passage], topics: Sequence[Topic], *, has_focal: bool
+    fit: LeastSquaresFit, passages: Sequence[Passage], topics: Sequence[Topic], *, has_focal: bool
 ) -> tuple[Passage, ...]:
     """Draw what one coefficient cannot show, and a lone or named main finding."""
     result: list[Passage] = []
@@ -203,26 +205,26 @@ def _illustrated(
     return tuple(result)
 
 
-def _anova(summary: FitSummary) -> tuple[Source, ...]:
+def _anova(summary: LeastSquaresSummary) -> tuple[AnovaRow, ...]:
     parts = [
         ("Model", summary.ss_model, summary.df_model),
         ("Error", summary.ss_error, summary.df_residual),
     ]
     df = summary.df_model + summary.df_residual
     return (
-        *(Source(term=n, sum_sq=ss, df=k, mean_sq=ss / k if k else None) for n, ss, k in parts),
-        Source(term="Total", sum_sq=summary.ss_total, df=df, mean_sq=None),
+        *(AnovaRow(term=n, sum_sq=ss, df=k, mean_sq=ss / k if k else None) for n, ss, k in parts),
+        AnovaRow(term="Total", sum_sq=summary.ss_total, df=df, mean_sq=None),
     )
 
 
-def _interval(fit: Fit) -> tuple[float, float] | None:
+def _interval(fit: LeastSquaresFit) -> tuple[float, float] | None:
     summary = fit.summary()
-    if fit.errors != "classical" or not fit.model.has_intercept or summary.f_statistic is None:
+    if not fit.errors.is_classical or not fit.model.has_intercept or summary.f_statistic is None:
         return None
     return r_squared_interval(summary.f_statistic, summary.df_model, summary.df_residual, fit.level)
 
 
-def _equation_leeway(fit: Fit) -> tuple[float, ...]:
+def _equation_leeway(fit: LeastSquaresFit) -> tuple[float, ...]:
     residuals = fit.rows().residuals
     allowed = _ROUNDING_SHARE * sqrt(residuals @ residuals / len(residuals)) * (not fit.is_perfect)
     peaks = {

@@ -9,13 +9,20 @@ from math import prod
 
 import numpy as np
 
-from ..errors import FormulaError, nearest
-from ..model import DesignColumn, Model, Term
-from ..questions import Combination, Fit, JointHypothesis, coefficient
-from ..records import JointTest
-from .overlap import columns_of, entered_last, overlapped
-from .predictors import Groups, Predictor, Quantity, Tangle, predictors_of
-from .terms import columns_by_term, joint_test, single_tests
+from twicefit.formulas.common.errors import FormulaError, nearest
+from twicefit.formulas.fit.answers import JointTest
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.requests import Combination, JointHypothesis, coefficient
+from twicefit.formulas.inference.overlap import columns_of, entered_last, overlapped
+from twicefit.formulas.inference.predictors import (
+    Groups,
+    Predictor,
+    Quantity,
+    Tangle,
+    predictors_of,
+)
+from twicefit.formulas.inference.term_tests import columns_by_term, joint_test, single_tests
+from twicefit.formulas.model.records import DesignColumn, Model, Term
 
 MOST_DESCRIBED = 6
 """With more topics than this, the text describes only a few."""
@@ -62,7 +69,7 @@ class Topic:
         ]
 
 
-def topics_of(fit: Fit) -> tuple[Topic, ...]:
+def topics_of(fit: LeastSquaresFit) -> tuple[Topic, ...]:
     """List the topics in the formula's order. Wholly aliased terms belong to none."""
     model, estimable = fit.model, columns_by_term(fit.estimable)
     every_column = columns_by_term(model.columns)
@@ -117,7 +124,7 @@ def topics_of(fit: Fit) -> tuple[Topic, ...]:
     return tuple(sorted(topics, key=lambda topic: order.index(topic.predictors[0])))
 
 
-def topic_tests(fit: Fit, topics: Sequence[Topic]) -> dict[Topic, JointTest]:
+def topic_tests(fit: LeastSquaresFit, topics: Sequence[Topic]) -> dict[Topic, JointTest]:
     alone = single_tests(fit)
     tests = {
         topic: replace(alone[topic.columns[0]], term=topic.hypothesis.name)
@@ -139,7 +146,7 @@ def leading(tests: Mapping[Topic, JointTest], steps: Mapping[Term, int]) -> tupl
     if len(ranked) <= MOST_DESCRIBED:
         return tuple(ranked)
     # Rounded, so that the formula's order settles a tie.
-    largest = sorted(ranked[FEW:], key=lambda topic: -float(f"{tests[topic].sum_sq:.8g}"))
+    largest = sorted(ranked[FEW:], key=lambda topic: -float(f"{tests[topic].explained:.8g}"))
     return (*ranked[:FEW], *largest[:FEW])
 
 
@@ -163,7 +170,7 @@ def focal_topics(topics: Sequence[Topic], focal: Sequence[str], model: Model) ->
     return tuple(chosen)
 
 
-def _remainder(fit: Fit, name: str, terms: Sequence[Term]) -> JointTest | None:
+def _remainder(fit: LeastSquaresFit, name: str, terms: Sequence[Term]) -> JointTest | None:
     last = entered_last(fit, terms)
     left = columns_of(last, terms)
     if len(left) == len(columns_of(fit, terms)):

@@ -7,12 +7,13 @@ from math import prod
 
 import numpy as np
 
-from ..arrays import Floats
-from ..new_rows import rows_at
-from ..questions import Fit
-from ..records import Predictions
-from .effects import At, point
-from .predictors import Groups, Quantity, Setting, settings_of
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.fit.answers import Predictions
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.inference.effects import At, point
+from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
+from twicefit.formulas.model.new_rows import rows_at
+
 from .topics import Topic
 
 _GRID = 61
@@ -42,7 +43,9 @@ class View:
     """The cases are partial residuals: each residual added to the line."""
 
 
-def view(fit: Fit, topic: Topic, focal: Groups | Quantity, *, has_others: bool) -> View | None:
+def view(
+    fit: LeastSquaresFit, topic: Topic, focal: Groups | Quantity, *, has_others: bool
+) -> View | None:
     """Return None where a figure would be too crowded, or the model has no means to draw."""
     if not topic.is_separable or (isinstance(focal, Quantity) and not focal.is_column):
         return None
@@ -70,7 +73,7 @@ def view(fit: Fit, topic: Topic, focal: Groups | Quantity, *, has_others: bool) 
     return View(along=along, traces=drawn, has_others=has_others, cases_are_adjusted=is_adjusted)
 
 
-def parallel_view(fit: Fit, topic: Topic, topics: Sequence[Topic]) -> View | None:
+def parallel_view(fit: LeastSquaresFit, topic: Topic, topics: Sequence[Topic]) -> View | None:
     """Draw a line for each group, if the model holds just this quantity and one factor."""
     others = [p for each in topics if each is not topic and each.is_separable for p in each.parts]
     match len(topics), topic.predictors, others:
@@ -80,7 +83,7 @@ def parallel_view(fit: Fit, topic: Topic, topics: Sequence[Topic]) -> View | Non
 
 
 def _trace(
-    fit: Fit,
+    fit: LeastSquaresFit,
     along: Groups | Quantity,
     series: Setting | None,
     panel: At,

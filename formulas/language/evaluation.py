@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
-from ..data.table import Column, FactorColumn, NumericColumn
-from ..errors import FormulaError, ModelError, nearest, some
+from twicefit.formulas.common.arrays import Flags, Floats, Integers
+from twicefit.formulas.common.errors import FormulaError, ModelError, nearest, some
+from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
+
 from . import syntax as s
 from .levels import known_levels, level_of, value_of
 from .trees import number_text, quoted, variable_name, variable_text

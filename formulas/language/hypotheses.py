@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import TypeAlias
 
-from ..choices import Alternative
-from ..coding import part_label
-from ..errors import FormulaError, nearest, some
-from ..model import INTERCEPT, DesignColumn, Model
-from ..questions import Combination
+from twicefit.formulas.common.choices import Alternative
+from twicefit.formulas.common.errors import FormulaError, nearest, some
+from twicefit.formulas.fit.requests import Combination
+from twicefit.formulas.model.coding import part_label
+from twicefit.formulas.model.records import INTERCEPT, DesignColumn, Model
+
 from .parser import COMPARISONS, Node, parse
 from .syntax import AsFactor
 from .tokens import tokenize

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
-from ..data.table import Column, FactorColumn, NumericColumn
+from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
+
 from .arguments import TRUTH
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TypeAlias
 
-from ..errors import FormulaError
+from twicefit.formulas.common.errors import FormulaError
+
 from .limits import MAX_COLUMNS, MAX_PAIRINGS, MAX_TERMS_MET
 from .parser import COMPARISONS, OPERATORS, Node, parse
 from .syntax import Expression, Name
@@ -22,7 +23,7 @@ _Terms: TypeAlias = dict[int, None]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Step:
+class FormulaStep:
     text: str
     terms: tuple[tuple[int, ...], ...]
     """This step's and all earlier ones', as positions in `variables`; () is the intercept."""
@@ -33,7 +34,7 @@ class Formula:
     outcome: Expression
     variables: dict[int, Expression]
     """Those that some term uses, by order of appearance."""
-    steps: tuple[Step, ...]
+    steps: tuple[FormulaStep, ...]
 
 
 def parse_formula(text: str, columns: Iterable[str], then: Sequence[str] = ()) -> Formula:
@@ -131,18 +132,18 @@ class _Algebra:
         self._earlier = {sum(1 << position for position in term) for term in earlier}
         return self._terms(node, sign=1)
 
-    def step(self, terms: Sequence[tuple[int, ...]], typed: str) -> Step:
+    def step(self, terms: Sequence[tuple[int, ...]], typed: str) -> FormulaStep:
         # R orders an interaction's variables by first mention, which expansion can disturb.
         mention = {p: i for i, p in enumerate(dict.fromkeys(p for term in terms for p in term))}
         if any(mention[a] > mention[b] for term in terms for a, b in pairwise(term)):
-            return Step(text=typed, terms=tuple(terms))
+            return FormulaStep(text=typed, terms=tuple(terms))
         texts = {position: variable_text(self.variables[position]) for position in mention}
         parts = [":".join(map(texts.__getitem__, term)) for term in terms if term]
         if not (parts and self.has_intercept):
             digit = str(int(self.has_intercept))
             parts.insert(0, f"{digit}.0" if digit in self._columns else digit)
         text = f"{variable_text(self._outcome)} ~ {' + '.join(parts)}"
-        return Step(text=unmistakable(text, self._columns), terms=tuple(terms))
+        return FormulaStep(text=unmistakable(text, self._columns), terms=tuple(terms))
 
     def _terms(self, node: Node, sign: int) -> _Terms:
         """`sign` is -1 in what is being removed, and 0 inside an interaction."""

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..errors import FormulaError
+from twicefit.formulas.common.errors import FormulaError
+
 from .limits import MAX_LENGTH
 
 NAME = r"(?:[^\W\d]|\.(?![0-9]))[\w.]*"

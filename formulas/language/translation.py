@@ -6,7 +6,8 @@ from functools import reduce
 from math import pi
 from typing import Any, cast, get_args
 
-from ..errors import nearest
+from twicefit.formulas.common.errors import nearest
+
 from . import arguments
 from . import syntax as s
 from .limits import MAX_COLUMNS, MAX_DEGREE, MAX_DEPTH, MAX_EXPONENT

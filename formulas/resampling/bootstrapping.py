@@ -8,14 +8,15 @@ from typing import Literal
 
 import numpy as np
 
-from .. import tolerances
-from ..arrays import Floats
-from ..choices import StandardErrors
-from ..errors import ModelError, some
-from ..model import Model
-from ..questions import Fit
-from ..threads import one_blas_thread
-from . import draws, intervals, plan
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.errors import ModelError, some
+from twicefit.formulas.common.threads import one_blas_thread
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.model.records import Model
+
+from . import batches, draws, intervals
 from .refits import Refits, table_fits
 
 MOST_LOST = 0.25
@@ -63,30 +64,32 @@ class Bootstrap:
     draws: Mapping[str, Floats]
     """Each usable resample's estimate, by term, in the order drawn."""
     model: Model
-    errors: StandardErrors
+    errors: Covariance
     level: float
 
 
 @one_blas_thread()
-def bootstrap(fit: Fit, count: int, *, seed: int, terms: Sequence[str] = ()) -> Bootstrap:
+def bootstrap(
+    fit: LeastSquaresFit, count: int, *, seed: int, terms: Sequence[str] = ()
+) -> Bootstrap:
     """Give each coefficient a bootstrap SE, and percentile, SE-method and BCa intervals."""
     least = math.ceil(round(2 / (1 - fit.level), 6))  # A resample for each tail.
-    plan.check_request(fit, count, seed, least=least, noun="bootstrap resamples")
-    fit = plan.respecting_clusters(fit)
+    batches.check_request(fit, count, seed, least=least, noun="bootstrap resamples")
+    fit = batches.respecting_clusters(fit)
     sample, rank = fit.model.sample, len(fit.estimable)
-    places = [fit.estimable.index(column) for column in plan.chosen_columns(fit, terms)]
+    places = [fit.estimable.index(column) for column in batches.chosen_columns(fit, terms)]
     cases = len(sample.clusters.levels) if sample.clusters else sample.n
     work = (cases if table_fits(cases, rank) else sample.n) * (rank + 10) ** 2 + 4 * rank**3
-    plan.check_size(count, statistics=len(places), work=work, noun="bootstrap resamples")
+    batches.check_size(count, statistics=len(places), work=work, noun="bootstrap resamples")
 
     refits = Refits(fit.rows(), sample.clusters, places)
 
     def compute(batch: range) -> Floats:
         counts = draws.case_counts(cases, batch, seed)
-        parts = plan.batches(len(batch), rank**2)
+        parts = batches.split(len(batch), rank**2)
         return np.hstack([refits.repeating(counts[part.start : part.stop]) for part in parts])
 
-    shifts = plan.run(plan.batches(count, cases), compute, "Bootstrapping")
+    shifts = batches.run(batches.split(count, cases), compute, "Bootstrapping")
     shifts = shifts[:, ~np.isnan(shifts[0])]
     lost = int(count) - shifts.shape[1]
     if lost > MOST_LOST * count:
@@ -114,7 +117,7 @@ def bootstrap(fit: Fit, count: int, *, seed: int, terms: Sequence[str] = ()) -> 
                 scheme="clusters" if sample.clusters else "rows",
                 seed=int(seed),
                 could_cross_zero=any(
-                    abs(limits[key]) < plan.CROSSING * limits[f"{key}_mc_error"]
+                    abs(limits[key]) < batches.CROSSING * limits[f"{key}_mc_error"]
                     for key in limits.keys() & {"conf_low", "conf_high"}
                 ),
             )
@@ -144,7 +147,7 @@ def _limits(
     }
     limits: dict[str, float] = {}
     # With discrete data a limit can be exactly 0, and rounding must not give it a sign.
-    noise = plan.TIE * spread.value
+    noise = batches.TIE * spread.value
     for method, (low, high) in methods.items():
         if low and high:
             for key, limit in ((f"{method}_low", low), (f"{method}_high", high)):
@@ -154,7 +157,7 @@ def _limits(
     return limits
 
 
-def _too_many_lost(fit: Fit, lost: int, count: int) -> ModelError:
+def _too_many_lost(fit: LeastSquaresFit, lost: int, count: int) -> ModelError:
     sample = fit.model.sample
     alone = sample.row_numbers[1 - fit.rows().leverage <= tolerances.FULL_LEVERAGE]
     if len(alone):

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from ..arrays import Floats, Integers
-from .plan import generator
+from twicefit.formulas.common.arrays import Floats, Integers
+
+from .batches import generator
 
 _PART_CELLS = 2**15
 """Counting in parts this small keeps positions within 16 bits, and temporaries in the cache."""

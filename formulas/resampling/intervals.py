@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from .plan import TIE
+from twicefit.formulas.common.arrays import Floats
+
+from .batches import TIE
 
 _NORMAL = NormalDist()
 

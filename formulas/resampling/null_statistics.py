@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from ..arrays import Floats
-from ..findings.terms import columns_by_term
-from ..model import DesignColumn
-from ..questions import Fit
-from ..records import Rows
-from . import plan
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.fit.answers import Rows
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.inference.term_tests import columns_by_term
+from twicefit.formulas.model.records import DesignColumn
+
+from . import batches
 
 _LEAST_ERROR = 1e-13
 """Of the residuals' sum of squares: a resample that fits perfectly gets a huge, finite t."""
@@ -34,7 +35,9 @@ class Hypothesis:
 
 
 class _Restriction:
-    def __init__(self, fit: Fit, rows: Rows, estimates: Floats, hypothesis: Hypothesis) -> None:
+    def __init__(
+        self, fit: LeastSquaresFit, rows: Rows, estimates: Floats, hypothesis: Hypothesis
+    ) -> None:
         places = [fit.estimable.index(column) for column in hypothesis.given + hypothesis.tested]
         directions, triangle = np.linalg.qr(rows.to_coefficients[places].T)
         effects = solve_triangular(triangle, estimates[places], trans="T")
@@ -64,12 +67,14 @@ class _Restriction:
 
 
 class RowStatistic(_Restriction):
-    def __init__(self, fit: Fit, rows: Rows, estimates: Floats, hypothesis: Hypothesis) -> None:
+    def __init__(
+        self, fit: LeastSquaresFit, rows: Rows, estimates: Floats, hypothesis: Hypothesis
+    ) -> None:
         super().__init__(fit, rows, estimates, hypothesis)
         self._loadings: Floats | None = None
-        if fit.errors != "classical":
-            power = {"hc2": 0.5, "hc3": 1}.get(fit.errors, 0)
-            inflation = self.n / (self.n - self.rank) if fit.errors == "hc1" else 1
+        if not fit.errors.is_classical:
+            power = {"hc2": 0.5, "hc3": 1}.get(fit.errors.kind, 0)
+            inflation = self.n / (self.n - self.rank) if fit.errors.kind == "hc1" else 1
             scale = inflation**0.5 / (1 - rows.leverage) ** power
             self._loadings = self.directions.T @ self.basis.T * scale
 
@@ -92,16 +97,18 @@ class RowStatistic(_Restriction):
 class ClusterStatistic(_Restriction):
     """Works from cluster totals, so that a resample costs nothing for each row."""
 
-    def __init__(self, fit: Fit, rows: Rows, estimates: Floats, hypothesis: Hypothesis) -> None:
+    def __init__(
+        self, fit: LeastSquaresFit, rows: Rows, estimates: Floats, hypothesis: Hypothesis
+    ) -> None:
         super().__init__(fit, rows, estimates, hypothesis)
         clusters, basis = fit.model.sample.clusters, rows.basis
         assert clusters is not None
         groups = len(clusters.levels)
         self._inflation = groups / (groups - 1) * (self.n - 1) / (self.n - self.rank)
-        self._totals = plan.cluster_totals(clusters, self.residuals, basis)
+        self._totals = batches.cluster_totals(clusters, self.residuals, basis)
         self._scores = (self._totals @ self.directions).T
         self._overlaps = np.vstack(
-            [plan.cluster_totals(clusters, basis @ each, basis) for each in self.directions.T]
+            [batches.cluster_totals(clusters, basis @ each, basis) for each in self.directions.T]
         )
 
     def of(self, arrangements: np.ndarray) -> Floats:
@@ -114,7 +121,7 @@ class ClusterStatistic(_Restriction):
 Statistics = dict[str, RowStatistic | ClusterStatistic]
 
 
-def passes(fit: Fit, hypotheses: Sequence[Hypothesis]) -> Iterator[Statistics]:
+def passes(fit: LeastSquaresFit, hypotheses: Sequence[Hypothesis]) -> Iterator[Statistics]:
     """Prepare the statistics in groups whose tables fit in memory together."""
     clusters, rows = fit.model.sample.clusters, fit.rows()
     if clusters:  # Totals are taken row by row.
@@ -123,7 +130,7 @@ def passes(fit: Fit, hypotheses: Sequence[Hypothesis]) -> Iterator[Statistics]:
     group, cells = Statistics(), 0
     for each in hypotheses:
         needed = table_cells(fit, each)
-        if group and cells + needed > plan.TABLE_CELLS:
+        if group and cells + needed > batches.TABLE_CELLS:
             yield group
             group, cells = {}, 0
         kind = ClusterStatistic if clusters else RowStatistic
@@ -132,21 +139,21 @@ def passes(fit: Fit, hypotheses: Sequence[Hypothesis]) -> Iterator[Statistics]:
         yield group
 
 
-def table_cells(fit: Fit, hypothesis: Hypothesis) -> int:
+def table_cells(fit: LeastSquaresFit, hypothesis: Hypothesis) -> int:
     sample = fit.model.sample
     depth = len(sample.clusters.levels) * len(fit.estimable) if sample.clusters else sample.n
-    return sample.n + depth * hypothesis.width * (fit.errors != "classical")
+    return sample.n + depth * hypothesis.width * (not fit.errors.is_classical)
 
 
-def work(fit: Fit, hypothesis: Hypothesis) -> int:
+def work(fit: LeastSquaresFit, hypothesis: Hypothesis) -> int:
     """Return the cost of one resample, for each row or cluster."""
     rank, width = len(fit.estimable), hypothesis.width
-    if fit.errors == "cluster":
+    if fit.errors.is_clustered:
         return 80 + (rank + width) * (width + 1)
-    return 60 + 2 * rank if fit.errors == "classical" else 120 + 4 * rank + width**2
+    return 60 + 2 * rank if fit.errors.is_classical else 120 + 4 * rank + width**2
 
 
-def hypotheses_about(fit: Fit, columns: Sequence[DesignColumn]) -> list[Hypothesis]:
+def hypotheses_about(fit: LeastSquaresFit, columns: Sequence[DesignColumn]) -> list[Hypothesis]:
     """List each column's hypothesis, after the type II one of its term if that has several."""
     listed = []
     for term, own in columns_by_term(columns).items():

@@ -8,15 +8,16 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..arrays import Floats
-from ..choices import StandardErrors
-from ..errors import ModelError
-from ..findings.terms import joint_test
-from ..model import INTERCEPT, Model
-from ..questions import Fit
-from ..records import Estimate, JointTest
-from ..threads import one_blas_thread
-from . import draws, null_statistics, plan
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.common.threads import one_blas_thread
+from twicefit.formulas.fit.answers import Estimate, JointTest
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.inference.term_tests import joint_test
+from twicefit.formulas.model.records import INTERCEPT, Model
+
+from . import batches, draws, null_statistics
 from .null_statistics import Hypothesis, Statistics, hypotheses_about
 
 Scheme: TypeAlias = Literal["outcome", "freedman-lane", "sign-flip", "cluster-sign-flip"]
@@ -37,7 +38,7 @@ class PermutationRow:
     statistic: float | None
     """t if `df` is 1, else F."""
     df: int
-    df_error: int
+    df_error: float
     p_value: float | None
     p_value_mc_error: float | None
     theory_p_value: float | None
@@ -58,20 +59,22 @@ class Permutation:
     slopes: Floats | None
     """Each arrangement's slope, in a simple regression where that orders them as t does."""
     model: Model
-    errors: StandardErrors
+    errors: Covariance
     level: float
 
 
 @one_blas_thread()
-def permute(fit: Fit, count: int, *, seed: int, terms: Sequence[str] = ()) -> Permutation:
+def permute(
+    fit: LeastSquaresFit, count: int, *, seed: int, terms: Sequence[str] = ()
+) -> Permutation:
     """Test each coefficient, and each term of several columns, by rearranging residuals.
 
     The intercept is tested only when it is the whole model: shuffling cannot move a mean.
     """
-    plan.check_request(fit, count, seed, least=1, noun="permutations")
-    fit = plan.respecting_clusters(fit)
+    batches.check_request(fit, count, seed, least=1, noun="permutations")
+    fit = batches.respecting_clusters(fit)
     clusters, rank = fit.model.sample.clusters, len(fit.estimable)
-    columns = [c for c in plan.chosen_columns(fit, terms) if c.name != INTERCEPT or rank == 1]
+    columns = [c for c in batches.chosen_columns(fit, terms) if c.name != INTERCEPT or rank == 1]
     if not columns:
         raise ModelError("Permutation cannot test the intercept of this model. Name a predictor.")
     hypotheses, scheme = hypotheses_about(fit, columns), _scheme(fit)
@@ -90,12 +93,12 @@ def permute(fit: Fit, count: int, *, seed: int, terms: Sequence[str] = ()) -> Pe
     for group in null_statistics.passes(fit, testable):
         # The batches fix the draws, so every pass has the same ones, whichever terms are tested.
         compute = partial(_compute, group, arrange, cells)
-        null = plan.run(plan.batches(count, units), compute, "Permuting")
+        null = batches.run(batches.split(count, units), compute, "Permuting")
         for (name, statistic), values in zip(group.items(), null, strict=True):
             size = partial(_size, df=statistic.df, df_error=statistic.n - rank)
             drawn[name] = values
-            extremes[name] = int(np.sum(size(values) >= size(statistic.of(unmoved)) - plan.TIE))
-            if scheme == "outcome" and fit.errors == "classical":
+            extremes[name] = int(np.sum(size(values) >= size(statistic.of(unmoved)) - batches.TIE))
+            if scheme == "outcome" and fit.errors.is_classical:
                 unit = statistic.length * fit.rows().to_coefficients[1, 1]
                 slopes = np.sign(values) * size(values) * abs(unit)
     row = partial(_row, count=count, exact=exact, scheme=scheme, seed=int(seed), level=fit.level)
@@ -138,11 +141,11 @@ def _row(
         exact=exact,
         scheme=scheme,
         seed=seed,
-        could_cross_alpha=bool(p and error and abs(p - (1 - level)) < plan.CROSSING * error),
+        could_cross_alpha=bool(p and error and abs(p - (1 - level)) < batches.CROSSING * error),
     )
 
 
-def _scheme(fit: Fit) -> Scheme:
+def _scheme(fit: LeastSquaresFit) -> Scheme:
     sample, slopes = fit.model.sample, fit.estimable[1:]
     if sample.clusters:
         return "cluster-sign-flip"
@@ -163,7 +166,7 @@ def _arrangements(
     return count, False, partial(random, units, seed=seed)
 
 
-def _check_size(fit: Fit, hypotheses: list[Hypothesis], count: int, units: int) -> None:
+def _check_size(fit: LeastSquaresFit, hypotheses: list[Hypothesis], count: int, units: int) -> None:
     room = _MOST_TABLE_CELLS + 2 * fit.rows().basis.size
     for each in hypotheses:
         if null_statistics.table_cells(fit, each) > room:
@@ -173,10 +176,10 @@ def _check_size(fit: Fit, hypotheses: list[Hypothesis], count: int, units: int) 
             )
     if hypotheses:
         work = units * sum(null_statistics.work(fit, each) for each in hypotheses)
-        plan.check_size(count, statistics=len(hypotheses), work=work, noun="permutations")
+        batches.check_size(count, statistics=len(hypotheses), work=work, noun="permutations")
 
 
-def _theory(fit: Fit, hypotheses: list[Hypothesis]) -> dict[str, Estimate | JointTest]:
+def _theory(fit: LeastSquaresFit, hypotheses: list[Hypothesis]) -> dict[str, Estimate | JointTest]:
     tests: dict[str, Estimate | JointTest] = {row.term: row for row in fit.coefficients()}
     for each in hypotheses:
         if len(each.tested) > 1:
@@ -191,11 +194,11 @@ def _compute(
     batch: range,
 ) -> Floats:
     arrangements = arrange(batch)
-    pieces = [arrangements[part.start : part.stop] for part in plan.batches(len(batch), cells)]
+    pieces = [arrangements[part.start : part.stop] for part in batches.split(len(batch), cells)]
     return np.block([[each.of(piece) for piece in pieces] for each in group.values()])
 
 
-def _size(statistics: Floats, *, df: int, df_error: int) -> Floats:
+def _size(statistics: Floats, *, df: int, df_error: float) -> Floats:
     """Map |t| or F to a partial correlation, on which rounding is alike at every size."""
     squares = statistics**2 if df == 1 else df * statistics
     return np.sqrt(squares / (squares + df_error))

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats
-from ..model import FactorVariable
-from ..records import Rows
-from .plan import TABLE_CELLS, cluster_totals
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.fit.answers import Rows
+from twicefit.formulas.sample.variables import FactorVariable
+
+from .batches import TABLE_CELLS, cluster_totals
 
 _LEAST_INFORMATION = 1e-10
 """A resample with less than this share of the information in some direction has lost rank."""

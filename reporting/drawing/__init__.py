@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from ..plots import Plot
+    from twicefit.reporting.document.plots import Plot
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 from PIL import Image
 
-from ..plots import Plot, Points, Tags
-from ..text import printable
+from twicefit.reporting.document.plots import Plot, Points, Tags
+from twicefit.reporting.document.text import printable
+
 from . import Picture, layout, lettering, marks, tags
 from .fonts import families_for
 from .layout import GAP, WIDTH, Frame, Key, Sheet

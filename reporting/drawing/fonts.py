@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 from functools import cache
 
-from twicefit.formulas.errors import some
+from twicefit.formulas.common.errors import some
 
 SANS = "DejaVu Sans"
 

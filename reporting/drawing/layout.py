@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..plots import Panel, Plot, Tags
+from twicefit.reporting.document.plots import Panel, Plot, Tags
+
 from . import lettering
 from .lettering import LABEL_SIZE, SMALL_SIZE
-from .scales import Scale, scale
+from .scales import AxisScale, scale
 
 WIDTH = 468  # The text of a letter page with APA's margins.
 TALLEST = 525  # Leaves room on the page for a title and a note.
@@ -35,8 +36,8 @@ class Frame:
     """A panel and the space that its lettering takes on each side."""
 
     panel: Panel
-    x: Scale
-    y: Scale
+    x: AxisScale
+    y: AxisScale
     x_label: str
     y_label: str
     key: Key | None

@@ -7,7 +7,7 @@ from pathlib import Path
 from matplotlib import get_data_path
 from matplotlib.ft2font import FT2Font, LoadFlags
 
-from ..text import printable
+from twicefit.reporting.document.text import printable
 
 LABEL_SIZE = 9.5
 SMALL_SIZE = 8.5

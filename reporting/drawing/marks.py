@@ -12,9 +12,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.path import Path
 
-from twicefit.formulas.arrays import Floats
+from twicefit.formulas.common.arrays import Floats
+from twicefit.reporting.document.plots import Band, Bars, Intervals, Line, Points, Rule
 
-from ..plots import Band, Bars, Intervals, Line, Points, Rule
 from .reduction import Cloud
 
 _INKS = ("#12365c", "#b8480a", "#177a5b", "#8a3f8f", "#8c6d00", "#2f86c0", "#555555")

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from twicefit.formulas.arrays import Floats, Integers
-
-from ..plots import Axis, Band, Layer, Line, Panel, Plot, Points
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.reporting.document.plots import Axis, Band, Layer, Line, Panel, Plot, Points
 
 DENSITY_NOTE = (
     "Where cases are too many to draw singly, darker shading means more cases; "

@@ -8,8 +8,19 @@ from typing import Literal
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from .. import apa
-from ..plots import Band, Bars, Intervals, Layer, Line, Panel, Points, Rule, Tags
+from twicefit.reporting.document.plots import (
+    Band,
+    Bars,
+    Intervals,
+    Layer,
+    Line,
+    Panel,
+    Points,
+    Rule,
+    Tags,
+)
+from twicefit.reporting.style import apa
+
 from . import lettering
 from .reduction import Cloud
 
@@ -22,7 +33,7 @@ _DATE_STEPS = {
 
 
 @dataclass(frozen=True)
-class Scale:
+class AxisScale:
     limits: tuple[float, float]
     ticks: list[float]
     labels: list[str]
@@ -33,7 +44,7 @@ class Scale:
         return (value - self.limits[0]) / (self.limits[1] - self.limits[0])
 
 
-def scale(panel: Panel, side: Literal["x", "y"], room: float) -> Scale:
+def scale(panel: Panel, side: Literal["x", "y"], room: float) -> AxisScale:
     """Return the scale of an axis that is about `room` points long."""
     axis = getattr(panel, side)
     if axis.categories:
@@ -49,13 +60,13 @@ def scale(panel: Panel, side: Literal["x", "y"], room: float) -> Scale:
             _dates(low, high, most) if axis.is_date else _numbers(low, high, most, whole)
         )
         if side == "y" or len(ticks) < 2:
-            return Scale(limits, ticks, labels)
+            return AxisScale(limits, ticks, labels)
         spacing = (ticks[1] - ticks[0]) / (high - low) * room
         stride = math.ceil((max(map(lettering.width, labels)) + 8) / spacing)
         if stride == 1:
             break
     kept = slice(ticks.index(0) % stride if 0 in ticks else 0, None, stride)
-    return Scale(limits, ticks[kept], labels[kept])
+    return AxisScale(limits, ticks[kept], labels[kept])
 
 
 def _values(layer: Layer, side: str) -> list[np.typing.ArrayLike]:
@@ -128,18 +139,18 @@ def _dates(low: float, high: float, most: int) -> tuple[list[float], list[str]]:
 
 def _categories(
     names: tuple[str, ...], limits: tuple[float, float] | None, side: str, room: float
-) -> Scale:
+) -> AxisScale:
     low, high = sorted(limits or (-0.5, len(names) - 0.5))
     shown = [index for index in range(len(names)) if low <= index <= high]
     if side == "y":
         labels = [lettering.wrapped(names[index], room) for index in shown]
-        return Scale((high, low), [*shown], labels)
+        return AxisScale((high, low), [*shown], labels)
     slot = room / (high - low)
     longest = [min(70, max(map(lettering.width, names[i].split()), default=0)) for i in shown]
     labels = [lettering.wrapped(names[i], max([slot - 5, *longest]) + 0.01) for i in shown]
     widths = [0, *map(lettering.width, labels), 0]
     if all(one + other <= 2 * (slot - 3) for one, other in pairwise(widths)):
-        return Scale((low, high), [*shown], labels)
+        return AxisScale((low, high), [*shown], labels)
     line = lettering.height("x")
     shown = shown[:: math.ceil(line / slot)]
     lines = min(3, int(slot / line))
@@ -149,4 +160,4 @@ def _categories(
         else lettering.wrapped(names[i], 65, most_lines=2).replace("\n", " ")
         for i in shown
     ]
-    return Scale((low, high), [*shown], labels, is_turned=True)
+    return AxisScale((low, high), [*shown], labels, is_turned=True)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from twicefit.formulas.arrays import Flags, Floats
+from twicefit.formulas.common.arrays import Flags, Floats
+from twicefit.reporting.document.plots import Line, Points, Tags
+from twicefit.reporting.document.text import printable
 
-from ..plots import Line, Points, Tags
-from ..text import printable
 from . import lettering
 from .layout import Frame
 

@@ -18,7 +18,8 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..plots import Plot
+    from twicefit.reporting.document.plots import Plot
+
     from . import Picture
 
 _MOST_WORKERS = 2
@@ -101,7 +102,7 @@ def _serve() -> None:
 
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     gc.disable()
-    from ..plots import Axis, Panel, Plot, Rule
+    from twicefit.reporting.document.plots import Axis, Panel, Plot, Rule
 
     # The first drawing loads fonts and fills caches, so it is done while there is time to spare.
     rule = Rule(axis="x", at=0, label="x")

@@ -8,14 +8,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from twicefit.formulas.errors import OutputError
-from twicefit.formulas.paths import located
-from twicefit.formulas.progress import announce
+from twicefit.formulas.common.errors import OutputError
+from twicefit.formulas.common.locations import located
+from twicefit.formulas.common.progress import announce
 
 from .files import check_place, write_together
 
 if TYPE_CHECKING:
-    from ..document import Block, Document
+    from twicefit.reporting.document.blocks import Block, Document
 
 __all__ = ["check_place", "fragment", "json_bytes", "prepare", "write_reports", "write_together"]
 
@@ -26,7 +26,7 @@ def prepare(paths: Sequence[Path]) -> None:
     """For the command only: refuse bad paths before any computing, and get ready to draw."""
     _check(paths, inputs=())
     if any(_ending(path) in _MODULES for path in paths):
-        from ..drawing import workers
+        from twicefit.reporting.drawing import workers
 
         workers.start()
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from twicefit.formulas.errors import OutputError
-from twicefit.formulas.paths import located
+from twicefit.formulas.common.errors import OutputError
+from twicefit.formulas.common.locations import located
 
 
 def check_place(path: Path, *, inputs: Iterable[Path] = ()) -> None:

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from ..assembly import walk
-from ..document import Block, Figure
-from ..drawing import Picture, workers
-from ..drawing.fonts import warn_of_missing
-from ..plots import Plot
-from ..text import printable
+from twicefit.reporting.document.assembly import walk
+from twicefit.reporting.document.blocks import Block, Figure
+from twicefit.reporting.document.plots import Plot
+from twicefit.reporting.document.text import printable
+from twicefit.reporting.drawing import Picture, workers
+from twicefit.reporting.drawing.fonts import warn_of_missing
 
 
 class Gallery:

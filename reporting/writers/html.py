@@ -7,11 +7,22 @@ from hashlib import sha256
 from html import escape
 from pathlib import Path
 
-from ..document import Block, Bullets, Code, Document, Figure, Paragraph, Section, Table, Verdict
-from ..text import Words, printable, runs
+from twicefit.reporting.document.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Figure,
+    Paragraph,
+    Section,
+    Table,
+    Verdict,
+)
+from twicefit.reporting.document.text import Words, printable, runs
+
 from . import tables, wording
 from .gallery import Gallery, data_url
-from .tables import Cell, Column
+from .tables import Cell, TableColumn
 
 _TAGS = {"code": "code", "sub": "sub", "sup": "sup", "italic": "i", "bold": "b"}
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]+(?: [\u0590-\u08ff]+)*")
@@ -134,7 +145,7 @@ def _tables(table: Table, *, is_paged: bool) -> list[str]:
     ]
 
 
-def _rows(table: Table, part: list[Column], *, is_paged: bool) -> str:
+def _rows(table: Table, part: list[TableColumn], *, is_paged: bool) -> str:
     groups = tables.spanners(part)
     has_spanners = any(spanner for spanner, _ in groups)
     upper, lower = "", ""
@@ -158,7 +169,7 @@ def _rows(table: Table, part: list[Column], *, is_paged: bool) -> str:
     return "\n".join([*lines, "</tbody>"])
 
 
-def _cell(column: Column, cell: Cell, indent: int, *, is_paged: bool) -> str:
+def _cell(column: TableColumn, cell: Cell, indent: int, *, is_paged: bool) -> str:
     text = _inline(cell.text)
     if not text:
         return "<td></td>"

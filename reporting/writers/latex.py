@@ -5,15 +5,25 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from twicefit.formulas.errors import some
+from twicefit.formulas.common.errors import some
+from twicefit.reporting.document.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Figure,
+    Paragraph,
+    Section,
+    Table,
+    Verdict,
+)
+from twicefit.reporting.document.text import printable
+from twicefit.reporting.drawing.fonts import FontWarning, families_for
 
-from ..document import Block, Bullets, Code, Document, Figure, Paragraph, Section, Table, Verdict
-from ..drawing.fonts import FontWarning, families_for
-from ..text import printable
 from . import tables, wording
 from .gallery import Gallery
 from .latex_text import FOREIGN, GREEK, escaped, inline
-from .tables import Cell, Column
+from .tables import Cell, TableColumn
 
 _PREAMBLE = r"""\documentclass[12pt]{article}
 \usepackage[letterpaper, margin=1in]{geometry}
@@ -151,7 +161,7 @@ def _notes(block: Table | Figure) -> list[str]:
     return [rf"{{\linespread{{1}}\footnotesize {inline(n)}\par}}" for n in wording.notes(block)]
 
 
-def _table(table: Table, part: list[Column], size: int, index: int, *, is_last: bool) -> str:
+def _table(table: Table, part: list[TableColumn], size: int, index: int, *, is_last: bool) -> str:
     """The caption and notes are rows, which is what keeps them on the table's page."""
     total = sum(column.width for column in part)
     gap = f"{tables.GAP * size / 2:.1f}pt"
@@ -198,7 +208,7 @@ def _table(table: Table, part: list[Column], size: int, index: int, *, is_last: 
     return _boxed(markup) if tables.is_short(table.rows) else markup
 
 
-def _cell(column: Column, cell: Cell) -> str:
+def _cell(column: TableColumn, cell: Cell) -> str:
     if cell.whole is None:
         return rf"\leftskip={column.inset:.2f}em " * (column.inset > 0.1) + inline(cell.text)
     after = column.fraction - cell.fraction

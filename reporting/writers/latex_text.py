@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from ..text import Words, runs
+from twicefit.reporting.document.text import Words, runs
 
 _GREEK_NAMES = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "

@@ -4,9 +4,20 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from ..document import Block, Bullets, Code, Document, Figure, Paragraph, Section, Table, Verdict
-from ..drawing import Picture
-from ..text import Words, join, printable, runs
+from twicefit.reporting.document.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Figure,
+    Paragraph,
+    Section,
+    Table,
+    Verdict,
+)
+from twicefit.reporting.document.text import Words, join, printable, runs
+from twicefit.reporting.drawing import Picture
+
 from . import tables, wording
 from .gallery import Gallery, data_url
 

@@ -11,9 +11,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from twicefit.formulas.errors import OutputError
+from twicefit.formulas.common.errors import OutputError
+from twicefit.reporting.document.blocks import Document
 
-from ..document import Document
 from . import html
 from .gallery import Gallery
 

@@ -10,10 +10,20 @@ from rich.cells import cell_len
 from rich.console import Console, JustifyMethod
 from rich.text import Text as Line
 
-from ..document import Block, Bullets, Code, Figure, Paragraph, Section, Table, Verdict
-from ..text import Span, Words, as_text, printable, runs
+from twicefit.reporting.document.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Figure,
+    Paragraph,
+    Section,
+    Table,
+    Verdict,
+)
+from twicefit.reporting.document.text import Span, Words, as_text, printable, runs
+
 from . import tables, wording
-from .tables import Cell, Column
+from .tables import Cell, TableColumn
 
 UNLIMITED = sys.maxsize
 _WIDEST_TABLE = 120
@@ -126,7 +136,7 @@ def _table(table: Table, width: int) -> Iterator[Line]:
         yield rule
 
 
-def _room(group: Sequence[Column]) -> int:
+def _room(group: Sequence[TableColumn]) -> int:
     return sum(int(column.width) for column in group) - _GAP
 
 
@@ -134,7 +144,7 @@ def _centred(words: Words, room: int) -> list[Line]:
     return _folded(_line(words, room + 2), room, "center")
 
 
-def _cell(column: Column, cell: Cell, indent: int = 0) -> list[Line]:
+def _cell(column: TableColumn, cell: Cell, indent: int = 0) -> list[Line]:
     room = _room([column])
     if cell.whole is not None:
         indent = int((room - column.whole - column.fraction) // 2 + column.whole - cell.whole)

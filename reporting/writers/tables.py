@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TypeAlias
 
-from ..document import Heading, Row, Table
-from ..text import Span, Text, Words, as_text, runs
+from twicefit.reporting.document.blocks import Heading, Row, Table
+from twicefit.reporting.document.text import Span, Text, Words, as_text, runs
 
 Measure: TypeAlias = Callable[[Span], float]
 
@@ -54,7 +54,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     heading: Heading
     cells: tuple[Cell, ...]
     is_left: bool
@@ -86,12 +86,12 @@ def _other_width(character: str) -> float:
     return 1 if unicodedata.east_asian_width(character) in "WF" else 0.62
 
 
-def columns(table: Table, measure: Measure = times_width, em: float = 1) -> list[Column]:
+def columns(table: Table, measure: Measure = times_width, em: float = 1) -> list[TableColumn]:
     """Measure each column; `em` is the size of an em in the units of `measure`."""
     if any(len(row.cells) > len(table.headings) for row in table.rows):
         raise ValueError(f"table {table.key!r} has a row with more cells than headings")
     found = [_column(table, index, measure, em) for index in range(len(table.headings))]
-    widened: list[Column] = []
+    widened: list[TableColumn] = []
     for spanner, group in spanners(found):
         word, line = _extents(spanner or "", measure, em)
         short = max(0, word + GAP * em - sum(column.least for column in group)) / len(group)
@@ -103,14 +103,14 @@ def columns(table: Table, measure: Measure = times_width, em: float = 1) -> list
     return widened
 
 
-def spanners(part: Sequence[Column]) -> list[tuple[Words | None, list[Column]]]:
+def spanners(part: Sequence[TableColumn]) -> list[tuple[Words | None, list[TableColumn]]]:
     """Group neighbours under their spanner; a column without one stands alone."""
     groups = groupby(enumerate(part), lambda item: str(item[1].heading.spanner or "") or item[0])
     listed = [[column for _, column in group] for _, group in groups]
     return [(group[0].heading.spanner or None, group) for group in listed]
 
 
-def on_page(table: Table, *, allowance: float = 1) -> tuple[int, list[list[Column]]]:
+def on_page(table: Table, *, allowance: float = 1) -> tuple[int, list[list[TableColumn]]]:
     """Return the font size and the parts of a table: it wraps, then shrinks, then splits.
 
     Columns leave room for a font up to `allowance` times as wide, if that costs no extra part.
@@ -133,11 +133,11 @@ def on_page(table: Table, *, allowance: float = 1) -> tuple[int, list[list[Colum
     return size, parts
 
 
-def fitted(measured: list[Column], room: float) -> list[list[Column]]:
+def fitted(measured: list[TableColumn], room: float) -> list[list[TableColumn]]:
     """Split into as few parts as fit, each with the first column, and set the widths."""
     stub, *rest = measured
     free = room - stub.least
-    units: list[list[Column]] = []
+    units: list[list[TableColumn]] = []
     for _, group in spanners(rest):
         units += [group] if _least(group) <= free / 2 else [[column] for column in group]
     parts = _packed(units, free)
@@ -161,7 +161,7 @@ def is_short(rows: Sequence[Row]) -> bool:
     return length <= _MOST_ROWS_KEPT_TOGETHER
 
 
-def _column(table: Table, index: int, measure: Measure, em: float) -> Column:
+def _column(table: Table, index: int, measure: Measure, em: float) -> TableColumn:
     heading = table.headings[index]
     is_left = index == 0 or heading.align == "left"
     texts = [as_text(row.cells[index] if index < len(row.cells) else "") for row in table.rows]
@@ -177,7 +177,7 @@ def _column(table: Table, index: int, measure: Measure, em: float) -> Column:
             word, line = _extents(cell.text, measure, em)
             readable = min(line, (9 if line < 40 * em else 13) * em)
             least, most = max(least, indent + max(word, readable)), max(most, indent + line)
-    return Column(heading, cells, is_left, whole, fraction, least + GAP * em, most + GAP * em)
+    return TableColumn(heading, cells, is_left, whole, fraction, least + GAP * em, most + GAP * em)
 
 
 def _number(text: Text, measure: Measure) -> Cell:
@@ -204,12 +204,12 @@ def _extents(words: Words, measure: Measure, em: float) -> tuple[float, float]:
     return longest * slack, total * slack
 
 
-def _least(part: Sequence[Column]) -> float:
+def _least(part: Sequence[TableColumn]) -> float:
     return sum(column.least for column in part)
 
 
-def _packed(units: list[list[Column]], room: float) -> list[list[Column]]:
-    parts: list[list[Column]] = [[]]
+def _packed(units: list[list[TableColumn]], room: float) -> list[list[TableColumn]]:
+    parts: list[list[TableColumn]] = [[]]
     for unit in units:
         if parts[-1] and _least(parts[-1] + unit) > room + 1e-9:
             parts.append([])
@@ -217,7 +217,7 @@ def _packed(units: list[list[Column]], room: float) -> list[list[Column]]:
     return parts
 
 
-def _widths(part: list[Column], room: float) -> list[Column]:
+def _widths(part: list[TableColumn], room: float) -> list[TableColumn]:
     """Give spare room first to the columns that need little of it to stop wrapping."""
     spare = max(0, room - _least(part))
     widths: dict[int, float] = {}
@@ -228,7 +228,7 @@ def _widths(part: list[Column], room: float) -> list[Column]:
     return [replace(column, width=widths[index]) for index, column in enumerate(part)]
 
 
-def _stretched(part: list[Column], room: float) -> list[Column]:
+def _stretched(part: list[TableColumn], room: float) -> list[TableColumn]:
     """Fill the line. The first column keeps its width, and so its heading stays over its text."""
     spare = room - sum(column.width for column in part)
     kept = 1 if len(part) > 1 else 0

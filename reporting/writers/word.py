@@ -11,11 +11,22 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Inches
 from docx.text.paragraph import Paragraph as WordParagraph
 
-from ..document import Block, Bullets, Code, Document, Figure, Paragraph, Section, Table, Verdict
-from ..text import Words, printable, runs
+from twicefit.reporting.document.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Figure,
+    Paragraph,
+    Section,
+    Table,
+    Verdict,
+)
+from twicefit.reporting.document.text import Words, printable, runs
+
 from . import tables, wording
 from .gallery import Gallery
-from .tables import Cell, Column
+from .tables import Cell, TableColumn
 from .word_styles import RULE, TABLE_RULES, blank
 
 _TWIPS = 20  # To the point.
@@ -106,20 +117,22 @@ def _runs(words: Words, size: int | None = None) -> str:
     return markup
 
 
-def _table(table: Table, part: list[Column], size: int, is_last: bool) -> str:
+def _table(table: Table, part: list[TableColumn], size: int, is_last: bool) -> str:
     em = size * _TWIPS
     smaller = size if size < tables.FONT_SIZES[0] else None
 
-    def cell(group: Sequence[Column], words: Words, paragraph: str, properties: str = "") -> str:
+    def cell(
+        group: Sequence[TableColumn], words: Words, paragraph: str, properties: str = ""
+    ) -> str:
         width = f'<w:tcW w:w="{sum(c.width for c in group) * em:.0f}" w:type="dxa"/>'
         text = _paragraph("TableText", words, paragraph, smaller)
         return f"<w:tc><w:tcPr>{width}{properties}</w:tcPr>{text}</w:tc>"
 
-    def heading(column: Column) -> str:
+    def heading(column: TableColumn) -> str:
         look = f'<w:tcBorders><w:bottom {RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>'
         return cell([column], column.heading.text, _KEEP + _CENTRED, look)
 
-    def spanner(words: Words | None, group: Sequence[Column]) -> str:
+    def spanner(words: Words | None, group: Sequence[TableColumn]) -> str:
         # The paragraph's rule, unlike the cell's, stops short of the next spanner's.
         rule = f'<w:pBdr><w:bottom {RULE} w:space="2"/></w:pBdr>' if words else ""
         span = f'<w:gridSpan w:val="{len(group)}"/><w:vAlign w:val="bottom"/>'
@@ -149,7 +162,7 @@ def _table(table: Table, part: list[Column], size: int, is_last: bool) -> str:
     )
 
 
-def _placing(column: Column, cell: Cell, indent: int, em: int) -> str:
+def _placing(column: TableColumn, cell: Cell, indent: int, em: int) -> str:
     """Line points up by indents: a decimal tab looks for a comma on many people's computers."""
     if cell.whole is not None:
         room, needed = column.width - tables.GAP / 2, column.whole + column.fraction

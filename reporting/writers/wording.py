@@ -1,8 +1,8 @@
 """The few words that writers add, kept here so that every format has the same ones."""
 
-from ..document import Figure, Paragraph, Table, Verdict
-from ..drawing.reduction import DENSITY_NOTE, shows_density
-from ..text import Text, Words, as_text, join, say, styled
+from twicefit.reporting.document.blocks import Figure, Paragraph, Table, Verdict
+from twicefit.reporting.document.text import Text, Words, as_text, join, say, styled
+from twicefit.reporting.drawing.reduction import DENSITY_NOTE, shows_density
 
 
 def label(block: Table | Figure, *, continued: bool = False) -> Text:

@@ -9,7 +9,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .formulas.errors import (
+from .formulas.common.errors import (
     CrossCheckError,
     DataError,
     FormulaError,
@@ -21,7 +21,6 @@ from .formulas.errors import (
 )
 
 if TYPE_CHECKING:
-    from .adoption import from_statsmodels
     from .analysis_files.study import run
     from .calculators.dist import dist
     from .calculators.power import power
@@ -29,6 +28,7 @@ if TYPE_CHECKING:
     from .calculators.summary import summary
     from .checking.checks import check
     from .nist import accuracy
+    from .original_fit import from_statsmodels
     from .result import Result, fit
 
 __version__ = "0.1.0"
@@ -61,7 +61,7 @@ _MODULES = {
     "check": "checking.checks",
     "dist": "calculators.dist",
     "fit": "result",
-    "from_statsmodels": "adoption",
+    "from_statsmodels": "original_fit",
     "power": "calculators.power",
     "run": "analysis_files.study",
     "simulate": "calculators.simulate",

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from twicefit.formulas.model import INTERCEPT
-from twicefit.reporting.assembly import assemble
-from twicefit.reporting.document import Block, Document, Section
-from twicefit.reporting.text import styled
+from twicefit.formulas.model.records import INTERCEPT
+from twicefit.reporting.document.assembly import assemble
+from twicefit.reporting.document.blocks import Block, Document, Section
+from twicefit.reporting.document.text import styled
 
 from .frames import frame_of
 from .output import Output, jsonable

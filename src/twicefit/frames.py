@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from twicefit.formulas.data.table import Column, FactorColumn
-from twicefit.formulas.forecasts import Forecasts
-from twicefit.formulas.influence import influence
-from twicefit.formulas.questions import Fit
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.inference.influence import influence
+from twicefit.formulas.inference.predictions import PredictedCases
 
 from .output import jsonable
 
@@ -19,7 +19,7 @@ def frame_of(records: Sequence[Any]) -> pd.DataFrame:
     return frame.astype({name: float for name in frame if frame[name].isna().all()})
 
 
-def augmented(fit: Fit) -> pd.DataFrame:
+def augmented(fit: LeastSquaresFit) -> pd.DataFrame:
     sample, rows = fit.model.sample, fit.rows()
     measures = influence(rows)
     added = {
@@ -34,7 +34,7 @@ def augmented(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(used | added, index=pd.Index(sample.row_numbers, name="row"))
 
 
-def forecast_frame(found: Forecasts, asked: Any) -> pd.DataFrame:
+def prediction_frame(found: PredictedCases, asked: Any) -> pd.DataFrame:
     """Put the predictions beside their inputs, under the index of the frame that asked."""
     is_aligned = isinstance(asked, pd.DataFrame) and len(asked) == len(found.extrapolated)
     columns = found.columns()

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from twicefit.reporting.accuracy import accuracy_document
-from twicefit.reporting.document import Document
+from twicefit.reporting.document.blocks import Document
+from twicefit.reporting.sections.accuracy import accuracy_document
 from twicefit.validation.nist.accuracy import Score, run_suite
 
 from .output import Output
-from .run_record import versions
+from .provenance import versions
 
 
 class Accuracy(Output):

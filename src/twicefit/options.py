@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter, Token
 
-from .formulas.choices import DEFAULT_SEED, StandardErrors
-from .formulas.data.settings import ReadSettings
-from .formulas.errors import InputError
+from twicefit.formulas.common.choices import DEFAULT_SEED
+from twicefit.formulas.common.errors import InputError
+from twicefit.formulas.data.settings import ReadSettings
+from twicefit.formulas.fit.covariance import Covariance
 
 _PAIR = re.compile(
     r"\s*(?:`(?P<quoted>[^`]+)`|(?P<name>[^=]+?))\s*=\s*(?P<value>.*?)\s*", re.DOTALL
@@ -112,8 +113,8 @@ class Options(ReadSettings):
     """The report's title."""
 
     @property
-    def errors(self) -> StandardErrors:
-        return "cluster" if self.cluster is not None else self.se or "classical"
+    def errors(self) -> Covariance:
+        return Covariance("cluster" if self.cluster is not None else self.se or "classical")
 
     def check(self) -> None:
         """Refuse values that no data could make sense of."""

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from twicefit.formulas.errors import InputError, nearest
+from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.reporting import writers
-from twicefit.reporting.assembly import walk
-from twicefit.reporting.document import (
+from twicefit.reporting.document.assembly import walk
+from twicefit.reporting.document.blocks import (
     Block,
     Bullets,
     Document,

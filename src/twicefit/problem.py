@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,16 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from twicefit.formulas.binding import bind
+from twicefit.formulas.common.errors import InputError, nearest
+from twicefit.formulas.common.locations import is_file_name, located
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.data.table import NumericColumn, Table
-from twicefit.formulas.errors import InputError, nearest
 from twicefit.formulas.language.levels import known_levels
-from twicefit.formulas.model import FactorVariable, Model, NewRows
-from twicefit.formulas.new_rows import new_rows
-from twicefit.formulas.paths import located
-from twicefit.reporting.names import Names
+from twicefit.formulas.model.binding import bind
+from twicefit.formulas.model.new_rows import new_rows
+from twicefit.formulas.model.records import Model, NewRows
+from twicefit.formulas.sample.variables import FactorVariable
+from twicefit.reporting.style.names import Names
 
 from .options import Options, split_pairs
 
@@ -86,12 +86,6 @@ class Problem:
         if not items:
             raise InputError("There are no new rows to predict for. Give at least one.")
         return [_read_rows(item, self.models[-1], self.options, Path()) for item in items]
-
-
-def is_file_name(item: Any, folder: Path) -> bool:
-    return isinstance(item, str | os.PathLike) and (
-        "=" not in str(item) or os.path.exists(located(item, folder))
-    )
 
 
 def _read_rows(item: Any, model: Model, options: Options, folder: Path) -> NewRows:

@@ -1,23 +1,58 @@
 """What it takes to run an analysis again: for a reader as a command, and for `check` as JSON."""
 
+from __future__ import annotations
+
+import os
+import platform
 import shlex
 from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from twicefit.formulas.data.table import DATA_FRAME, STANDARD_INPUT
-from twicefit.formulas.keywords import changed
-from twicefit.formulas.paths import located
-from twicefit.reporting.reproduction import Provenance
+from twicefit.formulas.common.keywords import changed
+from twicefit.formulas.common.locations import is_file_name, located
+from twicefit.formulas.data.table import DATA_FRAME, R_DATA, STANDARD_INPUT, Source
+from twicefit.reporting.sections.reproduction import Provenance
 
+from . import __version__
 from .output import jsonable
-from .problem import Problem, is_file_name
-from .run_record import relative, run_record, versions
+
+if TYPE_CHECKING:
+    from .problem import Problem
 
 _MOST_SHOWN = 2000
+_LIBRARIES = ("statsmodels", "patsy", "numpy", "scipy", "pandas")
 
 
-def provenance(problem: Problem) -> Provenance:
+@cache
+def versions() -> dict[str, str]:
+    own = {"twicefit": __version__, "Python": platform.python_version()}
+    return own | {library: version(library) for library in _LIBRARIES}
+
+
+def stored_provenance(
+    source: Source | None, options: Mapping[str, Any], folder: Path
+) -> dict[str, Any]:
+    """The data's path is relative to `folder`, so that the two can move together."""
+    record = {"options": options, "versions": versions()}
+    if source is None:
+        return record
+    is_packaged = source.path is None and source.name.startswith(R_DATA)
+    path = relative(source.path, folder) if source.path else source.name if is_packaged else None
+    return {"data": {"path": path, "checksum": source.checksum}, **record}
+
+
+def relative(path: Path, folder: Path) -> str:
+    path, folder = path.resolve(), folder.resolve()
+    # No relative path leads to another Windows drive.
+    return (
+        Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path
+    ).as_posix()
+
+
+def printed_provenance(problem: Problem) -> Provenance:
     source, options = problem.models[-1].sample.source, changed(problem.options)
     can_be_typed = all(isinstance(item, str) for item in problem.options.predict)
     if source.name != DATA_FRAME and can_be_typed:
@@ -33,7 +68,7 @@ def provenance(problem: Problem) -> Provenance:
     return Provenance(command=f"{call})", versions=versions())
 
 
-def snapshot(problem: Problem, folder: Path) -> dict[str, Any]:
+def model_provenance(problem: Problem, folder: Path) -> dict[str, Any]:
     """Record the run, with paths relative to `folder` so that the two can move together."""
     source, options = problem.models[-1].sample.source, changed(problem.options)
     if "predict" in options:
@@ -43,7 +78,7 @@ def snapshot(problem: Problem, folder: Path) -> dict[str, Any]:
             else item
             for item in options["predict"]
         ]
-    return run_record(source, {"formula": problem.formula, **options}, folder)
+    return stored_provenance(source, {"formula": problem.formula, **options}, folder)
 
 
 def _flags(options: Mapping[str, Any]) -> Iterator[str]:

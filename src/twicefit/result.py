@@ -11,29 +11,29 @@ from typing import Any, Literal
 import pandas as pd
 
 from twicefit.formulas import resampling
-from twicefit.formulas.errors import InputError, nearest
+from twicefit.formulas.common.errors import InputError, nearest
+from twicefit.formulas.common.keywords import configured
+from twicefit.formulas.common.progress import announce
 from twicefit.formulas.findings import find, term_tests
-from twicefit.formulas.forecasts import forecast
-from twicefit.formulas.hypothesis_tests import run_test
-from twicefit.formulas.keywords import configured
-from twicefit.formulas.progress import announce
-from twicefit.formulas.worked import work_through
-from twicefit.reporting.document import Block, Document, Paragraph
-from twicefit.reporting.questions import test_blocks
-from twicefit.reporting.report import compose
-from twicefit.reporting.resampling import bootstrap_blocks, permutation_blocks
-from twicefit.reporting.results import statistic_strings
+from twicefit.formulas.inference.descriptives import describe
+from twicefit.formulas.inference.hypothesis_tests import run_test
+from twicefit.formulas.inference.predictions import predict_cases
+from twicefit.formulas.inference.worked import work_through
+from twicefit.reporting.document.blocks import Block, Document, Paragraph
+from twicefit.reporting.sections.hypothesis_tests import test_blocks
+from twicefit.reporting.sections.report import compose
+from twicefit.reporting.sections.resampling import bootstrap_blocks, permutation_blocks
+from twicefit.reporting.sections.results import statistic_strings
 from twicefit.validation.analysis import Analysis, CrossCheck
 from twicefit.validation.assumptions import assess
-from twicefit.validation.crosscheck import CheckedFit
-from twicefit.validation.descriptives import describe
+from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 from .answers import Answer
-from .frames import augmented, forecast_frame, frame_of
+from .frames import augmented, frame_of, prediction_frame
 from .options import Options
 from .output import Excerpt, Output, jsonable
 from .problem import Problem
-from .provenance import provenance, snapshot
+from .provenance import model_provenance, printed_provenance
 
 
 def fit(formula: str, data: Any, **options: Any) -> Result:
@@ -122,8 +122,8 @@ class Result(Output):
     def predict(self, new_rows: Any) -> pd.DataFrame:
         """Return the mean response and both intervals for a frame, mapping or file of new cases."""
         batches = self._problem.new_rows(new_rows)
-        found = self._fit.apart().settled(lambda fit: forecast(fit, batches))
-        return forecast_frame(found, new_rows)
+        found = self._fit.apart().settled(lambda fit: predict_cases(fit, batches))
+        return prediction_frame(found, new_rows)
 
     def permute(self, count: int = 9999, *, seed: int | None = None) -> Answer:
         """Run a permutation test of each focal coefficient."""
@@ -161,7 +161,7 @@ class Result(Output):
         options, batches = self._options, self._problem.asked_rows
         return {
             "tests": tuple(run_test(fit, hypothesis) for hypothesis in options.test),
-            "forecasts": forecast(fit, batches) if batches else None,
+            "predictions": predict_cases(fit, batches) if batches else None,
             "worked": work_through(fit) if options.show_work else None,
         }
 
@@ -169,7 +169,7 @@ class Result(Output):
         options, steps = self._options, [fit.refit(model) for model in self._problem.models]
         announce("Testing the terms")
         findings = find(
-            steps, focal=options.focal, term_tests=options.term_tests, contrasts=options.contrasts
+            steps, focal=options.focal, test_type=options.term_tests, contrasts=options.contrasts
         )
         announce("Checking the assumptions")
         return Analysis(
@@ -197,13 +197,13 @@ class Result(Output):
         return self.analysis.numbers()
 
     def _json(self, folder: Path) -> dict[str, Any]:
-        return {**super()._json(folder), **jsonable(snapshot(self._problem, folder))}
+        return {**super()._json(folder), **jsonable(model_provenance(self._problem, folder))}
 
     def _compose(self) -> Document:
         return compose(
             self.analysis,
             self._problem.names,
-            provenance(self._problem),
+            printed_provenance(self._problem),
             title=self._options.title,
             preface=self._preface(),
         )

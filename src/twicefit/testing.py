@@ -3,14 +3,15 @@
 from os import PathLike
 from typing import Any
 
-from .checking.checks import Paths, check, check_tolerance
-from .checking.snapshots import analyses
-from .formulas.paths import located
+from twicefit.analysis_files.loading import blaming, load_json
+from twicefit.checking.checks import Paths, check, check_tolerance
+from twicefit.checking.snapshots import analyses
+from twicefit.formulas.common.locations import located
+from twicefit.reporting.sections.checks.report import brief_text, check_report
+from twicefit.validation.outcomes import SnapshotOutcome
+from twicefit.validation.snapshots.drift import DEFAULT_TOLERANCE, compare
+
 from .output import Output
-from .reporting.checks.report import brief_text, check_report
-from .stored import blaming, load_json
-from .validation.checks.outcomes import SnapshotOutcome
-from .validation.checks.snapshots import DEFAULT_TOLERANCE, compare
 
 __all__ = ["assert_matches", "assert_reproduces"]
 

@@ -8,8 +8,8 @@ import pytest
 
 import twicefit
 from support.command import PENGUINS, run
-from twicefit.reporting.assembly import walk
-from twicefit.reporting.document import Code
+from twicefit.reporting.document.assembly import walk
+from twicefit.reporting.document.blocks import Code
 
 MODEL = "body_mass_g ~ flipper_length_mm + sex"
 

@@ -8,7 +8,7 @@ STAT 313 (births); Moore, McCabe and Craig, Introduction to the Practice of Stat
 import pytest
 
 import twicefit
-from twicefit.reporting.assembly import walk
+from twicefit.reporting.document.assembly import walk
 
 CORDS = {"diameter": [2, 6, 9, 14, 21, 23], "age": [16, 18, 26, 33, 28, 39]}
 

@@ -3,18 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from twicefit.formulas.binding import bind
 from twicefit.formulas.data.sources import open_table
-from twicefit.reporting.assumptions import assumptions_section
-from twicefit.reporting.document import Verdict
-from twicefit.reporting.names import Names
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.model.binding import bind
+from twicefit.reporting.document.blocks import Verdict
+from twicefit.reporting.sections.assumptions import assumptions_section
+from twicefit.reporting.style.names import Names
 from twicefit.validation.assumptions import assess
-from twicefit.validation.crosscheck import CheckedFit
+from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 
 def assessed(formula, frame, *, errors="classical", ordered=False, **options):
     table = open_table(frame)
-    fit = CheckedFit.of(bind(formula, table, **options)[-1], errors=errors)
+    fit = CheckedFit.of(bind(formula, table, **options)[-1], errors=Covariance(errors))
     return assess(fit, table=table, ordered=ordered)
 
 

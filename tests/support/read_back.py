@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from twicefit.reporting.assembly import walk
-from twicefit.reporting.document import Bullets, Figure, Paragraph, Table, Verdict
+from twicefit.reporting.document.assembly import walk
+from twicefit.reporting.document.blocks import Bullets, Figure, Paragraph, Table, Verdict
 
 NUMBER = r"−?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?:\.\d+)?(?: × 10⁻?[⁰¹²³⁴-⁹]+)?"
 SHOWN = rf"(?:[<>] )?{NUMBER}"

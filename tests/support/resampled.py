@@ -4,16 +4,17 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 
-from twicefit.formulas.binding import bind
 from twicefit.formulas.data.sources import open_table
-from twicefit.validation.crosscheck import CheckedFit
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.model.binding import bind
+from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 
 def fitted(formula, frame, errors="classical", weights=None, level=0.95):
     cluster = "site" if errors == "cluster" else None
     table = open_table(pd.DataFrame(frame))
     model = bind(formula, table, weights=weights, cluster=cluster)[-1]
-    return CheckedFit.of(model, errors=errors, level=level)
+    return CheckedFit.of(model, errors=Covariance(errors), level=level)
 
 
 def survey(n=48, seed=0):

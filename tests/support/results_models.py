@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from twicefit.formulas.binding import bind
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.findings import Findings, find
-from twicefit.reporting.assembly import assemble, walk
-from twicefit.reporting.document import Figure, Paragraph, Table
-from twicefit.reporting.names import Names
-from twicefit.reporting.results import fragile_findings, results_blocks, summary_lines
-from twicefit.validation.crosscheck import CheckedFit
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.model.binding import bind
+from twicefit.reporting.document.assembly import assemble, walk
+from twicefit.reporting.document.blocks import Figure, Paragraph, Table
+from twicefit.reporting.sections.results import fragile_findings, results_blocks, summary_lines
+from twicefit.reporting.style.names import Names
+from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 
 @dataclass
@@ -42,6 +43,6 @@ def results(
     """With clustered errors, the clusters are the column `site`."""
     cluster = "site" if errors == "cluster" else None
     models = bind(formula, open_table(data), then=then, weights=weights, cluster=cluster)
-    fit = CheckedFit.of(models[-1], errors=errors, level=level)
+    fit = CheckedFit.of(models[-1], errors=Covariance(errors), level=level)
     findings = find([fit.refit(model) for model in models], **options)
     return Results(fit, findings, Names(columns=fit.model.sample.columns, labels=labels or {}))

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from twicefit.reporting import apa
-from twicefit.reporting.assembly import assemble
-from twicefit.reporting.document import (
+from twicefit.reporting.document.assembly import assemble
+from twicefit.reporting.document.blocks import (
     Bullets,
     Code,
     Figure,
@@ -15,7 +14,7 @@ from twicefit.reporting.document import (
     Table,
     Verdict,
 )
-from twicefit.reporting.plots import (
+from twicefit.reporting.document.plots import (
     Axis,
     Band,
     Bars,
@@ -27,7 +26,8 @@ from twicefit.reporting.plots import (
     Rule,
     Tags,
 )
-from twicefit.reporting.text import cite, say, styled
+from twicefit.reporting.document.text import cite, say, styled
+from twicefit.reporting.style import apa
 
 HOSTILE = (
     "income<median & <b>bold</b> &amp;",

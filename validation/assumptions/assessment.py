@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from twicefit.formulas.choices import StandardErrors
 from twicefit.formulas.data.table import Table
-from twicefit.formulas.model import Model, Variable
-from twicefit.formulas.questions import Fit
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.variables import Variable
 
 from .collinearity import Collinearity, check_collinearity
 from .grading import Grade
@@ -34,7 +35,7 @@ class ResidualChecks:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Assessment:
     model: Model
-    errors: StandardErrors
+    errors: Covariance
     df_residual: int
     is_scant: bool
     """Too few rows are left over for the residuals to be judged."""
@@ -68,7 +69,9 @@ class Assessment:
         }
 
 
-def assess(fit: Fit, *, table: Table | None = None, ordered: bool = False) -> Assessment:
+def assess(
+    fit: LeastSquaresFit, *, table: Table | None = None, ordered: bool = False
+) -> Assessment:
     """Judge a fit's assumptions.
 
     `table` is the whole data set, which is searched for an identifier that repeats. `ordered`

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from twicefit.formulas.arrays import Floats
-from twicefit.formulas.model import DesignColumn, NumericVariable, Term
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.model.records import DesignColumn, Term
+from twicefit.formulas.sample.variables import NumericVariable
 
 from .grading import Grade
 from .residuals import Residuals

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from scipy import special
 
-from twicefit.formulas.tails import f_tail
+from twicefit.formulas.distributions.tails import f_tail
 
 Grade: TypeAlias = Literal["no clear sign", "caution", "problem", "cannot be judged"]
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from twicefit.formulas.common.errors import InputError
 from twicefit.formulas.data.table import FactorColumn, Table
-from twicefit.formulas.errors import InputError
 
 from .grading import FTest, Grade, graded, share_test
 from .residuals import NEGLIGIBLE, Residuals
@@ -63,7 +63,7 @@ class Independence:
 
 
 def check_independence(residuals: Residuals, table: Table | None, *, ordered: bool) -> Independence:
-    clusters = residuals.model.sample.clusters if residuals.fit.errors == "cluster" else None
+    clusters = residuals.model.sample.clusters if residuals.fit.errors.is_clustered else None
     durbin_watson = _durbin_watson(residuals, ordered=ordered and not residuals.is_scant)
     serial = None
     if durbin_watson.p_value is not None and durbin_watson.autocorrelation is not None:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from twicefit.formulas import tolerances
-from twicefit.formulas.arrays import Floats
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.distributions.tails import f_tail
 from twicefit.formulas.language.syntax import Arithmetic, Number, Polynomial, Spline
 from twicefit.formulas.language.trees import variable_text
-from twicefit.formulas.model import NumericVariable, Variable
-from twicefit.formulas.tails import f_tail
+from twicefit.formulas.sample.variables import NumericVariable, Variable
 
 from .grading import SUGGESTIVE, FTest, Grade, chi_square_test, graded, share_test
 from .residuals import NEGLIGIBLE, Residuals, inverse_root, is_two_valued
@@ -101,7 +101,7 @@ class _Added:
         residuals, whitening = self.residuals, self._whitening(chosen)
         effects, mapping = self.scores[chosen] @ whitening, whitening.T / self.lengths[chosen]
         df, df_error = len(effects), residuals.df - len(effects)
-        clusters = residuals.model.sample.clusters if residuals.fit.errors == "cluster" else None
+        clusters = residuals.model.sample.clusters if residuals.fit.errors.is_clustered else None
         scores, null_meat = np.empty((df, residuals.n)), np.zeros((df, df))
         for rows in residuals.blocks():
             explained = self.overlap[chosen] @ residuals.rows.basis[rows].T

@@ -7,7 +7,7 @@ from scipy import stats
 
 from twicefit.formulas.language.syntax import Function, Name
 from twicefit.formulas.language.trees import variable_text
-from twicefit.formulas.model import Model
+from twicefit.formulas.model.records import Model
 
 from .grading import Grade, graded
 from .residuals import NEGLIGIBLE, Residuals

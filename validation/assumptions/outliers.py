@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from twicefit.formulas import tolerances
-from twicefit.formulas.arrays import Floats, Integers
-from twicefit.formulas.errors import ModelError
-from twicefit.formulas.influence import largest
-from twicefit.formulas.tails import t_quantile, t_tail
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.distributions.tails import t_quantile, t_tail
+from twicefit.formulas.fit.covariance import CLASSICAL
+from twicefit.formulas.inference.influence import largest
 
 from .grading import CONVINCING, Grade
 from .residuals import NEGLIGIBLE, Residuals
@@ -164,7 +165,7 @@ def _without(residuals: Residuals, named: Integers) -> tuple[float, int, float]:
 def _omission(residuals: Residuals, named: Integers, column: int) -> Omission | None:
     fit = residuals.fit
     try:
-        reduced = fit.with_errors("classical").without(np.sort(named))
+        reduced = fit.with_errors(CLASSICAL).without(np.sort(named))
     except ModelError:  # The rows make up a whole group.
         return None
     before = fit.coefficients()[column]

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from twicefit.formulas.arrays import Floats, Integers
-from twicefit.formulas.influence import largest
-from twicefit.formulas.model import FactorVariable, Variable
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.inference.influence import largest
+from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .linearity import Linearity
 from .outliers import InfluentialRows
@@ -42,7 +42,7 @@ class Trend:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Shape:
+class ResidualShape:
     """The standardized residuals beside a normal distribution."""
 
     expected: Floats
@@ -67,7 +67,7 @@ class Patterns:
     n_predictors: int
     spread: Summaries
     """The standardized residuals' SD by fitted value, with 95% intervals."""
-    shape: Shape
+    shape: ResidualShape
     leverage: Floats
     standardized: Floats
     tagged: Integers
@@ -157,7 +157,7 @@ def _spread(positions: Floats, squares: Floats, counts: Floats) -> Summaries:
     return Summaries(positions=positions, centres=np.sqrt(squares / counts), low=low, high=high)
 
 
-def _shape(values: Floats) -> Shape:
+def _shape(values: Floats) -> ResidualShape:
     """Sorts `values` in place. The Q-Q plot keeps both tails and evenly spaced points between."""
     values.sort()
     n = len(values)
@@ -170,7 +170,7 @@ def _shape(values: Floats) -> Shape:
     edges = np.linspace(*reach, min(max(round(2.5 * n ** (1 / 3)), 8), 60) + 1)
     below = np.concatenate([[0], np.searchsorted(values, edges[1:-1]), [n]])
     curve_x = np.linspace(max(reach[0], -5), min(reach[1], 5), 101)
-    return Shape(
+    return ResidualShape(
         expected=special.ndtri((ranks - offset) / (n + 1 - 2 * offset)),
         observed=values[ranks - 1],
         low=low,

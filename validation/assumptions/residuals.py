@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from twicefit.formulas.arrays import Floats
-from twicefit.formulas.influence import influence
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.inference.influence import influence
 from twicefit.formulas.language.syntax import Polynomial, Spline
 from twicefit.formulas.language.trees import variable_name
-from twicefit.formulas.model import Model, NumericVariable, Variable
-from twicefit.formulas.new_rows import evaluator_of
-from twicefit.formulas.questions import Fit
+from twicefit.formulas.model.new_rows import evaluator_of
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.variables import NumericVariable, Variable
 
 NEGLIGIBLE = 1e-9
 """A sum of squares this small, beside the one that it was subtracted from, is rounding."""
@@ -23,7 +24,7 @@ _BLOCK_ROWS = 8192
 
 
 class Residuals:
-    def __init__(self, fit: Fit) -> None:
+    def __init__(self, fit: LeastSquaresFit) -> None:
         self.fit, self.model, self.rows = fit, fit.model, fit.rows()
         self.n, self.rank = self.rows.basis.shape
         self.df = self.n - self.rank

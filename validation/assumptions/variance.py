@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from twicefit.formulas.arrays import Flags, Floats
-from twicefit.formulas.choices import StandardErrors
-from twicefit.formulas.errors import ModelError
-from twicefit.formulas.questions import Fit
+from twicefit.formulas.common.arrays import Flags, Floats
+from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.fit.covariance import Covariance, CovarianceKind
+from twicefit.formulas.fit.protocols import LeastSquaresFit
 
 from .grading import SUGGESTIVE, ChiSquareTest, Grade, chi_square_test, graded
 from .residuals import NEGLIGIBLE, Residuals, inverse_root
@@ -22,7 +22,7 @@ NOTICEABLE_SE_RATIO, LARGE_SE_RATIO = 1.1, 1.2
 class RobustErrors:
     """The coefficient whose standard error changes most, and the tests that change."""
 
-    errors: StandardErrors
+    errors: CovarianceKind
     term: str
     classical: float
     robust: float
@@ -64,7 +64,7 @@ def check_equal_variance(residuals: Residuals) -> EqualVariance:
         return result
     predicted = on_columns.predicted(squares) if p_columns == p else by_fitted
     sd_ratio = _sd_ratio(residuals, predicted)
-    is_classical = residuals.fit.errors == "classical"
+    is_classical = residuals.fit.errors.is_classical
     robust = _robust_errors(residuals.fit) if is_classical else None
     se_ratio = _ratio(robust.robust, robust.classical) if robust else 1.0
     # The spread of a binary outcome always varies, so only its effect on the SEs is news.
@@ -156,21 +156,21 @@ def _ratio(a: float, b: float) -> float:
     return float(max(a, b) / min(a, b)) if min(a, b) > NEGLIGIBLE * max(a, b) else math.inf
 
 
-def _robust_errors(fit: Fit) -> RobustErrors | None:
+def _robust_errors(fit: LeastSquaresFit) -> RobustErrors | None:
     # HC3 does not exist where a row has leverage 1, and neither does where a group is constant.
-    for errors in ("hc3", "hc1"):
+    for errors in (Covariance("hc3"), Covariance("hc1")):
         with suppress(ModelError):
             return _compared(fit, fit.with_errors(errors))
     return None
 
 
-def _compared(fit: Fit, robust: Fit) -> RobustErrors:
+def _compared(fit: LeastSquaresFit, robust: LeastSquaresFit) -> RobustErrors:
     pairs = list(zip(fit.coefficients(), robust.coefficients(), strict=True))
     pairs = pairs[fit.model.has_intercept :]
     before, after = max(pairs, key=lambda pair: _ratio(pair[0].std_error, pair[1].std_error))
     alpha = 1 - fit.level
     return RobustErrors(
-        errors=robust.errors,
+        errors=robust.errors.kind,
         term=before.term,
         classical=before.std_error,
         robust=after.std_error,

@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 
 from statsmodels.regression.linear_model import OLS
 
-from twicefit.formulas.binding import bind
+from twicefit.formulas.common.progress import announce
 from twicefit.formulas.data.sources import open_table
-from twicefit.formulas.design import design_matrix
-from twicefit.formulas.model import Model
-from twicefit.formulas.progress import announce
+from twicefit.formulas.model.binding import bind
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.statsmodels_engine.design import design_matrix
+from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
-from ..crosscheck import CheckedFit
 from .datasets import NAMES, Dataset, load
 
 REFERENCE_TARGET = 14

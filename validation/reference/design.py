@@ -7,11 +7,12 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from twicefit.formulas.arrays import Floats, Integers
-from twicefit.formulas.model import DesignColumn, FactorVariable, Model, NewRows, NumericVariable
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.model.records import DesignColumn, Model, NewRows
+from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
 from .slicing import BLOCK_ROWS
-from .values import Evaluator, Values
+from .values import ExactEvaluator, Values
 from .wide import Wide, stacked
 
 
@@ -23,7 +24,7 @@ class Design:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._evaluator = Evaluator(model.sample.columns)
+        self._evaluator = ExactEvaluator(model.sample.columns)
         self._bases = self._bases_from(self._evaluator)
         self._codes = {v.name: v.codes for v in model.variables if isinstance(v, FactorVariable)}
         self.outcome = self._evaluator.basis(model.outcome.expression)[0]
@@ -66,7 +67,7 @@ class Design:
 
     def at(self, rows: NewRows, units: Sequence[Fraction]) -> Wide:
         """Return new rows of the design, each column in the given unit; this is not transposed."""
-        bases = self._bases_from(Evaluator(rows.columns, self._evaluator))
+        bases = self._bases_from(ExactEvaluator(rows.columns, self._evaluator))
         columns = self._columns(bases, rows.codes, slice(None), rows.n, may_average=True)
         own_units = [
             math.prod((part.unit for part in _numeric_parts(column, bases)), start=Fraction(1))
@@ -75,7 +76,7 @@ class Design:
         conversions = stacked([Wide.of(a / b) for a, b in zip(own_units, units, strict=True)])
         return (stacked(columns) * conversions).transposed()
 
-    def _bases_from(self, evaluator: Evaluator) -> dict[str, list[Values]]:
+    def _bases_from(self, evaluator: ExactEvaluator) -> dict[str, list[Values]]:
         numeric = (v for v in self.model.variables if isinstance(v, NumericVariable))
         return {variable.name: evaluator.basis(variable.expression) for variable in numeric}
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from twicefit.formulas.arrays import Floats
+from twicefit.formulas.common.arrays import Floats
 
 _WIDE = Context(prec=36, Emax=MAX_EMAX, Emin=MIN_EMIN)
 _ONE = Decimal(1)

@@ -10,10 +10,10 @@ from functools import partial
 
 import numpy as np
 
-from twicefit.formulas import tolerances
-from twicefit.formulas.arrays import Floats
-from twicefit.formulas.questions import Combination, Family, JointHypothesis, coefficient
-from twicefit.formulas.records import Estimate, FitSummary, JointTest, Predictions
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary, Predictions, SquaresTest
+from twicefit.formulas.fit.requests import Combination, Family, JointHypothesis, coefficient
 
 from .distributions import f_tail, range_quantile, range_tail, t_quantile, t_tail
 from .linear import Linear, LinearFunctions, gaps_from_null
@@ -28,9 +28,9 @@ class ReferenceEngine(LinearFunctions):
     @property
     def df_error(self) -> int:
         solution = self.solution
-        return solution.clusters - 1 if self.errors == "cluster" else solution.n - solution.rank
+        return solution.clusters - 1 if self.errors.is_clustered else solution.n - solution.rank
 
-    def summary(self) -> tuple[FitSummary, float]:
+    def summary(self) -> tuple[LeastSquaresSummary, float]:
         """Return the summary, and the relative rounding that its F test could suffer."""
         solution, model = self.solution, self.solution.design.model
         n, rank, ss_model, ss_error = (
@@ -42,7 +42,7 @@ class ReferenceEngine(LinearFunctions):
         df_model, df_residual = rank - model.has_intercept, n - rank
         unexplained = ss_error / (ss_model + ss_error) if ss_error else Fraction(0)
         statistic, rounding = None, self.rounding
-        if df_model and ss_error and self.errors == "classical":
+        if df_model and ss_error and self.errors.is_classical:
             statistic = float(ss_model * df_residual / (ss_error * df_model))
         elif df_model:
             slopes = [coefficient(model.columns[j]) for j in solution.kept[model.has_intercept :]]
@@ -50,7 +50,7 @@ class ReferenceEngine(LinearFunctions):
             statistic = overall.statistic
         p, log_p = (None, None) if statistic is None else f_tail(statistic, df_model, self.df_error)
         log_likelihood = self._log_likelihood()
-        summary = FitSummary(
+        summary = LeastSquaresSummary(
             n=n,
             rank=rank,
             r_squared=float(1 - unexplained),
@@ -115,13 +115,13 @@ class ReferenceEngine(LinearFunctions):
             pred_high=means + reach,
         )
 
-    def joint(self, hypothesis: JointHypothesis) -> tuple[JointTest, float]:
+    def joint(self, hypothesis: JointHypothesis) -> tuple[SquaresTest, float]:
         """Return the test, and the relative rounding that it could suffer in float64."""
         combinations = hypothesis.given + hypothesis.tested
         linear = self.combine(combinations)
         chosen = independent_rows(linear.rows[:, self.solution.kept])
         df = sum(position >= len(hypothesis.given) for position in chosen)
-        test = JointTest(
+        test = SquaresTest(
             term=hypothesis.name,
             sum_sq=0.0,
             df=df,
@@ -139,12 +139,12 @@ class ReferenceEngine(LinearFunctions):
         plain = whitened(rows[chosen] / Wide(lengths), lambda directions: directions, floor=0.0)
         assert plain is not None
         test = replace(test, sum_sq=math.fsum(np.square(plain.high[-df:, -1])))
-        if self.solution.is_perfect or (self.errors == "cluster" and len(chosen) > self.df_error):
+        if self.solution.is_perfect or (self.errors.is_clustered and len(chosen) > self.df_error):
             return test, self.rounding
         metric = partial(self.solution.under, self.errors)
         robust = (
             plain
-            if self.errors == "classical"
+            if self.errors.is_classical
             else whitened(plain, metric, floor=tolerances.VANISHING_ERROR)
         )
         if robust is None:

@@ -6,8 +6,8 @@ from operator import mul
 
 import numpy as np
 
-from twicefit.formulas.arrays import Floats
-from twicefit.formulas.progress import announce
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.progress import announce
 
 from .slicing import BigIntegers
 from .wide import Wide

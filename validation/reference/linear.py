@@ -9,12 +9,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from twicefit.formulas import tolerances
-from twicefit.formulas.arrays import Flags, Floats
-from twicefit.formulas.choices import StandardErrors
-from twicefit.formulas.model import NewRows
-from twicefit.formulas.new_rows import rows_at
-from twicefit.formulas.questions import Combination
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Flags, Floats
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.fit.requests import Combination
+from twicefit.formulas.model.new_rows import rows_at
+from twicefit.formulas.model.records import NewRows
 
 from .slicing import accurate_product
 from .solution import Solution
@@ -45,7 +45,7 @@ class Linear:
 @dataclass(frozen=True, eq=False)
 class LinearFunctions:
     solution: Solution
-    errors: StandardErrors
+    errors: Covariance
 
     @property
     def rounding(self) -> float:
@@ -57,14 +57,14 @@ class LinearFunctions:
     @property
     def _robust_fragility(self) -> float:
         """How much more rounding can move robust SEs: it may all fall on one row's residual."""
-        if self.errors == "classical":
+        if self.errors.is_classical:
             return 1.0
-        share = self.solution.least_residual_share if self.errors in ("hc2", "hc3") else 1.0
+        share = self.solution.least_residual_share if self.errors.divides_by_leverage else 1.0
         return math.sqrt(self.solution.n) / share
 
     def rounding_along(self, stretch: float) -> float:
         """Return `rounding` for a direction whose SE is the classical one over `stretch`."""
-        if self.errors == "classical":
+        if self.errors.is_classical:
             return self.rounding
         largest = math.sqrt(self.solution.meat(self.errors).high.diagonal().max())
         ratio = max(1.0, stretch) * max(1.0, largest)

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from twicefit.formulas.arrays import Floats, Integers
+from twicefit.formulas.common.arrays import Floats, Integers
 
 from .wide import Wide, two_sum
 

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from twicefit.formulas import tolerances
-from twicefit.formulas.arrays import Floats, Integers
-from twicefit.formulas.choices import StandardErrors
-from twicefit.formulas.records import Rows
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.fit.answers import Rows
+from twicefit.formulas.fit.covariance import Covariance
 
 from .design import Design
 from .fixed_point import BITS, Factorisation, downdated, equilibrated, factorise, widened
@@ -80,7 +80,7 @@ class Solution:
             [factors.projections[j].coefficients for j in aliased], self.kept, width
         ).high
         self.null_space[aliased, range(len(aliased))] = -1
-        self._meats: dict[StandardErrors, Wide] = {}
+        self._meats: dict[Covariance, Wide] = {}
         self.least_residual_share = 1.0
         """The smallest 1 - leverage, once robust errors have been asked for."""
 
@@ -95,15 +95,15 @@ class Solution:
         assert clusters is not None
         return int(np.count_nonzero(np.bincount(np.delete(clusters.codes, self.omitted))))
 
-    def under(self, errors: StandardErrors, directions: Floats) -> Floats:
+    def under(self, errors: Covariance, directions: Floats) -> Floats:
         """Multiply rows of orthonormal coordinates by their covariance, taking σ as 1."""
-        if errors == "classical" or self.is_perfect:
+        if errors.is_classical or self.is_perfect:
             return directions
         return accurate_product(
             Wide(directions), self.meat(errors), cancellation=_VARIANCE_CANCELLATION
         ).high
 
-    def meat(self, errors: StandardErrors) -> Wide:
+    def meat(self, errors: Covariance) -> Wide:
         """Return the robust covariance of the orthonormal coordinates, taking σ as 1."""
         if errors not in self._meats:
             self._meats[errors] = self._meat(errors)
@@ -139,25 +139,25 @@ class Solution:
             mapped = accurate_product(mapping, block, cancellation=cancellation).high
             yield rows, mapped[:-1], mapped[-1] / (self.sigma or math.inf)
 
-    def _meat(self, errors: StandardErrors) -> Wide:
+    def _meat(self, errors: Covariance) -> Wide:
         n, df = self.n, self.n - self.rank
         meat = Wide(np.zeros((self.rank, self.rank)))
-        for scores in self._cluster_scores() if errors == "cluster" else self._row_scores(errors):
+        for scores in self._cluster_scores() if errors.is_clustered else self._row_scores(errors):
             meat += accurate_product(
                 Wide(scores), Wide(scores.T), cancellation=_VARIANCE_CANCELLATION
             )
-        if errors == "cluster":
+        if errors.is_clustered:
             groups = self.clusters
             return meat * Wide.of(Fraction(groups * (n - 1), (groups - 1) * df))
-        return meat * Wide.of(Fraction(n, df)) if errors == "hc1" else meat
+        return meat * Wide.of(Fraction(n, df)) if errors.kind == "hc1" else meat
 
-    def _row_scores(self, errors: StandardErrors) -> Iterator[Floats]:
+    def _row_scores(self, errors: Covariance) -> Iterator[Floats]:
         for _, basis, residuals in self._orthonormal_blocks():
-            if errors in ("hc2", "hc3"):
+            if errors.divides_by_leverage:
                 share = 1 - np.einsum("ij,ij->j", basis, basis)
                 share = np.maximum(share, tolerances.FULL_LEVERAGE / 2)
                 self.least_residual_share = min(self.least_residual_share, share.min())
-                residuals = residuals / (share if errors == "hc3" else np.sqrt(share))
+                residuals = residuals / (share if errors.kind == "hc3" else np.sqrt(share))
             yield basis * residuals
 
     def _cluster_scores(self) -> Iterator[Floats]:

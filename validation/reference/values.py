@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from twicefit.formulas.arrays import Floats
+from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.data.table import Column
 from twicefit.formulas.language import syntax
 from twicefit.formulas.language.evaluation import indicator, numbers
@@ -113,10 +113,10 @@ def _on_grid(values: Floats, places: int) -> tuple[Floats, Any]:
     return whole, (Wide(whole) * Wide.of(Fraction(10) ** -places)).high == values
 
 
-class Evaluator:
+class ExactEvaluator:
     """Evaluates expressions on some rows. Means, SDs and bases always come from the sample."""
 
-    def __init__(self, columns: Mapping[str, Column], sample: Evaluator | None = None) -> None:
+    def __init__(self, columns: Mapping[str, Column], sample: ExactEvaluator | None = None) -> None:
         self._columns = columns
         self._sample = sample or self
         self._known: dict[syntax.Expression, Values] = {}

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from twicefit.formulas import tolerances
-from twicefit.formulas.arrays import Floats
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Floats
 
 from .slicing import accurate_product
 from .wide import Wide

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from twicefit.formulas.arrays import Floats
+from twicefit.formulas.common.arrays import Floats
 
 _SPLITTER = 2.0**27 + 1
 

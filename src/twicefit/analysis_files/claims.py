@@ -4,17 +4,18 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, get_args
 
-from twicefit.formulas.errors import InputError, nearest
-from twicefit.formulas.keywords import configured
-from twicefit.stored import blaming
-from twicefit.validation.checks.arithmetic import Steps, expression, value_at
-from twicefit.validation.checks.claims import Claim, Declared
-from twicefit.validation.checks.paths import spelled
-from twicefit.validation.checks.printed import Printed, printed
+from twicefit.formulas.common.errors import InputError, nearest
+from twicefit.formulas.common.keywords import configured
+from twicefit.validation.claims.arithmetic import Steps, expression, value_at
+from twicefit.validation.claims.judgement import Claim, Declared
+from twicefit.validation.claims.printed import Printed, printed
+from twicefit.validation.json_paths import spelled
+
+from .loading import blaming
 
 
 @dataclass(frozen=True, kw_only=True)
-class Group:
+class ClaimGroup:
     """The keys of a [[claims]] table that are not claims."""
 
     source: str = ""
@@ -39,10 +40,10 @@ class _Written:
     mc_error: str | None = None
 
 
-Groups: TypeAlias = list[tuple[Group, list[Claim]]]
+ClaimGroups: TypeAlias = list[tuple[ClaimGroup, list[Claim]]]
 
 
-def read_claims(tables: Any, names: list[str], file_keys: Collection[str]) -> Groups:
+def read_claims(tables: Any, names: list[str], file_keys: Collection[str]) -> ClaimGroups:
     """`names` are the file's analyses, and `file_keys` the keys that belong at its top."""
     if not (isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
         raise InputError("Begin each group of claims with [[claims]], in double brackets.")
@@ -59,8 +60,8 @@ def read_claims(tables: Any, names: list[str], file_keys: Collection[str]) -> Gr
     return groups
 
 
-def _group(table: Mapping[str, Any], names: list[str]) -> tuple[Group, list[Claim]]:
-    group = configured(Group, {key: table.get(key) for key in vars(Group())})
+def _group(table: Mapping[str, Any], names: list[str]) -> tuple[ClaimGroup, list[Claim]]:
+    group = configured(ClaimGroup, {key: table.get(key) for key in vars(ClaimGroup())})
     if not group.source.strip():
         raise InputError('It has no source. Say where it is printed: source = "Table 2"')
     claims = list(_claims({k: v for k, v in table.items() if k not in vars(group)}, (), group))
@@ -83,7 +84,7 @@ def _is_long(value: Any) -> bool:
     return isinstance(value, dict) and any(not isinstance(value.get(k, {}), dict) for k in marks)
 
 
-def _claims(table: Mapping[str, Any], above: Steps, group: Group) -> Iterator[Claim]:
+def _claims(table: Mapping[str, Any], above: Steps, group: ClaimGroup) -> Iterator[Claim]:
     for key, value in table.items():
         steps = (*above, key)
         is_long = _is_long(value)
@@ -95,7 +96,7 @@ def _claims(table: Mapping[str, Any], above: Steps, group: Group) -> Iterator[Cl
             yield from _expanded(written, steps, group)
 
 
-def _expanded(written: _Written, steps: Steps, group: Group) -> Iterator[Claim]:
+def _expanded(written: _Written, steps: Steps, group: ClaimGroup) -> Iterator[Claim]:
     written = replace(written, no_data=written.no_data or group.no_data)
     kinds = [kind for kind in get_args(Declared) if getattr(written, kind) is not None]
     if not written.printed:

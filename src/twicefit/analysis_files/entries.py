@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from twicefit.formulas.calculators import options as calculators
+from twicefit.formulas.common.errors import InputError
+from twicefit.formulas.common.keywords import configured
+from twicefit.formulas.common.locations import located
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.data.table import R_DATA, R_DATA_REMEDY, Table
-from twicefit.formulas.errors import InputError
-from twicefit.formulas.keywords import configured
-from twicefit.formulas.paths import located
 from twicefit.options import Options
 from twicefit.output import Output
 from twicefit.problem import Problem

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from twicefit.formulas.errors import InputError, OutputError, nearest, some
-from twicefit.formulas.keywords import configured
-from twicefit.formulas.paths import located
+from twicefit.formulas.common.errors import InputError, OutputError, nearest, some
+from twicefit.formulas.common.keywords import configured
+from twicefit.formulas.common.locations import is_file_name, located
 from twicefit.options import Options
-from twicefit.problem import is_file_name
-from twicefit.stored import blaming, load_toml
 
-from .claims import Groups, read_claims
+from .claims import ClaimGroups, read_claims
 from .entries import MODEL, READING, RECORDS, Entry, keys_of
+from .loading import blaming, load_toml
 
 _SECTIONS = {"models" if kind == MODEL else kind: kind for kind in RECORDS}
 _BY_COLUMN = ("label", "unit", "reference")
@@ -36,7 +35,7 @@ class Plan:
     about: str
     entries: Mapping[str, Entry]
     outputs: tuple[str, ...]
-    claims: Groups
+    claims: ClaimGroups
 
     def place(self, name: str) -> str:
         return f"{self.path}, analysis {name!r}" if len(self.entries) > 1 else str(self.path)

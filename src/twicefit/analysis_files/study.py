@@ -6,14 +6,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from twicefit.formulas.errors import InputError, nearest
-from twicefit.formulas.paths import located
+from twicefit.formulas.common.errors import InputError, nearest
+from twicefit.formulas.common.locations import located
 from twicefit.output import Excerpt, Output, jsonable
-from twicefit.reporting.combination import combine
-from twicefit.reporting.document import Document
-from twicefit.stored import blaming
+from twicefit.reporting.document.blocks import Document
+from twicefit.reporting.document.combination import combine
 
 from .entries import Runner
+from .loading import blaming
 from .plan import Plan, read_plan
 
 SEVERAL = "analyses"

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any, Self
 
+from twicefit.formulas.common.keywords import changed
 from twicefit.formulas.data.table import Source
-from twicefit.formulas.keywords import changed
 from twicefit.output import Output, jsonable
 
 
@@ -21,7 +21,7 @@ class Calculation(Output):
         return (self._source.path,) if self._source and self._source.path else ()
 
     def _json(self, folder: Path) -> dict[str, Any]:
-        from twicefit.run_record import run_record
+        from twicefit.provenance import stored_provenance
 
-        record = run_record(self._source, self._keywords, folder)
+        record = stored_provenance(self._source, self._keywords, folder)
         return {**super()._json(folder), "kind": self._kind, **jsonable(record)}

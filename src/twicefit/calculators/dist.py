@@ -6,9 +6,9 @@ from typing import Any
 
 from twicefit.formulas.calculators.lookup import Lookup, look_up
 from twicefit.formulas.calculators.options import DistOptions
-from twicefit.formulas.keywords import configured, typed
-from twicefit.reporting.calculators.lookup import lookup_report
-from twicefit.reporting.document import Document
+from twicefit.formulas.common.keywords import configured, typed
+from twicefit.reporting.document.blocks import Document
+from twicefit.reporting.sections.calculators.lookup import lookup_report
 
 from .calculation import Calculation
 

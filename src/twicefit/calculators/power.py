@@ -6,9 +6,9 @@ from typing import Any
 
 from twicefit.formulas.calculators.options import PowerOptions
 from twicefit.formulas.calculators.power import PowerAnalysis, solve
-from twicefit.formulas.keywords import configured
-from twicefit.reporting.calculators.power import power_report
-from twicefit.reporting.document import Document
+from twicefit.formulas.common.keywords import configured
+from twicefit.reporting.document.blocks import Document
+from twicefit.reporting.sections.calculators.power import power_report
 
 from .calculation import Calculation
 

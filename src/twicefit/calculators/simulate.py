@@ -8,10 +8,10 @@ from twicefit.formulas.calculators.arguments import take_reading
 from twicefit.formulas.calculators.options import SimulateOptions
 from twicefit.formulas.calculators.populations import DataPopulation, data_population, stated_model
 from twicefit.formulas.calculators.simulation import Simulation, run
-from twicefit.formulas.errors import InputError
-from twicefit.formulas.keywords import configured, typed
-from twicefit.reporting.calculators.simulation import simulation_report
-from twicefit.reporting.document import Document
+from twicefit.formulas.common.errors import InputError
+from twicefit.formulas.common.keywords import configured, typed
+from twicefit.reporting.document.blocks import Document
+from twicefit.reporting.sections.calculators.simulation import simulation_report
 
 from .calculation import Calculation
 
@@ -65,8 +65,8 @@ def simulate(
     if population is None or formula is None:
         raise InputError("A population and a formula go together. Give both, as in 'y ~ x'.")
 
-    from twicefit.formulas.binding import bind
     from twicefit.formulas.data.sources import open_table
+    from twicefit.formulas.model.binding import bind
 
     model = bind(typed("formula", formula, str), open_table(population, reading))[0]
     result = SimulationResult(run(data_population(model, chosen), chosen))

@@ -4,25 +4,28 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from twicefit.formulas.calculators import printed
+from twicefit.formulas.calculators import from_statistics
 from twicefit.formulas.calculators.arguments import confidence_level, given, take_reading
 from twicefit.formulas.calculators.from_moments import Regression, regression
 from twicefit.formulas.calculators.moments import moments
 from twicefit.formulas.calculators.options import SummaryOptions
 from twicefit.formulas.calculators.paper_table import read_moments
-from twicefit.formulas.correlation import CorrelationTest
-from twicefit.formulas.errors import InputError
-from twicefit.formulas.keywords import configured
-from twicefit.reporting.calculators.from_moments import regression_report
-from twicefit.reporting.calculators.printed import coefficient_report, correlation_report
-from twicefit.reporting.document import Document
+from twicefit.formulas.common.errors import InputError
+from twicefit.formulas.common.keywords import configured
+from twicefit.formulas.inference.correlation import CorrelationTest
+from twicefit.reporting.document.blocks import Document
+from twicefit.reporting.sections.calculators.from_moments import regression_report
+from twicefit.reporting.sections.calculators.from_statistics import (
+    coefficient_report,
+    correlation_report,
+)
 
 from .calculation import Calculation
 
 
 @dataclass(repr=False, eq=False)
 class CoefficientSummary(Calculation):
-    test: printed.Coefficient
+    test: from_statistics.Coefficient
     options: SummaryOptions
 
     def _numbers(self) -> Mapping[str, Any]:
@@ -108,11 +111,13 @@ def summary(
         result = RegressionSummary(regression(listed, chosen), level)
         return result.recorded("summary", chosen, **vars(listed))
     if given(chosen, "b se"):
-        return CoefficientSummary(printed.from_coefficient(chosen), chosen).recorded(
+        return CoefficientSummary(from_statistics.from_coefficient(chosen), chosen).recorded(
             "summary", chosen
         )
     if given(chosen, "r"):
-        return CorrelationSummary(printed.from_correlation(chosen)).recorded("summary", chosen)
+        return CorrelationSummary(from_statistics.from_correlation(chosen)).recorded(
+            "summary", chosen
+        )
     raise InputError(
         "There is nothing to test. With n, give b and se, or r, or a table of means, SDs and "
         "correlations."

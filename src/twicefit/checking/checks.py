@@ -7,18 +7,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from twicefit.analysis_files.loading import blaming, load_json, read_bytes
 from twicefit.analysis_files.plan import read_plan
-from twicefit.formulas.errors import InputError, OutputError, some
-from twicefit.formulas.paths import located
-from twicefit.formulas.progress import announce
+from twicefit.formulas.common.errors import InputError, OutputError, some
+from twicefit.formulas.common.locations import located
+from twicefit.formulas.common.progress import announce
 from twicefit.output import Output
 from twicefit.reporting import writers
-from twicefit.reporting.checks.junit import junit
-from twicefit.reporting.checks.report import brief_text, check_report
-from twicefit.reporting.document import Document
-from twicefit.stored import blaming, load_json, read_bytes
-from twicefit.validation.checks.outcomes import Outcome
-from twicefit.validation.checks.snapshots import DEFAULT_TOLERANCE
+from twicefit.reporting.document.blocks import Document
+from twicefit.reporting.sections.checks.junit import junit
+from twicefit.reporting.sections.checks.report import brief_text, check_report
+from twicefit.validation.outcomes import CheckOutcome
+from twicefit.validation.snapshots.drift import DEFAULT_TOLERANCE
 
 from .claims import ClaimsFile
 from .snapshots import Snapshot
@@ -96,7 +96,7 @@ class Checks(Output):
         self, claims: Sequence[ClaimsFile], snapshots: Sequence[Snapshot], skipped: Sequence[str]
     ) -> None:
         self._claims, self._snapshots, self._skipped = claims, snapshots, skipped
-        self.outcomes: tuple[Outcome, ...] = (
+        self.outcomes: tuple[CheckOutcome, ...] = (
             *(each.outcome for each in claims),
             *(outcome for each in snapshots for outcome in each.outcomes),
         )

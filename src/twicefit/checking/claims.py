@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from twicefit.analysis_files.claims import Group
+from twicefit.analysis_files.claims import ClaimGroup
 from twicefit.analysis_files.entries import Runner
+from twicefit.analysis_files.loading import blaming
 from twicefit.analysis_files.plan import Plan
 from twicefit.output import Output
-from twicefit.reporting.document import Figure
-from twicefit.stored import blaming
-from twicefit.validation.checks.claims import Claim, judge, without_data
-from twicefit.validation.checks.outcomes import ClaimsOutcome, Passage
+from twicefit.reporting.document.blocks import Figure
+from twicefit.validation.claims.judgement import Claim, judge, without_data
+from twicefit.validation.outcomes import ClaimsOutcome, JudgedSource
 
 
 class ClaimsFile:
@@ -21,13 +21,13 @@ class ClaimsFile:
         self._plan, self._runner = plan, Runner(plan.path.parent)
         self.results: dict[str, Output] = {}
         self._numbers = cache(self._run)
-        passages = tuple(self._passage(*group) for group in plan.claims)
+        sources = tuple(self._judged(*group) for group in plan.claims)
         self.outcome = ClaimsOutcome(
-            file=str(plan.path), title=plan.title, about=plan.about, passages=passages
+            file=str(plan.path), title=plan.title, about=plan.about, sources=sources
         )
 
     def figures(self) -> list[list[Figure]]:
-        """Return the figures that each passage asks to have redrawn."""
+        """Return the figures that each source asks to have redrawn."""
         drawn = []
         for group, _ in self._plan.claims:
             result = self.results.get(group.of or "")
@@ -40,7 +40,7 @@ class ClaimsFile:
             self.results[name] = self._runner.run(self._plan.entries[name])
             return self.results[name].to_dict()
 
-    def _passage(self, group: Group, claims: list[Claim]) -> Passage:
+    def _judged(self, group: ClaimGroup, claims: list[Claim]) -> JudgedSource:
         lacking = None if group.of is None else self._runner.lacking(self._plan.entries[group.of])
         judgements = []
         for claim in claims:
@@ -50,4 +50,4 @@ class ClaimsFile:
             numbers = self._numbers(group.of)
             with blaming(f"{self._plan.path}, {group.source}"):
                 judgements.append(judge(claim, numbers))
-        return Passage(source=group.source, judgements=tuple(judgements), lacking=lacking)
+        return JudgedSource(source=group.source, judgements=tuple(judgements), lacking=lacking)

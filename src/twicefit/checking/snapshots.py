@@ -7,11 +7,11 @@ from typing import Any
 
 from twicefit.analysis_files.entries import MODEL, RECORDS, Entry, Runner, keys_of
 from twicefit.analysis_files.study import SEVERAL, stored
-from twicefit.formulas.errors import InputError
+from twicefit.formulas.common.errors import InputError
 from twicefit.output import Output
 from twicefit.reporting.writers import json_bytes, write_together
-from twicefit.validation.checks.outcomes import SnapshotOutcome
-from twicefit.validation.checks.snapshots import RECORD_OF_RUN, compare
+from twicefit.validation.outcomes import SnapshotOutcome
+from twicefit.validation.snapshots.drift import RECORD_OF_RUN, compare
 
 
 def analyses(content: Mapping[str, Any]) -> dict[str | None, Any]:
@@ -38,8 +38,8 @@ class Snapshot:
             except InputError as error:
                 self.outcomes.append(replace(outcome, obstacle=str(error)))
             else:
-                comparison = compare(old, self._fresh[name], tolerance)
-                self.outcomes.append(replace(outcome, comparison=comparison))
+                drift = compare(old, self._fresh[name], tolerance)
+                self.outcomes.append(replace(outcome, comparison=drift))
 
     def update(self) -> None:
         """Store the fresh values, unless nothing is new or some part could not be rerun."""

@@ -1,0 +1,1 @@
+"""What every folder uses: errors, array types, tolerances, keywords and progress."""

@@ -1,0 +1,219 @@
+"""Decide what a column is: numbers, dates, logicals or categories."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from twicefit.formulas.common.arrays import Flags, Floats, Integers
+from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.data.readers.arrow import (
+    among,
+    flags,
+    from_numpy,
+    matches,
+    select,
+    strings,
+    to_numpy,
+)
+from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
+
+from .dates import are_dates, are_times, read_dates, read_times
+from .missing import check_na_is_no_region, drop_codes, drop_numbers, missing_codes, missing_remarks
+from .numerals import check_units, read_numerals
+from .untyped import Cells, Request, from_objects, from_texts
+
+_TRUE, _FALSE = "true|wahr|vrai|verdadero", "false|falsch|faux|falso"
+_TICKS_A_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
+_EXACT_INTEGERS = 2**53
+
+
+def column_of_objects(objects: Sequence[object], request: Request) -> Column:
+    kinds = set(map(type, objects))
+    if kinds <= {float, type(None)} or (kinds <= {int, float, type(None)} and not request.is_group):
+        with suppress(OverflowError):
+            return numeric_column(np.array(objects, dtype=np.float64), request)
+    return column_of_cells(from_objects(objects, request))
+
+
+def column_of_array(array: pa.Array | pa.ChunkedArray, request: Request) -> Column:
+    kind, types = array.type, pa.types
+    if types.is_floating(kind) or types.is_integer(kind):
+        values = to_numpy(array, np.float64, null=np.nan)
+        if types.is_floating(kind) or not (request.is_group and _may_merge(values)):
+            return numeric_column(values, request)
+    elif types.is_date(kind) or types.is_timestamp(kind):
+        moments = array.cast(pa.timestamp("s")) if types.is_date(kind) else array
+        return _date_column(_days(moments), request, ["in UTC"] if moments.type.tz else [])
+    elif types.is_duration(kind):
+        return NumericColumn(name=request.name, values=_days(array), reading="times, as days")
+    elif types.is_dictionary(kind):
+        whole = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+        codes = to_numpy(whole.indices, np.int64, null=-1)
+        return ordered_factor(codes, whole.dictionary.to_pylist(), request)
+    elif types.is_decimal(kind):  # Through text, which rounds correctly.
+        request = replace(request, settings=replace(request.settings, decimal="point"))
+    try:
+        texts = array.cast(pa.large_string())
+    except pa.ArrowException as error:
+        raise DataError(
+            f"Column {request.name!r} holds {kind}. Convert it to numbers or text."
+        ) from error
+    return column_of_cells(from_texts(texts, request))
+
+
+def column_of_cells(all_cells: Cells) -> Column:
+    """Type a column of text, whether it came from a CSV file, a sheet or a frame."""
+    request = all_cells.request
+    cells, tally = drop_codes(all_cells, missing_codes(request.settings, among_numbers=True))
+    numerals = read_numerals(cells)
+    are_numbers = ~np.isnan(numerals.values)
+    if are_numbers.all():
+        if request.is_group and _may_merge(numerals.values):
+            return _text_factor(cells, tally, numerals.values)
+        if numerals.remarks:
+            check_units(cells)
+        return numeric_column(cells.spread(numerals.values), request, numerals.remarks, tally)
+    if (truth := _truth(cells.texts)) is not None:
+        codes = np.append(truth, -1)[cells.codes]
+        return _logical_column(codes, request, missing_remarks(tally))
+    try:
+        if (dates := are_dates(cells.texts)).all():
+            days, remarks = read_dates(cells)
+            return _date_column(cells.spread(days), request, remarks + missing_remarks(tally))
+        if (times := are_times(cells.texts)).all() and not request.is_group:
+            reading = _phrase("times, as days", *missing_remarks(tally))
+            values = cells.spread(read_times(cells))
+            return NumericColumn(name=request.name, values=values, reading=reading)
+    except DataError:
+        if not request.is_group:  # As names of groups, any texts will do.
+            raise
+    if not request.is_group:
+        for kind, fitting in (("numbers", are_numbers), ("dates", dates), ("times", times)):
+            _refuse_strays(cells, kind, fitting)
+    check_na_is_no_region(all_cells)
+    return _text_factor(
+        *drop_codes(all_cells, missing_codes(request.settings, among_numbers=False))
+    )
+
+
+def numeric_column(
+    values: Floats, request: Request, remarks: Sequence[str] = (), tally: Counter[str] | None = None
+) -> NumericColumn:
+    tally = drop_numbers(values, request.settings) + (tally or Counter())
+    reading = _phrase("numbers", *remarks, *missing_remarks(tally))
+    return NumericColumn(name=request.name, values=values, reading=reading)
+
+
+def ordered_factor(codes: Integers, levels: Sequence[object], request: Request) -> FactorColumn:
+    """Keep the source's own levels in its own order."""
+    cells = from_objects(levels, request)
+    cells = replace(cells, codes=np.append(cells.codes, np.int32(-1))[codes])
+    cells, tally = drop_codes(cells, ["", *request.settings.missing])
+    if all(isinstance(level, bool) for level in levels):
+        return _logical_column(
+            np.append(among(cells.texts, ["TRUE"]), -1)[cells.codes], request, []
+        )
+    factor = _factor(cells, np.arange(len(cells.texts)), tally)
+    has_numbers = len(factor.levels) == len(cells.stored) and not np.isnan(cells.stored).any()
+    return replace(factor, numbers=tuple(cells.stored.tolist())) if has_numbers else factor
+
+
+def _refuse_strays(cells: Cells, kind: str, fitting: Flags) -> None:
+    """Refuse unless the other texts are the majority, both of the rows and of the values."""
+    if not fitting.any():
+        return
+    counts = cells.counts()
+    strays = int(counts[~fitting].sum())
+    if strays <= counts[fitting].sum() or 2 * fitting.sum() > len(fitting):
+        others = f", and {strays - 1:,} more that cannot be read as such" if strays > 1 else ""
+        is_on_top = strays <= 2 and np.append(~fitting, False)[cells.codes[:strays]].all()
+        units = " If units or questions stand under the header, give --start." if is_on_top else ""
+        raise cells.refusal(
+            f"holds {kind}, but has {cells.first(~fitting)}{others}. Correct the data, declare a "
+            "code for missing values with --missing, or use factor() if these are categories."
+            + units
+        )
+
+
+def _truth(texts: pa.Array) -> Flags | None:
+    letters = among(texts, "TF").all() and len(texts) > 1
+    if letters or matches(texts, f"{_TRUE}|{_FALSE}").all():
+        return matches(texts, f"t|{_TRUE}")
+    return None
+
+
+def _logical_column(codes: Integers, request: Request, remarks: list[str]) -> FactorColumn:
+    return FactorColumn(
+        name=request.name,
+        codes=codes,
+        levels=("FALSE", "TRUE"),
+        numbers=(0.0, 1.0),
+        is_logical=True,
+        reading=_phrase("true or false", *remarks),
+    )
+
+
+def _date_column(days: Floats, request: Request, remarks: list[str]) -> Column:
+    if not request.is_group:
+        reading = _phrase("dates, as days since 1970-01-01", *remarks)
+        return NumericColumn(name=request.name, values=days, reading=reading, is_date=True)
+    known = ~np.isnan(days)
+    ticks, positions = np.unique(np.round(days[known] * 86_400e3), return_inverse=True)
+    codes = np.full(len(days), -1)
+    codes[known] = positions
+    levels = np.datetime_as_string(ticks.astype(np.int64).astype("datetime64[ms]"), unit="auto")
+    return FactorColumn(
+        name=request.name,
+        codes=codes,
+        levels=tuple(levels.tolist()),
+        numbers=tuple((ticks / 86_400e3).tolist()),
+        reading=_phrase("dates, as categories", *remarks),
+    )
+
+
+def _text_factor(cells: Cells, tally: Counter[str], numbers: Floats | None = None) -> FactorColumn:
+    if not flags(pc.string_is_ascii(cells.texts)).all():
+        composed = (unicodedata.normalize("NFC", text) for text in cells.texts.to_pylist())
+        cells = replace(cells, texts=strings(composed))
+    keys = {} if numbers is None else {"number": from_numpy(numbers)}
+    keys |= {"folded": pc.utf8_lower(cells.texts), "exact": cells.texts}
+    order = pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys])
+    return _factor(cells, to_numpy(order, np.int64, null=0), tally)
+
+
+def _factor(cells: Cells, order: Integers, tally: Counter[str]) -> FactorColumn:
+    """Make a level of each text, in the given order. Trimming may have made some of them equal."""
+    encoded = pc.dictionary_encode(cells.texts.take(from_numpy(order)))
+    levels, positions = encoded.dictionary, np.full(len(order) + 1, -1, dtype=np.int32)
+    positions[order] = to_numpy(encoded.indices, np.int32, null=-1)
+    remarks = ["padding trimmed"] * cells.was_padded + missing_remarks(tally)
+    folded = to_numpy(pc.dictionary_encode(pc.utf8_lower(levels)).indices, np.int32, null=-1)
+    if len(twins := np.flatnonzero(np.bincount(folded) > 1)):
+        one, another = select(levels, folded == twins[0]).to_pylist()[:2]
+        remarks.append(f"“{one}” and “{another}” differ only in case")
+    return FactorColumn(
+        name=cells.request.name,
+        codes=positions[cells.codes],
+        levels=tuple(levels.to_pylist()),
+        reading=_phrase("categories", *remarks),
+    )
+
+
+def _may_merge(values: Floats) -> bool:
+    """Say whether different whole numbers could have been rounded to one of these floats."""
+    return bool((np.abs(values) >= _EXACT_INTEGERS).any())
+
+
+def _days(array: pa.Array | pa.ChunkedArray) -> Floats:
+    ticks: Floats = to_numpy(array.cast(pa.int64()), np.float64, null=np.nan)
+    return ticks / _TICKS_A_DAY[array.type.unit]
+
+
+def _phrase(*parts: str) -> str:
+    return "; ".join(parts)

@@ -1,0 +1,134 @@
+"""Dates and times as people write them, read as days."""
+
+from typing import get_args
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from twicefit.formulas.common.arrays import Flags, Floats
+from twicefit.formulas.data.readers.arrow import among, flags, matches, select, strings, to_numpy
+from twicefit.formulas.data.settings import DateOrder
+
+from .untyped import Cells
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+_CLOCK = (
+    r"(?P<hour>\d{1,6}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
+    r"[ \x{a0}\x{202f}]?(?:(?P<half>[ap])\.?m\.?)?"
+)
+_ZONE = r" ?(?:z|utc|gmt)?(?:(?P<east>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?"
+_GAP = r"(?:[-/]|[.,]? |\.|)"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DATE = (
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+    rf"(?P<first>\d{{4}}|{_DAY}|{_MONTH}){_GAP}(?P<middle>\b{_DAY}\b|{_MONTH}){_GAP}"
+    rf"(?P<last>\d{{4}}|\d\d?)(?:(?:[t:]|,? +){_CLOCK}{_ZONE})?"
+)
+_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+
+
+def are_dates(texts: pa.Array) -> Flags:
+    """Say which texts are shaped like dates, whether or not such a day exists."""
+    numbered = r"\d\d?[-/. ]+\d\d?[-/. ]+\d"  # 1.2.3 and 1-2-3 are codes, not dates
+    return matches(texts, _DATE) & ~matches(texts, numbered)
+
+
+def are_times(texts: pa.Array) -> Flags:
+    return matches(texts, f"-?{_CLOCK}")
+
+
+def read_dates(cells: Cells) -> tuple[Floats, list[str]]:
+    """Return days since 1970-01-01 for each text, and remarks on how they were read."""
+    parts = _parts(cells.texts, _DATE)
+    first, middle, last = (_number(parts[name]) for name in ("first", "middle", "last"))
+    year_first = matches(parts["first"], r"\d{4}")
+    month_first = matches(parts["first"], _MONTH)
+    day_first = matches(parts["middle"], _MONTH) & ~year_first
+    short_year = ~year_first & ~matches(parts["last"], r"\d{4}")
+    open_order = ~(year_first | month_first | day_first)
+
+    def days_if(order: DateOrder) -> Floats:
+        ymd = year_first | ((open_order | day_first) & short_year & (order == "ymd"))
+        mdy = month_first | (open_order & (order == "mdy"))
+        year = np.where(ymd, first, last)
+        year += short_year * np.where(year < 30, 2000, 1900)
+        day = np.where(ymd, last, np.where(mdy, middle, first))
+        return _days(year, np.where(mdy, first, middle), day)
+
+    given = cells.request.settings.dates
+    orders: tuple[DateOrder, ...] = (given or "dmy",)
+    if open_order.any() and not given:
+        orders = get_args(DateOrder)[: 3 if (open_order & short_year).any() else 2]
+    readings = {order: days_if(order) for order in orders}
+    order = min(readings, key=lambda order: np.isnan(readings[order]).sum())
+    days = readings[order]
+    impossible = np.isnan(days) | (_number(parts["hour"]) > 24)
+    if impossible.any():
+        how = f" when read {_ORDERS[order]}" if (impossible & open_order).any() else ""
+        raise cells.refusal(
+            f"has {cells.first(impossible)}, which is no date{how}. "
+            "Correct it, or declare it with --missing."
+        )
+    for rival, other in readings.items():
+        if not np.isnan(other).any() and (other != days).any():
+            raise cells.refusal(
+                f"has {cells.first(other != days)}, which could be {_ORDERS[order]} or "
+                f"{_ORDERS[rival]}. Give --dates {order} or --dates {rival}."
+            )
+    zone = 60 * _number(parts["zone_hour"]) + _number(parts["zone_minute"])
+    zone *= np.where(among(parts["east"], ["-"]), -60, 60)
+    remarks = {
+        _ORDERS[order]: open_order.any(),
+        "two-digit years as 1930 to 2029": short_year.any(),
+        "in UTC": zone.any(),
+    }
+    moments = (days * 86_400 + _seconds(parts) - zone) / 86_400
+    return moments, [remark for remark, applies in remarks.items() if applies]
+
+
+def read_times(cells: Cells) -> Floats:
+    """Return times of day, or durations, as days."""
+    parts = _parts(cells.texts, f"-?{_CLOCK}")
+    unclear = among(parts["second"], [""]) & among(parts["half"], [""])
+    if unclear.any():
+        raise cells.refusal(
+            f"has {cells.first(unclear)}, which could be hours and minutes or minutes and "
+            "seconds. Write it as h:mm:ss or as a number, or use factor() for categories."
+        )
+    return np.where(flags(pc.starts_with(cells.texts, "-")), -1, 1) * _seconds(parts) / 86_400
+
+
+def _parts(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:
+    found = pc.extract_regex(pc.ascii_lower(texts), f"^{pattern}$")
+    return {field.name: found.field(field.name) for field in found.type}
+
+
+def _number(texts: pa.Array) -> Floats:
+    """Read digits as they stand, a month's name as its number, and an absent part as 0."""
+    months = pc.index_in(pc.utf8_slice_codeunits(texts, 0, 3), value_set=strings(_MONTHS))
+    values: Floats = to_numpy(months, np.float64, null=-1) + 1
+    written = matches(texts, r"\d.*")
+    digits = pc.ascii_rtrim(select(texts, written), "stndrh")
+    values[written] = to_numpy(digits.cast(pa.float64()), np.float64, null=0)
+    return values
+
+
+def _seconds(parts: dict[str, pa.Array]) -> Floats:
+    hour = _number(parts["hour"])
+    hour = np.where(among(parts["half"], [""]), hour, hour % 12 + 12 * among(parts["half"], "p"))
+    return 3600 * hour + 60 * _number(parts["minute"]) + _number(parts["second"])
+
+
+def _days(year: Floats, month: Floats, day: Floats) -> Floats:
+    months = (12 * (year - 1970) + month - 1).astype(np.int64)
+    start, end = (
+        each.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+        for each in (months, months + 1)
+    )
+    exists = (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)
+    return np.where(exists, start + day - 1, np.nan)

@@ -1,0 +1,76 @@
+"""Which cells stand for a missing value."""
+
+from collections import Counter
+from string import ascii_letters
+
+import numpy as np
+
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.errors import some
+from twicefit.formulas.data.readers.arrow import among, select, strings
+from twicefit.formulas.data.settings import ReadSettings
+
+from .numerals import are_bare
+from .untyped import Cells
+
+_SHEET_ERRORS = (
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+    *("#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#N/D", "#¡DIV/0!", "#¡VALOR!"),
+)
+_ANYWHERE = ("", "NA", "N/A", "n/a", ".", "NaN", "nan", "NULL", "<NA>", "NaT", r"\N")
+# These can be categories. "None" and "-" are in neither list, because they can also mean zero.
+_AMONG_NUMBERS = (
+    *("na", "Na", "N/a", "n.a.", "N.A.", "NAN", "-nan", "null", "Null", "?", "..", "missing"),
+    ",",  # SPSS, where the decimal mark is a comma
+    *(f".{letter}" for letter in ascii_letters),  # Stata and SAS
+)
+_REGIONS = ("EU", "AF", "AS", "OC", "SA", "EMEA", "APAC", "LATAM")
+
+
+def missing_codes(settings: ReadSettings, *, among_numbers: bool) -> list[str]:
+    usual = _ANYWHERE + _SHEET_ERRORS + (_AMONG_NUMBERS if among_numbers else ())
+    return [*(code for code in usual if code not in settings.keep), *settings.missing]
+
+
+def drop_codes(cells: Cells, codes: list[str]) -> tuple[Cells, Counter[str]]:
+    """Blank the cells that hold one of the codes, and count them by code."""
+    coded, tally = among(cells.texts, codes), Counter[str]()
+    if coded.any():
+        for code, count in zip(
+            select(cells.texts, coded).to_pylist(), cells.counts()[coded], strict=True
+        ):
+            tally[code] += int(count)
+    return cells.without(coded), tally
+
+
+def drop_numbers(values: Floats, settings: ReadSettings) -> Counter[str]:
+    """Blank, in place, the numbers that the user declared missing, however they were spelt."""
+    tally = Counter[str]()
+    decimal = "." if settings.decimal == "comma" else ","
+    spellings = [code.replace(",", decimal).replace("−", "-") for code in settings.missing]
+    for code, is_number in zip(spellings, are_bare(strings(spellings), "point"), strict=True):
+        if is_number:
+            coded = values == float(code)
+            values[coded] = np.nan
+            tally[code] += int(coded.sum())
+    return tally
+
+
+def check_na_is_no_region(cells: Cells) -> None:
+    settings = cells.request.settings
+    na = among(cells.texts, {"NA"} - {*settings.missing, *settings.keep})
+    if na.any() and among(cells.texts, _REGIONS).any():
+        raise cells.refusal(
+            f"has {cells.first(na)}, which among its other codes could be a place or a missing "
+            "value. Give --keep NA or --missing NA."
+        )
+
+
+def missing_remarks(tally: Counter[str]) -> list[str]:
+    """Word a tally. Blank cells need no explaining.
+
+    >>> missing_remarks(Counter({"NA": 2, ".": 1, "": 5}))
+    ['“NA” (2) and “.” (1) taken as missing']
+    """
+    codes = [f"“{code}” ({count:,})" for code, count in tally.most_common() if code and count]
+    return [f"{some(codes, most=3)} taken as missing"] if codes else []

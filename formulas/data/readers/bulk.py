@@ -1,0 +1,205 @@
+"""Large text files with regular rows, read by Arrow outside the interpreter's lock."""
+
+import codecs
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from twicefit.formulas.common.arrays import Flags
+from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.data.cells.columns import column_of_cells, numeric_column
+from twicefit.formulas.data.cells.missing import missing_codes
+from twicefit.formulas.data.cells.numerals import are_bare, marks_shown
+from twicefit.formulas.data.cells.untyped import Request, from_texts
+from twicefit.formulas.data.settings import DecimalMark
+from twicefit.formulas.data.table import Column
+
+from .arrow import flags, matches, select, strings, to_numpy
+from .content import Content
+from .dialect import Dialect, file_rows, split_rows
+from .foot import FootRow, data_rows
+from .layout import Layout
+
+
+def read_in_bulk(
+    content: Content,
+    dialect: Dialect,
+    layout: Layout,
+    requests: dict[int, Request],
+    foot: list[FootRow],
+) -> Iterator[Column] | None:
+    """Read the columns, or return None if some row needs a closer look."""
+    quote = dialect.quote.encode()
+    quotes = sum(_count(block, quote) for block in content.blocks() if quote in block)
+    width, *other_widths = {len(cells) for cells in layout.sample}
+    if quotes % 2 or other_widths or any(layout.header[width:]):
+        return None
+    size = _size_without_foot(content, dialect, layout, foot)
+    if size is None:
+        return None
+    reader = _Reader(content, dialect, layout, width=width, size=size, has_quotes=quotes > 0)
+    marks = {at: mark for at in requests if (mark := _bare_mark(layout, at, requests[at]))}
+    mark = Counter(marks.values()).most_common(1)[0][0] if marks else "point"
+    floats = {at for at in marks if marks[at] == mark}
+    codes = missing_codes(next(iter(requests.values())).settings, among_numbers=True)
+    unnamed = range(len(layout.header), width)
+    for attempt in range(3):
+        try:
+            arrays = reader.read([*requests, *unnamed], floats, mark, codes)
+            if not all(_are_blank(arrays.pop(at)).all() for at in unnamed):
+                return None
+            kept = reader.filled_rows(arrays)
+        except (pa.ArrowInvalid, UnicodeError) as error:
+            culprit = re.match(r"In CSV column #(\d+).*conversion error to double", str(error))
+            if not culprit:
+                return None
+            floats = floats - {int(culprit[1])} if attempt == 0 else set()
+        else:
+            if quotes and _line_count(content) > layout.start - 1 + len(arrays[min(arrays)]):
+                deque(file_rows(content, dialect), 0)  # Refuses quotes that swallow rows.
+            return (_column(arrays.pop(at), kept, mark, requests[at]) for at in requests)
+    return None
+
+
+class _Reader:
+    def __init__(
+        self,
+        content: Content,
+        dialect: Dialect,
+        layout: Layout,
+        *,
+        width: int,
+        size: int,
+        has_quotes: bool,
+    ) -> None:
+        self._content, self._size = content, size
+        self._names = [str(at) for at in range(width)]
+        self._read_options = csv.ReadOptions(
+            skip_rows=layout.start - 1,
+            column_names=self._names,
+            block_size=max(2**22, 2000 * width),
+            encoding=dialect.encoding,
+            use_threads=False,  # Threads cost more processor time and memory than they save.
+        )
+        self._parse_options = csv.ParseOptions(
+            delimiter=dialect.delimiter,
+            quote_char=dialect.quote,
+            escape_char=dialect.escape or False,
+            newlines_in_values=has_quotes,
+        )
+
+    def read(
+        self, positions: list[int], floats: set[int], mark: DecimalMark, codes: list[str]
+    ) -> dict[int, pa.ChunkedArray]:
+        types = {str(at): pa.float64() if at in floats else pa.large_string() for at in positions}
+        options = csv.ConvertOptions(
+            column_types=types,
+            include_columns=list(types),
+            null_values=codes,
+            decimal_point="," if mark == "comma" else ".",
+        )
+        # The blocks' small arrays share memory pages, which would be freed only with the last
+        # column; joined in runs, each column's memory is freed as soon as it is converted.
+        runs = []
+        with self._stream() as stream:
+            batches = csv.open_csv(stream, self._read_options, self._parse_options, options)
+            while run := list(islice(batches, 16)):
+                runs.append(pa.Table.from_batches(run).combine_chunks())
+        return dict(zip(positions, pa.concat_tables(runs).columns, strict=True))
+
+    def filled_rows(self, arrays: dict[int, pa.ChunkedArray]) -> Flags | None:
+        """Mark the rows that have something in any column; None if all of them do."""
+        empty = np.ones(len(next(iter(arrays.values()))), dtype=bool)
+        for array in sorted(arrays.values(), key=lambda array: array.type != pa.float64()):
+            empty &= _are_blank(array)
+            if not empty.any():
+                return None
+        options = csv.ConvertOptions(
+            column_types=dict.fromkeys(self._names, pa.string()), check_utf8=False
+        )
+        start = 0
+        with self._stream() as stream:
+            for batch in csv.open_csv(stream, self._read_options, self._parse_options, options):
+                part = empty[start : start + len(batch)]
+                start += len(batch)
+                for array in batch.columns:
+                    if not part.any():
+                        break
+                    part[part.copy()] = _are_blank(select(array, part))
+        return ~empty if empty.any() else None
+
+    def _stream(self) -> pa.NativeFile:
+        held = self._content.held
+        file = pa.OSFile(str(self._content.path)) if held is None else pa.BufferReader(held)
+        return file.get_stream(0, self._size)
+
+
+def _column(
+    array: pa.ChunkedArray, kept: Flags | None, mark: DecimalMark, request: Request
+) -> Column:
+    array = array if kept is None else select(array, kept)
+    if array.type != pa.float64():
+        return column_of_cells(from_texts(array, request))
+    remarks = ["decimal commas"] if mark == "comma" else []
+    if array.null_count:
+        remarks.append(f"{array.null_count:,} blank or coded as missing")
+    values = to_numpy(array, np.float64, null=np.nan)
+    del array
+    pa.default_memory_pool().release_unused()
+    return numeric_column(values, request, remarks)
+
+
+def _bare_mark(layout: Layout, position: int, request: Request) -> DecimalMark | None:
+    """Return the decimal mark, if it is certain and the column starts as bare numbers."""
+    codes = set(missing_codes(request.settings, among_numbers=True))
+    cells = {row[position] for row in layout.sample} - codes
+    shown = next(iter(marks_shown(cells)), None)
+    default: DecimalMark | None = "point" if request.trusts_points else None
+    mark = request.settings.decimal or shown or request.file_mark or default
+    return mark if mark and not request.is_group and are_bare(strings(cells), mark).all() else None
+
+
+def _line_count(content: Content) -> int:
+    return sum(_count(block, b"\n") or _count(block, b"\r") for block in content.blocks())
+
+
+def _count(block: bytes, byte: bytes) -> int:
+    """Count several times faster than `bytes.count`, and outside the interpreter's lock."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(byte)))
+
+
+def _are_blank(array: pa.Array | pa.ChunkedArray) -> Flags:
+    return flags(array.is_null()) if array.type == pa.float64() else matches(array, r"[\s\pZ]*")
+
+
+def _size_without_foot(
+    content: Content, dialect: Dialect, layout: Layout, foot: list[FootRow]
+) -> int | None:
+    """Count the bytes up to the last row of data; None if the file's end does not show it."""
+    with content.open() as stream:
+        order_mark = stream.read(2) if codecs.lookup(dialect.encoding).name == "utf-16" else b""
+        stream.seek(max(2, content.size - 2**16) // 2 * 2)
+        tail = (order_mark + stream.read()).decode(dialect.encoding, errors="ignore")
+    # Arrow keeps the quotes of a cell that starts with a space.
+    if dialect.delimiter == " " or f"{dialect.delimiter} {dialect.quote}" in tail:
+        return None
+    lines = io.StringIO(tail, newline="").readlines()[1:][-200:]
+    while "".join(lines).count(dialect.quote) % 2:
+        del lines[0]
+    try:
+        rows = list(split_rows(iter(lines), dialect))
+        kept = list(data_rows(rows, replace(layout, start=1), None, foot))
+    except DataError:
+        return None
+    if len(kept) < 2:
+        return None
+    end = next((line for line, _ in rows if line > kept[-1][0]), len(lines) + 1)
+    preamble = len("".encode(dialect.encoding))
+    return content.size - len("".join(lines[end - 1 :]).encode(dialect.encoding)) + preamble

@@ -1,0 +1,150 @@
+"""How a text file is written: its encoding, separator and quotes."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from charset_normalizer import from_bytes
+from clevercsv import Detector
+
+from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.data.cells.numerals import is_numeral
+from twicefit.formulas.data.settings import ReadSettings
+
+from .content import BLOCK_BYTES, Content
+from .layout import TextRow
+
+NO_DELIMITER = "\x1f"
+"""A character that text does not hold, for files of one column."""
+
+_DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "cp1252"}
+_END = "\x1e"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dialect:
+    encoding: str
+    delimiter: str
+    quote: str
+    escape: str | None
+    declared: bool
+    """The first line is Excel's sep=;"""
+
+    @property
+    def notes(self) -> list[str]:
+        name = _DELIMITERS.get(self.delimiter, f"“{self.delimiter}”")
+        separated = [f"{name}-separated"] if self.delimiter != NO_DELIMITER else []
+        return [f"{self.encoding} text", *separated]
+
+
+def find_dialect(content: Content, settings: ReadSettings) -> Dialect:
+    encoding = settings.encoding or _encoding(content)
+    lines, size = [], 0
+    for line in islice(filter(str.strip, _lines(content, encoding, settings.header or 1)), 100):
+        lines.append(line.rstrip("\r\n")[:5000])
+        size += len(lines[-1])
+        if size > 10_000 and len(lines) >= 10:
+            break
+    if len(re.findall("[\x00-\x08]", "".join(lines))) > 1 + size / 50:
+        raise _not_text(content)
+    declared = re.fullmatch(r'"?sep=(.)"?\1*', lines[0]) if lines else None
+    given = _delimiter(settings.delimiter) if settings.delimiter else declared and declared[1]
+    sample = "\n".join(lines[bool(declared) :]).replace("\0", "") or " "
+    # Commas in both names and numbers can outscore a semicolon or tab that is in every line.
+    everywhere = [mark for mark in ";\t" if all(mark in line for line in lines)]
+    found = Detector().detect(sample, delimiters=[given] if given else everywhere or _DELIMITERS)
+    if not (found or given):
+        raise DataError(f"The separator of {content.name} is unclear. Give it with --delimiter.")
+    return Dialect(
+        encoding=encoding,
+        delimiter=given or found.delimiter or NO_DELIMITER,
+        quote=(found and found.quotechar == "'" and "'") or '"',
+        escape=(found and found.escapechar == "\\" and "\\") or None,
+        declared=bool(declared),
+    )
+
+
+def split_rows(lines: Iterator[str], dialect: Dialect) -> Iterator[TextRow]:
+    csv.field_size_limit(2**31 - 1)
+    reader = csv.reader(
+        chain(lines, [_END]),  # Only a quote that is never closed can swallow the last line.
+        delimiter=dialect.delimiter,
+        quotechar=dialect.quote,
+        escapechar=dialect.escape,
+        skipinitialspace=True,
+    )
+    line = 1
+    for cells in reader:
+        if cells and cells[-1].endswith(_END):
+            if cells == [_END]:
+                return
+            raise DataError(
+                f"Line {line:,} opens a quote that is never closed. Close or remove it."
+            )
+        if reader.line_num > line and _are_whole_rows(cells, dialect.delimiter):
+            raise DataError(
+                f"A quote in line {line:,} is closed only in line {reader.line_num:,}, which "
+                "makes one cell of several rows. Remove the stray quotes."
+            )
+        yield line, cells
+        line = reader.line_num + 1
+
+
+def file_rows(content: Content, dialect: Dialect) -> Iterator[TextRow]:
+    return islice(split_rows(_lines(content, dialect.encoding), dialect), dialect.declared, None)
+
+
+def _are_whole_rows(cells: list[str], delimiter: str) -> bool:
+    rows = [text.split(delimiter) for text in delimiter.join(cells).splitlines() if text]
+    return len(rows) > 1 and all(
+        len(row) == len(cells) and any(is_numeral(cell.strip()) for cell in row) for row in rows
+    )
+
+
+def _lines(content: Content, encoding: str, first: int = 1) -> Iterator[str]:
+    try:
+        with content.open() as stream, io.TextIOWrapper(stream, encoding, newline="") as text:
+            lines = chain([text.readline().lstrip("\ufeff")], text)
+            yield from islice(lines, first - 1, None)
+    except UnicodeError as error:
+        raise DataError(
+            f"{content.name} is not {encoding} text throughout. Give its encoding with "
+            "--encoding, or save it as UTF-8."
+        ) from error
+    except LookupError as error:
+        raise DataError(f"{encoding!r} is no encoding. Try utf-8, cp1250 or the like.") from error
+
+
+def _encoding(content: Content) -> str:
+    # Plain ASCII tells nothing, and the first accent may come after a million rows.
+    sample = next((block for block in content.blocks() if not block.isascii()), b"")
+    if len(sample) == BLOCK_BYTES:
+        whole = (at for at in range(len(sample), 0, -2) if sample[at - 1] < 0x80)
+        sample = sample[: next(whole, 0)]
+    # Judged on one byte, no text looks garbled, so the first encoding that can decode it wins.
+    # The default scores reject short cp1252 files.
+    found = from_bytes(
+        sample, steps=1, chunk_size=1, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False
+    ).best()
+    if found is None:
+        raise _not_text(content)
+    return _ENCODINGS[found.encoding]
+
+
+def _not_text(content: Content) -> DataError:
+    return DataError(
+        f"{content.name} is neither text in UTF-8, UTF-16 or cp1252 nor a workbook, SPSS, Stata, "
+        "SAS or Parquet file. Export it as CSV or, if it is text, give its --encoding."
+    )
+
+
+def _delimiter(given: str) -> str:
+    named = {name: mark for mark, name in _DELIMITERS.items()} | {r"\t": "\t", "space": " "}
+    delimiter = named.get(given.lower(), given)
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n':
+        raise DataError(f"--delimiter must be one character, tab or space, not {given!r}.")
+    return delimiter

@@ -1,0 +1,111 @@
+"""Find the table among the rows of a text file or sheet by its header."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_high
+from typing import Any, TypeAlias
+
+from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.data.cells.numerals import is_numeral
+from twicefit.formulas.data.cells.untyped import INVISIBLE, text_of
+from twicefit.formulas.data.settings import ReadSettings
+
+TextRow: TypeAlias = tuple[int, Sequence[Any]]
+"""A row's line in the file, counted from 1, and its cells. An empty cell is "" or spaces."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    line: int
+    """The header's line."""
+    start: int
+    """No line before this one holds data."""
+    header: list[str | None]
+    """Each column's name; None for row names and unnamed empty columns."""
+    sample: list[list[str]]
+    """The first rows under the header, as trimmed text."""
+    notes: list[str]
+
+
+def find_layout(rows: Iterable[TextRow], name: str, settings: ReadSettings, *, unit: str) -> Layout:
+    """Find the header. `unit` is what the user calls a row of this file."""
+    sample: dict[int, list[str]] = {}
+    after_gap, is_gap = set(), False
+    for line, cells in rows:
+        if line >= (settings.header or 1) and not is_empty(cells):
+            sample[line] = [text_of(cell).strip() for cell in cells]
+            after_gap |= {line} if is_gap else set()
+            if len(sample) >= min(200, max(20, 20_000 // len(cells))):
+                break
+        is_gap = line not in sample
+    if settings.header and settings.header not in sample:
+        raise DataError(f"{name} has no names in {unit} {settings.header}. Check --header.")
+    if not sample:
+        raise DataError(f"{name} is empty. It needs a row of names with rows of data under it.")
+    line = settings.header or _header_line(sample, after_gap)
+    start = settings.start or next((at for at in sample if at > line), line + 1)
+    if start <= line:
+        raise DataError(f"--start must come after the header, which is {unit} {line}.")
+    names, body = sample[line], [cells for at, cells in sample.items() if at >= start]
+    if not settings.header and all(map(is_numeral, filter(None, names))):
+        raise DataError(
+            f"{name} starts with numbers in {unit} {line}, where column names belong. Add a "
+            f"row of names, or give --header {line} if these are the names."
+        )
+    if not body:
+        raise DataError(f"{name} has names in {unit} {line}, but no rows of data under them.")
+    used = {at for cells in [names, *body] for at, cell in enumerate(cells) if cell}
+    header = [
+        _tidy(cell) or (f"column {at + 1}" if at in used and at > min(used) else None)
+        for at, cell in enumerate(names)
+    ]
+    notes = [f"column names from {unit} {line}"] if line > 1 else []
+    notes += [f"data from {unit} {start}"] if settings.start else []
+    return Layout(line=line, start=start, header=header, sample=body, notes=notes)
+
+
+def is_empty(cells: Sequence[Any]) -> bool:
+    return not first_text(cells)
+
+
+def first_text(cells: Sequence[Any]) -> str:
+    for cell in cells:
+        if text := text_of(cell).strip().strip(INVISIBLE):
+            return text
+    return ""
+
+
+def _header_line(sample: dict[int, list[str]], after_gap: set[int]) -> int:
+    """Choose the first row that is about as full as the data, unless it is part of a title."""
+    fill = {line: sum(map(bool, cells)) for line, cells in sample.items()}
+    width = median_high(list(fill.values())[len(fill) // 3 :])
+    full = [
+        line
+        for line, cells in sample.items()
+        if (2 * fill[line] > width or (width == 2 and cells[1:2] != [""] and not cells[0]))
+        and not (cells[0].startswith("#") and cells[0] != "#" and fill[line] < width)
+    ] or list(sample)
+    wordy = {line for line in full[:30] if not any(map(is_value, sample[line]))}
+    # Words with values under them are the header, or the last of its rows (units, say).
+    line = next((a for a, b in pairwise(full[:30]) if a in wordy and b not in wordy), full[0])
+    previous = {b: a for a, b in pairwise(sample) if b not in after_gap}
+    while previous.get(line) in wordy and fill[previous[line]] >= fill[line]:
+        line = previous[line]
+    above = [fill[at] for at in full if at < line]
+    is_lone_title = len(above) == 1 and line in after_gap
+    if above and max(above) >= fill[line] + is_lone_title:
+        return full[0]
+    if line == full[0] and line not in wordy and line in previous and width <= 2:
+        return previous[line]  # One name, over values that hold a comma or follow row names.
+    return line
+
+
+def is_value(text: str) -> bool:
+    return is_numeral(text) or bool(re.fullmatch(r"\d[-\d/.: T]+", text))
+
+
+def _tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", re.sub(r"\s*[\r\n]\s*|\u00a0", " ", name)).strip(INVISIBLE)

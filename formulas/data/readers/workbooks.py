@@ -1,0 +1,101 @@
+"""Excel and OpenDocument workbooks."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from twicefit.formulas.common.errors import DataError, nearest, some
+from twicefit.formulas.data.cells.columns import column_of_objects
+from twicefit.formulas.data.cells.numerals import marks_shown
+from twicefit.formulas.data.cells.untyped import Request
+from twicefit.formulas.data.settings import ReadSettings
+from twicefit.formulas.data.table import Column
+
+from .base import BaseTable, reading_as
+from .content import Content
+from .extent import check_extent
+from .foot import data_rows
+from .layout import find_layout
+
+
+class WorkbookTable(BaseTable):
+    def __init__(self, content: Content, settings: ReadSettings) -> None:
+        with reading_as("a workbook", content.name), content.open() as stream:
+            has_merges = check_extent(content)
+            sheet = _sheet(
+                CalamineWorkbook.from_filelike(stream), content.name, settings, has_merges
+            )
+            grid: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        if has_merges:
+            _fill_merged(grid, sheet)
+        name, unit = f"Sheet {sheet.name!r} of {content.name}", "sheet row"
+        layout = find_layout(enumerate(grid, 1), name, settings, unit=unit)
+        super().__init__(content, layout.header, settings, [f"sheet “{sheet.name}”", *layout.notes])
+        self._rows = list(data_rows(enumerate(grid, 1), layout, settings.rows, self.foot))
+
+    def convert(self, requests: dict[int, Request]) -> Iterator[Column]:
+        first = chain.from_iterable(cells for _, cells in self._rows[:200])
+        marks = marks_shown({cell.strip() for cell in first if isinstance(cell, str)})
+        for position, request in requests.items():
+            cells = [_value(row[position]) for _, row in self._rows]
+            if all(cell is None for cell in cells):
+                raise DataError(
+                    f"Column {request.name!r} is empty. If it holds formulas, open the workbook "
+                    "in a spreadsheet program and save it, so that their results are stored."
+                )
+            placed = replace(
+                request,
+                trusts_points=marks != {"comma"},
+                place=lambda index: f"sheet row {self._rows[index][0]:,}",
+            )
+            yield column_of_objects(cells, placed)
+
+
+def _value(cell: Any) -> Any:
+    if type(cell) is CellError:
+        return cell.value
+    return None if cell == "" else cell
+
+
+def _sheet(
+    book: CalamineWorkbook, name: str, settings: ReadSettings, merges: bool
+) -> CalamineSheet:
+    worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in worksheets]
+    if settings.sheet is not None:
+        choices = {str(number): name for number, name in enumerate(names, 1)}
+        choices |= {name: name for name in names}
+        if (wanted := str(settings.sheet)) not in choices:
+            raise DataError(
+                f"{name} has no sheet {wanted!r}. {nearest(wanted, names, kind='sheets')}"
+            )
+        return book.get_sheet_by_name(choices[wanted], load_merged_cells=merges)
+    sheets = [
+        book.get_sheet_by_name(sheet.name, load_merged_cells=merges)
+        for sheet in worksheets
+        if sheet.visible == SheetVisibleEnum.Visible
+    ]
+    # A single column beside a real table is a cover or a page of notes.
+    filled = [sheet for sheet in sheets if sheet.height > 1]
+    tables = [sheet for sheet in filled if sheet.width > 1] or filled or sheets[:1]
+    if len(tables) != 1:
+        listed = some((repr(sheet.name) for sheet in tables), most=12)
+        raise DataError(f"{name} has tables in the sheets {listed}. Choose one with --sheet.")
+    return tables[0]
+
+
+def _fill_merged(grid: list[list[Any]], sheet: CalamineSheet) -> None:
+    """Give a cell that is merged down several rows to each of them, as the sheet shows it."""
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        for row in grid[top + 1 : bottom + 1]:
+            if left < len(row):
+                row[left] = grid[top][left]

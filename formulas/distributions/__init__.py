@@ -1,0 +1,1 @@
+"""Tails, quantiles and densities, central and noncentral, on SciPy's special functions."""

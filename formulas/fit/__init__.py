@@ -1,0 +1,1 @@
+"""What can be asked of a fit, and the records of its answers. There is no arithmetic here."""

@@ -1,0 +1,131 @@
+"""Unrounded results. Both engines fill the same records; None stands for "undefined"."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.choices import Alternative
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """A coefficient or a linear combination, with its test. An SE of 0 leaves no test."""
+
+    term: str
+    estimate: float
+    std_error: float
+    statistic: float | None
+    df: float
+    """Fractional if approximated, and infinite for a z test."""
+    p_value: float | None
+    log_p: float | None
+    """Natural log of the p value, which stays finite where p underflows to 0."""
+    conf_low: float | None
+    conf_high: float | None
+    """A one-sided test has a one-sided interval: the open end is None."""
+    null: float = 0.0
+    alternative: Alternative = "two-sided"
+
+    @property
+    def distribution(self) -> Literal["t", "z"]:
+        return "z" if math.isinf(self.df) else "t"
+
+
+@dataclass(frozen=True, kw_only=True)
+class JointTest:
+    """A test of several combinations at once. No statistic if the covariance cannot support one."""
+
+    term: str
+    df: int
+    df_error: float
+    """Fractional if approximated, and infinite for a χ² test."""
+    statistic: float | None
+    p_value: float | None
+    log_p: float | None
+
+    @property
+    def distribution(self) -> Literal["F", "χ²"]:
+        return "χ²" if math.isinf(self.df_error) else "F"
+
+    @property
+    def explained(self) -> float:
+        """How much the tested terms account for, on a scale that ranks the tests of one fit."""
+        return self.statistic or 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class SquaresTest(JointTest):
+    """A Wald F test of a least-squares fit."""
+
+    sum_sq: float
+    """From the plain fit, whichever standard errors the test uses."""
+
+    @property
+    def explained(self) -> float:
+        return self.sum_sq
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeastSquaresSummary:
+    """Without an intercept, R², F and the sums of squares are uncentred."""
+
+    n: int
+    rank: int
+    r_squared: float
+    adj_r_squared: float
+    sigma: float
+    f_statistic: float | None
+    df_model: int
+    df_residual: int
+    df_error: int
+    """What the tests use: `df_residual`, or one less than the number of clusters."""
+    p_value: float | None
+    log_p: float | None
+    ss_model: float
+    ss_error: float
+    ss_total: float
+    log_likelihood: float | None
+    aic: float | None
+    bic: float | None
+
+    @property
+    def overall_test(self) -> SquaresTest:
+        return SquaresTest(
+            term="the model",
+            sum_sq=self.ss_model,
+            df=self.df_model,
+            df_error=self.df_error,
+            statistic=self.f_statistic,
+            p_value=self.p_value,
+            log_p=self.log_p,
+        )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Predictions:
+    """One entry a row; NaN where the model cannot estimate the mean, as in an empty cell."""
+
+    estimate: Floats
+    std_error: Floats
+    conf_low: Floats
+    conf_high: Floats
+    pred_low: Floats
+    pred_high: Floats
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rows:
+    """The fit row by row: one factorisation for diagnostics and resampling to share.
+
+    With weights, `basis` and `weighted_residuals` are those of the rows times sqrt(weight).
+    """
+
+    basis: Floats
+    """n x rank, column-major and orthonormal: its first k columns span the first k estimable."""
+    to_coefficients: Floats
+    """Upper triangular T with X T = basis, so that b = T basis'y and (X'X)^-1 = T T'."""
+    fitted: Floats
+    residuals: Floats
+    weighted_residuals: Floats
+    leverage: Floats

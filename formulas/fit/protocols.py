@@ -1,0 +1,72 @@
+"""What every fitted model answers, and what only least squares does."""
+
+from collections.abc import Sequence
+from typing import Protocol, Self
+
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.model.records import DesignColumn, Model, NewRows
+
+from .answers import Estimate, JointTest, LeastSquaresSummary, Predictions, Rows, SquaresTest
+from .covariance import Covariance
+from .requests import Combination, Family, JointHypothesis
+
+
+class Inference(Protocol):
+    """A fitted model of any kind. Every answer uses its standard errors and confidence level."""
+
+    @property
+    def model(self) -> Model: ...
+
+    @property
+    def errors(self) -> Covariance: ...
+
+    @property
+    def level(self) -> float: ...
+
+    @property
+    def estimable(self) -> tuple[DesignColumn, ...]:
+        """The model's columns, less the aliased ones."""
+        ...
+
+    @property
+    def is_perfect(self) -> bool:
+        """The model fits every row exactly, so there are estimates but no tests."""
+        ...
+
+    def coefficients(self) -> tuple[Estimate, ...]:
+        """One for each estimable column."""
+        ...
+
+    def covariance(self) -> Floats: ...
+
+    def estimates(
+        self, combinations: Sequence[Combination], *, family: Family | None = None
+    ) -> tuple[Estimate | None, ...]:
+        """None for a combination that the data cannot estimate. Ask for many at once."""
+        ...
+
+    def joint(self, hypothesis: JointHypothesis) -> JointTest: ...
+
+    def predict(self, rows: NewRows) -> Predictions: ...
+
+    def with_errors(self, errors: Covariance) -> Self:
+        """The same fit under other standard errors; a ModelError says why some cannot be had."""
+        ...
+
+    def without(self, positions: Integers) -> Self:
+        """The fit without a few rows, counted from 0; a ModelError if it would lose rank."""
+        ...
+
+    def refit(self, model: Model) -> Self:
+        """Another model, such as this one under sum coding, with the same errors and level."""
+        ...
+
+
+class LeastSquaresFit(Inference, Protocol):
+    """Adds sums of squares and residual rows."""
+
+    def summary(self) -> LeastSquaresSummary: ...
+
+    def joint(self, hypothesis: JointHypothesis) -> SquaresTest: ...
+
+    def rows(self) -> Rows: ...

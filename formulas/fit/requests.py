@@ -1,0 +1,60 @@
+"""What can be asked of a fitted model, in terms that commit neither engine to any arithmetic."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from twicefit.formulas.common.choices import Alternative
+from twicefit.formulas.model.records import DesignColumn
+
+
+@dataclass(frozen=True)
+class Point:
+    """A hypothetical case.
+
+    A numeric column that is not set stands at its mean; a factor that is not set is averaged
+    over its levels with equal weights.
+    """
+
+    numbers: tuple[tuple[str, float], ...] = ()
+    """(data column, value), before any transform."""
+    levels: tuple[tuple[str, str], ...] = ()
+    """(factor variable, level)."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Combination:
+    """A weighted sum of coefficients and of fitted means: a slope, a mean or a contrast."""
+
+    name: str
+    coefficients: tuple[tuple[str, Fraction], ...] = ()
+    """(design column, weight)."""
+    points: tuple[tuple[Point, Fraction], ...] = ()
+    null: float = 0.0
+    alternative: Alternative = "two-sided"
+
+
+@dataclass(frozen=True, kw_only=True)
+class JointHypothesis:
+    """That every `tested` combination equals its null value, in the model where `given` hold.
+
+    A type II test gives the columns of the terms that contain the tested one; a type I test
+    gives those of all later terms. Combinations that repeat earlier ones add no df.
+    """
+
+    name: str
+    tested: tuple[Combination, ...]
+    given: tuple[Combination, ...] = ()
+
+
+@dataclass(frozen=True)
+class Family:
+    """A correction of p values and intervals for the number of comparisons."""
+
+    method: Literal["tukey", "bonferroni"]
+    size: int
+    """The number of means (Tukey) or of comparisons (Bonferroni)."""
+
+
+def coefficient(column: DesignColumn) -> Combination:
+    return Combination(name=column.name, coefficients=((column.name, Fraction(1)),))

@@ -1,0 +1,167 @@
+"""Polynomials and splines: slopes along the curve, and where it turns."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+
+from twicefit.formulas.fit.answers import Estimate, JointTest
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.language import syntax as s
+from twicefit.formulas.model.records import DesignColumn
+
+from .effects import (
+    Asked,
+    At,
+    Effect,
+    Outcome,
+    Weighted,
+    answered,
+    combined,
+    confirm,
+    difference,
+    exact,
+    named,
+)
+from .predictors import Quantity, Setting
+from .shapes import degree
+from .term_tests import joint_test
+
+_HIGHEST_TURNING_DEGREE = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurningPoint:
+    """Inside the observed range. The interval is by the delta method."""
+
+    term: str
+    is_peak: bool
+    estimate: float
+    std_error: float
+    conf_low: float | None
+    conf_high: float | None
+    share_above: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curve:
+    quantity: Quantity
+    effects: tuple[Effect, ...]
+    """A polynomial's slopes at the probes; for another curve, the differences between them."""
+    bend: Estimate | JointTest | None
+    """The test of the terms above the linear one: a lone square's coefficient, or an F test."""
+    turning_points: tuple[TurningPoint, ...]
+
+
+def along_curve(quantity: Quantity, at: At = ()) -> list[Asked]:
+    if quantity.shape != "polynomial":
+        return [difference(this, that, at) for that, this in pairwise(quantity.probes)]
+    return [_slope(quantity, probe, at) for probe in quantity.probes]
+
+
+def curve(
+    fit: LeastSquaresFit, outcome: Outcome, quantity: Quantity, columns: Sequence[DesignColumn]
+) -> Curve:
+    effects = answered(fit, outcome, along_curve(quantity))
+    if quantity.shape != "polynomial":
+        return Curve(quantity=quantity, effects=effects, bend=None, turning_points=())
+    higher = [column for column in columns if _degree_of(column, quantity) > 1]
+    bend: Estimate | JointTest | None = None
+    # Without a linear term, the others would be tested against a flat line, not a straight one.
+    if len(higher) == len(columns):
+        higher = []
+    if len(higher) == 1 and _degree_of(higher[0], quantity) == 2:
+        bend = fit.coefficients()[fit.estimable.index(higher[0])]
+    elif higher:
+        bend = joint_test(fit, f"curvature of {quantity.name}", higher)
+    is_low = quantity.degree <= _HIGHEST_TURNING_DEGREE
+    turns = _turning_points(fit, quantity) if is_low and effects else ()
+    return Curve(quantity=quantity, effects=effects, bend=bend, turning_points=turns)
+
+
+def _degree_of(column: DesignColumn, quantity: Quantity) -> int:
+    expression, name = column.term.variables[0].expression, s.Name(quantity.name)
+    if isinstance(expression, s.Polynomial):
+        return (degree(expression.operand, name) or 0) * (column.parts[0] + 1)
+    return degree(expression, name) or 0
+
+
+def _slope(quantity: Quantity, probe: Setting, at: At = ()) -> Asked:
+    weighted = _derivative(quantity, float(probe.value), 1)
+    combination = combined(named(quantity.name, (probe, *at)), weighted, at)
+    return Asked(combination=combination, predictor=quantity, at=(probe, *at))
+
+
+def _nodes(quantity: Quantity) -> list[float]:
+    """Return degree + 1 short decimals across the range: the means there fix the polynomial."""
+    low, high = quantity.limits
+    decimals = 1 - math.floor(math.log10((high - low) / quantity.degree))
+    return [round(x, decimals) for x in np.linspace(low, high, quantity.degree + 1).tolist()]
+
+
+def _derivative(quantity: Quantity, x: float, order: int) -> Weighted:
+    """Return the weights that give an exact derivative: those of Lagrange's basis polynomials."""
+    nodes, weighted = _nodes(quantity), []
+    for node in nodes:
+        taylor = [Fraction(1)] + [Fraction(0)] * order
+        for other in (exact(each) for each in nodes if each != node):
+            shift, span = exact(x) - other, exact(node) - other
+            taylor = [(a * shift + b) / span for b, a in pairwise([Fraction(0), *taylor])]
+        weighted.append((Setting(quantity, node), taylor[order] * math.factorial(order)))
+    return weighted
+
+
+def _turning_points(fit: LeastSquaresFit, quantity: Quantity) -> tuple[TurningPoint, ...]:
+    low, high = quantity.limits
+    places = np.linspace(low, high, quantity.degree).tolist()
+    slopes = fit.estimates([_slope(quantity, Setting(quantity, x)).combination for x in places])
+    if None in slopes:
+        return ()
+    values = [row.estimate for row in filter(None, slopes)]
+    derivative = np.polynomial.Polynomial.fit(places, values, quantity.degree - 1)
+    steepest = max(map(abs, values))
+    roots = map(complex, derivative.trim(1e-9 * steepest).roots())
+    margin = 1e-9 * (high - low)
+    inside = [x.real for x in roots if not x.imag and low + margin < x.real < high - margin]
+    turns = (_turning_point(fit, quantity, x, steepest) for x in inside)
+    return tuple(filter(None, turns))
+
+
+def _turning_point(
+    fit: LeastSquaresFit, quantity: Quantity, x: float, steepest: float
+) -> TurningPoint | None:
+    """Confirm that the slope is 0 at `x`, and find its SE there.
+
+    A slope of 0 has no digits for the engines to compare, so they are asked for the slope plus
+    and minus its change over a short reach, and for that change.
+    """
+    reach = exact(float(f"{quantity.sd:.1g}"))
+    slope = _derivative(quantity, x, 1)
+    change = [(node, weight * reach) for node, weight in _derivative(quantity, x, 2)]
+    name = f"the slope of {quantity.name} beside its turning point"
+    sums = [
+        [(node, a + sign * b) for (node, a), (_, b) in zip(slope, change, strict=True)]
+        for sign in (1, -1)
+    ]
+    ahead, behind, bend = fit.estimates([combined(name, each) for each in (*sums, change)])
+    if not (ahead and behind and bend) or abs(bend.estimate) < 1e-6 * steepest:
+        return None
+    leeway = 1e-6 * steepest + abs(bend.estimate) * 8 * math.ulp(x) / float(reach)
+    confirm(f"the turning point of {quantity.name}", ahead.estimate, -behind.estimate, leeway)
+    variance = (ahead.std_error**2 + behind.std_error**2) / 2 - bend.std_error**2
+    error = math.sqrt(max(variance, 0)) * float(reach) / abs(bend.estimate)
+    margin = None
+    if bend.conf_high is not None:
+        margin = error * (bend.conf_high - bend.estimate) / bend.std_error
+    return TurningPoint(
+        term=quantity.name,
+        is_peak=bend.estimate < 0,
+        estimate=x,
+        std_error=error,
+        conf_low=None if margin is None else x - margin,
+        conf_high=None if margin is None else x + margin,
+        share_above=float(np.mean(quantity.values > x)),
+    )

@@ -1,0 +1,244 @@
+"""Slopes, differences and means at chosen values, on the scale on which a reader thinks."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal, TypeAlias
+
+from twicefit.formulas.common.errors import CrossCheckError
+from twicefit.formulas.fit.answers import Estimate
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.requests import Combination, Family, Point
+from twicefit.formulas.language import syntax as s
+from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
+
+from .predictors import Groups, Quantity, Setting, is_zero_one
+from .shapes import log_of_base
+
+At: TypeAlias = tuple[Setting, ...]
+Weighted: TypeAlias = Sequence[tuple[Setting, Fraction]]
+"""Values of one predictor, and the weight of the fitted mean at each."""
+
+SizeScale: TypeAlias = Literal[
+    "outcome", "standard deviations", "percent", "percentage points", "geometric mean"
+]
+
+_LARGEST_LOG = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    kind: Literal["plain", "log", "probability", "standardized"]
+    log_of_base: float = 1.0
+
+    @classmethod
+    def of(cls, variable: NumericVariable) -> "Outcome":
+        if factor := log_of_base(variable.expression):
+            return cls(kind="log", log_of_base=factor)
+        match variable.expression:
+            case s.Scale(s.Name(), center=True, scale=True):
+                return cls(kind="standardized")
+        return cls(kind="probability" if is_zero_one(variable.values[:, 0]) else "plain")
+
+    def for_sizes_up_to(self, sizes: Iterable[float]) -> "Outcome":
+        """Keep a set of estimates on the log scale if one of them would be too large to read."""
+        is_vast = self.kind == "log" and max(sizes, default=0) * self.log_of_base > _LARGEST_LOG
+        return Outcome(kind="plain") if is_vast else self
+
+
+@dataclass(frozen=True, kw_only=True)
+class Size:
+    """An estimate and its limits as the text gives them."""
+
+    scale: SizeScale
+    value: float
+    low: float | None
+    high: float | None
+    std_error: float
+    """By the delta method, for a percentage or a geometric mean."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effect:
+    """A slope, or the difference `between` two values of a predictor."""
+
+    row: Estimate
+    predictor: Groups | Quantity
+    at: At = ()
+    between: tuple[Setting, Setting] | None = None
+    size: Size
+    """For a slope, over the predictor's increment."""
+
+    def flat(self) -> dict[str, Any]:
+        predictor = self.predictor
+        has_increment = isinstance(predictor, Quantity) and predictor.has_one_slope
+        increment = (
+            predictor.increment if isinstance(predictor, Quantity) and has_increment else None
+        )
+        return {
+            **vars(self.row),
+            "predictor": predictor.name,
+            "value": self.between[0].value if self.between else None,
+            "versus": self.between[1].value if self.between else None,
+            **flat_settings(self.at),
+            "increment": increment and increment.size,
+            "increment_kind": increment and increment.kind,
+            "change": self.size.value,
+            "change_std_error": self.size.std_error,
+            "change_low": self.size.low,
+            "change_high": self.size.high,
+            "change_scale": self.size.scale,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mean:
+    row: Estimate
+    at: At
+    n: int
+    size: Size
+
+    def flat(self) -> dict[str, Any]:
+        row, is_geometric = self.row, self.size.scale == "geometric mean"
+        kept = ("term", "estimate", "std_error", "df", "conf_low", "conf_high")
+        back = {"mean": self.size.value, "low": self.size.low, "high": self.size.high}
+        return {
+            **{name: getattr(row, name) for name in kept},
+            "n": self.n,
+            **{f"geometric_{name}": value for name, value in back.items() if is_geometric},
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Asked:
+    """An effect that is yet to be estimated."""
+
+    combination: Combination
+    predictor: Groups | Quantity
+    at: At = ()
+    between: tuple[Setting, Setting] | None = None
+
+
+def flat_settings(at: At) -> dict[str, Any]:
+    values = {f"at_{place}": setting.value for place, setting in enumerate(at, 1)}
+    return {"at": ", ".join(map(str, at)) or None, **values}
+
+
+def exact(value: float) -> Fraction:
+    return Fraction(repr(float(value)))
+
+
+def point(at: Iterable[Setting]) -> Point:
+    numbers, levels = [], []
+    for setting in at:
+        predictor = setting.predictor
+        if isinstance(predictor, Groups) and isinstance(predictor.variable, FactorVariable):
+            levels.append((predictor.name, str(setting.value)))
+        else:
+            numbers.append((predictor.name, float(setting.value)))
+    return Point(tuple(numbers), tuple(levels))
+
+
+def named(subject: str, at: At) -> str:
+    return f"{subject} | {', '.join(map(str, at))}" if at else subject
+
+
+def combined(name: str, weighted: Weighted, at: At = ()) -> Combination:
+    points = tuple((point((setting, *at)), weight) for setting, weight in weighted if weight)
+    return Combination(name=name, points=points)
+
+
+def difference(this: Setting, that: Setting, at: At = ()) -> Asked:
+    name = named(f"{this} - {that}", at)
+    return Asked(
+        combination=combined(name, [(this, Fraction(1)), (that, Fraction(-1))], at),
+        predictor=this.predictor,
+        at=at,
+        between=(this, that),
+    )
+
+
+def only_effect(predictor: Groups | Quantity, at: At = ()) -> Asked:
+    """Ask for the one slope of a quantity, or the difference between two groups."""
+    if isinstance(predictor, Groups):
+        that, this = (Setting(predictor, level) for level in predictor.levels)
+        return difference(this, that, at)
+    (x0, v0), (x1, v1) = predictor.ends
+    weight = 1 / (exact(v1) - exact(v0))
+    weighted = [(Setting(predictor, x1), weight), (Setting(predictor, x0), -weight)]
+    combination = combined(named(predictor.variables[0].name, at), weighted, at)
+    return Asked(combination=combination, predictor=predictor, at=at)
+
+
+def has_only_effect(predictor: Groups | Quantity) -> bool:
+    return len(predictor.levels) == 2 if isinstance(predictor, Groups) else predictor.has_one_slope
+
+
+def answered(
+    fit: LeastSquaresFit, outcome: Outcome, questions: Sequence[Asked], family: Family | None = None
+) -> tuple[Effect, ...]:
+    """Return the effects that the data can estimate."""
+    rows = fit.estimates([asked.combination for asked in questions], family=family)
+    answers = [(asked, row) for asked, row in zip(questions, rows, strict=True) if row]
+    scale = outcome.for_sizes_up_to(_reach(row) * abs(_step(asked) or 0) for asked, row in answers)
+    return tuple(
+        Effect(
+            row=row,
+            predictor=asked.predictor,
+            at=asked.at,
+            between=asked.between,
+            size=_change(row, _step(asked), scale),
+        )
+        for asked, row in answers
+    )
+
+
+def mean_sizes(rows: Sequence[Estimate], outcome: Outcome) -> list[Size]:
+    if outcome.for_sizes_up_to(map(_reach, rows)).kind != "log":
+        return [_scaled(row, 1.0, "outcome") for row in rows]
+    return [_undone(_scaled(row, outcome.log_of_base, "geometric mean"), math.exp) for row in rows]
+
+
+def confirm(quantity: str, found: float, expected: float, leeway: float) -> None:
+    """Stop unless the engines' answer at a derived value is what the derivation implies."""
+    if not abs(found - expected) <= leeway:
+        raise CrossCheckError(
+            f"The cross-check failed on {quantity}: the fit gives {found} there, not {expected}. "
+            "No report was written. Send the formula with a bug report."
+        )
+
+
+def _step(asked: Asked) -> float | None:
+    """Return the multiple of an estimate that is worded; a tangent's slope has none."""
+    if isinstance(asked.predictor, Groups) or asked.between:
+        return 1.0
+    return asked.predictor.increment.step if asked.predictor.has_one_slope else None
+
+
+def _change(row: Estimate, step: float | None, outcome: Outcome) -> Size:
+    if step is None or outcome.kind == "plain":
+        return _scaled(row, step or 1.0, "outcome")
+    if outcome.kind == "standardized":
+        return _scaled(row, step, "standard deviations")
+    if outcome.kind == "probability":
+        return _scaled(row, 100 * step, "percentage points")
+    logs = _scaled(row, step * outcome.log_of_base, "percent")
+    return _undone(logs, lambda ratio: 100 * math.expm1(ratio), factor=100)
+
+
+def _undone(logs: Size, back: Callable[[float], float], factor: float = 1) -> Size:
+    low, high = (None if end is None else back(end) for end in (logs.low, logs.high))
+    error = factor * math.exp(logs.value) * logs.std_error
+    return Size(scale=logs.scale, value=back(logs.value), low=low, high=high, std_error=error)
+
+
+def _reach(row: Estimate) -> float:
+    return max(abs(value or 0) for value in (row.estimate, row.conf_low, row.conf_high))
+
+
+def _scaled(row: Estimate, factor: float, scale: SizeScale) -> Size:
+    ends = sorted(end * factor for end in (row.conf_low, row.conf_high) if end is not None)
+    low, high = ends or (None, None)
+    error = row.std_error * abs(factor)
+    return Size(scale=scale, value=row.estimate * factor, low=low, high=high, std_error=error)

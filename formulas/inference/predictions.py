@@ -1,0 +1,118 @@
+"""Predictions for new cases, with extrapolation flagged."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twicefit.formulas.common.arrays import Flags, Floats
+from twicefit.formulas.data.table import NumericColumn
+from twicefit.formulas.fit.answers import Predictions
+from twicefit.formulas.fit.covariance import CLASSICAL
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.language.syntax import Function
+from twicefit.formulas.model.records import Model, NewRows
+from twicefit.formulas.sample.variables import FactorVariable
+
+_INVERSES: dict[str, Callable[[Floats], Floats]] = {
+    "log": np.exp,
+    "log2": np.exp2,
+    "log10": lambda values: 10.0**values,
+    "log1p": np.expm1,
+}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PredictedCases:
+    inputs: Mapping[str, NDArray[Any]]
+    """Each predictor's values: numbers by data column, levels by factor."""
+    predictions: Predictions
+    unlogged: Predictions | None
+    """The same on the outcome's own scale, if it is a logarithm; there are no SEs on that scale."""
+    beyond_range: Mapping[str, Flags]
+    extrapolated: Flags
+    """Beyond a predictor's range, or further from the centre of the data than any analysed case."""
+    assumes_unit_weight: bool
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        found = {field.name: getattr(self.predictions, field.name) for field in fields(Predictions)}
+        if self.unlogged:
+            found |= {
+                f"{name}_unlogged": getattr(self.unlogged, name)
+                for name in found
+                if name != "std_error"
+            }
+        return {**found, "extrapolated": self.extrapolated}
+
+    def numbers(self) -> list[dict[str, Any]]:
+        inputs, columns = _records(self.inputs), _records(self.columns())
+        return [{"at": inputs[i] if inputs else {}, **row} for i, row in enumerate(columns)]
+
+
+def predict_cases(fit: LeastSquaresFit, batches: Sequence[NewRows]) -> PredictedCases:
+    model = fit.model
+    answers = [vars(fit.predict(rows)) for rows in batches]
+    predictions = Predictions(**_joined(answers))
+    inputs = _joined([_inputs(model, rows) for rows in batches])
+    beyond_range = {
+        name: (values < column.values.min()) | (values > column.values.max())
+        for name, values in inputs.items()
+        if values.dtype.kind == "f"
+        and isinstance(column := model.sample.columns[name], NumericColumn)
+    }
+    return PredictedCases(
+        inputs=inputs,
+        predictions=predictions,
+        unlogged=_unlogged(model, predictions),
+        beyond_range=beyond_range,
+        extrapolated=np.logical_or.reduce(
+            [_is_remote(fit, batches, predictions.std_error), *beyond_range.values()]
+        ),
+        assumes_unit_weight=bool(model.sample.weights) and any(r.weights is None for r in batches),
+    )
+
+
+def _inputs(model: Model, rows: NewRows) -> dict[str, NDArray[Any]]:
+    inputs: dict[str, NDArray[Any]] = {}
+    for variable in model.variables:
+        if isinstance(variable, FactorVariable):
+            inputs[variable.name] = np.array(variable.levels, dtype=object)[
+                rows.codes[variable.name]
+            ]
+            continue
+        for column in (rows.columns[name] for name in variable.sources):
+            inputs[column.name] = (
+                column.values
+                if isinstance(column, NumericColumn)
+                else np.array(column.levels, dtype=object)[column.codes]
+            )
+    return inputs
+
+
+def _is_remote(fit: LeastSquaresFit, batches: Sequence[NewRows], errors: Floats) -> Flags:
+    """Flag rows whose leverage would exceed every analysed row's."""
+    plain, weights = fit.with_errors(CLASSICAL), fit.model.sample.weights
+    if not fit.errors.is_classical:
+        errors = np.concatenate([plain.predict(rows).std_error for rows in batches])
+    leverage = fit.rows().leverage / (1 if weights is None else weights.values[:, 0])
+    return np.asarray(errors**2 > plain.summary().sigma ** 2 * leverage.max() * (1 + 1e-6))
+
+
+def _unlogged(model: Model, predictions: Predictions) -> Predictions | None:
+    outcome = model.outcome.expression
+    if not isinstance(outcome, Function) or outcome.name not in _INVERSES:
+        return None
+    with np.errstate(over="ignore"):
+        values = {name: _INVERSES[outcome.name](each) for name, each in vars(predictions).items()}
+    return Predictions(**values | {"std_error": np.full_like(predictions.std_error, np.nan)})
+
+
+def _joined(parts: Sequence[Mapping[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _records(columns: Mapping[str, NDArray[Any]]) -> list[dict[str, Any]]:
+    rows = zip(*(values.tolist() for values in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]

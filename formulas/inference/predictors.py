@@ -1,0 +1,256 @@
+"""Predictors as a reader sees them: `x + I(x^2)` is one quantity, a 0/1 column two groups."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.data.table import NumericColumn
+from twicefit.formulas.language import syntax as s
+from twicefit.formulas.language.evaluation import numbers
+from twicefit.formulas.sample.records import Sample
+from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
+
+from .shapes import degree, is_logarithm_of
+
+PERCENTILES = (16, 50, 84)
+DAYS_IN_A_YEAR = 365.25
+
+Shape: TypeAlias = Literal["linear", "log", "transformed", "polynomial", "curve"]
+
+
+@dataclass(frozen=True)
+class Increment:
+    """The difference in a predictor for which a slope is worded."""
+
+    kind: Literal["units", "percent", "sd", "variable"]
+    size: float
+    step: float
+    """The same difference in the units of the coefficient."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Groups:
+    name: str
+    variable: Variable
+    levels: tuple[str, ...]
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return (self.variable,)
+
+    @cached_property
+    def codes(self) -> Integers:
+        if isinstance(self.variable, FactorVariable):
+            return self.variable.codes
+        return self.variable.values[:, 0].astype(np.intp)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Quantity:
+    name: str
+    """A data column, or a variable such as `I(x/z)` that no one column stands for."""
+    variables: tuple[NumericVariable, ...]
+    values: Floats
+    shape: Shape
+    degree: int = 1
+    is_column: bool = True
+    is_date: bool = False
+
+    @property
+    def has_one_slope(self) -> bool:
+        return self.shape not in ("polynomial", "curve")
+
+    @property
+    def is_straight(self) -> bool:
+        """The fit is a straight line in the column, or in its logarithm."""
+        return self.shape == "log" or (self.is_column and self.degree == 1)
+
+    @cached_property
+    def limits(self) -> tuple[float, float]:
+        return float(self.values.min()), float(self.values.max())
+
+    @cached_property
+    def mean(self) -> float:
+        return float(self.values.mean())
+
+    @cached_property
+    def sd(self) -> float:
+        return standard_deviation(self.values)
+
+    @cached_property
+    def ends(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        """(column, variable) where the first variable is least, and where it is greatest."""
+        own = self.variables[0].values[:, 0]
+        low, high = ((float(self.values[i]), float(own[i])) for i in (own.argmin(), own.argmax()))
+        return low, high
+
+    @cached_property
+    def probes(self) -> tuple[Setting, ...]:
+        """Two or three values that occur, rounded so that the text can print them in full."""
+        low, high = self.limits
+        found = np.percentile(self.values, PERCENTILES, method="inverted_cdf").tolist()
+        decimals = 1 - math.floor(math.log10(found[2] - found[0] or self.sd or 1))
+        decimals = 0 if self.is_date and self.sd > 1 else decimals + 1
+        short = [round(v, decimals) if low <= round(v, decimals) <= high else v for v in found]
+        if len(set(short)) == 3:
+            return tuple(Setting(self, v, p) for v, p in zip(short, PERCENTILES, strict=True))
+        values = set(short) if len(set(short)) == 2 else {low, short[1], high}
+        return tuple(Setting(self, value) for value in sorted(values))
+
+    @cached_property
+    def increment(self) -> Increment:
+        variable = self.variables[0]
+        if self.shape not in ("linear", "log"):
+            size = _round_step(standard_deviation(variable.values[:, 0]))
+            return Increment("variable", size, size)
+        if variable.expression == s.Scale(s.Name(self.name)):
+            return Increment("sd", 1, 1)
+        (x0, v0), (x1, v1) = self.ends
+        if self.shape == "log":
+            doubles = variable.expression == s.Function("log2", s.Name(self.name))
+            size = 100 if doubles else 10 if max(x0 / x1, x1 / x0) > 1.2 else 1
+            step = math.log1p(size / 100) * (v1 - v0) / math.log(x1 / x0)
+            return Increment("percent", size, 1 if doubles else step)
+        per_step = float(f"{(x1 - x0) / (v1 - v0):.12g}")
+        if self.is_date:
+            size = max([1 / 24] + [d for d in (1, 30, DAYS_IN_A_YEAR) if d < 2 * self.sd])
+        elif per_step == abs(float(f"{per_step:.2g}")) and _round_step(self.sd / per_step) == 1:
+            size = per_step  # The author's own unit, as in I(x/12).
+        else:
+            size = _round_step(self.sd)
+        return Increment("units", size, size / per_step)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Tangle:
+    """Variables that share a column, so that none can vary while the others stay put."""
+
+    name: str
+    variables: tuple[Variable, ...]
+
+
+Predictor: TypeAlias = Groups | Quantity | Tangle
+
+
+@dataclass(frozen=True)
+class Setting:
+    predictor: Groups | Quantity
+    value: float | str
+    percentile: int | None = None
+
+    def __str__(self) -> str:
+        value = self.value if isinstance(self.value, str) else f"{self.value:.15g}"
+        return f"{self.predictor.name}={value}"
+
+
+def settings_of(predictor: Groups | Quantity) -> tuple[Setting, ...]:
+    if isinstance(predictor, Quantity):
+        return predictor.probes
+    return tuple(Setting(predictor, level) for level in predictor.levels)
+
+
+def predictors_of(
+    variables: Sequence[Variable], sample: Sample
+) -> dict[Variable, tuple[Predictor, ...]]:
+    """Give each variable its predictor; a product typed as `I(x * z)` has two."""
+    found: dict[Variable, tuple[Predictor, ...]] = {}
+    for family in _sharing_columns(variables):
+        columns = list(dict.fromkeys(name for variable in family for name in variable.sources))
+        own = {name: [v for v in family if v.sources == (name,)] for name in columns}
+        if len(family) == 1 or len(columns) == 1:
+            found |= dict.fromkeys(family, (_predictor(family, sample),))
+        elif all(own.values()) and all(map(_is_multilinear, family)):
+            parts = {name: _predictor(own[name], sample) for name in columns}
+            found |= {v: tuple(parts[name] for name in v.sources) for v in family}
+        else:
+            found |= dict.fromkeys(family, (_tangle(family),))
+    return found
+
+
+def standard_deviation(values: Floats, weights: Floats | None = None) -> float:
+    deviations = values - np.average(values, weights=weights)
+    weighted = deviations if weights is None else deviations * (weights / weights.mean())
+    return math.sqrt(weighted @ deviations / (len(values) - 1))
+
+
+def is_zero_one(values: Floats) -> bool:
+    def holds(part: Floats) -> bool:
+        return bool(((part == 0) | (part == 1)).all())
+
+    return holds(values[:100]) and holds(values) and 0 < values.sum() < len(values)
+
+
+def _sharing_columns(variables: Sequence[Variable]) -> list[list[Variable]]:
+    families: dict[str, frozenset[str]] = {}
+    for variable in variables:
+        joined = frozenset().union(*(families.get(name, {name}) for name in variable.sources))
+        families |= dict.fromkeys(joined, joined)
+    grouped: dict[frozenset[str], list[Variable]] = {}
+    for variable in variables:
+        grouped.setdefault(families[variable.sources[0]], []).append(variable)
+    return list(grouped.values())
+
+
+def _is_multilinear(variable: Variable) -> bool:
+    return isinstance(variable, NumericVariable) and all(
+        degree(variable.expression, s.Name(name)) == 1 for name in variable.sources
+    )
+
+
+def _tangle(family: Sequence[Variable]) -> Tangle:
+    return Tangle(name=family[0].name, variables=tuple(family))
+
+
+def _predictor(family: Sequence[Variable], sample: Sample) -> Predictor:
+    first = family[0]
+    if len(family) == 1 and isinstance(first, FactorVariable):
+        return Groups(name=first.name, variable=first, levels=first.levels)
+    numeric = tuple(variable for variable in family if isinstance(variable, NumericVariable))
+    if len(numeric) < len(family):
+        return _tangle(family)
+    name, own = first.sources[0], numeric[0].values[:, 0]
+    column = sample.columns[name]
+    is_single = len(numeric) == 1 and numeric[0].values.shape[1] == 1
+    if is_single and isinstance(first.expression, s.Name) and is_zero_one(own):
+        return Groups(name=name, variable=first, levels=("0", "1"))
+    if is_single and (own[:100] == own[0]).all() and (own == own[0]).all():
+        return _tangle(family)
+    if len(first.sources) > 1 or not (isinstance(column, NumericColumn) or column.numbers):
+        if not is_single:
+            return _tangle(family)
+        return Quantity(
+            name=first.name, variables=numeric, values=own, shape="transformed", is_column=False
+        )
+    degrees = [degree(variable.expression, s.Name(name)) for variable in numeric]
+    highest = max(each or 0 for each in degrees) if None not in degrees else 0
+    shape: Shape = "polynomial" if highest > 1 else "curve"
+    if highest == 1:
+        shape = "linear"
+    elif is_single:
+        shape = "log" if is_logarithm_of(first.expression, name) else "transformed"
+    values = numbers(column)
+    # A reversed score, such as I(8 - x), is spoken of as such, so that words and signs agree.
+    if is_single and values[own.argmin()] > values[own.argmax()]:
+        shape = "transformed"
+    return Quantity(
+        name=name,
+        variables=numeric,
+        values=values,
+        shape=shape,
+        degree=highest,
+        is_date=isinstance(column, NumericColumn) and column.is_date,
+    )
+
+
+def _round_step(sd: float) -> float:
+    """Return 1, or a power of ten where one unit is far too little or too much of a predictor."""
+    if 0.3 <= sd < 50:
+        return 1.0
+    return float(f"1e{math.floor(math.log10(2 * sd))}")

@@ -1,0 +1,119 @@
+"""Tests of whole terms, of types I, II and III."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from twicefit.formulas.common.errors import ModelError, some
+from twicefit.formulas.fit.answers import SquaresTest
+from twicefit.formulas.fit.covariance import CLASSICAL
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.requests import JointHypothesis, coefficient
+from twicefit.formulas.model.binding import with_sum_coding
+from twicefit.formulas.model.records import DesignColumn, Term
+from twicefit.formulas.sample.variables import FactorVariable
+
+from .overlap import columns_of, entered_last, overlapped
+
+TestType: TypeAlias = Literal[1, 2, 3]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TermTest(SquaresTest):
+    """Effect sizes come from the plain sums of squares, whichever errors the test uses."""
+
+    sr_squared: float
+    partial_eta_squared: float | None
+    f_squared: float | None
+
+
+def term_tests(fit: LeastSquaresFit, kind: TestType = 2) -> tuple[TermTest, ...]:
+    """Test each term but the intercept. One that the others explain has no df, and is left out."""
+    if kind not in (1, 2, 3):
+        raise ModelError(f"There are no term tests of type {kind!r}. Choose 1, 2 or 3.")
+    fit = _sum_coded(fit) if kind == 3 else fit
+    columns = columns_by_term(fit.estimable)
+    terms = [term for term in columns if term.variables]
+    products = [term for term in terms if len(term.variables) > 1]
+    alone, doubtful = single_tests(fit), overlapped(fit) if kind > 1 else set()
+    summary, tests = fit.summary(), []
+    for position, term in enumerate(terms):
+        containing = [other for other in products if set(term.variables) < set(other.variables)]
+        absent = {1: terms[position + 1 :], 2: containing, 3: []}[kind]
+        given = [column for other in absent for column in columns[other]]
+        if term in doubtful:
+            last = entered_last(fit, [term], absent)
+            if not (own := columns_of(last, [term])):
+                continue
+            test = joint_test(last, term.name, own, columns_of(last, absent))
+        elif len(columns[term]) == 1 and not given and columns[term][0] in alone:
+            test = alone[columns[term][0]]
+        else:
+            test = joint_test(fit, term.name, columns[term], given)
+        error = summary.ss_error
+        tests.append(
+            TermTest(
+                **{**vars(test), "term": term.name},
+                sr_squared=min(test.sum_sq / summary.ss_total, 1.0),
+                partial_eta_squared=test.sum_sq / (test.sum_sq + error) if error else None,
+                f_squared=test.sum_sq / error if error else None,
+            )
+        )
+    return tuple(tests)
+
+
+def columns_by_term(columns: Iterable[DesignColumn]) -> dict[Term, list[DesignColumn]]:
+    grouped: dict[Term, list[DesignColumn]] = {}
+    for column in columns:
+        grouped.setdefault(column.term, []).append(column)
+    return grouped
+
+
+def joint_test(
+    fit: LeastSquaresFit,
+    name: str,
+    tested: Sequence[DesignColumn],
+    given: Sequence[DesignColumn] = (),
+) -> SquaresTest:
+    """Test that the `tested` coefficients are 0 in the model without the `given` ones."""
+    return fit.joint(
+        JointHypothesis(
+            name=name, tested=tuple(map(coefficient, tested)), given=tuple(map(coefficient, given))
+        )
+    )
+
+
+def single_tests(fit: LeastSquaresFit) -> dict[DesignColumn, SquaresTest]:
+    """Return each coefficient's t test as an F test, which spares a wide model many questions."""
+    variance = fit.summary().sigma ** 2
+    rows = zip(fit.coefficients(), fit.with_errors(CLASSICAL).coefficients(), strict=True)
+    return {
+        column: SquaresTest(
+            term=column.name,
+            sum_sq=plain.statistic**2 * variance,
+            df=1,
+            df_error=row.df,
+            statistic=None if row.statistic is None else row.statistic**2,
+            p_value=row.p_value,
+            log_p=row.log_p,
+        )
+        for column, (row, plain) in zip(fit.estimable, rows, strict=True)
+        if plain.statistic is not None
+    }
+
+
+def _sum_coded(fit: LeastSquaresFit) -> LeastSquaresFit:
+    model = fit.model
+    coded = [
+        term
+        for term in model.terms
+        if any(isinstance(variable, FactorVariable) for variable in term.variables)
+        and (len(term.variables) > 1 or not model.has_intercept)
+    ]
+    estimable = set(fit.estimable)
+    if lost := [c.name for c in model.columns if c.term in coded and c not in estimable]:
+        raise ModelError(
+            f"Type III tests need every cell of an interaction, and {some(lost)} cannot be "
+            "estimated. Use type II tests, or merge levels."
+        )
+    return fit.refit(with_sum_coding(model)) if coded else fit

@@ -1,0 +1,31 @@
+"""An expression's values in the analysed rows: numbers, or the codes of a factor."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.language.syntax import Expression
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class NumericVariable:
+    name: str
+    """As R would print it, without backticks around a bare column: "log(wage)", "I(x^2)"."""
+    expression: Expression
+    sources: tuple[str, ...]
+    """The data columns that it is computed from."""
+    values: Floats
+    """n x width, in float64; only `poly()` and `bs()` are wider than one."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class FactorVariable:
+    name: str
+    expression: Expression
+    sources: tuple[str, ...]
+    levels: tuple[str, ...]
+    """Those that occur in the analysed rows, the reference first."""
+    codes: Integers
+
+
+Variable: TypeAlias = NumericVariable | FactorVariable

@@ -1,0 +1,1 @@
+"""The first engine: patsy builds the design, and statsmodels answers."""

@@ -1,0 +1,142 @@
+"""The design matrix, built by patsy from generated names and the model's own coding."""
+
+from collections import Counter, OrderedDict
+from collections.abc import Mapping
+from itertools import groupby
+from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+import patsy
+from numpy.typing import NDArray
+
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.model.bases import Bases
+from twicefit.formulas.model.new_rows import evaluator_of
+from twicefit.formulas.model.records import Model, NewRows, Term
+from twicefit.formulas.sample.records import Sample
+from twicefit.formulas.sample.variables import FactorVariable, Variable
+
+_BLOCK_CELLS = 2**18
+_LEAST_BLOCK_ROWS = 2000
+_WIDE = 8
+_BATCH_TERMS = 12
+
+_Inputs: TypeAlias = Mapping[Variable, NDArray[Any]]
+"""A factor's codes, or a numeric variable's values."""
+
+_bases: WeakKeyDictionary[Sample, Bases] = WeakKeyDictionary()
+
+
+def design_matrix(model: Model, rows: slice = slice(None)) -> Floats:
+    """Return the analysed rows' design, column-major, with the columns of `model.columns`."""
+    inputs = {
+        v: (v.codes if isinstance(v, FactorVariable) else v.values)[rows] for v in model.variables
+    }
+    return _build(model, inputs, len(model.outcome.values[rows]))
+
+
+def design_at(model: Model, rows: NewRows) -> Floats:
+    """Return the design at other rows, with the transforms fixed by the sample."""
+    bases = _bases.setdefault(model.sample, Bases(evaluator_of(model.sample)))
+    inputs = {
+        v: rows.codes[v.name]
+        if isinstance(v, FactorVariable)
+        else bases.values(v.expression, rows.columns)
+        for v in model.variables
+    }
+    with np.errstate(over="ignore", invalid="ignore"):
+        design = _build(model, inputs, rows.n)
+    if not np.isfinite(design).all():
+        raise ModelError("The values asked for are too large to multiply. Choose smaller ones.")
+    return design
+
+
+def _build(model: Model, inputs: _Inputs, n: int) -> Floats:
+    design = np.empty((n, len(model.columns)), order="F")
+    widths = Counter(column.term for column in model.columns)
+    start = 0
+    # Few columns at a time, since patsy writes across the rows.
+    batches = {term: place // _BATCH_TERMS for place, term in enumerate(model.terms)}
+    for (wide, _), terms in groupby(
+        model.terms, key=lambda term: (_is_wide_factor(term, widths) and term, batches[term])
+    ):
+        run = {term: widths[term] for term in terms}
+        end = start + sum(run.values())
+        fill = _fill_by_level if wide else _fill_by_row
+        fill(design[:, start:end], run, inputs, model.coding)
+        start = end
+    return design
+
+
+def _is_wide_factor(term: Term, widths: Mapping[Term, int]) -> bool:
+    kinds = [type(variable) for variable in term.variables]
+    return kinds == [FactorVariable] and widths[term] > _WIDE
+
+
+def _fill_by_level(out: Floats, widths: Mapping[Term, int], inputs: _Inputs, coding: str) -> None:
+    """Code each level of one factor once, and copy: several times quicker with many levels."""
+    ((term, width),) = widths.items()
+    (factor,) = term.variables
+    by_level = np.empty((width + 1 + (not term.every_level[0]), width), order="F")
+    _fill_by_row(by_level, widths, {factor: np.arange(len(by_level))}, coding)
+    codes = inputs[factor].astype(np.intp)
+    np.take(by_level.T, codes, axis=1, out=out.T, mode="clip")
+
+
+def _fill_by_row(out: Floats, widths: Mapping[Term, int], inputs: _Inputs, coding: str) -> None:
+    names = {v: f"v{i}" for i, v in enumerate({v for term in widths for v in term.variables})}
+    if not names:
+        out[:] = 1
+        return
+    info = _design_info(widths, names, coding)
+    categories: dict[Variable, Any] = {
+        variable: pd.CategoricalDtype(pd.RangeIndex(len(variable.levels) + 1))
+        for variable in names
+        if isinstance(variable, FactorVariable)
+    }
+    keep_all = patsy.NAAction(on_NA="raise", NA_types=[])
+    # patsy fills a row-major matrix column by column, which is quick only while it is in cache.
+    size = max(_BLOCK_CELLS // out.shape[1], _LEAST_BLOCK_ROWS)
+    for start in range(0, len(out), size):
+        rows = slice(start, start + size)
+        block = {
+            name: pd.Categorical.from_codes(inputs[v][rows], dtype=categories[v])
+            if v in categories
+            else inputs[v][rows]
+            for v, name in names.items()
+        }
+        (out[rows],) = patsy.build_design_matrices([info], block, NA_action=keep_all)
+
+
+def _design_info(
+    widths: Mapping[Term, int], names: Mapping[Variable, str], coding: str
+) -> patsy.DesignInfo:
+    lookups = {variable: patsy.LookupFactor(name) for variable, name in names.items()}
+    infos = {
+        lookup: patsy.FactorInfo(lookup, "categorical", {}, categories=range(len(v.levels) + 1))
+        if isinstance(v, FactorVariable)
+        else patsy.FactorInfo(lookup, "numerical", {}, num_columns=v.values.shape[1])
+        for v, lookup in lookups.items()
+    }
+    codings = OrderedDict()
+    for term, width in widths.items():
+        factors = [lookups[variable] for variable in term.variables]
+        contrasts = {
+            lookups[v]: _contrast(len(v.levels), has_every_level, coding)
+            for v, has_every_level in zip(term.variables, term.every_level, strict=True)
+            if isinstance(v, FactorVariable)
+        }
+        codings[patsy.Term(factors)] = [patsy.SubtermInfo(factors, contrasts, width)]
+    return patsy.DesignInfo([f"c{i}" for i in range(sum(widths.values()))], infos, codings)
+
+
+def _contrast(n_levels: int, has_every_level: bool, coding: str) -> patsy.ContrastMatrix:
+    """Return a row for each level, and a last row that averages them."""
+    matrix = np.eye(n_levels)[:, 0 if has_every_level else 1 :]
+    if coding == "sum" and not has_every_level:
+        matrix[0] = -1
+    matrix = np.asfortranarray(np.vstack([matrix, matrix.mean(axis=0)]))
+    return patsy.ContrastMatrix(matrix, [str(i) for i in range(matrix.shape[1])])

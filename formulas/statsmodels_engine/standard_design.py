@@ -1,0 +1,86 @@
+"""The first engine's design: weighted, centred and scaled, and built a block of rows at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.model.records import Model
+
+from .design import design_matrix
+
+_MOST_UNCONDENSED_ROWS = 8192
+_BLOCK_CELLS = 2**18
+
+
+class StandardDesign:
+    """The last column, and the last entry of each vector, is the outcome."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.n = model, model.sample.n
+        size = max(_MOST_UNCONDENSED_ROWS, _BLOCK_CELLS // len(model.columns))
+        self._slices = [slice(start, start + size) for start in range(0, self.n, size)]
+        self.centres = np.zeros(len(model.columns) + 1)
+        """Any point amid the data serves, so it is the mean of the first block."""
+        if model.has_intercept:
+            first, weights = self._slices[0], model.sample.weights
+            own_weights = None if weights is None else weights.values[first, 0]
+            self.centres[1:] = np.average(self._raw(first)[:, 1:], axis=0, weights=own_weights)
+        nothing = np.empty(0, dtype=np.intp)
+        self._pieces = [self._condensed(block) for _, block in self.blocks(nothing)]
+        rows = np.vstack(self._pieces)
+        raw_lengths = self._checked_lengths(rows + rows[:, :1] * self.centres)
+        lengths = np.linalg.norm(rows, axis=0)
+        self.scales: Floats = np.select([lengths > 0, raw_lengths > 0], [lengths, raw_lengths], 1.0)
+        self.raw_lengths: Floats = raw_lengths / self.scales
+        """Each column's length before centring, in its new scale: rounding acts on that."""
+
+    def rows_to_fit(self, omitted: Integers) -> Floats:
+        """Return the scaled rows or, of a large sample, fewer with the same cross-products."""
+        pieces = [
+            self._condensed(self._block(rows, omitted)) if len(_within(omitted, rows)) else piece
+            for rows, piece in zip(self._slices, self._pieces, strict=True)
+        ]
+        return np.vstack(pieces) / self.scales
+
+    def blocks(self, omitted: Integers) -> Iterator[tuple[slice, Floats]]:
+        """Yield the rows, centred but not yet scaled, with zeros for the omitted ones."""
+        return ((rows, self._block(rows, omitted)) for rows in self._slices)
+
+    def _raw(self, rows: slice) -> Floats:
+        return np.vstack([design_matrix(self.model, rows).T, self.model.outcome.values[rows].T]).T
+
+    def _block(self, rows: slice, omitted: Integers) -> Floats:
+        block, weights = self._raw(rows), self.model.sample.weights
+        block -= self.centres
+        if weights is not None:
+            block *= np.sqrt(weights.values[rows])
+        block[_within(omitted, rows)] = 0
+        return block
+
+    def _condensed(self, block: Floats) -> Floats:
+        return triangle(block) if self.n > _MOST_UNCONDENSED_ROWS else block
+
+    def _checked_lengths(self, rows: Floats) -> Floats:
+        lengths: Floats = np.hypot.reduce(rows, axis=0)
+        names = [*(column.name for column in self.model.columns), self.model.outcome.name]
+        smallest, largest = tolerances.MAGNITUDES
+        for name, size in zip(names, lengths / np.sqrt(self.n), strict=True):
+            if size and not smallest <= size <= largest:
+                raise ModelError(
+                    f"The values of {name!r} are of size {size:.0e}, outside the range from "
+                    f"{smallest:.0e} to {largest:.0e} in which variances can be computed. Change "
+                    "the unit."
+                )
+        return lengths
+
+
+def triangle(rows: Floats) -> Floats:
+    """Return the R of a QR factorisation."""
+    return np.asarray(np.linalg.qr(rows, mode="r"))
+
+
+def _within(positions: Integers, rows: slice) -> Integers:
+    return np.asarray(positions[(positions >= rows.start) & (positions < rows.stop)] - rows.start)

@@ -1,0 +1,77 @@
+"""Put blocks together as a document, and find them in it again."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, cast
+
+from .blocks import Block, Document, Figure, Section, Table
+from .plots import Plot
+from .text import Span, Words
+
+
+def assemble(
+    title: Words,
+    blocks: Iterable[Block],
+    *,
+    subtitle: Words = "",
+    brief: tuple[str, ...] | None = None,
+) -> Document:
+    """Number the tables and figures in order, and turn each citation into "Table 2"."""
+    document = Document(title=title, subtitle=subtitle, blocks=tuple(blocks), brief=brief)
+    seen: Counter[str] = Counter()
+    numbers: dict[str, tuple[str, int]] = {}
+    for block in walk(document.blocks):
+        if isinstance(block, Table | Figure):
+            if block.key in numbers:
+                raise ValueError(f"two tables or figures have the key {block.key!r}")
+            kind = type(block).__name__
+            seen[kind] += 1
+            numbers[block.key] = (kind, seen[kind])
+
+    def numbered(part: Any) -> Any:
+        if isinstance(part, Span) and part.cites:
+            return replace(part, text="{} {}".format(*numbers[part.cites]))
+        if isinstance(part, Table | Figure):
+            return replace(part, number=numbers[part.key][1])
+        return part
+
+    return cast(Document, _rewritten(document, numbered))
+
+
+def with_prefix(block: Block, prefix: str) -> Block:
+    """Prefix every key and citation, so that several reports can share one document."""
+
+    def prefixed(part: Any) -> Any:
+        if isinstance(part, Span) and part.cites:
+            return replace(part, cites=prefix + part.cites)
+        return replace(part, key=prefix + part.key) if getattr(part, "key", None) else part
+
+    return cast(Block, _rewritten(block, prefixed))
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Yield every block in reading order, a section before its contents."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Section):
+            yield from walk(block.blocks)
+
+
+def in_brief(document: Document) -> list[Block]:
+    """Return the blocks that stand for the document where there is little room."""
+    if document.brief is None:
+        return list(document.blocks)
+    blocks = list(walk(document.blocks))
+    return [b for key in document.brief for b in blocks if getattr(b, "key", None) == key]
+
+
+def _rewritten(part: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(part, tuple):
+        return tuple(_rewritten(item, change) for item in part)
+    if isinstance(part, Span):
+        return change(part)
+    if not is_dataclass(part) or isinstance(part, type) or isinstance(part, Plot):  # noqa: SIM101
+        return part
+    inner = {field.name: _rewritten(getattr(part, field.name), change) for field in fields(part)}
+    return change(replace(part, **inner))

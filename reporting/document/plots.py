@@ -1,0 +1,111 @@
+"""Figures as plain data. Sections say what to show; only `drawing` knows matplotlib."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from twicefit.formulas.common.arrays import Floats
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Points:
+    """Pass every row: a cloud too large for dots is drawn as a density with its extremes kept."""
+
+    x: Floats
+    y: Floats
+    series: int = 0
+    """Layers of one series share a colour, a marker and a dash pattern."""
+    label: str | None = None
+    """The legend entry."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Line:
+    x: Floats
+    y: Floats
+    series: int = 0
+    label: str | None = None
+    kind: Literal["main", "dashed", "faint"] = "main"
+    """NaN breaks a line, so that one layer can hold many."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Band:
+    """The area between two curves: a confidence band, or a shaded tail with `low` at 0."""
+
+    x: Floats
+    low: Floats
+    high: Floats
+    series: int = 0
+    label: str | None = None
+    kind: Literal["light", "strong", "hatched"] = "light"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Bars:
+    """A histogram that is already counted."""
+
+    edges: Floats
+    heights: Floats
+    series: int = 0
+    label: str | None = None
+    kind: Literal["light", "strong"] = "light"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Intervals:
+    """Estimates with error bars, at positions along the other axis."""
+
+    positions: Floats
+    estimates: Floats
+    low: Floats
+    high: Floats
+    horizontal: bool = False
+    series: int = 0
+    label: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """A reference line across the panel, at a value of one axis."""
+
+    axis: Literal["x", "y"]
+    at: float
+    label: str | None = None
+    kind: Literal["main", "dashed", "faint"] = "faint"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Tags:
+    """Short texts beside points, placed so that they do not overlap."""
+
+    x: Floats
+    y: Floats
+    texts: tuple[str, ...]
+
+
+Layer: TypeAlias = Points | Line | Band | Bars | Intervals | Rule | Tags
+
+
+@dataclass(frozen=True, kw_only=True)
+class Axis:
+    label: str
+    """Plain text in title case, with the unit."""
+    categories: tuple[str, ...] | None = None
+    """Tick labels at 0, 1, 2, ...; on a vertical axis the first is at the top."""
+    limits: tuple[float, float] | None = None
+    is_date: bool = False
+    """The values are days since 1970-01-01."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Panel:
+    x: Axis
+    y: Axis
+    layers: tuple[Layer, ...]
+    legend_title: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Plot:
+    panels: tuple[Panel, ...]
+    columns: int = 1

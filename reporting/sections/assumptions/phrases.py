@@ -1,0 +1,85 @@
+"""What the six checks' wordings share."""
+
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from twicefit.reporting.document.text import Text, Words, join, series, styled
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import Names
+from twicefit.validation.assumptions import Assessment
+from twicefit.validation.assumptions.grading import ChiSquareTest, FTest
+
+_MOST_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: Words
+    warning: Words = ""
+    """A clause for the Summary, used if the verdict is "problem"."""
+
+
+@dataclass(frozen=True)
+class Context:
+    assessment: Assessment
+    names: Names
+    bootstrapped: bool = False
+
+    def coefficient(self, name: str) -> str:
+        column = next(c for c in self.assessment.model.columns if c.name == name)
+        return self.names.coefficient(column) if column.term.variables else "the intercept"
+
+    def term(self, name: str) -> str:
+        return self.names.term(next(t for t in self.assessment.model.terms if t.name == name))
+
+
+def code(text: str) -> Text:
+    return styled(text, "code")
+
+
+def option(flag: str, value: str) -> Text:
+    """Show an option as it is typed in a shell."""
+    return code(f"{flag} {shlex.quote(value)}")
+
+
+def p_is(p: float) -> Text:
+    return apa.stat("*p*", apa.p_value(p))
+
+
+def f_test(test: FTest) -> Text:
+    if test.statistic is None:
+        return p_is(test.p_value)
+    shown = apa.stat(f"*F*({test.df}, {test.df_error})", apa.fixed(test.statistic))
+    return join([shown, p_is(test.p_value)], ", ")
+
+
+def chi_square(test: ChiSquareTest) -> Text:
+    return join([apa.stat(f"χ²({test.df})", apa.fixed(test.statistic)), p_is(test.p_value)], ", ")
+
+
+def few(items: Sequence[str], total: int | None = None) -> Text:
+    """List the first few of `total` items.
+
+    >>> str(few(["a", "b"], 40))
+    'a, b, and 38 more'
+    """
+    shown = list(items[:_MOST_LISTED])
+    rest = (total or len(items)) - len(shown)
+    return series([*shown, f"{apa.count(rest)} more"] if rest else shown)
+
+
+def rows(numbers: Sequence[int], total: int | None = None) -> Text:
+    return ("row " if len(numbers) == 1 else "rows ") + few([str(n) for n in numbers], total)
+
+
+def apart(
+    first: float, second: float, decimals: int, show: Callable[[float, int], str] = apa.fixed
+) -> tuple[str, str]:
+    """Show two numbers with up to two further decimals, if that tells them apart.
+
+    >>> apart(0.331, 0.334, 2)
+    ('0.331', '0.334')
+    """
+    shown = [(show(first, decimals + i), show(second, decimals + i)) for i in range(3)]
+    return next((pair for pair in shown if pair[0] != pair[1]), shown[0])

@@ -1,0 +1,84 @@
+"""The verdict on equal variance, in words."""
+
+from twicefit.reporting.document.text import Text, Words, join, say
+from twicefit.reporting.style import apa
+from twicefit.validation.assumptions.grading import SUGGESTIVE
+from twicefit.validation.assumptions.variance import EqualVariance, RobustErrors
+
+from .phrases import Context, Finding, apart, chi_square, few, option
+
+
+def describe(check: EqualVariance, context: Context) -> Finding:
+    if not check.breusch_pagan:
+        return Finding("The model has no predictor with which the spread could vary.")
+    test = "studentized Breusch–Pagan " + chi_square(check.breusch_pagan)
+    is_significant = check.breusch_pagan.p_value < SUGGESTIVE
+    if not check.is_detected:
+        template = (
+            "The usual test suggests unequal spread, {test}, but not once the rows’ leverages "
+            "are allowed for."
+            if is_significant
+            else "The residual spread shows no clear trend, {test}."
+        )
+        return Finding(say(template, test=test))
+    if check.white and not is_significant:
+        test = "White’s test on the fitted values " + chi_square(check.white)
+    size: Words = "in some rows it is close to zero"
+    if check.sd_ratio:
+        size = say(
+            "the *SD* in the widest fifth of the rows is {ratio} times that in the narrowest",
+            ratio=apa.fixed(check.sd_ratio),
+        )
+    if check.verdict == "no clear sign":
+        template = "A change in spread is detectable, {test}, but too small to matter: {size}."
+        return Finding(say(template, test=test, size=size))
+    parts: list[Words] = [say("The residual spread varies, {test}; {size}.", test=test, size=size)]
+    if context.assessment.is_binary:
+        parts.append("This is to be expected of an outcome with two values.")
+    errors = context.assessment.errors
+    if not check.robust and errors.is_classical:
+        parts.append(
+            "Robust errors cannot be had for this model. Check the extreme values, and whether "
+            "a group has the same outcome in every row."
+        )
+        return Finding(join(parts), say("the residual spread varies, so the tests are inexact"))
+    if not check.robust:
+        name = "clustered" if errors.is_clustered else errors.kind.upper()
+        parts.append(
+            f"The {name} errors in use allow for this, so only prediction intervals are affected."
+        )
+        return Finding(join(parts))
+    kind = check.robust.errors.upper()
+    remedy = say(
+        "{verb} {kind} errors ({option}).",
+        verb="Report" if check.verdict == "problem" else "Consider",
+        kind=kind,
+        option=option("--se", check.robust.errors),
+    )
+    warning = say(
+        "the residual spread varies, so {kind} standard errors are safer{changes}",
+        kind=kind,
+        changes=", and with them " + _changes(check.robust, context)
+        if check.robust.changed
+        else "",
+    )
+    return Finding(join([*parts, _consequence(check.robust, context), remedy]), warning)
+
+
+def _consequence(robust: RobustErrors, context: Context) -> Text:
+    decimals = apa.decimals_for(min(robust.robust, robust.classical) or robust.classical)
+    after, before = apart(robust.robust, robust.classical, decimals)
+    return say(
+        "With {kind} errors the *SE* for {name} is {after} rather than {before}; {changes}.",
+        kind=robust.errors.upper(),
+        name=context.coefficient(robust.term),
+        after=after,
+        before=before,
+        changes=_changes(robust, context),
+    )
+
+
+def _changes(robust: RobustErrors, context: Context) -> Words:
+    if not robust.changed:
+        return "no coefficient gains or loses significance"
+    return "significance changes for " + few([context.coefficient(c) for c in robust.changed])

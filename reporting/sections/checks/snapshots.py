@@ -1,0 +1,69 @@
+"""What moved since a JSON report was written, and the likely cause."""
+
+import json
+from typing import Any
+
+from twicefit.reporting.document.blocks import Heading, Row, Table, Verdict
+from twicefit.reporting.document.text import Text, join, say, series
+from twicefit.reporting.style import apa
+from twicefit.validation.outcomes import SnapshotOutcome
+from twicefit.validation.snapshots.drift import Change, Drift
+
+_MOST_SHOWN = 40
+
+
+def subject(outcome: SnapshotOutcome) -> str:
+    return outcome.file if outcome.name is None else f"{outcome.file}, {outcome.name}"
+
+
+def verdict(outcome: SnapshotOutcome, key: str) -> Verdict:
+    name, found = subject(outcome), outcome.comparison
+    if found is None:
+        return Verdict(name, "not rerun", "bad", outcome.obstacle, key=key)
+    if outcome.is_updated:
+        return Verdict(name, "updated", "caution", _account(found), key=key)
+    if found.fails:
+        return Verdict(name, "failed", "bad", _account(found), key=key)
+    return Verdict(name, "passed", "good", _account(found), key=key)
+
+
+def changes_table(outcome: SnapshotOutcome, key: str) -> Table | None:
+    changes = outcome.comparison.changes if outcome.comparison else ()
+    if not changes:
+        return None
+    rest = len(changes) - _MOST_SHOWN
+    headings = ("Value", "Stored", "Now", "Relative change")
+    return Table(
+        key=key,
+        title=say("What Moved in {name}", name=subject(outcome)),
+        headings=tuple(Heading(text, align="left") for text in headings),
+        rows=tuple(Row(_cells(change)) for change in changes[:_MOST_SHOWN]),
+        note=f"The JSON form of this report lists {apa.count(rest)} more." if rest > 0 else "",
+    )
+
+
+def _account(found: Drift) -> Text:
+    total = apa.count(found.compared)
+    moved = f"{apa.count(len(found.changes))} of {total} values moved."
+    libraries = [f"{each.path} from {each.stored} to {each.fresh}" for each in found.versions]
+    return join(
+        [
+            moved if found.changes else f"All {total} values are as stored.",
+            "The data have changed." if found.data_changed else "",
+            "The data are unchanged." if found.changes and not found.data_changed else "",
+            say("Versions changed: {libraries}.", libraries=series(libraries)) if libraries else "",
+            "No library changed." if found.fails and not libraries else "",
+        ]
+    )
+
+
+def _cells(change: Change) -> tuple[str, ...]:
+    now = "gone" if change.is_gone else _shown(change.fresh)
+    relative = "" if change.relative is None else f"{change.relative:+.1e}"
+    return change.path, _shown(change.stored), now, relative
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return apa.counted(len(value), "item")
+    return json.dumps(value, ensure_ascii=False)[:80]

@@ -1,0 +1,239 @@
+"""The Method section: the cases, the model, and what the variables look like."""
+
+from twicefit.formulas.inference.descriptives import Descriptives, Moments
+from twicefit.formulas.language.syntax import Name
+from twicefit.formulas.language.trees import variable_text
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.variables import FactorVariable, Variable
+from twicefit.reporting.document.blocks import Paragraph, Section
+from twicefit.reporting.document.text import Text, Words, join, say, series, styled
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.notes import errors_phrase
+from twicefit.reporting.style.prose import some_of
+from twicefit.validation.analysis import Analysis
+from twicefit.validation.crosscheck.checked_fit import CheckedFit
+
+from .descriptives import descriptive_blocks, mean_and_sd
+
+MOST_NAMED = 6
+
+
+def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
+    fit, described = analysis.fit, analysis.descriptives
+    model = join(
+        [
+            _estimation(fit, names),
+            _coding(fit.model, names),
+            _clusters(fit.model, described, names),
+            _inference(fit, names),
+            say("The interval for *R*² is from the noncentral *F* distribution.")
+            if analysis.findings.r_squared_interval
+            else None,
+            software,
+        ]
+    )
+    gaps = ", why values may be missing," * bool(fit.model.sample.n_missing)
+    prompt = (
+        f"For the author to add: how the sample size was chosen{gaps} and whether this analysis "
+        "was planned or exploratory."
+    )
+    dropped = aliasing(fit, described, names)
+    doubts = join([_possible_codes(described, names), *map(_case_twins, fit.model.variables)])
+    blocks = (
+        Paragraph(_cases(fit.model, described, names), key="cases"),
+        Paragraph(model, key="analysis"),
+        *([Paragraph(dropped, key="aliasing")] if dropped else []),
+        *([Paragraph(doubts, key="reading", role="aside")] if doubts else []),
+        Paragraph(prompt, role="prompt"),
+        *descriptive_blocks(fit.model, described, names),
+    )
+    return Section("Data and Method", blocks, key="method")
+
+
+def aliasing(fit: CheckedFit, described: Descriptives, names: Names) -> Text:
+    sentences: list[Words] = []
+    if described.empty_cells:
+        cells = [
+            join((f"{names.variable(v)} = {names.level(v, level)}" for v, level in cell), " with ")
+            for cell in described.empty_cells
+        ]
+        sentences.append(
+            say(
+                "There were no {cases} for {cells}.",
+                cases=names.cases,
+                cells=some_of(cells, "combination", conjunction="or"),
+            )
+        )
+    if fit.aliased:
+        dropped = some_of([names.coefficient(column) for column in fit.aliased], "column")
+        if len(fit.aliased) == 1:
+            template = (
+                "The coefficient of {dropped} could not be estimated, because its column was "
+                "constant or a combination of earlier ones, and it was dropped."
+            )
+        else:
+            template = (
+                "The coefficients of {dropped} could not be estimated, because their columns "
+                "were constant or combinations of earlier ones, and they were dropped."
+            )
+        sentences.append(say(template, dropped=dropped))
+    return join(sentences)
+
+
+def _cases(model: Model, described: Descriptives, names: Names) -> Text:
+    sample = model.sample
+    size = apa.stat("*N*", apa.count(sample.n))
+    if sample.n == sample.n_read:
+        template = "All {cases} ({size}) had complete data, and none was removed for being extreme."
+        return say(template, cases=names.cases, size=size)
+    exclusions: list[Words] = []
+    if sample.n_missing:
+        exclusions.append(
+            _share(sample.n_missing, sample.n_read) + " excluded for missing " + _gaps(model, names)
+        )
+    if sample.n_zero_weight:
+        exclusions.append(
+            _share(sample.n_zero_weight, sample.n_read) + " excluded for having a weight of 0"
+        )
+    flow = say(
+        "Of {read} {cases}, {exclusions}, leaving {size}.",
+        read=apa.spelled(sample.n_read),
+        cases=names.cases,
+        exclusions=join(exclusions, ", and "),
+        size=size,
+    )
+    return join(
+        [
+            flow,
+            _comparison(model, described.excluded, described, names),
+            "No case was removed for being extreme.",
+        ]
+    )
+
+
+def _share(count: int, total: int) -> str:
+    return f"{apa.spelled(count)} ({apa.percent(count / total)}) {'was' if count == 1 else 'were'}"
+
+
+def _gaps(model: Model, names: Names) -> Text:
+    missing = model.sample.missing
+    if len(missing) == 1:
+        return Text() + names.column(next(iter(missing)))
+    overlap = sum(missing.values()) - model.sample.n_missing
+    counts = {
+        name: apa.count(count) for name, count in sorted(missing.items(), key=lambda item: -item[1])
+    }
+    if overlap and len(counts) <= MOST_NAMED:
+        counts[list(counts)[-1]] += (
+            f"; {apa.count(overlap)} lacked both" if len(counts) == 2 else "; some lacked several"
+        )
+    gaps = [f"{names.column(name)} ({count})" for name, count in counts.items()]
+    return some_of(gaps, "variable", MOST_NAMED, "or")
+
+
+def _comparison(
+    model: Model, excluded: Moments | None, described: Descriptives, names: Names
+) -> Text:
+    if excluded is None or excluded.sd is None:
+        return Text()
+    unit = names.unit_of(model.outcome)
+    return say(
+        "The mean of {outcome} was {excluded} in the {count} excluded {cases} with a recorded "
+        "value and {analyzed} in the analyzed ones."
+        if excluded.n < model.sample.n_read - model.sample.n
+        else "The mean of {outcome} was {excluded} in excluded and {analyzed} in analyzed {cases}.",
+        outcome=names.variable(model.outcome),
+        excluded=mean_and_sd(excluded, described.moments[0], unit),
+        analyzed=mean_and_sd(described.moments[0], described.moments[0], unit),
+        count=apa.spelled(excluded.n),
+        cases=names.cases,
+    )
+
+
+def _estimation(fit: CheckedFit, names: Names) -> Text:
+    model, weights = fit.model, fit.model.sample.weights
+    method = "ordinary least squares"
+    if weights:
+        method = f"weighted least squares, with {names.variable(weights)} as precision weights"
+    terms = [names.term(term) for term in model.terms if term.variables]
+    if not terms:
+        template = (
+            "The mean of {outcome} was estimated by {method}, in a model with only an intercept."
+        )
+    elif model.has_intercept:
+        template = "A linear regression of {outcome} on {terms} was fitted by {method}."
+    else:
+        template = "A regression of {outcome} on {terms} with no intercept was fitted by {method}."
+    return say(
+        template,
+        outcome=names.variable(model.outcome),
+        terms=some_of(terms, "term"),
+        method=method,
+    )
+
+
+def _coding(model: Model, names: Names) -> Text:
+    contrasted = {
+        variable: None
+        for term in model.terms
+        for variable, is_full in zip(term.variables, term.every_level, strict=True)
+        if isinstance(variable, FactorVariable) and not is_full
+    }
+    references = [f"“{names.level(v, v.levels[0])}” for {names.variable(v)}" for v in contrasted]
+    if not references:
+        return Text()
+    template = (
+        "The reference level was {levels}."
+        if len(references) == 1
+        else "The reference levels were {levels}."
+    )
+    return say(template, levels=series(references))
+
+
+def _clusters(model: Model, described: Descriptives, names: Names) -> str:
+    if not model.sample.clusters or not described.cluster_sizes:
+        return ""
+    sizes = " to ".join(dict.fromkeys(map(apa.count, described.cluster_sizes)))
+    name = names.variable(model.sample.clusters)
+    return f"The number of {names.cases} in each cluster of {name} was {sizes}."
+
+
+def _inference(fit: CheckedFit, names: Names) -> Text:
+    if fit.is_perfect:
+        return say("The model fitted every case exactly, so there are no tests or intervals.")
+    return say(
+        "Standard errors were {errors}. Unless stated otherwise, tests were two-sided, with "
+        "{alpha}, and not adjusted for multiple testing.",
+        errors=errors_phrase(fit.errors, fit.model, names),
+        alpha=apa.stat("α", apa.probability(apa.alpha_of(fit.level))),
+    )
+
+
+def _possible_codes(described: Descriptives, names: Names) -> Text:
+    codes = [name for name in described.possible_codes if not names.unit(name)]
+    if not codes:
+        return Text()
+    return say(
+        "{columns} only a few whole numbers and {was} taken as numeric. If the numbers are "
+        "codes for groups, write {remedy}.",
+        columns=f"The column {codes[0]} holds"
+        if len(codes) == 1
+        else "The columns " + some_of(codes, "column") + " hold",
+        was="was" if len(codes) == 1 else "were",
+        remedy=styled(f"factor({variable_text(Name(codes[0]))})", "code"),
+    )
+
+
+def _case_twins(variable: Variable) -> Text:
+    seen: dict[str, str] = {}
+    for level in variable.levels if isinstance(variable, FactorVariable) else ():
+        if (twin := seen.setdefault(level.casefold(), level)) != level:
+            return say(
+                "The levels “{twin}” and “{level}” of {name} differ only in case and were kept "
+                "apart. If they are one group, correct the data.",
+                twin=twin,
+                level=level,
+                name=variable.name,
+            )
+    return Text()

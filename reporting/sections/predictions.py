@@ -1,0 +1,230 @@
+"""Predictions for new cases, in words, a table and a picture."""
+
+import numpy as np
+
+from twicefit.formulas.data.table import NumericColumn
+from twicefit.formulas.fit.answers import Predictions
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.inference.effects import Outcome
+from twicefit.formulas.inference.predictions import PredictedCases
+from twicefit.formulas.language.syntax import Function, Name
+from twicefit.formulas.language.trees import operands
+from twicefit.formulas.sample.variables import FactorVariable
+from twicefit.reporting.document.blocks import Block, Figure, Heading, Paragraph, Row, Table
+from twicefit.reporting.document.plots import Axis, Intervals, Panel, Plot
+from twicefit.reporting.document.text import Text, Words, cite, join, say, series, styled
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import Names, with_unit
+from twicefit.reporting.style.notes import errors_note, limit_headings, limits_note
+from twicefit.reporting.style.units import amount
+
+_MOST_IN_PROSE, _MOST_IN_FIGURE, _MOST_IN_TABLE, _MOST_INPUTS = 3, 20, 100, 6
+
+
+def prediction_blocks(
+    found: PredictedCases, fit: LeastSquaresFit, names: Names
+) -> tuple[Block, ...]:
+    count = len(found.extrapolated)
+    sentences: list[Words]
+    if count <= _MOST_IN_PROSE:
+        sentences = [_sentence(found, i, fit, names) for i in range(count)]
+    else:
+        outside = int(found.extrapolated.sum())
+        reach = "all within the range of the data"
+        if outside:
+            reach = f"{apa.spelled(outside)} of them by extrapolation beyond the data"
+        sentences = [f"Predictions were made for {apa.spelled(count)} new {names.cases}, {reach}."]
+    pointer = say(
+        "{table} and {figure} show the predictions with their intervals.",
+        table=cite("predictions"),
+        figure=cite("predictions_figure"),
+    )
+    return (
+        Paragraph(join([*sentences, pointer]), key="predictions"),
+        _table(found, fit, names),
+        _figure(found, fit, names),
+    )
+
+
+def _sentence(found: PredictedCases, i: int, fit: LeastSquaresFit, names: Names) -> Text:
+    settings = [
+        f"{name} = {amount(value, unit)}" for name, unit, value in _inputs(found, i, fit, names)
+    ]
+    where = (
+        say("For {settings}", settings=series(settings))
+        if 0 < len(settings) <= _MOST_INPUTS
+        else f"For new case {i + 1}"
+    )
+    if np.isnan(found.predictions.estimate[i]):
+        return where + say(
+            ", the model gives no prediction, because the data hold no such combination."
+        )
+    outcome = fit.model.outcome
+    subject = f", the predicted mean {names.variable(outcome)} was "
+    case = "a single case" + " of weight 1" * found.assumes_unit_weight
+    sentences = [where + subject + _sizes(found.predictions, i, fit, names.unit_of(outcome), case)]
+    if found.unlogged and np.isfinite(found.unlogged.pred_high[i]):
+        original = operands(outcome.expression)[0]
+        unit = names.unit(original.column) if isinstance(original, Name) else None
+        # Undoing log1p gives the geometric mean of 1 + y, less 1, which is not that of y.
+        is_shifted = isinstance(outcome.expression, Function) and outcome.expression.name == "log1p"
+        centre = "back-transformed" if is_shifted else "geometric"
+        subject = f"This corresponds to a {centre} mean {names.expression(original)} of "
+        sentences.append(subject + _sizes(found.unlogged, i, fit, unit, case))
+    if beyond := [names.column(name) for name, flags in found.beyond_range.items() if flags[i]]:
+        sentences.append(
+            say("This extrapolates beyond the observed range of {columns}.", columns=series(beyond))
+        )
+    elif found.extrapolated[i]:
+        sentences.append(
+            say(
+                "This is an extrapolation: no analyzed case had so unusual a combination of values."
+            )
+        )
+    return join(sentences)
+
+
+def _sizes(
+    predictions: Predictions, i: int, fit: LeastSquaresFit, unit: str | None, case: str
+) -> Text:
+    """End a sentence with a mean and its intervals."""
+    mean, low, high, least, most = _shown(predictions, i)
+    parts = [amount(mean, unit), None if low == high else apa.interval(low, high, fit.level)]
+    if not fit.is_perfect and _has_case_interval(fit):
+        single = apa.interval(least, most, fit.level, "prediction interval")
+        parts.append(single + f" for {case}")
+    return join(parts, ", ") + "."
+
+
+def _has_case_interval(fit: LeastSquaresFit) -> bool:
+    """One case of a 0/1 outcome is 0 or 1, whatever normal theory says."""
+    return Outcome.of(fit.model.outcome).kind != "probability"
+
+
+def _inputs(
+    found: PredictedCases, i: int, fit: LeastSquaresFit, names: Names
+) -> list[tuple[str, str | None, str]]:
+    """Return the name, unit and value of each input of a case."""
+    factors = {v.name: v for v in fit.model.variables if isinstance(v, FactorVariable)}
+    shown: list[tuple[str, str | None, str]] = []
+    for name, values in found.inputs.items():
+        column = fit.model.sample.columns.get(name)
+        if factor := factors.get(name):
+            shown.append((names.variable(factor), None, names.level(factor, values[i])))
+        elif isinstance(column, NumericColumn):
+            sampled = column.values[:1000]
+            value = apa.ungrouped(apa.plain(values[i]), sampled.min(), sampled.max())
+            value = apa.date(values[i]) if column.is_date else value
+            shown.append((names.column(name), names.unit(name), value))
+        else:
+            shown.append((names.column(name), None, values[i]))
+    return shown
+
+
+def _shown(predictions: Predictions, i: int) -> list[str]:
+    """Return the estimate, then the limits of the mean and of a new case, at one precision."""
+    error = predictions.std_error[i]
+    places = apa.decimals_for(
+        (predictions.conf_high[i] - predictions.conf_low[i]) / 4 if np.isnan(error) else error
+    )
+    values = (
+        predictions.estimate,
+        predictions.conf_low,
+        predictions.conf_high,
+        predictions.pred_low,
+        predictions.pred_high,
+    )
+    return [apa.nonzero(each[i], places) for each in values]
+
+
+def _table(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Table:
+    count, inputs = len(found.extrapolated), _inputs(found, 0, fit, names)
+    has_inputs = len(inputs) <= _MOST_INPUTS
+    rows, has_single = [], _has_case_interval(fit)
+    for i in range(min(count, _MOST_IN_TABLE)):
+        cells: list[Words] = [str(i + 1) + styled("a" * bool(found.extrapolated[i]), "sup")]
+        cells += [value for *_, value in _inputs(found, i, fit, names) if has_inputs]
+        shown = ["—"] if np.isnan(found.predictions.estimate[i]) else _shown(found.predictions, i)
+        cells += shown if has_single else shown[:3]
+        rows.append(Row(tuple(cells)))
+    notes = [
+        errors_note(fit.errors, fit.model, names, is_perfect=fit.is_perfect),
+        "Prediction intervals assume normal errors of equal variance."
+        if has_single and not fit.errors.is_classical
+        else None,
+        "Prediction intervals are for a case of weight 1 where no weight was given."
+        if has_single and found.assumes_unit_weight
+        else None,
+        "A dash marks a combination that the data do not cover."
+        if np.isnan(found.predictions.estimate[:_MOST_IN_TABLE]).any()
+        else None,
+        f"The first {_MOST_IN_TABLE} of {apa.count(count)} cases are shown; the JSON report holds "
+        "all."
+        if count > _MOST_IN_TABLE
+        else None,
+        limits_note(*["PI = prediction interval for a single case"] * has_single),
+    ]
+    return Table(
+        key="predictions",
+        title=apa.title_case(f"Predicted {names.variable(fit.model.outcome)} for New Cases"),
+        headings=(
+            Heading("Case"),
+            *(
+                Heading(with_unit(apa.capitalized(name), unit), align="center")
+                for name, unit, _ in inputs
+                if has_inputs
+            ),
+            Heading(with_unit("Predicted mean", names.unit_of(fit.model.outcome))),
+            *limit_headings(fit.level),
+            *(limit_headings(fit.level, "PI") if has_single else ()),
+        ),
+        rows=tuple(rows),
+        note=join(notes),
+        specific_notes=(styled("a", "sup") + " An extrapolation beyond the data.",)
+        if found.extrapolated[:_MOST_IN_TABLE].any()
+        else (),
+    )
+
+
+def _figure(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Figure:
+    each, level = found.predictions, apa.level_percent(fit.level)
+    count = min(len(each.estimate), _MOST_IN_FIGURE)
+    shown = np.flatnonzero(~np.isnan(each.estimate[:count]))
+    has_single = _has_case_interval(fit)
+    layers = tuple(
+        Intervals(
+            positions=shown.astype(np.float64) + offset,
+            estimates=each.estimate[shown],
+            low=low[shown],
+            high=high[shown],
+            horizontal=True,
+            series=number,
+            label=label,
+        )
+        for number, (label, offset, low, high) in enumerate(
+            [
+                (f"Mean, {level} CI", -0.12, each.conf_low, each.conf_high),
+                (f"One Case, {level} PI", 0.12, each.pred_low, each.pred_high),
+            ][: 1 + has_single]
+        )
+    )
+    cases = Axis(label="New Case", categories=tuple(str(i + 1) for i in range(count)))
+    return Figure(
+        key="predictions_figure",
+        title="Confidence" + " and Prediction" * has_single + " Intervals",
+        plot=Plot(
+            panels=(Panel(x=Axis(label=names.axis(fit.model.outcome)), y=cases, layers=layers),)
+        ),
+        alt="Each prediction, with its confidence interval"
+        + (" and wider prediction interval." if has_single else "."),
+        note=join(
+            [
+                say(
+                    "Points are predicted means, and bars are intervals. "
+                    "Cases are numbered as in {table}.",
+                    table=cite("predictions"),
+                ),
+                f"The first {count} are shown." if len(each.estimate) > count else None,
+            ]
+        ),
+    )

@@ -1,0 +1,116 @@
+"""A polynomial or spline as one passage."""
+
+from twicefit.formulas.findings.passages import Passage
+from twicefit.formulas.fit.answers import Estimate, JointTest
+from twicefit.formulas.inference.curves import Curve, TurningPoint
+from twicefit.formulas.inference.predictors import Quantity
+from twicefit.reporting.document.text import Text, Words, join, say
+from twicefit.reporting.style import apa, units
+from twicefit.reporting.style.prose import semicolons, sentence, share
+
+from .voice import Voice
+
+
+def curve_sentences(voice: Voice, passage: Passage, curve: Curve, opening: Words) -> list[Text]:
+    quantity = curve.quantity
+    verdict = _association(voice, voice.predictor(quantity), passage.test, adjusted=not opening)
+    sentences = [sentence(opening, verdict), _bend(voice, curve), _along(voice, curve)]
+    return [*sentences, turns(voice, curve)]
+
+
+def turns(voice: Voice, curve: Curve) -> Text:
+    """Say where a curve turns, unless a straight line would do as well."""
+    if not curve.bend or voice.is_significant(curve.bend) is False:
+        return Text()
+    return join(
+        _turn(voice, curve.quantity, turn, "it" if number else "the fitted curve")
+        for number, turn in enumerate(curve.turning_points)
+    )
+
+
+def _association(voice: Voice, name: Words, test: JointTest, *, adjusted: bool) -> Text:
+    """Give the joint test of all the terms that stand for a predictor, as a clause."""
+    verdicts = {
+        True: "was statistically significant",
+        False: "was not statistically significant",
+        None: "could not be tested",
+    }
+    clause = say(
+        "the {adjusted}association between {x} and {y} {verdict}",
+        adjusted="adjusted " * (adjusted and voice.has_covariates),
+        x=name,
+        y=voice.outcome,
+        verdict=verdicts[voice.is_significant(test)],
+    )
+    statistics = voice.test(test)
+    return join([clause, statistics and "joint " + statistics], ", ")
+
+
+def slope_unit(voice: Voice, quantity: Quantity) -> str:
+    """Say what a tangent's slope measures: "log wage per year of experience"."""
+    if quantity.is_date:
+        return f"{voice.outcome} per day"
+    step = units.one_more("1", units.of_a_difference(voice.names.unit(quantity.name)))
+    return f"{voice.outcome} per {step} of {voice.predictor(quantity)}"
+
+
+def _bend(voice: Voice, curve: Curve) -> Text:
+    if curve.bend is None or (is_curved := voice.is_significant(curve.bend)) is None:
+        return Text()
+    statistics = voice.statistics(curve.bend)
+    if isinstance(curve.bend, Estimate):
+        statistics = "quadratic " + statistics
+    verb = "departed" if is_curved else "did not depart"
+    return sentence(f"it {verb} significantly from a straight line", statistics)
+
+
+def _along(voice: Voice, curve: Curve) -> Text:
+    if not curve.effects:
+        return Text()
+    parts, first = [], curve.effects[0]
+    for effect in curve.effects:
+        again = effect is not first
+        if effect.between:
+            unit = voice.names.unit(curve.quantity.name)
+            end, start = (units.amount(voice.cell(each), unit) for each in effect.between)
+            place = f"from {start} to {end}"
+            place = place if again else f"as {voice.source(curve.quantity)} went {place}"
+            size = f"by {voice.change(effect.size)}"
+        else:
+            place = voice.where(effect.at[0], again=again)
+            size = voice.number(effect.size, effect.size.value)
+        parts.append(join([f"{size} {place}", voice.interval(effect.size)], ", "))
+    subject = f"the slope, in {slope_unit(voice, curve.quantity)}, was "
+    if first.between:
+        subject = f"along the fitted curve, the {voice.mean(first.size.scale)} changed "
+    return join([sentence(subject + semicolons(parts)), voice.percentiles([curve.quantity])])
+
+
+def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) -> Text:
+    places = apa.decimals_for(turn.std_error or quantity.sd / 10, least=0)
+    limits = [end for end in (turn.conf_low, turn.conf_high) if end is not None]
+    low, high = quantity.limits
+    interval = Text()
+    # The calendar cannot show a limit that lies millennia beyond the data.
+    if (
+        limits
+        and not voice.is_brief
+        and not (quantity.is_date and limits[1] - limits[0] > 10 * (high - low))
+    ):
+        ends = [
+            apa.date(end)
+            if quantity.is_date
+            else apa.ungrouped(apa.nonzero(end, places), low, high)
+            for end in limits
+        ]
+        interval = apa.interval(ends[0], ends[1], voice.findings.level)
+    clause = say(
+        "{subject} {turned} {at} {value}",
+        subject=subject,
+        turned="peaked" if turn.is_peak else "reached a minimum",
+        at="on" if quantity.is_date else "at",
+        value=voice.value(quantity, turn.estimate, places),
+    )
+    beyond = "came later" if quantity.is_date else "had higher values"
+    rest = f"; {share(turn.share_above)} of the {voice.names.cases} {beyond}" * (not voice.is_brief)
+    return sentence(join([clause, interval], ", ") + rest)

@@ -1,0 +1,220 @@
+"""The tables that belong to one passage: means, contrasts, simple slopes and simple tests."""
+
+from collections.abc import Sequence
+
+from twicefit.formulas.findings.topics import Topic
+from twicefit.formulas.fit.answers import Estimate, JointTest
+from twicefit.formulas.inference.effects import Effect, Mean, Size
+from twicefit.formulas.inference.interactions import Interaction
+from twicefit.formulas.inference.means import Comparison
+from twicefit.formulas.inference.predictors import Groups, Quantity
+from twicefit.reporting.document.blocks import Heading, Row, Table
+from twicefit.reporting.document.text import Text, Words, join, say, series, styled
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import with_unit
+from twicefit.reporting.style.notes import limit_headings, limits_note
+from twicefit.reporting.style.prose import sentence
+
+from .curves import slope_unit
+from .voice import Voice
+
+DASH = "—"
+
+
+def test_cells(voice: Voice, test: Estimate | JointTest) -> tuple[str, str]:
+    if test.statistic is None or test.p_value is None:
+        return DASH, DASH
+    return apa.fixed(test.statistic), apa.p_value(test.p_value, voice.alpha)
+
+
+def df_cell(test: JointTest) -> Text:
+    return styled(f"{test.df}, {test.df_error}", "nobreak")
+
+
+def dash_note(rows: Sequence[Row]) -> str:
+    has_dash = any(DASH in row.cells[1:] for row in rows)
+    return "A dash marks a value that the data cannot give." * has_dash
+
+
+def means_table(voice: Voice, topic: Topic, means: Sequence[Mean]) -> Table:
+    factors = [setting.predictor for setting in means[0].at]
+    scale, places = means[0].size.scale, _decimals(voice, means)
+    rows = [
+        Row(
+            (
+                *(apa.capitalized(voice.cell(setting)) for setting in mean.at),
+                apa.count(mean.n),
+                *_size_cells(mean.size, places),
+            )
+        )
+        for mean in means
+    ]
+    held, centre = voice.held(factors), voice.mean(scale, adjusted=True)
+    symbol = "Geometric mean" if scale == "geometric mean" else say("*M*")
+    return Table(
+        key=f"means: {topic.name}",
+        title=apa.title_case(f"{centre} by {series(map(voice.source, factors))}"),
+        headings=(
+            *(Heading(voice.heading(factor), align="left") for factor in factors),
+            Heading(say("*n*")),
+            *_size_headings(voice, symbol, means[0].size, voice.unit(scale)),
+        ),
+        rows=tuple(rows),
+        note=join(
+            [
+                held and "Means are the model’s, " + held + ".",
+                voice.errors_note,
+                dash_note(rows),
+                limits_note(),
+            ]
+        ),
+    )
+
+
+def contrasts_table(voice: Voice, topic: Topic, found: Comparison) -> Table:
+    assert found.contrasts
+    methods = {
+        "tukey": say("Intervals and *p* values are adjusted by Tukey’s method."),
+        "holm": say(
+            "The *p* values are adjusted by Holm’s method, and the intervals by Bonferroni’s, "
+            "which is stricter: an interval can include 0 although its *p* is significant."
+        ),
+    }
+    stubs = [
+        (apa.capitalized(" vs. ".join(map(voice.cell, each.between or ()))),)
+        for each in found.contrasts
+    ]
+    centre = voice.mean(found.contrasts[0].size.scale, adjusted=True)
+    return _effects_table(
+        voice,
+        key=f"contrasts: {topic.name}",
+        title=f"pairwise differences in {centre} by {voice.predictor(found.groups)}",
+        headings=["Comparison"],
+        stubs=stubs,
+        effects=found.contrasts,
+        p_heading=say("Adjusted *p*"),
+        note="Each compares the first level with the second. " + methods[found.adjustment],
+    )
+
+
+def probes_table(voice: Voice, topic: Topic, found: Interaction) -> Table:
+    focal, first = found.focal, found.effects[0]
+    is_curve = isinstance(focal, Quantity) and not focal.has_one_slope
+    stubs = []
+    for effect in found.effects:
+        cells = [apa.capitalized(voice.cell(each)) for each in effect.at[-len(found.moderators) :]]
+        if is_curve:
+            cells.append(
+                voice.versus(*effect.between) if effect.between else voice.cell(effect.at[0])
+            )
+        stubs.append(tuple(cells))
+    mean, is_slope = voice.mean(first.size.scale), is_curve and not first.between
+    if isinstance(focal, Quantity) and is_curve:
+        meaning = f"of the {mean} between two values of {voice.source(focal)}"
+        note = (
+            f"Slopes are in {slope_unit(voice, focal)}."
+            if is_slope
+            else f"Differences are {meaning}."
+        )
+    else:
+        note = f"Each estimate is the difference in the {mean} {voice.contrast(first)}."
+    shown = (*found.moderators, *[focal] * is_curve)
+    moderators = series(map(voice.source, found.moderators))
+    return _effects_table(
+        voice,
+        key=f"slopes: {topic.name}",
+        title=f"association of {voice.predictor(focal)} with {voice.outcome} by {moderators}",
+        headings=list(map(voice.heading, shown)),
+        stubs=stubs,
+        effects=found.effects,
+        p_heading=say("*p*"),
+        note=join([note, voice.percentiles(shown), _unadjusted()]),
+        is_slope=is_slope,
+    )
+
+
+def simple_tests_table(voice: Voice, topic: Topic, found: Interaction) -> Table:
+    assert isinstance(found.focal, Groups)
+    rows = [
+        Row(
+            (
+                *(apa.capitalized(voice.cell(setting)) for setting in each.at),
+                df_cell(each.test),
+                *test_cells(voice, each.test),
+            )
+        )
+        for each in found.tests
+    ]
+    name, moderators = voice.predictor(found.focal), series(map(voice.source, found.moderators))
+    return Table(
+        key=f"slopes: {topic.name}",
+        title=apa.title_case(f"tests of differences in {voice.outcome} by {name}, by {moderators}"),
+        headings=(
+            *(Heading(voice.heading(each), align="left") for each in found.moderators),
+            Heading(say("*df*"), align="center"),
+            Heading(say("*F*")),
+            Heading(say("*p*")),
+        ),
+        rows=tuple(rows),
+        note=join(
+            [voice.percentiles(found.moderators), _unadjusted(), voice.errors_note, dash_note(rows)]
+        ),
+    )
+
+
+def _unadjusted() -> Text:
+    return sentence(say("the *p* values are not adjusted for their number"))
+
+
+def _effects_table(
+    voice: Voice,
+    *,
+    key: str,
+    title: str,
+    headings: Sequence[str],
+    stubs: Sequence[tuple[str, ...]],
+    effects: Sequence[Effect],
+    p_heading: Text,
+    note: Words,
+    is_slope: bool = False,
+) -> Table:
+    size, places = effects[0].size, _decimals(voice, effects)
+    unit = None if is_slope or voice.change_unit(size) == "units" else voice.change_unit(size)
+    rows = [
+        Row((*stub, *_size_cells(effect.size, places), *test_cells(voice, effect.row)))
+        for stub, effect in zip(stubs, effects, strict=True)
+    ]
+    return Table(
+        key=key,
+        title=apa.title_case(title),
+        headings=(
+            *(Heading(heading, align="left") for heading in headings),
+            *_size_headings(voice, "Slope" if is_slope else "Difference", size, unit),
+            Heading(say("*t*({df})", df=apa.degrees(effects[0].row.df))),
+            Heading(p_heading),
+        ),
+        rows=tuple(rows),
+        note=join([note, voice.errors_note, dash_note(rows), limits_note()]),
+    )
+
+
+def _has_error(size: Size) -> bool:
+    """A back-transformed interval is not symmetric, so no SE goes with it."""
+    return size.scale not in ("percent", "geometric mean")
+
+
+def _size_headings(voice: Voice, name: Words, size: Size, unit: str | None) -> list[Heading]:
+    error = [Heading(say("*SE*"))] * _has_error(size)
+    return [Heading(name + with_unit("", unit)), *error, *limit_headings(voice.findings.level)]
+
+
+def _decimals(voice: Voice, entries: Sequence[Effect | Mean]) -> int:
+    """Return one precision for a column: what its most precise entry needs."""
+    tested = [entry for entry in entries if entry.size.std_error]
+    return max(voice.decimals(entry.size) for entry in tested or entries)
+
+
+def _size_cells(size: Size, places: int) -> list[str]:
+    error = [apa.fixed(size.std_error, places)] * _has_error(size)
+    limits = [DASH if end is None else apa.nonzero(end, places) for end in (size.low, size.high)]
+    return [apa.fixed(size.value, places), *error, *limits]

@@ -1,0 +1,263 @@
+"""Figures of the findings: lines with bands, means with intervals, or the coefficients."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.findings.views import Trace, View
+from twicefit.formulas.inference.predictors import Groups, Predictor, Quantity
+from twicefit.reporting.document.blocks import Figure
+from twicefit.reporting.document.plots import (
+    Axis,
+    Band,
+    Bars,
+    Intervals,
+    Layer,
+    Line,
+    Panel,
+    Plot,
+    Points,
+    Rule,
+)
+from twicefit.reporting.document.text import Text, cite, join, say, series
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import with_unit
+
+from .voice import Voice
+
+_MOST_UPRIGHT = 6
+_MOST_NAMED = 30
+_DODGE = 0.4
+
+
+def view_figure(voice: Voice, view: View, key: str) -> Figure:
+    first = view.traces[0]
+    settings = [*filter(None, [first.series]), *first.panel]
+    shown: list[Predictor] = [view.along, *(setting.predictor for setting in settings)]
+    order = list(dict.fromkeys(trace.series for trace in view.traces))
+    panels = []
+    for at, group in groupby(view.traces, key=lambda trace: trace.panel):
+        traces = [(order.index(trace.series), trace) for trace in group]
+        where = ", ".join(f"{voice.source(s.predictor)} = {voice.cell(s)}" for s in at)
+        if isinstance(view.along, Groups):
+            panels.append(_means_panel(voice, view.along, traces, len(order), where))
+        else:
+            panels.append(_lines_panel(voice, view, view.along, traces, where))
+    if len(panels) > 1:
+        panels = [_sharing_scale(panel, view.traces) for panel in panels]
+    by = series([voice.source(view.along), *(voice.source(s.predictor) for s in settings)])
+    is_means = isinstance(view.along, Groups)
+    subject = voice.mean("outcome", adjusted=True) if is_means else voice.outcome
+    held = voice.held(shown)
+    marks = _means_note(voice) if is_means else _lines_note(voice, view)
+    return Figure(
+        key=key,
+        title=apa.title_case(f"{subject} by {by}"),
+        plot=Plot(panels=tuple(panels), columns=min(len(panels), 2)),
+        alt=f"{'Means' if is_means else 'The fitted values'} of {voice.outcome} by {by}. {marks}",
+        note=join(
+            [
+                marks,
+                held and "Estimates hold " + held + ".",
+                voice.percentiles(setting.predictor for setting in settings),
+                voice.errors_note,
+            ]
+        ),
+    )
+
+
+def pointer(view: View, key: str) -> Text:
+    shown = "means with their intervals"
+    if isinstance(view.along, Quantity):
+        shown = "fitted line" if view.along.is_straight else "fitted curve"
+        shown += "s" * (len(view.traces) > 1)
+    return say("{figure} shows the {shown}.", figure=cite(key), shown=shown)
+
+
+def _sharing_scale(panel: Panel, traces: Sequence[Trace]) -> Panel:
+    """Give the outcome the same axis in every panel, so that heights can be compared."""
+    ends = np.concatenate([(t.fitted.conf_low, t.fitted.conf_high) for t in traces], axis=1)
+    low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
+    limits = (low - (high - low) / 20, high + (high - low) / 20)
+    if panel.y.categories:
+        return replace(panel, x=replace(panel.x, limits=limits))
+    return replace(panel, y=replace(panel.y, limits=limits))
+
+
+def _has_prediction_band(voice: Voice, view: View) -> bool:
+    """One band serves all cases only if they share a variance and are not just 0 or 1."""
+    findings = voice.findings
+    is_even = findings.errors.is_classical and not findings.model.sample.weights
+    is_smooth = findings.outcome.kind != "probability" and not findings.is_perfect
+    return is_even and is_smooth and view.traces[0].series is None
+
+
+def _means_note(voice: Voice) -> str:
+    bars = f", and bars are their {voice.ci}s" * (not voice.findings.is_perfect)
+    return f"Points are the model’s means{bars}."
+
+
+def _lines_note(voice: Voice, view: View) -> str:
+    is_several = len(view.traces) > 1
+    note = "Lines are fitted means" if is_several else "The line is the fitted mean"
+    if not voice.findings.is_perfect:
+        note += (
+            f", and bands are their {voice.ci}s"
+            if is_several
+            else f", and the band is its {voice.ci}"
+        )
+    if _has_prediction_band(voice, view):
+        level = apa.level_percent(voice.findings.level)
+        note += f"; dashed lines bound the {level} prediction interval for a single case"
+    if view.cases_are_adjusted:
+        return f"{note}. Points are partial residuals: each residual added to the line."
+    has_cases = any(trace.cases for trace in view.traces)
+    return f"{note}." + " Points are the observed values." * has_cases
+
+
+def _label(voice: Voice, trace: Trace) -> str | None:
+    return apa.title_case(voice.cell(trace.series)) if trace.series else None
+
+
+def _axis_name(voice: Voice, predictor: Groups | Quantity, where: str = "") -> str:
+    unit = voice.names.unit(predictor.name) if isinstance(predictor, Quantity) else None
+    return _within(with_unit(apa.title_case(voice.source(predictor)), unit), where)
+
+
+def _within(label: str, where: str) -> str:
+    return f"{label}, for {apa.title_case(where)}" if where else label
+
+
+def _legend(voice: Voice, traces: Sequence[tuple[int, Trace]]) -> str | None:
+    setting = traces[0][1].series
+    return _axis_name(voice, setting.predictor) if setting else None
+
+
+def _lines_panel(
+    voice: Voice, view: View, along: Quantity, traces: Sequence[tuple[int, Trace]], where: str
+) -> Panel:
+    def layers() -> Iterator[Layer]:
+        for number, trace in traces:
+            if trace.cases:
+                is_own = not trace.series or isinstance(trace.series.predictor, Groups)
+                x, y = trace.cases
+                yield Points(x=x, y=y, series=number if is_own else len(traces))
+        for number, trace in traces:
+            x, fitted = trace.x, trace.fitted
+            yield Band(x=x, low=fitted.conf_low, high=fitted.conf_high, series=number)
+            yield Line(x=x, y=fitted.estimate, series=number, label=_label(voice, trace))
+            if _has_prediction_band(voice, view):
+                yield from (
+                    Line(x=x, y=y, kind="dashed") for y in (fitted.pred_low, fitted.pred_high)
+                )
+
+    across = Axis(label=_axis_name(voice, along, where), is_date=along.is_date)
+    if along.shape == "log":
+        across = Axis(label=_within(voice.names.axis(along.variables[0]), where))
+    return Panel(
+        x=across,
+        y=Axis(label=voice.names.axis(voice.findings.model.outcome)),
+        layers=tuple(layers()),
+        legend_title=_legend(voice, traces),
+    )
+
+
+def _means_panel(
+    voice: Voice, along: Groups, traces: Sequence[tuple[int, Trace]], n_series: int, where: str
+) -> Panel:
+    labels = tuple(apa.capitalized(voice.names.level(along.variable, x)) for x in along.levels)
+    is_named = len(labels) <= _MOST_NAMED
+    horizontal = is_named and len(labels) > _MOST_UPRIGHT
+    layers = []
+    for number, trace in traces:
+        fitted = trace.fitted
+        kept = np.flatnonzero(np.isfinite(fitted.estimate))
+        positions = trace.x[kept] + _DODGE * (number - (n_series - 1) / 2) / n_series
+        if not is_named:
+            kept = kept[np.argsort(fitted.estimate[kept], kind="stable")]
+            positions = np.arange(1.0, len(kept) + 1)
+        layers.append(
+            Intervals(
+                positions=positions,
+                estimates=fitted.estimate[kept],
+                low=fitted.conf_low[kept],
+                high=fitted.conf_high[kept],
+                horizontal=horizontal,
+                series=number,
+                label=_label(voice, trace),
+            )
+        )
+    name = _axis_name(voice, along, where)
+    levels = (
+        Axis(label=name, categories=labels) if is_named else Axis(label=f"{name}, Ranked by Mean")
+    )
+    means = Axis(label=voice.names.axis(voice.findings.model.outcome))
+    return Panel(
+        x=means if horizontal else levels,
+        y=levels if horizontal else means,
+        layers=tuple(layers),
+        legend_title=_legend(voice, traces),
+    )
+
+
+def coefficient_figure(voice: Voice) -> Figure | None:
+    """Plot the β's; where no coefficient has one, plot the b's."""
+    step = voice.findings.steps[-1]
+    entries = list(zip(step.columns, step.coefficients, step.effect_sizes, strict=True))
+    rows = [(c, (e.beta, e.beta_low, e.beta_high)) for c, _, e in entries if e.beta is not None]
+    kind, symbol = ("standardized", "β") if rows else ("unstandardized", "b")
+    slopes = [(c, (r.estimate, r.conf_low, r.conf_high)) for c, r, _ in entries if c.term.variables]
+    if not (rows := rows or slopes):
+        return None
+    shown = rows[:_MOST_NAMED]
+    values: Floats = np.array([numbers for _, numbers in shown], dtype=np.float64)
+    values = np.where(np.isnan(values), values[:, :1], values)
+    intervals = Intervals(
+        positions=np.arange(len(shown), dtype=np.float64),
+        estimates=values[:, 0],
+        low=values[:, 1],
+        high=values[:, 2],
+        horizontal=True,
+    )
+    labels = tuple(apa.capitalized(voice.names.coefficient(column)) for column, _ in shown)
+    marks = f"Points are {kind} coefficients"
+    marks += "." if voice.findings.is_perfect else f", and bars are their {voice.ci}s."
+    fewer = f"Only {len(shown)} of the {len(slopes):,} are shown." * (len(shown) < len(slopes))
+    panel = Panel(
+        x=Axis(label=f"{kind.title()} Coefficient ({symbol})"),
+        y=Axis(label="Predictor", categories=labels),
+        layers=(Rule(axis="x", at=0.0), intervals),
+    )
+    return Figure(
+        key="finding",
+        title=apa.title_case(f"{kind} coefficients for {voice.outcome}"),
+        plot=Plot(panels=(panel,)),
+        alt=f"A plot of the coefficients for {voice.outcome}, beside a line at zero. {marks}",
+        note=join([marks, "The vertical line marks zero.", fewer, voice.errors_note]),
+    )
+
+
+def mean_figure(voice: Voice, histogram: tuple[Floats, Floats]) -> Figure:
+    heights, edges = histogram
+    row = voice.findings.steps[-1].coefficients[0]
+    limits = [end for end in (row.conf_low, row.conf_high) if end is not None]
+    panel = Panel(
+        x=Axis(label=voice.names.axis(voice.findings.model.outcome)),
+        y=Axis(label=apa.title_case(f"number of {voice.names.cases}")),
+        layers=(
+            Bars(edges=edges, heights=heights),
+            Rule(axis="x", at=row.estimate, kind="main"),
+            *(Rule(axis="x", at=end, kind="dashed") for end in limits),
+        ),
+    )
+    marks = f"The solid line marks the mean, and dashed lines mark its {voice.ci}."
+    return Figure(
+        key="finding",
+        title=apa.title_case(f"distribution of {voice.outcome}"),
+        plot=Plot(panels=(panel,)),
+        alt=f"A histogram of {voice.outcome}. {marks}",
+        note=join([marks, voice.errors_note]),
+    )

@@ -1,0 +1,240 @@
+"""The model as a whole: its fit, its steps and its equation."""
+
+from twicefit.formulas.fit.answers import Estimate
+from twicefit.formulas.inference.effect_sizes import Step
+from twicefit.formulas.inference.effects import Size
+from twicefit.formulas.language import syntax as s
+from twicefit.formulas.model.records import DesignColumn
+from twicefit.formulas.sample.variables import FactorVariable, Variable
+from twicefit.reporting.document.text import Text, Words, cite, join, say, series, styled
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import sentence, share, some_of
+
+from .voice import Voice
+
+_FEW_CLUSTERS = 30
+_MOST_IN_NAME = 4
+_MOST_IN_EQUATION = 18
+_LONGEST_UNBROKEN = 36
+_EXACT_DIGITS = 10
+
+
+def model_name(voice: Voice) -> str:
+    predictors = voice.listed(voice.findings.predictors)
+    if not predictors:
+        return f"mean of {voice.outcome}"
+    is_many = len(predictors) > _MOST_IN_NAME
+    on = apa.counted(len(predictors), "predictor") if is_many else series(predictors)
+    return f"regression of {voice.outcome} on {on}"
+
+
+def fit_statistics(voice: Voice, *, with_interval: bool = True) -> Text:
+    summary, interval = voice.findings.summary, voice.findings.r_squared_interval
+    centring = "" if voice.findings.model.has_intercept else "uncentered "
+    limits = None
+    if with_interval and interval and interval[1] > 0:
+        limits = apa.interval(*apa.bounded_limits(*interval), voice.findings.level)
+    parts = [
+        voice.test(summary.overall_test),
+        apa.stat(f"{centring}*R*²", apa.proportion(summary.r_squared)),
+        limits,
+        apa.stat("adjusted *R*²", apa.proportion(summary.adj_r_squared)),
+    ]
+    return join(parts, ", ")
+
+
+def fit_clause(voice: Voice, subject: Words) -> Text:
+    """Say how much of the outcome a model accounts for."""
+    findings, outcome = voice.findings, voice.outcome
+    if findings.is_perfect:
+        return say("{model} reproduced every value of {y} exactly", model=subject, y=outcome)
+    whole = (
+        "variance in {y}" if findings.model.has_intercept else "sum of squares of {y} about zero"
+    )
+    is_null = voice.is_significant(findings.summary.overall_test) is False
+    return say(
+        "{model} accounted for {share} of the " + whole + "{verdict}",
+        model=subject,
+        share=share(findings.summary.r_squared),
+        y=outcome,
+        verdict=", which was not statistically significant" * is_null,
+    )
+
+
+def model_sentences(voice: Voice) -> list[Text]:
+    findings, summary = voice.findings, voice.findings.summary
+    clause = fit_clause(voice, "the model" if len(findings.steps) == 1 else "the final model")
+    if findings.is_perfect:
+        return [
+            sentence(clause, apa.stat("*R*²", "1.00")),
+            say("With no residual variation, there are no standard errors, intervals, or tests."),
+        ]
+    sentences = [sentence(clause, fit_statistics(voice))]
+    if not findings.model.has_intercept:
+        sentences.append(
+            say("Having no intercept, it cannot be compared by *R*² with a model that has one.")
+        )
+    if summary.f_statistic is None:
+        cause = "these standard errors cannot support one"
+        if findings.errors.is_clustered and summary.df_model > summary.df_error:
+            cause = "there are too few clusters for so many coefficients"
+        sentences.append(say("There is no overall *F* test, because {cause}.", cause=cause))
+    if findings.outcome.kind == "probability":
+        sentences.append(say("As the outcome is 0 or 1, this is a linear probability model."))
+    return sentences + errors_sentences(voice)
+
+
+def errors_sentences(voice: Voice) -> list[Text]:
+    findings, sample = voice.findings, voice.findings.model.sample
+    sentences = []
+    if sample.weights:
+        name = voice.names.variable(sample.weights)
+        sentences.append(say("All estimates are weighted by {name}.", name=name))
+    if not findings.errors.is_classical:
+        sentences.append("Standard errors were " + voice.errors + " throughout.")
+    if findings.errors.is_clustered and findings.summary.df_error + 1 < _FEW_CLUSTERS:
+        sentences.append(
+            say("With so few clusters, such errors tend to be too small, and *p* values too low.")
+        )
+    if findings.model.cluster_terms:
+        sentences.append(
+            say(
+                "The coefficients of {terms} serve only as adjustment, since clustered errors do "
+                "not hold for a cluster’s own coefficient.",
+                terms=series(map(voice.names.term, findings.model.cluster_terms)),
+            )
+        )
+    return sentences
+
+
+def mean_sentences(voice: Voice, size: Size) -> list[Text]:
+    """Word a model with an intercept alone: a mean, and the one-sample t test."""
+    findings = voice.findings
+    row, summary = findings.steps[-1].coefficients[0], findings.summary
+    spread = apa.stat("*SD*", apa.fixed(summary.sigma, apa.decimals_for(summary.sigma)))
+    value, interval = voice.centre(size)
+    is_plain = size.scale == "outcome" and not findings.model.sample.weights
+    details = join([spread if is_plain else None, apa.stat("*N*", apa.count(summary.n))], ", ")
+    clause = say(
+        "the {mean} was {value} ({details})",
+        mean=voice.mean(size.scale),
+        value=value,
+        details=details,
+    )
+    sentences = [sentence(clause, interval)]
+    verdict = voice.is_significant(row)
+    if verdict is not None and findings.outcome.kind != "probability":
+        subject = "it" if size.scale == "outcome" else f"the mean {voice.outcome}"
+        verb = "differed" if verdict else "did not differ"
+        sentences.append(sentence(f"{subject} {verb} significantly from 0", voice.test(row)))
+    return sentences
+
+
+def step_decimals(voice: Voice) -> int:
+    return 3 if any(step.delta_r_squared < 0.1 for step in voice.findings.steps[1:]) else 2
+
+
+def change_statistics(voice: Voice, step: Step) -> Text:
+    gain = apa.stat("Δ*R*²", apa.proportion(step.delta_r_squared, step_decimals(voice)))
+    return join([gain, voice.test(step.change, "Δ*F*")], ", ")
+
+
+def step_sentences(voice: Voice) -> list[Text]:
+    first, *later = voice.findings.steps
+    same = f"All steps used the same {apa.count(first.summary.n)} {voice.names.cases} (see "
+    sentences = [same + cite("steps") + ")."]
+    if first.summary.df_model:
+        clause = say(
+            "in Step 1, {terms} accounted for {share} of the {whole} in {y}",
+            terms=_added(voice, first),
+            share=share(first.summary.r_squared, step_decimals(voice) - 2),
+            whole=_whole(first),
+            y=voice.outcome,
+        )
+        fit = apa.stat("*R*²", apa.proportion(first.summary.r_squared, step_decimals(voice)))
+        sentences.append(sentence(clause, voice.test(first.change), fit))
+    else:
+        sentences.append(say("Step 1 held only the intercept."))
+    return sentences + [step_sentence(voice, step, n) for n, step in enumerate(later, 2)]
+
+
+def step_sentence(voice: Voice, step: Step, number: int) -> Text:
+    subject = f"in Step {number}, {_added(voice, step)}"
+    if not step.change.df:
+        return sentence(f"{subject} added nothing that earlier terms did not already hold")
+    gain = share(step.delta_r_squared, step_decimals(voice) - 2)
+    outcome = f"accounted for {'a further ' * gain[0].isdigit()}{gain} of the {_whole(step)}"
+    if voice.is_significant(step.change) is False:
+        outcome = f"did not add significantly to the {_whole(step)} accounted for"
+    return sentence(
+        f"{subject} {outcome}", None if voice.is_brief else change_statistics(voice, step)
+    )
+
+
+def _whole(step: Step) -> str:
+    return "variance" if step.model.has_intercept else "uncentered variation"
+
+
+def _added(voice: Voice, step: Step) -> Text:
+    names = [
+        voice.names.term(term)
+        if len(term.variables) == 1
+        else f"the {voice.names.term(term)} interaction"
+        for term in step.added
+    ]
+    return some_of(names, "term")
+
+
+def equation(voice: Voice) -> Text:
+    step, parts = voice.findings.steps[-1], list[Words]()
+    leeways = voice.findings.equation_leeway
+    for column, row, leeway in zip(_in_equation(voice), step.coefficients, leeways, strict=False):
+        number = _coefficient(row, leeway)
+        signs = ("+ ", f"{apa.MINUS} ") if parts else ("", apa.MINUS)
+        part = signs[row.estimate < 0] + " × ".join([number, *_factors(voice, column)])
+        parts.append(styled(part, "nobreak") if len(part) <= _LONGEST_UNBROKEN else part)
+    parts += ["+ …"] * (len(parts) < len(step.columns))
+    return f"Predicted {voice.outcome} = " + join(parts)
+
+
+def _coefficient(row: Estimate, leeway: float) -> str:
+    """Round as in the table, unless a large column, such as a year squared, needs more digits."""
+    size, places = abs(row.estimate), apa.estimate_decimals(row)
+    if not leeway:
+        return apa.plain(size, _EXACT_DIGITS)
+    while abs(round(size, places) - size) > leeway:
+        places += 1
+    return apa.nonzero(size, places)
+
+
+def equation_lead(voice: Voice) -> Text:
+    shown = _in_equation(voice)
+    has_brackets = any(_is_condition(voice, v) for column in shown for v in column.term.variables)
+    sources = (name for column in shown for v in column.term.variables for name in v.sources)
+    has_dates = any(getattr(voice.names.columns.get(name), "is_date", False) for name in sources)
+    keys = ["a bracket is 1 if it applies and 0 otherwise"] * has_brackets
+    keys += [f"a date is the number of days since {apa.date(0)}"] * has_dates
+    where = f", where {', and '.join(keys)}," * bool(keys)
+    verb = "is" if shown == voice.findings.steps[-1].columns else "begins"
+    return say("The fitted equation{where} {verb}:", where=where, verb=verb)
+
+
+def _in_equation(voice: Voice) -> tuple[DesignColumn, ...]:
+    columns = voice.findings.steps[-1].columns
+    return columns if len(columns) <= _MOST_IN_EQUATION else columns[: _MOST_IN_EQUATION // 3]
+
+
+def _is_condition(voice: Voice, variable: Variable) -> bool:
+    return isinstance(variable, FactorVariable) or voice.names.speaks_for_itself(variable)
+
+
+def _factors(voice: Voice, column: DesignColumn) -> list[str]:
+    factors = []
+    for variable, part in zip(column.term.variables, column.parts, strict=True):
+        name = voice.names.part(variable, part)
+        if _is_condition(voice, variable):
+            name = f"[{name}]"
+        elif isinstance(variable.expression, s.Arithmetic) and variable.expression.operator in "+-":
+            name = f"({name})"
+        factors.append(name)
+    return factors

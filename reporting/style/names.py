@@ -1,0 +1,254 @@
+"""What a report calls the variables: the user's labels, else the file's, else the column names."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from twicefit.formulas.data.table import Column, NumericColumn
+from twicefit.formulas.language import syntax as s
+from twicefit.formulas.language.trees import operands, sources, variable_text
+from twicefit.formulas.model.records import DesignColumn, Term
+from twicefit.formulas.sample.variables import FactorVariable, Variable
+
+from .apa import MINUS, capitalized, plain, title_case
+
+# A scale's anchors ("1 = low"), its range ("1-7") and a year are not units.
+_LABEL_WITH_UNIT = re.compile(
+    r"(?P<label>.+?)(?P<gap>\s*)\((?:in )?(?P<unit>(?![\d\s.–-]+\))(?!\d+ to )[^()=;]{1,30})\)"
+)
+_SAYS_NOTHING_ALONE = re.compile(
+    r".|.*\d.*|[IVX]+|(?i:yes|no|true|false|other|none|all|(very )?(low|high|good|poor)|medium|mid"
+    r"|middle|small|large|present|absent|on|off|unknown|fair|normal)"
+)
+_FUNCTIONS = {
+    "log": "log {}",
+    "log2": "base-2 log {}",
+    "log10": "base-10 log {}",
+    "sqrt": "square-root {}",
+    "abs": "absolute {}",
+}
+_POWERS = {1: "{}", 2: "{} squared", 3: "{} cubed"}
+_DEGREES = ("linear", "quadratic", "cubic", "quartic")
+_RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
+_OPPOSITES = {"==": "!=", "<": ">=", ">": "<="}
+_OPPOSITES |= {opposite: relation for relation, opposite in _OPPOSITES.items()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Names:
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """By column, or by "column[level]". A label may end in its unit: "birth weight (lb)"."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    cases: str = "cases"
+    """What the rows are, in the plural."""
+
+    def column(self, name: str) -> str:
+        """Name a data column in running text."""
+        return self._label_and_unit(name)[0]
+
+    def unit(self, name: str) -> str | None:
+        return self.units.get(name) or self._label_and_unit(name)[1]
+
+    def unit_of(self, variable: Variable) -> str | None:
+        """Return a variable's unit: centring keeps the column's, and other transforms lose it."""
+        match variable.expression:
+            case s.Name(column) | s.Scale(s.Name(column), scale=False) | s.AsFactor(s.Name(column)):
+                return self.unit(variable.name) or self.unit(column)
+        is_given = variable.name in self.labels or variable.name in self.units
+        return self.unit(variable.name) if is_given else None
+
+    def variable(self, variable: Variable) -> str:
+        """Name a variable, which may be a transformed column, in running text."""
+        if variable.name in self.labels:
+            return self.column(variable.name)
+        match expression := variable.expression:
+            case s.Polynomial():
+                return f"{self.expression(expression.operand)} polynomial"
+            case s.Spline():
+                return f"{self.expression(expression.operand)} spline"
+        return self.expression(expression)
+
+    def expression(self, expression: s.Expression) -> str:
+        """
+        >>> Names(labels={"x": "age"}).expression(s.Arithmetic("^", s.Name("x"), s.Number(2)))
+        'age squared'
+        """
+        match expression:
+            case s.Name(column):
+                return self.column(column)
+            case s.String(text):
+                return text
+            case s.Number(value):
+                return plain(value, 15)
+            case s.AsFactor(operand) | s.Arithmetic("+", s.Name() as operand, s.Number(0)):
+                return self.expression(operand)
+            case s.Function(name, s.Name() as operand) if name in _FUNCTIONS:
+                return _FUNCTIONS[name].format(self.expression(operand))
+            case s.Function("log1p", s.Name() as operand):
+                return f"log(1 + {self.expression(operand)})"
+            case s.Scale(s.Name() | s.Function() as operand, True, divides):
+                return f"{'standardized' if divides else 'centered'} {self.expression(operand)}"
+            case s.Arithmetic("^", s.Name() | s.Scale() | s.Function("log") as base, s.Number(k)):
+                return _power(self.expression(base), k)
+            case s.Condition():
+                return self._condition(expression)
+        return self._as_typed(expression)
+
+    def level(self, variable: Variable, level: str) -> str:
+        """Name a factor's level, or the "0" or "1" of a column that stands for two groups."""
+        if label := self._level_label(variable, level):
+            return label
+        if isinstance(variable.expression, s.Condition):
+            return "yes" if level == "TRUE" else "no"
+        return level
+
+    def member(self, variable: Variable, level: str) -> str:
+        """Name a level so that it can stand alone: "smoker", but "cyl = 6"."""
+        if self.speaks_for_itself(variable):
+            return self.level(variable, level)
+        if isinstance(expression := variable.expression, s.Condition):
+            holds = level == "TRUE"
+            return self._condition(expression if holds else s.Condition("!", (expression,)))
+        return f"{self.variable(variable)} = {self.level(variable, level)}"
+
+    def group(self, variable: Variable, level: str) -> tuple[str, str]:
+        """Return a preposition and a noun: "for", "women"; "in", "the smoker group"."""
+        member = self.member(variable, level)
+        if not self.speaks_for_itself(variable):
+            return "for", f"{self.cases} with {member}"
+        return ("for", member) if self.has_given_levels(variable) else ("in", f"the {member} group")
+
+    def has_given_levels(self, variable: Variable) -> bool:
+        return all(self._given(variable, level) for level in _levels(variable))
+
+    def speaks_for_itself(self, variable: Variable) -> bool:
+        """Say whether a variable's levels mean something without its name."""
+        shown = (self.level(variable, level) for level in _levels(variable))
+        if self.has_given_levels(variable):
+            return not any(text.casefold() in ("yes", "no", "0", "1") for text in shown)
+        return not any(map(_SAYS_NOTHING_ALONE.fullmatch, shown))
+
+    def heading(self, variable: Variable) -> str:
+        """Name a variable in a table, with its unit."""
+        return with_unit(capitalized(self.variable(variable)), self.unit_of(variable))
+
+    def axis(self, variable: Variable) -> str:
+        return with_unit(title_case(self.variable(variable)), self.unit_of(variable))
+
+    def term(self, term: Term) -> str:
+        return " × ".join(map(self.variable, term.variables)) or "intercept"
+
+    def coefficient(self, column: DesignColumn) -> str:
+        """Name a design column in running text: "smoker (vs. nonsmoker)", "age × smoker"."""
+        term = column.term
+        parts = list(map(self.part, term.variables, column.parts))
+        if len(parts) > 1:  # "dose = 2 × age" would read as twice the age.
+            parts = [f"[{part}]" if re.search(" [=≠<>≤≥] ", part) else part for part in parts]
+        if len(parts) != 1 or term.every_level[0]:
+            return " × ".join(parts) or "intercept"
+        (variable,), (part,) = term.variables, column.parts
+        reference = self.level(variable, _levels(variable)[0])
+        if self.speaks_for_itself(variable):
+            return f"{parts[0]} (vs. {reference})"
+        if isinstance(variable, FactorVariable) and not isinstance(
+            variable.expression, s.Condition
+        ):
+            level = self.level(variable, variable.levels[part])
+            return f"{self.variable(variable)} ({level} vs. {reference})"
+        return parts[0]
+
+    def part(self, variable: Variable, position: int) -> str:
+        """Name one column of a variable."""
+        if isinstance(variable, FactorVariable):
+            return self.member(variable, variable.levels[position])
+        match variable.expression:
+            case s.Polynomial(operand, raw=True):
+                return _power(self.expression(operand), position + 1)
+            case s.Polynomial(operand):
+                kind = _DEGREES[position] if position < len(_DEGREES) else f"degree-{position + 1}"
+                return f"{kind} trend in {self.expression(operand)}"
+            case s.Spline():
+                return f"{self.variable(variable)} {position + 1}"
+        is_dummy = self.speaks_for_itself(variable)
+        return self.level(variable, "1") if is_dummy else self.variable(variable)
+
+    def _given(self, variable: Variable, level: str) -> str | None:
+        expression = variable.expression
+        plain_column = isinstance(getattr(expression, "operand", expression), s.Name)
+        is_column = plain_column and isinstance(expression, s.Name | s.AsFactor)
+        keys = [variable.name, *variable.sources[:is_column]]
+        return next(filter(None, (self.labels.get(f"{key}[{level}]") for key in keys)), None)
+
+    def _level_label(self, variable: Variable, level: str) -> str | None:
+        if not isinstance(variable, FactorVariable):
+            # Labels on the 0 and 1 of a longer scale do not make it two groups.
+            column = self.columns.get(variable.name)
+            if not isinstance(column, NumericColumn) or column.values[:1000].max() > 1:
+                return None
+            return self._given(variable, level) or column.value_labels.get(float(level))
+        return self._given(variable, level)
+
+    def _condition(self, condition: s.Condition) -> str:
+        operator, parts = condition.operator, condition.operands
+        if operator == "!":
+            inner = parts[0]
+            if isinstance(inner, s.Condition) and inner.operator in _OPPOSITES:
+                opposite: Any = _OPPOSITES[inner.operator]
+                return self._condition(replace(inner, operator=opposite))
+            return f"not {self._enclosed(inner)}"
+        if operator == "%in%":
+            return f"{self.expression(parts[0])} = {' or '.join(map(self.expression, parts[1:]))}"
+        word = _RELATIONS.get(operator) or ("and" if operator == "&" else "or")
+        return f" {word} ".join(map(self._enclosed, parts))
+
+    def _enclosed(self, part: s.Expression) -> str:
+        is_compound = isinstance(part, s.Condition) and part.operator in ("&", "|", "%in%")
+        return f"[{self.expression(part)}]" if is_compound else self.expression(part)
+
+    def _as_typed(self, expression: s.Expression) -> str:
+        """Write arithmetic as the formula does, with labels in place of the columns."""
+        columns = sources(expression)
+        text = variable_text(_renamed(expression, {c: f"v{i}_" for i, c in enumerate(columns)}))
+        text = text[2:-1] if text.startswith("I(") else text
+        text = text.replace(" - ", f" {MINUS} ").replace(" * ", " × ")
+        placeholders = {f"v{i}_": self.column(column) for i, column in enumerate(columns)}
+        return re.sub(r"v\d+_", lambda found: placeholders.get(found[0], found[0]), text)
+
+    def _label_and_unit(self, name: str) -> tuple[str, str | None]:
+        column = self.columns.get(name)
+        given = self.labels.get(name) or (column.label if column else None)
+        split = _LABEL_WITH_UNIT.fullmatch(given or name)
+        if split and (given or (column and split["gap"])):
+            return split["label"], split["unit"]
+        return given or name, None
+
+
+def with_unit(name: str, unit: str | None) -> str:
+    return f"{name} ({unit})" if unit else name
+
+
+def _levels(variable: Variable) -> tuple[str, ...]:
+    """Return the first levels, which are enough to judge how a factor's levels read."""
+    return variable.levels[:30] if isinstance(variable, FactorVariable) else ("0", "1")
+
+
+def _power(base: str, exponent: float) -> str:
+    return _POWERS.get(int(exponent) * (exponent == int(exponent)), "").format(base) or (
+        f"{base} to the power {plain(exponent)}"
+    )
+
+
+def _renamed(expression: s.Expression, names: Mapping[str, str]) -> s.Expression:
+    inner = tuple(_renamed(operand, names) for operand in operands(expression))
+    match expression:
+        case s.Name(column):
+            return s.Name(names[column])
+        case s.Number() | s.String():
+            return expression
+        case s.Arithmetic():
+            return replace(expression, left=inner[0], right=inner[1])
+        case s.Condition():
+            return replace(expression, operands=inner)
+    return replace(expression, operand=inner[0])

@@ -1,0 +1,80 @@
+"""Numbers with their units, as English wants them."""
+
+import re
+
+from .apa import MINUS
+
+_CURRENCY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹])(?P<rest>(/| per ).+)?")
+_MULTIPLE = re.compile(r"\W*\d")
+_THOUSANDS = re.compile(r"(?P<sign>\D{0,3}?)1(?P<zeros>(,?000){1,3})s?(?P<rest>[ /].+)?")
+_IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child"}
+_SPELLED = {"lb": "pound", "lbs": "pound", "kg": "kilogram", "g": "gram", "$": "dollar"}
+_SPELLED |= {"mm": "millimeter", "cm": "centimeter", "km": "kilometer", "min": "minute"}
+_NOT_PLURAL = frozenset({"celsius", "siemens", "gauss", "mbps", "kbps"})
+
+
+def amount(number: str, unit: str | None) -> str:
+    """
+    >>> amount("−0.43", "$"), amount("1", "years"), amount("12", "%"), amount("3.2", "$1,000")
+    ('−$0.43', '1 year', '12%', '$3.2 thousand')
+    """
+    if not unit:
+        return number
+    if money := _CURRENCY.fullmatch(unit):
+        sign = MINUS * number.startswith(MINUS)
+        return f"{sign}{money['sign']}{number.removeprefix(MINUS)}{money['rest'] or ''}"
+    if unit in ("%", "°"):
+        return number + unit
+    if many := _THOUSANDS.fullmatch(unit):
+        word = ("thousand", "million", "billion")[many["zeros"].count("000") - 1]
+        return f"{amount(number, many['sign'])} {word}{many['rest'] or ''}"
+    if _MULTIPLE.match(unit):
+        return f"{number} × {unit}"
+    return f"{number} {singular(unit) if number == '1' else unit}"
+
+
+def attributive(number: str, unit: str) -> str:
+    """Write an amount that stands before an adjective, with its article.
+
+    >>> attributive("8.4", "%"), attributive("0.06", "points"), attributive("0.28", "lb")
+    ('an 8.4%', 'a 0.06-point', 'a 0.28 lb')
+    """
+    leading = re.split("[.,]", number)[0]
+    article = "an" if leading.startswith("8") or leading in ("11", "18") else "a"
+    if singular(unit) == unit or " × " in number:
+        return f"{article} {amount(number, unit)}"
+    return f"{article} {number}-{singular(unit).replace(' ', '-')}"
+
+
+def one_more(number: str, unit: str) -> str:
+    """Write what follows "each additional".
+
+    >>> one_more("1", "years"), one_more("1", "kg"), one_more("1", "°C"), one_more("100", "$")
+    ('year', 'kilogram', '1 °C', '$100')
+    """
+    if number == "1" and unit in _SPELLED:
+        return _SPELLED[unit]
+    is_word = singular(unit) != unit or _MULTIPLE.match(unit)
+    return singular(unit) if number == "1" and is_word else amount(number, unit)
+
+
+def of_a_difference(unit: str | None) -> str:
+    """Return the unit of a difference between two values."""
+    is_percentage = unit in ("%", "percent", "per cent", "pct")
+    return "percentage points" if is_percentage else unit or "units"
+
+
+def singular(unit: str) -> str:
+    """
+    >>> singular("miles per gallon"), singular("percentage points"), singular("ms")
+    ('mile per gallon', 'percentage point', 'ms')
+    """
+    words = unit.split(" ")
+    for i, word in enumerate(words):
+        if word in ("per", "of") or _MULTIPLE.match(word):
+            break
+        is_plural = re.fullmatch(r"[a-z]{3,}(?<![sui])s", word) and word not in _NOT_PLURAL
+        if is_plural or word in _IRREGULAR:
+            words[i] = _IRREGULAR.get(word) or re.sub("(?<!calor)ies$", "ys", word)[:-1]
+            break
+    return " ".join(words)

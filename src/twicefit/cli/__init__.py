@@ -1,0 +1,86 @@
+"""The twicefit command: subcommands, and what becomes of their errors."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from twicefit import __version__
+from twicefit.formulas.common.errors import InputError, TwicefitError
+
+CHECK_FAILED = 1
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+_COMMANDS = {
+    "report": "Fit a model, cross-check it and write an APA report.",
+    "check": "Recompute published figures, or compare a JSON report with a fresh run.",
+    "accuracy": "Measure this installation on the NIST reference data sets.",
+    "summary": "Test and report from printed statistics, without the data.",
+    "power": "Solve for power, sample size or the smallest detectable effect.",
+    "simulate": "Simulate the sampling distribution of a regression line.",
+    "dist": "Look up t, F and normal tails and quantiles.",
+}
+
+_EXAMPLES = """\
+Examples:
+  twicefit report births.csv "weight ~ mage + habit" -o births.html -o births.docx
+  twicefit power --slope 0.15 --sd-x 2 --sd-y 3 --alpha 0.01 --power 0.9
+  twicefit report --help
+"""
+
+
+def _app() -> App:
+    app = App(
+        name="twicefit",
+        version=__version__,
+        help="Linear models fitted twice, cross-checked, and written up in APA 7 style.",
+        help_epilogue=_EXAMPLES,
+        help_format="plaintext",
+        default_parameter=Parameter(negative=(), allow_leading_hyphen=False),
+        suppress_keyboard_interrupt=False,
+        result_action="return_value",
+    )
+    for order, (name, summary) in enumerate(_COMMANDS.items()):
+        app.command(f"twicefit.cli.{name}:app", name=name, help=summary, sort_key=order)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run the command and return its exit status."""
+    try:
+        return _app()(arguments, exit_on_error=False, print_error=False) or 0
+    except CycloptsError as error:
+        return _fail(f"{error} See --help.", BAD_INPUT)
+    except TwicefitError as error:
+        return _fail(str(error), BAD_INPUT if isinstance(error, InputError) else CHECK_FAILED)
+    except MemoryError:
+        return _fail("Out of memory. Use fewer rows or terms, or close other programs.", BAD_INPUT)
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", INTERRUPTED)
+
+
+def main() -> None:
+    # The work runs on one BLAS thread, so starting a pool of them would only cost time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator reserves a gigabyte of address space, which a memory cap counts.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Imports make objects by the million and next to no garbage, and neither does the exit.
+    gc.set_threshold(500_000)
+    # Threads that read and fit in short native calls should not wait 5 ms to begin each.
+    sys.setswitchinterval(0.0002)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The help has symbols that ASCII lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
+
+
+def _fail(message: str, status: int) -> int:
+    from twicefit.reporting.writers.terminal import tell
+
+    tell(message)
+    return status

@@ -1,1 +1,0 @@
-"""The subcommands. Each imports its heavy libraries only when it runs, to keep --help instant."""

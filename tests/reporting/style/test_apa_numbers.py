@@ -1,0 +1,54 @@
+"""APA 7's rules for numbers, as exact text."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from twicefit.reporting.style import apa
+
+
+@pytest.mark.parametrize(
+    ("p", "text"),
+    [
+        (0.0312, ".031"),
+        (0.001, ".001"),
+        (0.00096, "< .001"),
+        (0.0, "< .001"),
+        (0.0496, ".0496"),
+        (0.0504, ".0504"),
+        (0.05, ".050"),
+        (0.04999999, "< .05"),
+        (0.999, ".999"),
+        (0.9991, "> .999"),
+    ],
+)
+def test_p_is_compared_before_it_is_rounded(p, text):
+    assert apa.p_value(p) == text
+
+
+@pytest.mark.parametrize(
+    ("value", "decimals", "text"),
+    [
+        (2.675, 2, "2.68"),
+        (-2.5, 0, "−3"),
+        (-0.004, 2, "0.00"),
+        (1234567.891, 2, "1,234,567.89"),
+        (8.1127e-6, 7, "8.1 × 10⁻⁶"),
+        (4.8676e16, 2, "4.87 × 10¹⁶"),
+    ],
+)
+def test_rounding(value, decimals, text):
+    assert apa.fixed(value, decimals) == text
+
+
+def test_nothing_that_matters_prints_as_zero_or_one():
+    assert apa.nonzero(0.0031) == "0.003"
+    assert (apa.proportion(0.004), apa.proportion(0.996)) == ("< .01", "> .99")
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.floats(0, 1), st.sampled_from([0.1, 0.05, 0.01, 0.001, 0.0001]))
+def test_printed_p_is_on_the_same_side_of_alpha(p, alpha):
+    text = apa.p_value(p, alpha)
+    number = float(text.lstrip("<> "))
+    assert (number <= alpha if text.startswith("<") else number < alpha) == (p < alpha)

@@ -1,1 +1,0 @@
-"""Results against what was recorded earlier: published figures, and snapshots."""

@@ -1,0 +1,1 @@
+"""Published figures against their recomputed values."""

@@ -1,0 +1,1 @@
+"""Put every request to both engines, and compare their answers."""

@@ -1,0 +1,96 @@
+"""Both engines' solutions of one model, with their decisions on rank reconciled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Integers
+from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.common.progress import announce
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.statsmodels_engine.least_squares import LeastSquares
+from twicefit.formulas.statsmodels_engine.standard_design import StandardDesign
+from twicefit.validation.reference.design import Design
+from twicefit.validation.reference.solution import Solution
+
+from .agreement import disagreement
+
+_A = TypeVar("_A")
+_B = TypeVar("_B")
+
+_CELLS_WORTH_A_THREAD = 200_000
+_BORDERLINE = 100 * tolerances.ALIASING
+
+
+@dataclass(frozen=True, eq=False)
+class Solutions:
+    first: LeastSquares
+    reference: Solution
+    borderline: str | None
+    """The column, if any, on whose rank only the reference engine could be sure."""
+    memory: dict[Hashable, Any] = field(default_factory=dict)
+
+    def remembered(self, question: Hashable, answer: Callable[[], _A]) -> _A:
+        if question not in self.memory:
+            self.memory[question] = answer()
+        return cast(_A, self.memory[question])
+
+    def without(self, positions: Integers) -> Solutions:
+        reference = self.reference.without(np.setdiff1d(positions, self.reference.omitted))
+        if reference is None:
+            raise ModelError("Without those rows, some coefficients cannot be estimated.")
+        if reference.total_length <= tolerances.ALIASING**2:
+            raise ModelError("Without those rows, the outcome does not vary.")
+        return _reconciled(LeastSquares(self.first.design, reference.omitted), reference)
+
+
+def solve(model: Model) -> Solutions:
+    announce("Fitting the model twice")
+    return _reconciled(
+        *together(
+            model,
+            lambda: LeastSquares(StandardDesign(model)),
+            lambda: Solution.of(Design(model)),
+        )
+    )
+
+
+def _reconciled(first: LeastSquares, reference: Solution) -> Solutions:
+    """Compare the engines' decisions on rank; the reference settles one that is within rounding."""
+    model = reference.design.model
+    names = [*(column.name for column in model.columns), model.outcome.name]
+    disputed = sorted(set(first.kept) ^ set(reference.kept))
+    if first.is_perfect != reference.is_perfect:
+        disputed.append(len(names) - 1)
+    if not disputed:
+        return Solutions(first, reference, None)
+    j = disputed[0]
+    if (
+        max(
+            first.independence[j] / reference.design.fragility[: j + 1].max(),
+            reference.independence[j],
+        )
+        > _BORDERLINE
+    ):
+        verdicts = [
+            f"rank {s.rank}{' and a perfect fit' * s.is_perfect}" for s in (first, reference)
+        ]
+        raise disagreement(f"the rank of the design, at {names[j]}", *verdicts)
+    first.solve(reference.kept, is_perfect=reference.is_perfect)
+    return Solutions(first, reference, names[j])
+
+
+def together(model: Model, first: Callable[[], _A], second: Callable[[], _B]) -> tuple[_A, _B]:
+    """Run a pass over the rows for each engine, on two cores when the data are large."""
+    if model.sample.n * len(model.columns) < _CELLS_WORTH_A_THREAD:
+        return first(), second()
+    with ThreadPoolExecutor(1) as pool:
+        pending = pool.submit(copy_context().run, second)
+        return first(), pending.result()

@@ -1,0 +1,1 @@
+"""A stored JSON report against a fresh run."""

@@ -1,0 +1,122 @@
+"""Compare a stored JSON report with a fresh one, value by value."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from twicefit.validation.json_paths import row_names, spelled
+
+DEFAULT_TOLERANCE = 1e-9
+RECORD_OF_RUN = ("format", "kind", "data", "options", "versions")
+
+_NOISE = 1e-12
+"""A change this small beside a value's yardstick is rounding, however near to 0 the value is."""
+_NOT_RESULTS = {
+    *((key,) for key in RECORD_OF_RUN),
+    *(("cross_check", key) for key in ("min_digits", "weakest", "compared", "published")),
+    *(("population", key) for key in ("data", "checksum")),
+}
+_PROBABILITY = re.compile(r"p_value$|_tail$|^two_sided$|^p$")
+_UNITLESS = re.compile(
+    r"statistic|squared|correlation|skewness|kurtosis|share|cooks|^log_|^(r|beta|f2|noncentrality)$"
+)
+_SQUARES = re.compile(r"^(sum_sq$|ss_|ms_)")
+_LOCATION = re.compile(r"estimate|_low$|_high$|^(change|value|mean|min|max|median|q1|q3)$")
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    stored: Any
+    fresh: Any
+    is_gone: bool = False
+
+    @property
+    def relative(self) -> float | None:
+        if not (_is_number(self.stored) and _is_number(self.fresh) and self.stored):
+            return None
+        change = float((self.fresh - self.stored) / abs(self.stored))
+        return change if math.isfinite(change) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drift:
+    compared: int
+    changes: tuple[Change, ...]
+    data_changed: bool
+    versions: tuple[Change, ...]
+    """The libraries that changed, which is a likely cause of drift but no failure."""
+
+    @property
+    def fails(self) -> bool:
+        return bool(self.changes or self.data_changed)
+
+
+def compare(stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: float) -> Drift:
+    """Keys that only `fresh` has are a later release's, and are not changes."""
+    squares = _part(fresh, "fit").get("ss_total") or 0.0
+
+    def outcomes(
+        old: Any, new: Any, steps: tuple[str, ...], key: str, row: Any
+    ) -> Iterator[Change | None]:
+        if isinstance(old, dict) and isinstance(new, dict):
+            for name in (name for name in old if (*steps, name) not in _NOT_RESULTS):
+                if name in new:
+                    yield from outcomes(old[name], new[name], (*steps, name), name, new)
+                else:
+                    yield Change(spelled([*steps, name]), old[name], None, is_gone=True)
+        elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+            # Rows go by name, since rounding can reorder those that are ranked by equal values.
+            names, by_name = row_names(old), dict(zip(row_names(new), new, strict=True))
+            partners = [by_name[name] for name in names] if by_name.keys() == set(names) else new
+            for name, before, after in zip(names, old, partners, strict=True):
+                yield from outcomes(before, after, (*steps, name), key, row)
+        elif type(old) is type(new) and old == new:
+            yield None
+        else:
+            is_close = (
+                _is_number(old)
+                and _is_number(new)
+                and _is_close(key, old, new, row, squares, tolerance)
+            )
+            yield None if is_close else Change(spelled(steps), old, new)
+
+    found = list(outcomes(stored, fresh, (), "", fresh))
+    before, now = _part(stored, "versions"), _part(fresh, "versions")
+    return Drift(
+        compared=len(found),
+        changes=tuple(filter(None, found)),
+        data_changed=_part(stored, "data").get("checksum") != _part(fresh, "data").get("checksum"),
+        versions=tuple(Change(k, v, now[k]) for k, v in before.items() if now.get(k, v) != v),
+    )
+
+
+def _is_close(
+    key: str, old: float, new: float, row: Mapping[str, Any], squares: float, tolerance: float
+) -> bool:
+    if isinstance(old, int) and isinstance(new, int):
+        return False
+    yardstick = 0.0
+    if _UNITLESS.search(key):
+        yardstick = 1.0
+    elif _PROBABILITY.search(key) and min(old, new) > 0:
+        # A tiny p magnifies the rounding of its statistic by about its own logarithm.
+        old, new = math.log(old), math.log(new)
+        return math.isclose(old, new, rel_tol=tolerance, abs_tol=tolerance)
+    elif _SQUARES.search(key):
+        yardstick = squares
+    elif _LOCATION.search(key):
+        scales = (row.get(name) for name in ("std_error", "sd", "conf_high", "conf_low", "max"))
+        yardstick = max((abs(scale) for scale in scales if isinstance(scale, float)), default=0.0)
+    return math.isclose(old, new, rel_tol=tolerance, abs_tol=min(_NOISE, tolerance) * yardstick)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e308
+
+
+def _part(report: Mapping[str, Any], key: str) -> Mapping[str, Any]:
+    part = report.get(key)
+    return part if isinstance(part, dict) else {}
