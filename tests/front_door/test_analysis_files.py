@@ -70,6 +70,43 @@ def test_shared_options_reach_the_analyses_that_they_concern(tmp_path):
     assert (each["printed"]["level"], each["printed"]["std_error"]) == (0.9, 0.5)
 
 
+SITES = """format = 1
+reference = { site = "b" }
+label = { site = "clinic", "site[a]" = "north", "site size" = "beds" }
+[data]
+y = [1, 3, 2, 6, 4, 9]
+site = ["a", "b", "c", "a", "b", "c"]
+"site size" = [5, 3, 8, 1, 9, 4]
+[models.sites]
+formula = "y ~ factor(site)"
+[models.other]
+"""
+
+
+@pytest.mark.parametrize(
+    ("other", "labelled", "has_reference"),
+    [
+        ('formula = "y ~ site size"', {"site size"}, False),
+        ('formula = "y ~ `site size`"', {"site size"}, False),
+        ('formula = "y ~ . - site"', {"site size"}, False),
+        ('''formula = "y ~ I(site == 'a') + site size"''', {"site", "site[a]", "site size"}, False),
+        ('formula = "y ~ site size"\nthen = "site"', {"site", "site[a]", "site size"}, True),
+    ],
+)
+def test_a_shared_option_goes_by_the_parsed_formula(other, labelled, has_reference, tmp_path):
+    each = run(study(tmp_path, SITES + other)).to_dict()["analyses"]
+    assert each["sites"]["options"]["reference"] == {"site": "b"}
+    assert set(each["sites"]["options"]["label"]) == {"site", "site[a]"}
+    assert ("reference" in each["other"]["options"]) == has_reference
+    assert set(each["other"]["options"]["label"]) == labelled
+
+
+def test_a_faulty_model_is_blamed_rather_than_the_option_meant_for_it(tmp_path):
+    text = SITES.replace("factor(site)", "site size") + 'formula = "y ~ site +"'
+    with pytest.raises(InputError, match=r"analysis 'other'.*ends too soon"):
+        run(study(tmp_path, text))
+
+
 def test_several_analyses_make_one_document(tmp_path):
     result = run(study(tmp_path, SEVERAL))
     blocks = list(walk(result.document.blocks))

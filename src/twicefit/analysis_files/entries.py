@@ -2,8 +2,8 @@
 
 import inspect
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, fields, replace
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,6 +20,8 @@ from twicefit.options import Options
 from twicefit.output import Output
 from twicefit.problem import Problem
 
+from .usage import Usage
+
 MODEL = "model"
 RECORDS = {
     MODEL: Options,
@@ -33,10 +35,22 @@ _DATA_PARAMETERS = {"summary": "table", "simulate": "population"}
 
 
 @dataclass(frozen=True, kw_only=True)
+class Sharing:
+    """The labels, units and reference levels that a model has from the top of its file."""
+
+    keys: Mapping[str, Set[str]]
+    """By option."""
+    models: tuple["Entry", ...]
+    """All those of the file."""
+    reads_shared_data: bool
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Entry:
     kind: str
     data: Any
     keywords: Mapping[str, Any]
+    sharing: Sharing | None = None
 
 
 def keys_of(kind: str) -> list[str]:
@@ -57,6 +71,7 @@ class Runner:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._tables: dict[tuple[object, ReadSettings], Table] = {}
+        self._usages: dict[Entry, Usage] = {}
 
     def lacking(self, entry: Entry) -> str | None:
         """Say why the entry's data are not on this machine, if they are not."""
@@ -68,9 +83,9 @@ class Runner:
         return None if os.path.exists(path) else f"There is no file {path}."
 
     def run(self, entry: Entry) -> Output:
-        keywords = dict(entry.keywords)
         if entry.kind == MODEL:
-            return self._fit(entry.data, keywords)
+            return self._fit(entry)
+        keywords = dict(entry.keywords)
         if entry.kind == "dist" and "distribution" not in keywords:
             raise InputError('The distribution is missing. Add: distribution = "t"')
         if entry.data is not None:
@@ -79,7 +94,19 @@ class Runner:
         result: Output = _calculator(entry.kind)(**keywords)
         return result
 
-    def _fit(self, data: Any, keywords: dict[str, Any]) -> Output:
+    def _fit(self, entry: Entry) -> Output:
+        formula, table, options = self._opened(entry)
+        if entry.sharing:
+            options = self._without_others_keys(options, entry, entry.sharing)
+        problem = Problem.on(formula, table, options, folder=self._folder)
+
+        # Only now, so that bad input is refused without waiting for statsmodels to load.
+        from twicefit.result import Result
+
+        return Result(problem)
+
+    def _opened(self, model: Entry) -> tuple[str, Table, Options]:
+        data, keywords = model.data, dict(model.keywords)
         formula = keywords.pop("formula", None)
         if not isinstance(formula, str):
             raise InputError('The model has no formula. Add one as text: formula = "y ~ x"')
@@ -91,12 +118,38 @@ class Runner:
         key = (data if isinstance(data, str) else id(data), reading)
         if key not in self._tables:
             self._tables[key] = open_table(data, reading, folder=self._folder)
-        problem = Problem.on(formula, self._tables[key], options, folder=self._folder)
+        return formula, self._tables[key], options
 
-        # Only now, so that bad input is refused without waiting for statsmodels to load.
-        from twicefit.result import Result
+    def _without_others_keys(self, options: Options, model: Entry, sharing: Sharing) -> Options:
+        """Keep a shared label or reference level from a model that does not use its column.
 
-        return Result(problem)
+        One that no model uses stays with those that read the shared data, to be refused there if
+        it is mistyped.
+        """
+        changes: dict[str, Any] = {}
+        for option, keys in sharing.keys.items():
+            idle = self._unused(keys, option, model)
+            unclaimed = idle if sharing.reads_shared_data else set()
+            for other in sharing.models:
+                try:
+                    unclaimed = self._unused(unclaimed, option, other)
+                except (
+                    InputError
+                ):  # It may be the one that uses them; its own run says what is wrong.
+                    unclaimed = set()
+            dropped = idle - unclaimed
+            changes[option] = {
+                k: v for k, v in getattr(options, option).items() if k not in dropped
+            }
+        return replace(options, **changes)
+
+    def _unused(self, keys: Set[str], option: str, model: Entry) -> set[str]:
+        if not keys:
+            return set()
+        if model not in self._usages:
+            self._usages[model] = Usage.of(*self._opened(model))
+        usage = self._usages[model]
+        return {key for key in keys if not usage.concerns(option, key)}
 
     def _located(self, name: str) -> str:
         is_file = name != "-" and not name.startswith(R_DATA)

@@ -1,9 +1,8 @@
 """Read an analysis file into entries, each with the shared options that concern it."""
 
 import os
-import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from twicefit.formulas.common.locations import is_file_name, located
 from twicefit.options import Options
 
 from .claims import ClaimGroups, read_claims
-from .entries import MODEL, READING, RECORDS, Entry, keys_of
+from .entries import MODEL, READING, RECORDS, Entry, Sharing, keys_of
 from .loading import blaming, load_toml
 
 _SECTIONS = {"models" if kind == MODEL else kind: kind for kind in RECORDS}
@@ -116,14 +115,11 @@ def _entries(
     shared: Mapping[str, Any],
     given: Mapping[str, Any],
 ) -> dict[str, Entry]:
-    models = [{**shared, **table, **given} for kind, table in tables.values() if kind == MODEL]
     entries, unused = {}, {*shared, *given}
     for name, (kind, table) in tables.items():
         wanted = _inherited(kind, table)
         unused -= wanted
         layers = [{k: v for k, v in each.items() if k in wanted} for each in (shared, given)]
-        if kind == MODEL:
-            layers = [_concerning(layer, layers[0] | table | layers[1], models) for layer in layers]
         keywords = _merged(layers[0], table, layers[1])
         entries[name] = Entry(kind=kind, data=keywords.pop("data", None), keywords=keywords)
     if unused:
@@ -131,6 +127,20 @@ def _entries(
             f"No analysis uses {some(map(repr, sorted(unused)))}. Add a model, as "
             'formula = "y ~ x", or remove what is not needed.'
         )
+    models = {name: entry for name, entry in entries.items() if entry.kind == MODEL}
+    peers = tuple(models.values())
+    for name, entry in models.items():
+        _, own = tables[name]
+        sharing = Sharing(
+            keys={
+                option: entry.keywords[option].keys() - (own.get(option) or {})
+                for option in _BY_COLUMN
+                if option in entry.keywords
+            },
+            models=peers,
+            reads_shared_data=entry.data in (shared.get("data"), peers[0].data),
+        )
+        entries[name] = replace(entry, sharing=sharing)
     return entries
 
 
@@ -140,36 +150,6 @@ def _inherited(kind: str, table: Mapping[str, Any]) -> set[str]:
     samples_data = kind == "simulate" and "formula" in table
     reading = ["data", *READING] if samples_data or "data" in table else []
     return {"level", "seed", *reading}.intersection(keys_of(kind))
-
-
-def _concerning(
-    layer: Mapping[str, Any], model: Mapping[str, Any], models: list[dict[str, Any]]
-) -> dict[str, Any]:
-    """Keep a label or reference level from the models that do not use its column.
-
-    One that no model uses stays with those that read the shared data, to be refused there if it
-    is mistyped.
-    """
-    reads_shared = any(model.get("data") == each.get("data") for each in (layer, models[0]))
-    kept = dict(layer)
-    for option in (option for option in _BY_COLUMN if layer.get(option)):
-        kept[option] = {
-            key: value
-            for key, value in layer[option].items()
-            if _uses(model, key, option)
-            or (reads_shared and not any(_uses(each, key, option) for each in models))
-        }
-    return kept
-
-
-def _uses(model: Mapping[str, Any], key: str, option: str) -> bool:
-    outcome, _, terms = str(model.get("formula")).partition("~")
-    then = model.get("then") or []
-    parts = [terms, *(then if isinstance(then, list | tuple) else [then])]
-    if option != "reference":
-        parts += [outcome, model.get("cluster", ""), model.get("weights", "")]
-    names = "|".join(map(re.escape, {key, key.partition("[")[0] or key, "."}))
-    return bool(re.search(rf"(?<![\w.])({names})(?![\w.])", " ".join(map(str, parts))))
 
 
 def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
