@@ -1,7 +1,7 @@
-"""Every number that a Results section gives, asked of the fit so that both engines answer."""
+"""Which findings a report tells, and how many probes and figures; `inference` computes them."""
 
-from twicefit.formulas.inference.term_tests import term_tests
+from twicefit.formulas.inference.interactions import MOST_PROBES
 
 from .search import Findings, find
 
-__all__ = ["Findings", "find", "term_tests"]
+__all__ = ["MOST_PROBES", "Findings", "find"]

@@ -8,18 +8,17 @@ from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.curves import Curve, curve
 from twicefit.formulas.inference.effects import (
-    Asked,
     Effect,
     Outcome,
-    answered,
     flat_settings,
     has_only_effect,
 )
-from twicefit.formulas.inference.interactions import Interaction, SimpleTest, interaction
+from twicefit.formulas.inference.interactions import Interaction, SimpleTest
 from twicefit.formulas.inference.means import Adjustment, Comparison, compare
-from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
+from twicefit.formulas.inference.predictors import Groups, Quantity
+from twicefit.formulas.inference.topics import Topic, topic_effect, topic_estimate
 
-from .topics import Topic
+from .probes import interaction
 from .views import View
 
 
@@ -82,21 +81,16 @@ def passage(
     wanted: Sequence[str],
     adjustment: Adjustment,
 ) -> Passage:
-    tested = topic.hypothesis.tested
     detail: Effect | Comparison | Curve | Interaction | None = None
     if topic.is_separable:
         first = topic.parts[0]
         if len(topic.parts) > 1:
             detail = interaction(fit, outcome, topic, wanted)
         elif has_only_effect(first):
-            pair = None if isinstance(first, Quantity) else settings_of(first)
-            between = (pair[1], pair[0]) if pair else None
-            asked = Asked(combination=tested[0], predictor=first, between=between)
-            (detail,) = answered(fit, outcome, [asked])
+            detail = topic_effect(fit, outcome, topic)
         elif isinstance(first, Groups):
             is_main = bool(wanted) or len(fit.model.variables) == 1
             detail = compare(fit, outcome, first, adjustment, is_main=is_main)
         else:
             detail = curve(fit, outcome, first, topic.columns)
-    estimate = fit.estimates(tested)[0] if len(tested) == 1 and not topic.remainder else None
-    return Passage(topic=topic, test=test, estimate=estimate, detail=detail)
+    return Passage(topic=topic, test=test, estimate=topic_estimate(fit, topic), detail=detail)

@@ -2,28 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import prod, sqrt
 from typing import Any
-
-import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import ModelError
-from twicefit.formulas.distributions.noncentral import r_squared_interval
 from twicefit.formulas.fit.answers import JointTest, LeastSquaresSummary
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.inference.descriptives import outcome_histogram
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step, steps_of
 from twicefit.formulas.inference.effects import Effect, Outcome, Size, mean_sizes
 from twicefit.formulas.inference.means import Adjustment
 from twicefit.formulas.inference.predictors import Predictor
 from twicefit.formulas.inference.sensitivity import Sensitivity, sensitivity
-from twicefit.formulas.inference.term_tests import TermTest, TestType, columns_by_term, term_tests
+from twicefit.formulas.inference.term_tests import TermTest, TestType, term_tests
+from twicefit.formulas.inference.topics import Topic, topic_tests, topics_of, without_aliased_terms
+from twicefit.formulas.inference.whole_model import (
+    AnovaRow,
+    anova_rows,
+    equation_leeway,
+    r_squared_limits,
+    residual_quartiles,
+)
 from twicefit.formulas.model.records import Model
-from twicefit.formulas.sample.variables import NumericVariable
 
+from .choice import focal_topics, leading
 from .passages import Passage, passage
-from .topics import Topic, focal_topics, leading, topic_tests, topics_of
 from .views import parallel_view, view
 
 _MOST_FIGURES = 3
@@ -33,16 +37,6 @@ _LISTS = (
     *("associations", "joint_tests", "adjusted_means", "contrasts", "simple_slopes"),
     *("johnson_neyman", "curves", "turning_points"),
 )
-
-
-@dataclass(frozen=True, kw_only=True)
-class AnovaRow:
-    """A row of the ANOVA table."""
-
-    term: str
-    sum_sq: float
-    df: int
-    mean_sq: float | None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -148,7 +142,7 @@ def find(
     testable = [each for each in topics if not set(each.terms) & set(model.cluster_terms)] or topics
     wanted, tests = focal_topics(testable, focal, model), topic_tests(fit, testable)
     chosen = wanted or leading(tests, entered)
-    lean = _without_aliased_terms(fit)
+    lean = without_aliased_terms(fit)
     passages = [
         passage(lean, outcome, topic, tests[topic], wanted=focal, adjustment=contrasts)
         for topic in chosen
@@ -164,29 +158,18 @@ def find(
         steps=steps_of(fits, topics),
         test_type=test_type,
         terms=term_tests(fit, test_type),
-        anova=_anova(summary),
-        r_squared_interval=_interval(fit),
-        residual_quartiles=tuple(
-            np.quantile(fit.rows().weighted_residuals, [0, 0.25, 0.5, 0.75, 1]).tolist()
-        ),
-        equation_leeway=_equation_leeway(fit),
+        anova=anova_rows(summary),
+        r_squared_interval=r_squared_limits(fit),
+        residual_quartiles=residual_quartiles(fit),
+        equation_leeway=equation_leeway(fit, _ROUNDING_SHARE),
         mean=mean_sizes(fit.coefficients(), outcome)[0] if is_mean else None,
-        histogram=_histogram(model.outcome.values[:, 0]) if is_mean else None,
+        histogram=outcome_histogram(model) if is_mean else None,
         predictors=tuple(sorted(predictors, key=lambda each: places[each.variables[0]])),
         passages=_illustrated(lean, passages, topics, has_focal=bool(focal)),
         others={topic: test for topic, test in tests.items() if topic not in chosen},
         has_focal=bool(focal),
         sensitivity=sensitivity(fit, [topic for topic in chosen if not topic.remainder]),
     )
-
-
-def _without_aliased_terms(fit: LeastSquaresFit) -> LeastSquaresFit:
-    """Return the same fit, free of dropped terms whose columns would leave no mean estimable."""
-    model, kept = fit.model, columns_by_term(fit.estimable)
-    if len(kept) == len(model.terms):
-        return fit
-    columns = tuple(column for column in model.columns if column.term in kept)
-    return fit.refit(replace(model, terms=tuple(kept), columns=columns))
 
 
 def _illustrated(
@@ -197,45 +180,9 @@ def _illustrated(
     has_others = len(topics) > 1
     for each in passages:
         is_main = not result and (has_focal or not has_others)
-        has_room = sum(done.view is not None for done in result) < _MOST_FIGURES
+        has_room = len([done for done in result if done.view]) < _MOST_FIGURES
         drawn = parallel_view(fit, each.topic, topics) if each.detail else None
         if each.detail and has_room and (is_main or not isinstance(each.detail, Effect)):
             drawn = drawn or view(fit, each.topic, each.focal, has_others=has_others)
         result.append(replace(each, view=drawn))
     return tuple(result)
-
-
-def _anova(summary: LeastSquaresSummary) -> tuple[AnovaRow, ...]:
-    parts = [
-        ("Model", summary.ss_model, summary.df_model),
-        ("Error", summary.ss_error, summary.df_residual),
-    ]
-    df = summary.df_model + summary.df_residual
-    return (
-        *(AnovaRow(term=n, sum_sq=ss, df=k, mean_sq=ss / k if k else None) for n, ss, k in parts),
-        AnovaRow(term="Total", sum_sq=summary.ss_total, df=df, mean_sq=None),
-    )
-
-
-def _interval(fit: LeastSquaresFit) -> tuple[float, float] | None:
-    summary = fit.summary()
-    if not fit.errors.is_classical or not fit.model.has_intercept or summary.f_statistic is None:
-        return None
-    return r_squared_interval(summary.f_statistic, summary.df_model, summary.df_residual, fit.level)
-
-
-def _equation_leeway(fit: LeastSquaresFit) -> tuple[float, ...]:
-    residuals = fit.rows().residuals
-    allowed = _ROUNDING_SHARE * sqrt(residuals @ residuals / len(residuals)) * (not fit.is_perfect)
-    peaks = {
-        variable: np.maximum(variable.values.max(axis=0), -variable.values.min(axis=0)).tolist()
-        for variable in fit.model.variables
-        if isinstance(variable, NumericVariable)
-    }
-    parts = (zip(column.term.variables, column.parts, strict=True) for column in fit.estimable)
-    return tuple(allowed / prod(peaks[v][i] for v, i in each if v in peaks) for each in parts)
-
-
-def _histogram(values: Floats) -> tuple[Floats, Floats]:
-    counts, edges = np.histogram(values, bins="sturges")
-    return counts.astype(np.float64), edges

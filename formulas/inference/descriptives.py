@@ -10,7 +10,7 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.data.table import NumericColumn
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
@@ -74,7 +74,7 @@ class Descriptives:
         return rows
 
 
-def describe(fit: LeastSquaresFit) -> Descriptives:
+def describe(fit: Inference) -> Descriptives:
     model = fit.model
     variables = _numeric_variables(model)
     moments, products = _moments(variables)
@@ -110,6 +110,12 @@ def describe(fit: LeastSquaresFit) -> Descriptives:
         ),
         empty_cells=_empty_cells(model),
     )
+
+
+def outcome_histogram(model: Model) -> tuple[Floats, Floats]:
+    """Return the counts and the edges of Sturges' bins."""
+    counts, edges = np.histogram(model.outcome.values[:, 0], bins="sturges")
+    return counts.astype(np.float64), edges
 
 
 def _numeric_variables(model: Model) -> tuple[NumericVariable, ...]:

@@ -10,13 +10,13 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import ModelError
-from twicefit.formulas.findings.topics import Topic
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.covariance import CLASSICAL, Covariance, CovarianceKind
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference, LeastSquaresFit
 
 from .effects import exact
 from .influence import influence, largest
+from .topics import Topic
 
 Variant: TypeAlias = CovarianceKind | Literal["without"]
 Shift: TypeAlias = Literal["lost", "gained", "reversed"]
@@ -94,7 +94,7 @@ def sensitivity(fit: LeastSquaresFit, topics: Sequence[Topic]) -> Sensitivity | 
     )
 
 
-def _error_ratios(fit: LeastSquaresFit, classical: LeastSquaresFit) -> tuple[float, float] | None:
+def _error_ratios(fit: Inference, classical: Inference) -> tuple[float, float] | None:
     if fit.errors.is_classical:
         return None
     rows = zip(fit.estimable, fit.coefficients(), classical.coefficients(), strict=True)
@@ -116,7 +116,7 @@ def _most_influential(fit: LeastSquaresFit) -> Integers:
     return largest(distances, size)
 
 
-def _results(fit: LeastSquaresFit, topics: Sequence[Topic]) -> dict[Topic, Estimate | JointTest]:
+def _results(fit: Inference, topics: Sequence[Topic]) -> dict[Topic, Estimate | JointTest]:
     single = [topic for topic in topics if len(topic.hypothesis.tested) == 1]
     rows = dict(zip(single, fit.estimates([t.hypothesis.tested[0] for t in single]), strict=True))
     return {topic: rows.get(topic) or fit.joint(topic.hypothesis) for topic in topics}

@@ -14,10 +14,11 @@ from twicefit.formulas import resampling
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.keywords import configured
 from twicefit.formulas.common.progress import announce
-from twicefit.formulas.findings import find, term_tests
+from twicefit.formulas.findings import find
 from twicefit.formulas.inference.descriptives import describe
 from twicefit.formulas.inference.hypothesis_tests import run_test
 from twicefit.formulas.inference.predictions import predict_cases
+from twicefit.formulas.inference.term_tests import term_tests
 from twicefit.formulas.inference.worked import work_through
 from twicefit.reporting.document.blocks import Block, Document, Paragraph
 from twicefit.reporting.sections.hypothesis_tests import test_blocks

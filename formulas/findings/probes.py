@@ -1,0 +1,86 @@
+"""How an interaction is told: whose effect, at which values of the others, and how many."""
+
+from collections.abc import Sequence
+from itertools import product
+from math import prod
+
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.inference.effects import Effect, Outcome, has_only_effect
+from twicefit.formulas.inference.interactions import (
+    MOST_PROBES,
+    Interaction,
+    SimpleTest,
+    simple_effects,
+    simple_tests,
+)
+from twicefit.formulas.inference.means import adjusted_means
+from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
+from twicefit.formulas.inference.regions import johnson_neyman
+from twicefit.formulas.inference.topics import Topic
+
+_MOST_CELLS = 60
+
+
+def interaction(
+    fit: LeastSquaresFit, outcome: Outcome, topic: Topic, wanted: Sequence[str]
+) -> Interaction:
+    focal = min(topic.parts, key=lambda predictor: _precedence(predictor, wanted))
+    moderators = tuple(predictor for predictor in topic.parts if predictor is not focal)
+    choices = [settings_of(moderator) for moderator in moderators]
+    probes = tuple(product(*choices)) if prod(map(len, choices)) <= MOST_PROBES else ()
+    effects: tuple[Effect, ...] = ()
+    tests: tuple[SimpleTest, ...] = ()
+    if isinstance(focal, Groups) and not has_only_effect(focal):
+        tests = simple_tests(fit, focal, probes)
+    else:
+        effects = simple_effects(fit, outcome, focal, probes)
+    reached = {at[-len(moderators) :] for at in [e.at for e in effects] + [t.at for t in tests]}
+    factors = [p for p in (*moderators, focal) if isinstance(p, Groups)]
+    n_cells = prod(len(factor.levels) for factor in factors)
+    has_cells = len(factors) == len(topic.parts) and n_cells <= _MOST_CELLS
+    # Without its lower-order terms, an effect is the product's own, and has one t everywhere.
+    is_two_way = len(moderators) == 1 and not topic.omitted
+    roles = _region_roles(focal, moderators[0]) if is_two_way else None
+    return Interaction(
+        focal=focal,
+        moderators=moderators,
+        probes=probes,
+        effects=effects,
+        tests=tests,
+        unestimable=tuple(at for at in probes if at not in reached),
+        means=adjusted_means(fit, outcome, factors) if has_cells else (),
+        reverse=_reverse(fit, outcome, focal, moderators[0]) if is_two_way else None,
+        regions=johnson_neyman(fit, *roles) if roles else (),
+        region_roles=roles,
+    )
+
+
+def _precedence(predictor: Groups | Quantity, wanted: Sequence[str]) -> tuple[int, int]:
+    """Put first what the author named, then a curve, a slope, and the factor of fewest levels."""
+    names = {name for each in predictor.variables for name in (each.name, *each.sources)}
+    place = next((i for i, name in enumerate(wanted) if name in names), len(wanted))
+    if isinstance(predictor, Groups):
+        return place, len(predictor.levels)
+    return place, 1 if predictor.has_one_slope else 0
+
+
+def _reverse(
+    fit: LeastSquaresFit, outcome: Outcome, focal: Groups | Quantity, moderator: Groups | Quantity
+) -> Effect | SimpleTest | None:
+    if isinstance(focal, Groups):
+        return None
+    at_mean = [(Setting(focal, focal.mean),)]
+    if has_only_effect(moderator):
+        return next(iter(simple_effects(fit, outcome, moderator, at_mean)), None)
+    if isinstance(moderator, Groups) and len(moderator.levels) <= MOST_PROBES:
+        return next(iter(simple_tests(fit, moderator, at_mean)), None)
+    return None
+
+
+def _region_roles(
+    one: Groups | Quantity, other: Groups | Quantity
+) -> tuple[Groups | Quantity, Quantity] | None:
+    for focal, along in ((one, other), (other, one)):
+        if isinstance(along, Quantity) and along.is_straight and has_only_effect(focal):
+            return focal, along
+    return None

@@ -1,0 +1,77 @@
+"""The numbers behind a figure: a fitted line with its band, or means with their intervals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.fit.answers import Predictions
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.model.new_rows import rows_at
+
+from .effects import At, point
+from .predictors import Groups, Quantity, Setting, settings_of
+
+_GRID = 61
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Trace:
+    series: Setting | None
+    panel: At
+    x: Floats
+    """Values of a quantity (of its logarithm, if it enters as one), or positions of levels."""
+    fitted: Predictions
+    cases: tuple[Floats, Floats] | None
+    """The data that belong with this trace."""
+
+
+def trace(
+    fit: LeastSquaresFit,
+    along: Groups | Quantity,
+    series: Setting | None,
+    panel: At,
+    *,
+    is_adjusted: bool,
+    has_cases: bool,
+) -> Trace | None:
+    """Return the fitted means along a predictor; None where the model has too few of them.
+
+    With `is_adjusted`, the cases are partial residuals: each residual added to the line.
+    """
+    at = (series, *panel) if series else panel
+    members: slice | np.ndarray = slice(None)
+    for each in at:
+        if isinstance(each.predictor, Groups):
+            inside = each.predictor.codes == each.predictor.levels.index(str(each.value))
+            members = inside if isinstance(members, slice) else members & inside
+    if isinstance(along, Groups):
+        grid, x = settings_of(along), np.arange(len(along.levels), dtype=np.float64)
+    elif not len(own := along.values[members]):
+        return None
+    else:
+        values, x = _grid(along, float(own.min()), float(own.max()))
+        grid = tuple(Setting(along, value) for value in values.tolist())
+    fitted = fit.predict(rows_at(fit.model, [point((each, *at)) for each in grid]))
+    fewest_means = 1 if at else 2
+    needed = len(x) if isinstance(along, Quantity) else fewest_means
+    if np.count_nonzero(np.isfinite(fitted.estimate)) < needed:
+        return None
+    cases = None
+    if isinstance(along, Quantity) and has_cases:
+        across = along.variables[0].values[members, 0] if along.shape == "log" else own
+        heights = fit.model.outcome.values[members, 0]
+        if is_adjusted:
+            order = np.argsort(x)[:: len(x) - 1 if along.shape in ("linear", "log") else 1]
+            heights = np.interp(across, x[order], fitted.estimate[order]) + fit.rows().residuals
+        cases = across, heights
+    return Trace(series=series, panel=panel, x=x, fitted=fitted, cases=cases)
+
+
+def _grid(along: Quantity, low: float, high: float) -> tuple[Floats, Floats]:
+    if along.shape != "log":
+        values = np.linspace(low, high, _GRID if along.shape == "linear" else 3 * _GRID)
+        return values, values
+    (x0, v0), (x1, v1) = along.ends
+    values = np.geomspace(low, high, _GRID)
+    return values, v0 + (v1 - v0) * np.log(values / x0) / np.log(x1 / x0)
