@@ -43,7 +43,7 @@ class UndefinedError(ModelError):
                 cause = "it divides by 0, or by nearly 0"
             case _:
                 cause = "the value is too large, or not a real number"
-        rows = "new " * new + rows_text(row_numbers[self.positions])
+        rows = ("new " if new else "") + rows_text(row_numbers[self.positions])
         return ModelError(
             f"{subject} is infinite or undefined in {rows}: {cause}. Correct or remove those rows, "
             "or change the formula."
@@ -55,7 +55,8 @@ def rows_text(row_numbers: Integers) -> str:
     if len(row_numbers) > 5:
         first = ", ".join(map(str, row_numbers[:5]))
         return f"rows {first} and {len(row_numbers) - 5:,} more"
-    return f"row{'s' * (len(row_numbers) > 1)} {some(row_numbers)}"
+    noun = "rows" if len(row_numbers) > 1 else "row"
+    return f"{noun} {some(row_numbers)}"
 
 
 def n_rows(columns: Mapping[str, Column]) -> int:
@@ -137,7 +138,8 @@ class Evaluator:
             case s.Function(name, operand):
                 return getattr(np, name)(self._finite(operand, columns))
             case s.Statistic(name, operand):
-                return self.moments(operand)[name == "sd"]
+                mean, sd = self.moments(operand)
+                return sd if name == "sd" else mean
             case s.Scale():
                 return self._scale(expression, columns)
             case s.Condition("==" | "!=" | "%in%" as operator, (left, *others)):

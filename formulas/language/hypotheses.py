@@ -241,6 +241,6 @@ def _written(weights: Iterable[tuple[str, Fraction]]) -> str:
         size = abs(weight)
         is_decimal = Fraction(repr(float(size))) == size
         times = "" if size == 1 else f"{number_text(float(size)) if is_decimal else size} * "
-        signs = (" + ", " - ") if text else ("", "-")
-        text += signs[weight < 0] + times + name
+        plus, minus = (" + ", " - ") if text else ("", "-")
+        text += (minus if weight < 0 else plus) + times + name
     return text

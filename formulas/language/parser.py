@@ -50,7 +50,8 @@ class _Parser:
 
     def accept(self, *symbols: str) -> bool:
         found = self.next.is_symbol(*symbols)
-        self._position += found
+        if found:
+            self._position += 1
         return found
 
     def expression(self, lowest: int = 0) -> Node:

@@ -140,7 +140,7 @@ class _Algebra:
         texts = {position: variable_text(self.variables[position]) for position in mention}
         parts = [":".join(map(texts.__getitem__, term)) for term in terms if term]
         if not (parts and self.has_intercept):
-            digit = str(int(self.has_intercept))
+            digit = "1" if self.has_intercept else "0"
             parts.insert(0, f"{digit}.0" if digit in self._columns else digit)
         text = f"{variable_text(self._outcome)} ~ {' + '.join(parts)}"
         return FormulaStep(text=unmistakable(text, self._columns), terms=tuple(terms))

@@ -108,7 +108,7 @@ def unmistakable(text: str, names: Collection[str]) -> str:
     'y ~ I(x ^2)'
     """
     awkward = _awkward_names(text, names)
-    return _TOKEN.sub(lambda match: match[0] + " " * (match.start() in awkward), text)
+    return _TOKEN.sub(lambda match: f"{match[0]} " if match.start() in awkward else match[0], text)
 
 
 def _token(match: re.Match[str]) -> Token:

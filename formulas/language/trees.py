@@ -124,7 +124,7 @@ def _arithmetic(expression: s.Arithmetic) -> tuple[str, int]:
         return f"{_text(left, _ATOM)}^{_text(right, _SIGN)}", level
     starts_run = operator == "+" and _summands(left) >= SUM_RUN
     joint = "/" if operator == "/" else f" {operator} "
-    return _text(left, level) + joint + _text(right, level + (not starts_run)), level
+    return _text(left, level) + joint + _text(right, level if starts_run else level + 1), level
 
 
 def _summands(expression: s.Expression) -> int:

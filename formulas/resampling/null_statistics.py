@@ -141,8 +141,10 @@ def passes(fit: LeastSquaresFit, hypotheses: Sequence[Hypothesis]) -> Iterator[S
 
 def table_cells(fit: LeastSquaresFit, hypothesis: Hypothesis) -> int:
     sample = fit.model.sample
+    if fit.errors.is_classical:
+        return sample.n
     depth = len(sample.clusters.levels) * len(fit.estimable) if sample.clusters else sample.n
-    return sample.n + depth * hypothesis.width * (not fit.errors.is_classical)
+    return sample.n + depth * hypothesis.width
 
 
 def work(fit: LeastSquaresFit, hypothesis: Hypothesis) -> int:

@@ -86,7 +86,7 @@ def permute(
 
     unmoved = np.ones((1, units)) if "flip" in scheme else np.arange(units)[None]
     widest = max((each.width for each in testable), default=1)
-    cells = widest * (widest + units * bool(clusters))
+    cells = widest * (widest + units) if clusters else widest * widest
     drawn: dict[str, Floats] = {}
     extremes: dict[str, int] = {}
     slopes = None

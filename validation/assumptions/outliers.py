@@ -69,7 +69,8 @@ def check_influence(residuals: Residuals) -> InfluentialRows:
 
     named = outliers[largest(cooks[outliers], _MOST_NAMED)]
     if not len(named) or cooks[top] >= NOTICEABLE_COOK:
-        named = np.union1d(named[: _MOST_NAMED - (top not in named)], [top])
+        room = _MOST_NAMED if top in named else _MOST_NAMED - 1
+        named = np.union1d(named[:room], [top])
     shift, column, sd_ratio = _without(residuals, named)
     full_leverage = np.flatnonzero(~residuals.is_usable)
 
@@ -104,7 +105,7 @@ def check_influence(residuals: Residuals) -> InfluentialRows:
 def _studentized(square: float, left: float, df: int) -> tuple[float, float]:
     """Return |t| and p for a row's share of the squares, against those `left` on `df`."""
     if df < 1 or left < NEGLIGIBLE * df:
-        return math.inf, float(df < 1)
+        return math.inf, (1.0 if df < 1 else 0.0)
     size = math.sqrt(square * df / left)
     return size, 2 * t_tail(size, df)[0]
 
@@ -157,7 +158,7 @@ def _without(residuals: Residuals, named: Integers) -> tuple[float, int, float]:
     sd = math.sqrt(left / max(residuals.df - len(named), 1))
     transform = residuals.rows.to_coefficients
     shifts = np.abs(transform @ (deleted @ basis)) / np.linalg.norm(transform, axis=1) / sd
-    first = int(residuals.model.has_intercept and residuals.rank > 1)
+    first = 1 if residuals.model.has_intercept and residuals.rank > 1 else 0
     column = first + int(largest(shifts[first:])[0])
     return float(shifts[column]), column, math.sqrt(residuals.n / residuals.df) / sd
 

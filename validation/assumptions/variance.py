@@ -166,7 +166,8 @@ def _robust_errors(fit: LeastSquaresFit) -> RobustErrors | None:
 
 def _compared(fit: LeastSquaresFit, robust: LeastSquaresFit) -> RobustErrors:
     pairs = list(zip(fit.coefficients(), robust.coefficients(), strict=True))
-    pairs = pairs[fit.model.has_intercept :]
+    if fit.model.has_intercept:
+        pairs = pairs[1:]
     before, after = max(pairs, key=lambda pair: _ratio(pair[0].std_error, pair[1].std_error))
     alpha = 1 - fit.level
     return RobustErrors(

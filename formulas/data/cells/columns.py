@@ -192,7 +192,8 @@ def _factor(cells: Cells, order: Integers, tally: Counter[str]) -> FactorColumn:
     encoded = pc.dictionary_encode(cells.texts.take(from_numpy(order)))
     levels, positions = encoded.dictionary, np.full(len(order) + 1, -1, dtype=np.int32)
     positions[order] = to_numpy(encoded.indices, np.int32, null=-1)
-    remarks = ["padding trimmed"] * cells.was_padded + missing_remarks(tally)
+    remarks = ["padding trimmed"] if cells.was_padded else []
+    remarks += missing_remarks(tally)
     folded = to_numpy(pc.dictionary_encode(pc.utf8_lower(levels)).indices, np.int32, null=-1)
     if len(twins := np.flatnonzero(np.bincount(folded) > 1)):
         one, another = select(levels, folded == twins[0]).to_pylist()[:2]

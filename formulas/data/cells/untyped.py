@@ -115,7 +115,7 @@ def text_of(cell: object) -> str:
         return repr(float(cell)).removesuffix(".0")  # type: ignore[arg-type]
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(abs(cell.total_seconds()), 60)
-        sign = "-" * (cell < timedelta(0))
+        sign = "-" if cell < timedelta(0) else ""
         return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
     return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
 

@@ -80,9 +80,10 @@ class DelimitedTable(BaseTable):
         width = max(at for at, name in enumerate(header, 1) if name)
         for line, cells in data_rows(rows, self._layout, self.settings.rows, self.foot):
             if len(cells) < width or not is_empty(cells[len(header) :]):
+                noun = "cell" if len(cells) == 1 else "cells"
                 raise DataError(
                     f"Line {line:,} of {self._content.name} has {len(cells):,} "
-                    f"cell{'s' * (len(cells) != 1)}, but the header (line {self._layout.line}) "
+                    f"{noun}, but the header (line {self._layout.line}) "
                     f"has {width:,}. Give every row one cell for each column, with quotes around "
                     "a cell that holds the separator; or set --header, --delimiter or --rows."
                 )

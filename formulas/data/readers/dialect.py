@@ -53,7 +53,7 @@ def find_dialect(content: Content, settings: ReadSettings) -> Dialect:
         raise _not_text(content)
     declared = re.fullmatch(r'"?sep=(.)"?\1*', lines[0]) if lines else None
     given = _delimiter(settings.delimiter) if settings.delimiter else declared and declared[1]
-    sample = "\n".join(lines[bool(declared) :]).replace("\0", "") or " "
+    sample = "\n".join(lines[1:] if declared else lines).replace("\0", "") or " "
     # Commas in both names and numbers can outscore a semicolon or tab that is in every line.
     everywhere = [mark for mark in ";\t" if all(mark in line for line in lines)]
     found = Detector().detect(sample, delimiters=[given] if given else everywhere or _DELIMITERS)

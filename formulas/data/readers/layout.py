@@ -96,7 +96,8 @@ def _header_line(sample: dict[int, list[str]], after_gap: set[int]) -> int:
         line = previous[line]
     above = [fill[at] for at in full if at < line]
     is_lone_title = len(above) == 1 and line in after_gap
-    if above and max(above) >= fill[line] + is_lone_title:
+    rival_fill = fill[line] + 1 if is_lone_title else fill[line]
+    if above and max(above) >= rival_fill:
         return full[0]
     if line == full[0] and line not in wordy and line in previous and width <= 2:
         return previous[line]  # One name, over values that hold a comma or follow row names.
