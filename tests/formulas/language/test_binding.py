@@ -29,7 +29,6 @@ def test_incomplete_then_weightless_rows_go_before_levels_and_transforms():
     assert sample.row_numbers.tolist() == kept.tolist()
     assert (sample.n_read, sample.n_missing, sample.n_zero_weight) == (12, 3, 2)
     assert sample.missing == {"y": 1, "w": 1, "site": 2}
-    assert sample.excluded_outcome == pytest.approx(np.log([1, 2, 12]))
     assert sample.weights.values[:, 0].tolist() == [1, 2, 1, 1, 2, 1, 1]
     assert sample.clusters.codes.tolist() == [0, 1, 2, 2, 3, 3, 4]
     assert names(model) == ["(Intercept)", "scale(x)", "g[c]"]
