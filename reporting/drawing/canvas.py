@@ -1,6 +1,7 @@
 """Turn a laid-out sheet into a matplotlib figure, and that into a PNG."""
 
 import io
+import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from PIL import Image
 from twicefit.reporting.document.plots import Plot, Points, Tags
 from twicefit.reporting.document.text import printable
 
-from . import Picture, layout, lettering, marks, tags
+from . import Picture, layout, marks, tags
 from .fonts import families_for
 from .layout import GAP, WIDTH, Frame, Key, Sheet
 from .lettering import LABEL_SIZE, SMALL_SIZE
@@ -28,6 +29,7 @@ _SETTINGS: dict[Any, Any] = {
     **{name: mpl.rcParamsDefault[name] for name in mpl.rcParamsDefault if name != "backend"},
     "font.size": SMALL_SIZE,
     "text.parse_math": False,
+    "axes.labelpad": GAP,
     "axes.labelsize": LABEL_SIZE,
     "axes.linewidth": 0.7,
     "axes.spines.top": False,
@@ -44,6 +46,9 @@ _SETTINGS: dict[Any, Any] = {
     **{f"{side}tick.major.{name}": 3 for side in "xy" for name in ("size", "pad")},
     **{f"{side}tick.major.width": 0.7 for side in "xy"},
 }
+# Artists take their defaults from matplotlib's settings, which are one for the whole process, as
+# are the warning filters and the open fonts. So threads draw in turn.
+_DRAWING = threading.RLock()
 
 
 class _Figure(Figure):
@@ -77,7 +82,8 @@ def _our_settings(plot: Plot) -> Iterator[frozenset[str]]:
         for layer in panel.layers:
             texts += layer.texts if isinstance(layer, Tags) else [layer.label]
     families, missing = families_for(printable("".join(filter(None, texts))))
-    with mpl.rc_context({**_SETTINGS, "font.family": families}), warnings.catch_warnings():
+    settings = {**_SETTINGS, "font.family": families}
+    with _DRAWING, mpl.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield missing
 
@@ -108,7 +114,7 @@ def _figure(sheet: Sheet) -> Figure:
             left, bottom = index * cell + frame.left, ceiling - top - height
             box = (left / WIDTH, bottom / sheet.height, width / WIDTH, height / sheet.height)
             axes = drawn.add_axes(box)
-            _letter(axes, frame, width, height)
+            _letter(axes, frame)
             symbols |= _fill(axes, frame, width, height)
             if frame.key:
                 _legend(axes, frame.key, symbols, "lower left", (0, 1 + GAP / height))
@@ -119,17 +125,13 @@ def _figure(sheet: Sheet) -> Figure:
     return drawn
 
 
-def _letter(axes: Axes, frame: Frame, width: float, height: float) -> None:
+def _letter(axes: Axes, frame: Frame) -> None:
     axes.set(xlim=frame.x.limits, ylim=frame.y.limits)
     for axis, scale in ((axes.xaxis, frame.x), (axes.yaxis, frame.y)):
         axis.set_minor_locator(NullLocator())
         axis.set_ticks(scale.ticks, scale.labels, rotation=90 if scale.is_turned else 0)
     axes.set_xlabel(frame.x_label)
     axes.set_ylabel(frame.y_label)
-    below = frame.bottom - GAP - lettering.height(frame.x_label, LABEL_SIZE)
-    beside = frame.y_lettering - 2 - lettering.height(frame.y_label, LABEL_SIZE)
-    axes.xaxis.set_label_coords(0.5, -below / height)
-    axes.yaxis.set_label_coords(-beside / width, 0.5)
 
 
 def _fill(axes: Axes, frame: Frame, width: float, height: float) -> dict[str, tuple[Artist, ...]]:

@@ -1,4 +1,9 @@
-"""Where everything goes, in points, worked out beforehand so that a figure is drawn only once."""
+"""The size and place of each panel, in points, worked out before anything is drawn.
+
+matplotlib's constrained layout fits panels into a given size. Here the size follows from the
+lettering, which also decides the number of columns and where pages break. Constrained layout would
+also measure every panel twice more, which makes a small report take over half as long again.
+"""
 
 import math
 from collections.abc import Iterator
@@ -41,9 +46,8 @@ class Frame:
     x_label: str
     y_label: str
     key: Key | None
-    y_lettering: float
     left: float
-    """At least `y_lettering`, and the same for all the panels of a column."""
+    """The same for all the panels of a column."""
     right: float
     bottom: float
     height: float
@@ -128,7 +132,7 @@ def _frame(panel: Panel, columns: int, least_left: float, *, has_key: bool) -> F
     depth = max(map(lettering.width if x.is_turned else lettering.height, x.labels), default=0)
     bottom = TICK + depth + GAP + lettering.height(x_label, LABEL_SIZE) + GAP
     key = _key(panel, cell - left) if has_key else None
-    return Frame(panel, x, y, x_label, y_label, key, y_lettering, left, right, bottom, height)
+    return Frame(panel, x, y, x_label, y_label, key, left, right, bottom, height)
 
 
 def _key(panel: Panel, room: float) -> Key | None:

@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Literal
+from datetime import UTC, datetime, timedelta
+from itertools import count, pairwise
+from typing import Any, Literal
 
 import numpy as np
+from matplotlib import dates
 from matplotlib.ticker import MaxNLocator
 
 from twicefit.reporting.document.plots import (
@@ -25,11 +27,14 @@ from . import lettering
 from .reduction import Cloud
 
 _MARGIN = 0.05
-_DATE_STEPS = {
-    "D": (1, 2, 7, 14),
-    "M": (1, 2, 3, 6),
-    "Y": (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000),
-}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_FIRST_DAY, _LAST_DAY = -719_000, 2_930_000  # Within Python's years 1 to 9999.
+_SECOND = 1 / 86_400
+# For ticks that are years, months, days, hours, minutes and seconds apart.
+_DATE_FORMATS = [
+    *("%Y", "%b\n%Y", "%b %d\n%Y"),
+    *("%H:%M\n%b %d, %Y", "%H:%M\n%b %d, %Y", "%H:%M:%S\n%b %d, %Y"),
+]
 
 
 @dataclass(frozen=True)
@@ -53,12 +58,12 @@ def scale(panel: Panel, side: Literal["x", "y"], room: float) -> AxisScale:
         axis.limits if axis.limits and axis.limits[0] != axis.limits[1] else _range(panel, side)
     )
     low, high = sorted(limits)
+    if axis.is_date:
+        return AxisScale(limits, *_dates(low, high, room))
     heights = [layer.heights for layer in panel.layers if isinstance(layer, Bars)]
     whole = side == "y" and bool(heights) and high > 1 and not any((h % 1).any() for h in heights)
     for most in range(max(5, min(8, int(room / 22))), 2, -1):
-        ticks, labels = (
-            _dates(low, high, most) if axis.is_date else _numbers(low, high, most, whole)
-        )
+        ticks, labels = _numbers(low, high, most, whole)
         if side == "y" or len(ticks) < 2:
             return AxisScale(limits, ticks, labels)
         spacing = (ticks[1] - ticks[0]) / (high - low) * room
@@ -115,26 +120,35 @@ def _numbers(low: float, high: float, most: int, whole: bool) -> tuple[list[floa
     return ticks, [label.replace(",", "") for label in labels] if could_be_years else labels
 
 
-def _dates(low: float, high: float, most: int) -> tuple[list[float], list[str]]:
-    if high - low < 2:
-        minutes = next(
-            m
-            for m in (1, 5, 15, 60, 180, 360, 720, 1440)
-            if (high - low) * 1440 <= m * most or m == 1440
-        )
-        marks = np.arange(math.ceil(low * 1440 / minutes), high * 1440 / minutes) * minutes
-        labels = [str(mark).replace("T", "\n") for mark in marks.astype(int).astype("M8[m]")]
-        return (marks / 1440).tolist(), labels
-    ends = np.array([math.ceil(low), math.floor(high)]).astype("M8[D]")
-    for unit, steps in _DATE_STEPS.items():
-        first, last = ends.astype(f"M8[{unit}]").astype(int).tolist()
-        if step := next((step for step in steps if last - first <= step * most), 0):
+def _dates(low: float, high: float, room: float) -> tuple[list[float], list[str]]:
+    first, last = np.clip([low, high], _FIRST_DAY, _LAST_DAY).tolist()
+    last = max(last, first + 4 * _SECOND)  # Ticks are at least a second apart.
+    untyped: Any = dates  # matplotlib has no annotations for this module.
+    locator = untyped.AutoDateLocator(UTC, minticks=3, maxticks=8)
+    found = locator.tick_values(_EPOCH + timedelta(first), _EPOCH + timedelta(last))
+    formatter = untyped.ConciseDateFormatter(
+        locator, UTC, _DATE_FORMATS, zero_formats=_DATE_FORMATS
+    )
+    days = np.subtract(found, untyped.date2num(_EPOCH))  # The user may have set another epoch.
+    named = zip(days.tolist(), formatter.format_ticks(found), strict=True)
+    labels = {day: label for day, label in named if low <= day <= high}
+    for stride in count(1):
+        ticks = list(labels)[::stride]
+        shown = _without_repeats([labels[tick] for tick in ticks])
+        widths = np.array([lettering.width(label) + 8 for label in shown])
+        if all(np.diff(ticks) / (high - low) * room >= (widths[:-1] + widths[1:]) / 2):
             break
-    step = step or last - first
-    origin = 1970 if unit == "Y" else 0
-    dates = np.arange(first - (first + origin) % step, last + 1, step).astype(f"M8[{unit}]")
-    dates = dates[dates >= ends[0]]
-    return dates.astype("M8[D]").astype(float).tolist(), [str(date) for date in dates]
+    return ticks, shown
+
+
+def _without_repeats(labels: list[str]) -> list[str]:
+    """Keep a second line, such as the year, only where it changes. A blank keeps the baseline."""
+    shown, previous = [], None
+    for label in labels:
+        first, newline, second = label.partition("\n")
+        shown.append(first + newline if second == previous else label)
+        previous = second
+    return shown
 
 
 def _categories(

@@ -1,5 +1,6 @@
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 import matplotlib as mpl
@@ -48,6 +49,13 @@ CROWDED = {
     "huddled tags": plot(
         panel(Tags(x=HUDDLE, y=HUDDLE, texts=tuple(f"row {i}" for i in range(6))))
     ),
+    "dates": plot(
+        *(
+            panel(Points(x=18_250 + HUDDLE * days, y=HUDDLE), x=Axis(label="Day", is_date=True))
+            for days in (0.001, 0.2, 2, 25, 500, 50_000)
+        ),
+        columns=3,
+    ),
     "huge numbers": plot(
         *[panel(Points(x=1.7e12 + HUDDLE * 1e5, y=HUDDLE * 1e-17))] * 3, columns=3
     ),
@@ -91,6 +99,15 @@ def test_the_users_settings_neither_change_nor_matter():
         assert dict.copy(mpl.rcParams) == before
 
 
+def test_threads_draw_the_same_and_leave_the_settings_as_they_were():
+    plots = [plot(sample.scatter(5, seed)) for seed in range(4)]
+    before = dict.copy(mpl.rcParams)
+    with ThreadPoolExecutor(4) as threads:
+        drawn = list(threads.map(canvas.pictures, plots))
+    assert dict.copy(mpl.rcParams) == before
+    assert drawn == [canvas.pictures(each) for each in plots]
+
+
 @pytest.mark.parametrize(
     ("limits", "is_date", "labels"),
     [
@@ -98,10 +115,26 @@ def test_the_users_settings_neither_change_nor_matter():
         ((0, 3e6), False, ["0", "1,000,000", "2,000,000", "3,000,000"]),
         ((1990, 2020), False, ["1990", "1995", "2000", "2005", "2010", "2015", "2020"]),
         ((18262, 20100), True, ["2020", "2021", "2022", "2023", "2024", "2025"]),  # Days from 1970.
+        ((18200, 18330), True, ["Nov\n2019", "Dec\n", "Jan\n2020", "Feb\n", "Mar\n"]),
+        (
+            (18261.9, 18262.1),
+            True,
+            ["22:00\nDec 31, 2019", "23:00\n", "00:00\nJan 01, 2020", "01:00\n", "02:00\n"],
+        ),
     ],
 )
 def test_ticks_are_written_out(limits, is_date, labels):
     assert scale(panel(x=Axis(label="", limits=limits, is_date=is_date)), "x", 300).labels == labels
+
+
+@pytest.mark.parametrize("start", [-1e7, -719_162, -30_000.3, 0, 18_250.7, 2_932_000, 1e7])
+def test_date_ticks_lie_on_the_axis_at_any_span(start):
+    for span in np.geomspace(1e-7, 1e7, 30):
+        axis = Axis(label="", limits=(start, start + span), is_date=True)
+        found = scale(panel(x=axis), "x", 300)
+        assert all(start <= tick <= start + span for tick in found.ticks)
+        if abs(start) < 1e5 and 1e-4 < span < 1e6:
+            assert len(found.ticks) > 1
 
 
 @pytest.mark.parametrize("n", [0, 1, 7000])
