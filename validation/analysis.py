@@ -1,18 +1,28 @@
-"""Everything that one report states, as checked and unrounded numbers."""
+"""The one pipeline, from bound models to all that a report states, checked and unrounded.
 
-from dataclasses import asdict, dataclass
+It has two stages. `analyse` fits the model and answers the user's own questions, so that a mistake
+in one is refused at once. `StagedAnalysis.complete` adds what only a report needs.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
-from twicefit.formulas.findings import Findings
+from twicefit.formulas.common.progress import announce
+from twicefit.formulas.findings import Findings, find
 from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary
-from twicefit.formulas.inference.descriptives import Descriptives
-from twicefit.formulas.inference.hypothesis_tests import HypothesisTest
-from twicefit.formulas.inference.predictions import PredictedCases
-from twicefit.formulas.inference.worked import WorkedSolution
-from twicefit.formulas.resampling import Bootstrap, Permutation
+from twicefit.formulas.fit.covariance import CLASSICAL
+from twicefit.formulas.inference.descriptives import Descriptives, describe
+from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, run_test
+from twicefit.formulas.inference.predictions import PredictedCases, predict_cases
+from twicefit.formulas.inference.worked import WorkedSolution, work_through
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.resampling import Bootstrap, Permutation, bootstrap, permute
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
-from .assumptions import Assessment
+from .analysis_options import AnalysisOptions
+from .assumptions import Assessment, assess
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,3 +84,97 @@ class Analysis:
                 "reference": {"coefficients": reference.coefficients(), "fit": reference.summary()},
             },
         }
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _OwnAnswers:
+    """The answers to the user's own questions, and what they added to the cross-check."""
+
+    tests: tuple[HypothesisTest, ...]
+    predictions: PredictedCases | None
+    worked: WorkedSolution | None
+    published: str
+    compared: int
+
+
+class StagedAnalysis:
+    """A checked fit, whose complete analysis is worked out when first asked for."""
+
+    def __init__(self, fit: CheckedFit, models: Sequence[Model], options: AnalysisOptions) -> None:
+        self.fit, self._models, self._options = fit, models, options
+        self._own = fit.settled(self._answer)
+
+    @cached_property
+    def complete(self) -> Analysis:
+        fit, options = self.fit.apart(), self._options
+        fit.agreement.compared = 0
+        analysis = fit.settled(self._work_out)
+        # Resampling comes after the verdict, which can make the steps above run a second time.
+        if options.permute is not None:
+            permutation = permute(
+                fit.apart(), options.permute, seed=options.seed, terms=options.focal
+            )
+            analysis = replace(analysis, permutation=permutation)
+        if options.bootstrap is not None:
+            resampled = bootstrap(
+                fit.apart(), options.bootstrap, seed=options.seed, terms=options.focal
+            )
+            analysis = replace(analysis, bootstrap=resampled)
+        return analysis
+
+    def _answer(self, fit: CheckedFit) -> _OwnAnswers:
+        options, before = self._options, fit.agreement.compared
+        tests = tuple(run_test(fit, hypothesis) for hypothesis in options.hypotheses)
+        predictions = predict_cases(fit, options.new_rows) if options.new_rows else None
+        worked = work_through(fit) if options.show_work else None
+        return _OwnAnswers(
+            tests=tests,
+            predictions=predictions,
+            worked=worked,
+            published=fit.published,
+            compared=fit.agreement.compared - before,
+        )
+
+    def _own_answers(self, fit: CheckedFit) -> _OwnAnswers:
+        """Keep the first stage's answers, unless the other engine is now the published one."""
+        if fit.published != self._own.published:
+            return self._answer(fit)
+        fit.agreement.compared += self._own.compared
+        return self._own
+
+    def _work_out(self, fit: CheckedFit) -> Analysis:
+        """Run every step whose numbers both engines give; a further analysis joins these."""
+        options, own = self._options, self._own_answers(fit)
+        steps = [fit.refit(model) for model in self._models]
+        announce("Testing the terms")
+        findings = find(
+            steps, focal=options.focal, test_type=options.term_tests, contrasts=options.contrasts
+        )
+        announce("Checking the assumptions")
+        return Analysis(
+            fit=fit,
+            summary=fit.summary(),
+            coefficients=fit.coefficients(),
+            findings=findings,
+            descriptives=describe(fit),
+            assessment=assess(fit, table=options.table, ordered=options.ordered),
+            tests=own.tests,
+            predictions=own.predictions,
+            worked=own.worked,
+            # Last, so that it counts every comparison above.
+            cross_check=CrossCheck(**vars(fit.agreement), published=fit.published),
+        )
+
+
+def analyse(models: Sequence[Model], options: AnalysisOptions) -> StagedAnalysis:
+    """Analyse the last model; the others are its earlier hierarchical steps."""
+    return StagedAnalysis(_checked_fit(models[-1], options), models, options)
+
+
+def _checked_fit(model: Model, options: AnalysisOptions) -> CheckedFit:
+    """Settle the kind of fit and its standard errors, here and nowhere else.
+
+    Every later step takes both from the fit, so errors that are chosen by looking at a first fit
+    need only be returned as its `with_errors`.
+    """
+    return CheckedFit.of(model, errors=options.errors or CLASSICAL, level=options.level)

@@ -13,6 +13,7 @@ from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.selection import excluded_values
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
 from .correlation import CorrelationTest, correlation_test
@@ -80,7 +81,7 @@ def describe(fit: Inference) -> Descriptives:
     moments, products = _moments(variables)
     lengths = np.sqrt(products.diagonal())
     pairs = combinations(range(len(variables)), 2)
-    dropped = model.sample.excluded_outcome
+    dropped = excluded_values(model.sample, model.outcome.expression)
     dropped_outcome = NumericVariable(
         name=model.outcome.name,
         expression=model.outcome.expression,

@@ -1,13 +1,13 @@
 """Choosing the analysed rows: complete in every column used, and of positive weight."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from twicefit.formulas.common.arrays import Flags, Floats, Integers
 from twicefit.formulas.common.errors import DataError, ModelError, some
-from twicefit.formulas.data.table import Column, NumericColumn, Source
+from twicefit.formulas.data.table import Column, NumericColumn, Table
 from twicefit.formulas.language.evaluation import (
     Evaluator,
     UndefinedError,
@@ -18,48 +18,70 @@ from twicefit.formulas.language.evaluation import (
 from twicefit.formulas.language.syntax import Expression, Name
 from twicefit.formulas.language.trees import sources
 
+from .columns import used_columns
 from .factors import observed
-from .records import Sample
+from .records import Exclusion, Reason, Sample
 from .variables import FactorVariable, NumericVariable
 
 
+class _Selection:
+    """The rows that are still in, and why each other one is out."""
+
+    def __init__(self, n_read: int) -> None:
+        self.is_kept = np.ones(n_read, dtype=bool)
+        self.exclusions: list[Exclusion] = []
+
+    def exclude(self, reason: Reason, is_out: Flags) -> None:
+        positions = np.flatnonzero(self.is_kept & is_out)
+        if len(positions):
+            self.exclusions.append(Exclusion(reason=reason, row_numbers=positions + 1))
+            self.is_kept[positions] = False
+
+
 def select_sample(
-    columns: Mapping[str, Column],
-    source: Source,
+    table: Table,
+    expressions: Sequence[Expression],
     *,
-    outcome: Expression,
-    weights: str | None,
-    cluster: str | None,
+    weights: str | None = None,
+    cluster: str | None = None,
 ) -> Sample:
-    n_read = n_rows(columns)
-    keep = np.ones(n_read, dtype=bool)
-    missing = {}
-    for name, column in columns.items():
-        if count := int(np.count_nonzero(gaps := is_missing(column))):
-            missing[name] = count
-            keep &= ~gaps
-    n_complete = int(np.count_nonzero(keep))
-    if not n_complete:
-        raise _no_rows(n_read, missing)
+    """Return the one sample for every model that is made of these outcomes and predictors.
+
+    First the columns are gathered, then each rule in turn excludes rows from those that are left.
+    """
+    columns, source = used_columns(table, expressions, weights=weights, cluster=cluster)
+
+    selection = _Selection(n_rows(columns))
+    missing = _exclude_incomplete(selection, columns)
     if weights is not None:
-        keep &= weight_values(columns[weights], keep) > 0
-        if not keep.any():
-            raise ModelError(f"Every complete row has a weight of 0. Check {weights!r}.")
-    kept = np.flatnonzero(keep)
-    analysed = columns if len(kept) == n_read else _take(columns, kept)
-    dropped = _take({name: columns[name] for name in sources(outcome)}, np.flatnonzero(~keep))
+        _exclude_weightless(selection, columns[weights])
+
+    kept = np.flatnonzero(selection.is_kept)
+    analysed = _take(columns, kept) if selection.exclusions else columns
     return Sample(
         source=source,
         columns=analysed,
         row_numbers=kept + 1,
         weights=None if weights is None else _weights(analysed[weights]),
         clusters=None if cluster is None else _clusters(analysed[cluster]),
-        n_read=n_read,
+        exclusions=tuple(selection.exclusions),
+        excluded_columns=_take(columns, np.flatnonzero(~selection.is_kept)),
         missing=missing,
-        n_missing=n_read - n_complete,
-        n_zero_weight=n_complete - len(kept),
-        excluded_outcome=_where_defined(outcome, dropped, analysed),
     )
+
+
+def excluded_values(sample: Sample, expression: Expression) -> Floats:
+    """Return a model's variable in those excluded rows where it can be computed."""
+    rows = {name: sample.excluded_columns[name] for name in sources(expression)}
+    gaps = np.logical_or.reduce([is_missing(column) for column in rows.values()])
+    rows = _take(rows, np.flatnonzero(~gaps))
+    evaluator = Evaluator(sample.columns)
+    while n_rows(rows):
+        try:
+            return evaluator.values(expression, rows)
+        except UndefinedError as undefined:
+            rows = _take(rows, np.delete(np.arange(n_rows(rows)), undefined.positions))
+    return np.empty(0)
 
 
 def is_missing(column: Column) -> Flags:
@@ -77,6 +99,28 @@ def weight_values(column: Column, among: Flags | bool = True) -> Floats:
             f"{rows_text(np.flatnonzero(is_unfit) + 1)}. Correct or remove those rows."
         )
     return values
+
+
+def _exclude_incomplete(selection: _Selection, columns: Mapping[str, Column]) -> dict[str, int]:
+    """Return the number of gaps in each column that has any."""
+    n_left = int(np.count_nonzero(selection.is_kept))
+    is_incomplete = np.zeros_like(selection.is_kept)
+    missing = {}
+    for name, column in columns.items():
+        gaps = is_missing(column) & selection.is_kept
+        if count := int(np.count_nonzero(gaps)):
+            missing[name] = count
+            is_incomplete |= gaps
+    selection.exclude("missing values", is_incomplete)
+    if not selection.is_kept.any():
+        raise _no_rows(n_left, missing)
+    return missing
+
+
+def _exclude_weightless(selection: _Selection, weights: Column) -> None:
+    selection.exclude("zero weight", weight_values(weights, selection.is_kept) == 0)
+    if not selection.is_kept.any():
+        raise ModelError(f"Every complete row has a weight of 0. Check {weights.name!r}.")
 
 
 def _take(columns: Mapping[str, Column], rows: Integers) -> dict[str, Column]:
@@ -114,23 +158,3 @@ def _clusters(column: Column) -> FactorVariable:
     return FactorVariable(
         name=name, expression=Name(name), sources=(name,), levels=tuple(levels), codes=codes
     )
-
-
-def _where_defined(
-    outcome: Expression, rows: Mapping[str, Column], analysed: Mapping[str, Column]
-) -> Floats:
-    gaps = np.logical_or.reduce([is_missing(column) for column in rows.values()])
-    rows = _take(rows, np.flatnonzero(~gaps))
-    if not n_rows(rows):
-        return np.empty(0)
-    evaluator = Evaluator(analysed)
-    try:
-        evaluator.values(outcome, analysed)
-    except UndefinedError:
-        return np.empty(0)  # The model is refused, with its rows named, when it is built.
-    while n_rows(rows):
-        try:
-            return evaluator.values(outcome, rows)
-        except UndefinedError as undefined:
-            rows = _take(rows, np.delete(np.arange(n_rows(rows)), undefined.positions))
-    return np.empty(0)

@@ -38,7 +38,9 @@ def prediction_frame(found: PredictedCases, asked: Any) -> pd.DataFrame:
     """Put the predictions beside their inputs, under the index of the frame that asked."""
     is_aligned = isinstance(asked, pd.DataFrame) and len(asked) == len(found.extrapolated)
     columns = found.columns()
-    inputs = {name + "_input" * (name in columns): each for name, each in found.inputs.items()}
+    inputs = {
+        f"{name}_input" if name in columns else name: each for name, each in found.inputs.items()
+    }
     return pd.DataFrame(inputs | columns, index=asked.index if is_aligned else None)
 
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,21 +11,17 @@ import pandas as pd
 from twicefit.formulas import resampling
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.keywords import configured
-from twicefit.formulas.common.progress import announce
-from twicefit.formulas.findings import find
 from twicefit.formulas.inference.descriptives import describe
 from twicefit.formulas.inference.hypothesis_tests import run_test
 from twicefit.formulas.inference.predictions import predict_cases
 from twicefit.formulas.inference.term_tests import term_tests
-from twicefit.formulas.inference.worked import work_through
 from twicefit.reporting.document.blocks import Block, Document, Paragraph
 from twicefit.reporting.sections.hypothesis_tests import test_blocks
 from twicefit.reporting.sections.report import compose
 from twicefit.reporting.sections.resampling import bootstrap_blocks, permutation_blocks
 from twicefit.reporting.sections.results import statistic_strings
-from twicefit.validation.analysis import Analysis, CrossCheck
-from twicefit.validation.assumptions import assess
-from twicefit.validation.crosscheck.checked_fit import CheckedFit
+from twicefit.validation.analysis import Analysis, analyse
+from twicefit.validation.analysis_options import AnalysisOptions
 
 from .answers import Answer
 from .frames import augmented, frame_of, prediction_frame
@@ -55,11 +49,8 @@ class Result(Output):
 
     def __init__(self, problem: Problem) -> None:
         self._problem, self._options = problem, problem.options
-        self._fit = CheckedFit.of(
-            problem.models[-1], errors=self._options.errors, level=self._options.level
-        )
-        # The user's own questions come first, so that a mistake in one shows at once.
-        self._fit.settled(self._answer_questions)
+        self._staged = analyse(problem.models, _analysis_options(problem))
+        self._fit = self._staged.fit
 
     @property
     def formula(self) -> str:
@@ -128,7 +119,10 @@ class Result(Output):
 
     def permute(self, count: int = 9999, *, seed: int | None = None) -> Answer:
         """Run a permutation test of each focal coefficient."""
-        found = _permuted(self._fit, self._with(permute=count, seed=seed))
+        asked = self._with(permute=count, seed=seed)
+        found = resampling.permute(
+            self._fit.apart(), asked.permute or 0, seed=asked.seed, terms=asked.focal
+        )
         return self._answer(
             "permutation",
             found.rows,
@@ -138,7 +132,10 @@ class Result(Output):
 
     def bootstrap(self, count: int = 10_000, *, seed: int | None = None) -> Answer:
         """Resample the cases, or whole clusters, for percentile, SE and BCa intervals."""
-        found = _bootstrapped(self._fit, self._with(bootstrap=count, seed=seed))
+        asked = self._with(bootstrap=count, seed=seed)
+        found = resampling.bootstrap(
+            self._fit.apart(), asked.bootstrap or 0, seed=asked.seed, terms=asked.focal
+        )
         return self._answer(
             "bootstrap",
             found.rows,
@@ -146,43 +143,10 @@ class Result(Output):
             found.draws,
         )
 
-    @cached_property
+    @property
     def analysis(self) -> Analysis:
         """Every record behind the report."""
-        fit, options = self._fit.apart(), self._options
-        fit.agreement.compared = 0
-        analysis = fit.settled(self._analyse)
-        return replace(
-            analysis,
-            permutation=None if options.permute is None else _permuted(fit, options),
-            bootstrap=None if options.bootstrap is None else _bootstrapped(fit, options),
-        )
-
-    def _answer_questions(self, fit: CheckedFit) -> dict[str, Any]:
-        options, batches = self._options, self._problem.asked_rows
-        return {
-            "tests": tuple(run_test(fit, hypothesis) for hypothesis in options.test),
-            "predictions": predict_cases(fit, batches) if batches else None,
-            "worked": work_through(fit) if options.show_work else None,
-        }
-
-    def _analyse(self, fit: CheckedFit) -> Analysis:
-        options, steps = self._options, [fit.refit(model) for model in self._problem.models]
-        announce("Testing the terms")
-        findings = find(
-            steps, focal=options.focal, test_type=options.term_tests, contrasts=options.contrasts
-        )
-        announce("Checking the assumptions")
-        return Analysis(
-            fit=fit,
-            summary=fit.summary(),
-            coefficients=fit.coefficients(),
-            findings=findings,
-            descriptives=describe(fit),
-            assessment=assess(fit, table=self._problem.table, ordered=options.ordered),
-            **self._answer_questions(fit),
-            cross_check=CrossCheck(**vars(fit.agreement), published=fit.published),
-        )
+        return self._staged.complete
 
     def _with(self, **changes: Any) -> Options:
         options = configured(
@@ -217,11 +181,21 @@ class Result(Output):
         return self._problem.files
 
 
-def _permuted(fit: CheckedFit, asked: Options) -> resampling.Permutation:
-    return resampling.permute(fit.apart(), asked.permute or 0, seed=asked.seed, terms=asked.focal)
-
-
-def _bootstrapped(fit: CheckedFit, asked: Options) -> resampling.Bootstrap:
-    return resampling.bootstrap(
-        fit.apart(), asked.bootstrap or 0, seed=asked.seed, terms=asked.focal
+def _analysis_options(problem: Problem) -> AnalysisOptions:
+    options = problem.options
+    names_errors = options.se is not None or options.cluster is not None
+    return AnalysisOptions(
+        level=options.level,
+        errors=options.errors if names_errors else None,
+        term_tests=options.term_tests,
+        contrasts=options.contrasts,
+        focal=options.focal,
+        ordered=options.ordered,
+        table=problem.table,
+        hypotheses=options.test,
+        new_rows=problem.asked_rows,
+        show_work=options.show_work,
+        permute=options.permute,
+        bootstrap=options.bootstrap,
+        seed=options.seed,
     )

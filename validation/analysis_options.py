@@ -1,0 +1,32 @@
+"""What is asked of an analysis, apart from its data and its wording."""
+
+from dataclasses import dataclass
+
+from twicefit.formulas.common.choices import DEFAULT_SEED
+from twicefit.formulas.data.table import Table
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.inference.means import Adjustment
+from twicefit.formulas.inference.term_tests import TestType
+from twicefit.formulas.model.records import NewRows
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class AnalysisOptions:
+    """The front door fills this from its `Options`, where the shared names are described."""
+
+    level: float = 0.95
+    errors: Covariance | None = None
+    """None leaves the choice to the analysis."""
+    term_tests: TestType = 2
+    contrasts: Adjustment = "tukey"
+    focal: tuple[str, ...] = ()
+    ordered: bool = False
+    table: Table | None = None
+    """The whole data, in whose unused columns the checks look for dependent rows."""
+
+    hypotheses: tuple[str, ...] = ()
+    new_rows: tuple[NewRows, ...] = ()
+    show_work: bool = False
+    permute: int | None = None
+    bootstrap: int | None = None
+    seed: int = DEFAULT_SEED
