@@ -77,7 +77,9 @@ class Result(Output):
         tests = self._fit.apart().settled(lambda fit: term_tests(fit, kind))
         summary = self._fit.apart().summary()
         residuals = {"term": "Residuals", "sum_sq": summary.ss_error, "df": summary.df_residual}
-        return frame_of([*tests, residuals]).drop(columns="log_p", errors="ignore")
+        table = frame_of([*tests, residuals]).drop(columns="log_p", errors="ignore")
+        table.insert(1, "sum_sq", table.pop("sum_sq"))
+        return table
 
     def covariance(self) -> pd.DataFrame:
         """Return the covariance matrix of the coefficients."""

@@ -36,7 +36,7 @@ def survey(n=48, seed=0):
 def columns_of(frame, names):
     """Build design columns by hand from their names, such as "x:g[b]"."""
     known = {"(Intercept)": np.ones(len(frame)), "x": frame.x, "z": frame.z}
-    known |= {f"g[{level}]": 1.0 * (frame.g == level) for level in "bc"}
+    known |= {f"g[{level}]": (frame.g == level).astype(float) for level in "bc"}
     return np.column_stack([np.prod([known[p] for p in name.split(":")], axis=0) for name in names])
 
 

@@ -57,3 +57,7 @@ def test_own_questions_are_answered_again_when_the_other_engine_is_published(mon
     assert begun.fit.published == "statsmodels"
     assert begun.complete.cross_check.published == "reference"
     assert len(calls) == 2
+
+
+def test_the_anova_frame_has_a_textbook_s_order_of_columns():
+    assert list(twicefit.fit("y ~ x", survey()).anova())[:3] == ["term", "sum_sq", "df"]
