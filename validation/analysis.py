@@ -59,6 +59,7 @@ class Analysis:
             "n_read": sample.n_read,
             "n_dropped": sample.n_read - sample.n,
             "missing": sample.missing,
+            "exclusions": [{"reason": each.reason, "n": each.n} for each in sample.exclusions],
             "n_clusters": sample.clusters and len(sample.clusters.levels),
             "cluster_sizes": described.cluster_sizes,
             "level": self.fit.level,

@@ -61,3 +61,12 @@ def test_own_questions_are_answered_again_when_the_other_engine_is_published(mon
 
 def test_the_anova_frame_has_a_textbook_s_order_of_columns():
     assert list(twicefit.fit("y ~ x", survey()).anova())[:3] == ["term", "sum_sq", "df"]
+
+
+def test_the_json_counts_the_exclusions_in_order():
+    rows = survey()
+    rows.loc[[0, 1], "x"], rows.loc[[1, 2, 3, 4], "w"] = float("nan"), 0
+    assert twicefit.fit("y ~ x", rows, weights="w").to_dict()["exclusions"] == [
+        {"reason": "missing values", "n": 2},
+        {"reason": "zero weight", "n": 3},
+    ]
