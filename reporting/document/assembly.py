@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, cast
 
-from .blocks import Block, Document, Figure, Section, Table
+from .blocks import Block, Document, Figure, Paragraph, Section, Table
 from .plots import Plot
 from .text import Span, Words
 
@@ -18,7 +18,9 @@ def assemble(
     brief: tuple[str, ...] | None = None,
 ) -> Document:
     """Number the tables and figures in order, and turn each citation into "Table 2"."""
-    document = Document(title=title, subtitle=subtitle, blocks=tuple(blocks), brief=brief)
+    document = Document(
+        title=title, subtitle=subtitle, blocks=with_distinct_keys(blocks), brief=brief
+    )
     seen: Counter[str] = Counter()
     numbers: dict[str, tuple[str, int]] = {}
     for block in walk(document.blocks):
@@ -37,6 +39,27 @@ def assemble(
         return part
 
     return cast(Document, _rewritten(document, numbered))
+
+
+def with_distinct_keys(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """Quote the key of a passage on a column that is called, say, "model" or "results"."""
+    whole = tuple(blocks)
+    keys = Counter(getattr(block, "key", None) for block in walk(whole))
+
+    def distinct(block: Block) -> Block:
+        match block:
+            case Section():
+                return replace(block, blocks=tuple(map(distinct, block.blocks)))
+            case Paragraph(key=str(key), is_named_by_user=True) if keys[key] > 1:
+                return replace(block, key=quoted(key))
+        return block
+
+    return tuple(map(distinct, whole))
+
+
+def quoted(key: str) -> str:
+    """Put a name in backticks, as in a formula."""
+    return f"`{key}`"
 
 
 def with_prefix(block: Block, prefix: str) -> Block:

@@ -16,6 +16,8 @@ class Paragraph:
     """The name by which Python callers fetch this passage alone."""
     role: Literal["body", "equation", "aside", "prompt", "reference"] = "body"
     """An aside guides the reader and is not for pasting; a prompt asks what the author knows."""
+    is_named_by_user: bool = False
+    """The key is a term of the user's formula, so it gives way to a part that has the same key."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from twicefit.reporting.style import apa
 
-from .assembly import assemble, with_prefix
+from .assembly import assemble, quoted, with_distinct_keys, with_prefix
 from .blocks import Block, Document, Paragraph, Section
 from .text import join, styled
 
@@ -29,9 +29,10 @@ def combine(documents: Mapping[str, Document], *, title: str | None, about: str)
                 references |= {str(p.text): p for p in block.blocks if isinstance(p, Paragraph)}
             else:
                 blocks.append(block)
-        prefixed = tuple(with_prefix(block, f"{name}.") for block in blocks)
+        prefixed = tuple(with_prefix(block, f"{name}.") for block in with_distinct_keys(blocks))
         sections.append(Section(document.title, prefixed, key=name))
-        brief += [f"{name}.{key}" for key in ("name", *(document.brief or ["results"]))]
+        own = [quoted(key) if key == "name" else key for key in document.brief or ["results"]]
+        brief += [f"{name}.{key}" for key in ("name", *own)]
     if references:
         listed = tuple(references[text] for text in sorted(references))
         sections.append(Section("References", listed, key="references"))

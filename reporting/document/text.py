@@ -117,7 +117,9 @@ def runs(words: Words, *, ignoring: Style | None = None) -> list[Span]:
     """Return printable spans for a writer, with neighbours of one style merged."""
     merged: list[Span] = []
     for span in as_text(words).spans:
-        styles = span.styles - {ignoring, "nobreak" * (len(span.text) > _LONGEST_UNBROKEN)}
+        styles = span.styles - {ignoring}
+        if len(span.text) > _LONGEST_UNBROKEN:
+            styles -= {"nobreak"}
         if merged and merged[-1].styles == styles:
             merged[-1] = Span(merged[-1].text + printable(span.text), styles)
         elif span.text:

@@ -32,7 +32,7 @@ def descriptive_blocks(model: Model, described: Descriptives, names: Names) -> l
         tables.append(_groups_table(model, described, names))
         contents.append("group sizes and means")
     clauses = [
-        cite(table.key) + f" {'gives ' * (table is tables[0])}{what}"
+        cite(table.key) + (f" gives {what}" if table is tables[0] else f" {what}")
         for table, what in zip(tables, contents, strict=True)
     ]
     pointer = join(clauses, ", and ") if len(clauses) == 2 else series(clauses)
@@ -75,7 +75,7 @@ def _moments_table(
     for j, (variable, moments) in enumerate(
         zip(described.variables, described.moments, strict=True)
     ):
-        name = f"{j + 1}. " * (len(correlated) > 1) + names.heading(variable)
+        name = (f"{j + 1}. " if len(correlated) > 1 else "") + names.heading(variable)
         column = model.sample.columns.get(variable.name)
         cells = _moment_cells(moments, is_date=isinstance(column, NumericColumn) and column.is_date)
         rows.append(Row((name, *cells, *(_correlation_cell(described, i, j) for i in correlated))))
@@ -168,7 +168,7 @@ def _groups_table(model: Model, described: Descriptives, names: Names) -> Table:
             cells = (
                 level,
                 apa.count(group.n),
-                apa.percent(group.share).removesuffix("%"),
+                apa.percent(group.share).replace("%", ""),
                 apa.fixed(group.mean, places),
                 sd,
             )

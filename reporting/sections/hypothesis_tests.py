@@ -36,11 +36,8 @@ def test_blocks(
         else shaded_f(t.outcome, alpha)
         for t in tests[:_MOST_CURVES]
     ]
-    order = (
-        ""
-        if len(tests) == 1
-        else f"The panels follow the {'first six ' * (len(tests) > _MOST_CURVES)}rows of the table."
-    )
+    drawn = "first six rows" if len(tests) > _MOST_CURVES else "rows"
+    order = "" if len(tests) == 1 else f"The panels follow the {drawn} of the table."
     figure = Figure(
         key="tests_figure",
         title="Test Statistic Under the Null Hypothesis"
@@ -66,9 +63,7 @@ def _sentence(test: HypothesisTest, fit: LeastSquaresFit, names: Names) -> Text:
                 f"{_expression(c, fit, names)} = {apa.plain(c.null)}" for c in test.combinations
             ),
             decision="rejected" if is_significant else "not rejected",
-            statistics=apa.f_test(
-                outcome, alpha, "robust " * (not fit.errors.is_classical) + "*F*"
-            ),
+            statistics=apa.f_test(outcome, alpha, "" if fit.errors.is_classical else "robust "),
         )
     subject, symbol = _subject(test.combinations[0], fit, names)
     side = outcome.alternative
@@ -109,7 +104,8 @@ def _expression(combination: Combination, fit: LeastSquaresFit, names: Names) ->
     text = ""
     for name, weight in combination.coefficients:
         factor = "" if abs(weight) == 1 else f"{apa.plain(float(abs(weight)), 6)} × "
-        sign = f" {apa.MINUS if weight < 0 else '+'} " if text else apa.MINUS * (weight < 0)
+        plus, minus = (" + ", f" {apa.MINUS} ") if text else ("", apa.MINUS)
+        sign = minus if weight < 0 else plus
         text += f"{sign}{factor}{names.coefficient(columns[name])}"
     return text
 
@@ -132,9 +128,9 @@ def _table(tests: Sequence[HypothesisTest], fit: LeastSquaresFit, names: Names) 
                 apa.fixed(outcome.std_error, places),
                 *apa.limits(outcome),
             ]
-            cells.append(apa.stat(f"*t*({outcome.df})", statistic))
+            cells.append(apa.stat(apa.test_name(outcome), statistic))
         else:
-            cells += ["", "", "", "", apa.stat(f"*F*({outcome.df}, {outcome.df_error})", statistic)]
+            cells += ["", "", "", "", apa.stat(apa.test_name(outcome), statistic)]
         rows.append(Row((*cells, apa.p_value(outcome.p_value or 0, alpha))))
     headings = [
         Heading("Alternative hypothesis"),
@@ -151,7 +147,7 @@ def _table(tests: Sequence[HypothesisTest], fit: LeastSquaresFit, names: Names) 
         note=join(
             [
                 "Each name stands for its coefficient.",
-                "A one-sided test has a one-sided interval." * is_one_sided,
+                "A one-sided test has a one-sided interval." if is_one_sided else "",
                 errors_note(fit.errors, fit.model, names, is_perfect=fit.is_perfect),
                 limits_note(),
             ]

@@ -9,8 +9,8 @@ from twicefit.reporting.document.blocks import Paragraph, Section
 from twicefit.reporting.document.text import Text, Words, join, say, series, styled
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.notes import errors_phrase
 from twicefit.reporting.style.prose import some_of
+from twicefit.reporting.style.standard_errors import errors_phrase
 from twicefit.validation.analysis import Analysis
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
@@ -33,7 +33,7 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
             software,
         ]
     )
-    gaps = ", why values may be missing," * bool(fit.model.sample.n_missing)
+    gaps = ", why values may be missing," if fit.model.sample.n_missing else ""
     prompt = (
         f"For the author to add: how the sample size was chosen{gaps} and whether this analysis "
         "was planned or exploratory."

@@ -16,9 +16,8 @@ _FARTHEST = 3
 
 def shaded_t(estimate: Estimate, alpha: float) -> Plot:
     """Picture a t test. Where there is no statistic, only the critical values are marked."""
-    return shaded(
-        Distribution("t", (estimate.df,)), estimate.statistic, estimate.alternative, alpha
-    )
+    null = Distribution("z") if estimate.distribution == "z" else Distribution("t", (estimate.df,))
+    return shaded(null, estimate.statistic, estimate.alternative, alpha)
 
 
 def shaded_f(test: JointTest, alpha: float) -> Plot:

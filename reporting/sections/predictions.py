@@ -61,7 +61,7 @@ def _sentence(found: PredictedCases, i: int, fit: LeastSquaresFit, names: Names)
         )
     outcome = fit.model.outcome
     subject = f", the predicted mean {names.variable(outcome)} was "
-    case = "a single case" + " of weight 1" * found.assumes_unit_weight
+    case = "a single case of weight 1" if found.assumes_unit_weight else "a single case"
     sentences = [where + subject + _sizes(found.predictions, i, fit, names.unit_of(outcome), case)]
     if found.unlogged and np.isfinite(found.unlogged.pred_high[i]):
         original = operands(outcome.expression)[0]
@@ -142,7 +142,7 @@ def _table(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Table:
     has_inputs = len(inputs) <= _MOST_INPUTS
     rows, has_single = [], _has_case_interval(fit)
     for i in range(min(count, _MOST_IN_TABLE)):
-        cells: list[Words] = [str(i + 1) + styled("a" * bool(found.extrapolated[i]), "sup")]
+        cells: list[Words] = [str(i + 1) + styled("a" if found.extrapolated[i] else "", "sup")]
         cells += [value for *_, value in _inputs(found, i, fit, names) if has_inputs]
         shown = ["—"] if np.isnan(found.predictions.estimate[i]) else _shown(found.predictions, i)
         cells += shown if has_single else shown[:3]
@@ -162,7 +162,7 @@ def _table(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Table:
         "all."
         if count > _MOST_IN_TABLE
         else None,
-        limits_note(*["PI = prediction interval for a single case"] * has_single),
+        limits_note("PI = prediction interval for a single case" if has_single else ""),
     ]
     return Table(
         key="predictions",
@@ -191,6 +191,9 @@ def _figure(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Figure
     count = min(len(each.estimate), _MOST_IN_FIGURE)
     shown = np.flatnonzero(~np.isnan(each.estimate[:count]))
     has_single = _has_case_interval(fit)
+    kinds = [(f"Mean, {level} CI", -0.12, each.conf_low, each.conf_high)]
+    if has_single:
+        kinds.append((f"One Case, {level} PI", 0.12, each.pred_low, each.pred_high))
     layers = tuple(
         Intervals(
             positions=shown.astype(np.float64) + offset,
@@ -201,17 +204,12 @@ def _figure(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Figure
             series=number,
             label=label,
         )
-        for number, (label, offset, low, high) in enumerate(
-            [
-                (f"Mean, {level} CI", -0.12, each.conf_low, each.conf_high),
-                (f"One Case, {level} PI", 0.12, each.pred_low, each.pred_high),
-            ][: 1 + has_single]
-        )
+        for number, (label, offset, low, high) in enumerate(kinds)
     )
     cases = Axis(label="New Case", categories=tuple(str(i + 1) for i in range(count)))
     return Figure(
         key="predictions_figure",
-        title="Confidence" + " and Prediction" * has_single + " Intervals",
+        title="Confidence and Prediction Intervals" if has_single else "Confidence Intervals",
         plot=Plot(
             panels=(Panel(x=Axis(label=names.axis(fit.model.outcome)), y=cases, layers=layers),)
         ),

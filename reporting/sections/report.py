@@ -1,5 +1,7 @@
 """The whole report on one model, section by section."""
 
+from dataclasses import replace
+
 from twicefit.reporting.document.assembly import assemble, walk
 from twicefit.reporting.document.blocks import Block, Bullets, Document, Paragraph, Section, Verdict
 from twicefit.reporting.document.text import join, styled
@@ -46,7 +48,14 @@ def compose(
         rerun_section(analysis, provenance),
         references_section(analysis),
     ]
-    prose = [b.key for b in walk(results.blocks) if isinstance(b, Paragraph) and b.key != "details"]
+    document = assemble(
+        title or apa.title_case(model_name(Voice(analysis.findings, names))),
+        sections,
+        subtitle=styled(fit.model.formula, "code") if len(fit.model.formula) < 200 else "",
+    )
+    # Only now are the passages' keys final.
+    assembled = document.blocks[sections.index(results)]
+    prose = [b.key for b in walk([assembled]) if isinstance(b, Paragraph) and b.key != "details"]
     alerts = [
         b.key for b in assumptions.blocks if isinstance(b, Verdict) and b.tone in ("caution", "bad")
     ]
@@ -61,12 +70,7 @@ def compose(
         *alerts,
         "agreement",
     ]
-    return assemble(
-        title or apa.title_case(model_name(Voice(analysis.findings, names))),
-        sections,
-        subtitle=styled(fit.model.formula, "code") if len(fit.model.formula) < 200 else "",
-        brief=tuple(filter(None, brief)),
-    )
+    return replace(document, brief=tuple(dict.fromkeys(filter(None, brief))))
 
 
 def _summary(analysis: Analysis, names: Names) -> Bullets:

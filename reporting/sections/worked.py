@@ -78,15 +78,15 @@ def worked_section(work: WorkedSolution, fit: LeastSquaresFit, names: Names) -> 
         "f": summary.f_statistic,
         "r_squared": summary.r_squared,
     }
-    shown = {name: apa.plain(value, _DIGITS) for name, value in values.items()}
+    shown = {name: apa.precise(value, _DIGITS) for name, value in values.items()}
     fields: dict[str, Text | str | int] = {
         **_SYMBOLS,
         **shown,
         # A name with a trailing underscore follows an operator, where a negative needs brackets.
         **{f"{name}_": f"({text})" if values[name] < 0 else text for name, text in shown.items()},
         "n": apa.count(summary.n),
-        "df": summary.df_residual,
-        "df_total": summary.n - 1,
+        "df": apa.degrees(summary.df_residual),
+        "df_total": apa.degrees(summary.n - 1),
         "p": apa.stat("*p*", apa.p_value(slope.p_value or 0, apa.alpha_of(fit.level))),
         "level": apa.level_percent(fit.level),
         "table": cite("worked_anova"),
@@ -110,7 +110,7 @@ def worked_section(work: WorkedSolution, fit: LeastSquaresFit, names: Names) -> 
         ),
         rows=(
             Row(("Model", shown["ss_model"], "1", shown["ms_model"], shown["f"])),
-            Row(("Error", shown["ss_error"], str(summary.df_residual), shown["ms_error"])),
+            Row(("Error", shown["ss_error"], apa.degrees(summary.df_residual), shown["ms_error"])),
             Row(("Total", shown["syy"], str(summary.n - 1))),
         ),
         note=say("*SS* = sum of squares; *MS* = *SS* / *df*."),

@@ -1,11 +1,14 @@
 """APA 7 numbers and statistic strings. Every rounding in a report happens here."""
 
 import datetime
+import math
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.reporting.document.text import Text, Words, join, say, styled
+
+from .marks import marked, statistic, unmarked
 
 MINUS = "−"
 _MOST_DECIMALS = 6
@@ -31,6 +34,7 @@ def _typeset(value: Decimal) -> str:
     return f"{value if value else abs(value):,f}".replace("-", MINUS)
 
 
+@statistic
 def fixed(value: float, decimals: int = 2) -> str:
     """Round the shortest decimal form of the float, ties away from zero.
 
@@ -66,6 +70,7 @@ def decimals_for(yardstick: float, *, digits: int = 2, least: int = 2) -> int:
     return max(least, digits - 1 - exponent)
 
 
+@statistic
 def significant_digits(value: float, digits: int = 3, *, least: int = 0) -> str:
     return fixed(value, decimals_for(value, digits=digits, least=least))
 
@@ -77,9 +82,16 @@ def plain(value: float, digits: int = 10) -> str:
     ('40', '−0.1', '0.3')
     """
     trimmed = _rounded(value, decimals_for(value, digits=digits, least=0)).normalize(_ROUNDING)
-    return fixed(value, max(0, -int(trimmed.as_tuple().exponent)))
+    return unmarked(fixed(value, max(0, -int(trimmed.as_tuple().exponent))))
 
 
+@statistic
+def precise(value: float, digits: int) -> str:
+    """Like `plain`, for a computed value that a reader is to calculate with."""
+    return plain(value, digits)
+
+
+@statistic
 def nonzero(value: float, decimals: int = 2) -> str:
     """Like `fixed`, but a value that would print as zero gains digits, as a CI limit must."""
     if value and not _rounded(value, decimals):
@@ -91,6 +103,7 @@ def without_zero(number: str) -> str:
     return re.sub(rf"^({MINUS}?)0\.", r"\1.", number)
 
 
+@statistic
 def bounded(value: float, decimals: int = 2) -> str:
     """Show a statistic that cannot exceed 1, such as r, without its leading zero."""
     return without_zero(fixed(value, decimals))
@@ -105,11 +118,12 @@ def bounded_limits(low: float, high: float) -> tuple[str, str]:
     for decimals in range(2, _MOST_DECIMALS + 1):
         first, second = (without_zero(nonzero(end, decimals)) for end in (low, high))
         rounds_to_one = any(abs(end) < 1 == abs(_rounded(end, decimals)) for end in (low, high))
-        if first != second and not rounds_to_one:
+        if unmarked(first) != unmarked(second) and not rounds_to_one:
             break
     return first, second
 
 
+@statistic
 def proportion(value: float, decimals: int = 2) -> str:
     """Show R² and its relatives; one that only rounds to 0 or 1 becomes an inequality.
 
@@ -125,6 +139,7 @@ def proportion(value: float, decimals: int = 2) -> str:
     return without_zero(nonzero(value, decimals))
 
 
+@statistic
 def p_value(p: float, alpha: float = 0.05) -> str:
     """Show p to three decimals, or to as many as tell it from alpha.
 
@@ -144,7 +159,7 @@ def p_value(p: float, alpha: float = 0.05) -> str:
 
 def probability(value: float) -> str:
     """Show a chosen probability, such as alpha or a target power: .05, .90, .001."""
-    return without_zero(max(plain(value), fixed(value), key=len))
+    return without_zero(max(plain(value), unmarked(fixed(value)), key=len))
 
 
 def alpha_of(level: float) -> float:
@@ -152,6 +167,7 @@ def alpha_of(level: float) -> float:
     return float(1 - _shortest(level))
 
 
+@statistic
 def percent(share: float, decimals: int = 1) -> str:
     return f"{nonzero(float(_shortest(share) * 100), decimals)}%"
 
@@ -250,28 +266,46 @@ def limits(row: Estimate, decimals: int | None = None) -> tuple[str, str]:
 def degrees(df: float) -> str:
     """Write degrees of freedom, which only an approximation makes fractional.
 
-    >>> degrees(9.000000000000002), degrees(21.653)
-    ('9', '21.65')
+    >>> degrees(9.000000000000002), degrees(21.653), degrees(math.inf)
+    ('9', '21.65', '∞')
     """
-    return fixed(df).replace(",", "").removesuffix(".00")
+    if math.isinf(df):
+        return "∞"
+    shown = unmarked(fixed(df)).replace(",", "")
+    return shown.removesuffix(".00") if shown.endswith(".00") else marked(shown, df)
+
+
+def test_symbol(test: Estimate | JointTest) -> str:
+    """Return the template for a test's statistic. Greek letters are not set in italics."""
+    return "χ²" if test.distribution == "χ²" else f"*{test.distribution}*"
+
+
+def test_degrees(test: Estimate | JointTest) -> str:
+    """List the degrees of freedom that a test's distribution has: none for z, two for F."""
+    if isinstance(test, JointTest) and test.distribution == "F":
+        return f"{degrees(test.df)}, {degrees(test.df_error)}"
+    return "" if test.distribution == "z" else degrees(test.df)
+
+
+def test_name(test: Estimate | JointTest) -> str:
+    """Return a template such as "*t*(116)", "*z*", "*F*(3, 21.65)" or "χ²(3)"."""
+    df = test_degrees(test)
+    return f"{test_symbol(test)}({df})" if df else test_symbol(test)
 
 
 def t_test(row: Estimate, alpha: float) -> Text:
     """Return "t(116) = −4.31, p < .001", or nothing where there is no test."""
     if row.statistic is None or row.p_value is None:
         return Text()
-    name = "*z*" if row.distribution == "z" else f"*t*({degrees(row.df)})"
-    parts = [stat(name, fixed(row.statistic)), stat("*p*", p_value(row.p_value, alpha))]
+    parts = [stat(test_name(row), fixed(row.statistic)), stat("*p*", p_value(row.p_value, alpha))]
     return join(parts, ", ")
 
 
-def f_test(test: JointTest, alpha: float, symbol: str = "*F*") -> Text:
+def f_test(test: JointTest, alpha: float, prefix: str = "") -> Text:
     """Return "F(3, 116) = 6.56, p < .001", or nothing where there is no test."""
     if test.statistic is None or test.p_value is None:
         return Text()
-    name = f"{symbol}({test.df}, {degrees(test.df_error)})"
-    if test.distribution == "χ²":
-        name = f"χ²({test.df})"
+    name = prefix + test_name(test)
     return join(
         [stat(name, fixed(test.statistic)), stat("*p*", p_value(test.p_value, alpha))], ", "
     )

@@ -22,6 +22,6 @@ def r_statistics(test: CorrelationTest) -> Text:
     if test.conf_low is not None and test.conf_high is not None:
         parts.append(apa.interval(*apa.bounded_limits(test.conf_low, test.conf_high), test.level))
     if test.statistic is not None and test.p_value is not None:
-        parts.append(apa.stat(f"*t*({test.df})", apa.fixed(test.statistic)))
+        parts.append(apa.stat(f"*t*({apa.degrees(test.df)})", apa.fixed(test.statistic)))
         parts.append(apa.stat("*p*", apa.p_value(test.p_value, apa.alpha_of(test.level))))
     return join(parts, ", ")

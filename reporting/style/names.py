@@ -178,7 +178,7 @@ class Names:
         expression = variable.expression
         plain_column = isinstance(getattr(expression, "operand", expression), s.Name)
         is_column = plain_column and isinstance(expression, s.Name | s.AsFactor)
-        keys = [variable.name, *variable.sources[:is_column]]
+        keys = [variable.name, *variable.sources[:1]] if is_column else [variable.name]
         return next(filter(None, (self.labels.get(f"{key}[{level}]") for key in keys)), None)
 
     def _level_label(self, variable: Variable, level: str) -> str | None:
@@ -235,9 +235,9 @@ def _levels(variable: Variable) -> tuple[str, ...]:
 
 
 def _power(base: str, exponent: float) -> str:
-    return _POWERS.get(int(exponent) * (exponent == int(exponent)), "").format(base) or (
-        f"{base} to the power {plain(exponent)}"
-    )
+    if exponent in _POWERS:
+        return _POWERS[int(exponent)].format(base)
+    return f"{base} to the power {plain(exponent)}"
 
 
 def _renamed(expression: s.Expression, names: Mapping[str, str]) -> s.Expression:

@@ -3,10 +3,11 @@
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.model.records import Model
 from twicefit.reporting.document.blocks import Heading
-from twicefit.reporting.document.text import Text, Words, as_text, join, say
+from twicefit.reporting.document.text import Text, Words, join, say
 
 from . import apa
 from .names import Names
+from .standard_errors import errors_phrase
 
 
 def limit_headings(level: float, kind: str = "CI") -> tuple[Heading, Heading]:
@@ -17,19 +18,6 @@ def limit_headings(level: float, kind: str = "CI") -> tuple[Heading, Heading]:
 def limits_note(*others: Words) -> Text:
     ours = say("CI = confidence interval; *LL* = lower limit; *UL* = upper limit.")
     return join([*others, ours], "; ")
-
-
-def errors_phrase(errors: Covariance, model: Model, names: Names) -> Text:
-    """Return what follows "standard errors are"."""
-    if errors.is_clustered and (clusters := model.sample.clusters):
-        return say(
-            "clustered by {name} (CR1; {count} clusters, {df} *df*)",
-            name=names.variable(clusters),
-            count=apa.count(len(clusters.levels)),
-            df=len(clusters.levels) - 1,
-        )
-    robust = f"heteroscedasticity-consistent ({errors.kind.upper()})"
-    return as_text(errors.kind if errors.is_classical else robust)
 
 
 def errors_note(errors: Covariance, model: Model, names: Names, *, is_perfect: bool) -> Text:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from twicefit.reporting.document.text import Text, Words, join, series
 
 from . import apa
+from .marks import marked
 
 
 def sentence(*clauses: Words | None) -> Text:
@@ -43,7 +44,7 @@ def share(value: float, decimals: int = 0) -> str:
     """
     shown, step = apa.proportion(value, decimals + 2), 10.0 ** -(decimals + 2)
     if shown.startswith("<"):
-        return f"less than {apa.percent(step, decimals)}"
+        return marked(f"less than {apa.percent(step, decimals)}", value)
     if shown.startswith(">"):
-        return f"more than {apa.percent(1 - step, decimals)}"
+        return marked(f"more than {apa.percent(1 - step, decimals)}", value)
     return apa.percent(value, decimals)

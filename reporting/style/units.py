@@ -21,7 +21,7 @@ def amount(number: str, unit: str | None) -> str:
     if not unit:
         return number
     if money := _CURRENCY.fullmatch(unit):
-        sign = MINUS * number.startswith(MINUS)
+        sign = MINUS if number.startswith(MINUS) else ""
         return f"{sign}{money['sign']}{number.removeprefix(MINUS)}{money['rest'] or ''}"
     if unit in ("%", "°"):
         return number + unit

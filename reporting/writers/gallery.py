@@ -41,7 +41,7 @@ class Gallery:
         if stem != report.stem:
             stem += f"-{zlib.crc32(ascii(report.stem).encode()):08x}"
         return {
-            picture: f"{stem}_figures/figure-{figure.number}{f'-{page}' * (page > 1)}.png"
+            picture: f"{stem}_figures/{_file_name(figure.number, page)}"
             for figure in self.figures
             for page, picture in enumerate(self._drawn[figure.plot], 1)
         }
@@ -55,3 +55,7 @@ class Gallery:
 
 def data_url(picture: Picture) -> str:
     return f"data:image/png;base64,{b64encode(picture.png).decode()}"
+
+
+def _file_name(number: int, page: int) -> str:
+    return f"figure-{number}-{page}.png" if page > 1 else f"figure-{number}.png"

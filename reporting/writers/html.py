@@ -85,7 +85,7 @@ def _inline(words: Words) -> str:
         for style, tag in _TAGS.items():
             markup = f"<{tag}>{markup}</{tag}>" if style in span.styles else markup
         pieces.append(markup)
-    return "".join(pieces) + "</span>" * is_unbroken
+    return "".join(pieces) + ("</span>" if is_unbroken else "")
 
 
 def _blocks(
@@ -121,7 +121,7 @@ def _exhibits(block: Table | Figure, parts: list[str], *, is_paged: bool) -> Ite
     """Put the number and title over the first part, and the notes under the last."""
     is_long = is_paged and isinstance(block, Table) and not tables.is_short(block.rows)
     for index, part in enumerate(parts):
-        yield f'<div class="exhibit{" long" * is_long}">'
+        yield '<div class="exhibit long">' if is_long else '<div class="exhibit">'
         yield f'<p class="label">{_inline(wording.label(block, continued=index > 0))}</p>'
         if index == 0:
             yield f'<p class="title">{_inline(wording.title(block))}</p>'
@@ -156,12 +156,18 @@ def _rows(table: Table, part: list[TableColumn], *, is_paged: bool) -> str:
             )
             lower += "".join(f'<th scope="col">{_inline(c.heading.text)}</th>' for c in group)
         else:
-            rowspan = ' rowspan="2"' * has_spanners
+            rowspan = ' rowspan="2"' if has_spanners else ""
             upper += f'<th scope="col"{rowspan}>{_inline(group[0].heading.text)}</th>'
-    lines = [f"<thead><tr>{upper}</tr>{f'<tr>{lower}</tr>' * has_spanners}</thead>", "<tbody>"]
+    head = f"<tr>{upper}</tr><tr>{lower}</tr>" if has_spanners else f"<tr>{upper}</tr>"
+    lines = [f"<thead>{head}</thead>", "<tbody>"]
     for index, row in enumerate(table.rows):
         cells = (
-            _cell(column, column.cells[index], row.indent * (column is part[0]), is_paged=is_paged)
+            _cell(
+                column,
+                column.cells[index],
+                row.indent if column is part[0] else 0,
+                is_paged=is_paged,
+            )
             for column in part
         )
         is_kept = is_paged and tables.keeps_with_next(table.rows, index)

@@ -197,8 +197,12 @@ def _table(table: Table, part: list[TableColumn], size: int, index: int, *, is_l
     ]
     for number, row in enumerate(table.rows):
         cells = " & ".join(_cell(column, column.cells[number]) for column in part)
-        indent = rf"\hspace*{{{row.indent:d}em}}\hangindent={row.indent:d}em " * (row.indent > 0)
-        lines.append(rf"{indent}{cells} \\" + "*" * tables.keeps_with_next(table.rows, number))
+        indent = (
+            rf"\hspace*{{{row.indent:d}em}}\hangindent={row.indent:d}em " if row.indent > 0 else ""
+        )
+        lines.append(
+            rf"{indent}{cells} \\" + ("*" if tables.keeps_with_next(table.rows, number) else "")
+        )
     lines.append(r"\bottomrule")
     if is_last and (notes := wording.notes(table)):
         text = r"\par ".join(map(inline, notes))
@@ -210,7 +214,8 @@ def _table(table: Table, part: list[TableColumn], size: int, index: int, *, is_l
 
 def _cell(column: TableColumn, cell: Cell) -> str:
     if cell.whole is None:
-        return rf"\leftskip={column.inset:.2f}em " * (column.inset > 0.1) + inline(cell.text)
+        inset = rf"\leftskip={column.inset:.2f}em " if column.inset > 0.1 else ""
+        return inset + inline(cell.text)
     after = column.fraction - cell.fraction
     padding = rf"\hspace{{{after:.2f}em}}" if after > 0.001 else ""
     return rf"\makebox[{column.whole + column.fraction:.2f}em][r]{{{inline(cell.text)}{padding}}}"

@@ -54,7 +54,7 @@ def inline(words: Words) -> str:
         for style, command in _COMMANDS.items():
             markup = f"\\{command}{{{markup}}}" if style in span.styles else markup
         pieces.append(markup)
-    markup = "".join(pieces) + "}" * is_unbroken
+    markup = "".join(pieces) + ("}" if is_unbroken else "")
     # After \\ or \item, an opening bracket or star would be read as an option.
     return "{}" + markup if markup.lstrip().startswith(("[", "*")) else markup
 

@@ -110,7 +110,8 @@ def _inline(words: Words, *, in_table: bool = False) -> str:
         elif in_table and "|" in text:
             inner = f"<code>{_escaped(text)}</code>"
         else:
-            fence, space = _fence(text, 1), " " * ("`" in text)
+            fence = _fence(text, 1)
+            space = " " if "`" in text else ""
             inner = f"{fence}{space}{text}{space}{fence}"
         for tag in sorted(span.styles & {"sup", "sub"}):
             inner = f"<{tag}>{inner}</{tag}>"

@@ -173,7 +173,7 @@ def _column(table: Table, index: int, measure: Measure, em: float) -> TableColum
     least, most = max(word, whole + fraction), max(line, whole + fraction)
     for row, cell in zip(table.rows, cells, strict=True):
         if cell.whole is None:
-            indent = INDENT * em * row.indent * (index == 0)
+            indent = INDENT * em * row.indent if index == 0 else 0
             word, line = _extents(cell.text, measure, em)
             readable = min(line, (9 if line < 40 * em else 13) * em)
             least, most = max(least, indent + max(word, readable)), max(most, indent + line)

@@ -74,7 +74,7 @@ def _blocks(blocks: Sequence[Block], level: int) -> Iterator[str]:
                 yield _paragraph(f"Heading{min(level, 3)}", block.title)
                 yield from _blocks(block.blocks, level + 1)
             case Paragraph():
-                keep = _KEEP * str(block.text).endswith(":")
+                keep = _KEEP if str(block.text).endswith(":") else ""
                 yield _paragraph(_ROLES.get(block.role, block.role.title()), block.text, keep)
             case Verdict():
                 yield _paragraph("BodyText", wording.prose(block))
@@ -99,7 +99,8 @@ def _exhibit(block: Table | Figure) -> Iterator[str]:
         yield continued.join(_table(block, part, size, part is parts[-1]) for part in parts)
         notes = notes or [""]  # Word has no other way to leave space under a table.
     for index, note in enumerate(notes, 1):
-        yield _paragraph("Note", note, _KEEP if index < len(notes) else _SPACE_AFTER * bool(note))
+        closing = _SPACE_AFTER if note else ""
+        yield _paragraph("Note", note, _KEEP if index < len(notes) else closing)
 
 
 def _paragraph(style: str, words: Words, properties: str = "", size: int | None = None) -> str:
@@ -145,10 +146,12 @@ def _table(table: Table, part: list[TableColumn], size: int, is_last: bool) -> s
     rows = [f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{cells}</w:tr>" for cells in heads]
     for index, row in enumerate(table.rows):
         is_end = index == len(table.rows) - 1 and not (is_last and wording.notes(table))
-        keep = _KEEP * (tables.keeps_with_next(table.rows, index) and not is_end)
+        keep = _KEEP if tables.keeps_with_next(table.rows, index) and not is_end else ""
         cells = ""
         for column in part:
-            place = _placing(column, column.cells[index], row.indent * (column is part[0]), em)
+            place = _placing(
+                column, column.cells[index], row.indent if column is part[0] else 0, em
+            )
             cells += cell([column], column.cells[index].text, keep + place)
         rows.append(f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{cells}</w:tr>")
     margin = f'w:w="{tables.GAP / 4 * em:.0f}" w:type="dxa"'

@@ -68,8 +68,11 @@ def blank(title: str) -> Document:
         if style.get(qn("w:default")) != "1" or style.get(qn("w:type")) == "paragraph":
             styles.remove(style)
     for name, (paragraph, characters) in _PARAGRAPH_STYLES.items():
-        kind = 'w:default="1"' if name == "Normal" else 'w:customStyle="1"' * (name in _OUR_OWN)
-        parent = '<w:basedOn w:val="Normal"/>' * (name != "Normal")
+        if name == "Normal":
+            kind, parent = 'w:default="1"', ""
+        else:
+            kind = 'w:customStyle="1"' if name in _OUR_OWN else ""
+            parent = '<w:basedOn w:val="Normal"/>'
         styles.append(
             parse_xml(
                 f'<w:style {nsdecls("w")} w:type="paragraph" {kind} '

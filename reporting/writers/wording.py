@@ -16,7 +16,10 @@ def title(block: Table | Figure) -> Text:
 
 def notes(block: Table | Figure) -> list[Words]:
     if isinstance(block, Figure):
-        general, specific = join([block.note, DENSITY_NOTE * shows_density(block.plot)]), []
+        general, specific = (
+            join([block.note, DENSITY_NOTE if shows_density(block.plot) else ""]),
+            [],
+        )
     else:
         general, specific = as_text(block.note), [note for note in block.specific_notes if note]
     return [say("*Note.* {note}", note=general), *specific] if general else specific

@@ -44,7 +44,9 @@ def describe(check: Collinearity, context: Context) -> Finding:
 
 def _factor(row: Inflation, context: Context, *, is_centred: bool) -> str:
     kind = "variance inflation factor" if is_centred else "uncentered variance inflation factor"
-    note = f" (generalized, and adjusted for its {apa.spelled(row.df)} columns)" * (row.df > 1)
+    note = (
+        f" (generalized, and adjusted for its {apa.spelled(row.df)} columns)" if row.df > 1 else ""
+    )
     return f"{kind} is {_size(row.vif)}, for {context.term(row.term)}{note}"
 
 

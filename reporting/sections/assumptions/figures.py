@@ -54,10 +54,12 @@ def residuals_figure(patterns: Patterns, model: Model, names: Names) -> Figure:
     if patterns.by_row:
         panels.append(_trend_panel(patterns.by_row, patterns, Axis(label="Row (Time Order)"), y))
     against = ["the fitted values", *map(names.variable, patterns.by_predictor)]
-    against += ["the row number"] * bool(patterns.by_row)
+    if patterns.by_row:
+        against.append("the row number")
     return Figure(
         key=RESIDUALS,
-        title="Residuals Against Fitted Values" + " and Predictors" * bool(patterns.by_predictor),
+        title="Residuals Against Fitted Values"
+        + (" and Predictors" if patterns.by_predictor else ""),
         plot=Plot(panels=tuple(panels), columns={1: 1, 2: 2, 4: 2}.get(len(panels), 3)),
         alt=f"Scatterplots of the residuals against {', '.join(against)}, with their local means.",
         note=_residuals_note(patterns),
@@ -99,7 +101,8 @@ def distribution_figure(patterns: Patterns, model: Model) -> Figure:
         "(bars are 95% CIs). Bottom right: look for points far to the right and far from zero; "
         "the most influential carry their row numbers in the data.",
         thinned=" Both tails are drawn in full, and evenly spaced quantiles between them."
-        * (len(shape.observed) < int(shape.counts.sum())),
+        if len(shape.observed) < int(shape.counts.sum())
+        else "",
     )
     return Figure(
         key=DISTRIBUTION,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from twicefit.reporting.document.text import Text, Words, join, series, styled
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import Names
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.grading import ChiSquareTest, FTest
@@ -50,12 +51,14 @@ def p_is(p: float) -> Text:
 def f_test(test: FTest) -> Text:
     if test.statistic is None:
         return p_is(test.p_value)
-    shown = apa.stat(f"*F*({test.df}, {test.df_error})", apa.fixed(test.statistic))
+    name = f"*F*({apa.degrees(test.df)}, {apa.degrees(test.df_error)})"
+    shown = apa.stat(name, apa.fixed(test.statistic))
     return join([shown, p_is(test.p_value)], ", ")
 
 
 def chi_square(test: ChiSquareTest) -> Text:
-    return join([apa.stat(f"χ²({test.df})", apa.fixed(test.statistic)), p_is(test.p_value)], ", ")
+    shown = apa.stat(f"χ²({apa.degrees(test.df)})", apa.fixed(test.statistic))
+    return join([shown, p_is(test.p_value)], ", ")
 
 
 def few(items: Sequence[str], total: int | None = None) -> Text:
@@ -82,4 +85,4 @@ def apart(
     ('0.331', '0.334')
     """
     shown = [(show(first, decimals + i), show(second, decimals + i)) for i in range(3)]
-    return next((pair for pair in shown if pair[0] != pair[1]), shown[0])
+    return next((pair for pair in shown if unmarked(pair[0]) != unmarked(pair[1])), shown[0])

@@ -92,7 +92,8 @@ def _overview(assessment: Assessment) -> Text:
     for grade, template in _OVERVIEW.items():
         subjects = [_SUBJECTS[k].lower() for k, its in assessment.verdicts.items() if its == grade]
         listed = series(subjects, "or" if grade == "no clear sign" else "and")
-        sentences += [apa.capitalized(template.format(listed)) + "."] * bool(subjects)
+        if subjects:
+            sentences.append(apa.capitalized(template.format(listed)) + ".")
     return join(sentences)
 
 

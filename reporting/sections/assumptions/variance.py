@@ -1,7 +1,9 @@
 """The verdict on equal variance, in words."""
 
+from twicefit.formulas.fit.covariance import Covariance
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.assumptions.grading import SUGGESTIVE
 from twicefit.validation.assumptions.variance import EqualVariance, RobustErrors
 
@@ -48,7 +50,7 @@ def describe(check: EqualVariance, context: Context) -> Finding:
             f"The {name} errors in use allow for this, so only prediction intervals are affected."
         )
         return Finding(join(parts))
-    kind = check.robust.errors.upper()
+    kind = short_name(Covariance(check.robust.errors))
     remedy = say(
         "{verb} {kind} errors ({option}).",
         verb="Report" if check.verdict == "problem" else "Consider",
@@ -70,7 +72,7 @@ def _consequence(robust: RobustErrors, context: Context) -> Text:
     after, before = apart(robust.robust, robust.classical, decimals)
     return say(
         "With {kind} errors the *SE* for {name} is {after} rather than {before}; {changes}.",
-        kind=robust.errors.upper(),
+        kind=short_name(Covariance(robust.errors)),
         name=context.coefficient(robust.term),
         after=after,
         before=before,

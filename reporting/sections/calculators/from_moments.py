@@ -114,7 +114,10 @@ def _coefficients(regression: Regression, level: float) -> Table:
         headings=(
             *(Heading(say(name)) for name in ("Predictor", "*b*", "*SE*")),
             *limit_headings(level),
-            *(Heading(say(name)) for name in ("β", f"*t*({regression.fit.df_error})", "*p*")),
+            *(
+                Heading(say(name))
+                for name in ("β", f"*t*({apa.degrees(regression.fit.df_error)})", "*p*")
+            ),
         ),
         rows=tuple(map(cells, regression.coefficients)),
         note=join([sample_size(regression.fit.n), note]),
@@ -125,7 +128,7 @@ def _anova(regression: Regression, alpha: float) -> Table:
     fit, places = regression.fit, apa.decimals_for(regression.ms_error, digits=3)
 
     def row(source: str, sum_sq: float, df: int, *rest: str) -> Row:
-        return Row((source, apa.fixed(sum_sq, places), str(df), *rest))
+        return Row((source, apa.fixed(sum_sq, places), apa.degrees(df), *rest))
 
     test = apa.fixed(fit.f_statistic or 0), apa.p_value(fit.p_value or 0, alpha)
     return Table(

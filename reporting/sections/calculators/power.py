@@ -153,7 +153,7 @@ def _table(analysis: PowerAnalysis) -> Table:
         ("Target power", apa.probability(target) if target and analysis.solved_for == "n" else ""),
         ("Power", chance(analysis.power, 4)),
         ("Type II error rate", apa.proportion(max(analysis.type_ii_rate, 1e-300), 4)),
-        ("Degrees of freedom", ", ".join(map(str, null.df))),
+        ("Degrees of freedom", ", ".join(map(apa.degrees, null.df))),
         (
             say("Critical *{symbol}*", symbol=null.symbol),
             "±" + critical if test.alternative == "two-sided" else critical,

@@ -71,10 +71,15 @@ _METHOD = (
 )
 
 
+def _tally(status: Status, count: int) -> str:
+    singular, plural = _TALLIES[status]
+    return plural if count > 1 else singular
+
+
 def verdict(outcome: ClaimsOutcome, key: str) -> Verdict:
     counts = outcome.counts
     parts = [
-        f"{apa.count(counts[status])} {_TALLIES[status][counts[status] > 1]}"
+        f"{apa.count(counts[status])} {_tally(status, counts[status])}"
         for status in get_args(Status)
         if counts[status]
     ]
@@ -145,7 +150,7 @@ def _remark(judgement: Judgement, judged: JudgedSource) -> str:
         return f"The value declared as right, {claim.right.text}, is not the result."
     if judgement.fault:
         return judged.lacking or ""
-    return claim.reason + "." * (claim.reason[-1:] not in ".!?")
+    return claim.reason if claim.reason[-1:] in ".!?" else claim.reason + "."
 
 
 def _table(judged: JudgedSource, key: str) -> Table:

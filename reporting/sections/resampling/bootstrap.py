@@ -11,6 +11,7 @@ from twicefit.reporting.document.text import Text, Words, cite, join, say, serie
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.notes import limits_note
+from twicefit.reporting.style.standard_errors import theory_name
 
 from . import shared
 
@@ -33,7 +34,7 @@ def bootstrap_blocks(result: Bootstrap, names: Names) -> tuple[Block, ...]:
         _method(result, names),
         *findings,
         *_cautions(result, main, labels),
-        say(pointer, table=cite(_TABLE), figure=cite(_FIGURE), s="s" * (len(main) > 1)),
+        say(pointer, table=cite(_TABLE), figure=cite(_FIGURE), s="s" if len(main) > 1 else ""),
     ]
     blocks = Paragraph(join(sentences), key="bootstrap"), _table(result, labels)
     return (*blocks, _figure(result, main, labels)) if main else blocks
@@ -83,7 +84,7 @@ def _finding(result: Bootstrap, row: BootstrapRow, label: str) -> Text:
         error=apa.nonzero(row.std_error, _decimals(row)),
         level=apa.level_percent(result.level),
         ours=apa.brackets(*ours),
-        theory=shared.theory_name(result.errors),
+        theory=theory_name(result.errors),
         theirs=apa.brackets(*theirs),
     )
 
@@ -119,7 +120,7 @@ def _cautions(result: Bootstrap, rows: list[BootstrapRow], labels: Mapping[str, 
         say(
             template,
             which=" for " + shared.listed(found) if len(rows) > 1 else "",
-            theory=shared.theory_name(result.errors),
+            theory=theory_name(result.errors),
         )
         for found, template in [
             (differing, "Only one of the percentile and {theory} intervals{which} excluded zero."),
@@ -144,7 +145,7 @@ def _limit_row(row: BootstrapRow, end: Literal["low", "high"]) -> list[Words]:
 
 def _table(result: Bootstrap, labels: Mapping[str, str]) -> Table:
     """Set the upper limits under the lower ones, so that four intervals fit across a page."""
-    first, theory = result.rows[0], apa.capitalized(shared.theory_name(result.errors))
+    first, theory = result.rows[0], apa.capitalized(theory_name(result.errors))
     spanner = f"{apa.level_percent(result.level)} CI"
     headings = [Heading("Predictor"), Heading(say("*b* (*SE*)")), Heading("Limit", align="center")]
     headings += [
@@ -163,11 +164,12 @@ def _table(result: Bootstrap, labels: Mapping[str, str]) -> Table:
         "error of the percentile limit; {limits}",
         limits=limits_note(),
         n=apa.stat("*N*", apa.count(result.model.sample.n)),
-        theory=shared.theory_name(result.errors),
+        theory=theory_name(result.errors),
         count=apa.count(first.count - first.lost_rank),
         conditional=shared.conditional_note(result.model),
         dash="A dash marks a limit that lies beyond the resamples or does not exist. "
-        * any(shared.DASH in row.cells for row in rows),
+        if any(shared.DASH in row.cells for row in rows)
+        else "",
     )
     return Table(
         key=_TABLE,
@@ -184,7 +186,7 @@ def _figure(result: Bootstrap, rows: list[BootstrapRow], labels: Mapping[str, st
     usable = rows[0].count - rows[0].lost_rank
     note = (
         f"Bars count the estimates in {apa.count(usable)} resamples. Dark bars span the {level} "
-        f"percentile interval, and dashed lines mark the {shared.theory_name(result.errors)} one."
+        f"percentile interval, and dashed lines mark the {theory_name(result.errors)} one."
     )
     return Figure(
         key=_FIGURE,
@@ -200,7 +202,7 @@ def _panel(result: Bootstrap, row: BootstrapRow, label: str) -> Panel:
     assert row.conf_low is not None
     assert row.conf_high is not None
     draws, theory = result.draws[row.term], (row.theory_conf_low, row.theory_conf_high)
-    name = f"{apa.title_case(shared.theory_name(result.errors))} Limits"
+    name = f"{apa.title_case(theory_name(result.errors))} Limits"
     rules = [
         Rule(axis="x", at=limit, kind="dashed", label=legend)
         for limit, legend in zip(theory, (name, None), strict=True)

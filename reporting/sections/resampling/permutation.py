@@ -8,6 +8,7 @@ from twicefit.reporting.document.plots import Panel, Rule
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.standard_errors import theory_name
 
 from . import shared
 
@@ -45,8 +46,8 @@ def permutation_blocks(result: Permutation, names: Names) -> tuple[Block, ...]:
             table=cite(_TABLE),
             figure=cite(_FIGURE),
             each="each test" if len(result.rows) > 1 else "this test",
-            theory=shared.theory_name(result.errors),
-            s="s" * (len(main) > 1),
+            theory=theory_name(result.errors),
+            s="s" if len(main) > 1 else "",
         ),
     ]
     blocks = Paragraph(join(sentences), key="permutation"), _table(result, labels, alpha)
@@ -78,7 +79,7 @@ def _method(result: Permutation, names: Names) -> Text:
     )
     if result.errors.is_classical:
         return sentence
-    errors = shared.theory_name(result.errors)
+    errors = theory_name(result.errors)
     return sentence + f" Every statistic was computed with {errors} standard errors."
 
 
@@ -146,7 +147,9 @@ def _cautions(
 ) -> list[Words]:
     first, threshold = result.rows[0], apa.probability(alpha)
     # Flipping every sign gives the observed statistic again.
-    least = (1 + ("flip" in first.scheme)) / first.count if first.exact else 1 / (1 + first.count)
+    # Flipping every sign gives an arrangement as extreme as the observed one.
+    fewest = 2 if "flip" in first.scheme else 1
+    least = fewest / first.count if first.exact else 1 / (1 + first.count)
     if least >= alpha:
         template = "With so few {noun}s, *p* cannot fall below {alpha} whatever the data."
         return [say(template, noun=_noun(first), alpha=threshold)]
@@ -168,7 +171,7 @@ def _cautions(
                     which=" for " + shared.listed(found) if len(result.rows) > 1 else "",
                     level=apa.stat("α", threshold),
                     alpha=threshold,
-                    theory=shared.theory_name(result.errors),
+                    theory=theory_name(result.errors),
                 )
             )
     return cautions
@@ -176,7 +179,7 @@ def _cautions(
 
 def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Table:
     first, kind = result.rows[0], _noun(result.rows[0])
-    theory = apa.capitalized(shared.theory_name(result.errors))
+    theory = apa.capitalized(theory_name(result.errors))
     symbols = series(dict.fromkeys(say(f"*{_symbol(row)}*") for row in result.rows), "or")
     resampled = [Heading("As extreme", kind.capitalize()), Heading(say("*p*"), kind.capitalize())]
     resampled += [] if first.exact else [Heading(say("MC *SE*"), kind.capitalize())]
@@ -194,7 +197,7 @@ def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Tabl
         cells = (
             apa.capitalized(labels[row.term]),
             _observed(row),
-            str(row.df_error) if row.df == 1 else f"{row.df}, {row.df_error}",
+            ", ".join(map(apa.degrees, [row.df_error] if row.df == 1 else [row.df, row.df_error])),
             _p(row.theory_p_value, alpha),
             shared.DASH if row.extreme_count is None else apa.count(row.extreme_count),
             _p(row.p_value, alpha),
@@ -234,7 +237,9 @@ def _figure(result: Permutation, rows: list[PermutationRow], labels: Mapping[str
     )
     return Figure(
         key=_FIGURE,
-        title=apa.title_case(f"null distribution{'s' * (len(shown) > 1)} of the {what}"),
+        title=apa.title_case(
+            f"null {'distributions' if len(shown) > 1 else 'distribution'} of the {what}"
+        ),
         plot=plot,
         alt=f"Histogram of the {what} under the null hypothesis for "
         f"{series(labels[row.term] for row in shown)}, with the extreme values shaded.",

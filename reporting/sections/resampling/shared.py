@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
-from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.model.records import Model
 from twicefit.reporting.document.plots import Axis, Bars, Panel, Plot, Rule
 from twicefit.reporting.document.text import Text, series
@@ -46,12 +45,6 @@ def conditional_note(model: Model) -> str:
     return (
         "The coefficient of a predictor that is part of an interaction applies where the other "
         "parts are 0 or at their reference level. "
-    )
-
-
-def theory_name(errors: Covariance) -> str:
-    return {"classical": "classical", "cluster": "cluster-robust"}.get(
-        errors.kind, errors.kind.upper()
     )
 
 

@@ -30,17 +30,18 @@ def turns(voice: Voice, curve: Curve) -> Text:
 
 def _association(voice: Voice, name: Words, test: JointTest, *, adjusted: bool) -> Text:
     """Give the joint test of all the terms that stand for a predictor, as a clause."""
-    verdicts = {
-        True: "was statistically significant",
-        False: "was not statistically significant",
-        None: "could not be tested",
-    }
+    if test.p_value is None:
+        verdict = "could not be tested"
+    elif voice.is_significant(test):
+        verdict = "was statistically significant"
+    else:
+        verdict = "was not statistically significant"
     clause = say(
         "the {adjusted}association between {x} and {y} {verdict}",
-        adjusted="adjusted " * (adjusted and voice.has_covariates),
+        adjusted="adjusted " if adjusted and voice.has_covariates else "",
         x=name,
         y=voice.outcome,
-        verdict=verdicts[voice.is_significant(test)],
+        verdict=verdict,
     )
     statistics = voice.test(test)
     return join([clause, statistics and "joint " + statistics], ", ")
@@ -112,5 +113,7 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
         value=voice.value(quantity, turn.estimate, places),
     )
     beyond = "came later" if quantity.is_date else "had higher values"
-    rest = f"; {share(turn.share_above)} of the {voice.names.cases} {beyond}" * (not voice.is_brief)
+    rest = (
+        "" if voice.is_brief else f"; {share(turn.share_above)} of the {voice.names.cases} {beyond}"
+    )
     return sentence(join([clause, interval], ", ") + rest)

@@ -1,6 +1,7 @@
 """The tables that belong to one passage: means, contrasts, simple slopes and simple tests."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from twicefit.formulas.findings.topics import Topic
 from twicefit.formulas.fit.answers import Estimate, JointTest
@@ -11,6 +12,7 @@ from twicefit.formulas.inference.predictors import Groups, Quantity
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, series, styled
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import with_unit
 from twicefit.reporting.style.notes import limit_headings, limits_note
 from twicefit.reporting.style.prose import sentence
@@ -28,12 +30,36 @@ def test_cells(voice: Voice, test: Estimate | JointTest) -> tuple[str, str]:
 
 
 def df_cell(test: JointTest) -> Text:
-    return styled(f"{test.df}, {test.df_error}", "nobreak")
+    return styled(apa.test_degrees(test), "nobreak")
+
+
+@dataclass(frozen=True)
+class StatisticColumns:
+    """Where a table of estimates has its df: in the heading if all rows agree, else in a column."""
+
+    name: str
+    has_df_column: bool = False
+
+    @classmethod
+    def of(cls, rows: Sequence[Estimate]) -> "StatisticColumns":
+        if len({unmarked(apa.degrees(row.df)) for row in rows}) > 1:
+            return cls("*t*", has_df_column=True)
+        return cls(apa.test_name(rows[0]))
+
+    @property
+    def headings(self) -> list[Heading]:
+        statistic = Heading(say(self.name))
+        return [statistic, Heading(say("*df*"))] if self.has_df_column else [statistic]
+
+    def cells(self, voice: Voice, row: Estimate) -> list[str]:
+        """Return the cells under `headings`, and then p."""
+        statistic, p = test_cells(voice, row)
+        return [statistic, apa.degrees(row.df), p] if self.has_df_column else [statistic, p]
 
 
 def dash_note(rows: Sequence[Row]) -> str:
     has_dash = any(DASH in row.cells[1:] for row in rows)
-    return "A dash marks a value that the data cannot give." * has_dash
+    return "A dash marks a value that the data cannot give." if has_dash else ""
 
 
 def means_table(voice: Voice, topic: Topic, means: Sequence[Mean]) -> Table:
@@ -118,7 +144,7 @@ def probes_table(voice: Voice, topic: Topic, found: Interaction) -> Table:
         )
     else:
         note = f"Each estimate is the difference in the {mean} {voice.contrast(first)}."
-    shown = (*found.moderators, *[focal] * is_curve)
+    shown = (*found.moderators, focal) if is_curve else found.moderators
     moderators = series(map(voice.source, found.moderators))
     return _effects_table(
         voice,
@@ -152,7 +178,7 @@ def simple_tests_table(voice: Voice, topic: Topic, found: Interaction) -> Table:
         headings=(
             *(Heading(voice.heading(each), align="left") for each in found.moderators),
             Heading(say("*df*"), align="center"),
-            Heading(say("*F*")),
+            Heading(say(apa.test_symbol(found.tests[0].test))),
             Heading(say("*p*")),
         ),
         rows=tuple(rows),
@@ -180,8 +206,9 @@ def _effects_table(
 ) -> Table:
     size, places = effects[0].size, _decimals(voice, effects)
     unit = None if is_slope or voice.change_unit(size) == "units" else voice.change_unit(size)
+    tests = StatisticColumns.of([effect.row for effect in effects])
     rows = [
-        Row((*stub, *_size_cells(effect.size, places), *test_cells(voice, effect.row)))
+        Row((*stub, *_size_cells(effect.size, places), *tests.cells(voice, effect.row)))
         for stub, effect in zip(stubs, effects, strict=True)
     ]
     return Table(
@@ -190,7 +217,7 @@ def _effects_table(
         headings=(
             *(Heading(heading, align="left") for heading in headings),
             *_size_headings(voice, "Slope" if is_slope else "Difference", size, unit),
-            Heading(say("*t*({df})", df=apa.degrees(effects[0].row.df))),
+            *tests.headings,
             Heading(p_heading),
         ),
         rows=tuple(rows),
@@ -204,7 +231,7 @@ def _has_error(size: Size) -> bool:
 
 
 def _size_headings(voice: Voice, name: Words, size: Size, unit: str | None) -> list[Heading]:
-    error = [Heading(say("*SE*"))] * _has_error(size)
+    error = [Heading(say("*SE*"))] if _has_error(size) else []
     return [Heading(name + with_unit("", unit)), *error, *limit_headings(voice.findings.level)]
 
 
@@ -215,6 +242,6 @@ def _decimals(voice: Voice, entries: Sequence[Effect | Mean]) -> int:
 
 
 def _size_cells(size: Size, places: int) -> list[str]:
-    error = [apa.fixed(size.std_error, places)] * _has_error(size)
+    error = [apa.fixed(size.std_error, places)] if _has_error(size) else []
     limits = [DASH if end is None else apa.nonzero(end, places) for end in (size.low, size.high)]
     return [apa.fixed(size.value, places), *error, *limits]

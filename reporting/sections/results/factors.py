@@ -46,13 +46,14 @@ def factor_passage(
 
 def differs(voice: Voice, groups: Groups, test: JointTest, *, adjusted: bool = False) -> Text:
     """Say whether the outcome differed by a factor, with the test, as a clause."""
-    templates = {
-        True: "the {mean} differed significantly by {x}",
-        False: "the {mean} did not differ significantly by {x}",
-        None: "differences in the {mean} by {x} could not be tested jointly",
-    }
+    if test.p_value is None:
+        template = "differences in the {mean} by {x} could not be tested jointly"
+    elif voice.is_significant(test):
+        template = "the {mean} differed significantly by {x}"
+    else:
+        template = "the {mean} did not differ significantly by {x}"
     clause = say(
-        templates[voice.is_significant(test)],
+        template,
         mean=voice.mean("outcome", adjusted=adjusted),
         x=voice.predictor(groups),
     )
@@ -101,7 +102,7 @@ def _contrasts(voice: Voice, found: Comparison, table: Table) -> Text:
     significant = [each for each in tested if voice.is_significant(each.row)]
     total, which = apa.counted(len(tested), "pairwise difference"), Text()
     if len(tested) == 1:
-        how_many = f"the {total} that could be tested was{' not' * (not significant)}"
+        how_many = f"the {total} that could be tested {'was' if significant else 'was not'}"
     elif len(significant) == len(tested):
         how_many = f"all {total} were"
     elif significant:

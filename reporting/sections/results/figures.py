@@ -73,7 +73,8 @@ def pointer(view: View, key: str) -> Text:
     shown = "means with their intervals"
     if isinstance(view.along, Quantity):
         shown = "fitted line" if view.along.is_straight else "fitted curve"
-        shown += "s" * (len(view.traces) > 1)
+        if len(view.traces) > 1:
+            shown += "s"
     return say("{figure} shows the {shown}.", figure=cite(key), shown=shown)
 
 
@@ -96,7 +97,7 @@ def _has_prediction_band(voice: Voice, view: View) -> bool:
 
 
 def _means_note(voice: Voice) -> str:
-    bars = f", and bars are their {voice.ci}s" * (not voice.findings.is_perfect)
+    bars = "" if voice.findings.is_perfect else f", and bars are their {voice.ci}s"
     return f"Points are the model’s means{bars}."
 
 
@@ -115,7 +116,7 @@ def _lines_note(voice: Voice, view: View) -> str:
     if view.cases_are_adjusted:
         return f"{note}. Points are partial residuals: each residual added to the line."
     has_cases = any(trace.cases for trace in view.traces)
-    return f"{note}." + " Points are the observed values." * has_cases
+    return f"{note}. Points are the observed values." if has_cases else f"{note}."
 
 
 def _label(voice: Voice, trace: Trace) -> str | None:
@@ -225,7 +226,9 @@ def coefficient_figure(voice: Voice) -> Figure | None:
     labels = tuple(apa.capitalized(voice.names.coefficient(column)) for column, _ in shown)
     marks = f"Points are {kind} coefficients"
     marks += "." if voice.findings.is_perfect else f", and bars are their {voice.ci}s."
-    fewer = f"Only {len(shown)} of the {len(slopes):,} are shown." * (len(shown) < len(slopes))
+    fewer = (
+        f"Only {len(shown)} of the {len(slopes):,} are shown." if len(shown) < len(slopes) else ""
+    )
     panel = Panel(
         x=Axis(label=f"{kind.title()} Coefficient ({symbol})"),
         y=Axis(label="Predictor", categories=labels),

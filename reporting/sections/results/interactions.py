@@ -67,15 +67,16 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
             ending="could not be tested" if verdict is None else ending,
         )
         return sentence(opening, clause, statistics)
-    verbs = ("differed significantly by", "did not differ significantly by")
     if isinstance(moderator, Quantity):
-        verbs = ("varied significantly with", "did not vary significantly with")
+        verb = "varied significantly with" if verdict else "did not vary significantly with"
+    else:
+        verb = "differed significantly by" if verdict else "did not differ significantly by"
     clause = say(
         "the {adjusted}association between {x} and {y} {verb} {moderator}",
-        adjusted="adjusted " * (not opening and voice.has_covariates),
+        adjusted="adjusted " if not opening and voice.has_covariates else "",
         x=voice.predictor(found.focal),
         y=voice.outcome,
-        verb=verbs[not verdict],
+        verb=verb,
         moderator=voice.predictor(moderator),
     )
     return sentence(opening, clause, statistics)
@@ -130,11 +131,12 @@ def _values(found: Interaction) -> str:
 
 
 def _simple_test(voice: Voice, each: SimpleTest, again: bool) -> Text:
-    verdict = {True: "significant", False: "not significant", None: "not testable"}
+    if each.test.p_value is None:
+        verdict = "not testable"
+    else:
+        verdict = "significant" if voice.is_significant(each.test) else "not significant"
     where = voice.where(each.at[0], again=again)
-    return join(
-        [f"{verdict[voice.is_significant(each.test)]} {where}", voice.test(each.test)], ", "
-    )
+    return join([f"{verdict} {where}", voice.test(each.test)], ", ")
 
 
 def beside_interaction(voice: Voice, passage: Passage, found: Interaction) -> Text:
@@ -165,7 +167,7 @@ def _margins(voice: Voice, passage: Passage) -> Text:
     link = "and" if voice.is_significant(first) == voice.is_significant(second) else "but"
     verb = "differed" if voice.is_significant(second) else "did not differ"
     return sentence(
-        "overall" + f", in Type {'I' * voice.findings.test_type} tests" * (not voice.is_brief),
+        "overall" if voice.is_brief else f"overall, in Type {'I' * voice.findings.test_type} tests",
         differs(voice, factors[first.term], first),
         f"{link} {verb} significantly by {voice.predictor(factors[second.term])}",
         voice.test(second),

@@ -57,7 +57,7 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
         model=subject,
         share=share(findings.summary.r_squared),
         y=outcome,
-        verdict=", which was not statistically significant" * is_null,
+        verdict=", which was not statistically significant" if is_null else "",
     )
 
 
@@ -136,7 +136,7 @@ def step_decimals(voice: Voice) -> int:
 
 def change_statistics(voice: Voice, step: Step) -> Text:
     gain = apa.stat("Δ*R*²", apa.proportion(step.delta_r_squared, step_decimals(voice)))
-    return join([gain, voice.test(step.change, "Δ*F*")], ", ")
+    return join([gain, voice.test(step.change, "Δ")], ", ")
 
 
 def step_sentences(voice: Voice) -> list[Text]:
@@ -163,7 +163,8 @@ def step_sentence(voice: Voice, step: Step, number: int) -> Text:
     if not step.change.df:
         return sentence(f"{subject} added nothing that earlier terms did not already hold")
     gain = share(step.delta_r_squared, step_decimals(voice) - 2)
-    outcome = f"accounted for {'a further ' * gain[0].isdigit()}{gain} of the {_whole(step)}"
+    further = "a further " if gain[0].isdigit() else ""
+    outcome = f"accounted for {further}{gain} of the {_whole(step)}"
     if voice.is_significant(step.change) is False:
         outcome = f"did not add significantly to the {_whole(step)} accounted for"
     return sentence(
@@ -189,19 +190,21 @@ def equation(voice: Voice) -> Text:
     step, parts = voice.findings.steps[-1], list[Words]()
     leeways = voice.findings.equation_leeway
     for column, row, leeway in zip(_in_equation(voice), step.coefficients, leeways, strict=False):
-        number = _coefficient(row, leeway)
-        signs = ("+ ", f"{apa.MINUS} ") if parts else ("", apa.MINUS)
-        part = signs[row.estimate < 0] + " × ".join([number, *_factors(voice, column)])
+        number = _coefficient(abs(row.estimate) if parts else row.estimate, row, leeway)
+        part = " × ".join([number, *_factors(voice, column)])
+        if parts:
+            part = f"{apa.MINUS if row.estimate < 0 else '+'} {part}"
         parts.append(styled(part, "nobreak") if len(part) <= _LONGEST_UNBROKEN else part)
-    parts += ["+ …"] * (len(parts) < len(step.columns))
+    if len(parts) < len(step.columns):
+        parts.append("+ …")
     return f"Predicted {voice.outcome} = " + join(parts)
 
 
-def _coefficient(row: Estimate, leeway: float) -> str:
+def _coefficient(size: float, row: Estimate, leeway: float) -> str:
     """Round as in the table, unless a large column, such as a year squared, needs more digits."""
-    size, places = abs(row.estimate), apa.estimate_decimals(row)
+    places = apa.estimate_decimals(row)
     if not leeway:
-        return apa.plain(size, _EXACT_DIGITS)
+        return apa.precise(size, _EXACT_DIGITS)
     while abs(round(size, places) - size) > leeway:
         places += 1
     return apa.nonzero(size, places)
@@ -212,9 +215,12 @@ def equation_lead(voice: Voice) -> Text:
     has_brackets = any(_is_condition(voice, v) for column in shown for v in column.term.variables)
     sources = (name for column in shown for v in column.term.variables for name in v.sources)
     has_dates = any(getattr(voice.names.columns.get(name), "is_date", False) for name in sources)
-    keys = ["a bracket is 1 if it applies and 0 otherwise"] * has_brackets
-    keys += [f"a date is the number of days since {apa.date(0)}"] * has_dates
-    where = f", where {', and '.join(keys)}," * bool(keys)
+    keys = []
+    if has_brackets:
+        keys.append("a bracket is 1 if it applies and 0 otherwise")
+    if has_dates:
+        keys.append(f"a date is the number of days since {apa.date(0)}")
+    where = f", where {', and '.join(keys)}," if keys else ""
     verb = "is" if shown == voice.findings.steps[-1].columns else "begins"
     return say("The fitted equation{where} {verb}:", where=where, verb=verb)
 

@@ -1,9 +1,9 @@
 """The tables of the model as a whole: coefficients, steps, the ANOVA and the term tests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from twicefit.formulas.fit.answers import Estimate
+from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import DesignColumn
@@ -11,11 +11,12 @@ from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, styled
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.marks import marked, unmarked
 from twicefit.reporting.style.names import with_unit
 from twicefit.reporting.style.notes import limit_headings, limits_note
 from twicefit.reporting.style.prose import sentence, some_of
 
-from .estimate_tables import DASH, dash_note, df_cell, test_cells
+from .estimate_tables import DASH, StatisticColumns, dash_note, df_cell, test_cells
 from .model import change_statistics, fit_statistics, model_name, step_decimals
 from .voice import Voice
 
@@ -30,41 +31,59 @@ def coefficients_table(voice: Voice) -> Table:
     findings, steps = voice.findings, voice.findings.steps
     is_stepped, has_tests = len(steps) > 1, not findings.is_perfect
     has_beta = any(size.beta is not None for step in steps for size in step.effect_sizes)
-    t = say("*t*") if is_stepped else say("*t*({df})", df=findings.summary.df_error)
+    tests = StatisticColumns.of([row for step in steps for row in step.coefficients])
+    if is_stepped and all(len({row.df for row in step.coefficients}) == 1 for step in steps):
+        # The note gives each step's df.
+        tests = StatisticColumns(apa.test_symbol(steps[-1].coefficients[0]))
     headings = [Heading("Predictor"), Heading(say("*b*"))]
-    headings += [Heading(say("*SE*")), *limit_headings(findings.level)] * has_tests
-    headings += [Heading("β")] * has_beta + [Heading(t), Heading(say("*p*"))] * has_tests
+    if has_tests:
+        headings += [Heading(say("*SE*")), *limit_headings(findings.level)]
+    if has_beta:
+        headings.append(Heading("β"))
+    if has_tests:
+        headings += [*tests.headings, Heading(say("*p*"))]
     rows: list[Row] = []
     for number, step in enumerate(steps, 1):
         if is_stepped:
-            shares = [step.summary.r_squared, *[step.delta_r_squared] * (number > 1)]
+            shares = [step.summary.r_squared]
+            if number > 1:
+                shares.append(step.delta_r_squared)
             cells = [apa.proportion(each, step_decimals(voice)) for each in shares]
             rows.append(Row((f"Step {number}", *[""] * (len(headings) - 1), *cells)))
-        rows += _coefficient_rows(voice, step, indent=int(is_stepped), has_beta=has_beta)
-    headings += [Heading(say("*R*²")), Heading(say("Δ*R*²"))] * is_stepped
+        rows += _coefficient_rows(
+            voice, step, tests, indent=1 if is_stepped else 0, has_beta=has_beta
+        )
+    title = model_name(voice)
+    if is_stepped:
+        headings += [Heading(say("*R*²")), Heading(say("Δ*R*²"))]
+        title = f"hierarchical {title}"
     return Table(
         key="coefficients",
-        title=apa.title_case("hierarchical " * is_stepped + model_name(voice)),
+        title=apa.title_case(title),
         headings=tuple(headings),
         rows=tuple(rows),
         note=_coefficients_note(voice, rows, has_beta=has_beta),
     )
 
 
-def _coefficient_rows(voice: Voice, step: Step, *, indent: int, has_beta: bool) -> Iterator[Row]:
+def _coefficient_rows(
+    voice: Voice, step: Step, tests: StatisticColumns, *, indent: int, has_beta: bool
+) -> Iterator[Row]:
     names = voice.names
     entries = zip(step.columns, step.coefficients, step.effect_sizes, strict=True)
     for term, group in groupby(entries, key=lambda entry: entry[0].term):
         factor = term.variables[0] if len(term.variables) == 1 else None
         if not isinstance(factor, FactorVariable) or len(factor.levels) < 3:
             for column, row, size in group:
-                yield Row((_label(voice, column), *_cells(voice, row, size, has_beta)), indent)
+                yield Row(
+                    (_label(voice, column), *_cells(voice, row, size, tests, has_beta)), indent
+                )
             continue
-        reference = f" (vs. {names.level(factor, factor.levels[0])})" * (not term.every_level[0])
+        reference = "" if term.every_level[0] else f" (vs. {names.level(factor, factor.levels[0])})"
         yield Row((apa.capitalized(names.variable(factor)) + reference,), indent)
         for column, row, size in group:
             level = apa.capitalized(names.level(factor, factor.levels[column.parts[0]]))
-            yield Row((level, *_cells(voice, row, size, has_beta)), indent + 1)
+            yield Row((level, *_cells(voice, row, size, tests, has_beta)), indent + 1)
 
 
 def _label(voice: Voice, column: DesignColumn) -> str:
@@ -76,14 +95,18 @@ def _label(voice: Voice, column: DesignColumn) -> str:
     return with_unit(apa.capitalized(voice.names.coefficient(column)), unit)
 
 
-def _cells(voice: Voice, row: Estimate, size: EffectSize, has_beta: bool) -> list[str]:
+def _cells(
+    voice: Voice, row: Estimate, size: EffectSize, tests: StatisticColumns, has_beta: bool
+) -> list[str]:
     places = apa.estimate_decimals(row)
-    beta = ["" if size.beta is None else apa.fixed(size.beta)] * has_beta
+    beta = []
+    if has_beta:
+        beta.append("" if size.beta is None else apa.fixed(size.beta))
     if voice.findings.is_perfect:
         return [apa.fixed(row.estimate, places), *beta]
     limits = (DASH, DASH) if row.statistic is None else apa.limits(row)
     numbers = [apa.fixed(row.estimate, places), apa.fixed(row.std_error, places), *limits]
-    return [*numbers, *beta, *test_cells(voice, row)]
+    return [*numbers, *beta, *tests.cells(voice, row)]
 
 
 def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text:
@@ -121,7 +144,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
     pairs = zip(last.columns, last.effect_sizes, strict=True)
     if has_beta and any(column.term.variables and size.beta is None for column, size in pairs):
         parts.append(say("There is no β for a coefficient that cannot be read alone."))
-    weighted = "weighted " * bool(findings.model.sample.weights)
+    weighted = "weighted " if findings.model.sample.weights else ""
     symbols = [say("*b* = unstandardized coefficient")]
     if has_beta:
         template = "β = *b* × {w}*SD* of the predictor column ÷ {w}*SD* of {y}"
@@ -132,6 +155,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
 
 def steps_table(voice: Voice) -> Table:
     places, rows = step_decimals(voice), []
+    statistic = say("Δ" + apa.test_symbol(voice.findings.steps[-1].change))
     for number, step in enumerate(voice.findings.steps, 1):
         summary, change = step.summary, step.change
         cells: list[Words] = [
@@ -149,14 +173,14 @@ def steps_table(voice: Voice) -> Table:
             Heading("Step and terms added"),
             *(Heading(say(each)) for each in ("*R*²", "Adjusted *R*²", "Δ*R*²", "*f*²")),
             Heading(say("*df*"), align="center"),
-            Heading(say("Δ*F*")),
+            Heading(statistic),
             Heading(say("*p*")),
         ),
         rows=tuple(rows),
         note=join(
             [
                 apa.stat("*N*", apa.count(voice.findings.summary.n)) + " at every step.",
-                say("Each Δ*F* tests the added terms against that step’s own error."),
+                "Each " + statistic + " tests the added terms against that step’s own error.",
                 voice.errors_note,
                 dash_note(rows),
                 say("*f*² = Δ*R*² ÷ (1 − *R*²)."),
@@ -167,12 +191,13 @@ def steps_table(voice: Voice) -> Table:
 
 def anova_table(voice: Voice) -> Table:
     findings, summary = voice.findings, voice.findings.summary
+    overall = summary.overall_test
     places = apa.decimals_for(findings.anova[1].mean_sq or summary.ss_total, digits=3)
     rows = []
     for source in findings.anova:
-        cells = [source.term, apa.nonzero(source.sum_sq, places), str(source.df)]
+        cells = [source.term, apa.nonzero(source.sum_sq, places), apa.degrees(source.df)]
         cells += [] if source.mean_sq is None else [apa.nonzero(source.mean_sq, places)]
-        cells += test_cells(voice, summary.overall_test) if source.term == "Model" else ()
+        cells += test_cells(voice, overall) if source.term == "Model" else ()
         rows.append(Row(tuple(cells)))
     places = apa.decimals_for(summary.sigma)
     low, q1, median, q3, high = (apa.fixed(each, places) for each in findings.residual_quartiles)
@@ -192,14 +217,14 @@ def anova_table(voice: Voice) -> Table:
         title=apa.title_case(f"analysis of variance for the regression of {voice.outcome}"),
         headings=(
             Heading("Source"),
-            *(Heading(say(f"*{h}*")) for h in ("SS", "df", "MS", "F", "p")),
+            *(Heading(say(h)) for h in ("*SS*", "*df*", "*MS*", apa.test_symbol(overall), "*p*")),
         ),
         rows=tuple(rows),
         note=join(
             [
                 join(statistics, ", ") + ".",
                 None if findings.is_perfect else spread,
-                _wald_note(voice),
+                _wald_note(voice, [overall]),
                 dash_note(rows),
                 say("*SS* = sum of squares; *MS* = mean square."),
             ]
@@ -210,13 +235,14 @@ def anova_table(voice: Voice) -> Table:
 def terms_table(voice: Voice) -> Table:
     findings = voice.findings
     terms = {term.name: term for term in findings.model.terms}
+    error_df = _shared_error_df(findings.terms)
     places = apa.decimals_for(findings.anova[1].mean_sq or findings.summary.ss_total, digits=3)
     rows = [
         Row(
             (
                 apa.capitalized(voice.names.term(terms[test.term])),
                 apa.nonzero(test.sum_sq, places),
-                str(test.df),
+                apa.degrees(test.df) if error_df else df_cell(test),
                 *test_cells(voice, test),
                 apa.proportion(test.sr_squared),
                 apa.proportion(test.partial_eta_squared or 0.0),
@@ -228,7 +254,7 @@ def terms_table(voice: Voice) -> Table:
     partial = say("η") + styled("p", "sub") + "²"
     headings = [
         say("Term"),
-        *map(say, ("*SS*", "*df*", "*F*", "*p*", "*sr*²")),
+        *map(say, ("*SS*", "*df*", apa.test_symbol(findings.terms[0]), "*p*", "*sr*²")),
         partial,
         say("*f*²"),
     ]
@@ -245,7 +271,8 @@ def terms_table(voice: Voice) -> Table:
         note=join(
             [
                 _TEST_TYPES[findings.test_type],
-                _wald_note(voice) or say("Error *df* = {df}.", df=findings.summary.df_error),
+                _wald_note(voice, findings.terms)
+                or (error_df and say("Error *df* = {df}.", df=error_df)),
                 dash_note(rows),
                 key,
             ]
@@ -253,13 +280,22 @@ def terms_table(voice: Voice) -> Table:
     )
 
 
-def _wald_note(voice: Voice) -> Text:
+def _shared_error_df(tests: Sequence[JointTest]) -> str | None:
+    """Return the error df for a table's note, unless they differ by row or there are none."""
+    shown = [apa.degrees(test.df_error) for test in tests]
+    is_shared = len(set(map(unmarked, shown))) == 1 and tests[0].distribution == "F"
+    return shown[0] if is_shared else None
+
+
+def _wald_note(voice: Voice, tests: Sequence[JointTest]) -> Text:
     if voice.findings.errors.is_classical or voice.findings.is_perfect:
         return Text()
+    df = _shared_error_df(tests)
     return say(
-        "*F* is not a ratio of mean squares but a Wald test with error *df* = {df}, from standard "
-        "errors that are {errors}.",
-        df=voice.findings.summary.df_error,
+        "{statistic} is not a ratio of mean squares but a Wald test{df}, from standard errors "
+        "that are {errors}.",
+        statistic=say(apa.test_symbol(tests[0])),
+        df=say(" with error *df* = {df}", df=df) if df else "",
         errors=voice.errors,
     )
 
@@ -267,4 +303,4 @@ def _wald_note(voice: Voice) -> Text:
 def _f_squared(value: float | None) -> str:
     if value is None:
         return DASH
-    return "< 0.01" if 0 < value < 0.005 else apa.fixed(value)
+    return marked("< 0.01", value) if 0 < value < 0.005 else apa.fixed(value)

@@ -8,6 +8,7 @@ from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.means import Comparison
+from twicefit.reporting.document.assembly import quoted
 from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Table
 from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series
 from twicefit.reporting.style import apa
@@ -25,13 +26,6 @@ from .single import effect_sentences
 from .voice import Voice
 
 _MOST_LISTED = 3
-REPORT_KEYS = frozenset(
-    """summary method cases analysis aliasing descriptives correlations groups results hierarchy
-    steps model coefficients finding others details equation anova terms robustness survival
-    sensitivity tests predictions permutation bootstrap work assumptions verdicts linearity
-    independence normality equal_variance influence collinearity residuals cross_check agreement
-    reading reproduction columns references original_fit name""".split()  # noqa: SIM905
-)
 
 
 def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
@@ -59,17 +53,13 @@ def statistic_strings(findings: Findings) -> dict[str, Text]:
         if findings.mean
         else model.fit_statistics(voice)
     )
-    strings = {"model": whole}
-    strings |= {_key(test.term): voice.test(test) for test in findings.terms}
+    strings = {test.term: voice.test(test) for test in findings.terms}
     for row, size in zip(step.coefficients, step.effect_sizes, strict=True):
         beta = None if size.beta is None else apa.stat("β", apa.fixed(size.beta))
-        strings[_key(row.term)] = join([voice.statistics(row), beta], ", ")
-    return strings
-
-
-def _key(name: str) -> str:
-    """A column may well be called "model"; it then goes in backticks, as in a formula."""
-    return f"`{name}`" if name in REPORT_KEYS else name
+        strings[row.term] = join([voice.statistics(row), beta], ", ")
+    if "model" in strings:
+        strings[quoted("model")] = strings.pop("model")
+    return {"model": whole, **strings}
 
 
 def _blocks(voice: Voice) -> Iterator[Block]:
@@ -118,7 +108,7 @@ def _passages(voice: Voice, exhibits: list[Table | Figure]) -> Iterator[Paragrap
             key, drawn = f"finding: {passage.topic.name}" if drawn else "finding", drawn + 1
             exhibits.append(view_figure(voice, passage.view, key))
             sentences.append(pointer(passage.view, key))
-        yield Paragraph(join(sentences), key=_key(passage.topic.name))
+        yield Paragraph(join(sentences), key=passage.topic.name, is_named_by_user=True)
     if voice.findings.others:
         by_size = "The last two findings were singled out as accounting for most unique variance."
         how = None if voice.findings.has_focal else by_size
@@ -151,7 +141,9 @@ def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:
         return _confounded(voice, passage)
     terms = [voice.names.term(term) for term in passage.topic.terms]
     verdict, is_several = voice.is_significant(passage.test), len(terms) > 1
-    verb = f"{'together were' if is_several else 'was'}{' not' * (not verdict)}"
+    verb = "together were" if is_several else "was"
+    if not verdict:
+        verb += " not"
     clause = say(
         "the {noun} {terms} {ending}",
         noun="terms" if is_several else "term",

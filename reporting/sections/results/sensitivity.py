@@ -65,7 +65,7 @@ def _p(voice: Voice, retest: Retest) -> Words:
 
 def _unchanged(voice: Voice, checks: Sensitivity) -> Text:
     untested = {each.topic for each in checks.retests if each.result.p_value is None}
-    limit = " that could be tested" * bool(untested)
+    limit = " that could be tested" if untested else ""
     return say(
         "No conclusion{limit} changed at α = {alpha}.",
         limit=limit,

@@ -86,7 +86,7 @@ def _no_claim(voice: Voice, effect: Effect, *, adjusted: bool = False) -> Text:
         )
     return say(
         "the {adjusted}association between {x} and {y} was not statistically significant",
-        adjusted="adjusted " * (adjusted and voice.has_covariates),
+        adjusted="adjusted " if adjusted and voice.has_covariates else "",
         x=voice.names.variable(effect.predictor.variables[0]),
         y=voice.outcome,
     )

@@ -10,6 +10,7 @@ from twicefit.reporting.document.text import Text, join, say
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import sentence
+from twicefit.reporting.style.standard_errors import short_name
 
 from . import model
 from .curves import turns
@@ -26,8 +27,8 @@ def summary_opening(findings: Findings, names: Names) -> Text:
     if dropped := sample.n_read - sample.n:
         size += f"; {apa.spelled(dropped)} excluded"
     if not findings.errors.is_classical:
-        size += f"; {'clustered' if sample.clusters else findings.errors.kind.upper()} errors"
-    kind = "weighted " * bool(sample.weights) + "linear model"
+        size += f"; {short_name(findings.errors)} errors"
+    kind = "weighted linear model" if sample.weights else "linear model"
     if not findings.predictors:
         return sentence(
             say("a {kind} with no predictors was fitted ({size})", kind=kind, size=size)

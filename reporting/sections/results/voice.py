@@ -24,6 +24,7 @@ from twicefit.reporting.document.text import Text, Words, join, series
 from twicefit.reporting.style import apa, notes, units
 from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.prose import some_of
+from twicefit.reporting.style.standard_errors import errors_phrase
 
 _PERIODS = {DAYS_IN_A_YEAR: "year", 1: "day", 30: "30 days", 1 / 24: "hour"}
 
@@ -59,13 +60,13 @@ class Voice:
     def is_significant(self, test: Estimate | JointTest) -> bool | None:
         return None if test.p_value is None else test.p_value < self.alpha
 
-    def test(self, test: Estimate | JointTest, symbol: str = "*F*") -> Text:
+    def test(self, test: Estimate | JointTest, prefix: str = "") -> Text:
         if self.is_brief:
             return Text()
         if isinstance(test, Estimate):
             return apa.t_test(test, self.alpha)
         robust = "" if self.findings.errors.is_classical else "robust "
-        return apa.f_test(test, self.alpha, robust + symbol)
+        return apa.f_test(test, self.alpha, robust + prefix)
 
     def statistics(self, test: Estimate | JointTest, symbol: Words = "*b*") -> Text:
         if isinstance(test, JointTest) or self.is_brief:
@@ -74,7 +75,7 @@ class Voice:
 
     @property
     def errors(self) -> Text:
-        return notes.errors_phrase(self.findings.errors, self.findings.model, self.names)
+        return errors_phrase(self.findings.errors, self.findings.model, self.names)
 
     @property
     def errors_note(self) -> Text:
@@ -169,7 +170,8 @@ class Voice:
         if size.low is None or size.high is None or self.is_brief:
             return Text()
         ends = (-size.high, -size.low) if unsigned and size.value < 0 else (size.low, size.high)
-        low, high = (self.number(size, end) + "%" * (size.scale == "percent") for end in ends)
+        unit = "%" if size.scale == "percent" else ""
+        low, high = (self.number(size, end) + unit for end in ends)
         return kind + apa.interval(low, high, self.findings.level)
 
     def increment(self, quantity: Quantity) -> str:
@@ -221,9 +223,8 @@ class Voice:
         """Show a computed value of a predictor, with its unit."""
         if quantity.is_date:
             return apa.date(value)
-        places = (
-            apa.decimals_for(quantity.sd, least=quantity.sd < 100) if decimals is None else decimals
-        )
+        least = 1 if quantity.sd < 100 else 0
+        places = apa.decimals_for(quantity.sd, least=least) if decimals is None else decimals
         number = apa.ungrouped(apa.fixed(value, places), *quantity.limits)
         return units.amount(number, self.names.unit(quantity.name))
 

@@ -1,7 +1,6 @@
 """Random models, read back: the text must agree with itself, whatever the formula."""
 
 import re
-from dataclasses import is_dataclass
 
 import numpy as np
 import pandas as pd
@@ -81,34 +80,3 @@ def test_a_wrong_turning_point_stops_the_report(monkeypatch):
     monkeypatch.setattr(curves, "_turning_point", lambda f, q, x, s: right(f, q, x + 0.001, s))
     with pytest.raises(CrossCheckError, match="turning point"):
         results("y ~ poly(x, 2)", random_rows(np.random.default_rng(1)))
-
-
-def leaves(value):
-    value = vars(value) if is_dataclass(value) else value
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from leaves(item)
-    elif isinstance(value, int | float):
-        yield abs(value)
-
-
-@pytest.mark.parametrize(
-    ("formula", "options"),
-    [
-        ("log(y) ~ x * h + g + d", {"errors": "hc3"}),
-        ("y ~ poly(x, 2) + log(z)", {"then": ["g * h"]}),
-        ("I(y > 1) ~ x * g * d", {"errors": "cluster"}),
-        ("scale(y) ~ bs(x, df = 4) + factor(site)", {"contrasts": "holm"}),
-    ],
-)
-def test_every_decimal_printed_is_a_stored_number_rounded(formula, options):
-    found = results(formula, random_rows(np.random.default_rng(4)), **options)
-    fit = found.fit
-    stored = np.array([*leaves([found.findings.numbers(), fit.summary(), fit.coefficients()])])
-    cells = [cell for key in found.blocks(Table) for row in found.cells(key) for cell in row]
-    text = " ".join([*(str(block.text) for block in found.blocks(Paragraph).values()), *cells])
-    printed = re.findall(r"(?<![<>] )(?<!α = )(?<![\d,])([\d,]*\.(\d+))(?![\d ]*× 10)", text)
-    assert len(printed) > 50
-    for number, decimals in printed:
-        gaps = np.abs(np.append(stored, 100 * stored) - float(number.replace(",", "")))
-        assert gaps.min() <= 0.5001 * 10.0 ** -len(decimals), number

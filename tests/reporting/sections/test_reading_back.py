@@ -15,9 +15,9 @@ from support.proofreading import (
 from support.read_back import NUMBER, read
 from support.table_records import strays_in_tables
 from support.unseen_models import MODELS, fitted
-from twicefit.reporting.document.assembly import walk
+from twicefit.reporting.document.assembly import in_brief, walk
 from twicefit.reporting.document.blocks import Figure, Paragraph, Table, Verdict
-from twicefit.reporting.sections.results.section import REPORT_KEYS
+from twicefit.reporting.document.combination import combine
 
 CHECKS = (p_values_that_do_not_follow, strays_in_prose, strays_in_tables, contradictions, bad_style)
 
@@ -113,7 +113,8 @@ def test_a_slip_in_the_last_digit_of_any_cell_is_found(name):
             for heading, cell in row.items():
                 if re.fullmatch(NUMBER, cell) and "." in cell:
                     row[heading] = cell[:-1] + str((int(cell[-1]) + 1) % 10)
-                    missed += [(key, heading)] * (not any(strays_in_tables(report)))
+                    if not any(strays_in_tables(report)):
+                        missed.append((key, heading))
                     row[heading] = cell
     assert missed == []
 
@@ -126,7 +127,20 @@ def test_a_column_cannot_take_the_key_of_a_part_of_the_report(column):
     assert f"`{column}`" in result.document.brief
 
 
-def test_every_key_of_ours_is_reserved():
-    for name in MODELS:
-        terms = {term["term"] for term in fitted(name).to_dict()["terms"]}
-        assert set(fitted(name).contents()["apa"]) - terms <= REPORT_KEYS
+def test_a_column_named_after_any_part_leaves_every_key_distinct():
+    def report(column):
+        rows = {column: [1.5, 2, 3, 4, 5, 6], "y": [2, 3, 5, 6, 8, 7]}
+        return twicefit.fit(f"y ~ {column}", rows)
+
+    ours = set().union(*report("x").contents().values()) - {"x"}
+    for column in sorted(ours | {"name", "aliasing"}):
+        result = report(column)
+        key = f"`{column}`" if column in ours else column
+        assert result.apa(key).startswith(f"Each additional unit of {column}")
+        assert result.statistic().startswith("F(1, 4)")
+        assert result.statistic("`model`" if column == "model" else column).startswith("b = ")
+        both = combine({"a": result.document, "b": result.document}, title=None, about="")
+        keys = [getattr(block, "key", None) for block in walk(both.blocks)]
+        assert keys.count("a.`name`" if column == "name" else f"a.{key}") == 1
+        shown = [str(getattr(block, "text", "")) for block in in_brief(both)]
+        assert sum(text.startswith("Each additional unit") for text in shown) == 2, column

@@ -71,7 +71,8 @@ def test_a_failure_while_writing_leaves_everything_as_it_was(tmp_path, monkeypat
     opened, usual_open = [], Path.open
 
     def failing_at_the_last(path, mode="r", *details, **named):
-        opened.extend([path] * (mode == "xb"))
+        if mode == "xb":
+            opened.append(path)
         if mode == "xb" and len(opened) == 3:
             raise fault
         return usual_open(path, mode, *details, **named)

@@ -1,0 +1,44 @@
+"""What a report calls each kind of standard error."""
+
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.model.records import Model
+from twicefit.reporting.document.text import Text, as_text, say
+
+from . import apa
+from .names import Names
+
+
+def short_name(errors: Covariance) -> str:
+    """Return what stands before "errors".
+
+    >>> [short_name(Covariance(kind)) for kind in ("classical", "hc3", "cluster", "hac")]
+    ['classical', 'HC3', 'clustered', 'Newey–West']
+    """
+    if errors.is_classical:
+        return "classical"
+    if errors.is_clustered:
+        return "clustered"
+    return "Newey–West" if errors.kind == "hac" else errors.kind.upper()
+
+
+def theory_name(errors: Covariance) -> str:
+    """Return what stands before "test" or "interval", beside a resampled one."""
+    return "cluster-robust" if errors.is_clustered else short_name(errors)
+
+
+def errors_phrase(errors: Covariance, model: Model, names: Names) -> Text:
+    """Return what follows "standard errors are"."""
+    name = short_name(errors)
+    if errors.is_classical:
+        return as_text(name)
+    if errors.is_clustered and (clusters := model.sample.clusters):
+        return say(
+            "clustered by {name} (CR1; {count} clusters, {df} *df*)",
+            name=names.variable(clusters),
+            count=apa.count(len(clusters.levels)),
+            df=apa.degrees(len(clusters.levels) - 1),
+        )
+    if errors.kind == "hac":
+        lags = apa.counted(errors.lags, "lag")
+        return as_text(f"heteroscedasticity- and autocorrelation-consistent ({name}, {lags})")
+    return as_text(f"heteroscedasticity-consistent ({name})")
