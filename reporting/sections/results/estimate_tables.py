@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from twicefit.formulas.findings.topics import Topic
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.effects import Effect, Mean, Size
 from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.means import Comparison
 from twicefit.formulas.inference.predictors import Groups, Quantity
+from twicefit.formulas.inference.topics import Topic
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, series, styled
 from twicefit.reporting.style import apa

@@ -7,8 +7,9 @@ from itertools import groupby
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
-from twicefit.formulas.findings.views import Trace, View
+from twicefit.formulas.findings.views import View
 from twicefit.formulas.inference.predictors import Groups, Predictor, Quantity
+from twicefit.formulas.inference.traces import Trace
 from twicefit.reporting.document.blocks import Figure
 from twicefit.reporting.document.plots import (
     Axis,

@@ -1,7 +1,8 @@
 """Interactions: the test, then each estimate with the values at which it holds."""
 
+from twicefit.formulas.findings import MOST_PROBES
 from twicefit.formulas.findings.passages import Passage
-from twicefit.formulas.inference.interactions import MOST_PROBES, Interaction, SimpleTest
+from twicefit.formulas.inference.interactions import Interaction, SimpleTest
 from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.regions import Region
 from twicefit.reporting.document.blocks import Table

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from twicefit.formulas.data.table import FactorColumn
 from twicefit.formulas.findings import Findings
-from twicefit.formulas.findings.topics import Topic
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.effects import At, Effect, Size
 from twicefit.formulas.inference.predictors import (
@@ -17,6 +16,7 @@ from twicefit.formulas.inference.predictors import (
     Setting,
     Tangle,
 )
+from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import operands
 from twicefit.formulas.sample.variables import FactorVariable
