@@ -1,7 +1,6 @@
 """Which findings a report tells, and how many probes and figures; `inference` computes them."""
 
-from twicefit.formulas.inference.interactions import MOST_PROBES
-
+from .probes import MOST_PROBES
 from .search import Findings, find
 
 __all__ = ["MOST_PROBES", "Findings", "find"]

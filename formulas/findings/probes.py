@@ -7,7 +7,6 @@ from math import prod
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.effects import Effect, Outcome, has_only_effect
 from twicefit.formulas.inference.interactions import (
-    MOST_PROBES,
     Interaction,
     SimpleTest,
     simple_effects,
@@ -18,6 +17,7 @@ from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, se
 from twicefit.formulas.inference.regions import johnson_neyman
 from twicefit.formulas.inference.topics import Topic
 
+MOST_PROBES = 36
 _MOST_CELLS = 60
 
 

@@ -8,8 +8,7 @@ from math import prod
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
 from twicefit.formulas.inference.topics import Topic
-from twicefit.formulas.inference.traces import Trace as Trace
-from twicefit.formulas.inference.traces import trace
+from twicefit.formulas.inference.traces import Trace, trace
 
 _MOST_SERIES = 6
 _MOST_PANELS = 4

@@ -23,8 +23,6 @@ from .effects import (
 from .predictors import Groups, Quantity, settings_of
 from .regions import Region
 
-MOST_PROBES = 36
-
 
 @dataclass(frozen=True, kw_only=True)
 class SimpleTest:
