@@ -18,7 +18,6 @@ from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.fit.requests import Combination, JointHypothesis, Point, coefficient
 from twicefit.formulas.model.binding import bind
-from twicefit.formulas.model.new_rows import rows_at
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 REQUIRED_DIGITS = 8
@@ -142,7 +141,8 @@ def _ask_everything(fit):
     x = fit.model.sample.columns["x0"].values
     low, high = (Point(numbers=(("x0", float(value)),)) for value in (x.min(), x.max()))
     fit.estimates([Combination(name="rise", points=((high, Fraction(1)), (low, Fraction(-1))))])
-    fit.predict(rows_at(fit.model, [low, Point(), high]))
+    fit.predict_at([low, Point(), high])
+    fit.column_tests(fit.estimable)
     with suppress(ModelError):
         fit.without(np.array([0])).coefficients()
     rows = {(row.term, k): v for row in fit.coefficients() for k, v in vars(row).items()}

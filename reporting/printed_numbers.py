@@ -6,10 +6,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from twicefit.reporting.document.blocks import (
+    Block,
+    Bullets,
+    Document,
+    Figure,
+    Paragraph,
+    Section,
+    Table,
+    Verdict,
+)
+from twicefit.reporting.document.text import Words
 from twicefit.validation import json_paths
 
-from .document.blocks import Block, Bullets, Document, Figure, Paragraph, Section, Table, Verdict
-from .document.text import Words
 from .style import marks
 
 _MARKED_NUMBER = re.compile(

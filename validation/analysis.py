@@ -58,6 +58,7 @@ class Analysis:
             "n": sample.n,
             "n_read": sample.n_read,
             "n_dropped": sample.n_read - sample.n,
+            "share_dropped": (sample.n_read - sample.n) / sample.n_read,
             "missing": sample.missing,
             "exclusions": [{"reason": each.reason, "n": each.n} for each in sample.exclusions],
             "n_clusters": sample.clusters and len(sample.clusters.levels),

@@ -15,6 +15,9 @@ VANISHING_ERROR = 1e-6
 REDUNDANCY = 1e-11
 """A hypothesis repeats earlier ones, or a new row is estimable, to this relative precision."""
 
+ROTATED_INFLATION = 100
+"""Past this variance inflation, statsmodels is given uncorrelated combinations of the columns."""
+
 MAGNITUDES = (1e-70, 1e70)
 """The sizes that a column may have, so that every variance fits a float."""
 

@@ -7,12 +7,7 @@ from typing import Any
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.curves import Curve, curve
-from twicefit.formulas.inference.effects import (
-    Effect,
-    Outcome,
-    flat_settings,
-    has_only_effect,
-)
+from twicefit.formulas.inference.effects import Effect, Outcome, flat_settings, has_only_effect
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
 from twicefit.formulas.inference.means import Adjustment, Comparison, compare
 from twicefit.formulas.inference.predictors import Groups, Quantity

@@ -8,10 +8,11 @@ from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.answers import JointTest, LeastSquaresSummary
 from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.descriptives import outcome_histogram
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step, steps_of
-from twicefit.formulas.inference.effects import Effect, Outcome, Size, mean_sizes
+from twicefit.formulas.inference.effects import Effect, Outcome, mean_sizes
 from twicefit.formulas.inference.means import Adjustment
 from twicefit.formulas.inference.predictors import Predictor
 from twicefit.formulas.inference.sensitivity import Sensitivity, sensitivity
@@ -162,7 +163,7 @@ def find(
         r_squared_interval=r_squared_limits(fit),
         residual_quartiles=residual_quartiles(fit),
         equation_leeway=equation_leeway(fit, _ROUNDING_SHARE),
-        mean=mean_sizes(fit.coefficients(), outcome)[0] if is_mean else None,
+        mean=mean_sizes(fit, fit.coefficients(), outcome)[0] if is_mean else None,
         histogram=outcome_histogram(model) if is_mean else None,
         predictors=tuple(sorted(predictors, key=lambda each: places[each.variables[0]])),
         passages=_illustrated(lean, passages, topics, has_focal=bool(focal)),

@@ -1,14 +1,17 @@
 """What every fitted model answers, and what only least squares does."""
 
 from collections.abc import Sequence
-from typing import Protocol, Self
+from typing import Protocol, Self, TypeVar
 
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.model.records import DesignColumn, Model, NewRows
 
 from .answers import Estimate, JointTest, LeastSquaresSummary, Predictions, Rows, SquaresTest
 from .covariance import Covariance
-from .requests import Combination, Family, JointHypothesis
+from .derivations import Derivation
+from .requests import Combination, Family, JointHypothesis, Point
+
+_Answer = TypeVar("_Answer")
 
 
 class Inference(Protocol):
@@ -47,7 +50,19 @@ class Inference(Protocol):
 
     def joint(self, hypothesis: JointHypothesis) -> JointTest: ...
 
+    def column_tests(self, columns: Sequence[DesignColumn]) -> Sequence[JointTest]:
+        """The joint test of each column alone. Ask for many at once."""
+        ...
+
+    def are_determined(self, columns: Sequence[DesignColumn]) -> tuple[bool, ...]:
+        """Whether each coefficient would be the same whichever aliased columns were dropped."""
+        ...
+
     def predict(self, rows: NewRows) -> Predictions: ...
+
+    def predict_at(self, points: Sequence[Point]) -> Predictions: ...
+
+    def derive(self, request: Derivation[_Answer]) -> _Answer: ...
 
     def with_errors(self, errors: Covariance) -> Self:
         """The same fit under other standard errors; a ModelError says why some cannot be had."""
@@ -68,5 +83,7 @@ class LeastSquaresFit(Inference, Protocol):
     def summary(self) -> LeastSquaresSummary: ...
 
     def joint(self, hypothesis: JointHypothesis) -> SquaresTest: ...
+
+    def column_tests(self, columns: Sequence[DesignColumn]) -> Sequence[SquaresTest]: ...
 
     def rows(self) -> Rows: ...

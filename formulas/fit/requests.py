@@ -32,6 +32,8 @@ class Combination:
     points: tuple[tuple[Point, Fraction], ...] = ()
     null: float = 0.0
     alternative: Alternative = "two-sided"
+    vanishes: bool = False
+    """It is known to be 0 but for rounding, so it has digits only beside its standard error."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,9 +53,10 @@ class JointHypothesis:
 class Family:
     """A correction of p values and intervals for the number of comparisons."""
 
-    method: Literal["tukey", "bonferroni"]
+    method: Literal["tukey", "holm"]
+    """Holm's method has no intervals, so they are Bonferroni's."""
     size: int
-    """The number of means (Tukey) or of comparisons (Bonferroni)."""
+    """The number of means (Tukey) or of comparisons (Holm)."""
 
 
 def coefficient(column: DesignColumn) -> Combination:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
+from twicefit.formulas.fit.derivations import Solving
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import DesignColumn
@@ -133,35 +134,21 @@ def _turning_points(fit: LeastSquaresFit, quantity: Quantity) -> tuple[TurningPo
 def _turning_point(
     fit: LeastSquaresFit, quantity: Quantity, x: float, steepest: float
 ) -> TurningPoint | None:
-    """Confirm that the slope is 0 at `x`, and find its SE there.
-
-    A slope of 0 has no digits for the engines to compare, so they are asked for the slope plus
-    and minus its change over a short reach, and for that change.
-    """
-    reach = exact(float(f"{quantity.sd:.1g}"))
-    slope = _derivative(quantity, x, 1)
-    change = [(node, weight * reach) for node, weight in _derivative(quantity, x, 2)]
-    name = f"the slope of {quantity.name} beside its turning point"
-    sums = [
-        [(node, a + sign * b) for (node, a), (_, b) in zip(slope, change, strict=True)]
-        for sign in (1, -1)
-    ]
-    ahead, behind, bend = fit.estimates([combined(name, each) for each in (*sums, change)])
-    if not (ahead and behind and bend) or abs(bend.estimate) < 1e-6 * steepest:
+    """Confirm that the slope is 0 at `x`, and find the SE of that place."""
+    name = f"the slope of {quantity.name} at its turning point"
+    slope, bend = fit.estimates(
+        [
+            replace(combined(name, _derivative(quantity, x, 1)), vanishes=True),
+            combined(f"the curvature of {quantity.name}", _derivative(quantity, x, 2)),
+        ]
+    )
+    if not (slope and bend) or abs(bend.estimate) * quantity.sd < 1e-6 * steepest:
         return None
-    leeway = 1e-6 * steepest + abs(bend.estimate) * 8 * math.ulp(x) / float(reach)
-    confirm(f"the turning point of {quantity.name}", ahead.estimate, -behind.estimate, leeway)
-    variance = (ahead.std_error**2 + behind.std_error**2) / 2 - bend.std_error**2
-    error = math.sqrt(max(variance, 0)) * float(reach) / abs(bend.estimate)
-    margin = None
-    if bend.conf_high is not None:
-        margin = error * (bend.conf_high - bend.estimate) / bend.std_error
+    leeway = 1e-6 * steepest + abs(bend.estimate) * 8 * math.ulp(x)
+    confirm(f"the turning point of {quantity.name}", slope.estimate, 0.0, leeway)
     return TurningPoint(
         term=quantity.name,
         is_peak=bend.estimate < 0,
-        estimate=x,
-        std_error=error,
-        conf_low=None if margin is None else x - margin,
-        conf_high=None if margin is None else x + margin,
+        **vars(fit.derive(Solving(x, slope, bend))),
         share_above=float(np.mean(quantity.values > x)),
     )

@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from twicefit.formulas.common.arrays import Floats
-from twicefit.formulas.findings.topics import Topic, topics_of
 from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary, SquaresTest
+from twicefit.formulas.fit.covariance import CLASSICAL
+from twicefit.formulas.fit.derivations import SharesOfCoefficient, SharesOfTest, Standardising
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.model.records import DesignColumn, Model, Term
-from twicefit.formulas.sample.variables import FactorVariable
 
-from .predictors import Quantity, standard_deviation
-from .term_tests import joint_test, single_tests
+from .predictors import Quantity
+from .term_tests import joint_test
+from .topics import Topic, topics_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +67,7 @@ def steps_of(fits: Sequence[LeastSquaresFit], last_topics: Sequence[Topic]) -> t
             change = replace(change, sum_sq=0.0, df=0, statistic=None, p_value=None, log_p=None)
             if new:
                 change = joint_test(fit, f"step {number}", new)
+        shares = fit.derive(SharesOfTest(change, summary))
         topics = last_topics if fit is fits[-1] else topics_of(fit)
         steps.append(
             Step(
@@ -79,18 +78,15 @@ def steps_of(fits: Sequence[LeastSquaresFit], last_topics: Sequence[Topic]) -> t
                 coefficients=fit.coefficients(),
                 effect_sizes=_effect_sizes(fit, topics),
                 change=change,
-                delta_r_squared=min(change.sum_sq / summary.ss_total, 1.0)
-                if steps
-                else summary.r_squared,
-                f_squared=change.sum_sq / summary.ss_error if summary.ss_error else None,
+                delta_r_squared=shares.sr_squared if steps else summary.r_squared,
+                f_squared=shares.f_squared,
             )
         )
     return tuple(steps)
 
 
 def _effect_sizes(fit: LeastSquaresFit, topics: Sequence[Topic]) -> tuple[EffectSize, ...]:
-    model, summary, tests = fit.model, fit.summary(), single_tests(fit)
-    weights = model.sample.weights.values[:, 0] if model.sample.weights else None
+    summary = fit.summary()
     unique: set[DesignColumn] = set()
     standardizable: set[DesignColumn] = set()
     for topic in topics:
@@ -98,40 +94,21 @@ def _effect_sizes(fit: LeastSquaresFit, topics: Sequence[Topic]) -> tuple[Effect
         if topic.is_separable and not is_curve and not any(topic.terms[0].every_level):
             unique.update(topic.columns)
             standardizable.update(topic.columns if len(topic.predictors) == 1 else ())
-    spreads = _spreads(standardizable, weights)
-    outcome = standard_deviation(model.outcome.values[:, 0], weights) if spreads else 1.0
+    classical = fit.with_errors(CLASSICAL).coefficients()
     sizes = []
-    for column, row in zip(fit.estimable, fit.coefficients(), strict=True):
-        beta, low, high = (
-            value * spreads[column] / outcome if column in spreads and value is not None else None
-            for value in (row.estimate, row.conf_low, row.conf_high)
-        )
-        own = tests[column].sum_sq if column in unique and column in tests else None
+    for column, row, plain in zip(fit.estimable, fit.coefficients(), classical, strict=True):
+        beta = fit.derive(Standardising(column, row)) if column in standardizable else None
+        shares = None
+        if column in unique and plain.statistic is not None:
+            shares = fit.derive(SharesOfCoefficient(plain.statistic, summary, column.name))
         sizes.append(
             EffectSize(
                 term=column.name,
-                beta=beta,
-                beta_low=low,
-                beta_high=high,
-                sr_squared=None if own is None else min(own / summary.ss_total, 1.0),
-                f_squared=None if own is None else own / summary.ss_error,
+                beta=beta.value if beta else None,
+                beta_low=beta.low if beta else None,
+                beta_high=beta.high if beta else None,
+                sr_squared=shares.sr_squared if shares else None,
+                f_squared=shares.f_squared if shares else None,
             )
         )
     return tuple(sizes)
-
-
-def _spreads(columns: set[DesignColumn], weights: Floats | None) -> dict[DesignColumn, float]:
-    """Return the SD of each column of a main effect."""
-    spreads = {}
-    dummies: dict[FactorVariable, Floats] = {}
-    for column in columns:
-        (variable,), (part,) = column.term.variables, column.parts
-        if not isinstance(variable, FactorVariable):
-            spreads[column] = standard_deviation(variable.values[:, part], weights)
-            continue
-        if variable not in dummies:
-            totals, n = np.bincount(variable.codes, weights), len(variable.codes)
-            shares = totals / totals.sum()
-            dummies[variable] = np.sqrt(shares * (1 - shares) * n / (n - 1))
-        spreads[column] = float(dummies[variable][part])
-    return spreads

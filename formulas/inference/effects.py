@@ -1,14 +1,14 @@
 """Slopes, differences and means at chosen values, on the scale on which a reader thinks."""
 
-import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 from twicefit.formulas.common.errors import CrossCheckError
 from twicefit.formulas.fit.answers import Estimate
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.derivations import Rescaling, Size, SizeScale
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import Combination, Family, Point
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
@@ -20,23 +20,27 @@ At: TypeAlias = tuple[Setting, ...]
 Weighted: TypeAlias = Sequence[tuple[Setting, Fraction]]
 """Values of one predictor, and the weight of the fitted mean at each."""
 
-SizeScale: TypeAlias = Literal[
-    "outcome", "standard deviations", "percent", "percentage points", "geometric mean"
-]
-
 _LARGEST_LOG = 30
+_CHANGES: dict[str, SizeScale] = {
+    "plain": "outcome",
+    "log": "percent",
+    "probability": "percentage points",
+    "standardized": "standard deviations",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
     kind: Literal["plain", "log", "probability", "standardized"]
+    logarithm: str | None = None
+    """The function, for a logged outcome."""
     log_of_base: float = 1.0
 
     @classmethod
     def of(cls, variable: NumericVariable) -> "Outcome":
-        if factor := log_of_base(variable.expression):
-            return cls(kind="log", log_of_base=factor)
         match variable.expression:
+            case s.Function(name) if factor := log_of_base(variable.expression):
+                return cls(kind="log", logarithm=name, log_of_base=factor)
             case s.Scale(s.Name(), center=True, scale=True):
                 return cls(kind="standardized")
         return cls(kind="probability" if is_zero_one(variable.values[:, 0]) else "plain")
@@ -45,18 +49,6 @@ class Outcome:
         """Keep a set of estimates on the log scale if one of them would be too large to read."""
         is_vast = self.kind == "log" and max(sizes, default=0) * self.log_of_base > _LARGEST_LOG
         return Outcome(kind="plain") if is_vast else self
-
-
-@dataclass(frozen=True, kw_only=True)
-class Size:
-    """An estimate and its limits as the text gives them."""
-
-    scale: SizeScale
-    value: float
-    low: float | None
-    high: float | None
-    std_error: float
-    """By the delta method, for a percentage or a geometric mean."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,7 +168,7 @@ def has_only_effect(predictor: Groups | Quantity) -> bool:
 
 
 def answered(
-    fit: LeastSquaresFit, outcome: Outcome, questions: Sequence[Asked], family: Family | None = None
+    fit: Inference, outcome: Outcome, questions: Sequence[Asked], family: Family | None = None
 ) -> tuple[Effect, ...]:
     """Return the effects that the data can estimate."""
     rows = fit.estimates([asked.combination for asked in questions], family=family)
@@ -188,16 +180,16 @@ def answered(
             predictor=asked.predictor,
             at=asked.at,
             between=asked.between,
-            size=_change(row, _step(asked), scale),
+            size=_change(fit, row, _step(asked), scale),
         )
         for asked, row in answers
     )
 
 
-def mean_sizes(rows: Sequence[Estimate], outcome: Outcome) -> list[Size]:
-    if outcome.for_sizes_up_to(map(_reach, rows)).kind != "log":
-        return [_scaled(row, 1.0, "outcome") for row in rows]
-    return [_undone(_scaled(row, outcome.log_of_base, "geometric mean"), math.exp) for row in rows]
+def mean_sizes(fit: Inference, rows: Sequence[Estimate], outcome: Outcome) -> list[Size]:
+    logarithm = outcome.for_sizes_up_to(map(_reach, rows)).logarithm
+    scale: SizeScale = "geometric mean" if logarithm else "outcome"
+    return [fit.derive(Rescaling(row, scale, logarithm=logarithm)) for row in rows]
 
 
 def confirm(quantity: str, found: float, expected: float, leeway: float) -> None:
@@ -216,29 +208,11 @@ def _step(asked: Asked) -> float | None:
     return asked.predictor.increment.step if asked.predictor.has_one_slope else None
 
 
-def _change(row: Estimate, step: float | None, outcome: Outcome) -> Size:
-    if step is None or outcome.kind == "plain":
-        return _scaled(row, step or 1.0, "outcome")
-    if outcome.kind == "standardized":
-        return _scaled(row, step, "standard deviations")
-    if outcome.kind == "probability":
-        return _scaled(row, 100 * step, "percentage points")
-    logs = _scaled(row, step * outcome.log_of_base, "percent")
-    return _undone(logs, lambda ratio: 100 * math.expm1(ratio), factor=100)
-
-
-def _undone(logs: Size, back: Callable[[float], float], factor: float = 1) -> Size:
-    low, high = (None if end is None else back(end) for end in (logs.low, logs.high))
-    error = factor * math.exp(logs.value) * logs.std_error
-    return Size(scale=logs.scale, value=back(logs.value), low=low, high=high, std_error=error)
+def _change(fit: Inference, row: Estimate, step: float | None, outcome: Outcome) -> Size:
+    if step is None:
+        return fit.derive(Rescaling(row, "outcome"))
+    return fit.derive(Rescaling(row, _CHANGES[outcome.kind], step, outcome.logarithm))
 
 
 def _reach(row: Estimate) -> float:
     return max(abs(value or 0) for value in (row.estimate, row.conf_low, row.conf_high))
-
-
-def _scaled(row: Estimate, factor: float, scale: SizeScale) -> Size:
-    ends = sorted(end * factor for end in (row.conf_low, row.conf_high) if end is not None)
-    low, high = ends or (None, None)
-    error = row.std_error * abs(factor)
-    return Size(scale=scale, value=row.estimate * factor, low=low, high=high, std_error=error)

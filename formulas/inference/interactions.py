@@ -9,17 +9,7 @@ from twicefit.formulas.fit.protocols import Inference, LeastSquaresFit
 from twicefit.formulas.fit.requests import Combination, JointHypothesis
 
 from .curves import along_curve
-from .effects import (
-    At,
-    Effect,
-    Mean,
-    Outcome,
-    answered,
-    difference,
-    named,
-    only_effect,
-    point,
-)
+from .effects import At, Effect, Mean, Outcome, answered, difference, named, only_effect, point
 from .predictors import Groups, Quantity, settings_of
 from .regions import Region
 

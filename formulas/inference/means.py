@@ -1,15 +1,14 @@
 """Adjusted means, and pairwise contrasts corrected for their number."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import Combination, Family
 
 from .effects import Effect, Mean, Outcome, answered, difference, mean_sizes, point
@@ -33,9 +32,7 @@ class Comparison:
     adjustment: Adjustment
 
 
-def adjusted_means(
-    fit: LeastSquaresFit, outcome: Outcome, factors: Sequence[Groups]
-) -> tuple[Mean, ...]:
+def adjusted_means(fit: Inference, outcome: Outcome, factors: Sequence[Groups]) -> tuple[Mean, ...]:
     """Return the mean of each cell that has one, with other predictors as in a `Point`."""
     cells = list(product(*map(settings_of, factors)))
     positions = np.ravel_multi_index([f.codes for f in factors], [len(f.levels) for f in factors])
@@ -47,7 +44,7 @@ def adjusted_means(
         ]
     )
     found = [(at, n, row) for at, n, row in zip(cells, counts, rows, strict=True) if row]
-    sizes = mean_sizes([row for _, _, row in found], outcome)
+    sizes = mean_sizes(fit, [row for _, _, row in found], outcome)
     return tuple(
         Mean(row=row, at=at, n=n, size=size)
         for (at, n, row), size in zip(found, sizes, strict=True)
@@ -55,32 +52,12 @@ def adjusted_means(
 
 
 def compare(
-    fit: LeastSquaresFit, outcome: Outcome, groups: Groups, adjustment: Adjustment, *, is_main: bool
+    fit: Inference, outcome: Outcome, groups: Groups, adjustment: Adjustment, *, is_main: bool
 ) -> Comparison:
     contrasts: tuple[Effect, ...] | None = None
     if (size := len(groups.levels)) <= (_MOST_COMPARED_IF_MAIN if is_main else _MOST_COMPARED):
         pairs = [difference(this, that) for that, this in combinations(settings_of(groups), 2)]
-        if adjustment == "tukey":
-            contrasts = answered(fit, outcome, pairs, Family("tukey", size))
-        else:
-            raw = answered(fit, outcome, pairs)
-            family = Family("bonferroni", max(len(raw), 1))
-            contrasts = _holm(raw, answered(fit, outcome, pairs, family))
+        family = Family(adjustment, size if adjustment == "tukey" else len(pairs))
+        contrasts = answered(fit, outcome, pairs, family)
     means = adjusted_means(fit, outcome, [groups])
     return Comparison(groups=groups, means=means, contrasts=contrasts, adjustment=adjustment)
-
-
-def _holm(raw: Sequence[Effect], bonferroni: Sequence[Effect]) -> tuple[Effect, ...]:
-    adjusted = list(bonferroni)
-    tests = sorted(
-        (effect.row.log_p, effect.row.p_value, i)
-        for i, effect in enumerate(raw)
-        if effect.row.log_p is not None and effect.row.p_value is not None
-    )
-    p_so_far, log_so_far = 0.0, -math.inf
-    for rank, (log_p, p, i) in enumerate(tests):
-        p_so_far = min(1.0, max(p_so_far, p * (len(raw) - rank)))
-        log_so_far = min(0.0, max(log_so_far, log_p + math.log(len(raw) - rank)))
-        row = replace(adjusted[i].row, p_value=p_so_far, log_p=log_so_far)
-        adjusted[i] = replace(adjusted[i], row=row)
-    return tuple(adjusted)

@@ -5,10 +5,8 @@ The later term loses columns, and the earlier one's coefficients then depend on 
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 from twicefit.formulas.fit.protocols import LeastSquaresFit
-from twicefit.formulas.fit.requests import Point, coefficient
 from twicefit.formulas.model.records import DesignColumn, Term
 
 
@@ -26,9 +24,8 @@ def overlapped(fit: LeastSquaresFit) -> set[Term]:
             for term in partial
         )
     ]
-    # Estimability is judged only for a combination that has a point; this one adds nothing.
-    asked = [replace(coefficient(column), points=((Point(), Fraction(0)),)) for column in earlier]
-    return {c.term for c, row in zip(earlier, fit.estimates(asked), strict=True) if row is None}
+    flags = zip(earlier, fit.are_determined(earlier), strict=True)
+    return {column.term for column, is_determined in flags if not is_determined}
 
 
 def confounded(fit: LeastSquaresFit) -> set[Term]:

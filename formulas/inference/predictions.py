@@ -1,6 +1,6 @@
 """Predictions for new cases, with extrapolation flagged."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -11,17 +11,13 @@ from twicefit.formulas.common.arrays import Flags, Floats
 from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.fit.answers import Predictions
 from twicefit.formulas.fit.covariance import CLASSICAL
+from twicefit.formulas.fit.derivations import Unlogging
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.language.syntax import Function
 from twicefit.formulas.model.records import Model, NewRows
 from twicefit.formulas.sample.variables import FactorVariable
 
-_INVERSES: dict[str, Callable[[Floats], Floats]] = {
-    "log": np.exp,
-    "log2": np.exp2,
-    "log10": lambda values: 10.0**values,
-    "log1p": np.expm1,
-}
+_LOGARITHMS = ("log", "log2", "log10", "log1p")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -65,7 +61,7 @@ def predict_cases(fit: LeastSquaresFit, batches: Sequence[NewRows]) -> Predicted
     return PredictedCases(
         inputs=inputs,
         predictions=predictions,
-        unlogged=_unlogged(model, predictions),
+        unlogged=_unlogged(fit, predictions),
         beyond_range=beyond_range,
         extrapolated=np.logical_or.reduce(
             [_is_remote(fit, batches, predictions.std_error), *beyond_range.values()]
@@ -100,13 +96,11 @@ def _is_remote(fit: LeastSquaresFit, batches: Sequence[NewRows], errors: Floats)
     return np.asarray(errors**2 > plain.summary().sigma ** 2 * leverage.max() * (1 + 1e-6))
 
 
-def _unlogged(model: Model, predictions: Predictions) -> Predictions | None:
-    outcome = model.outcome.expression
-    if not isinstance(outcome, Function) or outcome.name not in _INVERSES:
+def _unlogged(fit: LeastSquaresFit, predictions: Predictions) -> Predictions | None:
+    outcome = fit.model.outcome.expression
+    if not isinstance(outcome, Function) or outcome.name not in _LOGARITHMS:
         return None
-    with np.errstate(over="ignore"):
-        values = {name: _INVERSES[outcome.name](each) for name, each in vars(predictions).items()}
-    return Predictions(**values | {"std_error": np.full_like(predictions.std_error, np.nan)})
+    return fit.derive(Unlogging(predictions, outcome.name))
 
 
 def _joined(parts: Sequence[Mapping[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:

@@ -1,12 +1,12 @@
 """Tests of whole terms, of types I, II and III."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from twicefit.formulas.common.errors import ModelError, some
 from twicefit.formulas.fit.answers import SquaresTest
-from twicefit.formulas.fit.covariance import CLASSICAL
+from twicefit.formulas.fit.derivations import SharesOfTest
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.fit.requests import JointHypothesis, coefficient
 from twicefit.formulas.model.binding import with_sum_coding
@@ -50,15 +50,8 @@ def term_tests(fit: LeastSquaresFit, kind: TestType = 2) -> tuple[TermTest, ...]
             test = alone[columns[term][0]]
         else:
             test = joint_test(fit, term.name, columns[term], given)
-        error = summary.ss_error
-        tests.append(
-            TermTest(
-                **{**vars(test), "term": term.name},
-                sr_squared=min(test.sum_sq / summary.ss_total, 1.0),
-                partial_eta_squared=test.sum_sq / (test.sum_sq + error) if error else None,
-                f_squared=test.sum_sq / error if error else None,
-            )
-        )
+        shares = fit.derive(SharesOfTest(test, summary))
+        tests.append(TermTest(**vars(replace(test, term=term.name)), **vars(shares)))
     return tuple(tests)
 
 
@@ -84,22 +77,13 @@ def joint_test(
 
 
 def single_tests(fit: LeastSquaresFit) -> dict[DesignColumn, SquaresTest]:
-    """Return each coefficient's t test as an F test, which spares a wide model many questions."""
-    variance = fit.summary().sigma ** 2
-    rows = zip(fit.coefficients(), fit.with_errors(CLASSICAL).coefficients(), strict=True)
-    return {
-        column: SquaresTest(
-            term=column.name,
-            sum_sq=plain.statistic**2 * variance,
-            df=1,
-            df_error=row.df,
-            statistic=None if row.statistic is None else row.statistic**2,
-            p_value=row.p_value,
-            log_p=row.log_p,
-        )
-        for column, (row, plain) in zip(fit.estimable, rows, strict=True)
-        if plain.statistic is not None
-    }
+    """Test every term of one column in one request, which spares a wide model many."""
+    lone = [
+        own[0]
+        for term, own in columns_by_term(fit.estimable).items()
+        if len(own) == 1 and term.variables
+    ]
+    return dict(zip(lone, fit.column_tests(lone), strict=True))
 
 
 def _sum_coded(fit: LeastSquaresFit) -> LeastSquaresFit:

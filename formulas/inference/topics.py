@@ -16,14 +16,7 @@ from twicefit.formulas.model.records import DesignColumn, Term
 
 from .effects import Asked, Effect, Outcome, answered
 from .overlap import columns_of, entered_last, overlapped
-from .predictors import (
-    Groups,
-    Predictor,
-    Quantity,
-    Tangle,
-    predictors_of,
-    settings_of,
-)
+from .predictors import Groups, Predictor, Quantity, Tangle, predictors_of, settings_of
 from .term_tests import columns_by_term, joint_test, single_tests
 
 _Fit = TypeVar("_Fit", bound=Inference)

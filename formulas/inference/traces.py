@@ -7,7 +7,6 @@ import numpy as np
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.fit.answers import Predictions
 from twicefit.formulas.fit.protocols import LeastSquaresFit
-from twicefit.formulas.model.new_rows import rows_at
 
 from .effects import At, point
 from .predictors import Groups, Quantity, Setting, settings_of
@@ -52,7 +51,7 @@ def trace(
     else:
         values, x = _grid(along, float(own.min()), float(own.max()))
         grid = tuple(Setting(along, value) for value in values.tolist())
-    fitted = fit.predict(rows_at(fit.model, [point((each, *at)) for each in grid]))
+    fitted = fit.predict_at([point((each, *at)) for each in grid])
     fewest_means = 1 if at else 2
     needed = len(x) if isinstance(along, Quantity) else fewest_means
     if np.count_nonzero(np.isfinite(fitted.estimate)) < needed:

@@ -1,4 +1,4 @@
-"""The values of an expression, in float64. The reference engine imports this: NumPy only."""
+"""The values of an expression, in float64."""
 
 from collections.abc import Mapping
 
@@ -75,13 +75,6 @@ def numbers(column: Column) -> Floats:
             f"are needed. Use a numeric column, or count one level as 1 with I({example})."
         )
     return np.array([*column.numbers, np.nan], dtype=np.float64)[column.codes]
-
-
-def indicator(
-    condition: s.Condition, columns: Mapping[str, Column], sample: Mapping[str, Column]
-) -> Floats:
-    """Return 0 or 1 for each row of `columns`; means and SDs are those of `sample`."""
-    return Evaluator(sample).values(condition, columns)
 
 
 class Evaluator:

@@ -59,7 +59,7 @@ def new_rows(model: Model, table: Table) -> NewRows:
             raise undefined.in_rows(variable.name, np.arange(1, n + 1), new=True) from None
     return NewRows(
         n=n,
-        columns={name: columns[name] for name in _sources(_numeric(model))},
+        columns={name: columns[name] for name in needed},
         codes=codes,
         weights=_weights(columns[weights[0]]) if weights else None,
     )

@@ -1,7 +1,7 @@
 """The design matrix, built by patsy from generated names and the model's own coding."""
 
 from collections import Counter, OrderedDict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.fit.requests import Combination
 from twicefit.formulas.model.bases import Bases
-from twicefit.formulas.model.new_rows import evaluator_of
+from twicefit.formulas.model.new_rows import evaluator_of, rows_at
 from twicefit.formulas.model.records import Model, NewRows, Term
 from twicefit.formulas.sample.records import Sample
 from twicefit.formulas.sample.variables import FactorVariable, Variable
@@ -38,20 +39,42 @@ def design_matrix(model: Model, rows: slice = slice(None)) -> Floats:
     return _build(model, inputs, len(model.outcome.values[rows]))
 
 
-def design_at(model: Model, rows: NewRows) -> Floats:
-    """Return the design at other rows, with the transforms fixed by the sample."""
+def inputs_at(model: Model, rows: NewRows) -> _Inputs:
+    """Return each variable at other rows, with the transforms fixed by the sample."""
     bases = _bases.setdefault(model.sample, Bases(evaluator_of(model.sample)))
-    inputs = {
+    return {
         v: rows.codes[v.name]
         if isinstance(v, FactorVariable)
         else bases.values(v.expression, rows.columns)
         for v in model.variables
     }
+
+
+def design_at(model: Model, rows: NewRows) -> Floats:
+    inputs = inputs_at(model, rows)
     with np.errstate(over="ignore", invalid="ignore"):
         design = _build(model, inputs, rows.n)
     if not np.isfinite(design).all():
         raise ModelError("The values asked for are too large to multiply. Choose smaller ones.")
     return design
+
+
+def combination_rows(model: Model, combinations: Sequence[Combination]) -> Floats:
+    """Return the weights that each combination puts on the columns of the design."""
+    positions = {column.name: j for j, column in enumerate(model.columns)}
+    points = list(dict.fromkeys(point for each in combinations for point, _ in each.points))
+    at = dict(zip(points, design_at(model, rows_at(model, points)), strict=True)) if points else {}
+    rows = np.zeros((len(combinations), len(positions)))
+    for row, each in zip(rows, combinations, strict=True):
+        for name, weight in each.coefficients:
+            row[positions[name]] += float(weight)
+        for point, weight in each.points:
+            row += float(weight) * at[point]
+        if each.points and model.has_intercept:
+            # Weights such as thirds must cancel exactly, or the centres leak into a contrast.
+            own = dict(each.coefficients).get(model.columns[0].name, 0)
+            row[0] = float(own + sum(weight for _, weight in each.points))
+    return rows
 
 
 def _build(model: Model, inputs: _Inputs, n: int) -> Floats:
@@ -91,7 +114,8 @@ def _fill_by_row(out: Floats, widths: Mapping[Term, int], inputs: _Inputs, codin
     if not names:
         out[:] = 1
         return
-    info = _design_info(widths, names, coding)
+    lookups = {variable: patsy.LookupFactor(name) for variable, name in names.items()}
+    info = design_info(widths, lookups, coding, [f"c{i}" for i in range(out.shape[1])])
     categories: dict[Variable, Any] = {
         variable: pd.CategoricalDtype(pd.RangeIndex(len(variable.levels) + 1))
         for variable in names
@@ -111,10 +135,10 @@ def _fill_by_row(out: Floats, widths: Mapping[Term, int], inputs: _Inputs, codin
         (out[rows],) = patsy.build_design_matrices([info], block, NA_action=keep_all)
 
 
-def _design_info(
-    widths: Mapping[Term, int], names: Mapping[Variable, str], coding: str
+def design_info(
+    widths: Mapping[Term, int], lookups: Mapping[Variable, Any], coding: str, names: Sequence[str]
 ) -> patsy.DesignInfo:
-    lookups = {variable: patsy.LookupFactor(name) for variable, name in names.items()}
+    """Describe the terms to patsy. `lookups` has the patsy factor that gives each variable."""
     infos = {
         lookup: patsy.FactorInfo(lookup, "categorical", {}, categories=range(len(v.levels) + 1))
         if isinstance(v, FactorVariable)
@@ -130,7 +154,7 @@ def _design_info(
             if isinstance(v, FactorVariable)
         }
         codings[patsy.Term(factors)] = [patsy.SubtermInfo(factors, contrasts, width)]
-    return patsy.DesignInfo([f"c{i}" for i in range(sum(widths.values()))], infos, codings)
+    return patsy.DesignInfo(names, infos, codings)
 
 
 def _contrast(n_levels: int, has_every_level: bool, coding: str) -> patsy.ContrastMatrix:

@@ -1,4 +1,4 @@
-"""Tests, intervals and predictions from the statsmodels fit."""
+"""Put each request to statsmodels' results, and fill the records from what it returns."""
 
 import math
 from collections.abc import Sequence
@@ -8,17 +8,18 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from twicefit.formulas.common import tolerances
-from twicefit.formulas.common.arrays import Floats
-from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.common.arrays import Flags, Floats
 from twicefit.formulas.distributions import tails
 from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary, Predictions, SquaresTest
 from twicefit.formulas.fit.covariance import Covariance
-from twicefit.formulas.fit.requests import Combination, Family, JointHypothesis, coefficient
+from twicefit.formulas.fit.requests import Combination, Family, JointHypothesis, Point, coefficient
 from twicefit.formulas.model.new_rows import rows_at
-from twicefit.formulas.model.records import NewRows
+from twicefit.formulas.model.records import Model, NewRows
 
-from .design import design_at
-from .least_squares import LeastSquares
+from .design import combination_rows, design_at
+from .least_squares import LeastSquares, Results
+from .rank import distinct_constraints
+from .t_tests import LEAST_TRUSTED_P, read_estimates
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,83 +29,90 @@ class StatsmodelsEngine:
     level: float
 
     @property
+    def model(self) -> Model:
+        return self.solution.design.model
+
+    @property
+    def results(self) -> Results:
+        return self.solution.results(self.errors)
+
+    @property
     def df_error(self) -> int:
-        if self.errors.is_clustered:
-            return self.solution.clusters - 1
-        return self.solution.n - self.solution.rank
+        if self.errors.is_clustered and self.solution.is_perfect:
+            return self.solution.n_clusters - 1
+        return int(getattr(self.results, "df_resid_inference", self.results.df_resid))
 
     def summary(self) -> LeastSquaresSummary:
-        solution, model = self.solution, self.solution.design.model
-        n, rank, constant = solution.n, solution.rank, int(model.has_intercept)
-        ss_error = self._sigma**2 * (n - rank)
-        ss_model = float(
-            solution.squared_effects[constant:].sum() * solution.design.scales[-1] ** 2
-        )
-        r_squared = ss_model / (ss_model + ss_error) if ss_error else 1.0
-        slopes = tuple(coefficient(model.columns[j]) for j in solution.kept[constant:])
-        overall = self.joint(JointHypothesis(name="model", tested=slopes)) if slopes else None
-        deviance = None
-        if ss_error:
-            deviance = n * (math.log(2 * math.pi * ss_error / n) + 1)
-            if model.sample.weights:
-                deviance -= float(
-                    np.log(np.delete(model.sample.weights.values, solution.omitted)).sum()
-                )
+        solution, results = self.solution, self.solution.results()
+        columns = [self.model.columns[j] for j in solution.kept]
+        slopes = tuple(coefficient(column) for column in columns if column.term.variables)
+        overall = self.joint(JointHypothesis(name="model", tested=slopes))
+        ss_error = float(results.scale * results.df_resid)
+        r_squared, adjusted, log_likelihood = self._goodness(overall, ss_error)
+        # Like R, count the residual variance among the parameters.
+        parameters = solution.rank + 1
+        deviance = None if log_likelihood is None else -2 * log_likelihood
         return LeastSquaresSummary(
-            n=n,
-            rank=rank,
+            n=solution.n,
+            rank=int(results.model.rank),
             r_squared=r_squared,
-            adj_r_squared=r_squared - (1 - r_squared) * (rank - constant) / (n - rank),
-            sigma=self._sigma,
-            f_statistic=overall.statistic if overall else None,
-            df_model=rank - constant,
-            df_residual=n - rank,
+            adj_r_squared=adjusted,
+            sigma=math.sqrt(results.scale),
+            f_statistic=overall.statistic,
+            df_model=len(slopes),
+            df_residual=int(results.df_resid),
             df_error=self.df_error,
-            p_value=overall.p_value if overall else None,
-            log_p=overall.log_p if overall else None,
-            ss_model=ss_model,
+            p_value=overall.p_value,
+            log_p=overall.log_p,
+            ss_model=overall.sum_sq,
             ss_error=ss_error,
-            ss_total=ss_model + ss_error,
-            log_likelihood=None if deviance is None else -deviance / 2,
-            aic=None if deviance is None else deviance + 2 * (rank + 1),
-            bic=None if deviance is None else deviance + math.log(n) * (rank + 1),
+            ss_total=overall.sum_sq + ss_error,
+            log_likelihood=log_likelihood,
+            aic=None if deviance is None else deviance + 2 * parameters,
+            bic=None if deviance is None else deviance + math.log(solution.n) * parameters,
         )
 
     def covariance(self) -> Floats:
-        solution = self.solution
-        rows = np.eye(len(solution.design.model.columns))[solution.kept]
-        root = solution.standardised(rows) @ solution.transform * self._sigma
-        return root @ solution.meat(self.errors) @ root.T
+        columns = np.eye(len(self.model.columns))[self.solution.kept]
+        return np.asarray(self.results.cov_params(r_matrix=self.solution.restrictions(columns)))
 
     def estimates(
         self, combinations: Sequence[Combination], family: Family | None
     ) -> list[Estimate]:
-        rows, df = self._rows(combinations), self.df_error
-        values, errors = self._values(rows).tolist(), self._std_errors(rows).tolist()
-        return [
-            t_test(each, value, error, df=df, level=self.level, family=family)
-            for each, value, error in zip(combinations, values, errors, strict=True)
-        ]
+        restrictions = self.solution.restrictions(combination_rows(self.model, combinations))
+        nulls = np.array([each.null for each in combinations])
+        # A variance that vanishes can round to less than 0.
+        with np.errstate(invalid="ignore"):
+            test = self.results.t_test((restrictions, nulls))
+        test.df_denom = self.df_error if self.solution.is_perfect else test.df_denom
+        has_error = self._has_error(restrictions, np.ravel(test.sd))
+        return read_estimates(test, combinations, has_error, level=self.level, family=family)
 
     def predictions(self, new: NewRows) -> Predictions:
-        rows = design_at(self.solution.design.model, new)
-        estimate, error = self._values(rows), self._std_errors(rows)
-        critical = tails.t_quantile((1 - self.level) / 2, self.df_error)
-        noise = self._sigma if new.weights is None else self._sigma / np.sqrt(new.weights)
+        restrictions = self.solution.restrictions(design_at(self.model, new))
+        found = self.results.get_prediction(restrictions)
+        with np.errstate(invalid="ignore"):
+            has_error = self._has_error(restrictions, found.se_mean)
+        found.var_pred = np.where(has_error, found.var_pred_mean, 0)
+        # statsmodels would use n - rank df even with clusters, and refuses as many weights as the
+        # model has columns.
+        found.dist_args = (self.df_error,)
+        found.var_resid = found.var_resid / (1 if new.weights is None else new.weights)
+        of_mean, of_case = (found.conf_int(obs=obs, alpha=1 - self.level) for obs in (False, True))
         return Predictions(
-            estimate=estimate,
-            std_error=error,
-            conf_low=estimate - critical * error,
-            conf_high=estimate + critical * error,
-            pred_low=estimate - critical * np.hypot(error, noise),
-            pred_high=estimate + critical * np.hypot(error, noise),
+            estimate=found.predicted_mean,
+            std_error=found.se_mean,
+            conf_low=of_mean[:, 0],
+            conf_high=of_mean[:, 1],
+            pred_low=of_case[:, 0],
+            pred_high=of_case[:, 1],
         )
 
+    def predictions_at(self, points: Sequence[Point]) -> Predictions:
+        return self.predictions(rows_at(self.model, points))
+
     def joint(self, hypothesis: JointHypothesis) -> SquaresTest:
-        solution, combinations = self.solution, hypothesis.given + hypothesis.tested
-        rows = self._rows(combinations)
-        chosen = _distinct(hypothesis.name, rows[:, solution.kept], [c.null for c in combinations])
-        df = len([i for i in chosen if i >= len(hypothesis.given)])
+        constraints, df = self._orthonormal_constraints(hypothesis)
         test = SquaresTest(
             term=hypothesis.name,
             sum_sq=0.0,
@@ -116,126 +124,77 @@ class StatsmodelsEngine:
         )
         if df == 0:
             return test
-        gaps = self._values(rows[chosen]) - [combinations[i].null for i in chosen]
-        basis, triangle = np.linalg.qr((solution.standardised(rows[chosen]) @ solution.transform).T)
-        effects = solve_triangular(triangle, gaps, trans="T")
-        test = replace(test, sum_sq=float(effects[-df:] @ effects[-df:]))
-        covariance = basis.T @ solution.meat(self.errors) @ basis
-        if solution.is_perfect or (self.errors.is_clustered and len(chosen) > test.df_error):
+        effects = constraints[-df:] @ np.append(self.results.params, -1)
+        test = replace(test, sum_sq=float(effects @ effects))
+        if self.solution.is_perfect:
             return test
+        if not self.errors.is_classical:
+            if (whitened := self._whitened(constraints)) is None:
+                return test
+            constraints = whitened
+        found = self.results.f_test((constraints[-df:, :-1], constraints[-df:, -1]))
+        statistic, p = float(found.fvalue), float(found.pvalue)
+        if p < LEAST_TRUSTED_P:
+            p, log_p = tails.f_tail(statistic, df, test.df_error)
+        else:
+            log_p = math.log(p)
+        return replace(test, statistic=statistic, p_value=p, log_p=log_p)
+
+    def _orthonormal_constraints(self, hypothesis: JointHypothesis) -> tuple[Floats, int]:
+        """Restate the hypothesis in rows, each ending in its null value, and count the tested ones.
+
+        The rows are uncorrelated under classical errors, so the last ones test what the `given`
+        leave, as in statsmodels' own `anova_lm`.
+        """
+        solution, combinations = self.solution, hypothesis.given + hypothesis.tested
+        if not hypothesis.tested:
+            return np.empty(0), 0
+        rows = combination_rows(self.model, combinations)
+        nulls = np.array([each.null for each in combinations])
+        chosen = distinct_constraints(hypothesis.name, rows[:, solution.kept], nulls.tolist())
+        df = sum(position >= len(hypothesis.given) for position in chosen)
+        if df == 0:
+            return np.empty(0), 0
+        directions = solution.restrictions(rows[chosen]) @ solution.root
+        # Backwards, the zeros of a triangular root stay exact, so the mean leaks into no slope.
+        basis, triangle = np.linalg.qr(directions.T[::-1])
+        values = solve_triangular(triangle, nulls[chosen], trans="T")
+        return np.column_stack([basis[::-1].T @ solution.inverse_root, values]), df
+
+    def _whitened(self, constraints: Floats) -> Floats | None:
+        """Make the rows uncorrelated under the robust errors too; None if those are singular."""
+        if self.errors.is_clustered and len(constraints) > self.df_error:
+            return None
+        covariance = self.results.cov_params(r_matrix=constraints[:, :-1]) / self.results.scale
         try:
             root = np.linalg.cholesky(covariance)
         except np.linalg.LinAlgError:
-            return test
-        if root.diagonal().min() <= tolerances.VANISHING_ERROR:
-            return test
-        scores = solve_triangular(root, effects, lower=True)[-df:] / self._sigma
-        statistic = float(scores @ scores) / df
-        p, log_p = tails.f_tail(statistic, df, test.df_error)
-        return replace(test, statistic=statistic, p_value=p, log_p=log_p)
+            return None
+        if not root.diagonal().min() > tolerances.VANISHING_ERROR:
+            return None
+        return np.asarray(solve_triangular(root, constraints, lower=True))
 
-    @property
-    def _sigma(self) -> float:
-        return math.sqrt(self.solution.variance) * float(self.solution.design.scales[-1])
+    def _has_error(self, restrictions: Floats, std_errors: Floats) -> Flags:
+        lengths = np.linalg.norm(restrictions @ self.solution.root, axis=1)
+        classical = lengths * math.sqrt(self.results.scale)
+        return np.asarray(std_errors > tolerances.VANISHING_ERROR * classical)
 
-    def _rows(self, combinations: Sequence[Combination]) -> Floats:
-        model = self.solution.design.model
-        positions = {column.name: j for j, column in enumerate(model.columns)}
-        points = list(dict.fromkeys(point for each in combinations for point, _ in each.points))
-        at = (
-            dict(zip(points, design_at(model, rows_at(model, points)), strict=True))
-            if points
-            else {}
-        )
-        rows = np.zeros((len(combinations), len(positions)))
-        for row, each in zip(rows, combinations, strict=True):
-            for name, weight in each.coefficients:
-                row[positions[name]] += float(weight)
-            for point, weight in each.points:
-                row += float(weight) * at[point]
-            if each.points and model.has_intercept:
-                # Weights such as thirds must cancel exactly, or the centres leak into a contrast.
-                own = dict(each.coefficients).get(model.columns[0].name, 0)
-                row[0] = float(own + sum(weight for _, weight in each.points))
-        return rows
-
-    def _values(self, rows: Floats) -> Floats:
-        solution, design = self.solution, self.solution.design
-        centred = solution.standardised(rows) @ solution.coefficients * design.scales[-1]
-        return np.asarray(centred + rows[:, 0] * design.centres[-1])
-
-    def _std_errors(self, rows: Floats) -> Floats:
-        directions = self.solution.standardised(rows) @ self.solution.transform
-        classical = np.sum(directions**2, axis=1)
-        variance = np.sum(directions @ self.solution.meat(self.errors) * directions, axis=1)
-        vanishes = variance <= tolerances.VANISHING_ERROR**2 * classical
-        return np.asarray(np.sqrt(np.where(vanishes, 0, variance)) * self._sigma)
-
-
-def t_test(
-    asked: Combination,
-    estimate: float,
-    std_error: float,
-    *,
-    df: int,
-    level: float,
-    family: Family | None = None,
-) -> Estimate:
-    """Test an estimate against the null value, and give its confidence interval."""
-    untested = Estimate(
-        term=asked.name,
-        estimate=estimate,
-        std_error=std_error,
-        statistic=None,
-        df=df,
-        p_value=None,
-        log_p=None,
-        conf_low=None,
-        conf_high=None,
-        null=asked.null,
-        alternative=asked.alternative,
-    )
-    if std_error == 0:
-        return untested
-    t = (estimate - asked.null) / std_error
-    if family and family.method == "tukey":
-        p, log_p = tails.range_tail(math.sqrt(2) * abs(t), family.size, df)
-        margin = std_error * tails.range_quantile(1 - level, family.size, df) / math.sqrt(2)
-    else:
-        sides = (2 if asked.alternative == "two-sided" else 1) * (family.size if family else 1)
-        one_p, one_log_p = tails.t_tail(
-            {"two-sided": abs(t), "greater": t, "less": -t}[asked.alternative], df
-        )
-        p, log_p = min(sides * one_p, 1.0), min(one_log_p + math.log(sides), 0.0)
-        margin = std_error * tails.t_quantile((1 - level) / sides, df)
-    return replace(
-        untested,
-        statistic=t,
-        p_value=p,
-        log_p=log_p,
-        conf_low=estimate - margin if asked.alternative != "less" else None,
-        conf_high=estimate + margin if asked.alternative != "greater" else None,
-    )
-
-
-def _distinct(name: str, rows: Floats, nulls: Sequence[float]) -> list[int]:
-    """Return the positions of the constraints that earlier ones do not imply."""
-    sizes = np.abs(rows).max(axis=0)
-    rows = rows / np.where(sizes > 0, sizes, 1)
-    basis = np.zeros((len(rows), rows.shape[1] + 1))
-    chosen: list[int] = []
-    for i, row in enumerate(rows):
-        earlier = basis[: len(chosen)]
-        rest = np.append(row, nulls[i]) / (np.abs(row).max() or 1)
-        null_size = abs(rest[-1]) + np.abs(earlier[:, -1]).sum()
-        for _ in range(2):
-            rest -= (earlier[:, :-1] @ rest[:-1]) @ earlier
-        length = np.linalg.norm(rest[:-1])
-        if length > tolerances.REDUNDANCY:
-            basis[len(chosen)] = rest / length
-            chosen.append(i)
-        elif abs(rest[-1]) > tolerances.REDUNDANCY * null_size:
-            raise ModelError(
-                f"The parts of the hypothesis {name!r} contradict one another. Remove one of them."
+    def _goodness(self, overall: SquaresTest, ss_error: float) -> tuple[float, float, float | None]:
+        """Return R², adjusted R² and the log-likelihood."""
+        solution, results = self.solution, self.solution.results()
+        if solution.is_perfect:
+            return 1.0, 1.0, None
+        if solution.is_on_rows and overall.df and results.ssr:
+            return (
+                max(float(results.rsquared), 0.0),
+                float(results.rsquared_adj),
+                float(results.llf),
             )
-    return chosen
+        # Condensed rows are not cases, and a lone mean's R² is 0 rather than nearly 0.
+        n, weights = solution.n, solution.design.weights
+        r_squared = overall.sum_sq / (overall.sum_sq + ss_error)
+        deviance = n * (math.log(2 * math.pi * ss_error / n) + 1)
+        if weights is not None:
+            deviance -= float(np.log(np.delete(weights, solution.omitted)).sum())
+        adjusted = r_squared - (1 - r_squared) * overall.df / results.df_resid
+        return r_squared, adjusted, -deviance / 2

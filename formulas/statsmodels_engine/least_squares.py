@@ -1,166 +1,176 @@
-"""The statsmodels fit: decide rank, solve, and pass over the rows for robust errors."""
+"""The statsmodels fit of one model, and its results under each kind of standard error."""
 
 from __future__ import annotations
 
-import math
-import warnings
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator
+from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.linalg import rq
-from statsmodels.regression.linear_model import OLS
-from statsmodels.stats.sandwich_covariance import S_white_simple
+from scipy.linalg import solve_triangular
+from statsmodels.regression.linear_model import OLS, WLS
 
 from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.answers import Rows
-from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.fit.covariance import CLASSICAL, Covariance
 
+from .rank import Rank, decide_rank
+from .sandwich import cluster_codes, robust_options, streamed_meat
 from .standard_design import StandardDesign, triangle
 
-_REFINEMENTS = 6
+Results: TypeAlias = Any
+"""statsmodels' `RegressionResults`, which has no type annotations."""
+
+_LEAST_SIGMA = 1e-30
+"""Beside the outcome's length. Rounding can leave no residual at all in an imperfect fit."""
 
 
 class LeastSquares:
-    """One fit, in the standard design's coordinates."""
+    """statsmodels sees the outcome as it is, and columns that span the design's.
 
-    def __init__(self, design: StandardDesign, omitted: Integers | None = None) -> None:
+    They are centred and scaled and, if nearly collinear, rotated to be uncorrelated. That alters
+    no answer, and spares the digits that a quadratic form in the covariance would lose.
+    """
+
+    def __init__(
+        self, design: StandardDesign, omitted: Integers | None = None, rank: Rank | None = None
+    ) -> None:
+        """`rank` is given where the cross-check has settled a borderline column."""
         self.design = design
         self.omitted = np.empty(0, dtype=np.intp) if omitted is None else omitted
         self.n = design.n - len(self.omitted)
-        self._rows = design.rows_to_fit(self.omitted)
-        self.independence, kept, unexplained = _decide_rank(
-            triangle(self._rows), design.raw_lengths
-        )
-        self.solve(kept, is_perfect=tolerances.is_perfect(self.independence[-1], unexplained))
+        condensed = design.condensed(self.omitted)
+        factor = triangle(condensed)
+        self.decided = rank or decide_rank(factor, design.raw_lengths)
+        self.kept, self.is_perfect = self.decided.kept, self.decided.is_perfect
+        self.rank = len(self.kept)
+        _require_residuals(self.n, self.rank)
 
-    def solve(self, kept: Sequence[int], *, is_perfect: bool) -> None:
-        """Fit the given columns; called again if the cross-check settles a borderline one."""
-        self.kept, self.rank, self.is_perfect = list(kept), len(kept), is_perfect
-        if not kept:
-            raise ModelError(
-                "Every predictor is 0 in the analysed rows. Add an intercept or another predictor."
-            )
-        if self.n <= self.rank:
-            raise ModelError(
-                f"The model has {self.rank:,} coefficients for {self.n:,} complete rows, which "
-                "leaves no residual degrees of freedom. Use fewer terms or more rows."
-            )
-        ols = OLS(self._rows[:, -1], self._rows[:, self.kept], hasconst=False)
-        ols.df_resid = self.n - self.rank
-        with warnings.catch_warnings():
-            # Its warning of a singular design is unreliable, and rank is already decided.
-            warnings.simplefilter("ignore")
-            results = ols.fit()
-        self.coefficients: Floats = results.params
-        residuals = results.resid
-        # A product with the pseudo-inverse is unstable; refitting the residuals mends that.
-        for _ in range(_REFINEMENTS):
-            self.coefficients = self.coefficients + ols.pinv_wexog @ residuals
-            residuals = ols.endog - ols.predict(self.coefficients)
-        self.variance = 0.0 if is_perfect else max(residuals @ residuals / ols.df_resid, 1e-60)
-        root, basis = rq(ols.pinv_wexog, mode="economic")
-        self.transform: Floats = root * np.where(root.diagonal() < 0, -1, 1)
-        """Upper triangular T, with T T' statsmodels' `normalized_cov_params`."""
-        self.squared_effects: Floats = np.square(basis @ ols.endog)
-        self._meats: dict[Covariance, Floats] = {}
+        factor = triangle(factor[:, self.kept])
+        self._factor = factor * np.sign(factor.diagonal())[:, None]
+        identity = np.eye(self.rank)
+        self._transform: Floats = solve_triangular(self._factor, identity)
+        """Upper triangular, from the kept standard columns to an orthonormal basis."""
+        inflation = np.square(self._transform).sum(axis=1).max()
+        self.is_rotated = bool(inflation > tolerances.ROTATED_INFLATION)
+        self.root = identity if self.is_rotated else self._transform
+        """A triangular root of statsmodels' `normalized_cov_params`."""
+        self.inverse_root = identity if self.is_rotated else self._factor
 
-    def standardised(self, rows: Floats) -> Floats:
-        """Carry rows of the raw design over to the kept columns of the standard one."""
-        centred = rows - rows[:, :1] * self.design.centres[:-1]
-        return (centred / self.design.scales[:-1])[:, self.kept]
+        plain = self._model(condensed).fit()
+        least = (_LEAST_SIGMA * design.scales[-1]) ** 2
+        if self.is_perfect or plain.scale < least:
+            plain = _with_scale(plain, 0.0 if self.is_perfect else least)
+        self._results = {CLASSICAL: plain}
 
-    @cached_property
-    def clusters(self) -> int:
-        return len(np.flatnonzero(np.bincount(np.delete(self._cluster_codes(), self.omitted))))
+    @property
+    def is_on_rows(self) -> bool:
+        """False if the design is too large, so that statsmodels was given its condensed form."""
+        return self.design.held is not None
 
-    def meat(self, errors: Covariance) -> Floats:
-        """Return the covariance of the effects, over the residual variance."""
-        if errors.is_classical or self.is_perfect:
-            return np.eye(self.rank)
-        if errors not in self._meats:
-            scores = self._cluster_scores() if errors.is_clustered else self._row_scores(errors)
-            self._meats[errors] = np.asarray(sum(map(S_white_simple, scores))) / self.variance
-        return self._meats[errors]
+    @property
+    def n_clusters(self) -> int:
+        codes = cluster_codes(self.design.model.sample, self.omitted)
+        return int(np.count_nonzero(np.bincount(codes)))
+
+    def results(self, errors: Covariance = CLASSICAL) -> Results:
+        if self.is_perfect:
+            return self._results[CLASSICAL]
+        if errors not in self._results:
+            self._results[errors] = self._robust_results(errors)
+        return self._results[errors]
+
+    def restrictions(self, rows: Floats) -> Floats:
+        """Carry rows of the raw design over to the columns that statsmodels sees."""
+        return self._rotated(self.design.standardised(rows))
 
     def rows(self) -> Rows:
         design = self.design
-        basis, weighted = (
-            np.empty((design.n, self.rank), order="F"),
-            np.empty(design.n),
-        )
+        basis, weighted = np.empty((design.n, self.rank), order="F"), np.empty(design.n)
         for rows, block, residuals in self._orthonormal_blocks():
-            basis[rows], weighted[rows] = (
-                block,
-                0 if self.is_perfect else residuals * design.scales[-1],
-            )
-        weights = design.model.sample.weights
-        residuals = weighted if weights is None else weighted / np.sqrt(weights.values[:, 0])
+            basis[rows] = block
+            weighted[rows] = 0 if self.is_perfect else residuals
+        residuals = weighted if design.weights is None else weighted / np.sqrt(design.weights)
+        columns = np.eye(len(design.model.columns))[self.kept]
         return Rows(
             basis=basis,
-            to_coefficients=self.standardised(np.eye(len(design.model.columns))[self.kept])
-            @ self.transform,
+            to_coefficients=self.restrictions(columns) @ self.root,
             fitted=design.model.outcome.values[:, 0] - residuals,
             residuals=residuals,
             weighted_residuals=weighted,
             leverage=np.einsum("ij,ij->i", basis, basis),
         )
 
+    def _model(self, condensed: Floats) -> Any:
+        design = self.design
+        if design.held is None:
+            outcome = condensed[:, -1] * design.scales[-1]
+            outcome += condensed[:, 0] * design.scales[0] * design.centres[-1]
+            model = OLS(outcome, self._rotated(condensed[:, :-1]), hasconst=False)
+            model.df_resid = self.n - self.rank
+            return model
+        columns = self._remaining(self.restrictions(design.held))
+        outcome = self._remaining(design.model.outcome.values[:, 0])
+        has_constant = design.model.has_intercept
+        if design.weights is None:
+            return OLS(outcome, columns, hasconst=has_constant)
+        return WLS(outcome, columns, self._remaining(design.weights), hasconst=has_constant)
+
+    def _remaining(self, rows: Floats) -> Floats:
+        return np.delete(rows, self.omitted, axis=0) if len(self.omitted) else rows
+
+    def _rotated(self, standard: Floats) -> Floats:
+        kept = standard if self.rank == standard.shape[1] else standard[:, self.kept]
+        if not self.is_rotated:
+            return kept
+        # Solving is backward stable, and a product with the inverse is not.
+        return np.asarray(solve_triangular(self._factor, kept.T, trans="T").T)
+
+    def _robust_results(self, errors: Covariance) -> Results:
+        plain, sample = self.results(), self.design.model.sample
+        if self.is_on_rows:
+            # A row of leverage 1 divides by 0, and such errors are then refused.
+            with np.errstate(divide="ignore", invalid="ignore"):
+                results = plain.get_robustcov_results(
+                    use_t=True, **robust_options(errors, sample, self.omitted)
+                )
+            results.scale = plain.scale
+        else:
+            results = _with_scale(plain, plain.scale)
+            meat = streamed_meat(
+                errors, self._orthonormal_blocks(), self.rank, sample, self.omitted
+            )
+            results.cov_params_default = self.root @ meat @ self.root.T
+            if errors.is_clustered:
+                results.df_resid_inference = self.n_clusters - 1
+        return results
+
     def _orthonormal_blocks(self) -> Iterator[tuple[slice, Floats, Floats]]:
-        mapping = np.zeros((self.rank + 1, len(self.design.scales)))
-        mapping[:, self.kept] = np.vstack([self.transform.T, -self.coefficients])
+        """Yield the weighted rows in an orthonormal basis, and their residuals."""
+        design, estimates = self.design, self.results().params
+        standard = solve_triangular(self._factor, estimates) if self.is_rotated else estimates
+        mapping = np.zeros((self.rank + 1, len(design.scales)))
+        mapping[:, self.kept] = np.vstack([self._transform.T, -standard])
+        mapping /= design.scales
         mapping[-1, -1] = 1
-        mapping /= self.design.scales
-        for rows, block in self.design.blocks(self.omitted):
+        mapping[-1, 0] += design.centres[-1]
+        for rows, block in design.blocks(self.omitted):
             mapped = (mapping @ block.T).T
             yield rows, mapped[:, :-1], mapped[:, -1]
 
-    def _row_scores(self, errors: Covariance) -> Iterator[Floats]:
-        inflation = math.sqrt(self.n / (self.n - self.rank)) if errors.kind == "hc1" else 1.0
-        for _, basis, residuals in self._orthonormal_blocks():
-            if errors.divides_by_leverage:
-                remaining = np.maximum(
-                    1 - np.einsum("ij,ij->i", basis, basis), tolerances.FULL_LEVERAGE / 2
-                )
-                residuals = residuals / (remaining if errors.kind == "hc3" else np.sqrt(remaining))
-            yield basis * (residuals * inflation)[:, None]
 
-    def _cluster_scores(self) -> Iterator[Floats]:
-        codes, groups = self._cluster_codes(), self.clusters
-        totals = np.zeros((self.rank, codes.max() + 1))
-        for rows, basis, residuals in self._orthonormal_blocks():
-            for total, column in zip(totals, basis.T, strict=True):
-                np.add.at(total, codes[rows], column * residuals)
-        yield totals.T * math.sqrt(groups / (groups - 1) * (self.n - 1) / (self.n - self.rank))
-
-    def _cluster_codes(self) -> Integers:
-        clusters = self.design.model.sample.clusters
-        assert clusters is not None
-        return clusters.codes
+def _with_scale(results: Results, variance: float) -> Results:
+    return results.get_robustcov_results("fixed scale", scale=variance, use_t=True)
 
 
-def _decide_rank(factor: Floats, raw_lengths: Floats) -> tuple[Floats, list[int], float]:
-    """Return each column's independence of earlier ones, those kept, and the residual length."""
-    width = len(raw_lengths)
-    basis, inverse = np.zeros((width, len(factor))), np.zeros((width, width))
-    independence = np.zeros(width)
-    kept: list[int] = []
-    for j, column in enumerate(factor.T):
-        rank, residual = len(kept), column.copy()
-        effects = np.zeros(rank)
-        for _ in range(2):  # Projecting twice restores the orthogonality that once loses.
-            overlap = basis[:rank] @ residual
-            residual -= overlap @ basis[:rank]
-            effects += overlap
-        coefficients = inverse[:rank, :rank] @ effects
-        length = np.linalg.norm(residual)
-        independence[j] = length / (raw_lengths[j] + np.abs(coefficients) @ raw_lengths[kept] or 1)
-        if j < width - 1 and independence[j] > tolerances.ALIASING:
-            basis[rank], inverse[: rank + 1, rank] = (
-                residual / length,
-                np.append(-coefficients, 1) / length,
-            )
-            kept.append(j)
-    return independence, kept, float(length)
+def _require_residuals(n: int, rank: int) -> None:
+    if not rank:
+        raise ModelError(
+            "Every predictor is 0 in the analysed rows. Add an intercept or another predictor."
+        )
+    if n <= rank:
+        raise ModelError(
+            f"The model has {rank:,} coefficients for {n:,} complete rows, which leaves no "
+            "residual degrees of freedom. Use fewer terms or more rows."
+        )

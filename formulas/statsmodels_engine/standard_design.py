@@ -11,7 +11,10 @@ from twicefit.formulas.model.records import Model
 
 from .design import design_matrix
 
-_MOST_UNCONDENSED_ROWS = 8192
+MOST_CELLS_HELD = 6_000_000
+"""The largest design that statsmodels gets row by row. It keeps about five copies."""
+
+_LEAST_BLOCK_ROWS = 8192
 _BLOCK_CELLS = 2**18
 
 
@@ -20,48 +23,56 @@ class StandardDesign:
 
     def __init__(self, model: Model) -> None:
         self.model, self.n = model, model.sample.n
-        size = max(_MOST_UNCONDENSED_ROWS, _BLOCK_CELLS // len(model.columns))
+        self.weights = None if model.sample.weights is None else model.sample.weights.values[:, 0]
+        size = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // len(model.columns))
         self._slices = [slice(start, start + size) for start in range(0, self.n, size)]
+        is_small = self.n * len(model.columns) <= MOST_CELLS_HELD
+        self.held: Floats | None = design_matrix(model) if is_small else None
+        """The raw design, without the outcome, unless it is too large to hold whole."""
         self.centres = np.zeros(len(model.columns) + 1)
         """Any point amid the data serves, so it is the mean of the first block."""
         if model.has_intercept:
-            first, weights = self._slices[0], model.sample.weights
-            own_weights = None if weights is None else weights.values[first, 0]
-            self.centres[1:] = np.average(self._raw(first)[:, 1:], axis=0, weights=own_weights)
+            first = self._slices[0]
+            weights = None if self.weights is None else self.weights[first]
+            self.centres[1:] = np.average(self._raw(first)[:, 1:], axis=0, weights=weights)
         nothing = np.empty(0, dtype=np.intp)
-        self._pieces = [self._condensed(block) for _, block in self.blocks(nothing)]
-        rows = np.vstack(self._pieces)
+        self._triangles = [triangle(block) for _, block in self.blocks(nothing)]
+        rows = np.vstack(self._triangles)
         raw_lengths = self._checked_lengths(rows + rows[:, :1] * self.centres)
         lengths = np.linalg.norm(rows, axis=0)
         self.scales: Floats = np.select([lengths > 0, raw_lengths > 0], [lengths, raw_lengths], 1.0)
         self.raw_lengths: Floats = raw_lengths / self.scales
         """Each column's length before centring, in its new scale: rounding acts on that."""
 
-    def rows_to_fit(self, omitted: Integers) -> Floats:
-        """Return the scaled rows or, of a large sample, fewer with the same cross-products."""
-        pieces = [
-            self._condensed(self._block(rows, omitted)) if len(_within(omitted, rows)) else piece
-            for rows, piece in zip(self._slices, self._pieces, strict=True)
+    def standardised(self, rows: Floats) -> Floats:
+        """Centre and scale rows of the raw design, or combinations of such rows."""
+        standard = rows - rows[:, :1] * self.centres[:-1]
+        standard /= self.scales[:-1]
+        return standard
+
+    def condensed(self, omitted: Integers) -> Floats:
+        """Return a few rows that have the same cross-products as the weighted, standard ones."""
+        triangles = [
+            triangle(self._block(rows, omitted)) if len(_within(omitted, rows)) else whole
+            for rows, whole in zip(self._slices, self._triangles, strict=True)
         ]
-        return np.vstack(pieces) / self.scales
+        return np.vstack(triangles) / self.scales
 
     def blocks(self, omitted: Integers) -> Iterator[tuple[slice, Floats]]:
-        """Yield the rows, centred but not yet scaled, with zeros for the omitted ones."""
+        """Yield the rows, centred and weighted but not scaled, with zeros for the omitted ones."""
         return ((rows, self._block(rows, omitted)) for rows in self._slices)
 
     def _raw(self, rows: slice) -> Floats:
-        return np.vstack([design_matrix(self.model, rows).T, self.model.outcome.values[rows].T]).T
+        design = design_matrix(self.model, rows) if self.held is None else self.held[rows]
+        return np.vstack([design.T, self.model.outcome.values[rows].T]).T
 
     def _block(self, rows: slice, omitted: Integers) -> Floats:
-        block, weights = self._raw(rows), self.model.sample.weights
+        block = self._raw(rows)
         block -= self.centres
-        if weights is not None:
-            block *= np.sqrt(weights.values[rows])
+        if self.weights is not None:
+            block *= np.sqrt(self.weights[rows, None])
         block[_within(omitted, rows)] = 0
         return block
-
-    def _condensed(self, block: Floats) -> Floats:
-        return triangle(block) if self.n > _MOST_UNCONDENSED_ROWS else block
 
     def _checked_lengths(self, rows: Floats) -> Floats:
         lengths: Floats = np.hypot.reduce(rows, axis=0)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from twicefit.formulas.data.table import DATA_FRAME, STANDARD_INPUT
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
+from twicefit.formulas.statsmodels_engine.standard_design import MOST_CELLS_HELD
 from twicefit.reporting.document.blocks import (
     Code,
     Heading,
@@ -74,22 +75,63 @@ def cross_check_section(analysis: Analysis) -> Section:
             digits=apa.counted(digits, "significant digit") if digits else "no significant digit",
             needed=AGREEING_DIGITS,
         )
+    verdict = Verdict("Cross-check", "the engines agree", "good", finding, key="agreement")
+    return Section("Cross-Check", (verdict, Paragraph(_scope(analysis))), key="cross_check")
+
+
+def _scope(analysis: Analysis) -> Text:
+    """Say which program did what, and what was done only once."""
     once = [
         "descriptive statistics",
         "assumption checks",
-        *(["resampling"] if analysis.permutation or analysis.bootstrap else []),
+        "counts of cases",
+        "choice of values at which to compare",
     ]
-    scope = say(
-        "The model was fitted twice: with statsmodels, and with a reference engine that builds "
-        "its own design, works in extended precision, and has its own *t* and *F* distributions. "
-        "The two were compared on the sample size, rank, estimates, covariances, and sums of "
-        "squares, and on the model’s tests, intervals, and predictions; effect sizes follow from "
-        "those. The {once} were computed once. Agreement confirms the arithmetic, not the choice "
-        "of model.",
-        once=series(once),
+    if analysis.findings.r_squared_interval:
+        once.append("interval of the variance explained")
+    if analysis.worked:
+        once.append("intermediate steps of the worked solution")
+    if analysis.permutation or analysis.bootstrap:
+        once.append("resampling")
+    return join(
+        [
+            say(
+                "The model was fitted twice: with statsmodels, and with a reference engine that "
+                "builds its own design, works in extended precision, and has its own *t* and *F* "
+                "distributions."
+            ),
+            _work_of_statsmodels(analysis),
+            say(
+                "The engines were compared on the sample size, rank, estimates, covariances, sums "
+                "of squares, tests, intervals, predictions, effect sizes, and back-transformed "
+                "values. They share the reading of the data and the formula, and the selection of "
+                "rows. The {once} were computed once. Agreement confirms the arithmetic, not the "
+                "choice of model.",
+                once=series(once),
+            ),
+        ]
     )
-    verdict = Verdict("Cross-check", "the engines agree", "good", finding, key="agreement")
-    return Section("Cross-Check", (verdict, Paragraph(scope)), key="cross_check")
+
+
+def _work_of_statsmodels(analysis: Analysis) -> Text:
+    lacking = (
+        "Where it has no method, as for Tukey’s adjustment, effect sizes, and back-transformed "
+        "values, twicefit worked from its results."
+    )
+    if analysis.fit.is_on_rows:
+        return say(
+            "statsmodels was given the rows, and supplied the estimates, covariances, tests, "
+            "intervals, and predictions. {lacking}",
+            lacking=lacking,
+        )
+    return say(
+        "The design has over {most} cells, so twicefit condensed the rows into a few with the same "
+        "cross-products, and itself computed *R*², the log-likelihood, and any robust covariance. "
+        "From these, statsmodels supplied the estimates, tests, intervals, and predictions. "
+        "{lacking}",
+        most=apa.count(MOST_CELLS_HELD),
+        lacking=lacking,
+    )
 
 
 def rerun_section(analysis: Analysis, provenance: Provenance) -> Section:

@@ -9,6 +9,7 @@ from twicefit.formulas.data.table import Column, FactorColumn
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.influence import influence
 from twicefit.formulas.inference.predictions import PredictedCases
+from twicefit.formulas.sample.records import Sample
 
 from .output import jsonable
 
@@ -19,8 +20,14 @@ def frame_of(records: Sequence[Any]) -> pd.DataFrame:
     return frame.astype({name: float for name in frame if frame[name].isna().all()})
 
 
+def analysed_cases(sample: Sample) -> pd.DataFrame:
+    """Return the columns that were used, indexed by row number."""
+    used = {name: _values(column) for name, column in sample.columns.items()}
+    return pd.DataFrame(used, index=pd.Index(sample.row_numbers, name="row"))
+
+
 def augmented(fit: LeastSquaresFit) -> pd.DataFrame:
-    sample, rows = fit.model.sample, fit.rows()
+    rows = fit.rows()
     measures = influence(rows)
     added = {
         ".fitted": rows.fitted,
@@ -30,8 +37,7 @@ def augmented(fit: LeastSquaresFit) -> pd.DataFrame:
         ".std_resid": measures.standardized,
         ".student_resid": measures.studentized,
     }
-    used = {name: _values(column) for name, column in sample.columns.items()}
-    return pd.DataFrame(used | added, index=pd.Index(sample.row_numbers, name="row"))
+    return analysed_cases(fit.model.sample).assign(**added)
 
 
 def prediction_frame(found: PredictedCases, asked: Any) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from twicefit.formulas.inference.descriptives import describe
 from twicefit.formulas.inference.hypothesis_tests import run_test
 from twicefit.formulas.inference.predictions import predict_cases
 from twicefit.formulas.inference.term_tests import term_tests
+from twicefit.formulas.statsmodels_engine.export import exported
 from twicefit.reporting.document.blocks import Block, Document, Paragraph
 from twicefit.reporting.sections.hypothesis_tests import test_blocks
 from twicefit.reporting.sections.report import compose
@@ -24,7 +25,7 @@ from twicefit.validation.analysis import Analysis, analyse
 from twicefit.validation.analysis_options import AnalysisOptions
 
 from .answers import Answer
-from .frames import augmented, frame_of, prediction_frame
+from .frames import analysed_cases, augmented, frame_of, prediction_frame
 from .options import Options
 from .output import Excerpt, Output, jsonable
 from .problem import Problem
@@ -56,6 +57,11 @@ class Result(Output):
     def formula(self) -> str:
         """The model as understood."""
         return self._fit.model.formula
+
+    @property
+    def statsmodels(self) -> Any:
+        """A statsmodels results object for the analysed rows, in their own units and names."""
+        return exported(self._fit.apart(), analysed_cases(self._fit.model.sample))
 
     def tidy(self) -> pd.DataFrame:
         """Return one row for each estimable coefficient."""

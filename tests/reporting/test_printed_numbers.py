@@ -70,8 +70,6 @@ def faults(result):
     for each in printed(result):
         if each.path:
             stored = json_paths.follow(numbers, json_paths.split(each.path))[-1]
-        elif each.key == "cases":  # The JSON has the counts behind the share that was excluded.
-            stored = numbers["n_dropped"] / numbers["n_read"]
         else:
             found.append(("not in the JSON", each.key, each.text))
             continue

@@ -1,7 +1,8 @@
-"""Compare the two engines' records, quantity by quantity."""
+"""Compare the two engines' records, quantity by quantity. docs/rounding.md has the bounds."""
 
 import math
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -83,17 +84,34 @@ class Agreement:
             self.min_digits, self.weakest = digits, quantity
 
     def estimate(
-        self, first: Estimate, reference: Estimate, leeway: float, error_leeway: float
+        self,
+        first: Estimate,
+        reference: Estimate,
+        leeway: float,
+        error_leeway: float,
+        *,
+        vanishes: bool = False,
     ) -> None:
-        of = f"of {reference.term}"
+        """An estimate that `vanishes` is judged beside its SE, and so its t beside 1."""
+        of, least_t = f"of {reference.term}", 1.0 if vanishes else 0.0
         self.exact(f"the degrees of freedom {of}", first.df, reference.df)
-        self.number(f"the estimate {of}", first.estimate, reference.estimate, leeway)
+        if not (vanishes and reference.statistic is None):
+            least = least_t * reference.std_error
+            self.number(
+                f"the estimate {of}", first.estimate, reference.estimate, leeway, least_size=least
+            )
         self.number(f"the standard error {of}", first.std_error, reference.std_error, error_leeway)
         if reference.statistic is None or first.statistic is None:
             return
         t, smaller_error = abs(reference.statistic), min(first.std_error, reference.std_error)
         t_leeway = (leeway + t * error_leeway + math.ulp(reference.null)) / smaller_error
-        self.number(f"the t statistic {of}", first.statistic, reference.statistic, t_leeway)
+        self.number(
+            f"the t statistic {of}",
+            first.statistic,
+            reference.statistic,
+            t_leeway,
+            least_size=least_t,
+        )
         self._p_value(of, first, reference, t_leeway * (1 + t + t_leeway))
         for end, one, other in [
             ("lower", first.conf_low, reference.conf_low),
@@ -124,7 +142,8 @@ class Agreement:
         if None in (first.statistic, reference.statistic) and robust_rounding > 1e-7:
             # Rounding this coarse hides whether the robust covariance is singular.
             self.note(
-                f"the F statistic {of}", MOST_DIGITS * (first.statistic == reference.statistic)
+                f"the F statistic {of}",
+                MOST_DIGITS if first.statistic == reference.statistic else 0,
             )
             return
         wald = (reference.statistic or 0) * reference.df
@@ -165,7 +184,7 @@ class Agreement:
             )
         shrinkage = reference.n / reference.df_residual
         for quantity, name, leeway in [
-            ("R²", "r_squared", rounding * (rounding + 4 * math.sqrt(reference.r_squared))),
+            ("R²", "r_squared", 4 * rounding),
             ("adjusted R²", "adj_r_squared", 4 * rounding * shrinkage),
             ("the log-likelihood", "log_likelihood", rounding * reference.n),
             ("AIC", "aic", 2 * rounding * reference.n),
@@ -186,6 +205,22 @@ class Agreement:
             margin = np.abs(other - (0 if field.name == "std_error" else reference.estimate[rows]))
             slack = leeway[rows] + margin * (relative[rows] + _SCIPY_TAILS)
             self.numbers(f"a prediction's {field.name}", one, other, slack, np.zeros_like(other))
+
+    def derived(self, name: str, first: Any, reference: Any, rounding: float) -> None:
+        """Compare two records field by field, within a relative `rounding`."""
+        for field in fields(reference):
+            one, other = getattr(first, field.name), getattr(reference, field.name)
+            quantity = f"{name} ({field.name})"
+            if isinstance(other, np.ndarray):
+                is_finite = np.isfinite(other)
+                self.exact(quantity, np.isfinite(one).tolist(), is_finite.tolist())
+                one, other = one[is_finite], other[is_finite]
+                self.numbers(quantity, one, other, rounding * np.abs(other), np.zeros_like(other))
+            elif isinstance(other, float):
+                least_size = getattr(reference, "std_error", 0.0)
+                self.number(quantity, one, other, rounding * abs(other), least_size=least_size)
+            else:
+                self.exact(quantity, one, other)
 
     def _sum_of_squares(
         self,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 from itertools import compress
 from typing import Literal, Self, TypeVar, cast
@@ -22,12 +22,15 @@ from twicefit.formulas.fit.answers import (
     SquaresTest,
 )
 from twicefit.formulas.fit.covariance import CLASSICAL, Covariance
-from twicefit.formulas.fit.requests import Combination, Family, JointHypothesis, coefficient
+from twicefit.formulas.fit.derivations import Derivation
+from twicefit.formulas.fit.requests import Combination, Family, JointHypothesis, Point, coefficient
 from twicefit.formulas.language.evaluation import rows_text
 from twicefit.formulas.model.records import DesignColumn, Model, NewRows
+from twicefit.formulas.statsmodels_engine.derived import StatsmodelsDerivations
 from twicefit.formulas.statsmodels_engine.engine import StatsmodelsEngine
+from twicefit.validation.reference.derived import ReferenceDerivations
 from twicefit.validation.reference.engine import ReferenceEngine
-from twicefit.validation.reference.linear import Linear
+from twicefit.validation.reference.linear import ROUNDING, Linear
 
 from .agreement import AGREEING_DIGITS, Agreement
 from .solutions import Solutions, solve, together
@@ -62,6 +65,11 @@ class CheckedFit:
     @property
     def published(self) -> Literal["statsmodels", "reference"]:
         return "statsmodels" if self.agreement.is_close else "reference"
+
+    @property
+    def is_on_rows(self) -> bool:
+        """Whether statsmodels was given the rows themselves, rather than their condensed form."""
+        return self._solutions.first.is_on_rows
 
     @property
     def aliased(self) -> tuple[DesignColumn, ...]:
@@ -111,55 +119,61 @@ class CheckedFit:
     def estimates(
         self, combinations: Sequence[Combination], *, family: Family | None = None
     ) -> tuple[Estimate | None, ...]:
-        if not combinations:
-            return ()
-
-        def ask() -> list[tuple[Estimate, Estimate, float, float] | None]:
-            linear = self.reference.combine(combinations)
-            answers = zip(
-                self.first.estimates(combinations, family),
-                self.reference.estimates(combinations, linear, family),
-                linear.leeway.tolist(),
-                linear.error_leeway.tolist(),
-                strict=True,
-            )
-            return [a if ok else None for a, ok in zip(answers, linear.estimable, strict=True)]
-
-        answers = self._solutions.remembered((self.errors, tuple(combinations), family), ask)
-        for answer in filter(None, answers):
-            self.agreement.estimate(*answer)
-        return tuple(answer and self._pick(*answer[:2]) for answer in answers)
+        answers = self._solutions.remembered(
+            (self.errors, tuple(combinations), family),
+            lambda: self._estimated_by_both(combinations, family),
+        )
+        for i, answer in answers.items():
+            self.agreement.estimate(*answer, vanishes=combinations[i].vanishes)
+        return tuple(
+            self._pick(*answers[i][:2]) if i in answers else None for i in range(len(combinations))
+        )
 
     def joint(self, hypothesis: JointHypothesis) -> SquaresTest:
-        first, answer = self._both(
+        first, reference = self._both(
             hypothesis,
             lambda: self.first.joint(hypothesis),
             lambda: self.reference.joint(hypothesis),
         )
-        (reference, robust), (summary, _) = answer, self._summaries()[1]
-        self.agreement.joint(
-            first, reference, self.reference.rounding, summary, robust_rounding=robust
+        return self._compared_test(first, *reference)
+
+    def column_tests(self, columns: Sequence[DesignColumn]) -> tuple[SquaresTest, ...]:
+        if not columns:
+            return ()
+        alone = [JointHypothesis(name=each.name, tested=(coefficient(each),)) for each in columns]
+        firsts, references = self._both(
+            tuple(columns),
+            lambda: [self.first.joint(hypothesis) for hypothesis in alone],
+            lambda: self.reference.column_tests(columns),
         )
-        return self._pick(first, reference)
+        pairs = zip(firsts, references, strict=True)
+        return tuple(self._compared_test(first, *reference) for first, reference in pairs)
+
+    def are_determined(self, columns: Sequence[DesignColumn]) -> tuple[bool, ...]:
+        flags = dict(zip(self.estimable, self._coefficient_bounds().is_determined, strict=True))
+        return tuple(bool(flags.get(column)) for column in columns)
 
     def predict(self, rows: NewRows) -> Predictions:
-        linear = self.reference.at(rows)
-        first, reference = (
-            self.first.predictions(rows),
-            self.reference.predictions(linear, rows.weights),
+        first = self.first.predictions(rows)
+        return self._compared_predictions(first, self.reference.at(rows), rows.weights)
+
+    def predict_at(self, points: Sequence[Point]) -> Predictions:
+        first = self.first.predictions_at(points)
+        return self._compared_predictions(first, self.reference.at(points), None)
+
+    def derive(self, request: Derivation[_A]) -> _A:
+        """Both engines start from the same checked answers, so only the data's rounding counts."""
+        by_first, by_reference = self._solutions.remembered(
+            "derivations",
+            lambda: (
+                StatsmodelsDerivations(self.model),
+                ReferenceDerivations(self._solutions.reference.design),
+            ),
         )
-        relative = linear.error_leeway / np.where(linear.std_errors > 0, linear.std_errors, np.inf)
-        leeway = linear.leeway + np.where(linear.std_errors > 0, 0, 100 * linear.error_leeway)
-        self.agreement.predictions(
-            first, reference, leeway, relative + self.reference.rounding, linear.estimable
-        )
-        chosen = self._pick(first, reference)
-        return Predictions(
-            **{
-                f.name: np.where(linear.estimable, getattr(chosen, f.name), np.nan)
-                for f in fields(chosen)
-            }
-        )
+        first, reference = by_first.answer(request), by_reference.answer(request)
+        rounding = ROUNDING * by_reference.fragility(request)
+        self.agreement.derived(request.name, first, reference, rounding)
+        return cast(_A, self._pick(first, reference))
 
     def rows(self) -> Rows:
         """Return the first engine's rows, unless rounding could have spoilt them."""
@@ -185,6 +199,59 @@ class CheckedFit:
     def _pick(self, first: _A, reference: _A) -> _A:
         return first if self.agreement.is_close else reference
 
+    def _estimated_by_both(
+        self, combinations: Sequence[Combination], family: Family | None
+    ) -> dict[int, tuple[Estimate, Estimate, float, float]]:
+        """Return, by position, each estimable one's two answers and the leeway of b and its SE."""
+        if not combinations:
+            return {}
+        # The first engine goes first, since it words what is wrong with a request.
+        firsts = self.first.estimates(combinations, family)
+        linear = self.reference.combine(combinations)
+        # A coefficient is what it is once the aliased columns are dropped; a mean may not exist.
+        kept = [
+            i for i, each in enumerate(combinations) if linear.is_determined[i] or not each.points
+        ]
+        leeways, error_leeways = linear.leeway, linear.error_leeway
+        if family and family.method == "holm":
+            if len(kept) < len(combinations):
+                fewer = [combinations[i] for i in kept]
+                answers = self._estimated_by_both(fewer, Family("holm", len(kept)))
+                return dict(zip(kept, answers.values(), strict=True))
+            # A p value may be replaced by any other's, and then has that one's rounding.
+            errors = np.where(linear.std_errors > 0, linear.std_errors, np.inf)
+            leeways, error_leeways = (
+                np.maximum(each, (each / errors).max() * linear.std_errors)
+                for each in (leeways, error_leeways)
+            )
+        references = self.reference.estimates(combinations, linear, family)
+        return {
+            i: (firsts[i], references[i], float(leeways[i]), float(error_leeways[i])) for i in kept
+        }
+
+    def _compared_test(
+        self, first: SquaresTest, reference: SquaresTest, robust_rounding: float
+    ) -> SquaresTest:
+        summary, _ = self._summaries()[1]
+        self.agreement.joint(
+            first, reference, self.reference.rounding, summary, robust_rounding=robust_rounding
+        )
+        return self._pick(first, reference)
+
+    def _compared_predictions(
+        self, first: Predictions, linear: Linear, weights: Floats | None
+    ) -> Predictions:
+        reference = self.reference.predictions(linear, weights)
+        relative = linear.error_leeway / np.where(linear.std_errors > 0, linear.std_errors, np.inf)
+        leeway = linear.leeway + np.where(linear.std_errors > 0, 0, 100 * linear.error_leeway)
+        self.agreement.predictions(
+            first, reference, leeway, relative + self.reference.rounding, linear.is_determined
+        )
+        chosen = vars(self._pick(first, reference))
+        return Predictions(
+            **{name: np.where(linear.is_determined, each, np.nan) for name, each in chosen.items()}
+        )
+
     def _both(
         self, question: Hashable, first: Callable[[], _A], reference: Callable[[], _B]
     ) -> tuple[_A, _B]:
@@ -208,7 +275,7 @@ class CheckedFit:
             )
         together(
             self.model,
-            partial(self._solutions.first.meat, self.errors),
+            partial(self._solutions.first.results, self.errors),
             partial(reference.meat, self.errors),
         )
         if (

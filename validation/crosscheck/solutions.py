@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -74,17 +74,18 @@ def _reconciled(first: LeastSquares, reference: Solution) -> Solutions:
     j = disputed[0]
     if (
         max(
-            first.independence[j] / reference.design.fragility[: j + 1].max(),
+            first.decided.independence[j] / reference.design.fragility[: j + 1].max(),
             reference.independence[j],
         )
         > _BORDERLINE
     ):
         verdicts = [
-            f"rank {s.rank}{' and a perfect fit' * s.is_perfect}" for s in (first, reference)
+            f"rank {each.rank} and a perfect fit" if each.is_perfect else f"rank {each.rank}"
+            for each in (first, reference)
         ]
         raise disagreement(f"the rank of the design, at {names[j]}", *verdicts)
-    first.solve(reference.kept, is_perfect=reference.is_perfect)
-    return Solutions(first, reference, names[j])
+    settled = replace(first.decided, kept=reference.kept, is_perfect=reference.is_perfect)
+    return Solutions(LeastSquares(first.design, first.omitted, settled), reference, names[j])
 
 
 def together(model: Model, first: Callable[[], _A], second: Callable[[], _B]) -> tuple[_A, _B]:

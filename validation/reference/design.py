@@ -8,9 +8,11 @@ from functools import cached_property, reduce
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.fit.requests import Point
 from twicefit.formulas.model.records import DesignColumn, Model, NewRows
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
+from .cases import hypothetical_rows
 from .slicing import BLOCK_ROWS
 from .values import ExactEvaluator, Values
 from .wide import Wide, stacked
@@ -26,7 +28,8 @@ class Design:
         self.model = model
         self._evaluator = ExactEvaluator(model.sample.columns)
         self._bases = self._bases_from(self._evaluator)
-        self._codes = {v.name: v.codes for v in model.variables if isinstance(v, FactorVariable)}
+        read = {v.name: v.codes for v in model.variables if isinstance(v, FactorVariable)}
+        self.codes = self._with_computed(read, self._evaluator)
         self.outcome = self._evaluator.basis(model.outcome.expression)[0]
         factors = [*(_numeric_parts(c, self._bases) for c in model.columns), [self.outcome]]
         weights = [] if self.root_weights is None else [self.root_weights]
@@ -52,14 +55,13 @@ class Design:
         for start in range(0, self.model.sample.n, BLOCK_ROWS):
             rows = slice(start, start + BLOCK_ROWS)
             block = self.block(rows)
-            inside = omitted[(omitted >= start) & (omitted < rows.stop)] - start
-            if len(inside):
-                block = block.times_exact(1.0 - np.isin(np.arange(block.high.shape[1]), inside))
+            if len(absent := inside(omitted, rows)):
+                block = block.times_exact(1.0 - np.isin(np.arange(block.high.shape[1]), absent))
             yield rows, block
 
     def block(self, rows: slice | Integers) -> Wide:
         outcome = self.outcome.wide[rows]
-        columns = self._columns(self._bases, self._codes, rows, len(outcome.high))
+        columns = self._columns(self._bases, self.codes, rows, len(outcome.high))
         block = stacked([*columns, outcome])
         if self.root_weights is not None:
             block = block * self.root_weights.wide[rows]
@@ -67,8 +69,34 @@ class Design:
 
     def at(self, rows: NewRows, units: Sequence[Fraction]) -> Wide:
         """Return new rows of the design, each column in the given unit; this is not transposed."""
-        bases = self._bases_from(ExactEvaluator(rows.columns, self._evaluator))
-        columns = self._columns(bases, rows.codes, slice(None), rows.n, may_average=True)
+        evaluator = ExactEvaluator(rows.columns, self._evaluator)
+        return self._new_rows(evaluator, self._with_computed(rows.codes, evaluator), rows.n, units)
+
+    def at_points(self, points: Sequence[Point], units: Sequence[Fraction]) -> Wide:
+        rows = hypothetical_rows(self.model, points, self._evaluator.rounded)
+        evaluator = ExactEvaluator(rows.columns, self._evaluator)
+        return self._new_rows(evaluator, rows.codes, rows.n, units)
+
+    def basis_of(self, variable: NumericVariable) -> list[Values]:
+        return [self.outcome] if variable is self.model.outcome else self._bases[variable.name]
+
+    def _with_computed(
+        self, codes: Mapping[str, Integers], evaluator: ExactEvaluator
+    ) -> dict[str, Integers]:
+        """Take the codes of columns as they were read, and work out those of other factors."""
+        factors = (v for v in self.model.variables if isinstance(v, FactorVariable))
+        own = {factor.name: evaluator.rounded.codes(factor) for factor in factors}
+        return {name: codes[name] if each is None else each for name, each in own.items()}
+
+    def _new_rows(
+        self,
+        evaluator: ExactEvaluator,
+        codes: Mapping[str, Integers],
+        n: int,
+        units: Sequence[Fraction],
+    ) -> Wide:
+        bases = self._bases_from(evaluator)
+        columns = self._columns(bases, codes, slice(None), n, may_average=True)
         own_units = [
             math.prod((part.unit for part in _numeric_parts(column, bases)), start=Fraction(1))
             for column in self.model.columns
@@ -111,6 +139,11 @@ class Design:
                         product = product.times_exact(dummy)
             columns.append(product)
         return columns
+
+
+def inside(positions: Integers, rows: slice) -> Integers:
+    """Return those positions that fall in a block, counted from its start."""
+    return np.asarray(positions[(positions >= rows.start) & (positions < rows.stop)] - rows.start)
 
 
 def _numeric_parts(column: DesignColumn, bases: Mapping[str, list[Values]]) -> list[Values]:

@@ -14,6 +14,7 @@ from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary, Predictions, SquaresTest
 from twicefit.formulas.fit.requests import Combination, Family, JointHypothesis, coefficient
+from twicefit.formulas.model.records import DesignColumn
 
 from .distributions import f_tail, range_quantile, range_tail, t_quantile, t_tail
 from .linear import Linear, LinearFunctions, gaps_from_null
@@ -39,13 +40,14 @@ class ReferenceEngine(LinearFunctions):
             solution.ss_model,
             solution.ss_error,
         )
-        df_model, df_residual = rank - model.has_intercept, n - rank
+        constant = 1 if model.has_intercept else 0
+        df_model, df_residual = rank - constant, n - rank
         unexplained = ss_error / (ss_model + ss_error) if ss_error else Fraction(0)
         statistic, rounding = None, self.rounding
         if df_model and ss_error and self.errors.is_classical:
             statistic = float(ss_model * df_residual / (ss_error * df_model))
         elif df_model:
-            slopes = [coefficient(model.columns[j]) for j in solution.kept[model.has_intercept :]]
+            slopes = [coefficient(model.columns[j]) for j in solution.kept[constant:]]
             overall, rounding = self.joint(JointHypothesis(name="model", tested=tuple(slopes)))
             statistic = overall.statistic
         p, log_p = (None, None) if statistic is None else f_tail(statistic, df_model, self.df_error)
@@ -54,7 +56,7 @@ class ReferenceEngine(LinearFunctions):
             n=n,
             rank=rank,
             r_squared=float(1 - unexplained),
-            adj_r_squared=float(1 - unexplained * (n - model.has_intercept) / df_residual),
+            adj_r_squared=float(1 - unexplained * (n - constant) / df_residual),
             sigma=math.sqrt(ss_error / df_residual),
             f_statistic=statistic,
             df_model=df_model,
@@ -90,7 +92,7 @@ class ReferenceEngine(LinearFunctions):
             rounding = 4 * self.solution.residual_length * float(self.solution.units[-1])
             lengths = np.sqrt(np.square(linear.directions.high).sum(axis=1))
             values = np.where(np.abs(values) > rounding * lengths, values, 0.0)
-        return [
+        rows = [
             self._t_test(each, value, gap, error, df, family)
             for each, value, gap, error in zip(
                 combinations,
@@ -100,6 +102,30 @@ class ReferenceEngine(LinearFunctions):
                 strict=True,
             )
         ]
+        return _stepped_down(rows) if family and family.method == "holm" else rows
+
+    def column_tests(self, columns: Sequence[DesignColumn]) -> list[tuple[SquaresTest, float]]:
+        """Return what `joint` would for each column alone, in one pass."""
+        linear = self.combine([coefficient(column) for column in columns])
+        solution, found = self.solution, []
+        sigma = solution.sigma * float(solution.units[-1])
+        lengths = np.sqrt(np.square(linear.directions.high).sum(axis=1)).tolist()
+        answers = zip(linear.values.high.tolist(), linear.std_errors.tolist(), lengths, strict=True)
+        for column, (value, error, length) in zip(columns, answers, strict=True):
+            statistic = (value / error) ** 2 if error else None
+            p, log_p = (None, None) if statistic is None else f_tail(statistic, 1, self.df_error)
+            test = SquaresTest(
+                term=column.name,
+                sum_sq=(value / length) ** 2,
+                df=1,
+                df_error=self.df_error,
+                statistic=statistic,
+                p_value=p,
+                log_p=log_p,
+            )
+            stretch = sigma * length / error if error else 1 / tolerances.VANISHING_ERROR
+            found.append((test, self.rounding_along(stretch)))
+        return found
 
     def predictions(self, linear: Linear, weights: Floats | None) -> Predictions:
         means, errors = linear.values.high, linear.std_errors
@@ -213,6 +239,19 @@ def _two_sided(
     if family and family.method == "tukey":
         p, log_p = range_tail(abs(t) * math.sqrt(2), family.size, df)
         return p, log_p, range_quantile(alpha, family.size, df) / math.sqrt(2)
-    tails = 2 * (family.size if family else 1)
     p, log_p = t_tail(abs(t), df)
-    return min(1.0, tails * p), min(0.0, math.log(tails) + log_p), t_quantile(alpha / tails, df)
+    critical = t_quantile(alpha / (2 * family.size if family else 2), df)
+    return min(1.0, 2 * p), min(0.0, math.log(2) + log_p), critical
+
+
+def _stepped_down(rows: list[Estimate]) -> list[Estimate]:
+    """Holm's method: the largest of the products of a p no greater and the number not less."""
+    logs = [row.log_p for row in rows if row.log_p is not None]
+    products = {log_p: log_p + math.log(sum(other >= log_p for other in logs)) for log_p in logs}
+    adjusted = []
+    for row in rows:
+        if row.log_p is not None:
+            log_p = min(0.0, max(product for own, product in products.items() if own <= row.log_p))
+            row = replace(row, p_value=math.exp(log_p), log_p=log_p)
+        adjusted.append(row)
+    return adjusted

@@ -1,4 +1,7 @@
-"""Linear functions of the coefficients, and how far float64 rounding could move each."""
+"""Linear functions of the coefficients, and how far float64 rounding could move each.
+
+docs/rounding.md derives the bounds.
+"""
 
 from __future__ import annotations
 
@@ -12,15 +15,14 @@ import numpy as np
 from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Flags, Floats
 from twicefit.formulas.fit.covariance import Covariance
-from twicefit.formulas.fit.requests import Combination
-from twicefit.formulas.model.new_rows import rows_at
+from twicefit.formulas.fit.requests import Combination, Point
 from twicefit.formulas.model.records import NewRows
 
 from .slicing import accurate_product
 from .solution import Solution
 from .wide import Wide, stacked
 
-_ROUNDING = 64 * np.finfo(float).eps
+ROUNDING = 64 * np.finfo(float).eps
 """One float64 rounding, with room for the many that a factorisation makes."""
 
 _OWN_ROUNDING = 1e-30
@@ -31,7 +33,8 @@ class Linear:
     """Linear functions of the coefficients, one an entry, in the outcome's own units."""
 
     rows: Floats
-    estimable: Flags
+    is_determined: Flags
+    """Whether a value would be the same whichever aliased columns were dropped."""
     values: Wide
     directions: Wide
     """In orthonormal coordinates: a row's length times σ is its classical SE."""
@@ -52,7 +55,8 @@ class LinearFunctions:
         """The relative error that rounding could leave in a float64 fit's SEs."""
         solution = self.solution
         yardstick = solution.total_length if solution.is_perfect else solution.residual_length
-        return float(_ROUNDING * (self._condition + solution.gross_length / (yardstick or 1)))
+        cancellation = math.sqrt(self._inflation) * solution.gross_length / (yardstick or 1)
+        return float(ROUNDING * (self._condition + self._inflation + cancellation))
 
     @property
     def _robust_fragility(self) -> float:
@@ -66,15 +70,15 @@ class LinearFunctions:
         """Return `rounding` for a direction whose SE is the classical one over `stretch`."""
         if self.errors.is_classical:
             return self.rounding
-        largest = math.sqrt(self.solution.meat(self.errors).high.diagonal().max())
-        ratio = max(1.0, stretch) * max(1.0, largest)
-        return float((self.rounding + _ROUNDING * ratio) * ratio * self._robust_fragility)
+        ratio = max(1.0, stretch) * self._largest_error
+        squaring = ROUNDING * self._inflation * ratio
+        return float((self.rounding + squaring) * ratio * self._robust_fragility)
 
     def combine(self, combinations: Sequence[Combination]) -> Linear:
         solution, model = self.solution, self.solution.design.model
         positions = {column.name: j for j, column in enumerate(model.columns)}
         points = {point: None for each in combinations for point, _ in each.points}
-        at = self._design_at(rows_at(model, list(points))) if points else None
+        at = self._design_at(list(points)) if points else None
         row_of = {point: i for i, point in enumerate(points)}
         rows, gross = [], np.zeros((len(combinations), len(positions)))
         for each, size in zip(combinations, gross, strict=True):
@@ -91,28 +95,40 @@ class LinearFunctions:
                 row += part
                 size += np.abs(part.high) + abs(float(weight)) * self._typical_entry
             rows.append(row)
-        # A coefficient is what it is once the aliased columns are dropped; a mean may not exist.
-        return self._linear(stacked(rows), gross, np.array([bool(c.points) for c in combinations]))
+        return self._linear(stacked(rows), gross)
 
-    def at(self, rows: NewRows) -> Linear:
-        design = self._design_at(rows)
-        return self._linear(
-            design, np.abs(design.high) + self._typical_entry, np.ones(rows.n, dtype=bool)
-        )
+    def at(self, cases: NewRows | Sequence[Point]) -> Linear:
+        design = self._design_at(cases)
+        return self._linear(design, np.abs(design.high) + self._typical_entry)
 
     @property
     def _condition(self) -> float:
         return float(np.sqrt(np.sum(self.solution.independence[self.solution.kept] ** -2)))
 
     @property
+    def _inflation(self) -> float:
+        """A bound on the summed variance inflations of the columns that statsmodels is given."""
+        return min(self._condition**2, tolerances.ROTATED_INFLATION * self.solution.rank)
+
+    @property
+    def _largest_error(self) -> float:
+        """The largest robust SE of an orthonormal coordinate beside its classical one, or 1."""
+        if self.errors.is_classical or self.solution.is_perfect:
+            return 1.0
+        return math.sqrt(max(1.0, self.solution.meat(self.errors).high.diagonal().max()))
+
+    @property
     def _typical_entry(self) -> Floats:
         """What rounding acts on in a computed column, even at a row where it cancels to 0."""
         return (self.solution.design.fragility[:-1] > 1) / math.sqrt(self.solution.n)
 
-    def _design_at(self, rows: NewRows) -> Wide:
-        return self.solution.design.at(rows, self.solution.units[:-1])
+    def _design_at(self, cases: NewRows | Sequence[Point]) -> Wide:
+        design, units = self.solution.design, self.solution.units[:-1]
+        if isinstance(cases, NewRows):
+            return design.at(cases, units)
+        return design.at_points(cases, units)
 
-    def _linear(self, rows: Wide, gross: Floats, is_mean: Flags) -> Linear:
+    def _linear(self, rows: Wide, gross: Floats) -> Linear:
         solution = self.solution
         unit, residual = float(solution.units[-1]), solution.residual_length
         directions = accurate_product(rows, solution.transform, cancellation=1e6 * self._condition)
@@ -130,19 +146,20 @@ class LinearFunctions:
         sizes = gross.max(axis=1, keepdims=True) * np.abs(solution.null_space).max(axis=0)
         fragile = gross * solution.design.fragility[:-1]
         slip = np.sqrt(np.square(fragile @ np.abs(solution.transform.high)).sum(axis=1))
-        drift = lengths * (solution.gross_length + self._condition * residual) + slip * residual
+        from_outcome = math.sqrt(self._inflation) * solution.gross_length
+        drift = lengths * (from_outcome + self._condition * residual) + slip * residual
         drift += fragile @ np.abs(solution.coefficients.high[:, 0])
         floor = np.maximum(errors, tolerances.VANISHING_ERROR * lengths) + np.finfo(float).tiny
-        spread = self.rounding * np.maximum(lengths, errors) + _ROUNDING * (
-            slip + lengths**2 / floor
-        )
+        squaring = self._inflation * (self._largest_error * lengths) ** 2 / floor
+        spread = self.rounding * np.maximum(lengths, errors) + ROUNDING * (slip + squaring)
+        ignored = 4 * residual if solution.is_perfect else 0.0
         return Linear(
             rows=rows.high,
-            estimable=~is_mean | (strays <= tolerances.REDUNDANCY * sizes).all(axis=1),
+            is_determined=(strays <= tolerances.REDUNDANCY * sizes).all(axis=1),
             values=values * Wide.of(solution.units[-1]) + Wide(np.array(0.0)),
             directions=directions,
             std_errors=errors * (solution.sigma * unit),
-            leeway=(_ROUNDING * drift + solution.is_perfect * 4 * residual * lengths) * unit,
+            leeway=(ROUNDING * drift + ignored * lengths) * unit,
             error_leeway=spread * self._robust_fragility * (solution.sigma * unit),
         )
 

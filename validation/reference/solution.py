@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.fit.answers import Rows
 from twicefit.formulas.fit.covariance import Covariance
 
-from .design import Design
+from .design import Design, inside
 from .fixed_point import BITS, Factorisation, downdated, equilibrated, factorise, widened
 from .slicing import BLOCK_ROWS, GRAM_BITS, accurate_product, exact_gram
 from .wide import Wide, stacked
@@ -61,7 +62,7 @@ class Solution:
         self.kept, width = factors.kept, len(exponents) - 1
         self.rank, outcome = len(self.kept), factors.projections[width]
         self.independence = np.array([factors.independence(j) for j in range(width + 1)])
-        slopes = outcome.effects[design.model.has_intercept :]
+        slopes = outcome.effects[1:] if design.model.has_intercept else outcome.effects
         explained = sum(effect * effect for effect in slopes) >> BITS
         self.gross_length = factors.gross_length(width, outcome.coefficients)
         self.residual_length = math.sqrt(outcome.residual_square / (1 << BITS))
@@ -142,14 +143,39 @@ class Solution:
     def _meat(self, errors: Covariance) -> Wide:
         n, df = self.n, self.n - self.rank
         meat = Wide(np.zeros((self.rank, self.rank)))
-        for scores in self._cluster_scores() if errors.is_clustered else self._row_scores(errors):
+        for scores in self._scores(errors):
             meat += accurate_product(
                 Wide(scores), Wide(scores.T), cancellation=_VARIANCE_CANCELLATION
             )
         if errors.is_clustered:
             groups = self.clusters
             return meat * Wide.of(Fraction(groups * (n - 1), (groups - 1) * df))
+        if errors.kind == "hac":
+            return meat * Wide.of(Fraction(n, df * (errors.lags + 1)))
         return meat * Wide.of(Fraction(n, df)) if errors.kind == "hc1" else meat
+
+    def _scores(self, errors: Covariance) -> Iterator[Floats]:
+        """Yield columns whose outer products add up to the meat, but for a factor."""
+        if errors.is_clustered:
+            return self._cluster_scores()
+        if errors.kind == "hac":
+            return self._window_scores(errors.lags)
+        return self._row_scores(errors)
+
+    def _window_scores(self, lags: int) -> Iterator[Floats]:
+        """Two rows share as many windows of lags + 1 rows as Bartlett's weight gives them."""
+        earlier = np.zeros((self.rank, lags))
+        blocks = (
+            np.delete(basis * residuals, inside(self.omitted, rows), axis=1)
+            for rows, basis, residuals in self._orthonormal_blocks()
+        )
+        for block in chain(blocks, [np.zeros((self.rank, lags))]):
+            scores = np.hstack([earlier, block])
+            totals = np.cumsum(np.hstack([np.zeros((self.rank, 1)), scores]), axis=1)
+            windows = totals[:, lags + 1 :] - totals[:, : block.shape[1]]
+            earlier = scores[:, block.shape[1] :]
+            for start in range(0, windows.shape[1], BLOCK_ROWS):
+                yield windows[:, start : start + BLOCK_ROWS]
 
     def _row_scores(self, errors: Covariance) -> Iterator[Floats]:
         for _, basis, residuals in self._orthonormal_blocks():

@@ -13,8 +13,8 @@ import numpy as np
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.data.table import Column
 from twicefit.formulas.language import syntax
-from twicefit.formulas.language.evaluation import indicator, numbers
 
+from .conditions import RoundedEvaluator, column_numbers
 from .wide import Wide
 
 _TYPED_DIGITS = 15
@@ -119,6 +119,9 @@ class ExactEvaluator:
     def __init__(self, columns: Mapping[str, Column], sample: ExactEvaluator | None = None) -> None:
         self._columns = columns
         self._sample = sample or self
+        self.rounded: RoundedEvaluator = RoundedEvaluator(
+            columns, sample.rounded if sample else None
+        )
         self._known: dict[syntax.Expression, Values] = {}
         self._recurrences: dict[syntax.Polynomial, list[tuple[float, float]]] = {}
 
@@ -143,9 +146,9 @@ class ExactEvaluator:
             case syntax.Number(value):
                 return constant(value)
             case syntax.Name(column):
-                return as_typed(numbers(self._columns[column]))
+                return as_typed(column_numbers(self._columns[column]))
             case syntax.Condition():
-                return Values(Wide(indicator(expression, self._columns, self._sample._columns)))
+                return Values(Wide(self.rounded.values(expression)))
             case syntax.Negation(operand):
                 return -self._value(operand)
             case syntax.Arithmetic(operator, left, right):

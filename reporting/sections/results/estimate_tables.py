@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
-from twicefit.formulas.inference.effects import Effect, Mean, Size
+from twicefit.formulas.fit.derivations import Size
+from twicefit.formulas.inference.effects import Effect, Mean
 from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.means import Comparison
 from twicefit.formulas.inference.predictors import Groups, Quantity

@@ -1,8 +1,8 @@
 """The model as a whole: its fit, its steps and its equation."""
 
 from twicefit.formulas.fit.answers import Estimate
+from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.inference.effect_sizes import Step
-from twicefit.formulas.inference.effects import Size
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import DesignColumn
 from twicefit.formulas.sample.variables import FactorVariable, Variable

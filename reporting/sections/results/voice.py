@@ -7,7 +7,8 @@ from functools import cached_property
 from twicefit.formulas.data.table import FactorColumn
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.fit.answers import Estimate, JointTest
-from twicefit.formulas.inference.effects import At, Effect, Size
+from twicefit.formulas.fit.derivations import Size
+from twicefit.formulas.inference.effects import At, Effect
 from twicefit.formulas.inference.predictors import (
     DAYS_IN_A_YEAR,
     Groups,

@@ -1,8 +1,6 @@
 """Designs at new rows. Expected values follow from the twelve rows by hand."""
 
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -10,7 +8,7 @@ import pytest
 from support.formula_tables import TypedTable, study
 from twicefit.formulas.common.errors import InputError
 from twicefit.formulas.fit.requests import Point
-from twicefit.formulas.language.evaluation import indicator
+from twicefit.formulas.language.evaluation import Evaluator
 from twicefit.formulas.model.binding import bind, with_sum_coding
 from twicefit.formulas.model.new_rows import new_rows, rows_at
 from twicefit.formulas.statsmodels_engine.design import design_at
@@ -95,15 +93,5 @@ def test_categories_inside_arithmetic_at_a_point():
 def test_an_indicator_takes_its_mean_from_the_sample():
     (model,) = bind("y ~ I(x > mean(x))", study())
     rows = TypedTable({"x": [6, 7, 100]}).columns
-    assert indicator(model.variables[0].expression, rows, model.sample.columns).tolist() == [
-        0,
-        1,
-        1,
-    ]
-
-
-def test_what_the_reference_engine_imports_is_free_of_the_first_engines_libraries():
-    code = "import sys, twicefit.formulas.model.new_rows; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "twicefit.formulas.language.evaluation" in loaded
-    assert not {"patsy", "scipy", "statsmodels"} & set(loaded)
+    found = Evaluator(model.sample.columns).values(model.variables[0].expression, rows)
+    assert found.tolist() == [0, 1, 1]

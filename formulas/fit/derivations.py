@@ -1,0 +1,132 @@
+"""Functions of answers that have been checked. Each engine works them out in its own way."""
+
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeAlias, TypeVar
+
+from twicefit.formulas.model.records import DesignColumn
+
+from .answers import Estimate, LeastSquaresSummary, Predictions, SquaresTest
+
+_Answer_co = TypeVar("_Answer_co", covariant=True)
+
+SizeScale: TypeAlias = Literal[
+    "outcome", "standard deviations", "percent", "percentage points", "geometric mean"
+]
+
+
+class Derivation(Generic[_Answer_co]):
+    """A request whose answer is a record of numbers, arrays and labels."""
+
+    @property
+    def name(self) -> str:
+        """What a failed cross-check calls it."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Size:
+    """An estimate and its limits as the text gives them."""
+
+    scale: SizeScale
+    value: float
+    low: float | None
+    high: float | None
+    std_error: float
+    """By the delta method, for a percentage or a geometric mean."""
+
+
+@dataclass(frozen=True)
+class Rescaling(Derivation[Size]):
+    """`step` times an estimate, on the scale on which a reader thinks."""
+
+    row: Estimate
+    scale: SizeScale
+    step: float = 1.0
+    logarithm: str | None = None
+    """The function that a percentage or a geometric mean undoes: log, log2 or log10."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.row.term} on the {self.scale} scale"
+
+
+@dataclass(frozen=True)
+class Unlogging(Derivation[Predictions]):
+    """Predictions of a logarithm on the outcome's own scale, where they have no SE."""
+
+    predictions: Predictions
+    logarithm: str
+
+    @property
+    def name(self) -> str:
+        return "a back-transformed prediction"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shares:
+    """Of the outcome's variance. A perfect fit has only the first."""
+
+    sr_squared: float
+    partial_eta_squared: float | None
+    f_squared: float | None
+
+
+@dataclass(frozen=True)
+class SharesOfTest(Derivation[Shares]):
+    test: SquaresTest
+    summary: LeastSquaresSummary
+
+    @property
+    def name(self) -> str:
+        return f"the effect size of {self.test.term}"
+
+
+@dataclass(frozen=True)
+class SharesOfCoefficient(Derivation[Shares]):
+    classical_t: float
+    summary: LeastSquaresSummary
+    term: str
+
+    @property
+    def name(self) -> str:
+        return f"the effect size of {self.term}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Beta:
+    value: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Standardising(Derivation[Beta]):
+    """The coefficient of a main effect, times its column's SD over the outcome's."""
+
+    column: DesignColumn
+    row: Estimate
+
+    @property
+    def name(self) -> str:
+        return f"β of {self.row.term}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Root:
+    estimate: float
+    std_error: float
+    conf_low: float | None
+    conf_high: float | None
+
+
+@dataclass(frozen=True)
+class Solving(Derivation[Root]):
+    """Where an estimated function is 0, by the delta method, from its height and slope close by."""
+
+    near: float
+    height: Estimate
+    slope: Estimate
+
+    @property
+    def name(self) -> str:
+        return f"the root of {self.height.term}"

@@ -1,0 +1,68 @@
+"""Which columns of a design, and which parts of a hypothesis, add nothing to the earlier ones.
+
+statsmodels keeps a redundant column and shares its coefficient out, where R drops it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.errors import ModelError
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rank:
+    kept: list[int]
+    is_perfect: bool
+    independence: Floats
+    """Each column's residual on the earlier ones, beside the columns that cancelled to give it."""
+
+
+def decide_rank(factor: Floats, raw_lengths: Floats) -> Rank:
+    """`factor` is the R of the design's QR factorisation, with the outcome as its last column."""
+    width = len(raw_lengths)
+    basis, inverse = np.zeros((width, len(factor))), np.zeros((width, width))
+    independence = np.zeros(width)
+    kept: list[int] = []
+    for j, column in enumerate(factor.T):
+        rank, residual = len(kept), column.copy()
+        effects = np.zeros(rank)
+        for _ in range(2):  # Projecting twice restores the orthogonality that once loses.
+            overlap = basis[:rank] @ residual
+            residual -= overlap @ basis[:rank]
+            effects += overlap
+        coefficients = inverse[:rank, :rank] @ effects
+        length = float(np.linalg.norm(residual))
+        independence[j] = length / (raw_lengths[j] + np.abs(coefficients) @ raw_lengths[kept] or 1)
+        if j < width - 1 and independence[j] > tolerances.ALIASING:
+            basis[rank] = residual / length
+            inverse[: rank + 1, rank] = np.append(-coefficients, 1) / length
+            kept.append(j)
+    is_perfect = tolerances.is_perfect(independence[-1], length)
+    return Rank(kept=kept, is_perfect=is_perfect, independence=independence)
+
+
+def distinct_constraints(name: str, rows: Floats, nulls: Sequence[float]) -> list[int]:
+    """Return the positions of the constraints that earlier ones do not imply."""
+    sizes = np.abs(rows).max(axis=0)
+    rows = rows / np.where(sizes > 0, sizes, 1)
+    basis = np.zeros((len(rows), rows.shape[1] + 1))
+    chosen: list[int] = []
+    for i, row in enumerate(rows):
+        earlier = basis[: len(chosen)]
+        rest = np.append(row, nulls[i]) / (np.abs(row).max() or 1)
+        null_size = abs(rest[-1]) + np.abs(earlier[:, -1]).sum()
+        for _ in range(2):
+            rest -= (earlier[:, :-1] @ rest[:-1]) @ earlier
+        length = np.linalg.norm(rest[:-1])
+        if length > tolerances.REDUNDANCY:
+            basis[len(chosen)] = rest / length
+            chosen.append(i)
+        elif abs(rest[-1]) > tolerances.REDUNDANCY * null_size:
+            raise ModelError(
+                f"The parts of the hypothesis {name!r} contradict one another. Remove one of them."
+            )
+    return chosen
