@@ -135,7 +135,7 @@ def unequal_variance(random: Generator) -> Errors:
 def clustered(groups: int, random: Generator) -> CheckedFit:
     site = np.arange(5 * groups) // 5
     x, y = random.normal(size=(2, groups))[:, site] + random.normal(size=(2, len(site)))
-    return fit("y ~ x", {"x": x, "y": y, "site": site}, "cluster", cluster="site")
+    return fit("y ~ x", {"x": x, "y": y, "site": site}, "cr1", cluster="site")
 
 
 def many_clusters(random: Generator) -> Errors:

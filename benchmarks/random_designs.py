@@ -73,8 +73,8 @@ def random_design(seed):
     data["y"] = _numbers(rng, signal + noise * rng.standard_t(4, size=n))
     if rng.random() < 0.25:
         data["w"] = [Fraction(f"{w:.3e}") for w in 10 ** rng.uniform(-2, 2, size=n)]
-    errors = str(rng.choice(["classical"] * 4 + ["hc0", "hc1", "hc2", "hc3", "cluster"]))
-    if errors == "cluster":
+    errors = str(rng.choice(["classical"] * 4 + ["hc0", "hc1", "hc2", "hc3", "cr1"]))
+    if errors == "cr1":
         data["id"] = [f"k{i % (n // 2)}" for i in rng.permutation(n)]
     return Design("y ~ " + " + ".join(terms), data, columns, errors)
 
@@ -110,7 +110,7 @@ def exact_values(design, names, level=0.95):
     else:
         pull = shorten(bread) @ x.T * w
         remaining, scores = 1 - (pull.T * x).sum(axis=1), pull * shorten(residuals)
-        if design.errors == "cluster":
+        if design.errors == "cr1":
             ids = np.array(design.data["id"])
             totals = np.array([scores[:, ids == each].sum(axis=1) for each in set(ids)])
             groups = len(totals)

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from twicefit.formulas.common.progress import announce
 from twicefit.formulas.findings import Findings, find
 from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary
-from twicefit.formulas.fit.covariance import CLASSICAL
+from twicefit.formulas.fit.covariance import Covariance, textbook_kind
 from twicefit.formulas.inference.descriptives import Descriptives, describe
 from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, run_test
 from twicefit.formulas.inference.predictions import PredictedCases, predict_cases
@@ -179,4 +179,5 @@ def _checked_fit(model: Model, options: AnalysisOptions) -> CheckedFit:
     Every later step takes both from the fit, so errors that are chosen by looking at a first fit
     need only be returned as its `with_errors`.
     """
-    return CheckedFit.of(model, errors=options.errors or CLASSICAL, level=options.level)
+    kind = options.errors or textbook_kind(bool(model.sample.clusters))
+    return CheckedFit.of(model, errors=Covariance(kind, options.lags or 0), level=options.level)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from twicefit.formulas.common.choices import DEFAULT_SEED
 from twicefit.formulas.data.table import Table
-from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.fit.covariance import CovarianceKind
 from twicefit.formulas.inference.means import Adjustment
 from twicefit.formulas.inference.term_tests import TestType
 from twicefit.formulas.model.records import NewRows
@@ -15,8 +15,10 @@ class AnalysisOptions:
     """The front door fills this from its `Options`, where the shared names are described."""
 
     level: float = 0.95
-    errors: Covariance | None = None
+    errors: CovarianceKind | None = None
     """None leaves the choice to the analysis."""
+    lags: int | None = None
+    as_is: bool = False
     term_tests: TestType = 2
     contrasts: Adjustment = "tukey"
     focal: tuple[str, ...] = ()

@@ -1,7 +1,8 @@
 """Check keywords, from Python or a file, against the dataclass that defines them."""
 
 import math
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import MISSING, fields
 from numbers import Real
 from os import PathLike, fspath
@@ -46,6 +47,21 @@ def changed(record: Any) -> dict[str, Any]:
         if (value := getattr(record, field.name))
         != (field.default if field.default_factory is MISSING else field.default_factory())
     }
+
+
+def as_flags(options: Mapping[str, Any]) -> Iterator[str]:
+    """Write keywords as the command takes them, quoted for a POSIX shell."""
+    for name, value in options.items():
+        flag = f"--{name.replace('_', '-')}"
+        if value is True:
+            yield flag
+            continue
+        if isinstance(value, Mapping):
+            value = tuple(
+                f"{f'`{key}`' if '=' in key else key}={text}" for key, text in value.items()
+            )
+        for item in map(str, value if isinstance(value, tuple | list) else [value]):
+            yield f"{flag}{'=' if item.startswith('-') else ' '}{shlex.quote(item)}"
 
 
 def _converted(value: Any, hint: Any) -> Any:

@@ -32,6 +32,8 @@ class ReadSettings:
     """Further codes that mean a missing value, such as -99."""
     keep: tuple[str, ...] = ()
     """Codes that are real categories and not missing values, such as NA for North America."""
+    as_is: bool = False
+    """Take the values as they stand: mend nothing that could be meant, and ask no question."""
 
     def __post_init__(self) -> None:
         for name in ("header", "start", "rows"):

@@ -1,9 +1,12 @@
 """Which standard errors a fit uses. The command's help imports this, so it loads no NumPy."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-CovarianceKind: TypeAlias = Literal["classical", "hc0", "hc1", "hc2", "hc3", "cluster", "hac"]
+from twicefit.formulas.common.errors import InputError
+
+CovarianceKind: TypeAlias = Literal["classical", "hc0", "hc1", "hc2", "hc3", "cr1", "cr2", "hac"]
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Covariance:
 
     @property
     def is_clustered(self) -> bool:
-        return self.kind == "cluster"
+        return self.kind in ("cr1", "cr2")
 
     @property
     def divides_by_leverage(self) -> bool:
@@ -28,3 +31,30 @@ class Covariance:
 
 
 CLASSICAL = Covariance()
+
+
+def textbook_kind(has_clusters: bool) -> CovarianceKind:
+    """Return what a textbook, or another program, would use unless told otherwise."""
+    return "cr1" if has_clusters else "classical"
+
+
+def check_errors(kind: CovarianceKind | None, clusters: Sequence[str], lags: int | None) -> None:
+    """Refuse options about the standard errors that contradict one another."""
+    is_clustered = kind is not None and Covariance(kind).is_clustered
+    if len(clusters) > 2 or len(set(clusters)) < len(clusters):
+        raise InputError("Errors can be clustered by one column, or by two different ones.")
+    if clusters and kind and not is_clustered:
+        raise InputError(
+            f"Clusters bring their own standard errors, so 'se' cannot be {kind!r}. Leave out one "
+            "of the two, or choose cr1 or cr2."
+        )
+    if is_clustered and not clusters:
+        raise InputError(f"{kind!r} errors need clusters. Name their column with --cluster.")
+    if kind == "cr2" and len(clusters) == 2:
+        raise InputError(
+            "CR2 errors are for one way of clustering. Leave out --se, or a --cluster."
+        )
+    if lags is not None and kind != "hac":
+        raise InputError("Lags are for Newey-West errors. Add --se hac, or leave out --lags.")
+    if lags is not None and lags < 0:
+        raise InputError(f"The number of lags is {lags}. Give a whole number from 0 up.")

@@ -29,12 +29,13 @@ def bind(
     *,
     then: Sequence[str] = (),
     weights: str | None = None,
-    cluster: str | None = None,
+    cluster: str | Sequence[str] | None = None,
     reference: Mapping[str, str] = {},
 ) -> tuple[Model, ...]:
     """Go from a table to models in one call, for a formula that has a sample to itself."""
     specification = specify(formula, table.names, then=then, reference=reference)
-    sample = select_sample(table, specification.expressions, weights=weights, cluster=cluster)
+    clusters = [cluster] if isinstance(cluster, str) else cluster or ()
+    sample = select_sample(table, specification.expressions, weights=weights, clusters=clusters)
     return bind_to_sample(specification, sample)
 
 

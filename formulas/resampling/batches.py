@@ -63,7 +63,7 @@ def check_size(count: int, *, statistics: int, work: float, noun: str) -> None:
 
 def respecting_clusters(fit: LeastSquaresFit) -> LeastSquaresFit:
     """Return the fit with clustered errors if its rows have clusters, as every resample will."""
-    return fit.with_errors(Covariance("cluster")) if fit.model.sample.clusters else fit
+    return fit.with_errors(Covariance("cr1")) if fit.model.sample.clusters else fit
 
 
 def chosen_columns(fit: LeastSquaresFit, terms: Sequence[str]) -> list[DesignColumn]:

@@ -9,10 +9,14 @@ from twicefit.formulas.language.trees import operands, sources
 
 
 def used_columns(
-    table: Table, expressions: Sequence[s.Expression], *, weights: str | None, cluster: str | None
+    table: Table,
+    expressions: Sequence[s.Expression],
+    *,
+    weights: str | None,
+    clusters: Sequence[str],
 ) -> tuple[dict[str, Column], Source]:
     """Read each column once. A model sees no column that has not passed through here."""
-    for role, name in (("weights", weights), ("clusters", cluster)):
+    for role, name in [("weights", weights), *(("clusters", name) for name in clusters)]:
         if name is not None and name not in table.names:
             raise FormulaError(
                 f"{name!r}, named for the {role}, is not a column. "
@@ -21,8 +25,7 @@ def used_columns(
     used = list(expressions)
     if weights is not None:
         used.append(s.Name(weights))
-    if cluster is not None:
-        used.append(s.AsFactor(s.Name(cluster)))
+    used += [s.AsFactor(s.Name(name)) for name in clusters]
     names = list(dict.fromkeys(name for expression in used for name in sources(expression)))
     counted = {name for expression in used for name in _maybe_numbers(expression)}
     return table.read(names, categorical=[name for name in names if name not in counted])

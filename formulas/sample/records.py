@@ -33,7 +33,8 @@ class Sample:
     """Every column used, cut to the analysed rows."""
     row_numbers: Integers
     weights: NumericVariable | None
-    clusters: FactorVariable | None
+    clusterings: tuple[FactorVariable, ...]
+    """Two for two-way clusters."""
     exclusions: tuple[Exclusion, ...]
     """In the order applied, without rules that removed nothing. Each other row is in just one."""
     excluded_columns: Mapping[str, Column]
@@ -44,6 +45,11 @@ class Sample:
     @property
     def n(self) -> int:
         return len(self.row_numbers)
+
+    @property
+    def clusters(self) -> FactorVariable | None:
+        """The first way of clustering."""
+        return self.clusterings[0] if self.clusterings else None
 
     @property
     def n_read(self) -> int:

@@ -43,13 +43,13 @@ def select_sample(
     expressions: Sequence[Expression],
     *,
     weights: str | None = None,
-    cluster: str | None = None,
+    clusters: Sequence[str] = (),
 ) -> Sample:
     """Return the one sample for every model that is made of these outcomes and predictors.
 
     First the columns are gathered, then each rule in turn excludes rows from those that are left.
     """
-    columns, source = used_columns(table, expressions, weights=weights, cluster=cluster)
+    columns, source = used_columns(table, expressions, weights=weights, clusters=clusters)
 
     selection = _Selection(n_rows(columns))
     missing = _exclude_incomplete(selection, columns)
@@ -63,7 +63,7 @@ def select_sample(
         columns=analysed,
         row_numbers=kept + 1,
         weights=None if weights is None else _weights(analysed[weights]),
-        clusters=None if cluster is None else _clusters(analysed[cluster]),
+        clusterings=tuple(_clusters(analysed[name]) for name in clusters),
         exclusions=tuple(selection.exclusions),
         excluded_columns=_take(columns, np.flatnonzero(~selection.is_kept)),
         missing=missing,

@@ -11,7 +11,7 @@ from .names import Names
 def short_name(errors: Covariance) -> str:
     """Return what stands before "errors".
 
-    >>> [short_name(Covariance(kind)) for kind in ("classical", "hc3", "cluster", "hac")]
+    >>> [short_name(Covariance(kind)) for kind in ("classical", "hc3", "cr1", "hac")]
     ['classical', 'HC3', 'clustered', 'Newey–West']
     """
     if errors.is_classical:

@@ -19,6 +19,7 @@ from .formulas.common.errors import (
     TwicefitError,
     WrongFitWarning,
 )
+from .formulas.common.questions import OpenQuestionsError
 
 if TYPE_CHECKING:
     from .analysis_files.study import run
@@ -39,6 +40,7 @@ __all__ = [
     "FormulaError",
     "InputError",
     "ModelError",
+    "OpenQuestionsError",
     "OutputError",
     "Result",
     "TwicefitError",

@@ -10,7 +10,7 @@ from cyclopts import Parameter, Token
 from twicefit.formulas.common.choices import DEFAULT_SEED
 from twicefit.formulas.common.errors import InputError
 from twicefit.formulas.data.settings import ReadSettings
-from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.fit.covariance import CovarianceKind, check_errors
 
 _PAIR = re.compile(
     r"\s*(?:`(?P<quoted>[^`]+)`|(?P<name>[^=]+?))\s*=\s*(?P<value>.*?)\s*", re.DOTALL
@@ -61,12 +61,12 @@ _MODEL, _QUESTIONS, _WORDING = "Model", "Further questions", "Wording"
 class Options(ReadSettings):
     level: Annotated[float, Parameter(group=_MODEL)] = 0.95
     """The confidence level; tests use an alpha of 1 - level."""
-    se: Annotated[
-        Literal["classical", "hc0", "hc1", "hc2", "hc3"] | None, Parameter(group=_MODEL)
-    ] = None
-    """The standard errors; classical unless there are clusters."""
-    cluster: Annotated[str | None, Parameter(group=_MODEL)] = None
-    """The column whose values mark dependent rows; gives CR1 errors."""
+    se: Annotated[CovarianceKind | None, Parameter(group=_MODEL)] = None
+    """The standard errors. Unless named, they are chosen to be valid for the data."""
+    cluster: Annotated[tuple[str, ...], _repeated(_texts, _MODEL, "COL")] = ()
+    """The column whose values mark dependent rows. Give it twice for two-way clusters."""
+    lags: Annotated[int | None, Parameter(group=_MODEL)] = None
+    """How many rows apart --se hac allows for correlation; from the data unless given."""
     weights: Annotated[str | None, Parameter(group=_MODEL)] = None
     """The column of precision weights."""
     then: Annotated[tuple[str, ...], _repeated(_texts, _MODEL, "TERMS")] = ()
@@ -112,10 +112,6 @@ class Options(ReadSettings):
     title: Annotated[str | None, Parameter(group=_WORDING)] = None
     """The report's title."""
 
-    @property
-    def errors(self) -> Covariance:
-        return Covariance("cluster" if self.cluster is not None else self.se or "classical")
-
     def check(self) -> None:
         """Refuse values that no data could make sense of."""
         if not 0.5 <= self.level <= 0.999999:
@@ -127,10 +123,6 @@ class Options(ReadSettings):
             raise InputError(
                 f"The confidence level is {self.level:g}, and must be from 0.5 to 0.999999.{hint}"
             )
-        if self.cluster is not None and self.se is not None:
-            raise InputError(
-                f"Clusters bring their own standard errors (CR1), so 'se' cannot be {self.se!r}. "
-                "Give one of the two."
-            )
+        check_errors(self.se, self.cluster, self.lags)
         if self.seed < 0:
             raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")

@@ -13,6 +13,7 @@ from statsmodels.regression.linear_model import OLS, WLS
 from twicefit.formulas.common.errors import InputError, ModelError, WrongFitWarning
 from twicefit.formulas.common.keywords import configured
 from twicefit.formulas.fit.answers import LeastSquaresSummary
+from twicefit.formulas.fit.covariance import Covariance, textbook_kind
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.language.trees import variable_text
 from twicefit.reporting.document.blocks import Block
@@ -24,8 +25,8 @@ from .options import Options
 from .problem import Problem
 from .result import Result
 
-_SETTLED_BY_THE_FIT = ("se", "cluster", "weights", "then")
-_ERRORS = ("nonrobust", "HC0", "HC1", "HC2", "HC3", "cluster")
+_SETTLED_BY_THE_FIT = ("se", "cluster", "weights", "then", "lags")
+_ERRORS = ("nonrobust", "hc0", "hc1", "hc2", "hc3", "cluster")
 
 
 class RefittedResult(Result):
@@ -50,8 +51,8 @@ def from_statsmodels(results: Any, **options: Any) -> RefittedResult:
     _require_supported(results, options)
     extras = _weights_and_clusters(results)
     settled = {role: f"({role})" for role in extras}
-    if results.cov_type.startswith("HC"):
-        settled["se"] = results.cov_type
+    is_hc = results.cov_type.upper().startswith("HC")
+    settled["se"] = results.cov_type if is_hc else textbook_kind("cluster" in extras)
     columns = {settled[role]: values for role, values in extras.items()}
 
     formula, data, positions = _as_arrays(results.model, columns)
@@ -78,7 +79,7 @@ def from_statsmodels(results: Any, **options: Any) -> RefittedResult:
         told = original_fit_verdict(verdict)
         warnings.warn(f"{told.subject}: {told.verdict}. {told.text}", WrongFitWarning, stacklevel=2)
     return RefittedResult(
-        Problem.of(formula, data, configured(Options, options | settled)), verdict
+        Problem.of(formula, data, configured(Options, options | settled | {"as_is": True})), verdict
     )
 
 
@@ -93,7 +94,7 @@ def _require_supported(results: Any, options: Mapping[str, Any]) -> None:
     is_one_way = results.cov_type != "cluster" or (
         np.squeeze(results.cov_kwds["groups"]).ndim == 1 and results.cov_kwds["use_correction"]
     )
-    if results.cov_type not in _ERRORS or not is_one_way:
+    if results.cov_type.lower() not in _ERRORS or not is_one_way:
         raise ModelError(
             f"These {results.cov_type!r} standard errors cannot be checked. Refit with classical, "
             "HC0 to HC3, or one-way clustered errors with the default correction."
@@ -136,8 +137,9 @@ def _their_frame(model: Any, extras: Mapping[str, Any]) -> pd.DataFrame:
 
 
 def _fitted(formula: str, data: Any, settled: Mapping[str, str]) -> CheckedFit:
-    options = configured(Options, settled)
-    return CheckedFit.of(Problem.of(formula, data, options).models[-1], errors=options.errors)
+    options = configured(Options, {**settled, "as_is": True})
+    model = Problem.of(formula, data, options).models[-1]
+    return CheckedFit.of(model, errors=Covariance(options.se or "classical"))
 
 
 def _same_model(one: LeastSquaresSummary, other: LeastSquaresSummary) -> bool:

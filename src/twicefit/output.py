@@ -30,7 +30,7 @@ from twicefit.reporting.document.blocks import (
 if TYPE_CHECKING:
     import matplotlib.figure
 
-JSON_FORMAT = 1
+JSON_FORMAT = 2
 
 _Kind = TypeVar("_Kind", bound=Block)
 

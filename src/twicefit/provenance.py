@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import platform
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from twicefit.formulas.common.keywords import changed
+from twicefit.formulas.common.keywords import as_flags, changed
 from twicefit.formulas.common.locations import is_file_name, located
 from twicefit.formulas.data.table import DATA_FRAME, R_DATA, STANDARD_INPUT, Source
 from twicefit.reporting.sections.reproduction import Provenance
@@ -57,7 +57,7 @@ def printed_provenance(problem: Problem) -> Provenance:
     can_be_typed = all(isinstance(item, str) for item in problem.options.predict)
     if source.name != DATA_FRAME and can_be_typed:
         data = "-" if source.name == STANDARD_INPUT else source.name
-        words = [shlex.join(["twicefit", "report", data, problem.formula]), *_flags(options)]
+        words = [shlex.join(["twicefit", "report", data, problem.formula]), *as_flags(options)]
         return Provenance(command=" \\\n    ".join(words), versions=versions())
     values = {name: repr(jsonable(value)) for name, value in options.items()}
     keywords = [
@@ -79,17 +79,3 @@ def model_provenance(problem: Problem, folder: Path) -> dict[str, Any]:
             for item in options["predict"]
         ]
     return stored_provenance(source, {"formula": problem.formula, **options}, folder)
-
-
-def _flags(options: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in options.items():
-        flag = f"--{name.replace('_', '-')}"
-        if value is True:
-            yield flag
-            continue
-        if isinstance(value, Mapping):
-            value = tuple(
-                f"{f'`{key}`' if '=' in key else key}={text}" for key, text in value.items()
-            )
-        for item in map(str, value if isinstance(value, tuple) else [value]):
-            yield f"{flag}{'=' if item.startswith('-') else ' '}{shlex.quote(item)}"

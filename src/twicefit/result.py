@@ -191,10 +191,11 @@ class Result(Output):
 
 def _analysis_options(problem: Problem) -> AnalysisOptions:
     options = problem.options
-    names_errors = options.se is not None or options.cluster is not None
     return AnalysisOptions(
         level=options.level,
-        errors=options.errors if names_errors else None,
+        errors=options.se,
+        lags=options.lags,
+        as_is=options.as_is,
         term_tests=options.term_tests,
         contrasts=options.contrasts,
         focal=options.focal,

@@ -13,7 +13,7 @@ from twicefit.cli import run as command
 from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import Section, Table
 
-SEVERAL = """format = 1
+SEVERAL = """format = 2
 title = "Two Models"
 data = "rows.csv"
 level = 0.9
@@ -66,11 +66,11 @@ def test_shared_options_reach_the_analyses_that_they_concern(tmp_path):
     assert each["groups"]["options"]["reference"] == {"g": "b"}
     assert each["groups"]["options"]["weights"] == "w"
     assert each["inline"]["options"]["label"] == {"u": "uptake"}
-    assert each["inline"]["standard_errors"] == "cluster"
+    assert each["inline"]["standard_errors"] == "cr1"
     assert (each["printed"]["level"], each["printed"]["std_error"]) == (0.9, 0.5)
 
 
-SITES = """format = 1
+SITES = """format = 2
 reference = { site = "b" }
 label = { site = "clinic", "site[a]" = "north", "site size" = "beds" }
 [data]
@@ -141,7 +141,7 @@ def test_the_command_line_wins_even_with_a_default_value(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("typed", [["y ~ x"], ["--se", "hc3"]])
 def test_what_the_file_cannot_use_is_refused(typed, tmp_path):
-    path = study(tmp_path, "format = 1\n[power.plan]\nr = 0.3\nn = 50\n")
+    path = study(tmp_path, "format = 2\n[power.plan]\nr = 0.3\nn = 50\n")
     assert command(["report", str(path)]) == 0
     assert command(["report", str(path), *typed]) == 2
 
@@ -164,12 +164,12 @@ def test_what_the_file_cannot_use_is_refused(typed, tmp_path):
         (MODEL + "[models.a]\n[power.a]", "Two analyses are called 'a'"),
         (MODEL + "title = “curly”", "not valid TOML.*line 4"),
         (MODEL + "x = " + "[" * 5000, "not valid TOML"),
-        (MODEL.replace("1", "2"), "format 2.*Upgrade"),
-        (MODEL.replace("format = 1", ""), "no format number"),
+        (MODEL.replace("1", "2"), "format 3.*Upgrade"),
+        (MODEL.replace("format = 2", ""), "no format number"),
         (MODEL.replace('"rows.csv"', "3"), "'data' must be"),
         (MODEL.replace("y ~ x", "y ~ __import__('os').getcwd()"), "study.toml"),
-        ('format = 1\nformula = "y ~ x"', "has no data"),
-        ("format = 1", "nothing to run"),
+        ('format = 2\nformula = "y ~ x"', "has no data"),
+        ("format = 2", "nothing to run"),
     ],
 )
 def test_a_faulty_file_is_refused_with_its_cause(text, message, tmp_path):

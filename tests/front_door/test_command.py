@@ -30,7 +30,7 @@ def test_terminal_gets_sentences_table_and_verdicts():
 def test_json_has_the_documented_keys(tmp_path):
     extras = ["--then", "species", "--predict", "flipper_length_mm=200,sex=male,species=Gentoo"]
     report = numbers(tmp_path, PENGUINS, MODEL, *extras, "--permute", 99, "--bootstrap", 200)
-    assert (report["format"], report["n"], report["n_dropped"]) == (1, 333, 11)
+    assert (report["format"], report["n"], report["n_dropped"]) == (2, 333, 11)
     assert report["cross_check"]["agreed"]
     assert (
         len(report["cross_check"]["reference"]["coefficients"]) == len(report["coefficients"]) == 5
@@ -80,7 +80,7 @@ def test_printed_command_reruns_the_analysis(tmp_path):
         ([PENGUINS, MODEL, "--level", "95"], "give 0.95"),
         ([PENGUINS, MODEL, "--level", "nan"], "confidence level"),
         ([PENGUINS, MODEL, "--se", "hc9"], "hc3"),
-        ([PENGUINS, MODEL, "--se", "hc3", "--cluster", "island"], "Give one of the two"),
+        ([PENGUINS, MODEL, "--se", "hc3", "--cluster", "island"], "Leave out one of the two"),
         ([PENGUINS, MODEL, "--label", "sx=sex"], "Did you mean 'sex'?"),
         ([PENGUINS, MODEL, "--label", "sex[mael]=M"], "Did you mean 'sex[male]'?"),
         ([PENGUINS, MODEL, "--label", "sex"], "COLUMN=VALUE"),

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 ROWS = "x,y,g,w\n1,2,a,1\n2,3,b,2\n3,5,a,1\n4,6,b,3\n"
-MODEL = 'format = 1\ndata = "rows.csv"\nformula = "y ~ x"\n'
+MODEL = 'format = 2\ndata = "rows.csv"\nformula = "y ~ x"\n'
 
 
 def study(folder: Path, text: str = MODEL) -> Path:

@@ -11,7 +11,7 @@ from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 
 def fitted(formula, frame, errors="classical", weights=None, level=0.95):
-    cluster = "site" if errors == "cluster" else None
+    cluster = "site" if errors == "cr1" else None
     table = open_table(pd.DataFrame(frame))
     model = bind(formula, table, weights=weights, cluster=cluster)[-1]
     return CheckedFit.of(model, errors=Covariance(errors), level=level)
@@ -41,8 +41,8 @@ def columns_of(frame, names):
 
 
 def refit(y, design, errors="classical", groups=None):
-    extra = {"cov_kwds": {"groups": groups}} if errors == "cluster" else {}
-    kind = {"classical": "nonrobust", "cluster": "cluster"}.get(errors, errors.upper())
+    extra = {"cov_kwds": {"groups": groups}} if errors == "cr1" else {}
+    kind = {"classical": "nonrobust", "cr1": "cluster"}.get(errors, errors.upper())
     return sm.OLS(y, design).fit(cov_type=kind, **extra)
 
 

@@ -41,7 +41,7 @@ def results(
     formula, data, *, errors="classical", level=0.95, then=(), weights=None, labels=None, **options
 ):
     """With clustered errors, the clusters are the column `site`."""
-    cluster = "site" if errors == "cluster" else None
+    cluster = "site" if errors == "cr1" else None
     models = bind(formula, open_table(data), then=then, weights=weights, cluster=cluster)
     fit = CheckedFit.of(models[-1], errors=Covariance(errors), level=level)
     findings = find([fit.refit(model) for model in models], **options)

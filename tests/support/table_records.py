@@ -116,7 +116,7 @@ def _records_of(report, key, rows):
 def _retests(retests):
     cells = {"b": retests[0]["estimate"]}
     for each in retests:
-        name = {"classical": "Classical", "cluster": "Clustered"}.get(each["analysis"])
+        name = {"classical": "Classical", "cr1": "Clustered"}.get(each["analysis"])
         if each["analysis"] == "without":
             cells |= {"b'": each["estimate"], "p": each["p_value"]}
         else:

@@ -74,7 +74,7 @@ def _unchanged(voice: Voice, checks: Sensitivity) -> Text:
 
 
 def _errors(analysis: Variant) -> str:
-    return {"classical": "classical", "cluster": "clustered"}.get(analysis, analysis.upper())
+    return {"classical": "classical", "cr1": "clustered"}.get(analysis, analysis.upper())
 
 
 def _rows(checks: Sensitivity) -> str:

@@ -11,7 +11,9 @@ from twicefit import __version__
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.output import JSON_FORMAT
 
-TOML_FORMAT = 1
+from .migration import migrated_report
+
+TOML_FORMAT = 2
 
 
 def load_toml(path: Path) -> dict[str, Any]:
@@ -40,7 +42,7 @@ def load_json(path: Path) -> dict[str, Any]:
         raise InputError(f"This is not valid JSON: {error}. Write the report again.") from None
     found = content.get("format") if isinstance(content, dict) else None
     _check_format(found, JSON_FORMAT, "Give a JSON report that twicefit wrote.")
-    return dict(content)
+    return migrated_report(content) if found == 1 else dict(content)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -61,7 +63,8 @@ def blaming(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{place}: {error}") from None
+        error.args = (f"{place}: {error}",)
+        raise
 
 
 def _check_format(found: Any, newest: int, remedy: str) -> None:

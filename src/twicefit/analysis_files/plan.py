@@ -14,10 +14,10 @@ from twicefit.options import Options
 from .claims import ClaimGroups, read_claims
 from .entries import MODEL, READING, RECORDS, Entry, Sharing, keys_of
 from .loading import blaming, load_toml
+from .migration import migrated_keywords, with_textbook_errors
 
 _SECTIONS = {"models" if kind == MODEL else kind: kind for kind in RECORDS}
 _BY_COLUMN = ("label", "unit", "reference")
-_RIVALS = {"se": "cluster", "cluster": "se"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +67,7 @@ def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
             path=path,
             title=heading.title,
             about=heading.about,
-            entries=_entries(tables, shared, given),
+            entries=_entries(tables, shared, given, top),
             outputs=heading.outputs,
             claims=read_claims(top.get("claims", []), list(tables), file_keys),
         )
@@ -114,6 +114,7 @@ def _entries(
     tables: Mapping[str, tuple[str, dict[str, Any]]],
     shared: Mapping[str, Any],
     given: Mapping[str, Any],
+    top: Mapping[str, Any],
 ) -> dict[str, Entry]:
     entries, unused = {}, {*shared, *given}
     for name, (kind, table) in tables.items():
@@ -121,6 +122,10 @@ def _entries(
         unused -= wanted
         layers = [{k: v for k, v in each.items() if k in wanted} for each in (shared, given)]
         keywords = _merged(layers[0], table, layers[1])
+        if top["format"] == 1:
+            keywords = migrated_keywords(kind, keywords, has_data="data" in keywords)
+        elif kind == MODEL and top.get("claims"):
+            keywords = with_textbook_errors(keywords)
         entries[name] = Entry(kind=kind, data=keywords.pop("data", None), keywords=keywords)
     if unused:
         raise InputError(
@@ -156,14 +161,27 @@ def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
     """Later layers win. Tables by column are merged, and `false` undoes an earlier value."""
     merged: dict[str, Any] = {}
     for layer in layers:
+        _drop_rival_errors(merged, layer)
         for key, value in layer.items():
-            if key in _RIVALS and value and _RIVALS[key] not in layer:
-                merged.pop(_RIVALS[key], None)
             if value is False:
                 merged.pop(key, None)
             else:
                 merged[key] = {**merged.get(key, {}), **value} if key in _BY_COLUMN else value
     return merged
+
+
+def _drop_rival_errors(earlier: dict[str, Any], layer: Mapping[str, Any]) -> None:
+    """Clusters undo earlier errors of another kind, and such errors undo earlier clusters."""
+    is_clustered = str(layer.get("se", earlier.get("se"))).lower() in ("cr1", "cr2")
+    if layer.get("se") or layer.get("se") is False:
+        earlier.pop("lags", None)
+    if layer.get("se") and not is_clustered:
+        earlier.pop("cluster", None)
+    if (layer.get("cluster") and not is_clustered) or (
+        layer.get("cluster") is False and is_clustered
+    ):
+        earlier.pop("se", None)
+        earlier.pop("lags", None)
 
 
 def _confined(name: str, folder: Path) -> Path:

@@ -14,9 +14,8 @@ from twicefit.reporting.document.combination import combine
 
 from .entries import Runner
 from .loading import blaming
+from .migration import SEVERAL
 from .plan import Plan, read_plan
-
-SEVERAL = "analyses"
 
 
 def run(path: str | PathLike[str], **options: Any) -> "Study":

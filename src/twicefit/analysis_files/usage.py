@@ -25,7 +25,7 @@ class Usage:
         for variable in variables:
             if isinstance(variable, AsFactor) and isinstance(variable.operand, Name):
                 predictors.add(variable.operand.column)
-        names = {name for name in (options.cluster, options.weights) if name is not None}
+        names = {name for name in (*options.cluster, options.weights) if name is not None}
         for variable in (parsed.outcome, *variables):
             names |= {variable_name(variable), *sources(variable)}
         return cls(predictors=predictors, names=names)

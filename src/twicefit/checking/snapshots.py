@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from twicefit.analysis_files.entries import MODEL, RECORDS, Entry, Runner, keys_of
-from twicefit.analysis_files.study import SEVERAL, stored
+from twicefit.analysis_files.migration import SEVERAL
+from twicefit.analysis_files.study import stored
 from twicefit.formulas.common.errors import InputError
 from twicefit.output import Output
 from twicefit.reporting.writers import json_bytes, write_together

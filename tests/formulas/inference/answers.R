@@ -12,8 +12,8 @@ d$y <- with(d, round(20 + 1.5 * x - .07 * x^2 + .03 * (x - 10) * (z - 48) + 2 * 
   1.5 * (g == "c") * (h == "v") + rnorm(n, sd = 1 + x / 10), 2))
 
 covariance <- function(m, errors) switch(errors,
-  classical = vcov(m), hc3 = vcovHC(m, "HC3"), cluster = vcovCL(m, d$site, type = "HC1"))
-error_df <- function(m, errors) if (errors == "cluster") 11 else df.residual(m)
+  classical = vcov(m), hc3 = vcovHC(m, "HC3"), cr1 = vcovCL(m, d$site, type = "HC1"))
+error_df <- function(m, errors) if (errors == "cr1") 11 else df.residual(m)
 fitted_model <- function(formula, weights, ...) {
   d$weight <- if (weights) d$w else rep(1, n)
   do.call(lm, list(as.formula(formula), data = d, weights = d$weight, ...))
@@ -101,8 +101,8 @@ write_json(list(
   terms = list(
     term_tests("y ~ x + g + h", 1, "classical", FALSE), term_tests("y ~ g * h + x", 1, "classical", TRUE),
     term_tests("y ~ g * h + x", 2, "classical", FALSE), term_tests("y ~ x * g * h", 2, "classical", TRUE),
-    term_tests("y ~ x * g * h", 2, "hc3", FALSE), term_tests("y ~ poly(x, 2) * h + g", 2, "cluster", FALSE),
+    term_tests("y ~ x * g * h", 2, "hc3", FALSE), term_tests("y ~ poly(x, 2) * h + g", 2, "cr1", FALSE),
     term_tests("y ~ g * h + x", 3, "classical", FALSE), term_tests("y ~ x * g + g * h", 3, "hc3", TRUE)),
-  probes = list(probes("classical", FALSE), probes("hc3", TRUE), probes("cluster", FALSE)),
+  probes = list(probes("classical", FALSE), probes("hc3", TRUE), probes("cr1", FALSE)),
   sizes = list(sizes(FALSE), sizes(TRUE))
 ), "answers.json", digits = 12, auto_unbox = TRUE)

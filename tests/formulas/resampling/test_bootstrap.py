@@ -16,14 +16,14 @@ LIMITS = ["conf_low", "conf_high", "normal_low", "normal_high", "bca_low", "bca_
 
 @pytest.mark.parametrize("table_cells", [0, refits.TABLE_CELLS])
 @pytest.mark.parametrize("weights", [None, "w"])
-@pytest.mark.parametrize("errors", ["classical", "cluster"])
+@pytest.mark.parametrize("errors", ["classical", "cr1"])
 def test_draws_and_limits_are_those_of_refits_and_scipy(errors, weights, table_cells, monkeypatch):
     monkeypatch.setattr(refits, "TABLE_CELLS", table_cells)
     frame, count = survey(), 400
     result = bootstrap(fitted("y ~ x + z + g", frame, errors, weights, 0.8), count, seed=5)
     y, design = frame.y.to_numpy(), columns_of(frame, result.draws)
     precision = frame.w.to_numpy() if weights else np.ones(len(y))
-    case = np.unique(frame.site if errors == "cluster" else frame.index, return_inverse=True)[1]
+    case = np.unique(frame.site if errors == "cr1" else frame.index, return_inverse=True)[1]
     cases = int(case.max()) + 1
 
     def estimates(chosen):

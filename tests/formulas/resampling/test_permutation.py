@@ -21,7 +21,7 @@ def wald(result, places):
 
 
 @pytest.mark.parametrize("weights", [None, "w"])
-@pytest.mark.parametrize("errors", ["classical", "hc0", "hc1", "hc2", "hc3", "cluster"])
+@pytest.mark.parametrize("errors", ["classical", "hc0", "hc1", "hc2", "hc3", "cr1"])
 @pytest.mark.parametrize("formula", ["y ~ x", "y ~ z + x * g", "y ~ 1", "y ~ 0 + x + z"])
 def test_every_draw_is_that_of_a_statsmodels_refit(formula, errors, weights):
     frame, count = survey(), 5
@@ -38,7 +38,7 @@ def test_every_draw_is_that_of_a_statsmodels_refit(formula, errors, weights):
         )
         reduced = np.delete(design, tested + given, axis=1)
         null = reduced @ np.linalg.lstsq(reduced, y)[0]
-        if errors == "cluster":
+        if errors == "cr1":
             moved = (y - null) * draws.random_signs(sites.max() + 1, range(count), 3)[:, sites]
         elif row.scheme == "sign-flip":
             moved = (y - null) * draws.random_signs(len(y), range(count), 3)
@@ -64,7 +64,7 @@ def test_every_draw_is_that_of_a_statsmodels_refit(formula, errors, weights):
         ("y ~ x + g", "hc3", None, "freedman-lane", ["x", "g", "g[b]", "g[c]"]),
         ("y ~ 1", "classical", None, "sign-flip", ["(Intercept)"]),
         ("y ~ 0 + x", "classical", None, "sign-flip", ["x"]),
-        ("y ~ x", "cluster", None, "cluster-sign-flip", ["x"]),
+        ("y ~ x", "cr1", None, "cluster-sign-flip", ["x"]),
     ],
 )
 def test_the_scheme_suits_the_model(formula, errors, weights, scheme, terms):
@@ -122,12 +122,12 @@ def test_random_orders_are_uniform_and_listed_ones_are_complete():
 
 def test_a_test_that_the_clusters_cannot_support_has_no_p():
     frame = survey().assign(site=np.arange(48) // 24)
-    rows = {row.term: row for row in permute(fitted("y ~ g", frame, "cluster"), 99, seed=1).rows}
+    rows = {row.term: row for row in permute(fitted("y ~ g", frame, "cr1"), 99, seed=1).rows}
     assert rows["g"].p_value is None
     assert (rows["g[b]"].count, rows["g[b]"].exact) == (4, True)
 
 
-@pytest.mark.parametrize("errors", ["classical", "hc3", "cluster"])
+@pytest.mark.parametrize("errors", ["classical", "hc3", "cr1"])
 def test_focal_terms_and_memory_passes_change_no_number(errors, monkeypatch):
     fit = fitted("y ~ z + log(w) * g", survey(), errors)
     everything = permute(fit, 200, seed=1).rows

@@ -50,7 +50,7 @@ def test_a_bootstrap_states_its_scheme_and_what_was_lost():
 
 
 def test_few_clusters_are_named_with_what_they_cannot_show():
-    fit = fitted("y ~ x", survey().assign(site=np.arange(48) % 5), "cluster")
+    fit = fitted("y ~ x", survey().assign(site=np.arange(48) % 5), "cr1")
     text = str(permuted(fit)[0].text)
     assert "all 32 possible sign flips" in text
     assert "one sign for each of the five clusters of site" in text

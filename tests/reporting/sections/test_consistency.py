@@ -39,7 +39,7 @@ def test_the_text_agrees_with_itself(seed):
     first, *others = rng.choice(VARIABLES, rng.integers(1, 4), replace=False)
     terms = first + "".join(rng.choice([" + ", " + ", " * "]) + name for name in others)
     outcome = rng.choice(["y", "log(y)", "I(y > 1)"])
-    errors = rng.choice(["classical", "hc1", "cluster"])
+    errors = rng.choice(["classical", "hc1", "cr1"])
     found = results(f"{outcome} ~ {terms}", random_rows(rng), errors=str(errors))
     text = " ".join(str(block.text) for block in found.blocks(Paragraph).values())
 

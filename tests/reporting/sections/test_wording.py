@@ -113,7 +113,7 @@ def test_steps_and_a_group_difference_inside_an_interaction():
 
 def test_clusters_a_factor_and_a_conclusion_that_does_not_survive():
     courses = data("openintro/evals").rename(columns={"prof_id": "site"})
-    found = results("score ~ bty_avg + gender + rank + age", courses, errors="cluster")
+    found = results("score ~ bty_avg + gender + rank + age", courses, errors="cr1")
     assert "did not differ significantly by rank, robust F(2, 93) = 1.82," in found.text("rank")
     assert "teaching), Tukey-adjusted 95% CI [−0.53, 0.08]." in found.text("rank")
     assert found.text("age") == (

@@ -55,7 +55,7 @@ def test_statistics_match(r, block_rows, monkeypatch):
 
 @pytest.mark.parametrize("r", [r for r in ANSWERS["models"] if r["curvature"] > 15])
 def test_robust_tests_of_curvature_match(r):
-    clustered = fitted_as(r, errors="cluster", cluster="site")
+    clustered = fitted_as(r, errors="cr1", cluster="site")
     ours = [curvature_in_x(one).robust_p_value for one in (fitted_as(r), clustered)]
     assert ours == pytest.approx([r["curvature_hc3_p"], r["curvature_cluster_p"]], rel=1e-5, abs=0)
 

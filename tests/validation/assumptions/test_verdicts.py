@@ -84,7 +84,7 @@ def test_unequal_variance_is_a_problem_only_under_classical_errors(spread):
     assert classical.verdicts["equal_variance"] == "problem"
     assert "--se hc3" in wording(classical)["equal_variance"]
     assert "HC3" in str(summary_warning(classical, Names()))
-    for options in ({"errors": "hc3"}, {"errors": "cluster", "cluster": "site"}):
+    for options in ({"errors": "hc3"}, {"errors": "cr1", "cluster": "site"}):
         robust = assessed("y ~ x", d, **options)
         assert robust.verdicts["equal_variance"] == "caution"
         assert "--se" not in wording(robust)["equal_variance"]
@@ -178,7 +178,7 @@ def test_a_repeating_identifier_is_pointed_out_until_it_is_used():
     assert "--cluster 'Pupil ID'" in wording(assessment)["independence"]
     assert assessed("e ~ x", d).verdicts["independence"] == "caution"
     for used in (
-        assessed("y ~ x + z", d, errors="cluster", cluster="Pupil ID"),
+        assessed("y ~ x + z", d, errors="cr1", cluster="Pupil ID"),
         assessed("y ~ x + z + factor(`Pupil ID`)", d),
     ):
         assert used.verdicts["independence"] == "cannot be judged"

@@ -57,7 +57,7 @@ def test_row_order_shift_and_scale_leave_the_tests_alone(data):
     )
 
 
-@pytest.mark.parametrize("errors", ["classical", "hc3", "cluster"])
+@pytest.mark.parametrize("errors", ["classical", "hc3", "cr1"])
 def test_tall_data_in_blocks_match_numpy_with_and_without_some_rows(errors):
     rng = np.random.default_rng(0)
     n, dropped = 20_000, np.array([0, 8191, 8192, 19_999])

@@ -15,7 +15,7 @@ from twicefit.formulas.statsmodels_engine import standard_design
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 FORMULA = "body_mass_g ~ flipper_length_mm + species"
-KINDS = [Covariance(kind) for kind in ("classical", "hc0", "hc1", "hc2", "hc3", "cluster")]
+KINDS = [Covariance(kind) for kind in ("classical", "hc0", "hc1", "hc2", "hc3", "cr1")]
 
 
 def record(monkeypatch, owner, name):

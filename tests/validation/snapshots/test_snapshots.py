@@ -196,7 +196,7 @@ def test_an_answer_cannot_be_rerun_but_can_be_matched(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"format": 2}', "format 2.*Upgrade"),
+        ('{"format": 3}', "format 3.*Upgrade"),
         ('{\n  "format": 1,\n  "n": ', "not valid JSON"),
         ('[{"format": 1}]', "no format number"),
     ],
@@ -242,8 +242,9 @@ def test_files_of_format_1_still_work(tmp_path):
     assert_matches(run(folder / "analysis.toml"), folder / "report.json", tolerance=1e-5)
 
 
-def test_the_schema_names_every_key_of_a_model_s_report(snapshot):
-    schema = (Path(__file__).parents[3] / "docs" / "formats.md").read_text(encoding="utf-8")
+def test_the_manual_names_every_key_of_a_model_s_report(snapshot):
+    pages = (Path(__file__).parents[3] / "docs").glob("*.md")
+    schema = "".join(page.read_text(encoding="utf-8") for page in pages)
     content = json.loads(snapshot.read_text(encoding="utf-8"))
     keys = [*content, *content["fit"], *content["coefficients"][0], *content["cross_check"]]
     assert [key for key in keys if f"`{key}`" not in schema] == []

@@ -1,0 +1,40 @@
+"""Carry stored files of format 1 forward, so that they give the numbers that they gave."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from twicefit.formulas.fit.covariance import textbook_kind
+
+from .entries import MODEL
+
+SEVERAL = "analyses"
+"""The key under which a JSON report holds the reports of several analyses."""
+
+
+def with_textbook_errors(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Name a model's errors, so that they are not chosen from the data."""
+    return {**keywords, "se": keywords.get("se") or textbook_kind(bool(keywords.get("cluster")))}
+
+
+def migrated_keywords(kind: str, keywords: Mapping[str, Any], *, has_data: bool) -> dict[str, Any]:
+    """In format 1 the errors were a textbook's, and no value was mended or questioned."""
+    pinned = with_textbook_errors(keywords) if kind == MODEL else dict(keywords)
+    return {"as_is": True, **pinned} if has_data else pinned
+
+
+def migrated_report(content: dict[str, Any]) -> dict[str, Any]:
+    """Return a JSON report of format 1 in today's terms. Its format number stays."""
+    if isinstance(several := content.get(SEVERAL), dict):
+        reports = {
+            name: migrated_report(each) if isinstance(each, dict) else each
+            for name, each in several.items()
+        }
+        return content | {SEVERAL: reports}
+    if not isinstance(content.get("options"), dict):
+        return content
+    kind, has_data = content.get("kind", MODEL), bool(content.get("data"))
+    report = content | {"options": migrated_keywords(kind, content["options"], has_data=has_data)}
+    if report.get("standard_errors") == "cluster":
+        report["standard_errors"] = "cr1"
+        report.pop("sensitivity", None)
+    return report
