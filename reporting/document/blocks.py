@@ -87,6 +87,8 @@ class Section:
     title: Words
     blocks: tuple[Block, ...]
     key: str | None = None
+    is_supplement: bool = False
+    """It is not handed in: it moves to the Appendix, so nothing that stays may cite it."""
 
 
 Block: TypeAlias = Paragraph | Verdict | Bullets | Code | Table | Figure | Section

@@ -1,6 +1,6 @@
 """The Method section: the cases, the model, and what the variables look like."""
 
-from twicefit.formulas.inference.descriptives import Descriptives, Moments
+from twicefit.formulas.inference.descriptives import Descriptives
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.language.trees import variable_text
 from twicefit.formulas.model.records import Model
@@ -14,9 +14,8 @@ from twicefit.reporting.style.standard_errors import errors_phrase
 from twicefit.validation.analysis import Analysis
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
-from .descriptives import descriptive_blocks, mean_and_sd
-
-MOST_NAMED = 6
+from .cases import cases_text
+from .descriptives import descriptive_blocks
 
 
 def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
@@ -41,7 +40,7 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
     dropped = aliasing(fit, described, names)
     doubts = join([_possible_codes(described, names), *map(_case_twins, fit.model.variables)])
     blocks = (
-        Paragraph(_cases(fit.model, described, names), key="cases"),
+        Paragraph(cases_text(fit.model, described, names), key="cases"),
         Paragraph(model, key="analysis"),
         *([Paragraph(dropped, key="aliasing")] if dropped else []),
         *([Paragraph(doubts, key="reading", role="aside")] if doubts else []),
@@ -79,76 +78,6 @@ def aliasing(fit: CheckedFit, described: Descriptives, names: Names) -> Text:
             )
         sentences.append(say(template, dropped=dropped))
     return join(sentences)
-
-
-def _cases(model: Model, described: Descriptives, names: Names) -> Text:
-    sample = model.sample
-    size = apa.stat("*N*", apa.count(sample.n))
-    if sample.n == sample.n_read:
-        template = "All {cases} ({size}) had complete data, and none was removed for being extreme."
-        return say(template, cases=names.cases, size=size)
-    exclusions: list[Words] = []
-    if sample.n_missing:
-        exclusions.append(
-            _share(sample.n_missing, sample.n_read) + " excluded for missing " + _gaps(model, names)
-        )
-    if sample.n_zero_weight:
-        exclusions.append(
-            _share(sample.n_zero_weight, sample.n_read) + " excluded for having a weight of 0"
-        )
-    flow = say(
-        "Of {read} {cases}, {exclusions}, leaving {size}.",
-        read=apa.spelled(sample.n_read),
-        cases=names.cases,
-        exclusions=join(exclusions, ", and "),
-        size=size,
-    )
-    return join(
-        [
-            flow,
-            _comparison(model, described.excluded, described, names),
-            "No case was removed for being extreme.",
-        ]
-    )
-
-
-def _share(count: int, total: int) -> str:
-    return f"{apa.spelled(count)} ({apa.percent(count / total)}) {'was' if count == 1 else 'were'}"
-
-
-def _gaps(model: Model, names: Names) -> Text:
-    missing = model.sample.missing
-    if len(missing) == 1:
-        return Text() + names.column(next(iter(missing)))
-    overlap = sum(missing.values()) - model.sample.n_missing
-    counts = {
-        name: apa.count(count) for name, count in sorted(missing.items(), key=lambda item: -item[1])
-    }
-    if overlap and len(counts) <= MOST_NAMED:
-        counts[list(counts)[-1]] += (
-            f"; {apa.count(overlap)} lacked both" if len(counts) == 2 else "; some lacked several"
-        )
-    gaps = [f"{names.column(name)} ({count})" for name, count in counts.items()]
-    return some_of(gaps, "variable", MOST_NAMED, "or")
-
-
-def _comparison(
-    model: Model, excluded: Moments | None, described: Descriptives, names: Names
-) -> Text:
-    if excluded is None or excluded.sd is None:
-        return Text()
-    unit = names.unit_of(model.outcome)
-    return say(
-        "The mean of {outcome} was {excluded} in the {count} excluded {cases} with a recorded "
-        "value and {analyzed} in the analyzed ones."
-        if excluded.n < model.sample.n_read - model.sample.n
-        else "The mean of {outcome} was {excluded} in excluded and {analyzed} in analyzed {cases}.",
-        outcome=names.variable(model.outcome),
-        excluded=mean_and_sd(excluded, described.moments[0], unit),
-        analyzed=mean_and_sd(described.moments[0], described.moments[0], unit),
-        count=apa.spelled(excluded.n),
-        cases=names.cases,
-    )
 
 
 def _estimation(fit: CheckedFit, names: Names) -> Text:
