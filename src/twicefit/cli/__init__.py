@@ -17,7 +17,7 @@ INTERRUPTED = 130
 
 _COMMANDS = {
     "report": "Fit a model, cross-check it and write an APA report.",
-    "check": "Recompute published figures, or compare a JSON report with a fresh run.",
+    "check": "Check a manuscript's statistics, published figures, or a stored JSON report.",
     "accuracy": "Measure this installation on the NIST reference data sets.",
     "summary": "Test and report from printed statistics, without the data.",
     "power": "Solve for power, sample size or the smallest detectable effect.",
