@@ -7,6 +7,8 @@ from typing import Protocol, TypeAlias
 
 from twicefit.formulas.common.arrays import Floats, Integers
 
+from .settings import ReadSettings
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class NumericColumn:
@@ -20,6 +22,10 @@ class NumericColumn:
     """How the cells were read, as a phrase for the report."""
     is_date: bool = False
     """The values are days since 1970-01-01."""
+    is_time: bool = False
+    """The values are durations or times of day, in days."""
+    declared_missing: tuple[str, ...] = ()
+    """The codes and ranges that the file itself declares missing, and that are NaN already."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,6 +39,7 @@ class FactorColumn:
     """The number behind each level, where there is one: SPSS codes, or 0 and 1 for logicals."""
     is_logical: bool = False
     reading: str = "categories"
+    declared_missing: tuple[str, ...] = ()
 
 
 Column: TypeAlias = NumericColumn | FactorColumn
@@ -48,13 +55,18 @@ class Source:
     """Where the data came from, for the report's method and rerun sections."""
 
     name: str
-    """As the user gave it; `DATA_FRAME` or `STANDARD_INPUT` where there is no file."""
+    """Fit to print, so without folders that could name the user; `DATA_FRAME` or `STANDARD_INPUT`
+    where there is no file."""
     path: Path | None
     """Absolute, so that it survives a change of the working folder."""
     checksum: str
     """SHA-256 of the file, or of the used columns where there is no file."""
     notes: tuple[str, ...] = ()
     """Phrases on how the file as a whole was read: encoding, separator, sheet, skipped titles."""
+    spss_filter: str | None = None
+    """The column with which SPSS selects cases. It is not applied."""
+    spss_weight: str | None = None
+    """The column that the file has switched on as SPSS's frequency weight. It is not applied."""
 
 
 class Table(Protocol):
@@ -65,6 +77,9 @@ class Table(Protocol):
 
     @property
     def names(self) -> Sequence[str]: ...
+
+    @property
+    def settings(self) -> ReadSettings: ...
 
     def read(
         self, names: Sequence[str], *, categorical: Collection[str] = ()

@@ -6,6 +6,7 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import FormulaError, ModelError, nearest, some
+from twicefit.formulas.data.ladders import natural_order
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
 from twicefit.formulas.language.evaluation import Evaluator
 from twicefit.formulas.language.levels import level_names, level_of
@@ -74,7 +75,20 @@ def factor_variable(name: str, expression: Expression, evaluator: Evaluator) -> 
         sources=sources(expression),
         levels=tuple(levels),
         codes=recode(codes, found, levels),
+        shown_levels=_shown(found, expression, column),
     )
+
+
+def _shown(found: Sequence[str], expression: Expression, column: Column) -> tuple[str, ...] | None:
+    """Improve on the alphabet, but not on an order that the user or the file chose."""
+    if isinstance(expression, AsFactor) and expression.levels is not None:
+        return None
+    if isinstance(column, NumericColumn) or column.numbers is not None:
+        return None
+    if list(found) != sorted(found, key=str.lower):
+        return None
+    natural = natural_order(found)
+    return None if natural == tuple(found) else natural
 
 
 def _ordered(found: Sequence[str], factor: AsFactor, column: Column) -> Sequence[str]:

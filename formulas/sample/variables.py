@@ -26,6 +26,14 @@ class FactorVariable:
     levels: tuple[str, ...]
     """Those that occur in the analysed rows, the reference first."""
     codes: Integers
+    shown_levels: tuple[str, ...] | None = None
+    """The same levels as tables and figures show them, where that is another order."""
+
+    @property
+    def display_order(self) -> tuple[int, ...]:
+        """Positions in `levels`, in the order for tables and figures: 5 mg before 10 mg."""
+        places = {level: place for place, level in enumerate(self.levels)}
+        return tuple(places[level] for level in self.shown_levels or self.levels)
 
 
 Variable: TypeAlias = NumericVariable | FactorVariable

@@ -13,7 +13,7 @@ from twicefit.formulas.data.cells.untyped import Request, excerpt
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.table import Column, NumericColumn, Source
 
-from .content import Content
+from .content import Content, printable_name
 from .foot import FootRow, check_ends, check_foot
 
 
@@ -43,7 +43,7 @@ class BaseTable(ABC):
     ) -> tuple[dict[str, Column], Source]:
         requests = {
             self._position(name): Request(
-                name=name, settings=self.settings, is_group=name in categorical
+                name=name, settings=self.settings.for_column(name), is_group=name in categorical
             )
             for name in names
         }
@@ -51,8 +51,8 @@ class BaseTable(ABC):
         origin, notes = self.origin, (*self.notes, *self._left_out(list(columns.values())))
         if isinstance(origin, str):
             return columns, Source(name=origin, path=None, checksum=_checksum(columns), notes=notes)
-        checksum = origin.checksum.result()
-        return columns, Source(name=origin.name, path=origin.path, checksum=checksum, notes=notes)
+        name = printable_name(origin.name)
+        return columns, Source(name=name, path=origin.path, checksum=origin.checksum, notes=notes)
 
     @abstractmethod
     def convert(self, requests: dict[int, Request]) -> Iterable[Column]:
@@ -75,11 +75,13 @@ class BaseTable(ABC):
         ]
 
     def _numbers(self, position: int) -> Floats | None:
-        if any(position in positions for positions in self._positions.values()):
-            with suppress(DataError):
-                request = Request(name="", settings=self.settings, is_group=False)
-                (column,) = self.convert({position: request})
-                return column.values if isinstance(column, NumericColumn) else None
+        for name, positions in self._positions.items():
+            if position in positions:
+                with suppress(DataError):
+                    settings = self.settings.for_column(name)
+                    request = Request(name=name, settings=settings, is_group=False)
+                    (column,) = self.convert({position: request})
+                    return column.values if isinstance(column, NumericColumn) else None
         return None
 
     def _position(self, name: str) -> int:

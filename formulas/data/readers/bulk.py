@@ -48,7 +48,9 @@ def read_in_bulk(
     marks = {at: mark for at in requests if (mark := _bare_mark(layout, at, requests[at]))}
     mark = Counter(marks.values()).most_common(1)[0][0] if marks else "point"
     floats = {at for at in marks if marks[at] == mark}
-    codes = missing_codes(next(iter(requests.values())).settings, among_numbers=True)
+    # A code that holds for only some of the columns is dropped later.
+    each = [missing_codes(request.settings, among_numbers=True) for request in requests.values()]
+    codes = [code for code in each[0] if all(code in others for others in each)]
     unnamed = range(len(layout.header), width)
     for attempt in range(3):
         try:

@@ -9,8 +9,8 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path, PurePath
 from typing import Any, BinaryIO
 
 from twicefit.formulas.common.errors import DataError, nearest
@@ -31,7 +31,7 @@ class Content:
     def __init__(self, name: str, path: Path | None, held: bytes | None = None) -> None:
         self.name, self.path, self.held = name, path, held
         pool = ThreadPoolExecutor(1)
-        self.checksum = pool.submit(_sha256, self.open())
+        self._checksum: Future[str] | str = pool.submit(_sha256, self.open())
         pool.shutdown(wait=False)
         head = self.head(8)
         for signature, unpack in _PACKED.items():
@@ -44,6 +44,13 @@ class Content:
                         f"{name} cannot be unpacked ({error}). Copy it again."
                     ) from error
                 break
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_checksum": self.checksum}  # A Future cannot be copied.
+
+    @property
+    def checksum(self) -> str:
+        return self._checksum if isinstance(self._checksum, str) else self._checksum.result()
 
     @property
     def size(self) -> int:
@@ -77,6 +84,18 @@ class Content:
             unpacked.write(block)
             self.check_unpacked_size(unpacked.tell())
         return unpacked.getvalue()
+
+
+def printable_name(name: str) -> str:
+    """Keep a path that leads down from the working folder, or to a folder beside it.
+
+    >>> [printable_name(name) for name in ("/home/kim/a.csv", "../../kim/x/a.csv", "../x/a.csv")]
+    ['a.csv', 'a.csv', '../x/a.csv']
+    """
+    path = PurePath(name)
+    folders = [part for part in path.parent.parts if part != ".."]
+    is_outside = path.anchor or name.startswith("~") or (".." in path.parts and len(folders) > 1)
+    return path.name if is_outside else name
 
 
 def standard_input() -> Content:

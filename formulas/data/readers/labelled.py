@@ -36,17 +36,16 @@ class LabelledTable(BaseTable):
         for request in requests.values():
             name = request.name
             cells, labels = data.pop(name), meta.variable_value_labels.get(name, {})
-            missing = self.settings.missing
+            missing = request.settings.missing
             codes = [text_of(code) for code, label in labels.items() if label.strip() in missing]
-            settings = replace(self.settings, missing=(*missing, *codes))
+            settings = replace(request.settings, missing=(*missing, *codes))
             column = column_of_objects(cells, replace(request, settings=settings))
             column = _with_labels(column, labels)
             reading = column.reading
-            if ranges := self._meta.missing_ranges.get(name):
-                reading += f"; {some(map(_range_text, ranges))} declared missing"
-            yield replace(
-                column, label=meta.column_names_to_labels.get(name) or None, reading=reading
-            )
+            if declared := tuple(map(_range_text, self._meta.missing_ranges.get(name, ()))):
+                reading += f"; {some(declared)} declared missing"
+            label = meta.column_names_to_labels.get(name) or None
+            yield replace(column, label=label, reading=reading, declared_missing=declared)
 
     def _load(self, **options: Any) -> tuple[Any, Any]:
         read = getattr(pyreadstat, f"read_{self._kind}")
