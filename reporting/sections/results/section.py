@@ -1,6 +1,7 @@
 """Put the passages, tables and figures in reading order."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.findings.passages import Passage
@@ -28,6 +29,13 @@ from .voice import Voice
 _MOST_LISTED = 3
 
 
+@dataclass(frozen=True, kw_only=True)
+class Parts:
+    handed_in: tuple[Block, ...]
+    """The findings with the tables and figures that they cite. It cites nothing else."""
+    appendix: tuple[Block, ...]
+
+
 def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
     voice = Voice(findings, names)
     if findings.mean and findings.histogram:
@@ -43,6 +51,14 @@ def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
         return Paragraph(text, key="model"), coefficients_table(voice), figure
     checks = sensitivity_section(voice, findings.sensitivity) if findings.sensitivity else None
     return (*_blocks(voice), *filter(None, [checks]))
+
+
+def results_parts(findings: Findings, names: Names) -> Parts:
+    voice = Voice(findings, names)
+    blocks = results_blocks(findings, names) if findings.mean else tuple(_blocks(voice))
+    keys = [getattr(block, "key", None) for block in blocks]
+    end = keys.index("details") if "details" in keys else len(blocks)
+    return Parts(handed_in=blocks[:end], appendix=blocks[end:])
 
 
 def statistic_strings(findings: Findings) -> dict[str, Text]:
@@ -205,7 +221,7 @@ def _others(voice: Voice) -> Text:
         "Of the {total} {noun} (see {table}), {count} {were} statistically significant{which}",
         total=apa.spelled(len(others)),
         noun=noun,
-        table=cite("terms") if len(voice.findings.terms) > 1 else table,
+        table=table,
         count=count,
         were="were" if len(significant) > 1 else "was",
         which=": " + some_of(significant, "term", 10) + "." if significant else ".",
