@@ -110,7 +110,11 @@ class Options(ReadSettings):
     cases: Annotated[str, Parameter(group=_WORDING)] = "cases"
     """What the rows are, in the plural: births, workers."""
     title: Annotated[str | None, Parameter(group=_WORDING)] = None
-    """The report's title."""
+    """The report's title; in a chapter of several models, this model's heading."""
+    style: Annotated[Literal["full", "paper", "course"], Parameter(group=_WORDING)] = "full"
+    """Everything; only what is handed in; or a first course's worked answer."""
+    page: Annotated[Literal["letter", "a4"], Parameter(group=_WORDING)] = "letter"
+    """The size of the paper in Word, PDF and LaTeX."""
 
     def check(self) -> None:
         """Refuse values that no data could make sense of."""
