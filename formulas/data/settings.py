@@ -67,6 +67,8 @@ class ReadSettings:
     """A code that is a real value, such as NA for North America, or region=NA. Repeatable."""
     read_as: tuple[str, ...] = field(default=(), metadata={"prepare": listed_codes})
     """COL=HOW, where twicefit asks how to read a column's cells. Repeatable."""
+    numeric: tuple[str, ...] = ()
+    """A column that is a quantity, though its values are labelled or look like codes."""
     as_is: bool = False
     """Take the values as they stand: mend nothing that could be meant, and ask no question."""
 
@@ -81,7 +83,7 @@ class ReadSettings:
                 allowed = " or ".join(get_args(choices))
                 raise DataError(f"--{name} must be {allowed}, not {value!r}.")
         # From Python, missing=-99 and missing=[-99] are as natural as a tuple of strings.
-        for name in _BY_COLUMN:
+        for name in (*_BY_COLUMN, "numeric"):
             value = listed_codes(getattr(self, name))
             codes = [value] if isinstance(value, str | int | float) else value
             object.__setattr__(self, name, tuple(str(code).strip() for code in codes))

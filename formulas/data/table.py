@@ -81,6 +81,10 @@ class Table(Protocol):
     @property
     def settings(self) -> ReadSettings: ...
 
+    def top(self, n: int) -> "Table":
+        """Return the table cut to about its first rows, for a quick look at many columns."""
+        ...
+
     def read(
         self, names: Sequence[str], *, categorical: Collection[str] = ()
     ) -> tuple[dict[str, Column], Source]:

@@ -4,6 +4,9 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from copy import copy
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -37,6 +40,12 @@ class BaseTable(ABC):
     @property
     def names(self) -> Sequence[str]:
         return list(self._positions)
+
+    def top(self, n: int) -> Self:
+        short = copy(self)
+        short.settings = replace(self.settings, rows=min(n, self.settings.rows or n))
+        short.foot = []
+        return short
 
     def read(
         self, names: Sequence[str], *, categorical: Collection[str] = ()
