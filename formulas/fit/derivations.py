@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Generic, Literal, TypeAlias, TypeVar
 
 from twicefit.formulas.model.records import DesignColumn
+from twicefit.formulas.sample.variables import NumericVariable
 
 from .answers import Estimate, LeastSquaresSummary, Predictions, SquaresTest
 
@@ -130,3 +131,27 @@ class Solving(Derivation[Root]):
     @property
     def name(self) -> str:
         return f"the root of {self.height.term}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Product:
+    estimate: float
+    std_error: float
+    """Sobel's, as if no two paths were correlated: the size beside which rounding is judged."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Multiplying(Derivation[Product]):
+    """A sum of products of paths, such as an indirect effect or the difference of two."""
+
+    term: str
+    added: tuple[tuple[Estimate, ...], ...]
+    subtracted: tuple[tuple[Estimate, ...], ...] = ()
+    is_standardised: bool = False
+    """Give it in SDs of the fit's outcome."""
+    per_sd_of: NumericVariable | None = None
+    """And for one SD of this predictor of the fit."""
+
+    @property
+    def name(self) -> str:
+        return f"the {'standardized ' if self.is_standardised else ''}effect {self.term}"

@@ -17,7 +17,7 @@ from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.model.records import Model
 
 from . import batches, draws, intervals
-from .refits import Refits, table_fits
+from .refits import Refits, refit_work
 
 MOST_LOST = 0.25
 """The share that may lose rank. A coefficient that rests on one case loses about a third."""
@@ -73,16 +73,15 @@ def bootstrap(
     fit: LeastSquaresFit, count: int, *, seed: int, terms: Sequence[str] = ()
 ) -> Bootstrap:
     """Give each coefficient a bootstrap SE, and percentile, SE-method and BCa intervals."""
-    least = math.ceil(round(2 / (1 - fit.level), 6))  # A resample for each tail.
-    batches.check_request(fit, count, seed, least=least, noun="bootstrap resamples")
+    check_bootstrap(fit, count, seed)
     fit = batches.respecting_clusters(fit)
     sample, rank = fit.model.sample, len(fit.estimable)
     places = [fit.estimable.index(column) for column in batches.chosen_columns(fit, terms)]
     cases = len(sample.clusters.levels) if sample.clusters else sample.n
-    work = (cases if table_fits(cases, rank) else sample.n) * (rank + 10) ** 2 + 4 * rank**3
+    work = refit_work(cases, sample.n, rank)
     batches.check_size(count, statistics=len(places), work=work, noun="bootstrap resamples")
 
-    refits = Refits(fit.rows(), sample.clusters, places)
+    refits = Refits(fit.rows(), sample.clusters, fit.rows().to_coefficients[places])
 
     def compute(batch: range) -> Floats:
         counts = draws.case_counts(cases, batch, seed)
@@ -130,6 +129,11 @@ def bootstrap(
         errors=fit.errors,
         level=fit.level,
     )
+
+
+def check_bootstrap(fit: LeastSquaresFit, count: int, seed: int) -> None:
+    least = math.ceil(round(2 / (1 - fit.level), 6))  # A resample for each tail.
+    batches.check_request(fit, count, seed, least=least, noun="bootstrap resamples")
 
 
 def _limits(

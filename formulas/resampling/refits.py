@@ -23,11 +23,19 @@ def table_fits(cases: int, rank: int) -> bool:
     return cases * (rank + 1) * (rank + 2) // 2 <= TABLE_CELLS
 
 
-class Refits:
-    """Answers with changes in the coefficients at `places`; NaN marks a loss of rank."""
+def refit_work(cases: int, n: int, rank: int) -> int:
+    """Return about how many multiplications one resample takes."""
+    return (cases if table_fits(cases, rank) else n) * (rank + 10) ** 2 + 4 * rank**3
 
-    def __init__(self, rows: Rows, clusters: FactorVariable | None, places: list[int]) -> None:
-        self._rows, self._clusters, self._mapping = rows, clusters, rows.to_coefficients[places]
+
+class Refits:
+    """Answers with changes in some estimates; NaN marks a loss of rank.
+
+    `mapping` has a row for each estimate, made from the rows of `to_coefficients`.
+    """
+
+    def __init__(self, rows: Rows, clusters: FactorVariable | None, mapping: Floats) -> None:
+        self._rows, self._clusters, self._mapping = rows, clusters, mapping
         self._n, self._rank = rows.basis.shape
         self._upper = np.triu_indices(self._rank + 1)
         cases = len(clusters.levels) if clusters else self._n
@@ -35,6 +43,32 @@ class Refits:
 
     def repeating(self, counts: Floats) -> Floats:
         """Take a row of case counts for each resample, and return a column for each."""
+        return self._shifts(self._resampled_products(counts))
+
+    def repeating_where_estimable(self, counts: Floats) -> Floats:
+        """Like `repeating`, but keep a resample whose lost directions concern no estimate.
+
+        A resample may well miss a rare level of a covariate, and still determine a slope.
+        """
+        products = self._resampled_products(counts)
+        shifts = self._shifts(products)
+        lost = np.flatnonzero(np.isnan(shifts[0]))
+        sizes, directions = np.linalg.eigh(products[lost, :-1, :-1])
+        is_gone = sizes < _LEAST_INFORMATION
+        scores = (directions.mT @ products[lost, :-1, -1:])[:, :, 0]
+        loadings = self._mapping @ directions
+        found = np.einsum("ijk,ik->ji", loadings, scores / np.where(is_gone, np.inf, sizes))
+        exposed = np.einsum("ijk,ik->ij", loadings**2, is_gone)
+        found[:, (exposed > _LEAST_INFORMATION * (self._mapping**2).sum(axis=1)).any(axis=1)] = (
+            np.nan
+        )
+        shifts[:, lost] = found
+        return shifts
+
+    def _shifts(self, products: Floats) -> Floats:
+        return self._mapping @ _solved(products[:, :-1, :-1], products[:, :-1, -1:])[:, :, 0].T
+
+    def _resampled_products(self, counts: Floats) -> Floats:
         products = np.empty((len(counts), self._rank + 1, self._rank + 1))
         if self._table is None:
             for product, row in zip(products, counts, strict=True):
@@ -42,7 +76,7 @@ class Refits:
         else:
             i, j = self._upper
             products[:, i, j] = products[:, j, i] = counts @ self._table.T
-        return self._mapping @ _solved(products[:, :-1, :-1], products[:, :-1, -1:])[:, :, 0].T
+        return products
 
     def omitting(self) -> Iterator[Floats]:
         """Yield the jackknife in blocks, with a column for each case left out."""

@@ -10,7 +10,7 @@ import numpy as np
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.fit import derivations as asked
 from twicefit.formulas.fit.answers import LeastSquaresSummary, Predictions
-from twicefit.formulas.fit.derivations import Beta, Derivation, Root, Shares, Size
+from twicefit.formulas.fit.derivations import Beta, Derivation, Product, Root, Shares, Size
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
@@ -42,7 +42,26 @@ class StatsmodelsDerivations:
                 return self._standardised(request)
             case asked.Solving():
                 return _root(request)
+            case asked.Multiplying():
+                return self._multiplied(request)
         raise TypeError(f"{request} has no answer")
+
+    def _multiplied(self, request: asked.Multiplying) -> Product:
+        total, errors = 0.0, []
+        for sign, products in ((1, request.added), (-1, request.subtracted)):
+            for paths in products:
+                slopes = [path.estimate for path in paths]
+                total += sign * math.prod(slopes)
+                errors += [
+                    path.std_error * math.prod(slopes[:i] + slopes[i + 1 :])
+                    for i, path in enumerate(paths)
+                ]
+        ratio = 1.0
+        if request.is_standardised:
+            ratio /= float(self._spreads(self._model.outcome)[0])
+        if request.per_sd_of:
+            ratio *= float(self._spreads(request.per_sd_of)[0])
+        return Product(estimate=total * ratio, std_error=math.hypot(*errors) * ratio)
 
     def _standardised(self, request: asked.Standardising) -> Beta:
         (variable,), (part,), row = request.column.term.variables, request.column.parts, request.row

@@ -11,7 +11,7 @@ import numpy as np
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.fit import derivations as asked
 from twicefit.formulas.fit.answers import LeastSquaresSummary, Predictions
-from twicefit.formulas.fit.derivations import Beta, Derivation, Root, Shares, Size
+from twicefit.formulas.fit.derivations import Beta, Derivation, Product, Root, Shares, Size
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .design import Design
@@ -41,14 +41,45 @@ class ReferenceDerivations:
                 return self._standardised(request)
             case asked.Solving():
                 return _root(request)
+            case asked.Multiplying():
+                with localcontext(_PRECISE):
+                    return self._multiplied(request)
         raise TypeError(f"{request} has no answer")
 
     def fragility(self, request: Derivation[Any]) -> float:
         """About how many rounding errors of the data float64 would leave in the answer."""
-        if not isinstance(request, asked.Standardising):
-            return 1.0
-        variables = (request.column.term.variables[0], self._design.model.outcome)
+        outcome = self._design.model.outcome
+        match request:
+            case asked.Standardising(column):
+                variables = [column.term.variables[0], outcome]
+            case asked.Multiplying(is_standardised=True):
+                variables = [request.per_sd_of or outcome, outcome]
+            case _:
+                return 1.0
         return sum(self._spreads(variable)[1] for variable in variables)
+
+    def _multiplied(self, request: asked.Multiplying) -> Product:
+        total = variance = Decimal(0)
+        for place, paths in enumerate(request.added + request.subtracted):
+            value, spread = Decimal(1), Decimal(0)
+            for path in paths:
+                slope = Decimal(path.estimate)
+                spread = spread * slope**2 + (value * Decimal(path.std_error)) ** 2
+                value *= slope
+            total += value if place < len(request.added) else -value
+            variance += spread
+        ratio = Decimal(1)
+        if request.is_standardised:
+            ratio /= self._standard_deviation(self._design.model.outcome)
+        if request.per_sd_of:
+            ratio *= self._standard_deviation(request.per_sd_of)
+        return Product(estimate=float(total * ratio), std_error=float(variance.sqrt() * ratio))
+
+    def _standard_deviation(self, variable: Variable) -> Decimal:
+        (length,), _ = self._spreads(variable)
+        sample = self._design.model.sample
+        mean_weight = math.fsum(sample.weights.values[:, 0]) / sample.n if sample.weights else 1
+        return Decimal(length) / (Decimal(mean_weight) * (sample.n - 1)).sqrt()
 
     def _standardised(self, request: asked.Standardising) -> Beta:
         column, row = request.column, request.row
