@@ -178,8 +178,8 @@ class _Effects:
                 yield from self._conditional(part, route)
             return
         direct, *indirect = (self._along(part, route, None) for route in ((), *routes))
-        total = tuple((path,) for path in totals if path.part == part) or (direct, *indirect)
-        yield self._effect("total", part, (), total)
+        total: Products = tuple((path,) for path in totals if path.part == part)
+        yield self._effect("total", part, (), total or (direct, *indirect))
         yield self._effect("direct", part, (), (direct,))
         by_route = dict(zip(routes, indirect, strict=True))
         for route, paths in by_route.items():
@@ -268,10 +268,13 @@ class _Effects:
         self, kind: PathEffectKind, part: int, routes: Sequence[Route], at: Sequence[Setting]
     ) -> str:
         taken = ("total", "direct", "total indirect")
-        through = " - ".join(
+        spelled = [
             " -> ".join(quoted(name, "`") if name in taken else name for name in route)
             for route in routes
-        )
+        ]
+        if kind == "contrast":
+            spelled = [f"({each})" if " -> " in each else each for each in spelled]
+        through = " - ".join(spelled)
         subject = f"{kind}: {through}" if kind in ("index", "difference") else through or kind
         conditions = [" - ".join(map(str, at))] if at else []
         if len(parts_of(self._source)) > 1:

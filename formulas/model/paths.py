@@ -87,8 +87,15 @@ def specify_paths(
             for each in equations
         ),
         predictor=variable_name(predictor),
-        moderator=moderator and variable_name(moderator),
+        moderator=variable_name(moderator) if moderator else None,
     )
+
+
+def mediator_variables(mediators: Sequence[str], columns: Iterable[str]) -> list[s.Expression]:
+    """Return the variables that the mediators bring to an analysis."""
+    names = dict.fromkeys(columns)
+    formulas = [_parsed(text, names) for text in mediators]
+    return [v for each in formulas for v in (each.outcome, *each.variables.values())]
 
 
 def bind_paths(paths: PathSpecification, sample: Sample) -> PathModels:

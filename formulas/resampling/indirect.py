@@ -155,7 +155,7 @@ def _require_independent_cases(fit: LeastSquaresFit) -> None:
 def _mapping(fit: LeastSquaresFit, paths: Sequence[Path]) -> Floats:
     weights = [dict(path.combination.coefficients) for path in paths]
     matrix = [[float(own.get(column.name, 0)) for column in fit.estimable] for own in weights]
-    return np.array(matrix) @ fit.rows().to_coefficients
+    return np.asarray(matrix @ fit.rows().to_coefficients)
 
 
 class _Spreads:
