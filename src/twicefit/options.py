@@ -109,6 +109,10 @@ class Options(ReadSettings):
     """A column's unit. Repeatable."""
     cases: Annotated[str, Parameter(group=_WORDING)] = "cases"
     """What the rows are, in the plural: births, workers."""
+    probes: Annotated[Literal["percentiles", "sd"], Parameter(group=_WORDING)] = "percentiles"
+    """Where simple slopes stand: the 16th, 50th and 84th percentiles, or M and M ± 1 SD."""
+    decimals: Annotated[int | None, Parameter(group=_WORDING)] = None
+    """Decimals of estimates and statistics; as many as each SE needs unless given."""
     title: Annotated[str | None, Parameter(group=_WORDING)] = None
     """The report's title; in a chapter of several models, this model's heading."""
     style: Annotated[Literal["full", "paper", "course"], Parameter(group=_WORDING)] = "full"
@@ -128,5 +132,9 @@ class Options(ReadSettings):
                 f"The confidence level is {self.level:g}, and must be from 0.5 to 0.999999.{hint}"
             )
         check_errors(self.se, self.cluster, self.lags)
+        if self.decimals is not None and not 1 <= self.decimals <= 6:
+            raise InputError(
+                f"The number of decimals is {self.decimals}. Give a whole number from 1 to 6."
+            )
         if self.seed < 0:
             raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")
