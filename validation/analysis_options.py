@@ -18,6 +18,8 @@ class AnalysisOptions:
     errors: CovarianceKind | None = None
     """None leaves the choice to the analysis."""
     lags: int | None = None
+    textbook: bool = False
+    """Unless errors are named, use a textbook's: classical, or CR1 with clusters."""
     as_is: bool = False
     term_tests: TestType = 2
     contrasts: Adjustment = "tukey"
