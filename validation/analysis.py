@@ -15,10 +15,12 @@ from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary
 from twicefit.formulas.fit.covariance import Covariance, textbook_kind
 from twicefit.formulas.inference.descriptives import Descriptives, describe
 from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, run_test
+from twicefit.formulas.inference.mediation import Decomposition, decompose
 from twicefit.formulas.inference.predictions import PredictedCases, predict_cases
 from twicefit.formulas.inference.worked import WorkedSolution, work_through
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.resampling import Bootstrap, Permutation, bootstrap, permute
+from twicefit.formulas.resampling.indirect import Mediation, mediation_numbers, resample_paths
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 from .analysis_options import AnalysisOptions
@@ -46,7 +48,10 @@ class Analysis:
     tests: tuple[HypothesisTest, ...]
     predictions: PredictedCases | None
     worked: WorkedSolution | None
+    decomposition: Decomposition | None
     cross_check: CrossCheck
+    mediation: Mediation | None = None
+    """The decomposition, with its intervals."""
     permutation: Permutation | None = None
     bootstrap: Bootstrap | None = None
 
@@ -78,6 +83,7 @@ class Analysis:
             "predictions": self.predictions.numbers() if self.predictions else [],
             "permutation": self.permutation.rows if self.permutation else [],
             "bootstrap": self.bootstrap.rows if self.bootstrap else [],
+            **mediation_numbers(self.mediation),
             "work": self.worked,
             "diagnostics": self.assessment.numbers(),
             "cross_check": {
@@ -112,6 +118,9 @@ class StagedAnalysis:
         fit.agreement.compared = 0
         analysis = fit.settled(self._work_out)
         # Resampling comes after the verdict, which can make the steps above run a second time.
+        if analysis.decomposition:
+            mediation = resample_paths(analysis.decomposition, options.bootstrap, seed=options.seed)
+            analysis = replace(analysis, mediation=mediation)
         if options.permute is not None:
             permutation = permute(
                 fit.apart(), options.permute, seed=options.seed, terms=options.focal
@@ -148,6 +157,7 @@ class StagedAnalysis:
         """Run every step whose numbers both engines give; a further analysis joins these."""
         options, own = self._options, self._own_answers(fit)
         steps = [fit.refit(model) for model in self._models]
+        decomposition = decompose(fit, options.paths) if options.paths else None
         announce("Testing the terms")
         findings = find(
             steps, focal=options.focal, test_type=options.term_tests, contrasts=options.contrasts
@@ -163,6 +173,7 @@ class StagedAnalysis:
             tests=own.tests,
             predictions=own.predictions,
             worked=own.worked,
+            decomposition=decomposition,
             # Last, so that it counts every comparison above.
             cross_check=CrossCheck(**vars(fit.agreement), published=fit.published),
         )

@@ -7,6 +7,7 @@ from twicefit.formulas.data.table import Table
 from twicefit.formulas.fit.covariance import CovarianceKind
 from twicefit.formulas.inference.means import Adjustment
 from twicefit.formulas.inference.term_tests import TestType
+from twicefit.formulas.model.paths import PathModels
 from twicefit.formulas.model.records import NewRows
 
 
@@ -30,6 +31,7 @@ class AnalysisOptions:
 
     hypotheses: tuple[str, ...] = ()
     new_rows: tuple[NewRows, ...] = ()
+    paths: PathModels | None = None
     show_work: bool = False
     permute: int | None = None
     bootstrap: int | None = None
