@@ -106,6 +106,31 @@ class Panel:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class Box:
+    text: str
+    across: float
+    """From 0, at the left margin, to 1."""
+    up: float
+    """In rows, each as high as the lettering needs."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Arrow:
+    start: Box
+    end: "Box | Arrow"
+    """A moderator's arrow ends on the path that it moderates."""
+    lines: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Diagram:
+    boxes: tuple[Box, ...]
+    arrows: tuple[Arrow, ...]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Plot:
-    panels: tuple[Panel, ...]
+    panels: tuple[Panel, ...] = ()
     columns: int = 1
+    diagram: Diagram | None = None
+    """In place of panels."""

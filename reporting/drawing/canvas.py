@@ -16,10 +16,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 from PIL import Image
 
-from twicefit.reporting.document.plots import Plot, Points, Tags
+from twicefit.reporting.document.plots import Diagram, Plot, Points, Tags
 from twicefit.reporting.document.text import printable
 
-from . import Picture, layout, marks, tags
+from . import Picture, diagrams, layout, marks, tags
 from .fonts import families_for
 from .layout import GAP, WIDTH, Frame, Key, Sheet
 from .lettering import LABEL_SIZE, SMALL_SIZE
@@ -62,11 +62,14 @@ class _Figure(Figure):
 def figure(plot: Plot) -> tuple[Figure, frozenset[str]]:
     """Return the whole plot as one figure, and the characters that no font has."""
     with _our_settings(plot) as missing:
-        return _figure(layout.sheet(plot)), missing
+        return _diagram(plot.diagram) if plot.diagram else _figure(layout.sheet(plot)), missing
 
 
 def pictures(plot: Plot) -> list[Picture]:
     with _our_settings(plot) as missing:
+        if plot.diagram:
+            drawn = _diagram(plot.diagram)
+            return [Picture(_png(drawn), WIDTH / 72, drawn.get_figheight(), missing)]
         return [
             Picture(_png(_figure(sheet)), WIDTH / 72, sheet.height / 72, missing)
             for sheet in layout.pages(plot)
@@ -81,6 +84,9 @@ def _our_settings(plot: Plot) -> Iterator[frozenset[str]]:
         texts += [*(panel.x.categories or ()), *(panel.y.categories or ())]
         for layer in panel.layers:
             texts += layer.texts if isinstance(layer, Tags) else [layer.label]
+    if plot.diagram:
+        texts += [box.text for box in plot.diagram.boxes]
+        texts += [line for arrow in plot.diagram.arrows for line in arrow.lines]
     families, missing = families_for(printable("".join(filter(None, texts))))
     settings = {**_SETTINGS, "font.family": families}
     with _DRAWING, mpl.rc_context(settings), warnings.catch_warnings():
@@ -100,6 +106,12 @@ def _png(drawn: Figure) -> bytes:
     png = io.BytesIO()
     image.save(png, "png", compress_level=4, dpi=(_DPI, _DPI))
     return png.getvalue()
+
+
+def _diagram(diagram: Diagram) -> Figure:
+    drawn = _Figure()
+    diagrams.fill(drawn, diagram)
+    return drawn
 
 
 def _figure(sheet: Sheet) -> Figure:

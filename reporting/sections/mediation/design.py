@@ -1,0 +1,118 @@
+"""The sentences on how a mediation was set up, and on what it assumes."""
+
+
+from twicefit.formulas.inference.paths import Path
+from twicefit.formulas.inference.predictors import Groups
+from twicefit.formulas.resampling.indirect import Mediation
+from twicefit.reporting.document.text import Text, join, say, series
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.prose import sentence, some_of
+
+from .wording import Wording
+
+_FEW_CLUSTERS = 30
+
+
+def mediation_method(mediation: Mediation, names: Names) -> Text:
+    sample = mediation.decomposition.fit.model.sample
+    drawn = f"whole clusters of {names.variable(sample.clusters)}" if sample.clusters else ""
+    lost = (
+        f"Of these, {apa.spelled(mediation.lost_rank)} could not estimate every path and "
+        f"{'was' if mediation.lost_rank == 1 else 'were'} left out."
+    )
+    method = say(
+        "Each indirect effect is the product of the paths along it, which were estimated from the "
+        "same {cases}. Its standard error and percentile interval come from {count} bootstrap "
+        "resamples of {drawn} (seed {seed}).",
+        cases=names.cases,
+        count=apa.count(mediation.count),
+        drawn=drawn or names.cases,
+        seed=mediation.seed,
+    )
+    return join([method, lost if mediation.lost_rank else ""])
+
+
+def design(words: Wording) -> Text:
+    mediators = [words.names.variable(each) for each in words.found.mediators]
+    manner = ""
+    if len(mediators) > 1:
+        is_chain = any(len(route) == len(mediators) for route in words.found.routes)
+        manner = ", in series" if is_chain else "" if words.is_serial else ", in parallel"
+    opening = say(
+        "The association between {predictor} and {outcome} was divided into a direct effect and "
+        "{indirect} through {mediators}{manner}.",
+        predictor=words.predictor,
+        outcome=words.outcome,
+        indirect="indirect effects" if len(mediators) > 1 else "an indirect effect",
+        mediators=series(mediators),
+        manner=manner,
+    )
+    varying = dict.fromkeys(_ends(words, path) for path in words.found.paths if path.is_interaction)
+    moderated = say(
+        "The {paths} {ends} {were} allowed to vary with {moderator}.",
+        paths="paths" if len(varying) > 1 else "path",
+        ends=series(varying),
+        were="were" if len(varying) > 1 else "was",
+        moderator=words.moderator,
+    )
+    return join([opening, moderated if varying else "", words.covariates()])
+
+
+def links(words: Wording) -> Text:
+    """Tell the two paths of a lone mediator."""
+    if len(words.found.mediators) > 1 or len(words.parts) > 1:
+        return Text()
+    mediator = words.found.mediators[0].name
+    own = [path for path in words.found.paths if mediator in (path.source.name, path.target.name)]
+    told = [path for path in own if path.is_interaction or not path.at]
+    return join(_link(words, path) for path in told) if len(told) == 2 else Text()
+
+
+def _link(words: Wording, path: Path) -> Text:
+    source, target = words.names.variable(path.source), words.names.variable(path.target)
+    statistics = apa.estimate_statistics(path.row, words.level)
+    is_clear = path.row.p_value is not None and path.row.p_value < words.alpha
+    if path.is_interaction:
+        verdict = "varied" if is_clear else "did not vary significantly"
+        return sentence(
+            f"the path {_ends(words, path)} {verdict} with {words.moderator}", statistics
+        )
+    is_first = path.source.name == words.source.name
+    opening = "" if is_first else f"adjusting for {words.predictor}"
+    direction = "higher" if path.row.estimate > 0 else "lower"
+    predictor = words.found.predictor
+    if not is_clear:
+        claim = f"{source} was not significantly associated with {target}"
+    elif is_first and isinstance(predictor, Groups):
+        that, this = (" ".join(words.names.group(words.source, each)) for each in predictor.levels)
+        claim = f"mean {target} was {direction} {this} than {that}"
+    else:
+        claim = f"higher {source} was associated with {direction} {target}"
+    return sentence(opening, claim, statistics)
+
+
+def assumptions(words: Wording) -> Text:
+    mediators = [words.names.variable(each) for each in words.found.mediators]
+    sample = words.found.fit.model.sample
+    caveat = say(
+        "“Effect” is the conventional name for these estimates, which describe associations. To "
+        "read them as causal is to assume that the variables follow one another in the order "
+        "given; that nothing left out of the models influences more than one of {variables}; that "
+        "{mediators} measured without error; and that the paths are linear, with no interaction "
+        "between {predictor} and {a_mediator}. The analysis does not test these assumptions, and "
+        "random assignment of the predictor would not secure those about {the_mediators}.",
+        variables=some_of([words.predictor, *mediators, words.outcome], "variable", most=12),
+        mediators="the mediators were" if len(mediators) > 1 else f"{mediators[0]} was",
+        predictor=words.predictor,
+        a_mediator="a mediator" if len(mediators) > 1 else mediators[0],
+        the_mediators="the mediators" if len(mediators) > 1 else "the mediator",
+    )
+    if sample.clusters and len(sample.clusters.levels) < _FEW_CLUSTERS:
+        few = apa.counted(len(sample.clusters.levels), "cluster")
+        return caveat + f" With only {few}, the bootstrap intervals may be too narrow."
+    return caveat
+
+
+def _ends(words: Wording, path: Path) -> str:
+    return f"from {words.names.variable(path.source)} to {words.names.variable(path.target)}"

@@ -1,0 +1,150 @@
+"""The path diagram: where each variable stands, and what each arrow says."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from twicefit.formulas.fit.answers import Estimate
+from twicefit.formulas.inference.paths import Path
+from twicefit.formulas.inference.predictors import Groups, Setting, settings_of
+from twicefit.reporting.document.blocks import Figure
+from twicefit.reporting.document.plots import Arrow, Box, Diagram, Plot
+from twicefit.reporting.document.text import Text, join, say, series
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.marks import unmarked
+
+from .wording import Wording
+
+_MOST_LINES = 3
+_THRESHOLDS = (0.05, 0.01, 0.001)
+_IN_SERIES = {2: ((0.2, 2.0), (0.8, 2.0)), 3: ((0.0, 1.7), (0.5, 2.9), (1.0, 1.7))}
+"""Places on an arch, so that an arrow between any two boxes misses the others."""
+
+
+def path_diagram(words: Wording) -> Figure | None:
+    """Return nothing if there are more arrows or numbers than a page can keep apart."""
+    found, places = words.found, _mediator_places(words)
+    at = _shown_setting(words)
+    slopes: dict[tuple[str, str], list[Path]] = defaultdict(list)
+    interactions: dict[tuple[str, str], list[Path]] = defaultdict(list)
+    for path in found.paths:
+        if path.is_interaction or path.at in (None, at):
+            kept = interactions if path.is_interaction else slopes
+            kept[path.source.name, path.target.name].append(path)
+    if not places or max(map(len, [*slopes.values(), *interactions.values()])) > _MOST_LINES:
+        return None
+
+    variables = (words.source, *found.mediators, found.fit.model.outcome)
+    boxes = {
+        variable.name: Box(text=words.names.axis(variable), across=across, up=up)
+        for variable, (across, up) in zip(variables, [(0, 0), *places, (1, 0)], strict=True)
+    }
+    direct = (variables[0].name, variables[-1].name)
+    arrows = {
+        ends: Arrow(
+            start=boxes[ends[0]],
+            end=boxes[ends[1]],
+            lines=_direct_lines(words, paths) if ends == direct else _lines(paths),
+        )
+        for ends, paths in slopes.items()
+    }
+    moderating = _moderator_arrows(words, {arrows[e]: paths for e, paths in interactions.items()})
+    diagram = Diagram(
+        boxes=(*boxes.values(), *dict.fromkeys(arrow.start for arrow in moderating)),
+        arrows=(*arrows.values(), *moderating),
+    )
+    told = (
+        f"{a.start.text} to {boxes[ends[1]].text}, {', '.join(a.lines)}"
+        for ends, a in arrows.items()
+    )
+    return Figure(
+        key="mediation_diagram",
+        title=apa.title_case(f"path diagram from {words.predictor} to {words.outcome}"),
+        plot=Plot(diagram=diagram),
+        alt=f"A path diagram with these arrows: {'; '.join(told)}.",
+        note=_note(words, at),
+    )
+
+
+def _mediator_places(words: Wording) -> Sequence[tuple[float, float]]:
+    count = len(words.found.mediators)
+    if words.found.moderator and count > 2:
+        return ()
+    if words.is_serial:
+        return _IN_SERIES.get(count, ())
+    if count == 1:
+        return [(0.5, 2.8 if words.found.moderator else 1.6)]
+    above, step = (count + 1) // 2, 1.3 if count == 2 else 1.0
+    return [(0.5, row * step) for row in range(above, above - count - 1, -1) if row]
+
+
+def _shown_setting(words: Wording) -> Setting | None:
+    moderator = words.found.moderator
+    if moderator is None:
+        return None
+    settings = settings_of(moderator)
+    return settings[0 if isinstance(moderator, Groups) else (len(settings) - 1) // 2]
+
+
+def _moderator_arrows(words: Wording, moderated: dict[Arrow, list[Path]]) -> list[Arrow]:
+    """Stand the moderator inside a lone triangle, or else in the corner nearest to each path."""
+    moderator = words.found.moderator
+    if moderator is None:
+        return []
+    boxes: dict[tuple[float, float], Box] = {}
+    arrows = []
+    for arrow, paths in moderated.items():
+        assert isinstance(arrow.end, Box)
+        across = 0.0 if paths[0].source.name == words.source.name else 1.0
+        height = arrow.start.up + arrow.end.up
+        if len(words.found.mediators) == 1:
+            place = (0.5, 1.2) if len(moderated) > 1 or not height else (across, 2.8)
+        elif words.is_serial:
+            place = (0.5, 3.6) if min(arrow.start.up, arrow.end.up) else (across, -1.4)
+        else:
+            place = (across, -2.0 if height < 0 else 2.0)
+        text = words.names.axis(moderator.variables[0])
+        box = boxes.setdefault(place, Box(text=text, across=place[0], up=place[1]))
+        arrows.append(Arrow(start=box, end=arrow, lines=_lines(paths)))
+    return arrows
+
+
+def _lines(paths: Sequence[Path]) -> tuple[str, ...]:
+    return tuple(_starred(path.row) for path in paths)
+
+
+def _direct_lines(words: Wording, paths: Sequence[Path]) -> tuple[str, ...]:
+    totals = [effect.test for effect in words.effects("total") if effect.test]
+    if not totals:
+        return _lines(paths)
+    pairs = zip(_lines(paths), totals, strict=True)
+    return tuple(f"{direct} ({_starred(total)})" for direct, total in pairs)
+
+
+def _starred(row: Estimate) -> str:
+    stars = "".join("*" for limit in _THRESHOLDS if row.p_value is not None and row.p_value < limit)
+    return unmarked(apa.fixed(row.estimate, apa.estimate_decimals(row))) + stars
+
+
+def _note(words: Wording, at: Setting | None) -> Text:
+    parts: list[Text | str] = ["Numbers are unstandardized coefficients."]
+    if any(effect.test for effect in words.effects("total")):
+        parts.append("The total effect is in parentheses, beside the direct effect.")
+    if isinstance(words.found.predictor, Groups):
+        order = ", from top to bottom," if len(words.parts) > 1 else ""
+        compared = series(map(words.comparison, words.parts))
+        parts.append(f"Paths from {words.predictor} are{order} for " + compared + ".")
+    if at:
+        parts.append(
+            f"An arrow from {words.moderator} carries its interaction with the path that it meets, "
+            f"whose own coefficient holds {words.where(at)}."
+        )
+        if isinstance(moderator := at.predictor, Groups):
+            others = series(words.condition(each) for each in settings_of(moderator)[1:])
+            parts.append("Interactions are the differences from this for " + others + ".")
+    if words.covariates():
+        parts.append("Covariates are not drawn.")
+    parts += [
+        stars + say("*p* < {limit}.", limit=apa.probability(limit))
+        for stars, limit in zip(("*", "**", "***"), _THRESHOLDS, strict=True)
+    ]
+    return join(parts)

@@ -1,0 +1,139 @@
+"""The one table of a mediation: its paths, then the effects that they make up."""
+
+from collections.abc import Iterator, Sequence
+
+from twicefit.formulas.inference.mediation import PathEffect, PathEffectKind
+from twicefit.formulas.inference.paths import Path
+from twicefit.formulas.inference.predictors import Groups
+from twicefit.reporting.document.blocks import Heading, Row, Table
+from twicefit.reporting.document.text import Text, Words, join, say, series, styled
+from twicefit.reporting.style import apa, notes
+
+from .wording import Wording, shown
+
+_GROUPS: dict[str, tuple[PathEffectKind, ...]] = {
+    "Indirect effect": ("indirect", "total indirect"),
+    "Contrast between indirect effects": ("contrast",),
+    "Index of moderated mediation": ("index",),
+    "Difference in the indirect effect": ("difference",),
+    "Total effect": ("total",),
+}
+_NEAR_ZERO = styled("a", "sup")
+
+
+def path_table(words: Wording) -> Table:
+    rows = [Row(("Paths",)), *(_path_row(words, path) for path in words.found.paths)]
+    for title, kinds in _GROUPS.items():
+        rows += _effect_rows(words, title, words.effects(*kinds))
+    is_close = any(row.could_cross_zero for row in words.mediation.rows.values())
+    near = _NEAR_ZERO + " Another set of resamples could put a limit on the other side of zero."
+    return Table(
+        key="mediation_paths",
+        title=apa.title_case(f"paths from {words.predictor} to {words.outcome}"),
+        headings=(
+            Heading("Path or effect"),
+            *(Heading(say(symbol)) for symbol in ("*b*", "*SE*")),
+            *notes.limit_headings(words.level),
+            *(Heading(say(symbol)) for symbol in ("β", "*t*", "*df*", "*p*")),
+        ),
+        rows=tuple(rows),
+        note=_note(words),
+        specific_notes=(near,) if is_close else (),
+    )
+
+
+def _path_row(words: Wording, path: Path) -> Row:
+    names, row = words.names, path.row
+    source, target = names.variable(path.source), names.variable(path.target)
+    details = []
+    if path.source.name == words.source.name:
+        if len(words.parts) > 1:
+            source = words.comparison(path.part)
+        if path.fit is words.found.fit and not path.is_interaction:
+            details.append("direct")
+    if path.is_interaction:
+        source += f" × {words.moderator}"
+        if path.at and isinstance(moderator := path.at.predictor, Groups):
+            first = names.level(moderator.variable, moderator.levels[0])
+            details.append(f"{words.value(path.at)} vs. {first}")
+    elif path.at:
+        details.append(words.condition(path.at))
+    places = apa.estimate_decimals(row)
+    cells = (
+        _label(f"{source} → {target}", details),
+        apa.fixed(row.estimate, places),
+        apa.fixed(row.std_error, places),
+        *apa.limits(row),
+        "" if path.standardized is None else apa.fixed(path.standardized),
+        *_test(words, row.statistic, row.df, row.p_value),
+    )
+    return Row(cells, indent=1)
+
+
+def _effect_rows(words: Wording, title: str, effects: Sequence[PathEffect]) -> Iterator[Row]:
+    if effects:
+        yield Row((title,))
+    for effect in effects:
+        row = words.mediation.rows[effect]
+        label: Words = _effect_label(words, effect)
+        beta = "" if effect.kind == "index" and not effect.at else apa.fixed(row.standardized)
+        cells = (*shown(row), beta, *_test(words, row.statistic, row.df, row.p_value))
+        yield Row((label + _NEAR_ZERO if row.could_cross_zero else label, *cells), indent=1)
+
+
+def _effect_label(words: Wording, effect: PathEffect) -> str:
+    routes = [" → ".join(words.stops(route)) for route in effect.routes]
+    if effect.kind == "total":
+        subject = f"{words.predictor} → {words.outcome}"
+    elif effect.kind == "contrast":
+        subject = " minus ".join(f"[{each}]" if " → " in each else each for each in routes)
+    else:
+        subject = f"through {routes[0]}" if routes else "sum"
+    details = [words.comparison(effect.part)] if len(words.parts) > 1 else []
+    if effect.at:
+        details.append(
+            " vs. ".join([words.condition(effect.at[0]), *map(words.value, effect.at[1:])])
+        )
+    return _label(subject, details)
+
+
+def _label(subject: str, details: Sequence[str]) -> str:
+    return apa.capitalized(f"{subject} ({'; '.join(details)})" if details else subject)
+
+
+def _test(words: Wording, t: float | None, df: float | None, p: float | None) -> tuple[str, ...]:
+    if t is None or df is None or p is None:
+        return ()
+    return apa.fixed(t), apa.degrees(df), apa.p_value(p, words.alpha)
+
+
+def _note(words: Wording) -> Text:
+    fit, names = words.found.fit, words.names
+    explained = series(
+        apa.stat("*R*²", apa.proportion(each.summary.r_squared))
+        + f" for {names.variable(each.fit.model.outcome)}"
+        for each in words.found.equations
+    )
+    is_groups = isinstance(words.found.predictor, Groups)
+    beta = say("β = *b* in *SD*s of the variable that is reached, for one *SD* of the first")
+    if is_groups:
+        beta += f" or, from {words.predictor}, for the difference between groups"
+    compared = ""
+    if is_groups and len(words.parts) == 1:
+        compared = f"Paths from {words.predictor} are for {words.comparison(words.parts[0])}."
+    resampled = say(
+        "Rows with no *t* have the *SE* and percentile interval of {count} bootstrap resamples.",
+        count=apa.count(words.mediation.count - words.mediation.lost_rank),
+    )
+    return join(
+        [
+            apa.stat("*N*", apa.count(fit.model.sample.n)) + ".",
+            explained + ".",
+            compared,
+            words.covariates(),
+            words.percentiles(),
+            notes.errors_note(fit.errors, fit.model, names, is_perfect=False),
+            resampled,
+            notes.limits_note(say("*b* = unstandardized estimate"), beta),
+        ]
+    )

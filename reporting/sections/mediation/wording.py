@@ -1,0 +1,152 @@
+"""The names and numbers that a mediation's text, table and diagram share."""
+
+from dataclasses import dataclass
+
+from twicefit.formulas.inference.mediation import Decomposition, PathEffect, PathEffectKind, Route
+from twicefit.formulas.inference.paths import parts_of
+from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
+from twicefit.formulas.resampling.indirect import Mediation, MediationRow
+from twicefit.formulas.sample.variables import Variable
+from twicefit.reporting.document.text import Text, join, say, series
+from twicefit.reporting.style import apa, units
+from twicefit.reporting.style.names import Names
+
+
+@dataclass(frozen=True)
+class Wording:
+    mediation: Mediation
+    names: Names
+
+    @property
+    def found(self) -> Decomposition:
+        return self.mediation.decomposition
+
+    @property
+    def level(self) -> float:
+        return self.found.fit.level
+
+    @property
+    def alpha(self) -> float:
+        return apa.alpha_of(self.level)
+
+    @property
+    def source(self) -> Variable:
+        return self.found.predictor.variables[0]
+
+    @property
+    def parts(self) -> range:
+        return parts_of(self.source)
+
+    @property
+    def predictor(self) -> str:
+        return self.names.variable(self.source)
+
+    @property
+    def outcome(self) -> str:
+        return self.names.variable(self.found.fit.model.outcome)
+
+    @property
+    def moderator(self) -> str:
+        moderator = self.found.moderator
+        return self.names.variable(moderator.variables[0]) if moderator else ""
+
+    @property
+    def is_serial(self) -> bool:
+        return any(len(route) > 1 for route in self.found.routes)
+
+    def effects(self, *kinds: PathEffectKind, part: int | None = None) -> list[PathEffect]:
+        return [e for e in self.found.effects if e.kind in kinds and part in (None, e.part)]
+
+    def stops(self, route: Route) -> list[str]:
+        mediators = {each.name: each for each in self.found.mediators}
+        return [self.names.variable(mediators[name]) for name in route]
+
+    def through(self, route: Route) -> str:
+        """Return "through a and then b", or "through a alone" where it must be told from that."""
+        is_shared = any(route[0] in other for other in self.found.routes if other != route)
+        alone = " alone" if len(route) == 1 and is_shared else ""
+        return f"through {' and then '.join(self.stops(route))}{alone}"
+
+    def comparison(self, part: int) -> str:
+        """Return "treated vs. control" for groups, and nothing for a quantity."""
+        predictor = self.found.predictor
+        if not isinstance(predictor, Groups):
+            return ""
+        this, that = predictor.levels[part or 1], predictor.levels[0]
+        return f"{self.names.member(self.source, this)} vs. {self.names.level(self.source, that)}"
+
+    def value(self, setting: Setting) -> str:
+        predictor = setting.predictor
+        if isinstance(predictor, Groups):
+            return self.names.level(predictor.variable, str(setting.value))
+        if predictor.is_date:
+            return apa.date(float(setting.value))
+        number = apa.ungrouped(apa.plain(float(setting.value), 6), *predictor.limits)
+        return units.amount(number, self.names.unit_of(predictor.variables[0]))
+
+    def condition(self, setting: Setting) -> str:
+        """Name a value of the moderator so that it can stand alone."""
+        if isinstance(setting.predictor, Groups):
+            return self.names.member(setting.predictor.variable, str(setting.value))
+        return f"{self.moderator} = {self.value(setting)}"
+
+    def where(self, setting: Setting, *, again: bool = False) -> str:
+        if isinstance(setting.predictor, Groups):
+            return " ".join(self.names.group(setting.predictor.variable, str(setting.value)))
+        shown = self.value(setting)
+        return f"at {shown}" if again else f"when {self.moderator} was {shown}"
+
+    def percentiles(self) -> str:
+        moderator = self.found.moderator
+        if not isinstance(moderator, Quantity) or moderator.probes[0].percentile is None:
+            return ""
+        return f"The values of {self.moderator} are its 16th, 50th, and 84th percentiles."
+
+    def covariates(self) -> Text:
+        """Say what each model adjusts for, if anything."""
+        found = self.found
+        roles = {v.name for v in (self.source, *found.mediators)}
+        roles |= {found.moderator.name} if found.moderator else set()
+        models: dict[frozenset[str], tuple[list[str], list[str]]] = {}
+        for equation in found.equations:
+            model = equation.fit.model
+            own = [self.names.variable(v) for v in model.variables if v.name not in roles]
+            models.setdefault(frozenset(own), (own, []))[1].append(
+                self.names.variable(model.outcome)
+            )
+        return join(
+            say(
+                "{which} adjusted for {covariates}.",
+                which=_models(outcomes, are_all=len(models) == 1),
+                covariates=series(own) if len(own) < 9 else apa.counted(len(own), "covariate"),
+            )
+            for own, outcomes in models.values()
+            if own
+        )
+
+    def statistics(self, effect: PathEffect, *, opening: bool = True) -> Text:
+        """Return an effect's size and interval, with its test if it has one."""
+        if effect.test:
+            return apa.estimate_statistics(effect.test, self.level)
+        row = self.mediation.rows[effect]
+        size, error, low, high = shown(row)
+        parts = [apa.stat("*b*", size), apa.stat("*SE*", error)] if opening else [size]
+        return join([*parts, apa.interval(low, high, self.level)], ", ")
+
+    def excludes_zero(self, effect: PathEffect) -> bool:
+        row = self.mediation.rows[effect]
+        return (row.conf_low or 0) > 0 or (row.conf_high or 0) < 0
+
+
+def shown(row: MediationRow) -> tuple[str, str, str, str]:
+    """Return the estimate, its SE and its limits, at one precision."""
+    places = apa.decimals_for(row.std_error)
+    low, high = (apa.nonzero(end or 0.0, places) for end in (row.conf_low, row.conf_high))
+    return apa.fixed(row.estimate, places), apa.fixed(row.std_error, places), low, high
+
+
+def _models(outcomes: list[str], *, are_all: bool) -> Text:
+    if are_all:
+        return say("Every model")
+    noun = "model" if len(outcomes) == 1 else "models"
+    return f"The {noun} of " + series(outcomes)
