@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import FancyArrowPatch, Rectangle
+from matplotlib.patches import Rectangle
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.reporting.document.plots import Arrow, Box, Diagram
@@ -16,7 +16,8 @@ from . import lettering
 from .layout import TALLEST, WIDTH
 from .lettering import LABEL_SIZE, SMALL_SIZE
 
-_TEXT_WIDTHS = (64, 100)
+_ARROW = {"arrowstyle": "-|>", "color": "black", "linewidth": 0.8, "shrinkA": 0, "shrinkB": 0}
+_NARROWEST_TEXT, _WIDEST_TEXT = 64, 100
 _PADDING = 6
 _MARGIN = 4
 _BETWEEN_ROWS = 22
@@ -63,9 +64,8 @@ def fill(figure: Figure, diagram: Diagram) -> None:
         (left, low), (width, height) = box.centre - box.half, 2 * box.half
         axes.add_patch(Rectangle((left, low), width, height, fc="white", ec="black", lw=0.9))
         axes.text(box.centre[0], box.centre[1], box.text, size=LABEL_SIZE, ha="center", va="center")
-    for line in placed.lines.values():
-        ends = {"shrinkA": 0, "shrinkB": 0, "arrowstyle": "-|>", "mutation_scale": 11}
-        axes.add_patch(FancyArrowPatch(*map(tuple, line), color="black", linewidth=0.8, **ends))
+    for tail, tip in placed.lines.values():
+        axes.annotate("", (tip[0], tip[1]), (tail[0], tail[1]), arrowprops=_ARROW, zorder=2)
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
     for label in placed.labels.values():
         axes.text(
@@ -98,11 +98,11 @@ def _boxes(diagram: Diagram) -> dict[Box, Patch]:
     most_lines = int((most_pitch - 3 * _PADDING) / lettering.height("x", LABEL_SIZE))
     texts = {
         box: lettering.wrapped(
-            box.text, _TEXT_WIDTHS[1], LABEL_SIZE, most_lines=min(max(most_lines, 2), 6)
+            box.text, _WIDEST_TEXT, LABEL_SIZE, most_lines=min(max(most_lines, 2), 6)
         )
         for box in diagram.boxes
     }
-    width = max(_TEXT_WIDTHS[0], *(lettering.width(text, LABEL_SIZE) for text in texts.values()))
+    width = max(_NARROWEST_TEXT, *(lettering.width(text, LABEL_SIZE) for text in texts.values()))
     height = max(20, *(lettering.height(text, LABEL_SIZE) for text in texts.values()))
     half = np.array([width, height]) / 2 + _PADDING
     pitch = min(2 * half[1] + _BETWEEN_ROWS + tallest_label, most_pitch)

@@ -1,6 +1,5 @@
 """The sentences on how a mediation was set up, and on what it assumes."""
 
-
 from twicefit.formulas.inference.paths import Path
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.formulas.resampling.indirect import Mediation
