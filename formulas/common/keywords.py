@@ -20,13 +20,15 @@ def configured(kind: type[_Record], keywords: Mapping[str, Any]) -> _Record:
     """Build `kind`, refusing a mistyped key or value. One item may stand for a list of one."""
     hints = get_type_hints(kind)
     names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    preparations = {field.name: field.metadata.get("prepare") for field in fields(kind)}  # type: ignore[arg-type]
     values = {}
     for key, value in keywords.items():
         name = key.replace("-", "_")
         if name not in names:
             raise InputError(f"There is no option {key!r}. {nearest(name, names, kind='options')}")
         if value is not None:
-            values[name] = typed(repr(key), value, hints[name])
+            prepare = preparations[name]  # Some options have a second, longer form.
+            values[name] = typed(repr(key), prepare(value) if prepare else value, hints[name])
     return kind(**values)
 
 

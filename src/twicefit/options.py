@@ -88,10 +88,12 @@ class Options(ReadSettings):
         tuple[str | Mapping[str, Any], ...], _repeated(_texts, _QUESTIONS, "CASE")
     ] = ()
     """COL=VALUE,... for one new case, or a file of them. Repeatable."""
+    mediator: Annotated[tuple[str, ...], _repeated(_texts, _QUESTIONS, "COL")] = ()
+    """A mediator of the --focal predictor, or its own formula, as "m2 ~ x + m1". Repeatable."""
     permute: Annotated[int | None, Parameter(group=_QUESTIONS)] = None
     """Run permutation tests with this many permutations."""
     bootstrap: Annotated[int | None, Parameter(group=_QUESTIONS)] = None
-    """Run the case bootstrap with this many resamples."""
+    """Run the case bootstrap with this many resamples; a mediation has 5,000 unless given."""
     seed: Annotated[int, Parameter(group=_QUESTIONS)] = DEFAULT_SEED
     """The seed for resampling."""
     show_work: Annotated[bool, Parameter(group=_QUESTIONS)] = False

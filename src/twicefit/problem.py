@@ -16,9 +16,12 @@ from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.data.table import NumericColumn, Table
 from twicefit.formulas.language.levels import known_levels
-from twicefit.formulas.model.binding import bind
+from twicefit.formulas.model.binding import bind_to_sample
 from twicefit.formulas.model.new_rows import new_rows
+from twicefit.formulas.model.paths import PathModels, bind_paths, specify_paths
 from twicefit.formulas.model.records import Model, NewRows
+from twicefit.formulas.model.specification import specify
+from twicefit.formulas.sample.selection import select_sample
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.style.names import Names
 
@@ -37,6 +40,8 @@ class Problem:
     """What the paths in `options` are relative to."""
     table: Table
     models: tuple[Model, ...]
+    paths: PathModels | None
+    """The further models of a mediation."""
     names: Names
     asked_rows: tuple[NewRows, ...]
     files: tuple[Path, ...]
@@ -52,14 +57,19 @@ class Problem:
     @classmethod
     def on(cls, formula: str, table: Table, options: Options, *, folder: Path = Path()) -> Problem:
         """Bind to a table that is already open, as several models of one file do."""
-        models = bind(
-            formula,
-            table,
-            then=options.then,
-            weights=options.weights,
-            cluster=options.cluster,
-            reference=options.reference,
+        options.check_columns(table.names)
+        steps: dict[str, Any] = {"then": options.then, "reference": options.reference}
+        paths = None
+        if options.mediator:
+            paths = specify_paths(
+                formula, table.names, options.mediator, focal=options.focal, **steps
+            )
+        specification = paths.outcome if paths else specify(formula, table.names, **steps)
+        expressions = (paths or specification).expressions
+        sample = select_sample(
+            table, expressions, weights=options.weights, clusters=options.cluster
         )
+        models = bind_to_sample(specification, sample)
         model = models[-1]
         _check_labels([*options.label, *options.unit], table, model)
         files = [
@@ -71,6 +81,7 @@ class Problem:
             folder=folder.absolute(),
             table=table,
             models=models,
+            paths=bind_paths(paths, sample) if paths else None,
             names=Names(
                 columns=model.sample.columns,
                 labels=options.label,
@@ -97,6 +108,8 @@ def _read_rows(item: Any, model: Model, options: Options, folder: Path) -> NewRo
         dates=options.dates,
         missing=options.missing,
         keep=options.keep,
+        read_as=options.read_as,
+        as_is=options.as_is,
     )
     if isinstance(item, str) and not is_file_name(item, folder):
         item = _typed_case(item, model)
@@ -111,7 +124,12 @@ def _read_rows(item: Any, model: Model, options: Options, folder: Path) -> NewRo
         length = max((len(item[name]) for name in lists), default=1)
         item = {name: cells if name in lists else [cells] * length for name, cells in item.items()}
         settings = ReadSettings(
-            decimal="point", dates=options.dates, keep=options.keep, rows=length or None
+            decimal="point",
+            dates=options.dates,
+            keep=options.keep,
+            read_as=options.read_as,
+            as_is=options.as_is,
+            rows=length or None,
         )
     return new_rows(model, open_table(item, settings, folder=folder))
 

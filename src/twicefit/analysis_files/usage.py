@@ -7,6 +7,7 @@ from twicefit.formulas.data.table import Table
 from twicefit.formulas.language.syntax import AsFactor, Name
 from twicefit.formulas.language.terms import parse_formula
 from twicefit.formulas.language.trees import sources, variable_name
+from twicefit.formulas.model.paths import mediator_variables
 from twicefit.options import Options
 
 
@@ -21,6 +22,7 @@ class Usage:
     def of(cls, formula: str, table: Table, options: Options) -> Self:
         parsed = parse_formula(formula, table.names, options.then)
         variables = list(parsed.variables.values())
+        variables += mediator_variables(options.mediator, table.names)
         predictors = set(map(variable_name, variables))
         for variable in variables:
             if isinstance(variable, AsFactor) and isinstance(variable.operand, Name):
