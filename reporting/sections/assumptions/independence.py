@@ -1,23 +1,25 @@
 """The verdict on independence, in words."""
 
-from twicefit.reporting.document.text import Text, Words, join, say
+from twicefit.formulas.common.keywords import as_flags
+from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.validation.assumptions.grading import SUGGESTIVE
-from twicefit.validation.assumptions.independence import FEW_CLUSTERS, Independence, Repeats
+from twicefit.validation.assumptions.independence import FEW_CLUSTERS, Independence
+from twicefit.validation.assumptions.repeats import Repeats
+from twicefit.validation.assumptions.serial import TimeSeries
 
 from .phrases import Context, Finding, code, f_test, option, p_is
 
 
 def describe(check: Independence, context: Context) -> Finding:
-    parts = [_serial(check), _repeats(check.repeats), _clusters(check, context)]
+    parts = [
+        _serial(check, context),
+        _time_series(check.time_series),
+        _repeats(check.repeats),
+        _clusters(check, context),
+    ]
     if not any(parts):
-        template = (
-            "This depends on how the data were collected. If rows share a person, family, or "
-            "site, name that column with {cluster}; if they are in time order, add {ordered}."
-            if not context.assessment.is_scant
-            else "This depends on how the data were collected."
-        )
-        return Finding(say(template, cluster=code("--cluster"), ordered=code("--ordered")))
+        return Finding("This depends on how the data were collected.")
     which = "successive rows"
     if check.repeats and check.repeats.verdict == "problem":
         which = f"rows with the same {check.repeats.column}"
@@ -27,69 +29,116 @@ def describe(check: Independence, context: Context) -> Finding:
     return Finding(join(parts), warning)
 
 
-def _serial(check: Independence) -> Words:
-    test = check.durbin_watson
+def _serial(check: Independence, context: Context) -> Words:
+    test, errors = check.durbin_watson, context.assessment.errors
     if test.p_value is None or test.autocorrelation is None:
         return ""
+    statistics = _statistics(test.autocorrelation, test.statistic, test.p_value)
     if check.serial_verdict == "no clear sign":
-        template = (
-            "Successive residuals are correlated too weakly to matter, {statistics}."
-            if test.p_value < SUGGESTIVE
-            else "Successive residuals show no clear correlation, {statistics}."
+        return say(
+            "Successive residuals {are}, {statistics}.",
+            are=_are_uncorrelated(test.p_value),
+            statistics=statistics,
         )
-    elif check.n_clusters:
-        template = "Successive residuals are correlated, {statistics}."
-    else:
-        template = (
-            "Successive residuals are correlated, {statistics}, so the standard errors are "
-            "probably too {wrong}. Add any missing trend, season, or previous value as a "
-            "predictor, or give {cluster} a column that marks long blocks of time."
-        )
-    statistics = say(
-        "lag-1 {r}, Durbin–Watson {d}, {p}",
-        r=apa.stat("*r*", apa.bounded(test.autocorrelation)),
-        d=apa.stat("*d*", apa.fixed(test.statistic)),
-        p=p_is(test.p_value),
+    found = say("Successive residuals are correlated, {statistics}.", statistics=statistics)
+    if errors.is_clustered:
+        return found
+    if errors.kind == "hac":
+        return join([found, _newey_west(errors.lags)])
+    return join([found, _remedy(test.autocorrelation, code("--se hac"))])
+
+
+def _newey_west(lags: int) -> str:
+    if not lags:
+        return "With no lags, the Newey–West errors do not allow for that."
+    return (
+        f"The Newey–West errors allow for correlation up to {apa.counted(lags, 'row')} apart, and "
+        "can still be too small where it lasts longer."
     )
-    wrong = "small" if test.autocorrelation > 0 else "large"
-    return say(template, statistics=statistics, wrong=wrong, cluster=code("--cluster"))
+
+
+def _time_series(found: TimeSeries | None) -> Words:
+    if not found:
+        return ""
+    test = found.correlation
+    is_clear = test.verdict == "no clear sign"
+    sentence = say(
+        "In the order of {columns}, successive residuals {are}, {statistics}.",
+        columns=series([code(name) for name in found.columns]),
+        are=_are_uncorrelated(test.p_value) if is_clear else "are correlated",
+        statistics=_statistics(test.autocorrelation, test.statistic, test.p_value),
+    )
+    if is_clear:
+        return sentence
+    flags = " ".join(as_flags({**found.sorting, "se": "hac"}))
+    return join([sentence, _remedy(test.autocorrelation, code(flags))])
+
+
+def _are_uncorrelated(p: float) -> str:
+    return "are correlated too weakly to matter" if p < SUGGESTIVE else "show no clear correlation"
+
+
+def _remedy(autocorrelation: float, flags: Text) -> Text:
+    return say(
+        "The standard errors are then probably too {wrong}. Newey–West errors ({flags}) allow for "
+        "it, and a missing trend or season may be its cause.",
+        wrong="small" if autocorrelation > 0 else "large",
+        flags=flags,
+    )
+
+
+def _statistics(autocorrelation: float, statistic: float, p: float) -> Text:
+    return say(
+        "lag-1 {r}, Durbin–Watson {d}, {p}",
+        r=apa.stat("*r*", apa.bounded(autocorrelation)),
+        d=apa.stat("*d*", apa.fixed(statistic)),
+        p=p_is(p),
+    )
 
 
 def _repeats(repeats: Repeats | None) -> Text:
     if not repeats:
         return Text()
-    evidence = "Residuals that share a value are not clearly alike, {icc}, {test}, but if"
-    if repeats.test.p_value < SUGGESTIVE:
+    if repeats.test.p_value >= SUGGESTIVE:
+        evidence = "Residuals that share a value are not clearly alike, {icc}, {test}."
+    elif repeats.verdict == "problem":
         evidence = (
-            "Residuals that share a value are alike, {icc}, {test}, so the standard errors may be "
-            "too small. If"
+            "Residuals that share a value are alike, {icc}, {test}, so standard errors that ignore "
+            "it can be {wrong}."
         )
+    else:
+        evidence = "Residuals that share a value are alike, {icc}, {test}."
     return say(
-        "The column {column} looks like an identifier, and it repeats: {rows} rows have {groups} "
-        "values, with up to {largest} rows each. " + evidence + " these rows come from the same "
-        "person or group, use {option}.",
+        "The column {column} repeats: {rows} rows have {groups} values, with up to {largest} rows "
+        "each. " + evidence + " If these rows come from the same person or group, use {option} in "
+        "place of any {se}.",
         column=code(repeats.column),
         rows=apa.spelled(repeats.n_rows),
         groups=apa.spelled(repeats.n_groups),
         largest=apa.spelled(repeats.largest_group),
         icc="intraclass " + apa.stat("*r*", apa.bounded(repeats.intraclass_correlation)),
         test=f_test(repeats.test),
+        wrong=repeats.errors_are,
         option=option("--cluster", repeats.column),
+        se=code("--se"),
     )
 
 
-def _clusters(check: Independence, context: Context) -> str:
-    clusters = context.assessment.model.sample.clusters
-    if not check.n_clusters or not clusters:
+def _clusters(check: Independence, context: Context) -> Words:
+    clusterings, kind = context.assessment.model.sample.clusterings, context.assessment.errors.kind
+    if not check.n_clusters:
         return ""
+    same = " or the same ".join(context.names.variable(clusters) for clusters in clusterings)
+    others = f"the {apa.spelled(check.n_clusters)} clusters"
+    if len(clusterings) > 1:
+        others = "rows that share neither"
     text = (
-        f"The clustered errors allow for dependence among rows with the same "
-        f"{context.names.variable(clusters)}; whether the {apa.spelled(check.n_clusters)} clusters "
-        "are independent of one another depends on how the data were collected."
+        f"The clustered errors allow for dependence among rows with the same {same}; whether "
+        f"{others} are independent of one another depends on how the data were collected."
     )
-    if check.n_clusters < FEW_CLUSTERS:
-        text += (
-            f" With fewer than {FEW_CLUSTERS} clusters these errors tend to be too small, so treat "
-            "borderline results with care."
-        )
-    return text
+    if check.n_clusters >= FEW_CLUSTERS or kind != "cr1":
+        return text
+    few = f"With fewer than {FEW_CLUSTERS} clusters these errors tend to be too small"
+    if len(clusterings) > 1:
+        return f"{text} {few}, so treat borderline results with care."
+    return join([text, say("{few}; {cr2} corrects for that.", few=few, cr2=code("--se cr2"))])

@@ -1,0 +1,34 @@
+"""What a column's name hints at. A name only ever adds to the evidence of the values."""
+
+import re
+
+_UNITS = (
+    "subject|subj|participant|respondent|patient|person|individual|student|pupil|teacher|child|"
+    "mother|couple|dyad|family|household|hh|school|classroom|clinic|hospital|site|cluster|firm|"
+    "company|team|village|animal|litter|user|customer|employee"
+)
+_UNIT = re.compile(rf"(.+ )?(id|identifier)|id .+|[ps]id|({_UNITS})( ?(id|no|nr|num|number|code))?")
+_TIME = re.compile(
+    r"(time|timestamp|date|datetime|year|yr|quarter|qtr|month|week|day|hour|period|t|trend)"
+    r"( ?(no|nr|num|number|index))?"
+)
+
+
+def names_a_unit(name: str) -> bool:
+    """
+    >>> [names_a_unit(name) for name in ("prof_id", "SubjectNo", "paid", "school_size")]
+    [True, True, False, False]
+    """
+    return bool(_UNIT.fullmatch(_words(name)))
+
+
+def names_a_time(name: str) -> bool:
+    """
+    >>> [names_a_time(name) for name in ("Year", "week_no", "reaction_time", "years")]
+    [True, True, False, False]
+    """
+    return bool(_TIME.fullmatch(_words(name)))
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))

@@ -1,0 +1,210 @@
+"""Rows that come from the same person, firm or plot, by the values of an unused column."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.data.table import Column, NumericColumn
+from twicefit.formulas.sample.doubts.column_names import names_a_time, names_a_unit
+from twicefit.formulas.sample.doubts.unused import UnusedColumns, is_label, keys
+
+from .grading import CONVINCING, SUGGESTIVE, FTest, Grade, share_test
+from .residuals import NEGLIGIBLE, Residuals
+
+LARGE_DESIGN_EFFECT = 1.2
+LARGE_ERROR_RATIO = 1.15
+_DESIGN_EFFECT_ON_MEANS = 2
+"""From here the intervals of means and predictions count too, and not only those of slopes."""
+_LEAST_GROUPS = 5
+_LEAST_KNOWN_SHARE = 0.9
+_MOST_NAMES_AS_IS = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repeats:
+    """An unused column whose repeating values may mark the rows of one person or group."""
+
+    column: str
+    n_rows: int
+    n_groups: int
+    largest_group: int
+    intraclass_correlation: float
+    """Of the residuals."""
+    design_effect: float
+    test: FTest
+    verdict: Grade
+    error_ratios: tuple[float, float] | None = None
+    """For a problem: the lowest and highest ratio of a true standard error to the classical one."""
+
+    @property
+    def errors_are(self) -> str:
+        """Say how errors that ignore the correlation go wrong; within groups they are too large."""
+        low, high = self.error_ratios or (1, LARGE_ERROR_RATIO)
+        if low > 1 / LARGE_ERROR_RATIO:
+            return "too small"
+        return "too large" if high < LARGE_ERROR_RATIO else "too small or too large"
+
+
+class _Groups:
+    """The rows in which a column is known, grouped by its values in ascending order."""
+
+    def __init__(self, column: Column) -> None:
+        codes = pd.factorize(keys(column), sort=True)[0]
+        self.column, self.is_known = column, codes >= 0
+        self.codes: Integers = codes[self.is_known]
+        self.sizes = np.bincount(self.codes)
+        self.n, self.count = len(self.codes), len(self.sizes)
+
+    def totals(self, values: Floats) -> Floats:
+        return np.bincount(self.codes, values[self.is_known]).astype(np.float64)
+
+    @property
+    def is_in_runs(self) -> bool:
+        return bool(np.count_nonzero(np.diff(self.codes)) < 1.1 * self.count)
+
+    @property
+    def is_balanced(self) -> bool:
+        """Most groups have the same number of rows, which chance does not bring about."""
+        n_of_size = np.bincount(self.sizes)
+        return bool(n_of_size[2:].max(initial=0) >= max(0.6 * self.count, _LEAST_GROUPS))
+
+
+def find_repeats(
+    residuals: Residuals, unused: UnusedColumns, *, apart_from: Collection[str] = ()
+) -> Repeats | None:
+    """Return the gravest case. It is a problem only if it would change a standard error."""
+    names = [
+        name
+        for name, column in unused.top.items()
+        if name not in apart_from
+        and (names_a_unit(name) or is_label(column))
+        and (unused.is_short or _is_worth_reading(column, residuals.unit[unused.is_on_top]))
+    ]
+    found = filter(None, (_judged(residuals, _Groups(one)) for one in unused.whole(names).values()))
+    return max(
+        found,
+        key=lambda one: (
+            one.verdict == "problem",
+            not names_a_time(one.column),
+            names_a_unit(one.column),
+            one.design_effect,
+        ),
+        default=None,
+    )
+
+
+def named_repeats(residuals: Residuals, unused: UnusedColumns) -> Repeats | None:
+    """Go by names and the design effect alone, as analyses stored in format 1 did."""
+    names = [name for name in unused.top if names_a_unit(name)][:_MOST_NAMES_AS_IS]
+    found = []
+    for column in unused.whole(names).values():
+        if repeats := _alikeness(residuals.unit, _Groups(column)):
+            is_large = repeats.design_effect >= LARGE_DESIGN_EFFECT
+            is_grave = is_large and repeats.test.p_value < CONVINCING
+            found.append(replace(repeats, verdict="problem") if is_grave else repeats)
+    return max(found, key=lambda one: (one.verdict == "problem", one.design_effect), default=None)
+
+
+def _is_worth_reading(column: Column, errors: Floats) -> bool:
+    """Say whether the top of a long table leaves it open that the column marks repeated rows."""
+    groups = _Groups(column)
+    if names_a_unit(column.name) or groups.is_in_runs or groups.count > groups.n / 2:
+        return True
+    repeats = _alikeness(errors, groups)
+    return bool(repeats and repeats.test.p_value < SUGGESTIVE)
+
+
+def _judged(residuals: Residuals, groups: _Groups) -> Repeats | None:
+    repeats = _alikeness(residuals.unit, groups)
+    if not repeats:
+        return None
+    is_named = names_a_unit(repeats.column)
+    if _is_convincing(repeats, groups, residuals.unit):
+        low, high = _error_ratios(residuals, groups, repeats.intraclass_correlation)
+        if repeats.design_effect >= _DESIGN_EFFECT_ON_MEANS:
+            high = max(high, math.sqrt(repeats.design_effect))
+        if max(high, 1 / low) >= LARGE_ERROR_RATIO:
+            return replace(repeats, verdict="problem", error_ratios=(low, high))
+    return repeats if is_named else None
+
+
+def _alikeness(errors: Floats, groups: _Groups) -> Repeats | None:
+    """Run a one-way analysis of variance of the residuals."""
+    n, count, sizes = groups.n, groups.count, groups.sizes
+    if not _LEAST_GROUPS <= count < n:
+        return None
+    errors = errors - errors[groups.is_known].mean()
+    squares = float(errors[groups.is_known] @ errors[groups.is_known])
+    share = min(float(groups.totals(errors) ** 2 @ (1 / sizes)) / (squares or 1), 1.0)
+    if share < NEGLIGIBLE:  # The model has these groups already, under another name.
+        return None
+    between, within = share / (count - 1), (1 - share) / (n - count)
+    companions = float(sizes @ sizes) / n
+    typical_size = (n - companions) / (count - 1)
+    correlation = (between - within) / (between + (typical_size - 1) * within)
+    return Repeats(
+        column=groups.column.name,
+        n_rows=n,
+        n_groups=count,
+        largest_group=int(sizes.max()),
+        intraclass_correlation=correlation,
+        design_effect=1 + (companions - 1) * correlation,
+        test=share_test(share, count - 1, n - count),
+        verdict="caution",
+    )
+
+
+def _is_convincing(repeats: Repeats, groups: _Groups, errors: Floats) -> bool:
+    """Tell units that were measured repeatedly from a predictor that the model leaves out.
+
+    Both make residuals alike. But units are many, or have equally many rows, and their order
+    means nothing.
+    """
+    p, correlation = repeats.test.p_value, repeats.intraclass_correlation
+    if p >= SUGGESTIVE or groups.is_known.mean() < _LEAST_KNOWN_SHARE:
+        return False
+    is_an_amount = isinstance(groups.column, NumericColumn) and _is_a_trend(groups, errors)
+    if names_a_unit(repeats.column):
+        return groups.is_balanced or (p < CONVINCING and (groups.is_in_runs or not is_an_amount))
+    if groups.is_balanced:
+        if groups.count < 8:
+            return p < CONVINCING and repeats.largest_group <= 15
+        return p < CONVINCING or correlation >= 0.2
+    if p >= 1e-4 or is_an_amount or _is_lopsided(groups):
+        return False
+    if groups.is_in_runs:
+        return groups.count >= 10 and correlation >= 0.1
+    return groups.count >= 20 and correlation >= 0.3
+
+
+def _is_lopsided(groups: _Groups) -> bool:
+    """Say whether the sizes vary as those of categories and amounts do, more than units' do."""
+    return bool(groups.sizes.std() > 0.75 * groups.sizes.mean() or np.median(groups.sizes) < 2)
+
+
+def _is_a_trend(groups: _Groups, errors: Floats) -> bool:
+    """Say whether groups with neighbouring values have like means, as those of an amount do."""
+    means = groups.totals(errors) / groups.sizes
+    weights = np.minimum(groups.sizes[1:], groups.sizes[:-1])
+    spread = weights @ (means[1:] ** 2 + means[:-1] ** 2) / 2
+    return bool(weights @ (means[1:] * means[:-1]) > 0.5 * spread)
+
+
+def _error_ratios(residuals: Residuals, groups: _Groups, correlation: float) -> tuple[float, float]:
+    """Find the slopes' true over their classical errors, were all pairs in a group this alike.
+
+    Unlike clustered errors themselves, this is steady with few groups.
+    """
+    rows = residuals.rows
+    to_slopes = rows.to_coefficients
+    if residuals.model.has_intercept and residuals.rank > 1:
+        to_slopes = to_slopes[1:]
+    to_slopes = to_slopes / np.linalg.norm(to_slopes, axis=1, keepdims=True)
+    totals = np.column_stack([groups.totals(column) for column in rows.basis.T])
+    shared = ((to_slopes @ (totals.T @ totals)) * to_slopes).sum(axis=1)
+    ratios = np.sqrt(np.maximum(1 + correlation * (shared - 1), NEGLIGIBLE))
+    return float(ratios.min()), float(ratios.max())

@@ -1,0 +1,178 @@
+"""Residuals that follow on from one another in time."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+from scipy import special
+
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.data.table import Column, NumericColumn
+from twicefit.formulas.sample.doubts.column_names import names_a_time
+from twicefit.formulas.sample.doubts.unused import UnusedColumns, keys
+
+from .grading import Grade, graded
+from .residuals import Residuals
+
+NOTICEABLE_AUTOCORRELATION, LARGE_AUTOCORRELATION = 0.1, 0.2
+_LEAST_TIMES = 12
+_MOST_SHARED_TIMES = 0.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class DurbinWatson:
+    statistic: float
+    autocorrelation: float | None = None
+    p_value: float | None = None
+    """Two-sided. Like the autocorrelation, it is found only for rows in time order."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SerialCorrelation:
+    statistic: float
+    """Durbin and Watson's."""
+    autocorrelation: float
+    """Of the residuals, at lag 1."""
+    p_value: float
+    verdict: Grade
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimeSeries:
+    """Columns that give each row a time of its own, and the residuals in that order."""
+
+    columns: tuple[str, ...]
+    """One, or a larger and a smaller unit such as year and month."""
+    is_sorted: bool
+    """The rows run forwards or backwards in time."""
+    correlation: SerialCorrelation
+
+    @property
+    def sorting(self) -> dict[str, str]:
+        """The option that puts the rows in this order, if they need one."""
+        return {} if self.is_sorted else {"sort": self.columns[0]}
+
+
+def durbin_watson(errors: Floats) -> float:
+    steps = np.diff(errors)
+    return float(steps @ steps) / len(errors)
+
+
+def serial_correlation(residuals: Residuals, order: Integers | None = None) -> SerialCorrelation:
+    """Judge the rows as they stand, or in the given order.
+
+    The p value is two-sided, from a normal curve with the statistic's exact mean and variance.
+    """
+    n, df, errors, basis = residuals.n, residuals.df, residuals.unit, residuals.rows.basis
+    if order is not None:
+        errors, basis = errors[order], basis[order]
+    statistic, autocorrelation = durbin_watson(errors), float(errors[1:] @ errors[:-1]) / n
+    # With D the differencing matrix and A = D'D, find Q'AQ and the trace of Q'A²Q.
+    gram, lagged = np.zeros((residuals.rank, residuals.rank)), 0.0
+    for rows in residuals.blocks():
+        block = np.diff(basis[rows.start : rows.stop + 2], axis=0)
+        own = block[: rows.stop - rows.start]
+        gram += own.T @ own
+        lagged += np.einsum("ij,ij->", block[1:], block[:-1])
+    trace = 2 * (n - 1) - gram.trace()
+    square_trace = 2 * (3 * n - 4) - 4 * (gram.trace() - lagged) + (gram * gram).sum()
+    variance = 2 * (square_trace - trace**2 / df) / (df * (df + 2))
+    p_value = 2 * float(special.ndtr(-abs(statistic - trace / df) / math.sqrt(variance)))
+    return SerialCorrelation(
+        statistic=statistic,
+        autocorrelation=autocorrelation,
+        p_value=p_value,
+        verdict=graded(
+            p_value,
+            is_noticeable=abs(autocorrelation) >= NOTICEABLE_AUTOCORRELATION,
+            is_large=abs(autocorrelation) >= LARGE_AUTOCORRELATION,
+        ),
+    )
+
+
+def find_time_series(residuals: Residuals, unused: UnusedColumns) -> TimeSeries | None:
+    """Return the series with the most correlated residuals, if the rows make one."""
+    if residuals.is_scant or residuals.n < _LEAST_TIMES:
+        return None
+    used = residuals.model.sample.columns
+    columns = {name: column for name, column in used.items() if _is_time(column)}
+    columns |= unused.whole([name for name, column in unused.top.items() if _is_time(column)])
+    found = [
+        TimeSeries(
+            columns=names, is_sorted=order is None, correlation=serial_correlation(residuals, order)
+        )
+        for names, order in _orders(columns)
+    ]
+    return max(
+        found,
+        key=lambda one: (one.correlation.verdict == "problem", one.correlation.autocorrelation),
+        default=None,
+    )
+
+
+def _is_time(column: Column) -> bool:
+    if names_a_time(column.name) or _is_date(column):
+        return True
+    if not isinstance(column, NumericColumn) or not len(column.values):
+        return False
+    return _are_years(column.values) and _is_regular(np.sort(column.values))
+
+
+def _is_date(column: Column) -> bool:
+    return isinstance(column, NumericColumn) and column.is_date
+
+
+def _orders(columns: Mapping[str, Column]) -> Iterator[tuple[tuple[str, ...], Integers | None]]:
+    """Yield each way to put the rows in time order; None if they are in it already."""
+    parts: dict[str, Floats] = {}
+    for name, column in columns.items():
+        times = keys(column)
+        if np.isnan(times).any():
+            continue
+        in_order = np.sort(times)
+        if not _are_distinct(np.diff(in_order)):
+            parts[name] = np.diff(times)
+            # A few long series, one under another.
+            if np.mean(parts[name] > 0) >= 1 - _MOST_SHARED_TIMES and _is_clock(column):
+                yield (name,), None
+        elif not isinstance(column, NumericColumn):  # Words such as "1990 Q1" cannot be sorted.
+            if _counts_years(column.levels):
+                yield (name,), None
+        elif (times == in_order).all() or (times[::-1] == in_order).all():
+            if _is_clock(column):
+                yield (name,), None
+        elif _is_date(column) or _is_regular(in_order):
+            yield (name,), np.argsort(times, kind="stable")
+    for (large, steps), (small, small_steps) in permutations(parts.items(), 2):
+        if (steps >= 0).all() and steps.any() and _are_distinct(small_steps[steps == 0]):
+            yield (large, small), None
+            return
+
+
+def _is_clock(column: Column) -> bool:
+    """Tell when a row was observed from how long something took, which is called "time" too."""
+    if not isinstance(column, NumericColumn):
+        return False
+    return column.is_date or _are_years(column.values) or _is_regular(np.unique(column.values))
+
+
+def _are_distinct(steps: Floats) -> bool:
+    return bool(len(steps) and np.mean(steps == 0) <= _MOST_SHARED_TIMES)
+
+
+def _are_years(values: Floats) -> bool:
+    return bool(values.min() >= 1500 and values.max() <= 2100)
+
+
+def _is_regular(in_order: Floats) -> bool:
+    """Say whether most steps are of one length, as between the times of a schedule."""
+    steps = np.diff(in_order)
+    usual = np.median(steps) if len(steps) else 0
+    return bool(usual > 0 and np.mean(np.abs(steps - usual) <= usual / 8) >= 0.6)
+
+
+def _counts_years(texts: Sequence[str]) -> bool:
+    return all(re.search(r"(?<!\d)(1[5-9]|20)\d\d", text) for text in texts[:100])
