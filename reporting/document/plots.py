@@ -108,10 +108,11 @@ class Panel:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Box:
     text: str
-    across: float
-    """From 0, at the left margin, to 1."""
-    up: float
-    """In rows, each as high as the lettering needs."""
+    place: tuple[float, float] | None = None
+    """Across, from 0 at the left margin to 1, and up, in rows as high as the lettering needs.
+
+    A moderator has none, and stands wherever its arrows are clearest.
+    """
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,7 +1,7 @@
 """What a report says of a mediation."""
 
 from .design import mediation_method
-from .effects import mediation_summary
 from .section import mediation_section
+from .summary import mediation_summary
 
 __all__ = ["mediation_method", "mediation_section", "mediation_summary"]

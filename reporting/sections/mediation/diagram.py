@@ -35,8 +35,8 @@ def path_diagram(words: Wording) -> Figure | None:
 
     variables = (words.source, *found.mediators, found.fit.model.outcome)
     boxes = {
-        variable.name: Box(text=words.names.axis(variable), across=across, up=up)
-        for variable, (across, up) in zip(variables, [(0, 0), *places, (1, 0)], strict=True)
+        variable.name: Box(text=words.names.axis(variable), place=place)
+        for variable, place in zip(variables, [(0, 0), *places, (1, 0)], strict=True)
     }
     direct = (variables[0].name, variables[-1].name)
     arrows = {
@@ -47,11 +47,14 @@ def path_diagram(words: Wording) -> Figure | None:
         )
         for ends, paths in slopes.items()
     }
-    moderating = _moderator_arrows(words, {arrows[e]: paths for e, paths in interactions.items()})
-    diagram = Diagram(
-        boxes=(*boxes.values(), *dict.fromkeys(arrow.start for arrow in moderating)),
-        arrows=(*arrows.values(), *moderating),
-    )
+    diagram = Diagram(boxes=tuple(boxes.values()), arrows=tuple(arrows.values()))
+    if found.moderator:
+        box = Box(text=words.names.axis(found.moderator.variables[0]))
+        moderating = (
+            Arrow(start=box, end=arrows[ends], lines=_lines(paths))
+            for ends, paths in interactions.items()
+        )
+        diagram = Diagram(boxes=(*diagram.boxes, box), arrows=(*diagram.arrows, *moderating))
     told = (
         f"{a.start.text} to {boxes[ends[1]].text}, {', '.join(a.lines)}"
         for ends, a in arrows.items()
@@ -72,8 +75,10 @@ def _mediator_places(words: Wording) -> Sequence[tuple[float, float]]:
     if words.is_serial:
         return _IN_SERIES.get(count, ())
     if count == 1:
-        return [(0.5, 2.8 if words.found.moderator else 1.6)]
-    above, step = (count + 1) // 2, 1.3 if count == 2 else 1.0
+        moderated = {(p.source, p.target) for p in words.found.paths if p.is_interaction}
+        # A moderator of several paths stands inside the triangle.
+        return [(0.5, 1.6 + 0.8 * min(len(moderated), 2))]
+    above, step = (count + 1) // 2, 2.0 if words.found.moderator else 1.3 if count == 2 else 1.0
     return [(0.5, row * step) for row in range(above, above - count - 1, -1) if row]
 
 
@@ -83,29 +88,6 @@ def _shown_setting(words: Wording) -> Setting | None:
         return None
     settings = settings_of(moderator)
     return settings[0 if isinstance(moderator, Groups) else (len(settings) - 1) // 2]
-
-
-def _moderator_arrows(words: Wording, moderated: dict[Arrow, list[Path]]) -> list[Arrow]:
-    """Stand the moderator inside a lone triangle, or else in the corner nearest to each path."""
-    moderator = words.found.moderator
-    if moderator is None:
-        return []
-    boxes: dict[tuple[float, float], Box] = {}
-    arrows = []
-    for arrow, paths in moderated.items():
-        assert isinstance(arrow.end, Box)
-        across = 0.0 if paths[0].source.name == words.source.name else 1.0
-        height = arrow.start.up + arrow.end.up
-        if len(words.found.mediators) == 1:
-            place = (0.5, 1.2) if len(moderated) > 1 or not height else (across, 2.8)
-        elif words.is_serial:
-            place = (0.5, 3.6) if min(arrow.start.up, arrow.end.up) else (across, -1.4)
-        else:
-            place = (across, -2.0 if height < 0 else 2.0)
-        text = words.names.axis(moderator.variables[0])
-        box = boxes.setdefault(place, Box(text=text, across=place[0], up=place[1]))
-        arrows.append(Arrow(start=box, end=arrow, lines=_lines(paths)))
-    return arrows
 
 
 def _lines(paths: Sequence[Path]) -> tuple[str, ...]:

@@ -11,20 +11,23 @@ from twicefit.reporting.style import apa, notes
 
 from .wording import Wording, shown
 
-_GROUPS: dict[str, tuple[PathEffectKind, ...]] = {
-    "Indirect effect": ("indirect", "total indirect"),
-    "Contrast between indirect effects": ("contrast",),
-    "Index of moderated mediation": ("index",),
-    "Difference in the indirect effect": ("difference",),
-    "Total effect": ("total",),
+_GROUPS: dict[tuple[PathEffectKind, ...], tuple[str, str]] = {
+    ("indirect", "total indirect"): ("Indirect effect", "Indirect effects"),
+    ("contrast",): ("Contrast", "Contrasts"),
+    ("index",): ("Index of moderated mediation", "Indices of moderated mediation"),
+    ("difference",): ("Difference in the indirect effect", "Differences in indirect effects"),
+    ("total",): ("Total effect", "Total effects"),
 }
 _NEAR_ZERO = styled("a", "sup")
 
 
 def path_table(words: Wording) -> Table:
-    rows = [Row(("Paths",)), *(_path_row(words, path) for path in words.found.paths)]
-    for title, kinds in _GROUPS.items():
-        rows += _effect_rows(words, title, words.effects(*kinds))
+    direct = (words.source.name, words.found.fit.model.outcome.name)
+    paths = sorted(words.found.paths, key=lambda p: (p.source.name, p.target.name) == direct)
+    rows = [Row(("Paths",)), *(_path_row(words, path) for path in paths)]
+    for kinds, (one, several) in _GROUPS.items():
+        if effects := words.effects(*kinds):
+            rows += [Row((several if len(effects) > 1 else one,)), *_effect_rows(words, effects)]
     is_close = any(row.could_cross_zero for row in words.mediation.rows.values())
     near = _NEAR_ZERO + " Another set of resamples could put a limit on the other side of zero."
     return Table(
@@ -70,9 +73,7 @@ def _path_row(words: Wording, path: Path) -> Row:
     return Row(cells, indent=1)
 
 
-def _effect_rows(words: Wording, title: str, effects: Sequence[PathEffect]) -> Iterator[Row]:
-    if effects:
-        yield Row((title,))
+def _effect_rows(words: Wording, effects: Sequence[PathEffect]) -> Iterator[Row]:
     for effect in effects:
         row = words.mediation.rows[effect]
         label: Words = _effect_label(words, effect)
@@ -115,9 +116,15 @@ def _note(words: Wording) -> Text:
         for each in words.found.equations
     )
     is_groups = isinstance(words.found.predictor, Groups)
-    beta = say("β = *b* in *SD*s of the variable that is reached, for one *SD* of the first")
+    beta = say("β = standardized estimate")
     if is_groups:
-        beta += f" or, from {words.predictor}, for the difference between groups"
+        beta += say(", which from {x} is a difference between groups in *SD*s", x=words.predictor)
+    summed = ""
+    if any(effect.test is None for effect in words.effects("total")):
+        summed = "The total effect is the sum of the direct and indirect effects."
+    unadjusted = (
+        "Contrasts are not adjusted for their number." if len(words.effects("contrast")) > 1 else ""
+    )
     compared = ""
     if is_groups and len(words.parts) == 1:
         compared = f"Paths from {words.predictor} are for {words.comparison(words.parts[0])}."
@@ -134,6 +141,8 @@ def _note(words: Wording) -> Text:
             words.percentiles(),
             notes.errors_note(fit.errors, fit.model, names, is_perfect=False),
             resampled,
+            summed,
+            unadjusted,
             notes.limits_note(say("*b* = unstandardized estimate"), beta),
         ]
     )

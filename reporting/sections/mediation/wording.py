@@ -124,14 +124,18 @@ class Wording:
             if own
         )
 
-    def statistics(self, effect: PathEffect, *, opening: bool = True) -> Text:
+    def statistics(self, effect: PathEffect) -> Text:
         """Return an effect's size and interval, with its test if it has one."""
         if effect.test:
             return apa.estimate_statistics(effect.test, self.level)
-        row = self.mediation.rows[effect]
-        size, error, low, high = shown(row)
-        parts = [apa.stat("*b*", size), apa.stat("*SE*", error)] if opening else [size]
+        size, error, low, high = shown(self.mediation.rows[effect])
+        parts = [apa.stat("*b*", size), apa.stat("*SE*", error)]
         return join([*parts, apa.interval(low, high, self.level)], ", ")
+
+    def sized(self, effect: PathEffect, where: str = "") -> Text:
+        """Return "0.24 for women, 95% CI [0.01, 0.53]"."""
+        size, _, low, high = shown(self.mediation.rows[effect])
+        return join([size, where]) + ", " + apa.interval(low, high, self.level)
 
     def excludes_zero(self, effect: PathEffect) -> bool:
         row = self.mediation.rows[effect]
