@@ -10,7 +10,11 @@ from twicefit.formulas.common.errors import DataError, nearest
 DecimalMark: TypeAlias = Literal["point", "comma"]
 DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
 
-_READINGS = ("positive", "negative", "overnight", "same-day", "categories", "numbers")
+_READINGS = (
+    *("positive", "negative"),
+    *("categories", "numbers"),
+    *("h:mm", "m:ss", "overnight", "same-day"),
+)
 _BY_COLUMN = ("missing", "keep", "read_as")
 # "<=5" is a code, and names no column.
 _PAIR = re.compile(
@@ -46,7 +50,7 @@ def _split(text: str) -> tuple[str | None, str]:
 @dataclass(frozen=True, kw_only=True)
 class ReadSettings:
     sheet: str | None = None
-    """The sheet of a workbook, by name or by number from 1."""
+    """The sheet of a workbook, by name or by number from 1, or the data frame of an R file."""
     header: int | None = None
     """The line of the file, or row of the sheet, that holds the column names."""
     start: int | None = None

@@ -25,6 +25,7 @@ _SIGNATURES = {
     "xport": rb"HEADER RECORD\*{7}LIB",
     "R": rb"RD[AX][23]\n|X\n\x00\x00\x00",
     "markup": rb'(\xef\xbb\xbf)?\s*(<\?xml|<(?i:!doctype|html|table)|(\[\s*)?\{\s*"|%PDF-)',
+    "binary": rb"(?!\xff\xfe|\xfe\xff)([^\x00-\x08]*[\x00-\x08]){6}",
 }
 
 
@@ -77,20 +78,30 @@ def _open_content(content: Content, settings: ReadSettings) -> Table:
         from twicefit.formulas.data.readers.workbooks import WorkbookTable
 
         return WorkbookTable(content, settings)
+    if kind == "R":
+        from twicefit.formulas.data.readers.r_files import RTable
+
+        _check_no_lines(settings, content.name)
+        return RTable(content, settings)
     if settings.sheet is not None:
         raise DataError(f"{content.name} is not a workbook, so it has no sheets. Drop --sheet.")
-    if kind is None:
+    if kind is None or kind == "binary":
         from twicefit.formulas.data.readers.delimited import DelimitedTable
+        from twicefit.formulas.data.readers.dialect import not_text
 
+        if kind and not settings.encoding:
+            raise not_text(content)
         return DelimitedTable(content, settings)
     _check_no_lines(settings, content.name)
     if kind == "parquet":
         from twicefit.formulas.data.readers.columnar import ParquetTable
 
         return ParquetTable(content, settings)
-    if kind in ("R", "markup"):
-        what = "is in R's own format" if kind == "R" else "holds HTML, XML, JSON or PDF"
-        raise DataError(f"{content.name} {what}, which is not read. Export the table as CSV.")
+    if kind == "markup":
+        raise DataError(
+            f"{content.name} holds HTML, XML, JSON or PDF, which is not read. "
+            "Export the table as CSV."
+        )
     from twicefit.formulas.data.readers.labelled import LabelledTable
 
     return LabelledTable(content, settings, kind)

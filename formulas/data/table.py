@@ -39,6 +39,8 @@ class FactorColumn:
     """The number behind each level, where there is one: SPSS codes, or 0 and 1 for logicals."""
     is_logical: bool = False
     reading: str = "categories"
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """Other ways in which a level was typed, each with that level."""
     declared_missing: tuple[str, ...] = ()
 
 
@@ -63,6 +65,8 @@ class Source:
     """SHA-256 of the file, or of the used columns where there is no file."""
     notes: tuple[str, ...] = ()
     """Phrases on how the file as a whole was read: encoding, separator, sheet, skipped titles."""
+    non_cases: tuple[str, ...] = ()
+    """Rows among the data that have no number, as phrases: "2 survey previews"."""
     spss_filter: str | None = None
     """The column with which SPSS selects cases. It is not applied."""
     spss_weight: str | None = None

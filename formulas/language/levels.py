@@ -51,6 +51,8 @@ def level_of(column: Column, text: str) -> str:
         return text if value is None else level_names(column, [value])[0]
     if text in column.levels:
         return text
+    if text in column.spellings:
+        return column.spellings[text]
     value = TRUTH.get(text.upper(), _number(text)) if column.is_logical else _number(text)
     codes = column.numbers or map(_number, column.levels)
     matches = [level for level, code in zip(column.levels, codes, strict=True) if code == value]

@@ -83,11 +83,13 @@ def _shown(found: Sequence[str], expression: Expression, column: Column) -> tupl
     """Improve on the alphabet, but not on an order that the user or the file chose."""
     if isinstance(expression, AsFactor) and expression.levels is not None:
         return None
-    if isinstance(column, NumericColumn) or column.numbers is not None:
+    if isinstance(column, NumericColumn) or list(found) != sorted(found, key=str.lower):
         return None
-    if list(found) != sorted(found, key=str.lower):
-        return None
-    natural = natural_order(found)
+    if column.numbers is None:
+        natural = natural_order(found)
+    else:
+        numbers = dict(zip(column.levels, column.numbers, strict=True))
+        natural = tuple(sorted(found, key=numbers.__getitem__))
     return None if natural == tuple(found) else natural
 
 

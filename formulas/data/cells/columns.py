@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from twicefit.formulas.common.arrays import Flags, Floats, Integers
-from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.common.errors import DataError, some
 from twicefit.formulas.data.readers.arrow import (
     among,
     flags,
@@ -23,9 +24,25 @@ from twicefit.formulas.data.readers.arrow import (
 )
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
 
-from .dates import are_dates, are_times, read_dates, read_times
-from .missing import check_na_is_no_region, drop_codes, drop_numbers, missing_codes, missing_remarks
-from .numerals import check_units, read_numerals
+from .answers import are_ticked_boxes, numbered_answers
+from .dates import (
+    across_midnight,
+    are_dates,
+    are_times,
+    check_not_half_converted,
+    read_dates,
+    read_times,
+)
+from .missing import (
+    ask_if_na_is_a_region,
+    drop_codes,
+    drop_numbers,
+    missing_codes,
+    missing_remarks,
+    without_flags,
+)
+from .numerals import check_units, read_numerals, without_brackets
+from .spellings import other_spellings
 from .untyped import Cells, Request, from_objects, from_texts
 
 _TRUE, _FALSE = "true|wahr|vrai|verdadero", "false|falsch|faux|falso"
@@ -35,6 +52,9 @@ _EXACT_INTEGERS = 2**53
 
 def column_of_objects(objects: Sequence[object], request: Request) -> Column:
     kinds = set(map(type, objects))
+    has_dates = any(issubclass(kind, date) for kind in kinds)
+    if has_dates and str in kinds and not request.settings.as_is:
+        check_not_half_converted(objects, request)
     if kinds <= {float, type(None)} or (kinds <= {int, float, type(None)} and not request.is_group):
         with suppress(OverflowError):
             return numeric_column(np.array(objects, dtype=np.float64), request)
@@ -49,9 +69,9 @@ def column_of_array(array: pa.Array | pa.ChunkedArray, request: Request) -> Colu
             return numeric_column(values, request)
     elif types.is_date(kind) or types.is_timestamp(kind):
         moments = array.cast(pa.timestamp("s")) if types.is_date(kind) else array
-        return _date_column(_days(moments), request, ["in UTC"] if moments.type.tz else [])
+        return date_column(_days(moments), request, ["in UTC"] if moments.type.tz else [])
     elif types.is_duration(kind):
-        return NumericColumn(name=request.name, values=_days(array), reading="times, as days")
+        return time_column(_days(array), request)
     elif types.is_dictionary(kind):
         whole = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
         codes = to_numpy(whole.indices, np.int64, null=-1)
@@ -69,8 +89,12 @@ def column_of_array(array: pa.Array | pa.ChunkedArray, request: Request) -> Colu
 
 def column_of_cells(all_cells: Cells) -> Column:
     """Type a column of text, whether it came from a CSV file, a sheet or a frame."""
-    request = all_cells.request
-    cells, tally = drop_codes(all_cells, missing_codes(request.settings, among_numbers=True))
+    request, settings = all_cells.request, all_cells.request.settings
+    all_cells, flag_remarks = without_flags(all_cells) if request.has_flags else (all_cells, [])
+    markers = missing_codes(settings, among_numbers=True)
+    cells, tally = drop_codes(all_cells, [*markers, ":"] if request.has_flags else markers)
+    if "categories" in settings.read_as or (not settings.as_is and are_ticked_boxes(cells)):
+        return _text_factor(cells, tally)
     numerals = read_numerals(cells)
     are_numbers = ~np.isnan(numerals.values)
     if are_numbers.all():
@@ -78,25 +102,23 @@ def column_of_cells(all_cells: Cells) -> Column:
             return _text_factor(cells, tally, numerals.values)
         if numerals.remarks:
             check_units(cells)
-        return numeric_column(cells.spread(numerals.values), request, numerals.remarks, tally)
+            numerals = without_brackets(cells, numerals)
+        remarks = [*numerals.remarks, *flag_remarks]
+        return numeric_column(cells.spread(numerals.values), request, remarks, tally)
     if (truth := _truth(cells.texts)) is not None:
         codes = np.append(truth, -1)[cells.codes]
         return _logical_column(codes, request, missing_remarks(tally))
-    try:
-        if (dates := are_dates(cells.texts)).all():
-            days, remarks = read_dates(cells)
-            return _date_column(cells.spread(days), request, remarks + missing_remarks(tally))
-        if (times := are_times(cells.texts)).all() and not request.is_group:
-            reading = _phrase("times, as days", *missing_remarks(tally))
-            values = cells.spread(read_times(cells))
-            return NumericColumn(name=request.name, values=values, reading=reading)
-    except DataError:
-        if not request.is_group:  # As names of groups, any texts will do.
-            raise
+    dates, times = are_dates(cells.texts), are_times(cells.texts)
+    if dates.all() and (column := _read_as_dates(cells, tally)):
+        return column
+    if times.all() and not request.is_group:
+        return time_column(cells.spread(read_times(cells)), request, missing_remarks(tally))
+    if not settings.as_is and (answers := numbered_answers(cells.texts)):
+        return _answer_column(cells, answers, tally)
     if not request.is_group:
         for kind, fitting in (("numbers", are_numbers), ("dates", dates), ("times", times)):
             _refuse_strays(cells, kind, fitting)
-    check_na_is_no_region(all_cells)
+    ask_if_na_is_a_region(all_cells)
     return _text_factor(
         *drop_codes(all_cells, missing_codes(request.settings, among_numbers=False))
     )
@@ -122,6 +144,45 @@ def ordered_factor(codes: Integers, levels: Sequence[object], request: Request) 
     factor = _factor(cells, np.arange(len(cells.texts)), tally)
     has_numbers = len(factor.levels) == len(cells.stored) and not np.isnan(cells.stored).any()
     return replace(factor, numbers=tuple(cells.stored.tolist())) if has_numbers else factor
+
+
+def time_column(days: Floats, request: Request, remarks: Sequence[str] = ()) -> NumericColumn:
+    days, shift = across_midnight(days, request)
+    reading = _phrase("times, as days", *shift, *remarks)
+    return NumericColumn(name=request.name, values=days, reading=reading, is_time=True)
+
+
+def _read_as_dates(cells: Cells, tally: Counter[str]) -> Column | None:
+    """Return None for groups whose dates are unclear, since any texts will do as their names."""
+    request = cells.request
+    trial = replace(request, questions=[]) if request.is_group else request
+    try:
+        days, remarks = read_dates(replace(cells, request=trial))
+    except DataError:
+        if request.is_group:
+            return None
+        raise
+    if request.is_group and trial.questions:
+        return None
+    return date_column(cells.spread(days), request, remarks + missing_remarks(tally))
+
+
+def _answer_column(
+    cells: Cells, answers: list[tuple[float, str | None]], tally: Counter[str]
+) -> Column:
+    """Make categories of "1 - Never" and the like, or numbers if only some have words."""
+    numbers = np.array([number for number, _ in answers])
+    if not all(words for _, words in answers):
+        column = numeric_column(cells.spread(numbers), cells.request, ["words as labels"], tally)
+        return replace(column, value_labels={number: words for number, words in answers if words})
+    texts = cells.texts.to_pylist()
+    by_text = dict(
+        zip((unicodedata.normalize("NFC", t) for t in texts), numbers.tolist(), strict=True)
+    )
+    drop_numbers(numbers, cells.request.settings)  # --missing 9 names "9 - No answer" too.
+    cells, coded = drop_codes(cells, [texts[at] for at in np.flatnonzero(np.isnan(numbers))])
+    factor = _text_factor(cells, tally + coded)
+    return replace(factor, numbers=tuple(by_text[level] for level in factor.levels))
 
 
 def _refuse_strays(cells: Cells, kind: str, fitting: Flags) -> None:
@@ -159,7 +220,7 @@ def _logical_column(codes: Integers, request: Request, remarks: list[str]) -> Fa
     )
 
 
-def _date_column(days: Floats, request: Request, remarks: list[str]) -> Column:
+def date_column(days: Floats, request: Request, remarks: list[str]) -> Column:
     if not request.is_group:
         reading = _phrase("dates, as days since 1970-01-01", *remarks)
         return NumericColumn(name=request.name, values=days, reading=reading, is_date=True)
@@ -181,10 +242,17 @@ def _text_factor(cells: Cells, tally: Counter[str], numbers: Floats | None = Non
     if not flags(pc.string_is_ascii(cells.texts)).all():
         composed = (unicodedata.normalize("NFC", text) for text in cells.texts.to_pylist())
         cells = replace(cells, texts=strings(composed))
+    spellings = {} if cells.request.settings.as_is else other_spellings(cells)
+    if spellings:
+        usual = (spellings.get(text, text) for text in cells.texts.to_pylist())
+        cells = replace(cells, texts=strings(usual))
     keys = {} if numbers is None else {"number": from_numpy(numbers)}
     keys |= {"folded": pc.utf8_lower(cells.texts), "exact": cells.texts}
     order = pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys])
-    return _factor(cells, to_numpy(order, np.int64, null=0), tally)
+    factor = _factor(cells, to_numpy(order, np.int64, null=0), tally)
+    merges = [f"“{other}” read as “{usual}”" for other, usual in spellings.items()]
+    reading = _phrase(factor.reading, some(merges)) if merges else factor.reading
+    return replace(factor, reading=reading, spellings=spellings)
 
 
 def _factor(cells: Cells, order: Integers, tally: Counter[str]) -> FactorColumn:

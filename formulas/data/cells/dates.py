@@ -1,5 +1,8 @@
 """Dates and times as people write them, read as days."""
 
+import re
+from collections.abc import Sequence
+from datetime import date
 from typing import get_args
 
 import numpy as np
@@ -7,13 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from twicefit.formulas.common.arrays import Flags, Floats
+from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.common.questions import Choice
 from twicefit.formulas.data.readers.arrow import among, flags, matches, select, strings, to_numpy
 from twicefit.formulas.data.settings import DateOrder
 
-from .untyped import Cells
+from .untyped import Cells, Request, excerpt
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
+MONTH = (
     "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
@@ -26,7 +31,7 @@ _GAP = r"(?:[-/]|[.,]? |\.|)"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = (
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-    rf"(?P<first>\d{{4}}|{_DAY}|{_MONTH}){_GAP}(?P<middle>\b{_DAY}\b|{_MONTH}){_GAP}"
+    rf"(?P<first>\d{{4}}|{_DAY}|{MONTH}){_GAP}(?P<middle>\b{_DAY}\b|{MONTH}){_GAP}"
     rf"(?P<last>\d{{4}}|\d\d?)(?:(?:[t:]|,? +){_CLOCK}{_ZONE})?"
 )
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -47,8 +52,8 @@ def read_dates(cells: Cells) -> tuple[Floats, list[str]]:
     parts = _parts(cells.texts, _DATE)
     first, middle, last = (_number(parts[name]) for name in ("first", "middle", "last"))
     year_first = matches(parts["first"], r"\d{4}")
-    month_first = matches(parts["first"], _MONTH)
-    day_first = matches(parts["middle"], _MONTH) & ~year_first
+    month_first = matches(parts["first"], MONTH)
+    day_first = matches(parts["middle"], MONTH) & ~year_first
     short_year = ~year_first & ~matches(parts["last"], r"\d{4}")
     open_order = ~(year_first | month_first | day_first)
 
@@ -74,12 +79,13 @@ def read_dates(cells: Cells) -> tuple[Floats, list[str]]:
             f"has {cells.first(impossible)}, which is no date{how}. "
             "Correct it, or declare it with --missing."
         )
-    for rival, other in readings.items():
-        if not np.isnan(other).any() and (other != days).any():
-            raise cells.refusal(
-                f"has {cells.first(other != days)}, which could be {_ORDERS[order]} or "
-                f"{_ORDERS[rival]}. Give --dates {order} or --dates {rival}."
-            )
+    possible = {each: found for each, found in readings.items() if not np.isnan(found).any()}
+    differing = np.logical_or.reduce([found != days for found in possible.values()])
+    if differing.any():
+        cells.request.ask(
+            f"has {cells.first(differing)}, and no date in it shows the order. Which comes first?",
+            *(Choice(f"dates are written {_ORDERS[each]}", {"dates": each}) for each in possible),
+        )
     zone = 60 * _number(parts["zone_hour"]) + _number(parts["zone_minute"])
     zone *= np.where(among(parts["east"], ["-"]), -60, 60)
     remarks = {
@@ -95,12 +101,55 @@ def read_times(cells: Cells) -> Floats:
     """Return times of day, or durations, as days."""
     parts = _parts(cells.texts, f"-?{_CLOCK}")
     unclear = among(parts["second"], [""]) & among(parts["half"], [""])
-    if unclear.any():
-        raise cells.refusal(
-            f"has {cells.first(unclear)}, which could be hours and minutes or minutes and "
-            "seconds. Write it as h:mm:ss or as a number, or use factor() for categories."
+    seconds, read_as = _seconds(parts), cells.request.settings.read_as
+    if "m:ss" in read_as:
+        seconds[unclear] /= 60
+    elif unclear.any() and "h:mm" not in read_as:
+        cells.request.ask_how(
+            f"has {cells.first(unclear)}. Is that hours and minutes or minutes and seconds?",
+            {"h:mm": "it is hours and minutes", "m:ss": "it is minutes and seconds"},
         )
-    return np.where(flags(pc.starts_with(cells.texts, "-")), -1, 1) * _seconds(parts) / 86_400
+    return np.where(flags(pc.starts_with(cells.texts, "-")), -1, 1) * seconds / 86_400
+
+
+def across_midnight(days: Floats, request: Request) -> tuple[Floats, list[str]]:
+    """Put 1 am after 11 pm if told to, and ask if the times gather around midnight."""
+    settings = request.settings
+    if "overnight" in settings.read_as:
+        return np.where(days < 0.5, days + 1, days), ["times before noon on the next day"]
+    early, late = 24 * days[days < 0.5], 24 * days[days >= 0.5]
+    if settings.as_is or "same-day" in settings.read_as or not (len(early) and len(late)):
+        return days, []
+    are_on_a_clock = early.min() >= 0 and late.max() < 24
+    if are_on_a_clock and late.min() - early.max() >= 8 and early.min() + 24 - late.max() <= 4:
+        request.ask_how(
+            f"has times on both sides of midnight ({len(late):,} before it, {len(early):,} after) "
+            "and none around noon. Is 1:00 later than 23:00?",
+            {"overnight": "it is later, as with bedtimes", "same-day": "it is earlier, or shorter"},
+        )
+    return days, []
+
+
+def check_not_half_converted(objects: Sequence[object], request: Request) -> None:
+    """Refuse dates of which a spreadsheet converted just those that it could read the wrong way."""
+    stored = [cell for cell in objects if isinstance(cell, date)]
+    typed = [
+        found
+        for cell in objects
+        if isinstance(cell, str) and (found := re.match(r"\s*(\d\d?)[-/.](\d\d?)[-/.]\d\d", cell))
+    ]
+    if (
+        typed
+        and all(max(int(found[1]), int(found[2])) > 12 for found in typed)
+        and all(day.day <= 12 for day in stored)
+        and any(day.day != day.month for day in stored)
+    ):
+        raise DataError(
+            f"Column {request.name!r} holds {len(stored):,} dates, all up to the 12th of a month, "
+            f"and {len(typed):,} later ones as text, such as {excerpt(typed[0].string)}. A "
+            "spreadsheet has probably swapped day and month wherever it could. Use the original "
+            "file, or import it again with this column as text."
+        )
 
 
 def _parts(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:

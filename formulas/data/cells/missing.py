@@ -1,14 +1,17 @@
 """Which cells stand for a missing value."""
 
 from collections import Counter
+from dataclasses import replace
 from string import ascii_letters
 
 import numpy as np
+import pyarrow.compute as pc
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import some
+from twicefit.formulas.common.questions import Choice
 from twicefit.formulas.data.readers.arrow import among, select, strings
-from twicefit.formulas.data.settings import ReadSettings
+from twicefit.formulas.data.settings import ReadSettings, for_one_column
 
 from .numerals import are_bare
 from .untyped import Cells
@@ -51,19 +54,30 @@ def drop_numbers(values: Floats, settings: ReadSettings) -> Counter[str]:
     for code, is_number in zip(spellings, are_bare(strings(spellings), "point"), strict=True):
         if is_number:
             coded = values == float(code)
+            if abs(float(code)) < 2**24:  # Stata's floats hold 99.9 as 99.90000153.
+                coded |= values == float(np.float32(code))
             values[coded] = np.nan
             tally[code] += int(coded.sum())
     return tally
 
 
-def check_na_is_no_region(cells: Cells) -> None:
+def ask_if_na_is_a_region(cells: Cells) -> None:
     settings = cells.request.settings
     na = among(cells.texts, {"NA"} - {*settings.missing, *settings.keep})
     if na.any() and among(cells.texts, _REGIONS).any():
-        raise cells.refusal(
-            f"has {cells.first(na)}, which among its other codes could be a place or a missing "
-            "value. Give --keep NA or --missing NA."
+        code = [for_one_column(cells.request.name, "NA")]
+        cells.request.ask(
+            f"has {cells.first(na)} among codes for regions. Is that a place?",
+            Choice("it is a place, such as North America", {"keep": code}),
+            Choice("it is a missing value", {"missing": code}),
         )
+
+
+def without_flags(cells: Cells) -> tuple[Cells, list[str]]:
+    """Take Eurostat's letters off "104 p" and ": c"."""
+    texts = pc.replace_substring_regex(cells.texts, r"^([-\d.]+|:) *@?[a-zA-Z@]{1,5}$", r"\1")
+    remarks = [] if texts.equals(cells.texts) else ["flags removed"]
+    return replace(cells, texts=texts), remarks
 
 
 def missing_remarks(tally: Counter[str]) -> list[str]:

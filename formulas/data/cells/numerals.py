@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from twicefit.formulas.common.arrays import Flags, Floats
+from twicefit.formulas.common.questions import Choice
 from twicefit.formulas.data.readers.arrow import flags, matches, occurring, select, to_numpy
 from twicefit.formulas.data.settings import DecimalMark
 
@@ -16,6 +17,7 @@ from .untyped import Cells
 
 _SPACES, _MINUSES, _CURRENCIES = " \u00a0\u2009\u202f", "−–‐‑－", "$€£¥₹₩₽₺₪"
 _SPACE, _SIGN, _CURRENCY = f"[{_SPACES}]", f"[-+{_MINUSES}]", f"[{_CURRENCIES}]"
+_BRACKETS = "brackets as minus signs"
 _MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 
 
@@ -68,7 +70,7 @@ class Numerals:
 
 
 def read_numerals(cells: Cells) -> Numerals:
-    """Read the texts with the one decimal mark that suits them, or refuse if two do."""
+    """Read the texts with the one decimal mark that suits them, or ask if two do."""
     request = cells.request
     mark = request.settings.decimal or request.file_mark or "point"
     chosen = _read(cells, mark)
@@ -83,10 +85,29 @@ def read_numerals(cells: Cells) -> Numerals:
     differing = chosen.values != other.values
     if unread.any() or not differing.any():
         return chosen
-    raise cells.refusal(
+    request.ask(
         f"has {cells.first(differing)}, and nothing in the data shows whether that mark is "
-        "decimal or separates thousands. Give --decimal point or --decimal comma."
+        "decimal or separates thousands. Which is the decimal mark?",
+        Choice("one and a half is written 1.5", {"decimal": "point"}),
+        Choice("one and a half is written 1,5", {"decimal": "comma"}),
     )
+    return chosen
+
+
+def without_brackets(cells: Cells, numerals: Numerals) -> Numerals:
+    """Settle whether (3) is −3, as in accounts, or only the number of an answer."""
+    request = cells.request
+    if "positive" in request.settings.read_as:
+        values = np.where(flags(pc.ends_with(cells.texts, ")")), -numerals.values, numerals.values)
+        remarks = [remark for remark in numerals.remarks if remark != _BRACKETS]
+        return Numerals(values + 0.0, (*remarks, "brackets removed"))
+    is_settled = request.settings.as_is or "negative" in request.settings.read_as
+    if not is_settled and (enclosed := matches(cells.texts, r"\(.*\)")).all():
+        request.ask_how(
+            f"has every number in brackets, such as {cells.first(enclosed)}. Are they negative?",
+            {"positive": "the brackets mean nothing", "negative": "they stand for a minus sign"},
+        )
+    return numerals
 
 
 def check_units(cells: Cells) -> None:
@@ -118,7 +139,7 @@ def _read(cells: Cells, mark: DecimalMark) -> Numerals:
         or ({*_SPACES} & {*dress} and matches(fancy, f".*[0-9]{_SPACE}[0-9].*").any()),
         "per cent signs removed": "%" in dress,
         "currency signs removed": {*_CURRENCIES} & {*dress},
-        "brackets as minus signs": "(" in dress,
+        _BRACKETS: "(" in dress,
     }
     for character in dress:
         fancy = pc.replace_substring(fancy, character, "-" if character in f"({_MINUSES}" else "")

@@ -1,7 +1,7 @@
 """A column of untyped cells, held as its distinct values so that each is judged only once."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from decimal import Decimal
 from numbers import Real
@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 
 from twicefit.formulas.common.arrays import Flags, Floats, Integers
 from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.common.questions import Choice, Question
 from twicefit.formulas.data.readers.arrow import select, strings, to_numpy
-from twicefit.formulas.data.settings import DecimalMark, ReadSettings
+from twicefit.formulas.data.settings import DecimalMark, ReadSettings, for_one_column
 
 INVISIBLE = " \u200b\u200e\u200f\ufeff\x1a\0"  # These come along when a cell is pasted or exported.
 
@@ -24,13 +25,31 @@ class Request:
 
     name: str
     settings: ReadSettings
+    """With the codes for this column alone."""
     is_group: bool
     file_mark: DecimalMark | None = None
     """The decimal mark that the file's other cells show."""
     trusts_points: bool = True
     """With no other evidence 1.200 is 1.2, but not among semicolons or in a lone column."""
+    has_points: bool = False
+    """Other cells of the file are numbers with a decimal point, or are stored as numbers."""
+    has_flags: bool = False
+    """Letters may follow a number and ":" is missing, as in Eurostat's tables."""
+    questions: list[Question] = field(default_factory=list)
+    """Filled while the column is read. A column with any is a guess, and must not be used."""
     place: Callable[[int], str | None] = lambda index: None
     """Where the row at this index stands in the file, such as "line 7"."""
+
+    def ask(self, evidence: str, *choices: Choice) -> None:
+        self.questions.append(Question(f"Column {self.name!r} {evidence}", choices))
+
+    def ask_how(self, evidence: str, meanings: Mapping[str, str]) -> None:
+        """Ask a question that --read-as answers."""
+        choices = (
+            Choice(meaning, {"read_as": [for_one_column(self.name, how)]})
+            for how, meaning in meanings.items()
+        )
+        self.ask(evidence, *choices)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

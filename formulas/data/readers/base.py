@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
@@ -12,6 +13,7 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import DataError, nearest, some
+from twicefit.formulas.common.questions import ask
 from twicefit.formulas.data.cells.untyped import Request, excerpt
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.table import Column, NumericColumn, Source
@@ -32,6 +34,10 @@ class BaseTable(ABC):
         self.origin, self.settings, self.notes = origin, settings, list(notes)
         self.foot: list[FootRow] = []
         """The rows under the data, known once a column has been converted."""
+        self.non_cases: Counter[str] = Counter()
+        """The rows among the data that are no cases, by kind; known likewise."""
+        self.labels: Sequence[str] = ()
+        """The question that a survey's export gives for each column."""
         self._positions: dict[str, list[int]] = {}
         for position, name in enumerate(header):
             if name is not None:
@@ -44,7 +50,7 @@ class BaseTable(ABC):
     def top(self, n: int) -> Self:
         short = copy(self)
         short.settings = replace(self.settings, rows=min(n, self.settings.rows or n))
-        short.foot = []
+        short.foot, short.non_cases = [], Counter()
         return short
 
     def read(
@@ -56,16 +62,33 @@ class BaseTable(ABC):
             )
             for name in names
         }
-        columns = {column.name: column for column in self.convert(requests)} if requests else {}
-        origin, notes = self.origin, (*self.notes, *self._left_out(list(columns.values())))
-        if isinstance(origin, str):
+        try:
+            converted = zip(requests, self.convert(requests), strict=True) if requests else ()
+            columns = {column.name: self._with_label(column, at) for at, column in converted}
+        finally:  # An open question comes first, since a refusal may follow from a wrong guess.
+            ask(question for request in requests.values() for question in request.questions)
+        non_cases = tuple(
+            f"{count:,} {kind}{'s' if count > 1 else ''}" for kind, count in self.non_cases.items()
+        )
+        left_out = [f"{rows} left out" for rows in non_cases]
+        notes = (*self.notes, *left_out, *self._left_out(list(columns.values())))
+        if isinstance(origin := self.origin, str):
             return columns, Source(name=origin, path=None, checksum=_checksum(columns), notes=notes)
-        name = printable_name(origin.name)
-        return columns, Source(name=name, path=origin.path, checksum=origin.checksum, notes=notes)
+        return columns, Source(
+            name=printable_name(origin.name),
+            path=origin.path,
+            checksum=origin.checksum,
+            notes=notes,
+            non_cases=non_cases,
+        )
 
     @abstractmethod
     def convert(self, requests: dict[int, Request]) -> Iterable[Column]:
         """Type the columns at these positions, in this order."""
+
+    def _with_label(self, column: Column, position: int) -> Column:
+        label = self.labels[position] if position < len(self.labels) else ""
+        return column if label in ("", column.name) else replace(column, label=label)
 
     def _left_out(self, columns: list[Column]) -> list[str]:
         """Check that the rows read are all the data and nothing else, and word what is not."""
@@ -90,7 +113,8 @@ class BaseTable(ABC):
                     settings = self.settings.for_column(name)
                     request = Request(name=name, settings=settings, is_group=False)
                     (column,) = self.convert({position: request})
-                    return column.values if isinstance(column, NumericColumn) else None
+                    if isinstance(column, NumericColumn) and not request.questions:
+                        return column.values
         return None
 
     def _position(self, name: str) -> int:

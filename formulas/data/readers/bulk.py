@@ -10,6 +10,7 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from twicefit.formulas.common.arrays import Flags
@@ -21,7 +22,7 @@ from twicefit.formulas.data.cells.untyped import Request, from_texts
 from twicefit.formulas.data.settings import DecimalMark
 from twicefit.formulas.data.table import Column
 
-from .arrow import flags, matches, select, strings, to_numpy
+from .arrow import among, flags, matches, select, strings, to_numpy
 from .content import Content
 from .dialect import Dialect, file_rows, split_rows
 from .foot import FootRow, data_rows
@@ -41,6 +42,8 @@ def read_in_bulk(
     width, *other_widths = {len(cells) for cells in layout.sample}
     if quotes % 2 or other_widths or any(layout.header[width:]):
         return None
+    if layout.status is not None:  # Previews can stand anywhere, and questions can span lines.
+        return None
     size = _size_without_foot(content, dialect, layout, foot)
     if size is None:
         return None
@@ -56,6 +59,8 @@ def read_in_bulk(
         try:
             arrays = reader.read([*requests, *unnamed], floats, mark, codes)
             if not all(_are_blank(arrays.pop(at)).all() for at in unnamed):
+                return None
+            if _repeats_header(arrays, layout) or (quotes and _has_padded_quotes(arrays, dialect)):
                 return None
             kept = reader.filled_rows(arrays)
         except (pa.ArrowInvalid, UnicodeError) as error:
@@ -168,6 +173,30 @@ def _bare_mark(layout: Layout, position: int, request: Request) -> DecimalMark |
     return mark if mark and not request.is_group and are_bare(strings(cells), mark).all() else None
 
 
+def _repeats_header(arrays: dict[int, pa.ChunkedArray], layout: Layout) -> bool:
+    """Say whether some row may be the header again. No column of floats can have such a row."""
+    if any(array.type == pa.float64() for array in arrays.values()):
+        return False
+    return any(
+        all(
+            among(pc.utf8_trim(pc.unique(array), '\ufeff" '), [heading[at]]).any()
+            for at, array in arrays.items()
+            if at < len(heading)
+        )
+        for heading in layout.headings
+    )
+
+
+def _has_padded_quotes(arrays: dict[int, pa.ChunkedArray], dialect: Dialect) -> bool:
+    """Arrow keeps the quotes of a cell that starts with a space."""
+    return any(
+        pc.any(pc.starts_with(array, " ")).as_py()
+        and matches(array, f"(?s) +{dialect.quote}.*").any()
+        for array in arrays.values()
+        if array.type != pa.float64()
+    )
+
+
 def _line_count(content: Content) -> int:
     return sum(_count(block, b"\n") or _count(block, b"\r") for block in content.blocks())
 
@@ -189,18 +218,18 @@ def _size_without_foot(
         order_mark = stream.read(2) if codecs.lookup(dialect.encoding).name == "utf-16" else b""
         stream.seek(max(2, content.size - 2**16) // 2 * 2)
         tail = (order_mark + stream.read()).decode(dialect.encoding, errors="ignore")
-    # Arrow keeps the quotes of a cell that starts with a space.
     if dialect.delimiter == " " or f"{dialect.delimiter} {dialect.quote}" in tail:
         return None
     lines = io.StringIO(tail, newline="").readlines()[1:][-200:]
     while "".join(lines).count(dialect.quote) % 2:
         del lines[0]
+    non_cases = Counter[str]()
     try:
         rows = list(split_rows(iter(lines), dialect))
-        kept = list(data_rows(rows, replace(layout, start=1), None, foot))
+        kept = list(data_rows(rows, replace(layout, start=1), None, foot, non_cases))
     except DataError:
         return None
-    if len(kept) < 2:
+    if len(kept) < 2 or non_cases:
         return None
     end = next((line for line, _ in rows if line > kept[-1][0]), len(lines) + 1)
     preamble = len("".encode(dialect.encoding))

@@ -71,6 +71,13 @@ class Content:
     def blocks(self) -> Iterator[bytes]:
         return _blocks(self.open())
 
+    def accented_block(self) -> bytes:
+        """Return the first block that is not plain ASCII, up to its last whole character."""
+        block = next((block for block in self.blocks() if not block.isascii()), b"")
+        if len(block) < BLOCK_BYTES:
+            return block
+        return block[: next((at for at in range(len(block), 0, -2) if block[at - 1] < 0x80), 0)]
+
     def check_unpacked_size(self, size: int) -> None:
         if size > min(max(100 * 2**20, 200 * self.size), 4 * 2**30):
             raise DataError(

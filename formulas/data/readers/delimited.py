@@ -1,5 +1,7 @@
 """CSV and TSV files."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -18,11 +20,12 @@ from .base import BaseTable
 from .bulk import read_in_bulk
 from .content import Content
 from .dialect import NO_DELIMITER, Dialect, file_rows, find_dialect
-from .foot import data_rows
+from .foot import FootRow, data_rows
 from .layout import Layout, TextRow, find_layout, is_empty
 
 BULK_BYTES = 2**17
 """Larger files are read by Arrow, if their rows are regular."""
+_EUROSTAT = re.compile(r"[\w,]+\\(time|time_period|geo)", re.IGNORECASE)
 _LOCATED_ROWS = 500_000
 """A message gives the line of a row up to this one; finding later lines takes too long."""
 
@@ -44,17 +47,21 @@ class DelimitedTable(BaseTable):
             )
         super().__init__(content, layout.header, settings, dialect.notes + layout.notes)
         self._content, self._dialect, self._layout = content, dialect, layout
+        self.labels = layout.labels
 
     def convert(self, requests: dict[int, Request]) -> Iterator[Column]:
         delimiter = self._dialect.delimiter
         marks = marks_shown(set(chain.from_iterable(self._layout.sample)))
         # Between commas, a quoted "1,2" is as likely a list of answers as a number.
         is_clear = len(marks) == 1 and not (delimiter == "," and "comma" in marks)
+        has_flags = bool(_EUROSTAT.fullmatch(self._layout.header[0] or ""))
         requests = {
             position: replace(
                 request,
                 file_mark=next(iter(marks)) if is_clear else None,
                 trusts_points=delimiter not in (";", NO_DELIMITER) and marks != {"comma"},
+                has_points="point" in marks,
+                has_flags=has_flags and position > 0,
                 place=self._place,
             )
             for position, request in requests.items()
@@ -67,7 +74,10 @@ class DelimitedTable(BaseTable):
 
     def _read_by_row(self, requests: dict[int, Request]) -> Iterator[Column]:
         chunks: dict[int, list[pa.Array]] = {position: [] for position in requests}
-        rows, batch_size = self._rows(), 1 + 200_000 // len(self._layout.header)
+        rows, batch_size = (
+            self._rows(self.foot, self.non_cases),
+            1 + 200_000 // len(self._layout.header),
+        )
         while batch := [cells for _, cells in islice(rows, batch_size)]:
             for position, column in chunks.items():
                 column.append(strings([cells[position] for cells in batch]))
@@ -75,10 +85,10 @@ class DelimitedTable(BaseTable):
             texts = pa.chunked_array(chunks.pop(position), pa.large_string())
             yield column_of_cells(from_texts(texts, request))
 
-    def _rows(self) -> Iterator[TextRow]:
+    def _rows(self, foot: list[FootRow], non_cases: Counter[str]) -> Iterator[TextRow]:
         header, rows = self._layout.header, file_rows(self._content, self._dialect)
         width = max(at for at, name in enumerate(header, 1) if name)
-        for line, cells in data_rows(rows, self._layout, self.settings.rows, self.foot):
+        for line, cells in data_rows(rows, self._layout, self.settings.rows, foot, non_cases):
             if len(cells) < width or not is_empty(cells[len(header) :]):
                 noun = "cell" if len(cells) == 1 else "cells"
                 raise DataError(
@@ -92,7 +102,7 @@ class DelimitedTable(BaseTable):
     def _place(self, index: int) -> str | None:
         if index >= _LOCATED_ROWS:
             return None
-        return f"line {next(islice(self._rows(), index, None))[0]:,}"
+        return f"line {next(islice(self._rows([], Counter()), index, None))[0]:,}"
 
 
 def _is_one_column_with_commas(content: Content, dialect: Dialect, layout: Layout) -> bool:

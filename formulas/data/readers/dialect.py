@@ -1,11 +1,13 @@
 """How a text file is written: its encoding, separator and quotes."""
 
-import csv
 import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec, module_from_spec
 from itertools import chain, islice
+from math import inf
+from typing import Any
 
 from charset_normalizer import from_bytes
 from clevercsv import Detector
@@ -14,7 +16,7 @@ from twicefit.formulas.common.errors import DataError
 from twicefit.formulas.data.cells.numerals import is_numeral
 from twicefit.formulas.data.settings import ReadSettings
 
-from .content import BLOCK_BYTES, Content
+from .content import Content
 from .layout import TextRow
 
 NO_DELIMITER = "\x1f"
@@ -23,6 +25,18 @@ NO_DELIMITER = "\x1f"
 _DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "cp1252"}
 _END = "\x1e"
+
+
+def _own_csv_module() -> Any:
+    """Load the csv parser afresh, so that its limit on a cell's length is ours alone to raise."""
+    spec: Any = find_spec("_csv")
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(2**31 - 1)
+    return module
+
+
+_CSV = _own_csv_module()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,8 +63,6 @@ def find_dialect(content: Content, settings: ReadSettings) -> Dialect:
         size += len(lines[-1])
         if size > 10_000 and len(lines) >= 10:
             break
-    if len(re.findall("[\x00-\x08]", "".join(lines))) > 1 + size / 50:
-        raise _not_text(content)
     declared = re.fullmatch(r'"?sep=(.)"?\1*', lines[0]) if lines else None
     given = _delimiter(settings.delimiter) if settings.delimiter else declared and declared[1]
     sample = "\n".join(lines[1:] if declared else lines).replace("\0", "") or " "
@@ -69,8 +81,7 @@ def find_dialect(content: Content, settings: ReadSettings) -> Dialect:
 
 
 def split_rows(lines: Iterator[str], dialect: Dialect) -> Iterator[TextRow]:
-    csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(
+    reader = _CSV.reader(
         chain(lines, [_END]),  # Only a quote that is never closed can swallow the last line.
         delimiter=dialect.delimiter,
         quotechar=dialect.quote,
@@ -120,25 +131,20 @@ def _lines(content: Content, encoding: str, first: int = 1) -> Iterator[str]:
 
 
 def _encoding(content: Content) -> str:
-    # Plain ASCII tells nothing, and the first accent may come after a million rows.
-    sample = next((block for block in content.blocks() if not block.isascii()), b"")
-    if len(sample) == BLOCK_BYTES:
-        whole = (at for at in range(len(sample), 0, -2) if sample[at - 1] < 0x80)
-        sample = sample[: next(whole, 0)]
-    # Judged on one byte, no text looks garbled, so the first encoding that can decode it wins.
-    # The default scores reject short cp1252 files.
-    found = from_bytes(
-        sample, steps=1, chunk_size=1, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False
-    ).best()
-    if found is None:
-        raise _not_text(content)
-    return _ENCODINGS[found.encoding]
+    # With no threshold, the library tells which encodings fit instead of how tidy the text looks.
+    fitting = from_bytes(
+        content.accented_block(), steps=1, threshold=inf, cp_isolation=[*_ENCODINGS]
+    )
+    for encoding, name in _ENCODINGS.items():
+        if any(encoding in found.could_be_from_charset for found in fitting):
+            return name
+    raise not_text(content)
 
 
-def _not_text(content: Content) -> DataError:
+def not_text(content: Content) -> DataError:
     return DataError(
         f"{content.name} is neither text in UTF-8, UTF-16 or cp1252 nor a workbook, SPSS, Stata, "
-        "SAS or Parquet file. Export it as CSV or, if it is text, give its --encoding."
+        "SAS, R or Parquet file. Export it as CSV or, if it is text, give its --encoding."
     )
 
 

@@ -1,7 +1,6 @@
 """Refuse a workbook that is small on disk but would fill the memory once loaded."""
 
 import re
-import zipfile
 
 from twicefit.formulas.common.errors import DataError
 
@@ -17,35 +16,25 @@ _ODS_PART = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)([\s/]
 _ODS_REPEAT = re.compile(rb"""number-(?:rows|columns)-repeated=["'](\d{1,18})""")
 
 
-def check_extent(content: Content) -> bool:
-    """Check the sizes, and say whether the format records merged cells in a way we can load."""
-    if content.head(2) != b"PK":
-        return True  # The old .xls format ends at 65,536 rows of 256 columns.
-    with content.open() as stream, zipfile.ZipFile(stream) as archive:
-        content.check_unpacked_size(sum(entry.file_size for entry in archive.infolist()))
-        names = archive.namelist()
-        if is_ods := "content.xml" in names:
-            cells = _ods_cells(archive.read("content.xml"))
-        elif any(name.startswith("xl/") for name in names):
-            sheets = (name for name in names if re.fullmatch(r"xl/worksheets/[^/]*\.xml", name))
-            cells = max((_xlsx_cells(archive.read(name)) for name in sheets), default=0)
-        else:
-            raise DataError(f"{content.name} is a zip archive, not a workbook. Unpack it first.")
+def check_extent(content: Content, cells: int) -> None:
     if cells > MAX_CELLS:
         raise DataError(
             f"{content.name} spans more than {MAX_CELLS:,} cells. Delete any stray cells far "
             "from the table, or export the table as CSV."
         )
-    return not is_ods
 
 
-def _xlsx_cells(xml: bytes) -> int:
+def column_number(letters: bytes) -> int:
+    """Count a sheet's columns from A, which is 1."""
+    return int(sum((letter - 64) * 26**at for at, letter in enumerate(reversed(letters[-9:]))))
+
+
+def xlsx_cells(xml: bytes) -> int:
     letters = max(set(_WIDE.findall(xml)), key=lambda name: (len(name), name), default=b"Z")
-    width = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(letters[-9:])))
-    return int(width * max(map(int, set(_LONG.findall(xml))), default=999))
+    return column_number(letters) * max(map(int, set(_LONG.findall(xml))), default=999)
 
 
-def _ods_cells(xml: bytes) -> int:
+def ods_cells(xml: bytes) -> int:
     total = height = width = row = column = 0
     for kind, attributes in _ODS_PART.findall(xml):
         repeats = int(found[1]) if (found := _ODS_REPEAT.search(attributes)) else 1

@@ -1,6 +1,7 @@
 """Where a table's data end: notes and totals are left out only if they cannot be data."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -36,12 +37,17 @@ class FootRow:
 
 
 def data_rows(
-    rows: Iterable[TextRow], layout: Layout, limit: int | None, foot: list[FootRow]
+    rows: Iterable[TextRow],
+    layout: Layout,
+    limit: int | None,
+    foot: list[FootRow],
+    non_cases: Counter[str],
 ) -> Iterator[TextRow]:
     """Yield the rows of data, and put the doubtful rows that end the table in `foot`."""
     held: list[TextRow] = []
     count, after_gap = 0, False
     foot.clear()
+    non_cases.clear()
     if not limit:
         _check_no_subtotals(layout.sample)
     for row in rows:
@@ -53,6 +59,9 @@ def data_rows(
             continue
         if count == limit:
             return
+        if kind := layout.non_case(cells):
+            non_cases[kind] += 1
+            continue
         if count and not limit and (doubt := _doubt(cells, label, layout, foot, after_gap)):
             held.append(row)
             foot.append(doubt)

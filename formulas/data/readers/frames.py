@@ -43,8 +43,9 @@ class PandasTable(BaseTable):
 
 def frame_of_mapping(columns: Mapping[Any, Any]) -> pd.DataFrame:
     # As objects, a list's large integers are not rounded for the sake of a None among them.
+    # An array has no index, so it pairs with a Series by position.
     series = {
-        name: pd.Series(cells, dtype=object) if isinstance(cells, list | tuple) else cells
+        name: np.fromiter(cells, object, len(cells)) if isinstance(cells, list | tuple) else cells
         for name, cells in columns.items()
     }
     try:

@@ -1,50 +1,74 @@
 """SPSS, Stata and SAS files, with their labels and declared missing values."""
 
+import codecs
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
+import struct
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyreadstat
 
 from twicefit.formulas.common.errors import some
-from twicefit.formulas.data.cells.columns import column_of_objects
+from twicefit.formulas.data.cells.columns import numeric_column, time_column
 from twicefit.formulas.data.cells.untyped import Request, text_of
+from twicefit.formulas.data.cells.value_labels import labelled_column
 from twicefit.formulas.data.settings import ReadSettings
-from twicefit.formulas.data.table import Column, FactorColumn
+from twicefit.formulas.data.table import Column, Source
 
 from .base import BaseTable, reading_as
 from .content import Content
 
+_FILTER = "filter_$"
+# Formats for seconds that the library would wrap at 24 hours.
+_DURATION = re.compile(r"(D?TIME|HHMM|(E|IS)8601TM)[\d.]*")
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 
 
 class LabelledTable(BaseTable):
     def __init__(self, content: Content, settings: ReadSettings, kind: str) -> None:
         self._content, self._kind = content, kind
-        self._options = {"encoding": settings.encoding} if settings.encoding else {}
+        self._options = {"encoding": _iconv_name(settings.encoding)} if settings.encoding else {}
         # Only on this request does the library tell which codes an SPSS file declares missing.
         declared = {"user_missing": True} if kind == "sav" else {}
         _, self._meta = self._load(metadataonly=True, **declared)
         super().__init__(content, self._meta.column_names, settings, [f"{_PROGRAMS[kind]} file"])
 
+    def read(
+        self, names: Sequence[str], *, categorical: Collection[str] = ()
+    ) -> tuple[dict[str, Column], Source]:
+        columns, source = super().read(names, categorical=categorical)
+        if self._kind != "sav":
+            return columns, source
+        with self._content.open() as stream:
+            weight = _weight_name(stream, self._meta.column_names)
+        selector = _FILTER if _FILTER in self.names else None
+        return columns, replace(source, spss_filter=selector, spss_weight=weight)
+
     def convert(self, requests: dict[int, Request]) -> Iterator[Column]:
-        names = [request.name for request in requests.values()]
-        data, meta = self._load(usecols=names, row_limit=self.settings.rows or 0)
+        names, limit = [request.name for request in requests.values()], self.settings.rows or 0
+        formats = self._meta.original_variable_types
+        times = [name for name in names if _DURATION.fullmatch(formats.get(name) or "")]
+        if times:
+            seconds, meta = self._load(
+                usecols=times, row_limit=limit, disable_datetime_conversion=True
+            )
+        if others := [name for name in names if name not in times]:
+            data, meta = self._load(usecols=others, row_limit=limit)
         for request in requests.values():
             name = request.name
-            cells, labels = data.pop(name), meta.variable_value_labels.get(name, {})
-            missing = request.settings.missing
-            codes = [text_of(code) for code, label in labels.items() if label.strip() in missing]
-            settings = replace(request.settings, missing=(*missing, *codes))
-            column = column_of_objects(cells, replace(request, settings=settings))
-            column = _with_labels(column, labels)
+            if name in times:
+                values = numeric_column(np.array(seconds.pop(name), dtype=float), request).values
+                column: Column = time_column(values / 86_400, request)
+            else:
+                labels = meta.variable_value_labels.get(name, {})
+                column = labelled_column(data.pop(name), labels, request)
             reading = column.reading
             if declared := tuple(map(_range_text, self._meta.missing_ranges.get(name, ()))):
                 reading += f"; {some(declared)} declared missing"
-            label = meta.column_names_to_labels.get(name) or None
+            label = self._meta.column_names_to_labels.get(name) or None
             yield replace(column, label=label, reading=reading, declared_missing=declared)
 
     def _load(self, **options: Any) -> tuple[Any, Any]:
@@ -57,39 +81,40 @@ class LabelledTable(BaseTable):
         return data, meta
 
 
-def _with_labels(column: Column, labels: Mapping[Any, str]) -> Column:
-    named = {
-        text_of(code).strip(): label.strip() for code, label in labels.items() if label.strip()
-    }
-    if not named:
-        return column
-    if isinstance(column, FactorColumn):
-        return replace(column, levels=_levels(column.levels, named))
-    numbered = {
-        float(code): label for code, label in named.items() if re.fullmatch(r"-?\d+(\.\d+)?", code)
-    }
-    known = ~np.isnan(column.values)
-    numbers = np.unique(column.values[known])
-    if not (len(numbers) and np.isin(numbers, list(numbered)).all()):
-        return replace(column, value_labels=numbered)
-    spelt = {text_of(number): numbered[number] for number in numbers.tolist()}
-    return FactorColumn(
-        name=column.name,
-        codes=np.where(known, np.searchsorted(numbers, column.values), -1),
-        levels=_levels(tuple(spelt), spelt),
-        numbers=tuple(numbers.tolist()),
-        reading=column.reading.replace("numbers", "categories, from value labels", 1),
-    )
+def _iconv_name(encoding: str) -> str:
+    """Spell one of Python's names for an encoding, such as latin-1, as the library needs it."""
+    with suppress(LookupError):
+        encoding = codecs.lookup(encoding).name
+    others = {"mac-roman": "macintosh", "utf-8-sig": "utf-8"}
+    return others.get(encoding) or encoding.replace("iso8859", "iso-8859").replace("euc_", "euc-")
 
 
-def _levels(codes: tuple[str, ...], labels: Mapping[str, str]) -> tuple[str, ...]:
-    """Name each code by its label; codes that share a label stay apart."""
-    names = [labels.get(code, code) for code in codes]
-    uses = Counter(names)
-    return tuple(
-        name if uses[name] == 1 else f"{name} ({code})"
-        for name, code in zip(names, codes, strict=True)
-    )
+def _weight_name(stream: BinaryIO, names: Sequence[str]) -> str | None:
+    """Find the weight in an SPSS file's dictionary, since the library does not report it.
+
+    The layout is that of the PSPP manual's "System File Format".
+    """
+    header = stream.read(176)
+    order = "<" if header[64] else ">"
+
+    def integers(count: int) -> tuple[int, ...]:
+        return struct.unpack(f"{order}{count}i", stream.read(4 * count))
+
+    (index,) = struct.unpack_from(f"{order}i", header, 76)
+    short = b""
+    with suppress(struct.error):
+        for _ in range(index):  # One record for every 8 bytes of a case.
+            kind, _, has_label, n_missing, _, _ = integers(6)
+            if kind != 2:
+                return None
+            short = stream.read(8).rstrip()
+            label_size = -(-integers(1)[0] // 4) * 4 if has_label else 0
+            stream.seek(label_size + 8 * abs(n_missing), 1)
+    if not short:
+        return None
+    long = re.search(rb"[\0\t\x01-\x1f]%b=([^\t\0-\x1f]+)" % re.escape(short), stream.read(2**24))
+    wanted = (long[1] if long else short).decode(errors="replace").casefold()
+    return next((name for name in names if name.casefold() == wanted), None)
 
 
 def _range_text(declared: Mapping[str, object]) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median_high
 from typing import Any, TypeAlias
@@ -12,6 +12,8 @@ from twicefit.formulas.common.errors import DataError
 from twicefit.formulas.data.cells.numerals import is_numeral
 from twicefit.formulas.data.cells.untyped import INVISIBLE, text_of
 from twicefit.formulas.data.settings import ReadSettings
+
+from .surveys import PREVIEWS, find_survey
 
 TextRow: TypeAlias = tuple[int, Sequence[Any]]
 """A row's line in the file, counted from 1, and its cells. An empty cell is "" or spaces."""
@@ -28,6 +30,23 @@ class Layout:
     sample: list[list[str]]
     """The first rows under the header, as trimmed text."""
     notes: list[str]
+    labels: Sequence[str] = ()
+    status: int | None = None
+    """The position of the column that marks a survey's previews."""
+    headings: Sequence[list[str]] = ()
+    """The header's rows, which come again where files were pasted together."""
+
+    def non_case(self, cells: Sequence[Any]) -> str | None:
+        """Name the kind of a row that stands among the data but is no case."""
+        for heading in self.headings:
+            if len(cells) > 1 and text_of(cells[1]).strip() == heading[1]:
+                texts = [text_of(cell).strip().lstrip('\ufeff"').rstrip('"') for cell in cells]
+                if texts == [name.strip('"') for name in heading]:
+                    return "repeated header row"
+        at = self.status
+        if at is not None and at < len(cells) and text_of(cells[at]).strip() in PREVIEWS:
+            return "survey preview"
+        return None
 
 
 def find_layout(rows: Iterable[TextRow], name: str, settings: ReadSettings, *, unit: str) -> Layout:
@@ -45,11 +64,15 @@ def find_layout(rows: Iterable[TextRow], name: str, settings: ReadSettings, *, u
         raise DataError(f"{name} has no names in {unit} {settings.header}. Check --header.")
     if not sample:
         raise DataError(f"{name} is empty. It needs a row of names with rows of data under it.")
-    line = settings.header or _header_line(sample, after_gap)
-    start = settings.start or next((at for at in sample if at > line), line + 1)
+    survey = None if settings.as_is else find_survey(list(sample.values()))
+    line = min(sample) if survey else settings.header or _header_line(sample, after_gap)
+    header_lines = [at for at in sample if at >= line][: survey.n_rows if survey else 1]
+    last = header_lines[-1]
+    start = settings.start or next((at for at in sample if at > last), last + 1)
     if start <= line:
         raise DataError(f"--start must come after the header, which is {unit} {line}.")
-    names, body = sample[line], [cells for at, cells in sample.items() if at >= start]
+    names = survey.names if survey else sample[line]
+    body = [cells for at, cells in sample.items() if at >= start]
     if not settings.header and all(map(is_numeral, filter(None, names))):
         raise DataError(
             f"{name} starts with numbers in {unit} {line}, where column names belong. Add a "
@@ -64,7 +87,22 @@ def find_layout(rows: Iterable[TextRow], name: str, settings: ReadSettings, *, u
     ]
     notes = [f"column names from {unit} {line}"] if line > 1 else []
     notes += [f"data from {unit} {start}"] if settings.start else []
-    return Layout(line=line, start=start, header=header, sample=body, notes=notes)
+    layout = Layout(line=line, start=start, header=header, sample=body, notes=notes)
+    if settings.as_is:
+        return layout
+    headings = [sample[at] for at in header_lines if len(sample[at]) > 1]
+    layout = replace(
+        layout, headings=headings, sample=[r for r in body if r not in headings] or body
+    )
+    if not survey:
+        return layout
+    keeps_previews = PREVIEWS[0] in settings.for_column("Status").keep
+    return replace(
+        layout,
+        notes=[f"{survey.program} export", *notes],
+        labels=survey.questions,
+        status=None if keeps_previews else survey.status,
+    )
 
 
 def is_empty(cells: Sequence[Any]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from math import inf
 from typing import Any
 
 from python_calamine import (
@@ -20,33 +21,38 @@ from twicefit.formulas.data.cells.untyped import Request
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.table import Column
 
+from .archives import open_workbook
 from .base import BaseTable, reading_as
 from .content import Content
-from .extent import check_extent
 from .foot import data_rows
 from .layout import find_layout
 
 
 class WorkbookTable(BaseTable):
     def __init__(self, content: Content, settings: ReadSettings) -> None:
-        with reading_as("a workbook", content.name), content.open() as stream:
-            has_merges = check_extent(content)
-            sheet = _sheet(
-                CalamineWorkbook.from_filelike(stream), content.name, settings, has_merges
-            )
+        with reading_as("a workbook", content.name), open_workbook(content) as workbook:
+            book = CalamineWorkbook.from_filelike(workbook.stream)
+            sheet = _sheet(book, content.name, settings, workbook.has_merges)
             grid: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        if has_merges:
+        if workbook.has_merges:
             _fill_merged(grid, sheet)
         name, unit = f"Sheet {sheet.name!r} of {content.name}", "sheet row"
         layout = find_layout(enumerate(grid, 1), name, settings, unit=unit)
         super().__init__(content, layout.header, settings, [f"sheet “{sheet.name}”", *layout.notes])
-        self._rows = list(data_rows(enumerate(grid, 1), layout, settings.rows, self.foot))
+        rows = data_rows(enumerate(grid, 1), layout, settings.rows, self.foot, self.non_cases)
+        self._rows = [
+            (line, list(map(_plain, cells)) if CellError in map(type, cells) else cells)
+            for line, cells in rows
+        ]
+        self.labels, self._line = layout.labels, layout.line
+        self._uncalculated = {} if settings.as_is else workbook.uncalculated.get(sheet.name, {})
 
     def convert(self, requests: dict[int, Request]) -> Iterator[Column]:
         first = chain.from_iterable(cells for _, cells in self._rows[:200])
         marks = marks_shown({cell.strip() for cell in first if isinstance(cell, str)})
         for position, request in requests.items():
-            cells = [_value(row[position]) for _, row in self._rows]
+            self._check_calculated(position, request.name)
+            cells = [None if row[position] == "" else row[position] for _, row in self._rows]
             if all(cell is None for cell in cells):
                 raise DataError(
                     f"Column {request.name!r} is empty. If it holds formulas, open the workbook "
@@ -55,15 +61,25 @@ class WorkbookTable(BaseTable):
             placed = replace(
                 request,
                 trusts_points=marks != {"comma"},
+                has_points=any(isinstance(cell, float) for cell in cells),
                 place=lambda index: f"sheet row {self._rows[index][0]:,}",
             )
             yield column_of_objects(cells, placed)
 
+    def _check_calculated(self, position: int, name: str) -> None:
+        # Last rows that hold nothing but such formulas look empty, and are data all the same.
+        last = self._rows[-1][0] if self._rows and (self.foot or self.settings.rows) else inf
+        rows = [row for row in self._uncalculated.get(position, ()) if self._line < row <= last]
+        if rows:
+            raise DataError(
+                f"Column {name!r} holds formulas whose results are not stored ({len(rows):,}, from "
+                f"sheet row {rows[0]:,}). Open the workbook in a spreadsheet program and save it."
+            )
 
-def _value(cell: Any) -> Any:
-    if type(cell) is CellError:
-        return cell.value
-    return None if cell == "" else cell
+
+def _plain(cell: Any) -> Any:
+    """Turn the library's object for an error, which cannot be pickled, into its text."""
+    return cell.value if type(cell) is CellError else cell
 
 
 def _sheet(

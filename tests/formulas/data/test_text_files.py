@@ -123,7 +123,7 @@ def test_awkward_tables(save, text, table):
         ("id,y\n1,1,5\n2,2,5\n", "Line 2 of .* has 3 cells"),
         (CLEAN.replace("None", '"None'), "Line 3 opens a quote"),
         ("y,x,x\n1,2,3\n", "Columns 2 and 3 share the name 'x'"),
-        ("y;x\n1;1.200\n2;950\n", r"'1.200' in row 1 \(line 2\).*--decimal"),
+        ("y;x\n1;1.200\n2;950\n", r"(?s)'1.200' in row 1 \(line 2\).*--decimal"),
         ("Title\n\ny,x,z\n1,2,3\n\n4,five,6\n7,8,9\n", r"'five' in row 2 \(line 6\)"),
         ("g,y\nu,1\nv,3\nMean,2\n", "--rows 2 to leave it out, or --rows 3"),
         ("g,y\nu,1\nv,3\nMean,2\nSD,1.4\n", "--rows 2 to leave it out, or --rows 4"),
