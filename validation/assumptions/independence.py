@@ -66,4 +66,7 @@ def find_dependence(residuals: Residuals, table: Table) -> tuple[Repeats | None,
     if table.settings.as_is:
         return named_repeats(residuals, unused), None
     series = find_time_series(residuals, unused)
-    return find_repeats(residuals, unused, apart_from=series.columns if series else ()), series
+    repeats = find_repeats(residuals, unused, apart_from=series.columns if series else ())
+    if series and series.layout == "stacked" and repeats and repeats.verdict == "problem":
+        return repeats, None  # Clusters allow for any correlation within each series.
+    return repeats, series

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
+from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy import special
 
 from twicefit.formulas.common.arrays import Floats, Integers
-from twicefit.formulas.data.table import Column, NumericColumn
+from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
 from twicefit.formulas.sample.doubts.column_names import names_a_time
 from twicefit.formulas.sample.doubts.unused import UnusedColumns, keys
 
@@ -20,6 +21,9 @@ from .residuals import Residuals
 NOTICEABLE_AUTOCORRELATION, LARGE_AUTOCORRELATION = 0.1, 0.2
 _LEAST_TIMES = 12
 _MOST_SHARED_TIMES = 0.05
+
+Layout: TypeAlias = Literal["sorted", "unsorted", "stacked"]
+"""The rows run forwards or backwards in time; do not; or are long series, one under another."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,18 +46,17 @@ class SerialCorrelation:
 
 @dataclass(frozen=True, kw_only=True)
 class TimeSeries:
-    """Columns that give each row a time of its own, and the residuals in that order."""
+    """Columns that put the rows in time order, and the residuals in that order."""
 
     columns: tuple[str, ...]
     """One, or a larger and a smaller unit such as year and month."""
-    is_sorted: bool
-    """The rows run forwards or backwards in time."""
+    layout: Layout
     correlation: SerialCorrelation
 
     @property
     def sorting(self) -> dict[str, str]:
         """The option that puts the rows in this order, if they need one."""
-        return {} if self.is_sorted else {"sort": self.columns[0]}
+        return {"sort": self.columns[0]} if self.layout == "unsorted" else {}
 
 
 def durbin_watson(errors: Floats) -> float:
@@ -100,15 +103,18 @@ def find_time_series(residuals: Residuals, unused: UnusedColumns) -> TimeSeries 
     used = residuals.model.sample.columns
     columns = {name: column for name, column in used.items() if _is_time(column)}
     columns |= unused.whole([name for name, column in unused.top.items() if _is_time(column)])
-    found = [
-        TimeSeries(
-            columns=names, is_sorted=order is None, correlation=serial_correlation(residuals, order)
-        )
-        for names, order in _orders(columns)
-    ]
+    found = []
+    for names, layout in _timelines(columns):
+        order = np.argsort(keys(columns[names[0]]), kind="stable") if layout == "unsorted" else None
+        correlation = serial_correlation(residuals, order)
+        found.append(TimeSeries(columns=names, layout=layout, correlation=correlation))
     return max(
         found,
-        key=lambda one: (one.correlation.verdict == "problem", one.correlation.autocorrelation),
+        key=lambda one: (
+            one.correlation.verdict == "problem",
+            one.layout == "sorted",
+            one.correlation.autocorrelation,
+        ),
         default=None,
     )
 
@@ -125,30 +131,25 @@ def _is_date(column: Column) -> bool:
     return isinstance(column, NumericColumn) and column.is_date
 
 
-def _orders(columns: Mapping[str, Column]) -> Iterator[tuple[tuple[str, ...], Integers | None]]:
-    """Yield each way to put the rows in time order; None if they are in it already."""
-    parts: dict[str, Floats] = {}
+def _timelines(columns: Mapping[str, Column]) -> Iterator[tuple[tuple[str, ...], Layout]]:
+    """Yield the columns that give the rows times of their own, alone or in pairs."""
+    shared: dict[str, Floats] = {}
     for name, column in columns.items():
         times = keys(column)
         if np.isnan(times).any():
             continue
-        in_order = np.sort(times)
-        if not _are_distinct(np.diff(in_order)):
-            parts[name] = np.diff(times)
-            # A few long series, one under another.
-            if np.mean(parts[name] > 0) >= 1 - _MOST_SHARED_TIMES and _is_clock(column):
-                yield (name,), None
-        elif not isinstance(column, NumericColumn):  # Words such as "1990 Q1" cannot be sorted.
-            if _counts_years(column.levels):
-                yield (name,), None
-        elif (times == in_order).all() or (times[::-1] == in_order).all():
-            if _is_clock(column):
-                yield (name,), None
-        elif _is_date(column) or _is_regular(in_order):
-            yield (name,), np.argsort(times, kind="stable")
-    for (large, steps), (small, small_steps) in permutations(parts.items(), 2):
+        steps = np.diff(times)
+        if not _are_distinct(np.diff(np.sort(times))):
+            shared[name] = steps
+            if np.mean(steps > 0) >= 1 - _MOST_SHARED_TIMES and _is_clock(column):
+                yield (name,), "stacked"
+        elif _is_clock(column):
+            yield (name,), "sorted" if (steps >= 0).all() or (steps <= 0).all() else "unsorted"
+        elif isinstance(column, FactorColumn) and _counts_years(column.levels):
+            yield (name,), "sorted"  # Words such as "1990 Q1" are taken in the order given.
+    for (large, steps), (small, small_steps) in permutations(shared.items(), 2):
         if (steps >= 0).all() and steps.any() and _are_distinct(small_steps[steps == 0]):
-            yield (large, small), None
+            yield (large, small), "sorted"
             return
 
 

@@ -33,13 +33,13 @@ def column_questions(
         if not isinstance(column, NumericColumn) or name in groups:
             continue
         kept = settings.for_column(name).keep
-        question = far_codes_question(column, kept)
         # Any function of the column, even as.numeric(), says that it is an amount.
         is_bare = [use.expression for use in uses] == [Name(name)] and uses[0] is not model.outcome
-        if is_bare and name not in settings.numeric:
-            question = question or stray_codes_question(column, kept)
-            if residuals and not question:
-                question = _groups_question(column, uses[0], residuals)
+        may_be_groups = is_bare and name not in settings.numeric
+        question = stray_codes_question(column, kept) if may_be_groups else None
+        question = question or far_codes_question(column, kept)
+        if may_be_groups and residuals and not question:
+            question = _groups_question(column, uses[0], residuals)
         if question:
             questions.append(question)
     return questions
@@ -59,9 +59,12 @@ def _groups_question(
     # What an indicator for each code would add, from its part that the model does not span.
     basis, weighted = residuals.rows.basis, residuals.weighted
     lengths = np.sqrt(np.bincount(codes, weighted(weighted(np.ones(residuals.n)))))
+    totals = np.bincount(codes, weighted(residuals.unit)) / lengths
+    if totals @ totals < _LEAST_GAIN / 10 * residuals.n:  # Spares most columns the work below.
+        return None
     spanned = np.array([np.bincount(codes, weighted(one)) for one in basis.T]) / lengths
     root = inverse_root(np.eye(len(lengths)) - spanned.T @ spanned)
-    scores = (np.bincount(codes, weighted(residuals.unit)) / lengths) @ root
+    scores = totals @ root
     gain, df = float(scores @ scores) / residuals.n, len(scores)
     if gain < _LEAST_GAIN or residuals.df <= df:
         return None

@@ -100,6 +100,9 @@ def stray_codes_question(column: NumericColumn, kept: Collection[str]) -> Questi
         or all(is_among(code, None, kept) for code in strays)
     ):
         return None
+    as_amounts = {"numeric": [column.name]}
+    if far := far_codes(column.values):
+        as_amounts["keep"] = _pairs(column, far)
     named = some((f"{number_text(code)} = {labels[code]}" for code in labelled), most=4)
     return Question(
         f"{column.name!r} has labelled codes ({named}), but also {_counted(column.values, strays)} "
@@ -113,7 +116,7 @@ def stray_codes_question(column: NumericColumn, kept: Collection[str]) -> Questi
                 "they are groups, and an unlabelled code is a further group",
                 {"reference": {column.name: number_text(labelled[0])}},
             ),
-            Choice("they are amounts", {"numeric": [column.name]}),
+            Choice("they are amounts", as_amounts),
         ),
     )
 

@@ -32,13 +32,11 @@ def doubled_identifier(table: Table, sample: Sample) -> str | None:
     names = [
         name
         for name, column in unused.top.items()
-        if is_label(column) and _n_distinct([top[name]]) == n_distinct
+        if is_label(column) and len(pd.unique(top[name])) == n_distinct
     ]
-    if not names or _n_distinct(map(keys, sample.columns.values())) == sample.n:
-        return None
     for name, column in unused.whole(names).items():
         values = keys(column)
-        n_cases = _n_distinct([values])
+        n_cases = len(np.unique(values))
         if (
             _LEAST_CASES <= n_cases < sample.n
             and not np.isnan(values).any()
