@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.table import FactorColumn, NumericColumn, Source
 
 
@@ -27,7 +28,7 @@ class TypedTable:
     def __init__(self, cells):
         self.columns = {name: column(name, values) for name, values in cells.items()}
         self.names = list(cells)
-        self.categorical = None
+        self.categorical, self.settings = None, ReadSettings()
 
     def read(self, names, *, categorical=()):
         self.categorical = set(categorical)
