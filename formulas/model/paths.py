@@ -203,6 +203,11 @@ def _predictor(
     of_mediators = {name for each in mediators for name in (variable_name(each), *sources(each))}
     # The author may also ask the text to dwell on a mediator or an interaction.
     wanted = [n for n in focal if n in candidates or not (n in of_mediators or ":" in n)]
+    if focal and set(focal) <= of_mediators:
+        raise FormulaError(
+            f"{focal[0]!r} is both the focal term and a mediator. Give --focal the predictor, from "
+            "which the indirect effects start."
+        )
     if not wanted and len(candidates) > 1:
         choices = (Choice(f"it is {name}", {"focal": [name]}) for name in candidates)
         text = f"The mediators are predicted by {some(map(repr, candidates))}. From which do the "

@@ -44,6 +44,17 @@ def check_request(fit: LeastSquaresFit, count: int, seed: int, *, least: int, no
         )
     if not _is_whole(seed) or seed < 0:
         raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+    if len(fit.model.sample.clusterings) > 1:
+        raise ModelError(
+            f"The {noun} keep each cluster whole, which cannot be done for two ways of clustering "
+            "at once. Give --cluster for one column only."
+        )
+    if fit.errors.kind == "hac":
+        raise ModelError(
+            f"The {noun} would break up the order of the rows, on which Newey-West errors rest. "
+            "Leave out the resampling (--permute, --bootstrap, --mediator), or use --cluster with "
+            "a column that marks long stretches of time, in place of --se hac and --ordered."
+        )
     if fit.is_perfect:
         raise ModelError(
             f"The model fits every row exactly, so there is no error for {noun} to describe. "
@@ -63,7 +74,9 @@ def check_size(count: int, *, statistics: int, work: float, noun: str) -> None:
 
 def respecting_clusters(fit: LeastSquaresFit) -> LeastSquaresFit:
     """Return the fit with clustered errors if its rows have clusters, as every resample will."""
-    return fit.with_errors(Covariance("cr1")) if fit.model.sample.clusters else fit
+    if fit.errors.is_clustered or not fit.model.sample.clusters:
+        return fit
+    return fit.with_errors(Covariance("cr1"))
 
 
 def chosen_columns(fit: LeastSquaresFit, terms: Sequence[str]) -> list[DesignColumn]:

@@ -17,8 +17,9 @@ from twicefit.formulas.inference.predictors import standard_deviation
 from twicefit.formulas.sample.records import Sample
 from twicefit.formulas.sample.variables import NumericVariable
 
-from . import batches, draws, intervals
+from . import batches, intervals
 from .bootstrapping import MOST_LOST, check_bootstrap
+from .joint_refits import JointRefits
 from .refits import Refits, refit_work
 
 DEFAULT_RESAMPLES = 5_000
@@ -98,29 +99,19 @@ def resample_paths(found: Decomposition, count: int | None, *, seed: int) -> Med
     count = DEFAULT_RESAMPLES if count is None else count
     fit, sample = found.fit, found.fit.model.sample
     check_bootstrap(fit, count, seed)
-    _require_independent_cases(fit)
     by_fit = {
         each.fit: [path for path in found.paths if path.fit is each.fit] for each in found.equations
     }
     paths = [path for own in by_fit.values() for path in own]
     cases = len(sample.clusters.levels) if sample.clusters else sample.n
-    ranks = [len(each.estimable) for each in by_fit]
-    work = sum(refit_work(cases, sample.n, rank) for rank in ranks)
+    work = sum(refit_work(cases, sample.n, len(each.estimable)) for each in by_fit)
     batches.check_size(count, statistics=len(paths), work=work, noun="bootstrap resamples")
 
     refits = [Refits(f.rows(), sample.clusters, _mapping(f, own)) for f, own in by_fit.items()]
     spreads = _Spreads(sample, fit.model.outcome, spread_of(found.predictor.variables[0]))
 
-    def refitted(counts: Floats) -> Floats:
-        shifts = (each.repeating_where_estimable(counts) for each in refits)
-        return np.vstack([*shifts, spreads.ratios(counts)])
-
-    def compute(batch: range) -> Floats:
-        counts = draws.case_counts(cases, batch, seed)
-        parts = batches.split(len(batch), max(ranks) ** 2)
-        return np.hstack([refitted(counts[part.start : part.stop]) for part in parts])
-
-    results = batches.run(batches.split(count, cases), compute, "Bootstrapping the paths")
+    results = JointRefits(refits, spreads.table).run(count, seed, "Bootstrapping the paths")
+    results = np.vstack([results[: len(paths)], spreads.ratios(results[len(paths) :])])
     *shifts, ratios = results[:, np.isfinite(results).all(axis=0)]
     lost = int(count) - len(ratios)
     if lost > MOST_LOST * count:
@@ -137,19 +128,6 @@ def resample_paths(found: Decomposition, count: int | None, *, seed: int) -> Med
         lost_rank=lost,
         seed=int(seed),
     )
-
-
-def _require_independent_cases(fit: LeastSquaresFit) -> None:
-    if len(fit.model.sample.clusterings) > 1:
-        raise ModelError(
-            "Indirect effects are tested by resampling whole clusters, which two ways of "
-            "clustering do not allow. Cluster by one column."
-        )
-    if fit.errors.kind == "hac":
-        raise ModelError(
-            "Indirect effects are tested by resampling rows, which ignores the serial correlation "
-            "that Newey-West errors allow for. Cluster by long stretches of time instead."
-        )
 
 
 def _mapping(fit: LeastSquaresFit, paths: Sequence[Path]) -> Floats:
@@ -173,12 +151,11 @@ class _Spreads:
             columns += [scores, scores**2]
         table = np.column_stack(columns)
         if sample.clusters:
-            self._table = batches.cluster_totals(sample.clusters, weights, table)
+            self.table = batches.cluster_totals(sample.clusters, weights, table).T
         else:
-            self._table = table * weights[:, None]
+            self.table = table.T * weights
 
-    def ratios(self, counts: Floats) -> Floats:
-        totals = (counts @ self._table).T
+    def ratios(self, totals: Floats) -> Floats:
         n, means, squares = totals[0], totals[2::2] / totals[1], totals[3::2] / totals[1]
         with np.errstate(divide="ignore", invalid="ignore"):
             spreads = np.sqrt((squares - means**2) * n / (n - 1)) * np.array(self._units)[:, None]

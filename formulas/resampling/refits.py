@@ -39,18 +39,26 @@ class Refits:
         self._n, self._rank = rows.basis.shape
         self._upper = np.triu_indices(self._rank + 1)
         cases = len(clusters.levels) if clusters else self._n
-        self._table = self._case_products() if table_fits(cases, self._rank) else None
+        self.n_sums = len(self._upper[0])
+        self.table = self._case_products() if table_fits(cases, self._rank) else None
 
     def repeating(self, counts: Floats) -> Floats:
         """Take a row of case counts for each resample, and return a column for each."""
-        return self._shifts(self._resampled_products(counts))
+        return self._shifts(self._matrices(self.sums(counts)))
 
-    def repeating_where_estimable(self, counts: Floats) -> Floats:
+    def sums(self, counts: Floats) -> Floats:
+        """Return a row of cross-products for each resample."""
+        if self.table is not None:
+            return counts @ self.table.T
+        by_row = (row[self._clusters.codes] if self._clusters else row for row in counts)
+        return np.array([self._products(row)[self._upper] for row in by_row])
+
+    def where_estimable(self, sums: Floats) -> Floats:
         """Like `repeating`, but keep a resample whose lost directions concern no estimate.
 
         A resample may well miss a rare level of a covariate, and still determine a slope.
         """
-        products = self._resampled_products(counts)
+        products = self._matrices(sums)
         shifts = self._shifts(products)
         lost = np.flatnonzero(np.isnan(shifts[0]))
         sizes, directions = np.linalg.eigh(products[lost, :-1, :-1])
@@ -68,14 +76,9 @@ class Refits:
     def _shifts(self, products: Floats) -> Floats:
         return self._mapping @ _solved(products[:, :-1, :-1], products[:, :-1, -1:])[:, :, 0].T
 
-    def _resampled_products(self, counts: Floats) -> Floats:
-        products = np.empty((len(counts), self._rank + 1, self._rank + 1))
-        if self._table is None:
-            for product, row in zip(products, counts, strict=True):
-                product[:] = self._products(row[self._clusters.codes] if self._clusters else row)
-        else:
-            i, j = self._upper
-            products[:, i, j] = products[:, j, i] = counts @ self._table.T
+    def _matrices(self, sums: Floats) -> Floats:
+        products, (i, j) = np.empty((len(sums), self._rank + 1, self._rank + 1)), self._upper
+        products[:, i, j] = products[:, j, i] = sums
         return products
 
     def omitting(self) -> Iterator[Floats]:
