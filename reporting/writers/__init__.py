@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -12,19 +12,29 @@ from twicefit.formulas.common.errors import OutputError
 from twicefit.formulas.common.locations import located
 from twicefit.formulas.common.progress import announce
 
-from .files import check_place, write_together
+from .figure_files import figures_beside
+from .files import Writing, check_place, write_together
+from .termination import cleaning_up_if_terminated
 
 if TYPE_CHECKING:
     from twicefit.reporting.document.blocks import Block, Document
 
-__all__ = ["check_place", "fragment", "json_bytes", "prepare", "write_reports", "write_together"]
+__all__ = [
+    "Writing",
+    "check_place",
+    "fragment",
+    "json_bytes",
+    "prepare",
+    "write_reports",
+    "write_together",
+]
 
 _MODULES = {"html": "html", "pdf": "pdf", "docx": "word", "md": "markdown", "tex": "latex"}
 
 
-def prepare(paths: Sequence[Path]) -> None:
+def prepare(paths: Sequence[Path], writing: Writing) -> None:
     """For the command only: refuse bad paths before any computing, and get ready to draw."""
-    _check(paths, inputs=())
+    _check([located(path) for path in paths], writing)
     if any(_ending(path) in _MODULES for path in paths):
         from twicefit.reporting.drawing import workers
 
@@ -33,23 +43,23 @@ def prepare(paths: Sequence[Path]) -> None:
 
 def write_reports(
     paths: Sequence[Path],
+    writing: Writing,
     *,
     document: Callable[[], Document],
     numbers: Callable[[Path], dict[str, Any]],
-    inputs: Iterable[Path] = (),
 ) -> None:
     """Render every report and then write them, each in the format that its ending names.
 
     A format that this system cannot produce raises its error after the others are written.
     """
-    paths, inputs = [located(path) for path in paths], tuple(inputs)
-    _check(paths, inputs)
+    paths = [located(path) for path in paths]
+    _check(paths, writing)
     reports = [path for path in paths if _ending(path) in _MODULES]
     files, failures = _rendered(reports, document()) if reports else ({}, [])
     for path in paths:
         if _ending(path) == "json":
             files[path] = json_bytes(numbers(path.parent))
-    write_together(files, inputs=inputs)
+    write_together(files, writing)
     if failures:
         written = ", ".join(str(path) for path in paths if path in files)
         raise OutputError(f"{failures[0]}\nWritten: {written}" if written else str(failures[0]))
@@ -67,6 +77,7 @@ def fragment(blocks: Sequence[Block], form: Literal["text", "html", "md", "tex"]
     return str(writer.fragment(blocks))
 
 
+@cleaning_up_if_terminated()
 def _rendered(paths: list[Path], document: Document) -> tuple[dict[Path, bytes], list[OutputError]]:
     from .gallery import Gallery
 
@@ -90,11 +101,14 @@ def _ending(path: Path) -> str:
     return path.suffix.lower().removeprefix(".")
 
 
-def _check(paths: Sequence[Path], inputs: Iterable[Path]) -> None:
+def _check(paths: Sequence[Path], writing: Writing) -> None:
     for path in paths:
         if _ending(path) not in (*_MODULES, "json"):
             raise OutputError(
                 f"Cannot tell which format {str(path)!r} should have. "
                 "End its name with .html, .pdf, .docx, .md, .tex or .json."
             )
-        check_place(path, inputs=inputs)
+        check_place(path, writing)
+        if _ending(path) in ("md", "tex"):
+            for figure in figures_beside(path):
+                check_place(figure, writing)

@@ -1,22 +1,37 @@
-"""Write files whole or not at all, and never over an input."""
+"""Write files whole or not at all, and never over an input or over somebody's work."""
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from twicefit.formulas.common.errors import OutputError
 from twicefit.formulas.common.locations import located
 
+from .seals import seal_of, sealed
+from .termination import cleaning_up_if_terminated
 
-def check_place(path: Path, *, inputs: Iterable[Path] = ()) -> None:
-    """Refuse a path that cannot be written, or that is an input by any name."""
+
+@dataclass(frozen=True)
+class Writing:
+    """What is being written, and so which files it may take the place of."""
+
+    kind: str
+    """The command that makes such output: "report", "check", "power" and so on."""
+    replace: bool = False
+    """Whether any file but an input may be replaced."""
+    inputs: tuple[Path, ...] = ()
+
+
+def check_place(path: Path, writing: Writing) -> None:
+    """Refuse a path that cannot be written, is an input by any name, or holds other work."""
     with _explained(path):
         target = _target(path)
         if not target.parent.is_dir():
             fault = f"there is no folder {str(path.parent)!r}. Create it, or choose another"
-        elif target.exists() and any(file.exists() and target.samefile(file) for file in inputs):
+        elif target.exists() and any(f.exists() and target.samefile(f) for f in writing.inputs):
             fault = "it is one of the input files. Choose another name"
         elif target.exists() and not target.is_file():
             fault = "a folder or a device has that name. Choose another"
@@ -24,13 +39,30 @@ def check_place(path: Path, *, inputs: Iterable[Path] = ()) -> None:
             fault = "the file is read-only. Choose another name"
         elif not os.access(target.parent, os.W_OK | os.X_OK):
             fault = "you may not write in that folder. Choose another"
+        elif target.exists() and not writing.replace and (loss := _loss(path, writing.kind)):
+            fault = (
+                f"{loss}. Choose another name, or write over it with --replace "
+                "(replace=True in Python)"
+            )
         else:
             return
     raise OutputError(f"Cannot write {str(path)!r}: {fault}.")
 
 
-def write_together(files: Mapping[Path, bytes], *, inputs: tuple[Path, ...] = ()) -> None:
-    """Write every file under a temporary name, and rename them only once all are complete."""
+def _loss(path: Path, kind: str) -> str | None:
+    """Say why a file is worth keeping, if it is."""
+    if not located(path).stat().st_size:
+        return None
+    if not (seal := seal_of(located(path))):
+        return "a file of that name exists, and twicefit cannot tell that it is its own work"
+    if not seal.is_intact:
+        return "it has been edited since twicefit wrote it"
+    return None if seal.kind == kind else f"it holds another kind of output ({seal.kind})"
+
+
+@cleaning_up_if_terminated()
+def write_together(files: Mapping[Path, bytes], writing: Writing) -> None:
+    """Seal and write every file under a temporary name, and rename them once all are complete."""
     drafts: dict[Path, Path] = {}
     new_folders: list[Path] = []
     try:
@@ -40,13 +72,13 @@ def write_together(files: Mapping[Path, bytes], *, inputs: tuple[Path, ...] = ()
                 if not target.parent.exists():
                     new_folders.append(target.parent)
                     target.parent.mkdir()
-                check_place(path, inputs=inputs)
+                check_place(path, writing)
                 drafts[path] = target.with_name(f".twicefit-{os.urandom(6).hex()}.tmp")
                 with drafts[path].open("xb") as draft:
                     if target.exists():
                         with suppress(OSError):  # Some shared drives keep no permissions.
                             shutil.copymode(target, drafts[path])
-                    draft.write(data)
+                    draft.write(sealed(path, data, writing.kind))
         for path, finished in drafts.items():
             with _explained(path):
                 finished.replace(_target(path))

@@ -1,7 +1,5 @@
 """A document's figures, drawn once for all its formats."""
 
-import re
-import zlib
 from base64 import b64encode
 from collections.abc import Iterable
 from functools import cached_property
@@ -13,6 +11,8 @@ from twicefit.reporting.document.plots import Plot
 from twicefit.reporting.document.text import printable
 from twicefit.reporting.drawing import Picture, workers
 from twicefit.reporting.drawing.fonts import warn_of_missing
+
+from .figure_files import figure_link
 
 
 class Gallery:
@@ -36,12 +36,9 @@ class Gallery:
         return [(first, printable(figure.alt)), *((picture, more) for picture in rest)]
 
     def links(self, report: Path) -> dict[Picture, str]:
-        """Name a file for each picture, in a folder beside the report that LaTeX can spell."""
-        stem = re.sub(r"[^A-Za-z0-9_-]", "-", report.stem)
-        if stem != report.stem:
-            stem += f"-{zlib.crc32(ascii(report.stem).encode()):08x}"
+        """Name a file for each picture, in a folder beside the report."""
         return {
-            picture: f"{stem}_figures/{_file_name(figure.number, page)}"
+            picture: figure_link(report, figure.number, page)
             for figure in self.figures
             for page, picture in enumerate(self._drawn[figure.plot], 1)
         }
@@ -55,7 +52,3 @@ class Gallery:
 
 def data_url(picture: Picture) -> str:
     return f"data:image/png;base64,{b64encode(picture.png).decode()}"
-
-
-def _file_name(number: int, page: int) -> str:
-    return f"figure-{number}-{page}.png" if page > 1 else f"figure-{number}.png"

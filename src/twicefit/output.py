@@ -64,6 +64,9 @@ class Excerpt(str):
 class Output(ABC):
     """A result that can be quoted in parts or written as a report."""
 
+    _kind = "report"
+    """Its files take the place of earlier ones of the same kind only."""
+
     @abstractmethod
     def _numbers(self) -> Mapping[str, Any]:
         """Return what the JSON holds; records and arrays are converted."""
@@ -75,6 +78,10 @@ class Output(ABC):
     def _inputs(self) -> tuple[Path, ...]:
         """Return the files that were read, which no report may overwrite."""
         return ()
+
+    def _used(self, columns: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Return the part of an inline table that it takes to run the analysis again."""
+        return columns
 
     def _json(self, folder: Path) -> dict[str, Any]:
         """Return the JSON as it is to be stored in `folder`."""
@@ -120,13 +127,16 @@ class Output(ABC):
             "figure": list(self._keyed(Figure)),
         }
 
-    def report(self, *paths: str | PathLike[str]) -> None:
-        """Write the report to each path; the ending picks html, pdf, docx, md, tex or json."""
+    def report(self, *paths: str | PathLike[str], replace: bool = False) -> None:
+        """Write the report to each path; the ending picks html, pdf, docx, md, tex or json.
+
+        Only an empty file or an unedited report is written over, unless `replace` is true.
+        """
         writers.write_reports(
             [Path(path) for path in paths],
+            writers.Writing(self._kind, replace, self._inputs()),
             document=lambda: self.document,
             numbers=self._json,
-            inputs=self._inputs(),
         )
 
     def _repr_html_(self) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from twicefit.validation.json_paths import row_names, spelled
 
 DEFAULT_TOLERANCE = 1e-9
-RECORD_OF_RUN = ("format", "kind", "data", "options", "versions")
+RECORD_OF_RUN = ("format", "kind", "data", "options", "versions", "seal")
 
 _NOISE = 1e-12
 """A change this small beside a value's yardstick is rounding, however near to 0 the value is."""

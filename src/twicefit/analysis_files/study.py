@@ -55,9 +55,9 @@ class Study(Output):
         parts = [Output.apa(self, f"{name}.results") for name in self]
         return Excerpt(tuple(block for part in parts for block in part.blocks))
 
-    def report(self, *paths: str | PathLike[str]) -> None:
+    def report(self, *paths: str | PathLike[str], replace: bool = False) -> None:
         """Write the report to each path or, given none, to the file's `outputs`."""
-        super().report(*(paths or self._anchored.output_paths()))
+        super().report(*(paths or self._anchored.output_paths()), replace=replace)
 
     def _numbers(self) -> Mapping[str, Any]:
         return self.to_dict()
@@ -88,5 +88,5 @@ def stored(result: Output, columns: Any, folder: Path) -> dict[str, Any]:
     """Return a result's JSON. An inline table goes into it, so that it can be rerun."""
     content = result._json(folder)
     if isinstance(columns, dict):
-        content["data"]["columns"] = jsonable(columns)
+        content["data"]["columns"] = jsonable(result._used(columns))
     return content

@@ -21,7 +21,7 @@ from twicefit.validation.outcomes import CheckOutcome
 from twicefit.validation.snapshots.drift import DEFAULT_TOLERANCE
 
 from .claims import ClaimsFile
-from .snapshots import Snapshot
+from .snapshots import Snapshot, update_all
 
 Paths: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
 
@@ -34,7 +34,12 @@ _LOOKS = {
 
 
 def check(
-    paths: Paths, *, tolerance: float = DEFAULT_TOLERANCE, update: bool = False, data: Any = None
+    paths: Paths,
+    *,
+    tolerance: float = DEFAULT_TOLERANCE,
+    update: bool = False,
+    data: Any = None,
+    replace: bool = False,
 ) -> "Checks":
     """Recompute the claims of analysis files, and rerun JSON reports; folders are searched.
 
@@ -72,8 +77,7 @@ def check(
     if data is not None and not any(snapshot.used_data for snapshot in snapshots):
         raise InputError("No report here was made from a data frame or a pipe. Leave out data.")
     if update:
-        for snapshot in snapshots:
-            snapshot.update()
+        update_all(snapshots, replace=replace)
     return Checks(claims, snapshots, skipped)
 
 
@@ -82,15 +86,17 @@ def check_tolerance(tolerance: float) -> None:
         raise InputError(f"The tolerance is {tolerance!r}. Give a share below 1, such as 1e-6.")
 
 
-def check_junit_path(path: Path) -> None:
+def check_junit_path(path: Path, writing: writers.Writing) -> None:
     # Otherwise "--junit a.toml b.toml", with the report's name forgotten, would destroy a.toml.
     if path.suffix.lower() != ".xml":
         raise OutputError(f"{str(path)!r} is no name for JUnit XML. End it with .xml.")
-    writers.check_place(path)
+    writers.check_place(path, writing)
 
 
 class Checks(Output):
     """What `check` found. It is true if everything passed."""
+
+    _kind = _KIND
 
     def __init__(
         self, claims: Sequence[ClaimsFile], snapshots: Sequence[Snapshot], skipped: Sequence[str]
@@ -113,10 +119,11 @@ class Checks(Output):
         """Return the report without its figures, for which each analysis would be written up."""
         return check_report(self.outcomes, self._skipped)
 
-    def junit(self, path: str | PathLike[str]) -> None:
+    def junit(self, path: str | PathLike[str], *, replace: bool = False) -> None:
         """Write JUnit XML, with a test case for each figure and each snapshot."""
-        check_junit_path(Path(path))
-        writers.write_together({Path(path): junit(self.outcomes)}, inputs=self._inputs())
+        writing = writers.Writing(_KIND, replace, self._inputs())
+        check_junit_path(Path(path), writing)
+        writers.write_together({Path(path): junit(self.outcomes)}, writing)
 
     def _compose(self) -> Document:
         figures = {each.outcome.file: each.figures() for each in self._claims}

@@ -1,6 +1,6 @@
 """Rerun a JSON report from the options that it records."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,9 +8,9 @@ from typing import Any
 from twicefit.analysis_files.entries import MODEL, RECORDS, Entry, Runner, keys_of
 from twicefit.analysis_files.migration import SEVERAL
 from twicefit.analysis_files.study import stored
-from twicefit.formulas.common.errors import InputError
-from twicefit.output import Output
-from twicefit.reporting.writers import json_bytes, write_together
+from twicefit.formulas.common.errors import InputError, OutputError
+from twicefit.output import JSON_FORMAT, Output
+from twicefit.reporting.writers import Writing, check_place, json_bytes, seals, write_together
 from twicefit.validation.outcomes import SnapshotOutcome
 from twicefit.validation.snapshots.drift import RECORD_OF_RUN, compare
 
@@ -42,12 +42,31 @@ class Snapshot:
                 drift = compare(old, self._fresh[name], tolerance)
                 self.outcomes.append(replace(outcome, comparison=drift))
 
-    def update(self) -> None:
-        """Store the fresh values, unless nothing is new or some part could not be rerun."""
-        fresh: dict[str, Any] = self._fresh.get(None) or self._content | {SEVERAL: self._fresh}
-        if len(self._fresh) < len(self.outcomes) or fresh == self._content:
-            return
-        write_together({self.path: json_bytes(fresh)})
+    def revised(self, *, may_lose_keys: bool) -> bytes | None:
+        """Return the file with fresh values, unless nothing is new or a part could not be rerun."""
+        old = {key: value for key, value in self._content.items() if key != seals.JSON_KEY}
+        fresh: dict[str, Any] = self._fresh.get(None) or old | {
+            "format": JSON_FORMAT,
+            SEVERAL: self._fresh,
+        }
+        if len(self._fresh) < len(self.outcomes) or fresh == old:
+            return None
+        if self.path.is_symlink():
+            raise OutputError(
+                f"Cannot update {str(self.path)!r}: it is a link. Name the file that it leads to."
+            )
+        added = [k for name, each in analyses(old).items() for k in each - self._fresh[name].keys()]
+        if added and not may_lose_keys:
+            raise OutputError(
+                f"Cannot update {str(self.path)!r}: twicefit does not write {min(added)!r}, which "
+                "would be lost. Move it to another file, or add --replace (replace=True in Python)."
+            )
+        return json_bytes(fresh)
+
+    def store(self, content: bytes) -> None:
+        # Having been rerun, it is known for a snapshot, with or without a seal.
+        kind = self.results[None]._kind if None in self.results else Output._kind
+        write_together({self.path: content}, Writing(kind, replace=True))
         self.outcomes = [replace(outcome, is_updated=True) for outcome in self.outcomes]
 
     def _rerun(self, name: str | None, old: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,3 +101,12 @@ class Snapshot:
             raise InputError(f"Its data are not available. {lacking}")
         self.results[name] = self._runner.run(entry)
         return stored(self.results[name], source.get("columns"), self.path.parent)
+
+
+def update_all(snapshots: Sequence[Snapshot], *, replace: bool) -> None:
+    """Store the fresh values. A snapshot that cannot be updated is refused before any is."""
+    revised = {each: new for each in snapshots if (new := each.revised(may_lose_keys=replace))}
+    for snapshot in revised:
+        check_place(snapshot.path, Writing(Output._kind, replace=True))
+    for snapshot, content in revised.items():
+        snapshot.store(content)

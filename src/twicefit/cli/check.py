@@ -4,7 +4,7 @@ from pathlib import Path
 
 from twicefit.validation.snapshots.drift import DEFAULT_TOLERANCE
 
-from .common import OutputPaths, command
+from .common import OutputPaths, Replace, command
 
 app = command(
     "check paper.toml -o paper.pdf",
@@ -20,6 +20,7 @@ def check(
     /,
     *,
     output: OutputPaths = (),
+    replace: Replace = False,
     tolerance: float = DEFAULT_TOLERANCE,
     update: bool = False,
     junit: Path | None = None,
@@ -41,13 +42,14 @@ def check(
     from twicefit.reporting import writers
     from twicefit.reporting.writers import terminal
 
-    writers.prepare(output)
+    writing = writers.Writing("check", replace, tuple(paths))
+    writers.prepare(output, writing)
     if junit:
-        check_junit_path(junit)
+        check_junit_path(junit, writing)
     with terminal.progress():
-        checks = check(paths, tolerance=tolerance, update=update)
+        checks = check(paths, tolerance=tolerance, update=update, replace=replace)
         if junit:
-            checks.junit(junit)
-        checks.report(*output)
+            checks.junit(junit, replace=replace)
+        checks.report(*output, replace=replace)
     terminal.show(checks.outline(), written=[*output, *filter(None, [junit])])
     return 0 if checks.passed else 1

@@ -1,10 +1,12 @@
-"""What the subcommands share: the -o option, and delivering a result."""
+"""What the subcommands share: the options -o and --replace, and delivering a result."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeAlias, TypeVar
 
 from cyclopts import App, Parameter
+
+from twicefit.formulas.common.locations import located
 
 if TYPE_CHECKING:
     from twicefit.output import Output
@@ -19,6 +21,12 @@ OutputPaths: TypeAlias = Annotated[
         show_default=False,
     ),
 ]
+Replace: TypeAlias = Annotated[
+    bool,
+    Parameter(
+        help="Write over a file that is not twicefit's own unedited report.", show_default=False
+    ),
+]
 
 
 def command(*examples: str) -> App:
@@ -27,14 +35,20 @@ def command(*examples: str) -> App:
     return App(help_epilogue=f"Examples:\n{lines}", version_flags=())
 
 
-def deliver(compute: Callable[[], _Result], paths: Sequence[Path]) -> _Result:
+def deliver(
+    compute: Callable[[], _Result],
+    paths: Sequence[Path],
+    kind: str,
+    replace: bool,
+    inputs: Sequence[str | Path | None] = (),
+) -> _Result:
     """Compute a result with progress shown, write its reports, and print its main parts."""
-    from twicefit.reporting.writers import prepare
+    from twicefit.reporting.writers import Writing, prepare
     from twicefit.reporting.writers.terminal import progress, show
 
-    prepare(paths)
+    prepare(paths, Writing(kind, replace, tuple(map(located, filter(None, inputs)))))
     with progress():
         result = compute()
-        result.report(*paths)
+        result.report(*paths, replace=replace)
     show(result.document, written=paths)
     return result

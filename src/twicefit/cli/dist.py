@@ -7,7 +7,7 @@ from cyclopts import Parameter
 import twicefit
 from twicefit.formulas.calculators.options import DistOptions
 
-from .common import OutputPaths, command, deliver
+from .common import OutputPaths, Replace, command, deliver
 
 app = command(
     "dist t -2.7 --df 198",
@@ -18,6 +18,11 @@ app = command(
 
 
 @app.default
-def dist(options: Annotated[DistOptions, Parameter(name="*")], *, output: OutputPaths = ()) -> None:
+def dist(
+    options: Annotated[DistOptions, Parameter(name="*")],
+    *,
+    output: OutputPaths = (),
+    replace: Replace = False,
+) -> None:
     """Look up t, F and normal tails and quantiles."""
-    deliver(lambda: twicefit.dist(**vars(options)), output)
+    deliver(lambda: twicefit.dist(**vars(options)), output, "dist", replace)

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 import twicefit
 from twicefit.formulas.calculators.options import PowerOptions
 
-from .common import OutputPaths, command, deliver
+from .common import OutputPaths, Replace, command, deliver
 
 app = command(
     "power --slope 0.15 --sd-x 2 --sd-y 3 --alpha 0.01 --power 0.9",
@@ -23,6 +23,7 @@ def power(
     *,
     options: Annotated[PowerOptions, Parameter(name="*")] = PowerOptions(),  # noqa: B008
     output: OutputPaths = (),
+    replace: Replace = False,
 ) -> None:
     """Solve for power, sample size or the smallest detectable effect."""
-    deliver(lambda: twicefit.power(**vars(options)), output)
+    deliver(lambda: twicefit.power(**vars(options)), output, "power", replace)

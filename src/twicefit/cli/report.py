@@ -11,7 +11,7 @@ from twicefit.formulas.common.errors import InputError
 from twicefit.formulas.common.locations import located
 from twicefit.options import Options
 
-from .common import OutputPaths, command, deliver
+from .common import OutputPaths, Replace, command, deliver
 
 if TYPE_CHECKING:
     from twicefit.output import Output
@@ -45,6 +45,7 @@ def report(
     /,
     *,
     output: OutputPaths = (),
+    replace: Replace = False,
     options: Annotated[_Typed, Parameter(name="*", group="Reading the file")] = _Typed(),  # noqa: B008
 ) -> None:
     """Fit a model, cross-check it and write an APA report.
@@ -57,7 +58,13 @@ def report(
         The model, as R writes it: "y ~ x + group".
     """
     if not data.lower().endswith(".toml"):
-        deliver(lambda: _analysed(data, formula, Options(**options.given)), output)
+        deliver(
+            lambda: _analysed(data, formula, Options(**options.given)),
+            output,
+            "report",
+            replace,
+            [data],
+        )
         return
     if formula is not None:
         raise InputError(f"{data} holds its own formulas. Leave out {formula!r}, or edit the file.")
@@ -66,7 +73,7 @@ def report(
     from twicefit.analysis_files.study import Study
 
     plan = read_plan(located(data), options.given)
-    deliver(lambda: Study(plan), output or plan.output_paths())
+    deliver(lambda: Study(plan), output or plan.output_paths(), "report", replace)
 
 
 def _analysed(data: str, formula: str | None, options: Options) -> "Output":

@@ -8,7 +8,7 @@ import twicefit
 from twicefit.formulas.calculators.options import SimulateOptions
 from twicefit.formulas.data.settings import ReadSettings
 
-from .common import OutputPaths, command, deliver
+from .common import OutputPaths, Replace, command, deliver
 
 app = command(
     "simulate --slope 0 --sigma 1 --min-x 18 --max-x 21 --n 20 --n 200",
@@ -25,6 +25,7 @@ def simulate(
     *,
     options: Annotated[SimulateOptions, Parameter(name="*")] = SimulateOptions(),  # noqa: B008
     output: OutputPaths = (),
+    replace: Replace = False,
     reading: Annotated[
         ReadSettings, Parameter(name="*", group="Reading the file")
     ] = ReadSettings(),  # noqa: B008
@@ -36,5 +37,9 @@ def simulate(
         formula: The line to fit to its rows, such as "y ~ x".
     """
     deliver(
-        lambda: twicefit.simulate(population, formula, **vars(reading), **vars(options)), output
+        lambda: twicefit.simulate(population, formula, **vars(reading), **vars(options)),
+        output,
+        "simulate",
+        replace,
+        [population],
     )

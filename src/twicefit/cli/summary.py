@@ -8,7 +8,7 @@ import twicefit
 from twicefit.formulas.calculators.options import SummaryOptions
 from twicefit.formulas.data.settings import ReadSettings
 
-from .common import OutputPaths, command, deliver
+from .common import OutputPaths, Replace, command, deliver
 
 app = command(
     "summary --b 1.893 --se 0.267 --n 28",
@@ -25,6 +25,7 @@ def summary(
     *,
     options: Annotated[SummaryOptions, Parameter(name="*")] = SummaryOptions(),  # noqa: B008
     output: OutputPaths = (),
+    replace: Replace = False,
     reading: Annotated[
         ReadSettings, Parameter(name="*", group="Reading the file")
     ] = ReadSettings(),  # noqa: B008
@@ -34,4 +35,10 @@ def summary(
     Args:
         table: A file with a row for each variable: its name, M, SD and correlations 1, 2, 3, ...
     """
-    deliver(lambda: twicefit.summary(table, **vars(reading), **vars(options)), output)
+    deliver(
+        lambda: twicefit.summary(table, **vars(reading), **vars(options)),
+        output,
+        "summary",
+        replace,
+        [table],
+    )
