@@ -43,7 +43,7 @@ def prepare(paths: Sequence[Path], writing: Writing) -> None:
 
 def write_reports(
     paths: Sequence[Path],
-    writing: Writing,
+    writing: Writing = Writing(),  # noqa: B008
     *,
     document: Callable[[], Document],
     numbers: Callable[[Path], dict[str, Any]],

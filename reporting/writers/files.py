@@ -18,7 +18,7 @@ from .termination import cleaning_up_if_terminated
 class Writing:
     """What is being written, and so which files it may take the place of."""
 
-    kind: str
+    kind: str = "report"
     """The command that makes such output: "report", "check", "power" and so on."""
     replace: bool = False
     """Whether any file but an input may be replaced."""

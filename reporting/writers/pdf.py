@@ -29,7 +29,8 @@ _FACES = (
 # WeasyPrint breaks a line after its first word if only a run's final space overflows it.
 _SPACE_BEFORE_TAG = re.compile(r"(?<=[^>]) (?=<[a-z])")
 _INSTALL_LINES = {
-    "Darwin": "brew install pango",
+    "Darwin": "brew install pango\n"
+    '  export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib:$DYLD_FALLBACK_LIBRARY_PATH"',
     "Windows": "pacman -S mingw-w64-ucrt-x86_64-pango   (in MSYS2, from https://www.msys2.org; "
     r"then set WEASYPRINT_DLL_DIRECTORIES to C:\msys64\ucrt64\bin)",
     "debian": "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",

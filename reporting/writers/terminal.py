@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
 import sys
 import threading
-import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -18,20 +16,13 @@ from twicefit.formulas.common.progress import listening
 from twicefit.reporting.document.text import printable, styled
 from twicefit.reporting.drawing.fonts import FontWarning
 
+from .spelling import spelled
+
 if TYPE_CHECKING:
     from twicefit.reporting.document.blocks import Block, Document
 
 _PATIENCE = 2.0  # Seconds of work before progress shows.
 _WIDEST = 100
-_NOT_ASCII = re.compile(r"[⁻⁰¹²³⁴-⁹]+|[^\x00-\x7f]")
-_IN_ASCII = {
-    **dict.fromkeys("−–—─", "-"),
-    **dict.fromkeys("‘’′", "'"),
-    **dict.fromkeys("“”", '"'),
-    **{"×": "x", "·": "*", "÷": "/", "±": "+/-", "≤": "<=", "≥": ">=", "≠": "!=", "≈": "~"},
-    **{"√": "sqrt", "∞": "inf", "Σ": "Sum", "λ": "lambda", "ŷ": "y-hat", "ȳ": "y-bar"},
-    **{"\u0304": "-bar", "\u0302": "-hat", "\ufffd": "?"},
-}
 
 
 def show(document: Document, *, written: Sequence[Path] = ()) -> None:
@@ -48,9 +39,9 @@ def show(document: Document, *, written: Sequence[Path] = ()) -> None:
     blocks = [Paragraph(styled(document.title, "bold")), *_without_figures(in_brief(document))]
     if written:
         blocks.append(Paragraph(styled(f"Wrote {', '.join(map(str, written))}", "bold")))
-    shown = list(plain.lines(_spelled(tuple(blocks), console.encoding), width))
+    shown = list(plain.lines(spelled(tuple(blocks), console.encoding), width))
     for line in shown:  # Rules and superscript letters come from the layout itself.
-        line.plain = _spelled(line.plain, console.encoding)
+        line.plain = spelled(line.plain, console.encoding)
     try:
         # Rich exits when a pipe closes, but the reader has only seen enough.
         with suppress(SystemExit):
@@ -123,7 +114,7 @@ def _activity() -> Iterator[None]:
 
         def line() -> Table:
             activity, share = latest
-            cells: list[Any] = [spinner, Text(_spelled(printable(activity), console.encoding))]
+            cells: list[Any] = [spinner, Text(spelled(printable(activity), console.encoding))]
             if share is not None:
                 cells += [ProgressBar(1, share, width=24), f"{share:.0%}"]
             grid = Table.grid(padding=(0, 1))
@@ -152,31 +143,3 @@ def _without_figures(blocks: Sequence[Block]) -> list[Block]:
         if not isinstance(b, Figure)
     ]
     return [block for block in kept if not isinstance(block, Section) or block.blocks]
-
-
-def _spelled(part: Any, encoding: str) -> Any:
-    """Spell out what the stream cannot encode; done before layout, so that columns line up."""
-    if encoding.startswith("utf"):
-        return part
-    if isinstance(part, str):
-        return _NOT_ASCII.sub(lambda found: _encodable(found[0], encoding), part)
-    if isinstance(part, tuple):
-        return tuple(_spelled(item, encoding) for item in part)
-    if is_dataclass(part) and not isinstance(part, type):
-        inner = {f.name: _spelled(getattr(part, f.name), encoding) for f in fields(part)}
-        return replace(part, **inner)
-    return part
-
-
-def _encodable(symbol: str, encoding: str) -> str:
-    if symbol.encode(encoding, "ignore").decode(encoding) == symbol:
-        return symbol
-    if symbol in _IN_ASCII:
-        return _IN_ASCII[symbol]
-    name = unicodedata.name(symbol[0], "")
-    simple = unicodedata.normalize("NFKD", symbol).replace("−", "-").encode("ascii", "ignore")
-    if name.startswith(("SUPERSCRIPT", "MODIFIER LETTER SMALL")):
-        return f"^{simple.decode()}"
-    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name):
-        return greek[2].lower() if greek[1] == "SMALL" else f"{greek[2].title()} "
-    return simple.decode() or symbol.encode("ascii", "backslashreplace").decode()

@@ -12,6 +12,8 @@ from .provenance import versions
 
 
 class Accuracy(Output):
+    _kind = "accuracy"
+
     def __init__(self, scores: tuple[Score, ...]) -> None:
         self.scores = scores
         self.passed = all(score.meets_target for score in scores)

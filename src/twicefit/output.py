@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cached_property
 from os import PathLike
@@ -26,6 +26,7 @@ from twicefit.reporting.document.blocks import (
     Table,
     Verdict,
 )
+from twicefit.reporting.writers.spelling import console_encoding, spelled
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -47,6 +48,13 @@ class Excerpt(str):
 
     def __getnewargs__(self) -> tuple[Any, ...]:
         return (self.blocks,)
+
+    def __str__(self) -> str:
+        """Return what `print` shows, with the symbols spelled out that the console lacks."""
+        encoding = console_encoding()
+        if spelled(self[:], encoding) == self:
+            return self[:]
+        return str(spelled(writers.fragment(spelled(self.blocks, encoding), "text"), encoding))
 
     def html(self) -> str:
         return writers.fragment(self.blocks, "html")
@@ -79,9 +87,9 @@ class Output(ABC):
         """Return the files that were read, which no report may overwrite."""
         return ()
 
-    def _used(self, columns: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Return the part of an inline table that it takes to run the analysis again."""
-        return columns
+    def _columns_used(self) -> Collection[str] | None:
+        """Return the columns of the data that were used, or None if all were."""
+        return None
 
     def _json(self, folder: Path) -> dict[str, Any]:
         """Return the JSON as it is to be stored in `folder`."""
@@ -144,6 +152,13 @@ class Output(ABC):
 
     def __repr__(self) -> str:
         return str(self.apa())
+
+    def __str__(self) -> str:
+        return str(spelled(repr(self), console_encoding()))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Finish the report first, so that a copy never needs the data file."""
+        return {"document": self.document, **vars(self)}
 
     def _keyed(self, *kinds: type[_Kind]) -> dict[str, _Kind]:
         blocks = walk(self.document.blocks)

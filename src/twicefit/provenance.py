@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import os
+import json
 import platform
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from twicefit.formulas.common.keywords import as_flags, changed
 from twicefit.formulas.common.locations import is_file_name, located
+from twicefit.formulas.data.readers.content import printable_name
 from twicefit.formulas.data.table import DATA_FRAME, R_DATA, STANDARD_INPUT, Source
 from twicefit.reporting.sections.reproduction import Provenance
 
 from . import __version__
 from .output import jsonable
-
-if TYPE_CHECKING:
-    from .problem import Problem
+from .problem import Problem, _typed_case
+from .stored_paths import stored_path
 
 _MOST_SHOWN = 2000
 _LIBRARIES = ("statsmodels", "patsy", "numpy", "scipy", "pandas")
@@ -40,20 +40,14 @@ def stored_provenance(
     if source is None:
         return record
     is_packaged = source.path is None and source.name.startswith(R_DATA)
-    path = relative(source.path, folder) if source.path else source.name if is_packaged else None
+    path = source.name if is_packaged else None
+    if source.path:
+        path = stored_path(source.path, folder, shown=source.name)
     return {"data": {"path": path, "checksum": source.checksum}, **record}
 
 
-def relative(path: Path, folder: Path) -> str:
-    path, folder = path.resolve(), folder.resolve()
-    # No relative path leads to another Windows drive.
-    return (
-        Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path
-    ).as_posix()
-
-
 def printed_provenance(problem: Problem) -> Provenance:
-    source, options = problem.models[-1].sample.source, changed(problem.options)
+    source, options = problem.models[-1].sample.source, _options_in_use(problem, printable_name)
     can_be_typed = all(isinstance(item, str) for item in problem.options.predict)
     if source.name != DATA_FRAME and can_be_typed:
         data = "-" if source.name == STANDARD_INPUT else source.name
@@ -70,12 +64,55 @@ def printed_provenance(problem: Problem) -> Provenance:
 
 def model_provenance(problem: Problem, folder: Path) -> dict[str, Any]:
     """Record the run, with paths relative to `folder` so that the two can move together."""
-    source, options = problem.models[-1].sample.source, changed(problem.options)
-    if "predict" in options:
-        options["predict"] = [
-            relative(located(item, problem.folder), folder)
-            if is_file_name(item, problem.folder)
-            else item
-            for item in options["predict"]
-        ]
-    return stored_provenance(source, {"formula": problem.formula, **options}, folder)
+
+    def stored(name: str) -> str:
+        return stored_path(located(name, problem.folder), folder, shown=printable_name(name))
+
+    options = {"formula": problem.formula, **_options_in_use(problem, stored)}
+    return stored_provenance(problem.models[-1].sample.source, options, folder)
+
+
+def needed_part(
+    table: Mapping[str, Any], used: Collection[str] | None, report: Mapping[str, Any]
+) -> Mapping[str, Any]:
+    """Return an inline table without the values that its analysis did not use.
+
+    Row numbers stand in for the other columns, so that rows which differed still differ. A column
+    keeps its name if an option mentions it, and its groups if the report tells of them.
+    """
+    unused = [name for name in table if used is not None and name not in used]
+    if not unused:
+        return table
+    kept = {name: cells for name, cells in table.items() if name not in unused}
+    numbers = [f"row {number}" for number, _ in enumerate(table[unused[0]], 1)]
+    options = json.dumps(report["options"], ensure_ascii=False)
+    kept |= dict.fromkeys([name for name in unused if name in options] or ["(row)"], numbers)
+    repeats = report.get("diagnostics", {}).get("independence", {}).get("repeats")
+    if repeats and (name := repeats["column"]) in unused:
+        groups = {cell: f"group {n}" for n, cell in enumerate(dict.fromkeys(table[name]), 1)}
+        kept[name] = [cell if _is_blank(cell) else groups[cell] for cell in table[name]]
+    return kept
+
+
+def _is_blank(cell: Any) -> bool:
+    return cell is None or cell != cell or cell in ("", "NA")
+
+
+def _options_in_use(problem: Problem, file_name: Callable[[str], str]) -> dict[str, Any]:
+    """Return the options that were given, with only what the model needs of each new case."""
+    options, weights = changed(problem.options), problem.models[-1].sample.weights
+    cases: list[Any] = []
+    for case, rows in zip(problem.options.predict, problem.asked_rows, strict=True):
+        if is_file_name(case, problem.folder):
+            cases.append(file_name(str(case)))
+            continue
+        given = _typed_case(case, problem.models[-1]) if isinstance(case, str) else case
+        needed = {*rows.columns, *(weights.sources if weights else ())}
+        kept = {name: cells for name, cells in given.items() if name in needed}
+        if len(kept) == len(given):
+            cases.append(case)
+        elif isinstance(case, str):
+            cases.append(",".join(f"`{name}`={cell}" for name, cell in kept.items()) or "row=1")
+        else:  # With no predictor, any column counts the cases.
+            cases.append(kept or {"row": list(range(1, rows.n + 1))})
+    return options | {"predict": cases} if cases else options

@@ -54,7 +54,8 @@ def test_same_input_gives_the_same_bytes(tmp_path):
         assert (tmp_path / f"a.{ending}").read_bytes() == (tmp_path / f"b.{ending}").read_bytes()
 
 
-def test_printed_command_reruns_the_analysis(tmp_path):
+def test_printed_command_reruns_the_analysis(tmp_path, monkeypatch):
+    monkeypatch.chdir(PENGUINS.parent)
     options = {
         "label": {"sex": "the bird's sex", "body_mass_g": "mass (g)"},
         "reference": {"sex": "male"},

@@ -9,6 +9,7 @@ from typing import Any
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.locations import located
 from twicefit.output import Excerpt, Output, jsonable
+from twicefit.provenance import needed_part
 from twicefit.reporting.document.blocks import Document
 from twicefit.reporting.document.combination import combine
 
@@ -88,5 +89,5 @@ def stored(result: Output, columns: Any, folder: Path) -> dict[str, Any]:
     """Return a result's JSON. An inline table goes into it, so that it can be rerun."""
     content = result._json(folder)
     if isinstance(columns, dict):
-        content["data"]["columns"] = jsonable(result._used(columns))
+        content["data"]["columns"] = jsonable(needed_part(columns, result._columns_used(), content))
     return content

@@ -11,6 +11,7 @@ from twicefit.analysis_files.study import stored
 from twicefit.formulas.common.errors import InputError, OutputError
 from twicefit.output import JSON_FORMAT, Output
 from twicefit.reporting.writers import Writing, check_place, json_bytes, seals, write_together
+from twicefit.stored_paths import found_path
 from twicefit.validation.outcomes import SnapshotOutcome
 from twicefit.validation.snapshots.drift import RECORD_OF_RUN, compare
 
@@ -69,6 +70,9 @@ class Snapshot:
         write_together({self.path: content}, Writing(kind, replace=True))
         self.outcomes = [replace(outcome, is_updated=True) for outcome in self.outcomes]
 
+    def _found(self, item: Any) -> Any:
+        return found_path(item, self.path.parent) if isinstance(item, str) else item
+
     def _rerun(self, name: str | None, old: Mapping[str, Any]) -> dict[str, Any]:
         kind, source = old.get("kind", MODEL), old.get("data") or {}
         options: Any = old.get("options")
@@ -87,7 +91,9 @@ class Snapshot:
             raise InputError("It holds no results to compare. Write the report again.")
         if unknown := options.keys() - (set(keys_of(kind)) - {"data"}):
             raise InputError(f"It has the option {min(unknown)!r}, which this twicefit lacks.")
-        data = source.get("path") or source.get("columns")
+        data = self._found(source.get("path")) or source.get("columns")
+        if isinstance(options.get("predict"), list):
+            options = options | {"predict": list(map(self._found, options["predict"]))}
         if source and data is None:
             if self._data is None:
                 raise InputError(

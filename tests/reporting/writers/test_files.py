@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -13,12 +14,14 @@ from twicefit.reporting import writers
 
 def write(*paths, inputs=(), document=sample.report):
     numbers = lambda folder: {"folder": folder.name, "β": 1}  # noqa: E731
-    writers.write_reports(paths, document=document, numbers=numbers, inputs=inputs)
+    writing = writers.Writing(replace=True, inputs=tuple(inputs))
+    writers.write_reports(paths, writing, document=document, numbers=numbers)
 
 
 def test_json_is_made_for_its_folder_without_composing_the_document(tmp_path):
     write(tmp_path / "a.JSON", document=pytest.fail)
-    assert json.loads((tmp_path / "a.JSON").read_bytes()) == {"folder": tmp_path.name, "β": 1}
+    content = json.loads((tmp_path / "a.JSON").read_bytes())
+    assert content == {"folder": tmp_path.name, "β": 1, "seal": ANY}
 
 
 @pytest.mark.parametrize(
@@ -34,7 +37,7 @@ def test_json_is_made_for_its_folder_without_composing_the_document(tmp_path):
 def test_a_bad_place_is_refused_before_any_work(tmp_path, name, fault):
     (tmp_path / "taken.html").mkdir()
     with pytest.raises(OutputError, match=fault):
-        writers.prepare([tmp_path / name])
+        writers.prepare([tmp_path / name], writers.Writing())
 
 
 @posix
@@ -52,13 +55,16 @@ def test_an_input_is_never_overwritten(tmp_path, name):
 
 @posix
 def test_permissions_are_ordinary_and_a_private_file_stays_private(tmp_path):
-    usual, new, private, link = (tmp_path / name for name in ("usual", "new", "private", "link"))
+    usual, new, private, link = (tmp_path / f"{n}.md" for n in ("usual", "new", "private", "link"))
     usual.touch()
     private.touch(0o600)
     link.symlink_to(private)
-    writers.write_together({new: b"text", link: b"text"})
+    writers.write_together({new: b"text", link: b"text"}, writers.Writing())
     assert new.stat().st_mode == usual.stat().st_mode
-    assert (private.stat().st_mode & 0o777, private.read_text(encoding="utf-8")) == (0o600, "text")
+    assert (private.stat().st_mode & 0o777, private.read_text(encoding="utf-8")[:4]) == (
+        0o600,
+        "text",
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,7 +102,7 @@ def test_preparing_imports_nothing_heavy(tmp_path):
     script = (
         "import sys, pathlib\n"
         "from twicefit.reporting import writers; from twicefit.reporting.writers import terminal\n"
-        "writers.prepare([pathlib.Path('a.pdf')])\n"
+        "writers.prepare([pathlib.Path('a.pdf')], writers.Writing())\n"
         "print({'numpy', 'matplotlib', 'weasyprint', 'rich'} & set(sys.modules))"
     )
     done = subprocess.run(
