@@ -18,7 +18,7 @@ def warn_of_missing(characters: Iterable[str]) -> None:
         from matplotlib import get_cachedir
 
         warnings.warn(
-            f"No installed font has {listed}, so figures and PDF show a box for each. "
+            f"No installed font has {listed}, so figures show a box for each, and PDF its code. "
             "Give the variable another label, or install a font that has them (Noto covers most "
             f"scripts) and delete matplotlib's list of fonts in {get_cachedir()}.",
             FontWarning,

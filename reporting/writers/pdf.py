@@ -16,6 +16,7 @@ from twicefit.reporting.document.blocks import Document
 
 from . import html
 from .gallery import Gallery
+from .spelling import reworded
 
 _FACES = (
     ("Report", "normal", 400, "STIXGeneral"),
@@ -42,7 +43,17 @@ _INSTALL_LINES = {
 
 
 def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
-    weasyprint = _weasyprint()
+    pdf, missing = _typeset(document, gallery, path)
+    if missing:  # They would be blanks, and levels could not be told apart.
+        gallery.missing |= missing
+        codes = {ord(character): f"<U+{ord(character):04X}>" for character in "".join(missing)}
+        pdf, _ = _typeset(reworded(document, lambda text: text.translate(codes)), gallery, path)
+    return {path: pdf}
+
+
+def _typeset(document: Document, gallery: Gallery, path: Path) -> tuple[bytes, set[str]]:
+    """Return the PDF, and the characters for which there was no font."""
+    weasyprint, missing = _weasyprint(), set()
     fetcher = weasyprint.URLFetcher(allowed_protocols=["data"])
     style = f"<style>{html.asset('apa.css')}{html.asset('print.css')}</style>"
     with _logged() as records:
@@ -61,8 +72,8 @@ def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]
                 f"({record.getMessage()[:200]}). Write .html or .docx instead."
             )
         if ".notdef" in str(record.msg) and isinstance(record.args, tuple):
-            gallery.missing.add(str(record.args[0]))
-    return {path: pdf}
+            missing.add(str(record.args[0]))
+    return pdf, missing
 
 
 def _weasyprint() -> Any:

@@ -1,9 +1,11 @@
-"""Spell out the symbols that a console's encoding lacks."""
+"""Spell out the symbols that a console's encoding or the fonts lack."""
 
 import re
 import sys
 import unicodedata
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
+from functools import partial
 from typing import Any
 
 _NOT_ASCII = re.compile(r"[⁻⁰¹²³⁴-⁹]+|[^\x00-\x7f]")
@@ -25,12 +27,18 @@ def spelled(part: Any, encoding: str) -> Any:
     """Spell out what the stream cannot encode; done before layout, so that columns line up."""
     if encoding.startswith("utf"):
         return part
+    return reworded(part, partial(_NOT_ASCII.sub, lambda found: _encodable(found[0], encoding)))
+
+
+def reworded(part: Any, change: Callable[[str], str]) -> Any:
+    """Change every text in a part of a document, apart from those inside its plots."""
     if isinstance(part, str):
-        return _NOT_ASCII.sub(lambda found: _encodable(found[0], encoding), part)
+        return change(part)
     if isinstance(part, tuple):
-        return tuple(spelled(item, encoding) for item in part)
+        return tuple(reworded(item, change) for item in part)
     if is_dataclass(part) and not isinstance(part, type):
-        inner = {f.name: spelled(getattr(part, f.name), encoding) for f in fields(part)}
+        names = [field.name for field in fields(part) if field.name != "plot"]
+        inner = {name: reworded(getattr(part, name), change) for name in names}
         return replace(part, **inner)
     return part
 

@@ -4,7 +4,9 @@ from os import PathLike
 from typing import Any
 
 from twicefit.analysis_files.loading import blaming, load_json
+from twicefit.analysis_files.study import Study
 from twicefit.checking.checks import Paths, check, check_tolerance
+from twicefit.checking.consequences import explained_drift
 from twicefit.checking.snapshots import analyses
 from twicefit.formulas.common.locations import located
 from twicefit.reporting.sections.checks.report import brief_text, check_report
@@ -38,11 +40,13 @@ def assert_matches(
     with blaming(snapshot):
         stored = analyses(load_json(located(snapshot)))
     fresh = analyses(result.to_dict())
-    outcomes = [
-        SnapshotOutcome(
-            file=str(snapshot), name=name, comparison=compare(old, fresh.get(name, {}), tolerance)
-        )
-        for name, old in stored.items()
-    ]
+    outcomes = []
+    for name, old in stored.items():
+        if name in fresh:
+            part = result[name] if name and isinstance(result, Study) else result
+            drift = explained_drift(old, fresh[name], part, tolerance)
+        else:
+            drift = compare(old, {}, tolerance)
+        outcomes.append(SnapshotOutcome(file=str(snapshot), name=name, comparison=drift))
     if any(outcome.fails for outcome in outcomes):
         raise AssertionError(f"\n{brief_text(check_report(outcomes))}")

@@ -107,7 +107,8 @@ def _inflation(columns: Sequence[DesignColumn], design: Floats) -> tuple[Inflati
         log = max(0.0, _log_determinant(triangle[:, own]) + _log_determinant(inverse[own].T))
         gvif, vif = math.exp(min(log, _LARGEST_LOG)), math.exp(log / len(own))
         found.append(Inflation(term=term.name, df=len(own), gvif=gvif, vif=vif))
-    return tuple(sorted(found, key=lambda row: -row.vif))
+    # Rounded, so that equal values keep the model's order on every machine.
+    return tuple(sorted(found, key=lambda row: -round(math.log(row.vif), 7)))
 
 
 def _log_determinant(columns: Floats) -> float:

@@ -13,6 +13,10 @@ RECORD_OF_RUN = ("format", "kind", "data", "options", "versions", "seal")
 
 _NOISE = 1e-12
 """A change this small beside a value's yardstick is rounding, however near to 0 the value is."""
+_SHAPIRO_WILK_TOLERANCE = 1e-6
+"""Its coefficients are approximations, which SciPy's releases evaluate to seven digits or so."""
+_RANKED_NAMES = ("inflated",)
+"""Lists of names in the order of values that may be tied."""
 _NOT_RESULTS = {
     *((key,) for key in RECORD_OF_RUN),
     *(("cross_check", key) for key in ("min_digits", "weakest", "compared", "published")),
@@ -41,6 +45,15 @@ class Change:
         return change if math.isfinite(change) else None
 
 
+@dataclass(frozen=True)
+class PrintedChange:
+    """A number that the report prints differently now."""
+
+    path: str
+    stored: str
+    fresh: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Drift:
     compared: int
@@ -48,6 +61,12 @@ class Drift:
     data_changed: bool
     versions: tuple[Change, ...]
     """The libraries that changed, which is a likely cause of drift but no failure."""
+    only_line_endings: bool = False
+    """The data file differs in these alone, which is no change of the data."""
+    printed: tuple[PrintedChange, ...] | None = None
+    """None if the report was not worded, as when nothing moved."""
+    conclusions: tuple[Change, ...] = ()
+    """Counts of cases, verdicts, signs, and p values that have crossed alpha."""
 
     @property
     def fails(self) -> bool:
@@ -55,7 +74,10 @@ class Drift:
 
 
 def compare(stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: float) -> Drift:
-    """Keys that only `fresh` has are a later release's, and are not changes."""
+    """Keys that only `fresh` has are a later release's, as are named rows in a later format."""
+    before, now = _part(stored, "versions"), _part(fresh, "versions")
+    is_older = stored.get("format") != fresh.get("format")
+    has_other_scipy = before.get("scipy") != now.get("scipy")
     squares = _part(fresh, "fit").get("ss_total") or 0.0
 
     def outcomes(
@@ -67,30 +89,55 @@ def compare(stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: floa
                     yield from outcomes(old[name], new[name], (*steps, name), name, new)
                 else:
                     yield Change(spelled([*steps, name]), old[name], None, is_gone=True)
-        elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-            # Rows go by name, since rounding can reorder those that are ranked by equal values.
-            names, by_name = row_names(old), dict(zip(row_names(new), new, strict=True))
-            partners = [by_name[name] for name in names] if by_name.keys() == set(names) else new
-            for name, before, after in zip(names, old, partners, strict=True):
-                yield from outcomes(before, after, (*steps, name), key, row)
+        elif (pairs := _paired(key, old, new, may_grow=is_older)) is not None:
+            for name, then, today in pairs:
+                yield from outcomes(then, today, (*steps, name), key, row)
         elif type(old) is type(new) and old == new:
             yield None
         else:
+            is_approximate = has_other_scipy and "shapiro_wilk" in steps
+            allowed = max(tolerance, _SHAPIRO_WILK_TOLERANCE) if is_approximate else tolerance
             is_close = (
                 _is_number(old)
                 and _is_number(new)
-                and _is_close(key, old, new, row, squares, tolerance)
+                and _is_close(key, old, new, row, squares, allowed)
             )
             yield None if is_close else Change(spelled(steps), old, new)
 
     found = list(outcomes(stored, fresh, (), "", fresh))
-    before, now = _part(stored, "versions"), _part(fresh, "versions")
     return Drift(
         compared=len(found),
         changes=tuple(filter(None, found)),
         data_changed=_part(stored, "data").get("checksum") != _part(fresh, "data").get("checksum"),
         versions=tuple(Change(k, v, now[k]) for k, v in before.items() if now.get(k, v) != v),
     )
+
+
+def _paired(key: str, old: Any, new: Any, *, may_grow: bool) -> list[tuple[str, Any, Any]] | None:
+    """Give each stored row its name and its fresh partner, if the two are lists that correspond."""
+    if not (isinstance(old, list) and isinstance(new, list)):
+        return None
+    names, fresh_names = row_names(old), row_names(new)
+    if len(old) == len(new):
+        if key in _RANKED_NAMES:
+            old, new = sorted(old, key=str), sorted(new, key=str)
+        # Rows go by name, since rounding can reorder those that are ranked by equal values.
+        by_name = dict(zip(fresh_names, new, strict=True))
+        partners = [by_name[name] for name in names] if by_name.keys() == set(names) else new
+        return list(zip(names, old, partners, strict=True))
+    if not (may_grow and all(map(_texts, [*old, *new]))):
+        return None
+    pairs, left = [], dict(enumerate(new))
+    for row in old:
+        same = (at for at, each in left.items() if _texts(row).items() <= _texts(each).items())
+        if (position := next(same, None)) is None:
+            return None
+        pairs.append((fresh_names[position], row, left.pop(position)))
+    return pairs
+
+
+def _texts(row: Any) -> dict[str, str]:
+    return {k: v for k, v in row.items() if isinstance(v, str)} if isinstance(row, dict) else {}
 
 
 def _is_close(

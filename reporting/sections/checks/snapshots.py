@@ -1,15 +1,17 @@
 """What moved since a JSON report was written, and the likely cause."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from twicefit.reporting.document.blocks import Heading, Row, Table, Verdict
 from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.validation.outcomes import SnapshotOutcome
-from twicefit.validation.snapshots.drift import Change, Drift
+from twicefit.validation.snapshots.drift import Change, Drift, PrintedChange
 
 _MOST_SHOWN = 40
+_MOST_TOLD = 8
 
 
 def subject(outcome: SnapshotOutcome) -> str:
@@ -31,6 +33,8 @@ def changes_table(outcome: SnapshotOutcome, key: str) -> Table | None:
     changes = outcome.comparison.changes if outcome.comparison else ()
     if not changes:
         return None
+    if outcome.comparison and outcome.comparison.printed:
+        return _printed_table(outcome, outcome.comparison.printed, key)
     rest = len(changes) - _MOST_SHOWN
     headings = ("Value", "Stored", "Now", "Relative change")
     return Table(
@@ -42,14 +46,54 @@ def changes_table(outcome: SnapshotOutcome, key: str) -> Table | None:
     )
 
 
+def _printed_table(outcome: SnapshotOutcome, printed: Sequence[PrintedChange], key: str) -> Table:
+    rest = len(printed) - _MOST_SHOWN
+    more = f"{apa.count(rest)} more, and " if rest > 0 else ""
+    return Table(
+        key=key,
+        title=say("Printed Numbers That Changed in {name}", name=subject(outcome)),
+        headings=tuple(Heading(text, align="left") for text in ("Value", "Stored", "Now")),
+        rows=tuple(Row((each.path, each.stored, each.fresh)) for each in printed[:_MOST_SHOWN]),
+        note=f"The JSON form of this report lists {more}every value that moved, unrounded.",
+    )
+
+
+def _consequences(found: Drift) -> Text:
+    if found.printed is None:
+        return Text()
+    told = [_conclusion(change) for change in found.conclusions[:_MOST_TOLD]]
+    if (rest := len(found.conclusions) - _MOST_TOLD) > 0:
+        told.append(f"{apa.count(rest)} more")
+    return join(
+        [
+            say("What matters most: {told}.", told="; ".join(told)) if told else "",
+            f"{apa.counted(len(found.printed), 'printed statistic')} changed."
+            if found.printed
+            else "No printed statistic changed.",
+        ]
+    )
+
+
+def _conclusion(change: Change) -> str:
+    subject, _, last = change.path.rpartition(".")
+    if last == "p_value":
+        state = "no longer" if change.fresh > change.stored else "now"
+        return f"{subject} is {state} significant"
+    if last == "estimate":
+        return f"{subject} is now {'positive' if change.fresh > 0 else 'negative'}"
+    return f"{last.replace('_', ' ')} went from {_shown(change.stored)} to {_shown(change.fresh)}"
+
+
 def _account(found: Drift) -> Text:
     total = apa.count(found.compared)
     moved = f"{apa.count(len(found.changes))} of {total} values moved."
     libraries = [f"{each.path} from {each.stored} to {each.fresh}" for each in found.versions]
     return join(
         [
+            _consequences(found),
             moved if found.changes else f"All {total} values are as stored.",
             "The data have changed." if found.data_changed else "",
+            "Only the data file’s line endings changed." if found.only_line_endings else "",
             "The data are unchanged." if found.changes and not found.data_changed else "",
             say("Versions changed: {libraries}.", libraries=series(libraries)) if libraries else "",
             "No library changed." if found.fails and not libraries else "",

@@ -13,7 +13,9 @@ from twicefit.output import JSON_FORMAT, Output
 from twicefit.reporting.writers import Writing, check_place, json_bytes, seals, write_together
 from twicefit.stored_paths import found_path
 from twicefit.validation.outcomes import SnapshotOutcome
-from twicefit.validation.snapshots.drift import RECORD_OF_RUN, compare
+from twicefit.validation.snapshots.drift import RECORD_OF_RUN
+
+from .consequences import explained_drift
 
 
 def analyses(content: Mapping[str, Any]) -> dict[str | None, Any]:
@@ -40,7 +42,7 @@ class Snapshot:
             except InputError as error:
                 self.outcomes.append(replace(outcome, obstacle=str(error)))
             else:
-                drift = compare(old, self._fresh[name], tolerance)
+                drift = explained_drift(old, self._fresh[name], self.results[name], tolerance)
                 self.outcomes.append(replace(outcome, comparison=drift))
 
     def revised(self, *, may_lose_keys: bool) -> bytes | None:
