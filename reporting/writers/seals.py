@@ -28,8 +28,8 @@ class _Place:
     """The seal goes before the last of these, or else at the end."""
 
     def insert(self, seal: bytes, content: bytes) -> bytes:
-        at = content.rindex(self.before)
-        return content[:at] + self.wrap(seal) + content[at:]
+        at = content.rfind(self.before)
+        return content if at < 0 else content[:at] + self.wrap(seal) + content[at:]
 
 
 def _png_comment(seal: bytes) -> bytes:

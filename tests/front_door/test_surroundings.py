@@ -52,7 +52,7 @@ def test_new_rows_in_the_home_folder_are_recorded_and_protected(tmp_path, monkey
         monkeypatch.setenv(name, str(tmp_path / "other"))
     Path("other/new.md").write_text("x\n9\n")
     result = twicefit.fit("y ~ x", "rows.csv", predict="~/new.md")
-    assert result.to_dict()["options"]["predict"] == ["other/new.md"]
+    assert result.to_dict()["options"]["predict"] == ["{512a}/new.md"]  # The home folder's tag.
     with pytest.raises(twicefit.OutputError, match="one of the input files"):
         result.report("other/new.md")
 
@@ -88,7 +88,7 @@ def test_running_out_of_memory_is_a_message(monkeypatch):
     def exhausted(*_, **__):
         raise MemoryError
 
-    monkeypatch.setattr("twicefit.problem.bind", exhausted)
+    monkeypatch.setattr("twicefit.problem.select_sample", exhausted)
     done = run("report", "rows.csv", "y ~ x")
     assert done.status == 2
     assert done.errors.startswith("twicefit: Out of memory.")

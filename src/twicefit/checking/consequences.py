@@ -36,8 +36,9 @@ def explained_drift(
             if (then := _printed_like(number, change)) != number.text:
                 printed.setdefault(change.path, PrintedChange(change.path, then, number.text))
     alpha = 1 - fresh.get("level", 0.95)
-    conclusions = [change for change in drift.changes if _CONCLUSION.fullmatch(change.path)]
-    conclusions += [change for change in seen.values() if _has_turned(change, alpha)]
+    conclusions = [change for change in seen.values() if _has_turned(change, alpha)]
+    conclusions += [change for change in drift.changes if _CONCLUSION.fullmatch(change.path)]
+    conclusions.sort(key=lambda change: change.path.partition(".")[0] not in ("n", "coefficients"))
     return replace(drift, printed=tuple(printed.values()), conclusions=tuple(conclusions))
 
 

@@ -1,0 +1,82 @@
+"""What a later release or library may change in a snapshot, and how real changes are told."""
+
+import json
+
+import pytest
+
+import twicefit
+from twicefit.validation.snapshots.drift import compare
+
+ROWS = "x,y\n1,2\n2,3\n3,5\n4,6\n5,6\n6,9\n"
+
+
+@pytest.fixture
+def snapshot(tmp_path):
+    (tmp_path / "rows.csv").write_bytes(ROWS.encode())
+    twicefit.fit("y ~ x", tmp_path / "rows.csv").report(tmp_path / "a.json")
+    return tmp_path / "a.json"
+
+
+def row(term, estimate=1.0):
+    return {"term": term, "estimate": estimate}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "drifts"),
+    [
+        ([], [row("a")], False),
+        ([row("b")], [row("a", 2.0), row("b")], False),
+        ([row("b")], [row("a"), row("b", 1.000001)], True),
+        ([row("b")], [row("a"), row("c")], True),
+        ([row("a"), row("b")], [row("a")], True),
+        ([], [17], True),
+    ],
+)
+def test_only_a_later_format_may_add_named_rows(old, new, drifts):
+    fresh = {"format": 2, "rows": new}
+    assert compare({"format": 1, "rows": old}, fresh, 1e-9).fails is drifts
+    assert compare({"format": 2, "rows": old}, fresh, 1e-9).fails
+
+
+def test_tied_names_may_swap():
+    assert not compare({"inflated": ["a", "b"]}, {"inflated": ["b", "a"]}, 1e-9).fails
+    assert compare({"inflated": ["a", "b"]}, {"inflated": ["b", "c"]}, 1e-9).fails
+
+
+def test_shapiro_wilk_may_move_only_as_far_as_scipy_moves_it():
+    def report(p, scipy):
+        return {"shapiro_wilk": {"p_value": p}, "versions": {"scipy": scipy}}
+
+    # The same residuals under the two releases.
+    old, later = report(0.05108315642929859, "1.17.1"), 0.05108314729599418
+    assert not compare(old, report(later, "1.18.1"), 1e-9).fails
+    assert compare(old, report(later, "1.17.1"), 1e-9).fails
+    assert compare(old, report(0.05109, "1.18.1"), 1e-9).fails
+
+
+@pytest.mark.parametrize("key", ["estimate", "std_error"])
+def test_a_millionth_is_caught_across_releases(snapshot, key):
+    content = json.loads(snapshot.read_bytes()) | {"format": 1, "versions": {"scipy": "1.0"}}
+    content["coefficients"][1][key] *= 1 + 1e-6
+    snapshot.write_text(json.dumps(content))
+    told = repr(twicefit.check(snapshot))
+    assert "failed. No printed statistic changed. 1 of" in told
+    assert f"coefficients.x.{key}" in told
+
+
+def test_changed_data_are_told_by_conclusions_and_printed_numbers(snapshot):
+    snapshot.with_name("rows.csv").write_text(ROWS + "7,-9\n")
+    told = " ".join(repr(twicefit.check(snapshot)).split())
+    assert "n went from 6 to 7" in told
+    assert "coefficients.x is now negative" in told
+    assert "coefficients.x is no longer significant" in told
+    # By hand, the slopes are 22.5 / 17.5 and -20 / 28.
+    assert "coefficients.x.estimate 1.29 −0.71" in told
+    assert "1.2857" not in told
+
+
+def test_other_line_endings_pass_and_are_named(snapshot):
+    snapshot.with_name("rows.csv").write_bytes(ROWS.replace("\n", "\r\n").encode())
+    checks = twicefit.check(snapshot)
+    assert checks.passed
+    assert "Only the data file’s line endings changed." in repr(checks)
