@@ -160,7 +160,9 @@ def test_no_snapshot_is_updated_if_one_is_a_link():
 
 
 def test_updating_loses_no_note():
-    Path("kept.json").write_text(json.dumps(json.loads(Path("kept.json").read_bytes()) | {"n.b.": 1}))
+    Path("kept.json").write_text(
+        json.dumps(json.loads(Path("kept.json").read_bytes()) | {"n.b.": 1})
+    )
     with pytest.raises(OutputError, match=r"'n\.b\.', which would be lost"):
         twicefit.check("kept.json", update=True)
     assert command(["check", "kept.json", "--update", "--replace"]) == 0
