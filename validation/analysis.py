@@ -12,7 +12,7 @@ from typing import Any, Literal
 from twicefit.formulas.common.progress import announce
 from twicefit.formulas.findings import Findings, find
 from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary
-from twicefit.formulas.fit.covariance import Covariance, textbook_kind
+from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.inference.descriptives import Descriptives, describe
 from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, run_test
 from twicefit.formulas.inference.mediation import Decomposition, decompose
@@ -25,6 +25,7 @@ from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 from .analysis_options import AnalysisOptions
 from .assumptions import Assessment, assess
+from .default_errors import ChosenErrors, ErrorsReason, with_valid_errors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +46,10 @@ class Analysis:
     findings: Findings
     descriptives: Descriptives
     assessment: Assessment
+    errors_reason: ErrorsReason | None
+    """Why the errors are not a textbook's, where the user did not name them."""
+    classical: tuple[Estimate, ...]
+    """The coefficients as other programs would test them, where the errors are not those."""
     tests: tuple[HypothesisTest, ...]
     predictions: PredictedCases | None
     worked: WorkedSolution | None
@@ -70,6 +75,9 @@ class Analysis:
             "cluster_sizes": described.cluster_sizes,
             "level": self.fit.level,
             "standard_errors": self.fit.errors.kind,
+            "standard_errors_reason": self.errors_reason,
+            "lags": self.fit.errors.lags if self.fit.errors.kind == "hac" else None,
+            "classical_coefficients": self.classical,
             "aliased": [column.name for column in self.fit.aliased],
             "perfect_fit": self.fit.is_perfect,
             "coefficients": self.coefficients,
@@ -108,9 +116,11 @@ class _OwnAnswers:
 class StagedAnalysis:
     """A checked fit, whose complete analysis is worked out when first asked for."""
 
-    def __init__(self, fit: CheckedFit, models: Sequence[Model], options: AnalysisOptions) -> None:
-        self.fit, self._models, self._options = fit, models, options
-        self._own = fit.settled(self._answer)
+    def __init__(
+        self, chosen: ChosenErrors, models: Sequence[Model], options: AnalysisOptions
+    ) -> None:
+        self.fit, self._chosen, self._models, self._options = chosen.fit, chosen, models, options
+        self._own = self.fit.settled(self._answer)
 
     @cached_property
     def complete(self) -> Analysis:
@@ -163,13 +173,23 @@ class StagedAnalysis:
             steps, focal=options.focal, test_type=options.term_tests, contrasts=options.contrasts
         )
         announce("Checking the assumptions")
+        reason = self._chosen.reason
         return Analysis(
             fit=fit,
             summary=fit.summary(),
             coefficients=fit.coefficients(),
             findings=findings,
             descriptives=describe(fit),
-            assessment=assess(fit, table=options.table, ordered=options.ordered),
+            assessment=assess(
+                fit,
+                table=options.table,
+                ordered=options.ordered,
+                equal_variance=self._chosen.equal_variance,
+            ),
+            errors_reason=reason,
+            classical=fit.with_errors(CLASSICAL).coefficients()
+            if reason == "unequal variance"
+            else (),
             tests=own.tests,
             predictions=own.predictions,
             worked=own.worked,
@@ -181,14 +201,5 @@ class StagedAnalysis:
 
 def analyse(models: Sequence[Model], options: AnalysisOptions) -> StagedAnalysis:
     """Analyse the last model; the others are its earlier hierarchical steps."""
-    return StagedAnalysis(_checked_fit(models[-1], options), models, options)
-
-
-def _checked_fit(model: Model, options: AnalysisOptions) -> CheckedFit:
-    """Settle the kind of fit and its standard errors, here and nowhere else.
-
-    Every later step takes both from the fit, so errors that are chosen by looking at a first fit
-    need only be returned as its `with_errors`.
-    """
-    kind = options.errors or textbook_kind(bool(model.sample.clusters))
-    return CheckedFit.of(model, errors=Covariance(kind, options.lags or 0), level=options.level)
+    classical = CheckedFit.of(models[-1], level=options.level)
+    return StagedAnalysis(with_valid_errors(classical, options), models, options)

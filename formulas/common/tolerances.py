@@ -15,6 +15,9 @@ VANISHING_ERROR = 1e-6
 REDUNDANCY = 1e-11
 """A hypothesis repeats earlier ones, or a new row is estimable, to this relative precision."""
 
+LEAST_DF = 0.1
+"""A joint CR2 test with fewer error degrees of freedom than this does not exist."""
+
 ROTATED_INFLATION = 100
 """Past this variance inflation, statsmodels is given uncorrelated combinations of the columns."""
 

@@ -78,8 +78,8 @@ class LeastSquaresSummary:
     f_statistic: float | None
     df_model: int
     df_residual: int
-    df_error: int
-    """What the tests use: `df_residual`, or one less than the number of clusters."""
+    df_error: float
+    """Of the overall test: `df_residual`, the clusters less one, or CR2's approximation."""
     p_value: float | None
     log_p: float | None
     ss_model: float

@@ -26,11 +26,18 @@ class Covariance:
         return self.kind in ("cr1", "cr2")
 
     @property
+    def allows_dependence(self) -> bool:
+        return self.is_clustered or self.kind == "hac"
+
+    @property
     def divides_by_leverage(self) -> bool:
         return self.kind in ("hc2", "hc3")
 
 
 CLASSICAL = Covariance()
+
+FEW_CLUSTERS = 30
+"""With fewer than this, CR1 tests reject too often."""
 
 
 def textbook_kind(has_clusters: bool) -> CovarianceKind:

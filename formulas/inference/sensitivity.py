@@ -1,28 +1,25 @@
-"""Does each conclusion survive other standard errors, and the loss of the most influential rows?"""
+"""Does each conclusion survive the other analyses that are valid for the design?"""
 
-import math
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from twicefit.formulas.common.arrays import Integers
-from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.common import tolerances
 from twicefit.formulas.fit.answers import Estimate, JointTest
-from twicefit.formulas.fit.covariance import CLASSICAL, Covariance, CovarianceKind
+from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.fit.protocols import Inference, LeastSquaresFit
+from twicefit.formulas.fit.requests import Family
 
-from .effects import exact
-from .influence import influence, largest
+from .effects import Effect, difference, exact
+from .means import Comparison
 from .topics import Topic
+from .variants import Variant, variants_of
 
-Variant: TypeAlias = CovarianceKind | Literal["without"]
 Shift: TypeAlias = Literal["lost", "gained", "reversed"]
 
-_MOST_ROWS = 5
-_ROWS_PER_OMITTED = 20
+_LEAST_PULL = 0.01
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,17 +29,18 @@ class Retest:
     result: Estimate | JointTest
     change: Shift | None
     """What became of its significance."""
+    pair: Effect | None = None
+    """The reported comparison of two levels, where that is retested and not the whole topic."""
 
     def flat(self) -> dict[str, Any]:
-        result = self.result
-        is_single = isinstance(result, Estimate)
+        result, name = self.result, self.pair.row.term if self.pair else self.topic.name
         return {
-            "term": f"{self.topic.name} | {self.analysis}",
+            "term": f"{name} | {self.analysis}",
             "finding": self.topic.name,
             "analysis": self.analysis,
             "estimate": getattr(result, "estimate", None),
             "std_error": getattr(result, "std_error", None),
-            "test": "t" if is_single else "F",
+            "test": "t" if isinstance(result, Estimate) else "F",
             "statistic": result.statistic,
             "df": result.df,
             "df_error": getattr(result, "df_error", None),
@@ -56,70 +54,100 @@ class Sensitivity:
     analyses: tuple[Variant, ...]
     """The reported one first; those that do not exist for this model are left out."""
     omitted_rows: tuple[int, ...]
+    omitted_cluster: int | None
+    """Its first row, since its name may be a person's."""
     retests: tuple[Retest, ...]
+    pairs: tuple[Retest, ...]
+    """Of the pairwise comparisons, under the `alternatives`."""
+    sole_rows: Mapping[Topic, int]
+    """The findings that cannot be estimated without one row, and its number."""
     error_ratios: tuple[float, float] | None
     """The least and greatest ratio of a slope's reported SE to its classical one."""
 
+    @property
+    def alternatives(self) -> tuple[Variant, ...]:
+        """Classical errors assume more than the reported ones, so they only show the difference."""
+        return tuple(each for each in self.analyses[1:] if each != "classical")
 
-def sensitivity(fit: LeastSquaresFit, topics: Sequence[Topic]) -> Sensitivity | None:
+    @property
+    def changed(self) -> list[Retest]:
+        retests = (*self.retests, *self.pairs)
+        return [each for each in retests if each.change and each.analysis in self.alternatives]
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "sensitivity": [retest.flat() for retest in self.retests],
+            "sensitivity_pairs": [retest.flat() for retest in self.pairs],
+            "sensitivity_error_ratios": self.error_ratios,
+            "sensitivity_omitted_rows": list(self.omitted_rows),
+        }
+
+
+NO_NUMBERS = Sensitivity(
+    analyses=(),
+    omitted_rows=(),
+    omitted_cluster=None,
+    retests=(),
+    pairs=(),
+    sole_rows={},
+    error_ratios=None,
+).numbers()
+"""The same keys, for a model that has nothing to retest."""
+
+
+def sensitivity(
+    fit: LeastSquaresFit, topics: Sequence[Topic], comparisons: Mapping[Topic, Comparison] = {}
+) -> Sensitivity | None:
     if fit.is_perfect or not topics:
         return None
-    fits: dict[Variant, LeastSquaresFit] = {fit.errors.kind: fit}
-    for errors in (CLASSICAL, Covariance("hc3")):
-        with suppress(ModelError):
-            fits[errors.kind] = fit if errors == fit.errors else fit.with_errors(errors)
-    ranked, omitted = _most_influential(fit), np.empty(0, dtype=np.intp)
-    for size in sorted({len(ranked), min(len(ranked), 1)} - {0}, reverse=True):
-        with suppress(ModelError):
-            # A perfect fit has no tests; it arises when the rows were a rare outcome's only events.
-            if not (rest := fit.without(ranked[:size])).is_perfect:
-                fits["without"], omitted = rest, np.sort(ranked[:size])
-                break
-    results = {analysis: _results(each, topics) for analysis, each in fits.items()}
-    alpha = float(1 - exact(fit.level))
-    return Sensitivity(
-        analyses=tuple(fits),
-        omitted_rows=tuple(fit.model.sample.row_numbers[omitted].tolist()),
-        error_ratios=_error_ratios(fit, fits["classical"]),
-        retests=tuple(
-            Retest(
-                topic=topic,
-                analysis=analysis,
-                result=found[topic],
-                change=_change(results[fit.errors.kind][topic], found[topic], alpha),
-            )
-            for topic in topics
-            for analysis, found in results.items()
-        ),
-    )
-
-
-def _error_ratios(fit: Inference, classical: Inference) -> tuple[float, float] | None:
-    if fit.errors.is_classical:
-        return None
-    rows = zip(fit.estimable, fit.coefficients(), classical.coefficients(), strict=True)
-    ratios = [
-        own.std_error / plain.std_error
-        for column, own, plain in rows
-        if column.term.variables and column.term not in fit.model.cluster_terms
+    variants, alpha = variants_of(fit), float(1 - exact(fit.level))
+    results = {analysis: _results(each, topics) for analysis, each in variants.fits.items()}
+    retests = [
+        Retest(
+            topic=topic,
+            analysis=analysis,
+            result=found[topic],
+            change=_change(results[fit.errors.kind][topic], found[topic], alpha),
+        )
+        for topic in topics
+        for analysis, found in results.items()
     ]
-    return (min(ratios), max(ratios)) if ratios else None
-
-
-def _most_influential(fit: LeastSquaresFit) -> Integers:
-    """Return the rows of largest Cook's distance, the largest first: 1 in 20, and at most 5."""
-    distances = np.nan_to_num(influence(fit.rows()).cooks_distance, copy=False)
-    size = min(_MOST_ROWS, math.ceil(len(distances) / _ROWS_PER_OMITTED))
-    size = min(size, fit.summary().df_residual - 1)
-    if size < 1:
-        return np.empty(0, dtype=np.intp)
-    return largest(distances, size)
+    pairs = [
+        Retest(
+            topic=topic,
+            analysis=analysis,
+            result=row,
+            change=_change(pair.row, row, alpha),
+            pair=pair,
+        )
+        for topic, comparison in comparisons.items()
+        for analysis, other in variants.fits.items()
+        if analysis not in (fit.errors.kind, "classical")
+        for pair, row in _pairs(other, comparison)
+    ]
+    return Sensitivity(
+        analyses=tuple(variants.fits),
+        omitted_rows=variants.omitted_rows,
+        omitted_cluster=variants.omitted_cluster,
+        retests=tuple(retests),
+        pairs=tuple(pairs),
+        sole_rows=_sole_rows(fit, topics),
+        error_ratios=_error_ratios(fit),
+    )
 
 
 def _results(fit: Inference, topics: Sequence[Topic]) -> dict[Topic, Estimate | JointTest]:
     single = [topic for topic in topics if len(topic.hypothesis.tested) == 1]
     rows = dict(zip(single, fit.estimates([t.hypothesis.tested[0] for t in single]), strict=True))
     return {topic: rows.get(topic) or fit.joint(topic.hypothesis) for topic in topics}
+
+
+def _pairs(fit: Inference, comparison: Comparison) -> list[tuple[Effect, Estimate]]:
+    reported = comparison.contrasts or ()
+    asked = [difference(*each.between, each.at).combination for each in reported if each.between]
+    size = len(comparison.groups.levels) if comparison.adjustment == "tukey" else len(asked)
+    rows = fit.estimates(asked, family=Family(comparison.adjustment, size))
+    return [(pair, row) for pair, row in zip(reported, rows, strict=True) if row]
 
 
 def _change(
@@ -132,3 +160,28 @@ def _change(
         return "lost" if was else "gained"
     flips = (before.statistic or 0) * (after.statistic or 0) < 0
     return "reversed" if was and flips else None
+
+
+def _sole_rows(fit: LeastSquaresFit, topics: Sequence[Topic]) -> dict[Topic, int]:
+    """A row of leverage 1 alone determines each coefficient that it has any pull on."""
+    rows, found = fit.rows(), {}
+    exact_rows = np.flatnonzero(1 - rows.leverage <= tolerances.FULL_LEVERAGE)
+    for topic in topics:
+        if len(exact_rows) and len(topic.columns) == 1:
+            direction = rows.to_coefficients[fit.estimable.index(topic.columns[0])]
+            pulls = np.abs(rows.basis[exact_rows] @ direction) / np.linalg.norm(direction)
+            if pulls.max() > _LEAST_PULL:
+                found[topic] = int(fit.model.sample.row_numbers[exact_rows[pulls.argmax()]])
+    return found
+
+
+def _error_ratios(fit: LeastSquaresFit) -> tuple[float, float] | None:
+    if fit.errors.is_classical:
+        return None
+    classical = fit.with_errors(CLASSICAL).coefficients()
+    ratios = [
+        own.std_error / plain.std_error
+        for column, own, plain in zip(fit.estimable, fit.coefficients(), classical, strict=True)
+        if column.term.variables and column.term not in fit.model.cluster_terms
+    ]
+    return (min(ratios), max(ratios)) if ratios else None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, TypeAlias
 
@@ -72,7 +72,10 @@ def permute(
     The intercept is tested only when it is the whole model: shuffling cannot move a mean.
     """
     batches.check_request(fit, count, seed, least=1, noun="permutations")
-    fit = batches.respecting_clusters(fit)
+    reported = fit = batches.respecting_clusters(fit)
+    if fit.errors.kind == "cr2":
+        # A permutation test holds under any scale of its statistic, and CR1 is the quick one.
+        fit = fit.with_errors(Covariance("cr1"))
     clusters, rank = fit.model.sample.clusters, len(fit.estimable)
     columns = [c for c in batches.chosen_columns(fit, terms) if c.name != INTERCEPT or rank == 1]
     if not columns:
@@ -101,13 +104,16 @@ def permute(
             if scheme == "outcome" and fit.errors.is_classical:
                 unit = statistic.length * fit.rows().to_coefficients[1, 1]
                 slopes = np.sign(values) * size(values) * abs(unit)
+    if reported is not fit:
+        own = _theory(reported, hypotheses)
+        theory = {name: replace(test, p_value=own[name].p_value) for name, test in theory.items()}
     row = partial(_row, count=count, exact=exact, scheme=scheme, seed=int(seed), level=fit.level)
     return Permutation(
         rows=tuple(row(theory[each.name], extremes.get(each.name)) for each in hypotheses),
         draws=drawn,
         slopes=slopes,
         model=fit.model,
-        errors=fit.errors,
+        errors=reported.errors,
         level=fit.level,
     )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
+from statsmodels.stats.contrast import ContrastResults
 
 from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Flags, Floats
@@ -16,6 +17,7 @@ from twicefit.formulas.fit.requests import Combination, Family, JointHypothesis,
 from twicefit.formulas.model.new_rows import rows_at
 from twicefit.formulas.model.records import Model, NewRows
 
+from .cr2 import hotelling_f
 from .design import combination_rows, design_at
 from .least_squares import LeastSquares, Results
 from .rank import distinct_constraints
@@ -38,6 +40,7 @@ class StatsmodelsEngine:
 
     @property
     def df_error(self) -> int:
+        """What every test uses, but that CR2 tests have their own."""
         if self.errors.is_clustered and self.solution.is_perfect:
             return self.solution.n_clusters - 1
         return int(getattr(self.results, "df_resid_inference", self.results.df_resid))
@@ -61,7 +64,7 @@ class StatsmodelsEngine:
             f_statistic=overall.statistic,
             df_model=len(slopes),
             df_residual=int(results.df_resid),
-            df_error=self.df_error,
+            df_error=overall.df_error,
             p_value=overall.p_value,
             log_p=overall.log_p,
             ss_model=overall.sum_sq,
@@ -84,8 +87,11 @@ class StatsmodelsEngine:
         # A variance that vanishes can round to less than 0.
         with np.errstate(invalid="ignore"):
             test = self.results.t_test((restrictions, nulls))
-        test.df_denom = self.df_error if self.solution.is_perfect else test.df_denom
         has_error = self._has_error(restrictions, np.ravel(test.sd))
+        if self.errors.kind == "cr2" or self.solution.is_perfect:
+            effect, t, sd = (np.ravel(each) for each in (test.effect, test.tvalue, test.sd))
+            df = self._df(restrictions, has_error)
+            test = ContrastResults(effect=effect, t=t, sd=sd, df_denom=df)
         return read_estimates(test, combinations, has_error, level=self.level, family=family)
 
     def predictions(self, new: NewRows) -> Predictions:
@@ -96,7 +102,7 @@ class StatsmodelsEngine:
         found.var_pred = np.where(has_error, found.var_pred_mean, 0)
         # statsmodels would use n - rank df even with clusters, and refuses as many weights as the
         # model has columns.
-        found.dist_args = (self.df_error,)
+        found.dist_args = (self._df(restrictions, has_error),)
         found.var_resid = found.var_resid / (1 if new.weights is None else new.weights)
         of_mean, of_case = (found.conf_int(obs=obs, alpha=1 - self.level) for obs in (False, True))
         return Predictions(
@@ -134,7 +140,14 @@ class StatsmodelsEngine:
             constraints = whitened
         found = self.results.f_test((constraints[-df:, :-1], constraints[-df:, -1]))
         statistic, p = float(found.fvalue), float(found.pvalue)
-        if p < LEAST_TRUSTED_P:
+        if self.errors.kind == "cr2":
+            directions = constraints[-df:, :-1] @ self.solution.root
+            if not (
+                scaled := hotelling_f(statistic, df, self.solution.cr2.hotelling_df(directions))
+            ):
+                return test
+            statistic, test = scaled[0], replace(test, df_error=scaled[1])
+        if p < LEAST_TRUSTED_P or self.errors.kind == "cr2":
             p, log_p = tails.f_tail(statistic, df, test.df_error)
         else:
             log_p = math.log(p)
@@ -173,6 +186,12 @@ class StatsmodelsEngine:
         if not root.diagonal().min() > tolerances.VANISHING_ERROR:
             return None
         return np.asarray(solve_triangular(root, constraints, lower=True))
+
+    def _df(self, restrictions: Floats, has_error: Flags) -> Floats | int:
+        if self.errors.kind != "cr2" or self.solution.is_perfect:
+            return self.df_error
+        df = self.solution.cr2.satterthwaite_df(restrictions @ self.solution.root)
+        return np.where(has_error, df, self.df_error)
 
     def _has_error(self, restrictions: Floats, std_errors: Floats) -> Flags:
         lengths = np.linalg.norm(restrictions @ self.solution.root, axis=1)

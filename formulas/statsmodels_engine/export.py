@@ -55,6 +55,7 @@ def exported(fit: LeastSquaresFit, cases: pd.DataFrame) -> Any:
     if not (fit.errors.is_classical or fit.is_perfect):
         options = robust_options(fit.errors, model.sample, np.empty(0, dtype=np.intp))
         results = results.get_robustcov_results(use_t=True, **options)
+        results.cov_kwds["description"] += " (CR2)" if fit.errors.kind == "cr2" else ""
         results.cov_params_default = fit.covariance()
     return RegressionResultsWrapper(results)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,8 +16,9 @@ from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.answers import Rows
 from twicefit.formulas.fit.covariance import CLASSICAL, Covariance
 
+from .cr2 import Cr2
 from .rank import Rank, decide_rank
-from .sandwich import cluster_codes, robust_options, streamed_meat
+from .sandwich import fewest_clusters, robust_options, streamed_meat
 from .standard_design import StandardDesign, triangle
 
 Results: TypeAlias = Any
@@ -71,8 +73,12 @@ class LeastSquares:
 
     @property
     def n_clusters(self) -> int:
-        codes = cluster_codes(self.design.model.sample, self.omitted)
-        return int(np.count_nonzero(np.bincount(codes)))
+        return fewest_clusters(self.design.model.sample, self.omitted)
+
+    @cached_property
+    def cr2(self) -> Cr2:
+        (clusters,) = self.design.model.sample.clusterings
+        return Cr2(self._orthonormal_blocks(), clusters.codes, self.rank)
 
     def results(self, errors: Covariance = CLASSICAL) -> Results:
         if self.is_perfect:
@@ -129,7 +135,7 @@ class LeastSquares:
 
     def _robust_results(self, errors: Covariance) -> Results:
         plain, sample = self.results(), self.design.model.sample
-        if self.is_on_rows:
+        if self.is_on_rows and errors.kind != "cr2":
             # A row of leverage 1 divides by 0, and such errors are then refused.
             with np.errstate(divide="ignore", invalid="ignore"):
                 results = plain.get_robustcov_results(
@@ -138,9 +144,11 @@ class LeastSquares:
             results.scale = plain.scale
         else:
             results = _with_scale(plain, plain.scale)
-            meat = streamed_meat(
-                errors, self._orthonormal_blocks(), self.rank, sample, self.omitted
-            )
+            if errors.kind == "cr2":
+                meat = self.cr2.meat
+            else:
+                blocks = self._orthonormal_blocks()
+                meat = streamed_meat(errors, blocks, self.rank, sample, self.omitted)
             results.cov_params_default = self.root @ meat @ self.root.T
             if errors.is_clustered:
                 results.df_resid_inference = self.n_clusters - 1

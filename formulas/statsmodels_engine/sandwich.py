@@ -16,37 +16,40 @@ Blocks: TypeAlias = Iterable[tuple[slice, Floats, Floats]]
 
 
 def robust_options(errors: Covariance, sample: Sample, omitted: Integers) -> dict[str, Any]:
-    """Return the keywords of statsmodels' `get_robustcov_results`."""
+    """Return the keywords of statsmodels' `get_robustcov_results`, which has no CR2."""
     if errors.is_clustered:
-        return {"cov_type": "cluster", "groups": cluster_codes(sample, omitted)}
+        return {"cov_type": "cluster", "groups": _groups(sample, omitted).T}
     if errors.kind == "hac":
         return {"cov_type": "HAC", "maxlags": errors.lags, "use_correction": True}
     return {"cov_type": errors.kind.upper()}
 
 
-def cluster_codes(sample: Sample, omitted: Integers) -> Integers:
-    assert sample.clusters is not None
-    return np.delete(sample.clusters.codes, omitted).astype(int)
+def fewest_clusters(sample: Sample, omitted: Integers) -> int:
+    return min(int(np.count_nonzero(np.bincount(codes))) for codes in _groups(sample, omitted))
 
 
 def streamed_meat(
     errors: Covariance, blocks: Blocks, rank: int, sample: Sample, omitted: Integers
 ) -> Floats:
-    """Return the covariance of the coefficients of the orthonormal basis."""
+    """Return the covariance of the coefficients of the orthonormal basis, under any but CR2."""
     n = sample.n - len(omitted)
     if errors.is_clustered:
-        assert sample.clusters is not None
-        totals = _cluster_totals(blocks, sample.clusters.codes, rank)
-        count = np.count_nonzero(np.bincount(cluster_codes(sample, omitted)))
-        meat = S_white_simple(totals) * count / (count - 1) * (n - 1) / n
+        meat = _clustered_meat(blocks, rank, sample, omitted) * (n - 1) / n
     elif errors.kind == "hac":
         scores = np.vstack([basis * residuals[:, None] for _, basis, residuals in blocks])
         meat = S_hac_simple(np.delete(scores, omitted, axis=0), nlags=errors.lags)
     else:
-        meat = sum(S_white_simple(_row_scores(errors, *block[1:])) for block in blocks)
+        parts = (S_white_simple(_row_scores(errors, *block[1:])) for block in blocks)
+        meat = sum(parts, start=np.zeros((rank, rank)))
     if errors.kind in ("hc0", "hc2", "hc3"):
         return np.asarray(meat)
     return np.asarray(meat * n / (n - rank))
+
+
+def _groups(sample: Sample, omitted: Integers) -> Integers:
+    """Return a row of codes for each way of clustering."""
+    codes = np.array([clusters.codes for clusters in sample.clusterings], dtype=int)
+    return np.delete(codes, omitted, axis=1)
 
 
 def _row_scores(errors: Covariance, basis: Floats, residuals: Floats) -> Floats:
@@ -57,9 +60,19 @@ def _row_scores(errors: Covariance, basis: Floats, residuals: Floats) -> Floats:
     return basis * residuals[:, None]
 
 
-def _cluster_totals(blocks: Blocks, codes: Integers, rank: int) -> Floats:
-    totals: Floats = np.zeros((rank, codes.max() + 1))
+def _clustered_meat(blocks: Blocks, rank: int, sample: Sample, omitted: Integers) -> Floats:
+    """Two ways of clustering are added, less their cells, which both have counted."""
+    ways = [clusters.codes for clusters in sample.clusterings]
+    if len(ways) == 2:
+        cells = ways[0].astype(int) * (int(ways[1].max()) + 1) + ways[1]
+        ways.append(np.unique(cells, return_inverse=True)[1])
+    totals: list[Floats] = [np.zeros((rank, int(codes.max()) + 1)) for codes in ways]
     for rows, basis, residuals in blocks:
         for j in range(rank):
-            np.add.at(totals[j], codes[rows], basis[:, j] * residuals)
-    return totals.T
+            for total, codes in zip(totals, ways, strict=True):
+                np.add.at(total[j], codes[rows], basis[:, j] * residuals)
+    meat = np.zeros((rank, rank))
+    for total, codes, sign in zip(totals, ways, (1, 1, -1), strict=False):
+        count = np.count_nonzero(np.bincount(np.delete(codes, omitted)))
+        meat += sign * S_white_simple(total.T) * count / (count - 1)
+    return meat

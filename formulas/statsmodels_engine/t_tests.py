@@ -26,17 +26,19 @@ def read_estimates(
     family: Family | None,
 ) -> list[Estimate]:
     """`test` is the `ContrastResults` of the combinations."""
-    df = float(test.df_denom)
+    dfs = np.broadcast_to(test.df_denom, len(asked)).astype(float)
     limits_at = cache(lambda alpha: test.conf_int(alpha).tolist())
-    columns = (np.ravel(each).tolist() for each in (test.effect, test.sd, test.tvalue, test.pvalue))
+    columns = (
+        np.ravel(each).tolist() for each in (test.effect, test.sd, test.tvalue, test.pvalue, dfs)
+    )
     rows = []
-    for i, (each, estimate, error, t, p) in enumerate(zip(asked, *columns, strict=True)):
+    for i, (each, estimate, error, t, p, df) in enumerate(zip(asked, *columns, strict=True)):
         row = Estimate(
             term=each.name,
             estimate=estimate,
             std_error=0.0,
             statistic=None,
-            df=int(df) if df.is_integer() else df,
+            df=df if np.ndim(test.df_denom) else int(df),
             p_value=None,
             log_p=None,
             conf_low=None,

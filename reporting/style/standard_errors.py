@@ -2,7 +2,7 @@
 
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.model.records import Model
-from twicefit.reporting.document.text import Text, as_text, say
+from twicefit.reporting.document.text import Text, as_text, say, series
 
 from . import apa
 from .names import Names
@@ -31,12 +31,15 @@ def errors_phrase(errors: Covariance, model: Model, names: Names) -> Text:
     name = short_name(errors)
     if errors.is_classical:
         return as_text(name)
-    if errors.is_clustered and (clusters := model.sample.clusters):
+    if errors.is_clustered:
+        clusterings = model.sample.clusterings
+        counts = [len(each.levels) for each in clusterings]
         return say(
-            "clustered by {name} (CR1; {count} clusters, {df} *df*)",
-            name=names.variable(clusters),
-            count=apa.count(len(clusters.levels)),
-            df=apa.degrees(len(clusters.levels) - 1),
+            "clustered by {names} ({kind}; {counts} clusters, {df} *df*)",
+            names=series(names.variable(each) for each in clusterings),
+            kind=errors.kind.upper(),
+            counts=series(map(apa.count, counts)),
+            df="Satterthwaite" if errors.kind == "cr2" else apa.degrees(min(counts) - 1),
         )
     if errors.kind == "hac":
         lags = apa.counted(errors.lags, "lag")

@@ -70,12 +70,17 @@ class Assessment:
 
 
 def assess(
-    fit: LeastSquaresFit, *, table: Table | None = None, ordered: bool = False
+    fit: LeastSquaresFit,
+    *,
+    table: Table | None = None,
+    ordered: bool = False,
+    equal_variance: EqualVariance | None = None,
 ) -> Assessment:
     """Judge a fit's assumptions.
 
     `table` is the whole data set, which is searched for an identifier that repeats. `ordered`
     states that the rows are in time order; only then is the Durbin-Watson statistic judged.
+    `equal_variance` is that check, if it was already run to choose the errors.
     """
     residuals, checks = Residuals(fit), None
     if not fit.is_perfect:
@@ -84,7 +89,7 @@ def assess(
             linearity=linearity,
             independence=check_independence(residuals, table, ordered=ordered),
             normality=check_normality(residuals),
-            equal_variance=check_equal_variance(residuals),
+            equal_variance=equal_variance or check_equal_variance(residuals),
             influence=influence,
             patterns=find_patterns(residuals, linearity, influence, ordered=ordered),
         )

@@ -26,7 +26,7 @@ class FTest:
     statistic: float | None
     """None where nothing is left unexplained, so that F is infinite."""
     df: int
-    df_error: int
+    df_error: float
     p_value: float
 
 

@@ -1,7 +1,6 @@
 """Do the residuals bend? RESET, and the next power of each predictor, with no refit."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +8,11 @@ import numpy as np
 from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.distributions.tails import f_tail
+from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.language.syntax import Arithmetic, Number, Polynomial, Spline
 from twicefit.formulas.language.trees import variable_text
 from twicefit.formulas.sample.variables import NumericVariable, Variable
+from twicefit.formulas.statsmodels_engine.added_columns import last_columns_test
 
 from .grading import SUGGESTIVE, FTest, Grade, chi_square_test, graded, share_test
 from .residuals import NEGLIGIBLE, Residuals, inverse_root, is_two_valued
@@ -21,6 +22,7 @@ LARGE_SHARE = 0.02
 _OVERWHELMING_SHARE = 0.5
 _CORROBORATING = 0.01
 _HIGHEST_POWER = 4
+_HC3 = Covariance("hc3")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +30,9 @@ class Bend:
     """What adding powers of the fitted values, or of one predictor, would do."""
 
     test: FTest
+    """The classical one, which screens the candidates."""
+    reported_test: FTest | None = None
+    """Under the fit's own errors, for the few bends that a report may name."""
     share: float
     """Of the residual sum of squares."""
     r_squared: float
@@ -93,36 +98,47 @@ class _Added:
         test = share_test(share, df, df_error)
         return Bend(test=test, share=share, r_squared=r_squared + share * (1 - r_squared))
 
-    def robust_p(self, chosen: list[int]) -> tuple[float, float]:
-        """Return the p values of a Wald test (CR1 if clustered, else HC3) and of a score test.
+    def robust_test(self, chosen: list[int], errors: Covariance) -> FTest | None:
+        """Return the Wald test of the further columns; None if the errors cannot support one."""
+        residuals, effects = self.residuals, self.scores[chosen] @ self._whitening(chosen)
 
-        In a small sample the first rejects too often and the second too seldom.
-        """
-        residuals, whitening = self.residuals, self._whitening(chosen)
-        effects, mapping = self.scores[chosen] @ whitening, whitening.T / self.lengths[chosen]
-        df, df_error = len(effects), residuals.df - len(effects)
-        clusters = residuals.model.sample.clusters if residuals.fit.errors.is_clustered else None
-        scores, null_meat = np.empty((df, residuals.n)), np.zeros((df, df))
-        for rows in residuals.blocks():
-            explained = self.overlap[chosen] @ residuals.rows.basis[rows].T
-            added = mapping @ (self._block(chosen, rows) - explained)
-            scores[:, rows] = added * (residuals.unit[rows] - effects @ added)
-            null_meat += (added * residuals.unit[rows] ** 2) @ added.T
-            if clusters is None:
-                remaining = 1 - residuals.rows.leverage[rows] - (added * added).sum(axis=0)
-                if (remaining[residuals.is_usable[rows]] < tolerances.FULL_LEVERAGE).any():
-                    return 1.0, 1.0  # One row alone makes the bend.
-                scores[:, rows] /= np.maximum(remaining, tolerances.FULL_LEVERAGE)
-        if clusters is not None:
-            groups = len(clusters.levels)
-            scores = np.array([np.bincount(clusters.codes, score) for score in scores])
-            scores *= math.sqrt(groups / (groups - 1) * (residuals.n - 1) / df_error)
-            df_error = groups - 1
-        wald, score = (
-            float(effects @ np.linalg.solve(meat + NEGLIGIBLE * np.eye(df), effects))
-            for meat in (scores @ scores.T, null_meat)
+        def blocks() -> Iterator[tuple[slice, Floats, Floats]]:
+            for rows, added in self._orthonormal(chosen):
+                basis = np.hstack([residuals.rows.basis[rows], added.T])
+                yield rows, basis, residuals.unit[rows] - effects @ added
+
+        found = last_columns_test(
+            errors, blocks(), residuals.rank + len(effects), residuals.model.sample, effects
         )
-        return f_tail(wald / df, df, df_error)[0], chi_square_test(score, df).p_value
+        if found is None:
+            return None
+        f, df_error = found
+        p = f_tail(f, len(effects), df_error)[0]
+        return FTest(statistic=f, df=len(effects), df_error=df_error, p_value=p)
+
+    def score_p(self, chosen: list[int]) -> float:
+        """In a small sample a robust Wald test rejects too often, and this one too seldom."""
+        effects, unit = self.scores[chosen] @ self._whitening(chosen), self.residuals.unit
+        meat = NEGLIGIBLE * np.eye(len(effects))
+        for rows, added in self._orthonormal(chosen):
+            meat += (added * unit[rows] ** 2) @ added.T
+        score = float(effects @ np.linalg.solve(meat, effects))
+        return chi_square_test(score, len(effects)).p_value
+
+    def rests_on_one_row(self, chosen: list[int]) -> bool:
+        leverage, is_usable = self.residuals.rows.leverage, self.residuals.is_usable
+        for rows, added in self._orthonormal(chosen):
+            remaining = 1 - leverage[rows] - (added * added).sum(axis=0)
+            if (remaining[is_usable[rows]] < tolerances.FULL_LEVERAGE).any():
+                return True
+        return False
+
+    def _orthonormal(self, chosen: list[int]) -> Iterator[tuple[slice, Floats]]:
+        """Yield the further columns, transposed, made orthonormal to the model's own."""
+        mapping = self._whitening(chosen).T / self.lengths[chosen]
+        for rows in self.residuals.blocks():
+            explained = self.overlap[chosen] @ self.residuals.rows.basis[rows].T
+            yield rows, mapping @ (self._block(chosen, rows) - explained)
 
     def _whitening(self, chosen: list[int]) -> Floats:
         return inverse_root(self.gram[np.ix_(chosen, chosen)])
@@ -139,13 +155,18 @@ def check_linearity(residuals: Residuals) -> Linearity:
     powers, of_fitted = _next_powers(residuals), _powers_of_fitted(residuals)
     added = _Added(residuals, [*powers.values(), *of_fitted])
     reset_columns = list(range(len(powers), len(added.powers)))
-    reset, verdict = _judged(added.bend(reset_columns, r_squared), added, reset_columns, 2)
+    reset, verdict = _judged(
+        added.bend(reset_columns, r_squared), added, reset_columns, 2, is_named=True
+    )
 
-    found = sorted(_curvature(added, powers, r_squared), key=lambda entry: -entry[0].share)
+    # Rounded, so that the formula's order settles a tie on every processor.
+    found = sorted(
+        _curvature(added, powers, r_squared), key=lambda entry: -round(entry[0].share, 10)
+    )
     curvature, culprit = [bend for bend, _, _ in found], None
     # A wild row can put a false bend ahead of a true one, so look a little past the first.
     for place, (bend, source, j) in enumerate(found[:3]):
-        confirmed, own = _judged(bend, source, [j], 2 * len(found))
+        confirmed, own = _judged(bend, source, [j], 2 * len(found), is_named=place == 0)
         if confirmed and own != "no clear sign":
             culprit = curvature[place] = confirmed
             verdict = "problem" if "problem" in (own, verdict) else own
@@ -164,17 +185,32 @@ def check_linearity(residuals: Residuals) -> Linearity:
 
 
 def _judged(
-    bend: Bend | None, added: _Added, chosen: list[int], n_tests: int
+    bend: Bend | None, added: _Added, chosen: list[int], n_tests: int, *, is_named: bool
 ) -> tuple[Bend | None, Grade]:
     """Unequal variance fools the plain test, so the robust one must agree with it."""
-    if not bend or bend.test.p_value * n_tests >= SUGGESTIVE or bend.share < NOTICEABLE_SHARE:
-        return bend, "no clear sign"
-    robust_p, score_p = added.robust_p(chosen)
+    if not bend:
+        return None, "no clear sign"
+    errors = added.residuals.fit.errors
+    if bend.test.p_value * n_tests >= SUGGESTIVE or bend.share < NOTICEABLE_SHARE:
+        return (_with_reported(bend, added, chosen) if is_named else bend), "no clear sign"
+    bend, robust_p, score_p = _with_reported(bend, added, chosen), 1.0, 1.0
+    if errors.allows_dependence:
+        robust = bend.reported_test
+    else:
+        robust = None if added.rests_on_one_row(chosen) else added.robust_test(chosen, _HC3)
+    if robust:
+        robust_p, score_p = robust.p_value, added.score_p(chosen)
     p = max(bend.test.p_value * n_tests, robust_p)
     # The score test cannot reach its level in a handful of rows, however plain the curve.
     is_large = bend.share >= (LARGE_SHARE if score_p < _CORROBORATING else _OVERWHELMING_SHARE)
     verdict = graded(p, is_noticeable=True, is_large=is_large)
     return replace(bend, robust_p_value=robust_p), verdict
+
+
+def _with_reported(bend: Bend, added: _Added, chosen: list[int]) -> Bend:
+    errors = added.residuals.fit.errors
+    test = bend.test if errors.is_classical else added.robust_test(chosen, errors)
+    return replace(bend, reported_test=test)
 
 
 def _curvature(

@@ -158,8 +158,11 @@ def _without(residuals: Residuals, named: Integers) -> tuple[float, int, float]:
     sd = math.sqrt(left / max(residuals.df - len(named), 1))
     transform = residuals.rows.to_coefficients
     shifts = np.abs(transform @ (deleted @ basis)) / np.linalg.norm(transform, axis=1) / sd
-    first = 1 if residuals.model.has_intercept and residuals.rank > 1 else 0
-    column = first + int(largest(shifts[first:])[0])
+    # The intercept and the clusters' own coefficients are no findings, unless there is no other.
+    own = residuals.model.cluster_terms
+    columns = enumerate(residuals.fit.estimable)
+    places = [j for j, c in columns if c.term.variables and c.term not in own] or [0]
+    column = places[int(largest(shifts[places])[0])]
     return float(shifts[column]), column, math.sqrt(residuals.n / residuals.df) / sd
 
 

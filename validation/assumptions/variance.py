@@ -42,6 +42,8 @@ class EqualVariance:
     sd_ratio: float | None = None
     """Between the fifths of the rows with the widest and the narrowest predicted spread."""
     robust: RobustErrors | None = None
+    understated: str | None = None
+    """A coefficient that rests on the rows of wider spread, if that alone decided the errors."""
 
 
 def check_equal_variance(residuals: Residuals) -> EqualVariance:
@@ -65,7 +67,7 @@ def check_equal_variance(residuals: Residuals) -> EqualVariance:
     predicted = on_columns.predicted(squares) if p_columns == p else by_fitted
     sd_ratio = _sd_ratio(residuals, predicted)
     is_classical = residuals.fit.errors.is_classical
-    robust = _robust_errors(residuals.fit) if is_classical else None
+    robust = robust_errors(residuals.fit) if is_classical else None
     se_ratio = _ratio(robust.robust, robust.classical) if robust else 1.0
     # The spread of a binary outcome always varies, so only its effect on the SEs is news.
     is_wide = sd_ratio >= LARGE_SD_RATIO and not residuals.is_binary
@@ -156,7 +158,7 @@ def _ratio(a: float, b: float) -> float:
     return float(max(a, b) / min(a, b)) if min(a, b) > NEGLIGIBLE * max(a, b) else math.inf
 
 
-def _robust_errors(fit: LeastSquaresFit) -> RobustErrors | None:
+def robust_errors(fit: LeastSquaresFit) -> RobustErrors | None:
     # HC3 does not exist where a row has leverage 1, and neither does where a group is constant.
     for errors in (Covariance("hc3"), Covariance("hc1")):
         with suppress(ModelError):

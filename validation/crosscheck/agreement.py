@@ -94,7 +94,6 @@ class Agreement:
     ) -> None:
         """An estimate that `vanishes` is judged beside its SE, and so its t beside 1."""
         of, least_t = f"of {reference.term}", 1.0 if vanishes else 0.0
-        self.exact(f"the degrees of freedom {of}", first.df, reference.df)
         if not (vanishes and reference.statistic is None):
             least = least_t * reference.std_error
             self.number(
@@ -103,6 +102,7 @@ class Agreement:
         self.number(f"the standard error {of}", first.std_error, reference.std_error, error_leeway)
         if reference.statistic is None or first.statistic is None:
             return
+        self._degrees(of, first.df, reference.df, error_leeway / reference.std_error)
         t, smaller_error = abs(reference.statistic), min(first.std_error, reference.std_error)
         t_leeway = (leeway + t * error_leeway + math.ulp(reference.null)) / smaller_error
         self.number(
@@ -131,11 +131,7 @@ class Agreement:
         robust_rounding: float,
     ) -> None:
         of = f"of {reference.term}"
-        self.exact(
-            f"the degrees of freedom {of}",
-            (first.df, first.df_error),
-            (reference.df, reference.df_error),
-        )
+        self.exact(f"the degrees of freedom {of}", first.df, reference.df)
         self._sum_of_squares(
             f"the sum of squares {of}", first.sum_sq, reference.sum_sq, rounding, summary
         )
@@ -146,6 +142,7 @@ class Agreement:
                 MOST_DIGITS if first.statistic == reference.statistic else 0,
             )
             return
+        self._degrees(of, first.df_error, reference.df_error, robust_rounding)
         wald = (reference.statistic or 0) * reference.df
         slip = robust_rounding * (math.sqrt(summary.n) + math.sqrt(wald))
         leeway = slip * (2 * math.sqrt(wald) + slip)
@@ -165,7 +162,7 @@ class Agreement:
         *,
         robust_rounding: float,
     ) -> None:
-        for count in ("n", "rank", "df_model", "df_residual", "df_error"):
+        for count in ("n", "rank", "df_model", "df_residual"):
             self.exact(f"the model's {count}", getattr(first, count), getattr(reference, count))
         self.number("the residual SD", first.sigma, reference.sigma, rounding * reference.sigma)
         self.joint(
@@ -221,6 +218,13 @@ class Agreement:
                 self.number(quantity, one, other, rounding * abs(other), least_size=least_size)
             else:
                 self.exact(quantity, one, other)
+
+    def _degrees(self, of: str, first: float, reference: float, rounding: float) -> None:
+        """Whole degrees of freedom are counts, and only approximated ones are rounded."""
+        if isinstance(reference, int):
+            self.exact(f"the degrees of freedom {of}", first, reference)
+        else:
+            self.number(f"the degrees of freedom {of}", first, reference, rounding * reference)
 
     def _sum_of_squares(
         self,

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import compress
 from typing import Literal, Self, TypeVar, cast
 
 import numpy as np
 
-from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Floats, Integers
-from twicefit.formulas.common.errors import ModelError, some
 from twicefit.formulas.common.threads import one_blas_thread
 from twicefit.formulas.fit.answers import (
     Estimate,
@@ -24,7 +21,6 @@ from twicefit.formulas.fit.answers import (
 from twicefit.formulas.fit.covariance import CLASSICAL, Covariance
 from twicefit.formulas.fit.derivations import Derivation
 from twicefit.formulas.fit.requests import Combination, Family, JointHypothesis, Point, coefficient
-from twicefit.formulas.language.evaluation import rows_text
 from twicefit.formulas.model.records import DesignColumn, Model, NewRows
 from twicefit.formulas.statsmodels_engine.derived import StatsmodelsDerivations
 from twicefit.formulas.statsmodels_engine.engine import StatsmodelsEngine
@@ -32,8 +28,9 @@ from twicefit.validation.reference.derived import ReferenceDerivations
 from twicefit.validation.reference.engine import ReferenceEngine
 from twicefit.validation.reference.linear import ROUNDING, Linear
 
-from .agreement import AGREEING_DIGITS, Agreement
-from .solutions import Solutions, solve, together
+from .agreement import Agreement
+from .robust_limits import require_existence, require_variation
+from .solutions import Solutions, solve
 
 _A = TypeVar("_A")
 _B = TypeVar("_B")
@@ -45,7 +42,7 @@ class CheckedFit:
     @classmethod
     @one_blas_thread()
     def of(cls, model: Model, *, errors: Covariance = CLASSICAL, level: float = 0.95) -> Self:
-        return cls(solve(model), errors, level, Agreement())
+        return cls(solve(model), errors, level, Agreement())._with_every_error()
 
     def __init__(
         self, solutions: Solutions, errors: Covariance, level: float, agreement: Agreement
@@ -60,7 +57,7 @@ class CheckedFit:
         if solutions.borderline:
             agreement.note(f"whether {solutions.borderline} is explained exactly", 0)
         if not errors.is_classical and not self.is_perfect:
-            self._require_usable_errors()
+            require_existence(solutions, errors)
 
     @property
     def published(self) -> Literal["statsmodels", "reference"]:
@@ -176,25 +173,29 @@ class CheckedFit:
         return cast(_A, self._pick(first, reference))
 
     def rows(self) -> Rows:
-        """Return the first engine's rows, unless rounding could have spoilt them."""
-        is_sound = self.reference.rounding < 100 * 10.0**-AGREEING_DIGITS
-        solution = self._solutions.first if is_sound else self._solutions.reference
-        return self._solutions.remembered("rows", solution.rows)
+        return self._solutions.rows()
 
     def with_errors(self, errors: Covariance) -> Self:
-        return type(self)(self._solutions, errors, self.level, self.agreement)
+        return type(self)(self._solutions, errors, self.level, self.agreement)._with_every_error()
 
     def without(self, positions: Integers) -> Self:
         solutions = self._solutions.remembered(
             positions.tobytes(), lambda: self._solutions.without(positions)
         )
-        return type(self)(solutions, self.errors, self.level, self.agreement)
+        return type(self)(solutions, self.errors, self.level, self.agreement)._with_every_error()
 
     def refit(self, model: Model) -> Self:
         if model is self.model:
             return self
         solutions = self._solutions.remembered(model, lambda: solve(model))
         return type(self)(solutions, self.errors, self.level, self.agreement)
+
+    def _with_every_error(self) -> Self:
+        """Refuse robust errors that vanish. A refit, such as an earlier step, may have some."""
+        if not self.errors.is_classical and not self.is_perfect:
+            vanishing = compress(self.estimable, self._coefficient_bounds().std_errors == 0)
+            require_variation(self.model, self.errors, list(vanishing), len(self.estimable))
+        return self
 
     def _pick(self, first: _A, reference: _A) -> _A:
         return first if self.agreement.is_close else reference
@@ -264,46 +265,4 @@ class CheckedFit:
         return self._solutions.remembered(
             (self.errors, "bounds"),
             lambda: self.reference.combine([coefficient(column) for column in self.estimable]),
-        )
-
-    def _require_usable_errors(self) -> None:
-        sample, reference = self.model.sample, self._solutions.reference
-        if self.errors.is_clustered and reference.clusters < 2:
-            raise ModelError(
-                "All rows belong to one cluster, so clustered errors do not exist. "
-                "Cluster by another column."
-            )
-        together(
-            self.model,
-            partial(self._solutions.first.results, self.errors),
-            partial(reference.meat, self.errors),
-        )
-        if (
-            self.errors.divides_by_leverage
-            and reference.least_residual_share <= tolerances.FULL_LEVERAGE
-        ):
-            rows = sample.row_numbers[1 - self.rows().leverage <= 2 * tolerances.FULL_LEVERAGE]
-            raise ModelError(
-                f"{self.errors.kind.upper()} errors do not exist here: the model fits "
-                f"{rows_text(rows)} exactly (leverage 1), as it "
-                "does the only case of a group. Merge or drop that group, or use classical or "
-                "HC1 errors."
-            )
-        vanishing = self._coefficient_bounds().std_errors == 0
-        if not vanishing.any():
-            return
-        terms = some(column.name for column in compress(self.estimable, vanishing))
-        if self.errors.is_clustered and sample.clusters:
-            # Slopes within clusters keep their errors, though the clusters' own means have none.
-            if self.model.cluster_terms and not vanishing.all():
-                return
-            raise ModelError(
-                f"Clustering by {sample.clusters.name!r} leaves no variation from which to "
-                f"estimate the error of {terms}, as when the model gives each cluster its own "
-                "mean. Drop that term, or cluster by another column."
-            )
-        raise ModelError(
-            f"The {self.errors.kind.upper()} standard error of {terms} vanishes, as when the "
-            "outcome does not vary in the reference group, or one extreme value dwarfs the rest. "
-            "Choose another reference level, check the extreme values, or use classical errors."
         )

@@ -14,13 +14,16 @@ from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.common.progress import announce
+from twicefit.formulas.fit.answers import Rows
+from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.statsmodels_engine.least_squares import LeastSquares
 from twicefit.formulas.statsmodels_engine.standard_design import StandardDesign
 from twicefit.validation.reference.design import Design
+from twicefit.validation.reference.linear import LinearFunctions
 from twicefit.validation.reference.solution import Solution
 
-from .agreement import disagreement
+from .agreement import AGREEING_DIGITS, disagreement
 
 _A = TypeVar("_A")
 _B = TypeVar("_B")
@@ -41,6 +44,16 @@ class Solutions:
         if question not in self.memory:
             self.memory[question] = answer()
         return cast(_A, self.memory[question])
+
+    def rows(self) -> Rows:
+        """Return the first engine's rows, unless rounding could have spoilt them."""
+
+        def sounder() -> Rows:
+            rounding = LinearFunctions(self.reference, CLASSICAL).rounding
+            is_sound = rounding < 100 * 10.0**-AGREEING_DIGITS
+            return (self.first if is_sound else self.reference).rows()
+
+        return self.remembered("rows", sounder)
 
     def without(self, positions: Integers) -> Solutions:
         reference = self.reference.without(np.setdiff1d(positions, self.reference.omitted))

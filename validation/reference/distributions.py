@@ -18,6 +18,7 @@ _CONVERGED = Decimal("1e-18")
 _LOG_ROOT_TWO_PI = Decimal("0.918938533204672741780329736405617640")
 _STIRLING_DIVISORS = (12, -360, 1260, -1680, 1188)
 
+_QUANTILE_NODES = 40
 _PIECES_PER_UNIT = 2
 _CHEBYSHEV_ORDERS = np.arange(16)
 _PAIRS_DISJOINT = 26
@@ -50,6 +51,23 @@ def t_quantile(upper_tail: float, df: float) -> float:
     with localcontext(_WIDE):
         size = float(_f_quantile(float(both), 1.0, float(df)).sqrt())
     return -size if upper_tail > 0.5 else size
+
+
+def t_quantiles(upper_tail: float, dfs: Floats) -> Floats:
+    """Return `t_quantile` for each df of 1 or more, as CR2 gives one to each point of a band.
+
+    The log of the quantile is smooth in 1 / df, so a polynomial through a few of them serves.
+    """
+    distinct, positions = np.unique(dfs, return_inverse=True)
+    if len(distinct) <= _QUANTILE_NODES:
+        return np.array([t_quantile(upper_tail, df) for df in distinct.tolist()])[positions]
+    angles = np.pi * (np.arange(_QUANTILE_NODES) + 0.5) / _QUANTILE_NODES
+    logs = np.log([t_quantile(upper_tail, df) for df in (2 / (1 + np.cos(angles))).tolist()])
+    places = np.arccos(np.minimum(2 / distinct - 1, 1))
+    series = np.full(len(distinct), logs.mean())
+    for order in range(1, _QUANTILE_NODES):
+        series += 2 * np.mean(logs * np.cos(order * angles)) * np.cos(order * places)
+    return np.asarray(np.exp(series)[positions])
 
 
 @lru_cache(maxsize=1024)

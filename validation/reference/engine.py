@@ -16,7 +16,7 @@ from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary, Predict
 from twicefit.formulas.fit.requests import Combination, Family, JointHypothesis, coefficient
 from twicefit.formulas.model.records import DesignColumn
 
-from .distributions import f_tail, range_quantile, range_tail, t_quantile, t_tail
+from .distributions import f_tail, range_quantile, range_tail, t_quantile, t_quantiles, t_tail
 from .linear import Linear, LinearFunctions, gaps_from_null
 from .whitening import independent_rows, whitened
 from .wide import Wide, stacked
@@ -44,13 +44,14 @@ class ReferenceEngine(LinearFunctions):
         df_model, df_residual = rank - constant, n - rank
         unexplained = ss_error / (ss_model + ss_error) if ss_error else Fraction(0)
         statistic, rounding = None, self.rounding
+        df_error: float = self.df_error
         if df_model and ss_error and self.errors.is_classical:
             statistic = float(ss_model * df_residual / (ss_error * df_model))
         elif df_model:
             slopes = [coefficient(model.columns[j]) for j in solution.kept[constant:]]
             overall, rounding = self.joint(JointHypothesis(name="model", tested=tuple(slopes)))
-            statistic = overall.statistic
-        p, log_p = (None, None) if statistic is None else f_tail(statistic, df_model, self.df_error)
+            statistic, df_error = overall.statistic, overall.df_error
+        p, log_p = (None, None) if statistic is None else f_tail(statistic, df_model, df_error)
         log_likelihood = self._log_likelihood()
         summary = LeastSquaresSummary(
             n=n,
@@ -61,7 +62,7 @@ class ReferenceEngine(LinearFunctions):
             f_statistic=statistic,
             df_model=df_model,
             df_residual=df_residual,
-            df_error=self.df_error,
+            df_error=df_error,
             p_value=p,
             log_p=log_p,
             ss_model=float(ss_model),
@@ -82,11 +83,7 @@ class ReferenceEngine(LinearFunctions):
     def estimates(
         self, combinations: Sequence[Combination], linear: Linear, family: Family | None
     ) -> list[Estimate]:
-        gaps, df, values = (
-            gaps_from_null(combinations, linear).high,
-            self.df_error,
-            linear.values.high,
-        )
+        gaps, values = gaps_from_null(combinations, linear).high, linear.values.high
         if self.solution.is_perfect:
             # An estimate no larger than the residuals' rounding could make it is 0.
             rounding = 4 * self.solution.residual_length * float(self.solution.units[-1])
@@ -94,11 +91,12 @@ class ReferenceEngine(LinearFunctions):
             values = np.where(np.abs(values) > rounding * lengths, values, 0.0)
         rows = [
             self._t_test(each, value, gap, error, df, family)
-            for each, value, gap, error in zip(
+            for each, value, gap, error, df in zip(
                 combinations,
                 values.tolist(),
                 gaps.tolist(),
                 linear.std_errors.tolist(),
+                self._degrees(linear),
                 strict=True,
             )
         ]
@@ -111,14 +109,16 @@ class ReferenceEngine(LinearFunctions):
         sigma = solution.sigma * float(solution.units[-1])
         lengths = np.sqrt(np.square(linear.directions.high).sum(axis=1)).tolist()
         answers = zip(linear.values.high.tolist(), linear.std_errors.tolist(), lengths, strict=True)
-        for column, (value, error, length) in zip(columns, answers, strict=True):
+        for column, df, (value, error, length) in zip(
+            columns, self._degrees(linear), answers, strict=True
+        ):
             statistic = (value / error) ** 2 if error else None
-            p, log_p = (None, None) if statistic is None else f_tail(statistic, 1, self.df_error)
+            p, log_p = (None, None) if statistic is None else f_tail(statistic, 1, df)
             test = SquaresTest(
                 term=column.name,
                 sum_sq=(value / length) ** 2,
                 df=1,
-                df_error=self.df_error,
+                df_error=df,
                 statistic=statistic,
                 p_value=p,
                 log_p=log_p,
@@ -130,7 +130,7 @@ class ReferenceEngine(LinearFunctions):
     def predictions(self, linear: Linear, weights: Floats | None) -> Predictions:
         means, errors = linear.values.high, linear.std_errors
         variance = float(self.solution.ss_error / (self.solution.n - self.solution.rank))
-        critical = t_quantile(self._alpha / 2, self.df_error)
+        critical = t_quantiles(self._alpha / 2, np.array(self._degrees(linear)))
         reach = critical * np.sqrt(errors**2 + variance / (1.0 if weights is None else weights))
         return Predictions(
             estimate=means,
@@ -177,11 +177,25 @@ class ReferenceEngine(LinearFunctions):
             return test, self.rounding_along(1 / tolerances.VANISHING_ERROR)
         variance = float(self.solution.ss_error / (self.solution.n - self.solution.rank))
         statistic = math.fsum(np.square(robust.high[-df:, -1])) / variance / df
+        rounding = self.rounding_along(math.sqrt(np.square(robust.high[:, :-1]).sum(axis=1).max()))
+        if self.errors.kind == "cr2":
+            wishart_df = self.solution.cr2.df_of_all(robust.high[-df:, :-1])
+            if wishart_df - (df - 1) <= tolerances.LEAST_DF:
+                return test, rounding
+            test = replace(test, df_error=wishart_df - (df - 1))
+            statistic *= 1 - (df - 1) / wishart_df
+            rounding *= wishart_df / test.df_error
         p, log_p = f_tail(statistic, df, test.df_error)
-        stretch = math.sqrt(np.square(robust.high[:, :-1]).sum(axis=1).max())
-        return replace(test, statistic=statistic, p_value=p, log_p=log_p), self.rounding_along(
-            stretch
-        )
+        return replace(test, statistic=statistic, p_value=p, log_p=log_p), rounding
+
+    def _degrees(self, linear: Linear) -> list[float]:
+        """Return the df of each function's test."""
+        if self.errors.kind != "cr2" or self.solution.is_perfect:
+            return [self.df_error] * len(linear.std_errors)
+        directions = linear.directions.high
+        lengths = np.sqrt(np.square(directions).sum(axis=1, keepdims=True))
+        found = self.solution.cr2.df_of_each(directions / np.where(lengths > 0, lengths, 1))
+        return list(np.where(linear.std_errors > 0, found, self.df_error).tolist())
 
     @property
     def _alpha(self) -> float:
@@ -193,7 +207,7 @@ class ReferenceEngine(LinearFunctions):
         value: float,
         gap: float,
         error: float,
-        df: int,
+        df: float,
         family: Family | None,
     ) -> Estimate:
         t = p = log_p = low = high = None
@@ -233,7 +247,7 @@ class ReferenceEngine(LinearFunctions):
 
 
 def _two_sided(
-    t: float, df: int, alpha: float, family: Family | None
+    t: float, df: float, alpha: float, family: Family | None
 ) -> tuple[float, float, float]:
     """Return p, its log, and the critical value."""
     if family and family.method == "tukey":

@@ -26,6 +26,8 @@ ROUNDING = 64 * np.finfo(float).eps
 """One float64 rounding, with room for the many that a factorisation makes."""
 
 _OWN_ROUNDING = 1e-30
+_THROUGH_DF = 16
+"""CR2's df are rounded too, and near 1 df a critical value moves this many times as much."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -64,6 +66,8 @@ class LinearFunctions:
         if self.errors.is_classical:
             return 1.0
         share = self.solution.least_residual_share if self.errors.divides_by_leverage else 1.0
+        if self.errors.kind == "cr2" and not self.solution.is_perfect:
+            share = self.solution.cr2.least_residual_share / _THROUGH_DF
         return math.sqrt(self.solution.n) / share
 
     def rounding_along(self, stretch: float) -> float:
@@ -115,7 +119,8 @@ class LinearFunctions:
         """The largest robust SE of an orthonormal coordinate beside its classical one, or 1."""
         if self.errors.is_classical or self.solution.is_perfect:
             return 1.0
-        return math.sqrt(max(1.0, self.solution.meat(self.errors).high.diagonal().max()))
+        self.solution.meat(self.errors)
+        return math.sqrt(max(1.0, self.solution.largest_variance[self.errors]))
 
     @property
     def _typical_entry(self) -> Floats:

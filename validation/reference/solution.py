@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
@@ -15,11 +16,14 @@ from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.fit.answers import Rows
 from twicefit.formulas.fit.covariance import Covariance
 
+from .cr2 import ReferenceCr2
 from .design import Design, inside
 from .fixed_point import BITS, Factorisation, downdated, equilibrated, factorise, widened
 from .slicing import BLOCK_ROWS, GRAM_BITS, accurate_product, exact_gram
 from .wide import Wide, stacked
 
+_MOST_DOWNDATES = 50
+"""Leaving out more rows than this is quicker by solving afresh."""
 _HARMLESS_CANCELLATION = 256
 _VARIANCE_CANCELLATION = 1 / tolerances.VANISHING_ERROR
 
@@ -29,26 +33,40 @@ class Solution:
 
     @classmethod
     def of(cls, design: Design) -> Solution:
-        nothing = np.empty(0, dtype=np.intp)
-        blocks = (block for _, block in design.blocks(nothing))
+        return cls._solved(design, np.empty(0, dtype=np.intp))
+
+    @classmethod
+    def _solved(cls, design: Design, omitted: Integers) -> Solution:
+        blocks = (block for _, block in design.blocks(omitted))
         gram, exponents = equilibrated(exact_gram(blocks, len(design.units)))
         exponents = [exponent - GRAM_BITS if exponent else 0 for exponent in exponents]
-        return cls(
-            design, exponents, factorise(gram, design.fragility, tolerances.ALIASING), nothing
-        )
+        factors = factorise(gram, design.fragility, tolerances.ALIASING)
+        return cls(design, exponents, factors, omitted)
 
     def without(self, positions: Integers) -> Solution | None:
-        """Leave out a few rows; None if a coefficient needs them.
+        """Leave out some rows; None if a coefficient needs them.
 
         The whole sample's lengths stay, as the first engine keeps its centres and their rounding.
         """
-        cases = self.design.block(positions).transposed().times_exact(self._shrinking)
-        factors: Factorisation | None = self._factors
-        for i in range(len(positions)):
-            factors = factors and downdated(factors, cases[i])
-        if not factors or min(map(factors.independence, self.kept)) <= tolerances.ALIASING:
+        omitted = np.union1d(self.omitted, positions)
+        if len(positions) > _MOST_DOWNDATES:
+            fresh = self._solved(self.design, omitted)
+            scaling = fresh._shrinking / self._shrinking
+            lengths = (np.array(self._factors.lengths) * scaling).tolist()
+            exponents, factors = fresh._exponents, replace(fresh._factors, lengths=lengths)
+        else:
+            cases = self.design.block(positions).transposed().times_exact(self._shrinking)
+            exponents, factors = self._exponents, self._factors
+            for i in range(len(positions)):
+                if (fewer := downdated(factors, cases[i])) is None:
+                    return None
+                factors = fewer
+        if (
+            factors.kept != self.kept
+            or min(map(factors.independence, self.kept)) <= tolerances.ALIASING
+        ):
             return None
-        return Solution(self.design, self._exponents, factors, np.union1d(self.omitted, positions))
+        return Solution(self.design, exponents, factors, omitted)
 
     def __init__(
         self, design: Design, exponents: list[int], factors: Factorisation, omitted: Integers
@@ -82,6 +100,8 @@ class Solution:
         ).high
         self.null_space[aliased, range(len(aliased))] = -1
         self._meats: dict[Covariance, Wide] = {}
+        self.largest_variance: dict[Covariance, float] = {}
+        """Of an orthonormal coordinate, before anything cancels, for each meat so far."""
         self.least_residual_share = 1.0
         """The smallest 1 - leverage, once robust errors have been asked for."""
 
@@ -92,9 +112,13 @@ class Solution:
 
     @cached_property
     def clusters(self) -> int:
-        clusters = self.design.model.sample.clusters
-        assert clusters is not None
-        return int(np.count_nonzero(np.bincount(np.delete(clusters.codes, self.omitted))))
+        """The number of clusters; of two ways of clustering, the smaller."""
+        return min(self._count(each.codes) for each in self.design.model.sample.clusterings)
+
+    @cached_property
+    def cr2(self) -> ReferenceCr2:
+        (clusters,) = self.design.model.sample.clusterings
+        return ReferenceCr2(self._orthonormal_blocks(), clusters.codes, self.rank)
 
     def under(self, errors: Covariance, directions: Floats) -> Floats:
         """Multiply rows of orthonormal coordinates by their covariance, taking σ as 1."""
@@ -141,26 +165,42 @@ class Solution:
             yield rows, mapped[:-1], mapped[-1] / (self.sigma or math.inf)
 
     def _meat(self, errors: Covariance) -> Wide:
-        n, df = self.n, self.n - self.rank
-        meat = Wide(np.zeros((self.rank, self.rank)))
-        for scores in self._scores(errors):
-            meat += accurate_product(
-                Wide(scores), Wide(scores.T), cancellation=_VARIANCE_CANCELLATION
-            )
-        if errors.is_clustered:
-            groups = self.clusters
-            return meat * Wide.of(Fraction(groups * (n - 1), (groups - 1) * df))
-        if errors.kind == "hac":
-            return meat * Wide.of(Fraction(n, df * (errors.lags + 1)))
-        return meat * Wide.of(Fraction(n, df)) if errors.kind == "hc1" else meat
+        meat, gross = Wide(np.zeros((self.rank, self.rank))), np.zeros(self.rank)
+        for factor, parts in self._scores(errors):
+            for scores in parts:
+                square = accurate_product(
+                    Wide(scores), Wide(scores.T), cancellation=_VARIANCE_CANCELLATION
+                )
+                meat += square * Wide.of(factor)
+                gross += square.high.diagonal() * abs(float(factor))
+        self.largest_variance[errors] = float(gross.max())
+        return meat
 
-    def _scores(self, errors: Covariance) -> Iterator[Floats]:
-        """Yield columns whose outer products add up to the meat, but for a factor."""
-        if errors.is_clustered:
-            return self._cluster_scores()
+    def _scores(self, errors: Covariance) -> list[tuple[Fraction, Iterable[Floats]]]:
+        """Return blocks of columns whose outer products, times a factor, add up to the meat."""
+        n, df = self.n, self.n - self.rank
+        if errors.kind == "cr2":
+            return [(Fraction(1), [self.cr2.scores])]
         if errors.kind == "hac":
-            return self._window_scores(errors.lags)
-        return self._row_scores(errors)
+            return [(Fraction(n, df * (errors.lags + 1)), self._window_scores(errors.lags))]
+        if errors.kind != "cr1":
+            factor = Fraction(n, df) if errors.kind == "hc1" else Fraction(1)
+            return [(factor, self._row_scores(errors))]
+        signed = [(1, each.codes) for each in self.design.model.sample.clusterings]
+        if len(signed) == 2:
+            (_, first), (_, second) = signed
+            pairs = first.astype(np.int64) + second.astype(np.int64) * (int(first.max()) + 1)
+            signed.append((-1, np.searchsorted(np.unique(pairs), pairs)))
+        return [
+            (
+                Fraction(sign * self._count(codes) * (n - 1), (self._count(codes) - 1) * df),
+                self._cluster_scores(codes),
+            )
+            for sign, codes in signed
+        ]
+
+    def _count(self, codes: Integers) -> int:
+        return int(np.count_nonzero(np.bincount(np.delete(codes, self.omitted))))
 
     def _window_scores(self, lags: int) -> Iterator[Floats]:
         """Two rows share as many windows of lags + 1 rows as Bartlett's weight gives them."""
@@ -186,12 +226,10 @@ class Solution:
                 residuals = residuals / (share if errors.kind == "hc3" else np.sqrt(share))
             yield basis * residuals
 
-    def _cluster_scores(self) -> Iterator[Floats]:
-        clusters = self.design.model.sample.clusters
-        assert clusters is not None
-        totals = np.zeros((self.rank, len(clusters.levels)))
+    def _cluster_scores(self, codes: Integers) -> Iterator[Floats]:
+        totals = np.zeros((self.rank, int(codes.max()) + 1))
         for rows, basis, residuals in self._orthonormal_blocks():
             for total, scores in zip(totals, basis * residuals, strict=True):
-                np.add.at(total, clusters.codes[rows], scores)
+                np.add.at(total, codes[rows], scores)
         for start in range(0, totals.shape[1], BLOCK_ROWS):
             yield totals[:, start : start + BLOCK_ROWS]

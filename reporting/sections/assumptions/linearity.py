@@ -34,8 +34,10 @@ def _no_sign(check: Linearity, context: Context) -> Words:
         if not context.assessment.model.variables:
             return "The model has no predictors, so there is no line that could bend."
         return "The model leaves no curve to test for, as when each group has its own mean."
+    if not bend.reported_test:
+        return "The errors in use leave no test of a curve; see the plots."
     test = _test(bend)
-    if bend.test.p_value >= SUGGESTIVE:
+    if bend.reported_test.p_value >= SUGGESTIVE:
         return say("The residuals show no clear curve, {test}.", test=test)
     if bend.share < NOTICEABLE_SHARE:
         return say(
@@ -44,23 +46,27 @@ def _no_sign(check: Linearity, context: Context) -> Words:
             test=test,
             share=apa.percent(bend.share),
         )
-    if bend.robust_p_value is None:
+    if bend.robust_p_value is None or not context.assessment.errors.is_classical:
         template = "The residuals hint at a curve, {test}, but one of several tests often does."
         return say(template, test=test)
     return say(
-        "The usual test suggests a curve, {test}, but one that allows for {what} does not, {p}.",
+        "The usual test suggests a curve, {test}, but one that allows for unequal variance and "
+        "extreme rows does not, {p}.",
         test=test,
-        what="clustering"
-        if context.assessment.errors.is_clustered
-        else "unequal variance and extreme rows",
         p=p_is(bend.robust_p_value),
     )
 
 
 def _test(bend: Bend) -> Text:
     if bend.term:
-        return say("{test} for {term}", test=f_test(bend.test), term=code(bend.term))
-    return "RESET " + f_test(bend.test)
+        return say("{test} for {term}", test=_f_test(bend), term=code(bend.term))
+    return "RESET " + _f_test(bend)
+
+
+def _f_test(bend: Bend) -> Text:
+    """A bend that earns a verdict has a test under the errors in use."""
+    test = bend.reported_test or bend.test
+    return f_test(test) if test is bend.test else "robust " + f_test(test)
 
 
 def _bends_with_predictor(check: Linearity, bend: Bend, context: Context) -> Finding:
@@ -71,7 +77,8 @@ def _bends_with_predictor(check: Linearity, bend: Bend, context: Context) -> Fin
     change = say("Adding {term}", term=code(bend.term))
     if bend.replaces:
         change = say("Replacing {old} with {new}", old=code(bend.replaces), new=code(bend.term))
-    reset = check.reset if check.reset and check.reset.test.p_value < SUGGESTIVE else None
+    of_reset = check.reset.reported_test if check.reset else None
+    reset = check.reset if of_reset and of_reset.p_value < SUGGESTIVE else None
     text = say(
         "The residuals curve{reset} so the model {misses} a bend in the association with {name}. "
         "{change} raises *R*² from {before} to {after}, {test}.",
@@ -81,7 +88,7 @@ def _bends_with_predictor(check: Linearity, bend: Bend, context: Context) -> Fin
         change=change,
         before=before,
         after=after,
-        test=f_test(bend.test),
+        test=_f_test(bend),
     )
     if not context.assessment.collinearity.is_centred:
         text += " The model has no intercept, which can cause such a curve: try one first."

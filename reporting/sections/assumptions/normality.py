@@ -15,7 +15,8 @@ def describe(check: Normality, context: Context) -> Finding:
         f"skewness {apa.fixed(check.skewness)}, excess kurtosis {apa.fixed(check.excess_kurtosis)}"
     )
     test, size = Text(), apa.stat("*N*", apa.count(context.assessment.model.sample.n))
-    if check.shapiro_wilk:
+    if check.shapiro_wilk and not context.assessment.errors.allows_dependence:
+        # The test takes the rows as independent.
         w = apa.stat("*W*", apa.proportion(check.shapiro_wilk.statistic, 3))
         test = say(", Shapiro–Wilk {w}, {p}", w=w, p=p_is(check.shapiro_wilk.p_value))
     parts = [say(_template(check, context), test=test, shape=shape, size=size)]
@@ -30,7 +31,8 @@ def describe(check: Normality, context: Context) -> Finding:
 
 def _template(check: Normality, context: Context) -> str:
     if check.verdict == "no clear sign":
-        if check.shapiro_wilk and check.shapiro_wilk.p_value < SUGGESTIVE:
+        is_tested = not context.assessment.errors.allows_dependence
+        if is_tested and check.shapiro_wilk and check.shapiro_wilk.p_value < SUGGESTIVE:
             return "A departure is detectable{test}, but too small to matter ({shape})."
         return "The residuals show no clear departure from a normal shape ({shape}){test}."
     if context.assessment.is_binary:
@@ -55,11 +57,12 @@ def _template(check: Normality, context: Context) -> str:
 
 
 def _remedy(check: Normality, context: Context) -> Text:
-    parts: list[Words] = [
-        "Compare the bootstrap intervals, which do not assume normality."
-        if context.bootstrapped
-        else say("A bootstrap ({option}) would check this.", option=option("--bootstrap", "5000"))
-    ]
+    assessment, parts = context.assessment, list[Words]()
+    if context.bootstrapped:
+        parts.append("Compare the bootstrap intervals, which do not assume normality.")
+    elif assessment.errors.kind != "hac" and len(assessment.model.sample.clusterings) < 2:
+        remedy = option("--bootstrap", "5000")
+        parts.append(say("A bootstrap ({option}) would check this.", option=remedy))
     if check.log_outcome and check.is_marked:
         parts.append(
             say("Using {log} as the outcome may reduce the skew.", log=code(check.log_outcome))

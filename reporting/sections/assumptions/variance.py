@@ -11,8 +11,13 @@ from .phrases import Context, Finding, apart, chi_square, few, option
 
 
 def describe(check: EqualVariance, context: Context) -> Finding:
+    errors = context.assessment.errors
     if not check.breusch_pagan:
         return Finding("The model has no predictor with which the spread could vary.")
+    if errors.allows_dependence:
+        return Finding(_among_dependent_rows(check, errors))
+    if check.understated and check.robust:
+        return _understated(check, check.understated, check.robust, context)
     test = "studentized Breusch–Pagan " + chi_square(check.breusch_pagan)
     is_significant = check.breusch_pagan.p_value < SUGGESTIVE
     if not check.is_detected:
@@ -37,7 +42,6 @@ def describe(check: EqualVariance, context: Context) -> Finding:
     parts: list[Words] = [say("The residual spread varies, {test}; {size}.", test=test, size=size)]
     if context.assessment.is_binary:
         parts.append("This is to be expected of an outcome with two values.")
-    errors = context.assessment.errors
     if not check.robust and errors.is_classical:
         parts.append(
             "Robust errors cannot be had for this model. Check the extreme values, and whether "
@@ -50,6 +54,8 @@ def describe(check: EqualVariance, context: Context) -> Finding:
             f"The {name} errors in use allow for this, so only prediction intervals are affected."
         )
         return Finding(join(parts))
+    if not errors.is_classical:
+        return _acted_on(parts, check.robust, context)
     kind = short_name(Covariance(check.robust.errors))
     remedy = say(
         "{verb} {kind} errors ({option}).",
@@ -65,6 +71,38 @@ def describe(check: EqualVariance, context: Context) -> Finding:
         else "",
     )
     return Finding(join([*parts, _consequence(check.robust, context), remedy]), warning)
+
+
+def _among_dependent_rows(check: EqualVariance, errors: Covariance) -> Text:
+    """The usual tests take the rows as independent, so only the size is given."""
+    allowed = f"The {short_name(errors)} errors in use do not assume an equal spread"
+    if check.verdict == "no clear sign" or not check.sd_ratio:
+        return say("{allowed}.", allowed=allowed)
+    return say(
+        "The residual *SD* in the widest fifth of the rows is {ratio} times that in the narrowest. "
+        "{allowed}, so only prediction intervals are affected.",
+        ratio=apa.fixed(check.sd_ratio),
+        allowed=allowed,
+    )
+
+
+def _understated(
+    check: EqualVariance, term: str, robust: RobustErrors, context: Context
+) -> Finding:
+    template = (
+        "The residuals spread more widely in the rows on which the estimate for {name} rests."
+        if check.verdict == "problem"
+        else "The residuals spread somewhat more widely in the rows on which the estimate for "
+        "{name} rests, and it is significant only if that is put down to chance."
+    )
+    return _acted_on([say(template, name=context.coefficient(term))], robust, context)
+
+
+def _acted_on(evidence: list[Words], robust: RobustErrors, context: Context) -> Finding:
+    kind = short_name(context.assessment.errors)
+    done = f"{kind} errors are therefore reported."
+    warning = f"the residual spread varies, which the reported {kind} errors allow for"
+    return Finding(join([*evidence, _consequence(robust, context), done]), warning)
 
 
 def _consequence(robust: RobustErrors, context: Context) -> Text:

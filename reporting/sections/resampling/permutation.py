@@ -79,7 +79,7 @@ def _method(result: Permutation, names: Names) -> Text:
     )
     if result.errors.is_classical:
         return sentence
-    errors = theory_name(result.errors)
+    errors = "CR1" if result.errors.kind == "cr2" else theory_name(result.errors)
     return sentence + f" Every statistic was computed with {errors} standard errors."
 
 
@@ -183,10 +183,11 @@ def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Tabl
     symbols = series(dict.fromkeys(say(f"*{_symbol(row)}*") for row in result.rows), "or")
     resampled = [Heading("As extreme", kind.capitalize()), Heading(say("*p*"), kind.capitalize())]
     resampled += [] if first.exact else [Heading(say("MC *SE*"), kind.capitalize())]
+    has_df = result.errors.kind != "cr2"  # Its p is not that of the permuted statistic.
     headings = (
         Heading("Predictor"),
         Heading(symbols),
-        Heading(say("*df*"), theory, align="center"),
+        *([Heading(say("*df*"), theory, align="center")] if has_df else []),
         Heading(say("*p*"), theory),
         *resampled,
     )
@@ -194,10 +195,11 @@ def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Tabl
     inner = {column.name for column in result.model.columns if column.term.name in terms}
     rows = []
     for row in result.rows:
+        degrees = [row.df_error] if row.df == 1 else [row.df, row.df_error]
         cells = (
             apa.capitalized(labels[row.term]),
             _observed(row),
-            ", ".join(map(apa.degrees, [row.df_error] if row.df == 1 else [row.df, row.df_error])),
+            *([", ".join(map(apa.degrees, degrees))] if has_df else []),
             _p(row.theory_p_value, alpha),
             shared.DASH if row.extreme_count is None else apa.count(row.extreme_count),
             _p(row.p_value, alpha),

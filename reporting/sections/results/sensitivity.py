@@ -3,15 +3,22 @@
 from itertools import groupby
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
-from twicefit.formulas.inference.sensitivity import Retest, Sensitivity, Variant
-from twicefit.reporting.document.blocks import Heading, Paragraph, Row, Section, Table
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.inference.effects import Effect
+from twicefit.formulas.inference.sensitivity import Retest, Sensitivity
+from twicefit.formulas.inference.topics import Topic
+from twicefit.formulas.inference.variants import STRETCHES, Variant
+from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.prose import sentence, some_of
+from twicefit.reporting.style.standard_errors import short_name
 
 from .estimate_tables import dash_note, test_cells
 from .voice import Voice
 
+_MOST_PAIRS_NAMED = 3
 _CHANGES = {
     "lost": "no longer significant",
     "gained": "significant only",
@@ -19,43 +26,82 @@ _CHANGES = {
 }
 
 
+def sensitivity_blocks(voice: Voice, checks: Sensitivity) -> tuple[Block, ...]:
+    """Return what weakens a conclusion, to stand beside it, and the whole account."""
+    weakened, section = changes(voice, checks), sensitivity_section(voice, checks)
+    blocks: list[Block] = [Paragraph(join(weakened), key="fragile")] if weakened else []
+    return (*blocks, *filter(None, [section]))
+
+
 def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
-    if len(checks.analyses) < 2:
+    if not checks.alternatives:
         return None
-    plural = len(voice.findings.passages) > 1
+    tests = "main test of each finding" if len(voice.findings.passages) > 1 else "main test"
     opening = say(
-        "{subject} was repeated {ways} (see {table}).",
-        subject="The main test of each finding" if plural else "The main test",
-        ways=series(_way(checks, analysis) for analysis in checks.analyses[1:]),
+        "The {tests} {were} repeated {ways} (see {table}).",
+        tests=f"{tests} and the pairwise comparisons" if checks.pairs else tests,
+        were="were" if checks.pairs else "was",
+        ways=series(_way(checks, analysis) for analysis in checks.alternatives),
         table=cite("sensitivity"),
     )
     sentences = [opening, *(changes(voice, checks) or [_unchanged(voice, checks)])]
     if checks.error_ratios:
         low, high = (apa.fixed(ratio) for ratio in checks.error_ratios)
-        ratio = low if low == high else f"{low} to {high}"
+        ratio = low if unmarked(low) == unmarked(high) else f"{low} to {high}"
         sentences.append(
             say("The reported standard errors were {ratio} times the classical ones.", ratio=ratio)
         )
-    if "hc3" not in checks.analyses:
-        sentences.append(say("HC3 errors do not exist here, as the model fits some row exactly."))
+    if "hc3" not in checks.analyses and not voice.findings.errors.allows_dependence:
+        sentences.append(say("HC3 errors do not exist for this model."))
     blocks = (Paragraph(join(sentences), key="survival"), _table(voice, checks))
-    return Section("Robustness of the Conclusions", blocks, key="robustness")
+    return Section("Robustness of the Conclusions", blocks, key="robustness", is_supplement=True)
 
 
 def changes(voice: Voice, checks: Sensitivity) -> list[Text]:
     """Word each change in significance or direction; findings that changed alike go together."""
-    changed = [retest for retest in checks.retests if retest.change]
-    alike: dict[tuple[str, Text], list[str]] = {}
-    for (topic, change), group in groupby(changed, key=lambda each: (each.topic, each.change)):
-        subject = f"the association with {voice.topic(topic)}"
-        if len(topic.predictors) > 1:
-            subject = f"the {voice.topic(topic)} interaction"
-        ways = series((_way(checks, r.analysis) + _p(voice, r) for r in group), "or")
-        alike.setdefault((_CHANGES[str(change)], ways), []).append(subject)
-    return [
-        sentence(f"{series(subjects)} {'were' if subjects[1:] else 'was'} {change} " + ways)
-        for (change, ways), subjects in alike.items()
+    sentences = [
+        sentence(
+            f"{_subject(voice, topic)} rests on row {row} alone, and cannot be estimated without it"
+        )
+        for topic, row in checks.sole_rows.items()
     ]
+    by_finding: dict[tuple[str, str, bool], list[Retest]] = {}
+    for retest in checks.changed:
+        subject = _pair(voice, retest.pair) if retest.pair else _subject(voice, retest.topic)
+        by_finding.setdefault((subject, str(retest.change), bool(retest.pair)), []).append(retest)
+    alike: dict[tuple[str, Text, bool], list[str]] = {}
+    for (subject, change, is_pair), retests in by_finding.items():
+        # Pairs can be many, so they go together without their p values.
+        ways = series(
+            (_way(checks, r.analysis) + ("" if is_pair else _p(voice, r)) for r in retests),
+            "or",
+        )
+        alike.setdefault((_CHANGES[change], ways, is_pair), []).append(subject)
+    for (change, ways, is_pair), subjects in alike.items():
+        listed, verb = str(series(subjects)), "were" if len(subjects) > 1 else "was"
+        if is_pair and len(subjects) > _MOST_PAIRS_NAMED:
+            listed = f"{apa.spelled(len(subjects))} of the pairwise comparisons"
+        elif is_pair:
+            listed = f"the {'comparisons' if len(subjects) > 1 else 'comparison'} of {listed}"
+        sentences.append(sentence(f"{listed} {verb} {change} " + ways))
+    if any(each.analysis == "stretches" and each.change == "lost" for each in checks.changed):
+        sentences.append(
+            say(
+                "Newey–West errors are too small when dependence lasts long, so a finding that "
+                "needs them is not established."
+            )
+        )
+    return sentences
+
+
+def _subject(voice: Voice, topic: Topic) -> str:
+    if len(topic.predictors) > 1:
+        return f"the {voice.topic(topic)} interaction"
+    return f"the association with {voice.topic(topic)}"
+
+
+def _pair(voice: Voice, pair: Effect) -> str:
+    return " with ".join(voice.cell(side) for side in pair.between or ())
 
 
 def _p(voice: Voice, retest: Retest) -> Words:
@@ -64,27 +110,33 @@ def _p(voice: Voice, retest: Retest) -> Words:
 
 
 def _unchanged(voice: Voice, checks: Sensitivity) -> Text:
-    untested = {each.topic for each in checks.retests if each.result.p_value is None}
-    limit = " that could be tested" if untested else ""
+    """Claim only what was tried: these analyses share the model's form and its other faults."""
+    is_whole = all(each.result.p_value is not None for each in checks.retests)
     return say(
-        "No conclusion{limit} changed at α = {alpha}.",
-        limit=limit,
+        "{each} kept its significance or lack of it at α = {alpha}.",
+        each="Each test" if is_whole else "Each test that could be repeated",
         alpha=apa.probability(voice.alpha),
     )
 
 
 def _errors(analysis: Variant) -> str:
-    return {"classical": "classical", "cr1": "clustered"}.get(analysis, analysis.upper())
+    if analysis in ("stretches", "without"):
+        return "blocked"
+    return short_name(Covariance(analysis)) if analysis != "cr2" else "CR2"
 
 
-def _rows(checks: Sensitivity) -> str:
+def _omitted(checks: Sensitivity) -> str:
     count = len(checks.omitted_rows)
+    if checks.omitted_cluster:
+        return "most influential cluster"
     return "most influential row" if count == 1 else f"{apa.spelled(count)} most influential rows"
 
 
 def _way(checks: Sensitivity, analysis: Variant) -> str:
     if analysis == "without":
-        return f"without the {_rows(checks)}"
+        return f"without the {_omitted(checks)}"
+    if analysis == "stretches":
+        return f"with errors clustered on {apa.spelled(STRETCHES)} blocks of time"
     return f"with {_errors(analysis)} errors"
 
 
@@ -93,9 +145,10 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
     headings = [Heading("Finding")]
     for analysis in checks.analyses:
         is_without = analysis == "without"
-        spanner = (
-            f"Without {apa.counted(len(checks.omitted_rows), 'row')}" if is_without else "All rows"
-        )
+        spanner = "All rows"
+        if is_without:
+            count = len(checks.omitted_rows)
+            spanner = f"Without {apa.counted(count, 'row') if count else 'one cluster'}"
         if has_estimates and (is_without or analysis == checks.analyses[0]):
             headings.append(Heading(say("*b*"), spanner))
         name = "" if is_without else f"{apa.capitalized(_errors(analysis))} "
@@ -117,11 +170,15 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
         omitted = say(
             "The {rows}, by Cook’s distance, {were} {numbers}; the test without {them} uses {kind} "
             "errors.",
-            rows=_rows(checks),
+            rows=_omitted(checks),
             were="was row" if len(numbers) == 1 else "were rows",
             numbers=some_of(numbers, "row"),
             them="it" if len(numbers) == 1 else "them",
             kind=_errors(checks.analyses[0]),
+        )
+    elif checks.omitted_cluster:
+        omitted = say(
+            "The most influential cluster was that of row {row}.", row=checks.omitted_cluster
         )
     is_mixed = has_estimates and not all(isinstance(r.result, Estimate) for r in checks.retests)
     return Table(
@@ -132,6 +189,9 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
         note=join(
             [
                 f"The text reports {_errors(checks.analyses[0])} errors.",
+                "Classical errors are shown only for comparison."
+                if "classical" in checks.analyses[1:]
+                else None,
                 omitted,
                 say("A finding without a *b* is a joint test of several.") if is_mixed else None,
                 dash_note(rows),

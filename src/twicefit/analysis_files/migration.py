@@ -10,6 +10,8 @@ from .entries import MODEL
 SEVERAL = "analyses"
 """The key under which a JSON report holds the reports of several analyses."""
 
+_UNCLUSTERED_CHECKS = ("sensitivity", "sensitivity_omitted_rows")
+
 
 def with_textbook_errors(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """Name a model's errors, so that they are not chosen from the data."""
@@ -36,5 +38,21 @@ def migrated_report(content: dict[str, Any]) -> dict[str, Any]:
     report = content | {"options": migrated_keywords(kind, content["options"], has_data=has_data)}
     if report.get("standard_errors") == "cluster":
         report["standard_errors"] = "cr1"
-        report.pop("sensitivity", None)
+        report = _without_withdrawn(report)
     return report
+
+
+def _without_withdrawn(report: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the checks that ignored a model's clusters, and are no longer made."""
+    kept = {key: value for key, value in report.items() if key not in _UNCLUSTERED_CHECKS}
+    diagnostics = kept.get("diagnostics")
+    is_panel = str(report["options"].get("cluster")) in str(report.get("formula"))
+    if is_panel and isinstance(diagnostics, dict) and isinstance(diagnostics.get("verdicts"), dict):
+        kept["diagnostics"] = _less_influence(diagnostics) | {
+            "verdicts": _less_influence(diagnostics["verdicts"])
+        }
+    return kept
+
+
+def _less_influence(checks: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in checks.items() if key != "influence"}

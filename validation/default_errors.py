@@ -1,0 +1,70 @@
+"""Choose standard errors that are valid for the data, unless the user has named them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from twicefit.formulas.common.threads import one_blas_thread
+from twicefit.formulas.fit.covariance import FEW_CLUSTERS, Covariance, textbook_kind
+from twicefit.formulas.inference.lags import newey_west_lags
+from twicefit.formulas.model.records import Model
+
+from .analysis_options import AnalysisOptions
+from .assumptions.residuals import Residuals
+from .assumptions.serial import serial_correlation
+from .assumptions.understatement import find_understatement
+from .assumptions.variance import EqualVariance, check_equal_variance, robust_errors
+from .crosscheck.checked_fit import CheckedFit
+
+ErrorsReason: TypeAlias = Literal["unequal variance", "serial correlation", "few clusters"]
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenErrors:
+    fit: CheckedFit
+    reason: ErrorsReason | None = None
+    equal_variance: EqualVariance | None = None
+    """The check of the classical fit, if the choice rested on it."""
+
+
+@one_blas_thread()
+def with_valid_errors(classical: CheckedFit, options: AnalysisOptions) -> ChosenErrors:
+    """Every later step takes its errors from the fit that this returns."""
+    model = classical.model
+    if options.errors == "hac":
+        return ChosenErrors(_newey_west(classical, options.lags))
+    if options.errors or options.textbook or options.show_work:
+        kind = options.errors or textbook_kind(bool(model.sample.clusters))
+        return ChosenErrors(classical.with_errors(Covariance(kind)))
+    if model.sample.clusters:
+        if has_few_clusters(model) and not classical.is_perfect:
+            return ChosenErrors(classical.with_errors(Covariance("cr2")), "few clusters")
+        return ChosenErrors(classical.with_errors(Covariance("cr1")))
+    if classical.is_perfect:
+        return ChosenErrors(classical)
+    residuals = Residuals(classical)
+    if options.ordered and serial_correlation(residuals).verdict == "problem":
+        return ChosenErrors(_newey_west(classical, None), "serial correlation")
+    return _for_the_spread(classical, residuals)
+
+
+def has_few_clusters(model: Model) -> bool:
+    clusterings = model.sample.clusterings
+    return len(clusterings) == 1 and len(clusterings[0].levels) < FEW_CLUSTERS
+
+
+def _newey_west(fit: CheckedFit, lags: int | None) -> CheckedFit:
+    return fit.with_errors(Covariance("hac", newey_west_lags(fit) if lags is None else lags))
+
+
+def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors:
+    check = check_equal_variance(residuals)
+    compared = check.robust or robust_errors(classical)
+    if compared is None or check.verdict == "cannot be judged":
+        return ChosenErrors(classical, equal_variance=check)
+    robust = classical.with_errors(Covariance(compared.errors))
+    if check.verdict != "problem":
+        if not (found := find_understatement(residuals, robust)):
+            return ChosenErrors(classical, equal_variance=check)
+        verdict: Literal["problem", "caution"] = "problem" if found.is_clear else "caution"
+        check = replace(check, verdict=verdict, robust=compared, understated=found.term)
+    return ChosenErrors(robust, "unequal variance", check)
