@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from twicefit.formulas.common.progress import announce
+from twicefit.formulas.common.questions import ask
 from twicefit.formulas.findings import Findings, find
 from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary
 from twicefit.formulas.fit.covariance import CLASSICAL
@@ -25,7 +26,8 @@ from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 from .analysis_options import AnalysisOptions
 from .assumptions import Assessment, assess
-from .default_errors import ChosenErrors, ErrorsReason, with_valid_errors
+from .default_errors import ChosenErrors, ErrorsReason, errors_are_settled, with_valid_errors
+from .questions import open_questions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,4 +204,7 @@ class StagedAnalysis:
 def analyse(models: Sequence[Model], options: AnalysisOptions) -> StagedAnalysis:
     """Analyse the last model; the others are its earlier hierarchical steps."""
     classical = CheckedFit.of(models[-1], level=options.level)
+    if options.table and not options.as_is:
+        is_settled = errors_are_settled(classical.model, options)
+        ask(open_questions(classical, options.table, errors_are_settled=is_settled))
     return StagedAnalysis(with_valid_errors(classical, options), models, options)

@@ -47,6 +47,12 @@ def with_valid_errors(classical: CheckedFit, options: AnalysisOptions) -> Chosen
     return _for_the_spread(classical, residuals)
 
 
+def errors_are_settled(model: Model, options: AnalysisOptions) -> bool:
+    """Whether the user, or a textbook, has said how the rows depend on one another."""
+    is_named = options.errors or model.sample.clusters or options.ordered
+    return bool(is_named or options.textbook or options.show_work)
+
+
 def has_few_clusters(model: Model) -> bool:
     clusterings = model.sample.clusterings
     return len(clusterings) == 1 and len(clusterings[0].levels) < FEW_CLUSTERS
