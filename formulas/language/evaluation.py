@@ -1,5 +1,6 @@
 """The values of an expression, in float64."""
 
+import shlex
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,6 +10,7 @@ from twicefit.formulas.common.errors import FormulaError, ModelError, nearest, s
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
 
 from . import syntax as s
+from .declarations import item_text
 from .levels import known_levels, level_of, value_of
 from .trees import number_text, quoted, variable_name, variable_text
 
@@ -70,9 +72,11 @@ def numbers(column: Column) -> Floats:
         return column.values
     if column.numbers is None:
         example = f"{variable_text(s.Name(column.name))} == {quoted(''.join(column.levels[-1:]))}"
+        scale = f"NAME={item_text(column.name, False)}; answers=LOWEST|NEXT|HIGHEST"
         raise FormulaError(
             f"{column.name!r} holds text ({some(map(repr, column.levels), most=3)}), but numbers "
-            f"are needed. Use a numeric column, or count one level as 1 with I({example})."
+            f"are needed. Use a numeric column, or count one level as 1 with I({example}); or, if "
+            f"the answers have an order, score them with --scale {shlex.quote(scale)}."
         )
     return np.array([*column.numbers, np.nan], dtype=np.float64)[column.codes]
 
@@ -89,6 +93,11 @@ class Evaluator:
         with np.errstate(all="ignore"):
             values = self._finite(expression, columns)
         return values if values.ndim else np.full(n_rows(columns), values)
+
+    def unchecked(self, expression: s.Expression, columns: Mapping[str, Column]) -> Floats:
+        """Return values that may be infinite or undefined; the operands must not be."""
+        with np.errstate(all="ignore"):
+            return np.asarray(self._compute(expression, columns), dtype=np.float64)
 
     def mean(self, expression: s.Expression) -> float:
         """Return the mean in the sample, which costs much less than the SD."""

@@ -99,6 +99,44 @@ class AsFactor:
     levels: tuple[str, ...] | None = None
 
 
+@dataclass(frozen=True)
+class IfElse:
+    """R's `ifelse()`: `operand` is the test."""
+
+    operand: Expression
+    yes: Expression
+    no: Expression
+
+
+@dataclass(frozen=True)
+class Cut:
+    """R's `cut()`, with a label for each interval."""
+
+    operand: Expression
+    breaks: tuple[float, ...]
+    labels: tuple[str, ...]
+    right: bool = True
+    include_lowest: bool = False
+
+
+@dataclass(frozen=True)
+class IsMissing:
+    operand: Expression
+
+
+@dataclass(frozen=True)
+class RowSummary:
+    """`rowMeans()` or `rowSums()` of `operand` and the `others`."""
+
+    name: Literal["rowMeans", "rowSums"]
+    operand: Expression
+    others: tuple[Expression, ...]
+    skips_missing: bool = False
+
+
+Recoding: TypeAlias = IfElse | Cut | IsMissing | RowSummary
+"""What only a definition or a condition on rows may hold, as may NA: a Number that is NaN."""
+
 Expression: TypeAlias = (
     Number
     | String
@@ -112,4 +150,5 @@ Expression: TypeAlias = (
     | Polynomial
     | Spline
     | AsFactor
+    | Recoding
 )

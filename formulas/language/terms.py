@@ -1,6 +1,6 @@
 """R's algebra of terms: formula text to an outcome and, for each step, its terms in order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from twicefit.formulas.common.errors import FormulaError
 
+from . import recodings
 from .limits import MAX_COLUMNS, MAX_PAIRINGS, MAX_TERMS_MET
 from .parser import COMPARISONS, OPERATORS, Node, parse
 from .syntax import Expression, Name
@@ -72,6 +73,16 @@ def parse_formula(text: str, columns: Iterable[str], then: Sequence[str] = ()) -
     variables = {position: algebra.variables[position] for position in used}
     _refuse_outcome_as_predictor(outcome, variables.values())
     return Formula(outcome=outcome, variables=variables, steps=tuple(steps))
+
+
+def parse_expression(
+    text: str, columns: Collection[str], *, may_recode: bool = False
+) -> Expression:
+    """Read one expression, in which operators are arithmetic, as they are inside I()."""
+    (node,) = parse(tokenize(text, columns, {*_VOCABULARY, *recodings.FUNCTIONS}))
+    if node.kind == "number" and node.spot.text in columns:
+        return Name(node.spot.text)
+    return translate(node, columns, may_recode=may_recode)
 
 
 def _sides(text: str, names: dict[str, None]) -> tuple[Node, ...]:
@@ -279,8 +290,22 @@ def _is_membership(node: Node) -> bool:
     return node.is_chain("%in%") and (last.kind, last.value) in (("call", "c"), ("list", "["))
 
 
+def _in_brackets(node: Node) -> bool:
+    return node.spot.source[: node.spot.start].rstrip().endswith("(")
+
+
+def _summands(node: Node) -> Sequence[Node]:
+    return node.children if node.is_chain("+") else [node]
+
+
 def _refuse_loose_condition(node: Node) -> None:
     """In `y ~ z + x > 3`, R compares the whole sum with 3 and the terms vanish."""
+    if node.is_chain("|") and not _in_brackets(node):
+        groups = " + ".join(f"factor({part.spot.text})" for part in _summands(node.children[-1]))
+        raise node.spot.error(
+            f"Fixed effects cannot be absorbed with '|'. Add them as terms: + {groups}. For a "
+            "logical 'or', write I(a | b)."
+        )
     if node.is_chain("|"):
         raise node.spot.error(
             "Mixed models, with terms such as (1 | site), are not supported. Cluster the errors by "

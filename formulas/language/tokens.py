@@ -9,6 +9,7 @@ from itertools import pairwise
 from twicefit.formulas.common.errors import FormulaError
 
 from .limits import MAX_LENGTH
+from .spellings import respellings
 
 NAME = r"(?:[^\W\d]|\.(?![0-9]))[\w.]*"
 _TOKEN = re.compile(
@@ -82,7 +83,8 @@ def tokenize(text: str, names: Collection[str], vocabulary: Collection[str]) -> 
             f"The text is {len(text):,} characters long, and the limit is {MAX_LENGTH:,}. "
             "Shorten it: in a formula, '.' stands for all the other columns."
         )
-    awkward = _awkward_names(text, names)
+    loose = [n for n in respellings(text, names) if not _reads_otherwise(n, names, vocabulary)]
+    awkward = _awkward_names(text, [*names, *loose])
     tokens: list[Token] = []
     position = 0
     while match := _TOKEN.search(text, position):

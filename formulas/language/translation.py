@@ -3,16 +3,17 @@
 from collections.abc import Collection
 from dataclasses import replace
 from functools import reduce
-from math import pi
+from math import nan, pi
 from typing import Any, cast, get_args
 
 from twicefit.formulas.common.errors import nearest
 
-from . import arguments
+from . import arguments, recodings
 from . import syntax as s
 from .limits import MAX_COLUMNS, MAX_DEGREE, MAX_DEPTH, MAX_EXPONENT
 from .parser import Node
-from .trees import SUM_RUN, layers, operands, sources
+from .spellings import column_meant
+from .trees import SUM_RUN, as_number, is_na, layers, operands, sources
 
 _SIGNATURES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys((*get_args(s.FunctionName), "I", "Q", "mean", "sd"), ("x",)),
@@ -37,7 +38,6 @@ _UNSUPPORTED = {
     "offset": "Subtract the offset from the outcome: I(y - z) ~ x.",
     "cbind": "Fit one outcome at a time.",
     "Error": "Mixed models are not supported; for rows that come in groups, cluster the errors.",
-    "ifelse": "A comparison counts as 0 or 1 in arithmetic: I((x > 5) * z).",
     "interaction": "Write a:b, or a * b to include the main effects.",
     "ln": "The natural logarithm is log().",
     **dict.fromkeys(("ns", "s", "cr", "rcs"), "For a spline, write bs(x, df = 4)."),
@@ -48,9 +48,12 @@ _UNSUPPORTED = {
 }
 
 
-def translate(node: Node, columns: Collection[str]) -> s.Expression:
-    """Read a parsed variable, in which operators are arithmetic."""
-    expression = _Translator(columns).expression(node)
+def translate(node: Node, columns: Collection[str], *, may_recode: bool = False) -> s.Expression:
+    """Read a parsed variable, in which operators are arithmetic.
+
+    Definitions and conditions on rows `may_recode`, since they are computed before either engine.
+    """
+    expression = _Translator(columns, may_recode).expression(node)
     for depth, layer in enumerate(layers(expression)):
         if depth == MAX_DEPTH:
             raise node.spot.error(
@@ -69,13 +72,19 @@ def translate(node: Node, columns: Collection[str]) -> s.Expression:
 
 def _check_operands(parent: s.Expression, node: Node) -> None:
     compares = isinstance(parent, s.Condition) and parent.operator not in ("&", "|", "!")
-    for operand in operands(parent):
+    for position, operand in enumerate(operands(parent)):
+        is_outcome = isinstance(parent, s.IfElse) and position > 0
+        if is_na(operand) and not is_outcome:
+            raise node.spot.error(
+                "NA can only be a result of ifelse(). To find missing values, write is.na(x) or "
+                "!is.na(x)."
+            )
         if isinstance(operand, s.Polynomial | s.Spline | s.AsFactor):
             raise node.spot.error(
                 "poly(), bs() and factor() cannot stand inside another function or in arithmetic. "
                 "Put them outermost, as in poly(log(x), 2)."
             )
-        if isinstance(operand, s.String) and not compares:
+        if isinstance(operand, s.String) and not (compares or is_outcome):
             raise node.spot.error(
                 f'Text in quotes can only be compared, as in g == "a". If {operand.value!r} is a '
                 "column, put it in backticks."
@@ -86,8 +95,8 @@ def _check_operands(parent: s.Expression, node: Node) -> None:
 
 
 class _Translator:
-    def __init__(self, columns: Collection[str]) -> None:
-        self._columns = columns
+    def __init__(self, columns: Collection[str], may_recode: bool) -> None:
+        self._columns, self._may_recode = columns, may_recode
 
     def expression(self, node: Node) -> s.Expression:
         match node.kind:
@@ -110,8 +119,10 @@ class _Translator:
             "if its name has brackets."
         )
 
-    def _name(self, node: Node) -> s.Expression:
+    def _name(self, node: Node, *, may_be_level: bool = False) -> s.Expression:
         name = node.value
+        if self._may_recode and (node.kind, name) == ("name", "NA"):
+            return s.Number(nan)
         # T or pi may as well be a slip for a column called t or PI.
         is_column = any(
             n in self._columns for n in (name, name.lower(), name.upper(), name.title())
@@ -121,10 +132,12 @@ class _Translator:
                 return s.Number(float(arguments.TRUTH[name]))
             if name in ("pi", "np.pi"):
                 return s.Number(pi)
-        if name not in self._columns:
+        if (column := column_meant(name, self._columns)) is None:
             remedy = nearest(name[:200], self._columns, kind="columns")
+            if may_be_level:
+                remedy += f" If it is a level, put it in quotes: {name[:200]!r}."
             raise node.spot.error(f"{name[:200]!r} is not a column. {remedy}")
-        return s.Name(name)
+        return s.Name(column)
 
     def _chain(self, node: Node) -> s.Expression:
         error, operator = node.spot.error, cast(Any, node.value)
@@ -137,6 +150,9 @@ class _Translator:
         if operator == "%in%":
             members = map(arguments.literal, arguments.items(node.children[1]))
             return s.Condition("%in%", (self.expression(node.children[0]), *members))
+        if operator in ("==", "!=") and node.children[1].kind == "name":
+            left = self.expression(node.children[0])
+            return s.Condition(operator, (left, self._name(node.children[1], may_be_level=True)))
         parts = [self.expression(child) for child in node.children]
         if operator not in ("+", "-", "*", "/", "^"):
             return reduce(lambda left, right: s.Condition(operator, (left, right)), parts)
@@ -149,15 +165,22 @@ class _Translator:
         return reduce(lambda left, right: s.Arithmetic("+", left, right), runs)
 
     def _call(self, node: Node) -> s.Expression:
+        if node.value in recodings.FUNCTIONS:
+            if not self._may_recode:
+                raise recodings.not_in_formula(node)
+            return recodings.recoding(node, self.expression)
         name = _SPELLINGS.get(node.value)
         if name is None:
             known = sorted(name for name in FUNCTIONS if "." not in name)
+            known += recodings.FUNCTIONS
             remedy = _UNSUPPORTED.get(node.value) or (
                 f"To multiply the column {node.value!r}, write '*' or ':' before the bracket."
                 if node.value in self._columns
                 else nearest(node.value[:200], known, kind="functions")
             )
             raise node.spot.error(f"{node.value[:200]}() is not available in a formula. {remedy}")
+        if name in ("mean", "sd"):
+            node = recodings.of_one_column(node)
         given = arguments.match(node, _SIGNATURES[name])
         if name == "Q":
             return self._name(Node("quoted", arguments.level(given["x"]), given["x"].spot))
@@ -166,7 +189,7 @@ class _Translator:
             case "I":
                 return x
             case "as.numeric":
-                return s.Arithmetic("+", x, s.Number(0))
+                return as_number(x)
             case "square":
                 return s.Arithmetic("^", x, s.Number(2))
             case "power":

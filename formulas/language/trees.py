@@ -1,7 +1,9 @@
 """Walking expression trees, and writing them as R would."""
 
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import assert_never
 
 from . import syntax as s
@@ -24,7 +26,36 @@ def operands(expression: s.Expression) -> tuple[s.Expression, ...]:
             return expression.left, expression.right
         case s.Condition():
             return expression.operands
+        case s.IfElse():
+            return expression.operand, expression.yes, expression.no
+        case s.RowSummary():
+            return expression.operand, *expression.others
     return (expression.operand,)
+
+
+def with_operands(expression: s.Expression, parts: Sequence[s.Expression]) -> s.Expression:
+    """Return the same operation on other operands."""
+    match expression:
+        case s.Number() | s.String() | s.Name():
+            return expression
+        case s.Arithmetic():
+            return replace(expression, left=parts[0], right=parts[1])
+        case s.Condition():
+            return replace(expression, operands=tuple(parts))
+        case s.IfElse():
+            return s.IfElse(*parts)
+        case s.RowSummary():
+            return replace(expression, operand=parts[0], others=tuple(parts[1:]))
+    return replace(expression, operand=parts[0])
+
+
+def as_number(expression: s.Expression) -> s.Expression:
+    """Return `as.numeric()` of it."""
+    return s.Arithmetic("+", expression, s.Number(0))
+
+
+def is_na(expression: s.Expression) -> bool:
+    return isinstance(expression, s.Number) and math.isnan(expression.value)
 
 
 def layers(expression: s.Expression) -> Iterator[list[s.Expression]]:
@@ -56,9 +87,15 @@ def variable_text(expression: s.Expression) -> str:
     return text if precedence == _ATOM else f"I({text})"
 
 
+def expression_text(expression: s.Expression) -> str:
+    """Write an expression as it stands in a definition or a condition."""
+    return _text(expression)
+
+
 def number_text(value: float) -> str:
     """Write a number in the fewest digits that read back as the same number."""
-    return repr(float(value) + 0.0).removesuffix(".0")
+    text = repr(float(value) + 0.0).removesuffix(".0")
+    return text.replace("nan", "NA").replace("inf", "Inf")
 
 
 def quoted(text: str, mark: str = '"') -> str:
@@ -112,6 +149,16 @@ def _written(expression: s.Expression) -> tuple[str, int]:
             if reference is not None:
                 text = f"relevel({text}, ref = {quoted(reference)})"
             return text, _ATOM
+        case s.IfElse(test, yes, no):
+            return _call("ifelse", test, _text(yes), _text(no))
+        case s.Cut(operand, breaks, labels, right, include_lowest):
+            ends = not right and "right = FALSE", include_lowest and "include.lowest = TRUE"
+            lists = _vector(map(number_text, breaks)), _vector(map(quoted, labels))
+            return _call("cut", operand, *lists, *ends)
+        case s.IsMissing(operand):
+            return _call("is.na", operand)
+        case s.RowSummary(summary, first, others, skips_missing):
+            return _call(summary, first, *map(_text, others), skips_missing and "na.rm = TRUE")
     assert_never(expression)
 
 

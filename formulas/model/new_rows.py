@@ -12,11 +12,14 @@ from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn, Ta
 from twicefit.formulas.fit.requests import Point
 from twicefit.formulas.language.evaluation import Evaluator, UndefinedError, n_rows, rows_text
 from twicefit.formulas.language.levels import known_levels, level_of, value_of
+from twicefit.formulas.language.row_values import at_rows, is_missing, without
 from twicefit.formulas.language.syntax import Name, Polynomial, Spline
 from twicefit.formulas.language.trees import number_text
 from twicefit.formulas.sample.factors import grouping, observed, recode
+from twicefit.formulas.sample.preparation import sources_of
+from twicefit.formulas.sample.recipes import refuse_undefined
 from twicefit.formulas.sample.records import Sample
-from twicefit.formulas.sample.selection import is_missing, weight_values
+from twicefit.formulas.sample.selection import weight_values
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
 from .records import Model, NewRows
@@ -33,20 +36,29 @@ def new_rows(model: Model, table: Table) -> NewRows:
     """Read the rows to predict for, which must be complete and use only the model's levels."""
     sample, evaluator = model.sample, evaluator_of(model.sample)
     needed = _sources(model.variables)
-    if absent := [name for name in needed if name not in table.names]:
+    if absent := [name for name in needed if _given(name, table, sample) is None]:
         found = some(map(repr, table.names), most=12)
         raise DataError(
             f"A prediction needs a value of {some(map(repr, absent))}, and the new rows have "
             f"{'only ' + found if found else 'no columns'}. Give every predictor."
         )
     weights = [v.name for v in filter(None, [sample.weights]) if v.name in table.names]
-    used = list(dict.fromkeys([*needed, *weights]))
+    given = {part: None for name in needed for part in _given(name, table, sample) or ()}
+    used = list(dict.fromkeys([*(name for name in given if name in table.names), *weights]))
     names = used or list(table.names[:1])  # With no predictor, any column counts the rows.
-    groups = [name for name in names if name not in used or any(known_levels(sample.columns[name]))]
+    known = sample.every_column
+    groups = [name for name in names if name not in used or any(known_levels(known[name]))]
     read = table.read(names, categorical=groups)[0] if names else {}
     if not (n := n_rows(read) if read else 0):
         raise DataError("There are no new rows to predict for. Give at least one.")
-    columns = {name: _like(sample.columns[name], read[name]) for name in used}
+    columns = {name: _like_with_gaps(known[name], read[name]) for name in used}
+    if made := [name for name in given if name not in table.names]:
+        values = sample.recipes.extended(columns, made)
+        for name in made:
+            refuse_undefined(repr(name), values[name].is_undefined, new=True)
+            columns[name] = values[name].column
+    for name in (*needed, *weights):
+        _refuse_gaps(columns[name])
     codes = {}
     for variable in model.variables:
         try:
@@ -118,13 +130,36 @@ def _check_names(names: Iterable[str], known: Collection[str], kind: str) -> Non
             raise ModelError(f"{name!r} is not among the model's {kind}. {remedy}")
 
 
-def _like(old: Column, new: Column) -> Column:
-    """Give a new column the type, levels and labels that it has in the sample."""
-    if (gaps := is_missing(new)).any():
+def _given(name: str, table: Table, sample: Sample) -> list[str] | None:
+    """Return the columns by way of which the new rows give this one: itself, or its inputs too."""
+    if name in table.names:
+        return [name]
+    if name not in sample.derived:
+        return None
+    inputs = [_given(source, table, sample) for source in sources_of(sample.derived[name])]
+    return None if None in inputs else [name, *(part for each in inputs for part in each or ())]
+
+
+def _refuse_gaps(column: Column) -> None:
+    if (gaps := is_missing(column)).any():
         raise DataError(
-            f"{new.name!r} is missing in new {rows_text(np.flatnonzero(gaps) + 1)}. Fill it in, or "
-            "remove those rows."
+            f"{column.name!r} is missing in new {rows_text(np.flatnonzero(gaps) + 1)}. Fill it in, "
+            "or remove those rows."
         )
+
+
+def _like_with_gaps(old: Column, new: Column) -> Column:
+    """A defined column can have a value where an input has none."""
+    if not (gaps := is_missing(new)).any():
+        return _like(old, new)
+    if gaps.all():
+        return without(at_rows(old, np.zeros(len(gaps), dtype=np.intp)), gaps)
+    filled = at_rows(new, np.where(gaps, gaps.argmin(), np.arange(len(gaps))))
+    return without(_like(old, filled), gaps)
+
+
+def _like(old: Column, new: Column) -> Column:
+    """Give a new, complete column the type, levels and labels that it has in the sample."""
     if isinstance(old, NumericColumn) and isinstance(new, NumericColumn):
         if old.is_date == new.is_date:
             return replace(old, values=new.values)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from twicefit.formulas.common.errors import FormulaError, nearest
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.terms import Formula, parse_formula
-from twicefit.formulas.language.trees import quoted, variable_name
+from twicefit.formulas.language.trees import as_number, quoted, variable_name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +18,7 @@ class Specification:
     @property
     def expressions(self) -> tuple[s.Expression, ...]:
         """All that a sample must supply."""
-        return (self.formula.outcome, *self.predictors.values())
+        return (as_number(self.formula.outcome), *self.predictors.values())
 
 
 def specify(

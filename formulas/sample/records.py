@@ -2,14 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from twicefit.formulas.common.arrays import Integers
+from twicefit.formulas.common.questions import Question
 from twicefit.formulas.data.table import Column, Source
+from twicefit.formulas.language.row_values import at_rows
+from twicefit.formulas.language.trees import expression_text
 
+from .preparation import Criterion, Definition, sources_of
+from .recipes import Recipes
+from .scales import ScoredScale
 from .variables import FactorVariable, NumericVariable
+from .worded import Wording
 
-Reason: TypeAlias = Literal["missing values", "zero weight"]
+Reason: TypeAlias = Literal["duplicate", "not met", "unknown", "missing values", "zero weight"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -18,10 +25,21 @@ class Exclusion:
 
     reason: Reason
     row_numbers: Integers
+    criterion: Criterion | None = None
+    """The one that was "not met" or "unknown"."""
 
     @property
     def n(self) -> int:
         return len(self.row_numbers)
+
+    def numbers(self) -> dict[str, Any]:
+        if self.criterion is None:
+            return {"reason": self.reason, "n": self.n}
+        condition = expression_text(self.criterion.condition)
+        reason = self.criterion.reason or f"not {condition}"
+        if self.reason == "unknown":
+            reason = f"unknown whether {condition}"
+        return {"reason": reason, "n": self.n, "condition": condition}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -36,11 +54,44 @@ class Sample:
     clusterings: tuple[FactorVariable, ...]
     """Two for two-way clusters."""
     exclusions: tuple[Exclusion, ...]
-    """In the order applied, without rules that removed nothing. Each other row is in just one."""
+    """In the order applied; each other row is in just one. Only a criterion's can be empty."""
     excluded_columns: Mapping[str, Column]
-    """Every column used, cut to the excluded rows, in the data's order."""
+    """Every column used, cut to the rows that met the criteria but were then excluded."""
     missing: Mapping[str, int]
     """Missing values by column, for columns that have any."""
+    recipes: Recipes
+    every_column: Mapping[str, Column]
+    """Whatever was read or defined, in all the rows of the data."""
+    scales: tuple[ScoredScale, ...]
+    wordings: Mapping[str, Wording]
+    """For the columns of answers in words that serve as numbers outside any scale."""
+    questions: tuple[Question, ...]
+    """About the scales."""
+
+    @property
+    def derived(self) -> Mapping[str, Definition]:
+        """The defined columns and scales."""
+        return self.recipes.preparation.definitions
+
+    @property
+    def inputs(self) -> dict[str, Column]:
+        """The file's columns behind the defined ones, gaps and all, in the rows where they matter.
+
+        Those are the analysed rows; but any row's answer to an item can set its scale's range.
+        """
+        items = {item for scale in self.scales for item in scale.scoring.items.is_reversed}
+        names = [n for each in self.derived.values() for n in sources_of(each)]
+        return {
+            name: self.every_column[name]
+            if name in items
+            else at_rows(self.every_column[name], self.row_numbers - 1)
+            for name in names
+            if name not in self.derived
+        }
+
+    @property
+    def duplicates(self) -> Literal["drop", "keep"] | None:
+        return self.recipes.preparation.duplicates
 
     @property
     def n(self) -> int:

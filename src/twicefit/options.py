@@ -11,6 +11,7 @@ from twicefit.formulas.common.choices import DEFAULT_SEED
 from twicefit.formulas.common.errors import InputError
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.fit.covariance import CovarianceKind, check_errors
+from twicefit.formulas.language.declarations import ScaleDeclaration, condition_text
 
 _PAIR = re.compile(
     r"\s*(?:`(?P<quoted>[^`]+)`|(?P<name>[^=]+?))\s*=\s*(?P<value>.*?)\s*", re.DOTALL
@@ -38,6 +39,39 @@ def _pairs(_: Any, tokens: Sequence[Token]) -> dict[str, str]:
     return split_pairs(token.value for token in tokens)
 
 
+def _scales(_: Any, tokens: Sequence[Token]) -> dict[str, str]:
+    """A scale may be given again with the same items, as the answer to a question is."""
+    scales: dict[str, str] = {}
+    for name, text in (pair for token in tokens for pair in split_pairs([token.value]).items()):
+        old, new = (
+            dict(ScaleDeclaration.of(name, each).keyed_items)
+            for each in (scales.get(name, text), text)
+        )
+        if {*map(str.casefold, old)} != {*map(str.casefold, new)}:
+            raise InputError(f"Two scales are called {name!r}. Give each its own name.")
+        scales[name] = text
+    return scales
+
+
+def _scale_texts(given: Any) -> Any:
+    if isinstance(given, str | list | tuple):
+        given = split_pairs(map(str, [given] if isinstance(given, str) else given))
+    if not isinstance(given, Mapping):
+        return given
+    return {name: str(ScaleDeclaration.of(name, each)) for name, each in given.items()}
+
+
+def _definition_texts(given: Any) -> Any:
+    if isinstance(given, str | list | tuple):
+        return split_pairs(map(str, [given] if isinstance(given, str) else given))
+    return given
+
+
+def _condition_texts(given: Any) -> Any:
+    listed = given if isinstance(given, list | tuple) else [given]
+    return [condition_text(each) if isinstance(each, Mapping) else each for each in listed]
+
+
 def _texts(_: Any, tokens: Sequence[Token]) -> tuple[str, ...]:
     return tuple(token.value for token in tokens)
 
@@ -54,11 +88,31 @@ def _repeated(converter: Any, group: str, metavar: str) -> Parameter:
     )
 
 
+_SAMPLE = "Rows, columns and scales"
 _MODEL, _QUESTIONS, _WORDING = "Model", "Further questions", "Wording"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options(ReadSettings):
+    where: Annotated[tuple[str, ...], _repeated(_texts, _SAMPLE, "CONDITION")] = field(
+        default=(), metadata={"prepare": _condition_texts}
+    )
+    """The rows to keep, and why others go: "age >= 18 # for being minors". Repeatable."""
+    define: Annotated[Mapping[str, str], _repeated(_pairs, _SAMPLE, "NAME=EXPRESSION")] = field(
+        default_factory=dict, metadata={"prepare": _definition_texts}
+    )
+    """A new column, by arithmetic, ifelse, cut, rowMeans, rowSums or is.na. Repeatable."""
+    scale: Annotated[Mapping[str, str], _repeated(_scales, _SAMPLE, "NAME=ITEMS")] = field(
+        default_factory=dict, metadata={"prepare": _scale_texts}
+    )
+    """The mean of items, of which - reverses one: "calm=a,b,-c; range=1:5". Repeatable."""
+    complete: Annotated[tuple[str, ...], _repeated(_texts, _SAMPLE, "COL")] = ()
+    """A further column in which a row must have a value, to match another model. Repeatable."""
+    duplicates: Annotated[Literal["drop", "keep"] | None, Parameter(group=_SAMPLE)] = None
+    """Rows that repeat an earlier row in every column: drop them, or keep them as cases."""
+    sort: Annotated[str | None, Parameter(group=_SAMPLE, metavar="COL")] = None
+    """Analyse the rows in the order of this column, such as a date."""
+
     level: Annotated[float, Parameter(group=_MODEL)] = 0.95
     """The confidence level; tests use an alpha of 1 - level."""
     se: Annotated[CovarianceKind | None, Parameter(group=_MODEL)] = None

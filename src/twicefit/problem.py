@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.locations import is_file_name, located
+from twicefit.formulas.common.questions import ask
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.data.table import NumericColumn, Table
@@ -21,6 +22,7 @@ from twicefit.formulas.model.new_rows import new_rows
 from twicefit.formulas.model.paths import PathModels, bind_paths, specify_paths
 from twicefit.formulas.model.records import Model, NewRows
 from twicefit.formulas.model.specification import specify
+from twicefit.formulas.sample.preparation import Preparation, prepare
 from twicefit.formulas.sample.selection import select_sample
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.style.names import Names
@@ -58,20 +60,25 @@ class Problem:
     def on(cls, formula: str, table: Table, options: Options, *, folder: Path = Path()) -> Problem:
         """Bind to a table that is already open, as several models of one file do."""
         options.check_columns(table.names)
+        preparation = preparation_of(table, options)
+        known = preparation.names
         steps: dict[str, Any] = {"then": options.then, "reference": options.reference}
         paths = None
         if options.mediator:
-            paths = specify_paths(
-                formula, table.names, options.mediator, focal=options.focal, **steps
-            )
-        specification = paths.outcome if paths else specify(formula, table.names, **steps)
+            paths = specify_paths(formula, known, options.mediator, focal=options.focal, **steps)
+        specification = paths.outcome if paths else specify(formula, known, **steps)
         expressions = (paths or specification).expressions
         sample = select_sample(
-            table, expressions, weights=options.weights, clusters=options.cluster
+            table,
+            expressions,
+            weights=options.weights,
+            clusters=options.cluster,
+            preparation=preparation,
         )
+        ask(sample.questions)
         models = bind_to_sample(specification, sample)
         model = models[-1]
-        _check_labels([*options.label, *options.unit], table, model)
+        _check_labels([*options.label, *options.unit], known, model)
         files = [
             located(str(item), folder) for item in options.predict if is_file_name(item, folder)
         ]
@@ -83,7 +90,7 @@ class Problem:
             models=models,
             paths=bind_paths(paths, sample) if paths else None,
             names=Names(
-                columns=model.sample.columns,
+                columns={**sample.every_column, **sample.columns},
                 labels=options.label,
                 units=options.unit,
                 cases=options.cases,
@@ -97,6 +104,18 @@ class Problem:
         if not items:
             raise InputError("There are no new rows to predict for. Give at least one.")
         return [_read_rows(item, self.models[-1], self.options, Path()) for item in items]
+
+
+def preparation_of(table: Table, options: Options) -> Preparation:
+    return prepare(
+        table.names,
+        define=options.define,
+        scale=options.scale,
+        where=options.where,
+        complete=options.complete,
+        duplicates=options.duplicates,
+        sort=options.sort,
+    )
 
 
 def _read_rows(item: Any, model: Model, options: Options, folder: Path) -> NewRows:
@@ -137,7 +156,7 @@ def _read_rows(item: Any, model: Model, options: Options, folder: Path) -> NewRo
 def _typed_case(text: str, model: Model) -> dict[str, str]:
     case = split_pairs(_BETWEEN_PAIRS.split(text))
     for name, value in case.items():
-        column = model.sample.columns.get(name)
+        column = model.sample.every_column.get(name)
         if isinstance(column, NumericColumn) and _NUMBER_WITH_COMMA.fullmatch(value):
             raise InputError(
                 f"{name}={value} can be read in several ways. Write one number, with a decimal "
@@ -146,10 +165,10 @@ def _typed_case(text: str, model: Model) -> dict[str, str]:
     return case
 
 
-def _check_labels(keys: list[str], table: Table, model: Model) -> None:
+def _check_labels(keys: list[str], columns: Sequence[str], model: Model) -> None:
     """Refuse a label for a mistyped name, which would otherwise go silently unused."""
     variables = [model.outcome, *model.variables]
-    known = {*table.names, *(variable.name for variable in variables)}
+    known = {*columns, *(variable.name for variable in variables)}
     for key in keys:
         if key in known or (
             key.endswith("]") and key.partition("[")[0] in known - _factor_columns(model)
@@ -167,7 +186,7 @@ def _check_labels(keys: list[str], table: Table, model: Model) -> None:
             for level in known_levels(column)
         ]
         if key not in levels:
-            remedy = nearest(key, [*table.names, *levels], kind="columns")
+            remedy = nearest(key, [*columns, *levels], kind="columns")
             raise InputError(
                 f"There is a label or unit for {key!r}, which is no column or level. {remedy}"
             )
