@@ -28,7 +28,7 @@ class Recipes:
     def extended(
         self, columns: Mapping[str, Column], wanted: Collection[str], among: Flags | None = None
     ) -> dict[str, RowValues]:
-        """Return the `wanted` defined columns and the inputs. Means and SDs are of the rows `among` them."""
+        """Return the `wanted` defined columns and their inputs. `among` is for means and SDs."""
         used = {name for each in self.preparation.expressions for name in sources(each)}
         values = {name: RowValues.of(columns[name]) for name in used if name in columns}
         among = np.ones(n_rows(columns), dtype=bool) if among is None else among
@@ -63,5 +63,5 @@ def refuse_undefined(what: str, is_undefined: Flags, *, new: bool = False) -> No
         rows = ("new " if new else "") + rows_text(np.flatnonzero(is_undefined) + 1)
         raise ModelError(
             f"{what} is infinite or undefined in {rows}, as after a division by 0 or the logarithm "
-            "of 0. Leave those rows out with an earlier --where, or give them a value with ifelse()."
+            "of 0. Leave those rows out with an earlier --where, or recode them with ifelse()."
         )

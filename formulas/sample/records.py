@@ -107,6 +107,11 @@ class Sample:
         return self.n + sum(exclusion.n for exclusion in self.exclusions)
 
     @property
+    def n_eligible(self) -> int:
+        """Rows that met the criteria, complete or not."""
+        return self.n + self.n_missing + self.n_zero_weight
+
+    @property
     def n_missing(self) -> int:
         """Rows dropped for lacking at least one value."""
         return self._n_excluded("missing values")

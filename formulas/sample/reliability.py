@@ -28,7 +28,7 @@ def omega(answers: Floats) -> float | None:
     n, k = answers.shape
     if k < 3 or n <= k or not (sds := answers.std(axis=0)).all():
         return None
-    if (fitted := _one_factor(np.corrcoef(answers.T))) is None:
+    if (fitted := _one_factor(np.asarray(np.corrcoef(answers.T)))) is None:
         return None
     common = float(fitted[:k] @ sds) ** 2
     return common / (common + float(fitted[k:] @ sds**2))

@@ -76,9 +76,9 @@ class Scoring:
             codes = [number_text(code) for code in np.unique(values[is_outside])]
             flags = as_flags({"missing": [for_one_column(item, code) for code in codes[:5]]})
             raise DataError(
-                f"{item!r} is {some(codes)} in {rows_text(np.flatnonzero(is_outside) + 1)}, outside "
-                f"the range of {self.low:g} to {self.high:g}. Correct that or the range; or, if it "
-                f"stands for no answer, add {' '.join(flags)}."
+                f"{item!r} is {some(codes)} in {rows_text(np.flatnonzero(is_outside) + 1)}, "
+                f"outside the range of {self.low:g} to {self.high:g}. Correct that or the range; "
+                f"or, if it stands for no answer, add {' '.join(flags)}."
             )
 
 

@@ -1,46 +1,101 @@
 """The paragraph on cases: how many were read, and why each other one is out."""
 
+import re
+from collections.abc import Sequence
+
 from twicefit.formulas.inference.descriptives import Descriptives, Moments
+from twicefit.formulas.language.syntax import Condition, IsMissing
 from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.preparation import Criterion
+from twicefit.formulas.sample.records import Sample
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import some_of
 
 from .descriptives import mean_and_sd
+from .rules import rule_words
 
 MOST_NAMED = 6
+_CONTINUES_SENTENCE = re.compile(r"(?i)(for|because|as|since|after|if|due to|owing to) ")
 
 
 def cases_text(model: Model, described: Descriptives, names: Names) -> Text:
     sample = model.sample
     size = apa.stat("*N*", apa.count(sample.n))
-    if sample.n == sample.n_read:
+    if not sample.exclusions:
         template = "All {cases} ({size}) had complete data, and none was removed for being extreme."
         return say(template, cases=names.cases, size=size)
-    exclusions: list[Words] = []
+    steps = _selection_steps(sample, names)
+    incomplete: list[Words] = []
     if sample.n_missing:
-        exclusions.append(
+        incomplete.append(
             _share(sample.n_missing, sample.n_read) + " excluded for missing " + _gaps(model, names)
         )
     if sample.n_zero_weight:
-        exclusions.append(
+        incomplete.append(
             _share(sample.n_zero_weight, sample.n_read) + " excluded for having a weight of 0"
         )
-    flow = say(
-        "Of {read} {cases}, {exclusions}, leaving {size}.",
-        read=apa.spelled(sample.n_read),
-        cases=names.cases,
-        exclusions=join(exclusions, ", and "),
-        size=size,
-    )
+    if incomplete:
+        steps.append(join(incomplete, ", and "))
+    # A criterion of the author's may well be one that removes extreme cases.
+    has_criteria = any(exclusion.criterion for exclusion in sample.exclusions)
     return join(
         [
-            flow,
+            _flow(sample, steps, size, names),
             _comparison(model, described.excluded, described, names),
-            "No case was removed for being extreme.",
+            None if has_criteria else "No case was removed for being extreme.",
         ]
     )
+
+
+def selection_text(model: Model, names: Names) -> Text:
+    """Tell only of duplicates and the author's criteria, which the models of a study can share."""
+    sample = model.sample
+    if not (steps := _selection_steps(sample, names)):
+        return Text()
+    return _flow(sample, steps, apa.count(sample.n_eligible), names)
+
+
+def _flow(sample: Sample, steps: Sequence[Words], left: Words, names: Names) -> Text:
+    opening = say("Of {read} {cases}, ", read=apa.spelled(sample.n_read), cases=names.cases)
+    links: list[Words] = [
+        "Next, " if place % 2 else "After that, " for place in range(1, len(steps))
+    ]
+    if len(links) > 1:
+        links[-1] = "Finally, "
+    links.insert(0, opening)
+    sentences = [Text() + link + step for link, step in zip(links, steps, strict=True)]
+    return join(sentences, ". ") + ", leaving " + left + "."
+
+
+def _selection_steps(sample: Sample, names: Names) -> list[Words]:
+    steps: list[Words] = []
+    for each in sample.exclusions:
+        share = _share(each.n, sample.n_read) if each.n else "none was"
+        if each.reason == "duplicate":
+            steps.append(f"{share} excluded for repeating an earlier row in every column")
+        elif each.criterion and each.reason == "not met":
+            steps.append(f"{share} excluded {_grounds(each.criterion, names)}")
+        elif each.reason == "unknown":
+            steps[-1] += f", and {share} excluded because this could not be judged"
+    return steps
+
+
+def _grounds(criterion: Criterion, names: Names) -> str:
+    """Follow "were excluded" with the author's reason, however it was phrased."""
+    rule, reason = rule_words(criterion.condition, names), (criterion.reason or "").rstrip(".")
+    if not reason:
+        return f"for not meeting the criterion that {rule}" + (
+            "" if _is_clause(criterion) else " was true"
+        )
+    if _CONTINUES_SENTENCE.match(reason):
+        return f"{reason[0].lower()}{reason[1:]} (kept if {rule})"
+    return f"({reason}; kept if {rule})"
+
+
+def _is_clause(criterion: Criterion) -> bool:
+    return isinstance(criterion.condition, Condition | IsMissing)
 
 
 def _share(count: int, total: int) -> str:
@@ -55,12 +110,11 @@ def _gaps(model: Model, names: Names) -> Text:
     counts = {
         name: apa.count(count) for name, count in sorted(missing.items(), key=lambda item: -item[1])
     }
-    if overlap and len(counts) <= MOST_NAMED:
-        counts[list(counts)[-1]] += (
-            f"; {apa.count(overlap)} lacked both" if len(counts) == 2 else "; some lacked several"
-        )
+    if overlap and len(counts) == 2:
+        counts[list(counts)[-1]] += f"; {apa.count(overlap)} lacked both"
     gaps = [f"{names.column(name)} ({count})" for name, count in counts.items()]
-    return some_of(gaps, "variable", MOST_NAMED, "or")
+    listed = some_of(gaps, "variable", MOST_NAMED, "or")
+    return listed + ", with some lacking several" if overlap and len(counts) > 2 else listed
 
 
 def _comparison(
@@ -69,11 +123,21 @@ def _comparison(
     if excluded is None or excluded.sd is None:
         return Text()
     unit = names.unit_of(model.outcome)
+    sample, which = model.sample, "excluded {cases}"
+    if sample.n_eligible < sample.n_read:
+        which = "{cases} excluded in that last step"
+    template = (
+        "The mean of {outcome} was {excluded} in excluded and {analyzed} in analyzed {cases}."
+    )
+    if excluded.n < sample.n_read - sample.n:
+        if excluded.n < sample.n_eligible - sample.n:
+            which += " with a recorded value"
+        template = (
+            "The mean of {outcome} was {excluded} in the {count} " + which + " and {analyzed} in "
+            "the analyzed ones."
+        )
     return say(
-        "The mean of {outcome} was {excluded} in the {count} excluded {cases} with a recorded "
-        "value and {analyzed} in the analyzed ones."
-        if excluded.n < model.sample.n_read - model.sample.n
-        else "The mean of {outcome} was {excluded} in excluded and {analyzed} in analyzed {cases}.",
+        template,
         outcome=names.variable(model.outcome),
         excluded=mean_and_sd(excluded, described.moments[0], unit),
         analyzed=mean_and_sd(described.moments[0], described.moments[0], unit),

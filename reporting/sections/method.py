@@ -16,6 +16,7 @@ from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 from .cases import cases_text
 from .descriptives import descriptive_blocks
+from .measures import measures_blocks
 
 
 def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
@@ -41,6 +42,7 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
     doubts = join([_possible_codes(described, names), *map(_case_twins, fit.model.variables)])
     blocks = (
         Paragraph(cases_text(fit.model, described, names), key="cases"),
+        *measures_blocks([analysis], names),
         Paragraph(model, key="analysis"),
         *([Paragraph(dropped, key="aliasing")] if dropped else []),
         *([Paragraph(doubts, key="reading", role="aside")] if doubts else []),

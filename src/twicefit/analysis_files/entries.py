@@ -16,6 +16,8 @@ from twicefit.formulas.common.locations import located
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.data.table import R_DATA, R_DATA_REMEDY, Table
+from twicefit.formulas.language.tokens import unmistakable
+from twicefit.formulas.language.trees import variable_text
 from twicefit.options import Options
 from twicefit.output import Output
 from twicefit.problem import Problem
@@ -31,6 +33,7 @@ RECORDS = {
     "dist": calculators.DistOptions,
 }
 READING = tuple(field.name for field in fields(ReadSettings))
+_CHOOSING_ROWS = ("where", "define", "scale", "duplicates", *READING)
 _DATA_PARAMETERS = {"summary": "table", "simulate": "population"}
 
 
@@ -43,6 +46,8 @@ class Sharing:
     models: tuple["Entry", ...]
     """All those of the file."""
     reads_shared_data: bool
+    same_rows: bool = False
+    """Every model of the same data is to be fitted to one sample."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -96,6 +101,8 @@ class Runner:
 
     def _fit(self, entry: Entry) -> Output:
         formula, table, options = self._opened(entry)
+        if entry.sharing and entry.sharing.same_rows:
+            options = self._with_others_variables(options, entry, entry.sharing)
         if entry.sharing:
             options = self._without_others_keys(options, entry, entry.sharing)
         problem = Problem.on(formula, table, options, folder=self._folder)
@@ -138,6 +145,8 @@ class Runner:
                 ):  # It may be the one that uses them; its own run says what is wrong.
                     unclaimed = set()
             dropped = idle - unclaimed
+            if sharing.same_rows and option != "reference":  # The Method names any model's gaps.
+                dropped -= {name for peer in self._peers(model) for name in peer.columns}
             changes[option] = {
                 k: v for k, v in getattr(options, option).items() if k not in dropped
             }
@@ -146,10 +155,35 @@ class Runner:
     def _unused(self, keys: Set[str], option: str, model: Entry) -> set[str]:
         if not keys:
             return set()
+        return {key for key in keys if not self._usage(model).concerns(option, key)}
+
+    def _with_others_variables(self, options: Options, model: Entry, sharing: Sharing) -> Options:
+        """Require a value of whatever the other models use."""
+        own, (_, table, _) = self._usage(model).variables, self._opened(model)
+        complete = list(options.complete)
+        for other in (each for each in sharing.models if each.data == model.data):
+            try:
+                usage, (_, _, theirs) = self._usage(other), self._opened(other)
+            except InputError:  # Its own run says what is wrong.
+                continue
+            for key in _CHOOSING_ROWS:
+                if getattr(theirs, key) != getattr(options, key):
+                    raise InputError(
+                        f"same_rows gives the models one sample, but they differ in {key!r}. Give "
+                        "it once, at the top of the file, or remove same_rows."
+                    )
+            absent = (each for each in usage.variables if each not in own)
+            complete += [unmistakable(variable_text(each), table.names) for each in absent]
+        return replace(options, complete=tuple(dict.fromkeys(complete)))
+
+    def _peers(self, model: Entry) -> list[Usage]:
+        """Return the usages of the models that share this one's data, as far as they are known."""
+        return [usage for other, usage in self._usages.items() if other.data == model.data]
+
+    def _usage(self, model: Entry) -> Usage:
         if model not in self._usages:
             self._usages[model] = Usage.of(*self._opened(model))
-        usage = self._usages[model]
-        return {key for key in keys if not usage.concerns(option, key)}
+        return self._usages[model]
 
     def _located(self, name: str) -> str:
         is_file = name != "-" and not name.startswith(R_DATA)

@@ -18,6 +18,9 @@ from .migration import migrated_keywords, with_textbook_errors
 
 _SECTIONS = {"models" if kind == MODEL else kind: kind for kind in RECORDS}
 _BY_COLUMN = ("label", "unit", "reference")
+_ONLY_AT_TOP = ("outputs", "about", "claims", "same_rows")
+_GATHERED = ("where", "define", "scale")
+"""A model's own join those of the file."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +28,7 @@ class _Heading:
     title: str | None = None
     about: str = ""
     outputs: tuple[str, ...] = ()
+    same_rows: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +71,7 @@ def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
             path=path,
             title=heading.title,
             about=heading.about,
-            entries=_entries(tables, shared, given, top),
+            entries=_entries(tables, shared, given, top, same_rows=heading.same_rows),
             outputs=heading.outputs,
             claims=read_claims(top.get("claims", []), list(tables), file_keys),
         )
@@ -85,6 +89,8 @@ def _known(table: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
             raise InputError("'data' must be a file's name, or a table of columns.")
         if name in _BY_COLUMN and value is not False:
             configured(Options, {name: value})
+        if name in _GATHERED and value is not False:
+            value = getattr(configured(Options, {name: value}), name)
         known[name] = value
     return known
 
@@ -104,7 +110,7 @@ def _tables(top: Mapping[str, Any]) -> dict[str, tuple[str, dict[str, Any]]]:
             try:
                 tables[name] = _SECTIONS[section], _known(table, keys_of(_SECTIONS[section]))
             except InputError as error:
-                stray = some(repr(key) for key in ("outputs", "about", "claims") if key in table)
+                stray = some(repr(key) for key in _ONLY_AT_TOP if key in table)
                 hint = f" Move {stray} above the first heading in brackets." if stray else ""
                 raise InputError(f"[{section}.{name}]: {error}{hint}") from None
     return tables
@@ -115,6 +121,8 @@ def _entries(
     shared: Mapping[str, Any],
     given: Mapping[str, Any],
     top: Mapping[str, Any],
+    *,
+    same_rows: bool,
 ) -> dict[str, Entry]:
     entries, unused = {}, {*shared, *given}
     for name, (kind, table) in tables.items():
@@ -144,6 +152,7 @@ def _entries(
             },
             models=peers,
             reads_shared_data=entry.data in (shared.get("data"), peers[0].data),
+            same_rows=same_rows,
         )
         entries[name] = replace(entry, sharing=sharing)
     return entries
@@ -158,15 +167,19 @@ def _inherited(kind: str, table: Mapping[str, Any]) -> set[str]:
 
 
 def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
-    """Later layers win. Tables by column are merged, and `false` undoes an earlier value."""
+    """Later layers win. Tables and conditions are gathered, and `false` undoes an earlier value."""
     merged: dict[str, Any] = {}
     for layer in layers:
         _drop_rival_errors(merged, layer)
         for key, value in layer.items():
             if value is False:
                 merged.pop(key, None)
+            elif key == "where":
+                merged[key] = (*merged.get(key, ()), *value)
+            elif key in (*_BY_COLUMN, *_GATHERED):
+                merged[key] = {**merged.get(key, {}), **value}
             else:
-                merged[key] = {**merged.get(key, {}), **value} if key in _BY_COLUMN else value
+                merged[key] = value
     return merged
 
 

@@ -1,0 +1,77 @@
+"""Conditions on rows and definitions of columns, in words."""
+
+import math
+
+from twicefit.formulas.language import syntax as s
+from twicefit.formulas.language.trees import is_na, operands
+from twicefit.reporting.document.text import series
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import Names
+
+
+def rule_words(expression: s.Expression, names: Names) -> str:
+    """
+    >>> rule_words(s.Condition("!", (s.IsMissing(s.Name("age")),)), Names())
+    'age was recorded'
+    """
+    match expression:
+        case s.Number() if is_na(expression):
+            return "missing"
+        case s.String(text):
+            return f"“{text}”"
+        case s.IsMissing(operand):
+            return f"{rule_words(operand, names)} was missing"
+        case s.Condition("!", (s.IsMissing(operand),)):
+            return f"{rule_words(operand, names)} was recorded"
+        case s.Condition("&" | "|" as operator, parts):
+            word = " and " if operator == "&" else " or "
+            return word.join(_enclosed(part, operator, names) for part in parts)
+        case s.Condition("!", (s.Condition("%in%", (first, *members)),)):
+            listed = series([names.expression(member) for member in members], "or")
+            return f"{rule_words(first, names)} was not {listed}"
+        case s.IfElse():
+            return _choices(expression, names)
+        case s.RowSummary(summary, skips_missing=skips_missing):
+            listed = series([rule_words(part, names) for part in operands(expression)])
+            kind = "mean" if summary == "rowMeans" else "sum"
+            rule = "those that were recorded" if skips_missing else "missing if any was"
+            return f"the {kind} of {listed} ({rule})"
+        case s.Cut():
+            return _intervals(expression, names)
+    return names.expression(expression)
+
+
+def _enclosed(part: s.Expression, operator: str, names: Names) -> str:
+    rivals = {"&", "|", "%in%"} - {operator}
+    words = rule_words(part, names)
+    return f"[{words}]" if isinstance(part, s.Condition) and part.operator in rivals else words
+
+
+def _choices(choice: s.IfElse, names: Names) -> str:
+    clauses, rest = [], choice
+    while True:
+        result = rule_words(rest.yes, names)
+        result = f"[{result}]" if isinstance(rest.yes, s.IfElse) else result
+        clauses.append(f"{result} if {rule_words(rest.operand, names)}")
+        if not isinstance(rest.no, s.IfElse):
+            return f"{', otherwise '.join(clauses)}, and otherwise {rule_words(rest.no, names)}"
+        rest = rest.no
+
+
+def _intervals(cut: s.Cut, names: Names) -> str:
+    points = [apa.plain(point, 15) for point in cut.breaks if math.isfinite(point)]
+    low, high = cut.breaks[0], cut.breaks[-1]
+    side = "lower" if cut.right else "upper"
+    remarks = [f"a value at a cut point went to the {side} group"]
+    if math.isfinite(low) or math.isfinite(high):
+        ends = []
+        if math.isfinite(low):
+            is_left_out = cut.right and not cut.include_lowest
+            ends.append(("at or " if is_left_out else "") + f"below {points[0]}")
+        if math.isfinite(high):
+            is_left_out = not cut.right and not cut.include_lowest
+            ends.append(("at or " if is_left_out else "") + f"above {points[-1]}")
+        remarks.append(f"one {' or '.join(ends)} was missing")
+    groups = series([f"“{label}”" for label in cut.labels])
+    subject = rule_words(cut.operand, names)
+    return f"{subject} cut at {series(points)} into {groups} ({'; '.join(remarks)})"
