@@ -9,8 +9,9 @@ from functools import reduce
 
 import numpy as np
 
-from twicefit.formulas.common.arrays import Flags, Floats, Integers
+from twicefit.formulas.common.arrays import Flags, Floats
 from twicefit.formulas.common.errors import FormulaError
+from twicefit.formulas.data.rows import at_rows, is_missing, without
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
 
 from . import syntax as s
@@ -37,35 +38,17 @@ class RowValues:
         return is_missing(self.column) & ~self.is_undefined
 
 
-def is_missing(column: Column) -> Flags:
-    return np.isnan(column.values) if isinstance(column, NumericColumn) else column.codes < 0
-
-
-def at_rows(column: Column, rows: Integers) -> Column:
-    if isinstance(column, NumericColumn):
-        return replace(column, values=column.values[rows])
-    return replace(column, codes=column.codes[rows])
-
-
-def without(column: Column, is_out: Flags) -> Column:
-    if not is_out.any():
-        return column
-    if isinstance(column, NumericColumn):
-        return replace(column, values=np.where(is_out, np.nan, column.values))
-    return replace(column, codes=np.where(is_out, -1, column.codes))
-
-
 class RowEvaluator:
     """Evaluates at one set of rows. Means and SDs are of those `among` them that have a value.
 
-    `statistics` gathers those; handed to another evaluator, it gives new rows the same ones.
+    `statistics` gathers those values; handed on, it gives new rows the same means and SDs.
     """
 
     def __init__(
         self,
         columns: Mapping[str, RowValues],
         among: Flags,
-        statistics: dict[s.Expression, Evaluator] | None = None,
+        statistics: dict[s.Expression, Mapping[str, Column]] | None = None,
     ) -> None:
         self._columns, self._among, self._n = columns, among, len(among)
         self.statistics = {} if statistics is None else statistics
@@ -145,8 +128,8 @@ class RowEvaluator:
                     "rows. Check the column, and the conditions before this one."
                 )
             sample = {key: at_rows(each.column, rows) for key, each in named.items()}
-            self.statistics[expression] = Evaluator(sample)
-        return self.statistics[expression]
+            self.statistics[expression] = sample
+        return Evaluator(self.statistics[expression])
 
     def _choice(self, name: str, choice: s.IfElse) -> RowValues:
         test, yes, no = self.truth(choice.operand), self.values(choice.yes), self.values(choice.no)

@@ -8,16 +8,16 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.common.errors import DataError, ModelError, nearest, some
+from twicefit.formulas.data.rows import at_rows, is_missing, without
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn, Table
 from twicefit.formulas.fit.requests import Point
 from twicefit.formulas.language.evaluation import Evaluator, UndefinedError, n_rows, rows_text
 from twicefit.formulas.language.levels import known_levels, level_of, value_of
-from twicefit.formulas.language.row_values import at_rows, is_missing, without
 from twicefit.formulas.language.syntax import Name, Polynomial, Spline
 from twicefit.formulas.language.trees import number_text
 from twicefit.formulas.sample.factors import grouping, observed, recode
 from twicefit.formulas.sample.preparation import sources_of
-from twicefit.formulas.sample.recipes import refuse_undefined
+from twicefit.formulas.sample.recipes import Recipes, refuse_undefined
 from twicefit.formulas.sample.records import Sample
 from twicefit.formulas.sample.selection import weight_values
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
@@ -53,7 +53,7 @@ def new_rows(model: Model, table: Table) -> NewRows:
         raise DataError("There are no new rows to predict for. Give at least one.")
     columns = {name: _like_with_gaps(known[name], read[name]) for name in used}
     if made := [name for name in given if name not in table.names]:
-        values = sample.recipes.extended(columns, made)
+        values = Recipes.of(sample).extended(columns, made)
         for name in made:
             refuse_undefined(repr(name), values[name].is_undefined, new=True)
             columns[name] = values[name].column

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -9,12 +10,14 @@ from twicefit.formulas.common.arrays import Flags
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.data.table import Column, NumericColumn
 from twicefit.formulas.language import syntax as s
-from twicefit.formulas.language.evaluation import Evaluator, n_rows, rows_text
+from twicefit.formulas.language.evaluation import n_rows, rows_text
 from twicefit.formulas.language.row_values import RowEvaluator, RowValues
 from twicefit.formulas.language.trees import sources
 
 from .preparation import Items, Preparation, blaming_definition
+from .records import Sample
 from .scales import Scoring
+from .scoring import keyed_answers, scoring_of
 
 
 class Recipes:
@@ -23,7 +26,15 @@ class Recipes:
     def __init__(self, preparation: Preparation) -> None:
         self.preparation = preparation
         self.scorings: dict[str, Scoring] = {}
-        self._statistics: dict[s.Expression, Evaluator] = {}
+        self.statistics: dict[s.Expression, Mapping[str, Column]] = {}
+
+    @classmethod
+    def of(cls, sample: Sample) -> Self:
+        """Return the recipes by which a sample's columns were made."""
+        recipes = cls(sample.preparation)
+        recipes.scorings = {scale.name: scale.scoring for scale in sample.scales}
+        recipes.statistics = dict(sample.statistics)
+        return recipes
 
     def extended(
         self, columns: Mapping[str, Column], wanted: Collection[str], among: Flags | None = None
@@ -32,7 +43,7 @@ class Recipes:
         used = {name for each in self.preparation.expressions for name in sources(each)}
         values = {name: RowValues.of(columns[name]) for name in used if name in columns}
         among = np.ones(n_rows(columns), dtype=bool) if among is None else among
-        evaluator = RowEvaluator(values, among, self._statistics)
+        evaluator = RowEvaluator(values, among, self.statistics)
         for name, definition in self.preparation.definitions.items():
             if name not in wanted:
                 continue
@@ -50,8 +61,8 @@ class Recipes:
     def _scored(self, name: str, items: Items, values: Mapping[str, RowValues]) -> RowValues:
         columns = {item: values[item].column for item in items.is_reversed}
         if name not in self.scorings:
-            self.scorings[name] = Scoring.of(items, columns)
-        scores = self.scorings[name].scores(self.scorings[name].answers(columns))
+            self.scorings[name] = scoring_of(items, columns)
+        scores = self.scorings[name].scores(keyed_answers(self.scorings[name], columns))
         is_undefined = np.logical_or.reduce([values[item].is_undefined for item in columns])
         scores[is_undefined] = np.nan
         column = NumericColumn(name=name, values=scores, reading="scored from its items")

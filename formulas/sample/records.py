@@ -6,12 +6,12 @@ from typing import Any, Literal, TypeAlias
 
 from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.questions import Question
+from twicefit.formulas.data.rows import at_rows
 from twicefit.formulas.data.table import Column, Source
-from twicefit.formulas.language.row_values import at_rows
+from twicefit.formulas.language.syntax import Expression
 from twicefit.formulas.language.trees import expression_text
 
-from .preparation import Criterion, Definition, sources_of
-from .recipes import Recipes
+from .preparation import Criterion, Definition, Preparation, sources_of
 from .scales import ScoredScale
 from .variables import FactorVariable, NumericVariable
 from .worded import Wording
@@ -59,7 +59,9 @@ class Sample:
     """Every column used, cut to the rows that met the criteria but were then excluded."""
     missing: Mapping[str, int]
     """Missing values by column, for columns that have any."""
-    recipes: Recipes
+    preparation: Preparation
+    statistics: Mapping[Expression, Mapping[str, Column]]
+    """For each mean or SD in a definition, the values that it was taken of."""
     every_column: Mapping[str, Column]
     """Whatever was read or defined, in all the rows of the data."""
     scales: tuple[ScoredScale, ...]
@@ -71,7 +73,7 @@ class Sample:
     @property
     def derived(self) -> Mapping[str, Definition]:
         """The defined columns and scales."""
-        return self.recipes.preparation.definitions
+        return self.preparation.definitions
 
     @property
     def inputs(self) -> dict[str, Column]:
@@ -91,7 +93,7 @@ class Sample:
 
     @property
     def duplicates(self) -> Literal["drop", "keep"] | None:
-        return self.recipes.preparation.duplicates
+        return self.preparation.duplicates
 
     @property
     def n(self) -> int:

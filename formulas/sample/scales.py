@@ -1,7 +1,6 @@
-"""Scoring a scale from its items, and describing it."""
+"""How a scale is scored, and what describes it."""
 
 import math
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -9,17 +8,10 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from twicefit.formulas.common.arrays import Flags, Floats
-from twicefit.formulas.common.errors import DataError, some
-from twicefit.formulas.common.keywords import as_flags
-from twicefit.formulas.data.settings import for_one_column
-from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
-from twicefit.formulas.language.evaluation import numbers, rows_text
-from twicefit.formulas.language.trees import number_text
 
-from .doubts.no_answer import labels_by_code, says_no_answer
 from .preparation import Items
 from .reliability import alpha, omega
-from .worded import Wording, in_words
+from .worded import Wording
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,35 +25,10 @@ class Scoring:
     """Where the response range is from; "answers" are the lowest and highest in the data."""
     wording: Wording | None
 
-    @classmethod
-    def of(cls, items: Items, columns: Mapping[str, Column]) -> Self:
-        declared, own = items.declared, [columns[item] for item in items.is_reversed]
-        wording = _wording(items, own)
-        if declared.range:
-            low, high = declared.range
-            return cls(items=items, low=low, high=high, range_source="given", wording=wording)
-        values = np.array([_values(column, wording) for column in own])
-        if np.isnan(values).all():
-            raise DataError("No item has an answer. Check the items' names.")
-        labelled = [*wording.steps] if wording else _labelled_codes(own)
-        ends = [float(np.nanmin(values)), float(np.nanmax(values)), *labelled]
-        low, high = min(ends), max(ends)
-        source: Any = "labels" if {low, high} <= set(labelled) else "answers"
-        return cls(items=items, low=low, high=high, range_source=source, wording=wording)
-
     @property
     def least(self) -> int:
         """The fewest answers that give a score."""
         return self.items.declared.least or math.ceil(len(self.items.is_reversed) / 2)
-
-    def answers(self, columns: Mapping[str, Column]) -> Floats:
-        """Return a column for each item, reversed where it is to be."""
-        keyed = []
-        for item, is_reversed in self.items.is_reversed.items():
-            values = _values(columns[item], self.wording)
-            self._check_range(item, values)
-            keyed.append(self.low + self.high - values if is_reversed else values)
-        return np.array(keyed).T
 
     def scores(self, answers: Floats) -> Floats:
         """A sum is prorated, so that a skipped item does not count as a 0."""
@@ -70,16 +37,6 @@ class Scoring:
         if self.items.declared.score == "sum":
             totals *= answers.shape[1]
         return np.asarray(totals / np.maximum(counts, 1))
-
-    def _check_range(self, item: str, values: Floats) -> None:
-        if (is_outside := (values < self.low) | (values > self.high)).any():
-            codes = [number_text(code) for code in np.unique(values[is_outside])]
-            flags = as_flags({"missing": [for_one_column(item, code) for code in codes[:5]]})
-            raise DataError(
-                f"{item!r} is {some(codes)} in {rows_text(np.flatnonzero(is_outside) + 1)}, "
-                f"outside the range of {self.low:g} to {self.high:g}. Correct that or the range; "
-                f"or, if it stands for no answer, add {' '.join(flags)}."
-            )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -118,53 +75,3 @@ class ScoredScale:
             "alpha": alpha(self.answers),
             "omega": omega(self.answers),
         }
-
-
-def _values(column: Column, wording: Wording | None) -> Floats:
-    if isinstance(column, FactorColumn) and wording and not wording.unscored(column):
-        column = wording.applied(column)
-    return numbers(column)
-
-
-def _labelled_codes(columns: Sequence[Column]) -> list[float]:
-    """Return the codes of real answers; one that stands apart from the rest is no end of them."""
-    codes = {
-        code
-        for column in columns
-        for code, label in labels_by_code(column).items()
-        if not says_no_answer(label) and not column.declared_missing.count(number_text(code))
-    }
-    if len(codes) <= 3:  # The two ends, and perhaps the middle.
-        return list(codes)
-    return [code for code in codes if code - 1 in codes or code + 1 in codes] or list(codes)
-
-
-def _wording(items: Items, columns: Sequence[Column]) -> Wording | None:
-    declared, worded = items.declared, in_words(columns)
-    if dates := [each.name for each in columns if isinstance(each, NumericColumn) and each.is_date]:
-        raise DataError(f"{dates[0]!r} holds dates, which are no answers. Check the items' names.")
-    if declared.answers:  # The user's order wins over a file's codes.
-        worded = [each for each in columns if isinstance(each, FactorColumn)]
-    if not worded:
-        return None
-    wording = Wording.of(worded, declared.answers, declared.range[0] if declared.range else 1)
-    if wording is None:
-        answers = dict.fromkeys(level for column in worded for level in column.levels)
-        raise DataError(
-            f"The answers to {worded[0].name!r} are words whose order is not known: "
-            f"{some(map(repr, answers), most=10)}. List them after the items, from the lowest, as "
-            "in '; answers=Never|Sometimes|Often'."
-        )
-    for column in worded:
-        if unscored := wording.unscored(column):
-            flags = as_flags({"missing": [for_one_column(column.name, unscored[0])]})
-            raise DataError(
-                f"{column.name!r} holds {some(map(repr, unscored))}, which the answers leave out. "
-                f"List every answer; or, for one that stands for no answer, add {next(flags)}."
-            )
-    if declared.range and max(wording.steps) != declared.range[1]:
-        raise DataError(
-            f"The answers are taken for {len(wording.steps)} steps, which do not fill the range. "
-            "List every step, as in '; answers=Never|Sometimes|Often'."
-        )
-    return wording

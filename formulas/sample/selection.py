@@ -6,6 +6,7 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Flags, Floats, Integers
 from twicefit.formulas.common.errors import DataError, FormulaError, ModelError, some
+from twicefit.formulas.data.rows import at_rows, is_missing
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn, Table
 from twicefit.formulas.language.evaluation import (
     Evaluator,
@@ -14,7 +15,7 @@ from twicefit.formulas.language.evaluation import (
     numbers,
     rows_text,
 )
-from twicefit.formulas.language.row_values import RowEvaluator, RowValues, at_rows, is_missing
+from twicefit.formulas.language.row_values import RowEvaluator, RowValues
 from twicefit.formulas.language.syntax import Expression, Name
 from twicefit.formulas.language.trees import expression_text, sources
 
@@ -25,6 +26,7 @@ from .recipes import Recipes, refuse_undefined
 from .records import Exclusion, Reason, Sample
 from .scale_questions import scale_question
 from .scales import ScoredScale
+from .scoring import keyed_answers
 from .variables import FactorVariable, NumericVariable
 from .worded import Wording, in_words
 
@@ -82,7 +84,7 @@ def select_sample(
     is_eligible = selection.is_kept.copy()
     everything = read | {name: values[name].column for name in defined}
     scales = tuple(
-        ScoredScale.of(name, scoring, scoring.answers(everything), is_eligible)
+        ScoredScale.of(name, scoring, keyed_answers(scoring, everything), is_eligible)
         for name, scoring in recipes.scorings.items()
     )
 
@@ -112,7 +114,8 @@ def select_sample(
         exclusions=tuple(selection.exclusions),
         excluded_columns=_take(columns, np.flatnonzero(is_eligible & ~selection.is_kept)),
         missing=missing,
-        recipes=recipes,
+        preparation=preparation,
+        statistics=recipes.statistics,
         every_column=everything,
         scales=scales,
         wordings=wordings,

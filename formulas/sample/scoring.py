@@ -1,0 +1,106 @@
+"""Finding a scale's response range, and its items' answers as numbers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.errors import DataError, some
+from twicefit.formulas.common.keywords import as_flags
+from twicefit.formulas.data.settings import for_one_column
+from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
+from twicefit.formulas.language.evaluation import numbers, rows_text
+from twicefit.formulas.language.trees import number_text
+
+from .doubts.no_answer import labels_by_code, says_no_answer
+from .preparation import Items
+from .scales import Scoring
+from .worded import Wording, in_words
+
+
+def scoring_of(items: Items, columns: Mapping[str, Column]) -> Scoring:
+    declared, own = items.declared, [columns[item] for item in items.is_reversed]
+    wording = _wording(items, own)
+    if declared.range:
+        low, high = declared.range
+        return Scoring(items=items, low=low, high=high, range_source="given", wording=wording)
+    values = np.array([_values(column, wording) for column in own])
+    if np.isnan(values).all():
+        raise DataError("No item has an answer. Check the items' names.")
+    labelled = [*wording.steps] if wording else _labelled_codes(own)
+    ends = [float(np.nanmin(values)), float(np.nanmax(values)), *labelled]
+    low, high = min(ends), max(ends)
+    source: Any = "labels" if {low, high} <= set(labelled) else "answers"
+    return Scoring(items=items, low=low, high=high, range_source=source, wording=wording)
+
+
+def keyed_answers(scoring: Scoring, columns: Mapping[str, Column]) -> Floats:
+    """Return a column for each item, reversed where it is to be."""
+    keyed = []
+    for item, is_reversed in scoring.items.is_reversed.items():
+        values = _values(columns[item], scoring.wording)
+        _check_range(scoring, item, values)
+        keyed.append(scoring.low + scoring.high - values if is_reversed else values)
+    return np.array(keyed).T
+
+
+def _check_range(scoring: Scoring, item: str, values: Floats) -> None:
+    if (is_outside := (values < scoring.low) | (values > scoring.high)).any():
+        codes = [number_text(code) for code in np.unique(values[is_outside])]
+        flags = as_flags({"missing": [for_one_column(item, code) for code in codes[:5]]})
+        raise DataError(
+            f"{item!r} is {some(codes)} in {rows_text(np.flatnonzero(is_outside) + 1)}, "
+            f"outside the range of {scoring.low:g} to {scoring.high:g}. Correct that or the range; "
+            f"or, if it stands for no answer, add {' '.join(flags)}."
+        )
+
+
+def _values(column: Column, wording: Wording | None) -> Floats:
+    if isinstance(column, FactorColumn) and wording and not wording.unscored(column):
+        column = wording.applied(column)
+    return numbers(column)
+
+
+def _labelled_codes(columns: Sequence[Column]) -> list[float]:
+    """Return the codes of real answers; one that stands apart from the rest is no end of them."""
+    codes = {
+        code
+        for column in columns
+        for code, label in labels_by_code(column).items()
+        if not says_no_answer(label) and not column.declared_missing.count(number_text(code))
+    }
+    if len(codes) <= 3:  # The two ends, and perhaps the middle.
+        return list(codes)
+    return [code for code in codes if code - 1 in codes or code + 1 in codes] or list(codes)
+
+
+def _wording(items: Items, columns: Sequence[Column]) -> Wording | None:
+    declared, worded = items.declared, in_words(columns)
+    if dates := [each.name for each in columns if isinstance(each, NumericColumn) and each.is_date]:
+        raise DataError(f"{dates[0]!r} holds dates, which are no answers. Check the items' names.")
+    if declared.answers:  # The user's order wins over a file's codes.
+        worded = [each for each in columns if isinstance(each, FactorColumn)]
+    if not worded:
+        return None
+    wording = Wording.of(worded, declared.answers, declared.range[0] if declared.range else 1)
+    if wording is None:
+        answers = dict.fromkeys(level for column in worded for level in column.levels)
+        raise DataError(
+            f"The answers to {worded[0].name!r} are words whose order is not known: "
+            f"{some(map(repr, answers), most=10)}. List them after the items, from the lowest, as "
+            "in '; answers=Never|Sometimes|Often'."
+        )
+    for column in worded:
+        if unscored := wording.unscored(column):
+            flags = as_flags({"missing": [for_one_column(column.name, unscored[0])]})
+            raise DataError(
+                f"{column.name!r} holds {some(map(repr, unscored))}, which the answers leave out. "
+                f"List every answer; or, for one that stands for no answer, add {next(flags)}."
+            )
+    if declared.range and max(wording.steps) != declared.range[1]:
+        raise DataError(
+            f"The answers are taken for {len(wording.steps)} steps, which do not fill the range. "
+            "List every step, as in '; answers=Never|Sometimes|Often'."
+        )
+    return wording
