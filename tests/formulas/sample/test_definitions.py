@@ -45,7 +45,8 @@ def people(n=60):
 @pytest.mark.parametrize("text", R["evaluated"])
 def test_a_definition_has_the_values_and_gaps_that_r_gives(text):
     found = cells(sample_of(define={"new": text}).every_column["new"])
-    assert found == pytest.approx(R["evaluated"][text], rel=1e-13)
+    expected = R["evaluated"][text]
+    assert found == [pytest.approx(v, rel=1e-13) if isinstance(v, float) else v for v in expected]
 
 
 @pytest.mark.parametrize(
