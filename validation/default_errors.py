@@ -29,6 +29,7 @@ class ChosenErrors:
 @one_blas_thread()
 def with_valid_errors(classical: CheckedFit, options: AnalysisOptions) -> ChosenErrors:
     """Every later step takes its errors from the fit that this returns."""
+    classical.summary()  # The engines must agree on the fit before any choice rests on it.
     model = classical.model
     if options.errors == "hac":
         return ChosenErrors(_newey_west(classical, options.lags))
@@ -64,8 +65,9 @@ def _newey_west(fit: CheckedFit, lags: int | None) -> CheckedFit:
 
 def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors:
     check = check_equal_variance(residuals)
-    compared = check.robust or robust_errors(classical)
-    if compared is None or check.verdict == "cannot be judged":
+    if check.verdict == "cannot be judged" or not classical.summary().df_model:
+        return ChosenErrors(classical, equal_variance=check)
+    if not (compared := check.robust or robust_errors(classical)):
         return ChosenErrors(classical, equal_variance=check)
     robust = classical.with_errors(Covariance(compared.errors))
     if check.verdict != "problem":

@@ -25,7 +25,8 @@ MODELS = {
         "se": "hc1", "test": ["aircoyes = prefareayes", "bedrooms = 0, aircoyes = 0"]}),
     "icecream": ("Ecdat/Icecream", "cons ~ income + price + temp", {"ordered": True, "level": 0.9}),
     "grunfeld": ("Ecdat/Grunfeld", "inv ~ value + capital", {"cluster": "firm", "bootstrap": 300}),
-    "computers": ("Ecdat/Computers", "price ~ speed + hd + ram + cd * premium", {"level": 0.99}),
+    "computers": ("Ecdat/Computers", "price ~ speed + hd + ram + cd * premium",
+                  {"level": 0.99, "se": "hc3"}),
     "ais": ("DAAG/ais", "hg ~ lbm + sex", {
         "label": {"hg": "hemoglobin (g/dl)", "lbm": "lean body mass (kg)", "sex[f]": "women",
                   "sex[m]": "men"}, "cases": "athletes", "permute": 499}),
@@ -48,13 +49,13 @@ MODELS = {
               {"reference": {"ShelveLoc": "Medium"}}),
     "twenty": ("Ecdat/Crime", "log(crmrte) ~ prbarr + prbconv + prbpris + avgsen + polpc + density"
                " + taxpc + region + smsa + pctmin + wcon + wtuc + wtrd + wfir + wser + wmfg + wfed"
-               " + wsta + wloc + pctymle", {}),
+               " + wsta + wloc + pctymle", {"cluster": "county"}),
     "journals": ("AER/Journals", "log(subs) ~ log(price / citations)", {"se": "hc0"}),
     "guns": ("AER/Guns", "log(violent) ~ law + prisoners + density + income", {"cluster": "state"}),
     "affairs": ("AER/Affairs", "I(affairs > 0) ~ rating + religiousness + children", {"se": "hc3"}),
-    "sleep": ("lme4/sleepstudy", "Reaction ~ Days", {
+    "sleep": ("lme4/sleepstudy", "Reaction ~ Days", {"se": "classical",
         "label": {"Reaction": "reaction time (ms)", "Days": "sleep deprivation (days)"}}),
-    "cake": ("lme4/cake", "sqrt(angle) ~ recipe * scale(temp)", {"term_tests": 1}),
+    "cake": ("lme4/cake", "sqrt(angle) ~ recipe * scale(temp)", {"term_tests": 1, "se": "classical"}),
 }  # fmt: skip
 
 
