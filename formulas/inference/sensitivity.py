@@ -80,6 +80,7 @@ class Sensitivity:
             "sensitivity_pairs": [retest.flat() for retest in self.pairs],
             "sensitivity_error_ratios": self.error_ratios,
             "sensitivity_omitted_rows": list(self.omitted_rows),
+            "sensitivity_omitted_cluster": self.omitted_cluster,
         }
 
 

@@ -55,7 +55,8 @@ MODELS = {
     "affairs": ("AER/Affairs", "I(affairs > 0) ~ rating + religiousness + children", {"se": "hc3"}),
     "sleep": ("lme4/sleepstudy", "Reaction ~ Days", {"se": "classical",
         "label": {"Reaction": "reaction time (ms)", "Days": "sleep deprivation (days)"}}),
-    "cake": ("lme4/cake", "sqrt(angle) ~ recipe * scale(temp)", {"term_tests": 1, "se": "classical"}),
+    "cake": ("lme4/cake", "sqrt(angle) ~ recipe * scale(temp)",
+             {"term_tests": 1, "se": "classical"}),
 }  # fmt: skip
 
 

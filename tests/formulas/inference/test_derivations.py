@@ -46,7 +46,8 @@ def test_a_partly_confounded_term_is_tested_on_what_is_left():
 
 
 def test_a_confounded_term_is_not_resampled():
-    result = twicefit.fit("distance ~ Sex * age + Subject", pd.concat([CHILDREN] * 3))
+    tripled = pd.concat([CHILDREN] * 3)
+    result = twicefit.fit("distance ~ Sex * age + Subject", tripled, duplicates="keep")
     for table in (result.permute(19).tidy(), result.bootstrap(40).tidy()):
         assert {term for term in table.term if "Sex" in term} == {"Sex[Male]:age"}
 

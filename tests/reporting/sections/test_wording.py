@@ -111,7 +111,7 @@ def test_steps_and_a_group_difference_inside_an_interaction():
     assert "1.25" not in found.text("weeks:habit")  # The coefficient, which holds at 0 weeks.
 
 
-def test_clusters_a_factor_and_a_conclusion_that_does_not_survive():
+def test_clusters_and_a_factor():
     courses = data("openintro/evals").rename(columns={"prof_id": "site"})
     found = results("score ~ bty_avg + gender + rank + age", courses, errors="cr1")
     assert "did not differ significantly by rank, robust F(2, 93) = 1.82," in found.text("rank")
@@ -122,10 +122,8 @@ def test_clusters_a_factor_and_a_conclusion_that_does_not_survive():
         "sr² = .01. The data are compatible with a mean score from 0.0172 units lower to 0.0004 "
         "units higher for each additional unit of age."
     )
-    assert found.summary()[-1].endswith(
-        "the association with age were significant only with classical errors or with HC3 errors."
-    )
-    assert "classical errors (p = .008) or with HC3 errors (p = .003)." in found.text("survival")
+    # Errors that ignore the clusters are not valid here, so they say nothing about robustness.
+    assert "HC3" not in found.text("survival")
 
 
 def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
