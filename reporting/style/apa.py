@@ -3,6 +3,9 @@
 import datetime
 import math
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
@@ -12,6 +15,7 @@ from .marks import marked, statistic, unmarked
 
 MINUS = "−"
 _MOST_DECIMALS = 6
+_MOST_SHARED_DECIMALS = 4
 _LARGEST_FIXED = 1e15
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ROUNDING = Context(prec=800, rounding=ROUND_HALF_UP)
@@ -20,6 +24,26 @@ _MINOR_WORDS = frozenset(
     {"a", "an", "and", "as", "at", "but", "by", "for", "if", "in", "nor", "of", "on", "or"}
     | {"per", "the", "to", "via", "vs."}
 )
+_chosen_decimals = ContextVar[int | None]("chosen_decimals", default=None)
+
+
+@contextmanager
+def precision(decimals: int | None) -> Iterator[None]:
+    """Round to the author's number of decimals, but for p and what would then print as zero.
+
+    >>> with precision(3):
+    ...     fixed(2.5), decimals_for(0.39), decimals_for(0.0004), p_value(0.03)
+    ('2.500', 3, 4, '.030')
+    """
+    token = _chosen_decimals.set(decimals)
+    try:
+        yield
+    finally:
+        _chosen_decimals.reset(token)
+
+
+def usual_decimals(least: int = 1) -> int:
+    return max(least, _chosen_decimals.get() or 2)
 
 
 def _shortest(value: float) -> Decimal:
@@ -35,7 +59,7 @@ def _typeset(value: Decimal) -> str:
 
 
 @statistic
-def fixed(value: float, decimals: int = 2) -> str:
+def fixed(value: float, decimals: int | None = None) -> str:
     """Round the shortest decimal form of the float, ties away from zero.
 
     A very large number, or a very small one that needs over six decimals, gets a power of ten.
@@ -43,6 +67,7 @@ def fixed(value: float, decimals: int = 2) -> str:
     >>> fixed(2.675), fixed(-0.004), fixed(-1234.5), fixed(0.00000812, 8)
     ('2.68', '0.00', '−1,234.50', '8.12 × 10⁻⁶')
     """
+    decimals = usual_decimals() if decimals is None else decimals
     if abs(value) >= _LARGEST_FIXED:
         return _scientific(_rounded(value, 2 - _shortest(value).adjusted()))
     rounded = _rounded(value, decimals)
@@ -57,12 +82,14 @@ def _scientific(value: Decimal) -> str:
     return f"{_typeset(mantissa)} × 10{str(exponent).translate(_SUPERSCRIPTS)}"
 
 
-def decimals_for(yardstick: float, *, digits: int = 2, least: int = 2) -> int:
+def decimals_for(yardstick: float, *, digits: int = 2, least: int | None = None) -> int:
     """Return the decimals at which a standard error, SD or other yardstick shows `digits` digits.
 
     >>> decimals_for(0.39), decimals_for(0.0401), decimals_for(0.0999), decimals_for(0.0)
     (2, 3, 2, 2)
     """
+    if least is None:
+        least, digits = usual_decimals(), 1 if _chosen_decimals.get() else digits
     if not yardstick:
         return least
     exponent = _shortest(yardstick).adjusted()
@@ -92,8 +119,9 @@ def precise(value: float, digits: int) -> str:
 
 
 @statistic
-def nonzero(value: float, decimals: int = 2) -> str:
+def nonzero(value: float, decimals: int | None = None) -> str:
     """Like `fixed`, but a value that would print as zero gains digits, as a CI limit must."""
+    decimals = usual_decimals() if decimals is None else decimals
     if value and not _rounded(value, decimals):
         decimals = decimals_for(value, digits=1)
     return fixed(value, decimals)
@@ -104,9 +132,9 @@ def without_zero(number: str) -> str:
 
 
 @statistic
-def bounded(value: float, decimals: int = 2) -> str:
+def bounded(value: float, decimals: int | None = None) -> str:
     """Show a statistic that cannot exceed 1, such as r, without its leading zero."""
-    return without_zero(fixed(value, decimals))
+    return without_zero(fixed(value, decimals or usual_decimals(2)))
 
 
 def bounded_limits(low: float, high: float) -> tuple[str, str]:
@@ -115,7 +143,7 @@ def bounded_limits(low: float, high: float) -> tuple[str, str]:
     >>> bounded_limits(0.9881, 0.9912)
     ('.988', '.991')
     """
-    for decimals in range(2, _MOST_DECIMALS + 1):
+    for decimals in range(usual_decimals(2), _MOST_DECIMALS + 1):
         first, second = (without_zero(nonzero(end, decimals)) for end in (low, high))
         rounds_to_one = any(abs(end) < 1 == abs(_rounded(end, decimals)) for end in (low, high))
         if unmarked(first) != unmarked(second) and not rounds_to_one:
@@ -124,12 +152,13 @@ def bounded_limits(low: float, high: float) -> tuple[str, str]:
 
 
 @statistic
-def proportion(value: float, decimals: int = 2) -> str:
+def proportion(value: float, decimals: int | None = None) -> str:
     """Show R² and its relatives; one that only rounds to 0 or 1 becomes an inequality.
 
     >>> proportion(0.154), proportion(0.0039), proportion(0.9981), proportion(1.0)
     ('.15', '< .01', '> .99', '1.00')
     """
+    decimals = decimals or usual_decimals(2)
     step = 10.0**-decimals
     rounded = _rounded(value, decimals)
     if value > 0 and not rounded:
@@ -159,7 +188,7 @@ def p_value(p: float, alpha: float = 0.05) -> str:
 
 def probability(value: float) -> str:
     """Show a chosen probability, such as alpha or a target power: .05, .90, .001."""
-    return without_zero(max(plain(value), unmarked(fixed(value)), key=len))
+    return without_zero(max(plain(value), unmarked(fixed(value, 2)), key=len))
 
 
 def alpha_of(level: float) -> float:
@@ -255,6 +284,16 @@ def estimate_decimals(row: Estimate) -> int:
     return decimals_for(row.estimate, digits=4)
 
 
+def column_decimals(rows: Sequence[Estimate]) -> list[int]:
+    """Give the rows of a table one precision, except those that are of quite another size."""
+    own = list(map(estimate_decimals, rows))
+    shared = max((each for each in own if each <= _MOST_SHARED_DECIMALS), default=0)
+    return [
+        places if row.std_error * 10.0**shared >= 10**_MOST_DECIMALS else max(places, shared)
+        for row, places in zip(rows, own, strict=True)
+    ]
+
+
 def limits(row: Estimate, decimals: int | None = None) -> tuple[str, str]:
     """Show both confidence limits; the open end of a one-sided interval is infinite."""
     places = estimate_decimals(row) if decimals is None else decimals
@@ -271,7 +310,7 @@ def degrees(df: float) -> str:
     """
     if math.isinf(df):
         return "∞"
-    shown = unmarked(fixed(df)).replace(",", "")
+    shown = unmarked(fixed(df, 2)).replace(",", "")
     return shown.removesuffix(".00") if shown.endswith(".00") else marked(shown, df)
 
 
