@@ -1,7 +1,7 @@
 """Predictions for new cases, with extrapolation flagged."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,8 @@ class PredictedCases:
     beyond_range: Mapping[str, Flags]
     extrapolated: Flags
     """Beyond a predictor's range, or further from the centre of the data than any analysed case."""
-    assumes_unit_weight: bool
+    assumed_weight: float | None
+    """Of a new case that has none, in a weighted fit."""
 
     def columns(self) -> dict[str, NDArray[Any]]:
         found = {field.name: getattr(self.predictions, field.name) for field in fields(Predictions)}
@@ -44,11 +45,23 @@ class PredictedCases:
 
     def numbers(self) -> list[dict[str, Any]]:
         inputs, columns = _records(self.inputs), _records(self.columns())
-        return [{"at": inputs[i] if inputs else {}, **row} for i, row in enumerate(columns)]
+        weight = {"assumed_weight": self.assumed_weight}
+        return [
+            {"at": inputs[i] if inputs else {}, **row, **weight} for i, row in enumerate(columns)
+        ]
 
 
-def predict_cases(fit: LeastSquaresFit, batches: Sequence[NewRows]) -> PredictedCases:
-    model = fit.model
+def predict_cases(
+    fit: LeastSquaresFit, batches: Sequence[NewRows], *, as_is: bool = False
+) -> PredictedCases:
+    """A case without a weight gets the analysed cases' mean weight, or with `as_is` 1."""
+    model, weight = fit.model, None
+    if model.sample.weights and any(rows.weights is None for rows in batches):
+        weight = 1.0 if as_is else float(model.sample.weights.values.mean())
+        batches = [
+            replace(rows, weights=np.full(rows.n, weight)) if rows.weights is None else rows
+            for rows in batches
+        ]
     answers = [vars(fit.predict(rows)) for rows in batches]
     predictions = Predictions(**_joined(answers))
     inputs = _joined([_inputs(model, rows) for rows in batches])
@@ -66,7 +79,7 @@ def predict_cases(fit: LeastSquaresFit, batches: Sequence[NewRows]) -> Predicted
         extrapolated=np.logical_or.reduce(
             [_is_remote(fit, batches, predictions.std_error), *beyond_range.values()]
         ),
-        assumes_unit_weight=bool(model.sample.weights) and any(r.weights is None for r in batches),
+        assumed_weight=weight,
     )
 
 

@@ -10,7 +10,15 @@ from twicefit.formulas.inference.predictions import PredictedCases
 from twicefit.formulas.language.syntax import Function, Name
 from twicefit.formulas.language.trees import operands
 from twicefit.formulas.sample.variables import FactorVariable
-from twicefit.reporting.document.blocks import Block, Figure, Heading, Paragraph, Row, Table
+from twicefit.reporting.document.blocks import (
+    Block,
+    Figure,
+    Heading,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+)
 from twicefit.reporting.document.plots import Axis, Intervals, Panel, Plot
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series, styled
 from twicefit.reporting.style import apa
@@ -34,15 +42,15 @@ def prediction_blocks(
         if outside:
             reach = f"{apa.spelled(outside)} of them by extrapolation beyond the data"
         sentences = [f"Predictions were made for {apa.spelled(count)} new {names.cases}, {reach}."]
-    pointer = say(
-        "{table} and {figure} show the predictions with their intervals.",
-        table=cite("predictions"),
-        figure=cite("predictions_figure"),
+    pointer = cite("predictions") + " gives the predictions with their intervals."
+    figure = (
+        Paragraph(cite("predictions_figure") + " plots the predictions."),
+        _figure(found, fit, names),
     )
     return (
         Paragraph(join([*sentences, pointer]), key="predictions"),
         _table(found, fit, names),
-        _figure(found, fit, names),
+        Section("Plot of the Predictions", figure, is_supplement=True),
     )
 
 
@@ -61,15 +69,11 @@ def _sentence(found: PredictedCases, i: int, fit: LeastSquaresFit, names: Names)
         )
     outcome = fit.model.outcome
     subject = f", the predicted mean {names.variable(outcome)} was "
-    case = "a single case of weight 1" if found.assumes_unit_weight else "a single case"
+    case = _single_case(found)
     sentences = [where + subject + _sizes(found.predictions, i, fit, names.unit_of(outcome), case)]
     if found.unlogged and np.isfinite(found.unlogged.pred_high[i]):
-        original = operands(outcome.expression)[0]
-        unit = names.unit(original.column) if isinstance(original, Name) else None
-        # Undoing log1p gives the geometric mean of 1 + y, less 1, which is not that of y.
-        is_shifted = isinstance(outcome.expression, Function) and outcome.expression.name == "log1p"
-        centre = "back-transformed" if is_shifted else "geometric"
-        subject = f"This corresponds to a {centre} mean {names.expression(original)} of "
+        centre, name, unit = _original(fit, names)
+        subject = f"This corresponds to a {centre} {name} of "
         sentences.append(subject + _sizes(found.unlogged, i, fit, unit, case))
     if beyond := [names.column(name) for name, flags in found.beyond_range.items() if flags[i]]:
         sentences.append(
@@ -82,6 +86,25 @@ def _sentence(found: PredictedCases, i: int, fit: LeastSquaresFit, names: Names)
             )
         )
     return join(sentences)
+
+
+def _single_case(found: PredictedCases) -> str:
+    if found.assumed_weight is None:
+        return "a single case"
+    if found.assumed_weight == 1:
+        return "a single case of weight 1"
+    return f"a single case of the mean weight, {apa.significant_digits(found.assumed_weight)}"
+
+
+def _original(fit: LeastSquaresFit, names: Names) -> tuple[str, str, str | None]:
+    """Name the centre that undoing a logarithm gives, what it is the centre of, and the unit."""
+    outcome = fit.model.outcome.expression
+    original = operands(outcome)[0]
+    # Undoing log1p gives the geometric mean of 1 + y, less 1, which is not that of y.
+    is_shifted = isinstance(outcome, Function) and outcome.name == "log1p"
+    centre = "back-transformed mean" if is_shifted else "geometric mean"
+    unit = names.unit(original.column) if isinstance(original, Name) else None
+    return centre, names.expression(original), unit
 
 
 def _sizes(
@@ -140,11 +163,17 @@ def _shown(predictions: Predictions, i: int) -> list[str]:
 def _table(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Table:
     count, inputs = len(found.extrapolated), _inputs(found, 0, fit, names)
     has_inputs = len(inputs) <= _MOST_INPUTS
-    rows, has_single = [], _has_case_interval(fit)
+    rows, has_single, outcome = [], _has_case_interval(fit), fit.model.outcome
+    tabled, (centre, name, unit) = (
+        found.predictions,
+        ("mean", names.variable(outcome), names.unit_of(outcome)),
+    )
+    if found.unlogged and not np.isinf(found.unlogged.pred_high).any():
+        tabled, (centre, name, unit) = found.unlogged, _original(fit, names)
     for i in range(min(count, _MOST_IN_TABLE)):
         cells: list[Words] = [str(i + 1) + styled("a" if found.extrapolated[i] else "", "sup")]
         cells += [value for *_, value in _inputs(found, i, fit, names) if has_inputs]
-        shown = ["—"] if np.isnan(found.predictions.estimate[i]) else _shown(found.predictions, i)
+        shown = ["—"] if np.isnan(found.predictions.estimate[i]) else _shown(tabled, i)
         cells += shown if has_single else shown[:3]
         rows.append(Row(tuple(cells)))
     notes = [
@@ -152,29 +181,28 @@ def _table(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Table:
         "Prediction intervals assume normal errors of equal variance."
         if has_single and not fit.errors.is_classical
         else None,
-        "Prediction intervals are for a case of weight 1 where no weight was given."
-        if has_single and found.assumes_unit_weight
+        f"Where no weight was given, a prediction interval is for {_single_case(found)}."
+        if has_single and found.assumed_weight
         else None,
         "A dash marks a combination that the data do not cover."
         if np.isnan(found.predictions.estimate[:_MOST_IN_TABLE]).any()
         else None,
-        f"The first {_MOST_IN_TABLE} of {apa.count(count)} cases are shown; the JSON report holds "
-        "all."
+        f"The first {_MOST_IN_TABLE} of {apa.count(count)} cases are shown."
         if count > _MOST_IN_TABLE
         else None,
         limits_note("PI = prediction interval for a single case" if has_single else ""),
     ]
     return Table(
         key="predictions",
-        title=apa.title_case(f"Predicted {names.variable(fit.model.outcome)} for New Cases"),
+        title=apa.title_case(f"Predicted {name} for New Cases"),
         headings=(
             Heading("Case"),
             *(
-                Heading(with_unit(apa.capitalized(name), unit), align="center")
-                for name, unit, _ in inputs
+                Heading(with_unit(apa.capitalized(column), own_unit), align="center")
+                for column, own_unit, _ in inputs
                 if has_inputs
             ),
-            Heading(with_unit("Predicted mean", names.unit_of(fit.model.outcome))),
+            Heading(with_unit(f"Predicted {centre}", unit)),
             *limit_headings(fit.level),
             *(limit_headings(fit.level, "PI") if has_single else ()),
         ),
