@@ -1,37 +1,82 @@
 """Everything that is said about one topic."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.inference.cohens_d import CohensD
 from twicefit.formulas.inference.curves import Curve, curve
-from twicefit.formulas.inference.effects import Effect, Outcome, flat_settings, has_only_effect
+from twicefit.formulas.inference.effects import (
+    Effect,
+    Mean,
+    Outcome,
+    flat_settings,
+    has_only_effect,
+)
+from twicefit.formulas.inference.equal_slopes import EqualSlopes
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
 from twicefit.formulas.inference.means import Adjustment, Comparison, compare
 from twicefit.formulas.inference.predictors import Groups, Quantity
+from twicefit.formulas.inference.reversals import Reversal
 from twicefit.formulas.inference.topics import Topic, topic_effect, topic_estimate
 
 from .probes import interaction
 from .views import View
+
+Detail: TypeAlias = Effect | Comparison | Curve | Interaction
+Records: TypeAlias = dict[str, list[dict[str, Any]]]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Passage:
     topic: Topic
     test: JointTest
-    estimate: Estimate | None
+    estimate: Estimate | None = None
     """What is tested, where that is one number."""
-    detail: Effect | Comparison | Curve | Interaction | None
-    """None where the predictors cannot be varied one at a time."""
+    detail: Detail | None
+    """None where the predictors cannot be varied one at a time, or only the test is told."""
     view: View | None = None
+    is_central: bool = True
+    """The study is about it, so its tables belong in the paper. A control variable's do not."""
+    lower: tuple[Passage, ...] = ()
+    """The terms beneath an interaction, from the top down."""
+    is_qualified: bool = False
+    """It lies beneath a significant interaction."""
+    means: tuple[Mean, ...] = ()
+    """Of two groups."""
+    cohens_d: CohensD | None = None
+    equal_slopes: EqualSlopes | None = None
+    reversal: Reversal | None = None
 
     @property
     def focal(self) -> Groups | Quantity:
         return self.detail.focal if isinstance(self.detail, Interaction) else self.topic.parts[0]
 
-    def numbers(self) -> dict[str, list[dict[str, Any]]]:
+    @property
+    def verdict(self) -> Estimate | JointTest:
+        """The test by which the text judges it: in a factorial design, always the term's."""
+        if isinstance(self.detail, Effect) and not self.topic.is_factorial:
+            return self.detail.row
+        return self.test
+
+    def numbers(self) -> Records:
+        records = self._detail_numbers()
+        if self.means:
+            records["adjusted_means"] = [mean.flat() for mean in self.means]
+        if self.cohens_d:
+            records["cohens_d"] = [vars(self.cohens_d)]
+        if self.reversal:
+            records["reversals"] = [{**vars(self.reversal.before), "step": self.reversal.step}]
+        if self.equal_slopes:
+            records["equal_slopes"] = [vars(self.equal_slopes.test)]
+            records["separate_slopes"] = [each.flat() for each in self.equal_slopes.slopes]
+        return records
+
+    def _detail_numbers(self) -> Records:
         match detail := self.detail:
             case Effect():
                 return {"associations": [detail.flat()]}
@@ -52,7 +97,7 @@ class Passage:
                     else [],
                 }
             case Interaction():
-                probed = (*detail.effects, *detail.tests, detail.reverse)
+                probed = (*detail.effects, *detail.tests, detail.reverse, *detail.reverse_probes)
                 return {
                     "associations": [vars(self.estimate)] if self.estimate else [],
                     "simple_slopes": [each.flat() for each in probed if isinstance(each, Effect)],
@@ -68,7 +113,7 @@ class Passage:
 
 
 def passage(
-    fit: LeastSquaresFit,
+    fit: Inference,
     outcome: Outcome,
     topic: Topic,
     test: JointTest,
@@ -76,7 +121,7 @@ def passage(
     wanted: Sequence[str],
     adjustment: Adjustment,
 ) -> Passage:
-    detail: Effect | Comparison | Curve | Interaction | None = None
+    detail: Detail | None = None
     if topic.is_separable:
         first = topic.parts[0]
         if len(topic.parts) > 1:

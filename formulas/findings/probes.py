@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from itertools import product
 from math import prod
 
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+import numpy as np
+
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.inference.effects import Effect, Outcome, has_only_effect
 from twicefit.formulas.inference.interactions import (
     Interaction,
@@ -22,7 +24,7 @@ _MOST_CELLS = 60
 
 
 def interaction(
-    fit: LeastSquaresFit, outcome: Outcome, topic: Topic, wanted: Sequence[str]
+    fit: Inference, outcome: Outcome, topic: Topic, wanted: Sequence[str]
 ) -> Interaction:
     focal = min(topic.parts, key=lambda predictor: _precedence(predictor, wanted))
     moderators = tuple(predictor for predictor in topic.parts if predictor is not focal)
@@ -50,6 +52,7 @@ def interaction(
         unestimable=tuple(at for at in probes if at not in reached),
         means=adjusted_means(fit, outcome, factors) if has_cells else (),
         reverse=_reverse(fit, outcome, focal, moderators[0]) if is_two_way else None,
+        reverse_probes=_reverse_probes(fit, outcome, focal, moderators[0]) if is_two_way else (),
         regions=johnson_neyman(fit, *roles) if roles else (),
         region_roles=roles,
     )
@@ -65,16 +68,34 @@ def _precedence(predictor: Groups | Quantity, wanted: Sequence[str]) -> tuple[in
 
 
 def _reverse(
-    fit: LeastSquaresFit, outcome: Outcome, focal: Groups | Quantity, moderator: Groups | Quantity
+    fit: Inference, outcome: Outcome, focal: Groups | Quantity, moderator: Groups | Quantity
 ) -> Effect | SimpleTest | None:
     if isinstance(focal, Groups):
         return None
-    at_mean = [(Setting(focal, focal.mean),)]
-    if has_only_effect(moderator):
-        return next(iter(simple_effects(fit, outcome, moderator, at_mean)), None)
-    if isinstance(moderator, Groups) and len(moderator.levels) <= MOST_PROBES:
-        return next(iter(simple_tests(fit, moderator, at_mean)), None)
-    return None
+    return next(iter(_effects_at(fit, outcome, moderator, [Setting(focal, focal.mean)])), None)
+
+
+def _reverse_probes(
+    fit: Inference, outcome: Outcome, focal: Groups | Quantity, moderator: Groups | Quantity
+) -> tuple[Effect | SimpleTest, ...]:
+    """The mean of a few doses is no dose, and one value says little of two curves."""
+    if isinstance(focal, Groups):
+        return ()
+    probed = [float(each.value) for each in focal.probes]
+    if focal.has_one_slope and not np.isin(focal.values, probed).all():
+        return ()
+    return _effects_at(fit, outcome, moderator, focal.probes)
+
+
+def _effects_at(
+    fit: Inference, outcome: Outcome, predictor: Groups | Quantity, settings: Sequence[Setting]
+) -> tuple[Effect | SimpleTest, ...]:
+    places = [(each,) for each in settings]
+    if has_only_effect(predictor):
+        return simple_effects(fit, outcome, predictor, places)
+    if isinstance(predictor, Groups) and len(predictor.levels) <= MOST_PROBES:
+        return simple_tests(fit, predictor, places)
+    return ()
 
 
 def _region_roles(

@@ -1,21 +1,22 @@
 """Gather the findings of a fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import ModelError
-from twicefit.formulas.fit.answers import JointTest, LeastSquaresSummary
+from twicefit.formulas.fit.answers import JointTest, LeastSquaresSummary, SquaresTest
 from twicefit.formulas.fit.covariance import Covariance
-from twicefit.formulas.fit.derivations import Size
+from twicefit.formulas.fit.derivations import Shares, SharesOfTest, Size
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.descriptives import outcome_histogram
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step, steps_of
-from twicefit.formulas.inference.effects import Effect, Outcome, mean_sizes
-from twicefit.formulas.inference.means import Adjustment
-from twicefit.formulas.inference.predictors import Predictor
-from twicefit.formulas.inference.sensitivity import Sensitivity, sensitivity
+from twicefit.formulas.inference.effects import Outcome, is_significant, mean_sizes, value_labels
+from twicefit.formulas.inference.hypothesis_tests import HypothesisTest
+from twicefit.formulas.inference.means import Adjustment, Comparison
+from twicefit.formulas.inference.predictors import USUAL, Conventions, Predictor
+from twicefit.formulas.inference.sensitivity import NO_NUMBERS, Sensitivity, sensitivity
 from twicefit.formulas.inference.term_tests import TermTest, TestType, term_tests
 from twicefit.formulas.inference.topics import Topic, topic_tests, topics_of, without_aliased_terms
 from twicefit.formulas.inference.whole_model import (
@@ -25,18 +26,22 @@ from twicefit.formulas.inference.whole_model import (
     r_squared_limits,
     residual_quartiles,
 )
-from twicefit.formulas.model.records import Model
+from twicefit.formulas.model.records import DesignColumn, Model
+from twicefit.formulas.sample.variables import NumericVariable
 
-from .choice import focal_topics, leading
-from .passages import Passage, passage
-from .views import parallel_view, view
+from .choice import as_in_model, focal_topics, leading
+from .context import in_context
+from .emphasis import headlines, illustrated, with_roles
+from .passages import Passage, Records, passage
+from .top_down import with_lower_terms
+from .withheld import Withholding, withheld
 
-_MOST_FIGURES = 3
 _ROUNDING_SHARE = 0.05
 """Of the residuals' size: the most that one rounded coefficient may move a fitted value."""
 _LISTS = (
     *("associations", "joint_tests", "adjusted_means", "contrasts", "simple_slopes"),
     *("johnson_neyman", "curves", "turning_points"),
+    *("cohens_d", "equal_slopes", "separate_slopes", "reversals"),
 )
 
 
@@ -66,6 +71,14 @@ class Findings:
     """The main finding first."""
     others: dict[Topic, JointTest]
     """The topics that the text leaves to the tables."""
+    headlines: tuple[Passage, ...]
+    """All that are told in full, lower terms too, in the Summary's order."""
+    shares: dict[Topic, Shares]
+    """Of the variance, for each told topic of a least-squares fit."""
+    withheld: tuple[dict[DesignColumn, Withholding], ...]
+    """For each step."""
+    tests: tuple[HypothesisTest, ...]
+    """The author's own."""
     has_focal: bool
     sensitivity: Sensitivity | None
 
@@ -82,17 +95,17 @@ class Findings:
         return self.steps[-1].effect_sizes
 
     @property
-    def main_passages(self) -> tuple[Passage, ...]:
-        """The first three that the author named; else the first, and the two largest others."""
-        first, rest = self.passages[:1], self.passages[1:]
-        ranked = rest if self.has_focal else sorted(rest, key=lambda each: -each.test.explained)
-        return (*first, *ranked[:2])
+    def valid_terms(self) -> tuple[TermTest, ...]:
+        """The tests of all terms but the clusters' own, for which clustered errors do not hold."""
+        own = {term.name for term in self.model.cluster_terms}
+        return tuple(test for test in self.terms if test.term not in own)
 
     def numbers(self) -> dict[str, Any]:
         """Return all that the text prints beyond the coefficients and the fit, as flat records."""
-        lists: dict[str, list[dict[str, Any]]] = {name: [] for name in _LISTS}
-        for each in self.passages:
-            lists["joint_tests"].append(vars(each.test))
+        lists: Records = {name: [] for name in _LISTS}
+        for each in (*self.passages, *(low for top in self.passages for low in top.lower)):
+            shares = vars(self.shares[each.topic]) if each.topic in self.shares else {}
+            lists["joint_tests"].append({**vars(each.test), **shares})
             for name, records in each.numbers().items():
                 lists[name] += records
         lists["joint_tests"] += map(vars, self.others.values())
@@ -116,9 +129,7 @@ class Findings:
                 name: list({record["term"]: dict(record) for record in records}.values())
                 for name, records in lists.items()
             },
-            "sensitivity": [retest.flat() for retest in checks.retests] if checks else [],
-            "sensitivity_error_ratios": checks and checks.error_ratios,
-            "sensitivity_omitted_rows": list(checks.omitted_rows) if checks else [],
+            **(checks.numbers() if checks else NO_NUMBERS),
         }
 
 
@@ -128,6 +139,8 @@ def find(
     focal: Sequence[str] = (),
     test_type: TestType = 2,
     contrasts: Adjustment = "tukey",
+    tests: Sequence[HypothesisTest] = (),
+    conventions: Conventions = USUAL,
 ) -> Findings:
     """Work out the findings of the last fit; the others are its earlier hierarchical steps.
 
@@ -137,17 +150,28 @@ def find(
         raise ModelError(f"Contrasts cannot be adjusted by {contrasts!r}. Choose tukey or holm.")
     fit = fits[-1]
     model, summary = fit.model, fit.summary()
-    outcome, topics = Outcome.of(model.outcome), topics_of(fit)
+    outcome, topics = outcome_of(model, conventions), topics_of(fit, conventions)
+    focal = [as_in_model(name, model) for name in focal]
     entered = {term: i for i, each in reversed(list(enumerate(fits))) for term in each.model.terms}
     # Clustered errors do not hold for the clusters' own coefficients, so those are no findings.
     testable = [each for each in topics if not set(each.terms) & set(model.cluster_terms)] or topics
-    wanted, tests = focal_topics(testable, focal, model), topic_tests(fit, testable)
-    chosen = wanted or leading(tests, entered)
+    wanted, terms = focal_topics(testable, focal, model), term_tests(fit, test_type)
+    tested = topic_tests(fit, testable)
+    chosen = wanted or leading(tested, entered)
     lean = without_aliased_terms(fit)
-    passages = [
-        passage(lean, outcome, topic, tests[topic], wanted=focal, adjustment=contrasts)
+    told: Sequence[Passage] = [
+        passage(lean, outcome, topic, tested[topic], wanted=focal, adjustment=contrasts)
         for topic in chosen
     ]
+    every_test = tested | _lower_tests(fit, chosen, terms, test_type)
+    told = with_lower_terms(lean, outcome, told, every_test, wanted=focal, adjustment=contrasts)
+    last_step = [t for t in chosen if max(map(entered.__getitem__, t.terms)) == len(fits) - 1]
+    if not wanted:
+        told = with_roles(told, fit.level, last_step=last_step)
+    steps = [*fits[:-1], lean]
+    told = [in_context(steps, outcome, each, topics, has_focal=bool(focal)) for each in told]
+    told = illustrated(lean, told, topics, has_focal=bool(focal))
+    is_lone_addition = len(fits) > 1 and len(last_step) == 1
     predictors = {predictor for topic in topics for predictor in topic.predictors}
     places = {variable: place for place, variable in enumerate(model.variables)}
     is_mean = model.has_intercept and not topics
@@ -158,7 +182,7 @@ def find(
         outcome=outcome,
         steps=steps_of(fits, topics),
         test_type=test_type,
-        terms=term_tests(fit, test_type),
+        terms=terms,
         anova=anova_rows(summary),
         r_squared_interval=r_squared_limits(fit),
         residual_quartiles=residual_quartiles(fit),
@@ -166,24 +190,52 @@ def find(
         mean=mean_sizes(fit, fit.coefficients(), outcome)[0] if is_mean else None,
         histogram=outcome_histogram(model) if is_mean else None,
         predictors=tuple(sorted(predictors, key=lambda each: places[each.variables[0]])),
-        passages=_illustrated(lean, passages, topics, has_focal=bool(focal)),
-        others={topic: test for topic, test in tests.items() if topic not in chosen},
+        passages=told,
+        others={topic: test for topic, test in tested.items() if topic not in chosen},
+        headlines=headlines(
+            told, fit.level, first=wanted or (last_step if is_lone_addition else ())
+        ),
+        shares={
+            each.topic: fit.derive(SharesOfTest(each.test, summary))
+            for top in told
+            for each in (top, *top.lower)
+            if isinstance(each.test, SquaresTest) and each.test.p_value is not None
+        },
+        withheld=tuple(map(withheld, fits)),
+        tests=tuple(tests),
         has_focal=bool(focal),
-        sensitivity=sensitivity(fit, [topic for topic in chosen if not topic.remainder]),
+        sensitivity=sensitivity(fit, *_retested(told, fit.level)),
     )
 
 
-def _illustrated(
-    fit: LeastSquaresFit, passages: Sequence[Passage], topics: Sequence[Topic], *, has_focal: bool
-) -> tuple[Passage, ...]:
-    """Draw what one coefficient cannot show, and a lone or named main finding."""
-    result: list[Passage] = []
-    has_others = len(topics) > 1
-    for each in passages:
-        is_main = not result and (has_focal or not has_others)
-        has_room = len([done for done in result if done.view]) < _MOST_FIGURES
-        drawn = parallel_view(fit, each.topic, topics) if each.detail else None
-        if each.detail and has_room and (is_main or not isinstance(each.detail, Effect)):
-            drawn = drawn or view(fit, each.topic, each.focal, has_others=has_others)
-        result.append(replace(each, view=drawn))
-    return tuple(result)
+def _retested(
+    passages: Sequence[Passage], level: float
+) -> tuple[list[Topic], dict[Topic, Comparison]]:
+    """List what the text concludes: the topics, and the pairs that follow a significant test."""
+    told = [p for top in passages for p in (top, *(low for low in top.lower if low.detail))]
+    comparisons = {
+        each.topic: each.detail
+        for each in told
+        if isinstance(each.detail, Comparison) and is_significant(each.test, level)
+    }
+    return [each.topic for each in told if not each.topic.remainder], comparisons
+
+
+def outcome_of(model: Model, conventions: Conventions) -> Outcome:
+    labels = value_labels(model.sample.columns.get(model.outcome.name))
+    return Outcome.of(model.outcome, is_labelled=bool(labels) and not conventions.as_is)
+
+
+def _lower_tests(
+    fit: LeastSquaresFit, topics: Sequence[Topic], terms: Sequence[TermTest], kind: TestType
+) -> dict[Topic, JointTest]:
+    """Take each from the table of terms, unless it would then depend on where a zero lies."""
+    rows = {row.term: row for row in terms}
+    tests: dict[Topic, JointTest] = {}
+    for topic in dict.fromkeys(low for each in topics for low in each.beneath):
+        if any(term.name not in rows for term in topic.terms):
+            continue
+        has_dummy = any(isinstance(v, NumericVariable) for p in topic.crossed for v in p.variables)
+        is_tabled = len(topic.terms) == 1 and (kind == 2 or not has_dummy)
+        tests[topic] = rows[topic.name] if is_tabled else fit.joint(topic.hypothesis)
+    return tests

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 
+from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.traces import Trace, trace
+from twicefit.formulas.model.records import Term
 
 _MOST_SERIES = 6
 _MOST_PANELS = 4
@@ -23,6 +25,12 @@ class View:
     """The model has predictors that the figure does not show."""
     cases_are_adjusted: bool
     """The cases are partial residuals: each residual added to the line."""
+    is_featured: bool = False
+    """It belongs in the paper, and not only in the Appendix."""
+    has_separate_slopes: bool = False
+    """It shows the model in which each group has its own slope."""
+    without: tuple[Term, ...] = ()
+    """Terms that were left out because they leave no mean estimable. The bands then do not hold."""
 
 
 def view(
@@ -52,7 +60,7 @@ def view(
         for each in series
     ]
     if not (drawn := tuple(filter(None, traces))):
-        return None
+        return _without_nested(fit, topic, focal) if isinstance(along, Quantity) else None
     return View(along=along, traces=drawn, has_others=has_others, cases_are_adjusted=is_adjusted)
 
 
@@ -63,6 +71,22 @@ def parallel_view(fit: LeastSquaresFit, topic: Topic, topics: Sequence[Topic]) -
         case 2, [Quantity() as along], [Groups() as groups]:
             return view(fit, replace(topic, predictors=(along, groups)), along, has_others=False)
     return None
+
+
+def _without_nested(fit: LeastSquaresFit, topic: Topic, focal: Groups | Quantity) -> View | None:
+    """Draw the model without other terms that lost columns, as subjects do within groups."""
+    model, kept = fit.model, set(fit.estimable)
+    nested = {c.term for c in model.columns if c not in kept} - {*topic.terms, *topic.lower}
+    terms = tuple(term for term in model.terms if term not in nested)
+    if not nested or len(terms) > 1 + len(topic.terms) + len(topic.lower):
+        return None
+    columns = tuple(column for column in model.columns if column.term not in nested)
+    try:
+        smaller = fit.refit(replace(model, terms=terms, columns=columns))
+    except ModelError:
+        return None
+    drawn = view(smaller, topic, focal, has_others=False)
+    return drawn and replace(drawn, without=tuple(t for t in model.terms if t in nested))
 
 
 def _axis_precedence(part: Groups | Quantity, focal: Groups | Quantity) -> tuple[int, int, int]:

@@ -10,7 +10,8 @@ import numpy as np
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Solving
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.fit.requests import JointHypothesis, coefficient
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import DesignColumn
 
@@ -29,7 +30,6 @@ from .effects import (
 )
 from .predictors import Quantity, Setting
 from .shapes import degree
-from .term_tests import joint_test
 
 _HIGHEST_TURNING_DEGREE = 4
 
@@ -60,11 +60,11 @@ class Curve:
 def along_curve(quantity: Quantity, at: At = ()) -> list[Asked]:
     if quantity.shape != "polynomial":
         return [difference(this, that, at) for that, this in pairwise(quantity.probes)]
-    return [_slope(quantity, probe, at) for probe in quantity.probes]
+    return [tangent(quantity, probe, at) for probe in quantity.probes]
 
 
 def curve(
-    fit: LeastSquaresFit, outcome: Outcome, quantity: Quantity, columns: Sequence[DesignColumn]
+    fit: Inference, outcome: Outcome, quantity: Quantity, columns: Sequence[DesignColumn]
 ) -> Curve:
     effects = answered(fit, outcome, along_curve(quantity))
     if quantity.shape != "polynomial":
@@ -77,7 +77,11 @@ def curve(
     if len(higher) == 1 and _degree_of(higher[0], quantity) == 2:
         bend = fit.coefficients()[fit.estimable.index(higher[0])]
     elif higher:
-        bend = joint_test(fit, f"curvature of {quantity.name}", higher)
+        bend = fit.joint(
+            JointHypothesis(
+                name=f"curvature of {quantity.name}", tested=tuple(map(coefficient, higher))
+            )
+        )
     is_low = quantity.degree <= _HIGHEST_TURNING_DEGREE
     turns = _turning_points(fit, quantity) if is_low and effects else ()
     return Curve(quantity=quantity, effects=effects, bend=bend, turning_points=turns)
@@ -90,7 +94,7 @@ def _degree_of(column: DesignColumn, quantity: Quantity) -> int:
     return degree(expression, name) or 0
 
 
-def _slope(quantity: Quantity, probe: Setting, at: At = ()) -> Asked:
+def tangent(quantity: Quantity, probe: Setting, at: At = ()) -> Asked:
     weighted = _derivative(quantity, float(probe.value), 1)
     combination = combined(named(quantity.name, (probe, *at)), weighted, at)
     return Asked(combination=combination, predictor=quantity, at=(probe, *at))
@@ -115,10 +119,10 @@ def _derivative(quantity: Quantity, x: float, order: int) -> Weighted:
     return weighted
 
 
-def _turning_points(fit: LeastSquaresFit, quantity: Quantity) -> tuple[TurningPoint, ...]:
+def _turning_points(fit: Inference, quantity: Quantity) -> tuple[TurningPoint, ...]:
     low, high = quantity.limits
     places = np.linspace(low, high, quantity.degree).tolist()
-    slopes = fit.estimates([_slope(quantity, Setting(quantity, x)).combination for x in places])
+    slopes = fit.estimates([tangent(quantity, Setting(quantity, x)).combination for x in places])
     if None in slopes:
         return ()
     values = [row.estimate for row in filter(None, slopes)]
@@ -132,7 +136,7 @@ def _turning_points(fit: LeastSquaresFit, quantity: Quantity) -> tuple[TurningPo
 
 
 def _turning_point(
-    fit: LeastSquaresFit, quantity: Quantity, x: float, steepest: float
+    fit: Inference, quantity: Quantity, x: float, steepest: float
 ) -> TurningPoint | None:
     """Confirm that the slope is 0 at `x`, and find the SE of that place."""
     name = f"the slope of {quantity.name} at its turning point"

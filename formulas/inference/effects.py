@@ -1,19 +1,20 @@
 """Slopes, differences and means at chosen values, on the scale on which a reader thinks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 from twicefit.formulas.common.errors import CrossCheckError
-from twicefit.formulas.fit.answers import Estimate
+from twicefit.formulas.data.table import Column, FactorColumn
+from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Rescaling, Size, SizeScale
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import Combination, Family, Point
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
-from .predictors import Groups, Quantity, Setting, is_zero_one
+from .predictors import Groups, Quantity, Setting, two_values
 from .shapes import log_of_base
 
 At: TypeAlias = tuple[Setting, ...]
@@ -25,25 +26,30 @@ _CHANGES: dict[str, SizeScale] = {
     "plain": "outcome",
     "log": "percent",
     "probability": "percentage points",
+    "two codes": "percentage points",
     "standardized": "standard deviations",
 }
 
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    kind: Literal["plain", "log", "probability", "standardized"]
+    kind: Literal["plain", "log", "probability", "two codes", "standardized"]
+    """With two labelled codes, such as 1 and 2, a difference is in the higher one's probability."""
     logarithm: str | None = None
     """The function, for a logged outcome."""
     log_of_base: float = 1.0
 
     @classmethod
-    def of(cls, variable: NumericVariable) -> "Outcome":
+    def of(cls, variable: NumericVariable, *, is_labelled: bool = False) -> "Outcome":
         match variable.expression:
             case s.Function(name) if factor := log_of_base(variable.expression):
                 return cls(kind="log", logarithm=name, log_of_base=factor)
             case s.Scale(s.Name(), center=True, scale=True):
                 return cls(kind="standardized")
-        return cls(kind="probability" if is_zero_one(variable.values[:, 0]) else "plain")
+        pair = two_values(variable.values[:, 0])
+        if pair == (0, 1):
+            return cls(kind="probability")
+        return cls(kind="two codes" if is_labelled and pair and pair[1] - pair[0] == 1 else "plain")
 
     def for_sizes_up_to(self, sizes: Iterable[float]) -> "Outcome":
         """Keep a set of estimates on the log scale if one of them would be too large to read."""
@@ -90,6 +96,9 @@ class Mean:
     at: At
     n: int
     size: Size
+    observed_mean: float | None = None
+    observed_sd: float | None = None
+    """Of the cases themselves, where the outcome is a plain measurement without weights."""
 
     def flat(self) -> dict[str, Any]:
         row, is_geometric = self.row, self.size.scale == "geometric mean"
@@ -98,6 +107,8 @@ class Mean:
         return {
             **{name: getattr(row, name) for name in kept},
             "n": self.n,
+            "observed_mean": self.observed_mean,
+            "observed_sd": self.observed_sd,
             **{f"geometric_{name}": value for name, value in back.items() if is_geometric},
         }
 
@@ -112,6 +123,14 @@ class Asked:
     between: tuple[Setting, Setting] | None = None
 
 
+def value_labels(column: Column | None) -> Mapping[float, str]:
+    """Return what a file calls each of a column's numbers."""
+    if isinstance(column, FactorColumn):
+        has_codes = column.numbers and not column.is_logical
+        return dict(zip(column.numbers or (), column.levels, strict=True)) if has_codes else {}
+    return column.value_labels if column else {}
+
+
 def flat_settings(at: At) -> dict[str, Any]:
     values = {f"at_{place}": setting.value for place, setting in enumerate(at, 1)}
     return {"at": ", ".join(map(str, at)) or None, **values}
@@ -119,6 +138,10 @@ def flat_settings(at: At) -> dict[str, Any]:
 
 def exact(value: float) -> Fraction:
     return Fraction(repr(float(value)))
+
+
+def is_significant(test: Estimate | JointTest, level: float) -> bool:
+    return test.p_value is not None and test.p_value < float(1 - exact(level))
 
 
 def point(at: Iterable[Setting]) -> Point:

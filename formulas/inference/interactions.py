@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from twicefit.formulas.fit.answers import JointTest
-from twicefit.formulas.fit.protocols import Inference, LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import Combination, JointHypothesis
 
 from .curves import along_curve
@@ -37,13 +37,15 @@ class Interaction:
     """Of the cells, when every predictor is a factor."""
     reverse: Effect | SimpleTest | None
     """The one moderator's own effect, at the mean of a focal quantity."""
+    reverse_probes: tuple[Effect | SimpleTest, ...]
+    """The same at the probes of a quantity that is curved or has few values."""
     regions: tuple[Region, ...]
     region_roles: tuple[Groups | Quantity, Quantity] | None
     """Whose effect the regions describe, and along what."""
 
 
 def simple_effects(
-    fit: LeastSquaresFit, outcome: Outcome, focal: Groups | Quantity, probes: Sequence[At]
+    fit: Inference, outcome: Outcome, focal: Groups | Quantity, probes: Sequence[At]
 ) -> tuple[Effect, ...]:
     """Return the slopes of a quantity, or the difference of two groups, where estimable."""
     if isinstance(focal, Quantity) and not focal.has_one_slope:

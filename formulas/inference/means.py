@@ -1,9 +1,10 @@
 """Adjusted means, and pairwise contrasts corrected for their number."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, product
+from math import sqrt
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -11,8 +12,8 @@ import numpy as np
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import Combination, Family
 
-from .effects import Effect, Mean, Outcome, answered, difference, mean_sizes, point
-from .predictors import Groups, settings_of
+from .effects import At, Effect, Mean, Outcome, answered, difference, mean_sizes, point
+from .predictors import Groups, Setting, settings_of
 
 Adjustment: TypeAlias = Literal["tukey", "holm"]
 
@@ -36,28 +37,58 @@ def adjusted_means(fit: Inference, outcome: Outcome, factors: Sequence[Groups]) 
     """Return the mean of each cell that has one, with other predictors as in a `Point`."""
     cells = list(product(*map(settings_of, factors)))
     positions = np.ravel_multi_index([f.codes for f in factors], [len(f.levels) for f in factors])
-    counts = np.bincount(positions, minlength=len(cells)).tolist()
+    counts = np.bincount(positions, minlength=len(cells))
+    means = means_at(fit, outcome, dict(zip(cells, counts.tolist(), strict=True)))
+    if outcome.kind not in ("plain", "standardized") or fit.model.sample.weights:
+        return means
+    values = fit.model.outcome.values[:, 0]
+    centres = np.bincount(positions, values, len(cells)) / np.maximum(counts, 1)
+    squares = np.bincount(positions, (values - centres[positions]) ** 2, len(cells))
+    places = {at: place for place, at in enumerate(cells)}
+    return tuple(
+        replace(
+            mean,
+            observed_mean=float(centres[places[mean.at]]) if mean.n else None,
+            observed_sd=sqrt(squares[places[mean.at]] / (mean.n - 1)) if mean.n > 1 else None,
+        )
+        for mean in means
+    )
+
+
+def means_at(fit: Inference, outcome: Outcome, counts: Mapping[At, int]) -> tuple[Mean, ...]:
+    """Return the model's mean wherever it has one. `counts` gives the places and their cases."""
     rows = fit.estimates(
         [
-            Combination(name=", ".join(map(str, at)), points=((point(at), Fraction(1)),))
-            for at in cells
+            Combination(name=", ".join(map(str, at)) or "mean", points=((point(at), Fraction(1)),))
+            for at in counts
         ]
     )
-    found = [(at, n, row) for at, n, row in zip(cells, counts, rows, strict=True) if row]
-    sizes = mean_sizes(fit, [row for _, _, row in found], outcome)
+    found = {at: row for at, row in zip(counts, rows, strict=True) if row}
+    sizes = mean_sizes(fit, list(found.values()), outcome)
     return tuple(
-        Mean(row=row, at=at, n=n, size=size)
-        for (at, n, row), size in zip(found, sizes, strict=True)
+        Mean(row=row, at=at, n=counts[at], size=size)
+        for (at, row), size in zip(found.items(), sizes, strict=True)
     )
+
+
+def pairwise_differences(
+    fit: Inference,
+    outcome: Outcome,
+    levels: Sequence[Setting],
+    adjustment: Adjustment | None,
+    at: At = (),
+) -> tuple[Effect, ...]:
+    """Compare each level with each earlier one, as one family."""
+    pairs = [difference(this, that, at) for that, this in combinations(levels, 2)]
+    size = len(levels) if adjustment == "tukey" else len(pairs)
+    return answered(fit, outcome, pairs, Family(adjustment, size) if adjustment else None)
 
 
 def compare(
     fit: Inference, outcome: Outcome, groups: Groups, adjustment: Adjustment, *, is_main: bool
 ) -> Comparison:
     contrasts: tuple[Effect, ...] | None = None
-    if (size := len(groups.levels)) <= (_MOST_COMPARED_IF_MAIN if is_main else _MOST_COMPARED):
-        pairs = [difference(this, that) for that, this in combinations(settings_of(groups), 2)]
-        family = Family(adjustment, size if adjustment == "tukey" else len(pairs))
-        contrasts = answered(fit, outcome, pairs, family)
+    if len(groups.levels) <= (_MOST_COMPARED_IF_MAIN if is_main else _MOST_COMPARED):
+        contrasts = pairwise_differences(fit, outcome, settings_of(groups), adjustment)
     means = adjusted_means(fit, outcome, [groups])
     return Comparison(groups=groups, means=means, contrasts=contrasts, adjustment=adjustment)

@@ -14,6 +14,7 @@ from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.evaluation import numbers
+from twicefit.formulas.language.trees import number_text
 from twicefit.formulas.sample.records import Sample
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 
@@ -23,6 +24,17 @@ PERCENTILES = (16, 50, 84)
 DAYS_IN_A_YEAR = 365.25
 
 Shape: TypeAlias = Literal["linear", "log", "transformed", "polynomial", "curve"]
+Probing: TypeAlias = Literal["percentiles", "sd"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conventions:
+    probing: Probing = "percentiles"
+    as_is: bool = False
+    """Take codes as plain numbers, times as days, and levels in the order of their coding."""
+
+
+USUAL = Conventions()
 
 
 @dataclass(frozen=True)
@@ -40,6 +52,7 @@ class Groups:
     name: str
     variable: Variable
     levels: tuple[str, ...]
+    """Of two, the reference first; more are in their natural order."""
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -48,8 +61,10 @@ class Groups:
     @cached_property
     def codes(self) -> Integers:
         if isinstance(self.variable, FactorVariable):
-            return self.variable.codes
-        return self.variable.values[:, 0].astype(np.intp)
+            if self.levels == self.variable.levels:
+                return self.variable.codes
+            return np.argsort(self.variable.display_order)[self.variable.codes]
+        return np.where(self.variable.values[:, 0] == float(self.levels[1]), 1, 0)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -62,6 +77,8 @@ class Quantity:
     degree: int = 1
     is_column: bool = True
     is_date: bool = False
+    is_time: bool = False
+    probing: Probing = "percentiles"
 
     @property
     def has_one_slope(self) -> bool:
@@ -93,8 +110,15 @@ class Quantity:
 
     @cached_property
     def probes(self) -> tuple[Setting, ...]:
-        """Two or three values that occur, rounded so that the text can print them in full."""
+        """Two or three values that occur, rounded so that the text can print them in full.
+
+        Or the mean and one SD to each side, unless a transform might be undefined there.
+        """
         low, high = self.limits
+        if self.probing == "sd":
+            around = [Setting(self, self.mean + k * self.sd, sds=k) for k in (-1, 0, 1)]
+            if self.degree or all(low <= float(each.value) <= high for each in around):
+                return tuple(around)
         found = np.percentile(self.values, PERCENTILES, method="inverted_cdf").tolist()
         decimals = 1 - math.floor(math.log10(found[2] - found[0] or self.sd or 1))
         decimals = 0 if self.is_date and self.sd > 1 else decimals + 1
@@ -121,6 +145,8 @@ class Quantity:
         per_step = float(f"{(x1 - x0) / (v1 - v0):.12g}")
         if self.is_date:
             size = max([1 / 24] + [d for d in (1, 30, DAYS_IN_A_YEAR) if d < 2 * self.sd])
+        elif self.is_time and self.sd < 1 and per_step == 1:
+            size = max([1 / 86_400] + [d for d in (1 / 1440, 1 / 24) if d < 2 * self.sd])
         elif per_step == abs(float(f"{per_step:.2g}")) and _round_step(self.sd / per_step) == 1:
             size = per_step  # The author's own unit, as in I(x/12).
         else:
@@ -144,6 +170,8 @@ class Setting:
     predictor: Groups | Quantity
     value: float | str
     percentile: int | None = None
+    sds: int | None = None
+    """How many standard deviations above the mean it was chosen to be."""
 
     def __str__(self) -> str:
         value = self.value if isinstance(self.value, str) else f"{self.value:.15g}"
@@ -157,7 +185,7 @@ def settings_of(predictor: Groups | Quantity) -> tuple[Setting, ...]:
 
 
 def predictors_of(
-    variables: Sequence[Variable], sample: Sample
+    variables: Sequence[Variable], sample: Sample, conventions: Conventions
 ) -> dict[Variable, tuple[Predictor, ...]]:
     """Give each variable its predictor; a product typed as `I(x * z)` has two."""
     found: dict[Variable, tuple[Predictor, ...]] = {}
@@ -165,9 +193,9 @@ def predictors_of(
         columns = list(dict.fromkeys(name for variable in family for name in variable.sources))
         own = {name: [v for v in family if v.sources == (name,)] for name in columns}
         if len(family) == 1 or len(columns) == 1:
-            found |= dict.fromkeys(family, (_predictor(family, sample),))
+            found |= dict.fromkeys(family, (_predictor(family, sample, conventions),))
         elif all(own.values()) and all(map(_is_multilinear, family)):
-            parts = {name: _predictor(own[name], sample) for name in columns}
+            parts = {name: _predictor(own[name], sample, conventions) for name in columns}
             found |= {v: tuple(parts[name] for name in v.sources) for v in family}
         else:
             found |= dict.fromkeys(family, (_tangle(family),))
@@ -180,11 +208,16 @@ def standard_deviation(values: Floats, weights: Floats | None = None) -> float:
     return math.sqrt(weighted @ deviations / (len(values) - 1))
 
 
-def is_zero_one(values: Floats) -> bool:
-    def holds(part: Floats) -> bool:
-        return bool(((part == 0) | (part == 1)).all())
+def two_values(values: Floats) -> tuple[float, float] | None:
+    """Return the lower and the higher, if there are just two."""
+    if len(set(values[:100].tolist())) > 2:
+        return None
+    low, high = float(values.min()), float(values.max())
+    return (low, high) if low < high and ((values == low) | (values == high)).all() else None
 
-    return holds(values[:100]) and holds(values) and 0 < values.sum() < len(values)
+
+def is_zero_one(values: Floats) -> bool:
+    return two_values(values) == (0, 1)
 
 
 def _sharing_columns(variables: Sequence[Variable]) -> list[list[Variable]]:
@@ -208,18 +241,23 @@ def _tangle(family: Sequence[Variable]) -> Tangle:
     return Tangle(name=family[0].name, variables=tuple(family))
 
 
-def _predictor(family: Sequence[Variable], sample: Sample) -> Predictor:
+def _predictor(family: Sequence[Variable], sample: Sample, conventions: Conventions) -> Predictor:
     first = family[0]
     if len(family) == 1 and isinstance(first, FactorVariable):
-        return Groups(name=first.name, variable=first, levels=first.levels)
+        levels = first.levels
+        if len(levels) > 2 and not conventions.as_is:
+            levels = tuple(levels[place] for place in first.display_order)
+        return Groups(name=first.name, variable=first, levels=levels)
     numeric = tuple(variable for variable in family if isinstance(variable, NumericVariable))
     if len(numeric) < len(family):
         return _tangle(family)
     name, own = first.sources[0], numeric[0].values[:, 0]
     column = sample.columns[name]
     is_single = len(numeric) == 1 and numeric[0].values.shape[1] == 1
-    if is_single and isinstance(first.expression, s.Name) and is_zero_one(own):
-        return Groups(name=name, variable=first, levels=("0", "1"))
+    is_date = isinstance(column, NumericColumn) and column.is_date
+    pair = two_values(own) if is_single and isinstance(first.expression, s.Name) else None
+    if pair and (pair == (0, 1) or not (is_date or conventions.as_is)):
+        return Groups(name=name, variable=first, levels=tuple(map(number_text, pair)))
     if is_single and (own[:100] == own[0]).all() and (own == own[0]).all():
         return _tangle(family)
     if len(first.sources) > 1 or not (isinstance(column, NumericColumn) or column.numbers):
@@ -245,7 +283,9 @@ def _predictor(family: Sequence[Variable], sample: Sample) -> Predictor:
         values=values,
         shape=shape,
         degree=highest,
-        is_date=isinstance(column, NumericColumn) and column.is_date,
+        is_date=is_date,
+        is_time=isinstance(column, NumericColumn) and column.is_time and not conventions.as_is,
+        probing=conventions.probing,
     )
 
 

@@ -1,16 +1,22 @@
 """The Johnson-Neyman regions: where along a moderator an effect is significant."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+from scipy.optimize import brentq
 
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.distributions.tails import t_quantile
+from twicefit.formulas.fit.answers import Estimate
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import Combination
 
-from .effects import confirm, only_effect
+from .effects import confirm, is_significant, only_effect
 from .predictors import Groups, Quantity, Setting
+
+_SEARCH_POINTS = 41
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +35,7 @@ class Region:
 
 
 def johnson_neyman(
-    fit: LeastSquaresFit, focal: Groups | Quantity, moderator: Quantity
+    fit: Inference, focal: Groups | Quantity, moderator: Quantity
 ) -> tuple[Region, ...]:
     """Divide the range of a moderator that enters as a line or as a logarithm."""
     low, high = moderator.limits
@@ -58,6 +64,10 @@ def johnson_neyman(
     roots = _roots(a.estimate / a.std_error, b.estimate / b.std_error, correlation, critical)
     first, last = sorted((place(low), place(high)))
     bounds = sorted(value(root / ratio) for root in roots if first < root / ratio < last)
+    has_one_df = a.df == b.df == total.df
+    if not has_one_df:
+        grid = [value(u) for u in np.linspace(first, last, _SEARCH_POINTS)[1:-1].tolist()]
+        bounds = _searched(fit, effect, sorted({low, *grid, *bounds, high}))
     edges = [low, *bounds, high]
     middles = [(one + other) / 2 for one, other in pairwise(edges)]
     # At a bound a two-sided limit is 0, which has no digits for the engines to compare.
@@ -68,7 +78,8 @@ def johnson_neyman(
         slip = 1e-10 + 8 * math.ulp(x) / abs(far - centre)
         if row and row.statistic is not None:
             name = f"the Johnson-Neyman bound {x} of {moderator.name}"
-            confirm(name, abs(row.statistic), critical, 1e-4 * critical + steepness * slip)
+            own = critical if has_one_df else _critical(row, fit.level)
+            confirm(name, abs(row.statistic), own, 1e-4 * critical + steepness * slip)
     n = len(moderator.values)
     below = [0, *(int(np.count_nonzero(moderator.values < x)) for x in bounds), n]
     return tuple(
@@ -78,11 +89,37 @@ def johnson_neyman(
             moderator=moderator.name,
             low=edges[i],
             high=edges[i + 1],
-            sign=int(np.sign(row.estimate)) if row and abs(row.statistic or 0) > critical else 0,
+            sign=int(np.sign(row.estimate)) if row and is_significant(row, fit.level) else 0,
             share=(below[i + 1] - below[i]) / n,
         )
         for i, row in enumerate(rows[len(bounds) :])
     )
+
+
+def _critical(row: Estimate, level: float) -> float:
+    return t_quantile((1 - level) / 2, row.df)
+
+
+def _searched(
+    fit: Inference, effect: Callable[[float], Combination], grid: Sequence[float]
+) -> list[float]:
+    """Find where t meets a critical value that moves, as it does with Satterthwaite's df."""
+
+    def excesses(places: Sequence[float]) -> list[float]:
+        rows = fit.estimates([replace(effect(x), alternative="greater") for x in places])
+        return [abs(r.statistic or 0) - _critical(r, fit.level) if r else -1.0 for r in rows]
+
+    tolerance = 1e-10 * (grid[-1] - grid[0])
+    heights = dict(zip(grid, excesses(grid), strict=True))
+
+    def excess(x: float) -> float:
+        return heights[x] if x in heights else excesses([x])[0]
+
+    return [
+        float(brentq(excess, start, end, xtol=tolerance))
+        for start, end in pairwise(grid)
+        if (heights[start] > 0) != (heights[end] > 0)
+    ]
 
 
 def _roots(a: float, b: float, correlation: float, critical: float) -> list[float]:

@@ -1,8 +1,9 @@
 """What a reader would call one finding: its terms, its hypothesis and its test."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache, partial
 from itertools import product
 from math import prod
 from typing import TypeVar
@@ -13,10 +14,20 @@ from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.protocols import Inference, LeastSquaresFit
 from twicefit.formulas.fit.requests import Combination, JointHypothesis, coefficient
 from twicefit.formulas.model.records import DesignColumn, Term
+from twicefit.formulas.sample.variables import NumericVariable
 
-from .effects import Asked, Effect, Outcome, answered
+from .effects import Asked, Effect, Outcome, answered, exact
 from .overlap import columns_of, entered_last, overlapped
-from .predictors import Groups, Predictor, Quantity, Tangle, predictors_of, settings_of
+from .predictors import (
+    USUAL,
+    Conventions,
+    Groups,
+    Predictor,
+    Quantity,
+    Tangle,
+    predictors_of,
+    settings_of,
+)
 from .term_tests import columns_by_term, joint_test, single_tests
 
 _Fit = TypeVar("_Fit", bound=Inference)
@@ -41,6 +52,8 @@ class Topic:
     """Other predictors that interact with some of these."""
     remainder: JointTest | None
     """Only if other terms are confounded with these: the test of what is left, often on 0 df."""
+    beneath: tuple["Topic", ...] = ()
+    """The `lower` terms as topics, from the top down. Each is tested as in Type II."""
 
     @property
     def name(self) -> str:
@@ -50,19 +63,26 @@ class Topic:
     def parts(self) -> tuple[Groups | Quantity, ...]:
         return tuple(p for p in self.predictors if not isinstance(p, Tangle))
 
+    @property
+    def is_factorial(self) -> bool:
+        """It is an interaction of groups alone, or lies beneath only such."""
+        members = (*self.predictors, *self.crossed)
+        return len(members) > 1 and all(isinstance(p, Groups) for p in members)
 
-def topics_of(fit: LeastSquaresFit) -> tuple[Topic, ...]:
+
+def topics_of(fit: LeastSquaresFit, conventions: Conventions = USUAL) -> tuple[Topic, ...]:
     """List the topics in the formula's order. Wholly aliased terms belong to none."""
     model, estimable = fit.model, columns_by_term(fit.estimable)
     every_column = columns_by_term(model.columns)
     terms = [term for term in estimable if term.variables]
     variables = list(dict.fromkeys(variable for term in terms for variable in term.variables))
-    owners = predictors_of(variables, model.sample)
+    owners = predictors_of(variables, model.sample, conventions)
     order = list(dict.fromkeys(p for variable in variables for p in owners[variable]))
     grouped: dict[frozenset[Predictor], list[Term]] = {}
     for term in terms:
         grouped.setdefault(frozenset(p for v in term.variables for p in owners[v]), []).append(term)
     topics, doubtful = [], overlapped(fit)
+    lower_topic = cache(partial(_lower_topic, grouped=grouped, columns=estimable, order=order))
     for members, own in grouped.items():
         touching = [other for other in grouped if not members.isdisjoint(other)]
         if any(members < other for other in touching):
@@ -91,6 +111,8 @@ def topics_of(fit: LeastSquaresFit) -> tuple[Topic, ...]:
             if len(members) > 1 and p not in spread and members - {p} not in grouped
         ]
         crossed = frozenset().union(*touching) - members
+        within = sorted((other for other in touching if other < members), key=len, reverse=True)
+        is_regular = not any(any(t.every_level) for other in touching for t in grouped[other])
         topics.append(
             Topic(
                 predictors=predictors,
@@ -102,6 +124,9 @@ def topics_of(fit: LeastSquaresFit) -> tuple[Topic, ...]:
                 omitted=tuple(reversed(omitted)),
                 crossed=tuple(p for p in order if p in crossed),
                 remainder=remainder,
+                beneath=tuple(map(lower_topic, within))
+                if is_separable and is_regular and not omitted
+                else (),
             )
         )
     return tuple(sorted(topics, key=lambda topic: order.index(topic.predictors[0])))
@@ -124,14 +149,19 @@ def topic_estimate(fit: Inference, topic: Topic) -> Estimate | None:
     return fit.estimates(tested)[0] if len(tested) == 1 and not topic.remainder else None
 
 
-def topic_effect(fit: LeastSquaresFit, outcome: Outcome, topic: Topic) -> Effect:
+def topic_effect(fit: Inference, outcome: Outcome, topic: Topic) -> Effect:
     """Return the slope or the difference of a topic that is one slope, or two groups."""
     (predictor,) = topic.parts
-    between = None
+    between, (combination,) = None, topic.hypothesis.tested
     if isinstance(predictor, Groups):
         that, this = settings_of(predictor)
         between = this, that
-    asked = Asked(combination=topic.hypothesis.tested[0], predictor=predictor, between=between)
+        if isinstance(predictor.variable, NumericVariable):
+            gap = exact(float(this.value)) - exact(float(that.value))
+            if gap != 1:
+                weights = ((topic.columns[0].name, gap),)
+                combination = Combination(name=f"{this} - {that}", coefficients=weights)
+    asked = Asked(combination=combination, predictor=predictor, between=between)
     (effect,) = answered(fit, outcome, [asked])
     return effect
 
@@ -143,6 +173,33 @@ def without_aliased_terms(fit: _Fit) -> _Fit:
         return fit
     columns = tuple(column for column in model.columns if column.term in kept)
     return fit.refit(replace(model, terms=tuple(kept), columns=columns))
+
+
+def _lower_topic(
+    members: frozenset[Predictor],
+    *,
+    grouped: Mapping[frozenset[Predictor], list[Term]],
+    columns: Mapping[Term, list[DesignColumn]],
+    order: Sequence[Predictor],
+) -> Topic:
+    terms, above = grouped[members], [other for other in grouped if members < other]
+    own = tuple(column for term in terms for column in columns[term])
+    given = [column for other in above for term in grouped[other] for column in columns[term]]
+    return Topic(
+        predictors=tuple(p for p in order if p in members),
+        terms=tuple(terms),
+        lower=tuple(term for other in grouped if other < members for term in grouped[other]),
+        columns=own,
+        hypothesis=JointHypothesis(
+            name=" + ".join(term.name for term in terms),
+            tested=tuple(map(coefficient, own)),
+            given=tuple(map(coefficient, given)),
+        ),
+        is_separable=True,
+        omitted=(),
+        crossed=tuple(p for p in order if p not in members and any(p in other for other in above)),
+        remainder=None,
+    )
 
 
 def _remainder(fit: LeastSquaresFit, name: str, terms: Sequence[Term]) -> JointTest | None:

@@ -1,12 +1,21 @@
-"""The user's own hypotheses and predictions, in words, tables and pictures."""
+"""The user's own hypotheses, in words, tables and pictures."""
 
 from collections.abc import Sequence
 
+from twicefit.formulas.findings import Findings
 from twicefit.formulas.fit.answers import Estimate
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import Combination
 from twicefit.formulas.inference.hypothesis_tests import HypothesisTest
-from twicefit.reporting.document.blocks import Block, Figure, Heading, Paragraph, Row, Table
+from twicefit.reporting.document.blocks import (
+    Block,
+    Figure,
+    Heading,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+)
 from twicefit.reporting.document.plots import Plot
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
@@ -19,9 +28,8 @@ _MOST_CURVES = 6
 _RELATIONS = {"two-sided": "≠", "less": "<", "greater": ">"}
 
 
-def test_blocks(
-    tests: Sequence[HypothesisTest], fit: LeastSquaresFit, names: Names
-) -> tuple[Block, ...]:
+def test_blocks(tests: Sequence[HypothesisTest], fit: Inference, names: Names) -> tuple[Block, ...]:
+    """The text says all that the table and the figure do, so these are a supplement."""
     alpha = apa.alpha_of(fit.level)
     pointer = say(
         "{table} and {figure} show {what}.",
@@ -29,7 +37,7 @@ def test_blocks(
         figure=cite("tests_figure"),
         what="the test" if len(tests) == 1 else "the tests",
     )
-    sentences = [_sentence(test, fit, names) for test in tests]
+    sentences = [test_sentence(test, fit, names) for test in tests]
     curves = [
         shaded_t(t.outcome, alpha)
         if isinstance(t.outcome, Estimate)
@@ -50,10 +58,12 @@ def test_blocks(
         alt="The null distribution of each test statistic, with the area of the p value shaded.",
         note=join([shading_note(alpha), order]),
     )
-    return Paragraph(join([*sentences, pointer]), key="tests"), _table(tests, fit, names), figure
+    details = (Paragraph(pointer), _table(tests, fit, names), figure)
+    supplement = Section("Details of the Hypothesis Tests", details, is_supplement=True)
+    return Paragraph(join(sentences), key="tests"), supplement
 
 
-def _sentence(test: HypothesisTest, fit: LeastSquaresFit, names: Names) -> Text:
+def test_sentence(test: HypothesisTest, fit: Inference | Findings, names: Names) -> Text:
     outcome, alpha = test.outcome, apa.alpha_of(fit.level)
     is_significant = outcome.p_value is not None and outcome.p_value < alpha
     if not isinstance(outcome, Estimate):
@@ -83,7 +93,7 @@ def _sentence(test: HypothesisTest, fit: LeastSquaresFit, names: Names) -> Text:
     )
 
 
-def _subject(combination: Combination, fit: LeastSquaresFit, names: Names) -> tuple[str, str]:
+def _subject(combination: Combination, fit: Inference | Findings, names: Names) -> tuple[str, str]:
     """Return what was tested, in words, and the symbol for its estimate."""
     columns = {column.name: column for column in fit.model.columns}
     parts = sorted(combination.coefficients, key=lambda part: -part[1])
@@ -99,7 +109,7 @@ def _subject(combination: Combination, fit: LeastSquaresFit, names: Names) -> tu
     return f"combination of coefficients {_expression(combination, fit, names)}", "estimate"
 
 
-def _expression(combination: Combination, fit: LeastSquaresFit, names: Names) -> str:
+def _expression(combination: Combination, fit: Inference | Findings, names: Names) -> str:
     columns = {column.name: column for column in fit.model.columns}
     text = ""
     for name, weight in combination.coefficients:
@@ -110,7 +120,7 @@ def _expression(combination: Combination, fit: LeastSquaresFit, names: Names) ->
     return text
 
 
-def _table(tests: Sequence[HypothesisTest], fit: LeastSquaresFit, names: Names) -> Table:
+def _table(tests: Sequence[HypothesisTest], fit: Inference, names: Names) -> Table:
     alpha, rows = apa.alpha_of(fit.level), []
     for test in tests:
         outcome = test.outcome

@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from twicefit.formulas.data.table import Column, NumericColumn
+from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
+from twicefit.formulas.data.units import is_unit
+from twicefit.formulas.inference.effects import value_labels
+from twicefit.formulas.inference.predictors import two_values
 from twicefit.formulas.language import syntax as s
-from twicefit.formulas.language.trees import operands, sources, variable_text
+from twicefit.formulas.language.trees import number_text, operands, sources, variable_text
 from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
@@ -20,6 +23,11 @@ _LABEL_WITH_UNIT = re.compile(
 _SAYS_NOTHING_ALONE = re.compile(
     r".|.*\d.*|[IVX]+|(?i:yes|no|true|false|other|none|all|(very )?(low|high|good|poor)|medium|mid"
     r"|middle|small|large|present|absent|on|off|unknown|fair|normal)"
+)
+_CODE_BEFORE_WORD = re.compile(r"\d_(?=[a-zA-Z]{2})")
+_PRESENT, _ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
+_THING_ONE_HAS = re.compile(
+    r"(?i:.*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency))"
 )
 _FUNCTIONS = {
     "log": "log {}",
@@ -49,6 +57,8 @@ class Names:
         return self._label_and_unit(name)[0]
 
     def unit(self, name: str) -> str | None:
+        if getattr(self.columns.get(name), "is_time", False):
+            return self.units.get(name, "days")  # Whatever the label says, times are held in days.
         return self.units.get(name) or self._label_and_unit(name)[1]
 
     def unit_of(self, variable: Variable) -> str | None:
@@ -102,7 +112,27 @@ class Names:
             return label
         if isinstance(variable.expression, s.Condition):
             return "yes" if level == "TRUE" else "no"
-        return level
+        # Such prefixes, as in "0_no" and "1_yes", serve only to sort the levels.
+        is_sorted = all(map(_CODE_BEFORE_WORD.match, _levels(variable)))
+        return level[2:] if is_sorted else level
+
+    def event(self, outcome: Variable) -> str:
+        """Name the higher of an outcome's two values: "death", "“No” on voted"."""
+        name, column = self.variable(outcome), self.columns.get(outcome.name)
+        match outcome.expression:
+            case s.Condition("==", (s.Name() as subject, s.String(text))) if (
+                outcome.name not in self.labels and _is_present(text)
+            ):
+                return self.expression(subject)
+            case s.Condition():
+                return name
+        level = _levels(outcome)[1]
+        if label := self._given(outcome, level) or value_labels(column).get(float(level)):
+            return f"“{label}” on {name}"
+        if outcome.name in self.labels:
+            return name
+        is_logical = isinstance(column, FactorColumn) and column.is_logical
+        return f"{name} = {'TRUE' if is_logical else level}"
 
     def member(self, variable: Variable, level: str) -> str:
         """Name a level so that it can stand alone: "smoker", but "cyl = 6"."""
@@ -113,12 +143,28 @@ class Names:
             return self._condition(expression if holds else s.Condition("!", (expression,)))
         return f"{self.variable(variable)} = {self.level(variable, level)}"
 
-    def group(self, variable: Variable, level: str) -> tuple[str, str]:
-        """Return a preposition and a noun: "for", "women"; "in", "the smoker group"."""
+    def group(self, variable: Variable, level: str, *, again: bool = False) -> tuple[str, str]:
+        """Return a preposition and a noun: "for", "women"; "in", "the smoker group".
+
+        With `again`, another of the variable's groups has just been named.
+        """
         member = self.member(variable, level)
-        if not self.speaks_for_itself(variable):
-            return "for", f"{self.cases} with {member}"
-        return ("for", member) if self.has_given_levels(variable) else ("in", f"the {member} group")
+        if self.speaks_for_itself(variable):
+            is_given = self.has_given_levels(variable)
+            return ("for", member) if is_given else ("in", f"the {member} group")
+        cases, name = "those" if again else self.cases, self.variable(variable)
+        shown = {self.level(variable, each).casefold() for each in _levels(variable)}
+        is_yes_or_no = any(shown == set(pair) for pair in zip(_PRESENT, _ABSENT, strict=True))
+        if isinstance(variable.expression, s.Condition):
+            return "for", f"{cases} with {member}"
+        if is_yes_or_no and _THING_ONE_HAS.fullmatch(name):
+            has_it = _is_present(self.level(variable, level))
+            return "for", f"{cases} {'with' if has_it else 'without'} {name}"
+        if is_yes_or_no or not isinstance(variable, FactorVariable):
+            code = self.level(variable, level)
+            code = code if _is_number(code) else f"“{code}”"
+            return "for", f"{cases} coded {code}" + ("" if again else f" on {name}")
+        return "for", f"{cases} with {member}"
 
     def has_given_levels(self, variable: Variable) -> bool:
         return all(self._given(variable, level) for level in _levels(variable))
@@ -151,7 +197,11 @@ class Names:
         (variable,), (part,) = term.variables, column.parts
         reference = self.level(variable, _levels(variable)[0])
         if self.speaks_for_itself(variable):
-            return f"{parts[0]} (vs. {reference})"
+            if isinstance(variable, FactorVariable):
+                return f"{parts[0]} (vs. {reference})"
+            low, high = _levels(variable)
+            if float(high) - float(low) == 1:
+                return f"{self.level(variable, high)} (vs. {reference})"
         if isinstance(variable, FactorVariable) and not isinstance(
             variable.expression, s.Condition
         ):
@@ -171,7 +221,7 @@ class Names:
                 return f"{kind} trend in {self.expression(operand)}"
             case s.Spline():
                 return f"{self.variable(variable)} {position + 1}"
-        is_dummy = self.speaks_for_itself(variable)
+        is_dummy = _levels(variable) == ("0", "1") and self.speaks_for_itself(variable)
         return self.level(variable, "1") if is_dummy else self.variable(variable)
 
     def _given(self, variable: Variable, level: str) -> str | None:
@@ -185,7 +235,7 @@ class Names:
         if not isinstance(variable, FactorVariable):
             # Labels on the 0 and 1 of a longer scale do not make it two groups.
             column = self.columns.get(variable.name)
-            if not isinstance(column, NumericColumn) or column.values[:1000].max() > 1:
+            if not isinstance(column, NumericColumn) or not two_values(column.values):
                 return None
             return self._given(variable, level) or column.value_labels.get(float(level))
         return self._given(variable, level)
@@ -220,7 +270,9 @@ class Names:
         column = self.columns.get(name)
         given = self.labels.get(name) or (column.label if column else None)
         split = _LABEL_WITH_UNIT.fullmatch(given or name)
-        if split and (given or (column and split["gap"])):
+        # The user's own brackets hold a unit; a file's may hold a remark, such as "recoded".
+        has_unit = split and (name in self.labels or is_unit(split["unit"]))
+        if split and has_unit and (given or (column and split["gap"])):
             return split["label"], split["unit"]
         return given or name, None
 
@@ -231,7 +283,17 @@ def with_unit(name: str, unit: str | None) -> str:
 
 def _levels(variable: Variable) -> tuple[str, ...]:
     """Return the first levels, which are enough to judge how a factor's levels read."""
-    return variable.levels[:30] if isinstance(variable, FactorVariable) else ("0", "1")
+    if isinstance(variable, FactorVariable):
+        return variable.levels[:30]
+    return tuple(map(number_text, two_values(variable.values[:, 0]) or (0.0, 1.0)))
+
+
+def _is_present(level: str) -> bool:
+    return _CODE_BEFORE_WORD.sub("", level).casefold() in _PRESENT
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"-?[\d.]+", text))
 
 
 def _power(base: str, exponent: float) -> str:

@@ -14,8 +14,11 @@ from .voice import Voice
 def curve_sentences(voice: Voice, passage: Passage, curve: Curve, opening: Words) -> list[Text]:
     quantity = curve.quantity
     verdict = _association(voice, voice.predictor(quantity), passage.test, adjusted=not opening)
-    sentences = [sentence(opening, verdict), _bend(voice, curve), _along(voice, curve)]
-    return [*sentences, turns(voice, curve)]
+    sentences = [sentence(opening, verdict, voice.eta_squared(passage))]
+    if voice.is_significant(passage.test) is False and not passage.is_central:
+        return sentences
+    along = _along(voice, curve, voice.standing(passage.topic.crossed))
+    return [*sentences, _bend(voice, curve), along, turns(voice, curve)]
 
 
 def turns(voice: Voice, curve: Curve) -> Text:
@@ -65,7 +68,7 @@ def _bend(voice: Voice, curve: Curve) -> Text:
     return sentence(f"it {verb} significantly from a straight line", statistics)
 
 
-def _along(voice: Voice, curve: Curve) -> Text:
+def _along(voice: Voice, curve: Curve, held: Text) -> Text:
     if not curve.effects:
         return Text()
     parts, first = [], curve.effects[0]
@@ -84,7 +87,7 @@ def _along(voice: Voice, curve: Curve) -> Text:
     subject = f"the slope, in {slope_unit(voice, curve.quantity)}, was "
     if first.between:
         subject = f"along the fitted curve, the {voice.mean(first.size.scale)} changed "
-    return join([sentence(subject + semicolons(parts)), voice.percentiles([curve.quantity])])
+    return join([sentence(held, subject + semicolons(parts)), voice.percentiles([curve.quantity])])
 
 
 def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) -> Text:
@@ -109,7 +112,7 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
         "{subject} {turned} {at} {value}",
         subject=subject,
         turned="peaked" if turn.is_peak else "reached a minimum",
-        at="on" if quantity.is_date else "at",
+        at="on" if quantity.is_date else f"when {voice.source(quantity)} was",
         value=voice.value(quantity, turn.estimate, places),
     )
     beyond = "came later" if quantity.is_date else "had higher values"

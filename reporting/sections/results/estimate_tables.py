@@ -7,11 +7,10 @@ from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.inference.effects import Effect, Mean
 from twicefit.formulas.inference.interactions import Interaction
-from twicefit.formulas.inference.means import Comparison
+from twicefit.formulas.inference.means import Adjustment
 from twicefit.formulas.inference.predictors import Groups, Quantity
-from twicefit.formulas.inference.topics import Topic
 from twicefit.reporting.document.blocks import Heading, Row, Table
-from twicefit.reporting.document.text import Text, Words, join, say, series, styled
+from twicefit.reporting.document.text import Text, Words, as_text, join, say, series, styled
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import with_unit
@@ -63,33 +62,48 @@ def dash_note(rows: Sequence[Row]) -> str:
     return "A dash marks a value that the data cannot give." if has_dash else ""
 
 
-def means_table(voice: Voice, topic: Topic, means: Sequence[Mean]) -> Table:
+def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
     factors = [setting.predictor for setting in means[0].at]
-    scale, places = means[0].size.scale, _decimals(voice, means)
-    rows = [
-        Row(
-            (
-                *(apa.capitalized(voice.cell(setting)) for setting in mean.at),
-                apa.count(mean.n),
-                *_size_cells(mean.size, places),
-            )
-        )
-        for mean in means
-    ]
-    held, centre = voice.held(factors), voice.mean(scale, adjusted=True)
+    scale, places, held = means[0].size.scale, _decimals(voice, means), voice.held(factors)
+    has_spreads = any(mean.observed_sd is not None for mean in means)
+    has_counts = all(isinstance(each, Groups) for each in factors)
+    spread_places = max(apa.decimals_for(mean.observed_sd or 0.0) for mean in means)
+    own = []
+    if has_spreads:
+        own = ["observed_mean", "observed_sd"] if held else ["observed_sd"]
+    rows = []
+    for mean in means:
+        observed = [
+            DASH if (value := getattr(mean, name)) is None else apa.fixed(value, spread_places)
+            for name in own
+        ]
+        cells: list[Words] = [*map(voice.stub, mean.at)] or ["All"]
+        if has_counts:
+            cells.append(apa.count(mean.n))
+        centre, *rest = _size_cells(mean.size, places)
+        cells += [*observed, centre, *rest] if held else [centre, *observed, *rest]
+        rows.append(Row(tuple(cells)))
     symbol = "Geometric mean" if scale == "geometric mean" else say("*M*")
+    if held and has_spreads:
+        symbol = say("Adjusted *M*")
+    first, *others = _size_headings(voice, symbol, means[0].size, voice.unit(scale))
+    if not has_spreads:
+        sizes = [first, *others]
+    elif held:
+        sizes = [*(Heading(say(each), "Observed") for each in ("*M*", "*SD*")), first, *others]
+    else:
+        sizes = [first, Heading(say("*SD*")), *others]
+    stubs = [Heading(voice.heading(each), align="left") for each in factors] or [Heading("Cases")]
+    centre = f"adjusted {voice.mean(scale)}" if held else voice.mean(scale)
+    by = f" by {series(map(voice.source, factors))}" if factors else ""
     return Table(
-        key=f"means: {topic.name}",
-        title=apa.title_case(f"{centre} by {series(map(voice.source, factors))}"),
-        headings=(
-            *(Heading(voice.heading(factor), align="left") for factor in factors),
-            Heading(say("*n*")),
-            *_size_headings(voice, symbol, means[0].size, voice.unit(scale)),
-        ),
+        key=key,
+        title=apa.title_case(centre + by),
+        headings=(*stubs, *([Heading(say("*n*"))] if has_counts else []), *sizes),
         rows=tuple(rows),
         note=join(
             [
-                held and "Means are the model’s, " + held + ".",
+                held and "Adjusted means are the model’s, " + held + ".",
                 voice.errors_note,
                 dash_note(rows),
                 limits_note(),
@@ -98,38 +112,101 @@ def means_table(voice: Voice, topic: Topic, means: Sequence[Mean]) -> Table:
     )
 
 
-def contrasts_table(voice: Voice, topic: Topic, found: Comparison) -> Table:
-    assert found.contrasts
+def contrasts_table(
+    voice: Voice, key: str, contrasts: Sequence[Effect], adjustment: Adjustment | None
+) -> Table:
     methods = {
+        None: _unadjusted(),
         "tukey": say("Intervals and *p* values are adjusted by Tukey’s method."),
         "holm": say(
             "The *p* values are adjusted by Holm’s method, and the intervals by Bonferroni’s, "
             "which is stricter: an interval can include 0 although its *p* is significant."
         ),
     }
-    stubs = [
-        (apa.capitalized(" vs. ".join(map(voice.cell, each.between or ()))),)
-        for each in found.contrasts
+    first = contrasts[0]
+    by = [each.predictor for each in first.at]
+    stubs: list[tuple[Words, ...]] = [
+        (
+            *map(voice.stub, each.at),
+            apa.capitalized(" vs. ".join(map(voice.cell, each.between or ()))),
+        )
+        for each in contrasts
     ]
-    centre = voice.mean(found.contrasts[0].size.scale, adjusted=True)
+    centre = voice.mean(first.size.scale)
+    if voice.held([first.predictor, *by]):
+        centre = f"adjusted {centre}"
+    families = None
+    if by and adjustment:
+        families = f"Each value of {series(map(voice.source, by))} is a family of its own."
     return _effects_table(
         voice,
-        key=f"contrasts: {topic.name}",
-        title=f"pairwise differences in {centre} by {voice.predictor(found.groups)}",
-        headings=["Comparison"],
+        key=key,
+        title=f"pairwise differences in {centre} by {voice.source(first.predictor)}",
+        headings=[*map(voice.heading, by), "Comparison"],
         stubs=stubs,
-        effects=found.contrasts,
-        p_heading=say("Adjusted *p*"),
-        note="Each compares the first level with the second. " + methods[found.adjustment],
+        effects=contrasts,
+        p_heading=say("Adjusted *p*" if adjustment else "*p*"),
+        note=join(
+            ["Each compares the first level with the second.", methods[adjustment], families]
+        ),
     )
 
 
-def probes_table(voice: Voice, topic: Topic, found: Interaction) -> Table:
+def slopes_table(voice: Voice, key: str, slopes: Sequence[Effect]) -> Table:
+    """Give simple slopes as coefficients, on the model's own scale."""
+    subject, moderators = slopes[0].predictor, [each.predictor for each in slopes[0].at]
+    name = voice.slope_name(subject)
+    tests = StatisticColumns.of([each.row for each in slopes])
+    decimals = apa.column_decimals([each.row for each in slopes])
+    lone = [as_text(apa.capitalized(name))]
+    rows = [
+        Row(
+            (
+                *([*map(voice.stub, each.at)] or lone),
+                *estimate_cells(each.row, places),
+                *tests.cells(voice, each.row),
+            )
+        )
+        for each, places in zip(slopes, decimals, strict=True)
+    ]
+    stubs = [Heading(voice.heading(each), align="left") for each in moderators]
+    by = f" by {series(map(voice.source, moderators))}" if moderators else ""
+    chosen = [at.predictor for at in slopes[0].at if at.percentile or at.sds]
+    return Table(
+        key=key,
+        title=apa.title_case(f"simple slopes of {voice.outcome} on {name}{by}"),
+        headings=(
+            *(stubs or [Heading("Predictor")]),
+            *(Heading(say(each)) for each in ("*b*", "*SE*")),
+            *limit_headings(voice.findings.level),
+            *tests.headings,
+            Heading(say("*p*")),
+        ),
+        rows=tuple(rows),
+        note=join(
+            [
+                voice.percentiles(chosen),
+                _unadjusted() if len(rows) > 1 else None,
+                voice.errors_note,
+                dash_note(rows),
+                limits_note(say("*b* = slope of {name}", name=name)),
+            ]
+        ),
+    )
+
+
+def estimate_cells(row: Estimate, places: int) -> list[str]:
+    """Return an estimate, its SE and its limits."""
+    limits = (DASH, DASH) if row.statistic is None else apa.limits(row, places)
+    return [apa.fixed(row.estimate, places), apa.fixed(row.std_error, places), *limits]
+
+
+def probes_table(voice: Voice, key: str, found: Interaction) -> Table:
     focal, first = found.focal, found.effects[0]
     is_curve = isinstance(focal, Quantity) and not focal.has_one_slope
     stubs = []
     for effect in found.effects:
-        cells = [apa.capitalized(voice.cell(each)) for each in effect.at[-len(found.moderators) :]]
+        cells: list[Words] = [*map(voice.stub, effect.at[-len(found.moderators) :])]
         if is_curve:
             cells.append(
                 voice.versus(*effect.between) if effect.between else voice.cell(effect.at[0])
@@ -149,7 +226,7 @@ def probes_table(voice: Voice, topic: Topic, found: Interaction) -> Table:
     moderators = series(map(voice.source, found.moderators))
     return _effects_table(
         voice,
-        key=f"slopes: {topic.name}",
+        key=key,
         title=f"association of {voice.predictor(focal)} with {voice.outcome} by {moderators}",
         headings=list(map(voice.heading, shown)),
         stubs=stubs,
@@ -160,12 +237,12 @@ def probes_table(voice: Voice, topic: Topic, found: Interaction) -> Table:
     )
 
 
-def simple_tests_table(voice: Voice, topic: Topic, found: Interaction) -> Table:
+def simple_tests_table(voice: Voice, key: str, found: Interaction) -> Table:
     assert isinstance(found.focal, Groups)
     rows = [
         Row(
             (
-                *(apa.capitalized(voice.cell(setting)) for setting in each.at),
+                *map(voice.stub, each.at),
                 df_cell(each.test),
                 *test_cells(voice, each.test),
             )
@@ -174,8 +251,10 @@ def simple_tests_table(voice: Voice, topic: Topic, found: Interaction) -> Table:
     ]
     name, moderators = voice.predictor(found.focal), series(map(voice.source, found.moderators))
     return Table(
-        key=f"slopes: {topic.name}",
-        title=apa.title_case(f"tests of differences in {voice.outcome} by {name}, by {moderators}"),
+        key=key,
+        title=apa.title_case(
+            f"tests of differences in {voice.outcome} by {name} at each value of {moderators}"
+        ),
         headings=(
             *(Heading(voice.heading(each), align="left") for each in found.moderators),
             Heading(say("*df*"), align="center"),
@@ -199,7 +278,7 @@ def _effects_table(
     key: str,
     title: str,
     headings: Sequence[str],
-    stubs: Sequence[tuple[str, ...]],
+    stubs: Sequence[tuple[Words, ...]],
     effects: Sequence[Effect],
     p_heading: Text,
     note: Words,

@@ -1,11 +1,11 @@
-"""A factor of three or more levels: its test, its means and their contrasts."""
+"""Groups: a factor's test, its means and their contrasts."""
 
 from collections.abc import Sequence
 
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.inference.effects import Effect, Mean
-from twicefit.formulas.inference.means import Comparison
+from twicefit.formulas.inference.means import Adjustment, Comparison
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
@@ -23,25 +23,29 @@ _MOST_PAIRS_NAMED = 3
 def factor_passage(
     voice: Voice, passage: Passage, found: Comparison, opening: Words
 ) -> tuple[list[Text], list[Table]]:
-    groups, tables = found.groups, []
-    verdict = differs(voice, groups, passage.test, adjusted=not opening)
-    sentences = [sentence(opening, verdict, None if voice.is_brief else _eta(voice, passage))]
-    if len(found.means) < 2:
-        sentences.append(say("Its adjusted means cannot be estimated from these data."))
-    elif len(found.means) <= _MOST_IN_PROSE:
-        sentences.append(_listed_means(voice, groups, found.means))
-    else:
-        sentences.append(_range_of_means(voice, groups, found.means))
-        if len(found.means) <= _MOST_IN_A_TABLE:
-            tables.append(means_table(voice, passage.topic, found.means))
+    """A control variable cites no table, and gets only its test unless that is significant."""
+    groups, name, tables = found.groups, passage.topic.name, []
+    holds = voice.is_significant(passage.test)
+    verdict = differs(voice, groups, passage.test, adjusted=not (opening or passage.topic.crossed))
+    sentences = [sentence(opening, verdict, voice.eta_squared(passage)), means_gist(voice, found)]
+    if _MOST_IN_PROSE < len(found.means) <= _MOST_IN_A_TABLE:
+        tables.append(means_table(voice, f"means: {name}", found.means))
+        if passage.is_central:
             sentences.append(cite(tables[0].key) + " gives each level.")
     if found.contrasts:
-        tables.append(contrasts_table(voice, passage.topic, found))
-        sentences.append(_contrasts(voice, found, tables[-1]))
+        tables.append(
+            contrasts_table(voice, f"contrasts: {name}", found.contrasts, found.adjustment)
+        )
+        if holds and passage.is_central and len(found.contrasts) <= _MOST_PAIRS_NAMED:
+            sentences.append(listed_differences(voice, found.contrasts, found.adjustment))
+        else:
+            table = tables[-1] if holds is not False and passage.is_central else None
+            sentences.append(_contrasts(voice, found, table))
     elif found.contrasts is None:
         many = apa.spelled(len(groups.levels))
         sentences.append(say("With {many} levels, pairs were not compared.", many=many))
-    return sentences, tables
+    is_idle = holds is False and (passage.topic.crossed or not passage.is_central)
+    return sentences[:1] if is_idle else sentences, tables
 
 
 def differs(voice: Voice, groups: Groups, test: JointTest, *, adjusted: bool = False) -> Text:
@@ -60,45 +64,86 @@ def differs(voice: Voice, groups: Groups, test: JointTest, *, adjusted: bool = F
     return join([clause, voice.test(test)], ", ")
 
 
-def _eta(voice: Voice, passage: Passage) -> Text:
-    for test in voice.findings.terms:
-        is_same = (test.term, test.df) == (passage.topic.name, passage.test.df)
-        is_last = voice.findings.test_type != 1 or test is voice.findings.terms[-1]
-        if (
-            is_same
-            and is_last
-            and test.partial_eta_squared is not None
-            and test.p_value is not None
-        ):
-            symbol = "partial η²" if voice.has_covariates else "η²"
-            return apa.stat(symbol, apa.proportion(test.partial_eta_squared))
-    return Text()
+def means_gist(voice: Voice, found: Comparison) -> Text:
+    if len(found.means) < 2:
+        return say("Its adjusted means cannot be estimated from these data.")
+    if len(found.means) <= _MOST_IN_PROSE:
+        return listed_means(voice, found.means, says_held=not voice.is_brief)
+    low, *_, high = sorted(found.means, key=lambda mean: mean.size.value)
+    places = voice.mean_decimals(found.means)
+    span = f" ranged from {_shown(voice, low, places)} to {_shown(voice, high, places)}"
+    return sentence(_subject(voice, found.means, says_held=not voice.is_brief) + span)
 
 
-def _shown(voice: Voice, mean: Mean) -> str:
-    return f"{voice.centre(mean.size)[0]} {voice.where(mean.at[0])}"
+def listed_means(voice: Voice, means: Sequence[Mean], *, says_held: bool = True) -> Text:
+    """Give the model's means; the cases' own SDs, and their means where those differ."""
+    subject, places = _subject(voice, means, says_held=says_held), voice.mean_decimals(means)
+    shown = [_shown(voice, mean, places, again=mean is not means[0]) for mean in means]
+    if voice.is_brief:
+        return sentence(subject + " was " + series(shown))
+    has_spreads = all(mean.observed_sd is not None for mean in means)
+    if has_spreads and not voice.held([each.predictor for each in means[0].at]):
+        parts = [f"{a} (" + observed(b, False) + ")" for a, b in zip(shown, means, strict=True)]
+        return sentence(subject + " was " + series(parts))
+    parts = [
+        join([words, voice.centre(mean.size, places)[1]], ", ")
+        for words, mean in zip(shown, means, strict=True)
+    ]
+    sentences = [sentence(subject + " was " + semicolons(parts))]
+    if has_spreads:
+        own = [f"{_observed_mean(m)} (" + observed(m, False) + ")" for m in means]
+        sentences.append(sentence("the observed means were " + series(own), "respectively"))
+    return join(sentences)
 
 
-def _subject(voice: Voice, groups: Groups, means: Sequence[Mean]) -> Text:
-    centre = voice.mean(means[0].size.scale, adjusted=True)
-    return join([voice.held([groups]), f"the {centre}"], ", ")
+def observed(mean: Mean, with_mean: bool = True) -> Text:
+    sd = mean.observed_sd or 0.0
+    parts = [
+        apa.stat("*M*", _observed_mean(mean)) if with_mean else None,
+        apa.stat("*SD*", apa.fixed(sd, apa.decimals_for(sd))),
+        apa.stat("*n*", apa.count(mean.n)),
+    ]
+    return join(parts, ", ")
 
 
-def _listed_means(voice: Voice, groups: Groups, means: Sequence[Mean]) -> Text:
-    each = [join([_shown(voice, mean), voice.centre(mean.size)[1]], ", ") for mean in means]
-    return sentence(_subject(voice, groups, means) + " was " + semicolons(each))
+def listed_differences(
+    voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment | None
+) -> Text:
+    """Holm's p values and Bonferroni's intervals can disagree, so only a table has both."""
+    parts = []
+    for each in contrasts:
+        where = f" {voice.everywhere(each.at)}" if each.at else ""
+        p = each.row.p_value
+        statistics = [
+            None if adjustment == "holm" else voice.interval(each.size),
+            None if p is None else apa.stat("*p*", apa.p_value(p, voice.alpha)),
+        ]
+        size = f"{voice.change(each.size)} for {_pair(voice, each)}{where}"
+        parts.append(join([size, *statistics], ", "))
+    opening = f"with {adjustment.title()}’s adjustment" if adjustment else None
+    return sentence(opening, "the difference was " + semicolons(parts))
 
 
-def _range_of_means(voice: Voice, groups: Groups, means: Sequence[Mean]) -> Text:
-    ordered = sorted(means, key=lambda mean: mean.size.value)
-    span = f" ranged from {_shown(voice, ordered[0])} to {_shown(voice, ordered[-1])}"
-    return sentence(_subject(voice, groups, means) + span)
+def _observed_mean(mean: Mean) -> str:
+    return apa.fixed(mean.observed_mean or 0.0, apa.decimals_for(mean.observed_sd or 0.0))
 
 
-def _contrasts(voice: Voice, found: Comparison, table: Table) -> Text:
+def _shown(voice: Voice, mean: Mean, places: int, *, again: bool = False) -> str:
+    value = voice.centre(mean.size, places)[0]
+    return f"{value} {voice.everywhere(mean.at, again=again)}" if mean.at else value
+
+
+def _subject(voice: Voice, means: Sequence[Mean], *, says_held: bool) -> Text:
+    held = voice.held([each.predictor for each in means[0].at])
+    centre = voice.mean(means[0].size.scale)
+    subject = f"the adjusted {centre}" if held else f"the {centre}"
+    return join([held if says_held else None, subject], ", ")
+
+
+def _contrasts(voice: Voice, found: Comparison, table: Table | None) -> Text:
     tested = [each for each in found.contrasts or () if each.row.p_value is not None]
     if not tested:
-        return cite(table.key) + " gives the pairwise differences."
+        return cite(table.key) + " gives the pairwise differences." if table else Text()
     significant = [each for each in tested if voice.is_significant(each.row)]
     total, which = apa.counted(len(tested), "pairwise difference"), Text()
     if len(tested) == 1:
@@ -114,15 +159,14 @@ def _contrasts(voice: Voice, found: Comparison, table: Table) -> Text:
         how_many = f"none of the {total} was"
     largest = max(tested, key=lambda each: abs(each.row.estimate))
     size = f"the largest difference was {voice.change(largest.size)} ({_pair(voice, largest)})"
-    # Holm's p values and Bonferroni's intervals can disagree, so only the table sets them together.
-    is_tukey = found.adjustment == "tukey"
     verdict = say(
-        "After {method}’s adjustment, {how_many} significant{which} (see {table}). ",
+        "After {method}’s adjustment, {how_many} significant{which}{see}. ",
         method=found.adjustment.title(),
         how_many=how_many,
         which=which,
-        table=cite(table.key),
+        see=" (see " + cite(table.key) + ")" if table else "",
     )
+    is_tukey = found.adjustment == "tukey"
     interval = voice.interval(largest.size, kind="Tukey-adjusted ") if is_tukey else None
     return verdict + sentence(size, interval)
 

@@ -49,10 +49,12 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
             panels.append(_lines_panel(voice, view, view.along, traces, where))
     if len(panels) > 1:
         panels = [_sharing_scale(panel, view.traces) for panel in panels]
-    by = series([voice.source(view.along), *(voice.source(s.predictor) for s in settings)])
+    is_log = isinstance(view.along, Quantity) and view.along.shape == "log"
+    across = voice.slope_name(view.along) if is_log else voice.source(view.along)
+    by = series([across, *(voice.source(s.predictor) for s in settings)])
     is_means = isinstance(view.along, Groups)
     subject = voice.mean("outcome", adjusted=True) if is_means else voice.outcome
-    held = voice.held(shown)
+    held = Text() if view.without else voice.held(shown)
     marks = _means_note(voice) if is_means else _lines_note(voice, view)
     return Figure(
         key=key,
@@ -94,7 +96,7 @@ def _has_prediction_band(voice: Voice, view: View) -> bool:
     findings = voice.findings
     is_even = findings.errors.is_classical and not findings.model.sample.weights
     is_smooth = findings.outcome.kind != "probability" and not findings.is_perfect
-    return is_even and is_smooth and view.traces[0].series is None
+    return is_even and is_smooth and view.traces[0].series is None and not view.without
 
 
 def _means_note(voice: Voice) -> str:
@@ -105,7 +107,11 @@ def _means_note(voice: Voice) -> str:
 def _lines_note(voice: Voice, view: View) -> str:
     is_several = len(view.traces) > 1
     note = "Lines are fitted means" if is_several else "The line is the fitted mean"
-    if not voice.findings.is_perfect:
+    if view.has_separate_slopes:
+        note += " from a model with a slope for each group"
+    if view.without:
+        note += f" from the model without {series(map(voice.names.term, view.without))}"
+    elif not voice.findings.is_perfect:
         note += (
             f", and bands are their {voice.ci}s"
             if is_several
@@ -149,7 +155,8 @@ def _lines_panel(
                 yield Points(x=x, y=y, series=number if is_own else len(traces))
         for number, trace in traces:
             x, fitted = trace.x, trace.fitted
-            yield Band(x=x, low=fitted.conf_low, high=fitted.conf_high, series=number)
+            if not view.without:
+                yield Band(x=x, low=fitted.conf_low, high=fitted.conf_high, series=number)
             yield Line(x=x, y=fitted.estimate, series=number, label=_label(voice, trace))
             if _has_prediction_band(voice, view):
                 yield from (
@@ -205,10 +212,11 @@ def _means_panel(
     )
 
 
-def coefficient_figure(voice: Voice) -> Figure | None:
+def coefficient_figure(voice: Voice, key: str = "finding") -> Figure | None:
     """Plot the β's; where no coefficient has one, plot the b's."""
     step = voice.findings.steps[-1]
-    entries = list(zip(step.columns, step.coefficients, step.effect_sizes, strict=True))
+    every = zip(step.columns, step.coefficients, step.effect_sizes, strict=True)
+    entries = [entry for entry in every if entry[0] not in voice.findings.withheld[-1]]
     rows = [(c, (e.beta, e.beta_low, e.beta_high)) for c, _, e in entries if e.beta is not None]
     kind, symbol = ("standardized", "β") if rows else ("unstandardized", "b")
     slopes = [(c, (r.estimate, r.conf_low, r.conf_high)) for c, r, _ in entries if c.term.variables]
@@ -236,7 +244,7 @@ def coefficient_figure(voice: Voice) -> Figure | None:
         layers=(Rule(axis="x", at=0.0), intervals),
     )
     return Figure(
-        key="finding",
+        key=key,
         title=apa.title_case(f"{kind} coefficients for {voice.outcome}"),
         plot=Plot(panels=(panel,)),
         alt=f"A plot of the coefficients for {voice.outcome}, beside a line at zero. {marks}",

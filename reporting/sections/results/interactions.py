@@ -1,7 +1,10 @@
 """Interactions: the test, then each estimate with the values at which it holds."""
 
+from collections.abc import Sequence
+
 from twicefit.formulas.findings import MOST_PROBES
 from twicefit.formulas.findings.passages import Passage
+from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
 from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.regions import Region
@@ -10,7 +13,7 @@ from twicefit.reporting.document.text import Text, Words, cite, join, say, serie
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import semicolons, sentence, share, some_of
 
-from .estimate_tables import means_table, probes_table, simple_tests_table
+from .estimate_tables import means_table, probes_table, simple_tests_table, slopes_table
 from .factors import differs
 from .single import conditional
 from .voice import Voice
@@ -22,19 +25,23 @@ _SIGNS = {1: "positive", -1: "negative"}
 def interaction_passage(
     voice: Voice, passage: Passage, found: Interaction, opening: Words
 ) -> tuple[list[Text], list[Table]]:
-    topic = passage.topic
+    """Follow up an interaction that is significant or focal, or is a moderation."""
+    topic, holds = passage.topic, voice.is_significant(passage.test)
+    has_lower = any(each.detail for each in passage.lower)
     probed, tables = _probed(voice, passage, found)
-    sentences = [_verdict(voice, passage, found, opening), probed]
-    if not tables and (found.effects or found.tests):
-        sentences.append(voice.percentiles(found.moderators))
-    if found.unestimable:
-        places = [voice.everywhere(at) for at in found.unestimable]
-        sentences.append("The data give no estimate " + some_of(places, "combination", 3) + ".")
-    if topic.crossed and found.probes:
-        sentences.append("These estimates hold " + voice.standing(topic.crossed) + ".")
-    if voice.is_significant(passage.test):
+    sentences = [_verdict(voice, passage, found, opening)]
+    is_moderation = tells_both_sides(found) and passage is voice.findings.passages[0]
+    if holds or voice.findings.has_focal or is_moderation or not has_lower:
+        sentences.append(probed)
+        if found.unestimable:
+            places = some_of([voice.everywhere(at) for at in found.unestimable], "combination", 3)
+            sentences.append("The data give no estimate " + places + ".")
+        if topic.crossed and found.probes:
+            sentences.append("These estimates hold " + voice.standing(topic.crossed) + ".")
+    if holds:
         sentences.append(_regions(voice, found))
-    sentences.append(beside_interaction(voice, passage, found))
+    if not has_lower:
+        sentences.append(_reverse(voice, found))
     if topic.omitted:
         absent = series((" × ".join(map(voice.predictor, each)) for each in topic.omitted), "or")
         sentences.append(
@@ -45,12 +52,36 @@ def interaction_passage(
             )
         )
     if found.means:
-        tables.append(means_table(voice, topic, found.means))
-        kind = "adjusted means" if voice.has_covariates else "means"
-        sentences.append(
-            say("{t} gives the {kind} of the cells.", t=cite(tables[-1].key), kind=kind)
-        )
+        tables.append(means_table(voice, f"means: {topic.name}", found.means))
+        if passage.is_central:
+            kind = "adjusted means" if voice.held(topic.predictors) else "means"
+            sentences.append(cite(tables[-1].key) + f" gives the {kind} of the cells.")
     return sentences, tables
+
+
+def tells_both_sides(found: Interaction) -> bool:
+    """A moderation's simple slopes, and its moderator's own part, leave no lower term untold."""
+    has_slope = isinstance(found.focal, Quantity) and found.focal.has_one_slope
+    return has_slope and len(found.moderators) == 1 and bool(found.reverse)
+
+
+def interaction_gist(voice: Voice, found: Interaction) -> Text:
+    """Give the few estimates that show how an interaction goes."""
+    if _is_brief(found) and found.effects:
+        return _listed(voice, found.focal, found.effects)
+    others = [each for each in found.reverse_probes if isinstance(each, Effect)]
+    return _listed(voice, found.moderators[0], others) if others else Text()
+
+
+def listed_slopes(voice: Voice, slopes: Sequence[Effect], *, intervals: bool = False) -> Text:
+    """List slopes as coefficients, each with where it holds."""
+    parts, places = [], max(apa.estimate_decimals(each.row) for each in slopes)
+    for each in slopes:
+        where = voice.where(each.at[0], again=each is not slopes[0])
+        limits = apa.interval(*apa.limits(each.row, places), voice.findings.level)
+        shown = f"{apa.fixed(each.row.estimate, places)} {where}"
+        parts.append(join([shown, limits if intervals else None], ", "))
+    return semicolons(parts)
 
 
 def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words) -> Text:
@@ -60,7 +91,12 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
         is_coefficient = row.term == passage.topic.columns[0].name
         symbol = "interaction *b*" if len(found.moderators) == 1 and verdict is not None else "*b*"
         statistics = voice.statistics(row, symbol if is_coefficient else "difference")
-    if len(found.moderators) > 1 or verdict is None:
+    if passage.topic.is_factorial:
+        statistics = join([voice.test(passage.test), voice.eta_squared(passage)], ", ")
+    elif (shares := voice.findings.shares.get(passage.topic)) and not voice.is_brief:
+        gain = apa.proportion(shares.sr_squared, apa.usual_decimals(3))
+        statistics = join([statistics, apa.stat("Δ*R*²", gain)], ", ")
+    if len(found.moderators) > 1 or verdict is None or passage.topic.is_factorial:
         ending = "was statistically significant" if verdict else "was not statistically significant"
         clause = say(
             "the {name} interaction {ending}",
@@ -93,37 +129,79 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
         ), []
     if not found.effects and not found.tests:
         return Text(), []
-    is_curve = isinstance(found.focal, Quantity) and not found.focal.has_one_slope
-    if len(found.moderators) > 1 or len(found.probes) > _MOST_IN_PROSE or is_curve:
-        table = (probes_table if found.effects else simple_tests_table)(voice, passage.topic, found)
-        return say(
-            "As no single estimate describes {x} in this model, {table} gives its association with "
-            "{y} at {values} of {others}.",
-            x=focal,
-            table=cite(table.key),
-            y=voice.outcome,
-            values="each combination" if len(found.moderators) > 1 else _values(found),
-            others=moderators,
-        ), [table]
-    if found.tests:
-        parts = [_simple_test(voice, each, each is not found.tests[0]) for each in found.tests]
-        listed = f"differences by {focal} were " + semicolons(parts)
+    key, has_slope = f"slopes: {passage.topic.name}", _has_slope(found.focal)
+    if has_slope:
+        table = slopes_table(voice, key, found.effects)
+    elif _is_brief(found):
+        listed = _listed(voice, found.focal, found.effects or found.tests)
+        return join([listed, voice.percentiles(found.moderators)]), []
     else:
-        first = found.effects[0]
-        parts = [
-            join(
-                [
-                    f"{voice.change(e.size)} {voice.where(e.at[0], again=e is not first)}",
-                    voice.interval(e.size),
-                    voice.test(e.row),
-                ],
-                ", ",
-            )
-            for e in found.effects
-        ]
-        subject = f"the difference in the {voice.mean(first.size.scale)} {voice.contrast(first)}"
-        listed = f"{subject} was " + semicolons(parts)
-    return sentence(listed), []
+        table = (probes_table if found.effects else simple_tests_table)(voice, key, found)
+    if has_slope and _is_brief(found):
+        which = _significant_slopes(voice, found) if voice.is_significant(passage.test) else None
+        listed = _listed(voice, found.focal, found.effects, " (see " + cite(key) + ")")
+        return join([listed, which]), [table]
+    subject = f"the association between {focal} and {voice.outcome}"
+    return say(
+        "{table} gives {subject} at {values} of {others}.",
+        table=cite(key),
+        subject=f"the simple slopes of {voice.slope_name(found.focal)}" if has_slope else subject,
+        values="each combination" if len(found.moderators) > 1 else _values(found),
+        others=moderators,
+    ), [table]
+
+
+def _has_slope(predictor: Groups | Quantity) -> bool:
+    return isinstance(predictor, Quantity) and predictor.has_one_slope
+
+
+def _is_brief(found: Interaction) -> bool:
+    """Say whether the estimates fit into a sentence."""
+    is_curve = isinstance(found.focal, Quantity) and not found.focal.has_one_slope
+    return len(found.moderators) == 1 and len(found.probes) <= _MOST_IN_PROSE and not is_curve
+
+
+def _listed(
+    voice: Voice,
+    subject: Groups | Quantity,
+    probed: Sequence[Effect | SimpleTest],
+    ending: Words = "",
+) -> Text:
+    """Give one predictor's slopes, differences or tests at a few values of another."""
+    effects = [each for each in probed if isinstance(each, Effect)]
+    if not effects:
+        tests = [each for each in probed if isinstance(each, SimpleTest)]
+        parts = [_simple_test(voice, each, each is not tests[0]) for each in tests]
+        return sentence(f"differences by {voice.predictor(subject)} were " + semicolons(parts))
+    if _has_slope(subject):
+        slopes = listed_slopes(voice, effects, intervals=not (ending or voice.is_brief))
+        return sentence(f"the simple slope of {voice.slope_name(subject)} was " + slopes + ending)
+    first = effects[0]
+    parts = [
+        join(
+            [
+                f"{voice.change(each.size)} {voice.where(each.at[0], again=each is not first)}",
+                voice.interval(each.size),
+                voice.test(each.row),
+            ],
+            ", ",
+        )
+        for each in effects
+    ]
+    what = f"the difference in the {voice.mean(first.size.scale)} {voice.contrast(first)}"
+    return sentence(f"{what} was " + semicolons(parts))
+
+
+def _significant_slopes(voice: Voice, found: Interaction) -> Text:
+    significant = [each for each in found.effects if voice.is_significant(each.row)]
+    if any(each.row.p_value is None for each in found.effects):
+        return Text()
+    if not significant:
+        return say("None of these slopes differed significantly from 0.")
+    if len(significant) == len(found.effects):
+        return say("Each of these slopes differed significantly from 0.")
+    places = [voice.where(e.at[0], again=e is not significant[0]) for e in significant]
+    return sentence("it differed significantly from 0 only " + series(places))
 
 
 def _values(found: Interaction) -> str:
@@ -140,12 +218,13 @@ def _simple_test(voice: Voice, each: SimpleTest, again: bool) -> Text:
     return join([f"{verdict} {where}", voice.test(each.test)], ", ")
 
 
-def beside_interaction(voice: Voice, passage: Passage, found: Interaction) -> Text:
-    """Say what holds apart from an interaction: the other variable's part, or both factors'."""
-    return join([_reverse(voice, found), _margins(voice, passage)])
-
-
 def _reverse(voice: Voice, found: Interaction) -> Text:
+    """Give the moderator's own part."""
+    if found.reverse_probes:
+        listed = _listed(voice, found.moderators[0], found.reverse_probes)
+        return (
+            listed if tells_both_sides(found) else join([listed, voice.percentiles([found.focal])])
+        )
     if not (reverse := found.reverse):
         return Text()
     assert isinstance(found.focal, Quantity)
@@ -154,25 +233,6 @@ def _reverse(voice: Voice, found: Interaction) -> Text:
     if isinstance(reverse, SimpleTest):
         return sentence(where, differs(voice, reverse.groups, reverse.test))
     return sentence(where, conditional(voice, reverse))
-
-
-def _margins(voice: Voice, passage: Passage) -> Text:
-    """Give the two other tests of a two-way analysis of variance."""
-    factors = {p.name: p for p in passage.topic.parts if isinstance(p, Groups)}
-    tests = [test for test in voice.findings.terms if test.term in factors]
-    if not len(tests) == len(factors) == len(passage.topic.parts) == 2:
-        return Text()
-    if not voice.findings.model.has_intercept or any(test.p_value is None for test in tests):
-        return Text()
-    first, second = tests
-    link = "and" if voice.is_significant(first) == voice.is_significant(second) else "but"
-    verb = "differed" if voice.is_significant(second) else "did not differ"
-    return sentence(
-        "overall" if voice.is_brief else f"overall, in Type {'I' * voice.findings.test_type} tests",
-        differs(voice, factors[first.term], first),
-        f"{link} {verb} significantly by {voice.predictor(factors[second.term])}",
-        voice.test(second),
-    )
 
 
 def _regions(voice: Voice, found: Interaction) -> Text:

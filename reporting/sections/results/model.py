@@ -1,12 +1,15 @@
 """The model as a whole: its fit, its steps and its equation."""
 
-from twicefit.formulas.fit.answers import Estimate
+from dataclasses import replace
+
+from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.inference.effect_sizes import Step
+from twicefit.formulas.inference.predictors import Quantity, is_zero_one
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import DesignColumn
 from twicefit.formulas.sample.variables import FactorVariable, Variable
-from twicefit.reporting.document.text import Text, Words, cite, join, say, series, styled
+from twicefit.reporting.document.text import Text, Words, join, say, series, styled
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence, share, some_of
 
@@ -20,7 +23,13 @@ _EXACT_DIGITS = 10
 
 
 def model_name(voice: Voice) -> str:
-    predictors = voice.listed(voice.findings.predictors)
+    predictors = [
+        name
+        for each in voice.findings.predictors
+        for name in (
+            [voice.slope_name(each)] if isinstance(each, Quantity) else voice.listed([each])
+        )
+    ]
     if not predictors:
         return f"mean of {voice.outcome}"
     is_many = len(predictors) > _MOST_IN_NAME
@@ -28,19 +37,30 @@ def model_name(voice: Voice) -> str:
     return f"regression of {voice.outcome} on {on}"
 
 
-def fit_statistics(voice: Voice, *, with_interval: bool = True) -> Text:
+def fit_statistics(voice: Voice) -> Text:
+    return join([overall_test(voice, voice.findings.steps[-1]), r_squared(voice)], ", ")
+
+
+def overall_test(voice: Voice, step: Step) -> Text:
+    """There is none to print if it would test the clusters' own coefficients."""
+    return Text() if step.model.cluster_terms else voice.test(step.summary.overall_test)
+
+
+def r_squared(voice: Voice, *, with_interval: bool = True) -> Text:
     summary, interval = voice.findings.summary, voice.findings.r_squared_interval
-    centring = "" if voice.findings.model.has_intercept else "uncentered "
-    limits = None
-    if with_interval and interval and interval[1] > 0:
-        limits = apa.interval(*apa.bounded_limits(*interval), voice.findings.level)
-    parts = [
-        voice.test(summary.overall_test),
-        apa.stat(f"{centring}*R*²", apa.proportion(summary.r_squared)),
-        limits,
-        apa.stat("adjusted *R*²", apa.proportion(summary.adj_r_squared)),
-    ]
-    return join(parts, ", ")
+    centring, places = (
+        "" if voice.findings.model.has_intercept else "uncentered ",
+        step_decimals(voice),
+    )
+    plain = apa.stat(f"{centring}*R*²", apa.proportion(summary.r_squared, places))
+    adjusted = apa.stat("adjusted *R*²", apa.proportion(summary.adj_r_squared, places))
+    if not (with_interval and interval and interval[1] > 0):
+        return plain + ", " + adjusted
+    limits = apa.interval(*apa.bounded_limits(*interval), voice.findings.level)
+    if summary.r_squared <= interval[1]:
+        return join([plain, limits, adjusted], ", ")
+    # The interval is for the population's value, which R² overstates when coefficients are many.
+    return join([plain, adjusted, limits + " for the population value that it estimates"], ", ")
 
 
 def fit_clause(voice: Voice, subject: Words) -> Text:
@@ -55,7 +75,7 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
     return say(
         "{model} accounted for {share} of the " + whole + "{verdict}",
         model=subject,
-        share=share(findings.summary.r_squared),
+        share=share(findings.summary.r_squared, _share_decimals(voice)),
         y=outcome,
         verdict=", which was not statistically significant" if is_null else "",
     )
@@ -74,7 +94,7 @@ def model_sentences(voice: Voice) -> list[Text]:
         sentences.append(
             say("Having no intercept, it cannot be compared by *R*² with a model that has one.")
         )
-    if summary.f_statistic is None:
+    if summary.f_statistic is None and not findings.model.cluster_terms:
         cause = "these standard errors cannot support one"
         if findings.errors.is_clustered and summary.df_model > summary.df_error:
             cause = "there are too few clusters for so many coefficients"
@@ -90,20 +110,13 @@ def errors_sentences(voice: Voice) -> list[Text]:
     if sample.weights:
         name = voice.names.variable(sample.weights)
         sentences.append(say("All estimates are weighted by {name}.", name=name))
-    if not findings.errors.is_classical:
-        sentences.append("Standard errors were " + voice.errors + " throughout.")
-    if findings.errors.is_clustered and findings.summary.df_error + 1 < _FEW_CLUSTERS:
+    if findings.errors.kind == "cr1" and findings.summary.df_error + 1 < _FEW_CLUSTERS:
         sentences.append(
-            say("With so few clusters, such errors tend to be too small, and *p* values too low.")
+            say("With so few clusters, CR1 errors tend to be too small, and *p* values too low.")
         )
     if findings.model.cluster_terms:
-        sentences.append(
-            say(
-                "The coefficients of {terms} serve only as adjustment, since clustered errors do "
-                "not hold for a cluster’s own coefficient.",
-                terms=series(map(voice.names.term, findings.model.cluster_terms)),
-            )
-        )
+        terms = series(map(voice.names.term, findings.model.cluster_terms))
+        sentences.append(say("The model adjusts for {terms}, which is not tested.", terms=terms))
     return sentences
 
 
@@ -131,28 +144,41 @@ def mean_sentences(voice: Voice, size: Size) -> list[Text]:
 
 
 def step_decimals(voice: Voice) -> int:
-    return 3 if any(step.delta_r_squared < 0.1 for step in voice.findings.steps[1:]) else 2
+    return apa.usual_decimals(2 + _share_decimals(voice))
+
+
+def _share_decimals(voice: Voice) -> int:
+    return 1 if any(step.delta_r_squared < 0.1 for step in voice.findings.steps[1:]) else 0
+
+
+def step_test(step: Step) -> JointTest:
+    is_invalid = set(step.added) & set(step.model.cluster_terms)
+    return untested(step.change) if is_invalid else step.change
+
+
+def untested(test: JointTest) -> JointTest:
+    return replace(test, statistic=None, p_value=None, log_p=None)
 
 
 def change_statistics(voice: Voice, step: Step) -> Text:
     gain = apa.stat("Δ*R*²", apa.proportion(step.delta_r_squared, step_decimals(voice)))
-    return join([gain, voice.test(step.change, "Δ")], ", ")
+    return join([gain, voice.test(step_test(step), "Δ")], ", ")
 
 
 def step_sentences(voice: Voice) -> list[Text]:
     first, *later = voice.findings.steps
-    same = f"All steps used the same {apa.count(first.summary.n)} {voice.names.cases} (see "
-    sentences = [same + cite("steps") + ")."]
+    same = f"All steps used the same {apa.count(first.summary.n)} {voice.names.cases}."
+    sentences = [say("{same}", same=same)]
     if first.summary.df_model:
         clause = say(
             "in Step 1, {terms} accounted for {share} of the {whole} in {y}",
             terms=_added(voice, first),
-            share=share(first.summary.r_squared, step_decimals(voice) - 2),
+            share=share(first.summary.r_squared, _share_decimals(voice)),
             whole=_whole(first),
             y=voice.outcome,
         )
         fit = apa.stat("*R*²", apa.proportion(first.summary.r_squared, step_decimals(voice)))
-        sentences.append(sentence(clause, voice.test(first.change), fit))
+        sentences.append(sentence(clause, voice.test(step_test(first)), fit))
     else:
         sentences.append(say("Step 1 held only the intercept."))
     return sentences + [step_sentence(voice, step, n) for n, step in enumerate(later, 2)]
@@ -162,10 +188,10 @@ def step_sentence(voice: Voice, step: Step, number: int) -> Text:
     subject = f"in Step {number}, {_added(voice, step)}"
     if not step.change.df:
         return sentence(f"{subject} added nothing that earlier terms did not already hold")
-    gain = share(step.delta_r_squared, step_decimals(voice) - 2)
+    gain = share(step.delta_r_squared, _share_decimals(voice))
     further = "a further " if gain[0].isdigit() else ""
     outcome = f"accounted for {further}{gain} of the {_whole(step)}"
-    if voice.is_significant(step.change) is False:
+    if voice.is_significant(step_test(step)) is False:
         outcome = f"did not add significantly to the {_whole(step)} accounted for"
     return sentence(
         f"{subject} {outcome}", None if voice.is_brief else change_statistics(voice, step)
@@ -231,7 +257,9 @@ def _in_equation(voice: Voice) -> tuple[DesignColumn, ...]:
 
 
 def _is_condition(voice: Voice, variable: Variable) -> bool:
-    return isinstance(variable, FactorVariable) or voice.names.speaks_for_itself(variable)
+    return isinstance(variable, FactorVariable) or (
+        is_zero_one(variable.values[:, 0]) and voice.names.speaks_for_itself(variable)
+    )
 
 
 def _factors(voice: Voice, column: DesignColumn) -> list[str]:

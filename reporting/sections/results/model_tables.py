@@ -1,23 +1,16 @@
-"""The tables of the model as a whole: coefficients, steps, the ANOVA and the term tests."""
+"""The tables of the model as a whole: the steps, the ANOVA and the term tests."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 
-from twicefit.formulas.fit.answers import Estimate, JointTest
-from twicefit.formulas.inference.effect_sizes import EffectSize, Step
-from twicefit.formulas.language import syntax as s
-from twicefit.formulas.model.records import DesignColumn
-from twicefit.formulas.sample.variables import FactorVariable
+from twicefit.formulas.fit.answers import JointTest
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, styled
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import marked, unmarked
-from twicefit.reporting.style.names import with_unit
-from twicefit.reporting.style.notes import limit_headings, limits_note
-from twicefit.reporting.style.prose import sentence, some_of
+from twicefit.reporting.style.prose import some_of
 
-from .estimate_tables import DASH, StatisticColumns, dash_note, df_cell, test_cells
-from .model import change_statistics, fit_statistics, model_name, step_decimals
+from .estimate_tables import DASH, dash_note, df_cell, test_cells
+from .model import step_decimals, step_test, untested
 from .voice import Voice
 
 _TEST_TYPES = {
@@ -25,132 +18,6 @@ _TEST_TYPES = {
     2: "Each term is adjusted for all others that do not contain it.",
     3: "Each term is adjusted for all others, with factors coded to sum to zero.",
 }
-
-
-def coefficients_table(voice: Voice) -> Table:
-    findings, steps = voice.findings, voice.findings.steps
-    is_stepped, has_tests = len(steps) > 1, not findings.is_perfect
-    has_beta = any(size.beta is not None for step in steps for size in step.effect_sizes)
-    tests = StatisticColumns.of([row for step in steps for row in step.coefficients])
-    if is_stepped and all(len({row.df for row in step.coefficients}) == 1 for step in steps):
-        # The note gives each step's df.
-        tests = StatisticColumns(apa.test_symbol(steps[-1].coefficients[0]))
-    headings = [Heading("Predictor"), Heading(say("*b*"))]
-    if has_tests:
-        headings += [Heading(say("*SE*")), *limit_headings(findings.level)]
-    if has_beta:
-        headings.append(Heading("β"))
-    if has_tests:
-        headings += [*tests.headings, Heading(say("*p*"))]
-    rows: list[Row] = []
-    for number, step in enumerate(steps, 1):
-        if is_stepped:
-            shares = [step.summary.r_squared]
-            if number > 1:
-                shares.append(step.delta_r_squared)
-            cells = [apa.proportion(each, step_decimals(voice)) for each in shares]
-            rows.append(Row((f"Step {number}", *[""] * (len(headings) - 1), *cells)))
-        rows += _coefficient_rows(
-            voice, step, tests, indent=1 if is_stepped else 0, has_beta=has_beta
-        )
-    title = model_name(voice)
-    if is_stepped:
-        headings += [Heading(say("*R*²")), Heading(say("Δ*R*²"))]
-        title = f"hierarchical {title}"
-    return Table(
-        key="coefficients",
-        title=apa.title_case(title),
-        headings=tuple(headings),
-        rows=tuple(rows),
-        note=_coefficients_note(voice, rows, has_beta=has_beta),
-    )
-
-
-def _coefficient_rows(
-    voice: Voice, step: Step, tests: StatisticColumns, *, indent: int, has_beta: bool
-) -> Iterator[Row]:
-    names = voice.names
-    entries = zip(step.columns, step.coefficients, step.effect_sizes, strict=True)
-    for term, group in groupby(entries, key=lambda entry: entry[0].term):
-        factor = term.variables[0] if len(term.variables) == 1 else None
-        if not isinstance(factor, FactorVariable) or len(factor.levels) < 3:
-            for column, row, size in group:
-                yield Row(
-                    (_label(voice, column), *_cells(voice, row, size, tests, has_beta)), indent
-                )
-            continue
-        reference = "" if term.every_level[0] else f" (vs. {names.level(factor, factor.levels[0])})"
-        yield Row((apa.capitalized(names.variable(factor)) + reference,), indent)
-        for column, row, size in group:
-            level = apa.capitalized(names.level(factor, factor.levels[column.parts[0]]))
-            yield Row((level, *_cells(voice, row, size, tests, has_beta)), indent + 1)
-
-
-def _label(voice: Voice, column: DesignColumn) -> str:
-    variables = column.term.variables
-    is_number = len(variables) == 1 and not isinstance(variables[0], FactorVariable)
-    unit = voice.names.unit_of(variables[0]) if is_number else None
-    if is_number and getattr(voice.names.columns.get(variables[0].name), "is_date", False):
-        unit = "days"
-    return with_unit(apa.capitalized(voice.names.coefficient(column)), unit)
-
-
-def _cells(
-    voice: Voice, row: Estimate, size: EffectSize, tests: StatisticColumns, has_beta: bool
-) -> list[str]:
-    places = apa.estimate_decimals(row)
-    beta = []
-    if has_beta:
-        beta.append("" if size.beta is None else apa.fixed(size.beta))
-    if voice.findings.is_perfect:
-        return [apa.fixed(row.estimate, places), *beta]
-    limits = (DASH, DASH) if row.statistic is None else apa.limits(row)
-    numbers = [apa.fixed(row.estimate, places), apa.fixed(row.std_error, places), *limits]
-    return [*numbers, *beta, *tests.cells(voice, row)]
-
-
-def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text:
-    findings = voice.findings
-    parts = [apa.stat("*N*", apa.count(findings.summary.n)) + "."]
-    if len(findings.steps) > 1:
-        for number, step in enumerate(findings.steps, 1):
-            change = change_statistics(voice, step) if number > 1 else None
-            if tests := join([voice.test(step.summary.overall_test), change], "; "):
-                parts.append(f"Step {number}: " + tests + ".")
-    elif findings.mean is None:
-        parts.append(sentence(fit_statistics(voice, with_interval=False)))
-    variables = findings.model.variables
-    parts += [voice.errors_note, say(dash_note(rows))]
-    if any(len(term.variables) > 1 for term in findings.model.terms):
-        parts.append(
-            say(
-                "A coefficient inside an interaction holds where the variables that it interacts "
-                "with are 0 or at their reference levels."
-            )
-        )
-    kept = set(findings.steps[-1].columns)
-    if {c.term for c in findings.model.columns if c not in kept} & {c.term for c in kept}:
-        parts.append(
-            say(
-                "As some levels’ columns were dropped, a coefficient may not be the comparison "
-                "that its name suggests."
-            )
-        )
-    if any(isinstance(v.expression, s.Polynomial) and not v.expression.raw for v in variables):
-        parts.append(say("Trends are orthonormal polynomials."))
-    if any(isinstance(v.expression, s.Spline) for v in variables):
-        parts.append(say("A spline’s coefficients have no meaning one by one."))
-    last = findings.steps[-1]
-    pairs = zip(last.columns, last.effect_sizes, strict=True)
-    if has_beta and any(column.term.variables and size.beta is None for column, size in pairs):
-        parts.append(say("There is no β for a coefficient that cannot be read alone."))
-    weighted = "weighted " if findings.model.sample.weights else ""
-    symbols = [say("*b* = unstandardized coefficient")]
-    if has_beta:
-        template = "β = *b* × {w}*SD* of the predictor column ÷ {w}*SD* of {y}"
-        symbols.append(say(template, w=weighted, y=voice.outcome))
-    key = join(symbols, "; ") + "." if findings.is_perfect else limits_note(*symbols)
-    return join([*parts, key])
 
 
 def steps_table(voice: Voice) -> Table:
@@ -161,9 +28,9 @@ def steps_table(voice: Voice) -> Table:
         cells: list[Words] = [
             apa.proportion(each, places) for each in (summary.r_squared, summary.adj_r_squared)
         ]
-        if number > 1:
+        if number > 1 or change.df:
             cells += [apa.proportion(step.delta_r_squared, places), _f_squared(step.f_squared)]
-            cells += [df_cell(change), *test_cells(voice, change)]
+            cells += [df_cell(change), *test_cells(voice, step_test(step))]
         added = some_of([voice.names.term(term) for term in step.added] or ["intercept"], "term")
         rows.append(Row((f"{number}. {apa.capitalized(str(added))}", *cells)))
     return Table(
@@ -191,7 +58,9 @@ def steps_table(voice: Voice) -> Table:
 
 def anova_table(voice: Voice) -> Table:
     findings, summary = voice.findings, voice.findings.summary
-    overall = summary.overall_test
+    overall = (
+        untested(summary.overall_test) if findings.model.cluster_terms else summary.overall_test
+    )
     places = apa.decimals_for(findings.anova[1].mean_sq or summary.ss_total, digits=3)
     rows = []
     for source in findings.anova:
@@ -235,7 +104,7 @@ def anova_table(voice: Voice) -> Table:
 def terms_table(voice: Voice) -> Table:
     findings = voice.findings
     terms = {term.name: term for term in findings.model.terms}
-    error_df = _shared_error_df(findings.terms)
+    error_df = _shared_error_df(findings.valid_terms)
     places = apa.decimals_for(findings.anova[1].mean_sq or findings.summary.ss_total, digits=3)
     rows = [
         Row(
@@ -249,7 +118,7 @@ def terms_table(voice: Voice) -> Table:
                 _f_squared(test.f_squared),
             )
         )
-        for test in findings.terms
+        for test in findings.valid_terms
     ]
     partial = say("η") + styled("p", "sub") + "²"
     headings = [
@@ -271,7 +140,7 @@ def terms_table(voice: Voice) -> Table:
         note=join(
             [
                 _TEST_TYPES[findings.test_type],
-                _wald_note(voice, findings.terms)
+                _wald_note(voice, findings.valid_terms)
                 or (error_df and say("Error *df* = {df}.", df=error_df)),
                 dash_note(rows),
                 key,

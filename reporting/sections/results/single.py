@@ -1,51 +1,78 @@
 """Sentences for one slope or one difference."""
 
+from collections.abc import Mapping
+
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.effects import Effect
-from twicefit.formulas.inference.predictors import Groups, Quantity
+from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import sentence
 
+from .factors import differs, listed_means, observed
 from .voice import Voice
+
+_FEW_FINDINGS = 3
 
 
 def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Words) -> list[Text]:
     """Give the size, then the test; where that is not significant, give no direction."""
+    if passage.topic.is_factorial:
+        return _in_factorial(voice, passage, effect)
     size, row = effect.size, effect.row
     is_coefficient = row.term in {column.name for column in passage.topic.columns}
-    symbol = "*b*" if is_coefficient else "difference"
-    sizes = _effect_sizes(voice, row.term)
+    symbol = "*b*" if is_coefficient or not effect.between else "difference"
+    statistics = join(
+        [voice.statistics(row, symbol), _effect_sizes(voice, passage, row.term)], ", "
+    )
+    asides = _asides(voice, passage)
+    means = listed_means(voice, passage.means) if passage.means and not asides else Text()
     if voice.is_significant(row) is False:
-        subject = _no_claim(voice, effect, adjusted=not opening)
-        return [
-            sentence(opening, subject, voice.statistics(row, symbol), sizes),
-            _compatible(voice, effect),
-        ]
+        subject = _no_claim(voice, effect, adjusted=not opening, asides=asides)
+        if voice.has_one_sided_test(row.term):
+            opening = join([opening, "in a two-sided test"], ", ")
+        has_room = passage.is_central or len(voice.findings.passages) <= _FEW_FINDINGS
+        compatible = _compatible(voice, effect) if has_room else Text()
+        return [sentence(opening, subject, statistics), means, compatible]
+    finding = claim(voice, effect, adjusted=not opening, asides=asides)
     if size.scale in ("outcome", "standard deviations") and size.value == row.estimate:
-        statistics = voice.statistics(row, symbol)
-    else:
-        coefficient = apa.stat(symbol, apa.fixed(row.estimate, apa.estimate_decimals(row)))
-        statistics = join([voice.interval(size, unsigned=True), coefficient, voice.test(row)], ", ")
-    return [sentence(opening, claim(voice, effect, adjusted=not opening), statistics, sizes)]
+        return [sentence(opening, finding, statistics), means]
+    # The coefficient has another scale than the words, so it gets a clause of its own.
+    if size.scale == "percent":
+        interval = voice.interval(size, unsigned=True)
+        return [
+            sentence(opening, finding, interval),
+            sentence("on the log scale", statistics),
+            means,
+        ]
+    return [sentence(opening, finding + f"; {_per(voice, effect)}", statistics), means]
 
 
 def effect_gist(voice: Voice, effect: Effect, opening: Words) -> Text:
     """Give the size and its interval alone."""
+    size = effect.size
     if voice.is_significant(effect.row) is False:
-        return sentence(opening, _no_claim(voice, effect, adjusted=not opening))
-    interval = voice.interval(effect.size, unsigned=True)
+        clause = _no_claim(voice, effect, adjusted=not opening)
+        if not voice.findings.has_focal:
+            return sentence(opening, clause)
+        return sentence(opening, clause, _difference(voice, effect), voice.interval(size))
+    interval = voice.interval(size, unsigned=True)
     return sentence(opening, claim(voice, effect, adjusted=not opening), interval)
 
 
-def claim(voice: Voice, effect: Effect, *, adjusted: bool = False) -> Text:
-    """Say how much higher or lower the outcome was, as a clause."""
+def claim(
+    voice: Voice, effect: Effect, *, adjusted: bool = False, asides: Mapping[Setting, Text] = {}
+) -> Text:
+    """Say how much higher or lower the outcome was, as a clause. `asides` follow their groups."""
     size = effect.size
     mean = voice.mean(size.scale, adjusted=adjusted)
     number, unit = voice.number(size, abs(size.value)), voice.change_unit(size)
     direction = "higher" if size.value > 0 else "lower"
     if effect.between:
-        this, that = voice.where(effect.between[0]), voice.where(effect.between[1], again=True)
+        this, that = (
+            join([voice.where(each, again=each is effect.between[1]), asides.get(each)])
+            for each in effect.between
+        )
         if not size.value:
             return say("the {mean} was the same {a} as {b}", mean=mean, a=this, b=that)
         gap = f"{units.amount(number, unit)} {direction}"
@@ -65,24 +92,67 @@ def claim(voice: Voice, effect: Effect, *, adjusted: bool = False) -> Text:
 
 
 def conditional(voice: Voice, effect: Effect) -> Text:
-    """Word an effect that holds at some value, with its interval and test, as a clause."""
-    if voice.is_significant(effect.row) is not False:
-        interval = voice.interval(effect.size, unsigned=True)
-        return join([claim(voice, effect), interval, voice.test(effect.row)], ", ")
-    size = f"difference = {voice.change(effect.size)}"
-    if isinstance(effect.predictor, Quantity):
-        size += f" {voice.contrast(effect)}"
+    """Word an effect that holds at some value, as a clause. Its statistics share one sign."""
     statistics = [voice.interval(effect.size), voice.test(effect.row)]
-    return join([_no_claim(voice, effect), size, *statistics], ", ")
+    if voice.is_significant(effect.row) is False:
+        return join([_no_claim(voice, effect), _difference(voice, effect), *statistics], ", ")
+    signed = None
+    if effect.size.value < 0 and not voice.is_brief:
+        signed = f"difference = {voice.change(effect.size)}"
+    return join([claim(voice, effect), signed, *statistics], ", ")
 
 
-def _no_claim(voice: Voice, effect: Effect, *, adjusted: bool = False) -> Text:
+def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
+    assert isinstance(effect.predictor, Groups)
+    verdict = differs(voice, effect.predictor, passage.test)
+    sentences = [sentence(verdict, voice.eta_squared(passage))]
+    if voice.is_significant(passage.test):
+        held = voice.held([effect.predictor])
+        sentences.append(sentence(held, conditional(voice, effect), _cohens_d(voice, passage)))
+    if passage.means:
+        sentences.append(listed_means(voice, passage.means, says_held=len(sentences) == 1))
+    return sentences
+
+
+def _difference(voice: Voice, effect: Effect) -> str:
+    size = f"difference = {voice.change(effect.size)}"
+    return size if effect.between else f"{size} {voice.contrast(effect)}"
+
+
+def _per(voice: Voice, effect: Effect) -> str:
+    """Say what the coefficient measures."""
+    quantity = effect.predictor
+    if isinstance(quantity, Groups) or quantity.increment.step == 1:
+        return "as a proportion"
+    variable = quantity.variables[0]
+    if quantity.is_date:
+        return "per day"
+    one = units.one_more("1", units.of_a_difference(voice.names.unit_of(variable)))
+    return f"per {one} of {voice.names.variable(variable)}"
+
+
+def _asides(voice: Voice, passage: Passage) -> dict[Setting, Text]:
+    """Without covariates, each group's mean is the observed one, and stands beside its name."""
+    if voice.has_covariates or passage.topic.crossed:
+        return {}
+    if any(mean.observed_sd is None for mean in passage.means):
+        return {}
+    return {mean.at[0]: "(" + observed(mean) + ")" for mean in passage.means}
+
+
+def _no_claim(
+    voice: Voice, effect: Effect, *, adjusted: bool = False, asides: Mapping[Setting, Text] = {}
+) -> Text:
     if isinstance(effect.predictor, Groups) and effect.between:
+        this, that = (
+            join([voice.group(each, again=each is effect.between[1])[1], asides.get(each)])
+            for each in effect.between
+        )
         return say(
             "the {mean} did not differ significantly between {this} and {that}",
             mean=voice.mean(effect.size.scale, adjusted=adjusted),
-            this=voice.group(effect.between[0])[1],
-            that=voice.group(effect.between[1])[1],
+            this=this,
+            that=that,
         )
     return say(
         "the {adjusted}association between {x} and {y} was not statistically significant",
@@ -109,7 +179,16 @@ def _compatible(voice: Voice, effect: Effect) -> Text:
     )
 
 
-def _effect_sizes(voice: Voice, name: str) -> Text:
+def _cohens_d(voice: Voice, passage: Passage) -> Text:
+    if not (d := passage.cohens_d):
+        return Text()
+    limits = apa.interval(apa.nonzero(d.conf_low), apa.nonzero(d.conf_high), voice.findings.level)
+    return apa.stat("Cohen’s *d*", apa.fixed(d.estimate)) + ", " + limits
+
+
+def _effect_sizes(voice: Voice, passage: Passage, name: str) -> Text:
+    if passage.cohens_d:
+        return _cohens_d(voice, passage)
     size = next((each for each in voice.findings.effect_sizes if each.term == name), None)
     if size is None or size.beta is None:
         return Text()

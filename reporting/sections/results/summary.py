@@ -6,48 +6,64 @@ from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.means import Comparison
-from twicefit.reporting.document.text import Text, join, say
+from twicefit.reporting.document.text import Text, Words, join, say
+from twicefit.reporting.sections.hypothesis_tests import test_sentence
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.prose import sentence
+from twicefit.reporting.style.prose import sentence, share, some_of
 from twicefit.reporting.style.standard_errors import short_name
 
 from . import model
+from .context import beside
 from .curves import turns
-from .interactions import beside_interaction
-from .section import adjusting, worded
+from .factors import means_gist
+from .interactions import interaction_gist
+from .passages import adjusting, averaged, worded
 from .sensitivity import changes
 from .single import effect_gist
 from .voice import Voice
 
+_MOST_TESTS = 2
 
-def summary_opening(findings: Findings, names: Names) -> Text:
+
+def summary_opening(findings: Findings, names: Names, reason: Words = "") -> Text:
+    """`reason` says why errors were chosen that the author did not name."""
     voice, sample = Voice(findings, names), findings.model.sample
     size = apa.stat("*N*", apa.count(sample.n)) + f" {names.cases}"
     if dropped := sample.n_read - sample.n:
         size += f"; {apa.spelled(dropped)} excluded"
-    if not findings.errors.is_classical:
+    errors = Text()
+    if reason:
+        errors = sentence(f"{short_name(findings.errors)} standard errors were used", reason)
+    elif not findings.errors.is_classical:
         size += f"; {short_name(findings.errors)} errors"
     kind = "weighted linear model" if sample.weights else "linear model"
     if not findings.predictors:
-        return sentence(
-            say("a {kind} with no predictors was fitted ({size})", kind=kind, size=size)
-        )
+        clause = say("a {kind} with no predictors was fitted ({size})", kind=kind, size=size)
+        return join([sentence(clause), errors])
     count = apa.counted(len(voice.listed(findings.predictors)), "predictor")
     subject = say("a {kind} with {count} ({size})", kind=kind, count=count, size=size)
-    return sentence(model.fit_clause(voice, subject))
+    return join([sentence(model.fit_clause(voice, subject)), errors])
 
 
-def summary_lines(findings: Findings, names: Names) -> tuple[Text, ...]:
-    """Return the main findings, the most important first."""
+def summary_lines(findings: Findings, names: Names, room: int = 3) -> tuple[Text, ...]:
+    """Return what the author asked, then the main findings, in at most `room` lines."""
     voice = Voice(findings, names, is_brief=True)
+    lines = [_own_tests(voice)] if findings.tests else []
     if findings.mean:
-        return (model.mean_sentences(Voice(findings, names), findings.mean)[0],)
-    lines = [_gist(voice, each, is_first=not i) for i, each in enumerate(findings.main_passages)]
+        return (*lines, model.mean_sentences(Voice(findings, names), findings.mean)[0])
     last = findings.steps[-1]
-    if len(findings.steps) > 1 and len(last.added) > 1:
-        lines.insert(0, model.step_sentence(voice, last, len(findings.steps)))
-    return tuple(lines)
+    if len(findings.steps) > 1 and len(last.added) > 1 and not findings.has_focal:
+        lines.append(model.step_sentence(voice, last, len(findings.steps)))
+    ranked = [each for each in findings.headlines if not _is_superseded(voice, each)]
+    told = ranked[: max(room - len(lines), 0)]
+    gists = [_gist(voice, each, is_first=each is told[0]) for each in told]
+    if gists:
+        gists[0] = join([gists[0], voice.scale_key([findings.model.outcome])])
+    lines += gists
+    last_place = max(min(len(lines), room) - 1, 0)
+    closing = join([*lines[last_place:], _left_out(voice, ranked[len(told) :])])
+    return tuple(filter(None, [*lines[:last_place], closing]))
 
 
 def fragile_findings(findings: Findings, names: Names) -> Text:
@@ -56,20 +72,56 @@ def fragile_findings(findings: Findings, names: Names) -> Text:
     return join(changes(Voice(findings, names, is_brief=True), checks) if checks else [])
 
 
+def _own_tests(voice: Voice) -> Text:
+    found = voice.findings
+    sentences = [test_sentence(test, found, voice.names) for test in found.tests[:_MOST_TESTS]]
+    if more := len(found.tests[_MOST_TESTS:]):
+        sentences.append(sentence(f"the Results give {apa.counted(more, 'further test')}"))
+    return join(sentences)
+
+
+def _is_superseded(voice: Voice, passage: Passage) -> bool:
+    """The author's one-sided test is the one that counts."""
+    row = passage.detail.row if isinstance(passage.detail, Effect) else None
+    return bool(row and voice.has_one_sided_test(row.term) and not voice.is_significant(row))
+
+
+def _left_out(voice: Voice, passages: list[Passage]) -> Text:
+    topics = [each.topic for each in passages if voice.is_significant(each.verdict)]
+    topics += [topic for topic, test in voice.findings.others.items() if voice.is_significant(test)]
+    if not topics:
+        return Text()
+    count = apa.counted(len(topics), "further significant term")
+    return sentence(f"the Results give {count}: " + some_of(list(map(voice.topic, topics)), "term"))
+
+
 def _gist(voice: Voice, passage: Passage, *, is_first: bool) -> Text:
-    """Return a passage's first sentence; a joint test says nothing of size, so it may get more."""
-    detail, opening = passage.detail, adjusting(voice, passage) if is_first else ""
-    if isinstance(detail, Effect):
-        return effect_gist(Voice(voice.findings, voice.names), detail, opening)
-    (verdict, *rest), _ = worded(voice, passage, opening)
-    if isinstance(detail, Interaction) and not voice.is_significant(passage.test):
-        # The news is then a slope that holds everywhere, or the other variable.
-        if not detail.effects or not all(voice.is_significant(e.row) for e in detail.effects):
-            return join([verdict, beside_interaction(voice, passage, detail)])
-    elif not voice.is_significant(passage.test):
-        return verdict
-    if isinstance(detail, Curve):
-        return join([verdict, turns(voice, detail)])
-    has_sizes = is_first and isinstance(detail, Comparison | Interaction)
-    stands_alone = has_sizes and not any(span.cites for span in rest[0].spans)
-    return join([verdict, rest[0]]) if stands_alone else verdict
+    """Return a passage's verdict; a joint test says nothing of size, so it may get more."""
+    detail, holds = passage.detail, voice.is_significant(passage.verdict)
+    is_lower = passage not in voice.findings.passages
+    opening = adjusting(voice, passage) if is_first and not is_lower else ""
+    variables = [v for part in passage.topic.parts for v in part.variables]
+    rest = join([beside(voice, passage), voice.scale_key(variables) if holds else None])
+    if isinstance(detail, Effect) and holds == voice.is_significant(detail.row):
+        full = Voice(voice.findings, voice.names)
+        return join([effect_gist(full, detail, averaged(voice, passage) or opening), rest])
+    (verdict, *_), _ = worded(voice, passage, opening)
+    size = None
+    if isinstance(detail, Curve) and holds:
+        size = turns(voice, detail)
+    elif isinstance(detail, Comparison) and (holds or voice.findings.has_focal):
+        size = means_gist(voice, detail)
+    elif isinstance(detail, Interaction) and holds:
+        size = join([interaction_gist(voice, detail), _largest_beneath(voice, passage)])
+    return join([verdict, size, rest])
+
+
+def _largest_beneath(voice: Voice, passage: Passage) -> Text:
+    """Name a lower term that dwarfs the interaction which qualifies it."""
+    shares = voice.findings.shares
+    lower = [p for p in passage.lower if voice.is_significant(p.test) and p.topic in shares]
+    largest = max(lower, key=lambda each: each.test.explained, default=None)
+    if not largest or largest.test.explained <= passage.test.explained:
+        return Text()
+    part = share(shares[largest.topic].sr_squared)
+    return sentence("overall", f"{voice.topic(largest.topic)} accounted for {part} of the variance")

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from twicefit.formulas.data.table import FactorColumn
+import numpy as np
+
 from twicefit.formulas.findings import Findings
+from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Size
-from twicefit.formulas.inference.effects import At, Effect
+from twicefit.formulas.inference.effects import At, Effect, Mean, value_labels
 from twicefit.formulas.inference.predictors import (
     DAYS_IN_A_YEAR,
     Groups,
@@ -16,17 +18,21 @@ from twicefit.formulas.inference.predictors import (
     Quantity,
     Setting,
     Tangle,
+    two_values,
 )
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.language import syntax as s
+from twicefit.formulas.language.evaluation import numbers
 from twicefit.formulas.language.trees import operands
-from twicefit.formulas.sample.variables import FactorVariable
-from twicefit.reporting.document.text import Text, Words, join, series
+from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
+from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa, notes, units
 from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.prose import some_of
 from twicefit.reporting.style.standard_errors import errors_phrase
 
+_TIMES = {1 / 86_400: "second", 1 / 1440: "minute", 1 / 24: "hour"}
+_SDS = {-1: "*M* − 1 *SD*", 0: "*M*", 1: "*M* + 1 *SD*"}
 _PERIODS = {DAYS_IN_A_YEAR: "year", 1: "day", 30: "30 days", 1 / 24: "hour"}
 
 
@@ -48,6 +54,49 @@ class Voice:
     @property
     def has_covariates(self) -> bool:
         return len(self.findings.passages) + len(self.findings.others) > 1
+
+    @property
+    def has_terms_table(self) -> bool:
+        return len(self.findings.valid_terms) > 1 and not self.findings.is_perfect
+
+    def has_one_sided_test(self, coefficient: str) -> bool:
+        """Say whether the author asked if this coefficient lies on one side of 0."""
+        asked = (each for test in self.findings.tests for each in test.combinations)
+        return any(
+            [name for name, _ in each.coefficients] == [coefficient]
+            and each.alternative != "two-sided"
+            and not each.null
+            for each in asked
+        )
+
+    def eta_squared(self, passage: Passage) -> Text:
+        shares = self.findings.shares.get(passage.topic)
+        if not shares or shares.partial_eta_squared is None or self.is_brief:
+            return Text()
+        symbol = "partial η²" if len(self.findings.terms) > 1 else "η²"
+        return apa.stat(symbol, apa.proportion(shares.partial_eta_squared))
+
+    def scale_key(self, variables: Iterable[Variable]) -> Text:
+        """Say what the ends of labelled scales mean, since "higher" may be worse."""
+        keys = []
+        for variable in (each for each in variables if isinstance(each, NumericVariable)):
+            labels = value_labels(self.names.columns.get(variable.sources[0]))
+            if len(labels) < 2 or not _keeps_codes(variable.expression):
+                continue
+            is_outcome = variable is self.findings.model.outcome
+            if two_values(variable.values[:, 0]) and (not is_outcome or self._is_event):
+                continue
+            # Labels may also mark codes that lie off the scale, for which no case is left.
+            seen = np.unique(numbers(self.names.columns[variable.sources[0]])).tolist()
+            if len(ends := _scale_ends(sorted(labels), seen[0], seen[-1])) == 2:
+                low, high = (f"{apa.plain(end)} = “{labels[end]}”" for end in ends)
+                name = self.names.column(variable.sources[0])
+                keys.append(f"The scale of {name} runs from {low} to {high}.")
+        return join(keys)
+
+    @property
+    def _is_event(self) -> bool:
+        return self.findings.outcome.kind == "probability"
 
     @property
     def outcome(self) -> str:
@@ -92,6 +141,13 @@ class Voice:
             return self.names.column(predictor.name)
         return self.names.variable(predictor.variables[0])
 
+    def slope_name(self, predictor: Groups | Quantity) -> str:
+        """Name what a coefficient is the slope of: the logarithm, say, and not its column."""
+        is_single = isinstance(predictor, Quantity) and predictor.has_one_slope
+        return (
+            self.names.variable(predictor.variables[0]) if is_single else self.predictor(predictor)
+        )
+
     def listed(self, predictors: Iterable[Predictor]) -> list[str]:
         """Name predictors for a list, in which entangled ones stand as their columns."""
         found: dict[str, None] = {}
@@ -119,14 +175,10 @@ class Voice:
             centre = f"geometric mean {self.names.expression(self.original)}"
         elif scale == "standard deviations":
             centre = f"mean {self.names.expression(self.original)}"
-        elif self.findings.outcome.kind != "probability":
-            centre = f"mean {self.outcome}"
-        elif isinstance(outcome.expression, s.Condition) or outcome.name in self.names.labels:
-            centre = f"probability of {self.outcome}"
+        elif self._is_event or scale == "percentage points":
+            centre = f"probability of {self.names.event(outcome)}"
         else:
-            column = self.names.columns.get(outcome.name)
-            is_logical = isinstance(column, FactorColumn) and column.is_logical
-            centre = f"probability of {self.outcome} = {'TRUE' if is_logical else 1}"
+            centre = f"mean {self.outcome}"
         return f"adjusted {centre}" if adjusted and self.has_covariates else centre
 
     def unit(self, scale: str) -> str | None:
@@ -155,11 +207,16 @@ class Voice:
         """Write a signed difference with its unit."""
         return units.amount(self.number(size, size.value), self.change_unit(size))
 
-    def centre(self, size: Size) -> tuple[str, Text]:
-        """Return a mean with its unit, and its interval, to one digit of its SE."""
-        places = (
-            apa.decimals_for(size.std_error, digits=1) if size.std_error else self.decimals(size)
-        )
+    def mean_decimals(self, means: Sequence[Mean]) -> int:
+        """Return one precision for several means: one digit of the least SE."""
+        return max(self._centre_decimals(mean.size) for mean in means)
+
+    def _centre_decimals(self, size: Size) -> int:
+        return apa.decimals_for(size.std_error, digits=1) if size.std_error else self.decimals(size)
+
+    def centre(self, size: Size, decimals: int | None = None) -> tuple[str, Text]:
+        """Return a mean with its unit, and its interval."""
+        places = self._centre_decimals(size) if decimals is None else decimals
         value = units.amount(apa.fixed(size.value, places), self.unit(size.scale))
         if size.low is None or size.high is None or self.is_brief:
             return value, Text()
@@ -187,6 +244,8 @@ class Voice:
         if step.kind == "units":
             if quantity.is_date:
                 return f"each successive {_PERIODS[step.size]} of {name}"
+            if quantity.is_time and step.size in _TIMES:
+                return f"each additional {_TIMES[step.size]} of {name}"
             if size == "1" and name.casefold() in ("year", "month", "week", "day"):
                 return f"each successive {name}"
             unit = self.names.unit(quantity.name)
@@ -218,7 +277,16 @@ class Voice:
         value = float(setting.value)
         if predictor.is_date:
             return apa.date(value)
+        if setting.sds is not None:
+            return apa.ungrouped(
+                apa.fixed(value, apa.decimals_for(predictor.sd)), *predictor.limits
+            )
         return apa.ungrouped(apa.plain(value, 15), *predictor.limits)
+
+    def stub(self, setting: Setting) -> Text:
+        """Open a table's row with a level or a value, and how the value was chosen."""
+        shown = say("{cell}", cell=apa.capitalized(self.cell(setting)))
+        return shown if setting.sds is None else shown + say(f" ({_SDS[setting.sds]})")
 
     def value(self, quantity: Quantity, value: float, decimals: int | None = None) -> str:
         """Show a computed value of a predictor, with its unit."""
@@ -229,15 +297,15 @@ class Voice:
         number = apa.ungrouped(apa.fixed(value, places), *quantity.limits)
         return units.amount(number, self.names.unit(quantity.name))
 
-    def group(self, setting: Setting) -> tuple[str, str]:
+    def group(self, setting: Setting, *, again: bool = False) -> tuple[str, str]:
         assert isinstance(setting.predictor, Groups)
-        return self.names.group(setting.predictor.variable, str(setting.value))
+        return self.names.group(setting.predictor.variable, str(setting.value), again=again)
 
     def where(self, setting: Setting, *, again: bool = False) -> str:
         """Say where something holds: "for women", "when age was 30 years", then "at 40 years"."""
         predictor = setting.predictor
         if isinstance(predictor, Groups):
-            return " ".join(self.group(setting))
+            return " ".join(self.group(setting, again=again))
         if predictor.is_date:
             return f"on {self.cell(setting)}"
         shown = units.amount(self.cell(setting), self.names.unit(predictor.name))
@@ -250,24 +318,40 @@ class Voice:
 
     def percentiles(self, predictors: Iterable[Groups | Quantity]) -> Text:
         """Say how the values of quantities were chosen."""
-        chosen = [
-            self.source(p)
-            for p in predictors
-            if isinstance(p, Quantity) and p.probes[0].percentile is not None
-        ]
-        if not chosen:
-            return Text()
-        whose = "its" if len(chosen) == 1 else "their"
-        which = f" are {whose} 16th, 50th, and 84th percentiles."
-        return "These values of " + series(chosen) + which
+        quantities = [p for p in predictors if isinstance(p, Quantity)]
+        ranked = [self.source(p) for p in quantities if p.probes[0].percentile is not None]
+        spread = [p for p in quantities if p.probes[0].sds is not None]
+        sentences = []
+        if ranked:
+            whose = "its" if len(ranked) == 1 else "their"
+            which = f" are {whose} 16th, 50th, and 84th percentiles."
+            sentences.append("The values of " + series(ranked) + which)
+        if spread:
+            names = series(map(self.source, spread))
+            template = "The values of {names} are the mean and 1 *SD* below and above it."
+            sentences.append(say(template, names=names))
+        for each in spread:
+            low, high = each.limits
+            outside = [self.cell(at) for at in each.probes if not low <= float(at.value) <= high]
+            if outside:
+                template = "The observed range of {name} does not reach {values}."
+                sentences.append(
+                    say(template, name=self.source(each), values=series(outside, "or"))
+                )
+        return join(sentences)
 
     def held(self, shown: Sequence[Predictor]) -> Text:
         """Say where the predictors that are not `shown` stand, as a clause."""
-        return self.standing([p for p in self.findings.predictors if p not in shown])
+        names = {each.name for each in shown}
+        return self.standing([p for p in self.findings.predictors if p.name not in names])
 
     def standing(self, predictors: Sequence[Predictor]) -> Text:
         factors = [p for p in predictors if all(isinstance(v, FactorVariable) for v in p.variables)]
-        numeric = self.listed(p for p in predictors if p not in factors)
+        # It is the column that stands at its mean, and not its square or logarithm.
+        columns = (
+            n for p in predictors if p not in factors for v in p.variables for n in v.sources
+        )
+        numeric = list(map(self.names.column, dict.fromkeys(columns)))
         clauses = []
         if numeric:
             subject = series(numeric) if len(numeric) < 4 else "the numeric covariates"
@@ -276,3 +360,24 @@ class Voice:
             named = series(map(self.predictor, factors)) if len(factors) < 4 else "other factors"
             clauses.append("the levels of " + named + " weighted equally")
         return "with " + join(clauses, " and ") if clauses else Text()
+
+
+def _keeps_codes(expression: s.Expression) -> bool:
+    """Say whether higher values of an expression are higher codes of one column."""
+    match expression:
+        case s.Name() | s.Scale(s.Name()) | s.Arithmetic("+", s.Name(), s.Number()):
+            return True
+    return False
+
+
+def _scale_ends(codes: Sequence[float], least: float, most: float) -> list[float]:
+    """Return the labelled codes that enclose the data, with any unused steps next to them."""
+    below, above = [c for c in codes if c <= least], [c for c in codes if c >= most]
+    if not below or not above:
+        return []
+    low, high = below[-1], above[0]
+    while low - 1 in codes:
+        low -= 1
+    while high + 1 in codes:
+        high += 1
+    return [low, high]

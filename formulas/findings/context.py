@@ -1,0 +1,62 @@
+"""What a reader needs beside a finding: its groups, their slopes, and a sign that reversed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.inference.cohens_d import cohens_d
+from twicefit.formulas.inference.effects import Effect, Outcome
+from twicefit.formulas.inference.equal_slopes import EqualSlopes, equal_slopes
+from twicefit.formulas.inference.means import adjusted_means
+from twicefit.formulas.inference.predictors import Groups, Quantity
+from twicefit.formulas.inference.reversals import reversal
+from twicefit.formulas.inference.topics import Topic
+
+from .passages import Passage
+
+_MOST_SEPARATE_SLOPES = 60
+
+
+def in_context(
+    fits: Sequence[Inference],
+    outcome: Outcome,
+    passage: Passage,
+    topics: Sequence[Topic],
+    *,
+    has_focal: bool,
+) -> Passage:
+    """`fits` are the hierarchical steps, and the last is the one that the passage describes."""
+    fit, topic = fits[-1], passage.topic
+    lower = tuple(_with_groups(fit, outcome, each) for each in passage.lower)
+    passage = replace(passage, lower=lower)
+    if passage.detail is None or len(topic.parts) > 1:
+        return passage
+    if passage.is_central or len(topics) <= 2:
+        passage = _with_groups(fit, outcome, passage)
+    if any(topic.terms[0].every_level) or len(topics) == 1:
+        return passage
+    if isinstance(passage.detail, Effect):
+        passage = replace(passage, reversal=reversal(fits, topic.columns[0]))
+    if isinstance(groups := topic.parts[0], Groups) and (has_focal or len(topics) == 2):
+        passage = replace(passage, equal_slopes=_equal_slopes(fit, outcome, groups, topics))
+    return passage
+
+
+def _with_groups(fit: Inference, outcome: Outcome, passage: Passage) -> Passage:
+    effect = passage.detail
+    if not isinstance(effect, Effect) or not isinstance(effect.predictor, Groups):
+        return passage
+    means = adjusted_means(fit, outcome, [effect.predictor])
+    if len(means) < 2:
+        return passage
+    return replace(passage, means=means, cohens_d=cohens_d(fit, effect.row, means))
+
+
+def _equal_slopes(
+    fit: Inference, outcome: Outcome, groups: Groups, topics: Sequence[Topic]
+) -> EqualSlopes | None:
+    alone = [each.parts[0] for each in topics if each.is_separable and len(each.parts) == 1]
+    covariates = [p for p in alone if isinstance(p, Quantity) and p.has_one_slope and p.is_column]
+    if not 0 < len(covariates) * (len(groups.levels) - 1) <= _MOST_SEPARATE_SLOPES:
+        return None
+    return equal_slopes(fit, outcome, groups, covariates)

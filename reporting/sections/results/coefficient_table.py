@@ -1,0 +1,192 @@
+"""The table of coefficients, step by step."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from twicefit.formulas.findings.withheld import Withholding
+from twicefit.formulas.fit.answers import Estimate
+from twicefit.formulas.inference.effect_sizes import EffectSize, Step
+from twicefit.formulas.inference.term_tests import columns_by_term
+from twicefit.formulas.language import syntax as s
+from twicefit.formulas.model.records import DesignColumn
+from twicefit.formulas.sample.variables import FactorVariable
+from twicefit.reporting.document.blocks import Heading, Row, Table
+from twicefit.reporting.document.text import Text, join, say, series
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import with_unit
+from twicefit.reporting.style.notes import limit_headings, limits_note
+from twicefit.reporting.style.prose import sentence, some_of
+
+from .estimate_tables import StatisticColumns, dash_note, estimate_cells
+from .model import change_statistics, model_name, overall_test, r_squared, step_decimals
+from .voice import Voice
+
+_WITHHELD: dict[Withholding, str] = {
+    "cluster": "since clustered errors do not hold for a cluster’s own coefficient",
+    "arbitrary": "since they depend on which redundant columns were dropped",
+    "many": "for lack of space",
+}
+
+
+def coefficients_table(voice: Voice) -> Table:
+    findings, steps = voice.findings, voice.findings.steps
+    is_stepped, has_tests = len(steps) > 1, not findings.is_perfect
+    shown = [_entries(step, hidden) for step, hidden in zip(steps, findings.withheld, strict=True)]
+    estimates = [row for entries in shown for _, row, _ in entries]
+    has_beta = any(size.beta is not None for entries in shown for *_, size in entries)
+    tests = StatisticColumns.of(estimates or steps[-1].coefficients)
+    places = dict(zip(estimates, apa.column_decimals(estimates), strict=True))
+    has_step_df = all(overall_test(voice, step) or not step.summary.df_model for step in steps)
+    if (
+        is_stepped
+        and has_step_df
+        and all(len({row.df for _, row, _ in each}) == 1 for each in shown)
+    ):
+        # The note gives each step's df.
+        tests = StatisticColumns(apa.test_symbol(steps[-1].coefficients[0]))
+    headings = [Heading("Predictor"), Heading(say("*b*"))]
+    if has_tests:
+        headings += [Heading(say("*SE*")), *limit_headings(findings.level)]
+    if has_beta:
+        headings.append(Heading("β"))
+    if has_tests:
+        headings += [*tests.headings, Heading(say("*p*"))]
+    rows: list[Row] = []
+    for number, step in enumerate(steps, 1):
+        if is_stepped:
+            shares = [step.summary.r_squared]
+            if number > 1:
+                shares.append(step.delta_r_squared)
+            cells = [apa.proportion(each, step_decimals(voice)) for each in shares]
+            rows.append(Row((f"Step {number}", *[""] * (len(headings) - 1), *cells)))
+        cells_of = {
+            column: _cells(voice, row, size, tests, has_beta, places[row])
+            for column, row, size in shown[number - 1]
+        }
+        rows += _coefficient_rows(voice, step, cells_of, indent=1 if is_stepped else 0)
+    title = model_name(voice)
+    if is_stepped:
+        headings += [Heading(say("*R*²")), Heading(say("Δ*R*²"))]
+        title = f"hierarchical {title}"
+    return Table(
+        key="coefficients",
+        title=apa.title_case(title),
+        headings=tuple(headings),
+        rows=tuple(rows),
+        note=_coefficients_note(voice, rows, has_beta=has_beta),
+    )
+
+
+def _entries(
+    step: Step, hidden: Collection[DesignColumn]
+) -> list[tuple[DesignColumn, Estimate, EffectSize]]:
+    entries = zip(step.columns, step.coefficients, step.effect_sizes, strict=True)
+    return [entry for entry in entries if entry[0] not in hidden]
+
+
+def _coefficient_rows(
+    voice: Voice, step: Step, cells: Mapping[DesignColumn, list[str]], *, indent: int
+) -> Iterator[Row]:
+    names = voice.names
+    for term, every in columns_by_term(step.columns).items():
+        columns = sorted(filter(cells.__contains__, every), key=_display_place)
+        factor = term.variables[0] if len(term.variables) == 1 else None
+        if not columns:
+            if term.variables:
+                yield Row((f"{apa.capitalized(names.term(term))} (not shown)",), indent)
+        elif not isinstance(factor, FactorVariable) or len(factor.levels) < 3:
+            yield from (Row((coefficient_label(voice, c), *cells[c]), indent) for c in columns)
+        else:
+            reference = f" (vs. {names.level(factor, factor.levels[0])})"
+            heading = apa.capitalized(names.variable(factor))
+            yield Row((heading if term.every_level[0] else heading + reference,), indent)
+            for column in columns:
+                level = apa.capitalized(names.level(factor, factor.levels[column.parts[0]]))
+                yield Row((level, *cells[column]), indent + 1)
+
+
+def _display_place(column: DesignColumn) -> list[int]:
+    """Put levels in their natural order. A term's first variable varies fastest."""
+    pairs = zip(column.term.variables, column.parts, strict=True)
+    places = [v.display_order.index(i) if isinstance(v, FactorVariable) else i for v, i in pairs]
+    return places[::-1]
+
+
+def coefficient_label(voice: Voice, column: DesignColumn) -> str:
+    variables = column.term.variables
+    is_number = len(variables) == 1 and not isinstance(variables[0], FactorVariable)
+    unit = voice.names.unit_of(variables[0]) if is_number else None
+    if is_number and getattr(voice.names.columns.get(variables[0].name), "is_date", False):
+        unit = "days"
+    return with_unit(apa.capitalized(voice.names.coefficient(column)), unit)
+
+
+def _cells(
+    voice: Voice,
+    row: Estimate,
+    size: EffectSize,
+    tests: StatisticColumns,
+    has_beta: bool,
+    places: int,
+) -> list[str]:
+    beta = []
+    if has_beta:
+        beta.append("" if size.beta is None else apa.fixed(size.beta))
+    if voice.findings.is_perfect:
+        return [apa.fixed(row.estimate, places), *beta]
+    return [*estimate_cells(row, places), *beta, *tests.cells(voice, row)]
+
+
+def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text:
+    findings = voice.findings
+    parts = [apa.stat("*N*", apa.count(findings.summary.n)) + "."]
+    if len(findings.steps) > 1:
+        for number, step in enumerate(findings.steps, 1):
+            change = change_statistics(voice, step) if number > 1 else None
+            if tests := join([overall_test(voice, step), change], "; "):
+                parts.append(f"Step {number}: " + tests + ".")
+    elif findings.mean is None:
+        parts.append(sentence(r_squared(voice, with_interval=False)))
+    variables = findings.model.variables
+    parts += [voice.errors_note, say(dash_note(rows))]
+    parts += [_conditions(voice), *_withheld(voice)]
+    if any(isinstance(v.expression, s.Polynomial) and not v.expression.raw for v in variables):
+        parts.append(say("Trends are orthonormal polynomials."))
+    if any(isinstance(v.expression, s.Spline) for v in variables):
+        parts.append(say("A spline’s coefficients have no meaning one by one."))
+    last = findings.steps[-1]
+    pairs = zip(last.columns, last.effect_sizes, strict=True)
+    sized = [size for c, size in pairs if c.term.variables and c not in findings.withheld[-1]]
+    if has_beta and any(size.beta is None for size in sized):
+        parts.append(say("There is no β for a coefficient that cannot be read alone."))
+    weighted = "weighted " if findings.model.sample.weights else ""
+    symbols = [say("*b* = unstandardized coefficient")]
+    if has_beta:
+        template = "β = *b* × {w}*SD* of the predictor column ÷ {w}*SD* of {y}"
+        symbols.append(say(template, w=weighted, y=voice.outcome))
+    key = join(symbols, "; ") + "." if findings.is_perfect else limits_note(*symbols)
+    return join([*parts, key])
+
+
+def _conditions(voice: Voice) -> Text:
+    """Say where the coefficients inside an interaction hold."""
+    terms = voice.findings.model.terms
+    inside = [v for term in terms if len(term.variables) > 1 for v in term.variables]
+    places = {
+        "factors are at their reference levels": any(isinstance(v, FactorVariable) for v in inside),
+        "numeric terms, as they are listed here, are 0": not all(
+            isinstance(v, FactorVariable) for v in inside
+        ),
+    }
+    if not inside:
+        return Text()
+    where = series(place for place, applies in places.items() if applies)
+    return "A coefficient inside an interaction holds where the other " + where + "."
+
+
+def _withheld(voice: Voice) -> Iterator[Text]:
+    hidden = {column: why for step in voice.findings.withheld for column, why in step.items()}
+    for reason, words in _WITHHELD.items():
+        terms = dict.fromkeys(column.term for column, why in hidden.items() if why == reason)
+        names = [voice.names.term(term) if term.variables else "the intercept" for term in terms]
+        if names:
+            yield "Coefficients of " + some_of(names, "term") + f" are left out, {words}."

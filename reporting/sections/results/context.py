@@ -1,0 +1,96 @@
+"""What is said beside a finding: the lower terms' tests, equal slopes, and a reversed sign."""
+
+from collections.abc import Sequence
+
+from twicefit.formulas.findings.passages import Passage
+from twicefit.formulas.inference.effects import Effect
+from twicefit.formulas.inference.equal_slopes import EqualSlopes
+from twicefit.reporting.document.text import Text, join, say, series
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import semicolons, sentence, some_of
+
+from .interactions import listed_slopes
+from .voice import Voice
+
+_MOST_TESTS_LISTED = 6
+
+
+def beside(voice: Voice, passage: Passage) -> Text:
+    check = passage.equal_slopes
+    return join([_reversed(voice, passage), _equal_slopes(voice, check) if check else None])
+
+
+def lower_tests(voice: Voice, passage: Passage) -> Text:
+    """Give the tests of the lower terms that have no passage of their own."""
+    brief = [each for each in passage.lower if not each.detail and each.test.p_value is not None]
+    significant = [each for each in brief if voice.is_significant(each.test)]
+    idle = [each for each in brief if each not in significant]
+    sentences = []
+    if significant:
+        opening = "of the lower-order terms"
+        if all(each.is_qualified for each in significant):
+            opening += ", which a significant interaction qualifies"
+        sentences.append(
+            sentence(opening, "the test was significant " + _tests(voice, significant))
+        )
+    if idle:
+        opening = "it" if significant else "of the lower-order terms, the test"
+        sentences.append(sentence(f"{opening} was not significant " + _tests(voice, idle)))
+    return join(sentences)
+
+
+def _tests(voice: Voice, passages: Sequence[Passage]) -> Text:
+    if len(passages) > _MOST_TESTS_LISTED:
+        return "for " + some_of([voice.topic(each.topic) for each in passages], "term", 15)
+    return semicolons(
+        [
+            join([f"for {voice.topic(p.topic)}", voice.test(p.test), voice.eta_squared(p)], ", ")
+            for p in passages
+        ]
+    )
+
+
+def _reversed(voice: Voice, passage: Passage) -> Text:
+    found = passage.reversal
+    if not found or not isinstance(passage.detail, Effect):
+        return Text()
+    where = "without the other predictors"
+    if found.step:
+        later = voice.findings.steps[found.step].added
+        added = some_of([voice.names.term(term) for term in later], "term")
+        where = f"in Step {found.step}, before {added} entered the model"
+    sign = "positive" if found.before.estimate > 0 else "negative"
+    clause = say(
+        "the sign was reversed {where}: the coefficient was then {sign}", where=where, sign=sign
+    )
+    statistics = voice.statistics(found.before)
+    if voice.is_brief:
+        size = apa.fixed(found.before.estimate, apa.estimate_decimals(found.before))
+        statistics = apa.stat("*b*", size)
+    return sentence(clause, statistics)
+
+
+def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
+    differ, is_one = voice.is_significant(check.test), len(check.covariates) == 1
+    if voice.is_brief and not differ:
+        return Text()
+    names = series(map(voice.slope_name, check.covariates))
+    clause = say(
+        "the {slopes} of {covariates} {verb} significantly by {groups}",
+        slopes="slope" if is_one else "slopes",
+        covariates=names,
+        verb="differed" if differ else "did not differ",
+        groups=voice.predictor(check.groups),
+    )
+    verdict = sentence("in a test of equal slopes", clause, voice.test(check.test))
+    if not differ:
+        return verdict
+    slopes = None
+    if 0 < len(check.slopes) <= _MOST_TESTS_LISTED and not voice.is_brief:
+        slopes = sentence("the slope was " + listed_slopes(voice, check.slopes, intervals=True))
+    consequence = say(
+        "The differences between the groups therefore depend on {covariates}, and the adjusted "
+        "ones are only averages.",
+        covariates=names,
+    )
+    return join([verdict, slopes, consequence])

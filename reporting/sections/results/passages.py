@@ -1,0 +1,125 @@
+"""The sentences for a topic of any kind, and for the topics that the text leaves to the tables."""
+
+from twicefit.formulas.findings.passages import Passage
+from twicefit.formulas.inference.curves import Curve
+from twicefit.formulas.inference.effects import Effect
+from twicefit.formulas.inference.interactions import Interaction
+from twicefit.formulas.inference.means import Comparison
+from twicefit.reporting.document.blocks import Table
+from twicefit.reporting.document.text import Text, Words, cite, join, say, series
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import sentence, some_of
+
+from .context import beside, lower_tests
+from .curves import curve_sentences
+from .factors import factor_passage
+from .interactions import interaction_passage, tells_both_sides
+from .single import effect_sentences
+from .voice import Voice
+
+_MOST_LISTED = 3
+
+
+def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], list[Table]]:
+    """Return a passage's sentences, its finding first, and its tables, cited or not."""
+    tables: list[Table] = []
+    match detail := passage.detail:
+        case Effect():
+            sentences = effect_sentences(
+                voice, passage, detail, averaged(voice, passage) or opening
+            )
+        case Comparison():
+            sentences, tables = factor_passage(voice, passage, detail, opening)
+        case Curve():
+            sentences = curve_sentences(voice, passage, detail, opening)
+        case Interaction():
+            sentences, tables = interaction_passage(voice, passage, detail, opening)
+            if not tells_both_sides(detail):
+                sentences.append(lower_tests(voice, passage))
+        case None:
+            sentences = _inseparable(voice, passage, opening)
+    variables = [v for part in passage.topic.parts for v in part.variables]
+    key = None if passage.topic.crossed else voice.scale_key(variables)
+    return [*sentences, join([beside(voice, passage), key])], tables
+
+
+def adjusting(voice: Voice, passage: Passage) -> str:
+    others = voice.listed(p for p in voice.findings.predictors if p not in passage.topic.predictors)
+    if len(others) > 2:
+        return "adjusting for the other predictors"
+    return f"adjusting for {series(others)}" if others else ""
+
+
+def averaged(voice: Voice, passage: Passage) -> Text:
+    """Say where the predictors stand that a lower term interacts with."""
+    return voice.standing(passage.topic.crossed)
+
+
+def other_topics(voice: Voice) -> Text:
+    others = voice.findings.others
+    significant = [
+        voice.topic(topic) for topic, test in others.items() if voice.is_significant(test)
+    ]
+    tested = [topic for topic, test in others.items() if test.p_value is not None]
+    has_joint_tests = voice.has_terms_table and any(test.df > 1 for test in others.values())
+    table = cite("terms" if has_joint_tests else "coefficients")
+    has_products = any(len(topic.predictors) > 1 for topic in others)
+    noun = "other predictors and interactions" if has_products else "other predictors"
+    if len(tested) < len(others):
+        return say("{table} gives the {noun}.", table=cite("coefficients"), noun=noun)
+    if len(others) == 1:
+        (topic,) = tested
+        verdict = "was" if significant else "was not"
+        clause = f"the remaining term, {voice.topic(topic)}, {verdict} significant"
+        return sentence(clause, voice.test(others[topic]))
+    see, total = " (see " + table + ")", apa.spelled(len(others))
+    if not significant:
+        subject = f"neither of the {noun}" if len(others) == 2 else f"none of the {total} {noun}"
+        return sentence(f"{subject} was statistically significant" + see)
+    which = some_of(significant, "term", 10)
+    if len(significant) == len(others):
+        return sentence(f"the {noun}", which, "were each statistically significant" + see)
+    verb = "were" if len(significant) > 1 else "was"
+    return sentence(f"of the {total} {noun}", which + f" {verb} statistically significant" + see)
+
+
+def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:
+    if passage.topic.remainder:
+        return _confounded(voice, passage)
+    terms = [voice.names.term(term) for term in passage.topic.terms]
+    verdict, is_several = voice.is_significant(passage.test), len(terms) > 1
+    verb = "together were" if is_several else "was"
+    if not verdict:
+        verb += " not"
+    clause = say(
+        "the {noun} {terms} {ending}",
+        noun="terms" if is_several else "term",
+        terms=some_of(terms, "term"),
+        ending="could not be tested" if verdict is None else f"{verb} statistically significant",
+    )
+    verdict_sentence = sentence(opening, clause, voice.statistics(passage.estimate or passage.test))
+    columns, step = passage.topic.columns, voice.findings.steps[-1]
+    if len(columns) == 1:
+        return [verdict_sentence]
+    if len(columns) > _MOST_LISTED:
+        advice = "The coefficients in {table} hold only together, as no one term can vary alone."
+        return [verdict_sentence, say(advice, table=cite("coefficients"))]
+    rows = dict(zip(step.columns, step.coefficients, strict=True))
+    parts = [f"for {voice.names.coefficient(c)}, " + voice.statistics(rows[c]) for c in columns]
+    return [
+        verdict_sentence,
+        "Their coefficients hold only together: " + join(parts, "; ") + ".",
+    ]
+
+
+def _confounded(voice: Voice, passage: Passage) -> list[Text]:
+    test = passage.test
+    subject = f"the association between {voice.topic(passage.topic)} and {voice.outcome}"
+    if len(passage.topic.predictors) > 1:
+        subject = f"the {voice.topic(passage.topic)} interaction"
+    if test.p_value is None:
+        cause = "could not be tested, because it is confounded with other terms in the model"
+        return [sentence(f"{subject} {cause}")]
+    verb = "was" if voice.is_significant(test) else "was not"
+    clause = f"{subject} is partly confounded with other terms; the rest of it {verb} significant"
+    return [sentence(clause, voice.test(test))]
