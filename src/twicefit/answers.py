@@ -12,13 +12,20 @@ from twicefit.reporting.document.blocks import Block, Document, Section
 from twicefit.reporting.document.text import styled
 
 from .frames import frame_of
-from .output import Output, jsonable
+from .output import Excerpt, Output, jsonable
 
-_TITLES = {"tests": "Hypothesis Test", "permutation": "Permutation Test", "bootstrap": "Bootstrap"}
+_TITLES = {
+    "tests": "Hypothesis Test",
+    "permutation": "Permutation Test",
+    "bootstrap": "Bootstrap",
+    "means": "Means",
+    "contrasts": "Contrasts",
+    "slopes": "Slopes",
+}
 
 
 class Answer(Output):
-    """A test or a resampling run. With one row, its fields are attributes: `answer.p_value`."""
+    """Tests, estimates or a resampling run. With one row, its fields are attributes."""
 
     def __init__(
         self,
@@ -38,6 +45,10 @@ class Answer(Output):
     def tidy(self) -> pd.DataFrame:
         return frame_of(self._rows)
 
+    def table(self, key: str | None = None) -> Excerpt:
+        """Return one APA table: the first, unless `key` names another."""
+        return super().table(key or self.contents()["table"][0])
+
     def __getattr__(self, name: str) -> Any:
         rows = [] if name.startswith("_") else jsonable(self._rows)
         slopes = [row for row in rows if row["term"] != INTERCEPT] or rows
@@ -46,6 +57,10 @@ class Answer(Output):
         if len(slopes) > 1:
             raise AttributeError(f"There is a {name} for each of {len(slopes)} terms: see tidy().")
         return slopes[0][name]
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The blocks are a closure, which is done with once the report is.
+        return super().__getstate__() | {"_blocks": None}
 
     def _numbers(self) -> Mapping[str, Any]:
         return {"formula": self._formula, self._key: self._rows}

@@ -1,0 +1,188 @@
+"""Means, contrasts and slopes that the user asks for, whatever a report would tell."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, Literal
+
+import numpy as np
+
+from twicefit.formulas.common.errors import ModelError, nearest
+from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.language.levels import level_of
+from twicefit.formulas.language.trees import number_text
+
+from .curves import tangent
+from .effects import At, Effect, Mean, Outcome, answered, only_effect
+from .means import Adjustment, means_at, pairwise_differences
+from .predictors import Groups, Predictor, Quantity, Setting, Tangle, settings_of
+
+_MOST_ROWS = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class DirectAnswer:
+    kind: Literal["means", "contrasts", "slopes"]
+    entries: tuple[Mean, ...] | tuple[Effect, ...]
+    n_asked: int
+    """The entries lack those that the data cannot estimate."""
+    adjustment: Adjustment | None = None
+
+    def __post_init__(self) -> None:
+        if not self.entries:
+            raise ModelError(
+                f"The data cannot estimate any of these {self.kind}, as when they average over an "
+                "empty cell. Name the other factors in `by`, or simplify the model."
+            )
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Return flat records, with a key for each predictor that was set."""
+        rows = []
+        for entry in self.entries:
+            own = {k: v for k, v in entry.flat().items() if v is not None or k in vars(entry.row)}
+            for key in [key for key in own if key in _INTERNAL or key.startswith("at_")]:
+                del own[key]
+            settings = {each.predictor.name: each.value for each in entry.at}
+            rows.append({"term": entry.row.term, **settings, **own})
+        return rows
+
+
+_INTERNAL = ("at", "log_p", "null", "alternative", "predictor", "increment_kind")
+
+
+class Grid:
+    """Predictors that are not named stand as in a `Point`, and a named quantity at its mean."""
+
+    def __init__(
+        self,
+        fit: Inference,
+        outcome: Outcome,
+        predictors: Sequence[Predictor],
+        at: Mapping[str, Any],
+    ) -> None:
+        self._fit, self._outcome, self._predictors = fit, outcome, predictors
+        if not isinstance(at, Mapping):
+            raise ModelError('Give `at` as a mapping, such as {"age": [30, 40]}.')
+        chosen = {self._predictor(name): np.ravel(np.array(at[name], object)) for name in at}
+        self._chosen = {p: self._read(p, values.tolist()) for p, values in chosen.items()}
+
+    def means(self, names: Sequence[str]) -> DirectAnswer:
+        places = self._places(names)
+        counts = {at: self._count(at) for at in places}
+        means = means_at(self._fit, self._outcome, counts)
+        return DirectAnswer(kind="means", entries=means, n_asked=len(places))
+
+    def contrasts(
+        self, name: str, by: Sequence[str], adjustment: Adjustment | None
+    ) -> DirectAnswer:
+        """Each combination of `by` is a family of its own."""
+        subject = self._predictor(name)
+        if len(levels := self._settings(subject)) < 2:
+            raise ModelError(
+                f"Contrasts need two or more values of {name!r}. Give them in `at`, or for a "
+                "number ask for slopes."
+            )
+        n_pairs = math.comb(len(levels), 2)
+        places = self._places(by, without=subject, each=n_pairs)
+        effects = tuple(
+            effect
+            for at in places
+            for effect in pairwise_differences(self._fit, self._outcome, levels, adjustment, at)
+        )
+        return DirectAnswer(
+            kind="contrasts", entries=effects, n_asked=n_pairs * len(places), adjustment=adjustment
+        )
+
+    def slopes(self, name: str, by: Sequence[str]) -> DirectAnswer:
+        subject = self._predictor(name)
+        if isinstance(subject, Groups):
+            raise ModelError(f"{name!r} is a set of groups, so it has no slope. Ask for contrasts.")
+        if subject.shape == "curve":
+            raise ModelError(
+                f"Slopes are given for lines and polynomials, and {name!r} is neither. Ask for "
+                "contrasts between values of it, given in `at`."
+            )
+        own = self._settings(subject)
+        places = self._places(by, without=subject, each=len(own))
+        if subject.has_one_slope:
+            asked = [only_effect(subject, at) for at in places]
+        else:
+            asked = [tangent(subject, value, at) for at in places for value in own]
+        effects = answered(self._fit, self._outcome, asked)
+        return DirectAnswer(kind="slopes", entries=effects, n_asked=len(asked))
+
+    def _predictor(self, name: str) -> Groups | Quantity:
+        known = {
+            spelling: each
+            for each in self._predictors
+            for variable in each.variables
+            for spelling in (*variable.sources, variable.name)
+        }
+        if not isinstance(name, str) or name not in known:
+            remedy = nearest(str(name), known, kind="predictors")
+            raise ModelError(f"{name!r} is not among the model's predictors. {remedy}")
+        found = known[name]
+        if isinstance(found, Tangle) or (isinstance(found, Quantity) and not found.is_column):
+            raise ModelError(
+                f"{name!r} cannot be varied alone in this model, since a term combines it with "
+                "something else. Make that term a column of its own, or use predict()."
+            )
+        if any(found.variables[0] in term.variables for term in self._fit.model.cluster_terms):
+            raise ModelError(
+                f"Clustered errors do not hold for the clusters' own means, so {name!r} cannot be "
+                "compared. Ask about another predictor."
+            )
+        return found
+
+    def _read(self, predictor: Groups | Quantity, values: list[Any]) -> tuple[Setting, ...]:
+        if not values:
+            raise ModelError(f"`at` has no value of {predictor.name!r}. Give one, or leave it out.")
+        return tuple(dict.fromkeys(self._setting(predictor, value) for value in values))
+
+    def _setting(self, predictor: Groups | Quantity, value: Any) -> Setting:
+        is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
+        if isinstance(predictor, Quantity):
+            if not is_number or not math.isfinite(value):
+                raise ModelError(f"{predictor.name!r} cannot stand at {value!r}. Give a number.")
+            return Setting(predictor, float(value))
+        text = number_text(float(value)) if is_number else str(value)
+        if isinstance(value, bool):
+            text = text.upper()
+        if text not in predictor.levels:
+            text = level_of(self._fit.model.sample.columns[predictor.variable.sources[0]], text)
+        if text not in predictor.levels:
+            remedy = nearest(text, predictor.levels, kind="levels")
+            raise ModelError(f"{value!r} is not a level of {predictor.name!r}. {remedy}")
+        return Setting(predictor, text)
+
+    def _settings(self, predictor: Groups | Quantity) -> tuple[Setting, ...]:
+        if predictor in self._chosen:
+            return self._chosen[predictor]
+        if isinstance(predictor, Quantity):
+            return (Setting(predictor, predictor.mean, sds=0),)
+        return settings_of(predictor)
+
+    def _places(
+        self, names: Sequence[str], *, without: Predictor | None = None, each: int = 1
+    ) -> list[At]:
+        """List every combination, the first predictor varying fastest."""
+        named = list(map(self._predictor, names))
+        if without in named:
+            raise ModelError("`by` names the predictor that is asked about. Leave it out there.")
+        varied = [p for p in dict.fromkeys([*named, *self._chosen]) if p is not without]
+        choices = list(map(self._settings, reversed(varied)))
+        if (size := each * math.prod(map(len, choices))) > _MOST_ROWS:
+            raise ModelError(
+                f"That would be {size:,} rows, and the most is {_MOST_ROWS:,}. Choose fewer "
+                "levels with `at`."
+            )
+        return [backwards[::-1] for backwards in product(*choices)]
+
+    def _count(self, at: At) -> int:
+        """Count the cases in the groups that are set."""
+        inside = np.ones(self._fit.model.sample.n, dtype=bool)
+        for each in at:
+            if isinstance(each.predictor, Groups):
+                inside &= each.predictor.codes == each.predictor.levels.index(str(each.value))
+        return int(inside.sum())
