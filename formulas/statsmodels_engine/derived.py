@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.memo import Memo
 from twicefit.formulas.fit import derivations as asked
 from twicefit.formulas.fit.answers import LeastSquaresSummary, Predictions
 from twicefit.formulas.fit.derivations import Beta, Derivation, Product, Root, Shares, Size
@@ -26,7 +26,7 @@ _INVERSES: dict[str, Callable[[Floats], Floats]] = {
 class StatsmodelsDerivations:
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._spreads = cache(self._standard_deviations)
+        self._spreads = Memo(self._standard_deviations)
 
     def answer(self, request: Derivation[Any]) -> Any:
         match request:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -98,6 +98,10 @@ class Problem:
             asked_rows=tuple(_read_rows(item, model, options, folder) for item in options.predict),
             files=tuple(path.absolute() for path in [model.sample.source.path, *files] if path),
         )
+
+    @property
+    def columns_used(self) -> Collection[str]:
+        return self.models[-1].sample.every_column.keys()
 
     def new_rows(self, cases: Any) -> list[NewRows]:
         items = cases if isinstance(cases, list | tuple) else [cases]

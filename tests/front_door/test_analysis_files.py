@@ -66,7 +66,7 @@ def test_shared_options_reach_the_analyses_that_they_concern(tmp_path):
     assert each["groups"]["options"]["reference"] == {"g": "b"}
     assert each["groups"]["options"]["weights"] == "w"
     assert each["inline"]["options"]["label"] == {"u": "uptake"}
-    assert each["inline"]["standard_errors"] == "cr1"
+    assert each["inline"]["standard_errors"] == "cr2"
     assert (each["printed"]["level"], each["printed"]["std_error"]) == (0.9, 0.5)
 
 
@@ -164,7 +164,7 @@ def test_what_the_file_cannot_use_is_refused(typed, tmp_path):
         (MODEL + "[models.a]\n[power.a]", "Two analyses are called 'a'"),
         (MODEL + "title = “curly”", "not valid TOML.*line 4"),
         (MODEL + "x = " + "[" * 5000, "not valid TOML"),
-        (MODEL.replace("1", "2"), "format 3.*Upgrade"),
+        (MODEL.replace("2", "3"), "format 3.*Upgrade"),
         (MODEL.replace("format = 2", ""), "no format number"),
         (MODEL.replace('"rows.csv"', "3"), "'data' must be"),
         (MODEL.replace("y ~ x", "y ~ __import__('os').getcwd()"), "study.toml"),

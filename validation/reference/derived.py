@@ -3,12 +3,12 @@
 import math
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.memo import Memo
 from twicefit.formulas.fit import derivations as asked
 from twicefit.formulas.fit.answers import LeastSquaresSummary, Predictions
 from twicefit.formulas.fit.derivations import Beta, Derivation, Product, Root, Shares, Size
@@ -23,7 +23,7 @@ _BASES = {"log": Decimal(1).exp(_PRECISE), "log2": Decimal(2), "log10": Decimal(
 class ReferenceDerivations:
     def __init__(self, design: Design) -> None:
         self._design = design
-        self._spreads = cache(self._spreads_and_fragility)
+        self._spreads = Memo(self._spreads_and_fragility)
 
     def answer(self, request: Derivation[Any]) -> Any:
         match request:

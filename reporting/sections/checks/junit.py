@@ -10,6 +10,10 @@ from twicefit.validation.outcomes import CheckOutcome, ClaimsOutcome, SnapshotOu
 from .claims import explanation, quantity
 from .report import brief_text, check_report, verdict
 
+# Jenkins' schema requires the count of errors, and allows that of skipped cases on a suite only.
+_COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error"}
+_SUITE_COUNTS = _COUNTS | {"skipped": "skipped"}
+
 
 def junit(outcomes: Sequence[CheckOutcome]) -> bytes:
     root, suites = Element("testsuites", name="twicefit check"), {}
@@ -21,11 +25,7 @@ def junit(outcomes: Sequence[CheckOutcome]) -> bytes:
         else:
             _add_snapshot(suites[outcome.file], outcome)
     for element in (root, *root):
-        for count, tag in {
-            "tests": "testcase",
-            "failures": "failure",
-            "skipped": "skipped",
-        }.items():
+        for count, tag in (_COUNTS if element is root else _SUITE_COUNTS).items():
             element.set(count, str(len(list(element.iter(tag)))))
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)) + b"\n"

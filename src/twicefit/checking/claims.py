@@ -1,13 +1,13 @@
 """Recompute the claims of an analysis file."""
 
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
 from twicefit.analysis_files.claims import ClaimGroup
 from twicefit.analysis_files.entries import Runner
 from twicefit.analysis_files.loading import blaming
 from twicefit.analysis_files.plan import Plan
+from twicefit.formulas.common.memo import Memo
 from twicefit.output import Output
 from twicefit.reporting.document.blocks import Figure
 from twicefit.validation.claims.judgement import Claim, judge, without_data
@@ -20,7 +20,7 @@ class ClaimsFile:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._runner = plan, Runner(plan.path.parent)
         self.results: dict[str, Output] = {}
-        self._numbers = cache(self._run)
+        self._numbers = Memo(self._run)
         sources = tuple(self._judged(*group) for group in plan.claims)
         self.outcome = ClaimsOutcome(
             file=str(plan.path), title=plan.title, about=plan.about, sources=sources
