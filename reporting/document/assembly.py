@@ -9,6 +9,9 @@ from .blocks import Block, Document, Figure, Paragraph, Section, Table
 from .plots import Plot
 from .text import Span, Words
 
+APPENDIX = "appendix"
+"""The key of the section whose tables and figures are numbered apart."""
+
 
 def assemble(
     title: Words,
@@ -21,21 +24,27 @@ def assemble(
     document = Document(
         title=title, subtitle=subtitle, blocks=with_distinct_keys(blocks), brief=brief
     )
-    seen: Counter[str] = Counter()
-    numbers: dict[str, tuple[str, int]] = {}
-    for block in walk(document.blocks):
-        if isinstance(block, Table | Figure):
-            if block.key in numbers:
-                raise ValueError(f"two tables or figures have the key {block.key!r}")
-            kind = type(block).__name__
-            seen[kind] += 1
-            numbers[block.key] = (kind, seen[kind])
+    in_all: Counter[str] = Counter()
+    in_series: Counter[str] = Counter()
+    numbers: dict[str, int] = {}
+    labels: dict[str, str] = {}
+    for part in document.blocks:
+        letter = "A" if isinstance(part, Section) and part.key == APPENDIX else ""
+        for block in walk([part]):
+            if isinstance(block, Table | Figure):
+                if block.key in numbers:
+                    raise ValueError(f"two tables or figures have the key {block.key!r}")
+                kind = type(block).__name__
+                in_all[kind] += 1
+                in_series[kind + letter] += 1
+                numbers[block.key] = in_all[kind]
+                labels[block.key] = f"{kind} {letter}{in_series[kind + letter]}"
 
     def numbered(part: Any) -> Any:
         if isinstance(part, Span) and part.cites:
-            return replace(part, text="{} {}".format(*numbers[part.cites]))
+            return replace(part, text=labels[part.cites])
         if isinstance(part, Table | Figure):
-            return replace(part, number=numbers[part.key][1])
+            return replace(part, number=numbers[part.key], label=labels[part.key])
         return part
 
     return cast(Document, _rewritten(document, numbered))

@@ -69,7 +69,9 @@ class Table:
     specific_notes: tuple[Words, ...] = ()
     """Further lines: notes on superscript letters, then on asterisks."""
     number: int = 0
-    """Filled in by `assemble`."""
+    """Its place among the document's tables. Filled in by `assemble`, as is the label."""
+    label: str = "Table"
+    """What the reader knows it by: "Table 2", or in the Appendix "Table A1"."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +82,7 @@ class Figure:
     alt: str
     note: Words = ""
     number: int = 0
+    label: str = "Figure"
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,7 @@ class Section:
     """It is not handed in: it moves to the Appendix, so nothing that stays may cite it."""
 
 
+Page: TypeAlias = Literal["letter", "a4"]
 Block: TypeAlias = Paragraph | Verdict | Bullets | Code | Table | Figure | Section
 
 
@@ -103,3 +107,6 @@ class Document:
     blocks: tuple[Block, ...]
     brief: tuple[str, ...] | None = None
     """The keys of the blocks that a terminal shows, in order; None shows all but the figures."""
+    page: Page = "letter"
+    is_manuscript: bool = False
+    """It is handed in as it stands, so it is set as APA 7 asks of a manuscript."""

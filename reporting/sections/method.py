@@ -15,8 +15,8 @@ from twicefit.validation.analysis import Analysis
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 from .cases import cases_text
-from .descriptives import descriptive_blocks
 from .measures import measures_blocks
+from .references import methods_sentence
 
 
 def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
@@ -30,26 +30,31 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
             say("The interval for *R*² is from the noncentral *F* distribution.")
             if analysis.findings.r_squared_interval
             else None,
+            methods_sentence([analysis]),
             software,
         ]
     )
-    gaps = ", why values may be missing," if fit.model.sample.n_missing else ""
-    prompt = (
-        f"For the author to add: how the sample size was chosen{gaps} and whether this analysis "
-        "was planned or exploratory."
-    )
     dropped = aliasing(fit, described, names)
-    doubts = join([_possible_codes(described, names), *map(_case_twins, fit.model.variables)])
     blocks = (
         Paragraph(cases_text(fit.model, described, names), key="cases"),
         *measures_blocks([analysis], names),
         Paragraph(model, key="analysis"),
         *([Paragraph(dropped, key="aliasing")] if dropped else []),
-        *([Paragraph(doubts, key="reading", role="aside")] if doubts else []),
-        Paragraph(prompt, role="prompt"),
-        *descriptive_blocks(fit.model, described, names),
     )
-    return Section("Data and Method", blocks, key="method")
+    return Section("Data Analysis", blocks, key="method")
+
+
+def notes_to_author(analysis: Analysis, names: Names) -> list[Paragraph]:
+    """Return doubts about how the data were read, and what only the author can add."""
+    fit, described = analysis.fit, analysis.descriptives
+    gaps = ", why values may be missing," if fit.model.sample.n_missing else ""
+    prompt = (
+        f"For the author to add: how the sample size was chosen{gaps} and whether this analysis "
+        "was planned or exploratory."
+    )
+    doubts = join([_possible_codes(described, names), *map(_case_twins, fit.model.variables)])
+    asides = [Paragraph(doubts, key="reading", role="aside")] if doubts else []
+    return [*asides, Paragraph(prompt, role="prompt")]
 
 
 def aliasing(fit: CheckedFit, described: Descriptives, names: Names) -> Text:

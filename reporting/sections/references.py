@@ -1,5 +1,6 @@
 """The literature behind the methods that a report used."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from twicefit.formulas.inference.interactions import Interaction
@@ -74,15 +75,19 @@ _BOOTSTRAP = _Work(
 )
 
 
-def methods_sentence(analysis: Analysis) -> Text:
-    sources = series(f"{work.citation} for {work.method}" for work in _works(analysis))
-    return say("For the methods, see {sources}.", sources=sources)
+def methods_sentence(analyses: Sequence[Analysis]) -> Text:
+    sources = series(f"{work.citation} for {work.method}" for work in _cited(analyses))
+    return say("The methods follow {sources}.", sources=sources)
 
 
-def references_section(analysis: Analysis) -> Section:
-    entries = sorted(work.entry for work in [_STATSMODELS, *_works(analysis)])
+def references_section(analyses: Sequence[Analysis]) -> Section:
+    entries = sorted(work.entry for work in [_STATSMODELS, *_cited(analyses)])
     paragraphs = tuple(Paragraph(say(entry), role="reference") for entry in entries)
     return Section("References", paragraphs, key="references")
+
+
+def _cited(analyses: Sequence[Analysis]) -> list[_Work]:
+    return list(dict.fromkeys(work for analysis in analyses for work in _works(analysis)))
 
 
 def _works(analysis: Analysis) -> list[_Work]:

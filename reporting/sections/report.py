@@ -2,97 +2,137 @@
 
 from dataclasses import replace
 
-from twicefit.reporting.document.assembly import assemble, walk
+from twicefit.reporting.document.arrangement import handed_in, supplements
+from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import Block, Bullets, Document, Paragraph, Section, Verdict
-from twicefit.reporting.document.text import join, styled
-from twicefit.reporting.sections.results.model import model_name
-from twicefit.reporting.sections.results.voice import Voice
+from twicefit.reporting.document.text import Text, join, styled
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.names import Names
-from twicefit.validation.analysis import Analysis
 
 from .assumptions import assumptions_section, summary_warning
+from .assumptions.paragraph import checks_paragraph
+from .assumptions.phrases import Context
+from .descriptives import descriptive_blocks
 from .hypothesis_tests import test_blocks
-from .method import aliasing, method_section
+from .method import aliasing, method_section, notes_to_author
 from .predictions import prediction_blocks
 from .references import references_section
-from .reproduction import Provenance, agreement_line, cross_check_section, rerun_section
+from .reproduction import agreement_line, cross_check_section, rerun_section
 from .resampling import bootstrap_blocks, permutation_blocks
-from .results import fragile_findings, results_blocks, summary_lines, summary_opening
+from .results import fragile_findings, results_parts, summary_lines, summary_opening
+from .results.model import model_name
+from .results.sensitivity import sensitivity_section
+from .results.voice import Voice
+from .styles import Layout, Subject, in_style
 from .worked import worked_section
 
 _SUMMARY_LINES = 5
+_LONGEST_SUBTITLE = 200
 
 
-def compose(
-    analysis: Analysis,
-    names: Names,
-    provenance: Provenance,
-    *,
-    title: str | None,
-    preface: tuple[Block, ...],
-) -> Document:
-    fit = analysis.fit
-    results = Section("Results", _results(analysis, names), key="results")
-    worked = [worked_section(analysis.worked, fit, names)] if analysis.worked else []
-    assumptions = assumptions_section(
-        analysis.assessment, names, bootstrapped=analysis.bootstrap is not None
-    )
-    sections = [
-        Section("Summary", (*preface, _summary(analysis, names)), key="summary"),
-        method_section(analysis, names, provenance.software),
-        results,
-        *worked,
-        assumptions,
-        cross_check_section(analysis),
-        rerun_section(analysis, provenance),
-        references_section(analysis),
+def compose(subject: Subject, layout: Layout) -> Document:
+    analysis, names = subject.analysis, subject.names
+    model = analysis.fit.model
+    results = [
+        *descriptive_blocks(model, analysis.descriptives, names),
+        *findings_blocks(subject),
+        *filter(None, [checks_paragraph({"": checks_context(subject)})]),
+        *questions_sections(subject),
     ]
-    document = assemble(
-        title or apa.title_case(model_name(Voice(analysis.findings, names))),
-        sections,
-        subtitle=styled(fit.model.formula, "code") if len(fit.model.formula) < 200 else "",
+    document = in_style(
+        layout,
+        title=model_title(subject),
+        subtitle=styled(model.formula, "code") if len(model.formula) < _LONGEST_SUBTITLE else "",
+        summary=[*subject.preface, _summary(subject), *notes_to_author(analysis, names)],
+        paper=[
+            method_section(analysis, names, subject.provenance.software),
+            Section("Results", handed_in(results), key="results"),
+            references_section([analysis]),
+        ],
+        appendix=[
+            *supplements(results),
+            diagnostics_section(subject),
+            cross_check_section(analysis),
+            rerun_section(analysis, subject.provenance),
+        ],
     )
-    # Only now are the passages' keys final.
-    assembled = document.blocks[sections.index(results)]
-    prose = [b.key for b in walk([assembled]) if isinstance(b, Paragraph) and b.key != "details"]
+    return replace(document, brief=brief_keys(document))
+
+
+def model_title(subject: Subject) -> str:
+    return apa.title_case(model_name(Voice(subject.analysis.findings, subject.names)))
+
+
+def checks_context(subject: Subject) -> Context:
+    analysis = subject.analysis
+    return Context(analysis.assessment, subject.names, analysis.bootstrap is not None)
+
+
+def diagnostics_section(subject: Subject) -> Section:
+    analysis = subject.analysis
+    is_bootstrapped = analysis.bootstrap is not None
+    return assumptions_section(analysis.assessment, subject.names, bootstrapped=is_bootstrapped)
+
+
+def findings_blocks(subject: Subject) -> list[Block]:
+    """Return what the model shows, with its supplements."""
+    findings, names = subject.analysis.findings, subject.names
+    parts = results_parts(findings, names)
+    blocks = list(parts.handed_in)
+    if fragile := fragile_findings(findings, names):
+        blocks.append(Paragraph(fragile, key="fragile"))
+    blocks.append(Section("Details of the Model", parts.appendix, is_supplement=True))
+    voice = Voice(findings, names)
+    if robustness := findings.sensitivity and sensitivity_section(voice, findings.sensitivity):
+        blocks.append(replace(robustness, is_supplement=True))
+    return blocks
+
+
+def questions_sections(subject: Subject) -> list[Section]:
+    """Answer what the user asked of the model."""
+    analysis, names = subject.analysis, subject.names
+    fit, sections = analysis.fit, []
+    if analysis.tests:
+        sections.append(Section("Hypothesis Tests", test_blocks(analysis.tests, fit, names)))
+    if analysis.predictions:
+        sections.append(Section("Predictions", prediction_blocks(analysis.predictions, fit, names)))
+    if analysis.permutation:
+        blocks = permutation_blocks(analysis.permutation, names)
+        sections.append(Section("Permutation Tests", blocks))
+    if analysis.bootstrap:
+        sections.append(Section("Bootstrap", bootstrap_blocks(analysis.bootstrap, names)))
+    if analysis.worked:
+        sections.append(worked_section(analysis.worked, fit, names))
+    return sections
+
+
+def warnings_line(subject: Subject) -> Text:
+    analysis, names = subject.analysis, subject.names
+    fragile = fragile_findings(analysis.findings, names)
+    return join([fragile, summary_warning(analysis.assessment, names)])
+
+
+def brief_keys(document: Document) -> tuple[str, ...]:
+    """Choose what a terminal shows: the findings, and whatever calls for the author's care."""
+    sections = {block.key: block for block in walk(document.blocks) if isinstance(block, Section)}
+    told = [block.key for block in walk([sections["results"]]) if isinstance(block, Paragraph)]
     alerts = [
-        b.key for b in assumptions.blocks if isinstance(b, Verdict) and b.tone in ("caution", "bad")
+        block.key
+        for block in walk(document.blocks)
+        if isinstance(block, Verdict) and block.tone in ("caution", "bad")
     ]
-    brief = [
-        *prose,
-        "coefficients",
-        *(each.key for each in worked),
-        "cases",
-        "aliasing",
-        "reading",
-        "verdicts",
-        *alerts,
-        "agreement",
-    ]
-    return replace(document, brief=tuple(dict.fromkeys(filter(None, brief))))
+    has_verdicts = "assumptions" in sections
+    skipped = {None, "descriptives", "checks"} if has_verdicts else {None, "descriptives"}
+    keys = [*told, "coefficients", "work", "cases", "aliasing", "reading", "verdicts", *alerts]
+    return tuple(dict.fromkeys(str(key) for key in [*keys, "agreement"] if key not in skipped))
 
 
-def _summary(analysis: Analysis, names: Names) -> Bullets:
+def _summary(subject: Subject) -> Bullets:
+    analysis, names = subject.analysis, subject.names
     findings = analysis.findings
     opening = [
         summary_opening(findings, names),
         aliasing(analysis.fit, analysis.descriptives, names),
     ]
-    warning = join([fragile_findings(findings, names), summary_warning(analysis.assessment, names)])
-    closing = [*filter(None, [warning]), agreement_line(analysis.cross_check)]
+    closing = [*filter(None, [warnings_line(subject)]), agreement_line(analysis.cross_check)]
     room = _SUMMARY_LINES - 1 - len(closing)
     return Bullets((join(opening), *summary_lines(findings, names)[:room], *closing))
-
-
-def _results(analysis: Analysis, names: Names) -> tuple[Block, ...]:
-    fit, blocks = analysis.fit, list(results_blocks(analysis.findings, names))
-    if analysis.tests:
-        blocks.append(Section("Hypothesis Tests", test_blocks(analysis.tests, fit, names)))
-    if analysis.predictions:
-        blocks.append(Section("Predictions", prediction_blocks(analysis.predictions, fit, names)))
-    if analysis.permutation:
-        blocks.append(Section("Permutation Tests", permutation_blocks(analysis.permutation, names)))
-    if analysis.bootstrap:
-        blocks.append(Section("Bootstrap", bootstrap_blocks(analysis.bootstrap, names)))
-    return tuple(blocks)

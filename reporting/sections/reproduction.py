@@ -22,8 +22,6 @@ from twicefit.reporting.style import apa
 from twicefit.validation.analysis import Analysis, CrossCheck
 from twicefit.validation.crosscheck.agreement import AGREEING_DIGITS
 
-from .references import methods_sentence
-
 _NAMELESS = {DATA_FRAME: "a data frame", STANDARD_INPUT: "standard input"}
 
 
@@ -83,6 +81,7 @@ def _scope(analysis: Analysis) -> Text:
     """Say which program did what, and what was done only once."""
     once = [
         "descriptive statistics",
+        "groups’ effect sizes",
         "assumption checks",
         "counts of cases",
         "choice of values at which to compare",
@@ -156,7 +155,7 @@ def rerun_section(analysis: Analysis, provenance: Provenance) -> Section:
     blocks = (
         Paragraph(join([origin, understood])),
         _columns_table(model),
-        Paragraph(join([methods_sentence(analysis), made])),
+        Paragraph(made),
         Code(source.checksum),
         Code(provenance.command),
     )

@@ -7,12 +7,14 @@ from hashlib import sha256
 from html import escape
 from pathlib import Path
 
+from twicefit.reporting.document.assembly import APPENDIX
 from twicefit.reporting.document.blocks import (
     Block,
     Bullets,
     Code,
     Document,
     Figure,
+    Page,
     Paragraph,
     Section,
     Table,
@@ -46,7 +48,7 @@ def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]
 
 def fragment(blocks: Sequence[Block]) -> str:
     gallery = Gallery(blocks)
-    body = "\n".join(_blocks(blocks, gallery, 3, is_paged=False))
+    body = "\n".join(_blocks(blocks, gallery, 3, None))
     gallery.warn()
     # The last two classes stop MathJax from taking a user's dollar signs for mathematics.
     return (
@@ -59,11 +61,14 @@ def page(
     document: Document, gallery: Gallery, head: str = "", tail: str = "", *, is_paged: bool = False
 ) -> str:
     subtitle = f'<p class="subtitle">{_inline(document.subtitle)}</p>' if document.subtitle else ""
-    body = "\n".join(_blocks(document.blocks, gallery, 2, is_paged=is_paged))
+    paper = document.page if is_paged else None
+    body = "\n".join(_blocks(document.blocks, gallery, 2, paper))
+    size = f"<style>@page {{ size: {document.page}; }}</style>\n"
+    kind = "twicefit manuscript" if document.is_manuscript else "twicefit"
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        f"{head}<title>{escape(printable(str(document.title)))}</title>\n</head>\n"
-        f'<body>\n<main class="twicefit">\n'
+        f"{head}{size}<title>{escape(printable(str(document.title)))}</title>\n</head>\n"
+        f'<body>\n<main class="{kind}">\n'
         f"<header><h1>{_inline(document.title)}</h1>{subtitle}</header>\n"
         f"{body}\n</main>\n{tail}</body>\n</html>\n"
     )
@@ -89,13 +94,15 @@ def _inline(words: Words) -> str:
 
 
 def _blocks(
-    blocks: Sequence[Block], gallery: Gallery, level: int, *, is_paged: bool
+    blocks: Sequence[Block], gallery: Gallery, level: int, paper: Page | None
 ) -> Iterator[str]:
+    is_paged = paper is not None
     for block in blocks:
         match block:
             case Section():
-                yield f"<h{min(level, 6)}>{_inline(block.title)}</h{min(level, 6)}>"
-                yield from _blocks(block.blocks, gallery, level + 1, is_paged=is_paged)
+                tag, kind = f"h{min(level, 6)}", " class=appendix" if block.key == APPENDIX else ""
+                yield f"<{tag}{kind}>{_inline(block.title)}</{tag}>"
+                yield from _blocks(block.blocks, gallery, level + 1, paper)
             case Paragraph():
                 yield f'<p class="{block.role}">{_inline(block.text)}</p>'
             case Verdict():
@@ -106,7 +113,7 @@ def _blocks(
                 code = "\n".join(map(printable, block.text.split("\n")))
                 yield f"<pre>{escape(code, quote=False)}</pre>"
             case Table():
-                yield from _exhibits(block, _tables(block, is_paged=is_paged), is_paged=is_paged)
+                yield from _exhibits(block, _tables(block, paper), is_paged=is_paged)
             case Figure():
                 images = [
                     f'<img alt="{escape(alt)}" width="{picture.width * 96:.0f}" '
@@ -131,12 +138,12 @@ def _exhibits(block: Table | Figure, parts: list[str], *, is_paged: bool) -> Ite
         yield "</div>"
 
 
-def _tables(table: Table, *, is_paged: bool) -> list[str]:
-    if not is_paged:
+def _tables(table: Table, paper: Page | None) -> list[str]:
+    if paper is None:
         name = escape(printable(str(table.title)))
         rows = _rows(table, tables.columns(table), is_paged=False)
         return [f'<div class="scroll"><table aria-label="{name}">\n{rows}</table></div>']
-    size, parts = tables.on_page(table)
+    size, parts = tables.on_page(table, paper)
     return [
         f'<table style="font-size:{size}pt">'
         + "".join(f'<col style="width:{column.width * size:.2f}pt">' for column in part)

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from twicefit.formulas.common.errors import some
+from twicefit.reporting.document.assembly import APPENDIX
 from twicefit.reporting.document.blocks import (
     Block,
     Bullets,
     Code,
     Document,
     Figure,
+    Page,
     Paragraph,
     Section,
     Table,
@@ -25,8 +27,7 @@ from .gallery import Gallery
 from .latex_text import FOREIGN, GREEK, escaped, inline
 from .tables import Cell, TableColumn
 
-_PREAMBLE = r"""\documentclass[12pt]{article}
-\usepackage[letterpaper, margin=1in]{geometry}
+_PREAMBLE = r"""\usepackage[margin=1in]{geometry}
 \usepackage{array, booktabs, graphicx, iftex, longtable, upgreek}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
@@ -71,10 +72,13 @@ def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]
 
     head = [rf"\large\textbf{{{inline(document.title)}}}", inline(document.subtitle)]
     parts = [_ROLES["equation"] % line for line in head if line]
-    fonts, body = _with_fonts("\n\n".join([*parts, *_blocks(document.blocks, images, 0)]), path)
+    fonts, body = _with_fonts(
+        "\n\n".join([*parts, *_blocks(document.blocks, images, 0, document.page)]), path
+    )
     # APA sets Greek letters upright.
     upright = [f"\\let\\{name}\\up{name}\n" for name in GREEK.values() if f"\\{name}" in body]
     text = (
+        f"\\documentclass[12pt, {document.page}paper]{{article}}\n"
         f"{_PREAMBLE}{''.join(upright)}{fonts}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
     )
     return {**gallery.beside(path), path: text.encode()}
@@ -82,7 +86,7 @@ def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]
 
 def fragment(blocks: Sequence[Block]) -> str:
     """LaTeX cannot embed a picture, so a figure's alt text stands in its place."""
-    return "\n\n".join(_blocks(blocks, lambda figure: [inline(f"[{figure.alt}]")], 0))
+    return "\n\n".join(_blocks(blocks, lambda figure: [inline(f"[{figure.alt}]")], 0, "letter"))
 
 
 def _with_fonts(body: str, path: Path) -> tuple[str, str]:
@@ -113,12 +117,14 @@ def _with_fonts(body: str, path: Path) -> tuple[str, str]:
     ), body
 
 
-def _blocks(blocks: Sequence[Block], images: _Images, level: int) -> Iterator[str]:
+def _blocks(blocks: Sequence[Block], images: _Images, level: int, page: Page) -> Iterator[str]:
     for block in blocks:
         match block:
             case Section():
+                if block.key == APPENDIX:
+                    yield r"\clearpage"
                 yield f"\\{_SECTIONS[min(level, 2)]}*{{{inline(block.title)}}}"
-                yield from _blocks(block.blocks, images, level + 1)
+                yield from _blocks(block.blocks, images, level + 1, page)
             case Paragraph():
                 yield _ROLES[block.role] % inline(block.text)
             case Verdict():
@@ -130,7 +136,7 @@ def _blocks(blocks: Sequence[Block], images: _Images, level: int) -> Iterator[st
                 lines = "\\par\n".join(map(_code, block.text.split("\n")))
                 yield f"{{\\footnotesize\\ttfamily\\raggedright\\parskip=0pt\n{lines}\\par}}"
             case Table():
-                size, parts = tables.on_page(block, allowance=_WIDER_FONT)
+                size, parts = tables.on_page(block, page, allowance=_WIDER_FONT)
                 for index, part in enumerate(parts):
                     yield _table(block, part, size, index, is_last=part is parts[-1])
             case Figure():

@@ -7,18 +7,19 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TypeAlias
 
-from twicefit.reporting.document.blocks import Heading, Row, Table
+from twicefit.reporting.document.blocks import Heading, Page, Row, Table
 from twicefit.reporting.document.text import Span, Text, Words, as_text, runs
 
 Measure: TypeAlias = Callable[[Span], float]
 
-PAGE_WIDTH = 468  # Points between APA's margins on a letter page.
+LINE_WIDTHS: dict[Page, int] = {"letter": 468, "a4": 451}
+"""The points between APA's margins."""
 GAP = 0.8  # Ems between columns.
 INDENT = 1.0
 FONT_SIZES = (11, 10, 9, 8)
 _LEAST_ALLOWANCE = 1.15  # With less, numbers break in a wide font.
 _LONGEST_NUMBER = 32
-_MOST_ROWS_KEPT_TOGETHER = 20
+_MOST_LINES_ON_A_PAGE = 36  # With the title, the headings and a note of several lines.
 _UP_TO_POINT = re.compile(r"[<>≤≥(]? ?[−+±-]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?=(\.\d+)?)")
 # Widths in Times, which STIX and Liberation Serif follow. The rest of ASCII is half an em.
 _TIMES = {
@@ -110,21 +111,23 @@ def spanners(part: Sequence[TableColumn]) -> list[tuple[Words | None, list[Table
     return [(group[0].heading.spanner or None, group) for group in listed]
 
 
-def on_page(table: Table, *, allowance: float = 1) -> tuple[int, list[list[TableColumn]]]:
+def on_page(
+    table: Table, page: Page = "letter", *, allowance: float = 1
+) -> tuple[int, list[list[TableColumn]]]:
     """Return the font size and the parts of a table: it wraps, then shrinks, then splits.
 
     Columns leave room for a font up to `allowance` times as wide, if that costs no extra part.
     """
-    measured = columns(table)
+    measured, line = columns(table), LINE_WIDTHS[page]
     least, most = _least(measured), sum(column.most for column in measured)
     large, middle, small, smallest = FONT_SIZES
     size = middle
-    if least * small <= PAGE_WIDTH:
+    if least * small <= line:
         needed = least * min(allowance, _LEAST_ALLOWANCE)
-        size = next((each for each in (middle, small) if needed * each <= PAGE_WIDTH), smallest)
-    if most * large <= PAGE_WIDTH and least * allowance * large <= PAGE_WIDTH:
+        size = next((each for each in (middle, small) if needed * each <= line), smallest)
+    if most * large <= line and least * allowance * large <= line:
         size = large
-    room = PAGE_WIDTH / size
+    room = line / size
     parts = []
     for part in fitted(measured, room):
         wider = max(1, min(allowance, room / _least(part)))
@@ -158,7 +161,7 @@ def keeps_with_next(rows: Sequence[Row], index: int) -> bool:
 
 def is_short(rows: Sequence[Row]) -> bool:
     length = sum(1 + max((len(str(c)) for c in row.cells), default=0) // 40 for row in rows)
-    return length <= _MOST_ROWS_KEPT_TOGETHER
+    return length <= _MOST_LINES_ON_A_PAGE
 
 
 def _column(table: Table, index: int, measure: Measure, em: float) -> TableColumn:

@@ -8,15 +8,17 @@ from pathlib import Path
 from docx.document import Document as Word
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from docx.shared import Inches
+from docx.shared import Pt
 from docx.text.paragraph import Paragraph as WordParagraph
 
+from twicefit.reporting.document.assembly import APPENDIX
 from twicefit.reporting.document.blocks import (
     Block,
     Bullets,
     Code,
     Document,
     Figure,
+    Page,
     Paragraph,
     Section,
     Table,
@@ -40,39 +42,42 @@ _RUN_PROPERTIES = {
     "sub": '<w:vertAlign w:val="subscript"/>',
 }
 _KEEP = "<w:keepNext/>"
+_NEW_PAGE = "<w:pageBreakBefore/>"
 _CENTRED = '<w:jc w:val="center"/>'
 _SPACE_AFTER = '<w:spacing w:after="280"/>'
 
 
 def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
-    word = blank(printable(str(document.title)))
+    word = blank(printable(str(document.title)), document.page)
     head = _paragraph("Title", document.title)
     head += _paragraph("Subtitle", document.subtitle) if document.subtitle else ""
-    markup = head + "".join(_blocks(document.blocks, 1))
+    markup = head + "".join(_blocks(document.blocks, 1, document))
     body = word.element.body
     body[:0] = parse_xml(f"<w:body {nsdecls('w')}>{markup}</w:body>")
-    _add_pictures(word, gallery)
+    _add_pictures(word, gallery, document.page)
     saved = io.BytesIO()
     word.save(saved)
     return {path: saved.getvalue()}
 
 
-def _add_pictures(word: Word, gallery: Gallery) -> None:
+def _add_pictures(word: Word, gallery: Gallery, page: Page) -> None:
     places = word.element.xpath('//w:p[w:pPr/w:pStyle/@w:val="Figure"]')
     for place, figure in zip(places, gallery.figures, strict=True):
         for picture, alt in gallery.pictures(figure):
             run = WordParagraph(place, word).add_run()
-            shape = run.add_picture(io.BytesIO(picture.png), width=Inches(picture.width))
+            width = Pt(min(72 * picture.width, tables.LINE_WIDTHS[page]))
+            shape = run.add_picture(io.BytesIO(picture.png), width=width)
             shape._inline.docPr.set("descr", alt)
             shape._inline.attrib.update({"distL": "0", "distR": "0"})  # Or LibreOffice indents it.
 
 
-def _blocks(blocks: Sequence[Block], level: int) -> Iterator[str]:
+def _blocks(blocks: Sequence[Block], level: int, document: Document) -> Iterator[str]:
     for block in blocks:
         match block:
             case Section():
-                yield _paragraph(f"Heading{min(level, 3)}", block.title)
-                yield from _blocks(block.blocks, level + 1)
+                start = _NEW_PAGE if _starts_page(block, document) else ""
+                yield _paragraph(f"Heading{min(level, 3)}", block.title, start)
+                yield from _blocks(block.blocks, level + 1, document)
             case Paragraph():
                 keep = _KEEP if str(block.text).endswith(":") else ""
                 yield _paragraph(_ROLES.get(block.role, block.role.title()), block.text, keep)
@@ -84,17 +89,21 @@ def _blocks(blocks: Sequence[Block], level: int) -> Iterator[str]:
                 lines = "<w:r><w:br/></w:r>".join(map(_runs, block.text.split("\n")))
                 yield f'<w:p><w:pPr><w:pStyle w:val="Code"/></w:pPr>{lines}</w:p>'
             case Table() | Figure():
-                yield from _exhibit(block)
+                yield from _exhibit(block, document.page)
 
 
-def _exhibit(block: Table | Figure) -> Iterator[str]:
+def _starts_page(section: Section, document: Document) -> bool:
+    return section.key == APPENDIX or (document.is_manuscript and section.key == "references")
+
+
+def _exhibit(block: Table | Figure, page: Page) -> Iterator[str]:
     notes = wording.notes(block)
     yield _paragraph("Caption", wording.label(block))
     yield _paragraph("ExhibitTitle", wording.title(block))
     if isinstance(block, Figure):
         yield _paragraph("Figure", "", _KEEP if notes else _SPACE_AFTER)
     else:
-        size, parts = tables.on_page(block, allowance=_WIDER_FONT)
+        size, parts = tables.on_page(block, page, allowance=_WIDER_FONT)
         continued = _paragraph("Caption", wording.label(block, continued=True))
         yield continued.join(_table(block, part, size, part is parts[-1]) for part in parts)
         notes = notes or [""]  # Word has no other way to leave space under a table.
@@ -158,7 +167,7 @@ def _table(table: Table, part: list[TableColumn], size: int, is_last: bool) -> s
     grid = "".join(f'<w:gridCol w:w="{column.width * em:.0f}"/>' for column in part)
     return (
         '<w:tbl><w:tblPr><w:tblStyle w:val="APATable"/>'
-        f'<w:tblW w:w="{tables.PAGE_WIDTH * _TWIPS}" w:type="dxa"/>'
+        f'<w:tblW w:w="{sum(column.width for column in part) * em:.0f}" w:type="dxa"/>'
         f"{TABLE_RULES}"
         f'<w:tblLayout w:type="fixed"/><w:tblCellMar><w:left {margin}/><w:right {margin}/>'
         f"</w:tblCellMar></w:tblPr><w:tblGrid>{grid}</w:tblGrid>{''.join(rows)}</w:tbl>"

@@ -6,7 +6,9 @@ import docx
 from docx.document import Document
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
-from docx.shared import Inches
+from docx.shared import Inches, Mm
+
+from twicefit.reporting.document.blocks import Page
 
 TIMES = "Times New Roman"
 _SINGLE = '<w:spacing w:before="{}" w:after="{}" w:line="240" w:lineRule="auto"/>'
@@ -61,7 +63,7 @@ _OTHER_STYLES = (
 _OUR_OWN = ("Equation", "Aside", "Prompt", "Code", "Exhibit Title", "Figure", "Note", "Table Text")
 
 
-def blank(title: str) -> Document:
+def blank(title: str, page: Page) -> Document:
     word = docx.Document()
     styles = word.styles.element
     for style in styles.findall(qn("w:style")):
@@ -82,6 +84,8 @@ def blank(title: str) -> Document:
         )
     styles.extend(parse_xml(style.format(nsdecls("w"))) for style in _OTHER_STYLES)
     section = word.sections[0]
+    if page == "a4":
+        section.page_width, section.page_height = Mm(210), Mm(297)
     section.left_margin = section.right_margin = Inches(1)
     section.header.paragraphs[0]._p.append(
         parse_xml(

@@ -6,7 +6,7 @@ from twicefit.reporting.drawing.reduction import DENSITY_NOTE, shows_density
 
 
 def label(block: Table | Figure, *, continued: bool = False) -> Text:
-    name = styled(f"{type(block).__name__} {block.number or ''}".strip(), "bold")
+    name = styled(block.label, "bold")
     return name + " (continued)" if continued else name
 
 

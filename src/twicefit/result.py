@@ -21,6 +21,7 @@ from twicefit.reporting.sections.hypothesis_tests import test_blocks
 from twicefit.reporting.sections.report import compose
 from twicefit.reporting.sections.resampling import bootstrap_blocks, permutation_blocks
 from twicefit.reporting.sections.results import statistic_strings
+from twicefit.reporting.sections.styles import Layout, Subject
 from twicefit.validation.analysis import Analysis, analyse
 from twicefit.validation.analysis_options import AnalysisOptions
 
@@ -173,13 +174,19 @@ class Result(Output):
         return {**super()._json(folder), **jsonable(model_provenance(self._problem, folder))}
 
     def _compose(self) -> Document:
-        return compose(
-            self.analysis,
-            self._problem.names,
-            printed_provenance(self._problem),
-            title=self._options.title,
+        return compose(self._subject(), self._layout())
+
+    def _subject(self) -> Subject:
+        return Subject(
+            analysis=self.analysis,
+            names=self._problem.names,
+            provenance=printed_provenance(self._problem),
             preface=self._preface(),
         )
+
+    def _layout(self) -> Layout:
+        options = self._options
+        return Layout(style=options.style, page=options.page, title=options.title)
 
     def _preface(self) -> tuple[Block, ...]:
         """Return what the Summary must say before anything else."""

@@ -53,7 +53,7 @@ def test_every_column_is_on_the_page_once(texts):
     size, parts = tables.on_page(table)
     assert tuple(column.heading for part in parts for column in part[1:]) == headings[1:]
     for part in parts:
-        assert sum(column.width for column in part) * size == pytest.approx(tables.PAGE_WIDTH)
+        assert sum(column.width for column in part) * size == pytest.approx(tables.LINE_WIDTHS["letter"])
         assert all(column.width >= column.least - 1e-9 for column in part)
 
 

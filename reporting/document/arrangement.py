@@ -1,0 +1,34 @@
+"""Divide blocks into what is handed in and what is not."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from .assembly import walk
+from .blocks import Block, Paragraph, Section
+
+
+def handed_in(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """Leave out the supplements, at any depth."""
+    return tuple(
+        replace(block, blocks=handed_in(block.blocks)) if isinstance(block, Section) else block
+        for block in blocks
+        if not (isinstance(block, Section) and block.is_supplement)
+    )
+
+
+def supplements(blocks: Iterable[Block]) -> tuple[Section, ...]:
+    """Return what `handed_in` leaves out."""
+    return tuple(
+        replace(block, blocks=handed_in(block.blocks), is_supplement=False)
+        for block in walk(blocks)
+        if isinstance(block, Section) and block.is_supplement and block.blocks
+    )
+
+
+def without_advice(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """Leave out what speaks to the author, at any depth."""
+    return tuple(
+        replace(block, blocks=without_advice(block.blocks)) if isinstance(block, Section) else block
+        for block in blocks
+        if not (isinstance(block, Paragraph) and block.role in ("aside", "prompt"))
+    )

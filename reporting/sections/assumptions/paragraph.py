@@ -1,0 +1,204 @@
+"""The one paragraph that is handed in: what the checks showed, and what was done about it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from twicefit.reporting.document.blocks import Paragraph
+from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import semicolons, sentence
+from twicefit.reporting.style.standard_errors import short_name
+from twicefit.validation.assumptions import Assessment
+from twicefit.validation.assumptions.collinearity import Collinearity
+from twicefit.validation.assumptions.grading import SUGGESTIVE
+from twicefit.validation.assumptions.independence import Independence
+from twicefit.validation.assumptions.linearity import Linearity
+from twicefit.validation.assumptions.normality import Normality
+from twicefit.validation.assumptions.outliers import InfluentialRows
+from twicefit.validation.assumptions.variance import EqualVariance
+
+from .phrases import Context, chi_square, f_test, few
+
+_DEPARTURES = {
+    "linearity": "nonlinearity",
+    "equal_variance": "unequal variance",
+    "normality": "nonnormal residuals",
+    "influence": "unduly influential cases",
+    "collinearity": "collinearity",
+}
+
+
+@dataclass(frozen=True)
+class _Concern:
+    claim: Words
+    evidence: Words
+    response: Words
+    """What was done about it, or what it means for the findings, as a whole sentence."""
+
+
+def checks_paragraph(contexts: Mapping[str, Context]) -> Paragraph | None:
+    """`contexts` are by what the text calls each model; a model that stands alone is called ""."""
+    judged = {name: each for name, each in contexts.items() if _is_judged(each.assessment)}
+    scant = [name for name, each in contexts.items() if each.assessment.is_scant]
+    sentences: list[Words] = []
+    if judged:
+        sentences += [_overview(judged), *_concern_sentences(judged)]
+    if scant:
+        where = " in " + series(scant) if any(scant) else ""
+        sentences.append(sentence("too few cases were left to check the assumptions" + where))
+    return Paragraph(join(sentences), key="checks") if sentences else None
+
+
+def _is_judged(assessment: Assessment) -> bool:
+    return assessment.checks is not None and not assessment.is_scant
+
+
+def _overview(contexts: Mapping[str, Context]) -> Text:
+    assessments = [each.assessment for each in contexts.values()]
+    clear = [
+        departure
+        for check, departure in _DEPARTURES.items()
+        if all(each.verdicts[check] == "no clear sign" for each in assessments)
+        and any(_applies(check, each) for each in assessments)
+    ]
+    if not clear:
+        return say("The assumptions were checked with residual plots and tests.")
+    return say(
+        "Residual plots and diagnostics showed no clear sign of {departures}{where}.",
+        departures=series(clear, "or"),
+        where=" in any model" if len(contexts) > 1 else "",
+    )
+
+
+def _applies(check: str, assessment: Assessment) -> bool:
+    """A check that had nothing to test is not cited as reassurance."""
+    assert assessment.checks
+    if check == "linearity":
+        return bool(assessment.checks.linearity.reset or assessment.checks.linearity.curvature)
+    if check == "equal_variance":
+        return assessment.checks.equal_variance.breusch_pagan is not None
+    return check != "collinearity" or bool(assessment.collinearity.predictors)
+
+
+def _concern_sentences(contexts: Mapping[str, Context]) -> Iterator[Words]:
+    """Tell a concern that several models share once, with the evidence from each."""
+    shared: dict[tuple[Words, Words], list[Words]] = {}
+    for name, context in contexts.items():
+        for concern in _concerns(context):
+            evidence = join([name and f"in {name}", concern.evidence], ", ")
+            shared.setdefault((concern.claim, concern.response), []).append(evidence)
+    for (claim, response), evidence in shared.items():
+        yield sentence(join([claim, semicolons(evidence)], " " if any(contexts) else ", "))
+        yield response
+
+
+def _concerns(context: Context) -> Iterator[_Concern]:
+    assessment, checks = context.assessment, context.assessment.checks
+    assert checks
+    flagged = {key for key, grade in assessment.verdicts.items() if grade in ("caution", "problem")}
+    if "linearity" in flagged:
+        yield _curve(checks.linearity, context)
+    if "equal_variance" in flagged:
+        yield _spread(checks.equal_variance, context)
+    if "normality" in flagged:
+        yield _shape(checks.normality, context)
+    if "independence" in flagged:
+        yield from _dependence(checks.independence, context)
+    if "influence" in flagged:
+        yield _influence(checks.influence, context)
+    if "collinearity" in flagged and assessment.collinearity.inflated:
+        yield _overlap(assessment.collinearity, context)
+
+
+def _curve(check: Linearity, context: Context) -> _Concern:
+    kept = "The model was kept as specified, so it "
+    kept += "only approximates" if check.verdict == "problem" else "may only approximate"
+    if check.culprit and check.culprit.predictor:
+        name = context.names.variable(context.assessment.predictors[check.culprit.predictor])
+        claim = f"the residuals curved with {name}"
+        return _Concern(claim, f_test(check.culprit.test), f"{kept} that association.")
+    if check.reset:
+        evidence = "RESET " + f_test(check.reset.test)
+        claim = "the residuals curved with the fitted values"
+        return _Concern(claim, evidence, f"{kept} the mean.")
+    return _Concern("some fitted values were impossible", "", f"{kept} the mean.")
+
+
+def _spread(check: EqualVariance, context: Context) -> _Concern:
+    evidence: Words = ""
+    if check.breusch_pagan:
+        evidence = "Breusch–Pagan " + chi_square(check.breusch_pagan)
+        if check.white and check.breusch_pagan.p_value >= SUGGESTIVE:
+            evidence = "White’s " + chi_square(check.white)
+    errors = context.assessment.errors
+    if not errors.is_classical:
+        response: Words = f"The {short_name(errors)} standard errors allow for this."
+    elif check.robust is None:
+        response = "The tests and intervals are therefore approximate."
+    elif check.robust.changed:
+        response = say(
+            "With {kind} standard errors, significance changed for {terms}.",
+            kind=check.robust.errors.upper(),
+            terms=few([context.coefficient(name) for name in check.robust.changed]),
+        )
+    else:
+        kind = check.robust.errors.upper()
+        response = f"With {kind} standard errors, no coefficient gained or lost significance."
+    return _Concern("the variance of the residuals was unequal", evidence, response)
+
+
+def _shape(check: Normality, context: Context) -> _Concern:
+    if context.assessment.is_binary or check.skewness is None or check.excess_kurtosis is None:
+        response = "The intervals therefore rest on a large-sample approximation."
+        return _Concern("with only two values, the residuals could not be normal", "", response)
+    evidence = [
+        apa.stat("skewness", apa.fixed(check.skewness)),
+        apa.stat("excess kurtosis", apa.fixed(check.excess_kurtosis)),
+    ]
+    response = "At this sample size, that is unlikely to matter for the confidence intervals."
+    if check.verdict == "problem":
+        response = "The tests and intervals are therefore approximate."
+        if context.bootstrapped:
+            response = "Bootstrap intervals, which do not assume normality, are also reported."
+    elif check.is_marked:
+        response = "At this sample size, that matters less for means than for single predictions."
+    return _Concern("the residuals departed from normality", join(evidence, ", "), response)
+
+
+def _dependence(check: Independence, context: Context) -> Iterator[_Concern]:
+    errors, flagged = context.assessment.errors, ("caution", "problem")
+    unmet = "The standard errors do not allow for this and may be inaccurate."
+    autocorrelation = check.durbin_watson.autocorrelation
+    if check.serial_verdict in flagged and autocorrelation is not None:
+        yield _Concern(
+            "successive residuals were correlated",
+            apa.stat("lag-1 *r*", apa.bounded(autocorrelation)),
+            "The Newey–West standard errors allow for this." if errors.kind == "hac" else unmet,
+        )
+    if check.repeats and check.repeats.verdict in flagged:
+        yield _Concern(
+            f"residuals with the same {context.names.column(check.repeats.column)} were alike",
+            apa.stat("intraclass *r*", apa.bounded(check.repeats.intraclass_correlation)),
+            unmet,
+        )
+
+
+def _influence(check: InfluentialRows, context: Context) -> _Concern:
+    if not check.needs_checking:
+        return _Concern("some estimates rested on a single case", "", "")
+    evidence = apa.stat("largest Cook’s distance", apa.nonzero(check.max_cooks_distance))
+    if check.verdict == "problem":
+        response = "All were kept, so the estimates or their precision depend on them."
+        return _Concern("there were influential cases", evidence, response)
+    return _Concern("there were unusual cases", evidence, "All were kept.")
+
+
+def _overlap(check: Collinearity, context: Context) -> _Concern:
+    vif = check.predictors[0].vif
+    size = apa.fixed(vif) if vif < 1e6 else "> 1,000,000"
+    response = say(
+        "This widens the intervals for {terms}.",
+        terms=few([context.term(name) for name in check.inflated]),
+    )
+    evidence = apa.stat("largest variance inflation factor", size)
+    return _Concern("the predictors overlapped", evidence, response)
