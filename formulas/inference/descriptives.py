@@ -1,40 +1,25 @@
-"""Means, SDs, group sizes and correlations of the analysed rows, all unweighted."""
+"""What a report tells of the analysed rows before any model, all unweighted."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
-from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.selection import excluded_values
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
-from .correlation import CorrelationTest, correlation_test
+from .by_group import ByGroup, by_group
+from .overview import Moments, Overview, centring, moments_of, overview_of
 
-MOST_CORRELATED = 15
-"""With more variables than this, each is correlated with the outcome alone."""
-
-_TYPED_DIGITS = 15
 _MOST_CODES = 10
 _MOST_CELLS = 10_000
-_BLOCK_ROWS = 32_768
-
-
-@dataclass(frozen=True, kw_only=True)
-class Moments:
-    variable: str
-    n: int
-    mean: float
-    sd: float | None
-    min: float
-    max: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,15 +34,9 @@ class Group:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Descriptives:
-    variables: tuple[NumericVariable, ...]
-    """The outcome as modelled, then the numeric columns as they stand in the data."""
-    moments: tuple[Moments, ...]
+class Descriptives(Overview):
     groups: tuple[Group, ...]
-    correlations: dict[tuple[int, int], CorrelationTest]
-    """By positions in `variables`, the earlier first; a constant has none."""
-    correlations_are_tested: bool
-    """Their tests assume what classical errors do, so other errors or weights withhold them."""
+    by_group: ByGroup | None
     excluded: Moments | None
     """The outcome in the rows that were dropped."""
     cluster_sizes: tuple[int, int] | None
@@ -66,21 +45,18 @@ class Descriptives:
     """Predictors taken as numbers that hold only a few small whole ones."""
     empty_cells: tuple[tuple[tuple[FactorVariable, str], ...], ...]
 
-    def correlation_numbers(self) -> list[dict[str, Any]]:
-        rows = []
-        for (i, j), test in self.correlations.items():
-            first, second = self.variables[i].name, self.variables[j].name
-            numbers = asdict(test) if self.correlations_are_tested else {"r": test.r, "n": test.n}
-            rows.append({"pair": f"{first}, {second}", **numbers})
-        return rows
+    def numbers(self) -> dict[str, Any]:
+        return super().numbers() | {
+            "excluded_outcome": self.excluded,
+            "groups": self.groups,
+            "by_group": self.by_group.numbers() if self.by_group else [],
+        }
 
 
-def describe(fit: Inference) -> Descriptives:
+def describe(fit: Inference, focal: Sequence[str] = ()) -> Descriptives:
     model = fit.model
-    variables = _numeric_variables(model)
-    moments, products = _moments(variables)
-    lengths = np.sqrt(products.diagonal())
-    pairs = combinations(range(len(variables)), 2)
+    are_tested = fit.errors.is_classical and not model.sample.weights
+    overview = overview_of(model, level=fit.level, are_tested=are_tested)
     dropped = excluded_values(model.sample, model.outcome.expression)
     dropped_outcome = NumericVariable(
         name=model.outcome.name,
@@ -89,22 +65,12 @@ def describe(fit: Inference) -> Descriptives:
         values=dropped[:, None],
     )
     return Descriptives(
-        variables=variables,
-        moments=moments,
+        **vars(overview),
+        by_group=by_group(model, overview, focal),
         groups=tuple(
             g for v in model.variables if isinstance(v, FactorVariable) for g in _groups(v, model)
         ),
-        correlations={
-            (i, j): correlation_test(
-                _unit_bounded(products[i, j] / lengths[i] / lengths[j]),
-                model.sample.n,
-                level=fit.level,
-            )
-            for i, j in pairs
-            if lengths[i] and lengths[j] and (i == 0 or len(variables) <= MOST_CORRELATED)
-        },
-        correlations_are_tested=fit.errors.is_classical and not model.sample.weights,
-        excluded=_moments([dropped_outcome])[0][0] if len(dropped) else None,
+        excluded=moments_of([dropped_outcome])[0][0] if len(dropped) else None,
         cluster_sizes=_cluster_sizes(model.sample.clusters),
         possible_codes=tuple(
             v.name for v in model.variables if isinstance(v, NumericVariable) and _may_be_codes(v)
@@ -119,65 +85,9 @@ def outcome_histogram(model: Model) -> tuple[Floats, Floats]:
     return counts.astype(np.float64), edges
 
 
-def _numeric_variables(model: Model) -> tuple[NumericVariable, ...]:
-    numeric = [model.outcome, *(v for v in model.variables if isinstance(v, NumericVariable))]
-    columns = [model.sample.columns[name] for variable in numeric for name in variable.sources]
-    found = {model.outcome.name: model.outcome}
-    for column in columns:
-        if isinstance(column, NumericColumn) and column.name not in found:
-            found[column.name] = NumericVariable(
-                name=column.name,
-                expression=Name(column.name),
-                sources=(column.name,),
-                values=column.values[:, None],
-            )
-    return tuple(found.values())
-
-
-def _centring(values: Floats) -> tuple[Floats, float]:
-    """Return numbers and a centre whose differences are the deviations from the mean."""
-    mean = float(values.mean())
-    if values.max() - values.min() > 1e-5 * abs(mean):
-        return values, mean
-    # So far from zero, the binary form of 1000000000000.4 has lost the digits that vary.
-    grid = 10.0 ** (_TYPED_DIGITS - 1 - math.floor(math.log10(abs(mean) or 1)))
-    whole = np.rint(values * grid)
-    is_typed = np.array_equal(whole / grid, values)
-    shifted = (whole - whole[0]) / grid if is_typed else values - values[0]
-    return shifted, float(shifted.mean())
-
-
-def _moments(variables: Sequence[NumericVariable]) -> tuple[tuple[Moments, ...], Floats]:
-    """Return each variable's moments, and the sums of products of their deviations."""
-    columns = [variable.values[:, 0] for variable in variables]
-    centrings, n = [_centring(column) for column in columns], len(columns[0])
-    products = np.zeros((len(columns), len(columns)))
-    for start in range(0, n, _BLOCK_ROWS):
-        block = np.array(
-            [values[start : start + _BLOCK_ROWS] - centre for values, centre in centrings]
-        )
-        products += block @ block.T
-    moments = tuple(
-        Moments(
-            variable=variable.name,
-            n=n,
-            mean=float(column.mean()),
-            sd=math.sqrt(square / (n - 1)) if n > 1 else None,
-            min=float(column.min()),
-            max=float(column.max()),
-        )
-        for variable, column, square in zip(variables, columns, products.diagonal(), strict=True)
-    )
-    return moments, products
-
-
-def _unit_bounded(r: float) -> float:
-    return math.copysign(1, r) if abs(r) > 1 - 4 * np.finfo(float).eps else float(r)
-
-
 def _groups(factor: FactorVariable, model: Model) -> list[Group]:
     outcome, codes = model.outcome.values[:, 0], factor.codes.astype(np.intp)
-    values, _ = _centring(outcome)
+    values, _ = centring(outcome)
     counts = np.bincount(codes)
     squares = np.bincount(codes, (values - (np.bincount(codes, values) / counts)[codes]) ** 2)
     totals = np.bincount(codes, outcome)

@@ -56,6 +56,8 @@ class Row:
     cells: tuple[Words, ...]
     """Cells missing from the end are blank."""
     indent: int = 0
+    has_rule: bool = False
+    """A rule above it parts it from the rows before, where the format can draw one."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,62 +1,68 @@
-"""Tables of descriptive statistics and correlations."""
+"""Table 1 of one model, and the further descriptive tables of its Appendix."""
 
+from dataclasses import replace
 from itertools import groupby
 
-from twicefit.formulas.data.table import NumericColumn
-from twicefit.formulas.inference.correlation import CorrelationTest
-from twicefit.formulas.inference.descriptives import MOST_CORRELATED, Descriptives, Moments
+from twicefit.formulas.inference.by_group import ByGroup
+from twicefit.formulas.inference.descriptives import Descriptives
+from twicefit.formulas.inference.overview import Moments, is_event
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable
-from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Table
-from twicefit.reporting.document.text import Text, cite, join, say, series
+from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
+from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.correlation import r_statistics, r_value
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.units import amount
 
-_MOST_IN_ONE_TABLE = 5
-_STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"))
+from .overview_tables import count_rows, mean_cells, overview_tables, places_for, tables_sentence
+
+_MOST_GROUPS_LISTED = 30
 
 
 def descriptive_blocks(model: Model, described: Descriptives, names: Names) -> list[Block]:
-    is_apart = _MOST_IN_ONE_TABLE < len(described.variables) <= MOST_CORRELATED
-    has_correlations = bool(described.correlations) and not is_apart
-    tables = [_moments_table(model, described, names, with_correlations=has_correlations)]
-    contents = [
-        "descriptive statistics and correlations" if has_correlations else "descriptive statistics"
-    ]
-    if is_apart:
-        tables.append(_correlation_table(model, described, names))
-        contents.append("correlations")
-    if described.groups:
-        tables.append(_groups_table(model, described, names))
-        contents.append("group sizes and means")
-    clauses = [
-        cite(table.key) + (f" gives {what}" if table is tables[0] else f" {what}")
-        for table, what in zip(tables, contents, strict=True)
-    ]
-    pointer = join(clauses, ", and ") if len(clauses) == 2 else series(clauses)
-    text = join([pointer + ".", _correlation_sentence(described, names)])
-    return [Paragraph(text, key="descriptives"), *tables]
+    note = _note(model)
+    tables, further = overview_tables(described, names, note), []
+    if _is_worth_splitting(described):
+        assert described.by_group
+        further = [replace(tables[0], key="overall"), *tables[1:]]
+        tables = [_by_group_table(model, described, described.by_group, names)]
+    further += filter(None, [_groups_table(model, described, names)])
+    text = join([tables_sentence(tables), _correlation_sentence(described, names)])
+    blocks: list[Block] = [Paragraph(text, key="descriptives"), *tables]
+    if further:
+        pointer = say(
+            "For more on the variables, see {tables}.", tables=series(cite(t.key) for t in further)
+        )
+        blocks.append(
+            Section(
+                "Further Descriptive Statistics", (Paragraph(pointer), *further), is_supplement=True
+            )
+        )
+    return blocks
 
 
 def mean_and_sd(moments: Moments, yardstick: Moments, unit: str | None) -> Text:
-    places = _places(yardstick.sd)
+    places = places_for(yardstick.sd)
     mean = amount(apa.fixed(moments.mean, places), unit)
     return say("{mean} ({sd})", mean=mean, sd=apa.stat("*SD*", apa.fixed(moments.sd or 0, places)))
 
 
-def _places(sd: float | None) -> int:
-    return apa.decimals_for(sd or 0)
+def _is_worth_splitting(described: Descriptives) -> bool:
+    """With nothing but the outcome to show, the Results' own group means say it all."""
+    if not described.by_group:
+        return False
+    arms = described.by_group.arms
+    return len(arms[0].moments) + len(arms[0].counts) > 1 or any(arm.n_missing for arm in arms)
 
 
 def _correlation_sentence(described: Descriptives, names: Names) -> Text:
-    if len(described.variables) != 2 or not described.correlations:
+    if len(described.quantities) != 2 or described.counts:
         return Text()
-    if described.variables[1].name in described.variables[0].sources:
+    test = described.correlation(*described.quantities)
+    if test is None:
         return Text()
-    test = described.correlations[0, 1]
-    first, second = map(names.variable, described.variables)
+    first, second = (names.variable(described.variables[i]) for i in described.quantities)
     is_tested = described.correlations_are_tested
     return say(
         "The correlation between {first} and {second} was {statistics}.",
@@ -66,123 +72,65 @@ def _correlation_sentence(described: Descriptives, names: Names) -> Text:
     )
 
 
-def _moments_table(
-    model: Model, described: Descriptives, names: Names, *, with_correlations: bool
-) -> Table:
-    count = len(described.variables)
-    correlated = range(0 if not with_correlations else count - 1 if count <= MOST_CORRELATED else 1)
-    rows = []
-    for j, (variable, moments) in enumerate(
-        zip(described.variables, described.moments, strict=True)
-    ):
-        name = (f"{j + 1}. " if len(correlated) > 1 else "") + names.heading(variable)
-        column = model.sample.columns.get(variable.name)
-        cells = _moment_cells(moments, is_date=isinstance(column, NumericColumn) and column.is_date)
-        rows.append(Row((name, *cells, *(_correlation_cell(described, i, j) for i in correlated))))
-    headings = [Heading(say(each)) for each in ("Variable", "*M*", "*SD*", "Minimum", "Maximum")]
-    if len(correlated) == 1:
-        headings.append(Heading(say("*r* with {y}", y=names.variable(model.outcome))))
-    else:
-        headings += [Heading(str(i + 1), spanner=say("*r*")) for i in correlated]
+def _by_group_table(model: Model, described: Descriptives, split: ByGroup, names: Names) -> Table:
+    arms, rows = split.arms, []
+    for place, i in enumerate(described.quantities):
+        variable, whole = described.variables[i], described.moments[i]
+        cells = (c for arm in arms for c in mean_cells(variable, arm.moments[place], whole, names))
+        rows.append(Row((names.heading(variable), *cells)))
+    headings = [Heading("Variable")]
+    for arm in arms:
+        level = apa.capitalized(names.member(split.factor, arm.level))
+        spanner = level + " (" + apa.stat("*n*", apa.count(arm.n)) + ")"
+        symbols = ("*M*", "*SD*") if rows else ("*n*", "%")
+        headings += [Heading(say(symbol), spanner) for symbol in symbols]
+    rows += count_rows([arm.counts for arm in arms], names, has_heading=bool(rows))
+    lost: Words = ""
+    if any(arm.n_missing for arm in arms):
+        lost = say(
+            "Missing values excluded {counts}.",
+            counts=series(
+                f"{apa.count(arm.n_missing or 0)} of {apa.count(arm.n + (arm.n_missing or 0))} "
+                + " ".join(names.group(split.factor, arm.level))
+                for arm in arms
+            ),
+        )
     return Table(
         key="descriptives",
-        title="Descriptive Statistics and Correlations"
-        if with_correlations
-        else "Descriptive Statistics",
+        title=apa.title_case(f"descriptive statistics by {names.variable(split.factor)}"),
         headings=tuple(headings),
         rows=tuple(rows),
-        note=_note(model),
-        specific_notes=_star_notes(described) if with_correlations else (),
+        note=join([_note(model), lost]),
     )
 
 
-def _moment_cells(moments: Moments, *, is_date: bool) -> list[str]:
-    places = _places(moments.sd)
-    sd = "" if moments.sd is None else apa.fixed(moments.sd, places)
-    if is_date:
-        return [apa.date(moments.mean), f"{sd} days", apa.date(moments.min), apa.date(moments.max)]
-    ends = 0 if moments.min.is_integer() and moments.max.is_integer() else places
-    mean, low, high = (
-        apa.ungrouped(apa.fixed(value, decimals), moments.min, moments.max)
-        for value, decimals in [(moments.mean, places), (moments.min, ends), (moments.max, ends)]
-    )
-    return [mean, sd, low, high]
-
-
-def _correlation_table(model: Model, described: Descriptives, names: Names) -> Table:
-    columns = range(len(described.variables) - 1)
-    rows = (
-        Row(
-            (
-                f"{j + 1}. {apa.capitalized(names.variable(variable))}",
-                *(_correlation_cell(described, i, j) for i in columns),
-            )
-        )
-        for j, variable in enumerate(described.variables)
-    )
-    return Table(
-        key="correlations",
-        title="Pearson Correlations",
-        headings=(Heading("Variable"), *(Heading(str(i + 1)) for i in columns)),
-        rows=tuple(rows),
-        note=_note(model),
-        specific_notes=_star_notes(described),
-    )
-
-
-def _correlation_cell(described: Descriptives, i: int, j: int) -> str:
-    test = described.correlations.get((i, j))
-    if test is None:
-        return "—" if i == j else ""
-    return apa.bounded(test.r) + (_stars(test) if described.correlations_are_tested else "")
-
-
-def _stars(test: CorrelationTest) -> str:
-    return next(
-        (stars for bound, stars in _STARS if test.p_value is not None and test.p_value < bound), ""
-    )
-
-
-def _star_notes(described: Descriptives) -> tuple[Text, ...]:
-    used = {
-        _stars(test)
-        for test in described.correlations.values()
-        if described.correlations_are_tested
-    }
-    keys = [
-        stars + apa.stat("*p*", f"< {apa.probability(bound)}") + "."
-        for bound, stars in reversed(_STARS)
-        if stars in used
-    ]
-    return (join(keys),) if keys else ()
-
-
-def _groups_table(model: Model, described: Descriptives, names: Names) -> Table:
+def _groups_table(model: Model, described: Descriptives, names: Names) -> Table | None:
     factors = {v.name: v for v in model.variables if isinstance(v, FactorVariable)}
-    places, rows = _places(described.moments[0].sd), []
-    for name, groups in groupby(described.groups, key=lambda group: group.variable):
-        rows.append(Row((names.heading(factors[name]),)))
-        for group in groups:
-            level = apa.capitalized(names.level(factors[name], group.level))
-            sd = "" if group.sd is None else apa.fixed(group.sd, places)
-            cells = (
-                level,
-                apa.count(group.n),
-                apa.percent(group.share).replace("%", ""),
-                apa.fixed(group.mean, places),
-                sd,
-            )
-            rows.append(Row(cells, indent=1))
+    places, has_events, rows = places_for(described.moments[0].sd), is_event(model.outcome), []
+    for name, members in groupby(described.groups, key=lambda group: group.variable):
+        factor, groups = factors[name], list(members)
+        if len(groups) > _MOST_GROUPS_LISTED:
+            continue
+        rows.append(Row((names.heading(factor),)))
+        for group in (groups[i] for i in factor.display_order):
+            cells = [apa.count(group.n), apa.percent(group.share).replace("%", "")]
+            if has_events:
+                cells.append(apa.percent(group.mean))
+            else:
+                cells += [apa.fixed(v, places) for v in (group.mean, group.sd) if v is not None]
+            rows.append(Row((apa.capitalized(names.level(factor, group.level)), *cells), indent=1))
+    if not rows:
+        return None
     outcome = names.heading(model.outcome)
+    of_outcome = [Heading(say(symbol), outcome) for symbol in ("*M*", "*SD*")]
     return Table(
         key="groups",
-        title=apa.title_case(f"group sizes and mean {names.variable(model.outcome)} by group"),
+        title=apa.title_case(f"group sizes and {names.variable(model.outcome)} by group"),
         headings=(
             Heading("Group"),
             Heading(say("*n*")),
             Heading("%"),
-            Heading(say("*M*"), outcome),
-            Heading(say("*SD*"), outcome),
+            *([Heading(outcome)] if has_events else of_outcome),
         ),
         rows=tuple(rows),
         note=_note(model),

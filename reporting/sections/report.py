@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from twicefit.reporting.document.arrangement import handed_in, supplements
 from twicefit.reporting.document.assembly import walk
-from twicefit.reporting.document.blocks import Block, Bullets, Document, Paragraph, Section, Verdict
+from twicefit.reporting.document.blocks import Bullets, Document, Paragraph, Section, Verdict
 from twicefit.reporting.document.text import Text, join, styled
 from twicefit.reporting.style import apa
 
@@ -18,9 +18,8 @@ from .predictions import prediction_blocks
 from .references import references_section
 from .reproduction import agreement_line, cross_check_section, rerun_section
 from .resampling import bootstrap_blocks, permutation_blocks
-from .results import fragile_findings, results_parts, summary_lines, summary_opening
+from .results import fragile_findings, results_blocks, summary_lines, summary_opening
 from .results.model import model_name
-from .results.sensitivity import sensitivity_section
 from .results.voice import Voice
 from .styles import Layout, Subject, in_style
 from .worked import worked_section
@@ -32,10 +31,12 @@ _LONGEST_SUBTITLE = 200
 def compose(subject: Subject, layout: Layout) -> Document:
     analysis, names = subject.analysis, subject.names
     model = analysis.fit.model
+    findings = results_blocks(analysis.findings, names)
     results = [
         *descriptive_blocks(model, analysis.descriptives, names),
-        *findings_blocks(subject),
+        *(block for block in findings if not isinstance(block, Section)),
         *filter(None, [checks_paragraph({"": checks_context(subject)})]),
+        *(block for block in findings if isinstance(block, Section)),
         *questions_sections(subject),
     ]
     document = in_style(
@@ -71,20 +72,6 @@ def diagnostics_section(subject: Subject) -> Section:
     analysis = subject.analysis
     is_bootstrapped = analysis.bootstrap is not None
     return assumptions_section(analysis.assessment, subject.names, bootstrapped=is_bootstrapped)
-
-
-def findings_blocks(subject: Subject) -> list[Block]:
-    """Return what the model shows, with its supplements."""
-    findings, names = subject.analysis.findings, subject.names
-    parts = results_parts(findings, names)
-    blocks = list(parts.handed_in)
-    if fragile := fragile_findings(findings, names):
-        blocks.append(Paragraph(fragile, key="fragile"))
-    blocks.append(Section("Details of the Model", parts.appendix, is_supplement=True))
-    voice = Voice(findings, names)
-    if robustness := findings.sensitivity and sensitivity_section(voice, findings.sensitivity):
-        blocks.append(replace(robustness, is_supplement=True))
-    return blocks
 
 
 def questions_sections(subject: Subject) -> list[Section]:

@@ -178,7 +178,8 @@ def _rows(table: Table, part: list[TableColumn], *, is_paged: bool) -> str:
             for column in part
         )
         is_kept = is_paged and tables.keeps_with_next(table.rows, index)
-        lines.append(("<tr class=kept>" if is_kept else "<tr>") + "".join(cells) + "</tr>")
+        kinds = " ".join(k for k, holds in [("kept", is_kept), ("ruled", row.has_rule)] if holds)
+        lines.append((f'<tr class="{kinds}">' if kinds else "<tr>") + "".join(cells) + "</tr>")
     return "\n".join([*lines, "</tbody>"])
 
 

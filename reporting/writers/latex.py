@@ -206,6 +206,8 @@ def _table(table: Table, part: list[TableColumn], size: int, index: int, *, is_l
         indent = (
             rf"\hspace*{{{row.indent:d}em}}\hangindent={row.indent:d}em " if row.indent > 0 else ""
         )
+        if row.has_rule:
+            lines.append(r"\midrule")
         lines.append(
             rf"{indent}{cells} \\" + ("*" if tables.keeps_with_next(table.rows, number) else "")
         )

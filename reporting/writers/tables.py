@@ -156,7 +156,8 @@ def keeps_with_next(rows: Sequence[Row], index: int) -> bool:
     """Say whether a page must not end after this row."""
     if is_short(rows) or index < 2 or index >= len(rows) - 2:
         return True
-    return rows[index + 1].indent > rows[index].indent
+    is_continued = not str(rows[index + 1].cells[0]) and not rows[index + 1].has_rule
+    return rows[index].has_rule or is_continued or rows[index + 1].indent > rows[index].indent
 
 
 def is_short(rows: Sequence[Row]) -> bool:

@@ -156,12 +156,12 @@ def _table(table: Table, part: list[TableColumn], size: int, is_last: bool) -> s
     for index, row in enumerate(table.rows):
         is_end = index == len(table.rows) - 1 and not (is_last and wording.notes(table))
         keep = _KEEP if tables.keeps_with_next(table.rows, index) and not is_end else ""
-        cells = ""
+        cells, rule = "", f"<w:tcBorders><w:top {RULE}/></w:tcBorders>" if row.has_rule else ""
         for column in part:
             place = _placing(
                 column, column.cells[index], row.indent if column is part[0] else 0, em
             )
-            cells += cell([column], column.cells[index].text, keep + place)
+            cells += cell([column], column.cells[index].text, keep + place, rule)
         rows.append(f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{cells}</w:tr>")
     margin = f'w:w="{tables.GAP / 4 * em:.0f}" w:type="dxa"'
     grid = "".join(f'<w:gridCol w:w="{column.width * em:.0f}"/>' for column in part)

@@ -87,8 +87,8 @@ def _concern_sentences(contexts: Mapping[str, Context]) -> Iterator[Words]:
         for concern in _concerns(context):
             evidence = join([name and f"in {name}", concern.evidence], ", ")
             shared.setdefault((concern.claim, concern.response), []).append(evidence)
-    for (claim, response), evidence in shared.items():
-        yield sentence(join([claim, semicolons(evidence)], " " if any(contexts) else ", "))
+    for (claim, response), places in shared.items():
+        yield sentence(join([claim, semicolons(places)], " " if any(contexts) else ", "))
         yield response
 
 

@@ -77,11 +77,11 @@ def passages(blocks):
     for block in walk(blocks):
         match block:
             case Table():
-                yield from (f"Table {block.number}", block.title, block.note, *block.specific_notes)
+                yield from (block.label, block.title, block.note, *block.specific_notes)
                 yield from (heading.text for heading in block.headings)
                 yield from (cell for row in block.rows for cell in row.cells)
             case Figure():
-                yield from (f"Figure {block.number}", block.title, block.note, DENSITY_NOTE)
+                yield from (block.label, block.title, block.note, DENSITY_NOTE)
             case Section():
                 yield block.title
             case Bullets():

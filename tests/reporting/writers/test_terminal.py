@@ -21,7 +21,7 @@ from twicefit.reporting.writers import plain, tables, terminal
 def test_a_table_lines_up_on_the_point():
     rows = (Row(("a", "−1.5", "< .001")), Row(("b", "1,200.25", ".04"), indent=1))
     headings = (Heading("Term"), Heading("b", "Fit"), Heading("p", "Fit"))
-    table = Table(key="t", title="Title", headings=headings, rows=rows, note="Text.", number=2)
+    table = Table(key="t", title="Title", headings=headings, rows=rows, note="Text.", label="Table 2")
     assert writers.fragment([table], "text").split("\n") == [
         "Table 2",
         "Title",

@@ -1,0 +1,103 @@
+"""The variables within each level of the factor that a study is about, as in a trial's Table 1."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from twicefit.formulas.common.arrays import Integers
+from twicefit.formulas.data.table import FactorColumn
+from twicefit.formulas.language.levels import level_names
+from twicefit.formulas.language.syntax import AsFactor, Name
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.variables import FactorVariable, Variable
+
+from .overview import Count, Moments, Overview, counts_of, is_event, moments_of
+
+_MOST_GROUPS = 5
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Arm:
+    level: str
+    n: int
+    n_missing: int | None
+    """Its rows that were excluded for missing values; None if they cannot be told apart."""
+    moments: tuple[Moments, ...]
+    """Of the overview's quantities."""
+    counts: tuple[Count, ...]
+    """Of the overview's other counts, in their order."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ByGroup:
+    factor: Variable
+    arms: tuple[Arm, ...]
+
+    def numbers(self) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = []
+        for arm in self.arms:
+            group = f"{self.factor.name} = {arm.level}"
+            rows.append({"term": group, "n": arm.n, "n_missing": arm.n_missing})
+            rows += [{"term": f"{each.variable} | {group}", **vars(each)} for each in arm.moments]
+            for count in (each.numbers() for each in arm.counts):
+                rows.append(count | {"term": f"{count['term']} | {group}"})
+        return rows
+
+
+def by_group(model: Model, overview: Overview, focal: Sequence[str]) -> ByGroup | None:
+    """Split by the first focal term, if it is a factor or an indicator with a few levels."""
+    name = focal[0].strip("`") if focal else None
+    factor = next((v for v in model.variables if name == v.name or v.sources == (name,)), None)
+    if isinstance(factor, FactorVariable) and len(factor.levels) <= _MOST_GROUPS:
+        levels, codes, order = factor.levels, factor.codes, list(factor.display_order)
+    elif factor and is_event(factor):
+        levels, codes, order = ("0", "1"), factor.values[:, 0].astype(np.int8), [0, 1]
+    else:
+        return None
+    counted = dict.fromkeys(c.variable for c in overview.counts if c.variable.name != factor.name)
+    missing = _missing(model, factor)
+    arms = []
+    for code in order:
+        rows = np.flatnonzero(codes == code)
+        within = [_cut(overview.variables[i], rows) for i in overview.quantities]
+        arms.append(
+            Arm(
+                level=levels[code],
+                n=len(rows),
+                n_missing=None if missing is None else missing.count(levels[code]),
+                moments=moments_of(within)[0] if within else (),
+                counts=tuple(count for v in counted for count in counts_of(_cut(v, rows))),
+            )
+        )
+    return ByGroup(factor=factor, arms=tuple(arms))
+
+
+def _cut(variable: Any, rows: Integers) -> Any:
+    if isinstance(variable, FactorVariable):
+        return replace(variable, codes=variable.codes[rows])
+    return replace(variable, values=variable.values[rows])
+
+
+def _missing(model: Model, factor: Variable) -> list[str] | None:
+    """List the group of each row that was excluded for a missing value and has a group."""
+    sample, expression = model.sample, factor.expression
+    operand = expression.operand if isinstance(expression, AsFactor) else expression
+    if not isinstance(operand, Name):
+        return None
+    if not sample.n_missing:
+        return []
+    excluded = np.sort(np.concatenate([each.row_numbers for each in sample.exclusions]))
+    lacking = [each.row_numbers for each in sample.exclusions if each.reason == "missing values"]
+    places = np.searchsorted(excluded, np.concatenate(lacking))
+    column = sample.excluded_columns[operand.column]
+    if isinstance(column, FactorColumn):
+        return [column.levels[code] for code in column.codes[places] if code >= 0]
+    values = column.values[places]
+    known = values[np.isfinite(values)].tolist()
+    return (
+        level_names(column, known)
+        if isinstance(factor, FactorVariable)
+        else [f"{v:g}" for v in known]
+    )

@@ -1,0 +1,219 @@
+"""What Table 1 holds: the variables' moments, counts and correlations, all unweighted."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import combinations
+from typing import Any, TypeGuard
+
+import numpy as np
+
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.data.table import NumericColumn
+from twicefit.formulas.language import syntax as s
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
+
+from .correlation import CorrelationTest, correlation_test
+
+MOST_CORRELATED = 15
+"""With more variables than this, each is correlated with the outcome alone."""
+
+_MOST_LEVELS_COUNTED = 12
+_TYPED_DIGITS = 15
+_BLOCK_ROWS = 32_768
+
+
+@dataclass(frozen=True, kw_only=True)
+class Moments:
+    variable: str
+    n: int
+    mean: float
+    sd: float | None
+    min: float
+    max: float
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Count:
+    """The rows at one level of a factor, or those in which an indicator is 1."""
+
+    variable: Variable
+    level: str
+    n: int
+    share: float
+
+    def numbers(self) -> dict[str, Any]:
+        return {"term": f"{self.variable.name}[{self.level}]", "n": self.n, "share": self.share}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Overview:
+    variables: tuple[NumericVariable, ...]
+    """The outcome as modelled, the numeric columns as they stand, and the transformed ones."""
+    moments: tuple[Moments, ...]
+    quantities: tuple[int, ...]
+    """The positions of the variables as modelled, in the formula's order, without indicators."""
+    counts: tuple[Count, ...]
+    correlations: dict[tuple[int, int], CorrelationTest]
+    """By positions in `variables`, the earlier first; a constant has none."""
+    correlations_are_tested: bool
+    """Their tests assume what classical errors do, so other errors or weights withhold them."""
+
+    def correlation(self, i: int, j: int) -> CorrelationTest | None:
+        return self.correlations.get((min(i, j), max(i, j)))
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "descriptives": self.moments,
+            "counts": [count.numbers() for count in self.counts],
+            "correlations": self.correlation_numbers(),
+        }
+
+    def correlation_numbers(self) -> list[dict[str, Any]]:
+        rows = []
+        for (i, j), test in self.correlations.items():
+            first, second = self.variables[i].name, self.variables[j].name
+            numbers = asdict(test) if self.correlations_are_tested else {"r": test.r, "n": test.n}
+            rows.append({"pair": f"{first}, {second}", **numbers})
+        return rows
+
+
+def overview_of(model: Model, *, level: float, are_tested: bool) -> Overview:
+    stored = [model.outcome, *(v for v in _numeric_columns(model) if v.name != model.outcome.name)]
+    modelled = [v for v in as_modelled(model) if isinstance(v, NumericVariable)]
+    names = {variable.name for variable in stored}
+    variables = [*stored, *(v for v in modelled if v.name not in names)]
+    places = {variable.name: place for place, variable in enumerate(variables)}
+    quantities = [places[v.name] for v in modelled if not is_event(v)]
+    pairs = {(0, j) for j in range(1, len(variables))}
+    for together in (range(len(stored)), sorted(quantities)):
+        if len(together) <= MOST_CORRELATED:
+            pairs.update(combinations(together, 2))
+    moments, products = moments_of(variables)
+    tests = {pair: correlation_of(products, pair, model.sample.n, level) for pair in sorted(pairs)}
+    return Overview(
+        variables=tuple(variables),
+        moments=moments,
+        quantities=tuple(quantities),
+        counts=tuple(count for v in as_modelled(model) if is_counted(v) for count in counts_of(v)),
+        correlations={pair: test for pair, test in tests.items() if test},
+        correlations_are_tested=are_tested,
+    )
+
+
+def as_modelled(model: Model) -> list[Variable]:
+    """List the outcome and the predictors. A column stands for its curve, or its centred copy."""
+    columns = {column.name: column for column in _numeric_columns(model)}
+    found: dict[str, Variable] = {model.outcome.name: model.outcome}
+    for variable in model.variables:
+        if isinstance(variable, NumericVariable) and _stands_for_columns(variable):
+            own: Sequence[Variable] = [columns[c] for c in variable.sources if c in columns]
+        else:
+            own = [variable]
+        found |= {each.name: each for each in own if each.name not in found}
+    return list(found.values())
+
+
+def is_event(variable: Variable) -> TypeGuard[NumericVariable]:
+    if isinstance(variable, FactorVariable) or variable.values[0, 0] not in (0, 1):
+        return False
+    values = variable.values[:, 0]
+    return bool(((values == 0) | (values == 1)).all())
+
+
+def is_counted(variable: Variable) -> bool:
+    if isinstance(variable, FactorVariable):
+        return len(variable.levels) <= _MOST_LEVELS_COUNTED
+    return is_event(variable)
+
+
+def counts_of(variable: Variable) -> list[Count]:
+    if isinstance(variable, NumericVariable):
+        events = int(variable.values.sum())
+        return [Count(variable=variable, level="1", n=events, share=events / len(variable.values))]
+    sizes, total = np.bincount(variable.codes, minlength=len(variable.levels)), len(variable.codes)
+    return [
+        Count(
+            variable=variable,
+            level=variable.levels[i],
+            n=int(sizes[i]),
+            share=int(sizes[i]) / total,
+        )
+        for i in variable.display_order
+    ]
+
+
+def correlation_of(
+    products: Floats, pair: tuple[int, int], n: int, level: float
+) -> CorrelationTest | None:
+    """`products` are those of `moments_of`. A constant has no correlation."""
+    i, j = pair
+    if not (products[i, i] and products[j, j]):
+        return None
+    r = products[i, j] / math.sqrt(products[i, i]) / math.sqrt(products[j, j])
+    return correlation_test(_unit_bounded(r), n, level=level)
+
+
+def _stands_for_columns(variable: NumericVariable) -> bool:
+    match variable.expression:
+        case s.Name() | s.Polynomial() | s.Spline() | s.Scale(s.Name()):
+            return True
+        case s.Arithmetic("^", s.Name() | s.Scale(s.Name()), s.Number(power)):
+            return power in (2, 3, 4)
+        case s.Arithmetic("-", s.Name(), s.Number() | s.Statistic()):
+            return True
+    return False
+
+
+def _numeric_columns(model: Model) -> list[NumericVariable]:
+    numeric = [model.outcome, *(v for v in model.variables if isinstance(v, NumericVariable))]
+    names = dict.fromkeys(name for variable in numeric for name in variable.sources)
+    return [
+        NumericVariable(
+            name=name, expression=s.Name(name), sources=(name,), values=column.values[:, None]
+        )
+        for name in names
+        if isinstance(column := model.sample.columns[name], NumericColumn)
+    ]
+
+
+def centring(values: Floats) -> tuple[Floats, float]:
+    """Return numbers and a centre whose differences are the deviations from the mean."""
+    mean = float(values.mean())
+    if values.max() - values.min() > 1e-5 * abs(mean):
+        return values, mean
+    # So far from zero, the binary form of 1000000000000.4 has lost the digits that vary.
+    grid = 10.0 ** (_TYPED_DIGITS - 1 - math.floor(math.log10(abs(mean) or 1)))
+    whole = np.rint(values * grid)
+    is_typed = np.array_equal(whole / grid, values)
+    shifted = (whole - whole[0]) / grid if is_typed else values - values[0]
+    return shifted, float(shifted.mean())
+
+
+def moments_of(variables: Sequence[NumericVariable]) -> tuple[tuple[Moments, ...], Floats]:
+    """Return each variable's moments, and the sums of products of their deviations."""
+    columns = [variable.values[:, 0] for variable in variables]
+    centrings, n = [centring(column) for column in columns], len(columns[0])
+    products = np.zeros((len(columns), len(columns)))
+    for start in range(0, n, _BLOCK_ROWS):
+        block = np.array(
+            [values[start : start + _BLOCK_ROWS] - centre for values, centre in centrings]
+        )
+        products += block @ block.T
+    moments = tuple(
+        Moments(
+            variable=variable.name,
+            n=n,
+            mean=float(column.mean()),
+            sd=math.sqrt(square / (n - 1)) if n > 1 else None,
+            min=float(column.min()),
+            max=float(column.max()),
+        )
+        for variable, column, square in zip(variables, columns, products.diagonal(), strict=True)
+    )
+    return moments, products
+
+
+def _unit_bounded(r: float) -> float:
+    return math.copysign(1, r) if abs(r) > 1 - 4 * np.finfo(float).eps else float(r)
