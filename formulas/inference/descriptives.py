@@ -16,7 +16,8 @@ from twicefit.formulas.sample.selection import excluded_values
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
 from .by_group import ByGroup, by_group
-from .overview import Moments, Overview, centring, moments_of, overview_of
+from .overview import Moments as Moments
+from .overview import Overview, centring, moments_of, overview_of
 
 _MOST_CODES = 10
 _MOST_CELLS = 10_000

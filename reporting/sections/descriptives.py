@@ -130,7 +130,7 @@ def _groups_table(model: Model, described: Descriptives, names: Names) -> Table 
             Heading("Group"),
             Heading(say("*n*")),
             Heading("%"),
-            *([Heading(outcome)] if has_events else of_outcome),
+            *([Heading("%", outcome)] if has_events else of_outcome),
         ),
         rows=tuple(rows),
         note=_note(model),

@@ -16,6 +16,7 @@ from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 from .cases import cases_text
 from .measures import measures_blocks
+from .mediation import mediation_method
 from .references import methods_sentence
 
 
@@ -30,6 +31,7 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
             say("The interval for *R*² is from the noncentral *F* distribution.")
             if analysis.findings.r_squared_interval
             else None,
+            analysis.mediation and mediation_method(analysis.mediation, names),
             methods_sentence([analysis]),
             software,
         ]

@@ -59,15 +59,14 @@ def count_rows(
     """Give n and % for each of `columns`, under a row that says so if M and SD stand above."""
     rows, blanks = [], [""] * skipped
     if has_heading and columns[0]:
-        rows.append(Row(("", *blanks, *[say("*n*"), "%"] * len(columns)), has_rule=True))
+        symbols = [say(symbol) for _ in columns for symbol in ("*n*", "%")]
+        rows.append(Row(("", *blanks, *symbols), has_rule=True))
     for variable, levels in groupby(zip(*columns, strict=True), lambda each: each[0].variable):
         if isinstance(variable, FactorVariable):
             rows.append(Row((names.heading(variable),)))
         for counts in levels:
             cells = [
-                cell
-                for count in counts
-                for cell in (apa.count(count.n), apa.percent(count.share).replace("%", ""))
+                cell for count in counts for cell in (apa.count(count.n), apa.percent(count.share))
             ]
             if isinstance(variable, FactorVariable):
                 level = apa.capitalized(names.level(variable, counts[0].level))

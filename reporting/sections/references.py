@@ -73,6 +73,12 @@ _BOOTSTRAP = _Work(
     "Efron and Tibshirani (1993)",
     "Efron, B., & Tibshirani, R. J. (1993). *An introduction to the bootstrap*. Chapman & Hall.",
 )
+_MEDIATION = _Work(
+    "indirect effects",
+    "Hayes (2022)",
+    "Hayes, A. F. (2022). *Introduction to mediation, moderation, and conditional process "
+    "analysis: A regression-based approach* (3rd ed.). Guilford Press.",
+)
 
 
 def methods_sentence(analyses: Sequence[Analysis]) -> Text:
@@ -106,5 +112,6 @@ def _works(analysis: Analysis) -> list[_Work]:
         ),
         _PERMUTATION: analysis.permutation is not None,
         _BOOTSTRAP: analysis.bootstrap is not None,
+        _MEDIATION: analysis.mediation is not None,
     }
     return [work for work, is_used in used.items() if is_used]

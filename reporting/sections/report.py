@@ -13,6 +13,7 @@ from .assumptions.paragraph import checks_paragraph
 from .assumptions.phrases import Context
 from .descriptives import descriptive_blocks
 from .hypothesis_tests import test_blocks
+from .mediation import mediation_section, mediation_summary
 from .method import aliasing, method_section, notes_to_author
 from .predictions import prediction_blocks
 from .references import references_section
@@ -78,6 +79,8 @@ def questions_sections(subject: Subject) -> list[Section]:
     """Answer what the user asked of the model."""
     analysis, names = subject.analysis, subject.names
     fit, sections = analysis.fit, []
+    if analysis.mediation:
+        sections.append(mediation_section(analysis.mediation, names))
     if analysis.tests:
         sections.append(Section("Hypothesis Tests", test_blocks(analysis.tests, fit, names)))
     if analysis.predictions:
@@ -109,8 +112,12 @@ def brief_keys(document: Document) -> tuple[str, ...]:
     ]
     has_verdicts = "assumptions" in sections
     skipped = {None, "descriptives", "checks"} if has_verdicts else {None, "descriptives"}
-    keys = [*told, "coefficients", "work", "cases", "aliasing", "reading", "verdicts", *alerts]
-    return tuple(dict.fromkeys(str(key) for key in [*keys, "agreement"] if key not in skipped))
+    keys = [*told, "coefficients", "mediation_paths", "work", "cases", "aliasing", "reading"]
+    return tuple(
+        dict.fromkeys(
+            str(key) for key in [*keys, "verdicts", *alerts, "agreement"] if key not in skipped
+        )
+    )
 
 
 def _summary(subject: Subject) -> Bullets:
@@ -122,4 +129,7 @@ def _summary(subject: Subject) -> Bullets:
     ]
     closing = [*filter(None, [warnings_line(subject)]), agreement_line(analysis.cross_check)]
     room = _SUMMARY_LINES - 1 - len(closing)
-    return Bullets((join(opening), *summary_lines(findings, names)[:room], *closing))
+    lines = summary_lines(findings, names)
+    if analysis.mediation:
+        lines = (mediation_summary(analysis.mediation, names), *lines)
+    return Bullets((join(opening), *lines[:room], *closing))

@@ -90,7 +90,7 @@ def _scope(analysis: Analysis) -> Text:
         once.append("interval of the variance explained")
     if analysis.worked:
         once.append("intermediate steps of the worked solution")
-    if analysis.permutation or analysis.bootstrap:
+    if analysis.permutation or analysis.bootstrap or analysis.mediation:
         once.append("resampling")
     return join(
         [

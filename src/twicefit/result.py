@@ -214,4 +214,6 @@ def _analysis_options(problem: Problem) -> AnalysisOptions:
         permute=options.permute,
         bootstrap=options.bootstrap,
         seed=options.seed,
+        paths=problem.paths,
+        textbook=options.style == "course" or options.show_work,
     )

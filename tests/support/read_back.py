@@ -30,12 +30,13 @@ class Report:
 
 def read(result):
     prose, tables = [], {}
-    for section in result.document.blocks:
+    *sections, appendix = result.document.blocks
+    for section in (*sections, *appendix.blocks):
         for block in walk([section] if section.key not in ("reproduction", "references") else []):
             if isinstance(block, Bullets):
                 prose += [("summary", str(item)) for item in block.items]
             elif isinstance(block, Paragraph | Verdict):
-                prose.append((block.key or section.key, str(block.text)))
+                prose.append((block.key or "paragraph", str(block.text)))
             elif isinstance(block, Table | Figure):
                 prose.append(("note", str(block.note)))
             if isinstance(block, Table):

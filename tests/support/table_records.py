@@ -40,16 +40,47 @@ _COLUMNS = {
 def strays_in_tables(report):
     """Hold each cell to its own field of its own record."""
     for key, rows in report.tables.items():
-        labels = [] if key in ("steps", "correlations") else _stubs(key, rows)
+        if key in ("descriptives", "overall", "correlations"):
+            yield from _strays_in_overview(report, key, rows)
+            continue
+        labels = [] if key == "steps" else _stubs(key, rows)
         filled = [row for row in rows if len(row) > 1]
         for row, record in zip(filled, _records_of(report, key, filled), strict=True):
             for heading, cell in list(row.items())[key != "bootstrap_intervals" :]:
-                if heading in labels or (cell == "—" and re.match(r"\d|r with", heading)):
+                if heading in labels:
                     continue
                 names = [f for h, f in _COLUMNS.items() if re.fullmatch(h, heading)]
                 field = next(f for f in [heading, *" ".join(names).split()] if f in record)
-                if not holds(record[field], cell.split(" = ")[-1].split(", ")[0].strip("()")):
+                if not holds(record[field], cell.split(" = ")[-1].split(", ")[0].strip("()%")):
                     yield f"{key}, {heading}: {cell} for {record[field]}"
+
+
+def _strays_in_overview(report, key, rows):
+    """A row's cells are those of one record, or of one record for each group."""
+    json, is_by_group = report.numbers, key == "descriptives" and "overall" in report.tables
+    records = json["by_group"] if is_by_group else json["descriptives"] + json["counts"]
+    records = [each | {"%": 100 * each.get("share", 0)} for each in records]
+    r = {frozenset(each["pair"].split(", ")): each["r"] for each in json["correlations"]}
+    fields = {"M": "mean", "SD": "sd", "Minimum": "min", "Maximum": "max", "n": "n", "%": "%"}
+    numbered = []
+    for row in rows:
+        if row.get("M") == "n":
+            fields |= {"M": "n", "SD": "%"}
+            continue
+        for primes in {heading.count("'") for heading in row}:
+            cells = {f: row[h + "'" * primes] for h, f in fields.items() if h + "'" * primes in row}
+            found = [
+                x for x in records if all(holds(x.get(f), c.rstrip("%")) for f, c in cells.items())
+            ]
+            if not found:
+                yield f"{key}: {row}"
+        if found and "variable" in found[0] and not row["Variable"].startswith("Original"):
+            numbered.append(found[0]["variable"] if cells else None)
+            for heading, cell in row.items():
+                if re.match(r"\d|r with", heading) and cell != "—" and cells:
+                    other = numbered[int(heading) - 1 if heading.isdigit() else 0]
+                    if not holds(r.get(frozenset([other, numbered[-1]])), cell):
+                        yield f"{key}, {heading}: {cell}"
 
 
 def _stubs(key, rows):
@@ -70,18 +101,9 @@ def _records_of(report, key, rows):
         earlier = json["step_coefficients"]
         steps, estimates = iter(json["steps"]), iter(earlier + last)
         return [next(steps if "R²" in row else estimates) for row in rows]
-    if kind in ("descriptives", "correlations"):
-        names = [each["variable"] for each in json["descriptives"]]
-        r = {each["pair"]: each["r"] for each in json["correlations"]}
-        with_outcome = next((h for h in rows[-1] if h.startswith("r with")), "1")
-        return [
-            each
-            | {str(i): r.get(f"{name}, {each['variable']}") for i, name in enumerate(names, 1)}
-            | {with_outcome: r.get(f"{names[0]}, {each['variable']}")}
-            for each in json["descriptives"]
-        ]
     if kind == "groups":
-        return [each | {"%": 100 * each["share"]} for each in json["groups"]]
+        shares = [{"%": 100 * each["share"], "%'": 100 * each["mean"]} for each in json[kind]]
+        return [each | share for each, share in zip(json[kind], shares, strict=True)]
     if kind == "anova":
         test = {"statistic": json["fit"]["f_statistic"], "p_value": json["fit"]["p_value"]}
         return [each | test for each in json["anova"]]

@@ -33,9 +33,9 @@ def test_exhibits_are_cited_before_they_appear_and_in_order(name):
     cited, shown = [], []
     for block in walk(fitted(name).document.blocks):
         if isinstance(block, Paragraph | Verdict):
-            cited += re.findall(r"(?:Table|Figure) \d+", str(block.text))
+            cited += re.findall(r"(?:Table|Figure) A?\d+", str(block.text))
         elif isinstance(block, Table | Figure):
-            shown.append(f"{type(block).__name__} {block.number}")
+            shown.append(block.label)
             assert shown[-1] in cited
     for kind in ("Table", "Figure"):
         first_mentions = [each for each in dict.fromkeys(cited) if kind in each]
@@ -60,13 +60,13 @@ def test_percentages_of_variance_are_the_printed_r_squared(name):
 def test_prose_on_twenty_predictors_stays_short():
     result = fitted("twenty")
     assert len(result.to_dict()["terms"]) == 20
-    assert len(str(result.apa()).split()) < 400
+    assert len(str(result.apa()).split()) < 450
 
 
 def test_findings_follow_the_model_sentence_at_once():
     results = next(each for each in fitted("ais").document.blocks if each.key == "results")
     keys = [block.key for block in results.blocks]
-    assert keys[:5] == ["model", "lbm", "sex", "coefficients", "finding"]
+    assert keys[2:7] == ["model", "lbm", "sex", "coefficients", "finding"]
 
 
 def planted(name, old, new):

@@ -21,7 +21,9 @@ from twicefit.reporting.writers import plain, tables, terminal
 def test_a_table_lines_up_on_the_point():
     rows = (Row(("a", "−1.5", "< .001")), Row(("b", "1,200.25", ".04"), indent=1))
     headings = (Heading("Term"), Heading("b", "Fit"), Heading("p", "Fit"))
-    table = Table(key="t", title="Title", headings=headings, rows=rows, note="Text.", label="Table 2")
+    table = Table(
+        key="t", title="Title", headings=headings, rows=rows, note="Text.", label="Table 2"
+    )
     assert writers.fragment([table], "text").split("\n") == [
         "Table 2",
         "Title",
@@ -53,7 +55,9 @@ def test_every_column_is_on_the_page_once(texts):
     size, parts = tables.on_page(table)
     assert tuple(column.heading for part in parts for column in part[1:]) == headings[1:]
     for part in parts:
-        assert sum(column.width for column in part) * size == pytest.approx(tables.LINE_WIDTHS["letter"])
+        assert sum(column.width for column in part) * size == pytest.approx(
+            tables.LINE_WIDTHS["letter"]
+        )
         assert all(column.width >= column.least - 1e-9 for column in part)
 
 
