@@ -31,7 +31,7 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
             say("The interval for *R*² is from the noncentral *F* distribution.")
             if analysis.findings.r_squared_interval
             else None,
-            analysis.mediation and mediation_method(analysis.mediation, names),
+            mediation_method(analysis.mediation, names) if analysis.mediation else None,
             methods_sentence([analysis]),
             software,
         ]
