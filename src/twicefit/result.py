@@ -12,11 +12,13 @@ from twicefit.formulas import resampling
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.keywords import configured
 from twicefit.formulas.inference.descriptives import describe
+from twicefit.formulas.inference.example_case import first_case
 from twicefit.formulas.inference.hypothesis_tests import run_test
 from twicefit.formulas.inference.predictions import predict_cases
 from twicefit.formulas.inference.term_tests import term_tests
 from twicefit.formulas.statsmodels_engine.export import exported
 from twicefit.reporting.document.blocks import Block, Document, Paragraph
+from twicefit.reporting.sections.course import course_answer
 from twicefit.reporting.sections.hypothesis_tests import test_blocks
 from twicefit.reporting.sections.report import compose
 from twicefit.reporting.sections.resampling import bootstrap_blocks, permutation_blocks
@@ -168,12 +170,17 @@ class Result(Output):
         return Answer(key, rows, blocks, formula=self.formula, inputs=self._inputs(), draws=draws)
 
     def _numbers(self) -> Mapping[str, Any]:
-        return self.analysis.numbers()
+        numbers = self.analysis.numbers()
+        if self._options.style == "course":
+            numbers["example_case"] = first_case(self.analysis.fit)
+        return numbers
 
     def _json(self, folder: Path) -> dict[str, Any]:
         return {**super()._json(folder), **jsonable(model_provenance(self._problem, folder))}
 
     def _compose(self) -> Document:
+        if self._options.style == "course":
+            return course_answer(self._subject(), self._layout(), first_case(self.analysis.fit))
         return compose(self._subject(), self._layout())
 
     def _subject(self) -> Subject:

@@ -33,6 +33,7 @@ from twicefit.validation.assumptions.patterns import (
 RESIDUALS, DISTRIBUTION = "residuals", "residual_distribution"
 
 _ZERO = Rule(axis="y", at=0)
+_STANDARDIZED = Axis(label="Standardized Residual")
 _JITTER = (np.arange(997) * (5**0.5 - 1) / 2 % 1 - 0.5) * 0.5
 """Evenly scattered without a random generator, so that a report is the same at every run."""
 
@@ -66,8 +67,20 @@ def residuals_figure(patterns: Patterns, model: Model, names: Names) -> Figure:
     )
 
 
-def distribution_figure(patterns: Patterns, model: Model) -> Figure:
-    shape, standardized = patterns.shape, Axis(label="Standardized Residual")
+def normality_figure(patterns: Patterns) -> Figure:
+    """The upper half of `distribution_figure`, for a first course."""
+    return Figure(
+        key=DISTRIBUTION,
+        title="Shape of the Residuals",
+        plot=Plot(panels=_shape_panels(patterns), columns=2),
+        alt="A histogram and a normal Q–Q plot of the standardized residuals.",
+        note="Left: a histogram, with a normal curve. Right: a Q–Q plot, in which normal "
+        "residuals lie near the line and mostly inside the band.",
+    )
+
+
+def _shape_panels(patterns: Patterns) -> tuple[Panel, Panel]:
+    shape = patterns.shape
     histogram = (
         Bars(edges=shape.edges, heights=shape.counts),
         Line(x=shape.curve_x, y=shape.curve_counts, series=1),
@@ -77,6 +90,14 @@ def distribution_figure(patterns: Patterns, model: Model) -> Figure:
         Line(x=shape.expected[[0, -1]], y=shape.expected[[0, -1]], series=1),
         Points(x=shape.expected, y=shape.observed),
     )
+    return (
+        Panel(x=_STANDARDIZED, y=Axis(label="Count"), layers=histogram),
+        Panel(x=Axis(label="Normal Quantile"), y=_STANDARDIZED, layers=quantiles),
+    )
+
+
+def distribution_figure(patterns: Patterns, model: Model) -> Figure:
+    shape = patterns.shape
     spread = (Rule(axis="y", at=1), _intervals(patterns.spread))
     tagged = patterns.tagged
     numbers = tuple(map(str, model.sample.row_numbers[tagged]))
@@ -89,10 +110,9 @@ def distribution_figure(patterns: Patterns, model: Model) -> Figure:
         label="Standardized Residual SD", limits=(0, 1.15 * max(patterns.spread.high))
     )
     panels = (
-        Panel(x=standardized, y=Axis(label="Count"), layers=histogram),
-        Panel(x=Axis(label="Normal Quantile"), y=standardized, layers=quantiles),
+        *_shape_panels(patterns),
         Panel(x=Axis(label="Fitted Value"), y=spread_axis, layers=spread),
-        Panel(x=Axis(label="Leverage"), y=standardized, layers=influence),
+        Panel(x=Axis(label="Leverage"), y=_STANDARDIZED, layers=influence),
     )
     note = say(
         "Top left: look for a long tail or a second peak beside the normal curve. Top right: look "
