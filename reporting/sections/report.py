@@ -11,6 +11,7 @@ from twicefit.reporting.style import apa
 from .assumptions import assumptions_section, summary_warning
 from .assumptions.paragraph import checks_paragraph
 from .assumptions.phrases import Context
+from .data_file import file_remarks
 from .descriptives import descriptive_blocks
 from .hypothesis_tests import test_blocks
 from .mediation import mediation_section, mediation_summary
@@ -126,6 +127,7 @@ def _summary(subject: Subject) -> Bullets:
     opening = [
         summary_opening(findings, names),
         aliasing(analysis.fit, analysis.descriptives, names),
+        file_remarks(analysis.fit.model.sample),
     ]
     closing = [*filter(None, [warnings_line(subject)]), agreement_line(analysis.cross_check)]
     room = _SUMMARY_LINES - 1 - len(closing)

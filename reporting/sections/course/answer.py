@@ -18,6 +18,7 @@ from twicefit.reporting.sections.results.model_tables import anova_table, coeffi
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.sections.styles import Layout, Subject
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.notes import limits_note
 from twicefit.reporting.style.prose import sentence
 from twicefit.reporting.style.units import amount
 
@@ -47,7 +48,7 @@ def course_answer(subject: Subject, layout: Layout, case: ExampleCase) -> Docume
     blocks = [
         *subject.preface,
         Section("Data", tuple(data), key="method"),
-        Section("Answer", tuple(each for each in sections if each.blocks), key="results"),
+        Section("Results", tuple(each for each in sections if each.blocks), key="results"),
         Section("Conditions", conditions_blocks(analysis.assessment, names), key="assumptions"),
     ]
     title = layout.title or model_title(subject)
@@ -61,7 +62,7 @@ def _fitted_model(subject: Subject, voice: Voice) -> tuple[Block, ...]:
     opening = (
         Paragraph(lead, key="model"),
         Paragraph(equation(voice), key="equation", role="equation"),
-        coefficients_table(voice),
+        _estimates_table(voice),
     )
     told = results_blocks(voice.findings, voice.names)
     if is_plain(voice):
@@ -79,6 +80,23 @@ def _fitted_model(subject: Subject, voice: Voice) -> tuple[Block, ...]:
         if isinstance(block, Table | Figure) and block.key in cited - {"coefficients", "anova"}
     ]
     return (*opening, *passages, *exhibits)
+
+
+def _estimates_table(voice: Voice) -> Table:
+    """Leave out the standardized coefficients, since β here stands for a population's own."""
+    table, findings = coefficients_table(voice), voice.findings
+    kept = [i for i, heading in enumerate(table.headings) if str(heading.text) != "β"]
+    rows = (
+        replace(row, cells=tuple(row.cells[i] for i in kept if i < len(row.cells)))
+        for row in table.rows
+    )
+    size = apa.stat("*N*", apa.count(findings.summary.n)) + "."
+    return replace(
+        table,
+        headings=tuple(table.headings[i] for i in kept),
+        rows=tuple(rows),
+        note=join([size, voice.errors_note, None if findings.is_perfect else limits_note()]),
+    )
 
 
 def _analysis_of_variance(voice: Voice) -> tuple[Block, ...]:

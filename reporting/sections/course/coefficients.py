@@ -119,7 +119,8 @@ def t_tests(voice: Voice) -> tuple[Block, ...]:
     paragraphs = []
     for each in _tested(voice):
         row = each.row
-        assert row.statistic is not None and row.p_value is not None
+        assert row.statistic is not None
+        assert row.p_value is not None
         statistic = say(
             "For {name}, *t* = {b} / *SE* = {value} / {error} = {t} on {df} degrees of freedom, "
             "so {p}.",
