@@ -18,6 +18,7 @@ from .cases import cases_text
 from .measures import measures_blocks
 from .mediation import mediation_method
 from .references import methods_sentence
+from .standard_errors import reason_for_errors
 
 
 def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
@@ -27,7 +28,7 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
             _estimation(fit, names),
             _coding(fit.model, names),
             _clusters(fit.model, described, names),
-            _inference(fit, names),
+            _inference(analysis, names),
             say("The interval for *R*² is from the noncentral *F* distribution.")
             if analysis.findings.r_squared_interval
             else None,
@@ -137,13 +138,16 @@ def _clusters(model: Model, described: Descriptives, names: Names) -> str:
     return f"The number of {names.cases} in each cluster of {name} was {sizes}."
 
 
-def _inference(fit: CheckedFit, names: Names) -> Text:
+def _inference(analysis: Analysis, names: Names) -> Text:
+    fit = analysis.fit
     if fit.is_perfect:
         return say("The model fitted every case exactly, so there are no tests or intervals.")
     return say(
         "Standard errors were {errors}. Unless stated otherwise, tests were two-sided, with "
         "{alpha}, and not adjusted for multiple testing.",
-        errors=errors_phrase(fit.errors, fit.model, names),
+        errors=join(
+            [errors_phrase(fit.errors, fit.model, names), reason_for_errors(analysis)], ", "
+        ),
         alpha=apa.stat("α", apa.probability(apa.alpha_of(fit.level))),
     )
 

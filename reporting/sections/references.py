@@ -39,6 +39,19 @@ _CLUSTERS = _Work(
     "Cameron, A. C., & Miller, D. L. (2015). A practitioner’s guide to cluster-robust inference. "
     "*Journal of Human Resources*, *50*(2), 317–372.",
 )
+_FEW_CLUSTERS = _Work(
+    "CR2 errors",
+    "Pustejovsky and Tipton (2018)",
+    "Pustejovsky, J. E., & Tipton, E. (2018). Small-sample methods for cluster-robust variance "
+    "estimation and hypothesis testing in fixed effects models. *Journal of Business & Economic "
+    "Statistics*, *36*(4), 672–683.",
+)
+_SERIAL = _Work(
+    "autocorrelation-consistent errors",
+    "Newey and West (1987)",
+    "Newey, W. K., & West, K. D. (1987). A simple, positive semi-definite, heteroskedasticity and "
+    "autocorrelation consistent covariance matrix. *Econometrica*, *55*(3), 703–708.",
+)
 _DIAGNOSTICS = _Work(
     "regression diagnostics",
     "Fox (2016)",
@@ -103,7 +116,9 @@ def _works(analysis: Analysis) -> list[_Work]:
     used = {
         _DIAGNOSTICS: True,
         _ROBUST: errors.kind.startswith("hc"),
-        _CLUSTERS: errors.is_clustered,
+        _CLUSTERS: errors.kind == "cr1",
+        _FEW_CLUSTERS: errors.kind == "cr2",
+        _SERIAL: errors.kind == "hac",
         _TUKEY: "tukey" in adjustments,
         _HOLM: "holm" in adjustments,
         _REGIONS: any(

@@ -23,17 +23,18 @@ from .resampling import bootstrap_blocks, permutation_blocks
 from .results import fragile_findings, results_blocks, summary_lines, summary_opening
 from .results.model import model_name
 from .results.voice import Voice
-from .styles import Layout, Subject, in_style
+from .standard_errors import classical_blocks
+from .styles import Shape, Subject, in_style
 from .worked import worked_section
 
 _SUMMARY_LINES = 5
 _LONGEST_SUBTITLE = 200
 
 
-def compose(subject: Subject, layout: Layout) -> Document:
+def compose(subject: Subject, shape: Shape) -> Document:
     analysis, names = subject.analysis, subject.names
     model = analysis.fit.model
-    findings = results_blocks(analysis.findings, names)
+    findings = [*results_blocks(analysis.findings, names), *classical_blocks(analysis, names)]
     results = [
         *descriptive_blocks(model, analysis.descriptives, names),
         *(block for block in findings if not isinstance(block, Section)),
@@ -42,7 +43,7 @@ def compose(subject: Subject, layout: Layout) -> Document:
         *questions_sections(subject),
     ]
     document = in_style(
-        layout,
+        shape,
         title=model_title(subject),
         subtitle=styled(model.formula, "code") if len(model.formula) < _LONGEST_SUBTITLE else "",
         summary=[*subject.preface, _summary(subject), *notes_to_author(analysis, names)],

@@ -117,6 +117,17 @@ def _work_of_statsmodels(analysis: Analysis) -> Text:
         "Where it has no method, as for Tukey’s adjustment, effect sizes, and back-transformed "
         "values, twicefit worked from its results."
     )
+    if analysis.fit.errors.kind == "cr2":
+        lacking = (
+            "It has no CR2 errors or Satterthwaite degrees of freedom, so those are twicefit’s "
+            "own code on statsmodels’ fit, checked by separate code in the reference engine. "
+        ) + lacking
+        if analysis.fit.is_on_rows:
+            return say(
+                "statsmodels was given the rows, and supplied the estimates and predictions. "
+                "{lacking}",
+                lacking=lacking,
+            )
     if analysis.fit.is_on_rows:
         return say(
             "statsmodels was given the rows, and supplied the estimates, covariances, tests, "

@@ -15,7 +15,7 @@ from .reproduction import Provenance
 
 
 @dataclass(frozen=True, kw_only=True)
-class Layout:
+class Shape:
     style: Literal["full", "paper", "course"] = "full"
     page: Page = "letter"
     title: str | None = None
@@ -33,7 +33,7 @@ class Subject:
 
 
 def in_style(
-    layout: Layout,
+    shape: Shape,
     *,
     title: Words,
     subtitle: Words = "",
@@ -42,9 +42,9 @@ def in_style(
     appendix: Sequence[Block],
 ) -> Document:
     """The paper is numbered apart from the Appendix, so it reads the same in either style."""
-    title = layout.title or title
-    if layout.style == "paper":
-        return replace(assemble(title, without_advice(paper)), page=layout.page, is_manuscript=True)
+    title = shape.title or title
+    if shape.style == "paper":
+        return replace(assemble(title, without_advice(paper)), page=shape.page, is_manuscript=True)
     guide = say(
         "The part to hand in runs from Data Analysis to References; {option} writes it alone.",
         option=styled("--style paper", "code"),
@@ -54,4 +54,4 @@ def in_style(
         *paper,
         Section("Appendix", tuple(appendix), key=APPENDIX),
     ]
-    return replace(assemble(title, blocks, subtitle=subtitle), page=layout.page)
+    return replace(assemble(title, blocks, subtitle=subtitle), page=shape.page)

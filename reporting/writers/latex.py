@@ -35,7 +35,9 @@ _PREAMBLE = r"""\usepackage[margin=1in]{geometry}
   \renewcommand{\textcompsubstdefault}{lmr}
 \else
   \usepackage{fontspec}
-  \IfFontExistsTF{texgyretermes-regular.otf}{\setmainfont{TeX Gyre Termes}}{}
+  \IfFontExistsTF{texgyretermes-regular.otf}{%
+    \setmainfont{texgyretermes}[Extension=.otf, UprightFont=*-regular, BoldFont=*-bold,
+      ItalicFont=*-italic, BoldItalicFont=*-bolditalic]}{}
 \fi
 \makeatletter
 \renewcommand{\section}{\@startsection{section}{1}{0pt}{3ex}{1ex}{\centering\bfseries}}

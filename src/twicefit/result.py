@@ -23,7 +23,7 @@ from twicefit.reporting.sections.hypothesis_tests import test_blocks
 from twicefit.reporting.sections.report import compose
 from twicefit.reporting.sections.resampling import bootstrap_blocks, permutation_blocks
 from twicefit.reporting.sections.results import statistic_strings
-from twicefit.reporting.sections.styles import Layout, Subject
+from twicefit.reporting.sections.styles import Shape, Subject
 from twicefit.validation.analysis import Analysis, analyse
 from twicefit.validation.analysis_options import AnalysisOptions
 
@@ -180,8 +180,8 @@ class Result(Output):
 
     def _compose(self) -> Document:
         if self._options.style == "course":
-            return course_answer(self._subject(), self._layout(), first_case(self.analysis.fit))
-        return compose(self._subject(), self._layout())
+            return course_answer(self._subject(), self._shape(), first_case(self.analysis.fit))
+        return compose(self._subject(), self._shape())
 
     def _subject(self) -> Subject:
         return Subject(
@@ -191,9 +191,9 @@ class Result(Output):
             preface=self._preface(),
         )
 
-    def _layout(self) -> Layout:
+    def _shape(self) -> Shape:
         options = self._options
-        return Layout(style=options.style, page=options.page, title=options.title)
+        return Shape(style=options.style, page=options.page, title=options.title)
 
     def _preface(self) -> tuple[Block, ...]:
         """Return what the Summary must say before anything else."""

@@ -16,7 +16,7 @@ from twicefit.reporting.sections.results import results_blocks
 from twicefit.reporting.sections.results.model import equation, equation_lead, fit_clause
 from twicefit.reporting.sections.results.model_tables import anova_table, coefficients_table
 from twicefit.reporting.sections.results.voice import Voice
-from twicefit.reporting.sections.styles import Layout, Subject
+from twicefit.reporting.sections.styles import Shape, Subject
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.notes import limits_note
 from twicefit.reporting.style.prose import sentence
@@ -29,7 +29,7 @@ from .overall import f_test_paragraphs
 _MOST_INPUTS = 6
 
 
-def course_answer(subject: Subject, layout: Layout, case: ExampleCase) -> Document:
+def course_answer(subject: Subject, shape: Shape, case: ExampleCase) -> Document:
     analysis, names = subject.analysis, subject.names
     model, voice = analysis.fit.model, Voice(analysis.findings, names)
     data = [
@@ -51,8 +51,8 @@ def course_answer(subject: Subject, layout: Layout, case: ExampleCase) -> Docume
         Section("Results", tuple(each for each in sections if each.blocks), key="results"),
         Section("Conditions", conditions_blocks(analysis.assessment, names), key="assumptions"),
     ]
-    title = layout.title or model_title(subject)
-    return replace(assemble(title, without_advice(handed_in(blocks))), page=layout.page)
+    title = shape.title or model_title(subject)
+    return replace(assemble(title, without_advice(handed_in(blocks))), page=shape.page)
 
 
 def _fitted_model(subject: Subject, voice: Voice) -> tuple[Block, ...]:

@@ -26,7 +26,7 @@ from twicefit.reporting.writers.tables import on_page
         # Grunfeld followed each firm for 20 years.
         ("grunfeld", "analysis", "The number of cases in each cluster of firm was 20."),
         ("sleep", "verdicts", "There was a problem with independence."),
-        ("flies", "reproduction", "Holm (1979) for Holm’s adjustment"),
+        ("flies", "analysis", "Holm (1979) for Holm’s adjustment"),
     ],
 )
 def test_wording(name, key, expected):
