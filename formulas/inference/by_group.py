@@ -88,10 +88,9 @@ def _missing(model: Model, factor: Variable) -> list[str] | None:
         return None
     if not sample.n_missing:
         return []
-    excluded = np.sort(np.concatenate([each.row_numbers for each in sample.exclusions]))
     lacking = [each.row_numbers for each in sample.exclusions if each.reason == "missing values"]
-    places = np.searchsorted(excluded, np.concatenate(lacking))
-    column = sample.excluded_columns[operand.column]
+    places = np.concatenate(lacking) - 1
+    column = sample.every_column[operand.column]
     if isinstance(column, FactorColumn):
         return [column.levels[code] for code in column.codes[places] if code >= 0]
     values = column.values[places]
