@@ -23,7 +23,7 @@ from .resampling import bootstrap_blocks, permutation_blocks
 from .results import fragile_findings, results_blocks, summary_lines, summary_opening
 from .results.model import model_name
 from .results.voice import Voice
-from .standard_errors import classical_blocks
+from .standard_errors import classical_blocks, reason_for_errors
 from .styles import Shape, Subject, in_style
 from .worked import worked_section
 
@@ -126,13 +126,12 @@ def _summary(subject: Subject) -> Bullets:
     analysis, names = subject.analysis, subject.names
     findings = analysis.findings
     opening = [
-        summary_opening(findings, names),
+        summary_opening(findings, names, reason_for_errors(analysis)),
         aliasing(analysis.fit, analysis.descriptives, names),
         file_remarks(analysis.fit.model.sample),
     ]
     closing = [*filter(None, [warnings_line(subject)]), agreement_line(analysis.cross_check)]
     room = _SUMMARY_LINES - 1 - len(closing)
-    lines = summary_lines(findings, names)
-    if analysis.mediation:
-        lines = (mediation_summary(analysis.mediation, names), *lines)
-    return Bullets((join(opening), *lines[:room], *closing))
+    mediated = [mediation_summary(analysis.mediation, names)] if analysis.mediation else []
+    lines = summary_lines(findings, names, room - len(mediated))
+    return Bullets((join(opening), *mediated, *lines, *closing))

@@ -24,6 +24,7 @@ from twicefit.reporting.sections.report import compose
 from twicefit.reporting.sections.resampling import bootstrap_blocks, permutation_blocks
 from twicefit.reporting.sections.results import statistic_strings
 from twicefit.reporting.sections.styles import Shape, Subject
+from twicefit.reporting.style import apa
 from twicefit.validation.analysis import Analysis, analyse
 from twicefit.validation.analysis_options import AnalysisOptions
 
@@ -179,9 +180,10 @@ class Result(Output):
         return {**super()._json(folder), **jsonable(model_provenance(self._problem, folder))}
 
     def _compose(self) -> Document:
-        if self._options.style == "course":
-            return course_answer(self._subject(), self._shape(), first_case(self.analysis.fit))
-        return compose(self._subject(), self._shape())
+        with apa.precision(self._options.decimals):
+            if self._options.style == "course":
+                return course_answer(self._subject(), self._shape(), first_case(self.analysis.fit))
+            return compose(self._subject(), self._shape())
 
     def _subject(self) -> Subject:
         return Subject(
