@@ -1,5 +1,6 @@
 """What is to be done to a table before a model sees it, parsed but not yet applied."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -158,6 +159,8 @@ def _items(declared: ScaleDeclaration, names: Collection[str]) -> Items:
             remedy = nearest(typed, names, kind="columns")
             if len(parts := typed.replace("+", " ").split()) > 1 and parts[-1] in names:
                 remedy = "Put commas between the items."
+            elif len(ends := re.split(r"\s*[-:–]\s*", typed)) == 2 and set(ends) <= set(names):
+                remedy = "List every item, with commas between them."
             raise FormulaError(f"The item {typed!r} is not a column. {remedy}")
         if item in is_reversed:
             raise FormulaError(f"The item {item!r} is listed twice. List each once.")

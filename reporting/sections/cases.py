@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from twicefit.formulas.inference.descriptives import Descriptives, Moments
 from twicefit.formulas.language.syntax import Condition, IsMissing
+from twicefit.formulas.language.trees import sources
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.preparation import Criterion
 from twicefit.formulas.sample.records import Sample
@@ -77,8 +78,10 @@ def _selection_steps(sample: Sample, names: Names) -> list[Words]:
             steps.append(f"{share} excluded for repeating an earlier row in every column")
         elif each.criterion and each.reason == "not met":
             steps.append(f"{share} excluded {_grounds(each.criterion, names)}")
-        elif each.reason == "unknown":
-            steps[-1] += f", and {share} excluded because this could not be judged"
+        elif each.criterion and each.reason == "unknown":
+            lacking = [names.column(name) for name in sources(each.criterion.condition)]
+            gap = some_of(lacking, "variable", MOST_NAMED, "or")
+            steps[-1] += f", and {share} excluded because " + gap + " was missing"
     return steps
 
 

@@ -12,7 +12,6 @@ import numpy as np
 
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.locations import is_file_name, located
-from twicefit.formulas.common.questions import ask
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.data.table import NumericColumn, Table
@@ -75,7 +74,6 @@ class Problem:
             clusters=options.cluster,
             preparation=preparation,
         )
-        ask(sample.questions)
         models = bind_to_sample(specification, sample)
         model = models[-1]
         _check_labels([*options.label, *options.unit], known, model)

@@ -45,7 +45,8 @@ def people(n=60):
 @pytest.mark.parametrize("text", R["evaluated"])
 def test_a_definition_has_the_values_and_gaps_that_r_gives(text):
     found = cells(sample_of(define={"new": text}).every_column["new"])
-    expected = R["evaluated"][text]
+    # R pads an infinite cut point with a space.
+    expected = [v.replace(", ", ",") if isinstance(v, str) else v for v in R["evaluated"][text]]
     assert found == [pytest.approx(v, rel=1e-13) if isinstance(v, float) else v for v in expected]
 
 
@@ -80,7 +81,7 @@ def test_conditions_are_counted_in_order_and_told_with_their_reasons():
     ]
     assert " ".join(str(result.apa("cases")).split()) == (
         "Of 10 people, one (10.0%) was excluded for being retired (kept if age < 60), and two "
-        "(20.0%) were excluded because this could not be judged. Next, none was excluded for not "
+        "(20.0%) were excluded because age was missing. Next, none was excluded for not "
         "meeting the criterion that y > 0. After that, one (10.0%) was excluded (pilot; kept if "
         "y ≠ 6). Finally, one (10.0%) was excluded for missing b, leaving N = 5."
     )

@@ -75,6 +75,32 @@ def test_each_answer_to_an_item_that_runs_backwards_works(turned):
     assert slope(raw, **as_they_are.options) == slope(raw, scale={"s": "a,b,c,d"}, as_is=True)
 
 
+@pytest.mark.parametrize("code", [-99, 9, 99])
+@pytest.mark.parametrize(
+    "made", [{"scale": {"s": "a,b,c,d"}}, {"define": {"t": "a + b", "s": "rowMeans(t, c)"}}]
+)
+def test_a_code_for_no_answer_is_asked_about_before_it_is_averaged_away(made, code):
+    blank, coded = survey(), survey()
+    blank.loc[3:5, "b"], coded.loc[3:5, "b"] = np.nan, code
+    with pytest.raises(OpenQuestionsError, match=f"'b' has {code} in 3 rows") as raised:
+        slope(coded, **made)
+    no_answer = raised.value.questions[0].choices[0]
+    assert slope(coded, **made, **no_answer.options) == slope(blank, **made)
+
+
+def test_a_code_that_a_definition_sees_to_is_not_asked_about():
+    coded = survey()
+    coded.loc[3:5, "b"] = 99
+    assert slope(coded, define={"s": "ifelse(b == 99, 3, b)", "unused": "a + b"}) > 0
+
+
+def test_questions_about_scales_come_in_one_message_with_the_others():
+    frame = survey().assign(d=lambda each: 6 - each.d)
+    frame.loc[3:5, "y"] = -99
+    with pytest.raises(OpenQuestionsError, match=r"(?s)against the other items.*'y' has -99"):
+        slope(frame, scale={"s": "a,b,c,d"})
+
+
 def test_sound_scales_are_seldom_asked_about():
     asked = [opposed(survey(25, seed).to_numpy()[:, :4])[0].any() for seed in range(200)]
     assert not any(asked)
@@ -148,6 +174,7 @@ def test_a_declaration_reads_back_from_its_text():
     [
         ("a,b,cc", "In the scale 's': The item 'cc' is not a column. Did you mean 'c'?"),
         ("a b c", "Put commas between the items."),
+        ("a:d", "List every item, with commas between them."),
         ("a,b,-a", "'a' is listed twice"),
         ("a,b,", "An item's name is missing"),
         ("a,b,s", "circular"),
