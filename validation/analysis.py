@@ -147,7 +147,9 @@ class StagedAnalysis:
     def _answer(self, fit: CheckedFit) -> _OwnAnswers:
         options, before = self._options, fit.agreement.compared
         tests = tuple(run_test(fit, hypothesis) for hypothesis in options.hypotheses)
-        predictions = predict_cases(fit, options.new_rows) if options.new_rows else None
+        predictions = None
+        if options.new_rows:
+            predictions = predict_cases(fit, options.new_rows, as_is=options.as_is)
         worked = work_through(fit) if options.show_work else None
         return _OwnAnswers(
             tests=tests,
@@ -171,7 +173,12 @@ class StagedAnalysis:
         decomposition = decompose(fit, options.paths) if options.paths else None
         announce("Testing the terms")
         findings = find(
-            steps, focal=options.focal, test_type=options.term_tests, contrasts=options.contrasts
+            steps,
+            focal=options.focal,
+            test_type=options.term_tests,
+            contrasts=options.contrasts,
+            tests=own.tests,
+            conventions=options.conventions,
         )
         announce("Checking the assumptions")
         reason = self._chosen.reason

@@ -6,6 +6,7 @@ from twicefit.formulas.common.choices import DEFAULT_SEED
 from twicefit.formulas.data.table import Table
 from twicefit.formulas.fit.covariance import CovarianceKind
 from twicefit.formulas.inference.means import Adjustment
+from twicefit.formulas.inference.predictors import Conventions, Probing
 from twicefit.formulas.inference.term_tests import TestType
 from twicefit.formulas.model.paths import PathModels
 from twicefit.formulas.model.records import NewRows
@@ -24,6 +25,7 @@ class AnalysisOptions:
     as_is: bool = False
     term_tests: TestType = 2
     contrasts: Adjustment = "tukey"
+    probes: Probing = "percentiles"
     focal: tuple[str, ...] = ()
     ordered: bool = False
     table: Table | None = None
@@ -36,3 +38,7 @@ class AnalysisOptions:
     permute: int | None = None
     bootstrap: int | None = None
     seed: int = DEFAULT_SEED
+
+    @property
+    def conventions(self) -> Conventions:
+        return Conventions(probing=self.probes, as_is=self.as_is)

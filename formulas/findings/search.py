@@ -12,7 +12,7 @@ from twicefit.formulas.fit.derivations import Shares, SharesOfTest, Size
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.descriptives import outcome_histogram
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step, steps_of
-from twicefit.formulas.inference.effects import Outcome, is_significant, mean_sizes, value_labels
+from twicefit.formulas.inference.effects import Outcome, is_significant, mean_sizes, outcome_of
 from twicefit.formulas.inference.hypothesis_tests import HypothesisTest
 from twicefit.formulas.inference.means import Adjustment, Comparison
 from twicefit.formulas.inference.predictors import USUAL, Conventions, Predictor
@@ -219,11 +219,6 @@ def _retested(
         if isinstance(each.detail, Comparison) and is_significant(each.test, level)
     }
     return [each.topic for each in told if not each.topic.remainder], comparisons
-
-
-def outcome_of(model: Model, conventions: Conventions) -> Outcome:
-    labels = value_labels(model.sample.columns.get(model.outcome.name))
-    return Outcome.of(model.outcome, is_labelled=bool(labels) and not conventions.as_is)
 
 
 def _lower_tests(

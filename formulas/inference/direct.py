@@ -4,21 +4,25 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from twicefit.formulas.common.errors import ModelError, nearest
-from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.language.levels import level_of
 from twicefit.formulas.language.trees import number_text
 
 from .curves import tangent
-from .effects import At, Effect, Mean, Outcome, answered, only_effect
+from .effects import At, Effect, Mean, answered, only_effect, outcome_of
 from .means import Adjustment, means_at, pairwise_differences
-from .predictors import Groups, Predictor, Quantity, Setting, Tangle, settings_of
+from .predictors import Conventions, Groups, Predictor, Quantity, Setting, Tangle, settings_of
+from .topics import topics_of, without_aliased_terms
+
+OneOrMore: TypeAlias = str | Sequence[str]
 
 _MOST_ROWS = 2000
+_INTERNAL = ("at", "log_p", "null", "alternative", "predictor", "increment_kind")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,35 +52,35 @@ class DirectAnswer:
         return rows
 
 
-_INTERNAL = ("at", "log_p", "null", "alternative", "predictor", "increment_kind")
-
-
 class Grid:
     """Predictors that are not named stand as in a `Point`, and a named quantity at its mean."""
 
     def __init__(
-        self,
-        fit: Inference,
-        outcome: Outcome,
-        predictors: Sequence[Predictor],
-        at: Mapping[str, Any],
+        self, fit: LeastSquaresFit, conventions: Conventions, at: Mapping[str, Any] | None
     ) -> None:
-        self._fit, self._outcome, self._predictors = fit, outcome, predictors
+        self._fit, self._outcome = without_aliased_terms(fit), outcome_of(fit.model, conventions)
+        self._predictors = [p for topic in topics_of(fit, conventions) for p in topic.predictors]
+        at = {} if at is None else at
         if not isinstance(at, Mapping):
             raise ModelError('Give `at` as a mapping, such as {"age": [30, 40]}.')
         chosen = {self._predictor(name): np.ravel(np.array(at[name], object)) for name in at}
         self._chosen = {p: self._read(p, values.tolist()) for p, values in chosen.items()}
 
-    def means(self, names: Sequence[str]) -> DirectAnswer:
-        places = self._places(names)
+    def means(self, names: OneOrMore, by: OneOrMore) -> DirectAnswer:
+        places = self._places([*_listed(names), *_listed(by)])
         counts = {at: self._count(at) for at in places}
         means = means_at(self._fit, self._outcome, counts)
         return DirectAnswer(kind="means", entries=means, n_asked=len(places))
 
     def contrasts(
-        self, name: str, by: Sequence[str], adjustment: Adjustment | None
+        self, name: str, by: OneOrMore, method: Adjustment | Literal["none"]
     ) -> DirectAnswer:
         """Each combination of `by` is a family of its own."""
+        if method not in ("tukey", "holm", "none"):
+            raise ModelError(
+                f"Contrasts cannot be adjusted by {method!r}. Choose tukey, holm or none."
+            )
+        adjustment = None if method == "none" else method
         subject = self._predictor(name)
         if len(levels := self._settings(subject)) < 2:
             raise ModelError(
@@ -94,7 +98,7 @@ class Grid:
             kind="contrasts", entries=effects, n_asked=n_pairs * len(places), adjustment=adjustment
         )
 
-    def slopes(self, name: str, by: Sequence[str]) -> DirectAnswer:
+    def slopes(self, name: str, by: OneOrMore) -> DirectAnswer:
         subject = self._predictor(name)
         if isinstance(subject, Groups):
             raise ModelError(f"{name!r} is a set of groups, so it has no slope. Ask for contrasts.")
@@ -164,10 +168,10 @@ class Grid:
         return settings_of(predictor)
 
     def _places(
-        self, names: Sequence[str], *, without: Predictor | None = None, each: int = 1
+        self, names: OneOrMore, *, without: Predictor | None = None, each: int = 1
     ) -> list[At]:
         """List every combination, the first predictor varying fastest."""
-        named = list(map(self._predictor, names))
+        named = list(map(self._predictor, _listed(names)))
         if without in named:
             raise ModelError("`by` names the predictor that is asked about. Leave it out there.")
         varied = [p for p in dict.fromkeys([*named, *self._chosen]) if p is not without]
@@ -186,3 +190,7 @@ class Grid:
             if isinstance(each.predictor, Groups):
                 inside &= each.predictor.codes == each.predictor.levels.index(str(each.value))
         return int(inside.sum())
+
+
+def _listed(names: OneOrMore) -> Sequence[str]:
+    return names if isinstance(names, list | tuple) else [str(names)]

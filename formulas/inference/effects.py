@@ -12,9 +12,10 @@ from twicefit.formulas.fit.derivations import Rescaling, Size, SizeScale
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import Combination, Family, Point
 from twicefit.formulas.language import syntax as s
+from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
-from .predictors import Groups, Quantity, Setting, two_values
+from .predictors import Conventions, Groups, Quantity, Setting, two_values
 from .shapes import log_of_base
 
 At: TypeAlias = tuple[Setting, ...]
@@ -129,6 +130,11 @@ def value_labels(column: Column | None) -> Mapping[float, str]:
         has_codes = column.numbers and not column.is_logical
         return dict(zip(column.numbers or (), column.levels, strict=True)) if has_codes else {}
     return column.value_labels if column else {}
+
+
+def outcome_of(model: Model, conventions: Conventions) -> Outcome:
+    labels = value_labels(model.sample.columns.get(model.outcome.name))
+    return Outcome.of(model.outcome, is_labelled=bool(labels) and not conventions.as_is)
 
 
 def flat_settings(at: At) -> dict[str, Any]:

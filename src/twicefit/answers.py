@@ -10,6 +10,7 @@ from twicefit.formulas.model.records import INTERCEPT
 from twicefit.reporting.document.assembly import assemble
 from twicefit.reporting.document.blocks import Block, Document, Section
 from twicefit.reporting.document.text import styled
+from twicefit.reporting.style import apa
 
 from .frames import frame_of
 from .output import Excerpt, Output, jsonable
@@ -36,9 +37,10 @@ class Answer(Output):
         formula: str,
         inputs: tuple[Path, ...],
         draws: Any = None,
+        decimals: int | None = None,
     ) -> None:
         self._key, self._rows, self._blocks = key, rows, blocks
-        self._formula, self._files = formula, inputs
+        self._formula, self._files, self._decimals = formula, inputs, decimals
         self.draws = draws
         """The resampled statistics; None for a test."""
 
@@ -66,7 +68,8 @@ class Answer(Output):
         return {"formula": self._formula, self._key: self._rows}
 
     def _compose(self) -> Document:
-        results = Section("Results", tuple(self._blocks()), key="results")
+        with apa.precision(self._decimals):
+            results = Section("Results", tuple(self._blocks()), key="results")
         return assemble(_TITLES[self._key], [results], subtitle=styled(self._formula, "code"))
 
     def _inputs(self) -> tuple[Path, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from twicefit.formulas import resampling
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.keywords import configured
 from twicefit.formulas.inference.descriptives import describe
+from twicefit.formulas.inference.direct import DirectAnswer, Grid, OneOrMore
 from twicefit.formulas.inference.example_case import first_case
 from twicefit.formulas.inference.hypothesis_tests import run_test
 from twicefit.formulas.inference.predictions import predict_cases
@@ -23,6 +24,7 @@ from twicefit.reporting.sections.hypothesis_tests import test_blocks
 from twicefit.reporting.sections.report import compose
 from twicefit.reporting.sections.resampling import bootstrap_blocks, permutation_blocks
 from twicefit.reporting.sections.results import statistic_strings
+from twicefit.reporting.sections.results.direct import direct_blocks
 from twicefit.reporting.sections.styles import Shape, Subject
 from twicefit.reporting.style import apa
 from twicefit.validation.analysis import Analysis, analyse
@@ -109,7 +111,8 @@ class Result(Output):
 
     def statistic(self, key: str = "model") -> Excerpt:
         """Return the bare APA statistics of the model, a term or a coefficient."""
-        strings = statistic_strings(self.analysis.findings)
+        with apa.precision(self._options.decimals):
+            strings = statistic_strings(self.analysis.findings)
         if key not in strings:
             raise InputError(
                 f"There are no statistics for {key!r}. {nearest(key, strings, kind='keys')}"
@@ -123,10 +126,38 @@ class Result(Output):
             "tests", [test.numbers()], lambda: test_blocks([test], self._fit, self._problem.names)
         )
 
+    def means(
+        self, of: OneOrMore = (), *, by: OneOrMore = (), at: Mapping[str, Any] | None = None
+    ) -> Answer:
+        """Return the model's mean for each level `of` predictors, as R's emmeans does.
+
+        `at` gives predictors their values. Other numbers stand at their means, and the levels of
+        other factors are weighted equally.
+        """
+        return self._asked(lambda grid: grid.means(of, by), at)
+
+    def contrasts(
+        self,
+        of: str,
+        *,
+        by: OneOrMore = (),
+        at: Mapping[str, Any] | None = None,
+        adjust: Literal["tukey", "holm", "none"] | None = None,
+    ) -> Answer:
+        """Return each level's mean less each earlier one's, within each level of `by`."""
+        method = adjust or self._options.contrasts
+        return self._asked(lambda grid: grid.contrasts(of, by, method), at)
+
+    def slopes(self, of: str, *, by: OneOrMore = (), at: Mapping[str, Any] | None = None) -> Answer:
+        """Return a predictor's slope for each level of `by`, and at each value in `at`."""
+        return self._asked(lambda grid: grid.slopes(of, by), at)
+
     def predict(self, new_rows: Any) -> pd.DataFrame:
         """Return the mean response and both intervals for a frame, mapping or file of new cases."""
         batches = self._problem.new_rows(new_rows)
-        found = self._fit.apart().settled(lambda fit: predict_cases(fit, batches))
+        found = self._fit.apart().settled(
+            lambda fit: predict_cases(fit, batches, as_is=self._options.as_is)
+        )
         return prediction_frame(found, new_rows)
 
     def permute(self, count: int = 9999, *, seed: int | None = None) -> Answer:
@@ -168,7 +199,23 @@ class Result(Output):
         return options
 
     def _answer(self, key: str, rows: Sequence[Any], blocks: Any, draws: Any = None) -> Answer:
-        return Answer(key, rows, blocks, formula=self.formula, inputs=self._inputs(), draws=draws)
+        return Answer(
+            key,
+            rows,
+            blocks,
+            formula=self.formula,
+            inputs=self._inputs(),
+            draws=draws,
+            decimals=self._options.decimals,
+        )
+
+    def _asked(self, ask: Callable[[Grid], DirectAnswer], at: Mapping[str, Any] | None) -> Answer:
+        conventions = _analysis_options(self._problem).conventions
+        found = self._fit.apart().settled(lambda fit: ask(Grid(fit, conventions, at)))
+        names = self._problem.names
+        return self._answer(
+            found.kind, found.rows(), lambda: direct_blocks(found, self.analysis.findings, names)
+        )
 
     def _numbers(self) -> Mapping[str, Any]:
         numbers = self.analysis.numbers()
@@ -214,6 +261,7 @@ def _analysis_options(problem: Problem) -> AnalysisOptions:
         as_is=options.as_is,
         term_tests=options.term_tests,
         contrasts=options.contrasts,
+        probes=options.probes,
         focal=options.focal,
         ordered=options.ordered,
         table=problem.table,

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from twicefit.formulas.findings import Findings
 from twicefit.formulas.inference.direct import DirectAnswer
 from twicefit.formulas.inference.effects import At, Effect, Mean
 from twicefit.reporting.document.blocks import Block, Paragraph, Table
 from twicefit.reporting.document.text import Text, cite, join, say
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import semicolons, sentence
 
 from .estimate_tables import contrasts_table, means_table, slopes_table
@@ -16,7 +18,8 @@ from .voice import Voice
 _MOST_IN_PROSE = 6
 
 
-def direct_blocks(voice: Voice, found: DirectAnswer) -> tuple[Block, ...]:
+def direct_blocks(found: DirectAnswer, findings: Findings, names: Names) -> tuple[Block, ...]:
+    voice = Voice(findings, names)
     means = [each for each in found.entries if isinstance(each, Mean)]
     effects = [each for each in found.entries if isinstance(each, Effect)]
     table: Table
