@@ -14,7 +14,7 @@ from twicefit.formulas.model.binding import bind
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 from twicefit.validation.questions import open_questions
 
-LABELS = tomllib.loads(Path(__file__).with_suffix(".toml").with_stem("real_tables").read_text())
+LABELS = tomllib.loads(Path(__file__).with_name("real_tables.toml").read_text())
 KINDS = ("repeated", "series", "otherwise_dependent")
 
 
@@ -38,7 +38,7 @@ def main(shown):
         counts[half].update(["tables", kind])
         counts[half][f"{kind} asked"] += bool(of_rows)
         counts[half]["values asked"] += bool(of_values)
-        counts[half]["needless"] += bool(of_values) and name not in LABELS.get("doubtful", ())
+        counts[half]["needless"] += bool(of_values) and name not in LABELS["doubtful"]
         if half == shown:
             for question in of_values + (of_rows if kind == "cross-section" else []):
                 print(f"{name}, {formula}\n    {question.text}")
