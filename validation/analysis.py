@@ -28,7 +28,6 @@ from .analysis_options import AnalysisOptions
 from .assumptions import Assessment, assess
 from .default_errors import ChosenErrors, ErrorsReason, errors_are_settled, with_valid_errors
 from .questions import open_questions
-from .questions.preparation import preparation_questions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -212,6 +211,5 @@ def analyse(models: Sequence[Model], options: AnalysisOptions) -> StagedAnalysis
     classical = CheckedFit.of(models[-1], level=options.level)
     if options.table and not options.as_is:
         is_settled = errors_are_settled(classical.model, options)
-        questions = preparation_questions(classical.model.sample, options.table.settings)
-        ask(questions + open_questions(classical, options.table, errors_are_settled=is_settled))
+        ask(open_questions(classical, options.table, errors_are_settled=is_settled))
     return StagedAnalysis(with_valid_errors(classical, options), models, options)

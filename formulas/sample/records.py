@@ -6,12 +6,11 @@ from typing import Any, Literal, TypeAlias
 
 from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.questions import Question
-from twicefit.formulas.data.rows import at_rows
 from twicefit.formulas.data.table import Column, Source
 from twicefit.formulas.language.syntax import Expression
 from twicefit.formulas.language.trees import expression_text
 
-from .preparation import Criterion, Definition, Preparation, sources_of
+from .preparation import Criterion, Definition, Preparation
 from .scales import ScoredScale
 from .variables import FactorVariable, NumericVariable
 from .worded import Wording
@@ -74,22 +73,6 @@ class Sample:
     def derived(self) -> Mapping[str, Definition]:
         """The defined columns and scales."""
         return self.preparation.definitions
-
-    @property
-    def inputs(self) -> dict[str, Column]:
-        """The file's columns behind the defined ones, gaps and all, in the rows where they matter.
-
-        Those are the analysed rows; but any row's answer to an item can set its scale's range.
-        """
-        items = {item for scale in self.scales for item in scale.scoring.items.is_reversed}
-        names = [n for each in self.derived.values() for n in sources_of(each)]
-        return {
-            name: self.every_column[name]
-            if name in items
-            else at_rows(self.every_column[name], self.row_numbers - 1)
-            for name in names
-            if name not in self.derived
-        }
 
     @property
     def duplicates(self) -> Literal["drop", "keep"] | None:

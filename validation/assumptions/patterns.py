@@ -99,7 +99,7 @@ def find_patterns(
         shape=_shape(standardized[residuals.is_usable]),
         leverage=rows.leverage,
         standardized=standardized,
-        tagged=np.union1d(most_influential, np.searchsorted(numbers, influence.named_rows)),
+        tagged=np.union1d(most_influential, np.flatnonzero(np.isin(numbers, influence.named_rows))),
     )
 
 

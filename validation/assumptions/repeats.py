@@ -9,8 +9,10 @@ import pandas as pd
 
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.data.table import Column, NumericColumn
+from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.sample.doubts.column_names import names_a_time, names_a_unit
 from twicefit.formulas.sample.doubts.unused import UnusedColumns, is_label, keys
+from twicefit.formulas.sample.variables import NumericVariable
 
 from .grading import CONVINCING, SUGGESTIVE, FTest, Grade, share_test
 from .residuals import NEGLIGIBLE, Residuals
@@ -26,7 +28,7 @@ _MOST_NAMES_AS_IS = 4
 
 @dataclass(frozen=True, kw_only=True)
 class Repeats:
-    """An unused column whose repeating values may mark the rows of one person or group."""
+    """A column whose repeating values may mark the rows of one person or group."""
 
     column: str
     n_rows: int
@@ -84,7 +86,11 @@ def find_repeats(
         and (names_a_unit(name) or is_label(column))
         and (unused.is_short or _is_worth_reading(column, residuals.unit[unused.is_on_top]))
     ]
-    found = filter(None, (_judged(residuals, _Groups(one)) for one in unused.whole(names).values()))
+    columns = [*unused.whole(names).values()]
+    # A subject's number that was fitted as a slope does nothing for the dependence.
+    used = residuals.model.sample.columns
+    columns += [used[name] for name in _slopes(residuals) if names_a_unit(name)]
+    found = filter(None, (_judged(residuals, _Groups(column)) for column in columns))
     return max(
         found,
         key=lambda one: (
@@ -95,6 +101,15 @@ def find_repeats(
         ),
         default=None,
     )
+
+
+def _slopes(residuals: Residuals) -> list[str]:
+    """List the columns that enter the model as they stand, as numbers."""
+    return [
+        one.expression.column
+        for one in residuals.model.variables
+        if isinstance(one, NumericVariable) and isinstance(one.expression, Name)
+    ]
 
 
 def named_repeats(residuals: Residuals, unused: UnusedColumns) -> Repeats | None:
@@ -129,7 +144,7 @@ def _judged(residuals: Residuals, groups: _Groups) -> Repeats | None:
             high = max(high, math.sqrt(repeats.design_effect))
         if max(high, 1 / low) >= LARGE_ERROR_RATIO:
             return replace(repeats, verdict="problem", error_ratios=(low, high))
-    return repeats if is_named else None
+    return repeats if is_named and repeats.column not in residuals.model.sample.columns else None
 
 
 def _alikeness(errors: Floats, groups: _Groups) -> Repeats | None:

@@ -12,7 +12,7 @@ from scipy import special
 
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
-from twicefit.formulas.sample.doubts.column_names import names_a_time
+from twicefit.formulas.sample.doubts.column_names import names_a_time, names_time_elapsed
 from twicefit.formulas.sample.doubts.unused import UnusedColumns, keys
 
 from .grading import Grade, graded
@@ -120,7 +120,7 @@ def find_time_series(residuals: Residuals, unused: UnusedColumns) -> TimeSeries 
 
 
 def _is_time(column: Column) -> bool:
-    if names_a_time(column.name) or _is_date(column):
+    if names_a_time(column.name) or _is_date(column) or _runs_from_zero(column):
         return True
     if not isinstance(column, NumericColumn) or not len(column.values):
         return False
@@ -157,7 +157,16 @@ def _is_clock(column: Column) -> bool:
     """Tell when a row was observed from how long something took, which is called "time" too."""
     if not isinstance(column, NumericColumn):
         return False
-    return column.is_date or _are_years(column.values) or _is_regular(np.unique(column.values))
+    if column.is_date or _runs_from_zero(column):
+        return True
+    return _are_years(column.values) or _is_regular(np.unique(column.values))
+
+
+def _runs_from_zero(column: Column) -> bool:
+    """Say whether the column counts up the time since the first row, in steps of any length."""
+    if not (isinstance(column, NumericColumn) and names_time_elapsed(column.name)):
+        return False
+    return column.values[:1].tolist() == [0] and bool((np.diff(column.values) >= 0).all())
 
 
 def _are_distinct(steps: Floats) -> bool:

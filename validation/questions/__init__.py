@@ -22,11 +22,11 @@ def open_questions(
         return []
     sample = fit.model.sample
     residuals = None if fit.is_perfect else Residuals(fit)
-    questions = column_questions(fit.model, residuals, table.settings)
+    questions = [*sample.questions, *column_questions(fit.model, residuals, table.settings)]
     identifier = None if sample.clusterings else doubled_identifier(table, sample)
     if identifier:
         # Whichever the answer, it also says whether rows with the same identifier are independent.
-        if getattr(sample, "duplicates", None) is None:
+        if sample.duplicates is None:
             questions.append(duplicates_question(table, sample, identifier))
     elif residuals and not errors_are_settled and (one := dependence_question(residuals, table)):
         questions.append(one)

@@ -1,16 +1,20 @@
 """Questions about the columns that a model uses as numbers."""
 
+from collections.abc import Iterator
+from itertools import chain
+
 import numpy as np
 
 from twicefit.formulas.common.errors import some
 from twicefit.formulas.common.questions import Choice, Question
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.table import NumericColumn
-from twicefit.formulas.language.syntax import Name
-from twicefit.formulas.language.trees import number_text
+from twicefit.formulas.language.syntax import Condition, Name
+from twicefit.formulas.language.trees import expression_text, layers, number_text, sources
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.columns import amounts
 from twicefit.formulas.sample.doubts.codes import far_codes_question, stray_codes_question
+from twicefit.formulas.sample.preparation import Preparation, parts_of
 from twicefit.formulas.sample.variables import Variable
 from twicefit.validation.assumptions.grading import share_test
 from twicefit.validation.assumptions.residuals import Residuals, inverse_root
@@ -23,26 +27,53 @@ _LEAST_GAIN, _LEAST_GAIN_OVER_LINE, _STRONG_EVIDENCE = 0.1, 3.0, 0.001
 def column_questions(
     model: Model, residuals: Residuals | None, settings: ReadSettings
 ) -> list[Question]:
-    """Return at most one question about each column."""
+    """Return at most one question about each of the file's columns."""
     sample, variables = model.sample, (model.outcome, *model.variables)
-    groups = {name for one in (*variables, *sample.clusterings) for name in one.sources}
-    groups -= {name for variable in variables for name in amounts(variable.expression)}
+    items = {item for scale in sample.scales for item in scale.scoring.items.is_reversed}
     questions = []
-    for name, column in sample.columns.items():
-        uses = [variable for variable in variables if name in variable.sources]
-        if not isinstance(column, NumericColumn) or name in groups:
+    for name in _used_as_amounts(model):
+        whole, column = sample.every_column[name], sample.columns.get(name)
+        if name in sample.derived or not isinstance(whole, NumericColumn):
             continue
-        kept = settings.for_column(name).keep
+        kept = [*settings.for_column(name).keep, *_singled_out(name, sample.preparation)]
+        uses = [variable for variable in variables if name in variable.sources]
         # Any function of the column, even as.numeric(), says that it is an amount.
         is_bare = [use.expression for use in uses] == [Name(name)] and uses[0] is not model.outcome
-        may_be_groups = is_bare and name not in settings.numeric
-        question = stray_codes_question(column, kept) if may_be_groups else None
-        question = question or far_codes_question(column, kept)
-        if may_be_groups and residuals and not question:
-            question = _groups_question(column, uses[0], residuals)
+        # Any row's answer to an item can set its scale's range.
+        counting = whole.values if name in items else whole.values[sample.row_numbers - 1]
+        question = far_codes_question(whole, counting, kept)
+        if isinstance(column, NumericColumn) and is_bare and name not in settings.numeric:
+            question = stray_codes_question(column, kept) or question
+            if residuals and not question:
+                question = _groups_question(column, uses[0], residuals)
         if question:
             questions.append(question)
     return questions
+
+
+def _used_as_amounts(model: Model) -> list[str]:
+    """List the columns in which a code would count as a number, directly or by a definition."""
+    sample, variables = model.sample, (model.outcome, *model.variables)
+    preparation = sample.preparation
+    in_model = {name for one in (*variables, *sample.clusterings) for name in one.sources}
+    conditions = [criterion.condition for criterion in preparation.criteria]
+    in_conditions = [name for condition in conditions for name in sources(condition)]
+    behind = preparation.behind([*sample.columns, *in_conditions, *(s.name for s in sample.scales)])
+    parts = [
+        part for name, each in sample.derived.items() if name in behind for part in parts_of(each)
+    ]
+    expressions = [*(variable.expression for variable in variables), *conditions, *parts]
+    counted = [name for expression in expressions for name in amounts(expression)]
+    return list(dict.fromkeys([*counted, *(n for n in sample.columns if n not in in_model)]))
+
+
+def _singled_out(name: str, preparation: Preparation) -> Iterator[str]:
+    """Yield the codes that a definition has seen to, as ifelse(x == 99, 0, x) has."""
+    for expression in preparation.expressions:
+        for part in chain.from_iterable(layers(expression)):
+            match part:
+                case Condition("==" | "!=" | "%in%", (Name(column), *codes)) if column == name:
+                    yield from map(expression_text, codes)
 
 
 def _groups_question(

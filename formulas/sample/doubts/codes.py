@@ -60,18 +60,25 @@ def _is_far(distinct: Floats, counts: Integers, first: int, last: int, place: in
         return True
     if 0 < code < 10:  # Beyond a rating scale, and not merely the tail of a count.
         is_apart = (gap >= 2 and count > 2) or (gap >= 3 and at_edge > 2)
-        return bool(0 <= low < 2 and is_apart)
+        return bool(low in (0, 1) and is_apart)
     is_heaped = gap > span / 8 and count > max(2, at_edge)
     return bool(gap >= 5 and (gap > span or is_heaped))
 
 
-def far_codes_question(column: NumericColumn, kept: Collection[str]) -> Question | None:
+def far_codes_question(
+    column: NumericColumn, counting: Floats, kept: Collection[str]
+) -> Question | None:
+    """Judge by the whole column, but ask only about codes among the values that are `counting`."""
     values, labels = column.values[~np.isnan(column.values)], column.value_labels
     if column.is_date or not len(values):
         return None
     far = far_codes(values)
     # A label that is still there says what the code means, as in "99 or older".
-    codes = [code for code in far if code not in labels and not is_among(code, None, kept)]
+    codes = [
+        code
+        for code in far
+        if code in counting and code not in labels and not is_among(code, None, kept)
+    ]
     if not codes:
         return None
     others = values[~np.isin(values, far)]

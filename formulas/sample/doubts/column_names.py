@@ -3,7 +3,7 @@
 import re
 
 _UNITS = (
-    "subject|subj|participant|respondent|patient|person|individual|student|pupil|teacher|child|"
+    "subject|u?subj|participant|respondent|patient|person|individual|student|pupil|teacher|child|"
     "mother|couple|dyad|family|household|hh|school|classroom|clinic|hospital|site|cluster|firm|"
     "company|team|village|animal|litter|user|customer|employee"
 )
@@ -12,6 +12,7 @@ _TIME = re.compile(
     r"(time|timestamp|date|datetime|year|yr|quarter|qtr|month|week|day|hour|period|t|trend)"
     r"( ?(no|nr|num|number|index))?"
 )
+_ELAPSED = re.compile(r"(time|second|minute|hour|day|week|month|year)s?")
 
 
 def names_a_unit(name: str) -> bool:
@@ -28,6 +29,11 @@ def names_a_time(name: str) -> bool:
     [True, True, False, False]
     """
     return bool(_TIME.fullmatch(_words(name)))
+
+
+def names_time_elapsed(name: str) -> bool:
+    """Such a column can as well say how long each case took."""
+    return bool(_ELAPSED.fullmatch(_words(name)))
 
 
 def _words(name: str) -> str:

@@ -84,6 +84,11 @@ def test_an_omitted_predictor_is_not_repeated_measures(name, formula):
     assert not [flags for flags in offered(asked(formula, r_table(name))) if "--cluster" in flags]
 
 
+def test_a_subjects_number_as_a_slope_leaves_the_rows_dependent():
+    frame = panel().rename(columns={"k": "subject"})
+    assert offered(asked("y ~ x + subject", frame))[0] == "--cluster subject"
+
+
 def test_an_omitted_amount_is_not_a_unit_even_if_the_file_is_sorted_by_it():
     frame = sound(600).assign(age=np.sort(np.random.default_rng(0).integers(20, 60, 600)))
     assert not asked("y ~ x", frame.assign(y=frame.y + frame.age / 5))
@@ -134,6 +139,7 @@ def test_series_in_time_are_found(name, formula):
         {"when": pd.date_range("2020-01-01", periods=120)[::-1]},
         {"Jahr": np.arange(1900, 2020)},
         {"week": np.arange(120)},
+        {"days": np.cumsum([0, *np.resize([1, 5, 9, 2], 119)])},
         {"year": np.repeat(np.arange(1990, 2020), 4), "quarter": np.resize([1, 2, 3, 4], 120)},
         {"quarter": [f"{1990 + i // 4} Q{i % 4 + 1}" for i in range(120)]},
     ],

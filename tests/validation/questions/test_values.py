@@ -51,6 +51,9 @@ def test_a_far_code_is_missing_or_real_as_answered(tmp_path):
         ("y ~ age", {"keep": -99}, False),
         ("y ~ age", {"where": "age > 0"}, False),
         ("y ~ known", {"define": "known = ifelse(age == -99, NA, age)"}, False),
+        ("y ~ known", {"define": "known = ifelse(age == -99, 40, age)"}, False),
+        ("y ~ old", {"define": 'old = ifelse(age > 40, "yes", "no")'}, True),
+        ("y ~ arm", {"define": "unused = age / 10"}, False),
         ("y ~ age", {"as_is": True}, False),
         ("y ~ I(age == -99)", {}, False),
         ("y ~ 1", {}, False),
@@ -65,6 +68,15 @@ def test_the_items_of_a_scale_are_doubted_too():
     rating = np.clip((frame.y + 3).round(), 1, 5)
     frame = frame.assign(a=rating, b=rating, c=rating.where(frame.index > 3, 99))
     assert "--missing c=99" in offered(asked("mood ~ age", frame, scale="mood=a,b,c"))
+
+
+def test_a_gap_that_a_condition_leaves_makes_no_code():
+    frame = study(70).assign(rating=np.resize(np.arange(1, 8), 70))
+    assert not asked("y ~ rating", frame, where="rating < 3 | rating > 6")
+
+
+def test_a_defined_column_is_what_its_author_meant():
+    assert not asked("score ~ same", study(), define="same = arm + 0")
 
 
 def test_codes_that_fit_far_better_as_groups(tmp_path):
