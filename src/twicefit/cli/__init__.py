@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from twicefit import __version__
 from twicefit.formulas.common.errors import InputError, TwicefitError
@@ -53,6 +53,12 @@ def run(arguments: Sequence[str]) -> int:
     """Run the command and return its exit status."""
     try:
         return _app()(arguments, exit_on_error=False, print_error=False) or 0
+    except UnusedCliTokensError:
+        return _fail(
+            "There are more words than the command takes. Put a formula, and any other value that "
+            'holds a space, in quotation marks: "y ~ x + z". See --help.',
+            BAD_INPUT,
+        )
     except CycloptsError as error:
         return _fail(f"{error} See --help.", BAD_INPUT)
     except TwicefitError as error:
