@@ -11,6 +11,7 @@ import numpy as np
 from twicefit.formulas.common.errors import ModelError, nearest
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.language.levels import level_of
+from twicefit.formulas.language.syntax import AsFactor
 from twicefit.formulas.language.trees import number_text
 
 from .curves import tangent
@@ -47,7 +48,7 @@ class DirectAnswer:
             own = {k: v for k, v in entry.flat().items() if v is not None or k in vars(entry.row)}
             for key in [key for key in own if key in _INTERNAL or key.startswith("at_")]:
                 del own[key]
-            settings = {each.predictor.name: each.value for each in entry.at}
+            settings = {_column(each.predictor): each.value for each in entry.at}
             rows.append({"term": entry.row.term, **settings, **own})
         return rows
 
@@ -80,7 +81,6 @@ class Grid:
             raise ModelError(
                 f"Contrasts cannot be adjusted by {method!r}. Choose tukey, holm or none."
             )
-        adjustment = None if method == "none" else method
         subject = self._predictor(name)
         if len(levels := self._settings(subject)) < 2:
             raise ModelError(
@@ -88,6 +88,7 @@ class Grid:
                 "number ask for slopes."
             )
         n_pairs = math.comb(len(levels), 2)
+        adjustment = None if method == "none" or n_pairs == 1 else method
         places = self._places(by, without=subject, each=n_pairs)
         effects = tuple(
             effect
@@ -190,6 +191,12 @@ class Grid:
             if isinstance(each.predictor, Groups):
                 inside &= each.predictor.codes == each.predictor.levels.index(str(each.value))
         return int(inside.sum())
+
+
+def _column(predictor: Groups | Quantity) -> str:
+    """Return the column's own name for factor(x), as the user gave it."""
+    variable = predictor.variables[0]
+    return variable.sources[0] if isinstance(variable.expression, AsFactor) else predictor.name
 
 
 def _listed(names: OneOrMore) -> Sequence[str]:

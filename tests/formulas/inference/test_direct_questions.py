@@ -1,0 +1,90 @@
+"""result.means, contrasts and slopes. The expected numbers are emmeans', from direct.R."""
+
+import json
+import pickle
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import twicefit
+
+
+def stored(name):
+    return json.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+
+
+DATA = pd.DataFrame(stored("answers.json")["data"])
+
+
+def fitted(formula, data=DATA, **options):
+    return twicefit.fit(formula, data, **{"se": "classical"} | options)
+
+
+@pytest.mark.parametrize("case", stored("direct.json"), ids=lambda c: f"{c['kind']} {c['formula']}")
+def test_answers_are_those_of_emmeans(case):
+    result = fitted(
+        case["formula"],
+        se=case["se"],
+        cluster="site" if case["se"] == "cr1" else None,
+        weights="w" if case["weights"] else None,
+    )
+    adjust = {"adjust": case["adjust"]} if case["kind"] == "contrasts" else {}
+    answer = getattr(result, case["kind"])(case["of"], by=case["by"], at=case["at"], **adjust)
+    ours, theirs = answer.tidy(), pd.DataFrame(case["rows"])
+    if case["kind"] == "means":
+        theirs = theirs.drop(columns=["statistic", "p_value"])
+    if "contrast" in theirs:
+        pairs = [
+            f"{a} - {b}".replace(".0", "") for a, b in zip(ours.value, ours.versus, strict=True)
+        ]
+        assert pairs == [text.replace("x", "") for text in theirs.pop("contrast")]
+    # emtrends takes differences, and R's qtukey is good to about four digits.
+    is_rough = case["kind"] == "slopes" or adjust == {"adjust": "tukey"}
+    pd.testing.assert_frame_equal(
+        ours[theirs.columns], theirs, check_dtype=False, rtol=1e-4 if is_rough else 1e-9, atol=0
+    )
+    assert len(str(answer.table()).splitlines()) > len(ours)
+
+
+def test_an_answer_is_worded_whether_or_not_the_report_chose_its_topic():
+    result = fitted("y ~ g * h + x", focal=["x"])
+    assert str(result.means("g").apa()).startswith(
+        "With x at its mean and the levels of h weighted equally, the adjusted mean y was "
+    )
+    assert str(result.contrasts("g").apa()).startswith("With Tukey’s adjustment, the difference")
+    assert result.slopes("x").estimate == pytest.approx(result.tidy().set_index("term").estimate.x)
+
+
+def test_an_answer_keeps_the_decimals_and_can_be_stored():
+    answer = fitted("y ~ g", decimals=4).means("g")
+    shown = f"{DATA.y[DATA.g == 'a'].mean():.4f}"
+    assert shown in str(pickle.loads(pickle.dumps(answer)).apa())
+
+
+def test_a_mean_that_needs_an_empty_cell_is_left_out_and_counted():
+    result = fitted("y ~ g * h", DATA[(DATA.g != "c") | (DATA.h != "v")])
+    assert list(result.means("g").tidy().g) == ["a", "b"]
+    assert "no estimate of one more" in str(result.means("g").apa())
+    with pytest.raises(twicefit.InputError, match="cannot estimate any of these contrasts"):
+        result.contrasts("h")
+
+
+@pytest.mark.parametrize(
+    ("kind", "of", "options", "message"),
+    [
+        ("means", "gg", {}, "Did you mean 'g'"),
+        ("means", "g", {"at": {"h": "w"}}, "not a level of 'h'"),
+        ("means", "g", {"at": {"x": "old"}}, "Give a number"),
+        ("means", "g", {"at": {"x": []}}, "no value of 'x'"),
+        ("means", "g", {"at": ["x"]}, "as a mapping"),
+        ("means", "g", {"at": {"x": range(1000)}}, "the most is 2,000"),
+        ("contrasts", "x", {}, "two or more values of 'x'"),
+        ("contrasts", "g", {"by": "g"}, "the predictor that is asked about"),
+        ("contrasts", "g", {"adjust": "scheffe"}, "Choose tukey, holm or none"),
+        ("slopes", "g", {}, "Ask for contrasts"),
+    ],
+)
+def test_a_question_without_an_answer_names_its_remedy(kind, of, options, message):
+    with pytest.raises(twicefit.InputError, match=message):
+        getattr(fitted("y ~ g * h + x"), kind)(of, **options)
