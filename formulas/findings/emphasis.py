@@ -6,7 +6,7 @@ from dataclasses import replace
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.effects import Effect, is_significant
-from twicefit.formulas.inference.predictors import Quantity
+from twicefit.formulas.inference.predictors import Groups, Quantity
 from twicefit.formulas.inference.topics import Topic
 
 from .passages import Passage
@@ -14,6 +14,15 @@ from .views import View, parallel_view, view
 
 _MOST_CENTRAL = 2
 _MOST_FIGURES = 3
+_MOST_LEVELS_OF_INTEREST = 12
+
+
+def is_blocking(topic: Topic) -> bool:
+    """A factor of very many levels, such as subjects or firms, is there to be adjusted for."""
+    match topic.predictors:
+        case [Groups(levels=levels)]:
+            return len(levels) > _MOST_LEVELS_OF_INTEREST
+    return False
 
 
 def headlines(
@@ -36,7 +45,8 @@ def headlines(
         return 2 if holds else 3, size
 
     told = [p for each in passages for p in (each, *(low for low in each.lower if low.detail))]
-    return tuple(sorted(told, key=rank))
+    of_interest = [each for each in told if each.topic in first or not is_blocking(each.topic)]
+    return tuple(sorted(of_interest or told, key=rank))
 
 
 def with_roles(

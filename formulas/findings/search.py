@@ -1,7 +1,7 @@
 """Gather the findings of a fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from twicefit.formulas.common.arrays import Floats
@@ -13,7 +13,7 @@ from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.descriptives import outcome_histogram
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step, steps_of
 from twicefit.formulas.inference.effects import Outcome, is_significant, mean_sizes, outcome_of
-from twicefit.formulas.inference.hypothesis_tests import HypothesisTest
+from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, one_sided
 from twicefit.formulas.inference.means import Adjustment, Comparison
 from twicefit.formulas.inference.predictors import USUAL, Conventions, Predictor
 from twicefit.formulas.inference.sensitivity import NO_NUMBERS, Sensitivity, sensitivity
@@ -204,12 +204,14 @@ def find(
         withheld=tuple(map(withheld, fits)),
         tests=tuple(tests),
         has_focal=bool(focal),
-        sensitivity=sensitivity(fit, *_retested(told, fit.level)),
+        sensitivity=sensitivity(
+            fit, *_retested(told, fit.level, () if conventions.as_is else tests)
+        ),
     )
 
 
 def _retested(
-    passages: Sequence[Passage], level: float
+    passages: Sequence[Passage], level: float, tests: Sequence[HypothesisTest]
 ) -> tuple[list[Topic], dict[Topic, Comparison]]:
     """List what the text concludes: the topics, and the pairs that follow a significant test."""
     told = [p for top in passages for p in (top, *(low for low in top.lower if low.detail))]
@@ -218,7 +220,15 @@ def _retested(
         for each in told
         if isinstance(each.detail, Comparison) and is_significant(each.test, level)
     }
-    return [each.topic for each in told if not each.topic.remainder], comparisons
+    return [_as_asked(each.topic, tests) for each in told if not each.topic.remainder], comparisons
+
+
+def _as_asked(topic: Topic, tests: Sequence[HypothesisTest]) -> Topic:
+    """The author's one-sided test of a lone coefficient is the conclusion to retest."""
+    name = topic.columns[0].name
+    if len(topic.columns) > 1 or topic.crossed or not (asked := one_sided(tests, name)):
+        return topic
+    return replace(topic, hypothesis=replace(topic.hypothesis, tested=(replace(asked, name=name),)))
 
 
 def _lower_tests(

@@ -1,5 +1,6 @@
 """Tests of the user's own hypotheses."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -47,3 +48,12 @@ def run_test(fit: LeastSquaresFit, hypothesis: str) -> HypothesisTest:
         )
         raise ModelError(f"{hypothesis!r} cannot be tested, because {cause}. {remedy}.")
     return HypothesisTest(hypothesis=hypothesis, combinations=combinations, outcome=outcome)
+
+
+def one_sided(tests: Sequence[HypothesisTest], coefficient: str) -> Combination | None:
+    """Return the author's test of whether this coefficient lies on one side of 0, if any."""
+    for each in (each for test in tests for each in test.combinations):
+        is_alone = [name for name, _ in each.coefficients] == [coefficient]
+        if is_alone and each.alternative != "two-sided" and not each.null:
+            return each
+    return None

@@ -254,8 +254,8 @@ def title_case(words: str) -> str:
         minor = word.start() > 0 and word[0] in _MINOR_WORDS
         return word[0] if minor else capitalized(word[0])
 
-    # What is written as a formula, such as "log(x + 1)", stays as it is.
-    return re.sub(r"[^\s(]+\([^()]*\)|[^\s()-]+", cased, words)
+    # What is written as a formula, such as "log(x + 1)", stays as it is, and so does a quotation.
+    return re.sub(r"“[^”]*”|[^\s(]+\([^()]*\)|[^\s()-]+", cased, words)
 
 
 def stat(symbol: Words, shown: str) -> Text:

@@ -24,7 +24,15 @@ _SAYS_NOTHING_ALONE = re.compile(
     r".|.*\d.*|[IVX]+|(?i:yes|no|true|false|other|none|all|(very )?(low|high|good|poor)|medium|mid"
     r"|middle|small|large|present|absent|on|off|unknown|fair|normal)"
 )
+_IS_A_SENTENCE = re.compile(
+    r".* .*[?!].*|.*[a-z]{3}\. [A-Z].* .*|(\S+ ){3,}\S*[a-z]{2}\.|(\S+ ){10,}.*", re.S
+)
+_IS_A_TAG = re.compile(r"[A-Z]|[IVX]+")
 _CODE_BEFORE_WORD = re.compile(r"\d_(?=[a-zA-Z]{2})")
+_NUMBERED_KINDS = (
+    "arm|batch|block|class|cohort|condition|day|diet|grade|group|month|phase|session|site|stage"
+    "|treatment|trial|type|visit|wave|week|year"
+)
 _PRESENT, _ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
 _THING_ONE_HAS = re.compile(
     r"(?i:.*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency))"
@@ -54,7 +62,14 @@ class Names:
 
     def column(self, name: str) -> str:
         """Name a data column in running text."""
-        return self._label_and_unit(name)[0]
+        label = self._label_and_unit(name)[0]
+        return f"“{label}”" if _IS_A_SENTENCE.fullmatch(label) else label
+
+    def wording(self, name: str) -> str | None:
+        """Return a file's label that is too much of a sentence to serve as a name."""
+        column = self.columns.get(name)
+        label = column.label if column and name not in self.labels else None
+        return label if label and label != name and _IS_A_SENTENCE.fullmatch(label) else None
 
     def unit(self, name: str) -> str | None:
         if getattr(self.columns.get(name), "is_time", False):
@@ -89,7 +104,7 @@ class Names:
             case s.Name(column):
                 return self.column(column)
             case s.String(text):
-                return text
+                return text[2:] if _CODE_BEFORE_WORD.match(text) else text
             case s.Number(value):
                 return plain(value, 15)
             case s.AsFactor(operand) | s.Arithmetic("+", s.Name() as operand, s.Number(0)):
@@ -123,7 +138,8 @@ class Names:
             case s.Condition("==", (s.Name() as subject, s.String(text))) if (
                 outcome.name not in self.labels and _is_present(text)
             ):
-                return self.expression(subject)
+                what = self.expression(subject)
+                return f"“{text}” on {what}" if what.startswith("“") else what
             case s.Condition():
                 return name
         level = _levels(outcome)[1]
@@ -164,6 +180,8 @@ class Names:
             code = self.level(variable, level)
             code = code if _is_number(code) else f"“{code}”"
             return "for", f"{cases} coded {code}" + ("" if again else f" on {name}")
+        if all(map(_IS_A_TAG.fullmatch, _levels(variable))) or _is_numbered(variable, name):
+            return "for", f"{name} {self.level(variable, level)}"
         return "for", f"{cases} with {member}"
 
     def has_given_levels(self, variable: Variable) -> bool:
@@ -268,7 +286,9 @@ class Names:
 
     def _label_and_unit(self, name: str) -> tuple[str, str | None]:
         column = self.columns.get(name)
-        given = self.labels.get(name) or (column.label if column else None)
+        given = self.labels.get(name) or (
+            column.label if column and not self.wording(name) else None
+        )
         split = _LABEL_WITH_UNIT.fullmatch(given or name)
         # The user's own brackets hold a unit; a file's may hold a remark, such as "recoded".
         has_unit = split and (name in self.labels or is_unit(split["unit"]))
@@ -286,6 +306,12 @@ def _levels(variable: Variable) -> tuple[str, ...]:
     if isinstance(variable, FactorVariable):
         return variable.levels[:30]
     return tuple(map(number_text, two_values(variable.values[:, 0]) or (0.0, 1.0)))
+
+
+def _is_numbered(variable: Variable, name: str) -> bool:
+    """Say whether the levels are mere labels, as in "diet 2", and not counts, as of cylinders."""
+    is_kind = re.fullmatch(_NUMBERED_KINDS, name.casefold())
+    return bool(is_kind) and all(level.isdigit() for level in _levels(variable))
 
 
 def _is_present(level: str) -> bool:

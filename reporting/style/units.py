@@ -54,6 +54,8 @@ def one_more(number: str, unit: str) -> str:
     """
     if number == "1" and unit in _SPELLED:
         return _SPELLED[unit]
+    if number == "1" and _THOUSANDS.fullmatch(unit):
+        return re.sub(r"(?<=000)s", "", unit, count=1)
     is_word = singular(unit) != unit or _MULTIPLE.match(unit)
     return singular(unit) if number == "1" and is_word else amount(number, unit)
 

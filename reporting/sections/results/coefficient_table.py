@@ -148,9 +148,13 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
         parts.append(sentence(r_squared(voice, with_interval=False)))
     variables = findings.model.variables
     parts += [voice.errors_note, say(dash_note(rows))]
-    parts += [_conditions(voice), *_withheld(voice)]
+    parts += [
+        _conditions(voice),
+        *_withheld(voice),
+        voice.wordings([findings.model.outcome, *variables]),
+    ]
     if any(isinstance(v.expression, s.Polynomial) and not v.expression.raw for v in variables):
-        parts.append(say("Trends are orthonormal polynomials."))
+        parts.append(say("Trends are orthonormal polynomials, which average 0 over the cases."))
     if any(isinstance(v.expression, s.Spline) for v in variables):
         parts.append(say("A spline’s coefficients have no meaning one by one."))
     last = findings.steps[-1]
@@ -171,16 +175,16 @@ def _conditions(voice: Voice) -> Text:
     """Say where the coefficients inside an interaction hold."""
     terms = voice.findings.model.terms
     inside = [v for term in terms if len(term.variables) > 1 for v in term.variables]
-    places = {
-        "factors are at their reference levels": any(isinstance(v, FactorVariable) for v in inside),
-        "numeric terms, as they are listed here, are 0": not all(
-            isinstance(v, FactorVariable) for v in inside
-        ),
-    }
     if not inside:
         return Text()
-    where = series(place for place, applies in places.items() if applies)
-    return "A coefficient inside an interaction holds where the other " + where + "."
+    are_factors = [isinstance(v, FactorVariable) for v in inside]
+    places = [] if all(are_factors) else ["0"]
+    if any(are_factors):
+        places.append("at their reference levels")
+    opening = (
+        "A coefficient inside an interaction holds where the terms that it interacts with are "
+    )
+    return opening + series(places, "or") + "."
 
 
 def _withheld(voice: Voice) -> Iterator[Text]:

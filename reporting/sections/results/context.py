@@ -27,27 +27,24 @@ def lower_tests(voice: Voice, passage: Passage) -> Text:
     idle = [each for each in brief if each not in significant]
     sentences = []
     if significant:
-        opening = "of the lower-order terms"
-        if all(each.is_qualified for each in significant):
-            opening += ", which a significant interaction qualifies"
-        sentences.append(
-            sentence(opening, "the test was significant " + _tests(voice, significant))
-        )
+        are_qualified = all(each.is_qualified for each in significant)
+        which = "these results" if len(significant) > 1 else "this result"
+        caveat = f"; the interaction qualifies {which}" if are_qualified else ""
+        sentences.append(sentence(_tests(voice, significant, "significant") + caveat))
     if idle:
-        opening = "it" if significant else "of the lower-order terms, the test"
-        sentences.append(sentence(f"{opening} was not significant " + _tests(voice, idle)))
+        sentences.append(sentence(_tests(voice, idle, "not significant")))
     return join(sentences)
 
 
-def _tests(voice: Voice, passages: Sequence[Passage]) -> Text:
+def _tests(voice: Voice, passages: Sequence[Passage], verdict: str) -> Text:
+    subject = f"the lower-order {'tests were' if len(passages) > 1 else 'test was'} {verdict} "
     if len(passages) > _MOST_TESTS_LISTED:
-        return "for " + some_of([voice.topic(each.topic) for each in passages], "term", 15)
-    return semicolons(
-        [
-            join([f"for {voice.topic(p.topic)}", voice.test(p.test), voice.eta_squared(p)], ", ")
-            for p in passages
-        ]
-    )
+        return subject + "for " + some_of([voice.topic(p.topic) for p in passages], "term", 15)
+    parts = [
+        join([f"for {voice.topic(p.topic)}", voice.test(p.test), voice.eta_squared(p)], ", ")
+        for p in passages
+    ]
+    return subject + semicolons(parts)
 
 
 def _reversed(voice: Voice, passage: Passage) -> Text:
@@ -59,15 +56,11 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
         later = voice.findings.steps[found.step].added
         added = some_of([voice.names.term(term) for term in later], "term")
         where = f"in Step {found.step}, before {added} entered the model"
-    sign = "positive" if found.before.estimate > 0 else "negative"
-    clause = say(
-        "the sign was reversed {where}: the coefficient was then {sign}", where=where, sign=sign
-    )
     statistics = voice.statistics(found.before)
     if voice.is_brief:
         size = apa.fixed(found.before.estimate, apa.estimate_decimals(found.before))
         statistics = apa.stat("*b*", size)
-    return sentence(clause, statistics)
+    return sentence(where, "the coefficient had the opposite sign", statistics)
 
 
 def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
@@ -82,15 +75,16 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
         verb="differed" if differ else "did not differ",
         groups=voice.predictor(check.groups),
     )
-    verdict = sentence("in a test of equal slopes", clause, voice.test(check.test))
+    opening = "however" if differ else "in a test of equal slopes"
+    verdict = sentence(opening, clause, voice.test(check.test))
     if not differ:
         return verdict
     slopes = None
     if 0 < len(check.slopes) <= _MOST_TESTS_LISTED and not voice.is_brief:
         slopes = sentence("the slope was " + listed_slopes(voice, check.slopes, intervals=True))
     consequence = say(
-        "The differences between the groups therefore depend on {covariates}, and the adjusted "
-        "ones are only averages.",
+        "Differences between the groups therefore depend on {covariates}, and those of the "
+        "adjusted means are only averages.",
         covariates=names,
     )
     return join([verdict, slopes, consequence])

@@ -68,6 +68,7 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
     has_spreads = any(mean.observed_sd is not None for mean in means)
     has_counts = all(isinstance(each, Groups) for each in factors)
     spread_places = max(apa.decimals_for(mean.observed_sd or 0.0) for mean in means)
+    n_sizes = None if voice.means_have_intervals else 1
     own = []
     if has_spreads:
         own = ["observed_mean", "observed_sd"] if held else ["observed_sd"]
@@ -80,13 +81,13 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
         cells: list[Words] = [*map(voice.stub, mean.at)] or ["All"]
         if has_counts:
             cells.append(apa.count(mean.n))
-        centre, *rest = _size_cells(mean.size, places)
+        centre, *rest = _size_cells(mean.size, places)[:n_sizes]
         cells += [*observed, centre, *rest] if held else [centre, *observed, *rest]
         rows.append(Row(tuple(cells)))
     symbol = "Geometric mean" if scale == "geometric mean" else say("*M*")
     if held and has_spreads:
         symbol = say("Adjusted *M*")
-    first, *others = _size_headings(voice, symbol, means[0].size, voice.unit(scale))
+    first, *others = _size_headings(voice, symbol, means[0].size, voice.unit(scale))[:n_sizes]
     if not has_spreads:
         sizes = [first, *others]
     elif held:
@@ -104,9 +105,9 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
         note=join(
             [
                 held and "Adjusted means are the model’s, " + held + ".",
-                voice.errors_note,
+                voice.errors_note if voice.means_have_intervals else None,
                 dash_note(rows),
-                limits_note(),
+                limits_note() if voice.means_have_intervals else None,
             ]
         ),
     )
@@ -116,7 +117,7 @@ def contrasts_table(
     voice: Voice, key: str, contrasts: Sequence[Effect], adjustment: Adjustment | None
 ) -> Table:
     methods = {
-        None: _unadjusted(),
+        None: _unadjusted() if len(contrasts) > 1 else None,
         "tukey": say("Intervals and *p* values are adjusted by Tukey’s method."),
         "holm": say(
             "The *p* values are adjusted by Holm’s method, and the intervals by Bonferroni’s, "

@@ -1,7 +1,9 @@
 """Groups: a factor's test, its means and their contrasts."""
 
+import math
 from collections.abc import Sequence
 
+from twicefit.formulas.findings.emphasis import is_blocking
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.inference.effects import Effect, Mean
@@ -45,6 +47,7 @@ def factor_passage(
         many = apa.spelled(len(groups.levels))
         sentences.append(say("With {many} levels, pairs were not compared.", many=many))
     is_idle = holds is False and (passage.topic.crossed or not passage.is_central)
+    is_idle = is_idle or (is_blocking(passage.topic) and not passage.is_central)
     return sentences[:1] if is_idle else sentences, tables
 
 
@@ -82,7 +85,7 @@ def listed_means(voice: Voice, means: Sequence[Mean], *, says_held: bool = True)
     if voice.is_brief:
         return sentence(subject + " was " + series(shown))
     has_spreads = all(mean.observed_sd is not None for mean in means)
-    if has_spreads and not voice.held([each.predictor for each in means[0].at]):
+    if has_spreads and are_observed(means):
         parts = [f"{a} (" + observed(b, False) + ")" for a, b in zip(shown, means, strict=True)]
         return sentence(subject + " was " + series(parts))
     parts = [
@@ -94,6 +97,15 @@ def listed_means(voice: Voice, means: Sequence[Mean], *, says_held: bool = True)
         own = [f"{_observed_mean(m)} (" + observed(m, False) + ")" for m in means]
         sentences.append(sentence("the observed means were " + series(own), "respectively"))
     return join(sentences)
+
+
+def are_observed(means: Sequence[Mean]) -> bool:
+    """Say whether the model's means are the cases' own, as in any balanced design."""
+    return all(
+        mean.observed_mean is not None
+        and math.isclose(mean.observed_mean, mean.size.value, abs_tol=mean.size.std_error * 1e-6)
+        for mean in means
+    )
 
 
 def observed(mean: Mean, with_mean: bool = True) -> Text:
@@ -134,7 +146,7 @@ def _shown(voice: Voice, mean: Mean, places: int, *, again: bool = False) -> str
 
 
 def _subject(voice: Voice, means: Sequence[Mean], *, says_held: bool) -> Text:
-    held = voice.held([each.predictor for each in means[0].at])
+    held = None if are_observed(means) else voice.held([each.predictor for each in means[0].at])
     centre = voice.mean(means[0].size.scale)
     subject = f"the adjusted {centre}" if held else f"the {centre}"
     return join([held if says_held else None, subject], ", ")

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Size
+from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.effect_sizes import Step
+from twicefit.formulas.inference.means import Comparison
 from twicefit.formulas.inference.predictors import Quantity, is_zero_one
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import DesignColumn
@@ -41,6 +43,15 @@ def fit_statistics(voice: Voice) -> Text:
     return join([overall_test(voice, voice.findings.steps[-1]), r_squared(voice)], ", ")
 
 
+def repeats_finding(voice: Voice) -> bool:
+    """Say whether the overall F is the one that the only passage prints, as in a one-way ANOVA."""
+    findings = voice.findings
+    if voice.has_covariates or not findings.passages or not findings.model.has_intercept:
+        return False
+    only = findings.passages[0]
+    return isinstance(only.detail, Comparison | Curve)
+
+
 def overall_test(voice: Voice, step: Step) -> Text:
     """There is none to print if it would test the clusters' own coefficients."""
     return Text() if step.model.cluster_terms else voice.test(step.summary.overall_test)
@@ -72,6 +83,10 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
         "variance in {y}" if findings.model.has_intercept else "sum of squares of {y} about zero"
     )
     is_null = voice.is_significant(findings.summary.overall_test) is False
+    if findings.summary.df_model == 1 and voice.has_one_sided_test(
+        findings.steps[-1].columns[-1].name
+    ):
+        is_null = False  # The overall test is then the two-sided one, which the author did not ask.
     return say(
         "{model} accounted for {share} of the " + whole + "{verdict}",
         model=subject,
@@ -89,7 +104,8 @@ def model_sentences(voice: Voice) -> list[Text]:
             sentence(clause, apa.stat("*R*²", "1.00")),
             say("With no residual variation, there are no standard errors, intervals, or tests."),
         ]
-    sentences = [sentence(clause, fit_statistics(voice))]
+    statistics = r_squared(voice) if repeats_finding(voice) else fit_statistics(voice)
+    sentences = [sentence(clause, statistics)]
     if not findings.model.has_intercept:
         sentences.append(
             say("Having no intercept, it cannot be compared by *R*² with a model that has one.")

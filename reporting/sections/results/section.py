@@ -69,7 +69,8 @@ def _blocks(voice: Voice) -> Iterator[Block]:
     if len(findings.steps) > 1:
         prose = [Paragraph(join(model.step_sentences(voice)), key="hierarchy"), *whole, *passages]
     else:
-        prose = [*passages, *whole] if findings.has_focal else [*whole, *passages]
+        is_finding_first = findings.has_focal or model.repeats_finding(voice)
+        prose = [*passages, *whole] if is_finding_first else [*whole, *passages]
     checks = sensitivity_blocks(voice, findings.sensitivity) if findings.sensitivity else ()
     prose += [each for each in checks if isinstance(each, Paragraph)]
     yield from _with_cited(prose, exhibits)
@@ -136,7 +137,7 @@ def _passages(voice: Voice, exhibits: list[Table | Figure]) -> Iterator[Paragrap
             sentences, tables = worded(voice, each, opening)
             exhibits += tables
             if each is passages[0]:
-                sentences.append(voice.scale_key([voice.findings.model.outcome]))
+                sentences.append(voice.outcome_key)
             if each.view:
                 key = "finding" if each is drawn[0] else f"finding: {each.topic.name}"
                 exhibits.append(view_figure(voice, each.view, key))

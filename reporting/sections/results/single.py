@@ -33,7 +33,7 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
             opening = join([opening, "in a two-sided test"], ", ")
         has_room = passage.is_central or len(voice.findings.passages) <= _FEW_FINDINGS
         compatible = _compatible(voice, effect) if has_room else Text()
-        return [sentence(opening, subject, statistics), means, compatible]
+        return [sentence(opening, subject, statistics), compatible, means]
     finding = claim(voice, effect, adjusted=not opening, asides=asides)
     if size.scale in ("outcome", "standard deviations") and size.value == row.estimate:
         return [sentence(opening, finding, statistics), means]
@@ -45,6 +45,10 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
             sentence("on the log scale", statistics),
             means,
         ]
+    if isinstance(effect.predictor, Quantity) and effect.predictor.is_time:
+        # Times are held in days, and the coefficient of a day says nothing of a race or a task.
+        size_alone = conditional(voice, effect)
+        return [sentence(opening, size_alone, _effect_sizes(voice, passage, row.term))]
     return [sentence(opening, finding + f"; {_per(voice, effect)}", statistics), means]
 
 
@@ -91,9 +95,9 @@ def claim(
     )
 
 
-def conditional(voice: Voice, effect: Effect) -> Text:
+def conditional(voice: Voice, effect: Effect, *, with_test: bool = True) -> Text:
     """Word an effect that holds at some value, as a clause. Its statistics share one sign."""
-    statistics = [voice.interval(effect.size), voice.test(effect.row)]
+    statistics = [voice.interval(effect.size), voice.test(effect.row) if with_test else None]
     if voice.is_significant(effect.row) is False:
         return join([_no_claim(voice, effect), _difference(voice, effect), *statistics], ", ")
     signed = None
@@ -106,9 +110,13 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
     assert isinstance(effect.predictor, Groups)
     verdict = differs(voice, effect.predictor, passage.test)
     sentences = [sentence(verdict, voice.eta_squared(passage))]
-    if voice.is_significant(passage.test):
-        held = voice.held([effect.predictor])
-        sentences.append(sentence(held, conditional(voice, effect), _cohens_d(voice, passage)))
+    holds, held = voice.is_significant(passage.test), voice.held([effect.predictor])
+    if holds != voice.is_significant(effect.row):
+        # The term's test gives larger cells more weight, and the adjusted means do not.
+        sentences.append(sentence("however", held, conditional(voice, effect)))
+    elif holds:
+        size = conditional(voice, effect, with_test=False)
+        sentences.append(sentence(held, size, _cohens_d(voice, passage)))
     if passage.means:
         sentences.append(listed_means(voice, passage.means, says_held=len(sentences) == 1))
     return sentences

@@ -59,7 +59,7 @@ def summary_lines(findings: Findings, names: Names, room: int = 3) -> tuple[Text
     told = ranked[: max(room - len(lines), 0)]
     gists = [_gist(voice, each, is_first=each is told[0]) for each in told]
     if gists:
-        gists[0] = join([gists[0], voice.scale_key([findings.model.outcome])])
+        gists[0] = join([gists[0], voice.outcome_key])
     lines += gists
     last_place = max(min(len(lines), room) - 1, 0)
     closing = join([*lines[last_place:], _left_out(voice, ranked[len(told) :])])
@@ -124,4 +124,6 @@ def _largest_beneath(voice: Voice, passage: Passage) -> Text:
     if not largest or largest.test.explained <= passage.test.explained:
         return Text()
     part = share(shares[largest.topic].sr_squared)
-    return sentence("overall", f"{voice.topic(largest.topic)} accounted for {part} of the variance")
+    return sentence(
+        "overall", f"{voice.topic(largest.topic)} uniquely accounted for {part} of the variance"
+    )

@@ -11,6 +11,7 @@ from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.inference.effects import At, Effect, Mean, value_labels
+from twicefit.formulas.inference.hypothesis_tests import one_sided
 from twicefit.formulas.inference.predictors import (
     DAYS_IN_A_YEAR,
     Groups,
@@ -56,18 +57,16 @@ class Voice:
         return len(self.findings.passages) + len(self.findings.others) > 1
 
     @property
+    def means_have_intervals(self) -> bool:
+        """A mean holds the clusters' own coefficients, if any, for which clustered errors fail."""
+        return not self.findings.model.cluster_terms
+
+    @property
     def has_terms_table(self) -> bool:
         return len(self.findings.valid_terms) > 1 and not self.findings.is_perfect
 
     def has_one_sided_test(self, coefficient: str) -> bool:
-        """Say whether the author asked if this coefficient lies on one side of 0."""
-        asked = (each for test in self.findings.tests for each in test.combinations)
-        return any(
-            [name for name, _ in each.coefficients] == [coefficient]
-            and each.alternative != "two-sided"
-            and not each.null
-            for each in asked
-        )
+        return one_sided(self.findings.tests, coefficient) is not None
 
     def eta_squared(self, passage: Passage) -> Text:
         shares = self.findings.shares.get(passage.topic)
@@ -93,6 +92,21 @@ class Voice:
                 name = self.names.column(variable.sources[0])
                 keys.append(f"The scale of {name} runs from {low} to {high}.")
         return join(keys)
+
+    def wordings(self, variables: Iterable[Variable]) -> Text:
+        """Quote the questions that the text calls by their columns' names."""
+        columns = dict.fromkeys(name for each in variables for name in each.sources)
+        asked = {name: self.names.wording(name) for name in columns}
+        return join(
+            f"{name} is the item “{text}”" + "." * (text[-1] not in ".?!")
+            for name, text in asked.items()
+            if text
+        )
+
+    @property
+    def outcome_key(self) -> Text:
+        outcome = [self.findings.model.outcome]
+        return join([self.wordings(outcome), self.scale_key(outcome)])
 
     @property
     def _is_event(self) -> bool:
@@ -218,7 +232,7 @@ class Voice:
         """Return a mean with its unit, and its interval."""
         places = self._centre_decimals(size) if decimals is None else decimals
         value = units.amount(apa.fixed(size.value, places), self.unit(size.scale))
-        if size.low is None or size.high is None or self.is_brief:
+        if size.low is None or size.high is None or self.is_brief or not self.means_have_intervals:
             return value, Text()
         low, high = apa.nonzero(size.low, places), apa.nonzero(size.high, places)
         return value, apa.interval(low, high, self.findings.level)
