@@ -3,5 +3,6 @@
 from typing import Literal, TypeAlias
 
 Alternative: TypeAlias = Literal["two-sided", "less", "greater"]
+ModelFamily: TypeAlias = Literal["gaussian", "binomial"]
 
 DEFAULT_SEED = 2027

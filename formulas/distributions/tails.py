@@ -1,6 +1,7 @@
 """Tails and quantiles of t, F and the studentized range, on SciPy's special functions.
 
-Each tail comes as (p, log p), and the log stays finite where p underflows.
+Each tail comes as (p, log p), and the log stays finite where p underflows. With infinite error
+df, t is the normal distribution and F is χ² over its df.
 """
 
 import math
@@ -37,6 +38,8 @@ def f_tail(f: float, df1: float, df2: float) -> tuple[float, float]:
 @lru_cache(maxsize=1024)
 def t_quantile(upper_tail: float, df: float) -> float:
     """Return the t that has `upper_tail` above it."""
+    if math.isinf(df):
+        return -float(special.ndtri(upper_tail))
     size = _exp(_log_quantile(2 * min(upper_tail, 1 - upper_tail), 1, df) / 2)
     return -size if upper_tail > 0.5 else size
 
@@ -52,6 +55,9 @@ def log_density_of_log_f(log_f: Floats, df1: float, df2: float) -> Floats:
     if df1 > df2:
         return log_density_of_log_f(-log_f, df2, df1)
     a, b = df1 / 2, df2 / 2
+    if math.isinf(b):
+        at_mode = math.log(a / (2 * math.pi)) / 2 - _stirling_error(a)
+        return at_mode + a * (log_f - np.expm1(log_f))
     share = a / (a + b)
     at_mode = math.log(share * b / (2 * math.pi)) / 2
     at_mode += _stirling_error(a + b) - _stirling_error(a) - _stirling_error(b)
@@ -70,6 +76,9 @@ def _tail(log_f: float, df1: float, df2: float) -> tuple[float, float]:
         return 0.0, -math.inf
     if abs(log_f) > _LARGEST_LOG:
         upper, lower = (0.0, 1.0) if log_f > 0 else (1.0, 0.0)
+    elif math.isinf(df2):
+        chi_square = df1, math.exp(log_f) * df1
+        upper, lower = float(special.chdtrc(*chi_square)), float(special.chdtr(*chi_square))
     else:
         # The beta function gets whichever of x and 1 - x is small, and so has all its digits.
         odds = math.exp(log_f) * df1 / df2
@@ -88,7 +97,7 @@ def _tail(log_f: float, df1: float, df2: float) -> tuple[float, float]:
 def _far_log_tail(log_f: float, df1: float, df2: float) -> float:
     """Far out, the density of log F falls almost exponentially, which suits Gauss-Laguerre."""
     nodes, weights = _laguerre()
-    decay = -df1 * df2 * math.expm1(-log_f) / (2 * (df1 + df2 * math.exp(-log_f)))
+    decay = -df1 * math.expm1(-log_f) / (2 * (df1 / df2 + math.exp(-log_f)))
     logs = log_density_of_log_f(log_f + nodes / decay, df1, df2) + nodes
     return float(logs[0] + math.log(weights @ np.exp(logs - logs[0]) / decay))
 
@@ -123,8 +132,12 @@ def range_tail(q: float, means: int, df: float) -> tuple[float, float]:
         return 1.0, 0.0
     if not math.isfinite(q):
         return t_tail(q, df)
-    log_shrink = float(np.logaddexp(0, 2 * math.log(q) - math.log(2 * df))) / 2
     size = 64 + 16 * math.ceil(math.log2(means))
+    if math.isinf(df):
+        rest = _range_tail_less_decay(np.array([q]), means, size)[0]
+        log_p = min(0.0, math.log(rest) - q * q / 4)
+        return math.exp(log_p), log_p
+    log_shrink = float(np.logaddexp(0, 2 * math.log(q) - math.log(2 * df))) / 2
     nodes, weights = _legendre(size if df > 30 else 3 * size // 2)
     low = max(0.0, 1 - 7 / math.sqrt(df)) ** (1 / 3)
     high = (1 + 7.5 / math.sqrt(df)) ** (1 / 3)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.choices import Alternative
@@ -67,6 +67,13 @@ class SquaresTest(JointTest):
 
 
 @dataclass(frozen=True, kw_only=True)
+class LikelihoodTest(JointTest):
+    """A test of a logistic fit. With infinite error df the statistic is χ², and else F."""
+
+    method: Literal["likelihood ratio", "Wald"]
+
+
+@dataclass(frozen=True, kw_only=True)
 class LeastSquaresSummary:
     """Without an intercept, R², F and the sums of squares are uncentred."""
 
@@ -102,9 +109,51 @@ class LeastSquaresSummary:
         )
 
 
+@dataclass(frozen=True, kw_only=True)
+class LogisticSummary:
+    """The null model has only the intercept; without one, every probability in it is a half."""
+
+    n: int
+    n_events: int
+    rank: int
+    df_model: int
+    df_residual: int
+    statistic: float | None
+    df_error: float
+    p_value: float | None
+    log_p: float | None
+    method: Literal["likelihood ratio", "Wald"]
+    deviance: float
+    null_deviance: float
+    log_likelihood: float
+    aic: float
+    bic: float
+    nagelkerke_r_squared: float
+    mcfadden_r_squared: float
+    auc: float
+
+    @property
+    def overall_test(self) -> LikelihoodTest:
+        return LikelihoodTest(
+            term="the model",
+            df=self.df_model,
+            df_error=self.df_error,
+            statistic=self.statistic,
+            p_value=self.p_value,
+            log_p=self.log_p,
+            method=self.method,
+        )
+
+
+Summary: TypeAlias = LeastSquaresSummary | LogisticSummary
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Predictions:
-    """One entry a row; NaN where the model cannot estimate the mean, as in an empty cell."""
+    """One entry a row; NaN where the model cannot estimate the mean, as in an empty cell.
+
+    A logistic fit gives probabilities, and has no interval for a single case.
+    """
 
     estimate: Floats
     std_error: Floats
@@ -119,6 +168,7 @@ class Rows:
     """The fit row by row: one factorisation for diagnostics and resampling to share.
 
     With weights, `basis` and `weighted_residuals` are those of the rows times sqrt(weight).
+    A logistic fit's weights are p(1 - p), and its weighted residuals are Pearson's.
     """
 
     basis: Floats
@@ -129,3 +179,5 @@ class Rows:
     residuals: Floats
     weighted_residuals: Floats
     leverage: Floats
+    variance: float | None = None
+    """Of the weighted residuals, where the model fixes it."""

@@ -1,15 +1,24 @@
-"""What every fitted model answers, and what only least squares does."""
+"""What every fitted model answers, and what only one kind of model does."""
 
 from collections.abc import Sequence
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self, TypeGuard, TypeVar
 
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.model.records import DesignColumn, Model, NewRows
 
-from .answers import Estimate, JointTest, LeastSquaresSummary, Predictions, Rows, SquaresTest
+from .answers import (
+    Estimate,
+    JointTest,
+    LeastSquaresSummary,
+    LogisticSummary,
+    Predictions,
+    Rows,
+    SquaresTest,
+    Summary,
+)
 from .covariance import Covariance
 from .derivations import Derivation
-from .requests import Combination, Family, JointHypothesis, Point
+from .requests import AverageRisks, AverageSlope, Combination, Family, JointHypothesis, Point
 
 _Answer = TypeVar("_Answer")
 
@@ -34,6 +43,14 @@ class Inference(Protocol):
     @property
     def is_perfect(self) -> bool:
         """The model fits every row exactly, so there are estimates but no tests."""
+        ...
+
+    def summary(self) -> Summary: ...
+
+    def rows(self) -> Rows: ...
+
+    def least_squares(self) -> "LeastSquaresFit":
+        """The linear model of the same rows and terms under classical errors, for their layout."""
         ...
 
     def coefficients(self) -> tuple[Estimate, ...]:
@@ -78,7 +95,7 @@ class Inference(Protocol):
 
 
 class LeastSquaresFit(Inference, Protocol):
-    """Adds sums of squares and residual rows."""
+    """Adds sums of squares."""
 
     def summary(self) -> LeastSquaresSummary: ...
 
@@ -86,4 +103,18 @@ class LeastSquaresFit(Inference, Protocol):
 
     def column_tests(self, columns: Sequence[DesignColumn]) -> Sequence[SquaresTest]: ...
 
-    def rows(self) -> Rows: ...
+
+class LogisticFit(Inference, Protocol):
+    """Its estimates are log odds. It adds averages of probabilities, by the delta method."""
+
+    def summary(self) -> LogisticSummary: ...
+
+    def averages(self, request: AverageRisks | AverageSlope) -> tuple[Estimate, ...]: ...
+
+
+def is_logistic(fit: Inference) -> TypeGuard[LogisticFit]:
+    return fit.model.family == "binomial"
+
+
+def is_least_squares(fit: Inference) -> TypeGuard[LeastSquaresFit]:
+    return fit.model.family == "gaussian"

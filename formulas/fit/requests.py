@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
+from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.choices import Alternative
-from twicefit.formulas.model.records import DesignColumn
+from twicefit.formulas.model.records import DesignColumn, Model, NewRows
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class JointHypothesis:
     name: str
     tested: tuple[Combination, ...]
     given: tuple[Combination, ...] = ()
+    is_of_terms: bool = True
+    """It compares nested models, so a fit by likelihood tests it by their ratio if it can."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,36 @@ class Family:
     """Holm's method has no intervals, so they are Bonferroni's."""
     size: int
     """The number of means (Tukey) or of comparisons (Holm)."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class AverageRisks:
+    """The mean predicted probability of the analysed rows, were they changed in each way."""
+
+    names: tuple[str, ...]
+    part: Model
+    """Only the terms that the changes touch."""
+    observed: NewRows
+    changed: tuple[NewRows, ...]
+    scale: Literal["log odds", "difference", "log ratio"]
+    """A difference or ratio is of each later change to the first, so there is one name fewer."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class AverageSlope:
+    """The mean over the analysed rows of the probability's derivative by one predictor."""
+
+    name: str
+    part: Model
+    """Only the terms that hold the predictor."""
+    below: NewRows
+    above: NewRows
+    widths: Floats
+    """The design's derivative is its difference between those rows, over these."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name,)
 
 
 def coefficient(column: DesignColumn) -> Combination:

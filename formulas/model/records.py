@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.choices import ModelFamily
 from twicefit.formulas.data.table import Column
 from twicefit.formulas.sample.records import Sample
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
@@ -42,6 +43,8 @@ class Model:
     """In the order of R's `model.matrix`, aliased ones included."""
     coding: Literal["treatment", "sum"] = "treatment"
     """Under "sum", a contrast column is 1 at its own level and -1 at the reference level."""
+    family: ModelFamily = "gaussian"
+    """A binomial model's outcome is 1 for the event and else 0."""
 
     @property
     def has_intercept(self) -> bool:

@@ -1,130 +1,62 @@
-"""A fit that puts every question to both engines, and answers with the one that is published."""
+"""A least-squares fit that puts every question to both engines."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
-from itertools import compress
-from typing import Literal, Self, TypeVar, cast
+from collections.abc import Sequence
 
 import numpy as np
 
-from twicefit.formulas.common.arrays import Floats, Integers
-from twicefit.formulas.common.threads import one_blas_thread
-from twicefit.formulas.fit.answers import (
-    Estimate,
-    LeastSquaresSummary,
-    Predictions,
-    Rows,
-    SquaresTest,
-)
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.fit.answers import LeastSquaresSummary, Predictions, SquaresTest
 from twicefit.formulas.fit.covariance import CLASSICAL, Covariance
-from twicefit.formulas.fit.derivations import Derivation
-from twicefit.formulas.fit.requests import Combination, Family, JointHypothesis, Point, coefficient
+from twicefit.formulas.fit.requests import JointHypothesis, Point, coefficient
 from twicefit.formulas.model.records import DesignColumn, Model, NewRows
-from twicefit.formulas.statsmodels_engine.derived import StatsmodelsDerivations
 from twicefit.formulas.statsmodels_engine.engine import StatsmodelsEngine
-from twicefit.validation.reference.derived import ReferenceDerivations
 from twicefit.validation.reference.engine import ReferenceEngine
-from twicefit.validation.reference.linear import ROUNDING, Linear
+from twicefit.validation.reference.linear import Linear
 
 from .agreement import Agreement
-from .robust_limits import require_existence, require_variation
+from .checked import Checked
+from .robust_limits import require_existence
 from .solutions import Solutions, solve
 
-_A = TypeVar("_A")
-_B = TypeVar("_B")
 
+class CheckedFit(Checked[Solutions]):
+    """Implements `LeastSquaresFit`."""
 
-class CheckedFit:
-    """Implements `Fit`. Fits derived from one another share one `agreement`, and so one verdict."""
-
-    @classmethod
-    @one_blas_thread()
-    def of(cls, model: Model, *, errors: Covariance = CLASSICAL, level: float = 0.95) -> Self:
-        return cls(solve(model), errors, level, Agreement())._with_every_error()
+    first: StatsmodelsEngine
+    reference: ReferenceEngine
 
     def __init__(
         self, solutions: Solutions, errors: Covariance, level: float, agreement: Agreement
     ) -> None:
-        self._solutions, self.agreement = solutions, agreement
-        self.errors, self.level = errors, level
+        super().__init__(solutions, errors, level, agreement)
         self.first = StatsmodelsEngine(solutions.first, errors, level)
         self.reference = ReferenceEngine(solutions.reference, errors, level)
-        self.model = solutions.reference.design.model
         self.is_perfect = solutions.reference.is_perfect
-        self.estimable = tuple(self.model.columns[j] for j in solutions.reference.kept)
-        if solutions.borderline:
-            agreement.note(f"whether {solutions.borderline} is explained exactly", 0)
         if not errors.is_classical and not self.is_perfect:
             require_existence(solutions, errors)
 
+    @staticmethod
+    def _solve(model: Model) -> Solutions:
+        return solve(model)
+
     @property
-    def published(self) -> Literal["statsmodels", "reference"]:
-        return "statsmodels" if self.agreement.is_close else "reference"
+    def _linear(self) -> Solutions:
+        return self._solutions
+
+    def least_squares(self) -> CheckedFit:
+        return self.with_errors(CLASSICAL)
 
     @property
     def is_on_rows(self) -> bool:
         """Whether statsmodels was given the rows themselves, rather than their condensed form."""
         return self._solutions.first.is_on_rows
 
-    @property
-    def aliased(self) -> tuple[DesignColumn, ...]:
-        estimable = set(self.estimable)
-        return tuple(column for column in self.model.columns if column not in estimable)
-
-    @one_blas_thread()
-    def settled(self, analyse: Callable[[Self], _A]) -> _A:
-        """Run an analysis so that all its numbers come from one engine."""
-        self.summary(), self.coefficients(), self.covariance()
-        before, compared = self.published, self.agreement.compared
-        outcome = analyse(self)
-        if self.published == before:
-            return outcome
-        self.agreement.compared = compared
-        return analyse(self)
-
-    def apart(self) -> Self:
-        """Return this fit with an account of its own, so that later questions alter no verdict."""
-        return type(self)(self._solutions, self.errors, self.level, replace(self.agreement))
-
-    def reference_only(self) -> Self:
-        """Return this fit, still checked, but answering with the reference engine's values."""
-        return type(self)(self._solutions, self.errors, self.level, Agreement(min_digits=0))
-
     def summary(self) -> LeastSquaresSummary:
         first, (reference, rounding) = self._summaries()
         self.agreement.summary(first, reference, self.reference.rounding, robust_rounding=rounding)
         return self._pick(first, reference)
-
-    def coefficients(self) -> tuple[Estimate, ...]:
-        return cast(tuple[Estimate, ...], self.estimates([coefficient(c) for c in self.estimable]))
-
-    def covariance(self) -> Floats:
-        first, reference = self._both(
-            "covariance", self.first.covariance, self.reference.covariance
-        )
-        linear = self._coefficient_bounds()
-        reach = linear.std_errors + linear.error_leeway
-        leeway = np.outer(reach, linear.error_leeway)
-        # A covariance of 0, as in a balanced design, is judged beside the two SEs.
-        self.agreement.numbers(
-            "a covariance", first, reference, leeway + leeway.T, np.outer(reach, reach)
-        )
-        return self._pick(first, reference)
-
-    def estimates(
-        self, combinations: Sequence[Combination], *, family: Family | None = None
-    ) -> tuple[Estimate | None, ...]:
-        answers = self._solutions.remembered(
-            (self.errors, tuple(combinations), family),
-            lambda: self._estimated_by_both(combinations, family),
-        )
-        for i, answer in answers.items():
-            self.agreement.estimate(*answer, vanishes=combinations[i].vanishes)
-        return tuple(
-            self._pick(*answers[i][:2]) if i in answers else None for i in range(len(combinations))
-        )
 
     def joint(self, hypothesis: JointHypothesis) -> SquaresTest:
         first, reference = self._both(
@@ -146,10 +78,6 @@ class CheckedFit:
         pairs = zip(firsts, references, strict=True)
         return tuple(self._compared_test(first, *reference) for first, reference in pairs)
 
-    def are_determined(self, columns: Sequence[DesignColumn]) -> tuple[bool, ...]:
-        flags = dict(zip(self.estimable, self._coefficient_bounds().is_determined, strict=True))
-        return tuple(bool(flags.get(column)) for column in columns)
-
     def predict(self, rows: NewRows) -> Predictions:
         first = self.first.predictions(rows)
         return self._compared_predictions(first, self.reference.at(rows), rows.weights)
@@ -157,78 +85,6 @@ class CheckedFit:
     def predict_at(self, points: Sequence[Point]) -> Predictions:
         first = self.first.predictions_at(points)
         return self._compared_predictions(first, self.reference.at(points), None)
-
-    def derive(self, request: Derivation[_A]) -> _A:
-        """Both engines start from the same checked answers, so only the data's rounding counts."""
-        by_first, by_reference = self._solutions.remembered(
-            "derivations",
-            lambda: (
-                StatsmodelsDerivations(self.model),
-                ReferenceDerivations(self._solutions.reference.design),
-            ),
-        )
-        first, reference = by_first.answer(request), by_reference.answer(request)
-        rounding = ROUNDING * by_reference.fragility(request)
-        self.agreement.derived(request.name, first, reference, rounding)
-        return cast(_A, self._pick(first, reference))
-
-    def rows(self) -> Rows:
-        return self._solutions.rows()
-
-    def with_errors(self, errors: Covariance) -> Self:
-        return type(self)(self._solutions, errors, self.level, self.agreement)._with_every_error()
-
-    def without(self, positions: Integers) -> Self:
-        solutions = self._solutions.remembered(
-            positions.tobytes(), lambda: self._solutions.without(positions)
-        )
-        return type(self)(solutions, self.errors, self.level, self.agreement)._with_every_error()
-
-    def refit(self, model: Model) -> Self:
-        if model is self.model:
-            return self
-        solutions = self._solutions.remembered(model, lambda: solve(model))
-        return type(self)(solutions, self.errors, self.level, self.agreement)
-
-    def _with_every_error(self) -> Self:
-        """Refuse robust errors that vanish. A refit, such as an earlier step, may have some."""
-        if not self.errors.is_classical and not self.is_perfect:
-            vanishing = compress(self.estimable, self._coefficient_bounds().std_errors == 0)
-            require_variation(self.model, self.errors, list(vanishing), len(self.estimable))
-        return self
-
-    def _pick(self, first: _A, reference: _A) -> _A:
-        return first if self.agreement.is_close else reference
-
-    def _estimated_by_both(
-        self, combinations: Sequence[Combination], family: Family | None
-    ) -> dict[int, tuple[Estimate, Estimate, float, float]]:
-        """Return, by position, each estimable one's two answers and the leeway of b and its SE."""
-        if not combinations:
-            return {}
-        # The first engine goes first, since it words what is wrong with a request.
-        firsts = self.first.estimates(combinations, family)
-        linear = self.reference.combine(combinations)
-        # A coefficient is what it is once the aliased columns are dropped; a mean may not exist.
-        kept = [
-            i for i, each in enumerate(combinations) if linear.is_determined[i] or not each.points
-        ]
-        leeways, error_leeways = linear.leeway, linear.error_leeway
-        if family and family.method == "holm":
-            if len(kept) < len(combinations):
-                fewer = [combinations[i] for i in kept]
-                answers = self._estimated_by_both(fewer, Family("holm", len(kept)))
-                return dict(zip(kept, answers.values(), strict=True))
-            # A p value may be replaced by any other's, and then has that one's rounding.
-            errors = np.where(linear.std_errors > 0, linear.std_errors, np.inf)
-            leeways, error_leeways = (
-                np.maximum(each, (each / errors).max() * linear.std_errors)
-                for each in (leeways, error_leeways)
-            )
-        references = self.reference.estimates(combinations, linear, family)
-        return {
-            i: (firsts[i], references[i], float(leeways[i]), float(error_leeways[i])) for i in kept
-        }
 
     def _compared_test(
         self, first: SquaresTest, reference: SquaresTest, robust_rounding: float
@@ -253,16 +109,5 @@ class CheckedFit:
             **{name: np.where(linear.is_determined, each, np.nan) for name, each in chosen.items()}
         )
 
-    def _both(
-        self, question: Hashable, first: Callable[[], _A], reference: Callable[[], _B]
-    ) -> tuple[_A, _B]:
-        return self._solutions.remembered((self.errors, question), lambda: (first(), reference()))
-
     def _summaries(self) -> tuple[LeastSquaresSummary, tuple[LeastSquaresSummary, float]]:
         return self._both("summary", self.first.summary, self.reference.summary)
-
-    def _coefficient_bounds(self) -> Linear:
-        return self._solutions.remembered(
-            (self.errors, "bounds"),
-            lambda: self.reference.combine([coefficient(column) for column in self.estimable]),
-        )

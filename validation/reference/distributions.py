@@ -1,7 +1,8 @@
 """The t, F and studentized range distributions, from scratch.
 
 Each tail comes as (p, log p), and the log stays finite where p underflows. The t and F tails are
-the incomplete beta function in 36-digit decimals, which leaves float64 nothing to cancel.
+the incomplete beta function in 36-digit decimals, which leaves float64 nothing to cancel. With
+infinite error df they are the normal and χ² tails, from the incomplete gamma function.
 """
 
 import math
@@ -92,7 +93,7 @@ def _f_quantile(upper_tail: float, df1: float, df2: float) -> Decimal:
     """Newton's method; log p is concave in log F, so it converges from any start."""
     if not 0 < upper_tail < 1:
         return Decimal("Infinity" if upper_tail == 0 else 0 if upper_tail == 1 else "NaN")
-    if upper_tail > 0.5:
+    if upper_tail > 0.5 and math.isfinite(df2):
         return 1 / _f_quantile(1 - upper_tail, df2, df1)
     target, f, step = Decimal(upper_tail).ln(), _ONE, _ONE
     while abs(step) > 1e-15:
@@ -104,6 +105,8 @@ def _f_quantile(upper_tail: float, df1: float, df2: float) -> Decimal:
 
 def _log_tail_and_density(f: Decimal, df1: float, df2: float) -> tuple[Decimal, Decimal]:
     """Return the logs of P(F > f) and of the density of log F there."""
+    if math.isinf(df2):
+        return _log_gamma_tail_and_density(Decimal(df1) / 2, f * Decimal(df1) / 2)
     a, b = Decimal(df2) / 2, Decimal(df1) / 2
     x, y = a / (a + b * f), b * f / (a + b * f)
     log_density = a * x.ln() + b * y.ln() - _log_beta(a, b)
@@ -112,6 +115,28 @@ def _log_tail_and_density(f: Decimal, df1: float, df2: float) -> tuple[Decimal, 
     # Here the upper tail is large, so its complement is the one that can lose no digits.
     lower = log_density.exp() * _beta_fraction(b, a, y)
     return -lower if lower < _CONVERGED else (1 - lower).ln(), log_density
+
+
+def _log_gamma_tail_and_density(a: Decimal, x: Decimal) -> tuple[Decimal, Decimal]:
+    """The lower tail by the series of DLMF 8.7.1, or the upper one by Legendre's fraction."""
+    log_density = a * x.ln() - x - _log_gamma(a)
+    if x < a + 1:
+        total = term = 1 / a
+        while term > _CONVERGED * total / 1000:
+            a += 1
+            term *= x / a
+            total += term
+        lower = log_density.exp() * total
+        return -lower if lower < _CONVERGED else (1 - lower).ln(), log_density
+    denominator = c = x + 1 - a
+    d, change, m = Decimal(0), Decimal(0), 0
+    while abs(change - 1) > _CONVERGED:
+        m += 1
+        above, beside = m * (a - m), x + 2 * m + 1 - a
+        c, d = beside + above / c, 1 / (beside + above * d)
+        change = c * d
+        denominator *= change
+    return log_density - denominator.ln(), log_density
 
 
 def _beta_fraction(a: Decimal, b: Decimal, x: Decimal) -> Decimal:
@@ -157,6 +182,9 @@ def range_tail(q: float, means: int, df: float) -> tuple[float, float]:
         return math.nan, math.nan
     if q <= 0 or q == math.inf:
         return (1.0, 0.0) if q <= 0 else (0.0, -math.inf)
+    if math.isinf(df):
+        log_p = min(0.0, math.log(_scaled_range_tail(np.array([q]), means)[0]) - q * q / 4)
+        return math.exp(log_p), log_p
     scaled = q / math.sqrt(2 * df)
     log_g = math.log1p(scaled**2) / 2 if scaled < 1e100 else math.log(scaled)
     spread = 1 / math.sqrt(2 * df)
