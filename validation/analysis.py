@@ -6,7 +6,7 @@ in one is refused at once. `StagedAnalysis.complete` adds what only a report nee
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 from twicefit.formulas.common.progress import announce
@@ -165,11 +165,17 @@ class StagedAnalysis:
         fit.agreement.compared += self._own.compared
         return self._own
 
+    def _further_fit(self, fit: CheckedFit, model: Model) -> CheckedFit:
+        """A mediator's variance may be unequal where the outcome's is not."""
+        further = fit.refit(model)
+        return with_valid_errors(further, self._options).fit if fit.errors == CLASSICAL else further
+
     def _work_out(self, fit: CheckedFit) -> Analysis:
         """Run every step whose numbers both engines give; a further analysis joins these."""
         options, own = self._options, self._own_answers(fit)
         steps = [fit.refit(model) for model in self._models]
-        decomposition = decompose(fit, options.paths) if options.paths else None
+        refit = partial(self._further_fit, fit)
+        decomposition = decompose(fit, options.paths, refit) if options.paths else None
         announce("Testing the terms")
         findings = find(
             steps,

@@ -1,6 +1,6 @@
 """A predictor's association with the outcome, split into direct and indirect effects."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from typing import Literal, TypeAlias
@@ -22,6 +22,7 @@ MOST_ROUTES = 31
 """As many as five mediators in series have."""
 MOST_CONTRASTED = 7
 
+Refit: TypeAlias = Callable[[Model], LeastSquaresFit]
 Route: TypeAlias = tuple[str, ...]
 """The mediators that an indirect effect passes through, in order."""
 Products: TypeAlias = tuple[tuple[Path, ...], ...]
@@ -73,13 +74,19 @@ class Decomposition:
         return self.equations[-1].fit
 
     @property
+    def other_errors(self) -> tuple[LeastSquaresFit, ...]:
+        """The fits whose standard errors are of another kind than the outcome's."""
+        used = (path.fit for effect in self.effects for paths in effect.added for path in paths)
+        return tuple(fit for fit in dict.fromkeys(used) if fit.errors != self.fit.errors)
+
+    @property
     def mediators(self) -> tuple[Variable, ...]:
         return tuple(equation.fit.model.outcome for equation in self.equations[:-1])
 
 
-def decompose(fit: LeastSquaresFit, models: PathModels) -> Decomposition:
-    """`fit` is that of the outcome, whose errors and level the other models take."""
-    fits = [*map(fit.refit, models.mediators), fit]
+def decompose(fit: LeastSquaresFit, models: PathModels, refit: Refit) -> Decomposition:
+    """`fit` is that of the outcome, and `refit` fits each other model beside it."""
+    fits = [*map(refit, models.mediators), fit]
     for each in fits:
         if each.is_perfect:
             raise ModelError(
@@ -100,7 +107,7 @@ def decompose(fit: LeastSquaresFit, models: PathModels) -> Decomposition:
         for path in paths_from(variable, each, moderator)
     ]
     routes = _routes(models)
-    totals = [] if moderator else _total_paths(fit, models, source)
+    totals = [] if moderator else _total_paths(fit, models, source, refit)
     effects = _Effects(fit, source, moderator, paths)
     return Decomposition(
         equations=tuple(
@@ -140,7 +147,9 @@ def _routes(models: PathModels) -> tuple[Route, ...]:
     return tuple(sorted(routes, key=len))
 
 
-def _total_paths(fit: LeastSquaresFit, models: PathModels, source: Variable) -> list[Path]:
+def _total_paths(
+    fit: LeastSquaresFit, models: PathModels, source: Variable, refit: Refit
+) -> list[Path]:
     """Regress on all but the mediators, if that is what the paths add up to.
 
     It is when every model has the same covariates and the predictor.
@@ -156,7 +165,7 @@ def _total_paths(fit: LeastSquaresFit, models: PathModels, source: Variable) -> 
         return []
     columns = tuple(column for column in fit.model.columns if column.term in kept)
     reduced = replace(fit.model, terms=tuple(kept), columns=columns)
-    return list(paths_from(source, fit.refit(reduced), None))
+    return list(paths_from(source, refit(reduced), None))
 
 
 class _Effects:

@@ -67,6 +67,7 @@ class Mediation:
                 {
                     "term": each.fit.model.outcome.name,
                     "formula": each.fit.model.formula,
+                    "standard_errors": each.fit.errors.kind,
                     **vars(each.summary),
                     "coefficients": each.coefficients,
                 }
@@ -98,7 +99,8 @@ def mediation_numbers(mediation: Mediation | None) -> dict[str, Any]:
 def resample_paths(found: Decomposition, count: int | None, *, seed: int) -> Mediation:
     count = DEFAULT_RESAMPLES if count is None else count
     fit, sample = found.fit, found.fit.model.sample
-    check_bootstrap(fit, count, seed)
+    for checked in (fit, *found.other_errors):
+        check_bootstrap(checked, count, seed)
     by_fit = {
         each.fit: [path for path in found.paths if path.fit is each.fit] for each in found.equations
     }

@@ -29,7 +29,9 @@ def mediation_method(mediation: Mediation, names: Names) -> Text:
         drawn=drawn or names.cases,
         seed=mediation.seed,
     )
-    return join([method, lost if mediation.lost_rank else ""])
+    words = Wording(mediation, names)
+    checked = f"The checks of assumptions are of the model of {words.outcome}."
+    return join([method, lost if mediation.lost_rank else "", words.other_errors(), checked])
 
 
 def design(words: Wording) -> Text:

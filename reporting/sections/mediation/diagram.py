@@ -43,7 +43,7 @@ def path_diagram(words: Wording) -> Figure | None:
         ends: Arrow(
             start=boxes[ends[0]],
             end=boxes[ends[1]],
-            lines=_direct_lines(words, paths) if ends == direct else _lines(paths),
+            lines=_direct_lines(words, paths) if ends == direct else _lines(words, paths),
         )
         for ends, paths in slopes.items()
     }
@@ -51,14 +51,11 @@ def path_diagram(words: Wording) -> Figure | None:
     if found.moderator:
         box = Box(text=words.names.axis(found.moderator.variables[0]))
         moderating = (
-            Arrow(start=box, end=arrows[ends], lines=_lines(paths))
+            Arrow(start=box, end=arrows[ends], lines=_lines(words, paths))
             for ends, paths in interactions.items()
         )
         diagram = Diagram(boxes=(*diagram.boxes, box), arrows=(*diagram.arrows, *moderating))
-    told = (
-        f"{a.start.text} to {boxes[ends[1]].text}, {', '.join(a.lines)}"
-        for ends, a in arrows.items()
-    )
+    told = (f"{_route(arrow)}, {', '.join(arrow.lines)}" for arrow in diagram.arrows)
     return Figure(
         key="mediation_diagram",
         title=apa.title_case(f"path diagram from {words.predictor} to {words.outcome}"),
@@ -66,6 +63,11 @@ def path_diagram(words: Wording) -> Figure | None:
         alt=f"A path diagram with these arrows: {'; '.join(told)}.",
         note=_note(words, at),
     )
+
+
+def _route(arrow: Arrow) -> str:
+    end = arrow.end.text if isinstance(arrow.end, Box) else f"the path from {_route(arrow.end)}"
+    return f"{arrow.start.text} to {end}"
 
 
 def _mediator_places(words: Wording) -> Sequence[tuple[float, float]]:
@@ -90,21 +92,21 @@ def _shown_setting(words: Wording) -> Setting | None:
     return settings[0 if isinstance(moderator, Groups) else (len(settings) - 1) // 2]
 
 
-def _lines(paths: Sequence[Path]) -> tuple[str, ...]:
-    return tuple(_starred(path.row) for path in paths)
+def _lines(words: Wording, paths: Sequence[Path]) -> tuple[str, ...]:
+    return tuple(_starred(path.row, words.decimals[path]) for path in paths)
 
 
 def _direct_lines(words: Wording, paths: Sequence[Path]) -> tuple[str, ...]:
-    totals = [effect.test for effect in words.effects("total") if effect.test]
+    totals = [_starred(e.test, words.decimals[e]) for e in words.effects("total") if e.test]
     if not totals:
-        return _lines(paths)
-    pairs = zip(_lines(paths), totals, strict=True)
-    return tuple(f"{direct} ({_starred(total)})" for direct, total in pairs)
+        return _lines(words, paths)
+    pairs = zip(_lines(words, paths), totals, strict=True)
+    return tuple(f"{direct} ({total})" for direct, total in pairs)
 
 
-def _starred(row: Estimate) -> str:
+def _starred(row: Estimate, places: int) -> str:
     stars = "".join("*" for limit in _THRESHOLDS if row.p_value is not None and row.p_value < limit)
-    return unmarked(apa.fixed(row.estimate, apa.estimate_decimals(row))) + stars
+    return unmarked(apa.fixed(row.estimate, places)) + stars
 
 
 def _note(words: Wording, at: Setting | None) -> Text:

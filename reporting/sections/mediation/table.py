@@ -37,7 +37,7 @@ def path_table(words: Wording) -> Table:
             Heading("Path or effect"),
             *(Heading(say(symbol)) for symbol in ("*b*", "*SE*")),
             *notes.limit_headings(words.level),
-            *(Heading(say(symbol)) for symbol in ("β", "*t*", "*df*", "*p*")),
+            *(Heading(say(symbol)) for symbol in (_standard_symbol(words), "*t*", "*df*", "*p*")),
         ),
         rows=tuple(rows),
         note=_note(words),
@@ -61,12 +61,12 @@ def _path_row(words: Wording, path: Path) -> Row:
             details.append(f"{words.value(path.at)} vs. {first}")
     elif path.at:
         details.append(words.condition(path.at))
-    places = apa.estimate_decimals(row)
+    places = words.decimals[path]
     cells = (
         _label(f"{source} → {target}", details),
         apa.fixed(row.estimate, places),
         apa.fixed(row.std_error, places),
-        *apa.limits(row),
+        *apa.limits(row, places),
         "" if path.standardized is None else apa.fixed(path.standardized),
         *_test(words, row.statistic, row.df, row.p_value),
     )
@@ -78,7 +78,11 @@ def _effect_rows(words: Wording, effects: Sequence[PathEffect]) -> Iterator[Row]
         row = words.mediation.rows[effect]
         label: Words = _effect_label(words, effect)
         beta = "" if effect.kind == "index" and not effect.at else apa.fixed(row.standardized)
-        cells = (*shown(row), beta, *_test(words, row.statistic, row.df, row.p_value))
+        cells = (
+            *shown(row, words.decimals[effect]),
+            beta,
+            *_test(words, row.statistic, row.df, row.p_value),
+        )
         yield Row((label + _NEAR_ZERO if row.could_cross_zero else label, *cells), indent=1)
 
 
@@ -108,6 +112,11 @@ def _test(words: Wording, t: float | None, df: float | None, p: float | None) ->
     return apa.fixed(t), apa.degrees(df), apa.p_value(p, words.alpha)
 
 
+def _standard_symbol(words: Wording) -> str:
+    """Elsewhere in a report, a group's β is for one SD of its indicator."""
+    return "Std." if isinstance(words.found.predictor, Groups) else "β"
+
+
 def _note(words: Wording) -> Text:
     fit, names = words.found.fit, words.names
     explained = series(
@@ -116,7 +125,7 @@ def _note(words: Wording) -> Text:
         for each in words.found.equations
     )
     is_groups = isinstance(words.found.predictor, Groups)
-    beta = say("β = standardized estimate")
+    beta = say(_standard_symbol(words) + " = standardized estimate")
     if is_groups:
         beta += say(", which from {x} is a difference between groups in *SD*s", x=words.predictor)
     summed = ""
@@ -140,6 +149,7 @@ def _note(words: Wording) -> Text:
             words.covariates(),
             words.percentiles(),
             notes.errors_note(fit.errors, fit.model, names, is_perfect=False),
+            words.other_errors(),
             resampled,
             summed,
             unadjusted,

@@ -1,9 +1,11 @@
 """The names and numbers that a mediation's text, table and diagram share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.inference.mediation import Decomposition, PathEffect, PathEffectKind, Route
-from twicefit.formulas.inference.paths import parts_of
+from twicefit.formulas.inference.paths import Path, parts_of
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
 from twicefit.formulas.resampling.indirect import Mediation, MediationRow
 from twicefit.formulas.sample.variables import Variable
@@ -124,6 +126,34 @@ class Wording:
             if own
         )
 
+    def other_errors(self) -> Text:
+        """Name the models that took robust errors for a variance of their own."""
+        fits = self.found.other_errors
+        if not fits:
+            return Text()
+        outcome = self.found.fit.model.outcome
+        models = [
+            "the total effect"
+            if fit.model.outcome is outcome
+            else f"the paths to {self.names.variable(fit.model.outcome)}"
+            for fit in fits
+        ]
+        kinds = series(dict.fromkeys(fit.errors.kind.upper() for fit in fits), "or")
+        return say(
+            "{kinds} errors were used for {models}, where the variance was unequal.",
+            kinds=kinds,
+            models=series(models),
+        )
+
+    @cached_property
+    def decimals(self) -> dict[Path | PathEffect, int]:
+        """The precision of each row of the table, which the diagram follows."""
+        rows: dict[Path | PathEffect, Estimate] = {path: path.row for path in self.found.paths}
+        like = self.found.paths[0].row
+        for effect, row in self.mediation.rows.items():
+            rows[effect] = replace(like, estimate=row.estimate, std_error=row.std_error)
+        return dict(zip(rows, apa.column_decimals(list(rows.values())), strict=True))
+
     def statistics(self, effect: PathEffect) -> Text:
         """Return an effect's size and interval, with its test if it has one."""
         if effect.test:
@@ -142,9 +172,9 @@ class Wording:
         return (row.conf_low or 0) > 0 or (row.conf_high or 0) < 0
 
 
-def shown(row: MediationRow) -> tuple[str, str, str, str]:
+def shown(row: MediationRow, places: int | None = None) -> tuple[str, str, str, str]:
     """Return the estimate, its SE and its limits, at one precision."""
-    places = apa.decimals_for(row.std_error)
+    places = apa.decimals_for(row.std_error) if places is None else places
     low, high = (apa.nonzero(end or 0.0, places) for end in (row.conf_low, row.conf_high))
     return apa.fixed(row.estimate, places), apa.fixed(row.std_error, places), low, high
 
