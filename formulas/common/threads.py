@@ -2,14 +2,13 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
 _controller = cache(ThreadpoolController)
-# The limit is the whole process's, so the first call in sets it and the last one out lifts it.
-_lock, _limit, _calls = threading.Lock(), ExitStack(), 0
+_limiting = threading.Lock()
 
 
 @contextmanager
@@ -18,15 +17,13 @@ def one_blas_thread() -> Iterator[None]:
 
     Small fits are three times faster without them, and no result depends on the number of cores.
     """
-    global _calls
-    with _lock:
-        if not _calls:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _calls += 1
-    try:
+    # The limit is the whole process's, and threadpoolctl lets only the thread that set it lift it.
+    # So one call at a time owns it, and calls that overlap with that one leave it alone.
+    if not _limiting.acquire(blocking=False):
         yield
+        return
+    try:
+        with _controller().limit(limits=1, user_api="blas"):
+            yield
     finally:
-        with _lock:
-            _calls -= 1
-            if not _calls:
-                _limit.close()
+        _limiting.release()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -250,6 +250,9 @@ class Result(Output):
 
     def _inputs(self) -> tuple[Path, ...]:
         return self._problem.files
+
+    def _columns_used(self) -> Collection[str]:
+        return self._problem.columns_used
 
 
 def _analysis_options(problem: Problem) -> AnalysisOptions:

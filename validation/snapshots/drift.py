@@ -13,8 +13,19 @@ RECORD_OF_RUN = ("format", "kind", "data", "options", "versions", "seal")
 
 _NOISE = 1e-12
 """A change this small beside a value's yardstick is rounding, however near to 0 the value is."""
-_SHAPIRO_WILK_TOLERANCE = 1e-6
-"""Its coefficients are approximations, which SciPy's releases evaluate to seven digits or so."""
+_DIAGNOSTIC_TOLERANCE = 1e-6
+"""SciPy's releases agree on Shapiro-Wilk to seven digits, and RESET's powers are near collinear."""
+_CHOSEN = (
+    "associations",
+    "contrasts",
+    "simple_slopes",
+    "curves",
+    "adjusted_means",
+    "joint_tests",
+    "johnson_neyman",
+    "sensitivity",
+)
+"""Lists of the findings that the text tells, which another release may choose otherwise."""
 _RANKED_NAMES = ("inflated",)
 """Lists of names in the order of values that may be tied."""
 _NOT_RESULTS = {
@@ -61,6 +72,8 @@ class Drift:
     data_changed: bool
     versions: tuple[Change, ...]
     """The libraries that changed, which is a likely cause of drift but no failure."""
+    retired: tuple[str, ...] = ()
+    """The paths of findings that an earlier release chose to report, and this one does not."""
     only_line_endings: bool = False
     """The data file differs in these alone, which is no change of the data."""
     printed: tuple[PrintedChange, ...] | None = None
@@ -74,10 +87,13 @@ class Drift:
 
 
 def compare(stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: float) -> Drift:
-    """Keys that only `fresh` has are a later release's, as are named rows in a later format."""
+    """Keys that only `fresh` has are a later release's, as are the named rows that it adds."""
     before, now = _part(stored, "versions"), _part(fresh, "versions")
-    is_older = stored.get("format") != fresh.get("format")
-    has_other_scipy = before.get("scipy") != now.get("scipy")
+    is_older = (stored.get("format"), before.get("twicefit")) != (
+        fresh.get("format"),
+        now.get("twicefit"),
+    )
+    retired: list[str] = []
     squares = _part(fresh, "fit").get("ss_total") or 0.0
 
     def outcomes(
@@ -89,18 +105,22 @@ def compare(stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: floa
                     yield from outcomes(old[name], new[name], (*steps, name), name, new)
                 else:
                     yield Change(spelled([*steps, name]), old[name], None, is_gone=True)
+        elif is_older and steps == (key,) and key in _CHOSEN and _are_named(old, new):
+            for name, then, today in _matched(old, new):
+                if today is None:
+                    retired.append(spelled([key, name]))
+                else:
+                    yield from outcomes(then, today, (key, name), key, row)
         elif (pairs := _paired(key, old, new, may_grow=is_older)) is not None:
             for name, then, today in pairs:
                 yield from outcomes(then, today, (*steps, name), key, row)
         elif type(old) is type(new) and old == new:
             yield None
         else:
-            is_approximate = has_other_scipy and "shapiro_wilk" in steps
-            allowed = max(tolerance, _SHAPIRO_WILK_TOLERANCE) if is_approximate else tolerance
             is_close = (
                 _is_number(old)
                 and _is_number(new)
-                and _is_close(key, old, new, row, squares, allowed)
+                and _is_close(steps, key, old, new, row, squares, tolerance)
             )
             yield None if is_close else Change(spelled(steps), old, new)
 
@@ -108,6 +128,7 @@ def compare(stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: floa
     return Drift(
         compared=len(found),
         changes=tuple(filter(None, found)),
+        retired=tuple(retired),
         data_changed=_part(stored, "data").get("checksum") != _part(fresh, "data").get("checksum"),
         versions=tuple(Change(k, v, now[k]) for k, v in before.items() if now.get(k, v) != v),
     )
@@ -125,26 +146,58 @@ def _paired(key: str, old: Any, new: Any, *, may_grow: bool) -> list[tuple[str, 
         by_name = dict(zip(fresh_names, new, strict=True))
         partners = [by_name[name] for name in names] if by_name.keys() == set(names) else new
         return list(zip(names, old, partners, strict=True))
-    if not (may_grow and all(map(_texts, [*old, *new]))):
+    if not (may_grow and _are_named(old, new)):
         return None
-    pairs, left = [], dict(enumerate(new))
-    for row in old:
-        same = (at for at, each in left.items() if _texts(row).items() <= _texts(each).items())
-        if (position := next(same, None)) is None:
-            return None
-        pairs.append((fresh_names[position], row, left.pop(position)))
+    pairs = _matched(old, new)
+    return pairs if all(partner is not None for _, _, partner in pairs) else None
+
+
+def _are_named(*lists: Any) -> bool:
+    return all(isinstance(rows, list) and all(map(_identity, rows)) for rows in lists)
+
+
+def _matched(old: list[Any], new: list[Any]) -> list[tuple[str, Any, Any]]:
+    """Give each stored row a name, and the fresh row that is about the same thing, or None."""
+    names, fresh_names, pairs = row_names(old), row_names(new), []
+    left = {at: _identity(row) for at, row in enumerate(new)}
+    for name, row in zip(names, old, strict=True):
+        wanted = _identity(row).items()
+        position = next((at for at, each in left.items() if wanted <= each.items()), None)
+        if position is None:
+            pairs.append((name, row, None))
+        else:
+            del left[position]
+            pairs.append((fresh_names[position], row, new[position]))
     return pairs
 
 
-def _texts(row: Any) -> dict[str, str]:
-    return {k: v for k, v in row.items() if isinstance(v, str)} if isinstance(row, dict) else {}
+def _identity(row: Any) -> dict[str, str]:
+    """Return what a row is about: its texts, and the increment for which a change is quoted."""
+    if not isinstance(row, dict):
+        return {}
+    texts = {key: value for key, value in row.items() if isinstance(value, str)}
+    increment = row.get("increment")
+    return texts | ({"increment": f"{increment:.3g}"} if _is_number(increment) else {})
 
 
 def _is_close(
-    key: str, old: float, new: float, row: Mapping[str, Any], squares: float, tolerance: float
+    steps: tuple[str, ...],
+    key: str,
+    old: float,
+    new: float,
+    row: Mapping[str, Any],
+    squares: float,
+    tolerance: float,
 ) -> bool:
     if isinstance(old, int) and isinstance(new, int):
         return False
+    if steps[0] == "diagnostics" and tolerance >= DEFAULT_TOLERANCE:
+        tolerance = max(tolerance, _DIAGNOSTIC_TOLERANCE)
+    if steps[0] == "residual_quartiles":
+        # Residuals are rounded on the outcome's scale, which may be far larger than their own.
+        return math.isclose(
+            old, new, rel_tol=tolerance, abs_tol=tolerance * abs(row.get("max") or 0)
+        )
     yardstick = 0.0
     if _UNITLESS.search(key):
         yardstick = 1.0

@@ -92,6 +92,9 @@ def _account(found: Drift) -> Text:
         [
             _consequences(found),
             moved if found.changes else f"All {total} values are as stored.",
+            f"This release does not report {apa.counted(len(found.retired), 'stored finding')}."
+            if found.retired
+            else "",
             "The data have changed." if found.data_changed else "",
             "Only the data file’s line endings changed." if found.only_line_endings else "",
             "The data are unchanged." if found.changes and not found.data_changed else "",

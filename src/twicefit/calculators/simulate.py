@@ -19,6 +19,11 @@ from .calculation import Calculation
 @dataclass(repr=False, eq=False)
 class SimulationResult(Calculation):
     simulation: Simulation
+    columns: tuple[str, ...] = ()
+    """Those of the population that were used."""
+
+    def _columns_used(self) -> tuple[str, ...]:
+        return self.columns
 
     def _numbers(self) -> Mapping[str, Any]:
         options, population = self.simulation.options, self.simulation.population
@@ -69,5 +74,7 @@ def simulate(
     from twicefit.formulas.model.binding import bind
 
     model = bind(typed("formula", formula, str), open_table(population, reading))[0]
-    result = SimulationResult(run(data_population(model, chosen), chosen))
+    result = SimulationResult(
+        run(data_population(model, chosen), chosen), tuple(model.sample.every_column)
+    )
     return result.recorded("simulate", chosen, reading, source=model.sample.source, formula=formula)

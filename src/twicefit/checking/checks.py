@@ -17,10 +17,11 @@ from twicefit.reporting import writers
 from twicefit.reporting.document.blocks import Document
 from twicefit.reporting.sections.checks.junit import junit
 from twicefit.reporting.sections.checks.report import brief_text, check_report
-from twicefit.validation.outcomes import CheckOutcome
+from twicefit.validation.outcomes import CheckOutcome, ClaimsOutcome, SnapshotOutcome
 from twicefit.validation.snapshots.drift import DEFAULT_TOLERANCE
 
 from .claims import ClaimsFile
+from .names import FileNames
 from .snapshots import Snapshot, update_all
 
 Paths: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
@@ -78,7 +79,7 @@ def check(
         raise InputError("No report here was made from a data frame or a pipe. Leave out data.")
     if update:
         update_all(snapshots, replace=replace)
-    return Checks(claims, snapshots, skipped)
+    return Checks(claims, snapshots, skipped, FileNames(map(located, given)))
 
 
 def check_tolerance(tolerance: float) -> None:
@@ -99,13 +100,19 @@ class Checks(Output):
     _kind = _KIND
 
     def __init__(
-        self, claims: Sequence[ClaimsFile], snapshots: Sequence[Snapshot], skipped: Sequence[str]
+        self,
+        claims: Sequence[ClaimsFile],
+        snapshots: Sequence[Snapshot],
+        skipped: Sequence[str],
+        names: FileNames,
     ) -> None:
-        self._claims, self._snapshots, self._skipped = claims, snapshots, skipped
+        self._claims, self._snapshots, self._names = claims, snapshots, names
         self.outcomes: tuple[CheckOutcome, ...] = (
             *(each.outcome for each in claims),
             *(outcome for each in snapshots for outcome in each.outcomes),
         )
+        self._told = [names.told(outcome) for outcome in self.outcomes]
+        self._skipped = skipped
         self._checked = [Path(outcome.file).absolute() for outcome in self.outcomes]
         self.passed = not any(outcome.fails for outcome in self.outcomes)
 
@@ -123,18 +130,20 @@ class Checks(Output):
         """Write JUnit XML, with a test case for each figure and each snapshot."""
         writing = writers.Writing(_KIND, replace, self._inputs())
         check_junit_path(Path(path), writing)
-        writers.write_together({Path(path): junit(self.outcomes)}, writing)
+        writers.write_together({Path(path): junit(self._told)}, writing)
 
     def _compose(self) -> Document:
-        figures = {each.outcome.file: each.figures() for each in self._claims}
-        return check_report(self.outcomes, self._skipped, figures)
+        figures = {self._names.of(each.outcome.file): each.figures() for each in self._claims}
+        return check_report(self._told, list(map(self._names.of, self._skipped)), figures)
 
     def _numbers(self) -> Mapping[str, Any]:
         return {
             "kind": _KIND,
             "passed": self.passed,
-            "claims": [row for each in self._claims for row in each.outcome.numbers()],
-            "snapshots": [o.numbers() for each in self._snapshots for o in each.outcomes],
+            "claims": [
+                row for o in self._told if isinstance(o, ClaimsOutcome) for row in o.numbers()
+            ],
+            "snapshots": [o.numbers() for o in self._told if isinstance(o, SnapshotOutcome)],
         }
 
     def _inputs(self) -> tuple[Path, ...]:

@@ -154,7 +154,7 @@ def test_pdf_fails_rather_than_load_a_local_file_or_omit_a_figure(tmp_path, monk
 @pytest.mark.parametrize(
     ("system", "release", "line"),
     [
-        ("Darwin", {"ID": "none"}, "brew install pango"),
+        ("Darwin", {"ID": "none"}, "brew install pango\n  export DYLD_FALLBACK_LIBRARY_PATH="),
         ("Linux", {"ID": "ubuntu", "ID_LIKE": "debian"}, "sudo apt install libpango"),
         ("Linux", {"ID": "rocky", "ID_LIKE": "rhel centos fedora"}, "sudo dnf install pango"),
     ],

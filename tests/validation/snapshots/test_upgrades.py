@@ -43,15 +43,48 @@ def test_tied_names_may_swap():
     assert compare({"inflated": ["a", "b"]}, {"inflated": ["b", "c"]}, 1e-9).fails
 
 
-def test_shapiro_wilk_may_move_only_as_far_as_scipy_moves_it():
-    def report(p, scipy):
-        return {"shapiro_wilk": {"p_value": p}, "versions": {"scipy": scipy}}
+@pytest.mark.parametrize(
+    ("key", "old", "new"),
+    [
+        # The same residuals under SciPy 1.17 and 1.18, and the same RESET under NumPy 2.4 and 2.6.
+        ("p_value", 0.05108315642929859, 0.05108314729599418),
+        ("statistic", 0.708200478051949, 0.7082004754045065),
+    ],
+)
+def test_a_diagnostic_may_move_only_as_far_as_libraries_move_it(key, old, new):
+    def fails(part, value, tolerance=1e-9):
+        return compare({part: {key: old}}, {part: {key: value}}, tolerance).fails
 
-    # The same residuals under the two releases.
-    old, later = report(0.05108315642929859, "1.17.1"), 0.05108314729599418
-    assert not compare(old, report(later, "1.18.1"), 1e-9).fails
-    assert compare(old, report(later, "1.17.1"), 1e-9).fails
-    assert compare(old, report(0.05109, "1.18.1"), 1e-9).fails
+    assert not fails("diagnostics", new)
+    assert fails("diagnostics", old * 1.0001)
+    assert fails("diagnostics", new, tolerance=0)
+    assert fails("fit", new)
+
+
+def test_a_median_residual_of_zero_is_judged_beside_the_largest():
+    def report(median):
+        return {"residual_quartiles": {"median": median, "max": 0.5}}
+
+    assert not compare(report(1.1e-15), report(-2e-12), 1e-9).fails
+    assert compare(report(1.1e-15), report(1e-6), 1e-9).fails
+
+
+@pytest.mark.parametrize("other", [{"term": "x | z=3"}, {"increment": 10.0}])
+def test_an_earlier_release_may_have_chosen_other_findings(snapshot, other):
+    content = json.loads(snapshot.read_bytes())
+    content["associations"].append(content["associations"][0] | other | {"estimate": 7.0})
+    snapshot.write_text(json.dumps(content))
+    assert not twicefit.check(snapshot).passed
+
+    content["versions"]["twicefit"] = "0.0.1"
+    snapshot.write_text(json.dumps(content))
+    checks = twicefit.check(snapshot)
+    assert checks.passed
+    assert "does not report one stored finding" in " ".join(repr(checks).split())
+
+    content["associations"][0]["estimate"] *= 1 + 1e-6
+    snapshot.write_text(json.dumps(content))
+    assert not twicefit.check(snapshot).passed
 
 
 @pytest.mark.parametrize("key", ["estimate", "std_error"])
