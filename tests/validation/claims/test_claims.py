@@ -140,7 +140,7 @@ def test_junit_has_a_case_for_each_figure(tmp_path):
     path = claims(tmp_path, lines)
     assert command(["check", str(path), "--junit", str(tmp_path / "out.xml")]) == 1
     root = ElementTree.parse(tmp_path / "out.xml").getroot()
-    assert [root.get(count) for count in ("tests", "failures", "skipped")] == ["3", "1", "1"]
+    assert [root[0].get(count) for count in ("tests", "failures", "skipped")] == ["3", "1", "1"]
     assert "printed as 1.5, recomputed as 1.40" in root.find(".//failure").get("message")
     for name in ("study.toml", "rows.csv"):
         assert command(["check", str(path), "--junit", str(tmp_path / name)]) == 2

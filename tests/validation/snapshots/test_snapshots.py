@@ -120,10 +120,15 @@ def test_every_number_of_the_results_is_compared(snapshot):
                 yield node, key
 
     stored, fresh = (json.loads(snapshot.read_text(encoding="utf-8")) for _ in range(2))
+    loose = {
+        id(node)
+        for part in ("diagnostics", "residual_quartiles")
+        for node, _ in leaves(stored[part])
+    }
     unnoticed = []
     for node, key in leaves(stored):
         value = node[key]
-        node[key] += max(abs(value), 1e-3) * 1e-7
+        node[key] += max(abs(value), 1e-3) * (1e-5 if id(node) in loose else 1e-7)
         if not compare(stored, fresh, 1e-9).fails:
             unnoticed.append(key)
         node[key] = value

@@ -1,6 +1,7 @@
 """What a later release or library may change in a snapshot, and how real changes are told."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -113,3 +114,9 @@ def test_other_line_endings_pass_and_are_named(snapshot):
     checks = twicefit.check(snapshot)
     assert checks.passed
     assert "Only the data file’s line endings changed." in repr(checks)
+
+
+def test_the_findings_of_the_first_release_are_as_stored():
+    checks = twicefit.check(Path(__file__).parents[2] / "stored" / "format_1" / "findings.json")
+    assert checks.passed, repr(checks)
+    assert all(outcome.comparison.compared > 200 for outcome in checks.outcomes)
