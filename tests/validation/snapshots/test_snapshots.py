@@ -238,7 +238,7 @@ def test_files_of_format_1_still_work(tmp_path):
     # Shapiro-Wilk's p moves in its seventh digit between SciPy 1.17 and 1.18.
     assert_reproduces(folder, tolerance=1e-5)
     outcomes = check(folder).outcomes
-    assert len(outcomes) == 6
+    assert len(outcomes) == 9
     # Every other value is held to the default tolerance.
     comparisons = filter(None, (getattr(outcome, "comparison", None) for outcome in outcomes))
     moved = [[change.path for change in each.changes] for each in comparisons]
