@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from twicefit.validation.claims.judgement import Judgement, Status
+from twicefit.validation.manuscripts.judgement import JudgedResult, Standing
 from twicefit.validation.snapshots.drift import Drift
 
 from .json_paths import spelled
@@ -79,4 +80,35 @@ class SnapshotOutcome:
         return {**vars(self), "failed": self.fails}
 
 
-CheckOutcome: TypeAlias = ClaimsOutcome | SnapshotOutcome
+@dataclass(frozen=True, kw_only=True)
+class ManuscriptOutcome:
+    file: str
+    results: tuple[JudgedResult, ...] = ()
+    against: str | None = None
+    """What it was compared with."""
+    remarks: tuple[str, ...] = ()
+    """What the reader must know of that, such as that it could not be rerun."""
+    obstacle: str = ""
+    """Why it could not be read."""
+
+    @property
+    def counts(self) -> Counter[Standing]:
+        return Counter(result.status for result in self.results)
+
+    @property
+    def findings(self) -> list[JudgedResult]:
+        return [result for result in self.results if result.fails]
+
+    @property
+    def is_unchecked(self) -> bool:
+        """Nothing was learned of what the user asked."""
+        if self.against is not None:
+            return not any(result.match for result in self.results)
+        return set(self.counts) <= {"unchecked"}
+
+    @property
+    def fails(self) -> bool:
+        return self.is_unchecked or bool(self.findings)
+
+
+CheckOutcome: TypeAlias = ClaimsOutcome | SnapshotOutcome | ManuscriptOutcome

@@ -5,9 +5,15 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from twicefit.reporting.document.text import Words, printable
-from twicefit.validation.outcomes import CheckOutcome, ClaimsOutcome, SnapshotOutcome
+from twicefit.validation.outcomes import (
+    CheckOutcome,
+    ClaimsOutcome,
+    ManuscriptOutcome,
+    SnapshotOutcome,
+)
 
 from .claims import explanation, quantity
+from .reasons import reason
 from .report import brief_text, check_report, verdict
 
 # Jenkins' schema requires the count of errors, and allows that of skipped cases on a suite only.
@@ -22,6 +28,8 @@ def junit(outcomes: Sequence[CheckOutcome]) -> bytes:
             suites[outcome.file] = SubElement(root, "testsuite", name=printable(outcome.file))
         if isinstance(outcome, ClaimsOutcome):
             _add_claims(suites[outcome.file], outcome)
+        elif isinstance(outcome, ManuscriptOutcome):
+            _add_manuscript(suites[outcome.file], outcome)
         else:
             _add_snapshot(suites[outcome.file], outcome)
     for element in (root, *root):
@@ -41,6 +49,16 @@ def _add_claims(suite: Element, outcome: ClaimsOutcome) -> None:
                 _mark(case, tag, explanation(judgement, judged))
     if outcome.is_unchecked:
         _mark(_case(suite, "Some figure can be checked"), "failure", verdict(outcome).text)
+
+
+def _add_manuscript(suite: Element, outcome: ManuscriptOutcome) -> None:
+    for result in outcome.results:
+        case = _case(suite, f"{result.printed.place}: {result.printed.text}")
+        if result.status != "agrees":
+            tag = "failure" if result.fails else "skipped"
+            _mark(case, tag, reason(result, has_analysis=outcome.against is not None))
+    if outcome.is_unchecked:
+        _mark(_case(suite, "Some result can be checked"), "failure", verdict(outcome).text)
 
 
 def _add_snapshot(suite: Element, outcome: SnapshotOutcome) -> None:

@@ -7,9 +7,9 @@ from twicefit.reporting.document.blocks import Block, Document, Figure, Paragrap
 from twicefit.reporting.document.text import say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.writers import fragment
-from twicefit.validation.outcomes import CheckOutcome, ClaimsOutcome
+from twicefit.validation.outcomes import CheckOutcome, ClaimsOutcome, ManuscriptOutcome
 
-from . import claims, snapshots
+from . import claims, manuscripts, snapshots
 
 _MOST_LISTED = 40
 """Up to this many figures, the terminal shows them all; beyond it, only tables with a failure."""
@@ -38,6 +38,10 @@ def check_report(
                 for position, judged in enumerate(outcome.sources)
                 if is_short or any(judgement.fails for judgement in judged.judgements)
             ]
+        elif isinstance(outcome, ManuscriptOutcome):
+            blocks = [with_prefix(b, f"{number}.") for b in manuscripts.blocks(outcome)]
+            details += blocks if len(outcomes) == 1 else [Section(outcome.file, tuple(blocks))]
+            brief += [f"{number}.{key}" for key in manuscripts.BRIEF]
         elif table := snapshots.changes_table(outcome, f"{number}.changes"):
             details.append(table)
             brief.append(table.key)
@@ -53,6 +57,8 @@ def check_report(
         )
         verdicts.append(Paragraph(tally))
     title = published[0].title if len(outcomes) == len(published) == 1 else None
+    if all(isinstance(outcome, ManuscriptOutcome) for outcome in outcomes):
+        title = "Check of Reported Statistics"
     return assemble(
         title or "Check of Recorded Results",
         [Section("Summary", tuple(verdicts), key="results"), *details],
@@ -63,6 +69,8 @@ def check_report(
 def verdict(outcome: CheckOutcome, key: str = "") -> Verdict:
     if isinstance(outcome, ClaimsOutcome):
         return claims.verdict(outcome, key)
+    if isinstance(outcome, ManuscriptOutcome):
+        return manuscripts.verdict(outcome, key)
     return snapshots.verdict(outcome, key)
 
 

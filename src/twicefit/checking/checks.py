@@ -1,14 +1,14 @@
 """`twicefit.check` and the verdicts that it returns."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from twicefit.analysis_files.loading import blaming, load_json, read_bytes
-from twicefit.analysis_files.plan import read_plan
 from twicefit.formulas.common.errors import InputError, OutputError, some
 from twicefit.formulas.common.locations import located
 from twicefit.formulas.common.progress import announce
@@ -16,13 +16,19 @@ from twicefit.output import Output
 from twicefit.reporting import writers
 from twicefit.reporting.document.blocks import Document
 from twicefit.reporting.sections.checks.junit import junit
+from twicefit.reporting.sections.checks.manuscripts import manuscript_numbers
 from twicefit.reporting.sections.checks.report import brief_text, check_report
-from twicefit.validation.outcomes import CheckOutcome, ClaimsOutcome, SnapshotOutcome
+from twicefit.validation.manuscripts.readers import ENDINGS
+from twicefit.validation.outcomes import CheckOutcome, ClaimsOutcome, ManuscriptOutcome, SnapshotOutcome
 from twicefit.validation.snapshots.drift import DEFAULT_TOLERANCE
 
-from .claims import ClaimsFile
+from .manuscripts import Against, Manuscripts, check_comments_path
 from .names import FileNames
-from .snapshots import Snapshot, update_all
+
+# Modules that fit models are imported where they are needed: a manuscript alone needs none.
+if TYPE_CHECKING:
+    from .claims import ClaimsFile
+    from .snapshots import Snapshot
 
 Paths: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
 
@@ -37,27 +43,70 @@ _LOOKS = {
 def check(
     paths: Paths,
     *,
+    against: Against | None = None,
     tolerance: float = DEFAULT_TOLERANCE,
     update: bool = False,
     data: Any = None,
     replace: bool = False,
-) -> "Checks":
-    """Recompute the claims of analysis files, and rerun JSON reports; folders are searched.
+) -> Checks:
+    """Check manuscripts, recompute the claims of analysis files, and rerun JSON reports.
 
+    Folders are searched for the last two. Manuscripts are compared with `against`: analysis
+    files, JSON reports or results.
     `tolerance` is the relative change that a report's numbers may show, `update` rewrites the
     reports with today's values, and `data` is the frame behind a report that has no data file.
     """
     check_tolerance(tolerance)
     given = [paths] if isinstance(paths, str | PathLike) else list(paths)
+    files = _files([located(path) for path in given])
+    texts = [path for path in files if path.suffix.lower() in ENDINGS]
+    records = {path: is_named for path, is_named in files.items() if path not in texts}
+    if against is not None and not texts:
+        raise InputError("Only a manuscript is compared with an analysis. Name one, as paper.docx.")
+    claims, snapshots, skipped = _rerun(records, data, tolerance) if records else ([], [], [])
+    if not (claims or snapshots or texts):
+        raise InputError(
+            f"There is nothing to check in {some(given) or 'an empty list'}. Name a manuscript, or "
+            "give an analysis file with [[claims]], a JSON report, or a folder that holds some."
+        )
+    if not snapshots and (update or tolerance != DEFAULT_TOLERANCE):
+        raise InputError(
+            "Updating and tolerances are for JSON reports, and there is none here. Claims and "
+            "manuscripts are judged at their printed precision, and edited by hand."
+        )
+    manuscripts = Manuscripts(texts, against, data)
+    if data is not None and not (manuscripts.used_data or any(s.used_data for s in snapshots)):
+        raise InputError("No report here was made from a data frame or a pipe. Leave out data.")
+    if update:
+        from .snapshots import update_all
+
+        update_all(snapshots, replace=replace)
+    names = FileNames([*map(located, given), *manuscripts.analysis_files])
+    return Checks(claims, snapshots, skipped, manuscripts, names)
+
+
+def _rerun(
+    files: Mapping[Path, bool], data: Any, tolerance: float
+) -> tuple[list[ClaimsFile], list[Snapshot], list[str]]:
+    """Return the claims, the snapshots, and the analysis files that have nothing to check."""
+    from twicefit.analysis_files.loading import blaming, load_json
+    from twicefit.analysis_files.plan import read_plan
+
+    from .claims import ClaimsFile
+    from .snapshots import Snapshot
+
     claims, snapshots, skipped = [], [], []
-    for path, is_named in _files([located(path) for path in given]).items():
+    for path, is_named in files.items():
         announce(f"Checking {path}")
         if path.suffix.lower() == ".toml":
             plan = read_plan(path, {})
             if plan.claims:
                 claims.append(ClaimsFile(plan))
             elif is_named:
-                raise InputError(f"{path} has no claims to check. Add a [[claims]] table.")
+                raise InputError(
+                    f"{path} has no claims to check. Add a [[claims]] table, or check a "
+                    f"manuscript with --against {path}."
+                )
             else:
                 skipped.append(str(path))
             continue
@@ -65,21 +114,7 @@ def check(
             content = load_json(path)
         if is_named or content.get("kind") != _KIND:
             snapshots.append(Snapshot(path, content, data=data, tolerance=tolerance))
-    if not (claims or snapshots):
-        raise InputError(
-            f"There is nothing to check in {some(given) or 'an empty list'}. Give an analysis "
-            "file with [[claims]], a JSON report, or a folder that holds some."
-        )
-    if not snapshots and (update or tolerance != DEFAULT_TOLERANCE):
-        raise InputError(
-            "Updating and tolerances are for JSON reports, and there is none here. Claims are "
-            "judged at their printed precision, and edited by hand."
-        )
-    if data is not None and not any(snapshot.used_data for snapshot in snapshots):
-        raise InputError("No report here was made from a data frame or a pipe. Leave out data.")
-    if update:
-        update_all(snapshots, replace=replace)
-    return Checks(claims, snapshots, skipped, FileNames(map(located, given)))
+    return claims, snapshots, skipped
 
 
 def check_tolerance(tolerance: float) -> None:
@@ -104,10 +139,13 @@ class Checks(Output):
         claims: Sequence[ClaimsFile],
         snapshots: Sequence[Snapshot],
         skipped: Sequence[str],
+        manuscripts: Manuscripts,
         names: FileNames,
     ) -> None:
         self._claims, self._snapshots, self._names = claims, snapshots, names
+        self._manuscripts = manuscripts
         self.outcomes: tuple[CheckOutcome, ...] = (
+            *manuscripts.outcomes,
             *(each.outcome for each in claims),
             *(outcome for each in snapshots for outcome in each.outcomes),
         )
@@ -127,10 +165,15 @@ class Checks(Output):
         return check_report(self.outcomes, self._skipped)
 
     def junit(self, path: str | PathLike[str], *, replace: bool = False) -> None:
-        """Write JUnit XML, with a test case for each figure and each snapshot."""
+        """Write JUnit XML, with a test case for each result, figure and snapshot."""
         writing = writers.Writing(_KIND, replace, self._inputs())
         check_junit_path(Path(path), writing)
         writers.write_together({Path(path): junit(self._told)}, writing)
+
+    def comments(self, path: str | PathLike[str], *, replace: bool = False) -> None:
+        """Write a copy of the Word manuscript with a comment at each finding."""
+        check_comments_path(Path(path), self._manuscripts.paths, self._inputs(), replace=replace)
+        self._manuscripts.write_comments(Path(path), self._inputs(), replace=replace)
 
     def _compose(self) -> Document:
         figures = {self._names.of(each.outcome.file): each.figures() for each in self._claims}
@@ -140,6 +183,7 @@ class Checks(Output):
         return {
             "kind": _KIND,
             "passed": self.passed,
+            "manuscripts": [manuscript_numbers(o) for o in self._told if isinstance(o, ManuscriptOutcome)],
             "claims": [
                 row for o in self._told if isinstance(o, ClaimsOutcome) for row in o.numbers()
             ],
@@ -149,7 +193,7 @@ class Checks(Output):
     def _inputs(self) -> tuple[Path, ...]:
         files: list[ClaimsFile | Snapshot] = [*self._claims, *self._snapshots]
         read = (p for each in files for result in each.results.values() for p in result._inputs())
-        return (*self._checked, *read)
+        return (*self._checked, *read, *self._manuscripts.inputs)
 
 
 def _files(paths: Sequence[Path]) -> dict[Path, bool]:
@@ -159,14 +203,19 @@ def _files(paths: Sequence[Path]) -> dict[Path, bool]:
         if os.path.isdir(path):
             for file in _found_in(path):
                 found.setdefault(os.path.realpath(file), (file, False))
-        elif path.suffix.lower() in _LOOKS or not os.path.exists(path):
+        elif path.suffix.lower() in (*_LOOKS, *ENDINGS) or not os.path.exists(path):
             found[os.path.realpath(path)] = path, True
         else:
-            raise InputError(f"{path} cannot be checked. Give a .toml or .json file, or a folder.")
+            raise InputError(
+                f"{path} cannot be checked. Give a manuscript (.docx, .pdf, .md, .tex, .html, .xml "
+                "or .txt), a .toml or .json file, or a folder."
+            )
     return dict(found.values())
 
 
 def _found_in(folder: Path) -> Iterator[Path]:
+    from twicefit.analysis_files.loading import blaming, read_bytes
+
     def refuse(error: OSError) -> None:
         raise InputError(
             f"{error.filename} cannot be searched: {error.strerror}. Check the folder."

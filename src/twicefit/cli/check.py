@@ -1,12 +1,17 @@
 """twicefit check"""
 
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from twicefit.validation.snapshots.drift import DEFAULT_TOLERANCE
 
 from .common import OutputPaths, Replace, command
 
 app = command(
+    "check paper.docx",
+    "check paper.docx --against analysis.toml --comments commented.docx",
     "check paper.toml -o paper.pdf",
     "check births.json --tolerance 1e-6",
     "check births.json --update",
@@ -19,18 +24,25 @@ def check(
     paths: list[Path],
     /,
     *,
+    against: Annotated[tuple[Path, ...], Parameter(show_default=False)] = (),
+    comments: Path | None = None,
     output: OutputPaths = (),
     replace: Replace = False,
     tolerance: float = DEFAULT_TOLERANCE,
     update: bool = False,
     junit: Path | None = None,
 ) -> int:
-    """Recompute published figures, or compare a JSON report with a fresh run.
+    """Find a manuscript's wrong numbers, recompute claims, or rerun a JSON report.
 
     Parameters
     ----------
     paths
-        Analysis files with claims (.toml), JSON reports, or folders to search for both.
+        Manuscripts (docx, pdf, md, tex, html, xml, txt), analysis files with claims (toml), JSON
+        reports, or folders to search for the last two.
+    against
+        Compare the manuscripts with this analysis file or JSON report. Repeatable.
+    comments
+        Write a copy of the Word manuscript, with a comment at each finding, to this .docx file.
     tolerance
         The relative change that a JSON report's numbers may show.
     update
@@ -39,17 +51,24 @@ def check(
         Write JUnit XML to this .xml file.
     """
     from twicefit.checking.checks import check, check_junit_path
+    from twicefit.checking.manuscripts import check_comments_path
     from twicefit.reporting import writers
     from twicefit.reporting.writers import terminal
 
-    writing = writers.Writing("check", replace, tuple(paths))
+    writing = writers.Writing("check", replace, (*paths, *against))
     writers.prepare(output, writing)
     if junit:
         check_junit_path(junit, writing)
+    if comments:
+        check_comments_path(comments, paths, (*paths, *against), output, replace=replace)
     with terminal.progress():
-        checks = check(paths, tolerance=tolerance, update=update, replace=replace)
+        checks = check(
+            paths, against=against or None, tolerance=tolerance, update=update, replace=replace
+        )
         if junit:
             checks.junit(junit, replace=replace)
+        if comments:
+            checks.comments(comments, replace=replace)
         checks.report(*output, replace=replace)
-    terminal.show(checks.outline(), written=[*output, *filter(None, [junit])])
+    terminal.show(checks.outline(), written=[*output, *filter(None, [junit, comments])])
     return 0 if checks.passed else 1

@@ -1,0 +1,104 @@
+"""Read manuscripts and have them judged, alone or against analyses."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from twicefit.formulas.common.errors import InputError, OutputError
+from twicefit.formulas.common.locations import located
+from twicefit.formulas.common.progress import announce
+from twicefit.output import Output
+from twicefit.reporting import writers
+from twicefit.reporting.sections.checks.reasons import reason
+from twicefit.validation.manuscripts.content import Part
+from twicefit.validation.manuscripts.judgement import judge_manuscript
+from twicefit.validation.manuscripts.readers import read_manuscript
+from twicefit.validation.outcomes import ManuscriptOutcome
+
+_Analysis: TypeAlias = str | PathLike[str] | Output
+Against: TypeAlias = _Analysis | Sequence[_Analysis]
+
+_COMMENTS = "comments"
+
+
+class Manuscripts:
+    def __init__(self, paths: Sequence[Path], against: Against | None, data: Any) -> None:
+        self.paths = [path.absolute() for path in paths]
+        self.inputs: tuple[Path, ...] = ()
+        self.used_data = False
+        self.outcomes: list[ManuscriptOutcome] = []
+        self._word_files: dict[Path, bytes] = {}
+        # All are read first, so that a bad file is refused before any model is fitted.
+        read = [self._read(path, is_alone=len(paths) == 1) for path in paths]
+        analyses = None
+        if against is not None:
+            from .analyses import Analyses
+
+            if isinstance(against, str) or not isinstance(against, Sequence):
+                against = [against]
+            analyses = Analyses(list(against), data)
+            self.inputs, self.used_data = tuple(analyses.inputs), analyses.used_data
+        for path, parts in zip(paths, read, strict=True):
+            try:
+                if isinstance(parts, InputError):
+                    raise parts
+                outcome = ManuscriptOutcome(
+                    file=str(path),
+                    results=tuple(judge_manuscript(parts, analyses.sources if analyses else ())),
+                    against=analyses.title if analyses else None,
+                    remarks=tuple(analyses.remarks) if analyses else (),
+                )
+            except InputError as error:
+                if len(paths) == 1:
+                    raise InputError(f"{path}: {error}") from None
+                outcome = ManuscriptOutcome(file=str(path), obstacle=str(error))
+            self.outcomes.append(outcome)
+
+    def _read(self, path: Path, *, is_alone: bool) -> list[Part] | InputError:
+        """Among several files, one that cannot be read fails by itself."""
+        announce(f"Reading {path}")
+        try:
+            raw, parts = read_manuscript(path)
+        except InputError as error:
+            if is_alone:
+                raise InputError(f"{path}: {error}") from None
+            return error
+        if is_alone and path.suffix.lower() == ".docx":
+            self._word_files[path.absolute()] = raw  # The comments fit these bytes only.
+        return parts
+
+    def write_comments(self, path: Path, inputs: tuple[Path, ...], *, replace: bool) -> None:
+        from twicefit.reporting.writers.comments import Comment, commented
+
+        (outcome,) = self.outcomes
+        comments = [
+            Comment(
+                paragraph=result.printed.place.paragraph or 0,
+                quote=result.printed.text,
+                text=reason(result, has_analysis=outcome.against is not None),
+            )
+            for result in outcome.findings
+        ]
+        content = commented(self._word_files[self.paths[0]], comments)
+        writers.write_together({path: content}, writers.Writing(_COMMENTS, replace, inputs))
+
+
+def check_comments_path(
+    path: Path,
+    checked: Sequence[Path],
+    inputs: tuple[Path, ...],
+    reports: Sequence[Path] = (),
+    *,
+    replace: bool,
+) -> None:
+    if [each.suffix.lower() for each in checked] != [".docx"]:
+        raise InputError(
+            "Comments go into a copy of one Word manuscript. Check one .docx file, or write the "
+            "findings as a report with -o."
+        )
+    if path.suffix.lower() != ".docx":
+        raise OutputError(f"{str(path)!r} is no name for a Word file. End it with .docx.")
+    if located(path).resolve() in [located(report).resolve() for report in reports]:
+        raise OutputError(f"{str(path)!r} is named for the report too. Give each its own name.")
+    writers.check_place(path, writers.Writing(_COMMENTS, replace, tuple(map(located, inputs))))

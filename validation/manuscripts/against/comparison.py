@@ -1,0 +1,164 @@
+"""One printed result beside one record: what differs, and how far the two look alike.
+
+Evidence is counted in digits: three digits agree by chance about once in a thousand times.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import dataclass, replace
+
+from twicefit.validation.manuscripts.cues import Cue
+from twicefit.validation.manuscripts.intervals import exactly
+from twicefit.validation.manuscripts.notation import Number, Role
+from twicefit.validation.manuscripts.results import PrintedResult
+
+from .records import Record
+from .sources import Difference
+
+_SIGNED: tuple[Role, ...] = ("estimate", "beta", "statistic")
+_COUNTS: tuple[Role, ...] = ("df", "df_error", "n")
+_P_ROLES: tuple[Role, ...] = ("p", "adjusted_p", "stars")
+_MOST_DIGITS = 4
+_NEAR = 0.15
+_FOR_A_SLIP, _AGAINST, _FOR_DF = 0.7, -1.0, 1.0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    record: Record
+    differences: tuple[Difference, ...]
+    evidence: float
+    has_same_df: bool
+
+
+def comparison(
+    result: PrintedResult, record: Record, cues: Set[Cue], *, has_lost_signs: bool
+) -> Comparison | None:
+    """Return the likeliest reading, or None if the two are of different kinds."""
+    tests = {"wald": ("z", "chi2"), "t": ("t", "z")}.get(result.test or "", (result.test,))
+    if "statistic" in result.values and record.test not in tests:
+        return None
+    found = [
+        compared
+        for values in _readings(result)
+        for view in _directions(result, record, has_lost_signs)
+        if (compared := _compared(result, values, view, cues, has_lost_signs))
+    ]
+    return max(found, key=lambda each: each.evidence, default=None)
+
+
+def digits(number: Number) -> float:
+    if number.relation != "=" or not number.value or not number.unit:
+        return 0.2
+    return min(math.log10(abs(number.value) / number.unit) + 0.5, _MOST_DIGITS)
+
+
+def _readings(result: PrintedResult) -> Iterator[Mapping[Role, Number]]:
+    values = result.values
+    yield values
+    if "estimate" not in values:
+        loose: tuple[Role, ...] = ("beta", "unnamed", "mean")  # β is often not standardised.
+        for role in loose:
+            if role in values and (role != "mean" or "sd" not in values):
+                yield {"estimate" if old == role else old: v for old, v in values.items()}
+
+
+def _directions(result: PrintedResult, record: Record, has_lost_signs: bool) -> Iterator[Record]:
+    yield record
+    limits = {role: (-high, -low) for role, (low, high) in record.intervals.items()}
+    if record.is_reversible:
+        values = {role: -v if role in _SIGNED else v for role, v in record.values.items()}
+        yield replace(record, values=values, intervals=limits)
+    elif "low" in result.values and (
+        has_lost_signs or not result.values.keys() & {"estimate", "beta", "ratio", "r"}
+    ):
+        # "2.6 points lower, 95% CI [0.4, 4.9]" has its sign in a word.
+        yield replace(record, intervals=limits)
+
+
+def _compared(
+    result: PrintedResult,
+    values: Mapping[Role, Number],
+    record: Record,
+    cues: Set[Cue],
+    has_lost_signs: bool,
+) -> Comparison | None:
+    rights = {role: record.values[role] for role in values if role in record.values}
+    rights |= _limits(result, values, record) | _p_values(result, values, record, cues)
+    for role in rights:
+        is_unsigned = role == "statistic" or (has_lost_signs and role not in _P_ROLES)
+        if is_unsigned and values[role].value >= 0:  # A t is often given without its sign.
+            rights[role] = abs(rights[role])
+    if not rights.keys() - {*_COUNTS, *_P_ROLES}:
+        return None
+    wrong = [role for role, right in rights.items() if not _agrees(role, values[role], right)]
+    evidence = -0.5 * len(values.keys() - rights.keys() - {"unnamed", "low", "high", "n", "d"})
+    for role, right in rights.items():
+        if role in _COUNTS:
+            evidence += _AGAINST if role in wrong else _FOR_DF if right > 3 else 0.2
+        elif role in wrong:
+            evidence += _FOR_A_SLIP if _is_slip(values[role], right) else _AGAINST
+        elif role in _P_ROLES and "statistic" in rights and "statistic" not in wrong:
+            evidence += 0.1  # It follows from the statistic, whosever that is.
+        else:
+            evidence += digits(values[role])
+    return Comparison(
+        record,
+        tuple(Difference(role, values[role], rights[role]) for role in values if role in wrong),
+        evidence,
+        has_same_df=any(rights.get(role, 0) > 3 and role not in wrong for role in _COUNTS[:2]),
+    )
+
+
+def _agrees(role: Role, printed: Number, right: float) -> bool:
+    is_floor = role in _P_ROLES and printed.value == printed.unit <= 0.001 and right < printed.value
+    is_cut = role in _COUNTS and printed.value == math.floor(right)
+    return is_floor or is_cut or printed.span.meets(exactly(right))
+
+
+def _is_slip(printed: Number, right: float) -> bool:
+    """Say whether it is near, has only the wrong sign, or has one wrong digit of several."""
+    if abs(abs(printed.value) - abs(right)) <= max(_NEAR * abs(right), 1.5 * printed.unit):
+        return True
+    if printed.relation != "=" or not printed.unit or abs(right) > 1e12 * printed.unit:
+        return False
+    typed, true = (f"{abs(value) / printed.unit:.0f}" for value in (printed.value, right))
+    return len(typed) == len(true) > 2 and sum(map(str.__ne__, typed, true)) == 1
+
+
+def _limits(
+    result: PrintedResult, values: Mapping[Role, Number], record: Record
+) -> dict[Role, float]:
+    owner = result.interval_of
+    if "low" not in values or not math.isclose(result.level or record.level, record.level):
+        return {}
+    if owner in ("r_squared", "r", "adj_r_squared", "d", "partial_eta_squared", "eta_squared"):
+        candidates = [record.intervals[owner]] if owner in record.intervals else []
+    else:
+        candidates = [limits for role, limits in record.intervals.items() if role != "r_squared"]
+    low, high = values["low"], values["high"]
+    if not candidates:
+        return {}
+    best = min(candidates, key=lambda c: abs(c[0] - low.value) + abs(c[1] - high.value))
+    fits = low.span.meets(exactly(best[0])) or high.span.meets(exactly(best[1]))
+    is_resampled = "resampled" in result.cues and record.family not in ("bootstrap", "mediation")
+    # Programs differ in their intervals for a share of variance.
+    if not fits and (is_resampled or owner == "r_squared"):
+        return {}
+    return {"low": best[0], "high": best[1]}
+
+
+def _p_values(
+    result: PrintedResult, values: Mapping[Role, Number], record: Record, cues: Set[Cue]
+) -> dict[Role, float]:
+    if "p" not in record.values:
+        return {}
+    p, found = record.values["p"], {}
+    for role in _P_ROLES:
+        if printed := values.get(role):
+            is_half = "one-sided" in cues and printed.span.meets(exactly(p / 2))
+            is_adjusted = "adjusted" in result.cues and printed.span.low > p and record.rank == 0
+            if role == "adjusted_p" and not printed.span.meets(exactly(p)):
+                continue
+            found[role] = printed.value if is_adjusted else p / 2 if is_half else p
+    return found

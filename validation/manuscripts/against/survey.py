@@ -1,0 +1,92 @@
+"""Go through a whole manuscript with the analyses at hand."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
+
+from twicefit.validation.manuscripts.content import Part
+from twicefit.validation.manuscripts.cues import Cue
+from twicefit.validation.manuscripts.notation import Number
+from twicefit.validation.manuscripts.results import PrintedResult
+
+from .lines import Line, lines_of
+from .matching import matches
+from .sources import Match, Source
+from .staleness import OldNumbers
+from .wording import OwnWording
+
+
+def survey(
+    parts: Sequence[Part],
+    results: Sequence[PrintedResult],
+    sources: Sequence[Source],
+    cues: Set[Cue],
+    *,
+    has_lost_signs: bool,
+) -> dict[PrintedResult, Match]:
+    """Match the results, and add one for each sentence or row that has other known numbers."""
+    found = matches(results, sources, cues, has_lost_signs=has_lost_signs)
+    wording, old = OwnWording(sources), OldNumbers(sources)
+    lines = _with_results(list(lines_of(parts)), results)
+    twins = {line: twin for line in lines if line.numbers and (twin := wording.twin(line))}
+    has_other_models = any(
+        "statistic" in result.values and result not in found
+        for line, inside in lines.items()
+        if not (line in twins and twins[line].is_certain)
+        for result in inside
+    )
+    for line, inside in lines.items():
+        twin = twins.get(line)
+        pasted = twin.match if twin and (twin.is_certain or not has_other_models) else None
+        if pasted:
+            found |= _as_pasted(inside, found, pasted)
+        covered = {(n.value, n.unit) for r in inside if r in found for n in r.values.values()}
+        loose = [number for number in line.numbers if (number.value, number.unit) not in covered]
+        stale = old.stale(line, loose)
+        if pasted:
+            differences = tuple(each for each in pasted.differences if each.printed in loose)
+            is_new = differences or not any(result in found for result in inside)
+            match = replace(pasted, differences=differences, is_stale=bool(differences and stale))
+            stale = match if is_new else None
+        if stale:
+            whole = PrintedResult(
+                text=line.text, place=line.place, values={}, position=(line.part, line.start)
+            )
+            found[whole] = stale
+    return found
+
+
+def _with_results(
+    lines: Sequence[Line], results: Sequence[PrintedResult]
+) -> dict[Line, list[PrintedResult]]:
+    starts = [(line.part, line.start) for line in lines]
+    inside = defaultdict[int, list[PrintedResult]](list)
+    for result in results:
+        inside[bisect_right(starts, result.position) - 1].append(result)
+    return {line: inside[position] for position, line in enumerate(lines)}
+
+
+def _as_pasted(
+    results: Sequence[PrintedResult], found: Mapping[PrintedResult, Match], pasted: Match
+) -> dict[PrintedResult, Match]:
+    """Let the report's own line decide, since it is surer than a match by numbers and names."""
+    decided = {}
+    for result in results:
+        roles = {_identity(number): role for role, number in result.values.items()}
+        differences = tuple(
+            replace(each, role=roles[_identity(each.printed)])
+            for each in pasted.differences
+            if _identity(each.printed) in roles
+        )
+        known = found.get(result)
+        told = {_identity(each.printed) for each in known.differences} if known else None
+        is_told = told == {_identity(each.printed) for each in differences}
+        if not is_told and (known or result.is_inferential):
+            is_stale = bool(known and known.is_stale and differences)
+            decided[result] = replace(pasted, differences=differences, is_stale=is_stale)
+    return decided
+
+
+def _identity(number: Number) -> tuple[float, float]:
+    return number.value, number.unit

@@ -1,0 +1,65 @@
+"""Compare the sentences and rows that were pasted from an analysis's own report."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from twicefit.validation.manuscripts.content import CAPTION
+
+from .lines import Line, letters, lines_of
+from .sources import Difference, Match, Source
+
+_ENDING = 14
+"""Sentences are looked up by their last letters, since in a PDF a heading may run into one."""
+_MOST_TWINS = 200
+
+
+@dataclass(frozen=True)
+class Twin:
+    match: Match
+    is_certain: bool
+    """Most of its numbers agree. Otherwise it may be of another model, in the same words."""
+
+
+class OwnWording:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._lines = defaultdict[tuple[bool, str], list[tuple[str, Line]]](list)
+        for source in sources:
+            for line in lines_of(source.report):
+                if line.numbers and (line.table is not None or len(line.wording) >= _ENDING):
+                    self._lines[_key(line)].append((source.name, line))
+
+    def twin(self, line: Line) -> Twin | None:
+        return min(
+            self._twins(line),
+            key=lambda twin: (not twin.is_certain, len(twin.match.differences)),
+            default=None,
+        )
+
+    def _twins(self, line: Line) -> Iterator[Twin]:
+        for name, own in self._lines.get(_key(line), [])[:_MOST_TWINS]:
+            if not line.wording.endswith(own.wording):
+                continue
+            pairs = list(zip(line.numbers[-len(own.numbers) :], own.numbers, strict=True))
+            wrong = [(typed, right) for typed, right in pairs if not typed.span.meets(right.span)]
+            if not wrong and any(typed.unit < right.unit for typed, right in pairs):
+                continue  # It has digits that the report cannot vouch for.
+            is_certain = 3 * len(wrong) <= len(pairs) > 1
+            if own.table is not None:
+                is_reordered = len(wrong) > 1 and any(t in own.numbers for t, _ in wrong)
+                if is_reordered or not (is_certain or _has_title(line, own)):
+                    continue
+            differences = tuple(Difference("unnamed", *pair) for pair in wrong)
+            source = f"the same {'sentence' if own.table is None else 'row'} in the report"
+            match = Match(source=f"{source} of {name}" if name else source, differences=differences)
+            yield Twin(match, is_certain or not wrong)
+
+
+def _key(line: Line) -> tuple[bool, str]:
+    is_row = line.table is not None
+    return is_row, line.wording if is_row else line.wording[-_ENDING:]
+
+
+def _has_title(line: Line, own: Line) -> bool:
+    title = letters(CAPTION.sub("", own.table or "", count=1))[:40]
+    return title in letters(line.table or "")

@@ -1,0 +1,362 @@
+"""What a result's printed numbers imply of one another, whatever their rounding hides."""
+
+import math
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Literal, TypeAlias
+
+from scipy import special
+
+from twicefit.formulas.distributions import tails
+
+from .cues import Cue
+from .intervals import Interval, exactly, hull, image
+from .notation import Number, Role
+from .results import PrintedResult
+
+Rule: TypeAlias = Literal[
+    "possible", "p", "p from estimate", "stars", "statistic", "sign", "inside", "limits", "ratio",
+    "r", "r_squared", "adj_r_squared", "partial_eta_squared", "mean_sq", "F from mean squares",
+]  # fmt: skip
+Doubt: TypeAlias = (
+    Cue | Literal["half", "floor", "n for df", "no df", "scales", "method", "reading", "most rows"]
+)
+
+_TINY = 1e-300
+_MOST_DF = 1e9
+_FEWEST_LIKELY_DF = 5
+_USUAL_BOUNDS = (0.1, 0.05, 0.01, 0.001)
+_RANGES: dict[Role, Interval] = {
+    **dict.fromkeys(("p", "adjusted_p", "partial_eta_squared"), Interval(0, 1)),
+    **dict.fromkeys(("se", "sum_sq"), Interval(0, math.inf)),
+    **dict.fromkeys(("r_squared", "adj_r_squared"), Interval(-math.inf, 1)),
+    "r": Interval(-1, 1),
+}
+
+
+@dataclass(frozen=True)
+class Implication:
+    rule: Rule
+    role: Role
+    """The printed number that is tested."""
+    implied: Interval
+    holds: bool
+    doubt: Doubt | None = None
+    """Why a failure proves nothing."""
+
+
+def implications(result: PrintedResult, cues: Set[Cue]) -> list[Implication]:
+    """`cues` are those of the whole manuscript."""
+    tests = _Tests(result, cues)
+    if impossible := list(tests.impossible()):
+        return impossible
+    return [*tests.p_value(), *tests.estimate(), *tests.interval(), *tests.fit(), *tests.anova()]
+
+
+class _Tests:
+    def __init__(self, result: PrintedResult, cues: Set[Cue]) -> None:
+        self._result, self._values, self._cues = result, result.values, cues
+        # Bounds such as "F < 1" say too little for any test but that of p.
+        self._spans = {role: v.span for role, v in result.values.items() if v.relation == "="}
+        self._slope: Role | None = next((r for r in _SLOPES if r in self._spans), None)
+        self._df, self._df_error = self._degrees("df"), self._degrees("df_error")
+
+    def impossible(self) -> Iterator[Implication]:
+        ranges = dict(_RANGES)
+        if self._result.test in ("F", "chi2"):
+            ranges["statistic"] = Interval(0, math.inf)
+        for role, value in self._values.items():
+            if role in ranges and not value.span.meets(ranges[role]):
+                # A whole number, or a large one, is more likely something else by that name.
+                is_other = value.unit >= 1 or (role != "p" and value.value > 1.5) or role == "se"
+                doubt: Doubt | None = "reading" if is_other else None
+                yield Implication("possible", role, ranges[role], False, doubt)
+
+    def p_value(self) -> Iterator[Implication]:
+        for role in ("p", "stars"):
+            if role not in self._values:
+                continue
+            if role == "stars" and "p" in self._values:
+                holds = self._values["p"].span.meets(self._values["stars"].span)
+                has_two = len(self._spans.keys() & {"r", "beta", "estimate", "statistic"}) > 2
+                doubt = "reading" if has_two else self._named_here("adjusted", "one-sided")
+                yield Implication("stars", "stars", self._values["p"].span, holds, doubt)
+            elif found := self._implied_p():
+                rule, implied, doubt = found
+                printed = self._values[role]
+                holds = _p_span(printed).meets(implied)
+                doubt = self._p_doubt(printed, implied) or doubt
+                if doubt == "half" and "one-sided" in self._cues:
+                    holds = True
+                yield Implication("stars" if role == "stars" else rule, role, implied, holds, doubt)
+
+    def _implied_p(self) -> tuple[Rule, Interval, Doubt | None] | None:
+        test, df = self._result.test, self._df
+        if "statistic" in self._values:
+            size = self._values["statistic"].span
+            size = size.clipped(0) if self._values["statistic"].relation != "=" else abs(size)
+            if test == "F":
+                if df and self._df_error:
+                    return "p", image(_f_p, size, df, self._df_error), None
+            elif test == "chi2":
+                if df:
+                    return "p", image(_chi2_p, size, df), None
+            elif test == "wald":
+                if df:
+                    return "p", image(_chi2_p, size, df), "method"
+                square = image(_chi2_p, size, exactly(1))
+                fits = "p" in self._values and self._values["p"].span.meets(square)
+                return "p", square if fits else image(_z_p, size), "no df"
+            else:
+                return "p", self._two_sided(size, is_normal=test == "z"), None
+            return None
+        if "r" in self._spans and (df or "n" in self._spans):
+            df = df or exactly(max(self._values["n"].value - 2, 1))
+            implied = image(_r_p, abs(self._spans["r"]).clipped(0, 1), df)
+            return "p", implied, self._named("ranks", "partial")
+        if ratio := self._ratio():
+            return "p from estimate", self._two_sided(ratio, is_normal=False), "scales"
+        return None
+
+    def _two_sided(self, size: Interval, *, is_normal: bool) -> Interval:
+        if is_normal:
+            return image(_z_p, size)
+        if self._df:
+            # Welch's df are often rounded or cut to a whole number.
+            df = (
+                hull([self._df, exactly(self._df.high + 1)]) if "robust" in self._cues else self._df
+            )
+            return image(_t_p, size, df)
+        return Interval(_z_p(size.high), _t_p(size.low, _FEWEST_LIKELY_DF))
+
+    def _p_doubt(self, printed: Number, implied: Interval) -> Doubt | None:
+        test, span = self._result.test, _p_span(printed)
+        is_larger = span.low > implied.high
+        is_signed = test in ("t", "z", None) or self._df == exactly(1)
+        halves = Interval(implied.low / 2, implied.high / 2)
+        others = Interval(1 - halves.high, 1 - halves.low)
+        if "one-sided" in self._cues and is_signed and (span.meets(halves) or span.meets(others)):
+            return "half"
+        if test in ("t", "z", None) and printed.relation == "=" and span.meets(halves):
+            return "half"
+        is_round = printed.value <= 0.001 and printed.text.rstrip("0").endswith("01")
+        if is_larger and printed.relation == "=" and is_round:
+            return "floor"
+        is_pairwise = test in ("t", "z", None)
+        if is_larger and "adjusted" in (self._cues if is_pairwise else self._result.cues):
+            return "adjusted"
+        if printed.text == "ns" and (implied.low > 0.001 or "adjusted" in self._cues):
+            return "method"
+        if test == "F" and "sphericity" in self._cues and self._df and self._df.low > 1:
+            return "sphericity" if is_larger or implied.low > 0.2 else None
+        if test in ("t", None) and not self._df and "r" not in self._spans and is_larger:
+            return "no df"
+        if test is None and "r" in self._spans and self._df and self._df.low > 2:
+            size = abs(self._spans["r"]).clipped(0, 1)
+            if span.meets(image(_r_p, size, exactly(self._df.low - 2))):
+                return "n for df"
+        if test == "z" or (test == "t" and not self._df):
+            return self._named("ranks", "resampled")
+        if test == "chi2" and self._df == exactly(1) and "resampled" in self._cues:
+            return "resampled"
+        return self._named_here("resampled")
+
+    def _ratio(self) -> Interval | None:
+        """Return the size of the estimate over its standard error."""
+        if self._slope is None or "se" not in self._spans:
+            return None
+        estimate, error = abs(self._spans[self._slope]), self._spans["se"].clipped(_TINY)
+        return image(lambda b, se: b / se, estimate, error)
+
+    def estimate(self) -> Iterator[Implication]:
+        spans, test = self._spans, self._result.test
+        ratio, statistic = self._ratio(), spans.get("statistic")
+        if ratio and statistic and self._slope:
+            squared = image(lambda t: t * t, ratio)
+            if test in ("t", "z"):
+                # β is often standardised while its SE is not.
+                doubt: Doubt | None = "scales" if self._slope == "beta" else None
+                if self._slope == "estimate" and "beta" in spans:
+                    other = image(
+                        lambda b, se: b / se, abs(spans["beta"]), spans["se"].clipped(_TINY)
+                    )
+                    ratio = other if abs(statistic).meets(other) else ratio
+                signed = -ratio if statistic.high < 0 else ratio
+                yield Implication("statistic", "statistic", signed, statistic.meets(signed), doubt)
+                if statistic.high < 0 < spans[self._slope].low:
+                    yield Implication("sign", "statistic", ratio, False, doubt)
+            elif test in ("wald", "chi2") and self._df in (None, exactly(1)):
+                holds = statistic.meets(squared) or abs(statistic).meets(ratio)
+                doubt = "scales" if test == "wald" else "method"
+                yield Implication("statistic", "statistic", squared, holds, doubt)
+        if "ratio" in spans and self._slope:
+            implied = image(math.exp, spans[self._slope])
+            holds = spans["ratio"].meets(implied)
+            is_inverse = spans["ratio"].meets(image(math.exp, -spans[self._slope]))
+            doubt = "scales" if self._slope == "beta" or is_inverse else None
+            yield Implication("ratio", "ratio", implied, holds, doubt)
+        if "r" in spans and statistic and test == "t" and self._df and not self._slope:
+            implied = image(lambda t, df: t / math.sqrt(t * t + df), abs(statistic), self._df)
+            if abs(spans["r"]).meets(implied):
+                yield Implication("r", "r", implied, True)
+
+    def interval(self) -> Iterator[Implication]:
+        spans, owner = self._spans, self._result.interval_of
+        if not ("low" in spans and "high" in spans):
+            return
+        limits = hull([spans["low"], spans["high"]])
+        if owner not in spans or owner not in (*_SLOPES, "ratio", "r", "unnamed"):
+            return
+        assert owner
+        holds_b = "estimate" in spans and limits.meets(spans["estimate"])
+        if owner == "beta" and holds_b and not self._is_centred("beta"):
+            owner = "estimate"
+        if not limits.meets(spans[owner]):
+            rivals = [spans[role] for role in (*_SLOPES, "ratio", "mean") if role in spans]
+            rivals += [image(math.exp, spans[role]) for role in _SLOPES if role in spans]
+            is_unclear = owner in ("beta", "unnamed") or any(map(limits.meets, rivals))
+            is_unclear |= owner == "r" and "statistic" in spans
+            yield Implication("inside", owner, limits, False, "scales" if is_unclear else None)
+        elif owner in _SLOPES and (margin := self._margin(owner)):
+            yield from self._limits(owner, margin)
+        elif owner != "r":
+            holds = self._is_centred(owner)
+            yield Implication("inside", owner, limits, holds, "method")
+
+    def _is_centred(self, owner: Role) -> bool:
+        low, high, estimate = self._spans["low"], self._spans["high"], self._spans[owner]
+        if owner != "ratio" and estimate.meets(image(lambda a, b: (a + b) / 2, low, high)):
+            return True
+        middle = image(lambda a, b: math.sqrt(a * b), low.clipped(0), high.clipped(0))
+        return owner in ("ratio", "unnamed") and estimate.meets(middle)
+
+    def _margin(self, owner: Role) -> Interval | None:
+        """Return half the width of the usual interval, by either quantile."""
+        spans, test = self._spans, self._result.test
+        if "se" in spans and owner == self._slope:
+            error = spans["se"].clipped(0)
+        elif test in ("t", "z") and "statistic" in spans and owner == self._slope:
+            size = abs(spans["statistic"]).clipped(_TINY)
+            error = image(lambda b, t: b / t, abs(spans[owner]), size)
+        else:
+            return None
+        tail = (1 - (self._result.level or 0.95)) / 2
+        normal = NormalDist().inv_cdf(1 - tail)
+        df = self._df.low if self._df and test in ("t", None) else _FEWEST_LIKELY_DF
+        largest = round(normal, 2) if test == "z" else tails.t_quantile(tail, max(df, 1))
+        quantile = hull(map(exactly, (normal, round(normal, 2), largest)))
+        return image(lambda q, se: q * se, quantile, error)
+
+    def _limits(self, owner: Role, margin: Interval) -> Iterator[Implication]:
+        estimate = self._spans[owner]
+        ends = sorted(_LIMITS, key=lambda role: self._values[role].value)
+        is_exact = self._result.test == "t" and "mixed" not in self._cues
+        for role, side in zip(ends, (-margin, margin), strict=True):
+            implied, printed = image(lambda b, m: b + m, estimate, side), self._spans[role]
+            # Profile intervals, which R gives for many models, lie near the usual ones.
+            is_near = printed.meets(implied.widened(margin.high / 4))
+            doubt = self._named("resampled")
+            if not doubt and ((is_near and not is_exact) or self._result.level is None):
+                doubt = "method"
+            if not doubt and owner == "beta":
+                doubt = "scales"
+            yield Implication("limits", role, implied, printed.meets(implied), doubt)
+        if self._result.test == "t" and not self._is_centred(owner):
+            middle = image(lambda a, b: (a + b) / 2, self._spans["low"], self._spans["high"])
+            doubt = self._named("resampled", "mixed") or ("scales" if owner == "beta" else None)
+            yield Implication("limits", owner, middle, False, doubt)
+
+    def fit(self) -> Iterator[Implication]:
+        spans, df, df_error = self._spans, self._df, self._df_error
+        has_both = "r_squared" in spans and "adj_r_squared" in spans
+        if has_both and spans["adj_r_squared"].low > spans["r_squared"].high:
+            possible = Interval(-math.inf, spans["r_squared"].high)
+            yield Implication("possible", "adj_r_squared", possible, False)
+        if not (self._result.test == "F" and "statistic" in spans and df and df_error):
+            return
+        share = image(
+            lambda f, a, b: 1 - b / (f * a + b), spans["statistic"].clipped(0), df, df_error
+        )
+        if "partial_eta_squared" in spans:
+            doubt = self._named("mixed", "robust") or self._named_here("multivariate")
+            if spans["partial_eta_squared"].high < share.low:
+                doubt = doubt or self._named("multivariate")
+            holds = spans["partial_eta_squared"].meets(share)
+            yield Implication("partial_eta_squared", "partial_eta_squared", share, holds, doubt)
+        if "delta_r_squared" in spans:
+            return
+        doubt = self._named("robust", "mixed", "steps")
+        adjusted = image(_adjusted, share, df, df_error)
+        if "r_squared" in spans:
+            holds = spans["r_squared"].meets(share)
+            is_other = spans["r_squared"].meets(adjusted) or self._slope is not None
+            # The F of one term implies less than the R² of its model.
+            is_other |= df.high == 1 and spans["r_squared"].low > share.high
+            doubt = doubt or ("method" if is_other else None)
+            yield Implication("r_squared", "r_squared", share, holds, doubt)
+            if not holds:
+                adjusted = image(_adjusted, spans["r_squared"], df, df_error)
+        elif "adj_r_squared" in spans and df.high == 1:
+            doubt = doubt or "method"
+        if "adj_r_squared" in spans:
+            holds = spans["adj_r_squared"].meets(adjusted)
+            yield Implication("adj_r_squared", "adj_r_squared", adjusted, holds, doubt)
+
+    def anova(self) -> Iterator[Implication]:
+        spans = self._spans
+        if "sum_sq" in spans and "mean_sq" in spans and self._df:
+            implied = image(lambda ss, df: ss / df, spans["sum_sq"], self._df)
+            yield Implication("mean_sq", "mean_sq", implied, spans["mean_sq"].meets(implied))
+        if self._result.test == "F" and {"mean_sq", "error_mean_sq", "statistic"} <= spans.keys():
+            error = spans["error_mean_sq"].clipped(_TINY)
+            implied = image(lambda a, b: a / b, spans["mean_sq"], error)
+            holds, doubt = spans["statistic"].meets(implied), self._named("mixed", "robust")
+            yield Implication("F from mean squares", "statistic", implied, holds, doubt)
+
+    def _degrees(self, role: Role) -> Interval | None:
+        df = self._values.get(role)
+        if df is None or df.relation != "=" or not 0.5 <= df.value <= _MOST_DF:
+            return None
+        return exactly(df.value) if df.unit >= 1 else df.span
+
+    def _named(self, *cues: Cue) -> Doubt | None:
+        return next((cue for cue in cues if cue in self._cues), None)
+
+    def _named_here(self, *cues: Cue) -> Doubt | None:
+        return next((cue for cue in cues if cue in self._result.cues), None)
+
+
+_SLOPES: tuple[Role, ...] = ("estimate", "beta")
+_LIMITS: tuple[Role, ...] = ("low", "high")
+
+
+def _p_span(p: Number) -> Interval:
+    """Authors write "p < .03" for .0304, but "p < .05" makes a claim."""
+    if p.relation == "=" or (p.relation == "<" and p.value in _USUAL_BOUNDS):
+        return p.span
+    return p.span.widened(p.unit / 2)
+
+
+def _z_p(z: float) -> float:
+    return math.erfc(z / math.sqrt(2))
+
+
+def _t_p(t: float, df: float) -> float:
+    return 2 * tails.t_tail(t, df)[0]
+
+
+def _f_p(f: float, df: float, df_error: float) -> float:
+    return tails.f_tail(f, df, df_error)[0]
+
+
+def _chi2_p(chi2: float, df: float) -> float:
+    return float(special.chdtrc(df, chi2))
+
+
+def _r_p(r: float, df: float) -> float:
+    return _t_p(r * math.sqrt(df / (1 - r * r)), df) if r < 1 else 0.0
+
+
+def _adjusted(r_squared: float, df: float, df_error: float) -> float:
+    return 1 - (1 - r_squared) * (df + df_error) / df_error

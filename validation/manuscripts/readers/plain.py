@@ -1,0 +1,37 @@
+"""Plain text, in which a table is a matter of alignment."""
+
+import re
+from functools import partial
+
+from charset_normalizer import from_bytes
+
+from twicefit.formulas.common.errors import InputError
+from twicefit.validation.manuscripts.content import Part, Place
+
+from .layout import Line, Word, parts_of
+
+
+def decoded(raw: bytes) -> str:
+    best = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if best is None or "\0" in str(best):
+        raise InputError("It is not text, or is damaged. Save it again, as UTF-8.")
+    return re.sub(r"\r\n?", "\n", str(best))
+
+
+def read_plain(raw: bytes) -> list[Part]:
+    return read_aligned(decoded(raw), first_line=1)
+
+
+def read_aligned(text: str, *, first_line: int) -> list[Part]:
+    rows = [row.replace("|", " ") if row.startswith("|") else row for row in text.split("\n")]
+    return parts_of(
+        [
+            Line(row, Place(line=number), partial(_words, row))
+            for number, row in enumerate(rows, first_line)
+        ]
+    )
+
+
+def _words(row: str) -> list[Word]:
+    found = re.finditer(r"\S+", row.expandtabs(32))
+    return [Word(each[0], each.start(), each.end(), widest_space=1) for each in found]

@@ -1,0 +1,47 @@
+"""A test, an estimate or a table's row, as the manuscript prints it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from .content import Place
+from .cues import Cue
+from .notation import Number, Role, TestName
+
+ESTIMATES: tuple[Role, ...] = ("estimate", "beta", "ratio", "r")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PrintedResult:
+    text: str
+    place: Place = Place()  # noqa: RUF009
+    position: tuple[int, int] = (0, 0)
+    """Which part of the manuscript, and the offset in that passage or the row in that grid."""
+    values: Mapping[Role, Number]
+    """An F has `df` and `df_error`; any other test has only `df`."""
+    test: TestName | None = None
+    level: float | None = None
+    """Of the interval, as a share, if it is stated."""
+    interval_of: Role | None = None
+    """What the interval follows, and so probably belongs to."""
+    subject: str = ""
+    """The words that lead up to it in its sentence, or its row's label."""
+    setting: str = ""
+    """The words further off: the sentences before it, or its table's caption and headings."""
+    cues: frozenset[Cue] = frozenset()
+    """What its own passage or table says of the methods."""
+    block: object = None
+    """Shared by the rows of one model in one table."""
+    is_unsure: bool = False
+    """Its numbers may have been misread, or may not belong together."""
+
+    @property
+    def is_inferential(self) -> bool:
+        """A mean, or a p alone, is worth listing only where an analysis has it too."""
+        roles = self.values.keys()
+        if self.block is not None and roles & {"sum_sq", "estimate", "beta", "ratio"}:
+            return True
+        if "statistic" in roles and "df" in roles:
+            return True
+        has_subject = roles & {"statistic", *ESTIMATES, "r_squared", "delta_r_squared", "low"}
+        support = roles - {"n", "mean", "sd"}
+        return bool(has_subject) and (len(support) > 1 or bool(roles & {"r_squared", "beta"}))
