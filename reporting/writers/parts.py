@@ -14,11 +14,11 @@ from twicefit.reporting.document.blocks import (
 )
 from twicefit.reporting.document.text import Words, runs
 from twicefit.validation.manuscripts.content import (
-    Grid,
+    CellGrid,
     GridRow,
     Part,
-    Passage,
     Place,
+    Prose,
     one_line,
     raised,
 )
@@ -44,12 +44,12 @@ def _parts(blocks: Iterable[Block]) -> Iterator[Part]:
                 yield from _passages([block.note])
             case Table():
                 rows = (GridRow(tuple(map(_text, row.cells)), Place()) for row in block.rows)
-                yield Grid(rows=tuple(rows), caption=_text(block.title))
+                yield CellGrid(rows=tuple(rows), caption=_text(block.title))
                 yield from _passages([block.note, *block.specific_notes])
 
 
-def _passages(texts: Iterable[Words]) -> Iterator[Passage]:
-    return (Passage(_text(words), Place()) for words in texts)
+def _passages(texts: Iterable[Words]) -> Iterator[Prose]:
+    return (Prose(_text(words), Place()) for words in texts)
 
 
 def _text(words: Words) -> str:

@@ -24,7 +24,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Passage:
+class Prose:
     """Superscripts are Unicode's, so that 1.7 with note 4 is not 1.74. Subscripts are flat."""
 
     text: str
@@ -45,7 +45,7 @@ MOST_COLUMNS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
-class Grid:
+class CellGrid:
     rows: tuple[GridRow, ...]
     caption: str = ""
     note: str = ""
@@ -53,7 +53,7 @@ class Grid:
     """The columns were worked out from where the words stand, and may be wrong."""
 
 
-Part: TypeAlias = Passage | Grid
+Part: TypeAlias = Prose | CellGrid
 
 
 def raised(text: str) -> str:

@@ -12,7 +12,7 @@ from twicefit.formulas.distributions import tails
 
 from .cues import Cue
 from .intervals import Interval, exactly, hull, image
-from .notation import Number, Role
+from .notation import Numeral, Role
 from .results import PrintedResult
 
 Rule: TypeAlias = Literal[
@@ -130,7 +130,7 @@ class _Tests:
             return image(_t_p, size, df)
         return Interval(_z_p(size.high), _t_p(size.low, _FEWEST_LIKELY_DF))
 
-    def _p_doubt(self, printed: Number, implied: Interval) -> Doubt | None:
+    def _p_doubt(self, printed: Numeral, implied: Interval) -> Doubt | None:
         test, span = self._result.test, _p_span(printed)
         is_larger = span.low > implied.high
         is_signed = test in ("t", "z", None) or self._df == exactly(1)
@@ -331,7 +331,7 @@ _SLOPES: tuple[Role, ...] = ("estimate", "beta")
 _LIMITS: tuple[Role, ...] = ("low", "high")
 
 
-def _p_span(p: Number) -> Interval:
+def _p_span(p: Numeral) -> Interval:
     """Authors write "p < .03" for .0304, but "p < .05" makes a claim."""
     if p.relation == "=" or (p.relation == "<" and p.value in _USUAL_BOUNDS):
         return p.span

@@ -8,9 +8,9 @@ from typing import Literal, TypeAlias
 
 from twicefit.formulas.common.errors import InputError
 
-from .against.sources import Match, Source
+from .against.sources import KnownAnalysis, Match
 from .against.survey import survey
-from .content import Grid, Part, Passage
+from .content import CellGrid, Part, Prose
 from .cues import Cue, cues_in
 from .implications import Implication, Rule, implications
 from .results import PrintedResult
@@ -57,8 +57,10 @@ class JudgedResult:
         return self.status in ("inconsistent", "differs")
 
 
-def judge_manuscript(parts: Sequence[Part], sources: Sequence[Source] = ()) -> list[JudgedResult]:
-    text = "\n".join(part.text if isinstance(part, Passage) else part.note for part in parts)
+def judge_manuscript(
+    parts: Sequence[Part], sources: Sequence[KnownAnalysis] = ()
+) -> list[JudgedResult]:
+    text = "\n".join(part.text if isinstance(part, Prose) else part.note for part in parts)
     cues = cues_in(text)
     found = _found(parts)
     if len(_GARBLED_SIGNS.findall(text)) > 1:
@@ -85,7 +87,7 @@ def judge_manuscript(parts: Sequence[Part], sources: Sequence[Source] = ()) -> l
 def _found(parts: Sequence[Part]) -> list[PrintedResult]:
     found = []
     for n, part in enumerate(parts):
-        for result in results_of(part, n) if isinstance(part, Grid) else results_in(part, n):
+        for result in results_of(part, n) if isinstance(part, CellGrid) else results_in(part, n):
             found.append(result)
             if len(found) > MOST_RESULTS:
                 raise InputError(

@@ -57,8 +57,8 @@ _NAMES: dict[str, str] = {
     "delta_r_squared": rf"(?:Δ ?|[Cc]hange in |[Dd]elta )R{_SQUARE}|R{_SQUARE}[ -]?(?:[Cc]hange|Δ)",
     "sr_squared": rf"sr{_SQUARE}",
     "f_squared": rf"f{_SQUARE}",
-    "other": rf"(?i:pseudo|marginal|conditional|partial|within|Nagelkerke|McFadden|Snell|Tjur)(?:'s)?"
-    rf"[- ]R{_SQUARE}|pr{_SQUARE}"
+    "other": rf"(?i:pseudo|marginal|conditional|partial|within|Nagelkerke|McFadden|Snell|Tjur)"
+    rf"(?:'s)?[- ]R{_SQUARE}|pr{_SQUARE}"
     rf"|{_ETA}(?: ?G{_SQUARE}|{_SQUARE} ?G)|generali[sz]ed {_ETA}{_SQUARE}",
     "r_squared": rf"(?:Multiple )?[Rr]{_SQUARE}",
     "partial_eta_squared": rf"[Pp]artial[- ]{_ETA}{_SQUARE}|[ηn] ?[pP]{_SQUARE}"
@@ -102,7 +102,7 @@ LONGEST_NAME = 56
 
 
 @dataclass(frozen=True)
-class Number:
+class Numeral:
     text: str
     value: float
     unit: float
@@ -126,7 +126,7 @@ class Symbol:
     role: Role | None
     text: str
     test: TestName | None = None
-    dfs: tuple[Number, ...] = ()
+    dfs: tuple[Numeral, ...] = ()
 
 
 def plain(text: str) -> str:
@@ -134,7 +134,7 @@ def plain(text: str) -> str:
     return text if text.isascii() and "\n" not in text else text.translate(_PLAIN)
 
 
-def number(text: str, relation: str = "=") -> Number:
+def number(text: str, relation: str = "=") -> Numeral:
     """Read what `NUMBER` or `COMMA_NUMBER` matched. A percentage keeps its scale.
 
     >>> [number(text).value for text in ("-.39", "1,477", "0,03", "4.1 × 10⁻⁶")]
@@ -149,7 +149,7 @@ def number(text: str, relation: str = "=") -> Number:
     if set(relation) & set("<≤>≥"):
         sign = "<" if set(relation) & set("<≤") else ">"
     unit = 10.0 ** (exponent - len(mantissa.partition(".")[2]))
-    return Number(text, float(f"{mantissa}e{exponent}"), unit, sign)
+    return Numeral(text, float(f"{mantissa}e{exponent}"), unit, sign)
 
 
 @lru_cache(maxsize=4096)
@@ -186,7 +186,7 @@ def symbol_ending(text: str) -> Symbol | None:
     return Symbol(role=cast(Role, kind), text=name)
 
 
-def degrees_of_freedom(text: str, test: TestName | None) -> tuple[Number, ...]:
+def degrees_of_freedom(text: str, test: TestName | None) -> tuple[Numeral, ...]:
     """
     >>> [degrees_of_freedom("1,204", test)[-1].value for test in ("F", "t")]
     [204.0, 1204.0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .content import Place
 from .cues import Cue
-from .notation import Number, Role, TestName
+from .notation import Numeral, Role, TestName
 
 ESTIMATES: tuple[Role, ...] = ("estimate", "beta", "ratio", "r")
 
@@ -16,7 +16,7 @@ class PrintedResult:
     place: Place = Place()  # noqa: RUF009
     position: tuple[int, int] = (0, 0)
     """Which part of the manuscript, and the offset in that passage or the row in that grid."""
-    values: Mapping[Role, Number]
+    values: Mapping[Role, Numeral]
     """An F has `df` and `df_error`; any other test has only `df`."""
     test: TestName | None = None
     level: float | None = None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from .content import Passage, one_line
+from .content import Prose, one_line
 from .cues import Cue, cues_in
 from .notation import (
     COMMA_NUMBER,
@@ -15,7 +15,7 @@ from .notation import (
     LONGEST_NAME,
     NUMBER,
     RELATION,
-    Number,
+    Numeral,
     Role,
     Symbol,
     degrees_of_freedom,
@@ -60,7 +60,7 @@ class _Term:
     start: int
     end: int
     symbol: Symbol
-    values: dict[Role, Number]
+    values: dict[Role, Numeral]
     level: float | None = None
 
     @property
@@ -68,7 +68,7 @@ class _Term:
         return self.symbol.role
 
 
-def results_in(passage: Passage, part: int = 0) -> Iterator[PrintedResult]:
+def results_in(passage: Prose, part: int = 0) -> Iterator[PrintedResult]:
     text = plain(passage.text)
     cues: frozenset[Cue] | None = None
     line, counted, previous_end = passage.place.line, 0, 0
@@ -108,7 +108,7 @@ def _is_unsure(terms: Sequence[_Term]) -> bool:
 
 
 def _result(terms: Sequence[_Term]) -> PrintedResult:
-    values: dict[Role, Number] = {}
+    values: dict[Role, Numeral] = {}
     test = level = interval_of = owner = None
     for term in terms:
         if term.role == "low" and "low" not in values:
@@ -209,7 +209,7 @@ def _value_terms(found: re.Match[str], done: int) -> list[_Term]:
     value = number(found["number"], found["relation"] or "=")
     if symbol.role in _SHARES and value.text.endswith("%"):
         value = replace(value, value=value.value / 100, unit=value.unit / 100)
-    values: dict[Role, Number] = {symbol.role: value}
+    values: dict[Role, Numeral] = {symbol.role: value}
     values |= dict(zip(_DF_ROLES, symbol.dfs, strict=False))
     if symbol.role == "df":
         second = _SECOND_DF.match(text, end)
@@ -222,7 +222,7 @@ def _value_terms(found: re.Match[str], done: int) -> list[_Term]:
     if symbol.role in ESTIMATES and (limits := _BARE_INTERVAL.match(text, end)):
         terms.append(_interval(end, limits, None))
     elif symbol.role in ("statistic", "r") and (words := _NOT_SIGNIFICANT.match(text, end)):
-        p: dict[Role, Number] = {"p": Number("ns", 0.05, 0.01, ">")}
+        p: dict[Role, Numeral] = {"p": Numeral("ns", 0.05, 0.01, ">")}
         terms.append(
             _Term(start=end, end=words.end(), symbol=Symbol(role="p", text="ns"), values=p)
         )
@@ -248,13 +248,13 @@ def _interval_terms(found: re.Match[str], done: int) -> list[_Term]:
     level = stated["level"] if stated else found["after"]
     terms = [_interval(start, found, float(level) / 100 if level else None)]
     if lead := _UNNAMED.search(text, max(done, start - 30), start):
-        values: dict[Role, Number] = {"unnamed": number(lead["number"])}
+        values: dict[Role, Numeral] = {"unnamed": number(lead["number"])}
         symbol = Symbol(role="unnamed", text="")
         terms.insert(0, _Term(start=lead.start(), end=lead.end(1), symbol=symbol, values=values))
     return terms
 
 
 def _interval(start: int, limits: re.Match[str], level: float | None) -> _Term:
-    values: dict[Role, Number] = {"low": number(limits["low"]), "high": number(limits["high"])}
+    values: dict[Role, Numeral] = {"low": number(limits["low"]), "high": number(limits["high"])}
     symbol = Symbol(role="low", text="")
     return _Term(start=start, end=limits.end(), symbol=symbol, values=values, level=level)

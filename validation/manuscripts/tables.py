@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from .content import CAPTION, SPANNED, SUPERSCRIPTS, Grid, GridRow, Passage, Place
+from .content import CAPTION, SPANNED, SUPERSCRIPTS, CellGrid, GridRow, Place, Prose
 from .cues import cues_in
 from .headings import ColumnHeading, models_in, names_a_statistic
 from .notation import (
@@ -13,7 +13,7 @@ from .notation import (
     LONGEST_NAME,
     NUMBER,
     RELATION,
-    Number,
+    Numeral,
     Role,
     degrees_of_freedom,
     number,
@@ -46,7 +46,7 @@ _LONGEST_CELL = 90
 _LONGEST_ABOUT = 3000
 
 
-def results_of(grid: Grid, part: int = 0) -> Iterator[PrintedResult]:
+def results_of(grid: CellGrid, part: int = 0) -> Iterator[PrintedResult]:
     across = [row.cells[0] for row in grid.rows if _is_one_cell(row)]
     caption = grid.caption
     if not CAPTION.match(caption) and across and CAPTION.match(across[0]):
@@ -63,7 +63,7 @@ def results_of(grid: Grid, part: int = 0) -> Iterator[PrintedResult]:
         for row in rows:
             for cell in row.cells:
                 place = row_place(row, name, "" if cell is row.cells[0] else row.cells[0])
-                for result in results_in(Passage(cell, place)) if len(cell) > 5 else ():
+                for result in results_in(Prose(cell, place)) if len(cell) > 5 else ():
                     subject = f"{row.cells[0][:200]} {result.subject}"
                     yield replace(result, subject=subject, position=(part, row.position))
 
@@ -185,8 +185,8 @@ class _Model:
         words = [c for n, c in enumerate(cells) if n == 0 or re.match(r"[^\W\d]{2}", c)]
         return " ".join(words).strip()[:200]
 
-    def _values(self, row: GridRow) -> tuple[dict[Role, Number], Role | None]:
-        values: dict[Role, Number] = {}
+    def _values(self, row: GridRow) -> tuple[dict[Role, Numeral], Role | None]:
+        values: dict[Role, Numeral] = {}
         owner = interval_of = None
         for column in self._columns:
             cell = plain(row.cells[column.position]) if column.position < len(row.cells) else ""
@@ -197,13 +197,13 @@ class _Model:
                 interval_of = owner
             stars = cell.count("*")
             if found and stars in self._stars and column.symbol.role != "r_squared":
-                found["stars"] = Number("*" * stars, self._stars[stars], 0, "<")
+                found["stars"] = Numeral("*" * stars, self._stars[stars], 0, "<")
             values = found | values
         if ("low" in values) != ("high" in values):
             values = {role: value for role, value in values.items() if role not in ("low", "high")}
         return values, interval_of
 
-    def _cell(self, cell: str, column: ColumnHeading) -> dict[Role, Number]:
+    def _cell(self, cell: str, column: ColumnHeading) -> dict[Role, Numeral]:
         role = column.symbol.role
         if role in ("low", "high") and (limits := _INTERVAL_CELL.fullmatch(cell)):
             return {"low": number(limits["low"]), "high": number(limits["high"])}
@@ -212,7 +212,7 @@ class _Model:
         found = _CELL.fullmatch(cell.strip("[](),") if role in ("low", "high", "se") else cell)
         if not found or role is None:
             return {}
-        values: dict[Role, Number] = {role: number(found["number"], found["relation"] or "=")}
+        values: dict[Role, Numeral] = {role: number(found["number"], found["relation"] or "=")}
         values |= _dfs(column.symbol.dfs)
         inside = found["bracket"] or found["margin"] or ""
         if column.bracket == "df":
@@ -224,7 +224,9 @@ class _Model:
             values[column.bracket] = number(second["number"], second["relation"] or "=")
         return values
 
-    def _error_term(self, rows: Sequence[tuple[str, Mapping[Role, Number]]]) -> dict[Role, Number]:
+    def _error_term(
+        self, rows: Sequence[tuple[str, Mapping[Role, Numeral]]]
+    ) -> dict[Role, Numeral]:
         """Return what the table's one error row, or its note, adds to each F."""
         errors = [v for label, v in rows if _ERROR_ROW.match(label) and "statistic" not in v]
         if len(errors) == 1:
@@ -234,14 +236,14 @@ class _Model:
         return {"df_error": number(stated[1])} if stated and not errors else {}
 
 
-def _dfs(dfs: Sequence[Number]) -> dict[Role, Number]:
+def _dfs(dfs: Sequence[Numeral]) -> dict[Role, Numeral]:
     roles: tuple[Role, ...] = ("df", "df_error")
     return dict(zip(roles, dfs, strict=False))
 
 
 def _of_the_fit(
-    role: Role | None, dfs: Sequence[Number], values: Mapping[Role, Number]
-) -> dict[Role, Number]:
+    role: Role | None, dfs: Sequence[Numeral], values: Mapping[Role, Numeral]
+) -> dict[Role, Numeral]:
     """Reread a row such as R² or F, which stands in the column of the estimates."""
     assert role
     return {role if old != "stars" else old: value for old, value in values.items()} | _dfs(dfs)

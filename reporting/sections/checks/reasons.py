@@ -9,7 +9,7 @@ from twicefit.validation.manuscripts.against.sources import Difference, Match
 from twicefit.validation.manuscripts.implications import Doubt, Implication, Rule
 from twicefit.validation.manuscripts.intervals import Interval, exactly
 from twicefit.validation.manuscripts.judgement import JudgedResult
-from twicefit.validation.manuscripts.notation import Number, Role
+from twicefit.validation.manuscripts.notation import Numeral, Role
 from twicefit.validation.manuscripts.results import PrintedResult
 
 _SYMBOLS: dict[Role, str] = {
@@ -101,7 +101,7 @@ def consequence(result: JudgedResult) -> str:
     rights = {each.role: each.implied for each in result.contradictions if each.rule != "possible"}
     if match and match.differences:
         rights = {
-            each.role: each.right.span if isinstance(each.right, Number) else exactly(each.right)
+            each.role: each.right.span if isinstance(each.right, Numeral) else exactly(each.right)
             for each in match.differences
             if each.right is not None
         }
@@ -143,7 +143,7 @@ def _differences(printed: PrintedResult, match: Match) -> Text:
 def _difference(printed: PrintedResult, difference: Difference) -> Words:
     role, typed, right = difference.role, difference.printed, difference.right
     assert right is not None
-    shown = _typed(right) if isinstance(right, Number) else _like(role, typed, right)
+    shown = _typed(right) if isinstance(right, Numeral) else _like(role, typed, right)
     if role == "estimate" and role not in printed.values:
         role = "beta" if "beta" in printed.values else "unnamed"
     return say(
@@ -187,14 +187,14 @@ def _stated(printed: PrintedResult, role: Role, shown: str) -> Words:
     return symbol + relation + shown if symbol else shown
 
 
-def _typed(number: Number) -> str:
+def _typed(number: Numeral) -> str:
     text = number.text.replace("-", "−").replace("− ", "−")
     if text.startswith("*"):
         return f"{text} (< {apa.probability(number.value)})"
     return text if number.relation == "=" or text == "ns" else f"{number.relation} {text}"
 
 
-def _range(role: Role, typed: Number, implied: Interval) -> str:
+def _range(role: Role, typed: Numeral, implied: Interval) -> str:
     low, high = (_like(role, typed, value) for value in (implied.low, implied.high))
     if low == high:
         return low
@@ -205,7 +205,7 @@ def _range(role: Role, typed: Number, implied: Interval) -> str:
     return f"{low} to {high.removeprefix('> ')}"
 
 
-def _like(role: Role, typed: Number, value: float) -> str:
+def _like(role: Role, typed: Numeral, value: float) -> str:
     """Round a value as the manuscript does."""
     if not math.isfinite(value):
         return "∞"

@@ -14,7 +14,7 @@ from twicefit.formulas.common.progress import announce
 from twicefit.output import Output
 from twicefit.reporting.printed_numbers import printed_numbers
 from twicefit.reporting.writers.parts import parts_of
-from twicefit.validation.manuscripts.against.sources import Source
+from twicefit.validation.manuscripts.against.sources import KnownAnalysis
 from twicefit.validation.snapshots.drift import DEFAULT_TOLERANCE, Drift
 
 from .snapshots import Snapshot, analyses
@@ -22,7 +22,7 @@ from .snapshots import Snapshot, analyses
 
 class Analyses:
     def __init__(self, given: Sequence[str | PathLike[str] | Output], data: Any) -> None:
-        self.sources: list[Source] = []
+        self.sources: list[KnownAnalysis] = []
         self.remarks: list[str] = []
         self.inputs: list[Path] = []
         self.used_data = False
@@ -40,18 +40,18 @@ class Analyses:
             ]
         self.title = " and ".join(titles)
 
-    def _of_result(self, result: Output) -> Iterator[Source]:
+    def _of_result(self, result: Output) -> Iterator[KnownAnalysis]:
         self.inputs += result._inputs()
         named = {name: result[name] for name in result} if isinstance(result, Study) else {}
         if len(named) < 2:
             yield _source(result, "")
             return
         # A study's report may say more than those of its analyses, as in tables of several.
-        yield Source(numbers={}, report=parts_of(result.document))
+        yield KnownAnalysis(numbers={}, report=parts_of(result.document))
         for name, each in named.items():
             yield _source(each, name)
 
-    def _of_file(self, given: str | PathLike[str], data: Any) -> Iterator[Source]:
+    def _of_file(self, given: str | PathLike[str], data: Any) -> Iterator[KnownAnalysis]:
         path = located(given)
         announce(f"Running {path}")
         self.inputs.append(path.absolute())
@@ -65,7 +65,7 @@ class Analyses:
                 "report, which twicefit report DATA FORMULA -o model.json writes."
             )
 
-    def _of_snapshot(self, path: Path, data: Any) -> Iterator[Source]:
+    def _of_snapshot(self, path: Path, data: Any) -> Iterator[KnownAnalysis]:
         with blaming(path):
             content = load_json(path)
             if content.get("kind") == "check":
@@ -79,7 +79,7 @@ class Analyses:
                 self.remarks.append(
                     f"{subject} was not rerun, so its stored numbers were used. {outcome.obstacle}"
                 )
-                yield Source(name=name, numbers=stored)
+                yield KnownAnalysis(name=name, numbers=stored)
                 continue
             result = snapshot.results[outcome.name]
             self.inputs += result._inputs()
@@ -95,8 +95,8 @@ class Analyses:
             yield source
 
 
-def _source(result: Output, name: str) -> Source:
-    return Source(name=name, numbers=result.to_dict(), report=parts_of(result.document))
+def _source(result: Output, name: str) -> KnownAnalysis:
+    return KnownAnalysis(name=name, numbers=result.to_dict(), report=parts_of(result.document))
 
 
 def _moved(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from twicefit.validation.manuscripts.cues import Cue
 from twicefit.validation.manuscripts.intervals import exactly
-from twicefit.validation.manuscripts.notation import Number, Role
+from twicefit.validation.manuscripts.notation import Numeral, Role
 from twicefit.validation.manuscripts.results import PrintedResult
 
 from .records import Record
@@ -24,7 +24,7 @@ _FOR_A_SLIP, _AGAINST, _FOR_DF = 0.7, -1.0, 1.0
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Likeness:
     record: Record
     differences: tuple[Difference, ...]
     evidence: float
@@ -33,7 +33,7 @@ class Comparison:
 
 def comparison(
     result: PrintedResult, record: Record, cues: Set[Cue], *, has_lost_signs: bool
-) -> Comparison | None:
+) -> Likeness | None:
     """Return the likeliest reading, or None if the two are of different kinds."""
     tests = {"wald": ("z", "chi2"), "t": ("t", "z")}.get(result.test or "", (result.test,))
     if "statistic" in result.values and record.test not in tests:
@@ -47,13 +47,13 @@ def comparison(
     return max(found, key=lambda each: each.evidence, default=None)
 
 
-def digits(number: Number) -> float:
+def digits(number: Numeral) -> float:
     if number.relation != "=" or not number.value or not number.unit:
         return 0.2
     return min(math.log10(abs(number.value) / number.unit) + 0.5, _MOST_DIGITS)
 
 
-def _readings(result: PrintedResult) -> Iterator[Mapping[Role, Number]]:
+def _readings(result: PrintedResult) -> Iterator[Mapping[Role, Numeral]]:
     values = result.values
     yield values
     if "estimate" not in values:
@@ -78,11 +78,11 @@ def _directions(result: PrintedResult, record: Record, has_lost_signs: bool) -> 
 
 def _compared(
     result: PrintedResult,
-    values: Mapping[Role, Number],
+    values: Mapping[Role, Numeral],
     record: Record,
     cues: Set[Cue],
     has_lost_signs: bool,
-) -> Comparison | None:
+) -> Likeness | None:
     rights = {role: record.values[role] for role in values if role in record.values}
     rights |= _limits(result, values, record) | _p_values(result, values, record, cues)
     for role in rights:
@@ -102,7 +102,7 @@ def _compared(
             evidence += 0.1  # It follows from the statistic, whosever that is.
         else:
             evidence += digits(values[role])
-    return Comparison(
+    return Likeness(
         record,
         tuple(Difference(role, values[role], rights[role]) for role in values if role in wrong),
         evidence,
@@ -110,13 +110,13 @@ def _compared(
     )
 
 
-def _agrees(role: Role, printed: Number, right: float) -> bool:
+def _agrees(role: Role, printed: Numeral, right: float) -> bool:
     is_floor = role in _P_ROLES and printed.value == printed.unit <= 0.001 and right < printed.value
     is_cut = role in _COUNTS and printed.value == math.floor(right)
     return is_floor or is_cut or printed.span.meets(exactly(right))
 
 
-def _is_slip(printed: Number, right: float) -> bool:
+def _is_slip(printed: Numeral, right: float) -> bool:
     """Say whether it is near, has only the wrong sign, or has one wrong digit of several."""
     if abs(abs(printed.value) - abs(right)) <= max(_NEAR * abs(right), 1.5 * printed.unit):
         return True
@@ -127,7 +127,7 @@ def _is_slip(printed: Number, right: float) -> bool:
 
 
 def _limits(
-    result: PrintedResult, values: Mapping[Role, Number], record: Record
+    result: PrintedResult, values: Mapping[Role, Numeral], record: Record
 ) -> dict[Role, float]:
     owner = result.interval_of
     if "low" not in values or not math.isclose(result.level or record.level, record.level):
@@ -149,7 +149,7 @@ def _limits(
 
 
 def _p_values(
-    result: PrintedResult, values: Mapping[Role, Number], record: Record, cues: Set[Cue]
+    result: PrintedResult, values: Mapping[Role, Numeral], record: Record, cues: Set[Cue]
 ) -> dict[Role, float]:
     if "p" not in record.values:
         return {}

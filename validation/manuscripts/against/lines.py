@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from twicefit.validation.manuscripts.content import SPANNED, Grid, Part, Passage, Place, one_line
-from twicefit.validation.manuscripts.notation import NUMBER, Number, number, plain
+from twicefit.validation.manuscripts.content import SPANNED, CellGrid, Part, Place, Prose, one_line
+from twicefit.validation.manuscripts.notation import NUMBER, Numeral, number, plain
 from twicefit.validation.manuscripts.tables import row_place, table_name
 
 _SENTENCE_END = re.compile(r"(?<!vs)(?<! al)[.!?][”\")]? (?=[A-Z(“\"*χβη])| ¶ ")
@@ -18,7 +18,7 @@ _LONGEST = 2_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Line:
+class Statement:
     text: str
     place: Place
     part: int
@@ -26,25 +26,27 @@ class Line:
     """Its offset in a passage, or its row in a grid."""
     wording: str
     """Its letters, with # for each number."""
-    numbers: tuple[Number, ...]
+    numbers: tuple[Numeral, ...]
     table: str | None = None
     """The caption and headings of a row's table."""
 
 
-def lines_of(parts: Sequence[Part]) -> Iterator[Line]:
+def lines_of(parts: Sequence[Part]) -> Iterator[Statement]:
     for position, part in enumerate(parts):
-        yield from _rows(part, position) if isinstance(part, Grid) else _sentences(part, position)
+        yield from (
+            _rows(part, position) if isinstance(part, CellGrid) else _sentences(part, position)
+        )
 
 
 def letters(text: str) -> str:
     return _NOT_LETTERS.sub("", text).lower()
 
 
-def _sentences(passage: Passage, part: int) -> Iterator[Line]:
+def _sentences(passage: Prose, part: int) -> Iterator[Statement]:
     text, start, line = plain(passage.text), 0, passage.place.line
     for end in [*(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]:
         wording, numbers = _read(text[start:end])
-        yield Line(
+        yield Statement(
             text=one_line(passage.text[start:end][:_LONGEST]),
             place=replace(passage.place, line=line),
             part=part,
@@ -55,13 +57,13 @@ def _sentences(passage: Passage, part: int) -> Iterator[Line]:
         line, start = line and line + passage.text.count("\n", start, end), end
 
 
-def _rows(grid: Grid, part: int) -> Iterator[Line]:
+def _rows(grid: CellGrid, part: int) -> Iterator[Statement]:
     heads = (cell[:100] for row in grid.rows[:2] for cell in row.cells)
     table = " ".join([grid.caption[:_LONGEST], *heads])
     for position, row in enumerate(grid.rows):
         cells = [cell for cell in row.cells if cell not in ("", SPANNED)]
         wording, numbers = _read(" | ".join(map(plain, cells)))
-        yield Line(
+        yield Statement(
             text=" | ".join(cells)[:_LONGEST],
             place=row_place(row, table_name(grid.caption), row.cells[0] if row.cells else ""),
             part=part,
@@ -72,7 +74,7 @@ def _rows(grid: Grid, part: int) -> Iterator[Line]:
         )
 
 
-def _read(text: str) -> tuple[str, tuple[Number, ...]]:
+def _read(text: str) -> tuple[str, tuple[Numeral, ...]]:
     pieces, numbers, done = [], [], 0
     for found in _TOKEN.finditer(text[:_LONGEST]):
         pieces.append(letters(text[done : found.start()]))

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from twicefit.validation.manuscripts.cues import Cue
 from twicefit.validation.manuscripts.results import PrintedResult
 
-from .comparison import Comparison, comparison, digits
+from .comparison import Likeness, comparison, digits
 from .names import Name, is_named, subject_words, words_of
 from .records import Record, records_of
-from .sources import Difference, Match, Source
+from .sources import Difference, KnownAnalysis, Match
 
 _ENOUGH = 3.7
 """Digits of evidence: about one unrelated record in 5,000 has as many."""
@@ -21,7 +21,7 @@ _MOST_ALIKE = 60
 
 @dataclass(frozen=True)
 class _Candidate:
-    compared: Comparison
+    compared: Likeness
     score: float
     is_named: bool
     """The words name all of its term and, in a table, nothing else."""
@@ -36,7 +36,7 @@ class _Candidate:
 
 def matches(
     results: Sequence[PrintedResult],
-    sources: Sequence[Source],
+    sources: Sequence[KnownAnalysis],
     cues: Set[Cue],
     *,
     has_lost_signs: bool,
@@ -57,7 +57,7 @@ def matches(
     return found
 
 
-def _match(compared: Comparison, lender: Record | None = None) -> Match:
+def _match(compared: Likeness, lender: Record | None = None) -> Match:
     return Match(
         source=_named(compared.record),
         differences=compared.differences,
@@ -91,7 +91,7 @@ class _Matcher:
 
     def chosen(
         self, results: Sequence[PrintedResult]
-    ) -> dict[PrintedResult, tuple[Comparison, Record | None]]:
+    ) -> dict[PrintedResult, tuple[Likeness, Record | None]]:
         """Return each result's comparison, and the other record whose numbers it has, if any."""
         ranked = {result: self._candidates(result) for result in results}
         # The rows that agree tell which model a table is of.
@@ -147,7 +147,7 @@ class _Matcher:
 
 def _choice(
     result: PrintedResult, candidates: Sequence[_Candidate], home: tuple[str, str] | None
-) -> tuple[Comparison, Record | None] | None:
+) -> tuple[Likeness, Record | None] | None:
     if not candidates:
         return None
     best = candidates[0]

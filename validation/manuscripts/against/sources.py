@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from twicefit.validation.manuscripts.content import Part
-from twicefit.validation.manuscripts.notation import Number, Role
+from twicefit.validation.manuscripts.notation import Numeral, Role
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class KnownAnalysis:
     name: str = ""
     """Which analysis, among several."""
     numbers: Mapping[str, Any]
@@ -25,9 +25,9 @@ class Source:
 @dataclass(frozen=True)
 class Difference:
     role: Role
-    printed: Number
-    right: float | Number | None
-    """A `Number` is as the report prints it. None: the analysis no longer has the result."""
+    printed: Numeral
+    right: float | Numeral | None
+    """A `Numeral` is as the report prints it. None: the analysis no longer has the result."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from twicefit.validation import json_paths
 from twicefit.validation.manuscripts.intervals import Interval, exactly
-from twicefit.validation.manuscripts.notation import Number
+from twicefit.validation.manuscripts.notation import Numeral
 
 from .comparison import digits
-from .lines import Line
+from .lines import Statement
 from .names import Name, Words, is_named, names_in, words_of
-from .sources import Difference, Match, Source
+from .sources import Difference, KnownAnalysis, Match
 
 _SAMPLE = "n participants cases rows observations respondents subjects patients students sample"
 # What a sentence must mention for a number of the whole model to be meant.
@@ -39,20 +39,20 @@ class _Moved:
 
 
 class OldNumbers:
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(self, sources: Sequence[KnownAnalysis]) -> None:
         self._moved = sorted(
             (moved for source in sources for moved in _moved(source)), key=lambda m: abs(m.then)
         )
         self._sizes = [abs(moved.then) for moved in self._moved]
 
-    def stale(self, line: Line, numbers: Sequence[Number]) -> Match | None:
+    def stale(self, line: Statement, numbers: Sequence[Numeral]) -> Match | None:
         words = words_of(line.text) if self._moved else frozenset()
         found = [stale for number in numbers if (stale := self._stale(number, words))]
         paths = ", ".join(dict.fromkeys(path for path, _ in found))
         differences = tuple(difference for _, difference in found)
         return Match(source=paths, differences=differences, is_stale=True) if found else None
 
-    def _stale(self, number: Number, words: Words) -> tuple[str, Difference] | None:
+    def _stale(self, number: Numeral, words: Words) -> tuple[str, Difference] | None:
         if number.relation != "=" or (number.text in ("90%", "95%", "99%") and "ci" in words):
             return None
         for scale in (100, 1) if number.text.endswith("%") else (1,):
@@ -76,7 +76,7 @@ class OldNumbers:
         ]
 
 
-def _moved(source: Source) -> Iterator[_Moved]:
+def _moved(source: KnownAnalysis) -> Iterator[_Moved]:
     labels = (source.numbers.get("options") or {}).get("label") or {}
     for path, then, now in source.moved:
         *above, last = json_paths.split(path)

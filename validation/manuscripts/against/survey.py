@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from twicefit.validation.manuscripts.content import Part
 from twicefit.validation.manuscripts.cues import Cue
-from twicefit.validation.manuscripts.notation import Number
+from twicefit.validation.manuscripts.notation import Numeral
 from twicefit.validation.manuscripts.results import PrintedResult
 
-from .lines import Line, lines_of
+from .lines import Statement, lines_of
 from .matching import matches
-from .sources import Match, Source
+from .sources import KnownAnalysis, Match
 from .staleness import OldNumbers
 from .wording import OwnWording
 
@@ -20,7 +20,7 @@ from .wording import OwnWording
 def survey(
     parts: Sequence[Part],
     results: Sequence[PrintedResult],
-    sources: Sequence[Source],
+    sources: Sequence[KnownAnalysis],
     cues: Set[Cue],
     *,
     has_lost_signs: bool,
@@ -58,8 +58,8 @@ def survey(
 
 
 def _with_results(
-    lines: Sequence[Line], results: Sequence[PrintedResult]
-) -> dict[Line, list[PrintedResult]]:
+    lines: Sequence[Statement], results: Sequence[PrintedResult]
+) -> dict[Statement, list[PrintedResult]]:
     starts = [(line.part, line.start) for line in lines]
     inside = defaultdict[int, list[PrintedResult]](list)
     for result in results:
@@ -88,5 +88,5 @@ def _as_pasted(
     return decided
 
 
-def _identity(number: Number) -> tuple[float, float]:
+def _identity(number: Numeral) -> tuple[float, float]:
     return number.value, number.unit

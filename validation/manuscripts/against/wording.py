@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from twicefit.validation.manuscripts.content import CAPTION
 
-from .lines import Line, letters, lines_of
-from .sources import Difference, Match, Source
+from .lines import Statement, letters, lines_of
+from .sources import Difference, KnownAnalysis, Match
 
 _ENDING = 14
 """Sentences are looked up by their last letters, since in a PDF a heading may run into one."""
@@ -22,21 +22,21 @@ class Twin:
 
 
 class OwnWording:
-    def __init__(self, sources: Sequence[Source]) -> None:
-        self._lines = defaultdict[tuple[bool, str], list[tuple[str, Line]]](list)
+    def __init__(self, sources: Sequence[KnownAnalysis]) -> None:
+        self._lines = defaultdict[tuple[bool, str], list[tuple[str, Statement]]](list)
         for source in sources:
             for line in lines_of(source.report):
                 if line.numbers and (line.table is not None or len(line.wording) >= _ENDING):
                     self._lines[_key(line)].append((source.name, line))
 
-    def twin(self, line: Line) -> Twin | None:
+    def twin(self, line: Statement) -> Twin | None:
         return min(
             self._twins(line),
             key=lambda twin: (not twin.is_certain, len(twin.match.differences)),
             default=None,
         )
 
-    def _twins(self, line: Line) -> Iterator[Twin]:
+    def _twins(self, line: Statement) -> Iterator[Twin]:
         for name, own in self._lines.get(_key(line), [])[:_MOST_TWINS]:
             if not line.wording.endswith(own.wording):
                 continue
@@ -55,11 +55,11 @@ class OwnWording:
             yield Twin(match, is_certain or not wrong)
 
 
-def _key(line: Line) -> tuple[bool, str]:
+def _key(line: Statement) -> tuple[bool, str]:
     is_row = line.table is not None
     return is_row, line.wording if is_row else line.wording[-_ENDING:]
 
 
-def _has_title(line: Line, own: Line) -> bool:
+def _has_title(line: Statement, own: Statement) -> bool:
     title = letters(CAPTION.sub("", own.table or "", count=1))[:40]
     return title in letters(line.table or "")

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from twicefit.formulas.common.errors import InputError
-from twicefit.validation.manuscripts.content import CAPTION, Grid, Part, Passage
+from twicefit.validation.manuscripts.content import CAPTION, CellGrid, Part, Prose
 
 _MB = 1_000_000
 # The reader's module, its function, and the largest file that it takes.
@@ -49,29 +49,29 @@ def read_manuscript(path: Path) -> tuple[bytes, list[Part]]:
             f"It has more than {MOST_CHARACTERS:,} characters. Check its chapters one by one."
         )
     return raw, [
-        _with_neighbours(part, parts, position) if isinstance(part, Grid) else part
+        _with_neighbours(part, parts, position) if isinstance(part, CellGrid) else part
         for position, part in enumerate(parts)
     ]
 
 
 def _length(part: Part) -> int:
-    if isinstance(part, Passage):
+    if isinstance(part, Prose):
         return len(part.text)
     return sum(len(cell) + 1 for row in part.rows for cell in row.cells)
 
 
-def _with_neighbours(grid: Grid, parts: list[Part], position: int) -> Grid:
+def _with_neighbours(grid: CellGrid, parts: list[Part], position: int) -> CellGrid:
     """In most formats, a table's caption and notes are merely the paragraphs around it."""
     above: list[str] = []
     for part in reversed(parts[max(position - 2, 0) : position]):
-        if isinstance(part, Grid) or len(part.text) > _LONGEST_CAPTION:
+        if isinstance(part, CellGrid) or len(part.text) > _LONGEST_CAPTION:
             break
         above.insert(0, part.text.strip())
         if CAPTION.match(part.text):
             break
     below = []
     for part in parts[position + 1 : position + 4]:
-        if isinstance(part, Grid) or not part.text.lstrip().startswith(_NOTE_OPENINGS):
+        if isinstance(part, CellGrid) or not part.text.lstrip().startswith(_NOTE_OPENINGS):
             break
         below.append(part.text)
     return replace(grid, caption=grid.caption or " ".join(above), note=grid.note or " ".join(below))

@@ -12,11 +12,11 @@ from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
 from twicefit.validation.manuscripts.content import (
     MOST_COLUMNS,
-    Grid,
+    CellGrid,
     GridRow,
     Part,
-    Passage,
     Place,
+    Prose,
     one_line,
     raised,
     spanning,
@@ -144,10 +144,10 @@ class _Source:
         self._walk(node.nodelist)
         self._end_passage()
         inside = self._parts[first:]
-        words = one_line(" ".join(part.text for part in inside if isinstance(part, Passage)))
+        words = one_line(" ".join(part.text for part in inside if isinstance(part, Prose)))
         self._parts[first:] = [
             replace(part, caption=part.caption or self._caption, note=words)
-            if isinstance(part, Grid)
+            if isinstance(part, CellGrid)
             else part
             for part in inside
         ]
@@ -167,10 +167,10 @@ class _Source:
     def _end_passage(self) -> None:
         if self._pending:
             text = tidy("".join(self._pending))
-            self._parts.append(Passage(text, Place(line=self._first_line)))
+            self._parts.append(Prose(text, Place(line=self._first_line)))
         self._pending = []
 
-    def _grid(self, table: Node) -> Grid:
+    def _grid(self, table: Node) -> CellGrid:
         rows: list[GridRow] = []
         cells: list[str] = []
         text, span, line, caption = "", None, 0, ""
@@ -196,7 +196,9 @@ class _Source:
                 if macro == "multicolumn":
                     span, line = self.text(_arguments(node)[:1]), self._line_of(node)
                 text += self.text([node])
-        return Grid(rows=tuple(row for row in rows if any(row.cells)), caption=one_line(caption))
+        return CellGrid(
+            rows=tuple(row for row in rows if any(row.cells)), caption=one_line(caption)
+        )
 
     def _text(self, node: Node, *, in_math: bool) -> str:
         if isinstance(node, latexwalker.LatexCharsNode):

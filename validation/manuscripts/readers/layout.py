@@ -8,11 +8,11 @@ from twicefit.validation.manuscripts.content import (
     CAPTION,
     MOST_COLUMNS,
     SPANNED,
-    Grid,
+    CellGrid,
     GridRow,
     Part,
-    Passage,
     Place,
+    Prose,
     one_line,
     tidy,
 )
@@ -37,14 +37,14 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Line:
+class TextLine:
     text: str
     place: Place
     words: Callable[[], list[Word]]
     """Called only near tables, since measuring is slow."""
 
 
-def parts_of(lines: Sequence[Line]) -> list[Part]:
+def parts_of(lines: Sequence[TextLine]) -> list[Part]:
     parts: list[Part] = []
     done = 0
     for first, last in _bodies(lines):
@@ -56,7 +56,7 @@ def parts_of(lines: Sequence[Line]) -> list[Part]:
         top = first - len(head)
         rows = [_row(line, phrases, columns, is_heading=True) for line, phrases in head]
         rows += [_row(line, phrases, columns, is_heading=False) for line, phrases in body]
-        grid = Grid(
+        grid = CellGrid(
             rows=tuple(row for row in rows if any(row.cells)),
             caption=_caption(lines[max(done, top - 6) : top]),
             note=_note(lines[last + 1 : last + 1 + _MOST_NOTE_LINES]),
@@ -69,13 +69,13 @@ def parts_of(lines: Sequence[Line]) -> list[Part]:
     return [*parts, *_passages(lines[done:])]
 
 
-def _passages(lines: Sequence[Line]) -> Iterator[Passage]:
+def _passages(lines: Sequence[TextLine]) -> Iterator[Prose]:
     start = 0
     for end in range(len(lines) + 1):
         if end == len(lines) or not lines[end].text.strip():
             if end > start:
                 text = "\n".join(line.text.strip() for line in lines[start:end])
-                yield Passage(tidy(text), lines[start].place)
+                yield Prose(tidy(text), lines[start].place)
             start = end + 1
 
 
@@ -93,7 +93,7 @@ def _is_row(text: str) -> bool:
     return len(figures) >= 2 and not is_prose and any(map(_DECIMAL.search, figures))
 
 
-def _bodies(lines: Sequence[Line]) -> Iterator[tuple[int, int]]:
+def _bodies(lines: Sequence[TextLine]) -> Iterator[tuple[int, int]]:
     """Yield the first and last line of each run of rows."""
     run: tuple[int, int] | None = None
     for number, line in enumerate(lines):
@@ -106,7 +106,7 @@ def _bodies(lines: Sequence[Line]) -> Iterator[tuple[int, int]]:
         yield run
 
 
-def _phrases(line: Line) -> list[Word]:
+def _phrases(line: TextLine) -> list[Word]:
     """Join the words that belong to one cell."""
     phrases: list[Word] = []
     if len(line.text) > _LONGEST_ROW or _RULE.fullmatch(line.text):
@@ -151,9 +151,9 @@ def _columns(rows: Sequence[Sequence[Word]]) -> list[tuple[float, float]]:
 
 
 def _heading(
-    above: Sequence[Line], columns: Sequence[tuple[float, float]]
-) -> list[tuple[Line, list[Word]]]:
-    head: list[tuple[Line, list[Word]]] = []
+    above: Sequence[TextLine], columns: Sequence[tuple[float, float]]
+) -> list[tuple[TextLine, list[Word]]]:
+    head: list[tuple[TextLine, list[Word]]] = []
     for line in reversed(above):
         phrases = _phrases(line)
         is_prose = any(
@@ -168,7 +168,11 @@ def _heading(
 
 
 def _row(
-    line: Line, phrases: Sequence[Word], columns: Sequence[tuple[float, float]], *, is_heading: bool
+    line: TextLine,
+    phrases: Sequence[Word],
+    columns: Sequence[tuple[float, float]],
+    *,
+    is_heading: bool,
 ) -> GridRow:
     cells = [""] * (len(columns) + 1)
     for phrase in phrases:
@@ -190,11 +194,11 @@ def _row(
     return GridRow(tuple(cells), line.place)
 
 
-def _caption(above: Sequence[Line]) -> str:
+def _caption(above: Sequence[TextLine]) -> str:
     starts = [number for number, line in enumerate(above) if CAPTION.match(line.text)]
     return one_line(" ".join(line.text for line in above[starts[-1] :])) if starts else ""
 
 
-def _note(below: Sequence[Line]) -> str:
+def _note(below: Sequence[TextLine]) -> str:
     ends = [number for number, line in enumerate(below) if CAPTION.match(line.text)]
     return one_line(" ".join(line.text for line in below[: min(ends, default=len(below))]))

@@ -9,11 +9,11 @@ from lxml import etree
 from twicefit.formulas.common.errors import InputError
 from twicefit.validation.manuscripts.content import (
     MOST_COLUMNS,
-    Grid,
+    CellGrid,
     GridRow,
     Part,
-    Passage,
     Place,
+    Prose,
     one_line,
     raised,
     spanning,
@@ -106,7 +106,7 @@ class _Walk:
         elif tag in _HEADINGS and tag_of(element.getparent()) != "caption":
             text = one_line(_text(element))
             self._heading, self._paragraphs = text[:_LONGEST_HEADING], 0
-            self.parts.append(Passage(text, self._place()))
+            self.parts.append(Prose(text, self._place()))
         elif not len(element) or tag in ("sup", "sub", "math", "inline-formula"):
             self._pending.append(_text(element))
         else:
@@ -122,14 +122,14 @@ class _Walk:
         if text:
             self._paragraphs += 1
             text = with_tex_read(text)
-            self.parts.append(Passage(tidy(text) if self._line else one_line(text), self._place()))
+            self.parts.append(Prose(tidy(text) if self._line else one_line(text), self._place()))
 
     def _place(self) -> Place:
         if self._line:
             return Place(line=self._line)
         return Place(name=", ".join(filter(None, [self._heading, f"paragraph {self._paragraphs}"])))
 
-    def _grid(self, table: Element) -> Grid:
+    def _grid(self, table: Element) -> CellGrid:
         rows = []
         rows_left: dict[int, int] = {}  # By column, for the cells that reach down from above.
         for row in table.iter("{*}tr"):
@@ -148,7 +148,7 @@ class _Walk:
             place = Place(line=int(line[:9])) if line.isdecimal() else Place(name=self._heading)
             rows.append(GridRow(tuple(cells), place))
         wrap = next(table.iterancestors("{*}table-wrap"), table)
-        return Grid(
+        return CellGrid(
             rows=tuple(rows),
             caption=one_line(" ".join(map(_text, wrap.iterchildren("{*}label", "{*}caption")))),
             note=one_line(" ".join(map(_text, wrap.iterchildren("{*}table-wrap-foot")))),

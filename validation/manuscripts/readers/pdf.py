@@ -14,7 +14,7 @@ from pypdfium2 import raw as pdfium
 from twicefit.formulas.common.errors import InputError
 from twicefit.validation.manuscripts.content import Part, Place, raised
 
-from .layout import Line, Word, parts_of
+from .layout import TextLine, Word, parts_of
 
 MOST_PAGES = 2_000
 _LOCK = threading.Lock()  # PDFium is not safe in threads.
@@ -57,7 +57,7 @@ class _Page:
             self._text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
         self._raise_note_marks()
 
-    def lines(self, place: Place) -> list[Line]:
+    def lines(self, place: Place) -> list[TextLine]:
         spans = [found.span() for found in re.finditer(r"[^\r\n]+", self._text)]
         spans = [
             (start, end)
@@ -65,7 +65,7 @@ class _Page:
             if self._text[start:end].strip()
             and not (position in (0, len(spans) - 1) and self._text[start:end].strip().isdigit())
         ]
-        return [Line(self._read(*span), place, partial(self._words, *span)) for span in spans]
+        return [TextLine(self._read(*span), place, partial(self._words, *span)) for span in spans]
 
     def _read(self, start: int, end: int) -> str:
         # PDFium gives surrogates singly, and marks a hyphen at the end of a line.

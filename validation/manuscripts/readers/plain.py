@@ -8,7 +8,7 @@ from charset_normalizer import from_bytes
 from twicefit.formulas.common.errors import InputError
 from twicefit.validation.manuscripts.content import Part, Place
 
-from .layout import Line, Word, parts_of
+from .layout import TextLine, Word, parts_of
 
 
 def decoded(raw: bytes) -> str:
@@ -26,7 +26,7 @@ def read_aligned(text: str, *, first_line: int) -> list[Part]:
     rows = [row.replace("|", " ") if row.startswith("|") else row for row in text.split("\n")]
     return parts_of(
         [
-            Line(row, Place(line=number), partial(_words, row))
+            TextLine(row, Place(line=number), partial(_words, row))
             for number, row in enumerate(rows, first_line)
         ]
     )

@@ -11,11 +11,11 @@ from io import BytesIO
 from twicefit.formulas.common.errors import InputError
 from twicefit.validation.manuscripts.content import (
     MOST_COLUMNS,
-    Grid,
+    CellGrid,
     GridRow,
     Part,
-    Passage,
     Place,
+    Prose,
     one_line,
     raised,
     spanning,
@@ -85,7 +85,7 @@ class _Walk:
             if note is not None and next(mark.iterancestors(f"{_W}del"), None) is None:
                 position = self._positions.get(next(mark.iterancestors(f"{_W}p"), None))
                 place = Place(name=f"{kind} {number}", paragraph=position)
-                self.parts.append(Passage(one_line(text_of(note)), place))
+                self.parts.append(Prose(one_line(text_of(note)), place))
 
     def _visit(self, element: Element) -> None:
         for child in element:
@@ -93,7 +93,7 @@ class _Walk:
             if tag == "p":
                 self._paragraph(child)
             elif tag == "tbl" and child.find(f".//{_W}tbl") is None:
-                self.parts.append(Grid(rows=tuple(self._rows(child))))
+                self.parts.append(CellGrid(rows=tuple(self._rows(child))))
             elif tag not in _UNREAD:
                 self._visit(child)
 
@@ -105,7 +105,7 @@ class _Walk:
             if style.lower().startswith("heading"):
                 self._heading, self._paragraphs = text.strip()[:_LONGEST_HEADING], 0
             name = ", ".join(filter(None, [self._heading, f"paragraph {self._paragraphs}"]))
-            self.parts.append(Passage(text, Place(name=name, paragraph=self._positions[paragraph])))
+            self.parts.append(Prose(text, Place(name=name, paragraph=self._positions[paragraph])))
         for box in paragraph.iter(f"{_W}txbxContent"):
             is_unread = next(box.iterancestors("{*}Fallback", f"{_W}del"), None) is not None
             if not is_unread and next(box.iterancestors(f"{_W}p")) is paragraph:
