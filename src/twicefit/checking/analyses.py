@@ -24,6 +24,7 @@ class Analyses:
     def __init__(self, given: Sequence[str | PathLike[str] | Output], data: Any) -> None:
         self.sources: list[KnownAnalysis] = []
         self.remarks: list[str] = []
+        self.files: list[Path] = []
         self.inputs: list[Path] = []
         self.used_data = False
         if not given or not all(isinstance(each, str | PathLike | Output) for each in given):
@@ -31,9 +32,9 @@ class Analyses:
         titles = []
         for number, each in enumerate(given, 1):
             own = "the analysis" if len(given) == 1 else f"analysis {number}"
-            titles.append(own if isinstance(each, Output) else str(each))
+            titles.append(own if isinstance(each, Output) else str(located(each)))
             found = self._of_result(each) if isinstance(each, Output) else self._of_file(each, data)
-            prefix = titles[-1] if len(given) > 1 else ""
+            prefix = Path(titles[-1]).name if len(given) > 1 else ""
             self.sources += [
                 replace(source, name=", ".join(filter(None, [prefix, source.name])))
                 for source in found
@@ -54,6 +55,7 @@ class Analyses:
     def _of_file(self, given: str | PathLike[str], data: Any) -> Iterator[KnownAnalysis]:
         path = located(given)
         announce(f"Running {path}")
+        self.files.append(path)
         self.inputs.append(path.absolute())
         if path.suffix.lower() == ".toml":
             yield from self._of_result(run(path))

@@ -19,7 +19,12 @@ from twicefit.reporting.sections.checks.junit import junit
 from twicefit.reporting.sections.checks.manuscripts import manuscript_numbers
 from twicefit.reporting.sections.checks.report import brief_text, check_report
 from twicefit.validation.manuscripts.readers import ENDINGS
-from twicefit.validation.outcomes import CheckOutcome, ClaimsOutcome, ManuscriptOutcome, SnapshotOutcome
+from twicefit.validation.outcomes import (
+    CheckOutcome,
+    ClaimsOutcome,
+    ManuscriptOutcome,
+    SnapshotOutcome,
+)
 from twicefit.validation.snapshots.drift import DEFAULT_TOLERANCE
 
 from .manuscripts import Against, Manuscripts, check_comments_path
@@ -183,7 +188,9 @@ class Checks(Output):
         return {
             "kind": _KIND,
             "passed": self.passed,
-            "manuscripts": [manuscript_numbers(o) for o in self._told if isinstance(o, ManuscriptOutcome)],
+            "manuscripts": [
+                manuscript_numbers(o) for o in self._told if isinstance(o, ManuscriptOutcome)
+            ],
             "claims": [
                 row for o in self._told if isinstance(o, ClaimsOutcome) for row in o.numbers()
             ],

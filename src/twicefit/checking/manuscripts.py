@@ -26,6 +26,7 @@ class Manuscripts:
     def __init__(self, paths: Sequence[Path], against: Against | None, data: Any) -> None:
         self.paths = [path.absolute() for path in paths]
         self.inputs: tuple[Path, ...] = ()
+        self.analysis_files: list[Path] = []
         self.used_data = False
         self.outcomes: list[ManuscriptOutcome] = []
         self._word_files: dict[Path, bytes] = {}
@@ -38,6 +39,7 @@ class Manuscripts:
             if isinstance(against, str) or not isinstance(against, Sequence):
                 against = [against]
             analyses = Analyses(list(against), data)
+            self.analysis_files = analyses.files
             self.inputs, self.used_data = tuple(analyses.inputs), analyses.used_data
         for path, parts in zip(paths, read, strict=True):
             try:

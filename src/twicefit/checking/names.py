@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from twicefit.formulas.data.readers.content import printable_name
-from twicefit.validation.outcomes import CheckOutcome, ClaimsOutcome
+from twicefit.validation.outcomes import CheckOutcome, ClaimsOutcome, ManuscriptOutcome
 
 
 class FileNames:
@@ -32,6 +32,10 @@ class FileNames:
 
     def told(self, outcome: CheckOutcome) -> CheckOutcome:
         file = self.of(outcome.file)
+        if isinstance(outcome, ManuscriptOutcome):
+            against = outcome.against and self._shortened(outcome.against)
+            remarks = tuple(map(self._shortened, outcome.remarks))
+            outcome = replace(outcome, against=against, remarks=remarks)
         if not isinstance(outcome, ClaimsOutcome):
             return replace(outcome, file=file, obstacle=self._shortened(outcome.obstacle))
         sources = tuple(
