@@ -137,7 +137,7 @@ def _variables(known: tuple[str, ...], options: SummaryOptions) -> tuple[str, tu
     parts = [formula.outcome, *(formula.variables[at] for term in step.terms for at in term)]
     names = tuple(part.column for part in parts if isinstance(part, Name))
     is_additive = [len(term) for term in step.terms] == [0] + [1] * (len(parts) - 1)
-    if not (is_additive and len(names) == len(parts) > 1):
+    if formula.absorbed or not (is_additive and len(names) == len(parts) > 1):
         raise FormulaError(
             f"{text!r} needs the data themselves. A table of correlations supports an intercept "
             "and one or more of its variables joined by +, as in 'y ~ a + b'."

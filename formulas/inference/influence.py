@@ -28,13 +28,15 @@ class Influence:
 
 def influence(rows: Rows) -> Influence:
     n, rank = rows.basis.shape
-    residuals = rows.weighted_residuals
-    variance = residuals @ residuals / (n - rank) or np.nan
+    residuals, df = rows.weighted_residuals, n - rank - rows.absorbed_rank
+    variance = residuals @ residuals / df or np.nan
     remaining = 1 - rows.leverage
     remaining[remaining <= tolerances.FULL_LEVERAGE] = np.nan
     standardized = residuals / np.sqrt(variance * remaining)
-    cooks_distance = standardized**2 * rows.leverage / (rank * remaining)
-    return Influence(standardized=standardized, cooks_distance=cooks_distance, df_residual=n - rank)
+    # A row's pull on its own fixed effects, which nobody reads, does not count.
+    pull = np.einsum("ij,ij->i", rows.basis, rows.basis) if rows.absorbed_rank else rows.leverage
+    cooks_distance = standardized**2 * pull / (rank * remaining)
+    return Influence(standardized=standardized, cooks_distance=cooks_distance, df_residual=df)
 
 
 def largest(values: Floats, count: int = 1) -> Integers:

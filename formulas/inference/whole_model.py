@@ -26,7 +26,10 @@ def anova_rows(summary: LeastSquaresSummary) -> tuple[AnovaRow, ...]:
         ("Model", summary.ss_model, summary.df_model),
         ("Error", summary.ss_error, summary.df_residual),
     ]
-    df = summary.df_model + summary.df_residual
+    if summary.within_r_squared is not None:
+        absorbed = max(summary.ss_total - summary.ss_model - summary.ss_error, 0.0)
+        parts.insert(0, ("Fixed effects", absorbed, summary.rank - summary.df_model - 1))
+    df = sum(df for _, _, df in parts)
     return (
         *(AnovaRow(term=n, sum_sq=ss, df=k, mean_sq=ss / k if k else None) for n, ss, k in parts),
         AnovaRow(term="Total", sum_sq=summary.ss_total, df=df, mean_sq=None),

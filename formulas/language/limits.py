@@ -17,5 +17,11 @@ MAX_TERMS_MET = 5_000
 """Terms in any part of a formula, before `-` removes some."""
 MAX_PAIRINGS = 1_000_000
 """Terms visited while one formula is expanded."""
+MAX_GROUPINGS = 10
+"""Factors after `|`."""
+MAX_SMALL_LEVELS = 2_000
+"""Levels in all of the absorbed factors but the largest."""
+MAX_ABSORBED_CELLS = 100_000_000
+"""With absorbed factors: rows times design columns, and the largest's levels times the others'."""
 MAX_CELLS = 500_000_000
 """Rows times design columns: 4 GB of float64."""

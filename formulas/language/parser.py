@@ -73,6 +73,8 @@ class _Parser:
             return token.spot.error(f"This {token.value!r} closes nothing. Check the brackets.")
         if token.is_symbol(",", ";"):
             return token.spot.error(f"{token.value!r} cannot stand here. Join terms with '+'.")
+        if token.value.lower() in ("and", "or", "not"):
+            return token.spot.error("Write '&' for and, '|' for or, and '!' for not.")
         return token.spot.error(
             f"An operator such as '+' is missing before {token.spot.excerpt!r}. If this is all one "
             "name, check its spelling and put it in backticks."

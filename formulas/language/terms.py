@@ -9,9 +9,10 @@ from typing import TypeAlias
 from twicefit.formulas.common.errors import FormulaError
 
 from . import recodings
+from .groupings import Grouping, groupings_text, split_groupings
 from .limits import MAX_COLUMNS, MAX_PAIRINGS, MAX_TERMS_MET
 from .parser import COMPARISONS, OPERATORS, Node, parse
-from .syntax import Expression, Name
+from .syntax import AsFactor, Expression, Name
 from .tokens import tokenize, unmistakable
 from .translation import FUNCTIONS, translate
 from .trees import sources, variable_name, variable_text
@@ -36,6 +37,12 @@ class Formula:
     variables: dict[int, Expression]
     """Those that some term uses, by order of appearance."""
     steps: tuple[FormulaStep, ...]
+    absorbed: tuple[Grouping, ...] = ()
+    """What stands after `|`. Those effects take the place of the intercept."""
+
+    @property
+    def groups(self) -> tuple[Expression, ...]:
+        return tuple(AsFactor(Name(name)) for grouping in self.absorbed for name in grouping)
 
 
 def parse_formula(text: str, columns: Iterable[str], then: Sequence[str] = ()) -> Formula:
@@ -49,13 +56,19 @@ def parse_formula(text: str, columns: Iterable[str], then: Sequence[str] = ()) -
     if left.kind == "number" and left.spot.text in names:
         left = Node("quoted", left.spot.text, left.spot)
     outcome = translate(left, names)
-    algebra = _Algebra(names, outcome)
+    right, absorbed = split_groupings(right, names)
+    algebra = _Algebra(names, outcome, absorbed)
     terms = _by_order(algebra.expand(right))
-    if algebra.has_intercept:
+    if absorbed and not terms:
+        raise right.spot.error(
+            "Absorbed effects are not reported, so a predictor must stand before '|'. To compare "
+            "the groups themselves, write y ~ factor(group)."
+        )
+    if algebra.has_intercept or absorbed:
         terms.insert(0, ())
     if not terms:
         raise right.spot.error("The model has no terms. For the mean alone, write y ~ 1.")
-    steps = [algebra.step(terms, text.strip())]
+    steps = [algebra.step(terms, f"{left.spot.text} ~ {right.spot.text}" if absorbed else text)]
     typed = f"{left.spot.text} ~ {_as_summand(right)}"
     for addition in then:
         (node,) = parse(tokenize(addition, names, _VOCABULARY))
@@ -71,8 +84,9 @@ def parse_formula(text: str, columns: Iterable[str], then: Sequence[str] = ()) -
         steps.append(algebra.step(terms, typed))
     used = sorted({position for term in terms for position in term})
     variables = {position: algebra.variables[position] for position in used}
-    _refuse_outcome_as_predictor(outcome, variables.values())
-    return Formula(outcome=outcome, variables=variables, steps=tuple(steps))
+    formula = Formula(outcome=outcome, variables=variables, steps=tuple(steps), absorbed=absorbed)
+    _refuse_outcome_as_predictor(outcome, [*variables.values(), *formula.groups])
+    return formula
 
 
 def parse_expression(
@@ -91,6 +105,8 @@ def _sides(text: str, names: dict[str, None]) -> tuple[Node, ...]:
     if tokens[0].is_symbol("~") or tokens[0].kind == "end":
         raise tokens[0].spot.error(f"The outcome is missing. {shape}")
     (node,) = parse(tokens)
+    if node.operators == ("~", "~") and node.children[1].is_chain("|"):
+        raise node.spot.error("Instrumental variables are not supported. Remove the second '~'.")
     if node.operators != ("~",):
         raise node.spot.error(shape)
     return node.children
@@ -130,8 +146,10 @@ def _by_order(terms: _Terms) -> list[tuple[int, ...]]:
 
 
 class _Algebra:
-    def __init__(self, columns: dict[str, None], outcome: Expression) -> None:
-        self.has_intercept = True
+    def __init__(
+        self, columns: dict[str, None], outcome: Expression, absorbed: Sequence[Grouping]
+    ) -> None:
+        self.has_intercept, self._absorbed = True, absorbed
         self.variables: list[Expression] = []
         self._bits: dict[Expression, int] = {}
         self._columns = columns
@@ -144,16 +162,17 @@ class _Algebra:
         return self._terms(node, sign=1)
 
     def step(self, terms: Sequence[tuple[int, ...]], typed: str) -> FormulaStep:
+        ending = groupings_text(self._absorbed)
         # R orders an interaction's variables by first mention, which expansion can disturb.
         mention = {p: i for i, p in enumerate(dict.fromkeys(p for term in terms for p in term))}
         if any(mention[a] > mention[b] for term in terms for a, b in pairwise(term)):
-            return FormulaStep(text=typed, terms=tuple(terms))
+            return FormulaStep(text=typed.strip() + ending, terms=tuple(terms))
         texts = {position: variable_text(self.variables[position]) for position in mention}
         parts = [":".join(map(texts.__getitem__, term)) for term in terms if term]
-        if not (parts and self.has_intercept):
+        if not (parts and (self.has_intercept or self._absorbed)):
             digit = "1" if self.has_intercept else "0"
             parts.insert(0, f"{digit}.0" if digit in self._columns else digit)
-        text = f"{variable_text(self._outcome)} ~ {' + '.join(parts)}"
+        text = f"{variable_text(self._outcome)} ~ {' + '.join(parts)}{ending}"
         return FormulaStep(text=unmistakable(text, self._columns), terms=tuple(terms))
 
     def _terms(self, node: Node, sign: int) -> _Terms:
@@ -181,7 +200,7 @@ class _Algebra:
 
     @cached_property
     def _dot(self) -> _Terms:
-        own = sources(self._outcome)
+        own = {*sources(self._outcome), *(name for each in self._absorbed for name in each)}
         return {self._bit(Name(name)): None for name in self._columns if name not in own}
 
     def _bit(self, variable: Expression) -> int:
@@ -294,22 +313,17 @@ def _in_brackets(node: Node) -> bool:
     return node.spot.source[: node.spot.start].rstrip().endswith("(")
 
 
-def _summands(node: Node) -> Sequence[Node]:
-    return node.children if node.is_chain("+") else [node]
-
-
 def _refuse_loose_condition(node: Node) -> None:
     """In `y ~ z + x > 3`, R compares the whole sum with 3 and the terms vanish."""
     if node.is_chain("|") and not _in_brackets(node):
-        groups = " + ".join(f"factor({part.spot.text})" for part in _summands(node.children[-1]))
         raise node.spot.error(
-            f"Fixed effects cannot be absorbed with '|'. Add them as terms: + {groups}. For a "
-            "logical 'or', write I(a | b)."
+            "Fixed effects belong at the end of the formula, as in y ~ x | firm, and hold for "
+            "every step. For a logical 'or', write I(a | b)."
         )
     if node.is_chain("|"):
         raise node.spot.error(
             "Mixed models, with terms such as (1 | site), are not supported. Cluster the errors by "
-            "the group, or add it as factor(site); for a logical 'or', write I(a | b)."
+            "the group, or absorb it, as in y ~ x | site; for a logical 'or', write I(a | b)."
         )
     if node.is_chain("~"):
         raise node.spot.error("Only terms can stand here. Remove '~' and what is before it.")

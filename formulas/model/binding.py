@@ -10,14 +10,17 @@ from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.data.table import Table
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.evaluation import Evaluator, UndefinedError
+from twicefit.formulas.language.groupings import Grouping
 from twicefit.formulas.language.trees import sources, variable_name
 from twicefit.formulas.sample.factors import factor_variable, is_factor
+from twicefit.formulas.sample.groups import groups_of, is_nested
 from twicefit.formulas.sample.records import Sample
 from twicefit.formulas.sample.selection import select_sample
 from twicefit.formulas.sample.variables import NumericVariable, Variable
 
 from .bases import Bases, with_knots
 from .coding import design_columns, every_level
+from .fixed_effects import FixedEffects
 from .records import INTERCEPT, Model, Term
 from .size import check_products, check_size
 from .specification import Specification, specify, unique_names
@@ -35,7 +38,13 @@ def bind(
     """Go from a table to models in one call, for a formula that has a sample to itself."""
     specification = specify(formula, table.names, then=then, reference=reference)
     clusters = [cluster] if isinstance(cluster, str) else cluster or ()
-    sample = select_sample(table, specification.expressions, weights=weights, clusters=clusters)
+    sample = select_sample(
+        table,
+        specification.expressions,
+        weights=weights,
+        clusters=clusters,
+        absorbed=specification.formula.absorbed,
+    )
     return bind_to_sample(specification, sample)
 
 
@@ -57,7 +66,8 @@ def bind_to_sample(specification: Specification, sample: Sample) -> tuple[Model,
                 factors[position] = factor_variable(name, expression, evaluator)
     layout = parsed.steps[-1].terms
     flags = every_level(layout, factors)
-    check_size(parsed, flags, factors, sample)
+    absorbed = _fixed_effects(parsed.absorbed, sample)
+    check_size(parsed, flags, factors, sample, absorbed)
     variables: dict[int, Variable] = {
         position: factors.get(position) or _numeric(name, expression, evaluator, sample)
         for position, (name, expression) in placed.items()
@@ -75,11 +85,19 @@ def bind_to_sample(specification: Specification, sample: Sample) -> tuple[Model,
     columns = design_columns(terms)
     models = []
     for step in parsed.steps:
-        own = terms[: len(step.terms)]
+        # The intercept has settled the factors' coding, and gives way to the fixed effects.
+        own = terms[1 if absorbed else 0 : len(step.terms)]
         included = set(own)
         own_columns = tuple(column for column in columns if column.term in included)
         models.append(
-            Model(formula=step.text, sample=sample, outcome=outcome, terms=own, columns=own_columns)
+            Model(
+                formula=step.text,
+                sample=sample,
+                outcome=outcome,
+                terms=own,
+                columns=own_columns,
+                absorbed=absorbed,
+            )
         )
     return tuple(models)
 
@@ -87,6 +105,15 @@ def bind_to_sample(specification: Specification, sample: Sample) -> tuple[Model,
 def with_sum_coding(model: Model) -> Model:
     """Return the same model with contrasts that sum to zero, as type III tests need."""
     return replace(model, coding="sum")
+
+
+def _fixed_effects(groupings: Sequence[Grouping], sample: Sample) -> FixedEffects | None:
+    if not groupings:
+        return None
+    known = {clusters.sources: clusters for clusters in sample.clusterings}
+    factors = tuple(known.get(names) or groups_of(names, sample.columns) for names in groupings)
+    nested = (f for f in factors if any(is_nested(f, each) for each in sample.clusterings))
+    return FixedEffects(factors=factors, nested=tuple(nested))
 
 
 @contextmanager

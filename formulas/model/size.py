@@ -6,13 +6,19 @@ from math import prod
 import numpy as np
 
 from twicefit.formulas.common.errors import ModelError, some
-from twicefit.formulas.language.limits import MAX_CELLS, MAX_COLUMNS
+from twicefit.formulas.language.limits import (
+    MAX_ABSORBED_CELLS,
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_SMALL_LEVELS,
+)
 from twicefit.formulas.language.terms import Formula
 from twicefit.formulas.language.trees import variable_name
 from twicefit.formulas.sample.records import Sample
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 
 from .bases import width
+from .fixed_effects import FixedEffects, n_levels
 from .records import Term
 
 
@@ -21,6 +27,7 @@ def check_size(
     flags: Sequence[tuple[bool, ...]],
     factors: Mapping[int, FactorVariable],
     sample: Sample,
+    absorbed: FixedEffects | None,
 ) -> None:
     terms, n = formula.steps[-1].terms, sample.n
     sizes = [
@@ -38,10 +45,12 @@ def check_size(
             f"The model has {_count(total)} design columns{share}, and the limit is "
             f"{MAX_COLUMNS:,}. Use fewer interactions, or factors with fewer levels."
         )
-    if n * total > MAX_CELLS:
+    if absorbed:
+        _check_effects(absorbed)
+    if n * total > (limit := MAX_ABSORBED_CELLS if absorbed else MAX_CELLS):
         raise ModelError(
             f"The design has {n:,} rows and {total:,} columns{share}, and the limit is "
-            f"{MAX_CELLS:,} cells. Use fewer rows or terms."
+            f"{limit:,} cells. Use fewer rows or terms."
         )
     if total < n:
         return
@@ -76,6 +85,19 @@ def check_products(terms: Iterable[Term]) -> None:
                 f"The products in {term.name!r} are too large to compute. Rescale "
                 f"{some(repr(part.name) for part in parts)}."
             )
+
+
+def _check_effects(effects: FixedEffects) -> None:
+    largest, others = effects.largest, effects.apart_from(effects.largest)
+    count = sum(map(n_levels, others))
+    most = min(MAX_SMALL_LEVELS, MAX_ABSORBED_CELLS // n_levels(largest))
+    if count > most:
+        raise ModelError(
+            f"Beside the {n_levels(largest):,} levels of {largest.name!r}, the other absorbed "
+            f"factors may have {most:,} in all, and {some(repr(each.name) for each in others)} "
+            f"{'have' if len(others) > 1 else 'has'} {count:,}. Absorb fewer factors, or coarser "
+            "ones."
+        )
 
 
 def _factor_width(factor: FactorVariable, has_every_level: bool) -> int:

@@ -18,7 +18,7 @@ class Specification:
     @property
     def expressions(self) -> tuple[s.Expression, ...]:
         """All that a sample must supply."""
-        return (as_number(self.formula.outcome), *self.predictors.values())
+        return (as_number(self.formula.outcome), *self.predictors.values(), *self.formula.groups)
 
 
 def specify(

@@ -117,5 +117,6 @@ def _check_count(column: Column, count: int, most: int | None) -> None:
     if most is not None and count > most:
         raise ModelError(
             f"As a factor, {column.name!r} has {count:,} levels, and the limit is {most:,} design "
-            "columns. If it identifies cases or groups, leave it out or cluster the errors by it."
+            "columns. If it identifies groups, absorb it, as in y ~ x | group, or cluster the "
+            "errors by it; if it identifies cases, leave it out."
         )

@@ -15,12 +15,14 @@ from twicefit.formulas.language.evaluation import (
     numbers,
     rows_text,
 )
+from twicefit.formulas.language.groupings import Grouping, groupings_text
 from twicefit.formulas.language.row_values import RowEvaluator, RowValues
 from twicefit.formulas.language.syntax import Expression, Name
 from twicefit.formulas.language.trees import expression_text, sources
 
 from .columns import amounts, used_columns
 from .factors import observed
+from .groups import singletons
 from .preparation import Criterion, Items, Preparation
 from .recipes import Recipes, refuse_undefined
 from .records import Exclusion, Reason, Sample
@@ -54,6 +56,7 @@ def select_sample(
     *,
     weights: str | None = None,
     clusters: Sequence[str] = (),
+    absorbed: Sequence[Grouping] = (),
     preparation: Preparation = _UNPREPARED,
 ) -> Sample:
     """Return the one sample for every model that is made of these outcomes and predictors.
@@ -99,6 +102,8 @@ def select_sample(
         refuse_undefined(repr(name), values[name].is_undefined & selection.is_kept)
     if weights is not None:
         _exclude_weightless(selection, columns[weights])
+    if absorbed:
+        _exclude_singletons(selection, absorbed, columns)
 
     kept = np.flatnonzero(selection.is_kept)
     if preparation.sort is not None:
@@ -220,6 +225,19 @@ def _exclude_weightless(selection: _Selection, weights: Column) -> None:
     selection.exclude("zero weight", weight_values(weights, selection.is_kept) == 0)
     if not selection.is_kept.any():
         raise ModelError(f"Every complete row has a weight of 0. Check {weights.name!r}.")
+
+
+def _exclude_singletons(
+    selection: _Selection, absorbed: Sequence[Grouping], columns: Mapping[str, Column]
+) -> None:
+    """They say nothing about any slope, and would count as evidence in clustered errors."""
+    selection.exclude("singleton", singletons(absorbed, columns, selection.is_kept))
+    if not selection.is_kept.any():
+        raise ModelError(
+            f"No group of{groupings_text(absorbed).removeprefix(' |')} is left with two rows, so "
+            "nothing varies within one. Absorb a column whose values repeat, such as the firm or "
+            "the person."
+        )
 
 
 def _take(columns: Mapping[str, Column], rows: Integers) -> dict[str, Column]:

@@ -8,6 +8,7 @@ import numpy as np
 from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Floats, Integers
 
+from .absorption import Absorption
 from .sandwich import Blocks
 
 _EXACTLY_FITTED = 1e-8
@@ -17,10 +18,15 @@ _TINY = np.finfo(float).tiny
 
 
 class Cr2:
-    def __init__(self, blocks: Blocks, codes: Integers, rank: int) -> None:
+    def __init__(
+        self, blocks: Blocks, codes: Integers, rank: int, absorption: Absorption | None = None
+    ) -> None:
         count = int(codes.max()) + 1
-        grams, scores = np.zeros((count, rank, rank)), np.zeros((count, rank))
+        width = rank + (absorption.crossing_basis(slice(1)).shape[1] if absorption else 0)
+        grams, scores = np.zeros((count, width, width)), np.zeros((count, width))
         for rows, basis, residuals in blocks:
+            if absorption:
+                basis = np.hstack([basis, absorption.crossing_basis(rows)])
             order = np.argsort(codes[rows], kind="stable")
             clusters, starts = np.unique(codes[rows][order], return_index=True)
             for cluster, members in zip(clusters, np.split(order, starts[1:]), strict=True):
@@ -31,19 +37,19 @@ class Cr2:
         inflations = has_residual / np.sqrt(np.where(has_residual, 1 - leverages, 1))
 
         def with_eigenvalues(values: Floats) -> Floats:
-            return np.asarray(vectors * values[:, None, :] @ vectors.mT)
+            return np.asarray(vectors[:, :rank] * values[:, None, :] @ vectors.mT)
 
         adjusted = (with_eigenvalues(inflations) @ scores[:, :, None])[:, :, 0]
         self.meat: Floats = adjusted.T @ adjusted
-        self._expected = with_eigenvalues(leverages * has_residual)
+        self._expected = with_eigenvalues(leverages * has_residual)[:, :, :rank]
         """Each cluster's share of the covariance, if the classical model holds."""
         self._shared = with_eigenvalues(leverages * inflations)
         """Products of these give the covariance of two clusters' adjusted scores."""
 
     def satterthwaite_df(self, directions: Floats) -> Floats:
         """Return the df of each row of orthonormal coordinates; NaN if it has no variance."""
-        count, rank, _ = self._shared.shape
-        size = max(1, _CHUNK_CELLS // (count * max(count, rank)))
+        count, _, width = self._shared.shape
+        size = max(1, _CHUNK_CELLS // (count * max(count, width)))
         found = []
         for start in range(0, len(directions), size):
             chunk = directions[start : start + size]

@@ -51,15 +51,21 @@ class StatsmodelsEngine:
         slopes = tuple(coefficient(column) for column in columns if column.term.variables)
         overall = self.joint(JointHypothesis(name="model", tested=slopes))
         ss_error = float(results.scale * results.df_resid)
+        ss_total, within = overall.sum_sq + ss_error, None
         r_squared, adjusted, log_likelihood = self._goodness(overall, ss_error)
+        if absorption := solution.design.absorption:
+            ss_total = absorption.centred_squares(self.model.outcome.values[:, 0])
+            within, r_squared = r_squared, 1 - ss_error / ss_total
+            adjusted = 1 - ss_error / ss_total * (solution.n - 1) / results.df_resid
         # Like R, count the residual variance among the parameters.
-        parameters = solution.rank + 1
+        parameters = solution.rank + solution.absorbed_rank + 1
         deviance = None if log_likelihood is None else -2 * log_likelihood
         return LeastSquaresSummary(
             n=solution.n,
-            rank=int(results.model.rank),
+            rank=int(results.model.rank) + solution.absorbed_rank,
             r_squared=r_squared,
             adj_r_squared=adjusted,
+            within_r_squared=within,
             sigma=math.sqrt(results.scale),
             f_statistic=overall.statistic,
             df_model=len(slopes),
@@ -69,7 +75,7 @@ class StatsmodelsEngine:
             log_p=overall.log_p,
             ss_model=overall.sum_sq,
             ss_error=ss_error,
-            ss_total=overall.sum_sq + ss_error,
+            ss_total=ss_total,
             log_likelihood=log_likelihood,
             aic=None if deviance is None else deviance + 2 * parameters,
             bic=None if deviance is None else deviance + math.log(solution.n) * parameters,

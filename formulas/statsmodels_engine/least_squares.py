@@ -18,7 +18,7 @@ from twicefit.formulas.fit.covariance import CLASSICAL, Covariance
 
 from .cr2 import Cr2
 from .rank import Rank, decide_rank
-from .sandwich import fewest_clusters, robust_options, streamed_meat
+from .sandwich import fewest_clusters, is_in_statsmodels, robust_options, streamed_meat
 from .standard_design import StandardDesign, triangle
 
 Results: TypeAlias = Any
@@ -47,7 +47,10 @@ class LeastSquares:
         self.decided = rank or decide_rank(factor, design.raw_lengths)
         self.kept, self.is_perfect = self.decided.kept, self.decided.is_perfect
         self.rank = len(self.kept)
-        _require_residuals(self.n, self.rank)
+        self.absorbed_rank = design.absorption.rank if design.absorption else 0
+        if design.absorption:
+            _require_variation_within(design, self.rank)
+        _require_residuals(self.n, self.rank + self.absorbed_rank)
 
         factor = triangle(factor[:, self.kept])
         self._factor = factor * np.sign(factor.diagonal())[:, None]
@@ -60,7 +63,9 @@ class LeastSquares:
         """A triangular root of statsmodels' `normalized_cov_params`."""
         self.inverse_root = identity if self.is_rotated else self._factor
 
-        plain = self._model(condensed).fit()
+        model = self._model(condensed)
+        model.df_resid = self.n - self.rank - self.absorbed_rank
+        plain = model.fit()
         least = (_LEAST_SIGMA * design.scales[-1]) ** 2
         if self.is_perfect or plain.scale < least:
             plain = _with_scale(plain, 0.0 if self.is_perfect else least)
@@ -78,7 +83,7 @@ class LeastSquares:
     @cached_property
     def cr2(self) -> Cr2:
         (clusters,) = self.design.model.sample.clusterings
-        return Cr2(self._orthonormal_blocks(), clusters.codes, self.rank)
+        return Cr2(self._orthonormal_blocks(), clusters.codes, self.rank, self.design.absorption)
 
     def results(self, errors: Covariance = CLASSICAL) -> Results:
         if self.is_perfect:
@@ -99,13 +104,15 @@ class LeastSquares:
             weighted[rows] = 0 if self.is_perfect else residuals
         residuals = weighted if design.weights is None else weighted / np.sqrt(design.weights)
         columns = np.eye(len(design.model.columns))[self.kept]
+        leverage = np.einsum("ij,ij->i", basis, basis)
         return Rows(
             basis=basis,
             to_coefficients=self.restrictions(columns) @ self.root,
             fitted=design.model.outcome.values[:, 0] - residuals,
             residuals=residuals,
             weighted_residuals=weighted,
-            leverage=np.einsum("ij,ij->i", basis, basis),
+            leverage=leverage + design.absorption.leverage if design.absorption else leverage,
+            absorbed_rank=self.absorbed_rank,
         )
 
     def _model(self, condensed: Floats) -> Any:
@@ -113,11 +120,9 @@ class LeastSquares:
         if design.held is None:
             outcome = condensed[:, -1] * design.scales[-1]
             outcome += condensed[:, 0] * design.scales[0] * design.centres[-1]
-            model = OLS(outcome, self._rotated(condensed[:, :-1]), hasconst=False)
-            model.df_resid = self.n - self.rank
-            return model
+            return OLS(outcome, self._rotated(condensed[:, :-1]), hasconst=False)
         columns = self._remaining(self.restrictions(design.held))
-        outcome = self._remaining(design.model.outcome.values[:, 0])
+        outcome = self._remaining(design.outcome)
         has_constant = design.model.has_intercept
         if design.weights is None:
             return OLS(outcome, columns, hasconst=has_constant)
@@ -135,20 +140,25 @@ class LeastSquares:
 
     def _robust_results(self, errors: Covariance) -> Results:
         plain, sample = self.results(), self.design.model.sample
-        if self.is_on_rows and errors.kind != "cr2":
+        absorption = self.design.absorption
+        if self.is_on_rows and is_in_statsmodels(errors, is_absorbed=bool(absorption)):
             # A row of leverage 1 divides by 0, and such errors are then refused.
             with np.errstate(divide="ignore", invalid="ignore"):
                 results = plain.get_robustcov_results(
                     use_t=True, **robust_options(errors, sample, self.omitted)
                 )
             results.scale = plain.scale
+            if absorption and errors.allows_dependence:
+                # For these, statsmodels counts the columns that it was given and not the df.
+                df = self.n - self.rank
+                results.cov_params_default *= df / (df - absorption.n_counted(errors))
         else:
             results = _with_scale(plain, plain.scale)
             if errors.kind == "cr2":
                 meat = self.cr2.meat
             else:
                 blocks = self._orthonormal_blocks()
-                meat = streamed_meat(errors, blocks, self.rank, sample, self.omitted)
+                meat = streamed_meat(errors, blocks, self.rank, sample, self.omitted, absorption)
             results.cov_params_default = self.root @ meat @ self.root.T
             if errors.is_clustered:
                 results.df_resid_inference = self.n_clusters - 1
@@ -170,6 +180,22 @@ class LeastSquares:
 
 def _with_scale(results: Results, variance: float) -> Results:
     return results.get_robustcov_results("fixed scale", scale=variance, use_t=True)
+
+
+def _require_variation_within(design: StandardDesign, rank: int) -> None:
+    model = design.model
+    groups = " and ".join(repr(factor.name) for factor in model.absorbed_factors)
+    if not design.outcome.any():
+        raise ModelError(
+            f"The fixed effects of {groups} account for all of {model.outcome.name!r}, so there is "
+            "nothing left to explain. Absorb fewer factors, or choose an outcome that varies "
+            "within them."
+        )
+    if not rank:
+        raise ModelError(
+            f"The fixed effects of {groups} absorb every predictor, since none varies apart from "
+            "them. Add one that does, or absorb fewer factors and use --cluster instead."
+        )
 
 
 def _require_residuals(n: int, rank: int) -> None:

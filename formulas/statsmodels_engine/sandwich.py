@@ -11,8 +11,15 @@ from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.sample.records import Sample
 
+from .absorption import Absorption
+
 Blocks: TypeAlias = Iterable[tuple[slice, Floats, Floats]]
 """Rows of an orthonormal basis and their residuals, both 0 in the omitted rows."""
+
+
+def is_in_statsmodels(errors: Covariance, *, is_absorbed: bool) -> bool:
+    """statsmodels has no CR2, and does not know the leverage that fixed effects add."""
+    return errors.kind != "cr2" and not (is_absorbed and errors.divides_by_leverage)
 
 
 def robust_options(errors: Covariance, sample: Sample, omitted: Integers) -> dict[str, Any]:
@@ -29,7 +36,12 @@ def fewest_clusters(sample: Sample, omitted: Integers) -> int:
 
 
 def streamed_meat(
-    errors: Covariance, blocks: Blocks, rank: int, sample: Sample, omitted: Integers
+    errors: Covariance,
+    blocks: Blocks,
+    rank: int,
+    sample: Sample,
+    omitted: Integers,
+    absorption: Absorption | None = None,
 ) -> Floats:
     """Return the covariance of the coefficients of the orthonormal basis, under any but CR2."""
     n = sample.n - len(omitted)
@@ -39,11 +51,12 @@ def streamed_meat(
         scores = np.vstack([basis * residuals[:, None] for _, basis, residuals in blocks])
         meat = S_hac_simple(np.delete(scores, omitted, axis=0), nlags=errors.lags)
     else:
-        parts = (S_white_simple(_row_scores(errors, *block[1:])) for block in blocks)
+        parts = (S_white_simple(_row_scores(errors, *block, absorption)) for block in blocks)
         meat = sum(parts, start=np.zeros((rank, rank)))
     if errors.kind in ("hc0", "hc2", "hc3"):
         return np.asarray(meat)
-    return np.asarray(meat * n / (n - rank))
+    absorbed = absorption.n_counted(errors) if absorption else 0
+    return np.asarray(meat * n / (n - rank - absorbed))
 
 
 def _groups(sample: Sample, omitted: Integers) -> Integers:
@@ -52,9 +65,13 @@ def _groups(sample: Sample, omitted: Integers) -> Integers:
     return np.delete(codes, omitted, axis=1)
 
 
-def _row_scores(errors: Covariance, basis: Floats, residuals: Floats) -> Floats:
+def _row_scores(
+    errors: Covariance, rows: slice, basis: Floats, residuals: Floats, absorption: Absorption | None
+) -> Floats:
     if errors.divides_by_leverage:
         leverage = np.einsum("ij,ij->i", basis, basis)
+        if absorption:
+            leverage += absorption.leverage[rows]
         remaining = np.maximum(1 - leverage, tolerances.FULL_LEVERAGE / 2)
         residuals = residuals / (remaining if errors.kind == "hc3" else np.sqrt(remaining))
     return basis * residuals[:, None]

@@ -9,6 +9,7 @@ from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.model.records import Model
 
+from .absorption import Absorption
 from .design import design_matrix
 
 MOST_CELLS_HELD = 6_000_000
@@ -21,14 +22,19 @@ _BLOCK_CELLS = 2**18
 class StandardDesign:
     """The last column, and the last entry of each vector, is the outcome."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, omitted: Integers | None = None) -> None:
+        """Only fixed effects depend on the `omitted` rows."""
         self.model, self.n = model, model.sample.n
         self.weights = None if model.sample.weights is None else model.sample.weights.values[:, 0]
         size = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // len(model.columns))
         self._slices = [slice(start, start + size) for start in range(0, self.n, size)]
         is_small = self.n * len(model.columns) <= MOST_CELLS_HELD
-        self.held: Floats | None = design_matrix(model) if is_small else None
-        """The raw design, without the outcome, unless it is too large to hold whole."""
+        self.outcome = model.outcome.values[:, 0]
+        self._whole = design_matrix(model) if is_small or model.absorbed else None
+        self.held: Floats | None = self._whole if is_small else None
+        """The design, without the outcome, unless it is too large to give to statsmodels."""
+        self.absorption = Absorption(model, omitted) if model.absorbed else None
+        unabsorbed = self._absorb()
         self.centres = np.zeros(len(model.columns) + 1)
         """Any point amid the data serves, so it is the mean of the first block."""
         if model.has_intercept:
@@ -38,11 +44,17 @@ class StandardDesign:
         nothing = np.empty(0, dtype=np.intp)
         self._triangles = [triangle(block) for _, block in self.blocks(nothing)]
         rows = np.vstack(self._triangles)
-        raw_lengths = self._checked_lengths(rows + rows[:, :1] * self.centres)
+        raw_lengths = unabsorbed
+        if raw_lengths is None:
+            raw_lengths = np.hypot.reduce(rows + rows[:, :1] * self.centres, axis=0)
+        self._check_lengths(raw_lengths)
         lengths = np.linalg.norm(rows, axis=0)
         self.scales: Floats = np.select([lengths > 0, raw_lengths > 0], [lengths, raw_lengths], 1.0)
         self.raw_lengths: Floats = raw_lengths / self.scales
         """Each column's length before centring, in its new scale: rounding acts on that."""
+
+    def without(self, omitted: Integers) -> "StandardDesign":
+        return StandardDesign(self.model, omitted) if self.absorption else self
 
     def standardised(self, rows: Floats) -> Floats:
         """Centre and scale rows of the raw design, or combinations of such rows."""
@@ -62,9 +74,21 @@ class StandardDesign:
         """Yield the rows, centred and weighted but not scaled, with zeros for the omitted ones."""
         return ((rows, self._block(rows, omitted)) for rows in self._slices)
 
+    def _absorb(self) -> Floats | None:
+        """Take any fixed effects out of the columns, and return the lengths that they had."""
+        if self.absorption is None or self._whole is None:
+            return None
+        self.outcome = self.outcome.copy()
+        columns = [*self._whole.T, self.outcome]
+        lengths = np.array([self.absorption.length(column) for column in columns])
+        self._check_lengths(lengths)
+        for column in columns:
+            column[:] = self.absorption.within(column)
+        return lengths
+
     def _raw(self, rows: slice) -> Floats:
-        design = design_matrix(self.model, rows) if self.held is None else self.held[rows]
-        return np.vstack([design.T, self.model.outcome.values[rows].T]).T
+        design = design_matrix(self.model, rows) if self._whole is None else self._whole[rows]
+        return np.vstack([design.T, self.outcome[rows]]).T
 
     def _block(self, rows: slice, omitted: Integers) -> Floats:
         block = self._raw(rows)
@@ -74,8 +98,7 @@ class StandardDesign:
         block[_within(omitted, rows)] = 0
         return block
 
-    def _checked_lengths(self, rows: Floats) -> Floats:
-        lengths: Floats = np.hypot.reduce(rows, axis=0)
+    def _check_lengths(self, lengths: Floats) -> None:
         names = [*(column.name for column in self.model.columns), self.model.outcome.name]
         smallest, largest = tolerances.MAGNITUDES
         for name, size in zip(names, lengths / np.sqrt(self.n), strict=True):
@@ -85,7 +108,6 @@ class StandardDesign:
                     f"{smallest:.0e} to {largest:.0e} in which variances can be computed. Change "
                     "the unit."
                 )
-        return lengths
 
 
 def triangle(rows: Floats) -> Floats:

@@ -78,6 +78,7 @@ class _Added:
 
     def __init__(self, residuals: Residuals, powers: Sequence[_Power]) -> None:
         self.residuals, self.powers = residuals, powers
+        self._within = [_within(power, residuals) for power in powers if residuals.absorption]
         self.overlap = np.zeros((len(powers), residuals.rank))
         gram, scores = np.zeros((len(powers), len(powers))), np.zeros(len(powers))
         for rows in residuals.blocks():
@@ -108,7 +109,12 @@ class _Added:
                 yield rows, basis, residuals.unit[rows] - effects @ added
 
         found = last_columns_test(
-            errors, blocks(), residuals.rank + len(effects), residuals.model.sample, effects
+            errors,
+            blocks(),
+            residuals.rank + len(effects),
+            residuals.model.sample,
+            effects,
+            residuals.absorption,
         )
         if found is None:
             return None
@@ -146,8 +152,18 @@ class _Added:
     def _block(self, chosen: Sequence[int], rows: slice) -> Floats:
         block = np.empty((len(chosen), len(self.residuals.unit[rows])))
         for out, j in zip(block, chosen, strict=True):
-            self.powers[j].fill(out, rows)
+            if self._within:
+                out[:] = self._within[j][rows]
+            else:
+                self.powers[j].fill(out, rows)
         return self.residuals.weighted(block, rows)
+
+
+def _within(power: _Power, residuals: Residuals) -> Floats:
+    assert residuals.absorption
+    column = np.empty(residuals.n)
+    power.fill(column, slice(None))
+    return residuals.absorption.within(column)
 
 
 def check_linearity(residuals: Residuals) -> Linearity:
@@ -248,7 +264,8 @@ def _next_powers(residuals: Residuals) -> dict[Variable, _Power]:
         if is_two_valued(values):
             continue
         # Centring keeps digits, and changes nothing if the lower powers are in the model.
-        centre = float(values.mean()) if residuals.spans_constant and variable in alone else 0.0
+        has_constant = residuals.spans_constant or residuals.absorption
+        centre = float(values.mean()) if has_constant and variable in alone else 0.0
         exponent = expression.degree + 1 if isinstance(expression, Polynomial) else 2
         scale = max(values.max() - centre, centre - values.min())
         powers[variable] = _Power(values, exponent, centre, scale)
@@ -256,7 +273,7 @@ def _next_powers(residuals: Residuals) -> dict[Variable, _Power]:
 
 
 def _powers_of_fitted(residuals: Residuals) -> list[_Power]:
-    if residuals.fitted is None:
+    if residuals.fitted is None or residuals.absorption:
         return []
     fitted = residuals.fitted if residuals.spans_constant else residuals.rows.fitted
     scale = max(fitted.max(), -fitted.min())

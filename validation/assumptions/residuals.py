@@ -13,6 +13,7 @@ from twicefit.formulas.language.trees import variable_name
 from twicefit.formulas.model.new_rows import evaluator_of
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import NumericVariable, Variable
+from twicefit.formulas.statsmodels_engine.absorption import Absorption
 
 NEGLIGIBLE = 1e-9
 """A sum of squares this small, beside the one that it was subtracted from, is rounding."""
@@ -27,9 +28,10 @@ class Residuals:
     def __init__(self, fit: LeastSquaresFit) -> None:
         self.fit, self.model, self.rows = fit, fit.model, fit.rows()
         self.n, self.rank = self.rows.basis.shape
-        self.df = self.n - self.rank
+        self.df = self.n - self.rank - self.rows.absorbed_rank
         self.is_scant = self.df < LEAST_DF
         self.predictors = _predictors(self.model)
+        self.absorption = Absorption(self.model) if self.model.absorbed else None
         weights = self.model.sample.weights
         self.roots = None if weights is None else np.sqrt(unit_scaled(weights.values[:, 0]))
 
@@ -51,7 +53,8 @@ class Residuals:
         outcome = self.model.outcome.values[:, 0]
         self.is_binary = is_two_valued(outcome)
         # `rows.fitted` has lost digits to any large offset, so start again from the outcome.
-        fitted = outcome - outcome.mean()
+        # With fixed effects, each fitted value would hold a share of its own error.
+        fitted = self.absorption.within(outcome) if self.absorption else outcome - outcome.mean()
         spread = np.linalg.norm(fitted)
         fitted -= self.rows.residuals
         fitted -= fitted.mean()

@@ -182,6 +182,7 @@ class Agreement:
         shrinkage = reference.n / reference.df_residual
         for quantity, name, leeway in [
             ("R²", "r_squared", 4 * rounding),
+            ("within R²", "within_r_squared", 4 * rounding),
             ("adjusted R²", "adj_r_squared", 4 * rounding * shrinkage),
             ("the log-likelihood", "log_likelihood", rounding * reference.n),
             ("AIC", "aic", 2 * rounding * reference.n),

@@ -7,6 +7,7 @@ from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.errors import ModelError, some
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.language.evaluation import rows_text
+from twicefit.formulas.model.fixed_effects import n_levels
 from twicefit.formulas.model.records import DesignColumn, Model
 
 from .solutions import Solutions, together
@@ -71,12 +72,15 @@ def require_variation(
 
 def _require_cr2(solutions: Solutions) -> None:
     reference = solutions.reference
-    count = reference.clusters
-    if count > MOST_CR2_CLUSTERS or count * reference.rank**2 > _MOST_CR2_CELLS:
+    count, width = reference.clusters, reference.rank
+    if effects := reference.design.model.absorbed:
+        width += sum(map(n_levels, effects.apart_from(effects.largest_nested)))
+    if count > MOST_CR2_CLUSTERS or count * width**2 > _MOST_CR2_CELLS:
         raise ModelError(
             f"CR2 errors are limited to {MOST_CR2_CLUSTERS:,} clusters, and to {_MOST_CR2_CELLS:,} "
-            f"for the clusters times the square of the coefficients. With {count:,} clusters, "
-            "--se cr1 serves as well."
+            "for the clusters times the square of the coefficients, among which count any fixed "
+            f"effects that reach across clusters. Here those are {count:,} and {width:,}. Use "
+            "--se cr1, or cluster by another column."
         )
     if not reference.cr2.is_clear_cut:
         raise ModelError(

@@ -61,7 +61,8 @@ class Solutions:
             raise ModelError("Without those rows, some coefficients cannot be estimated.")
         if reference.total_length <= tolerances.ALIASING**2:
             raise ModelError("Without those rows, the outcome does not vary.")
-        return _reconciled(LeastSquares(self.first.design, reference.omitted), reference)
+        design = self.first.design.without(reference.omitted)
+        return _reconciled(LeastSquares(design, reference.omitted), reference)
 
 
 def solve(model: Model) -> Solutions:

@@ -18,22 +18,28 @@ class ReferenceCr2:
     def __init__(
         self, blocks: Iterable[tuple[slice, Floats, Floats]], codes: Integers, rank: int
     ) -> None:
-        """`blocks` has the orthonormal basis, transposed, and the residuals."""
-        products = np.zeros((int(codes.max()) + 1, rank, rank + 1))
+        """`blocks` has the orthonormal basis, transposed, and the residuals.
+
+        Only its first `rank` coordinates are ever asked about; any others are fixed effects.
+        """
+        products = np.empty(0)
         for rows, basis, residuals in blocks:
+            if not products.size:
+                products = np.zeros((int(codes.max()) + 1, len(basis), len(basis) + 1))
             both = np.vstack([basis, residuals])
             for cluster in np.unique(codes[rows]):
                 own = both[:, codes[rows] == cluster]
                 products[cluster] += own[:-1] @ own.T
         leverages, totals = products[:, :, :-1], products[:, :, -1:]
         fitted = _projection_on_ones(leverages)
-        remaining = np.eye(rank) - leverages
+        remaining = np.eye(leverages.shape[1]) - leverages
         self.is_clear_cut = bool(np.abs(remaining @ fitted).max() < _ROUNDED_AWAY)
         """False if some cluster is fitted almost exactly, but not quite."""
         inflation = _inverse_root(remaining + fitted) - fitted
         self.least_residual_share = float(1 / max(np.square(inflation).sum(axis=1).max(), 1))
-        self.scores: Floats = (inflation @ totals)[:, :, 0].T
-        self._own, self._crossed = leverages - fitted, leverages @ inflation
+        self.scores: Floats = (inflation @ totals)[:, :rank, 0].T
+        self._own = (leverages - fitted)[:, :rank, :rank]
+        self._crossed = leverages[:, :rank] @ inflation
 
     def df_of_each(self, directions: Floats) -> Floats:
         """Satterthwaite's df: twice the squared mean of a variance estimate, over its variance."""

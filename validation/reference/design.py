@@ -9,9 +9,11 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.fit.requests import Point
+from twicefit.formulas.model.fixed_effects import FixedEffects
 from twicefit.formulas.model.records import DesignColumn, Model, NewRows
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
+from .absorption import ReferenceAbsorption
 from .cases import hypothetical_rows
 from .slicing import BLOCK_ROWS
 from .values import ExactEvaluator, Values
@@ -24,7 +26,8 @@ class Design:
     Blocks are transposed: one row of a block is one column of the design.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, omitted: Integers | None = None) -> None:
+        """Only fixed effects depend on the `omitted` rows."""
         self.model = model
         self._evaluator = ExactEvaluator(model.sample.columns)
         self._bases = self._bases_from(self._evaluator)
@@ -35,13 +38,19 @@ class Design:
         weights = [] if self.root_weights is None else [self.root_weights]
         exponents = {part: part.exponent() for parts in [*factors, weights] for part in parts}
         powers = [sum(exponents[part] for part in parts + weights) for parts in factors]
+        self.fragility = np.array([sum(p.fragility for p in parts) or 1.0 for parts in factors])
+        self.absorption: ReferenceAbsorption | None = None
+        self._within: list[Wide] = []
+        if model.absorbed:
+            self._absorb(model.absorbed, omitted)
+            of_weights = sum(exponents[part] for part in weights)
+            powers = [Values(column).exponent() + of_weights for column in self._within]
         self._shrinking = np.ldexp(1.0, -np.array(powers))[:, None]
         self.units = [
             math.prod((part.unit for part in parts), start=Fraction(2) ** power)
             for parts, power in zip(factors, powers, strict=True)
         ]
         """What each row of a block is multiplied by to give the column's true values."""
-        self.fragility = np.array([sum(p.fragility for p in parts) or 1.0 for parts in factors])
 
     @cached_property
     def root_weights(self) -> Values | None:
@@ -60,9 +69,7 @@ class Design:
             yield rows, block
 
     def block(self, rows: slice | Integers) -> Wide:
-        outcome = self.outcome.wide[rows]
-        columns = self._columns(self._bases, self.codes, rows, len(outcome.high))
-        block = stacked([*columns, outcome])
+        block = stacked([column[rows] for column in self._within] or self._raw(rows))
         if self.root_weights is not None:
             block = block * self.root_weights.wide[rows]
         return block.times_exact(self._shrinking)
@@ -79,6 +86,22 @@ class Design:
 
     def basis_of(self, variable: NumericVariable) -> list[Values]:
         return [self.outcome] if variable is self.model.outcome else self._bases[variable.name]
+
+    def _raw(self, rows: slice | Integers) -> list[Wide]:
+        outcome = self.outcome.wide[rows]
+        return [*self._columns(self._bases, self.codes, rows, len(outcome.high)), outcome]
+
+    def _absorb(self, effects: FixedEffects, omitted: Integers | None) -> None:
+        weights = np.ones(self.model.sample.n)
+        if self.root_weights is not None:
+            weights = np.square(self.root_weights.floats())
+        if omitted is not None:
+            weights[omitted] = 0
+        self.absorption = ReferenceAbsorption(effects, weights)
+        for j, column in enumerate(self._raw(slice(None))):
+            rest, cancellation = self.absorption.within(column)
+            self._within.append(rest)
+            self.fragility[j] *= cancellation
 
     def _with_computed(
         self, codes: Mapping[str, Integers], evaluator: ExactEvaluator

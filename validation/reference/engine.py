@@ -29,20 +29,20 @@ class ReferenceEngine(LinearFunctions):
     @property
     def df_error(self) -> int:
         solution = self.solution
-        return solution.clusters - 1 if self.errors.is_clustered else solution.n - solution.rank
+        return solution.clusters - 1 if self.errors.is_clustered else solution.df_residual
 
     def summary(self) -> tuple[LeastSquaresSummary, float]:
         """Return the summary, and the relative rounding that its F test could suffer."""
         solution, model = self.solution, self.solution.design.model
-        n, rank, ss_model, ss_error = (
-            solution.n,
-            solution.rank,
-            solution.ss_model,
-            solution.ss_error,
-        )
+        n, ss_model, ss_error = solution.n, solution.ss_model, solution.ss_error
         constant = 1 if model.has_intercept else 0
-        df_model, df_residual = rank - constant, n - rank
-        unexplained = ss_error / (ss_model + ss_error) if ss_error else Fraction(0)
+        df_model, df_residual = solution.rank - constant, solution.df_residual
+        rank, df_total, ss_total, within = n - df_residual, n - constant, ss_model + ss_error, None
+        if absorption := solution.design.absorption:
+            outcome, within = solution.design.outcome, float(ss_model / ss_total)
+            ss_total = Fraction(absorption.squares_about_mean(outcome.wide)) * outcome.unit**2
+            df_total = n - 1
+        unexplained = ss_error / ss_total if ss_error else Fraction(0)
         statistic, rounding = None, self.rounding
         df_error: float = self.df_error
         if df_model and ss_error and self.errors.is_classical:
@@ -57,7 +57,8 @@ class ReferenceEngine(LinearFunctions):
             n=n,
             rank=rank,
             r_squared=float(1 - unexplained),
-            adj_r_squared=float(1 - unexplained * (n - constant) / df_residual),
+            adj_r_squared=float(1 - unexplained * df_total / df_residual),
+            within_r_squared=within,
             sigma=math.sqrt(ss_error / df_residual),
             f_statistic=statistic,
             df_model=df_model,
@@ -67,7 +68,7 @@ class ReferenceEngine(LinearFunctions):
             log_p=log_p,
             ss_model=float(ss_model),
             ss_error=float(ss_error),
-            ss_total=float(ss_model + ss_error),
+            ss_total=float(ss_total),
             log_likelihood=log_likelihood,
             aic=None if log_likelihood is None else 2 * (rank + 1 - log_likelihood),
             bic=None if log_likelihood is None else math.log(n) * (rank + 1) - 2 * log_likelihood,
@@ -129,7 +130,7 @@ class ReferenceEngine(LinearFunctions):
 
     def predictions(self, linear: Linear, weights: Floats | None) -> Predictions:
         means, errors = linear.values.high, linear.std_errors
-        variance = float(self.solution.ss_error / (self.solution.n - self.solution.rank))
+        variance = float(self.solution.ss_error / self.solution.df_residual)
         critical = t_quantiles(self._alpha / 2, np.array(self._degrees(linear)))
         reach = critical * np.sqrt(errors**2 + variance / (1.0 if weights is None else weights))
         return Predictions(
@@ -175,7 +176,7 @@ class ReferenceEngine(LinearFunctions):
         )
         if robust is None:
             return test, self.rounding_along(1 / tolerances.VANISHING_ERROR)
-        variance = float(self.solution.ss_error / (self.solution.n - self.solution.rank))
+        variance = float(self.solution.ss_error / self.solution.df_residual)
         statistic = math.fsum(np.square(robust.high[-df:, -1])) / variance / df
         rounding = self.rounding_along(math.sqrt(np.square(robust.high[:, :-1]).sum(axis=1).max()))
         if self.errors.kind == "cr2":

@@ -99,11 +99,12 @@ class LinearFunctions:
                 row += part
                 size += np.abs(part.high) + abs(float(weight)) * self._typical_entry
             rows.append(row)
-        return self._linear(stacked(rows), gross)
+        are_means = [sum(weight for _, weight in each.points) != 0 for each in combinations]
+        return self._linear(stacked(rows), gross, np.array(are_means))
 
     def at(self, cases: NewRows | Sequence[Point]) -> Linear:
         design = self._design_at(cases)
-        return self._linear(design, np.abs(design.high) + self._typical_entry)
+        return self._linear(design, np.abs(design.high) + self._typical_entry, np.array(True))
 
     @property
     def _condition(self) -> float:
@@ -133,7 +134,7 @@ class LinearFunctions:
             return design.at(cases, units)
         return design.at_points(cases, units)
 
-    def _linear(self, rows: Wide, gross: Floats) -> Linear:
+    def _linear(self, rows: Wide, gross: Floats, are_means: Flags) -> Linear:
         solution = self.solution
         unit, residual = float(solution.units[-1]), solution.residual_length
         directions = accurate_product(rows, solution.transform, cancellation=1e6 * self._condition)
@@ -149,6 +150,9 @@ class LinearFunctions:
 
         strays = np.abs(rows.high @ solution.null_space)
         sizes = gross.max(axis=1, keepdims=True) * np.abs(solution.null_space).max(axis=0)
+        is_determined = (strays <= tolerances.REDUNDANCY * sizes).all(axis=1)
+        if solution.design.absorption:  # A mean would need the effects; a difference does not.
+            is_determined &= ~are_means
         fragile = gross * solution.design.fragility[:-1]
         slip = np.sqrt(np.square(fragile @ np.abs(solution.transform.high)).sum(axis=1))
         from_outcome = math.sqrt(self._inflation) * solution.gross_length
@@ -160,7 +164,7 @@ class LinearFunctions:
         ignored = 4 * residual if solution.is_perfect else 0.0
         return Linear(
             rows=rows.high,
-            is_determined=(strays <= tolerances.REDUNDANCY * sizes).all(axis=1),
+            is_determined=is_determined,
             values=values * Wide.of(solution.units[-1]) + Wide(np.array(0.0)),
             directions=directions,
             std_errors=errors * (solution.sigma * unit),

@@ -49,6 +49,9 @@ class Solution:
         The whole sample's lengths stay, as the first engine keeps its centres and their rounding.
         """
         omitted = np.union1d(self.omitted, positions)
+        if self.design.absorption:
+            afresh = self._solved(Design(self.design.model, omitted), omitted)
+            return afresh if afresh.kept == self.kept else None
         if len(positions) > _MOST_DOWNDATES:
             fresh = self._solved(self.design, omitted)
             scaling = fresh._shrinking / self._shrinking
@@ -79,6 +82,8 @@ class Solution:
 
         self.kept, width = factors.kept, len(exponents) - 1
         self.rank, outcome = len(self.kept), factors.projections[width]
+        self.absorbed_rank = design.absorption.rank if design.absorption else 0
+        self.df_residual = self.n - self.rank - self.absorbed_rank
         self.independence = np.array([factors.independence(j) for j in range(width + 1)])
         slopes = outcome.effects[1:] if design.model.has_intercept else outcome.effects
         explained = sum(effect * effect for effect in slopes) >> BITS
@@ -108,7 +113,7 @@ class Solution:
     @property
     def sigma(self) -> float:
         """The residual SD, in the outcome's unit."""
-        return 0.0 if self.is_perfect else self.residual_length / math.sqrt(self.n - self.rank)
+        return 0.0 if self.is_perfect else self.residual_length / math.sqrt(self.df_residual)
 
     @cached_property
     def clusters(self) -> int:
@@ -118,7 +123,13 @@ class Solution:
     @cached_property
     def cr2(self) -> ReferenceCr2:
         (clusters,) = self.design.model.sample.clusterings
-        return ReferenceCr2(self._orthonormal_blocks(), clusters.codes, self.rank)
+        blocks = self._orthonormal_blocks()
+        if absorption := self.design.absorption:
+            blocks = (
+                (rows, np.vstack([basis, absorption.across_clusters(rows)]), residuals)
+                for rows, basis, residuals in blocks
+            )
+        return ReferenceCr2(blocks, clusters.codes, self.rank)
 
     def under(self, errors: Covariance, directions: Floats) -> Floats:
         """Multiply rows of orthonormal coordinates by their covariance, taking σ as 1."""
@@ -149,8 +160,13 @@ class Solution:
             fitted=self.design.outcome.floats() - residuals,
             residuals=residuals,
             weighted_residuals=weighted,
-            leverage=np.einsum("ij,ij->j", basis, basis),
+            leverage=self._leverage(basis, slice(None)),
+            absorbed_rank=self.absorbed_rank,
         )
+
+    def _leverage(self, basis: Floats, rows: slice) -> Floats:
+        own: Floats = np.einsum("ij,ij->j", basis, basis)
+        return own + self.design.absorption.leverage[rows] if self.design.absorption else own
 
     def _orthonormal_blocks(self) -> Iterator[tuple[slice, Floats, Floats]]:
         """Yield the orthonormal basis, transposed, and the residuals over σ."""
@@ -178,7 +194,9 @@ class Solution:
 
     def _scores(self, errors: Covariance) -> list[tuple[Fraction, Iterable[Floats]]]:
         """Return blocks of columns whose outer products, times a factor, add up to the meat."""
-        n, df = self.n, self.n - self.rank
+        n, df = self.n, self.df_residual
+        if self.design.absorption and errors.is_clustered:
+            df = n - self.rank - self.design.absorption.rank_under_clusters
         if errors.kind == "cr2":
             return [(Fraction(1), [self.cr2.scores])]
         if errors.kind == "hac":
@@ -218,9 +236,9 @@ class Solution:
                 yield windows[:, start : start + BLOCK_ROWS]
 
     def _row_scores(self, errors: Covariance) -> Iterator[Floats]:
-        for _, basis, residuals in self._orthonormal_blocks():
+        for rows, basis, residuals in self._orthonormal_blocks():
             if errors.divides_by_leverage:
-                share = 1 - np.einsum("ij,ij->j", basis, basis)
+                share = 1 - self._leverage(basis, rows)
                 share = np.maximum(share, tolerances.FULL_LEVERAGE / 2)
                 self.least_residual_share = min(self.least_residual_share, share.min())
                 residuals = residuals / (share if errors.kind == "hc3" else np.sqrt(share))

@@ -31,7 +31,7 @@ class Usage:
         for variable in variables:
             if isinstance(variable, AsFactor) and isinstance(variable.operand, Name):
                 predictors.add(variable.operand.column)
-        variables += [AsFactor(Name(name)) for name in options.cluster]
+        variables += [*parsed.groups, *(AsFactor(Name(name)) for name in options.cluster)]
         variables += [Name(name) for name in (options.weights, options.sort) if name is not None]
         names = set(preparation.definitions)
         for variable in (parsed.outcome, *variables, *preparation.expressions):

@@ -1,0 +1,132 @@
+"""Remove fixed effects from columns, so that statsmodels fits what varies within the groups.
+
+By the theorem of Frisch, Waugh and Lovell, the slopes and residuals are those of the model with a
+dummy for every level.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.model.fixed_effects import FixedEffects
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.variables import FactorVariable
+
+
+class Absorption:
+    def __init__(self, model: Model, omitted: Integers | None = None) -> None:
+        assert model.absorbed
+        self._effects: FixedEffects = model.absorbed
+        weights = model.sample.weights
+        self._weights = np.ones(model.sample.n) if weights is None else weights.values[:, 0].copy()
+        if omitted is not None:
+            self._weights[omitted] = 0
+        largest = self._effects.largest
+        self._span = _Span(largest.codes, self._effects.apart_from(largest), self._weights)
+        self.rank = self._span.rank
+
+    def within(self, values: Floats) -> Floats:
+        """Return what the effects leave of a column: exactly 0 if that is only rounding."""
+        # The second pass removes what rounding left of the effects in the first.
+        rest = self._span.residuals(self._span.residuals(values))
+        is_absorbed = self.length(rest) <= tolerances.ABSORBED * self.length(values)
+        return np.zeros_like(rest) if is_absorbed else rest
+
+    def length(self, values: Floats) -> float:
+        size = float(np.abs(values).max()) or 1.0
+        return size * float(np.sqrt(self._weights @ np.square(values / size)))
+
+    def centred_squares(self, values: Floats) -> float:
+        return self.length(values - np.average(values, weights=self._weights)) ** 2
+
+    def n_counted(self, errors: Covariance) -> int:
+        """Effects within clusters cost clustered errors no degrees of freedom, as in fixest."""
+        if not errors.is_clustered:
+            return self.rank
+        crossing = (each for each in self._effects.factors if each not in self._effects.nested)
+        levels = (np.count_nonzero(np.bincount(each.codes, self._weights)) for each in crossing)
+        return min(self.rank, 1 + sum(int(count) - 1 for count in levels))
+
+    @cached_property
+    def leverage(self) -> Floats:
+        return self._span.leverage()
+
+    def crossing_basis(self, rows: slice) -> Floats:
+        """Return rows of an orthonormal basis of the effects that reach across clusters.
+
+        CR2 needs these, and may ignore the rest (Pustejovsky & Tipton, 2018, theorem 2).
+        """
+        basis = self._crossing.basis_of_others(rows)
+        if self._effects.nested:
+            return basis
+        return np.column_stack([basis, np.sqrt(self._weights[rows] / self._weights.sum())])
+
+    @cached_property
+    def _crossing(self) -> "_Span":
+        nested = self._effects.largest_nested
+        main = nested.codes if nested else np.zeros(len(self._weights), dtype=np.intp)
+        return _Span(main, self._effects.apart_from(nested), self._weights)
+
+
+class _Span:
+    """The dummies of a main factor, and what those leave of the dummies of a few small ones."""
+
+    def __init__(self, main: Integers, others: Sequence[FactorVariable], weights: Floats) -> None:
+        self._main, self._weights = main.astype(np.intp), weights
+        totals = np.bincount(self._main, weights)
+        self._per_total = (totals > 0) / np.where(totals > 0, totals, 1)
+        starts = np.cumsum([0, *(len(factor.levels) for factor in others)]).tolist()
+        self._width = width = starts.pop()
+        self._places = [f.codes.astype(np.intp) + at for f, at in zip(others, starts, strict=True)]
+        """Each row's dummy in each small factor."""
+        crossed, gram = np.zeros((len(totals), width)), np.zeros((width, width))
+        for places in self._places:
+            crossed += self._tabulated(self._main, places, len(totals))
+        for first, second in product(self._places, repeat=2):
+            gram += self._tabulated(first, second, width)
+        self._shares = crossed * self._per_total[:, None]
+        """The means of the small dummies in each main group."""
+        lengths = np.sqrt(np.where(gram.diagonal() > 0, gram.diagonal(), 1))
+        left = (gram - crossed.T @ self._shares) / np.outer(lengths, lengths)
+        sizes, directions = np.linalg.eigh(left)
+        is_kept = sizes > tolerances.REDUNDANT_EFFECT
+        self._root = directions[:, is_kept] / np.sqrt(sizes[is_kept]) / lengths[:, None]
+        self.rank = int(np.count_nonzero(totals) + np.count_nonzero(is_kept))
+
+    def residuals(self, values: Floats) -> Floats:
+        means = np.bincount(self._main, self._weights * values) * self._per_total
+        rest: Floats = values - means[self._main]
+        if not self._places:
+            return rest
+        weighted = self._weights * rest
+        totals = sum(np.bincount(places, weighted, self._width) for places in self._places)
+        effects = self._root @ (totals @ self._root)
+        rest += (self._shares @ effects)[self._main]
+        for places in self._places:
+            rest -= effects[places]
+        return rest
+
+    def leverage(self) -> Floats:
+        inverse = self._root @ self._root.T
+        pulls = self._shares @ inverse
+        found = (self._per_total + (pulls * self._shares).sum(axis=1))[self._main]
+        for places in self._places:
+            found -= 2 * pulls[self._main, places]
+        for first, second in product(self._places, repeat=2):
+            found += inverse[first, second]
+        return np.asarray(found * self._weights)
+
+    def basis_of_others(self, rows: slice) -> Floats:
+        basis = -self._shares[self._main[rows]] @ self._root
+        for places in self._places:
+            basis += self._root[places[rows]]
+        return np.asarray(basis * np.sqrt(self._weights[rows, None]))
+
+    def _tabulated(self, rows: Integers, columns: Integers, height: int) -> Floats:
+        cells = np.bincount(rows * self._width + columns, self._weights, height * self._width)
+        return np.asarray(cells, dtype=float).reshape(height, self._width)

@@ -1,0 +1,133 @@
+"""The reference engine's removal of fixed effects.
+
+Effects are found in float64 but subtracted without rounding, so a result differs from the true one
+only by a tiny further effect. That moves a cross-product by its square.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.model.fixed_effects import FixedEffects
+
+from .slicing import BLOCK_ROWS
+from .wide import Wide
+
+
+class ReferenceAbsorption:
+    def __init__(self, effects: FixedEffects, weights: Floats) -> None:
+        """An omitted row has a weight of 0."""
+        self._effects, self._weights = effects, weights
+        others = [factor.codes for factor in effects.apart_from(effects.largest)]
+        self._dummies = _Dummies(effects.largest.codes, others, weights)
+        self.rank = self._n_groups(effects.largest.codes) + len(self._dummies.mixing)
+
+    def within(self, column: Wide) -> tuple[Wide, float]:
+        """Return what the effects leave of a column, and how many times longer it was."""
+        rest = column
+        for part in self._dummies.fitted_parts(column.high):
+            rest = rest - Wide(part)
+        rest = rest - Wide(np.sum(self._dummies.fitted_parts(rest.high), axis=0))
+        before, after = self._squares(column.high), self._squares(rest.high)
+        if after <= tolerances.ABSORBED**2 * before:
+            return Wide(np.zeros_like(rest.high)), 1.0
+        return rest, math.sqrt(before / after)
+
+    def squares_about_mean(self, column: Wide) -> float:
+        for _ in range(2):
+            column = column - Wide(np.array(self._weights @ column.high / self._weights.sum()))
+        return self._squares(column.high)
+
+    @cached_property
+    def rank_under_clusters(self) -> int:
+        """A constant, and the further levels of each factor that no clusters contain."""
+        effects = self._effects
+        free = [self._n_groups(f.codes) - 1 for f in effects.factors if f not in effects.nested]
+        return min(sum(free) + 1, self.rank)
+
+    @cached_property
+    def leverage(self) -> Floats:
+        found = self._weights * self._dummies.reciprocals[self._dummies.groups]
+        for start in range(0, len(found), BLOCK_ROWS):
+            rows = slice(start, start + BLOCK_ROWS)
+            found[rows] += np.square(self._dummies.orthonormal(rows)).sum(axis=0)
+        return found
+
+    def across_clusters(self, rows: slice) -> Floats:
+        """Return, transposed, an orthonormal basis of all but one set of effects within clusters."""
+        return self._across.orthonormal(rows)
+
+    @cached_property
+    def _across(self) -> "_Dummies":
+        inner = self._effects.largest_nested
+        others = [factor.codes for factor in self._effects.apart_from(inner)]
+        return _Dummies(inner.codes if inner else None, others, self._weights)
+
+    def _squares(self, values: Floats) -> float:
+        return float(np.sum(self._weights * values * values))
+
+    def _n_groups(self, codes: Integers) -> int:
+        return int(np.count_nonzero(np.bincount(codes[self._weights > 0])))
+
+
+class _Dummies:
+    """The dummies of small factors, less their means within groups, by Gram and Schmidt."""
+
+    def __init__(self, groups: Integers | None, small: Sequence[Integers], weights: Floats) -> None:
+        self._weights, self._columns = weights, []
+        self._width = 0
+        for codes in small:
+            self._columns.append(codes.astype(np.intp) + self._width)
+            self._width += int(codes.max()) + 1
+        self.groups = np.zeros(len(weights), np.intp) if groups is None else groups.astype(np.intp)
+        sizes = np.bincount(self.groups, weights)
+        self.reciprocals = np.zeros(len(sizes))
+        if groups is not None:
+            np.divide(1, sizes, out=self.reciprocals, where=sizes > 0)
+        counts = self._counts(self.groups, len(sizes))
+        products = np.zeros((self._width, self._width))
+        for columns in self._columns:
+            products += self._counts(columns, self._width)
+        self._means = counts * self.reciprocals[:, None]
+        self.mixing = _orthonormalising(products - self._means.T @ counts, products.diagonal())
+
+    def fitted_parts(self, values: Floats) -> list[Floats]:
+        """Return each factor's effect in every row; together they are the least-squares fit."""
+        weighted = self._weights * values
+        by_group = np.bincount(self.groups, weighted)
+        by_dummy = -by_group @ self._means
+        for columns in self._columns:
+            by_dummy += np.bincount(columns, weighted, self._width)
+        small = (self.mixing @ by_dummy) @ self.mixing
+        own = by_group * self.reciprocals - self._means @ small
+        return [own[self.groups], *(small[columns] for columns in self._columns)]
+
+    def orthonormal(self, rows: slice) -> Floats:
+        centred = -self._means[self.groups[rows]]
+        for columns in self._columns:
+            centred[np.arange(len(centred)), columns[rows]] += 1
+        return np.asarray(self.mixing @ centred.T * np.sqrt(self._weights[rows]))
+
+    def _counts(self, codes: Integers, count: int) -> Floats:
+        found = np.zeros(count * self._width)
+        for columns in self._columns:
+            np.add.at(found, codes * self._width + columns, self._weights)
+        return found.reshape(count, self._width)
+
+
+def _orthonormalising(products: Floats, squares: Floats) -> Floats:
+    """Return rows M with M P M' = I, passing over each dummy that the earlier ones explain."""
+    mixing, count = np.zeros_like(products), 0
+    for row in np.eye(len(products)):
+        done = mixing[:count]
+        for _ in range(2):
+            row = row - (done @ (products @ row)) @ done
+        left = row @ products @ row
+        if left > tolerances.REDUNDANT_EFFECT * (squares @ row**2):
+            mixing[count] = row / math.sqrt(left)
+            count += 1
+    return mixing[:count]
