@@ -61,6 +61,11 @@ def specify_paths(
     """
     names = dict.fromkeys(columns)
     typed = parse_formula(formula, names, then)
+    if typed.absorbed:
+        raise FormulaError(
+            "A mediation is resampled, which cannot be done with effects absorbed by '|'. Enter "
+            "the groups as terms: y ~ x + factor(group)."
+        )
     equations = _in_order(_equations(mediators, typed, names))
     absent = " + ".join(
         variable_text(each.outcome)

@@ -44,6 +44,11 @@ def check_request(fit: LeastSquaresFit, count: int, seed: int, *, least: int, no
         )
     if not _is_whole(seed) or seed < 0:
         raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+    if fit.model.absorbed:
+        raise ModelError(
+            f"The {noun} would each need their own fixed effects, which '|' absorbs once. Use "
+            "--cluster instead, or enter the groups as terms: y ~ x + factor(group)."
+        )
     if len(fit.model.sample.clusterings) > 1:
         raise ModelError(
             f"The {noun} keep each cluster whole, which cannot be done for two ways of clustering "

@@ -15,7 +15,9 @@ from .scales import ScoredScale
 from .variables import FactorVariable, NumericVariable
 from .worded import Wording
 
-Reason: TypeAlias = Literal["duplicate", "not met", "unknown", "missing values", "zero weight"]
+Reason: TypeAlias = Literal[
+    "duplicate", "not met", "unknown", "missing values", "zero weight", "singleton"
+]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -94,7 +96,7 @@ class Sample:
     @property
     def n_eligible(self) -> int:
         """Rows that met the criteria, complete or not."""
-        return self.n + self.n_missing + self.n_zero_weight
+        return self.n + self.n_missing + self.n_zero_weight + self.n_singletons
 
     @property
     def n_missing(self) -> int:
@@ -104,6 +106,11 @@ class Sample:
     @property
     def n_zero_weight(self) -> int:
         return self._n_excluded("zero weight")
+
+    @property
+    def n_singletons(self) -> int:
+        """Rows dropped for being alone in a group whose effect is absorbed."""
+        return self._n_excluded("singleton")
 
     def _n_excluded(self, reason: Reason) -> int:
         return sum(exclusion.n for exclusion in self.exclusions if exclusion.reason == reason)

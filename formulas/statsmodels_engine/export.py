@@ -21,6 +21,7 @@ from twicefit.formulas.model.new_rows import new_rows
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import Variable
 
+from .absorption import Absorption
 from .design import design_info, design_matrix, inputs_at
 from .sandwich import robust_options
 
@@ -29,13 +30,16 @@ def exported(fit: LeastSquaresFit, cases: pd.DataFrame) -> Any:
     """`cases` has the analysed rows of the data's columns.
 
     The estimates and covariance are the checked ones, since a new fit of the raw columns would
-    lose every digit of a design such as NIST's Filip.
+    lose every digit of a design such as NIST's Filip. Fixed effects are taken out of the columns.
     """
     model, rows = fit.model, fit.rows()
     names = [column.name for column in model.columns]
-    design = pd.DataFrame(design_matrix(model), index=cases.index, columns=pd.Index(names))
+    columns = np.column_stack([design_matrix(model), model.outcome.values])
+    if model.absorbed:
+        columns = np.apply_along_axis(Absorption(model).within, 0, columns)
+    design = pd.DataFrame(columns[:, :-1], index=cases.index, columns=pd.Index(names))
     design = design[[column.name for column in fit.estimable]]
-    outcome = pd.Series(model.outcome.values[:, 0], index=cases.index, name=model.outcome.name)
+    outcome = pd.Series(columns[:, -1], index=cases.index, name=model.outcome.name)
     if model.sample.weights is None:
         theirs, kind = OLS(outcome, design, hasconst=model.has_intercept), OLSResults
     else:
@@ -45,9 +49,10 @@ def exported(fit: LeastSquaresFit, cases: pd.DataFrame) -> Any:
             RegressionResults,
         )
     theirs.rank = len(fit.estimable)
+    theirs.df_resid = fit.summary().df_residual
     theirs.pinv_wexog = rows.to_coefficients @ rows.basis.T
     theirs.normalized_cov_params = rows.to_coefficients @ rows.to_coefficients.T
-    if len(fit.estimable) == len(model.columns):
+    if len(fit.estimable) == len(model.columns) and not model.absorbed:
         _attach_formula(theirs, model, cases)
 
     estimates = np.array([row.estimate for row in fit.coefficients()])
@@ -55,7 +60,8 @@ def exported(fit: LeastSquaresFit, cases: pd.DataFrame) -> Any:
     if not (fit.errors.is_classical or fit.is_perfect):
         options = robust_options(fit.errors, model.sample, np.empty(0, dtype=np.intp))
         results = results.get_robustcov_results(use_t=True, **options)
-        results.cov_kwds["description"] += " (CR2)" if fit.errors.kind == "cr2" else ""
+        if fit.errors.kind == "cr2":
+            results.cov_kwds["description"] = "Standard errors are CR2, here on G - 1 df."
         results.cov_params_default = fit.covariance()
     return RegressionResultsWrapper(results)
 

@@ -37,6 +37,11 @@ def cases_text(model: Model, described: Descriptives, names: Names) -> Text:
         incomplete.append(
             _share(sample.n_zero_weight, sample.n_read) + " excluded for having a weight of 0"
         )
+    if sample.n_singletons:
+        share = _share(sample.n_singletons, sample.n_read)
+        incomplete.append(
+            f"{share} excluded for being alone in a fixed effect’s group (singletons)"
+        )
     if incomplete:
         steps.append(join(incomplete, ", and "))
     # A criterion of the author's may well be one that removes extreme cases.

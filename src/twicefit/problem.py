@@ -72,6 +72,7 @@ class Problem:
             expressions,
             weights=options.weights,
             clusters=options.cluster,
+            absorbed=specification.formula.absorbed,
             preparation=preparation,
         )
         models = bind_to_sample(specification, sample)
@@ -121,6 +122,11 @@ def preparation_of(table: Table, options: Options) -> Preparation:
 
 
 def _read_rows(item: Any, model: Model, options: Options, folder: Path) -> NewRows:
+    if model.absorbed:
+        raise InputError(
+            "A prediction needs the fixed effects, which '|' absorbs and does not estimate. Leave "
+            "out the prediction, or enter the groups as terms: y ~ x + factor(group)."
+        )
     # A file of new rows is written like the data, but has its own sheet and header. Typed values
     # have a decimal point, since commas separate them.
     settings = ReadSettings(
