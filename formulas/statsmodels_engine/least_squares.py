@@ -141,7 +141,7 @@ class LeastSquares:
     def _robust_results(self, errors: Covariance) -> Results:
         plain, sample = self.results(), self.design.model.sample
         absorption = self.design.absorption
-        if self.is_on_rows and is_in_statsmodels(errors, is_absorbed=bool(absorption)):
+        if self.is_on_rows and is_in_statsmodels(errors, self.design.model):
             # A row of leverage 1 divides by 0, and such errors are then refused.
             with np.errstate(divide="ignore", invalid="ignore"):
                 results = plain.get_robustcov_results(

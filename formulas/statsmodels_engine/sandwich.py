@@ -9,6 +9,7 @@ from statsmodels.stats.sandwich_covariance import S_hac_simple, S_white_simple
 from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.records import Sample
 
 from .absorption import Absorption
@@ -17,9 +18,12 @@ Blocks: TypeAlias = Iterable[tuple[slice, Floats, Floats]]
 """Rows of an orthonormal basis and their residuals, both 0 in the omitted rows."""
 
 
-def is_in_statsmodels(errors: Covariance, *, is_absorbed: bool) -> bool:
-    """statsmodels has no CR2, and does not know the leverage that fixed effects add."""
-    return errors.kind != "cr2" and not (is_absorbed and errors.divides_by_leverage)
+def is_in_statsmodels(errors: Covariance, model: Model) -> bool:
+    """statsmodels has no CR2, nor fixed effects' leverage, nor fixest's two-way correction."""
+    is_two_way = errors.is_clustered and len(model.sample.clusterings) == 2
+    return errors.kind != "cr2" and not (
+        model.absorbed and (errors.divides_by_leverage or is_two_way)
+    )
 
 
 def robust_options(errors: Covariance, sample: Sample, omitted: Integers) -> dict[str, Any]:
@@ -46,7 +50,7 @@ def streamed_meat(
     """Return the covariance of the coefficients of the orthonormal basis, under any but CR2."""
     n = sample.n - len(omitted)
     if errors.is_clustered:
-        meat = _clustered_meat(blocks, rank, sample, omitted) * (n - 1) / n
+        meat = _clustered_meat(blocks, rank, sample, omitted, bool(absorption)) * (n - 1) / n
     elif errors.kind == "hac":
         scores = np.vstack([basis * residuals[:, None] for _, basis, residuals in blocks])
         meat = S_hac_simple(np.delete(scores, omitted, axis=0), nlags=errors.lags)
@@ -77,8 +81,13 @@ def _row_scores(
     return basis * residuals[:, None]
 
 
-def _clustered_meat(blocks: Blocks, rank: int, sample: Sample, omitted: Integers) -> Floats:
-    """Two ways of clustering are added, less their cells, which both have counted."""
+def _clustered_meat(
+    blocks: Blocks, rank: int, sample: Sample, omitted: Integers, is_absorbed: bool
+) -> Floats:
+    """Two ways of clustering are added, less their cells, which both have counted.
+
+    Each is corrected by its own count, as in sandwich; with fixed effects by the least, as in fixest.
+    """
     ways = [clusters.codes for clusters in sample.clusterings]
     if len(ways) == 2:
         cells = ways[0].astype(int) * (int(ways[1].max()) + 1) + ways[1]
@@ -91,5 +100,7 @@ def _clustered_meat(blocks: Blocks, rank: int, sample: Sample, omitted: Integers
     meat = np.zeros((rank, rank))
     for total, codes, sign in zip(totals, ways, (1, 1, -1), strict=False):
         count = np.count_nonzero(np.bincount(np.delete(codes, omitted)))
+        if is_absorbed:
+            count = fewest_clusters(sample, omitted)
         meat += sign * S_white_simple(total.T) * count / (count - 1)
     return meat

@@ -209,13 +209,12 @@ class Solution:
             (_, first), (_, second) = signed
             pairs = first.astype(np.int64) + second.astype(np.int64) * (int(first.max()) + 1)
             signed.append((-1, np.searchsorted(np.unique(pairs), pairs)))
-        return [
-            (
-                Fraction(sign * self._count(codes) * (n - 1), (self._count(codes) - 1) * df),
-                self._cluster_scores(codes),
-            )
-            for sign, codes in signed
-        ]
+        parts: list[tuple[Fraction, Iterable[Floats]]] = []
+        for sign, codes in signed:
+            count = self.clusters if self.design.absorption else self._count(codes)
+            factor = Fraction(sign * count * (n - 1), (count - 1) * df)
+            parts.append((factor, self._cluster_scores(codes)))
+        return parts
 
     def _count(self, codes: Integers) -> int:
         return int(np.count_nonzero(np.bincount(np.delete(codes, self.omitted))))

@@ -9,12 +9,10 @@ answer <- function(name, model) {
   rows <- read.csv(file.path(folder, paste0(name, ".csv")))
   options <- model$options
   weights <- if (is.null(options$weights)) NULL else as.formula(paste("~", options$weights))
-  errors <- if (is.null(options$cluster)) c(classical = "iid", hc1 = "hetero")[[
-    if (options$se == "hc1") "hc1" else "classical"
-  ]] else as.formula(paste("~", paste(unlist(options$cluster), collapse = "+")))
-  # With two ways of clustering, twicefit corrects each by its own count, as sandwich does.
+  errors <- if (is.null(options$cluster)) c(classical = "iid", hc1 = "hetero")[[options$se]]
+            else as.formula(paste("~", paste(unlist(options$cluster), collapse = "+")))
   fit <- feols(as.formula(model$formula), rows, weights = weights, vcov = errors, notes = FALSE,
-               fixef.rm = "singletons", fixef.tol = 1e-11, ssc = ssc(G.df = "conventional"))
+               fixef.tol = 1e-11)
   table <- coeftable(fit)
   list(n = nobs(fit), estimate = I(unname(table[, 1])), std_error = I(unname(table[, 2])),
        p_value = I(unname(table[, 4])), within_r_squared = unname(r2(fit, "wr2")),
