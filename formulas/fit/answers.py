@@ -81,6 +81,8 @@ class LeastSquaresSummary:
     rank: int
     r_squared: float
     adj_r_squared: float
+    within_r_squared: float | None = None
+    """Of what fixed effects leave. The other measures count those as part of the model."""
     sigma: float
     f_statistic: float | None
     df_model: int
@@ -179,5 +181,7 @@ class Rows:
     residuals: Floats
     weighted_residuals: Floats
     leverage: Floats
+    absorbed_rank: int = 0
+    """Of the fixed effects. The basis is what they leave of the columns; leverage has both."""
     variance: float | None = None
     """Of the weighted residuals, where the model fixes it."""

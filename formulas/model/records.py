@@ -10,6 +10,8 @@ from twicefit.formulas.data.table import Column
 from twicefit.formulas.sample.records import Sample
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 
+from .fixed_effects import FixedEffects
+
 INTERCEPT = "(Intercept)"
 
 
@@ -45,6 +47,12 @@ class Model:
     """Under "sum", a contrast column is 1 at its own level and -1 at the reference level."""
     family: ModelFamily = "gaussian"
     """A binomial model's outcome is 1 for the event and else 0."""
+    absorbed: FixedEffects | None = None
+    """They stand in for the intercept, so factors have contrasts and means are not estimable."""
+
+    @property
+    def absorbed_factors(self) -> tuple[FactorVariable, ...]:
+        return self.absorbed.factors if self.absorbed else ()
 
     @property
     def has_intercept(self) -> bool:
