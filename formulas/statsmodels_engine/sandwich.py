@@ -86,7 +86,7 @@ def _clustered_meat(
 ) -> Floats:
     """Two ways of clustering are added, less their cells, which both have counted.
 
-    Each is corrected by its own count, as in sandwich; with fixed effects by the least, as in fixest.
+    sandwich corrects each by its own count; fixest, for fixed effects, corrects all by the least.
     """
     ways = [clusters.codes for clusters in sample.clusterings]
     if len(ways) == 2:
@@ -99,7 +99,7 @@ def _clustered_meat(
                 np.add.at(total[j], codes[rows], basis[:, j] * residuals)
     meat = np.zeros((rank, rank))
     for total, codes, sign in zip(totals, ways, (1, 1, -1), strict=False):
-        count = np.count_nonzero(np.bincount(np.delete(codes, omitted)))
+        count = int(np.count_nonzero(np.bincount(np.delete(codes, omitted))))
         if is_absorbed:
             count = fewest_clusters(sample, omitted)
         meat += sign * S_white_simple(total.T) * count / (count - 1)

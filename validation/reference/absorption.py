@@ -58,7 +58,7 @@ class ReferenceAbsorption:
         return found
 
     def across_clusters(self, rows: slice) -> Floats:
-        """Return, transposed, an orthonormal basis of all but one set of effects within clusters."""
+        """Return, transposed, an orthonormal basis of the effects that clusters do not contain."""
         return self._across.orthonormal(rows)
 
     @cached_property

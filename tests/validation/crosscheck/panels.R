@@ -6,7 +6,7 @@ folder <- commandArgs(TRUE)[1]
 models <- fromJSON(file.path(folder, "models.json"), simplifyVector = FALSE)
 
 answer <- function(name, model) {
-  rows <- read.csv(file.path(folder, paste0(name, ".csv")))
+  rows <- read.csv(file.path(folder, paste0(name, ".csv")), na.strings = "")
   options <- model$options
   weights <- if (is.null(options$weights)) NULL else as.formula(paste("~", options$weights))
   errors <- if (is.null(options$cluster)) c(classical = "iid", hc1 = "hetero")[[options$se]]

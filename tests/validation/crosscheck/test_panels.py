@@ -20,7 +20,8 @@ MODELS = {
     "one way": ("AER/Fatalities", f"{FATAL} | state", {"cluster": "state"}),
     "classical": ("AER/Fatalities", f"{FATAL} + unemp | state + year", {"se": "classical"}),
     "hc1": ("AER/Fatalities", f"{FATAL} + log(income) | state + year", {"se": "hc1"}),
-    "weighted": ("AER/Fatalities", f"{FATAL} | state + year", {"cluster": "state", "weights": "pop"}),
+    "weighted": ("AER/Fatalities", f"{FATAL} | state + year",
+                 {"cluster": "state", "weights": "pop"}),
     "gaps": ("AER/Fatalities", f"{FATAL} + jail + service | state + year", {"cluster": "state"}),
     "not nested": ("AER/Fatalities", f"{FATAL} | year", {"cluster": "state"}),
     "wages": ("wooldridge/wagepan", f"{WAGES} | nr + year", {"cluster": "nr"}),
@@ -95,7 +96,7 @@ def test_absorbing_is_the_model_with_dummies(groups, options):
         assert absorbed.glance()[key].item() == pytest.approx(plain.glance()[key].item(), rel=1e-9)
     both = (each.test("x = 1, z = 0").p_value for each in (absorbed, plain))
     assert next(both) == pytest.approx(next(both), rel=1e-7)
-    for key in (".fitted", ".hat", ".std.resid"):
+    for key in (".fitted", ".hat", ".std_resid"):
         assert list(absorbed.augment()[key]) == pytest.approx(list(plain.augment()[key]), rel=1e-7)
 
 
