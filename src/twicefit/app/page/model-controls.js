@@ -1,0 +1,177 @@
+// The outcome, the predictors and the formula, and the row of models above them.
+
+import { el, icon } from "./dom.js";
+import * as formula from "./formula.js";
+import { change, column, entry, model, newModel, option, setEntry, setOption, show, view, work } from "./state.js";
+import { reportTask } from "./tasks.js";
+import { addButton, checkbox, chip, picker, place, removeButton, select, textField } from "./widgets.js";
+
+const OUTCOME_FORMS = ["numbers", "log", "root", "standard"];
+
+export function modelControls() {
+  return el("div.model", {}, modelTabs(), outcome(), predictors(), typedFormula());
+}
+
+export const titleOf = (each) => each.options.title || `Model ${work.analysis.models.indexOf(each) + 1}`;
+
+export function addModel() {
+  const { models } = work.analysis;
+  let number = models.length + 1;
+  while (models.some(({ name }) => name === `model_${number}`)) number += 1;
+  change(null, () => (work.current = models.push(newModel(`model_${number}`)) - 1));
+  show({ focus: "field-outcome" });
+}
+
+function modelTabs() {
+  const { models } = work.analysis;
+  if (models.length === 1) return null;
+  const tab = (each, at) => {
+    const onclick = () => {
+      work.current = at;
+      show();
+    };
+    const isWrong = reportTask.problem?.model === each.name;
+    return el("button.pill", { "aria-pressed": at === work.current, onclick }, isWrong && icon("unclear"), el("span.name", {}, titleOf(each)));
+  };
+  const remove = () =>
+    change(null, () => {
+      models.splice(work.current, 1);
+      work.current = Math.max(work.current - 1, 0);
+      formula.dropUnused(model());
+    });
+  const heading = { "aria-label": "Heading of this model", placeholder: "Heading, such as its hypothesis" };
+  return el("div.models", { role: "group", "aria-label": "Models" },
+    el("div.pills", {}, models.map(tab)),
+    el("div.row", {},
+      textField(heading, model().options.title, (text) => change(null, () => (model().options.title = text), "heading")),
+      removeButton("this model", remove),
+    ),
+    checkbox({}, "Fit every model to the same cases", work.analysis.same_rows, (is) => change(null, () => (work.analysis.same_rows = is))),
+  );
+}
+
+function outcome() {
+  const chosen = model().choices.outcome;
+  const choose = (name) => {
+    change("outcome", () => formula.setOutcome(name, model()));
+    show({ focus: name === null ? "field-outcome" : "field-predictors" });
+  };
+  if (!chosen) return place("outcome", "Outcome", picker("field-outcome", "Choose what to explain", choose));
+  const isTwoValued = chosen.column !== null && column(chosen.column).distinct === 2;
+  const family = (isTwoValued || option("family")) && view.controls.family;
+  const kind = family && select(
+    { "aria-label": family.label },
+    Object.entries(family.choices),
+    option("family") ?? family.default ?? "gaussian",
+    (value) => change("outcome", () => setOption("family", value)),
+  );
+  return place("outcome", "Outcome", variableChip(chosen, () => choose(null), OUTCOME_FORMS, kind));
+}
+
+function variableChip(variable, onRemove, forms, instead) {
+  const form = formula.formOf(variable, model());
+  if (!form) return el("div.chip", {}, icon("made"), el("code.name", {}, variable.text), instead, removeButton(variable.text, onRemove));
+  const choose = (value) =>
+    change(forms === OUTCOME_FORMS ? "outcome" : "predictors", () => formula.setForm(variable, value, model()));
+  const choices = forms.map((key) => [key, formula.FORMS[key][0]]);
+  const label = { "aria-label": `Use ${variable.column} as` };
+  return chip(variable.column, onRemove, instead || select(label, choices, forms.includes(form) ? form : forms[0], choose));
+}
+
+function predictors() {
+  const { steps, terms } = model().choices;
+  const mains = terms.filter((term) => term.variables.length === 1).map((term) => term.variables[0]);
+  const interact = () => {
+    if (mains.length === 2) change("predictors", () => formula.addInteraction(mains, model()));
+    else show({ interaction: view.interaction ? null : [] });
+  };
+  const addStep = () => {
+    change("predictors", () => (model().choices.steps += 1));
+    show({ focus: `field-predictors-${steps}` });
+  };
+  return place("predictors", "Predictors", [
+    el("div.stack", {}, Array.from({ length: steps }, (_, at) => step(at))),
+    terms.length > 0 && el("div.row", {},
+      addButton("Interaction", interact, { disabled: mains.length < 2 }),
+      addButton("Step", addStep),
+      addButton("Model", addModel),
+    ),
+    view.interaction && mains.length > 2 && interactionForm(mains),
+  ]);
+}
+
+function step(number) {
+  const { steps, terms, outcome } = model().choices;
+  const add = (name) => change("predictors", () => formula.addTerm([formula.plain(name)], model(), number));
+  const without = [outcome, ...formula.variablesOf(model())].map((each) => each?.column);
+  const remove = () => change("predictors", () => formula.removeStep(number, model()));
+  const text = steps > 1 ? `Add a predictor to step ${number + 1}` : "Add a predictor";
+  return el("div.stack", {},
+    steps > 1 && el("div.step", {}, `Step ${number + 1}`, number > 0 && removeButton(`step ${number + 1}`, remove)),
+    el("div.stack", {}, terms.filter((each) => each.step === number).map(termRow)),
+    picker(number ? `field-predictors-${number}` : "field-predictors", text, add, { without }),
+  );
+}
+
+const nameOf = (variable) => (formula.formOf(variable, model()) ? variable.column : variable.text);
+
+function termRow(term) {
+  const remove = () => change("predictors", () => formula.removeTerm(term, model()));
+  if (term.variables.length > 1) {
+    const name = term.variables.map(nameOf).join(" × ");
+    return el("div.term", {}, el("div.chip", {}, icon("crossed"), el("span.name", { title: name }, name), removeButton(name, remove)));
+  }
+  const [variable] = term.variables;
+  const isGroups = formula.formOf(variable, model()) === "groups";
+  return el("div.term", {}, variableChip(variable, remove, Object.keys(formula.FORMS)), isGroups && reference(variable.column));
+}
+
+function reference(name) {
+  const { levels = [], distinct } = column(name);
+  const chosen = entry(option("reference"), name);
+  const set = (field) => (level) => change("predictors", () => setEntry("reference", name, level || undefined), field);
+  const label = { "aria-label": `Reference group of ${name}` };
+  const choices = [...new Set([...levels, chosen ?? levels[0]])].map((level) => [level, level]);
+  return el("label.reference", {}, "compared with",
+    levels.length === distinct
+      ? select(label, [["", "the first group"], ...choices], chosen, set(null))
+      : textField({ ...label, placeholder: "the first group" }, chosen, set("reference")),
+  );
+}
+
+function interactionForm(mains) {
+  const ticked = mains.filter(({ text }) => view.interaction.includes(text));
+  const toggle = ({ text }) => (is) =>
+    show({ interaction: is ? [...view.interaction, text] : view.interaction.filter((each) => each !== text) });
+  const add = () => {
+    change("predictors", () => formula.addInteraction(ticked, model()));
+    show({ interaction: null, focus: "field-predictors" });
+  };
+  return el("div.card.stack", { role: "group", "aria-label": "New interaction" },
+    el("p.hint", {}, "Tick the predictors whose effects depend on one another."),
+    mains.map((each) => checkbox({}, nameOf(each), ticked.includes(each), toggle(each))),
+    el("div.row", {},
+      el("button", { disabled: ticked.length < 2 || ticked.length > 6, onclick: add }, "Add interaction"),
+      el("button.add", { onclick: () => show({ interaction: null }) }, "Close"),
+    ),
+  );
+}
+
+function typedFormula() {
+  const line = (id, label, text, set) => {
+    const oninput = (event) => {
+      change("formula", () => set(event.target.value), id);
+      formula.read(model());
+    };
+    const onkeydown = (event) => event.key === "Enter" && event.preventDefault();
+    const plain = { rows: 1, spellcheck: "false", placeholder: "outcome ~ predictor + predictor" };
+    return el("textarea.code", { id, "aria-label": label, ...plain, value: text, oninput, onkeydown });
+  };
+  const later = option("then") ?? [];
+  return place("formula", "Formula", [
+    line("field-formula", "Formula", model().formula, (text) => (model().formula = text)),
+    later.map((text, at) =>
+      el("div.row", {}, el("span.hint", {}, "then"),
+        line(`then-${at}`, `Terms of step ${at + 2}`, text, (typed) => setOption("then", later.with(at, typed))))),
+  ]);
+}

@@ -1,0 +1,1 @@
+"""What a worker process does. Only here are the numerical libraries loaded."""
