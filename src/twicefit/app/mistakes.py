@@ -43,8 +43,8 @@ def asked(question: Question) -> dict[str, Any]:
 
 def pieces(text: str) -> list[Piece]:
     """
-    >>> pieces("Give --rows 12, or drop '--rows'.")[1:]
-    [{'text': 'Rows to read: 12', 'control': 'rows', 'options': {'rows': 12}}, ", or drop '--rows'."]
+    >>> pieces("Give --rows 12, not '--rows'.")[1:]
+    [{'text': 'Rows to read: 12', 'control': 'rows', 'options': {'rows': 12}}, ", not '--rows'."]
     """
     found: list[Piece] = []
     controls, position = described_controls(), 0

@@ -17,6 +17,7 @@ INTERRUPTED = 130
 
 _COMMANDS = {
     "report": "Fit a model, cross-check it and write an APA report.",
+    "app": "Open a page in the browser that leads from a data file to a report.",
     "check": "Check a manuscript's statistics, published figures, or a stored JSON report.",
     "accuracy": "Measure this installation on the NIST reference data sets.",
     "summary": "Test and report from printed statistics, without the data.",

@@ -6,7 +6,7 @@ from twicefit.formulas.common.locations import located
 
 from .common import command
 
-app = command("app", "app survey.sav", "app thesis.toml --port 8000 --no-browser")
+app = command("app", "app survey.sav", "app thesis.toml --port 8000 --no-browser", name="app")
 
 
 @app.default

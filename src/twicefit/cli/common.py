@@ -29,10 +29,10 @@ Replace: TypeAlias = Annotated[
 ]
 
 
-def command(*examples: str) -> App:
+def command(*examples: str, name: str | None = None) -> App:
     """Return a subcommand whose help ends with the examples."""
     lines = "".join(f"  twicefit {example}\n" for example in examples)
-    return App(help_epilogue=f"Examples:\n{lines}", version_flags=())
+    return App(name, help_epilogue=f"Examples:\n{lines}", version_flags=())
 
 
 def deliver(

@@ -40,7 +40,9 @@ def _described(table: Table, names: Sequence[str]) -> list[dict[str, Any]]:
             columns, _ = table.read(rest)
         except DataError as error:
             questions = error.questions if isinstance(error, OpenQuestionsError) else ()
-            troubles = [(each.text, {"question": asked(each)}) for each in questions]
+            troubles: list[tuple[str, dict[str, Any]]] = [
+                (each.text, {"question": asked(each)}) for each in questions
+            ]
             for text, trouble in troubles or [(str(error), {"pieces": pieces(str(error))})]:
                 named = [name for name in rest if repr(name) in text]
                 if not named:  # The fault is the whole file's.

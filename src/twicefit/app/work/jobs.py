@@ -58,7 +58,7 @@ class _Job:
         return path
 
 
-def events_of(request: Mapping[str, Any]) -> Generator[dict[str, Any]]:
+def events_of(request: Mapping[str, Any]) -> Generator[dict[str, Any], None, None]:
     """Yield a job's events, of which the last is "done", "questions" or "mistake"."""
     files = {role: Path(Path(path).name) for role, path in request["files"].items()}
     try:
