@@ -1,6 +1,5 @@
 """HTML: one page that loads nothing, parts for notebooks, and the markup that PDF is set from."""
 
-import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
@@ -23,11 +22,11 @@ from twicefit.reporting.document.blocks import (
 from twicefit.reporting.document.text import Words, printable, runs
 
 from . import tables, wording
+from .direction import RIGHT_TO_LEFT
 from .gallery import Gallery, data_url
 from .tables import Cell, TableColumn
 
 _TAGS = {"code": "code", "sub": "sub", "sup": "sup", "italic": "i", "bold": "b"}
-_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]+(?: [\u0590-\u08ff]+)*")
 
 
 def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
@@ -86,7 +85,7 @@ def _inline(words: Words) -> str:
             is_unbroken = not is_unbroken
             pieces.append('<span class="nobreak">' if is_unbroken else "</span>")
         # Isolated, a right-to-left label cannot turn round the numbers that follow it.
-        markup = _RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", escape(span.text, quote=False))
+        markup = RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", escape(span.text, quote=False))
         for style, tag in _TAGS.items():
             markup = f"<{tag}>{markup}</{tag}>" if style in span.styles else markup
         pieces.append(markup)

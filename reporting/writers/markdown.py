@@ -19,6 +19,7 @@ from twicefit.reporting.document.text import Words, join, printable, runs
 from twicefit.reporting.drawing import Picture
 
 from . import tables, wording
+from .direction import fenced
 from .gallery import Gallery, data_url
 
 _MARKUP = re.compile(
@@ -106,7 +107,7 @@ def _inline(words: Words, *, in_table: bool = False) -> str:
         before, after = span.text.split(text, 1)
         markup += before
         if "code" not in span.styles:
-            inner = _escaped(text)
+            inner = fenced(_escaped(text))
         elif in_table and "|" in text:
             inner = f"<code>{_escaped(text)}</code>"
         else:

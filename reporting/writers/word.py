@@ -27,6 +27,7 @@ from twicefit.reporting.document.blocks import (
 from twicefit.reporting.document.text import Words, printable, runs
 
 from . import tables, wording
+from .direction import RIGHT_TO_LEFT, fenced
 from .gallery import Gallery
 from .tables import Cell, TableColumn
 from .word_styles import RULE, TABLE_RULES, blank
@@ -122,8 +123,12 @@ def _runs(words: Words, size: int | None = None) -> str:
         chosen = [xml for style, xml in _RUN_PROPERTIES.items() if style in span.styles]
         if size:  # The schema puts the size before any vertical alignment.
             chosen.insert(len(span.styles - {"sup", "sub"}), f'<w:sz w:val="{2 * size}"/>')
-        text = f'<w:t xml:space="preserve">{escape(span.text)}</w:t>'
-        markup += f"<w:r><w:rPr>{''.join(chosen)}</w:rPr>{text}</w:r>"
+        # Code is left unmarked, since it gets copied. Word orders a phrase's words by w:rtl.
+        parts = [span.text] if "code" in span.styles else RIGHT_TO_LEFT.split(fenced(span.text))
+        for index, part in enumerate(parts):
+            properties = "".join(chosen) + "<w:rtl/>" * (index % 2)
+            text = f'<w:t xml:space="preserve">{escape(part)}</w:t>'
+            markup += f"<w:r><w:rPr>{properties}</w:rPr>{text}</w:r>"
     return markup
 
 
