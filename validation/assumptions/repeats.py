@@ -1,7 +1,7 @@
 """Rows that come from the same person, firm or plot, by the values of an unused column."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,7 +21,7 @@ LARGE_DESIGN_EFFECT = 1.2
 LARGE_ERROR_RATIO = 1.15
 _DESIGN_EFFECT_ON_MEANS = 2
 """From here the intervals of means and predictions count too, and not only those of slopes."""
-_LEAST_GROUPS = 5
+_LEAST_GROUPS, _MANY_GROUPS = 5, 20
 _LEAST_KNOWN_SHARE = 0.9
 _MOST_NAMES_AS_IS = 4
 
@@ -86,11 +86,13 @@ def find_repeats(
         and (names_a_unit(name) or is_label(column))
         and (unused.is_short or _is_worth_reading(column, residuals.unit[unused.is_on_top]))
     ]
-    columns = [*unused.whole(names).values()]
-    # A subject's number that was fitted as a slope does nothing for the dependence.
     used = residuals.model.sample.columns
-    columns += [used[name] for name in _slopes(residuals) if names_a_unit(name)]
-    found = filter(None, (_judged(residuals, _Groups(column)) for column in columns))
+    candidates = [_Groups(column) for column in unused.whole(names).values()]
+    # A subject's number that was fitted as a slope does nothing for the dependence.
+    candidates += filter(_numbers_units, (_Groups(used[name]) for name in _slopes(residuals)))
+    dated = [name for name in unused.top if names_a_time(name)]
+    times = [*unused.whole(dated).values(), *(used[name] for name in used if names_a_time(name))]
+    found = filter(None, (_judged(residuals, groups, times) for groups in candidates))
     return max(
         found,
         key=lambda one: (
@@ -104,12 +106,20 @@ def find_repeats(
 
 
 def _slopes(residuals: Residuals) -> list[str]:
-    """List the columns that enter the model as they stand, as numbers."""
-    return [
+    """List the columns of whole numbers that enter the model as they stand."""
+    names = [
         one.expression.column
         for one in residuals.model.variables
         if isinstance(one, NumericVariable) and isinstance(one.expression, Name)
     ]
+    return [name for name in names if is_label(residuals.model.sample.columns[name])]
+
+
+def _numbers_units(groups: _Groups) -> bool:
+    if names_a_unit(groups.column.name):
+        return True
+    is_many = groups.count >= _MANY_GROUPS and not names_a_time(groups.column.name)
+    return is_many and groups.is_balanced and groups.is_in_runs
 
 
 def named_repeats(residuals: Residuals, unused: UnusedColumns) -> Repeats | None:
@@ -133,12 +143,12 @@ def _is_worth_reading(column: Column, errors: Floats) -> bool:
     return bool(repeats and repeats.test.p_value < SUGGESTIVE)
 
 
-def _judged(residuals: Residuals, groups: _Groups) -> Repeats | None:
+def _judged(residuals: Residuals, groups: _Groups, times: Sequence[Column]) -> Repeats | None:
     repeats = _alikeness(residuals.unit, groups)
     if not repeats:
         return None
     is_named = names_a_unit(repeats.column)
-    if _is_convincing(repeats, groups, residuals.unit):
+    if _is_convincing(repeats, groups, residuals.unit, times):
         low, high = _error_ratios(residuals, groups, repeats.intraclass_correlation)
         if repeats.design_effect >= _DESIGN_EFFECT_ON_MEANS:
             high = max(high, math.sqrt(repeats.design_effect))
@@ -173,7 +183,9 @@ def _alikeness(errors: Floats, groups: _Groups) -> Repeats | None:
     )
 
 
-def _is_convincing(repeats: Repeats, groups: _Groups, errors: Floats) -> bool:
+def _is_convincing(
+    repeats: Repeats, groups: _Groups, errors: Floats, times: Sequence[Column]
+) -> bool:
     """Tell units that were measured repeatedly from a predictor that the model leaves out.
 
     Both make residuals alike. But units are many, or have equally many rows, and their order
@@ -184,16 +196,21 @@ def _is_convincing(repeats: Repeats, groups: _Groups, errors: Floats) -> bool:
         return False
     is_an_amount = isinstance(groups.column, NumericColumn) and _is_a_trend(groups, errors)
     if names_a_unit(repeats.column):
-        return groups.is_balanced or (p < CONVINCING and (groups.is_in_runs or not is_an_amount))
+        # "school" can be years of it, and "family" its size.
+        is_few_numbers = isinstance(groups.column, NumericColumn) and groups.count < _MANY_GROUPS
+        is_doubtful = is_an_amount or (is_few_numbers and _is_lopsided(groups))
+        return groups.is_balanced or (p < CONVINCING and (groups.is_in_runs or not is_doubtful))
     if groups.is_balanced:
         if groups.count < 8:
             return p < CONVINCING and repeats.largest_group <= 15
         return p < CONVINCING or correlation >= 0.2
-    if p >= 1e-4 or is_an_amount or _is_lopsided(groups):
+    if p >= 1e-4 or is_an_amount:
+        return False
+    if _is_lopsided(groups) and not any(_is_a_panel(groups, time) for time in times):
         return False
     if groups.is_in_runs:
         return groups.count >= 10 and correlation >= 0.1
-    return groups.count >= 20 and correlation >= 0.3
+    return groups.count >= _MANY_GROUPS and correlation >= 0.3
 
 
 def _is_lopsided(groups: _Groups) -> bool:
@@ -201,12 +218,20 @@ def _is_lopsided(groups: _Groups) -> bool:
     return bool(groups.sizes.std() > 0.75 * groups.sizes.mean() or np.median(groups.sizes) < 2)
 
 
+def _is_a_panel(groups: _Groups, time: Column) -> bool:
+    """Say whether the groups share their times, and none has any time twice."""
+    waves, distinct = pd.factorize(keys(time)[groups.is_known], use_na_sentinel=False)
+    if groups.n < 3 * max(groups.count, len(distinct)):
+        return False
+    return len(pd.unique(groups.codes * len(distinct) + waves)) == groups.n
+
+
 def _is_a_trend(groups: _Groups, errors: Floats) -> bool:
     """Say whether groups with neighbouring values have like means, as those of an amount do."""
     means = groups.totals(errors) / groups.sizes
     weights = np.minimum(groups.sizes[1:], groups.sizes[:-1])
     spread = weights @ (means[1:] ** 2 + means[:-1] ** 2) / 2
-    return bool(weights @ (means[1:] * means[:-1]) > 0.5 * spread)
+    return bool(weights @ (means[1:] * means[:-1]) > min(0.5, 2 / math.sqrt(groups.count)) * spread)
 
 
 def _error_ratios(residuals: Residuals, groups: _Groups, correlation: float) -> tuple[float, float]:

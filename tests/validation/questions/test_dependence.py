@@ -89,6 +89,15 @@ def test_a_subjects_number_as_a_slope_leaves_the_rows_dependent():
     assert offered(asked("y ~ x + subject", frame))[0] == "--cluster subject"
 
 
+def test_a_panel_with_very_unequal_spells_is_known_by_its_years():
+    frame = r_table("gapminder/gapminder_unfiltered")
+    assert offered(asked("pop ~ lifeExp", frame))[0] == "--cluster country"
+
+
+def test_years_of_school_are_no_schools():
+    assert not asked("exper ~ sex + school + wage", r_table("Ecdat/Wages1"))
+
+
 def test_an_omitted_amount_is_not_a_unit_even_if_the_file_is_sorted_by_it():
     frame = sound(600).assign(age=np.sort(np.random.default_rng(0).integers(20, 60, 600)))
     assert not asked("y ~ x", frame.assign(y=frame.y + frame.age / 5))
