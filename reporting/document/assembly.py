@@ -82,6 +82,13 @@ def with_prefix(block: Block, prefix: str) -> Block:
     return cast(Block, _rewritten(block, prefixed))
 
 
+def with_citation_moved(block: Block, old: str, new: str) -> Block:
+    def moved(part: Any) -> Any:
+        return replace(part, cites=new) if isinstance(part, Span) and part.cites == old else part
+
+    return cast(Block, _rewritten(block, moved))
+
+
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:
     """Yield every block in reading order, a section before its contents."""
     for block in blocks:

@@ -36,11 +36,13 @@ def combine(documents: Mapping[str, Document], *, title: str | None, about: str)
     if references:
         listed = tuple(references[text] for text in sorted(references))
         sections.append(Section("References", listed, key="references"))
-    return assemble(
+    whole = assemble(
         title or apa.title_case(apa.counted(len(documents), "analysis", "analyses")),
         [*opening, *sections],
         brief=tuple(brief),
     )
+    is_a4 = any(document.page == "a4" for document in documents.values())
+    return replace(whole, page="a4" if is_a4 else "letter")
 
 
 def paragraphs(text: str) -> tuple[Paragraph, ...]:

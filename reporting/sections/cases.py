@@ -21,7 +21,9 @@ MOST_NAMED = 6
 _CONTINUES_SENTENCE = re.compile(r"(?i)(for|because|as|since|after|if|due to|owing to) ")
 
 
-def cases_text(model: Model, described: Descriptives, names: Names) -> Text:
+def cases_text(
+    model: Model, described: Descriptives, names: Names, *, compares_outcome: bool = True
+) -> Text:
     sample = model.sample
     size = apa.stat("*N*", apa.count(sample.n))
     if not sample.exclusions:
@@ -49,7 +51,7 @@ def cases_text(model: Model, described: Descriptives, names: Names) -> Text:
     return join(
         [
             _flow(sample, steps, size, names),
-            _comparison(model, described.excluded, described, names),
+            _comparison(model, described.excluded, described, names) if compares_outcome else None,
             None if has_criteria else "No case was removed for being extreme.",
         ]
     )

@@ -23,10 +23,9 @@ _MOST_GROUPS_LISTED = 30
 def descriptive_blocks(model: Model, described: Descriptives, names: Names) -> list[Block]:
     note = _note(model)
     tables, further = overview_tables(described, names, note), []
-    if _is_worth_splitting(described):
-        assert described.by_group
+    if split := by_group_table(model, described, names):
         further = [replace(tables[0], key="overall"), *tables[1:]]
-        tables = [_by_group_table(model, described, described.by_group, names)]
+        tables = [split]
     further += filter(None, [_groups_table(model, described, names)])
     text = join([tables_sentence(tables), _correlation_sentence(described, names)])
     blocks: list[Block] = [Paragraph(text, key="descriptives"), *tables]
@@ -48,11 +47,9 @@ def mean_and_sd(moments: Moments, yardstick: Moments, unit: str | None) -> Text:
     return say("{mean} ({sd})", mean=mean, sd=apa.stat("*SD*", apa.fixed(moments.sd or 0, places)))
 
 
-def _is_worth_splitting(described: Descriptives) -> bool:
+def _is_worth_splitting(split: ByGroup) -> bool:
     """With nothing but the outcome to show, the Results' own group means say it all."""
-    if not described.by_group:
-        return False
-    arms = described.by_group.arms
+    arms = split.arms
     return len(arms[0].moments) + len(arms[0].counts) > 1 or any(arm.n_missing for arm in arms)
 
 
@@ -72,7 +69,10 @@ def _correlation_sentence(described: Descriptives, names: Names) -> Text:
     )
 
 
-def _by_group_table(model: Model, described: Descriptives, split: ByGroup, names: Names) -> Table:
+def by_group_table(model: Model, described: Descriptives, names: Names) -> Table | None:
+    split = described.by_group
+    if not split or not _is_worth_splitting(split):
+        return None
     arms, rows = split.arms, []
     for place, i in enumerate(described.quantities):
         variable, whole = described.variables[i], described.moments[i]

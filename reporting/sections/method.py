@@ -1,5 +1,7 @@
 """The Method section: the cases, the model, and what the variables look like."""
 
+from collections.abc import Iterable, Sequence
+
 from twicefit.formulas.inference.descriptives import Descriptives
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.language.trees import variable_text
@@ -26,12 +28,10 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
     model = join(
         [
             _estimation(fit, names),
-            _coding(fit.model, names),
-            _clusters(fit.model, described, names),
+            coding([fit.model], names),
+            cluster_sizes(analysis, names),
             _inference(analysis, names),
-            say("The interval for *R*² is from the noncentral *F* distribution.")
-            if analysis.findings.r_squared_interval
-            else None,
+            r_squared_method(analysis),
             mediation_method(analysis.mediation, names) if analysis.mediation else None,
             methods_sentence([analysis]),
             software,
@@ -47,15 +47,17 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
     return Section("Data Analysis", blocks, key="method")
 
 
-def notes_to_author(analysis: Analysis, names: Names) -> list[Paragraph]:
+def notes_to_author(analyses: Sequence[Analysis], names: Names) -> list[Paragraph]:
     """Return doubts about how the data were read, and what only the author can add."""
-    fit, described = analysis.fit, analysis.descriptives
-    gaps = ", why values may be missing," if fit.model.sample.n_missing else ""
+    models = [each.fit.model for each in analyses]
+    gaps = ", why values may be missing," if any(m.sample.n_missing for m in models) else ""
     prompt = (
-        f"For the author to add: how the sample size was chosen{gaps} and whether this analysis "
-        "was planned or exploratory."
+        f"For the author to add: how the sample size was chosen{gaps} and whether "
+        f"{'this' if len(models) == 1 else 'each'} analysis was planned or exploratory."
     )
-    doubts = join([_possible_codes(described, names), *map(_case_twins, fit.model.variables)])
+    codes = dict.fromkeys(name for each in analyses for name in each.descriptives.possible_codes)
+    variables = {variable.name: variable for model in models for variable in model.variables}
+    doubts = join([_possible_codes(codes, names), *map(_case_twins, variables.values())])
     asides = [Paragraph(doubts, key="reading", role="aside")] if doubts else []
     return [*asides, Paragraph(prompt, role="prompt")]
 
@@ -90,36 +92,40 @@ def aliasing(fit: CheckedFit, described: Descriptives, names: Names) -> Text:
     return join(sentences)
 
 
-def _estimation(fit: CheckedFit, names: Names) -> Text:
-    model, weights = fit.model, fit.model.sample.weights
+def estimator(fit: CheckedFit, names: Names) -> tuple[str, str]:
+    """Return the kind of model, and how it was fitted."""
     method = "ordinary least squares"
-    if weights:
+    if weights := fit.model.sample.weights:
         method = f"weighted least squares, with {names.variable(weights)} as precision weights"
-    terms = [names.term(term) for term in model.terms if term.variables]
-    if not terms:
+    return "linear regression", method
+
+
+def predictors(model: Model, names: Names) -> Text:
+    return some_of([names.term(term) for term in model.terms if term.variables], "term")
+
+
+def _estimation(fit: CheckedFit, names: Names) -> Text:
+    model, (kind, method) = fit.model, estimator(fit, names)
+    if not model.variables:
         template = (
             "The mean of {outcome} was estimated by {method}, in a model with only an intercept."
         )
     elif model.has_intercept:
-        template = "A linear regression of {outcome} on {terms} was fitted by {method}."
+        template = "A {kind} of {outcome} on {terms} was fitted by {method}."
     else:
         template = "A regression of {outcome} on {terms} with no intercept was fitted by {method}."
-    return say(
-        template,
-        outcome=names.variable(model.outcome),
-        terms=some_of(terms, "term"),
-        method=method,
-    )
+    outcome, terms = names.variable(model.outcome), predictors(model, names)
+    return say(template, kind=kind, outcome=outcome, terms=terms, method=method)
 
 
-def _coding(model: Model, names: Names) -> Text:
-    contrasted = {
-        variable: None
-        for term in model.terms
-        for variable, is_full in zip(term.variables, term.every_level, strict=True)
-        if isinstance(variable, FactorVariable) and not is_full
-    }
-    references = [f"“{names.level(v, v.levels[0])}” for {names.variable(v)}" for v in contrasted]
+def coding(models: Sequence[Model], names: Names) -> Text:
+    """A factor whose reference differs between models is left to the labels of their tables."""
+    contrasted: dict[str, set[str]] = {}
+    for term in (term for model in models for term in model.terms):
+        for v, is_full in zip(term.variables, term.every_level, strict=True):
+            if isinstance(v, FactorVariable) and not is_full:
+                contrasted.setdefault(names.variable(v), set()).add(names.level(v, v.levels[0]))
+    references = [f"“{min(own)}” for {name}" for name, own in contrasted.items() if len(own) == 1]
     if not references:
         return Text()
     template = (
@@ -130,30 +136,46 @@ def _coding(model: Model, names: Names) -> Text:
     return say(template, levels=series(references))
 
 
-def _clusters(model: Model, described: Descriptives, names: Names) -> str:
-    if not model.sample.clusters or not described.cluster_sizes:
+def cluster_sizes(analysis: Analysis, names: Names) -> str:
+    clusters, extremes = analysis.fit.model.sample.clusters, analysis.descriptives.cluster_sizes
+    if not clusters or not extremes:
         return ""
-    sizes = " to ".join(dict.fromkeys(map(apa.count, described.cluster_sizes)))
-    name = names.variable(model.sample.clusters)
-    return f"The number of {names.cases} in each cluster of {name} was {sizes}."
+    sizes = " to ".join(dict.fromkeys(map(apa.count, extremes)))
+    return f"The number of {names.cases} in each cluster of {names.variable(clusters)} was {sizes}."
 
 
 def _inference(analysis: Analysis, names: Names) -> Text:
-    fit = analysis.fit
-    if fit.is_perfect:
+    if analysis.fit.is_perfect:
         return say("The model fitted every case exactly, so there are no tests or intervals.")
+    errors = "Standard errors were " + errors_and_reason(analysis, names) + "."
+    return join([errors, testing(alpha(analysis.fit.level))])
+
+
+def errors_and_reason(analysis: Analysis, names: Names) -> Text:
+    fit = analysis.fit
+    return join([errors_phrase(fit.errors, fit.model, names), reason_for_errors(analysis)], ", ")
+
+
+def alpha(level: float) -> Text:
+    return apa.stat("α", apa.probability(apa.alpha_of(level)))
+
+
+def testing(alphas: Words) -> Text:
     return say(
-        "Standard errors were {errors}. Unless stated otherwise, tests were two-sided, with "
-        "{alpha}, and not adjusted for multiple testing.",
-        errors=join(
-            [errors_phrase(fit.errors, fit.model, names), reason_for_errors(analysis)], ", "
-        ),
-        alpha=apa.stat("α", apa.probability(apa.alpha_of(fit.level))),
+        "Unless stated otherwise, tests were two-sided, with {alphas}, and not adjusted for "
+        "multiple testing.",
+        alphas=alphas,
     )
 
 
-def _possible_codes(described: Descriptives, names: Names) -> Text:
-    codes = [name for name in described.possible_codes if not names.unit(name)]
+def r_squared_method(analysis: Analysis) -> Text:
+    if not analysis.findings.r_squared_interval:
+        return Text()
+    return say("The interval for *R*² is from the noncentral *F* distribution.")
+
+
+def _possible_codes(candidates: Iterable[str], names: Names) -> Text:
+    codes = [name for name in candidates if not names.unit(name)]
     if not codes:
         return Text()
     return say(

@@ -27,7 +27,7 @@ def overview_tables(overview: Overview, names: Names, note: Words) -> list[Table
     return [_table(overview, against, names, note)]
 
 
-def tables_sentence(tables: Sequence[Table]) -> Text:
+def tables_sentence(tables: Sequence[Table], scope: str = "") -> Text:
     first, *second = tables
     what = "descriptive statistics"
     if str(first.title).endswith("Correlations"):
@@ -35,7 +35,7 @@ def tables_sentence(tables: Sequence[Table]) -> Text:
     elif any(heading.spanner for heading in first.headings):
         what += " by group"
     clauses = [cite(first.key) + f" gives {what}", *(cite(t.key) + " correlations" for t in second)]
-    return join(clauses, ", and ") + "."
+    return join(clauses, ", and ") + f"{scope}."
 
 
 def places_for(sd: float | None) -> int:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from twicefit.reporting.document.arrangement import handed_in, supplements
 from twicefit.reporting.document.assembly import walk
-from twicefit.reporting.document.blocks import Bullets, Document, Paragraph, Section, Verdict
+from twicefit.reporting.document.blocks import Block, Bullets, Document, Paragraph, Section, Verdict
 from twicefit.reporting.document.text import Text, join, styled
 from twicefit.reporting.style import apa
 
@@ -34,7 +34,7 @@ _LONGEST_SUBTITLE = 200
 def compose(subject: Subject, shape: Shape) -> Document:
     analysis, names = subject.analysis, subject.names
     model = analysis.fit.model
-    findings = [*results_blocks(analysis.findings, names), *classical_blocks(analysis, names)]
+    findings = findings_blocks(subject)
     results = [
         *descriptive_blocks(model, analysis.descriptives, names),
         *(block for block in findings if not isinstance(block, Section)),
@@ -46,7 +46,7 @@ def compose(subject: Subject, shape: Shape) -> Document:
         shape,
         title=model_title(subject),
         subtitle=styled(model.formula, "code") if len(model.formula) < _LONGEST_SUBTITLE else "",
-        summary=[*subject.preface, _summary(subject), *notes_to_author(analysis, names)],
+        summary=[*subject.preface, _summary(subject), *notes_to_author([analysis], names)],
         paper=[
             method_section(analysis, names, subject.provenance.software),
             Section("Results", handed_in(results), key="results"),
@@ -55,11 +55,25 @@ def compose(subject: Subject, shape: Shape) -> Document:
         appendix=[
             *supplements(results),
             diagnostics_section(subject),
-            cross_check_section(analysis),
-            rerun_section(analysis, subject.provenance),
+            cross_check_section([analysis]),
+            rerun_section([analysis], subject.provenance),
         ],
     )
     return replace(document, brief=brief_keys(document))
+
+
+def findings_blocks(subject: Subject, *, plots_coefficients: bool = True) -> list[Block]:
+    analysis, names = subject.analysis, subject.names
+    told = results_blocks(analysis.findings, names, plots_coefficients=plots_coefficients)
+    return [*told, *classical_blocks(analysis, names)]
+
+
+def finding_lines(subject: Subject, room: int) -> list[Text]:
+    analysis, names = subject.analysis, subject.names
+    lines = [mediation_summary(analysis.mediation, names)] if analysis.mediation else []
+    if room > len(lines):
+        lines += summary_lines(analysis.findings, names, room - len(lines))
+    return lines
 
 
 def model_title(subject: Subject) -> str:
@@ -130,8 +144,6 @@ def _summary(subject: Subject) -> Bullets:
         aliasing(analysis.fit, analysis.descriptives, names),
         file_remarks(analysis.fit.model.sample),
     ]
-    closing = [*filter(None, [warnings_line(subject)]), agreement_line(analysis.cross_check)]
+    closing = [*filter(None, [warnings_line(subject)]), agreement_line([analysis.cross_check])]
     room = _SUMMARY_LINES - 1 - len(closing)
-    mediated = [mediation_summary(analysis.mediation, names)] if analysis.mediation else []
-    lines = summary_lines(findings, names, room - len(mediated))
-    return Bullets((join(opening), *mediated, *lines, *closing))
+    return Bullets((join(opening), *finding_lines(subject, room), *closing))

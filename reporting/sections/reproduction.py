@@ -1,14 +1,18 @@
 """The closing sections: what was cross-checked, and how to run the analysis again."""
 
 import math
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from twicefit.formulas.data.table import DATA_FRAME, STANDARD_INPUT
+from twicefit.formulas.data.rows import is_missing
+from twicefit.formulas.data.table import DATA_FRAME, STANDARD_INPUT, Column
 from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.preparation import sources_of
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 from twicefit.formulas.statsmodels_engine.standard_design import MOST_CELLS_HELD
 from twicefit.reporting.document.blocks import (
+    Block,
     Code,
     Heading,
     Paragraph,
@@ -17,7 +21,7 @@ from twicefit.reporting.document.blocks import (
     Table,
     Verdict,
 )
-from twicefit.reporting.document.text import Text, cite, join, say, series, styled
+from twicefit.reporting.document.text import Text, Words, cite, join, say, series, styled
 from twicefit.reporting.style import apa
 from twicefit.validation.analysis import Analysis, CrossCheck
 from twicefit.validation.crosscheck.agreement import AGREEING_DIGITS
@@ -40,24 +44,28 @@ class Provenance:
         )
 
 
-def agreement_line(check: CrossCheck) -> Text:
-    if check.published == "statsmodels":
-        return say(
-            "An independent refit agreed to at least {digits} significant digits.",
-            digits=math.floor(check.min_digits),
-        )
-    return say(
-        "An independent refit agreed within rounding error, and its more exact values are reported."
+def agreement_line(checks: Sequence[CrossCheck]) -> Text:
+    refit = "An independent refit" + (" of each model" if len(checks) > 1 else "")
+    if all(check.published == "statsmodels" for check in checks):
+        digits = math.floor(min(check.min_digits for check in checks))
+        return say("{refit} agreed to at least {n} significant digits.", refit=refit, n=digits)
+    where = " where the two differ" if len(checks) > 1 else ""
+    template = (
+        "{refit} agreed within rounding error, and its more exact values are reported{where}."
     )
+    return say(template, refit=refit, where=where)
 
 
-def cross_check_section(analysis: Analysis) -> Section:
-    check, digits = analysis.cross_check, math.floor(analysis.cross_check.min_digits)
+def cross_check_section(analyses: Sequence[Analysis]) -> Section:
+    checks = [each.cross_check for each in analyses]
+    inexact = [check for check in checks if check.published != "statsmodels"]
+    check = min(inexact or checks, key=lambda each: each.min_digits)
+    digits, count = math.floor(check.min_digits), apa.count(sum(each.compared for each in checks))
     if check.published == "statsmodels":
         finding = say(
             "All {count} comparisons agreed to at least {digits} significant digits, against a "
             "requirement of {needed}. The values from statsmodels are reported.",
-            count=apa.count(check.compared),
+            count=count,
             digits=digits,
             needed=AGREEING_DIGITS,
         )
@@ -67,17 +75,20 @@ def cross_check_section(analysis: Analysis) -> Section:
             "{needed} are wanted. Ordinary rounding in statsmodels explains the gap, as it does "
             "when a value is 0 or very small beside its standard error, or when variables are "
             "nearly collinear or far from zero. The reference engine’s more exact values are "
-            "therefore reported throughout.",
-            count=apa.count(check.compared),
+            "therefore reported {where}.",
+            where="throughout"
+            if len(inexact) == len(checks)
+            else "for " + apa.counted(len(inexact), "model"),
+            count=count,
             weakest=check.weakest or "",
             digits=apa.counted(digits, "significant digit") if digits else "no significant digit",
             needed=AGREEING_DIGITS,
         )
     verdict = Verdict("Cross-check", "the engines agree", "good", finding, key="agreement")
-    return Section("Cross-Check", (verdict, Paragraph(_scope(analysis))), key="cross_check")
+    return Section("Cross-Check", (verdict, Paragraph(_scope(analyses))), key="cross_check")
 
 
-def _scope(analysis: Analysis) -> Text:
+def _scope(analyses: Sequence[Analysis]) -> Text:
     """Say which program did what, and what was done only once."""
     once = [
         "descriptive statistics",
@@ -86,20 +97,23 @@ def _scope(analysis: Analysis) -> Text:
         "counts of cases",
         "choice of values at which to compare",
     ]
-    if analysis.findings.r_squared_interval:
+    if any(each.fit.model.sample.derived for each in analyses):
+        once.insert(0, "defined columns, scale scores and reliabilities")
+    if any(each.findings.r_squared_interval for each in analyses):
         once.append("interval of the variance explained")
-    if analysis.worked:
+    if any(each.worked for each in analyses):
         once.append("intermediate steps of the worked solution")
-    if analysis.permutation or analysis.bootstrap or analysis.mediation:
+    if any(each.permutation or each.bootstrap or each.mediation for each in analyses):
         once.append("resampling")
     return join(
         [
             say(
-                "The model was fitted twice: with statsmodels, and with a reference engine that "
-                "builds its own design, works in extended precision, and has its own *t* and *F* "
-                "distributions."
+                "{which} model was fitted twice: with statsmodels, and with a reference engine "
+                "that builds its own design, works in extended precision, and has its own *t* and "
+                "*F* distributions.",
+                which="The" if len(analyses) == 1 else "Each",
             ),
-            _work_of_statsmodels(analysis),
+            _work_of_statsmodels(analyses),
             say(
                 "The engines were compared on the sample size, rank, estimates, covariances, sums "
                 "of squares, tests, intervals, predictions, effect sizes, and back-transformed "
@@ -112,50 +126,60 @@ def _scope(analysis: Analysis) -> Text:
     )
 
 
-def _work_of_statsmodels(analysis: Analysis) -> Text:
+def _work_of_statsmodels(analyses: Sequence[Analysis]) -> Text:
+    on_rows = [each.fit.is_on_rows for each in analyses]
+    sentences: list[Words] = []
+    if any(on_rows):
+        supplied = "estimates, covariances, tests, intervals, and predictions"
+        if all(each.fit.errors.kind == "cr2" for each in analyses):
+            supplied = "estimates and predictions"
+        sentences.append(f"statsmodels was given the rows, and supplied the {supplied}.")
+    if not all(on_rows):
+        condensed = say(
+            "{design} over {most} cells, so twicefit condensed the rows into a few with the same "
+            "cross-products, and itself computed *R*², the log-likelihood, and any robust "
+            "covariance. From these, statsmodels supplied the estimates, tests, intervals, and "
+            "predictions.",
+            design="Some designs have" if any(on_rows) else "The design has",
+            most=apa.count(MOST_CELLS_HELD),
+        )
+        sentences.append(condensed)
+    if any(each.fit.errors.kind == "cr2" for each in analyses):
+        sentences.append(
+            "It has no CR2 errors or Satterthwaite degrees of freedom, so those, with their tests "
+            "and intervals, are twicefit’s own code on statsmodels’ fit, checked by separate code "
+            "in the reference engine."
+        )
     lacking = (
         "Where it has no method, as for Tukey’s adjustment, effect sizes, and back-transformed "
         "values, twicefit worked from its results."
     )
-    if analysis.fit.errors.kind == "cr2":
-        lacking = (
-            "It has no CR2 errors or Satterthwaite degrees of freedom, so those are twicefit’s "
-            "own code on statsmodels’ fit, checked by separate code in the reference engine. "
-        ) + lacking
-        if analysis.fit.is_on_rows:
-            return say(
-                "statsmodels was given the rows, and supplied the estimates and predictions. "
-                "{lacking}",
-                lacking=lacking,
+    return join([*sentences, lacking])
+
+
+def rerun_section(analyses: Sequence[Analysis], provenance: Provenance) -> Section:
+    models = [each.fit.model for each in analyses]
+    by_source: dict[tuple[str, tuple[str, ...]], list[Model]] = {}
+    for model in models:
+        source = model.sample.source
+        by_source.setdefault((source.name, source.notes), []).append(model)
+    origins: list[Text] = []
+    tables: list[Table] = []
+    for place, ((name, notes), members) in enumerate(by_source.items(), 1):
+        tables.append(_columns_table(members, "columns" if place == 1 else f"columns_{place}"))
+        origins.append(
+            say(
+                "{which} data came from {name}{notes}. {table} shows how each column was read.",
+                which="The" if place == 1 else "Further",
+                name=_NAMELESS.get(name) or styled(name, "code"),
+                notes=f" ({'; '.join(notes)})" if notes else "",
+                table=cite(tables[-1].key),
             )
-    if analysis.fit.is_on_rows:
-        return say(
-            "statsmodels was given the rows, and supplied the estimates, covariances, tests, "
-            "intervals, and predictions. {lacking}",
-            lacking=lacking,
         )
-    return say(
-        "The design has over {most} cells, so twicefit condensed the rows into a few with the same "
-        "cross-products, and itself computed *R*², the log-likelihood, and any robust covariance. "
-        "From these, statsmodels supplied the estimates, tests, intervals, and predictions. "
-        "{lacking}",
-        most=apa.count(MOST_CELLS_HELD),
-        lacking=lacking,
-    )
-
-
-def rerun_section(analysis: Analysis, provenance: Provenance) -> Section:
-    model = analysis.fit.model
-    source = model.sample.source
-    origin = say(
-        "The data came from {name}{notes}. {table} shows how each column was read. Rows are "
-        "numbered from 1, the first under the header.",
-        name=_NAMELESS.get(source.name) or styled(source.name, "code"),
-        notes=f" ({'; '.join(source.notes)})" if source.notes else "",
-        table=cite("columns"),
-    )
     understood = say(
-        "The formula was understood as {formula}.", formula=styled(model.formula, "code")
+        "Rows are numbered from 1, the first under the header. The {were} understood as {them}.",
+        were="formula was" if len(models) == 1 else "formulas were",
+        them=join((styled(model.formula, "code") for model in models), "; "),
     )
     versions = series(f"{name} {number}" for name, number in provenance.versions.items())
     made = say(
@@ -163,42 +187,44 @@ def rerun_section(analysis: Analysis, provenance: Provenance) -> Section:
         "repeat the analysis follow.",
         versions=versions,
     )
-    blocks = (
-        Paragraph(join([origin, understood])),
-        _columns_table(model),
+    blocks: tuple[Block, ...] = (
+        Paragraph(join([*origins, understood])),
+        *tables,
         Paragraph(made),
-        Code(source.checksum),
+        Code("\n".join(dict.fromkeys(model.sample.source.checksum for model in models))),
         Code(provenance.command),
     )
     return Section("Reproducing This Report", blocks, key="reproduction")
 
 
-def _columns_table(model: Model) -> Table:
-    sample = model.sample
-    roles: list[tuple[str, list[Variable]]] = [
-        ("outcome", [model.outcome]),
-        ("numeric predictor", [v for v in model.variables if isinstance(v, NumericVariable)]),
-        ("factor", [v for v in model.variables if isinstance(v, FactorVariable)]),
-        ("weights", [sample.weights] if sample.weights else []),
-        ("clusters", [sample.clusters] if sample.clusters else []),
-    ]
-    uses: dict[str, dict[str, None]] = {name: {} for name in sample.columns}
-    for role, variables in roles:
-        for name in (name for variable in variables for name in variable.sources):
-            uses[name][role] = None
+def _columns_table(models: Sequence[Model], key: str) -> Table:
+    columns: dict[str, Column] = {}
+    missing: dict[str, int] = {}
+    uses: dict[str, dict[str, None]] = defaultdict(dict)
+    for model in models:
+        sample = model.sample
+        for name in (name for each in sample.derived.values() for name in sources_of(each)):
+            columns[name] = sample.every_column[name]
+            missing[name] = int(is_missing(columns[name]).sum())
+            uses[name]["input to a defined column"] = None
+        for name, column in sample.columns.items():
+            columns[name], missing[name] = column, sample.missing.get(name, 0)
+        for role, variables in _roles(model).items():
+            for name in (name for variable in variables for name in variable.sources):
+                uses[name][role] = None
     rows = (
         Row(
             (
                 name,
                 apa.capitalized(", ".join(uses[name]) or "not in the model"),
                 apa.capitalized(column.reading),
-                apa.count(sample.missing.get(name, 0)),
+                apa.count(missing[name]),
             )
         )
-        for name, column in sample.columns.items()
+        for name, column in columns.items()
     )
     return Table(
-        key="columns",
+        key=key,
         title="Columns Read From the Data",
         headings=(
             Heading("Column"),
@@ -208,3 +234,14 @@ def _columns_table(model: Model) -> Table:
         ),
         rows=tuple(rows),
     )
+
+
+def _roles(model: Model) -> dict[str, Sequence[Variable]]:
+    sample = model.sample
+    return {
+        "outcome": [model.outcome],
+        "numeric predictor": [v for v in model.variables if isinstance(v, NumericVariable)],
+        "factor": [v for v in model.variables if isinstance(v, FactorVariable)],
+        "weights": [sample.weights] if sample.weights else [],
+        "clusters": sample.clusterings,
+    }

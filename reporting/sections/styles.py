@@ -37,6 +37,7 @@ def in_style(
     *,
     title: Words,
     subtitle: Words = "",
+    opening: Sequence[Block] = (),
     summary: Sequence[Block],
     paper: Sequence[Block],
     appendix: Sequence[Block],
@@ -44,12 +45,15 @@ def in_style(
     """The paper is numbered apart from the Appendix, so it reads the same in either style."""
     title = shape.title or title
     if shape.style == "paper":
-        return replace(assemble(title, without_advice(paper)), page=shape.page, is_manuscript=True)
+        return replace(
+            assemble(title, [*opening, *without_advice(paper)]), page=shape.page, is_manuscript=True
+        )
     guide = say(
         "The part to hand in runs from Data Analysis to References; {option} writes it alone.",
         option=styled("--style paper", "code"),
     )
     blocks = [
+        *opening,
         Section("Summary", (*summary, Paragraph(guide, role="aside")), key="summary"),
         *paper,
         Section("Appendix", tuple(appendix), key=APPENDIX),

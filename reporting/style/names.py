@@ -1,7 +1,7 @@
 """What a report calls the variables: the user's labels, else the file's, else the column names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -295,6 +295,17 @@ class Names:
         if split and has_unit and (given or (column and split["gap"])):
             return split["label"], split["unit"]
         return given or name, None
+
+
+def merged(several: Sequence[Names]) -> Names:
+    """Name the variables of several models. Where they differ, the earlier model's word stands."""
+    later_first = several[::-1]
+    return Names(
+        columns={name: column for each in later_first for name, column in each.columns.items()},
+        labels={name: label for each in later_first for name, label in each.labels.items()},
+        units={name: unit for each in later_first for name, unit in each.units.items()},
+        cases=several[0].cases if len({each.cases for each in several}) == 1 else Names.cases,
+    )
 
 
 def with_unit(name: str, unit: str | None) -> str:

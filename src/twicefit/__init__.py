@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .calculators.simulate import simulate
     from .calculators.summary import summary
     from .checking.checks import check
+    from .comparison import compare
     from .nist import accuracy
     from .original_fit import from_statsmodels
     from .result import Result, fit
@@ -47,6 +48,7 @@ __all__ = [
     "WrongFitWarning",
     "accuracy",
     "check",
+    "compare",
     "dist",
     "fit",
     "from_statsmodels",
@@ -61,6 +63,7 @@ _MODULES = {
     "Result": "result",
     "accuracy": "nist",
     "check": "checking.checks",
+    "compare": "comparison",
     "dist": "calculators.dist",
     "fit": "result",
     "from_statsmodels": "original_fit",

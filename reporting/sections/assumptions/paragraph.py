@@ -19,6 +19,7 @@ from twicefit.validation.assumptions.variance import EqualVariance
 
 from .phrases import Context, chi_square, f_test, few
 
+_MOST_WITH_EVIDENCE = 2
 _DEPARTURES = {
     "linearity": "nonlinearity",
     "equal_variance": "unequal variance",
@@ -44,7 +45,7 @@ def checks_paragraph(contexts: Mapping[str, Context]) -> Paragraph | None:
     if judged:
         sentences += [_overview(judged), *_concern_sentences(judged)]
     if scant:
-        where = " in " + series(scant) if any(scant) else ""
+        where = " for " + series(scant) if any(scant) else ""
         sentences.append(sentence("too few cases were left to check the assumptions" + where))
     return Paragraph(join(sentences), key="checks") if sentences else None
 
@@ -81,13 +82,15 @@ def _applies(check: str, assessment: Assessment) -> bool:
 
 
 def _concern_sentences(contexts: Mapping[str, Context]) -> Iterator[Words]:
-    """Tell a concern that several models share once, with the evidence from each."""
-    shared: dict[tuple[Words, Words], list[Words]] = {}
+    """Tell a concern that several models share once, with the evidence if they are few."""
+    shared: dict[tuple[Words, Words], dict[str, Words]] = {}
     for name, context in contexts.items():
         for concern in _concerns(context):
-            evidence = join([name and f"in {name}", concern.evidence], ", ")
-            shared.setdefault((concern.claim, concern.response), []).append(evidence)
-    for (claim, response), places in shared.items():
+            shared.setdefault((concern.claim, concern.response), {})[name] = concern.evidence
+    for (claim, response), found in shared.items():
+        places: list[Words] = [join([n and f"for {n}", each], ", ") for n, each in found.items()]
+        if len(found) > _MOST_WITH_EVIDENCE:
+            places = ["in every model" if len(found) == len(contexts) else "for " + series(found)]
         yield sentence(join([claim, semicolons(places)], " " if any(contexts) else ", "))
         yield response
 

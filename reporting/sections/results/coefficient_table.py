@@ -12,7 +12,7 @@ from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.names import with_unit
+from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.notes import limit_headings, limits_note
 from twicefit.reporting.style.prose import sentence, some_of
 
@@ -88,13 +88,13 @@ def _coefficient_rows(
 ) -> Iterator[Row]:
     names = voice.names
     for term, every in columns_by_term(step.columns).items():
-        columns = sorted(filter(cells.__contains__, every), key=_display_place)
+        columns = sorted(filter(cells.__contains__, every), key=display_place)
         factor = term.variables[0] if len(term.variables) == 1 else None
         if not columns:
             if term.variables:
                 yield Row((f"{apa.capitalized(names.term(term))} (not shown)",), indent)
         elif not isinstance(factor, FactorVariable) or len(factor.levels) < 3:
-            yield from (Row((coefficient_label(voice, c), *cells[c]), indent) for c in columns)
+            yield from (Row((coefficient_label(names, c), *cells[c]), indent) for c in columns)
         else:
             reference = f" (vs. {names.level(factor, factor.levels[0])})"
             heading = apa.capitalized(names.variable(factor))
@@ -104,20 +104,20 @@ def _coefficient_rows(
                 yield Row((level, *cells[column]), indent + 1)
 
 
-def _display_place(column: DesignColumn) -> list[int]:
+def display_place(column: DesignColumn) -> list[int]:
     """Put levels in their natural order. A term's first variable varies fastest."""
     pairs = zip(column.term.variables, column.parts, strict=True)
     places = [v.display_order.index(i) if isinstance(v, FactorVariable) else i for v, i in pairs]
     return places[::-1]
 
 
-def coefficient_label(voice: Voice, column: DesignColumn) -> str:
+def coefficient_label(names: Names, column: DesignColumn) -> str:
     variables = column.term.variables
     is_number = len(variables) == 1 and not isinstance(variables[0], FactorVariable)
-    unit = voice.names.unit_of(variables[0]) if is_number else None
-    if is_number and getattr(voice.names.columns.get(variables[0].name), "is_date", False):
+    unit = names.unit_of(variables[0]) if is_number else None
+    if is_number and getattr(names.columns.get(variables[0].name), "is_date", False):
         unit = "days"
-    return with_unit(apa.capitalized(voice.names.coefficient(column)), unit)
+    return with_unit(apa.capitalized(names.coefficient(column)), unit)
 
 
 def _cells(

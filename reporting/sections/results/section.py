@@ -19,7 +19,10 @@ from .sensitivity import sensitivity_blocks
 from .voice import Voice
 
 
-def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
+def results_blocks(
+    findings: Findings, names: Names, *, plots_coefficients: bool = True
+) -> tuple[Block, ...]:
+    """Without `plots_coefficients`, only a finding gets a figure outside the supplement."""
     voice = Voice(findings, names)
     if findings.mean and findings.histogram:
         shown = say(
@@ -33,7 +36,7 @@ def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
         )
         figure = mean_figure(voice, findings.histogram)
         return Paragraph(text, key="model"), coefficients_table(voice), figure
-    return tuple(_blocks(voice))
+    return tuple(_blocks(voice, plots_coefficients))
 
 
 def statistic_strings(findings: Findings) -> dict[str, Text]:
@@ -54,7 +57,7 @@ def statistic_strings(findings: Findings) -> dict[str, Text]:
     return {"model": whole, **strings}
 
 
-def _blocks(voice: Voice) -> Iterator[Block]:
+def _blocks(voice: Voice, plots_coefficients: bool) -> Iterator[Block]:
     """Give the findings in words, then what they cite. All else goes into the supplement."""
     findings = voice.findings
     exhibits: list[Table | Figure] = [coefficients_table(voice), anova_table(voice)]
@@ -62,9 +65,8 @@ def _blocks(voice: Voice) -> Iterator[Block]:
         exhibits.append(steps_table(voice))
     if voice.has_terms_table:
         exhibits.append(terms_table(voice))
-    whole = [
-        Paragraph(join([*model.model_sentences(voice), _pointer(voice, exhibits)]), key="model")
-    ]
+    where = _pointer(voice, exhibits, plots_coefficients)
+    whole = [Paragraph(join([*model.model_sentences(voice), where]), key="model")]
     passages = list(_passages(voice, exhibits))
     if len(findings.steps) > 1:
         prose = [Paragraph(join(model.step_sentences(voice)), key="hierarchy"), *whole, *passages]
@@ -83,7 +85,7 @@ def _blocks(voice: Voice) -> Iterator[Block]:
     yield from (each for each in checks if isinstance(each, Section))
 
 
-def _pointer(voice: Voice, exhibits: list[Table | Figure]) -> Text:
+def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> Text:
     """Cite the tables of the whole model, and plot the coefficients if no finding is drawn."""
     findings = voice.findings
     parts = [cite("coefficients") + " gives the coefficients" + _with_errors(voice)]
@@ -93,7 +95,8 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure]) -> Text:
         plot := coefficient_figure(voice, "coefficient_plot" if views else "finding")
     ):
         exhibits.append(plot)
-        parts.append(cite(plot.key) + " plots them")
+        if cites_plot:
+            parts.append(cite(plot.key) + " plots them")
     if voice.has_terms_table and any(each.topic.is_factorial for each in findings.passages):
         parts.append(cite("terms") + " gives the test of each term")
     return join([join(parts[:-1], ", "), parts[-1]], ", and ") + "."

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from twicefit.comparison_options import StudyTableOptions
 from twicefit.formulas.common.errors import InputError, OutputError, nearest, some
 from twicefit.formulas.common.keywords import configured
 from twicefit.formulas.common.locations import is_file_name, located
@@ -39,6 +40,9 @@ class Plan:
     entries: Mapping[str, Entry]
     outputs: tuple[str, ...]
     claims: ClaimGroups
+    comparisons: Mapping[str, StudyTableOptions] | None
+    """The tables of models side by side, by key. None leaves them to the chapter."""
+    overrides: Mapping[str, Any]
 
     def place(self, name: str) -> str:
         return f"{self.path}, analysis {name!r}" if len(self.entries) > 1 else str(self.path)
@@ -51,7 +55,7 @@ class Plan:
 def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
     """`overrides` are options for every model, which win over the file's."""
     with blaming(path):
-        own = ["format", "claims", *vars(_Heading()), *_SECTIONS]
+        own = ["format", "claims", "compare", *vars(_Heading()), *_SECTIONS]
         file_keys = [*vars(_Heading()), *keys_of(MODEL)]
         top = _known(load_toml(path), [*own, *keys_of(MODEL)])
         given = _known(overrides, vars(Options()))
@@ -74,6 +78,8 @@ def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
             entries=_entries(tables, shared, given, top, same_rows=heading.same_rows),
             outputs=heading.outputs,
             claims=read_claims(top.get("claims", []), list(tables), file_keys),
+            comparisons=_comparisons(top.get("compare"), tables),
+            overrides=overrides,
         )
 
 
@@ -116,6 +122,27 @@ def _tables(top: Mapping[str, Any]) -> dict[str, tuple[str, dict[str, Any]]]:
     return tables
 
 
+def _comparisons(
+    section: Any, tables: Mapping[str, tuple[str, Any]]
+) -> dict[str, StudyTableOptions] | None:
+    if section is None or section is False:
+        return None if section is None else {}
+    if not isinstance(section, dict):
+        raise InputError("'compare' is a section, [compare] or [compare.NAME], or else false.")
+    named = {"comparison": section}
+    if section and all(isinstance(v, dict) and k != "controls" for k, v in section.items()):
+        named = {f"{name}.comparison": table for name, table in section.items()}
+    models = [name for name, (kind, _) in tables.items() if kind == MODEL]
+    if len(models) < 2:
+        raise InputError("[compare] needs two models or more. Begin each with [models.NAME].")
+    found = {key: configured(StudyTableOptions, table) for key, table in named.items()}
+    for name in (name for each in found.values() for name in each.models):
+        if name not in models:
+            remedy = nearest(name, models, kind="models")
+            raise InputError(f"[compare] names {name!r}, which is no model. {remedy}")
+    return {key: replace(each, models=each.models or tuple(models)) for key, each in found.items()}
+
+
 def _entries(
     tables: Mapping[str, tuple[str, dict[str, Any]]],
     shared: Mapping[str, Any],
@@ -142,6 +169,9 @@ def _entries(
         )
     models = {name: entry for name, entry in entries.items() if entry.kind == MODEL}
     peers = tuple(models.values())
+    for key, default in (("style", Options.style), ("page", Options.page)):
+        if len({str(each.keywords.get(key, default)).lower() for each in peers}) > 1:
+            raise InputError(f"A report has one {key!r}. Give it once, at the top of the file.")
     for name, entry in models.items():
         _, own = tables[name]
         sharing = Sharing(

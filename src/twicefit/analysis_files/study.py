@@ -2,21 +2,26 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.locations import located
+from twicefit.formulas.inference.pooled import Pooled
 from twicefit.output import Excerpt, Output, jsonable
 from twicefit.provenance import needed_part
-from twicefit.reporting.document.blocks import Document
+from twicefit.reporting.document.blocks import Block, Document, Section
 from twicefit.reporting.document.combination import combine
 
-from .entries import Runner
+from .entries import MODEL, Runner
 from .loading import blaming
 from .migration import SEVERAL
+from .overviews import POOLED, overviews, pooled_numbers
 from .plan import Plan, read_plan
+
+_Kind = TypeVar("_Kind", bound=Block)
 
 
 def run(path: str | PathLike[str], **options: Any) -> "Study":
@@ -33,13 +38,17 @@ class Study(Output):
     def __init__(self, plan: Plan) -> None:
         if not plan.entries:
             raise InputError(f'{plan.path}: There is nothing to run. Add: formula = "y ~ x"')
-        self._plan, self._results = plan, {}
+        self._plan = plan
+        self._results: dict[str, Output] = {}
         # The working folder may change before the report is written.
         self._anchored = replace(plan, path=plan.path.absolute())
         runner = Runner(plan.path.parent)
         for name, entry in plan.entries.items():
             with blaming(self._plan.place(name)):
                 self._results[name] = runner.run(entry)
+        models = [name for name, entry in plan.entries.items() if entry.kind == MODEL]
+        style = str(plan.entries[models[0]].keywords.get("style")).lower() if models else None
+        self._is_chapter = len(plan.entries) > 1 and style not in (None, "course")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._results)
@@ -51,7 +60,7 @@ class Study(Output):
 
     def apa(self, key: str = "results") -> Excerpt:
         """Return all the Results, or one passage. Among several analyses, its key is NAME.KEY."""
-        if key != "results" or len(self._results) == 1:
+        if key != "results" or len(self._results) == 1 or self._is_chapter:
             return super().apa(key)
         parts = [Output.apa(self, f"{name}.results") for name in self]
         return Excerpt(tuple(block for part in parts for block in part.blocks))
@@ -59,6 +68,25 @@ class Study(Output):
     def report(self, *paths: str | PathLike[str], replace: bool = False) -> None:
         """Write the report to each path or, given none, to the file's `outputs`."""
         super().report(*(paths or self._anchored.output_paths()), replace=replace)
+
+    def contents(self) -> dict[str, list[str]]:
+        """List the keys that `apa`, `table` and `figure` accept."""
+        keys = super().contents()
+        for name, result in self._results.items() if self._is_chapter else ():
+            for kind, own in result.contents().items():
+                keys[kind] = list(dict.fromkeys([*keys[kind], *(f"{name}.{k}" for k in own)]))
+        return keys
+
+    def _find(self, key: str, *kinds: type[_Kind]) -> _Kind:
+        """A part that the chapter tells once for all models is also in each one's own report."""
+        if self._is_chapter and key not in self._keyed(*kinds):
+            for name, result in self._results.items():
+                if key == name and Section in kinds:
+                    return super()._find(f"{name}.results", *kinds)
+                own = key.removeprefix(f"{name}.")
+                if own != key and own in result._keyed(*kinds):
+                    return result._find(own, *kinds)
+        return super()._find(key, *kinds)
 
     def _numbers(self) -> Mapping[str, Any]:
         return self.to_dict()
@@ -71,9 +99,18 @@ class Study(Output):
         first = next(iter(each.values()))
         if len(each) == 1:
             return first
-        return {"format": first["format"], "title": self._plan.title, SEVERAL: each}
+        whole = {"format": first["format"], "title": self._plan.title, SEVERAL: each}
+        return whole | ({POOLED: pooled_numbers(self._overviews)} if self._is_chapter else {})
+
+    @cached_property
+    def _overviews(self) -> dict[str, Pooled]:
+        return overviews(self._results)
 
     def _compose(self) -> Document:
+        if self._is_chapter:
+            from .chapter import chapter  # It loads statsmodels, which calculations do without.
+
+            return chapter(self._plan, self._results, self._overviews)
         documents = {}
         for name, result in self._results.items():
             with blaming(self._plan.place(name)):

@@ -1,0 +1,126 @@
+"""A chapter's one account of the sample and the methods."""
+
+from collections.abc import Iterator, Sequence
+
+from twicefit.reporting.document.blocks import Paragraph, Section
+from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.sections import method
+from twicefit.reporting.sections.cases import cases_text, selection_text
+from twicefit.reporting.sections.measures import measures_blocks
+from twicefit.reporting.sections.mediation import mediation_method
+from twicefit.reporting.sections.references import methods_sentence
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.prose import semicolons, sentence
+
+from .parts import StudyModel, grouped, labels
+
+
+def method_section(models: Sequence[StudyModel], names: Names) -> Section:
+    analyses = [each.subject.analysis for each in models]
+    mediations = (each.mediation for each in analyses if each.mediation)
+    methods: list[Words] = [
+        _estimation(models),
+        method.coding([each.model for each in models], names),
+        *_once(method.cluster_sizes(each, names) for each in analyses),
+        *_inference(models),
+        *_once(map(method.r_squared_method, analyses)),
+        *_once(mediation_method(each, names) for each in mediations),
+        methods_sentence(analyses),
+        models[0].subject.provenance.software,
+    ]
+    blocks = (
+        Paragraph(join(_cases(models, names)), key="cases"),
+        *measures_blocks(analyses, names),
+        Paragraph(join(methods), key="analysis"),
+    )
+    return Section("Data Analysis", blocks, key="method")
+
+
+def _once(sentences: Iterator[Words]) -> list[Words]:
+    return list({str(each): each for each in sentences}.values())
+
+
+def _cases(models: Sequence[StudyModel], names: Names) -> Iterator[Words]:
+    """Describe each sample that the author's criteria leave. There is usually one."""
+    samples = grouped(models, lambda each: (each.overview, str(selection_text(each.model, names))))
+    for (overview, _), members in samples.items():
+        if len(samples) > 1:
+            is_apart = all(each in members for each in models if each.overview is overview)
+            yield f"{labels(members)} used {'a data set' if is_apart else 'a selection'} " + (
+                "of its own." if len(members) == 1 else "of their own."
+            )
+        yield _sample(members, names)
+
+
+def _sample(models: Sequence[StudyModel], names: Names) -> Text:
+    first = models[0]
+    gaps = grouped(
+        models, lambda each: (each.model.sample.n, frozenset(each.model.sample.missing.items()))
+    )
+    if len(gaps) == 1:
+        shares_outcome = len({each.model.outcome.name for each in models}) == 1
+        described = first.subject.analysis.descriptives
+        text = cases_text(first.model, described, names, compares_outcome=shares_outcome)
+        return join([text, f"Every model used these {names.cases}." if len(models) > 1 else None])
+    sample = first.model.sample
+    selected = selection_text(first.model, names)
+    sizes = [
+        apa.stat("*N*", apa.count(n)) + f" for {labels(members)}"
+        for n, members in grouped(models, lambda each: each.model.sample.n).items()
+    ]
+    missing = {name: n for each in models for name, n in each.model.sample.missing.items()}
+    has_weightless = any(each.model.sample.n_zero_weight for each in models)
+    return join(
+        [
+            selected or f"The data held {apa.count(sample.n_read)} {names.cases}.",
+            _missing(missing, names),
+            say(
+                "Each model used the {cases} with complete data on its own variables{weight}: "
+                "{sizes}.",
+                cases=names.cases,
+                weight=" and a weight above 0" if has_weightless else "",
+                sizes=semicolons(sizes),
+            ),
+            None if selected else "No case was removed for being extreme.",
+        ]
+    )
+
+
+def _missing(counts: dict[str, int], names: Names) -> Text:
+    ranked = sorted(counts.items(), key=lambda item: -item[1])
+    listed = [f"{names.column(name)} ({apa.count(n)})" for name, n in ranked]
+    return sentence("values were missing for " + series(listed)) if listed else Text()
+
+
+def _estimation(models: Sequence[StudyModel]) -> Text:
+    kinds = grouped(models, lambda m: method.estimator(m.subject.analysis.fit, m.subject.names))
+    sentences = []
+    for (kind, manner), members in kinds.items():
+        if len(members) == 1:
+            subject = f"{'the model' if len(models) == 1 else labels(members)} was a {kind}"
+        else:
+            subject = f"{'the models' if len(kinds) == 1 else labels(members)} were {kind}s"
+        sentences.append(sentence(f"{subject} fitted by {manner}"))
+    return join(sentences)
+
+
+def _inference(models: Sequence[StudyModel]) -> Iterator[Words]:
+    """A model that fits exactly has no tests, as its own section says."""
+    tested = [each for each in models if not each.subject.analysis.fit.is_perfect]
+
+    def errors(each: StudyModel) -> Text:
+        return method.errors_and_reason(each.subject.analysis, each.subject.names)
+
+    kinds = list(grouped(tested, lambda each: str(errors(each))).values())
+    for members in kinds:
+        scope = f"for {labels(members)}" if len(kinds) > 1 else None
+        subject = "standard errors" if members is kinds[0] else "they"
+        yield sentence(scope, f"{subject} were " + errors(members[0]))
+    levels = grouped(tested, lambda each: each.subject.analysis.fit.level)
+    alphas = [
+        method.alpha(level) + (f" for {labels(members)}" if len(levels) > 1 else "")
+        for level, members in levels.items()
+    ]
+    if alphas:
+        yield method.testing(semicolons(alphas))

@@ -1,0 +1,179 @@
+"""A chapter's Results: the descriptives, a section for each model, and the checks."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from twicefit.formulas.inference.pooled import Pooled
+from twicefit.reporting.document.assembly import (
+    walk,
+    with_citation_moved,
+    with_distinct_keys,
+    with_prefix,
+)
+from twicefit.reporting.document.blocks import Block, Paragraph, Section, Table
+from twicefit.reporting.document.text import Text, Words, cite, join, say
+from twicefit.reporting.sections import method
+from twicefit.reporting.sections.assumptions.paragraph import checks_paragraph
+from twicefit.reporting.sections.descriptives import by_group_table
+from twicefit.reporting.sections.overview_tables import overview_tables, tables_sentence
+from twicefit.reporting.sections.report import checks_context, findings_blocks, questions_sections
+from twicefit.reporting.sections.side_by_side import Compared, side_by_side_table
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.prose import sentence
+
+from .parts import SharedTable, StudyCalculation, StudyModel, grouped, labels
+
+
+def descriptive_blocks(models: Sequence[StudyModel], names: Names) -> list[Block]:
+    """Give each data set one table. The first has the key that a single model's would."""
+    blocks: list[Block] = []
+    data_sets = grouped(models, lambda each: each.overview)
+    for place, (overview, members) in enumerate(data_sets.items(), 1):
+        tables = overview_tables(overview, names, _note(overview, members, names))
+        if len(data_sets) > 1:
+            whose = f" for {labels(members)}"
+            tables = [replace(each, title=each.title + whose) for each in tables]
+        text = tables_sentence(tables, f" for {labels(members)}" if len(data_sets) > 1 else "")
+        own = Section("", (Paragraph(text, key="descriptives"), *tables))
+        (own,) = _prefixed([own], f"{members[0].name}.data." if place > 1 else "")
+        blocks += own.blocks
+    return blocks
+
+
+def _note(overview: Pooled, models: Sequence[StudyModel], names: Names) -> Text:
+    parts: list[Words] = [apa.stat("*N*", apa.count(overview.n)) + "."]
+    if not overview.is_complete:
+        parts.append(f"Each variable is described in the {names.cases} analyzed with it.")
+        if sizes := sorted({test.n for test in overview.correlations.values()}):
+            span = " to ".join(dict.fromkeys(map(apa.count, (sizes[0], sizes[-1]))))
+            parts.append(say("Correlations are pairwise ({n}).", n=apa.stat("*n*", span)))
+    if any(each.model.sample.weights for each in models):
+        parts.append("The statistics are unweighted.")
+    return join(parts)
+
+
+def model_sections(
+    models: Sequence[StudyModel], shared: Sequence[SharedTable]
+) -> Iterator[Section]:
+    """A shared table stands where the first of its models would have had its own."""
+    unplaced = {each.key: _table(each) for each in shared}
+    split_by: set[str] = set()
+    for each in models:
+        with apa.precision(each.decimals):
+            section = _section(each, split_by)
+        own = [table for table in shared if each in table.models]
+        if own and each.is_one_equation:
+            section = _citing_shared(section, each, own[0].key, unplaced)
+        for table in own:
+            if each.number == max(member.number for member in table.models):
+                section = _closing_with(section, table, unplaced)
+        yield section
+
+
+def _citing_shared(
+    section: Section, model: StudyModel, key: str, unplaced: dict[str, Table]
+) -> Section:
+    """Cite the shared table in the paper, and keep the model's own for the Appendix."""
+    own_key = f"{model.name}.coefficients"
+    blocks: list[Block] = []
+    for block in section.blocks:
+        if isinstance(block, Table) and block.key == own_key:
+            blocks += filter(None, [unplaced.pop(key, None)])
+            pointer = Paragraph(cite(own_key) + " gives each coefficient with its test.")
+            blocks.append(Section("Coefficients", (pointer, block), is_supplement=True))
+        elif isinstance(block, Section) and block.is_supplement:
+            blocks.append(block)
+        else:
+            blocks.append(with_citation_moved(block, own_key, key))
+    return replace(section, blocks=tuple(blocks))
+
+
+def _closing_with(section: Section, table: SharedTable, unplaced: dict[str, Table]) -> Section:
+    if table.key not in unplaced:
+        return section
+    pointer = Paragraph(cite(table.key) + f" sets {labels(table.models)} side by side.")
+    return replace(section, blocks=(*section.blocks, pointer, unplaced.pop(table.key)))
+
+
+def _table(shared: SharedTable) -> Table:
+    headings = shared.headings or [each.label for each in shared.models]
+    columns = [
+        Compared(
+            heading=heading,
+            fit=(analysis := each.subject.analysis).fit,
+            coefficients=dict(zip(analysis.fit.estimable, analysis.coefficients, strict=True)),
+            summary=analysis.summary,
+            withheld=analysis.findings.withheld[-1],
+            names=each.subject.names,
+        )
+        for heading, each in zip(headings, shared.models, strict=True)
+    ]
+    return side_by_side_table(columns, shared.display, shared.key)
+
+
+def _section(model: StudyModel, split_by: set[str]) -> Section:
+    """`split_by` are the factors that already have a table by group; this model's joins them."""
+    analysis, names = model.subject.analysis, model.subject.names
+    findings = findings_blocks(model.subject, plots_coefficients=False)
+    told: list[Block] = [block for block in findings if not isinstance(block, Section)]
+    aside = [block for block in findings if isinstance(block, Section)]
+    questions: list[Block] = list(questions_sections(model.subject))
+    if analysis.mediation:
+        # The hypothesis is the mediation, whose own table holds the outcome's equation.
+        mediation = next(s for s in questions if isinstance(s, Section) and s.key == "mediation")
+        questions.remove(mediation)
+        aside.insert(0, Section("The Outcome’s Model", tuple(told), is_supplement=True))
+        told = list(mediation.blocks)
+    else:
+        told = _opened(told, _design(model))
+    dropped = method.aliasing(analysis.fit, analysis.descriptives, names)
+    groups: list[Block] = []
+    split = analysis.descriptives.by_group
+    if (
+        split
+        and split.factor.name not in split_by
+        and (table := by_group_table(model.model, analysis.descriptives, names))
+    ):
+        split_by.add(split.factor.name)
+        groups = [Paragraph(tables_sentence([table]), key="descriptives"), table]
+    blocks = [*groups, *([Paragraph(dropped, key="aliasing")] if dropped else []), *told]
+    whole = Section(model.heading, (*blocks, *aside, *questions), key="results")
+    return _prefixed([whole], f"{model.name}.")[0]
+
+
+def _design(model: StudyModel) -> Text:
+    """Say what was regressed on what, unless the steps do."""
+    findings, names = model.subject.analysis.findings, model.subject.names
+    terms = method.predictors(model.model, names)
+    if len(findings.steps) > 1 or not terms:
+        return Text()
+    return sentence(f"{names.variable(model.model.outcome)} was regressed on " + terms)
+
+
+def _opened(blocks: Sequence[Block], opening: Text) -> list[Block]:
+    first, *rest = blocks
+    assert isinstance(first, Paragraph)
+    return [replace(first, text=join([opening, first.text])), *rest]
+
+
+def checks_section(models: Sequence[StudyModel]) -> Iterator[Section]:
+    contexts = {each.label: checks_context(each.subject) for each in models}
+    if paragraph := checks_paragraph(contexts):
+        yield Section("Assumption Checks", (paragraph,))
+
+
+def calculation_sections(calculations: Sequence[StudyCalculation]) -> Mapping[str, Section]:
+    sections = {}
+    for each in calculations:
+        parts = [b for b in each.document.blocks if getattr(b, "key", None) != "references"]
+        results = next(b for b in walk(parts) if isinstance(b, Section) and b.key == "results")
+        rest = (part for part in parts if part is not results)
+        whole = Section(each.document.title, (*results.blocks, *rest), key="results")
+        sections[each.name] = _prefixed([whole], f"{each.name}.")[0]
+    return sections
+
+
+def _prefixed(sections: Sequence[Section], prefix: str) -> list[Section]:
+    blocks = (with_prefix(block, prefix) for block in with_distinct_keys(sections))
+    return [block for block in blocks if isinstance(block, Section)]

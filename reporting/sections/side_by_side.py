@@ -1,0 +1,258 @@
+"""Several models in one table, a column each."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from twicefit.formulas.findings.withheld import Withholding
+from twicefit.formulas.fit.answers import Estimate
+from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.model.records import DesignColumn, Term
+from twicefit.formulas.sample.variables import FactorVariable
+from twicefit.reporting.document.blocks import Heading, Row, Table
+from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import Names, merged
+from twicefit.reporting.style.standard_errors import short_name
+from twicefit.reporting.style.stars import stars, stars_key
+
+from .results.coefficient_table import coefficient_label, display_place
+
+_MOST_IN_TITLE = 3
+_SHARES = {"r_squared": "*R*²", "adj_r_squared": "Adjusted *R*²"}
+"""By the fields of a fit's summary. A model whose summary lacks one leaves that row blank."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Compared:
+    """One column of the table."""
+
+    heading: str
+    fit: Inference
+    coefficients: Mapping[DesignColumn, Estimate]
+    summary: Any
+    withheld: Mapping[DesignColumn, Withholding]
+    names: Names
+
+
+@dataclass(frozen=True, kw_only=True)
+class Display:
+    uncertainty: Literal["se", "ci"] = "se"
+    stars: bool = False
+    controls: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Sets of terms or columns that get a row of "Yes" and "No" in place of their coefficients."""
+    title: str | None = None
+
+
+def is_in(term: Term, controls: Sequence[str]) -> bool:
+    """A control is named as a term, or by the columns that the term is made of."""
+    columns = {name for variable in term.variables for name in variable.sources}
+    return bool(columns) and (term.name in controls or columns <= set(controls))
+
+
+def side_by_side_table(models: Sequence[Compared], display: Display, key: str) -> Table:
+    names = merged([each.names for each in models])
+    outcomes = [each.names.heading(each.fit.model.outcome) for each in models]
+    has_several = len(set(outcomes)) > 1
+    headings = (
+        Heading(each.heading, outcome if has_several else None)
+        for each, outcome in zip(models, outcomes, strict=True)
+    )
+    described = [
+        *_inclusion_rows(models, display, names),
+        *_method_rows(models),
+        *_fit_rows(models),
+    ]
+    return Table(
+        key=key,
+        title=display.title or _title(models),
+        headings=(Heading("Predictor"), *headings),
+        rows=(
+            *_coefficient_rows(models, display, names),
+            Row(described[0].cells, has_rule=True),
+            *described[1:],
+        ),
+        note=_note(models, display),
+        specific_notes=(stars_key(),) if display.stars else (),
+    )
+
+
+def _title(models: Sequence[Compared]) -> str:
+    outcomes = list(dict.fromkeys(m.names.variable(m.fit.model.outcome) for m in models))
+    is_long = len(outcomes) > _MOST_IN_TITLE
+    subject = apa.counted(len(outcomes), "outcome") if is_long else series(outcomes)
+    return apa.title_case(f"regression models of {subject}")
+
+
+def _coefficient_rows(models: Sequence[Compared], display: Display, names: Names) -> Iterator[Row]:
+    shown = [_shown(each, display) for each in models]
+    places = _decimals(models, shown)
+    terms: dict[Hashable, dict[Hashable, DesignColumn]] = {}
+    for column in (column for each in shown for column in each.values()):
+        term = frozenset(variable.name for variable in column.term.variables)
+        terms.setdefault(term, {}).setdefault(_meaning(column), column)
+    for _, columns in sorted(terms.items(), key=lambda item: bool(item[0])):
+        for meaning, column in columns.items():
+            cells = [
+                _cells(model, own[meaning], places, display) if meaning in own else ("", "")
+                for model, own in zip(models, shown, strict=True)
+            ]
+            yield Row((coefficient_label(names, column), *(above for above, _ in cells)))
+            if any(below for _, below in cells):
+                yield Row(("", *(below for _, below in cells)))
+
+
+def _shown(model: Compared, display: Display) -> dict[Hashable, DesignColumn]:
+    """Return the columns that get a row, dropped ones too, by what their coefficients mean."""
+    fixed, order = _fixed_effects(model), {t: i for i, t in enumerate(model.fit.model.terms)}
+    columns = [
+        column
+        for column in model.fit.model.columns
+        if column.term not in fixed
+        and not (fixed and not column.term.variables)
+        and not any(is_in(column.term, each) for each in display.controls.values())
+    ]
+    columns.sort(key=lambda column: (order[column.term], display_place(column)))
+    return {_meaning(column): column for column in columns}
+
+
+def _meaning(column: DesignColumn) -> Hashable:
+    """`a:b` and `b:a` share a row, but a level's contrasts with two references do not."""
+    term = column.term
+    return frozenset(
+        (variable.name, variable.levels[part], None if is_full else variable.levels[0])
+        if isinstance(variable, FactorVariable)
+        else (variable.name, part)
+        for variable, part, is_full in zip(
+            term.variables, column.parts, term.every_level, strict=True
+        )
+    )
+
+
+def _decimals(
+    models: Sequence[Compared], shown: Sequence[Mapping[Hashable, DesignColumn]]
+) -> dict[Estimate, int]:
+    """The estimates for one outcome share a precision, as far as their sizes allow."""
+    by_outcome: dict[str, list[Estimate]] = {}
+    for model, columns in zip(models, shown, strict=True):
+        rows = by_outcome.setdefault(model.fit.model.outcome.name, [])
+        rows += [model.coefficients[c] for c in columns.values() if _has_estimate(model, c)]
+    return {
+        row: places
+        for rows in by_outcome.values()
+        for row, places in zip(rows, apa.column_decimals(rows), strict=True)
+    }
+
+
+def _has_estimate(model: Compared, column: DesignColumn) -> bool:
+    return column in model.coefficients and column not in model.withheld
+
+
+def _cells(
+    model: Compared, column: DesignColumn, places: Mapping[Estimate, int], display: Display
+) -> tuple[Words, Words]:
+    if not _has_estimate(model, column):
+        return "—", ""
+    row = model.coefficients[column]
+    estimate = apa.fixed(row.estimate, places[row]) + (stars(row.p_value) if display.stars else "")
+    if row.p_value is None:
+        return estimate, ""
+    if display.uncertainty == "ci":
+        return estimate, apa.brackets(*apa.limits(row, places[row]))
+    return estimate, f"({apa.fixed(row.std_error, places[row])})"
+
+
+def _fixed_effects(model: Compared) -> list[Term]:
+    """A factor counts as fixed effects if its levels are the clusters, or too many to list."""
+    terms = (c.term for c, why in model.withheld.items() if why in ("cluster", "many"))
+    return [term for term in dict.fromkeys(terms) if term.variables]
+
+
+def _inclusion_rows(models: Sequence[Compared], display: Display, names: Names) -> Iterator[Row]:
+    for label, controls in display.controls.items():
+        held = [set(_control_names(each, controls)) for each in models]
+        every = set().union(*held)
+        answers = ("Yes" if own == every else "Some" if own else "No" for own in held)
+        yield Row((apa.capitalized(label), *answers))
+    effects = [_effect_names(each, names) for each in models]
+    for name in dict.fromkeys(name for own in effects for name in own):
+        answers = ("Yes" if name in own else "No" for own in effects)
+        yield Row((f"{apa.capitalized(name)} fixed effects", *answers))
+
+
+def _effect_names(model: Compared, names: Names) -> list[str]:
+    return [names.term(term) for term in _fixed_effects(model)]
+
+
+def _control_names(model: Compared, controls: Sequence[str]) -> list[str]:
+    return [model.names.term(term) for term in model.fit.model.terms if is_in(term, controls)]
+
+
+def _method_rows(models: Sequence[Compared]) -> Iterator[Row]:
+    def row(label: str, cell: Callable[[Compared], Words]) -> Iterator[Row]:
+        if any(cells := list(map(cell, models))):
+            yield Row((say(label), *cells))
+
+    yield from row("Weights", _weights)
+    yield from row("Standard errors", _errors)
+    yield from row("Clustered by", _clusters)
+
+
+def _weights(model: Compared) -> str:
+    weights = model.fit.model.sample.weights
+    return apa.capitalized(model.names.variable(weights)) if weights else ""
+
+
+def _errors(model: Compared) -> str:
+    errors = model.fit.errors
+    if errors.kind == "hac":
+        return f"{short_name(errors)}, {apa.counted(errors.lags, 'lag')}"
+    return errors.kind.upper() if errors.is_clustered else apa.capitalized(short_name(errors))
+
+
+def _clusters(model: Compared) -> str:
+    ways = model.fit.model.sample.clusterings
+    listed = (f"{model.names.variable(way)} ({apa.count(len(way.levels))})" for way in ways)
+    return apa.capitalized(", ".join(listed))
+
+
+def _fit_rows(models: Sequence[Compared]) -> Iterator[Row]:
+    yield Row((say("*N*"), *(apa.count(each.fit.model.sample.n) for each in models)))
+    for name, label in _SHARES.items():
+        shares = [getattr(each.summary, name, None) for each in models]
+        if any(share is not None for share in shares):
+            places = apa.usual_decimals(3)
+            yield Row(
+                (say(label), *("" if s is None else apa.proportion(s, places) for s in shares))
+            )
+
+
+def _note(models: Sequence[Compared], display: Display) -> Text:
+    spread = "standard errors in parentheses"
+    if display.uncertainty == "ci":
+        levels = dict.fromkeys(apa.level_percent(each.fit.level) for each in models)
+        spread = f"{series(levels)} confidence intervals in brackets"
+    parts: list[Words] = [f"Entries are unstandardized coefficients, with {spread}."]
+    for label, controls in display.controls.items():
+        members = dict.fromkeys(name for each in models for name in _control_names(each, controls))
+        parts.append(f"{apa.capitalized(label)}: " + series(members) + ".")
+    shown = [(each, column) for each in models for column in _shown(each, display).values()]
+    if any(len(column.term.variables) > 1 for _, column in shown):
+        parts.append(
+            "A coefficient inside an interaction holds where the other variables are 0 or at "
+            "their reference levels."
+        )
+    if not all(_has_estimate(each, column) for each, column in shown):
+        parts.append("A dash marks a coefficient that the model does not determine.")
+    if uncentred := [each.heading for each in models if not each.fit.model.has_intercept]:
+        template = "For {models}, with no intercept, *R*² is uncentered."
+        parts.append(say(template, models=series(uncentred)))
+    kinds = {each.fit.errors.kind for each in models}
+    terms = []
+    if robust := sorted(kind.upper() for kind in kinds if kind.startswith("hc")):
+        terms.append(f"{series(robust)} = heteroscedasticity-consistent")
+    if clustered := sorted(kind.upper() for kind in kinds if kind.startswith("cr")):
+        terms.append(
+            f"{series(clustered)} = cluster-robust, with the clusters counted in parentheses"
+        )
+    return join([*parts, "; ".join(terms) + "." if terms else None])

@@ -1,0 +1,101 @@
+"""Gather a study's results for its chapter, and choose which of them share a table."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+
+from twicefit.comparison import KEY, display_of
+from twicefit.formulas.common.keywords import as_flags
+from twicefit.formulas.data.readers.content import printable_name
+from twicefit.formulas.inference.pooled import Pooled
+from twicefit.output import Output
+from twicefit.provenance import versions
+from twicefit.reporting.document.blocks import Document
+from twicefit.reporting.sections.chapter import (
+    SharedTable,
+    StudyCalculation,
+    StudyModel,
+    compose_chapter,
+)
+from twicefit.reporting.sections.chapter.parts import grouped
+from twicefit.reporting.sections.reproduction import Provenance
+from twicefit.reporting.sections.side_by_side import Display
+from twicefit.reporting.sections.styles import Shape
+from twicefit.reporting.style import apa
+from twicefit.result import Result
+
+from .loading import blaming
+from .plan import Plan
+
+_MOST_COLUMNS = 6
+
+
+def chapter(plan: Plan, results: Mapping[str, Output], pooled: Mapping[str, Pooled]) -> Document:
+    entries: list[StudyModel | StudyCalculation] = []
+    models: dict[str, StudyModel] = {}
+    for name, result in results.items():
+        with blaming(plan.place(name)):
+            if isinstance(result, Result):
+                models[name] = StudyModel(
+                    name=name,
+                    number=len(models) + 1,
+                    title=result._options.title,
+                    subject=result._subject(),
+                    overview=pooled[name],
+                    decimals=result._options.decimals,
+                )
+            entries.append(
+                models.get(name) or StudyCalculation(name=name, document=result.document)
+            )
+    first = next(each._options for each in results.values() if isinstance(each, Result))
+    with apa.precision(first.decimals):
+        return compose_chapter(
+            entries,
+            list(_shared_tables(plan, models)),
+            Shape(style=first.style, page=first.page, title=plan.title),
+            about=plan.about,
+            provenance=Provenance(command=_command(plan), versions=versions()),
+        )
+
+
+def _shared_tables(plan: Plan, models: Mapping[str, StudyModel]) -> Iterator[SharedTable]:
+    if plan.comparisons is None:
+        for number, members in enumerate(_alike(list(models.values())), 1):
+            key = KEY if number == 1 else f"{KEY}_{number}"
+            yield SharedTable(key=key, models=tuple(members), display=Display(uncertainty="ci"))
+        return
+    for key, options in plan.comparisons.items():
+        members = [models[name] for name in options.models]
+        with blaming(plan.path):
+            display = display_of(options, [each.model for each in members])
+        yield SharedTable(
+            key=key,
+            models=tuple(members),
+            display=display,
+            headings=options.names,
+        )
+
+
+def _alike(models: Sequence[StudyModel]) -> Iterator[list[StudyModel]]:
+    """Group the models that share an outcome, and then those that share their predictors."""
+    rest = [each for each in models if each.is_one_equation and each.model.variables]
+    for likeness in (
+        lambda each: each.model.outcome.name,
+        lambda each: frozenset(term.name for term in each.model.terms),
+    ):
+        groups = [group for group in grouped(rest, likeness).values() if len(group) > 1]
+        rest = [each for each in rest if not any(each in group for group in groups)]
+        for group in groups:
+            tables = -(-len(group) // _MOST_COLUMNS)
+            size = -(-len(group) // tables)
+            yield from (group[start : start + size] for start in range(0, len(group), size))
+
+
+def _command(plan: Plan) -> str:
+    start = shlex.join(["twicefit", "report", printable_name(str(plan.path))])
+    cases = plan.overrides.get("predict")
+    shown = (
+        {"predict": [printable_name(c) if isinstance(c, str) else c for c in cases]}
+        if cases
+        else {}
+    )
+    return " \\\n    ".join([start, *as_flags({**plan.overrides, **shown})])
