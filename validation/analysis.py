@@ -165,6 +165,15 @@ class StagedAnalysis:
         fit.agreement.compared += self._own.compared
         return self._own
 
+    def mediation(self) -> Mediation | None:
+        """Work out the mediation alone, without the rest of a report."""
+        found, options = self.fit.apart().settled(self._decomposed), self._options
+        return resample_paths(found, options.bootstrap, seed=options.seed) if found else None
+
+    def _decomposed(self, fit: CheckedFit) -> Decomposition | None:
+        paths = self._options.paths
+        return decompose(fit, paths, partial(self._further_fit, fit)) if paths else None
+
     def _further_fit(self, fit: CheckedFit, model: Model) -> CheckedFit:
         """A mediator's variance may be unequal where the outcome's is not."""
         further = fit.refit(model)
@@ -174,8 +183,7 @@ class StagedAnalysis:
         """Run every step whose numbers both engines give; a further analysis joins these."""
         options, own = self._options, self._own_answers(fit)
         steps = [fit.refit(model) for model in self._models]
-        refit = partial(self._further_fit, fit)
-        decomposition = decompose(fit, options.paths, refit) if options.paths else None
+        decomposition = self._decomposed(fit)
         announce("Testing the terms")
         findings = find(
             steps,

@@ -102,6 +102,12 @@ class Result(Output):
         """Return Pearson's r for each pair of numeric variables, with its test and interval."""
         return frame_of(describe(self._fit).correlation_numbers())
 
+    def mediation(self) -> pd.DataFrame:
+        """Return one row for each total, direct and indirect effect, with its interval."""
+        if not (found := self._staged.mediation()):
+            raise InputError('The model has no mediator. Give one to fit: mediator="COLUMN".')
+        return frame_of(list(found.rows.values()))
+
     def frame(self, key: str) -> pd.DataFrame:
         """Return one of the JSON's lists, such as "contrasts" or "steps", as a DataFrame."""
         lists = {k: v for k, v in self.analysis.numbers().items() if isinstance(v, list | tuple)}

@@ -82,6 +82,12 @@ def test_a_mediator_of_unequal_variance_gets_robust_errors_of_its_own():
     assert "HC3" not in str(classical.apa("method"))
 
 
+def test_the_mediation_alone_is_the_reports():
+    assert mediated("serial").mediation().equals(mediated("serial").frame("mediation"))
+    with pytest.raises(twicefit.InputError, match="has no mediator"):
+        twicefit.fit("reaction ~ cond", media()).mediation()
+
+
 def test_a_total_that_is_no_coefficient_is_resampled():
     assert effects(mediated("unlike_covariates"))["total"]["method"] == "percentile"
 
