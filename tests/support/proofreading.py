@@ -8,7 +8,7 @@ from scipy import stats
 from support.read_back import NUMBER, SHOWN, bounds, holds, records, rounds_to, value
 
 P = rf"\bp (?P<p>[=<>] {NUMBER})"
-TEST = rf"(?P<kind>t|F|χ²)\((?P<df>\d+(?:, \d+)?)\) = (?P<statistic>{NUMBER}), {P}"
+TEST = rf"(?P<kind>t|F|χ²)\((?P<df>[\d.]+(?:, [\d.]+)?)\) = (?P<statistic>{NUMBER}), {P}"
 INTERVAL = rf"\[(?P<low>{NUMBER}|−∞)%?, (?P<high>{NUMBER}|∞)%?\]"
 _TAILS = {"t": lambda t, df: 2 * stats.t.sf(t, df), "F": stats.f.sf, "χ²": stats.chi2.sf}
 _VERDICT = (
@@ -28,7 +28,8 @@ _BANNED = (
 
 def _p_range(kind, statistic, dfs):
     low, high = sorted(map(abs, bounds(statistic)))
-    return _TAILS[kind](high, *dfs), _TAILS[kind](low if value(statistic) else 0, *dfs)
+    least, most = ([df + step * bool(df % 1) for df in dfs] for step in (-0.005, 0.005))
+    return _TAILS[kind](high, *most), _TAILS[kind](low if value(statistic) else 0, *least)
 
 
 def _overlaps(possible, printed):
@@ -45,14 +46,14 @@ def _table_tests(report):
         for row in rows:
             step = row["Predictor"] if row.get("Predictor") in step_dfs else step
             for heading, cell in row.items():
-                found = re.fullmatch(r"(t|Δ?F)(?:\((\d+)\))?", heading)
+                found = re.fullmatch(r"(t|Δ?F)(?:\(([\d.]+)\))?", heading)
                 if not found or cell == "—":
                     continue
                 dfs = found[2] or row.get("df") or step_dfs[step]
-                if key in ("anova", "terms"):
-                    stated = re.search(r"[Ee]rror df = (\d+)", notes)
+                if key in ("anova", "terms") and ", " not in dfs:
+                    stated = re.search(r"[Ee]rror df = (\d+(?:\.\d+)?)", notes)
                     dfs += ", " + (stated[1] if stated else report.tables["anova"][1]["df"])
-                yield key, row, found[1][-1], cell, [int(df) for df in dfs.split(", ")]
+                yield key, row, found[1][-1], cell, [float(df) for df in dfs.split(", ")]
 
 
 def p_values_that_do_not_follow(report):
@@ -60,7 +61,7 @@ def p_values_that_do_not_follow(report):
              for row in report.tables.get("tests", [])]  # fmt: skip
     for sentence in (*report.sentences(), *cells):
         for test in re.finditer(TEST, sentence):
-            dfs = [int(df) for df in test["df"].split(", ")]
+            dfs = [float(df) for df in test["df"].split(", ")]
             low, high = _p_range(test["kind"], test["statistic"], dfs)
             sided = re.search(r"one-sided test.* (less|greater) than", sentence)
             if sided := sided or (sentence in cells and re.search(r"([<>]) \S+$", sentence)):
@@ -85,7 +86,7 @@ def _adjusted(report, rows, statistic, df):
         groups = math.ceil(math.sqrt(2 * len(rows)))
         ends = sorted((abs(end) * math.sqrt(2) for end in bounds(statistic)), reverse=True)
         return stats.studentized_range.sf(ends, groups, df)
-    sizes = sorted((row[f"t({df})"] for row in rows), key=lambda t: -abs(value(t)))
+    sizes = sorted((row[f"t({df:g})"] for row in rows), key=lambda t: -abs(value(t)))
     steps = [[(len(rows) - i) * p for p in _p_range("t", t, [df])] for i, t in enumerate(sizes)]
     return [min(1, max(end)) for end in zip(*steps[: sizes.index(statistic) + 1], strict=True)]
 
@@ -156,7 +157,7 @@ def strays_in_prose(report):
                 yield f"{shown} in {sentence}"
 
 
-_FIELDS = {"β": "^beta$", "sr²": "^sr_squared", "R²": "(^|_)r_squared", "η²": "eta_squared"}
+_FIELDS = {"β": "^beta$", "sr²": "^sr_squared", "R²": "(^|_)s?r_squared", "η²": "eta_squared"}
 _FIELDS |= {"N": "^n$", "W": "^statistic$"}
 _NOT_RESULTS = (
     r"(Table|Figure|Step) A?\d+|(?<=\()(19|20)\d\d(?=\))"
@@ -168,7 +169,7 @@ _NOT_RESULTS = (
 
 
 def _is_test(record, test):
-    first, *second = map(int, test["df"].split(", "))
+    first, *second = test["df"].split(", ")
     spellings = [
         ("statistic", "p_value", "df"),
         ("f_statistic", "p_value", "df_model"),
@@ -177,12 +178,12 @@ def _is_test(record, test):
     parts = {"b": "estimate", "se": "std_error", "low": "conf_low", "high": "conf_high"}
     return (
         any(
-            record.get(df) == first
+            rounds_to(record.get(df), first)
             and rounds_to(record.get(statistic), test["statistic"])
             and rounds_to(record.get(p), test["p"])
             for statistic, p, df in spellings
         )
-        and all(record.get("df_error") == df for df in second)
+        and all(rounds_to(record.get("df_error"), df) for df in second)
         and all(holds(record.get(key), test[part]) for part, key in parts.items() if test[part])
     )
 

@@ -5,15 +5,16 @@ import re
 from support.read_back import holds
 
 _COLUMNS = {
-    "b|Estimate|Predicted mean.*": "estimate",
+    "b|Estimate|Predicted .*": "estimate",
     "Difference.*|Slope": "change",
-    r"M( \(.*)?|Geometric mean.*": "geometric_mean mean estimate",
+    r"M( \(.*)?": "observed_mean mean estimate",
+    r"Adjusted M( \(.*)?|Geometric mean.*": "geometric_mean estimate",
     "SE": "change_std_error std_error",
     "LL": "change_low geometric_low conf_low",
     "UL": "change_high geometric_high conf_high",
     "LL'": "pred_low",
     "UL'": "pred_high",
-    r"t(\(\d+\))?|Δ?F|Test": "statistic",
+    r"t(\([\d.]+\))?|Δ?F|Test": "statistic",
     "(Adjusted )?p": "p_value",
     "p'": "resampled_p",
     "β": "beta",
@@ -25,7 +26,7 @@ _COLUMNS = {
     "sr²": "sr_squared",
     "ηp²": "partial_eta_squared",
     "f²": "f_squared",
-    "SD": "sd",
+    "SD": "observed_sd sd",
     "Minimum": "min",
     "Maximum": "max",
     "As extreme": "extreme_count",
@@ -88,7 +89,7 @@ def _stubs(key, rows):
     headings = list(max(rows, key=len))
     if key == "bootstrap_intervals":
         return ["Predictor", "Limit"]
-    first = r"n|Difference.*|Slope|df|Predicted mean.*"
+    first = r"n|b|Difference.*|Slope|df|Predicted .*"
     has_several = key.startswith(("means", "slopes", "predictions"))
     return headings[: has_several and [bool(re.fullmatch(first, h)) for h in headings].index(True)]
 
@@ -129,16 +130,30 @@ def _records_of(report, key, rows):
             for row in json["bootstrap"]
             for end in ("low", "high")
         ]
+    if kind == "predictions":
+        return [
+            row | {k.removesuffix("_unlogged"): v for k, v in row.items() if "_unlogged" in k}
+            for row in json[kind]
+        ]
     if topic:
         listed = json[{"means": "adjusted_means", "slopes": "simple_slopes"}.get(kind, kind)]
-        return [each for each in listed if all(part in each["term"] for part in topic.split(":"))]
+        parts = topic.split(":")
+        listed = [each for each in listed if all(part in each["term"] for part in parts)]
+        if kind == "means":
+            return [each for each in listed if each["term"].count("=") == len(parts)]
+        return listed[: len(rows)]  # The moderator's own slope follows, and is only in the text.
     return json[kind]
 
 
 def _retests(retests):
     cells = {"b": retests[0]["estimate"]}
     for each in retests:
-        name = {"classical": "Classical", "cr1": "Clustered"}.get(each["analysis"])
+        name = {
+            "classical": "Classical",
+            "cr1": "Clustered",
+            "hac": "Newey–West",
+            "stretches": "Blocked",
+        }.get(each["analysis"])
         if each["analysis"] == "without":
             cells |= {"b'": each["estimate"], "p": each["p_value"]}
         else:

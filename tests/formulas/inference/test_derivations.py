@@ -56,8 +56,7 @@ def test_a_reversed_score_keeps_words_and_signs_together():
     # lm: wt's slope is -8.217 + 0.02785 hp, so that of 6 - wt is positive at low hp.
     text = results("mpg ~ I(6 - wt) * hp", CARS).text("I(6 - wt):hp")
     assert "the slope of 6 − wt was significantly positive when hp was below" in text
-    sizes = re.findall(r"(−?)[\d.]+ units (?:when|at) .*?t\(28\) = (−?)", text)
-    assert sizes == [("", "")] * 3
+    assert "slope of 6 − wt was 5.68 when hp was 91, 4.79 at 123, and 2.23 at 215" in text
 
 
 def test_curvature_is_not_tested_without_a_straight_line_to_compare():
@@ -94,5 +93,5 @@ def test_predictions_claim_only_what_they_are():
 
     assert "geometric" in str(predicted("log(mpg) ~ wt").apa("predictions"))
     assert "geometric" not in str(predicted("log1p(mpg) ~ wt").apa("predictions"))
-    assert "case of weight 1" in str(predicted("mpg ~ wt", weights="hp").apa("predictions"))
+    assert "the mean weight, 147" in str(predicted("mpg ~ wt", weights="hp").apa("predictions"))
     assert "PI" not in str(predicted("am ~ wt").table("predictions"))

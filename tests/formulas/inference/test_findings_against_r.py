@@ -45,7 +45,8 @@ class TestProbes:
 
     def test_two_factors(self, case):
         found = numbers("y ~ g * h + x", case)
-        assert_same(found["adjusted_means"], case["cells"], ignoring=("statistic", "p_value"))
+        cells = [mean for mean in found["adjusted_means"] if ", " in mean["term"]]
+        assert_same(cells, case["cells"], ignoring=("statistic", "p_value"))
         assert_same(found["simple_slopes"], case["simple_differences"])
 
     @pytest.mark.parametrize("formula", ["y ~ x * g + z", "y ~ g / x + z", "y ~ 0 + g + g:x + z"])

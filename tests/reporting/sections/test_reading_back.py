@@ -47,7 +47,9 @@ def test_summary_is_short_and_opens_with_the_model(name):
     lines = [text for key, text in read(fitted(name)).prose if key == "summary"]
     assert 3 <= len(lines) <= 5
     assert re.match(r"A (weighted )?linear model .* \(N = \d", lines[0])
+    own_tests = lines.pop(1) if "test" in MODELS[name][2] else ""
     assert not re.search(r"\b[tF]\(|\bp [=<]", " ".join(lines))
+    assert not own_tests or re.search(r"\bp [=<]", own_tests)
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -65,7 +67,7 @@ def test_prose_on_twenty_predictors_stays_short():
 
 def test_findings_follow_the_model_sentence_at_once():
     results = next(each for each in fitted("ais").document.blocks if each.key == "results")
-    keys = [block.key for block in results.blocks]
+    keys = [block.key for block in results.blocks if block.key != "fragile"]
     assert keys[2:7] == ["model", "lbm", "sex", "coefficients", "finding"]
 
 
@@ -89,7 +91,7 @@ def planted(name, old, new):
         (p_values_that_do_not_follow, "pulse", ".523", ".278"),
         (strays_in_prose, "ais", "SE = 0.0076", "SE = 0.0136"),
         (strays_in_prose, "ais", "[1.33, 2.12]", "[1.33, 2.13]"),
-        (strays_in_prose, "ais", "β = 0.63", "β = 0.54"),
+        (strays_in_prose, "ais", "β = 0.13", "β = 0.54"),
         (strays_in_prose, "diamonds", "19.1% higher", "19.3% higher"),
         (contradictions, "ais", "was not statistically", "was statistically"),
         (contradictions, "ais", "[1.33, 2.12]", "[−1.33, 2.12]"),

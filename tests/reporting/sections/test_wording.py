@@ -69,20 +69,20 @@ def test_log_outcome_quadratic_and_a_column_of_zeros_and_ones():
     found = wages("log(wage) ~ educ + exper + I(exper^2) + tenure + female")
     assert found.text("model").startswith(
         "The model accounted for 43% of the variance in log wage, robust F(5, 520) = 74.09, "
-        "p < .001, R² = .43, adjusted R² = .43. Standard errors were "
-        "heteroscedasticity-consistent (HC3) throughout."
+        "p < .001, R² = .43, adjusted R² = .43. Table 1 gives the coefficients with HC3 standard "
     )
     assert found.text("educ") == (
         "Adjusting for the other predictors, each additional year of education was associated "
-        "with an 8.4% higher geometric mean wage, 95% CI [6.8%, 10.1%], b = 0.0810, "
-        "t(520) = 10.44, p < .001, β = 0.42, sr² = .15."
+        "with an 8.4% higher geometric mean wage, 95% CI [6.8%, 10.1%]. On the log scale, "
+        "b = 0.0810, SE = 0.0078, 95% CI [0.0657, 0.0962], t(520) = 10.44, p < .001, β = 0.42, "
+        "sr² = .15."
     )
     assert found.text("female").startswith(
         "The adjusted geometric mean wage was 25.8% lower for women than for men, "
-        "95% CI [20.2%, 30.9%], b = −0.298,"
+        "95% CI [20.2%, 30.9%]. On the log scale, b = −0.298,"
     )
-    assert "joint robust F(2, 520) = 25.45, p < .001. It departed" in found.text("exper")
-    assert "peaked at 25.3 years, 95% CI [22.8, 27.9]; 27% of the cases had" in found.text("exper")
+    assert "joint robust F(2, 520) = 25.45, p < .001, partial η² = .08. It" in found.text("exper")
+    assert "peaked when experience was 25.3 years, 95% CI [22.8, 27.9]; 27%" in found.text("exper")
     betas = {row[0]: row[5] for row in found.cells("coefficients")}
     assert (betas["Experience squared"], betas["Women (vs. men)"]) == ("", "−0.28")
 
@@ -91,9 +91,9 @@ def test_simple_slopes_stand_at_values_that_occur():
     text = wages("wage ~ educ * tenure").text("educ:tenure")
     assert text.startswith(
         "The association between education and wage varied significantly with tenure, interaction "
-        "b = 0.0225, SE = 0.0081, 95% CI [0.0066, 0.0385], t(522) = 2.77, p = .006. The difference "
-        "in the mean wage for each additional year of education was $0.427 when tenure was 0 "
-        "years, 95% CI [0.299, 0.554], t(522) = 6.59, p < .001; $0.472 at 2 years, "
+        "b = 0.0225, SE = 0.0081, 95% CI [0.0066, 0.0385], t(522) = 2.77, p = .006, ΔR² = .019. "
+        "The simple slope of education was 0.427 when tenure was 0 years, 0.472 at 2 years, and "
+        "0.652 at 10 years (see Table 2)."
     )
 
 
@@ -105,22 +105,21 @@ def test_steps_and_a_group_difference_inside_an_interaction():
         "significantly to the variance accounted for, ΔR² < .001, ΔF(1, 934) = 0.45, p = .505."
     )
     assert (
-        "With gestation at its mean of 38.7 weeks, the mean birth weight was 0.34 lb lower for "
-        "smokers than for nonsmokers, 95% CI [0.13, 0.55],"
-    ) in found.text("weeks:habit")
-    assert "1.25" not in found.text("weeks:habit")  # The coefficient, which holds at 0 weeks.
+        "With gestation at its mean, the mean birth weight was 0.34 lb lower for smokers than for "
+        "nonsmokers, difference = −0.34, SE = 0.11, 95% CI [−0.55, −0.13], t(934) = −3.17,"
+    ) in found.text("habit")
+    assert "1.25" not in found.text("habit")  # The coefficient, which holds at 0 weeks.
 
 
 def test_clusters_and_a_factor():
     courses = data("openintro/evals").rename(columns={"prof_id": "site"})
     found = results("score ~ bty_avg + gender + rank + age", courses, errors="cr1")
     assert "did not differ significantly by rank, robust F(2, 93) = 1.82," in found.text("rank")
-    assert "teaching), Tukey-adjusted 95% CI [−0.53, 0.08]." in found.text("rank")
+    assert "Tukey" not in found.text("rank")  # A control variable that is not significant.
     assert found.text("age") == (
         "The adjusted association between age and score was not statistically significant, "
         "b = −0.0084, SE = 0.0045, 95% CI [−0.0172, 0.0004], t(93) = −1.89, p = .062, β = −0.15, "
-        "sr² = .01. The data are compatible with a mean score from 0.0172 units lower to 0.0004 "
-        "units higher for each additional unit of age."
+        "sr² = .01."
     )
     # Errors that ignore the clusters are not valid here, so they say nothing about robustness.
     assert "HC3" not in found.text("survival")
@@ -153,15 +152,15 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
         (
             "mpg ~ I(hp > 120)",
             "I(hp > 120)",
-            "for cases with hp > 120 than for cases with hp ≤ 120",
+            "for cases with hp > 120 (M = 15.77, SD = 2.77, n = 17) than for those with hp ≤ 120",
         ),
         ("mpg ~ 0 + wt", "model", "F(1, 31) = 79.58, p < .001, uncentered R² = .72,"),
         ("mpg ~ 0 + factor(cyl)", "factor(cyl)", "significantly by cyl, F(2, 29) = 39.70,"),
         ("mpg ~ wt:hp", "wt:hp", "no separate term for wt or hp, so these results depend on"),
         ("mpg ~ wt + I(wt > 3)", "wt", "The terms wt and wt > 3 together were statistically"),
         ("mpg ~ bs(hp, df = 4)", "bs(hp, df = 4)", "Along the fitted curve, the mean mpg changed"),
-        ("mpg ~ wt * hp * am", "wt:hp:am", "As no single estimate describes wt in this model"),
-        ("mpg ~ factor(cyl) * factor(gear)", "factor(cyl):factor(gear)", "gear = 4, F(1, 24)"),
+        ("mpg ~ wt * hp * am", "wt", "With hp and am at their means, each additional unit of wt"),
+        ("mpg ~ factor(cyl) * factor(gear)", "factor(cyl):factor(gear)", "F(3, 24) = 0.71"),
     ],
 )
 def test_each_kind_of_term(formula, key, expected):
@@ -184,7 +183,7 @@ def test_many_predictors_keep_the_prose_short_and_the_largest_finding_in_it():
     found = cars("disp ~ gear + am + vs + drat + qsec + mpg + wt")
     described = [passage.topic.name for passage in found.findings.passages]
     assert (described[:3], len(described)) == (["gear", "am", "wt"], 4)
-    assert "Of the three other predictors" in found.text("others")
+    assert "None of the three other predictors was" in found.text("others")
 
 
 def test_focal_terms_choose_the_text_and_the_roles():
