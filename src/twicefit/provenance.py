@@ -16,6 +16,7 @@ from twicefit.formulas.common.locations import is_file_name, located
 from twicefit.formulas.data.readers.content import printable_name
 from twicefit.formulas.data.table import DATA_FRAME, R_DATA, STANDARD_INPUT, Source
 from twicefit.reporting.sections.reproduction import Provenance
+from twicefit.validation.snapshots.drift import STAND_IN
 
 from . import __version__
 from .output import jsonable
@@ -78,7 +79,7 @@ def needed_part(
     """Return an inline table without the values that its analysis did not use.
 
     Row numbers stand in for the other columns, so that rows which differed still differ. A column
-    keeps its name if an option mentions it, and its groups if the report tells of them.
+    keeps its name if an option mentions it.
     """
     unused = [name for name in table if used is not None and name not in used]
     if not unused:
@@ -86,16 +87,8 @@ def needed_part(
     kept = {name: cells for name, cells in table.items() if name not in unused}
     numbers = [f"row {number}" for number, _ in enumerate(table[unused[0]], 1)]
     options = json.dumps(report["options"], ensure_ascii=False)
-    kept |= dict.fromkeys([name for name in unused if name in options] or ["(row)"], numbers)
-    repeats = report.get("diagnostics", {}).get("independence", {}).get("repeats")
-    if repeats and (name := repeats["column"]) in unused:
-        groups = {cell: f"group {n}" for n, cell in enumerate(dict.fromkeys(table[name]), 1)}
-        kept[name] = [cell if _is_blank(cell) else groups[cell] for cell in table[name]]
-    return kept
-
-
-def _is_blank(cell: Any) -> bool:
-    return cell is None or cell != cell or cell in ("", "NA")
+    named = [name for name in unused if name in options]
+    return kept | dict.fromkeys([*named, STAND_IN], numbers)
 
 
 def _options_in_use(problem: Problem, file_name: Callable[[str], str]) -> dict[str, Any]:

@@ -156,3 +156,9 @@ def test_junit_meets_jenkins_schema(tmp_path):
     for element in elements:
         required, optional = (set(names.split()) for names in schema[element.tag])
         assert required <= set(element.attrib) <= required | optional
+
+
+def test_latex_loads_its_font_by_file_name():
+    # On macOS, xelatex finds only the system's fonts by their family names.
+    twicefit.power(r=0.3, power=0.8).report("a.tex")
+    assert r"\setmainfont{texgyretermes}[Extension=.otf" in Path("a.tex").read_text("utf-8")

@@ -134,3 +134,18 @@ def test_checked_files_of_one_name_are_told_apart(private, tmp_path):
     other = claims(tmp_path / "other", "n = 5")
     rows = twicefit.check([private / "study.toml", other]).to_dict()["claims"]
     assert [row["file"] for row in rows] == ["study.toml", "study.toml (2)"]
+
+
+def test_a_check_that_read_an_unused_column_does_not_fail_the_snapshot():
+    rows = {
+        "year": range(1990, 2020),
+        "x": [7 * n % 13 for n in range(30)],
+        "y": [n**3 % 17 for n in range(30)],
+    }
+    table = "".join(f"{name} = {list(cells)}\n" for name, cells in rows.items())
+    Path("a.toml").write_text(f'format = 2\nformula = "y ~ x"\nse = "classical"\n[data]\n{table}')
+    twicefit.run("a.toml").report("a.json")
+    content = json.loads(held("a.json"))
+    assert content["diagnostics"]["independence"]["time_series"]["columns"] == ["year"]
+    assert "year" not in content["data"]["columns"]
+    assert twicefit.check("a.json").passed

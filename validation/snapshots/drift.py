@@ -10,6 +10,8 @@ from twicefit.validation.json_paths import row_names, spelled
 
 DEFAULT_TOLERANCE = 1e-9
 RECORD_OF_RUN = ("format", "kind", "data", "options", "versions", "seal")
+STAND_IN = "(row)"
+"""In a stored inline table, the column that takes the place of the unused ones."""
 
 _NOISE = 1e-12
 """A change this small beside a value's yardstick is rounding, however near to 0 the value is."""
@@ -32,6 +34,10 @@ _NOT_RESULTS = {
     *((key,) for key in RECORD_OF_RUN),
     *(("cross_check", key) for key in ("min_digits", "weakest", "compared", "published")),
     *(("population", key) for key in ("data", "checksum")),
+}
+_FROM_UNUSED_COLUMNS = {
+    ("diagnostics", "independence"),
+    ("diagnostics", "verdicts", "independence"),
 }
 _PROBABILITY = re.compile(r"p_value$|_tail$|^two_sided$|^p$")
 _UNITLESS = re.compile(
@@ -93,6 +99,8 @@ def compare(stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: floa
         fresh.get("format"),
         now.get("twicefit"),
     )
+    is_partial = STAND_IN in _part(_part(stored, "data"), "columns")
+    ignored = _NOT_RESULTS | _FROM_UNUSED_COLUMNS if is_partial else _NOT_RESULTS
     retired: list[str] = []
     squares = _part(fresh, "fit").get("ss_total") or 0.0
 
@@ -100,7 +108,7 @@ def compare(stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: floa
         old: Any, new: Any, steps: tuple[str, ...], key: str, row: Any
     ) -> Iterator[Change | None]:
         if isinstance(old, dict) and isinstance(new, dict):
-            for name in (name for name in old if (*steps, name) not in _NOT_RESULTS):
+            for name in (name for name in old if (*steps, name) not in ignored):
                 if name in new:
                     yield from outcomes(old[name], new[name], (*steps, name), name, new)
                 else:
