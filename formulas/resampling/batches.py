@@ -15,7 +15,7 @@ from twicefit.formulas.common.progress import announce
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.overlap import confounded
-from twicefit.formulas.model.records import DesignColumn
+from twicefit.formulas.model.records import DesignColumn, Model
 from twicefit.formulas.sample.variables import FactorVariable
 
 MOST_RESAMPLES = 10_000_000
@@ -65,6 +65,11 @@ def check_request(fit: LeastSquaresFit, count: int, seed: int, *, least: int, no
             f"The model fits every row exactly, so there is no error for {noun} to describe. "
             "Check that the outcome was not computed from the predictors."
         )
+
+
+def can_resample(model: Model, errors: Covariance) -> bool:
+    """Say whether `check_request` would allow it, so that no report advises what is refused."""
+    return errors.kind != "hac" and len(model.sample.clusterings) < 2 and not model.absorbed
 
 
 def check_size(count: int, *, statistics: int, work: float, noun: str) -> None:

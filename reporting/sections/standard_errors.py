@@ -1,11 +1,15 @@
 """Why the errors are not a textbook's, and what the classical ones would have given."""
 
+from twicefit.formulas.fit.answers import Estimate
+from twicefit.formulas.inference.sensitivity import Retest
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
-from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.analysis import Analysis
+
+from .results.voice import Voice
 
 _MOST_QUOTED = 3
 
@@ -30,31 +34,9 @@ def classical_blocks(analysis: Analysis, names: Names) -> tuple[Block, ...]:
     if not analysis.classical:
         return ()
     fit, alpha = analysis.fit, apa.alpha_of(analysis.fit.level)
-    rows = list(zip(fit.estimable, analysis.coefficients, analysis.classical, strict=True))
-    # The largest differences first, and above all those in significance.
-    slopes = sorted(
-        (row for row in rows if row[0].term.variables),
-        key=lambda row: (
-            ((row[1].p_value or 0) < alpha) == ((row[2].p_value or 0) < alpha),
-            -round(abs(row[1].std_error / row[2].std_error - 1), 8),
-        ),
-    )
-    quoted: list[Text] = [
-        join(
-            [
-                apa.stat("*SE*", apa.fixed(plain.std_error, apa.estimate_decimals(plain))),
-                apa.t_test(plain, alpha) + f" for {names.coefficient(column)}",
-            ],
-            ", ",
-        )
-        for column, _, plain in slopes[: 1 if len(slopes) > _MOST_QUOTED else _MOST_QUOTED]
-    ]
-    comparison = say(
-        "Classical standard errors, which most programs print and which assume an equal spread, "
-        "would give{instance} {tests}.",
-        instance=", for example," if len(slopes) > _MOST_QUOTED else "",
-        tests=join(quoted, "; ") if len(quoted) > 1 else series(quoted),
-    )
+    withheld = analysis.findings.withheld[-1]
+    every_row = zip(fit.estimable, analysis.coefficients, analysis.classical, strict=True)
+    rows = [row for row in every_row if row[0] not in withheld]
     kind = short_name(fit.errors)
     table = Table(
         key="classical",
@@ -89,6 +71,34 @@ def classical_blocks(analysis: Analysis, names: Names) -> tuple[Block, ...]:
         note=f"The estimates are the same. The text reports the {kind} tests.",
     )
     return (
-        Paragraph(comparison, key="classical"),
+        Paragraph(_comparison(Voice(analysis.findings, names)), key="classical"),
         Section("Classical Standard Errors", (table,), is_supplement=True),
     )
+
+
+def _comparison(voice: Voice) -> Text:
+    """Quote the findings' own tests: those whose significance differs, and then the first."""
+    checks = voice.findings.sensitivity
+    retests = [each for each in checks.retests if each.analysis == "classical"] if checks else []
+    retests = [each for each in retests if each.result.p_value is not None]
+    if not retests:
+        return say("The classical standard errors of other programs differ.")
+    is_cut = len(retests) > _MOST_QUOTED
+    if is_cut:
+        retests = [each for each in retests if each.change][:_MOST_QUOTED] or retests[:1]
+    return say(
+        "Classical standard errors, which most programs print and which assume an equal spread, "
+        "would give{instance} {tests}.",
+        instance=", for example," if is_cut else "",
+        tests=join([_quoted(voice, each) for each in retests], "; "),
+    )
+
+
+def _quoted(voice: Voice, retest: Retest) -> Text:
+    result, name = retest.result, voice.topic(retest.topic)
+    if len(retest.topic.predictors) > 1:
+        name = f"the {name} interaction"
+    if not isinstance(result, Estimate):
+        return apa.f_test(result, voice.alpha) + f" for {name}"
+    error = apa.stat("*SE*", apa.fixed(result.std_error, apa.estimate_decimals(result)))
+    return error + ", " + apa.t_test(result, voice.alpha) + f" for {name}"

@@ -71,7 +71,7 @@ def check_collinearity(residuals: Residuals) -> Collinearity:
         predictors=predictors,
         inflated=inflated,
         aliased=aliased,
-        is_centred=residuals.spans_constant,
+        is_centred=residuals.spans_constant or bool(residuals.absorption),
     )
 
 

@@ -6,6 +6,7 @@ from twicefit.formulas.data.table import Table
 from twicefit.formulas.sample.doubts.unused import unused_columns
 
 from .grading import Grade
+from .panels import LastingShocks, find_lasting_shocks
 from .repeats import Repeats, find_repeats, named_repeats
 from .residuals import Residuals
 from .serial import DurbinWatson, TimeSeries, durbin_watson, find_time_series, serial_correlation
@@ -22,6 +23,7 @@ class Independence:
     repeats: Repeats | None
     time_series: TimeSeries | None
     """Found in the data, where the user did not say that the rows are in time order."""
+    lasting_shocks: LastingShocks | None
     n_clusters: int | None
 
 
@@ -42,12 +44,14 @@ def check_independence(residuals: Residuals, table: Table | None, *, ordered: bo
         repeats, series = find_dependence(residuals, table)
     if ordered:
         series = None
+    shocks = None if errors.allows_dependence else find_lasting_shocks(residuals)
     n_clusters = min((len(clusters.levels) for clusters in clusterings), default=None)
     is_few = n_clusters is not None and n_clusters < FEW_CLUSTERS and errors.kind == "cr1"
     grades = {
         serial,
         repeats and repeats.verdict,
         series and series.correlation.verdict,
+        "problem" if shocks else None,
         "caution" if is_few else None,
     }
     return Independence(
@@ -56,6 +60,7 @@ def check_independence(residuals: Residuals, table: Table | None, *, ordered: bo
         serial_verdict=serial,
         repeats=repeats,
         time_series=series,
+        lasting_shocks=shocks,
         n_clusters=n_clusters,
     )
 
@@ -66,6 +71,8 @@ def find_dependence(residuals: Residuals, table: Table) -> tuple[Repeats | None,
     if table.settings.as_is:
         return named_repeats(residuals, unused), None
     series = find_time_series(residuals, unused)
+    if series and series.layout == "stacked" and residuals.model.absorbed:
+        series = None  # The series are the absorbed units, which `panels` examines.
     repeats = find_repeats(residuals, unused, apart_from=series.columns if series else ())
     if series and series.layout == "stacked" and repeats and repeats.verdict == "problem":
         return repeats, None  # Clusters allow for any correlation within each series.

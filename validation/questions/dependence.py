@@ -3,6 +3,7 @@
 from twicefit.formulas.common.questions import Choice, Question
 from twicefit.formulas.data.table import Table
 from twicefit.validation.assumptions.independence import find_dependence
+from twicefit.validation.assumptions.panels import LastingShocks, find_lasting_shocks
 from twicefit.validation.assumptions.repeats import Repeats
 from twicefit.validation.assumptions.residuals import Residuals
 from twicefit.validation.assumptions.serial import TimeSeries
@@ -13,6 +14,10 @@ def dependence_question(residuals: Residuals, table: Table) -> Question | None:
         return None
     repeats, series = find_dependence(residuals, table)
     evidence, choices = [], []
+    if shocks := find_lasting_shocks(residuals):
+        evidence.append(_of_shocks(shocks))
+        meaning = f"what befalls one {shocks.column!r} can last, as is usual in a panel"
+        choices.append(Choice(meaning, {"cluster": [shocks.column]}))
     if repeats and repeats.verdict == "problem":
         evidence.append(_of_repeats(repeats))
         meaning = f"rows with the same {repeats.column!r} come from one person, place or group"
@@ -28,6 +33,13 @@ def dependence_question(residuals: Residuals, table: Table) -> Question | None:
         meaning = "they are independent, but their variance may differ"
         choices.append(Choice(meaning, {"se": "hc3"}))
     return Question(" ".join([*evidence, "Are the rows independent?"]), tuple(choices))
+
+
+def _of_shocks(shocks: LastingShocks) -> str:
+    return (
+        f"Rows with the same {shocks.column!r} have related residuals, even with its fixed effects "
+        f"removed. Clustered standard errors are up to {shocks.error_ratio:.1f} times as large."
+    )
 
 
 def _of_repeats(repeats: Repeats) -> str:

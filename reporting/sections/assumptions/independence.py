@@ -5,6 +5,7 @@ from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.validation.assumptions.grading import SUGGESTIVE
 from twicefit.validation.assumptions.independence import FEW_CLUSTERS, Independence
+from twicefit.validation.assumptions.panels import LastingShocks
 from twicefit.validation.assumptions.repeats import Repeats
 from twicefit.validation.assumptions.serial import TimeSeries
 
@@ -15,6 +16,7 @@ def describe(check: Independence, context: Context) -> Finding:
     parts = [
         _serial(check, context),
         _time_series(check.time_series),
+        _lasting_shocks(check.lasting_shocks),
         _repeats(check.repeats),
         _clusters(check, context),
     ]
@@ -23,6 +25,8 @@ def describe(check: Independence, context: Context) -> Finding:
     which = "successive rows"
     if check.repeats and check.repeats.verdict == "problem":
         which = f"rows with the same {check.repeats.column}"
+    if check.lasting_shocks:
+        which = f"rows with the same {check.lasting_shocks.column}"
     warning = say(
         "{which} are correlated, so the standard errors and *p* values are unreliable", which=which
     )
@@ -93,6 +97,20 @@ def _statistics(autocorrelation: float, statistic: float, p: float) -> Text:
         r=apa.stat("*r*", apa.bounded(autocorrelation)),
         d=apa.stat("*d*", apa.fixed(statistic)),
         p=p_is(p),
+    )
+
+
+def _lasting_shocks(shocks: LastingShocks | None) -> Words:
+    if not shocks:
+        return ""
+    return say(
+        "Even with the fixed effects removed, rows with the same {column} have related residuals. "
+        "Errors that allow for it are up to {ratio} times as large: use {option} in place of any "
+        "{se}.",
+        column=code(shocks.column),
+        ratio=apa.fixed(shocks.error_ratio),
+        option=option("--cluster", shocks.column),
+        se=code("--se"),
     )
 
 

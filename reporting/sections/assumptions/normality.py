@@ -1,5 +1,6 @@
 """The verdict on normality, in words."""
 
+from twicefit.formulas.resampling.batches import can_resample
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
 from twicefit.validation.assumptions.grading import SUGGESTIVE
@@ -60,7 +61,7 @@ def _remedy(check: Normality, context: Context) -> Text:
     assessment, parts = context.assessment, list[Words]()
     if context.bootstrapped:
         parts.append("Compare the bootstrap intervals, which do not assume normality.")
-    elif assessment.errors.kind != "hac" and len(assessment.model.sample.clusterings) < 2:
+    elif can_resample(assessment.model, assessment.errors):
         remedy = option("--bootstrap", "5000")
         parts.append(say("A bootstrap ({option}) would check this.", option=remedy))
     if check.log_outcome and check.is_marked:

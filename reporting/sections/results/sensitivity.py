@@ -44,7 +44,7 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
         ways=series(_way(checks, analysis) for analysis in checks.alternatives),
         table=cite("sensitivity"),
     )
-    sentences = [opening, *(changes(voice, checks) or [_unchanged(voice, checks)])]
+    sentences = [opening, *(changes(voice, checks, is_whole=True) or [_unchanged(voice, checks)])]
     if checks.error_ratios:
         low, high = (apa.fixed(ratio) for ratio in checks.error_ratios)
         ratio = low if unmarked(low) == unmarked(high) else f"{low} to {high}"
@@ -57,8 +57,11 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
     return Section("Robustness of the Conclusions", blocks, key="robustness", is_supplement=True)
 
 
-def changes(voice: Voice, checks: Sensitivity) -> list[Text]:
-    """Word each change in significance or direction; findings that changed alike go together."""
+def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> list[Text]:
+    """Word each change in significance or direction; findings that changed alike go together.
+
+    Significance that is won by dropping cases weakens no claim, so only the whole account has it.
+    """
     sentences = [
         sentence(
             f"{_subject(voice, topic)} rests on row {row} alone, and cannot be estimated without it"
@@ -67,6 +70,8 @@ def changes(voice: Voice, checks: Sensitivity) -> list[Text]:
     ]
     by_finding: dict[tuple[str, str, bool], list[Retest]] = {}
     for retest in checks.changed:
+        if not is_whole and (retest.change, retest.analysis) == ("gained", "without"):
+            continue
         subject = _pair(voice, retest.pair) if retest.pair else _subject(voice, retest.topic)
         by_finding.setdefault((subject, str(retest.change), bool(retest.pair)), []).append(retest)
     alike: dict[tuple[str, Text, bool], list[str]] = {}
@@ -193,11 +198,21 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
                 if "classical" in checks.analyses[1:]
                 else None,
                 omitted,
+                _one_sided(voice, checks),
                 say("A finding without a *b* is a joint test of several.") if is_mixed else None,
                 dash_note(rows),
             ]
         ),
     )
+
+
+def _one_sided(voice: Voice, checks: Sensitivity) -> str:
+    names = dict.fromkeys(
+        voice.topic(each.topic)
+        for each in checks.retests
+        if isinstance(each.result, Estimate) and each.result.alternative != "two-sided"
+    )
+    return f"The tests of {series(names)} are one-sided." if names else ""
 
 
 def _estimate(result: Estimate | JointTest, reported: Estimate | JointTest) -> str:
