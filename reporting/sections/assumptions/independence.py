@@ -15,9 +15,9 @@ from .phrases import Context, Finding, code, f_test, option, p_is
 def describe(check: Independence, context: Context) -> Finding:
     parts = [
         _serial(check, context),
-        _time_series(check.time_series),
+        _time_series(check.time_series, context),
         _lasting_shocks(check.lasting_shocks),
-        _repeats(check.repeats),
+        _repeats(check.repeats, context),
         _clusters(check, context),
     ]
     if not any(parts):
@@ -45,10 +45,10 @@ def _serial(check: Independence, context: Context) -> Words:
             statistics=statistics,
         )
     found = say("Successive residuals are correlated, {statistics}.", statistics=statistics)
-    if errors.is_clustered:
-        return found
     if errors.kind == "hac":
         return join([found, _newey_west(errors.lags)])
+    if context.errors_advised_for != "time":
+        return found
     return join([found, _remedy(test.autocorrelation, code("--se hac"))])
 
 
@@ -61,7 +61,7 @@ def _newey_west(lags: int) -> str:
     )
 
 
-def _time_series(found: TimeSeries | None) -> Words:
+def _time_series(found: TimeSeries | None, context: Context) -> Words:
     if not found:
         return ""
     test = found.correlation
@@ -72,7 +72,7 @@ def _time_series(found: TimeSeries | None) -> Words:
         are=_are_uncorrelated(test.p_value) if is_clear else "are correlated",
         statistics=_statistics(test.autocorrelation, test.statistic, test.p_value),
     )
-    if is_clear:
+    if is_clear or context.errors_advised_for != "time":
         return sentence
     flags = " ".join(as_flags({**found.sorting, "se": "hac"}))
     return join([sentence, _remedy(test.autocorrelation, code(flags))])
@@ -114,7 +114,7 @@ def _lasting_shocks(shocks: LastingShocks | None) -> Words:
     )
 
 
-def _repeats(repeats: Repeats | None) -> Text:
+def _repeats(repeats: Repeats | None, context: Context) -> Text:
     if not repeats:
         return Text()
     if repeats.test.p_value >= SUGGESTIVE:
@@ -126,10 +126,13 @@ def _repeats(repeats: Repeats | None) -> Text:
         )
     else:
         evidence = "Residuals that share a value are alike, {icc}, {test}."
+    if context.errors_advised_for == "repeats":
+        evidence += (
+            " If these rows come from the same person or group, use {option} in place of any {se}."
+        )
     return say(
         "The column {column} repeats: {rows} rows have {groups} values, with up to {largest} rows "
-        "each. " + evidence + " If these rows come from the same person or group, use {option} in "
-        "place of any {se}.",
+        "each. " + evidence,
         column=code(repeats.column),
         rows=apa.spelled(repeats.n_rows),
         groups=apa.spelled(repeats.n_groups),

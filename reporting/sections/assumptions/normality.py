@@ -61,7 +61,7 @@ def _remedy(check: Normality, context: Context) -> Text:
     assessment, parts = context.assessment, list[Words]()
     if context.bootstrapped:
         parts.append("Compare the bootstrap intervals, which do not assume normality.")
-    elif can_resample(assessment.model, assessment.errors):
+    elif can_resample(assessment.model, assessment.errors) and context.errors_advised_for != "time":
         remedy = option("--bootstrap", "5000")
         parts.append(say("A bootstrap ({option}) would check this.", option=remedy))
     if check.log_outcome and check.is_marked:

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from twicefit.reporting.document.text import Text, Words, join, series, styled
 from twicefit.reporting.style import apa
@@ -26,6 +27,24 @@ class Context:
     assessment: Assessment
     names: Names
     bootstrapped: bool = False
+
+    @property
+    def errors_advised_for(self) -> Literal["shocks", "repeats", "time", "spread"] | None:
+        """A model has one kind of standard error, so only the gravest need gets its remedy."""
+        if not (checks := self.assessment.checks):
+            return None
+        found, flagged = checks.independence, ("caution", "problem")
+        if found.lasting_shocks:
+            return "shocks"
+        if found.repeats and found.repeats.verdict == "problem":
+            return "repeats"
+        in_time = found.time_series.correlation.verdict if found.time_series else None
+        if not self.assessment.errors.allows_dependence:
+            if in_time in flagged or found.serial_verdict in flagged:
+                return "time"
+            if checks.equal_variance.robust and self.assessment.errors.is_classical:
+                return "spread"
+        return "repeats" if found.repeats else None
 
     def coefficient(self, name: str) -> str:
         column = next(c for c in self.assessment.model.columns if c.name == name)

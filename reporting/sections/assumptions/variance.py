@@ -56,6 +56,9 @@ def describe(check: EqualVariance, context: Context) -> Finding:
         return Finding(join(parts))
     if not errors.is_classical:
         return _acted_on(parts, check.robust, context)
+    if context.errors_advised_for != "spread":
+        parts.append("The errors that are advised for the dependence allow for this too.")
+        return Finding(join(parts), say("the residual spread varies"))
     kind = short_name(Covariance(check.robust.errors))
     remedy = say(
         "{verb} {kind} errors ({option}).",
