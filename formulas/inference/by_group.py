@@ -46,8 +46,13 @@ class ByGroup:
         return rows
 
 
-def by_group(model: Model, overview: Overview, focal: Sequence[str]) -> ByGroup | None:
-    """Split by the first focal term, if it is a factor or an indicator with a few levels."""
+def by_group(
+    model: Model, overview: Overview, focal: Sequence[str], places: Integers | None = None
+) -> ByGroup | None:
+    """Split by the first focal term, if it is a factor or an indicator with a few levels.
+
+    `places` are where the overview has the model's rows, if in another order.
+    """
     name = focal[0].strip("`") if focal else None
     factor = next((v for v in model.variables if name == v.name or v.sources == (name,)), None)
     if isinstance(factor, FactorVariable) and len(factor.levels) <= _MOST_GROUPS:
@@ -60,7 +65,7 @@ def by_group(model: Model, overview: Overview, focal: Sequence[str]) -> ByGroup 
     missing = _missing(model, factor)
     arms = []
     for code in order:
-        rows = np.flatnonzero(codes == code)
+        rows = np.flatnonzero(codes == code) if places is None else places[codes == code]
         within = [_cut(overview.variables[i], rows) for i in overview.quantities]
         arms.append(
             Arm(

@@ -18,6 +18,7 @@ from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 from .by_group import ByGroup, by_group
 from .overview import Moments as Moments
 from .overview import Overview, centring, moments_of, overview_of
+from .panel import Panel, panel_of
 
 _MOST_CODES = 10
 _MOST_CELLS = 10_000
@@ -38,6 +39,7 @@ class Group:
 class Descriptives(Overview):
     groups: tuple[Group, ...]
     by_group: ByGroup | None
+    panel: Panel | None
     excluded: Moments | None
     """The outcome in the rows that were dropped."""
     cluster_sizes: tuple[int, int] | None
@@ -50,6 +52,7 @@ class Descriptives(Overview):
         return super().numbers() | {
             "excluded_outcome": self.excluded,
             "groups": self.groups,
+            "fixed_effects": self.panel.numbers() if self.panel else [],
             "by_group": self.by_group.numbers() if self.by_group else [],
         }
 
@@ -67,6 +70,7 @@ def describe(fit: Inference, focal: Sequence[str] = ()) -> Descriptives:
     )
     return Descriptives(
         **vars(overview),
+        panel=panel_of(model),
         by_group=by_group(model, overview, focal),
         groups=tuple(
             g for v in model.variables if isinstance(v, FactorVariable) for g in _groups(v, model)

@@ -11,6 +11,7 @@ from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 
+from .by_group import ByGroup, by_group
 from .correlation import CorrelationTest
 from .overview import (
     MOST_CORRELATED,
@@ -32,13 +33,19 @@ class Pooled(Overview):
     """The rows that are in at least one model."""
     is_complete: bool
     """Every variable is described in all of them."""
+    by_group: ByGroup | None = None
+    """By the first focal factor, if the overview is complete."""
 
     def numbers(self) -> dict[str, Any]:
-        return {"n": self.n, **super().numbers()}
+        split = self.by_group.numbers() if self.by_group else []
+        return {"n": self.n, **super().numbers(), "by_group": split}
 
 
-def pool(fits: Sequence[Inference]) -> Pooled:
-    """List the outcomes first, and correlate each pair in the rows that have both."""
+def pool(fits: Sequence[Inference], focal: Sequence[Sequence[str]]) -> Pooled:
+    """List the outcomes first, and correlate each pair in the rows that have both.
+
+    `focal` are each model's focal terms.
+    """
     models = [fit.model for fit in fits]
     rows = np.unique(np.concatenate([model.sample.row_numbers for model in models]))
     uses: dict[str, list[tuple[Variable, Integers]]] = {m.outcome.name: [] for m in models}
@@ -55,7 +62,7 @@ def pool(fits: Sequence[Inference]) -> Pooled:
         for i, j in pairs
         if i == 0 or len(measured) <= MOST_CORRELATED
     }
-    return Pooled(
+    pooled = Pooled(
         n=len(rows),
         is_complete=not any(np.isnan(cells).any() for _, cells in joined),
         variables=tuple(variable for variable, _ in measured),
@@ -66,6 +73,14 @@ def pool(fits: Sequence[Inference]) -> Pooled:
         correlations_are_tested=all(fit.errors.is_classical for fit in fits)
         and not any(model.sample.weights for model in models),
     )
+    if not pooled.is_complete:
+        return pooled
+    splits = (
+        by_group(model, pooled, terms, np.searchsorted(rows, model.sample.row_numbers))
+        for model, terms in zip(models, focal, strict=True)
+        if model.sample.n == len(rows)
+    )
+    return replace(pooled, by_group=next(filter(None, splits), None))
 
 
 def _joined(uses: Sequence[tuple[Variable, Integers]], n: int) -> tuple[Variable, Floats]:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from twicefit.formulas.inference.by_group import ByGroup
 from twicefit.formulas.inference.descriptives import Descriptives
-from twicefit.formulas.inference.overview import Moments, is_event
+from twicefit.formulas.inference.overview import Moments, Overview, is_event
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
@@ -21,9 +21,9 @@ _MOST_GROUPS_LISTED = 30
 
 
 def descriptive_blocks(model: Model, described: Descriptives, names: Names) -> list[Block]:
-    note = _note(model)
+    note = size_note(model)
     tables, further = overview_tables(described, names, note), []
-    if split := by_group_table(model, described, names):
+    if split := by_group_table(described, described.by_group, names, note):
         further = [replace(tables[0], key="overall"), *tables[1:]]
         tables = [split]
     further += filter(None, [_groups_table(model, described, names)])
@@ -69,8 +69,9 @@ def _correlation_sentence(described: Descriptives, names: Names) -> Text:
     )
 
 
-def by_group_table(model: Model, described: Descriptives, names: Names) -> Table | None:
-    split = described.by_group
+def by_group_table(
+    described: Overview, split: ByGroup | None, names: Names, note: Words
+) -> Table | None:
     if not split or not _is_worth_splitting(split):
         return None
     arms, rows = split.arms, []
@@ -100,7 +101,7 @@ def by_group_table(model: Model, described: Descriptives, names: Names) -> Table
         title=apa.title_case(f"descriptive statistics by {names.variable(split.factor)}"),
         headings=tuple(headings),
         rows=tuple(rows),
-        note=join([_note(model), lost]),
+        note=join([note, lost]),
     )
 
 
@@ -133,10 +134,10 @@ def _groups_table(model: Model, described: Descriptives, names: Names) -> Table 
             *([Heading("%", outcome)] if has_events else of_outcome),
         ),
         rows=tuple(rows),
-        note=_note(model),
+        note=size_note(model),
     )
 
 
-def _note(model: Model) -> Text:
+def size_note(model: Model) -> Text:
     size = apa.stat("*N*", apa.count(model.sample.n)) + "."
     return join([size, "The statistics are unweighted." if model.sample.weights else None])

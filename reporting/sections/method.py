@@ -19,8 +19,11 @@ from twicefit.validation.crosscheck.checked_fit import CheckedFit
 from .cases import cases_text
 from .measures import measures_blocks
 from .mediation import mediation_method
+from .panel import absorbed_columns, effects_phrase, panel_sentences
 from .references import methods_sentence
 from .standard_errors import reason_for_errors
+
+_MOST_TERMS = 12
 
 
 def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
@@ -29,6 +32,7 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
         [
             _estimation(fit, names),
             coding([fit.model], names),
+            *panel_sentences(analysis, names),
             cluster_sizes(analysis, names),
             _inference(analysis, names),
             r_squared_method(analysis),
@@ -76,19 +80,24 @@ def aliasing(fit: CheckedFit, described: Descriptives, names: Names) -> Text:
                 cells=some_of(cells, "combination", conjunction="or"),
             )
         )
-    if fit.aliased:
-        dropped = some_of([names.coefficient(column) for column in fit.aliased], "column")
-        if len(fit.aliased) == 1:
+    aliased, others = list(fit.aliased), "earlier ones"
+    if described.panel:
+        absorbed, aliased = absorbed_columns(described.panel, aliased, names)
+        sentences.append(absorbed)
+        others = "the fixed effects and earlier columns"
+    if aliased:
+        dropped = some_of([names.coefficient(column) for column in aliased], "column")
+        if len(aliased) == 1:
             template = (
                 "The coefficient of {dropped} could not be estimated, because its column was "
-                "constant or a combination of earlier ones, and it was dropped."
+                "constant or a combination of {others}, and it was dropped."
             )
         else:
             template = (
                 "The coefficients of {dropped} could not be estimated, because their columns "
-                "were constant or combinations of earlier ones, and they were dropped."
+                "were constant or combinations of {others}, and they were dropped."
             )
-        sentences.append(say(template, dropped=dropped))
+        sentences.append(say(template, dropped=dropped, others=others))
     return join(sentences)
 
 
@@ -101,7 +110,14 @@ def estimator(fit: CheckedFit, names: Names) -> tuple[str, str]:
 
 
 def predictors(model: Model, names: Names) -> Text:
-    return some_of([names.term(term) for term in model.terms if term.variables], "term")
+    terms = some_of(
+        [names.term(term) for term in model.terms if term.variables], "term", _MOST_TERMS
+    )
+    return (
+        terms + f", with {effects_phrase(model.absorbed_factors, names)}"
+        if model.absorbed
+        else terms
+    )
 
 
 def _estimation(fit: CheckedFit, names: Names) -> Text:
@@ -110,6 +126,8 @@ def _estimation(fit: CheckedFit, names: Names) -> Text:
         template = (
             "The mean of {outcome} was estimated by {method}, in a model with only an intercept."
         )
+    elif model.absorbed:
+        template = "A {kind} of {outcome} on {terms}, was fitted by {method}."
     elif model.has_intercept:
         template = "A {kind} of {outcome} on {terms} was fitted by {method}."
     else:
@@ -138,7 +156,8 @@ def coding(models: Sequence[Model], names: Names) -> Text:
 
 def cluster_sizes(analysis: Analysis, names: Names) -> str:
     clusters, extremes = analysis.fit.model.sample.clusters, analysis.descriptives.cluster_sizes
-    if not clusters or not extremes:
+    panel = analysis.descriptives.panel
+    if not clusters or not extremes or (panel and panel.units.sources == clusters.sources):
         return ""
     sizes = " to ".join(dict.fromkeys(map(apa.count, extremes)))
     return f"The number of {names.cases} in each cluster of {names.variable(clusters)} was {sizes}."

@@ -46,6 +46,13 @@ _FEW_CLUSTERS = _Work(
     "estimation and hypothesis testing in fixed effects models. *Journal of Business & Economic "
     "Statistics*, *36*(4), 672–683.",
 )
+_FIXED_EFFECTS = _Work(
+    "fixed effects",
+    "Bergé (2018)",
+    "Bergé, L. (2018). *Efficient estimation of maximum likelihood models with multiple "
+    "fixed-effects: The R package FENmlm* (CREA Discussion Paper No. 2018-13). University of "
+    "Luxembourg.",
+)
 _SERIAL = _Work(
     "autocorrelation-consistent errors",
     "Newey and West (1987)",
@@ -119,6 +126,7 @@ def _works(analysis: Analysis) -> list[_Work]:
         _CLUSTERS: errors.kind == "cr1",
         _FEW_CLUSTERS: errors.kind == "cr2",
         _SERIAL: errors.kind == "hac",
+        _FIXED_EFFECTS: analysis.fit.model.absorbed is not None,
         _TUKEY: "tukey" in adjustments,
         _HOLM: "holm" in adjustments,
         _REGIONS: any(

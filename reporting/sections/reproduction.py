@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 from twicefit.formulas.data.rows import is_missing
 from twicefit.formulas.data.table import DATA_FRAME, STANDARD_INPUT, Column
+from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.preparation import sources_of
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
+from twicefit.formulas.statsmodels_engine.sandwich import is_in_statsmodels
 from twicefit.formulas.statsmodels_engine.standard_design import MOST_CELLS_HELD
 from twicefit.reporting.document.blocks import (
     Block,
@@ -128,10 +130,17 @@ def _scope(analyses: Sequence[Analysis]) -> Text:
 
 def _work_of_statsmodels(analyses: Sequence[Analysis]) -> Text:
     on_rows = [each.fit.is_on_rows for each in analyses]
+    own_errors = [
+        each.fit for each in analyses if not is_in_statsmodels(each.fit.errors, each.fit.model)
+    ]
     sentences: list[Words] = []
+    if any(each.fit.model.absorbed for each in analyses):
+        sentences.append(
+            "twicefit removed the fixed effects, and statsmodels fitted what was left."
+        )
     if any(on_rows):
         supplied = "estimates, covariances, tests, intervals, and predictions"
-        if all(each.fit.errors.kind == "cr2" for each in analyses):
+        if len(own_errors) == len(analyses):
             supplied = "estimates and predictions"
         sentences.append(f"statsmodels was given the rows, and supplied the {supplied}.")
     if not all(on_rows):
@@ -144,17 +153,25 @@ def _work_of_statsmodels(analyses: Sequence[Analysis]) -> Text:
             most=apa.count(MOST_CELLS_HELD),
         )
         sentences.append(condensed)
-    if any(each.fit.errors.kind == "cr2" for each in analyses):
-        sentences.append(
-            "It has no CR2 errors or Satterthwaite degrees of freedom, so those, with their tests "
-            "and intervals, are twicefit’s own code on statsmodels’ fit, checked by separate code "
-            "in the reference engine."
+    if own_errors:
+        absent = say(
+            "It has no {kinds}, so those, with their tests and intervals, are twicefit’s own code "
+            "on statsmodels’ fit, checked by separate code in the reference engine.",
+            kinds=series(dict.fromkeys(_lacking_errors(fit.errors) for fit in own_errors), "or"),
         )
+        sentences.append(absent)
     lacking = (
         "Where it has no method, as for Tukey’s adjustment, effect sizes, and back-transformed "
         "values, twicefit worked from its results."
     )
     return join([*sentences, lacking])
+
+
+def _lacking_errors(errors: Covariance) -> str:
+    if errors.kind == "cr2":
+        return "CR2 errors with Satterthwaite degrees of freedom"
+    kind = "two-way clustered" if errors.is_clustered else errors.kind.upper()
+    return f"{kind} errors for absorbed effects"
 
 
 def rerun_section(analyses: Sequence[Analysis], provenance: Provenance) -> Section:
@@ -243,5 +260,6 @@ def _roles(model: Model) -> dict[str, Sequence[Variable]]:
         "numeric predictor": [v for v in model.variables if isinstance(v, NumericVariable)],
         "factor": [v for v in model.variables if isinstance(v, FactorVariable)],
         "weights": [sample.weights] if sample.weights else [],
+        "fixed effects": model.absorbed_factors,
         "clusters": sample.clusterings,
     }

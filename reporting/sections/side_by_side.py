@@ -7,7 +7,7 @@ from typing import Any, Literal
 from twicefit.formulas.findings.withheld import Withholding
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.fit.protocols import Inference
-from twicefit.formulas.model.records import DesignColumn, Term
+from twicefit.formulas.model.records import DesignColumn, Model, Term
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, series
@@ -16,10 +16,12 @@ from twicefit.reporting.style.names import Names, merged
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.reporting.style.stars import stars, stars_key
 
+from .panel import groups_name
 from .results.coefficient_table import coefficient_label, display_place
 
 _MOST_IN_TITLE = 3
-_SHARES = {"r_squared": "*R*²", "adj_r_squared": "Adjusted *R*²"}
+_MOST_SHARED_DECIMALS = 3
+_SHARES = {"r_squared": "*R*²", "adj_r_squared": "Adjusted *R*²", "within_r_squared": "Within *R*²"}
 """By the fields of a fit's summary. A model whose summary lacks one leaves that row blank."""
 
 
@@ -85,7 +87,7 @@ def _title(models: Sequence[Compared]) -> str:
 
 
 def _coefficient_rows(models: Sequence[Compared], display: Display, names: Names) -> Iterator[Row]:
-    shown = [_shown(each, display) for each in models]
+    shown = [_shown(each, models, display) for each in models]
     places = _decimals(models, shown)
     terms: dict[Hashable, dict[Hashable, DesignColumn]] = {}
     for column in (column for each in shown for column in each.values()):
@@ -102,9 +104,14 @@ def _coefficient_rows(models: Sequence[Compared], display: Display, names: Names
                 yield Row(("", *(below for _, below in cells)))
 
 
-def _shown(model: Compared, display: Display) -> dict[Hashable, DesignColumn]:
+def _shown(
+    model: Compared, models: Sequence[Compared], display: Display
+) -> dict[Hashable, DesignColumn]:
     """Return the columns that get a row, dropped ones too, by what their coefficients mean."""
-    fixed, order = _fixed_effects(model), {t: i for i, t in enumerate(model.fit.model.terms)}
+    fixed, order = (
+        _fixed_effects(model, models),
+        {t: i for i, t in enumerate(model.fit.model.terms)},
+    )
     columns = [
         column
         for column in model.fit.model.columns
@@ -132,16 +139,23 @@ def _meaning(column: DesignColumn) -> Hashable:
 def _decimals(
     models: Sequence[Compared], shown: Sequence[Mapping[Hashable, DesignColumn]]
 ) -> dict[Estimate, int]:
-    """The estimates for one outcome share a precision, as far as their sizes allow."""
-    by_outcome: dict[str, list[Estimate]] = {}
+    """An outcome's estimates share a precision as far as their sizes allow, and always in a row."""
+    by_outcome: dict[str, list[tuple[Hashable, Estimate]]] = {}
     for model, columns in zip(models, shown, strict=True):
-        rows = by_outcome.setdefault(model.fit.model.outcome.name, [])
-        rows += [model.coefficients[c] for c in columns.values() if _has_estimate(model, c)]
-    return {
-        row: places
-        for rows in by_outcome.values()
-        for row, places in zip(rows, apa.column_decimals(rows), strict=True)
-    }
+        by_outcome.setdefault(model.fit.model.outcome.name, []).extend(
+            (meaning, model.coefficients[column])
+            for meaning, column in columns.items()
+            if _has_estimate(model, column)
+        )
+    found: dict[Estimate, int] = {}
+    for entries in by_outcome.values():
+        by_row: dict[Hashable, int] = {}
+        shared = apa.column_decimals([row for _, row in entries])
+        for (meaning, row), places in zip(entries, shared, strict=True):
+            needed = max(apa.estimate_decimals(row), min(places, _MOST_SHARED_DECIMALS))
+            by_row[meaning] = max(needed, by_row.get(meaning, 0))
+        found |= {row: by_row[meaning] for meaning, row in entries}
+    return found
 
 
 def _has_estimate(model: Compared, column: DesignColumn) -> bool:
@@ -162,10 +176,25 @@ def _cells(
     return estimate, f"({apa.fixed(row.std_error, places[row])})"
 
 
-def _fixed_effects(model: Compared) -> list[Term]:
-    """A factor counts as fixed effects if its levels are the clusters, or too many to list."""
-    terms = (c.term for c, why in model.withheld.items() if why in ("cluster", "many"))
-    return [term for term in dict.fromkeys(terms) if term.variables]
+def _fixed_effects(model: Compared, models: Sequence[Compared]) -> list[Term]:
+    """Return the factors among a model's terms that stand for fixed effects.
+
+    In this model or another, their levels are the clusters, too many to list, or absorbed.
+    """
+    groupings = {factor.sources for each in models for factor in each.fit.model.absorbed_factors}
+    for each in models:
+        left_out = (c.term for c, why in each.withheld.items() if why in ("cluster", "many"))
+        groupings |= set(map(_sources, left_out))
+    return [
+        term
+        for term in model.fit.model.terms
+        if _sources(term) in groupings
+        and any(isinstance(variable, FactorVariable) for variable in term.variables)
+    ]
+
+
+def _sources(term: Term) -> tuple[str, ...]:
+    return tuple(name for variable in term.variables for name in variable.sources)
 
 
 def _inclusion_rows(models: Sequence[Compared], display: Display, names: Names) -> Iterator[Row]:
@@ -174,14 +203,15 @@ def _inclusion_rows(models: Sequence[Compared], display: Display, names: Names) 
         every = set().union(*held)
         answers = ("Yes" if own == every else "Some" if own else "No" for own in held)
         yield Row((apa.capitalized(label), *answers))
-    effects = [_effect_names(each, names) for each in models]
+    effects = [_effect_names(each, models, names) for each in models]
     for name in dict.fromkeys(name for own in effects for name in own):
         answers = ("Yes" if name in own else "No" for own in effects)
         yield Row((f"{apa.capitalized(name)} fixed effects", *answers))
 
 
-def _effect_names(model: Compared, names: Names) -> list[str]:
-    return [names.term(term) for term in _fixed_effects(model)]
+def _effect_names(model: Compared, models: Sequence[Compared], names: Names) -> list[str]:
+    absorbed = [groups_name(each, names) for each in model.fit.model.absorbed_factors]
+    return [*absorbed, *map(names.term, _fixed_effects(model, models))]
 
 
 def _control_names(model: Compared, controls: Sequence[str]) -> list[str]:
@@ -227,6 +257,10 @@ def _fit_rows(models: Sequence[Compared]) -> Iterator[Row]:
             )
 
 
+def _is_uncentred(model: Model) -> bool:
+    return not (model.has_intercept or model.absorbed)
+
+
 def _note(models: Sequence[Compared], display: Display) -> Text:
     spread = "standard errors in parentheses"
     if display.uncertainty == "ci":
@@ -236,7 +270,7 @@ def _note(models: Sequence[Compared], display: Display) -> Text:
     for label, controls in display.controls.items():
         members = dict.fromkeys(name for each in models for name in _control_names(each, controls))
         parts.append(f"{apa.capitalized(label)}: " + series(members) + ".")
-    shown = [(each, column) for each in models for column in _shown(each, display).values()]
+    shown = [(each, column) for each in models for column in _shown(each, models, display).values()]
     if any(len(column.term.variables) > 1 for _, column in shown):
         parts.append(
             "A coefficient inside an interaction holds where the other variables are 0 or at "
@@ -244,7 +278,7 @@ def _note(models: Sequence[Compared], display: Display) -> Text:
         )
     if not all(_has_estimate(each, column) for each, column in shown):
         parts.append("A dash marks a coefficient that the model does not determine.")
-    if uncentred := [each.heading for each in models if not each.fit.model.has_intercept]:
+    if uncentred := [each.heading for each in models if _is_uncentred(each.fit.model)]:
         template = "For {models}, with no intercept, *R*² is uncentered."
         parts.append(say(template, models=series(uncentred)))
     kinds = {each.fit.errors.kind for each in models}

@@ -12,7 +12,7 @@ from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.collinearity import Collinearity
 from twicefit.validation.assumptions.grading import SUGGESTIVE
 from twicefit.validation.assumptions.independence import Independence
-from twicefit.validation.assumptions.linearity import Linearity
+from twicefit.validation.assumptions.linearity import Bend, Linearity
 from twicefit.validation.assumptions.normality import Normality
 from twicefit.validation.assumptions.outliers import InfluentialRows
 from twicefit.validation.assumptions.variance import EqualVariance
@@ -89,7 +89,7 @@ def _concern_sentences(contexts: Mapping[str, Context]) -> Iterator[Words]:
             shared.setdefault((concern.claim, concern.response), {})[name] = concern.evidence
     for (claim, response), found in shared.items():
         places: list[Words] = [join([n and f"for {n}", each], ", ") for n, each in found.items()]
-        if len(found) > _MOST_WITH_EVIDENCE:
+        if len(found) > _MOST_WITH_EVIDENCE or (len(found) > 1 and not any(found.values())):
             places = ["in every model" if len(found) == len(contexts) else "for " + series(found)]
         yield sentence(join([claim, semicolons(places)], " " if any(contexts) else ", "))
         yield response
@@ -119,21 +119,25 @@ def _curve(check: Linearity, context: Context) -> _Concern:
     if check.culprit and check.culprit.predictor:
         name = context.names.variable(context.assessment.predictors[check.culprit.predictor])
         claim = f"the residuals curved with {name}"
-        return _Concern(claim, f_test(check.culprit.test), f"{kept} that association.")
+        return _Concern(claim, _bend_test(check.culprit), f"{kept} that association.")
     if check.reset:
-        evidence = "RESET " + f_test(check.reset.test)
+        evidence = _bend_test(check.reset, "RESET ")
         claim = "the residuals curved with the fitted values"
         return _Concern(claim, evidence, f"{kept} the mean.")
     return _Concern("some fitted values were impossible", "", f"{kept} the mean.")
 
 
+def _bend_test(bend: Bend, name: str = "") -> Text:
+    return name + f_test(bend.reported_test) if bend.reported_test else Text()
+
+
 def _spread(check: EqualVariance, context: Context) -> _Concern:
+    errors = context.assessment.errors
     evidence: Words = ""
-    if check.breusch_pagan:
+    if check.breusch_pagan and not errors.allows_dependence:  # The tests need independent rows.
         evidence = "Breusch–Pagan " + chi_square(check.breusch_pagan)
         if check.white and check.breusch_pagan.p_value >= SUGGESTIVE:
             evidence = "White’s " + chi_square(check.white)
-    errors = context.assessment.errors
     if not errors.is_classical:
         response: Words = f"The {short_name(errors)} standard errors allow for this."
     elif check.robust is None:

@@ -1,6 +1,6 @@
 """A chapter's one account of the sample and the methods."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from twicefit.reporting.document.blocks import Paragraph, Section
 from twicefit.reporting.document.text import Text, Words, join, say, series
@@ -8,6 +8,7 @@ from twicefit.reporting.sections import method
 from twicefit.reporting.sections.cases import cases_text, selection_text
 from twicefit.reporting.sections.measures import measures_blocks
 from twicefit.reporting.sections.mediation import mediation_method
+from twicefit.reporting.sections.panel import panel_sentences
 from twicefit.reporting.sections.references import methods_sentence
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
@@ -22,7 +23,8 @@ def method_section(models: Sequence[StudyModel], names: Names) -> Section:
     methods: list[Words] = [
         _estimation(models),
         method.coding([each.model for each in models], names),
-        *_once(method.cluster_sizes(each, names) for each in analyses),
+        *_scoped(models, lambda each: [method.cluster_sizes(each.subject.analysis, names)]),
+        *_scoped(models, lambda each: panel_sentences(each.subject.analysis, names)),
         *_inference(models),
         *_once(map(method.r_squared_method, analyses)),
         *_once(mediation_method(each, names) for each in mediations),
@@ -39,6 +41,22 @@ def method_section(models: Sequence[StudyModel], names: Names) -> Section:
 
 def _once(sentences: Iterator[Words]) -> list[Words]:
     return list({str(each): each for each in sentences}.values())
+
+
+def _scoped(
+    models: Sequence[StudyModel], sentences: Callable[[StudyModel], list[Words]]
+) -> Iterator[Words]:
+    """Tell what differs from model to model once for those that are alike, and name them."""
+    accounts = grouped(models, lambda each: str(join(sentences(each))))
+    told: set[str] = set()
+    for account, members in accounts.items():
+        if not account:
+            continue
+        first, *rest = sentences(members[0])
+        opening = str(first)[0].lower() + str(first)[1:]
+        yield first if len(accounts) == 1 else f"For {labels(members)}, {opening}"
+        yield from (each for each in rest if str(each) not in told)
+        told.update(map(str, rest[1:]))
 
 
 def _cases(models: Sequence[StudyModel], names: Names) -> Iterator[Words]:
@@ -82,6 +100,9 @@ def _sample(models: Sequence[StudyModel], names: Names) -> Text:
                 weight=" and a weight above 0" if has_weightless else "",
                 sizes=semicolons(sizes),
             ),
+            "Singletons, which are alone in a fixed effect’s group, were excluded too."
+            if any(each.model.sample.n_singletons for each in models)
+            else None,
             None if selected else "No case was removed for being extreme.",
         ]
     )

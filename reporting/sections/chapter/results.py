@@ -14,7 +14,7 @@ from twicefit.reporting.document.blocks import Block, Paragraph, Section, Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say
 from twicefit.reporting.sections import method
 from twicefit.reporting.sections.assumptions.paragraph import checks_paragraph
-from twicefit.reporting.sections.descriptives import by_group_table
+from twicefit.reporting.sections.descriptives import by_group_table, size_note
 from twicefit.reporting.sections.overview_tables import overview_tables, tables_sentence
 from twicefit.reporting.sections.report import checks_context, findings_blocks, questions_sections
 from twicefit.reporting.sections.side_by_side import Compared, side_by_side_table
@@ -26,19 +26,41 @@ from .parts import SharedTable, StudyCalculation, StudyModel, grouped, labels
 
 
 def descriptive_blocks(models: Sequence[StudyModel], names: Names) -> list[Block]:
-    """Give each data set one table. The first has the key that a single model's would."""
+    """Describe each data set once. The first has the keys that a single model's report would."""
     blocks: list[Block] = []
     data_sets = grouped(models, lambda each: each.overview)
     for place, (overview, members) in enumerate(data_sets.items(), 1):
-        tables = overview_tables(overview, names, _note(overview, members, names))
-        if len(data_sets) > 1:
-            whose = f" for {labels(members)}"
-            tables = [replace(each, title=each.title + whose) for each in tables]
-        text = tables_sentence(tables, f" for {labels(members)}" if len(data_sets) > 1 else "")
-        own = Section("", (Paragraph(text, key="descriptives"), *tables))
-        (own,) = _prefixed([own], f"{members[0].name}.data." if place > 1 else "")
-        blocks += own.blocks
+        scope = f" for {labels(members)}" if len(data_sets) > 1 else ""
+        own = Section("", tuple(_data_set(overview, members, names, scope)))
+        blocks += _prefixed([own], f"{members[0].name}.data." if place > 1 else "")[0].blocks
     return blocks
+
+
+def _data_set(
+    overview: Pooled, models: Sequence[StudyModel], names: Names, scope: str
+) -> Iterator[Block]:
+    """Lead with the table by group. If every model is about those groups, it is enough."""
+    note = _note(overview, models, names)
+    tables = [replace(t, title=t.title + scope) for t in overview_tables(overview, names, note)]
+    split = by_group_table(overview, overview.by_group, names, note)
+    if not split:
+        yield from (Paragraph(tables_sentence(tables, scope), key="descriptives"), *tables)
+        return
+    tables[0] = replace(tables[0], key="overall")
+    split, overall = replace(split, title=split.title + scope), tables_sentence(tables, scope)
+    if all(map(_is_split_already, models)):
+        yield from (Paragraph(tables_sentence([split], scope), key="descriptives"), split)
+        yield Section(
+            "Further Descriptive Statistics", (Paragraph(overall), *tables), is_supplement=True
+        )
+    else:
+        text = join([tables_sentence([split], scope), overall])
+        yield from (Paragraph(text, key="descriptives"), split, *tables)
+
+
+def _is_split_already(model: StudyModel) -> bool:
+    own, shared = model.subject.analysis.descriptives.by_group, model.overview.by_group
+    return bool(own and shared and own.factor.name == shared.factor.name)
 
 
 def _note(overview: Pooled, models: Sequence[StudyModel], names: Names) -> Text:
@@ -58,7 +80,7 @@ def model_sections(
 ) -> Iterator[Section]:
     """A shared table stands where the first of its models would have had its own."""
     unplaced = {each.key: _table(each) for each in shared}
-    split_by: set[str] = set()
+    split_by: set[tuple[str, str]] = set()
     for each in models:
         with apa.precision(each.decimals):
             section = _section(each, split_by)
@@ -112,8 +134,8 @@ def _table(shared: SharedTable) -> Table:
     return side_by_side_table(columns, shared.display, shared.key)
 
 
-def _section(model: StudyModel, split_by: set[str]) -> Section:
-    """`split_by` are the factors that already have a table by group; this model's joins them."""
+def _section(model: StudyModel, split_by: set[tuple[str, str]]) -> Section:
+    """`split_by` are the titles and outcomes of the tables by group so far; this one joins them."""
     analysis, names = model.subject.analysis, model.subject.names
     findings = findings_blocks(model.subject, plots_coefficients=False)
     told: list[Block] = [block for block in findings if not isinstance(block, Section)]
@@ -128,15 +150,14 @@ def _section(model: StudyModel, split_by: set[str]) -> Section:
     else:
         told = _opened(told, _design(model))
     dropped = method.aliasing(analysis.fit, analysis.descriptives, names)
+    described = analysis.descriptives
+    table = by_group_table(described, described.by_group, names, size_note(model.model))
     groups: list[Block] = []
-    split = analysis.descriptives.by_group
-    if (
-        split
-        and split.factor.name not in split_by
-        and (table := by_group_table(model.model, analysis.descriptives, names))
-    ):
-        split_by.add(split.factor.name)
-        groups = [Paragraph(tables_sentence([table]), key="descriptives"), table]
+    if table and not _is_split_already(model):
+        subject = (str(table.title), model.model.outcome.name)
+        if subject not in split_by:
+            groups = [Paragraph(tables_sentence([table]), key="descriptives"), table]
+        split_by.add(subject)
     blocks = [*groups, *([Paragraph(dropped, key="aliasing")] if dropped else []), *told]
     whole = Section(model.heading, (*blocks, *aside, *questions), key="results")
     return _prefixed([whole], f"{model.name}.")[0]

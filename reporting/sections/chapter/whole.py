@@ -42,8 +42,9 @@ def compose_chapter(
         **dict(zip([each.name for each in models], model_sections(models, shared), strict=True)),
         **calculation_sections([each for each in entries if isinstance(each, StudyCalculation)]),
     }
+    described = descriptive_blocks(models, names)
     results = [
-        *descriptive_blocks(models, names),
+        *described,
         *(sections[each.name] for each in entries),
         *checks_section(models),
     ]
@@ -58,6 +59,7 @@ def compose_chapter(
             references_section(analyses),
         ],
         appendix=[
+            *supplements(described),
             *(_details(each, sections[each.name]) for each in models),
             cross_check_section(analyses),
             rerun_section(analyses, provenance),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from twicefit.formulas.common.errors import InputError
 from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.inference.example_case import ExampleCase
 from twicefit.reporting.document.arrangement import handed_in, without_advice
@@ -33,6 +34,11 @@ _MOST_INPUTS = 6
 def course_answer(subject: Subject, shape: Shape, case: ExampleCase) -> Document:
     analysis, names = subject.analysis, subject.names
     model, voice = analysis.fit.model, Voice(analysis.findings, names)
+    if model.absorbed:
+        raise InputError(
+            "A course's worked answer explains an intercept and a prediction, which '|' absorbs. "
+            "Choose --style paper, or enter the groups as terms: y ~ x + factor(group)."
+        )
     data = [
         Paragraph(cases_text(model, analysis.descriptives, names), key="cases"),
         *descriptive_blocks(model, analysis.descriptives, names),

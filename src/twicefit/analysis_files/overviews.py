@@ -22,7 +22,8 @@ def overviews(results: Mapping[str, Output]) -> dict[str, Pooled]:
             data_sets.setdefault(_data_set(result._problem), {})[name] = result
     found: dict[str, Pooled] = {}
     for members in data_sets.values():
-        found |= dict.fromkeys(members, pool([each._fit for each in members.values()]))
+        fits = [each._fit for each in members.values()]
+        found |= dict.fromkeys(members, pool(fits, [m._options.focal for m in members.values()]))
     return found
 
 

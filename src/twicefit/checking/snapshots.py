@@ -7,6 +7,7 @@ from typing import Any
 
 from twicefit.analysis_files.entries import MODEL, RECORDS, Entry, Runner, keys_of
 from twicefit.analysis_files.migration import SEVERAL
+from twicefit.analysis_files.overviews import POOLED, overviews, pooled_numbers
 from twicefit.analysis_files.study import stored
 from twicefit.formulas.common.errors import InputError, OutputError
 from twicefit.output import JSON_FORMAT, Output
@@ -52,7 +53,12 @@ class Snapshot:
             "format": JSON_FORMAT,
             SEVERAL: self._fresh,
         }
-        if len(self._fresh) < len(self.outcomes) or fresh == old:
+        if len(self._fresh) < len(self.outcomes):
+            return None
+        if POOLED in old:
+            named = {str(name): result for name, result in self.results.items()}
+            fresh[POOLED] = pooled_numbers(overviews(named))
+        if fresh == old:
             return None
         if self.path.is_symlink():
             raise OutputError(

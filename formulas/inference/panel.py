@@ -1,0 +1,57 @@
+"""The groups whose fixed effects a model absorbs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.variables import FactorVariable, Variable
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Panel:
+    factors: tuple[FactorVariable, ...]
+    units: FactorVariable
+    """The factor with the most levels."""
+    sizes: tuple[int, int]
+    """The rows in the smallest unit and in the largest."""
+    is_balanced: bool | None
+    """Whether every unit occurs once at each level of a second factor, if there are just two."""
+    constant_within: Mapping[Variable, FactorVariable]
+    """The predictors that never vary within the groups of one factor."""
+
+    def numbers(self) -> list[dict[str, Any]]:
+        return [{"term": each.name, "n_levels": len(each.levels)} for each in self.factors]
+
+
+def panel_of(model: Model) -> Panel | None:
+    if not model.absorbed:
+        return None
+    factors, units = model.absorbed.factors, model.absorbed.largest
+    sizes, is_balanced = np.bincount(units.codes), None
+    if len(factors) == 2:
+        (periods,) = model.absorbed.apart_from(units)
+        cells = units.codes.astype(np.int64) * len(periods.levels) + periods.codes
+        is_full = len(cells) == len(units.levels) * len(periods.levels)
+        is_balanced = is_full and bool(np.bincount(cells).max() == 1)
+    return Panel(
+        factors=factors,
+        units=units,
+        sizes=(int(sizes.min()), int(sizes.max())),
+        is_balanced=is_balanced,
+        constant_within={
+            variable: groups
+            for variable in model.variables
+            for groups in reversed(factors)
+            if _is_constant(variable, groups)
+        },
+    )
+
+
+def _is_constant(variable: Variable, groups: FactorVariable) -> bool:
+    values: Any = variable.codes if isinstance(variable, FactorVariable) else variable.values[:, 0]
+    of_group = np.zeros(len(groups.levels), dtype=values.dtype)
+    of_group[groups.codes] = values
+    return bool((of_group[groups.codes] == values).all())
