@@ -44,7 +44,8 @@ def _data_set(
     tables = [replace(t, title=t.title + scope) for t in overview_tables(overview, names, note)]
     split = by_group_table(overview, overview.by_group, names, note)
     if not split:
-        yield from (Paragraph(tables_sentence(tables, scope), key="descriptives"), *tables)
+        yield Paragraph(tables_sentence(tables, scope), key="descriptives")
+        yield from tables
         return
     tables[0] = replace(tables[0], key="overall")
     split, overall = replace(split, title=split.title + scope), tables_sentence(tables, scope)
@@ -55,7 +56,8 @@ def _data_set(
         )
     else:
         text = join([tables_sentence([split], scope), overall])
-        yield from (Paragraph(text, key="descriptives"), split, *tables)
+        yield Paragraph(text, key="descriptives")
+        yield from (split, *tables)
 
 
 def _is_split_already(model: StudyModel) -> bool:
