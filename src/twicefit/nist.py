@@ -5,6 +5,7 @@ from typing import Any
 
 from twicefit.reporting.document.blocks import Document
 from twicefit.reporting.sections.accuracy import accuracy_document
+from twicefit.reporting.writers.termination import cleaning_up_if_terminated
 from twicefit.validation.nist.accuracy import Score, run_suite
 
 from .output import Output
@@ -27,4 +28,5 @@ class Accuracy(Output):
 
 def accuracy() -> Accuracy:
     """Fit NIST's 22 linear reference sets, and count the correct digits."""
-    return Accuracy(run_suite())
+    with cleaning_up_if_terminated():  # The sets are read from temporary files.
+        return Accuracy(run_suite())

@@ -181,3 +181,17 @@ write_together({{pathlib.Path("a.md"): b"a", pathlib.Path("new/b.md"): b"b"}}, W
     before = set(tmp_path.iterdir())
     assert subprocess.run([sys.executable, "-c", script]).returncode == -getattr(signal, number)
     assert set(tmp_path.iterdir()) == before
+
+
+@posix
+def test_a_signal_to_end_leaves_none_of_nist_s_sets():
+    Path("scratch").mkdir()
+    script = """
+import pathlib, signal, tempfile, twicefit
+signal.signal(signal.SIGTERM, signal.SIG_DFL)
+tempfile.tempdir = "scratch"
+pathlib.Path.write_text = lambda *_, **__: signal.raise_signal(signal.SIGTERM)
+twicefit.accuracy()
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGTERM
+    assert not list(Path("scratch").iterdir())
