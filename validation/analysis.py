@@ -12,20 +12,23 @@ from typing import Any, Literal
 from twicefit.formulas.common.progress import announce
 from twicefit.formulas.common.questions import ask
 from twicefit.formulas.findings import Findings, find
-from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary
+from twicefit.formulas.fit.answers import Estimate, Summary
 from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.inference.descriptives import Descriptives, describe
 from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, run_test
 from twicefit.formulas.inference.mediation import Decomposition, decompose
 from twicefit.formulas.inference.predictions import PredictedCases, predict_cases
 from twicefit.formulas.inference.worked import WorkedSolution, work_through
+from twicefit.formulas.model.events import event_text
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.resampling import Bootstrap, Permutation, bootstrap, permute
 from twicefit.formulas.resampling.indirect import Mediation, mediation_numbers, resample_paths
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
+from twicefit.validation.crosscheck.checked_logistic import AnyCheckedFit, CheckedLogistic
 
 from .analysis_options import AnalysisOptions
 from .assumptions import Assessment, assess
+from .assumptions.logistic import assess_logistic
 from .default_errors import ChosenErrors, ErrorsReason, errors_are_settled, with_valid_errors
 from .questions import open_questions
 
@@ -42,8 +45,8 @@ class CrossCheck:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Analysis:
-    fit: CheckedFit
-    summary: LeastSquaresSummary
+    fit: AnyCheckedFit
+    summary: Summary
     coefficients: tuple[Estimate, ...]
     findings: Findings
     descriptives: Descriptives
@@ -67,6 +70,8 @@ class Analysis:
         sample, described = model.sample, self.descriptives
         return {
             "formula": model.formula,
+            "family": model.family,
+            "event": event_text(model.outcome) if model.family == "binomial" else None,
             "n": sample.n,
             "n_read": sample.n_read,
             "n_dropped": sample.n_read - sample.n,
@@ -83,7 +88,7 @@ class Analysis:
             "classical_coefficients": self.classical,
             "aliased": [column.name for column in self.fit.aliased],
             "perfect_fit": self.fit.is_perfect,
-            "coefficients": self.coefficients,
+            "coefficients": self.findings.steps[-1].coefficient_numbers(),
             "fit": self.summary,
             **self.findings.numbers(),
             **described.numbers(),
@@ -133,23 +138,23 @@ class StagedAnalysis:
             analysis = replace(analysis, mediation=mediation)
         if options.permute is not None:
             permutation = permute(
-                fit.apart(), options.permute, seed=options.seed, terms=options.focal
+                linear_only(fit.apart()), options.permute, seed=options.seed, terms=options.focal
             )
             analysis = replace(analysis, permutation=permutation)
         if options.bootstrap is not None:
             resampled = bootstrap(
-                fit.apart(), options.bootstrap, seed=options.seed, terms=options.focal
+                linear_only(fit.apart()), options.bootstrap, seed=options.seed, terms=options.focal
             )
             analysis = replace(analysis, bootstrap=resampled)
         return analysis
 
-    def _answer(self, fit: CheckedFit) -> _OwnAnswers:
+    def _answer(self, fit: AnyCheckedFit) -> _OwnAnswers:
         options, before = self._options, fit.agreement.compared
         tests = tuple(run_test(fit, hypothesis) for hypothesis in options.hypotheses)
         predictions = None
         if options.new_rows:
             predictions = predict_cases(fit, options.new_rows, as_is=options.as_is)
-        worked = work_through(fit) if options.show_work else None
+        worked = work_through(linear_only(fit)) if options.show_work else None
         return _OwnAnswers(
             tests=tests,
             predictions=predictions,
@@ -158,7 +163,7 @@ class StagedAnalysis:
             compared=fit.agreement.compared - before,
         )
 
-    def _own_answers(self, fit: CheckedFit) -> _OwnAnswers:
+    def _own_answers(self, fit: AnyCheckedFit) -> _OwnAnswers:
         """Keep the first stage's answers, unless the other engine is now the published one."""
         if fit.published != self._own.published:
             return self._answer(fit)
@@ -170,16 +175,26 @@ class StagedAnalysis:
         found, options = self.fit.apart().settled(self._decomposed), self._options
         return resample_paths(found, options.bootstrap, seed=options.seed) if found else None
 
-    def _decomposed(self, fit: CheckedFit) -> Decomposition | None:
+    def _decomposed(self, fit: AnyCheckedFit) -> Decomposition | None:
         paths = self._options.paths
-        return decompose(fit, paths, partial(self._further_fit, fit)) if paths else None
+        return (
+            decompose(linear_only(fit), paths, partial(self._further_fit, fit)) if paths else None
+        )
 
-    def _further_fit(self, fit: CheckedFit, model: Model) -> CheckedFit:
+    def _further_fit(self, fit: AnyCheckedFit, model: Model) -> CheckedFit:
         """A mediator's variance may be unequal where the outcome's is not."""
         further = fit.refit(model)
-        return with_valid_errors(further, self._options).fit if fit.errors == CLASSICAL else further
+        if fit.errors == CLASSICAL:
+            further = with_valid_errors(further, self._options).fit
+        return linear_only(further)
 
-    def _work_out(self, fit: CheckedFit) -> Analysis:
+    def _assessed(self, fit: AnyCheckedFit) -> Assessment:
+        table, ordered = self._options.table, self._options.ordered
+        if isinstance(fit, CheckedLogistic):
+            return assess_logistic(fit, table=table, ordered=ordered)
+        return assess(fit, table=table, ordered=ordered, equal_variance=self._chosen.equal_variance)
+
+    def _work_out(self, fit: AnyCheckedFit) -> Analysis:
         """Run every step whose numbers both engines give; a further analysis joins these."""
         options, own = self._options, self._own_answers(fit)
         steps = [fit.refit(model) for model in self._models]
@@ -201,12 +216,7 @@ class StagedAnalysis:
             coefficients=fit.coefficients(),
             findings=findings,
             descriptives=describe(fit, options.focal),
-            assessment=assess(
-                fit,
-                table=options.table,
-                ordered=options.ordered,
-                equal_variance=self._chosen.equal_variance,
-            ),
+            assessment=self._assessed(fit),
             errors_reason=reason,
             classical=fit.with_errors(CLASSICAL).coefficients()
             if reason == "unequal variance"
@@ -226,4 +236,12 @@ def analyse(models: Sequence[Model], options: AnalysisOptions) -> StagedAnalysis
     if options.table and not options.as_is:
         is_settled = errors_are_settled(classical.model, options)
         ask(open_questions(classical, options.table, errors_are_settled=is_settled))
-    return StagedAnalysis(with_valid_errors(classical, options), models, options)
+    # The questions come first, since a doubtful code can be why an outcome is separated.
+    fit = CheckedLogistic.after(classical) if models[-1].family == "binomial" else classical
+    return StagedAnalysis(with_valid_errors(fit, options), models, options)
+
+
+def linear_only(fit: AnyCheckedFit) -> CheckedFit:
+    """For what the options have already refused to a logistic model."""
+    assert isinstance(fit, CheckedFit)
+    return fit

@@ -27,6 +27,12 @@ LEAST_DF = 0.1
 ROTATED_INFLATION = 100
 """Past this variance inflation, statsmodels is given uncorrelated combinations of the columns."""
 
+TIED_LOG_ODDS = 1e-9
+"""Rows whose fitted log odds are this close are tied, as those with equal predictors are."""
+
+DIFFERENCING = 1e-11
+"""The relative error of a curve's slope, from two nearby values of its columns."""
+
 MAGNITUDES = (1e-70, 1e70)
 """The sizes that a column may have, so that every variance fits a float."""
 

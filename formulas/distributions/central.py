@@ -1,4 +1,4 @@
-"""The t, F and normal distributions behind one interface, for tests and their pictures."""
+"""The t, F, χ² and normal distributions behind one interface, for tests and their pictures."""
 
 import math
 from dataclasses import dataclass
@@ -15,8 +15,12 @@ from . import tails
 
 @dataclass(frozen=True)
 class Distribution:
-    symbol: Literal["t", "F", "z"]
+    symbol: Literal["t", "F", "z", "χ²"]
     df: tuple[float, ...] = ()
+
+    @property
+    def is_positive(self) -> bool:
+        return self.symbol in ("F", "χ²")
 
     def upper_tail(self, value: float) -> tuple[float, float]:
         """Return the probability above `value`, and its log."""
@@ -24,9 +28,14 @@ class Distribution:
             return float(special.ndtr(-value)), float(special.log_ndtr(-value))
         if self.symbol == "t":
             return tails.t_tail(value, *self.df)
+        if self.symbol == "χ²":
+            return tails.f_tail(value / self.df[0], self.df[0], math.inf)
         return tails.f_tail(value, *self.df)
 
     def lower_tail(self, value: float) -> tuple[float, float]:
+        if self.symbol == "χ²":
+            p = float(special.chdtr(self.df[0], max(value, 0)))
+            return p, math.log(p) if p else -math.inf
         if self.symbol != "F":
             return self.upper_tail(-value)
         return tails.f_tail(1 / value if value > 0 else math.inf, *self.df[::-1])
@@ -36,9 +45,13 @@ class Distribution:
             return 0.0 - float(special.ndtri(tail))
         if self.symbol == "t":
             return tails.t_quantile(tail, *self.df)
+        if self.symbol == "χ²":
+            return float(special.chdtri(self.df[0], tail))
         return tails.f_quantile(tail, *self.df)
 
     def lower_quantile(self, tail: float) -> float:
+        if self.symbol == "χ²":
+            return 2 * float(special.gammaincinv(self.df[0] / 2, tail))
         if self.symbol != "F":
             return 0.0 - self.upper_quantile(tail)
         return 1 / tails.f_quantile(tail, *self.df[::-1])
@@ -62,4 +75,7 @@ class Distribution:
         size = np.maximum(np.abs(values), 1e-100)
         if self.symbol == "t":
             return np.exp(tails.log_density_of_log_f(2 * np.log(size), 1, *self.df)) / size
+        if self.symbol == "χ²":
+            (df,) = self.df
+            return np.exp(tails.log_density_of_log_f(np.log(size / df), df, math.inf)) / size
         return np.exp(tails.log_density_of_log_f(np.log(size), *self.df)) / size

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.effects import Effect, is_significant
 from twicefit.formulas.inference.predictors import Groups, Quantity
@@ -69,7 +69,7 @@ def with_roles(
 
 
 def illustrated(
-    fit: LeastSquaresFit, passages: Sequence[Passage], topics: Sequence[Topic], *, has_focal: bool
+    fit: Inference, passages: Sequence[Passage], topics: Sequence[Topic], *, has_focal: bool
 ) -> tuple[Passage, ...]:
     """Draw what one coefficient cannot show, and a lone or named main finding."""
     views: dict[Passage, View] = {}
@@ -87,7 +87,7 @@ def illustrated(
 
 
 def _group_lines(
-    fit: LeastSquaresFit, topic: Topic, passages: Sequence[Passage], topics: Sequence[Topic]
+    fit: Inference, topic: Topic, passages: Sequence[Passage], topics: Sequence[Topic]
 ) -> View | None:
     """Parallel lines would hide slopes that differ."""
     checks = (each.equal_slopes for each in passages if each.equal_slopes)

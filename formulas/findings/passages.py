@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from twicefit.formulas.fit.answers import Estimate, JointTest
+from twicefit.formulas.fit.answers import Estimate, JointTest, LikelihoodTest
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.inference.cohens_d import CohensD
 from twicefit.formulas.inference.curves import Curve, curve
@@ -61,6 +61,9 @@ class Passage:
         """The test by which the text judges it: in a factorial design, always the term's."""
         if isinstance(self.detail, Effect) and not self.topic.is_factorial:
             return self.detail.row
+        # A likelihood ratio and the z that is printed beside an estimate can disagree.
+        if isinstance(self.test, LikelihoodTest) and self.estimate and not self.topic.is_factorial:
+            return self.estimate
         return self.test
 
     def numbers(self) -> Records:

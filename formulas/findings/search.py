@@ -6,18 +6,19 @@ from typing import Any
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import ModelError
-from twicefit.formulas.fit.answers import JointTest, LeastSquaresSummary, SquaresTest
+from twicefit.formulas.fit.answers import JointTest, LeastSquaresSummary, SquaresTest, Summary
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.fit.derivations import Shares, SharesOfTest, Size
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference, is_least_squares, is_logistic
 from twicefit.formulas.inference.descriptives import outcome_histogram
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step, steps_of
 from twicefit.formulas.inference.effects import Outcome, is_significant, mean_sizes, outcome_of
 from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, one_sided
 from twicefit.formulas.inference.means import Adjustment, Comparison
-from twicefit.formulas.inference.predictors import USUAL, Conventions, Predictor
+from twicefit.formulas.inference.predictors import USUAL, Conventions, Predictor, Tangle
+from twicefit.formulas.inference.risks import MarginalEffect, marginal_effects
 from twicefit.formulas.inference.sensitivity import NO_NUMBERS, Sensitivity, sensitivity
-from twicefit.formulas.inference.term_tests import TermTest, TestType, term_tests
+from twicefit.formulas.inference.term_tests import TestType, term_tests
 from twicefit.formulas.inference.topics import Topic, topic_tests, topics_of, without_aliased_terms
 from twicefit.formulas.inference.whole_model import (
     AnovaRow,
@@ -53,8 +54,9 @@ class Findings:
     outcome: Outcome
     steps: tuple[Step, ...]
     test_type: TestType
-    terms: tuple[TermTest, ...]
+    terms: tuple[JointTest, ...]
     anova: tuple[AnovaRow, ...]
+    """Empty for a logistic model, as are the residuals' quartiles."""
     r_squared_interval: tuple[float, float] | None
     """Only under classical errors, with an intercept."""
     residual_quartiles: tuple[float, ...]
@@ -75,6 +77,8 @@ class Findings:
     """All that are told in full, lower terms too, in the Summary's order."""
     shares: dict[Topic, Shares]
     """Of the variance, for each told topic of a least-squares fit."""
+    marginal_effects: tuple[MarginalEffect, ...]
+    """Of a logistic model."""
     withheld: tuple[dict[DesignColumn, Withholding], ...]
     """For each step."""
     tests: tuple[HypothesisTest, ...]
@@ -87,15 +91,19 @@ class Findings:
         return self.steps[-1].model
 
     @property
-    def summary(self) -> LeastSquaresSummary:
+    def summary(self) -> Summary:
         return self.steps[-1].summary
+
+    @property
+    def squares(self) -> LeastSquaresSummary:
+        return self.steps[-1].squares
 
     @property
     def effect_sizes(self) -> tuple[EffectSize, ...]:
         return self.steps[-1].effect_sizes
 
     @property
-    def valid_terms(self) -> tuple[TermTest, ...]:
+    def valid_terms(self) -> tuple[JointTest, ...]:
         """The tests of all terms but the clusters' own, for which clustered errors do not hold."""
         own = {term.name for term in self.model.cluster_terms}
         return tuple(test for test in self.terms if test.term not in own)
@@ -117,13 +125,14 @@ class Findings:
             "anova": self.anova,
             "steps": [step.flat(number) for number, step in enumerate(self.steps, 1)],
             "step_coefficients": [
-                {**vars(row), "term": f"{row.term} | step {number}", "beta": size.beta}
+                {**row, "term": f"{row['term']} | step {number}", "beta": size.beta}
                 for number, step in enumerate(self.steps[:-1], 1)
-                for row, size in zip(step.coefficients, step.effect_sizes, strict=True)
+                for row, size in zip(step.coefficient_numbers(), step.effect_sizes, strict=True)
             ],
-            "effect_sizes": self.effect_sizes,
+            "effect_sizes": self.effect_sizes if self.anova else (),
+            "marginal_effects": [each.flat() for each in self.marginal_effects],
             "r_squared_interval": interval and {"conf_low": interval[0], "conf_high": interval[1]},
-            "residual_quartiles": dict(zip(quartiles, self.residual_quartiles, strict=True)),
+            "residual_quartiles": dict(zip(quartiles, self.residual_quartiles, strict=False)),
             "outcome_mean": self.mean,
             **{
                 name: list({record["term"]: dict(record) for record in records}.values())
@@ -134,7 +143,7 @@ class Findings:
 
 
 def find(
-    fits: Sequence[LeastSquaresFit],
+    fits: Sequence[Inference],
     *,
     focal: Sequence[str] = (),
     test_type: TestType = 2,
@@ -149,7 +158,7 @@ def find(
     if contrasts not in ("tukey", "holm"):
         raise ModelError(f"Contrasts cannot be adjusted by {contrasts!r}. Choose tukey or holm.")
     fit = fits[-1]
-    model, summary = fit.model, fit.summary()
+    model, linear = fit.model, fit if is_least_squares(fit) else None
     outcome, topics = outcome_of(model, conventions), topics_of(fit, conventions)
     focal = [as_in_model(name, model) for name in focal]
     entered = {term: i for i, each in reversed(list(enumerate(fits))) for term in each.model.terms}
@@ -172,8 +181,17 @@ def find(
     told = [in_context(steps, outcome, each, topics, has_focal=bool(focal)) for each in told]
     told = illustrated(lean, told, topics, has_focal=bool(focal))
     is_lone_addition = len(fits) > 1 and len(last_step) == 1
-    predictors = {predictor for topic in topics for predictor in topic.predictors}
     places = {variable: place for place, variable in enumerate(model.variables)}
+    predictors = sorted(
+        {p for t in topics for p in t.predictors}, key=lambda p: places[p.variables[0]]
+    )
+    apart = {
+        part
+        for each in topics
+        if each not in testable or not each.is_separable
+        for part in each.parts
+    }
+    movable = [p for p in predictors if not isinstance(p, Tangle) and p not in apart]
     is_mean = model.has_intercept and not topics
     return Findings(
         errors=fit.errors,
@@ -183,24 +201,25 @@ def find(
         steps=steps_of(fits, topics),
         test_type=test_type,
         terms=terms,
-        anova=anova_rows(summary),
-        r_squared_interval=r_squared_limits(fit),
-        residual_quartiles=residual_quartiles(fit),
+        anova=anova_rows(linear.summary()) if linear else (),
+        r_squared_interval=r_squared_limits(linear) if linear else None,
+        residual_quartiles=residual_quartiles(linear) if linear else (),
         equation_leeway=equation_leeway(fit, _ROUNDING_SHARE),
         mean=mean_sizes(fit, fit.coefficients(), outcome)[0] if is_mean else None,
         histogram=outcome_histogram(model) if is_mean else None,
-        predictors=tuple(sorted(predictors, key=lambda each: places[each.variables[0]])),
+        predictors=tuple(predictors),
         passages=told,
         others={topic: test for topic, test in tested.items() if topic not in chosen},
         headlines=headlines(
             told, fit.level, first=wanted or (last_step if is_lone_addition else ())
         ),
         shares={
-            each.topic: fit.derive(SharesOfTest(each.test, summary))
+            each.topic: fit.derive(SharesOfTest(each.test, linear.summary()))
             for top in told
             for each in (top, *top.lower)
-            if isinstance(each.test, SquaresTest) and each.test.p_value is not None
+            if linear and isinstance(each.test, SquaresTest) and each.test.p_value is not None
         },
+        marginal_effects=marginal_effects(lean, movable) if is_logistic(lean) else (),
         withheld=tuple(map(withheld, fits)),
         tests=tuple(tests),
         has_focal=bool(focal),
@@ -232,7 +251,7 @@ def _as_asked(topic: Topic, tests: Sequence[HypothesisTest]) -> Topic:
 
 
 def _lower_tests(
-    fit: LeastSquaresFit, topics: Sequence[Topic], terms: Sequence[TermTest], kind: TestType
+    fit: Inference, topics: Sequence[Topic], terms: Sequence[JointTest], kind: TestType
 ) -> dict[Topic, JointTest]:
     """Take each from the table of terms, unless it would then depend on where a zero lies."""
     rows = {row.term: row for row in terms}

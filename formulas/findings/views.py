@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 
 from twicefit.formulas.common.errors import ModelError
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference, is_logistic
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.traces import Trace, trace
@@ -34,7 +34,7 @@ class View:
 
 
 def view(
-    fit: LeastSquaresFit, topic: Topic, focal: Groups | Quantity, *, has_others: bool
+    fit: Inference, topic: Topic, focal: Groups | Quantity, *, has_others: bool
 ) -> View | None:
     """Return None where a figure would be too crowded, or the model has no means to draw."""
     if not topic.is_separable or (isinstance(focal, Quantity) and not focal.is_column):
@@ -47,6 +47,8 @@ def view(
     if others and isinstance(along, Groups) and len(along.levels) > _MOST_CATEGORIES:
         return None
     is_adjusted = has_others and not others
+    # A case that is 0 or 1 has no partial residual on the scale of probabilities.
+    has_cases = not choices and not (is_adjusted and is_logistic(fit))
     traces = [
         trace(
             fit,
@@ -54,17 +56,22 @@ def view(
             each,
             panel,
             is_adjusted=is_adjusted,
-            has_cases=not choices and _shows_cases(each),
+            has_cases=has_cases and _shows_cases(each),
         )
         for panel in product(*choices)
         for each in series
     ]
     if not (drawn := tuple(filter(None, traces))):
         return _without_nested(fit, topic, focal) if isinstance(along, Quantity) else None
-    return View(along=along, traces=drawn, has_others=has_others, cases_are_adjusted=is_adjusted)
+    return View(
+        along=along,
+        traces=drawn,
+        has_others=has_others,
+        cases_are_adjusted=is_adjusted and has_cases,
+    )
 
 
-def parallel_view(fit: LeastSquaresFit, topic: Topic, topics: Sequence[Topic]) -> View | None:
+def parallel_view(fit: Inference, topic: Topic, topics: Sequence[Topic]) -> View | None:
     """Draw a line for each group, if the model holds just this quantity and one factor."""
     others = [p for each in topics if each is not topic and each.is_separable for p in each.parts]
     match len(topics), topic.predictors, others:
@@ -73,7 +80,7 @@ def parallel_view(fit: LeastSquaresFit, topic: Topic, topics: Sequence[Topic]) -
     return None
 
 
-def _without_nested(fit: LeastSquaresFit, topic: Topic, focal: Groups | Quantity) -> View | None:
+def _without_nested(fit: Inference, topic: Topic, focal: Groups | Quantity) -> View | None:
     """Draw the model without other terms that lost columns, as subjects do within groups."""
     model, kept = fit.model, set(fit.estimable)
     nested = {c.term for c in model.columns if c not in kept} - {*topic.terms, *topic.lower}

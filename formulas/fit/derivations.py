@@ -11,8 +11,15 @@ from .answers import Estimate, LeastSquaresSummary, Predictions, SquaresTest
 _Answer_co = TypeVar("_Answer_co", covariant=True)
 
 SizeScale: TypeAlias = Literal[
-    "outcome", "standard deviations", "percent", "percentage points", "geometric mean"
+    "outcome",
+    "standard deviations",
+    "percent",
+    "percentage points",
+    "geometric mean",
+    "ratio",
+    "probability",
 ]
+"""A ratio is of odds or of risks, and a probability, from log odds, is in percent."""
 
 
 class Derivation(Generic[_Answer_co]):
@@ -33,7 +40,7 @@ class Size:
     low: float | None
     high: float | None
     std_error: float
-    """By the delta method, for a percentage or a geometric mean."""
+    """By the delta method, where the scale is not linear."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class Rescaling(Derivation[Size]):
     scale: SizeScale
     step: float = 1.0
     logarithm: str | None = None
-    """The function that a percentage or a geometric mean undoes: log, log2 or log10."""
+    """The function that a percentage, a ratio or a geometric mean undoes: log, log2 or log10."""
 
     @property
     def name(self) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol, Self, TypeGuard, TypeVar
 
 from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.choices import ModelFamily
 from twicefit.formulas.model.records import DesignColumn, Model, NewRows
 
 from .answers import (
@@ -28,6 +29,9 @@ class Inference(Protocol):
 
     @property
     def model(self) -> Model: ...
+
+    @property
+    def family(self) -> ModelFamily: ...
 
     @property
     def errors(self) -> Covariance: ...
@@ -113,8 +117,8 @@ class LogisticFit(Inference, Protocol):
 
 
 def is_logistic(fit: Inference) -> TypeGuard[LogisticFit]:
-    return fit.model.family == "binomial"
+    return fit.family == "binomial"
 
 
 def is_least_squares(fit: Inference) -> TypeGuard[LeastSquaresFit]:
-    return fit.model.family == "gaussian"
+    return fit.family == "gaussian"

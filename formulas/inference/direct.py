@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from twicefit.formulas.common.errors import ModelError, nearest
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.language.levels import level_of
 from twicefit.formulas.language.syntax import AsFactor
 from twicefit.formulas.language.trees import number_text
@@ -57,7 +57,7 @@ class Grid:
     """Predictors that are not named stand as in a `Point`, and a named quantity at its mean."""
 
     def __init__(
-        self, fit: LeastSquaresFit, conventions: Conventions, at: Mapping[str, Any] | None
+        self, fit: Inference, conventions: Conventions, at: Mapping[str, Any] | None
     ) -> None:
         self._fit, self._outcome = without_aliased_terms(fit), outcome_of(fit.model, conventions)
         self._predictors = [p for topic in topics_of(fit, conventions) for p in topic.predictors]

@@ -1,17 +1,31 @@
 """Effect sizes of coefficients, and what each hierarchical step adds."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary, SquaresTest
+from twicefit.formulas.fit.answers import (
+    Estimate,
+    JointTest,
+    LeastSquaresSummary,
+    LogisticSummary,
+    SquaresTest,
+    Summary,
+)
 from twicefit.formulas.fit.covariance import CLASSICAL
-from twicefit.formulas.fit.derivations import SharesOfCoefficient, SharesOfTest, Standardising
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.derivations import (
+    Rescaling,
+    SharesOfCoefficient,
+    SharesOfTest,
+    Size,
+    Standardising,
+)
+from twicefit.formulas.fit.protocols import Inference, is_least_squares, is_logistic
 from twicefit.formulas.model.records import DesignColumn, Model, Term
 
+from .effects import LARGEST_LOG_ODDS
 from .predictors import Quantity
-from .term_tests import joint_test
+from .term_tests import joint_test, untested
 from .topics import Topic, topics_of
 
 
@@ -20,54 +34,76 @@ class EffectSize:
     """None where a coefficient's size would depend on where zero lies."""
 
     term: str
-    beta: float | None
-    beta_low: float | None
-    beta_high: float | None
-    sr_squared: float | None
-    f_squared: float | None
+    beta: float | None = None
+    beta_low: float | None = None
+    beta_high: float | None = None
+    sr_squared: float | None = None
+    f_squared: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Step:
     model: Model
     added: tuple[Term, ...]
-    summary: LeastSquaresSummary
+    summary: Summary
     columns: tuple[DesignColumn, ...]
     coefficients: tuple[Estimate, ...]
     effect_sizes: tuple[EffectSize, ...]
-    change: SquaresTest
+    odds_ratios: dict[str, Size]
+    """By coefficient, for a logistic model."""
+    change: JointTest
     """Of the added terms, on this step's own error; for the first step, the overall test."""
     delta_r_squared: float
     f_squared: float | None
 
+    @property
+    def squares(self) -> LeastSquaresSummary:
+        """For what is said only of a linear model."""
+        assert isinstance(self.summary, LeastSquaresSummary)
+        return self.summary
+
+    @property
+    def r_squared(self) -> float:
+        """Nagelkerke's, for a logistic model, as is its change."""
+        return _r_squared(self.summary)
+
+    def coefficient_numbers(self) -> list[dict[str, Any]]:
+        return coefficient_numbers(self.coefficients, self.odds_ratios)
+
     def flat(self, number: int) -> dict[str, Any]:
         summary, change = self.summary, self.change
+        fit: dict[str, float | None]
+        if isinstance(summary, LogisticSummary):
+            fit = {name: vars(summary)[name] for name in ("deviance", "aic", "auc")}
+            fit["nagelkerke_r_squared"] = summary.nagelkerke_r_squared
+            fit["delta_nagelkerke_r_squared"] = self.delta_r_squared
+        else:
+            fit = {"r_squared": summary.r_squared, "adj_r_squared": summary.adj_r_squared}
+            fit |= {"delta_r_squared": self.delta_r_squared, "f_squared": self.f_squared}
         return {
             "step": number,
             "formula": self.model.formula,
             "n": summary.n,
-            "r_squared": summary.r_squared,
-            "adj_r_squared": summary.adj_r_squared,
-            "delta_r_squared": self.delta_r_squared,
-            "f_squared": self.f_squared,
+            **fit,
             **{name: value for name, value in vars(change).items() if name != "term"},
-            "model_statistic": summary.f_statistic,
+            "model_statistic": summary.overall_test.statistic,
             "model_df": summary.df_model,
             "model_p_value": summary.p_value,
         }
 
 
-def steps_of(fits: Sequence[LeastSquaresFit], last_topics: Sequence[Topic]) -> tuple[Step, ...]:
+def steps_of(fits: Sequence[Inference], last_topics: Sequence[Topic]) -> tuple[Step, ...]:
     steps: list[Step] = []
     for number, fit in enumerate(fits, 1):
         summary, earlier = fit.summary(), set(steps[-1].model.terms if steps else ())
-        change = summary.overall_test
+        change: JointTest = summary.overall_test
         if steps:
             new = [column for column in fit.estimable if column.term not in earlier]
-            change = replace(change, sum_sq=0.0, df=0, statistic=None, p_value=None, log_p=None)
-            if new:
-                change = joint_test(fit, f"step {number}", new)
-        shares = fit.derive(SharesOfTest(change, summary))
+            change = joint_test(fit, f"step {number}", new) if new else untested(fit, change.term)
+        gain, f_squared = max(_r_squared(summary) - (steps[-1].r_squared if steps else 0), 0), None
+        if isinstance(change, SquaresTest) and isinstance(summary, LeastSquaresSummary):
+            shares = fit.derive(SharesOfTest(change, summary))
+            gain, f_squared = shares.sr_squared, shares.f_squared
         topics = last_topics if fit is fits[-1] else topics_of(fit)
         steps.append(
             Step(
@@ -77,15 +113,46 @@ def steps_of(fits: Sequence[LeastSquaresFit], last_topics: Sequence[Topic]) -> t
                 columns=fit.estimable,
                 coefficients=fit.coefficients(),
                 effect_sizes=_effect_sizes(fit, topics),
+                odds_ratios=odds_ratios(fit),
                 change=change,
-                delta_r_squared=shares.sr_squared if steps else summary.r_squared,
-                f_squared=shares.f_squared,
+                delta_r_squared=gain if steps else _r_squared(summary),
+                f_squared=f_squared,
             )
         )
     return tuple(steps)
 
 
-def _effect_sizes(fit: LeastSquaresFit, topics: Sequence[Topic]) -> tuple[EffectSize, ...]:
+def odds_ratios(fit: Inference) -> dict[str, Size]:
+    """Return those that a float can hold, which the odds in the year 0 may not be."""
+    return {
+        row.term: fit.derive(Rescaling(row, "ratio", logarithm="log"))
+        for row in (fit.coefficients() if is_logistic(fit) else ())
+        if max(abs(row.conf_low or row.estimate), abs(row.conf_high or 0)) < LARGEST_LOG_ODDS
+    }
+
+
+def coefficient_numbers(
+    rows: Sequence[Estimate], ratios: Mapping[str, Size]
+) -> list[dict[str, Any]]:
+    parts = {"odds_ratio": "value", "odds_ratio_low": "low", "odds_ratio_high": "high"}
+    return [
+        vars(row)
+        | {key: getattr(ratios.get(row.term), parts[key], None) for key in parts if ratios}
+        for row in rows
+    ]
+
+
+def _r_squared(summary: Summary) -> float:
+    return (
+        summary.r_squared
+        if isinstance(summary, LeastSquaresSummary)
+        else summary.nagelkerke_r_squared
+    )
+
+
+def _effect_sizes(fit: Inference, topics: Sequence[Topic]) -> tuple[EffectSize, ...]:
+    if not is_least_squares(fit):
+        return tuple(EffectSize(term=column.name) for column in fit.estimable)
     summary = fit.summary()
     unique: set[DesignColumn] = set()
     standardizable: set[DesignColumn] = set()

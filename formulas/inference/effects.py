@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
-from twicefit.formulas.common.errors import CrossCheckError
+from twicefit.formulas.common.errors import CrossCheckError, ModelError
 from twicefit.formulas.data.table import Column, FactorColumn
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Rescaling, Size, SizeScale
@@ -22,6 +22,7 @@ At: TypeAlias = tuple[Setting, ...]
 Weighted: TypeAlias = Sequence[tuple[Setting, Fraction]]
 """Values of one predictor, and the weight of the fitted mean at each."""
 
+LARGEST_LOG_ODDS = 600
 _LARGEST_LOG = 30
 _CHANGES: dict[str, SizeScale] = {
     "plain": "outcome",
@@ -29,12 +30,13 @@ _CHANGES: dict[str, SizeScale] = {
     "probability": "percentage points",
     "two codes": "percentage points",
     "standardized": "standard deviations",
+    "log odds": "ratio",
 }
 
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    kind: Literal["plain", "log", "probability", "two codes", "standardized"]
+    kind: Literal["plain", "log", "probability", "two codes", "standardized", "log odds"]
     """With two labelled codes, such as 1 and 2, a difference is in the higher one's probability."""
     logarithm: str | None = None
     """The function, for a logged outcome."""
@@ -54,7 +56,13 @@ class Outcome:
 
     def for_sizes_up_to(self, sizes: Iterable[float]) -> "Outcome":
         """Keep a set of estimates on the log scale if one of them would be too large to read."""
-        is_vast = self.kind == "log" and max(sizes, default=0) * self.log_of_base > _LARGEST_LOG
+        largest = max(sizes, default=0) * self.log_of_base
+        if self.kind == "log odds" and largest > LARGEST_LOG_ODDS:
+            raise ModelError(
+                "An odds ratio's interval is too wide to write down, as when the outcome is almost "
+                "separated or a predictor has extreme values. Check those, or use fewer terms."
+            )
+        is_vast = self.kind == "log" and largest > _LARGEST_LOG
         return Outcome(kind="plain") if is_vast else self
 
 
@@ -100,11 +108,18 @@ class Mean:
     observed_mean: float | None = None
     observed_sd: float | None = None
     """Of the cases themselves, where the outcome is a plain measurement without weights."""
+    n_events: int | None = None
+    """Among the `n` cases, for a logistic model."""
 
     def flat(self) -> dict[str, Any]:
         row, is_geometric = self.row, self.size.scale == "geometric mean"
         kept = ("term", "estimate", "std_error", "df", "conf_low", "conf_high")
         back = {"mean": self.size.value, "low": self.size.low, "high": self.size.high}
+        if self.size.scale == "probability":
+            risk = {"percent": self.size.value, "percent_std_error": self.size.std_error}
+            risk_limits = {"percent_low": self.size.low, "percent_high": self.size.high}
+            counts = {"n": self.n, "n_events": self.n_events, "observed_mean": self.observed_mean}
+            return {name: getattr(row, name) for name in kept} | counts | risk | risk_limits
         return {
             **{name: getattr(row, name) for name in kept},
             "n": self.n,
@@ -133,6 +148,8 @@ def value_labels(column: Column | None) -> Mapping[float, str]:
 
 
 def outcome_of(model: Model, conventions: Conventions) -> Outcome:
+    if model.family == "binomial":
+        return Outcome(kind="log odds", logarithm="log")
     labels = value_labels(model.sample.columns.get(model.outcome.name))
     return Outcome.of(model.outcome, is_labelled=bool(labels) and not conventions.as_is)
 
@@ -216,6 +233,8 @@ def answered(
 
 
 def mean_sizes(fit: Inference, rows: Sequence[Estimate], outcome: Outcome) -> list[Size]:
+    if outcome.kind == "log odds":
+        return [fit.derive(Rescaling(row, "probability")) for row in rows]
     logarithm = outcome.for_sizes_up_to(map(_reach, rows)).logarithm
     scale: SizeScale = "geometric mean" if logarithm else "outcome"
     return [fit.derive(Rescaling(row, scale, logarithm=logarithm)) for row in rows]

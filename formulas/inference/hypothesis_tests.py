@@ -6,7 +6,7 @@ from typing import Any
 
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.answers import Estimate, JointTest
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import Combination, JointHypothesis
 from twicefit.formulas.language.hypotheses import parse_hypothesis
 
@@ -22,8 +22,8 @@ class HypothesisTest:
         return {"hypothesis": self.hypothesis, **asdict(self.outcome)}
 
 
-def run_test(fit: LeastSquaresFit, hypothesis: str) -> HypothesisTest:
-    """Give one constraint a t test, and several a joint F test."""
+def run_test(fit: Inference, hypothesis: str) -> HypothesisTest:
+    """Give one constraint a t or z test, and several a joint Wald test."""
     combinations = parse_hypothesis(hypothesis, fit.model)
     estimable = {column.name for column in fit.estimable}
     for name in (name for each in combinations for name, _ in each.coefficients):
@@ -36,7 +36,9 @@ def run_test(fit: LeastSquaresFit, hypothesis: str) -> HypothesisTest:
     if len(combinations) == 1:
         (outcome,) = fit.estimates(combinations)
     else:
-        outcome = fit.joint(JointHypothesis(name=hypothesis, tested=combinations))
+        outcome = fit.joint(
+            JointHypothesis(name=hypothesis, tested=combinations, is_of_terms=False)
+        )
     if outcome is None or outcome.statistic is None:
         cause = (
             "the fit is perfect" if fit.is_perfect else "the robust covariance cannot support it"

@@ -29,7 +29,7 @@ class Influence:
 def influence(rows: Rows) -> Influence:
     n, rank = rows.basis.shape
     residuals, df = rows.weighted_residuals, n - rank - rows.absorbed_rank
-    variance = residuals @ residuals / df or np.nan
+    variance = rows.variance or residuals @ residuals / df or np.nan
     remaining = 1 - rows.leverage
     remaining[remaining <= tolerances.FULL_LEVERAGE] = np.nan
     standardized = residuals / np.sqrt(variance * remaining)

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 
 
-def newey_west_lags(fit: LeastSquaresFit) -> int:
+def newey_west_lags(fit: Inference) -> int:
     """Return Newey and West's (1994) choice, as R's `bwNeweyWest(prewhite = FALSE)` makes it."""
     if fit.is_perfect:
         return 0

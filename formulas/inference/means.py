@@ -9,11 +9,12 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.fit.protocols import Inference, is_logistic
 from twicefit.formulas.fit.requests import Combination, Family
 
 from .effects import At, Effect, Mean, Outcome, answered, difference, mean_sizes, point
 from .predictors import Groups, Setting, settings_of
+from .risks import average_risks
 
 Adjustment: TypeAlias = Literal["tukey", "holm"]
 
@@ -39,12 +40,14 @@ def adjusted_means(fit: Inference, outcome: Outcome, factors: Sequence[Groups]) 
     positions = np.ravel_multi_index([f.codes for f in factors], [len(f.levels) for f in factors])
     counts = np.bincount(positions, minlength=len(cells))
     means = means_at(fit, outcome, dict(zip(cells, counts.tolist(), strict=True)))
+    values, places = fit.model.outcome.values[:, 0], {at: place for place, at in enumerate(cells)}
+    if outcome.kind == "log odds":
+        events = np.bincount(positions, values, len(cells)).astype(int).tolist()
+        return tuple(_with_events(mean, events[places[mean.at]]) for mean in means)
     if outcome.kind not in ("plain", "standardized") or fit.model.sample.weights:
         return means
-    values = fit.model.outcome.values[:, 0]
     centres = np.bincount(positions, values, len(cells)) / np.maximum(counts, 1)
     squares = np.bincount(positions, (values - centres[positions]) ** 2, len(cells))
-    places = {at: place for place, at in enumerate(cells)}
     return tuple(
         replace(
             mean,
@@ -55,13 +58,26 @@ def adjusted_means(fit: Inference, outcome: Outcome, factors: Sequence[Groups]) 
     )
 
 
+def _with_events(mean: Mean, events: int) -> Mean:
+    return replace(mean, n_events=events, observed_mean=events / mean.n if mean.n else None)
+
+
 def means_at(fit: Inference, outcome: Outcome, counts: Mapping[At, int]) -> tuple[Mean, ...]:
-    """Return the model's mean wherever it has one. `counts` gives the places and their cases."""
-    rows = fit.estimates(
-        [
-            Combination(name=", ".join(map(str, at)) or "mean", points=((point(at), Fraction(1)),))
-            for at in counts
-        ]
+    """Return the model's mean wherever it has one. `counts` gives the places and their cases.
+
+    A probability is averaged over the rows, since that of an average row can be far from typical.
+    """
+    rows = (
+        average_risks(fit, list(counts))
+        if is_logistic(fit)
+        else fit.estimates(
+            [
+                Combination(
+                    name=", ".join(map(str, at)) or "mean", points=((point(at), Fraction(1)),)
+                )
+                for at in counts
+            ]
+        )
     )
     found = {at: row for at, row in zip(counts, rows, strict=True) if row}
     sizes = mean_sizes(fit, list(found.values()), outcome)

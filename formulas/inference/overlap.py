@@ -6,11 +6,11 @@ The later term loses columns, and the earlier one's coefficients then depend on 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.model.records import DesignColumn, Term
 
 
-def overlapped(fit: LeastSquaresFit) -> set[Term]:
+def overlapped(fit: Inference) -> set[Term]:
     """Return the terms whose coefficients a later, partly aliased term may have left arbitrary."""
     kept = set(fit.estimable)
     partial = {c.term for c in fit.model.columns if c not in kept} & {c.term for c in kept}
@@ -28,7 +28,7 @@ def overlapped(fit: LeastSquaresFit) -> set[Term]:
     return {column.term for column, is_determined in flags if not is_determined}
 
 
-def confounded(fit: LeastSquaresFit) -> set[Term]:
+def confounded(fit: Inference) -> set[Term]:
     """Return the terms that lose a column when they follow all that do not contain them."""
     found = set()
     for term in filter(overlapped(fit).__contains__, fit.model.terms):
@@ -39,9 +39,7 @@ def confounded(fit: LeastSquaresFit) -> set[Term]:
     return found
 
 
-def entered_last(
-    fit: LeastSquaresFit, terms: Sequence[Term], absent: Collection[Term] = ()
-) -> LeastSquaresFit:
+def entered_last(fit: Inference, terms: Sequence[Term], absent: Collection[Term] = ()) -> Inference:
     """Refit with `terms` behind all but the `absent` ones, so that they keep only what they add."""
     model, kept = fit.model, {column.term for column in fit.estimable}
     order = sorted(
@@ -51,5 +49,5 @@ def entered_last(
     return fit.refit(replace(model, terms=tuple(order), columns=columns))
 
 
-def columns_of(fit: LeastSquaresFit, terms: Collection[Term]) -> list[DesignColumn]:
+def columns_of(fit: Inference, terms: Collection[Term]) -> list[DesignColumn]:
     return [column for column in fit.estimable if column.term in terms]

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from twicefit.formulas.common.arrays import Flags, Floats
 from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.fit.answers import Predictions
-from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.fit.derivations import Unlogging
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference, is_logistic
 from twicefit.formulas.language.syntax import Function
 from twicefit.formulas.model.records import Model, NewRows
 from twicefit.formulas.sample.variables import FactorVariable
@@ -32,9 +31,12 @@ class PredictedCases:
     """Beyond a predictor's range, or further from the centre of the data than any analysed case."""
     assumed_weight: float | None
     """Of a new case that has none, in a weighted fit."""
+    has_case_intervals: bool
 
     def columns(self) -> dict[str, NDArray[Any]]:
         found = {field.name: getattr(self.predictions, field.name) for field in fields(Predictions)}
+        if not self.has_case_intervals:
+            del found["pred_low"], found["pred_high"]
         if self.unlogged:
             found |= {
                 f"{name}_unlogged": getattr(self.unlogged, name)
@@ -52,7 +54,7 @@ class PredictedCases:
 
 
 def predict_cases(
-    fit: LeastSquaresFit, batches: Sequence[NewRows], *, as_is: bool = False
+    fit: Inference, batches: Sequence[NewRows], *, as_is: bool = False
 ) -> PredictedCases:
     """A case without a weight gets the analysed cases' mean weight, or with `as_is` 1."""
     model, weight = fit.model, None
@@ -80,6 +82,7 @@ def predict_cases(
             [_is_remote(fit, batches, predictions.std_error), *beyond_range.values()]
         ),
         assumed_weight=weight,
+        has_case_intervals=not is_logistic(fit),
     )
 
 
@@ -100,18 +103,18 @@ def _inputs(model: Model, rows: NewRows) -> dict[str, NDArray[Any]]:
     return inputs
 
 
-def _is_remote(fit: LeastSquaresFit, batches: Sequence[NewRows], errors: Floats) -> Flags:
+def _is_remote(fit: Inference, batches: Sequence[NewRows], errors: Floats) -> Flags:
     """Flag rows whose leverage would exceed every analysed row's."""
-    plain, weights = fit.with_errors(CLASSICAL), fit.model.sample.weights
-    if not fit.errors.is_classical:
+    plain, weights = fit.least_squares(), fit.model.sample.weights
+    if not fit.errors.is_classical or is_logistic(fit):
         errors = np.concatenate([plain.predict(rows).std_error for rows in batches])
-    leverage = fit.rows().leverage / (1 if weights is None else weights.values[:, 0])
+    leverage = plain.rows().leverage / (1 if weights is None else weights.values[:, 0])
     return np.asarray(errors**2 > plain.summary().sigma ** 2 * leverage.max() * (1 + 1e-6))
 
 
-def _unlogged(fit: LeastSquaresFit, predictions: Predictions) -> Predictions | None:
+def _unlogged(fit: Inference, predictions: Predictions) -> Predictions | None:
     outcome = fit.model.outcome.expression
-    if not isinstance(outcome, Function) or outcome.name not in _LOGARITHMS:
+    if is_logistic(fit) or not isinstance(outcome, Function) or outcome.name not in _LOGARITHMS:
         return None
     return fit.derive(Unlogging(predictions, outcome.name))
 

@@ -9,7 +9,7 @@ import numpy as np
 from twicefit.formulas.common import tolerances
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.covariance import CLASSICAL
-from twicefit.formulas.fit.protocols import Inference, LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import Family
 
 from .effects import Effect, difference, exact
@@ -40,7 +40,7 @@ class Retest:
             "analysis": self.analysis,
             "estimate": getattr(result, "estimate", None),
             "std_error": getattr(result, "std_error", None),
-            "test": "t" if isinstance(result, Estimate) else "F",
+            "test": result.distribution,
             "statistic": result.statistic,
             "df": result.df,
             "df_error": getattr(result, "df_error", None),
@@ -97,7 +97,7 @@ NO_NUMBERS = Sensitivity(
 
 
 def sensitivity(
-    fit: LeastSquaresFit, topics: Sequence[Topic], comparisons: Mapping[Topic, Comparison] = {}
+    fit: Inference, topics: Sequence[Topic], comparisons: Mapping[Topic, Comparison] = {}
 ) -> Sensitivity | None:
     if fit.is_perfect or not topics:
         return None
@@ -163,7 +163,7 @@ def _change(
     return "reversed" if was and flips else None
 
 
-def _sole_rows(fit: LeastSquaresFit, topics: Sequence[Topic]) -> dict[Topic, int]:
+def _sole_rows(fit: Inference, topics: Sequence[Topic]) -> dict[Topic, int]:
     """A row of leverage 1 alone determines each coefficient that it has any pull on."""
     rows, found = fit.rows(), {}
     exact_rows = np.flatnonzero(1 - rows.leverage <= tolerances.FULL_LEVERAGE)
@@ -176,7 +176,7 @@ def _sole_rows(fit: LeastSquaresFit, topics: Sequence[Topic]) -> dict[Topic, int
     return found
 
 
-def _error_ratios(fit: LeastSquaresFit) -> tuple[float, float] | None:
+def _error_ratios(fit: Inference) -> tuple[float, float] | None:
     if fit.errors.is_classical:
         return None
     classical = fit.with_errors(CLASSICAL).coefficients()

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from twicefit.formulas.common.errors import ModelError, some
-from twicefit.formulas.fit.answers import SquaresTest
+from twicefit.formulas.fit.answers import JointTest, SquaresTest
 from twicefit.formulas.fit.derivations import SharesOfTest
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference, is_least_squares
 from twicefit.formulas.fit.requests import JointHypothesis, coefficient
 from twicefit.formulas.model.binding import with_sum_coding
 from twicefit.formulas.model.records import DesignColumn, Term
@@ -27,7 +27,7 @@ class TermTest(SquaresTest):
     f_squared: float | None
 
 
-def term_tests(fit: LeastSquaresFit, kind: TestType = 2) -> tuple[TermTest, ...]:
+def term_tests(fit: Inference, kind: TestType = 2) -> tuple[JointTest, ...]:
     """Test each term but the intercept. One that the others explain has no df, and is left out."""
     if kind not in (1, 2, 3):
         raise ModelError(f"There are no term tests of type {kind!r}. Choose 1, 2 or 3.")
@@ -36,7 +36,7 @@ def term_tests(fit: LeastSquaresFit, kind: TestType = 2) -> tuple[TermTest, ...]
     terms = [term for term in columns if term.variables]
     products = [term for term in terms if len(term.variables) > 1]
     alone, doubtful = single_tests(fit), overlapped(fit) if kind > 1 else set()
-    summary, tests = fit.summary(), []
+    tests = []
     for position, term in enumerate(terms):
         containing = [other for other in products if set(term.variables) < set(other.variables)]
         absent = {1: terms[position + 1 :], 2: containing, 3: []}[kind]
@@ -50,9 +50,22 @@ def term_tests(fit: LeastSquaresFit, kind: TestType = 2) -> tuple[TermTest, ...]
             test = alone[columns[term][0]]
         else:
             test = joint_test(fit, term.name, columns[term], given)
-        shares = fit.derive(SharesOfTest(test, summary))
-        tests.append(TermTest(**vars(replace(test, term=term.name)), **vars(shares)))
-    return tuple(tests)
+        tests.append(replace(test, term=term.name))
+    if not is_least_squares(fit):
+        return tuple(tests)
+    summary = fit.summary()
+    return tuple(
+        TermTest(**vars(test), **vars(fit.derive(SharesOfTest(test, summary))))
+        for test in tests
+        if isinstance(test, SquaresTest)
+    )
+
+
+def untested(fit: Inference, name: str) -> JointTest:
+    """Return the record of a test that has nothing to test."""
+    test = fit.summary().overall_test
+    blank = replace(test, term=name, df=0, statistic=None, p_value=None, log_p=None)
+    return replace(blank, sum_sq=0.0) if isinstance(blank, SquaresTest) else blank
 
 
 def columns_by_term(columns: Iterable[DesignColumn]) -> dict[Term, list[DesignColumn]]:
@@ -63,11 +76,11 @@ def columns_by_term(columns: Iterable[DesignColumn]) -> dict[Term, list[DesignCo
 
 
 def joint_test(
-    fit: LeastSquaresFit,
+    fit: Inference,
     name: str,
     tested: Sequence[DesignColumn],
     given: Sequence[DesignColumn] = (),
-) -> SquaresTest:
+) -> JointTest:
     """Test that the `tested` coefficients are 0 in the model without the `given` ones."""
     return fit.joint(
         JointHypothesis(
@@ -76,7 +89,7 @@ def joint_test(
     )
 
 
-def single_tests(fit: LeastSquaresFit) -> dict[DesignColumn, SquaresTest]:
+def single_tests(fit: Inference) -> dict[DesignColumn, JointTest]:
     """Test every term of one column in one request, which spares a wide model many."""
     lone = [
         own[0]
@@ -86,7 +99,7 @@ def single_tests(fit: LeastSquaresFit) -> dict[DesignColumn, SquaresTest]:
     return dict(zip(lone, fit.column_tests(lone), strict=True))
 
 
-def _sum_coded(fit: LeastSquaresFit) -> LeastSquaresFit:
+def _sum_coded(fit: Inference) -> Inference:
     model = fit.model
     coded = [
         term

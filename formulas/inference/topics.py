@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
-from twicefit.formulas.fit.protocols import Inference, LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import Combination, JointHypothesis, coefficient
 from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import NumericVariable
@@ -28,7 +28,7 @@ from .predictors import (
     predictors_of,
     settings_of,
 )
-from .term_tests import columns_by_term, joint_test, single_tests
+from .term_tests import columns_by_term, joint_test, single_tests, untested
 
 _Fit = TypeVar("_Fit", bound=Inference)
 
@@ -70,7 +70,7 @@ class Topic:
         return len(members) > 1 and all(isinstance(p, Groups) for p in members)
 
 
-def topics_of(fit: LeastSquaresFit, conventions: Conventions = USUAL) -> tuple[Topic, ...]:
+def topics_of(fit: Inference, conventions: Conventions = USUAL) -> tuple[Topic, ...]:
     """List the topics in the formula's order. Wholly aliased terms belong to none."""
     model, estimable = fit.model, columns_by_term(fit.estimable)
     every_column = columns_by_term(model.columns)
@@ -132,7 +132,7 @@ def topics_of(fit: LeastSquaresFit, conventions: Conventions = USUAL) -> tuple[T
     return tuple(sorted(topics, key=lambda topic: order.index(topic.predictors[0])))
 
 
-def topic_tests(fit: LeastSquaresFit, topics: Sequence[Topic]) -> dict[Topic, JointTest]:
+def topic_tests(fit: Inference, topics: Sequence[Topic]) -> dict[Topic, JointTest]:
     alone = single_tests(fit)
     tests = {
         topic: replace(alone[topic.columns[0]], term=topic.hypothesis.name)
@@ -202,7 +202,7 @@ def _lower_topic(
     )
 
 
-def _remainder(fit: LeastSquaresFit, name: str, terms: Sequence[Term]) -> JointTest | None:
+def _remainder(fit: Inference, name: str, terms: Sequence[Term]) -> JointTest | None:
     last = entered_last(fit, terms)
     left = columns_of(last, terms)
     if len(left) == len(columns_of(fit, terms)):
@@ -210,8 +210,7 @@ def _remainder(fit: LeastSquaresFit, name: str, terms: Sequence[Term]) -> JointT
     # With a column for every level, what is left is a mean or a slope, not a difference.
     if left and not any(any(term.every_level) for term in terms):
         return joint_test(last, name, left)
-    untested = replace(fit.summary().overall_test, statistic=None, p_value=None, log_p=None)
-    return replace(untested, term=name, sum_sq=0.0, df=0)
+    return untested(fit, name)
 
 
 def _can_vary(predictors: Sequence[Predictor], terms: Sequence[Term]) -> bool:

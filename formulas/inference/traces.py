@@ -1,15 +1,18 @@
 """The numbers behind a figure: a fitted line with its band, or means with their intervals."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.fit.answers import Predictions
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.derivations import Rescaling
+from twicefit.formulas.fit.protocols import Inference, LogisticFit, is_logistic
 
 from .effects import At, point
 from .predictors import Groups, Quantity, Setting, settings_of
+from .risks import average_risks
 
 _GRID = 61
 
@@ -26,7 +29,7 @@ class Trace:
 
 
 def trace(
-    fit: LeastSquaresFit,
+    fit: Inference,
     along: Groups | Quantity,
     series: Setting | None,
     panel: At,
@@ -51,7 +54,10 @@ def trace(
     else:
         values, x = _grid(along, float(own.min()), float(own.max()))
         grid = tuple(Setting(along, value) for value in values.tolist())
-    fitted = fit.predict_at([point((each, *at)) for each in grid])
+    if is_logistic(fit) and isinstance(along, Groups):
+        fitted = _as_in_tables(fit, [(each, *at) for each in grid])
+    else:
+        fitted = fit.predict_at([point((each, *at)) for each in grid])
     fewest_means = 1 if at else 2
     needed = len(x) if isinstance(along, Quantity) else fewest_means
     if np.count_nonzero(np.isfinite(fitted.estimate)) < needed:
@@ -65,6 +71,16 @@ def trace(
             heights = np.interp(across, x[order], fitted.estimate[order]) + fit.rows().residuals
         cases = across, heights
     return Trace(series=series, panel=panel, x=x, fitted=fitted, cases=cases)
+
+
+def _as_in_tables(fit: LogisticFit, places: Sequence[At]) -> Predictions:
+    """Draw groups' probabilities as the text gives them: averaged over the rows."""
+    table = np.full((6, len(places)), np.nan)
+    for place, row in enumerate(average_risks(fit, places)):
+        if row:
+            size = fit.derive(Rescaling(row, "probability"))
+            table[:4, place] = size.value, size.std_error, size.low, size.high
+    return Predictions(**dict(zip((f.name for f in fields(Predictions)), table / 100, strict=True)))
 
 
 def _grid(along: Quantity, low: float, high: float) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ import numpy as np
 from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.covariance import CLASSICAL, FEW_CLUSTERS, Covariance, CovarianceKind
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.sample.variables import FactorVariable
 
@@ -28,14 +28,14 @@ _ROWS_PER_OMITTED = 20
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Variants:
-    fits: dict[Variant, LeastSquaresFit]
+    fits: dict[Variant, Inference]
     """The reported fit first."""
     omitted_rows: tuple[int, ...] = ()
     omitted_cluster: int | None = None
 
 
-def variants_of(fit: LeastSquaresFit) -> Variants:
-    fits: dict[Variant, LeastSquaresFit] = {fit.errors.kind: fit}
+def variants_of(fit: Inference) -> Variants:
+    fits: dict[Variant, Inference] = {fit.errors.kind: fit}
     for errors in _other_errors(fit):
         with suppress(ModelError):
             fits.setdefault(errors.kind, fit.with_errors(errors))
@@ -54,7 +54,7 @@ def variants_of(fit: LeastSquaresFit) -> Variants:
     return Variants(fits=fits)
 
 
-def in_stretches(fit: LeastSquaresFit) -> LeastSquaresFit:
+def in_stretches(fit: Inference) -> Inference:
     """Return the fit with CR2 errors, clustered on equally long stretches of its rows."""
     sample, name = fit.model.sample, "stretch of time"
     count = min(STRETCHES, sample.n)
@@ -69,7 +69,7 @@ def in_stretches(fit: LeastSquaresFit) -> LeastSquaresFit:
     return fit.with_errors(CLASSICAL).refit(clustered).with_errors(Covariance("cr2"))
 
 
-def _other_errors(fit: LeastSquaresFit) -> list[Covariance]:
+def _other_errors(fit: Inference) -> list[Covariance]:
     """Errors that take the rows as independent say nothing about a design in which they are not."""
     if not fit.errors.allows_dependence:
         return [CLASSICAL, Covariance("hc3")]
@@ -79,7 +79,7 @@ def _other_errors(fit: LeastSquaresFit) -> list[Covariance]:
     return []
 
 
-def _omissions(fit: LeastSquaresFit) -> Iterator[Integers]:
+def _omissions(fit: Inference) -> Iterator[Integers]:
     """Yield the rows to leave out; a later choice is for when one fails."""
     rows, clusters = fit.rows(), fit.model.sample.clusters
     if clusters is None:

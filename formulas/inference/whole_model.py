@@ -7,7 +7,7 @@ import numpy as np
 
 from twicefit.formulas.distributions.noncentral import r_squared_interval
 from twicefit.formulas.fit.answers import LeastSquaresSummary
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference, LeastSquaresFit
 from twicefit.formulas.sample.variables import NumericVariable
 
 
@@ -48,7 +48,7 @@ def residual_quartiles(fit: LeastSquaresFit) -> tuple[float, ...]:
     return tuple(np.quantile(fit.rows().weighted_residuals, [0, 0.25, 0.5, 0.75, 1]).tolist())
 
 
-def equation_leeway(fit: LeastSquaresFit, share: float) -> tuple[float, ...]:
+def equation_leeway(fit: Inference, share: float) -> tuple[float, ...]:
     """Return the change in each coefficient that moves a fitted value by `share` of a residual.
 
     The residual is the root mean square, and the fitted value is the one that moves most.

@@ -20,6 +20,7 @@ from twicefit.formulas.sample.variables import NumericVariable, Variable
 
 from .bases import Bases, with_knots
 from .coding import design_columns, every_level
+from .events import event_variable
 from .fixed_effects import FixedEffects
 from .records import INTERCEPT, Model, Term
 from .size import check_products, check_size
@@ -55,7 +56,11 @@ def bind_to_sample(specification: Specification, sample: Sample) -> tuple[Model,
     """
     parsed, predictors = specification.formula, specification.predictors
     evaluator = Evaluator(sample.columns)
-    outcome = _outcome(parsed.outcome, evaluator, sample)
+    if specification.event:
+        with _naming_rows(variable_name(parsed.outcome), sample):
+            outcome = event_variable(specification.event, evaluator)
+    else:
+        outcome = _outcome(parsed.outcome, evaluator, sample)
 
     # Factors come first: their levels settle the design's size before any basis is computed.
     placed = dict(zip(parsed.variables, predictors.items(), strict=True))
@@ -97,6 +102,7 @@ def bind_to_sample(specification: Specification, sample: Sample) -> tuple[Model,
                 terms=own,
                 columns=own_columns,
                 absorbed=absorbed,
+                family="binomial" if specification.event else "gaussian",
             )
         )
     return tuple(models)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from twicefit.formulas.common.choices import ModelFamily
 from twicefit.formulas.common.errors import FormulaError, nearest
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.terms import Formula, parse_formula
@@ -14,11 +15,17 @@ class Specification:
     formula: Formula
     predictors: Mapping[str, s.Expression]
     """The formula's variables in order, by unique name, with their reference levels."""
+    event: s.AsFactor | None = None
+    """The outcome of a logistic model, as a factor whose second level is the event."""
 
     @property
     def expressions(self) -> tuple[s.Expression, ...]:
         """All that a sample must supply."""
-        return (as_number(self.formula.outcome), *self.predictors.values(), *self.formula.groups)
+        return (
+            self.event or as_number(self.formula.outcome),
+            *self.predictors.values(),
+            *self.formula.groups,
+        )
 
 
 def specify(
@@ -27,12 +34,29 @@ def specify(
     *,
     then: Sequence[str] = (),
     reference: Mapping[str, str] = {},
+    family: ModelFamily = "gaussian",
 ) -> Specification:
     """`reference` gives levels by column or variable, and makes a numeric one a factor."""
     parsed = parse_formula(formula, columns, then)
     names = unique_names(variable_name(expression) for expression in parsed.variables.values())
     predictors = dict(zip(names, parsed.variables.values(), strict=True))
-    return Specification(formula=parsed, predictors=_with_references(predictors, reference))
+    if family == "gaussian":
+        return Specification(formula=parsed, predictors=_with_references(predictors, reference))
+    if parsed.absorbed:
+        raise FormulaError(
+            "Fixed effects after '|' cannot be absorbed in a logistic model, whose estimates they "
+            "would bias. Enter a few large groups as factor(COL), or leave out --family for a "
+            "linear probability model."
+        )
+    outcome = parsed.outcome
+    event = outcome if isinstance(outcome, s.AsFactor) else s.AsFactor(outcome)
+    name = variable_name(event.operand)
+    if name in reference:
+        event = replace(event, reference=str(reference[name]))
+    others = {key: level for key, level in reference.items() if key != name}
+    return Specification(
+        formula=parsed, predictors=_with_references(predictors, others), event=event
+    )
 
 
 def unique_names(names: Iterable[str]) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.memo import Memo
@@ -90,7 +91,10 @@ def _rescaled(request: asked.Rescaling) -> Size:
         factor *= _LOG_OF_BASE[request.logarithm]
     value, error = row.estimate * factor, row.std_error * abs(factor)
     ends = sorted(end * factor for end in (row.conf_low, row.conf_high) if end is not None)
-    if scale == "geometric mean":
+    if scale == "probability":
+        error *= 100 * float(expit(value) * expit(-value))
+        value, *ends = (100 * expit([value, *ends])).tolist()
+    elif scale in ("geometric mean", "ratio"):
         value, error, ends = math.exp(value), math.exp(value) * error, [math.exp(e) for e in ends]
     elif scale == "percent":
         error *= 100 * math.exp(value)

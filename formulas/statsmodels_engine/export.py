@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from statsmodels.genmod.families import Binomial
+from statsmodels.genmod.generalized_linear_model import GLM, GLMResults, GLMResultsWrapper
 from statsmodels.regression.linear_model import (
     OLS,
     WLS,
@@ -16,7 +18,7 @@ from statsmodels.regression.linear_model import (
 )
 
 from twicefit.formulas.data.sources import open_table
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference, is_logistic
 from twicefit.formulas.model.new_rows import new_rows
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import Variable
@@ -26,7 +28,7 @@ from .design import design_info, design_matrix, inputs_at
 from .sandwich import robust_options
 
 
-def exported(fit: LeastSquaresFit, cases: pd.DataFrame) -> Any:
+def exported(fit: Inference, cases: pd.DataFrame) -> Any:
     """`cases` has the analysed rows of the data's columns.
 
     The estimates and covariance are the checked ones, since a new fit of the raw columns would
@@ -40,6 +42,8 @@ def exported(fit: LeastSquaresFit, cases: pd.DataFrame) -> Any:
     design = pd.DataFrame(columns[:, :-1], index=cases.index, columns=pd.Index(names))
     design = design[[column.name for column in fit.estimable]]
     outcome = pd.Series(columns[:, -1], index=cases.index, name=model.outcome.name)
+    if is_logistic(fit):
+        return _logistic(fit, GLM(outcome, design, family=Binomial()), cases)
     if model.sample.weights is None:
         theirs, kind = OLS(outcome, design, hasconst=model.has_intercept), OLSResults
     else:
@@ -64,6 +68,22 @@ def exported(fit: LeastSquaresFit, cases: pd.DataFrame) -> Any:
             results.cov_kwds["description"] = "Standard errors are CR2, here on G - 1 df."
         results.cov_params_default = fit.covariance()
     return RegressionResultsWrapper(results)
+
+
+def _logistic(fit: Inference, theirs: Any, cases: pd.DataFrame) -> Any:
+    rows, rank = fit.rows(), len(fit.estimable)
+    theirs.df_model, theirs.df_resid = rank - 1, fit.summary().df_residual
+    theirs.mu, theirs.weights = rows.fitted, rows.fitted * (1 - rows.fitted)
+    if rank == len(fit.model.columns):
+        _attach_formula(theirs, fit.model, cases)
+    estimates = np.array([row.estimate for row in fit.coefficients()])
+    results = GLMResults(theirs, estimates, rows.to_coefficients @ rows.to_coefficients.T, 1.0)
+    results.method, results.converged = "IRLS", True
+    results.fit_history = {"iteration": 0}
+    if not fit.errors.is_classical:
+        results.cov_type, results.cov_params_default = fit.errors.kind.upper(), fit.covariance()
+        results.cov_kwds = {"description": f"Standard errors are {results.cov_type}, with z tests."}
+    return GLMResultsWrapper(results)
 
 
 def _attach_formula(theirs: Any, model: Model, cases: pd.DataFrame) -> None:

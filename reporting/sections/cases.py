@@ -132,6 +132,14 @@ def _comparison(
 ) -> Text:
     if excluded is None or excluded.sd is None:
         return Text()
+    if model.family == "binomial":
+        return say(
+            "The event occurred in {excluded} of the {count} excluded {cases} with a "
+            "recorded outcome.",
+            excluded=apa.percent(excluded.mean),
+            count=apa.spelled(excluded.n),
+            cases=names.cases,
+        )
     unit = names.unit_of(model.outcome)
     sample, which = model.sample, "excluded {cases}"
     if sample.n_eligible < sample.n_read:

@@ -21,6 +21,7 @@ from twicefit.reporting.document.text import Text, Words, cite, join, say, serie
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.notes import errors_note, limit_headings, limits_note
+from twicefit.reporting.style.standard_errors import test_kind
 
 from .null_plot import shaded_f, shaded_t, shading_note
 
@@ -73,7 +74,7 @@ def test_sentence(test: HypothesisTest, fit: Inference | Findings, names: Names)
                 f"{_expression(c, fit, names)} = {apa.plain(c.null)}" for c in test.combinations
             ),
             decision="rejected" if is_significant else "not rejected",
-            statistics=apa.f_test(outcome, alpha, "" if fit.errors.is_classical else "robust "),
+            statistics=apa.f_test(outcome, alpha, test_kind(outcome, fit.errors)),
         )
     subject, symbol = _subject(test.combinations[0], fit, names)
     side = outcome.alternative
@@ -85,7 +86,8 @@ def test_sentence(test: HypothesisTest, fit: Inference | Findings, names: Names)
         claim = f"was {'' if is_significant else 'not '}significantly {side} than"
     is_one_sided = outcome.alternative != "two-sided"
     return say(
-        "{subject} {claim} {null}, {statistics}.",
+        "{subject} {claim} {null}{scale}, {statistics}.",
+        scale=" in log odds" if fit.model.family == "binomial" and outcome.null else "",
         subject=f"In a one-sided test, the {subject}" if is_one_sided else f"The {subject}",
         claim=claim,
         null=apa.plain(outcome.null),
@@ -99,7 +101,7 @@ def _subject(combination: Combination, fit: Inference | Findings, names: Names) 
     parts = sorted(combination.coefficients, key=lambda part: -part[1])
     weights = [weight for _, weight in parts]
     words = [names.coefficient(columns[name]) for name, _ in parts]
-    if weights == [1] and not fit.model.variables:
+    if weights == [1] and not fit.model.variables and fit.model.family == "gaussian":
         return f"mean {names.variable(fit.model.outcome)}", "*M*"
     if weights == [1]:
         is_slope = columns[parts[0][0]].term.variables

@@ -14,9 +14,10 @@ from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import some_of
 from twicefit.reporting.style.standard_errors import errors_phrase
 from twicefit.validation.analysis import Analysis
-from twicefit.validation.crosscheck.checked_fit import CheckedFit
+from twicefit.validation.crosscheck.checked_logistic import AnyCheckedFit
 
 from .cases import cases_text
+from .logistic_method import event_sentence, logistic_inference
 from .measures import measures_blocks
 from .mediation import mediation_method
 from .panel import absorbed_columns, effects_phrase, panel_sentences
@@ -66,7 +67,7 @@ def notes_to_author(analyses: Sequence[Analysis], names: Names) -> list[Paragrap
     return [*asides, Paragraph(prompt, role="prompt")]
 
 
-def aliasing(fit: CheckedFit, described: Descriptives, names: Names) -> Text:
+def aliasing(fit: AnyCheckedFit, described: Descriptives, names: Names) -> Text:
     sentences: list[Words] = []
     if described.empty_cells:
         cells = [
@@ -101,8 +102,10 @@ def aliasing(fit: CheckedFit, described: Descriptives, names: Names) -> Text:
     return join(sentences)
 
 
-def estimator(fit: CheckedFit, names: Names) -> tuple[str, str]:
+def estimator(fit: AnyCheckedFit, names: Names) -> tuple[str, str]:
     """Return the kind of model, and how it was fitted."""
+    if fit.family == "binomial":
+        return "logistic regression", "maximum likelihood"
     method = "ordinary least squares"
     if weights := fit.model.sample.weights:
         method = f"weighted least squares, with {names.variable(weights)} as precision weights"
@@ -120,20 +123,22 @@ def predictors(model: Model, names: Names) -> Text:
     )
 
 
-def _estimation(fit: CheckedFit, names: Names) -> Text:
+def _estimation(fit: AnyCheckedFit, names: Names) -> Text:
     model, (kind, method) = fit.model, estimator(fit, names)
     if not model.variables:
         template = (
-            "The mean of {outcome} was estimated by {method}, in a model with only an intercept."
+            "The {mean} of {outcome} was estimated by {method}, in a model with only an intercept."
         )
     elif model.absorbed:
         template = "A {kind} of {outcome} on {terms}, was fitted by {method}."
     elif model.has_intercept:
         template = "A {kind} of {outcome} on {terms} was fitted by {method}."
     else:
-        template = "A regression of {outcome} on {terms} with no intercept was fitted by {method}."
+        template = "A {kind} of {outcome} on {terms} with no intercept was fitted by {method}."
     outcome, terms = names.variable(model.outcome), predictors(model, names)
-    return say(template, kind=kind, outcome=outcome, terms=terms, method=method)
+    mean = "probability" if fit.family == "binomial" else "mean"
+    fitted = say(template, kind=kind, mean=mean, outcome=outcome, terms=terms, method=method)
+    return join([fitted, event_sentence(model, names)])
 
 
 def coding(models: Sequence[Model], names: Names) -> Text:
@@ -188,6 +193,8 @@ def testing(alphas: Words) -> Text:
 
 
 def r_squared_method(analysis: Analysis) -> Text:
+    if analysis.fit.family == "binomial":
+        return logistic_inference(analysis.findings)
     if not analysis.findings.r_squared_interval:
         return Text()
     return say("The interval for *R*² is from the noncentral *F* distribution.")

@@ -21,7 +21,8 @@ def shaded_t(estimate: Estimate, alpha: float) -> Plot:
 
 
 def shaded_f(test: JointTest, alpha: float) -> Plot:
-    return shaded(Distribution("F", (test.df, test.df_error)), test.statistic, "greater", alpha)
+    df = (test.df, test.df_error) if test.distribution == "F" else (test.df,)
+    return shaded(Distribution(test.distribution, df), test.statistic, "greater", alpha)
 
 
 def shading_note(alpha: float) -> Text:
@@ -43,9 +44,9 @@ def shaded(
     in_view = value is not None and abs(value) <= _FARTHEST * reach
     if in_view:
         reach = max(reach, 1.15 * abs(value or 0))
-    start = 0.0 if distribution.symbol == "F" else -reach
+    start = 0.0 if distribution.is_positive else -reach
     x = np.union1d(np.linspace(start, reach, 401), bulk(distribution))
-    x = x[(x > 0) | (distribution.symbol != "F")]
+    x = x[(x > 0) | (not distribution.is_positive)]
     layers: list[Layer] = [Line(x=x, y=distribution.density(x))]
     if value is not None:
         name = f"{distribution.symbol} = {apa.nonzero(value)}"
@@ -88,7 +89,7 @@ def axis_label(distribution: Distribution) -> str:
 
 def natural_reach(distribution: Distribution) -> float:
     """Return how far the curve is worth drawing; heavy tails are cut short."""
-    if distribution.symbol == "F":
+    if distribution.is_positive:
         return min(distribution.upper_quantile(0.002), 3 * distribution.upper_quantile(0.2))
     return min(distribution.upper_quantile(0.0001), 6)
 
@@ -96,13 +97,13 @@ def natural_reach(distribution: Distribution) -> float:
 def bulk(distribution: Distribution) -> Floats:
     """Return points that keep the peak smooth however wide the axis is."""
     reach = natural_reach(distribution)
-    low = distribution.lower_quantile(0.0001) if distribution.symbol == "F" else -reach
+    low = distribution.lower_quantile(0.0001) if distribution.is_positive else -reach
     return np.linspace(low, reach, 201)
 
 
 def peak(distribution: Distribution) -> float:
     """Return the height to show; F with one numerator df rises without bound at 0."""
     x = bulk(distribution)
-    if distribution.symbol == "F" and distribution.df[0] < 2:
+    if distribution.is_positive and distribution.df[0] < 2:
         x = x[x > distribution.lower_quantile(0.25)]
     return float(distribution.density(x).max())

@@ -4,7 +4,7 @@ import numpy as np
 
 from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.fit.answers import Predictions
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference, is_logistic
 from twicefit.formulas.inference.effects import Outcome
 from twicefit.formulas.inference.predictions import PredictedCases
 from twicefit.formulas.language.syntax import Function, Name
@@ -29,9 +29,7 @@ from twicefit.reporting.style.units import amount
 _MOST_IN_PROSE, _MOST_IN_FIGURE, _MOST_IN_TABLE, _MOST_INPUTS = 3, 20, 100, 6
 
 
-def prediction_blocks(
-    found: PredictedCases, fit: LeastSquaresFit, names: Names
-) -> tuple[Block, ...]:
+def prediction_blocks(found: PredictedCases, fit: Inference, names: Names) -> tuple[Block, ...]:
     count = len(found.extrapolated)
     sentences: list[Words]
     if count <= _MOST_IN_PROSE:
@@ -54,7 +52,7 @@ def prediction_blocks(
     )
 
 
-def _sentence(found: PredictedCases, i: int, fit: LeastSquaresFit, names: Names) -> Text:
+def _sentence(found: PredictedCases, i: int, fit: Inference, names: Names) -> Text:
     settings = [
         f"{name} = {amount(value, unit)}" for name, unit, value in _inputs(found, i, fit, names)
     ]
@@ -67,10 +65,10 @@ def _sentence(found: PredictedCases, i: int, fit: LeastSquaresFit, names: Names)
         return where + say(
             ", the model gives no prediction, because the data hold no such combination."
         )
-    outcome = fit.model.outcome
-    subject = f", the predicted mean {names.variable(outcome)} was "
+    centre, name, unit = _predicted(fit, names)
+    subject = f", the predicted {centre} {'of ' if is_logistic(fit) else ''}{name} was "
     case = _single_case(found)
-    sentences = [where + subject + _sizes(found.predictions, i, fit, names.unit_of(outcome), case)]
+    sentences = [where + subject + _sizes(found.predictions, i, fit, unit, case)]
     if found.unlogged and np.isfinite(found.unlogged.pred_high[i]):
         centre, name, unit = _original(fit, names)
         subject = f"This corresponds to a {centre} {name} of "
@@ -96,7 +94,15 @@ def _single_case(found: PredictedCases) -> str:
     return f"a single case of the mean weight, {apa.significant_digits(found.assumed_weight)}"
 
 
-def _original(fit: LeastSquaresFit, names: Names) -> tuple[str, str, str | None]:
+def _predicted(fit: Inference, names: Names) -> tuple[str, str, str | None]:
+    """Name the centre that the model predicts, what it is the centre of, and the unit."""
+    outcome = fit.model.outcome
+    if is_logistic(fit):
+        return "probability", names.event(outcome), None
+    return "mean", names.variable(outcome), names.unit_of(outcome)
+
+
+def _original(fit: Inference, names: Names) -> tuple[str, str, str | None]:
     """Name the centre that undoing a logarithm gives, what it is the centre of, and the unit."""
     outcome = fit.model.outcome.expression
     original = operands(outcome)[0]
@@ -107,25 +113,23 @@ def _original(fit: LeastSquaresFit, names: Names) -> tuple[str, str, str | None]
     return centre, names.expression(original), unit
 
 
-def _sizes(
-    predictions: Predictions, i: int, fit: LeastSquaresFit, unit: str | None, case: str
-) -> Text:
+def _sizes(predictions: Predictions, i: int, fit: Inference, unit: str | None, case: str) -> Text:
     """End a sentence with a mean and its intervals."""
-    mean, low, high, least, most = _shown(predictions, i)
+    mean, low, high, *of_case = _shown(predictions, i)
     parts = [amount(mean, unit), None if low == high else apa.interval(low, high, fit.level)]
     if not fit.is_perfect and _has_case_interval(fit):
-        single = apa.interval(least, most, fit.level, "prediction interval")
+        single = apa.interval(of_case[0], of_case[1], fit.level, "prediction interval")
         parts.append(single + f" for {case}")
     return join(parts, ", ") + "."
 
 
-def _has_case_interval(fit: LeastSquaresFit) -> bool:
+def _has_case_interval(fit: Inference) -> bool:
     """One case of a 0/1 outcome is 0 or 1, whatever normal theory says."""
     return Outcome.of(fit.model.outcome).kind != "probability"
 
 
 def _inputs(
-    found: PredictedCases, i: int, fit: LeastSquaresFit, names: Names
+    found: PredictedCases, i: int, fit: Inference, names: Names
 ) -> list[tuple[str, str | None, str]]:
     """Return the name, unit and value of each input of a case."""
     factors = {v.name: v for v in fit.model.variables if isinstance(v, FactorVariable)}
@@ -157,17 +161,16 @@ def _shown(predictions: Predictions, i: int) -> list[str]:
         predictions.pred_low,
         predictions.pred_high,
     )
+    if np.isnan(predictions.pred_low[i]):  # A probability, which must not round to certainty.
+        return [apa.proportion(each[i], min(places, 4)) for each in values[:3]]
     return [apa.nonzero(each[i], places) for each in values]
 
 
-def _table(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Table:
+def _table(found: PredictedCases, fit: Inference, names: Names) -> Table:
     count, inputs = len(found.extrapolated), _inputs(found, 0, fit, names)
     has_inputs = len(inputs) <= _MOST_INPUTS
-    rows, has_single, outcome = [], _has_case_interval(fit), fit.model.outcome
-    tabled, (centre, name, unit) = (
-        found.predictions,
-        ("mean", names.variable(outcome), names.unit_of(outcome)),
-    )
+    rows, has_single = [], _has_case_interval(fit)
+    tabled, (centre, name, unit) = found.predictions, _predicted(fit, names)
     if found.unlogged and not np.isinf(found.unlogged.pred_high).any():
         tabled, (centre, name, unit) = found.unlogged, _original(fit, names)
     for i in range(min(count, _MOST_IN_TABLE)):
@@ -194,7 +197,9 @@ def _table(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Table:
     ]
     return Table(
         key="predictions",
-        title=apa.title_case(f"Predicted {name} for New Cases"),
+        title=apa.title_case(
+            f"Predicted {'probability of ' if is_logistic(fit) else ''}{name} for New Cases"
+        ),
         headings=(
             Heading("Case"),
             *(
@@ -214,12 +219,16 @@ def _table(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Table:
     )
 
 
-def _figure(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Figure:
+def _figure(found: PredictedCases, fit: Inference, names: Names) -> Figure:
     each, level = found.predictions, apa.level_percent(fit.level)
     count = min(len(each.estimate), _MOST_IN_FIGURE)
     shown = np.flatnonzero(~np.isnan(each.estimate[:count]))
     has_single = _has_case_interval(fit)
-    kinds = [(f"Mean, {level} CI", -0.12, each.conf_low, each.conf_high)]
+    centre, name, _ = _predicted(fit, names)
+    across = (
+        apa.title_case(f"{centre} of {name}") if is_logistic(fit) else names.axis(fit.model.outcome)
+    )
+    kinds = [(f"{centre.title()}, {level} CI", -0.12, each.conf_low, each.conf_high)]
     if has_single:
         kinds.append((f"One Case, {level} PI", 0.12, each.pred_low, each.pred_high))
     layers = tuple(
@@ -238,15 +247,13 @@ def _figure(found: PredictedCases, fit: LeastSquaresFit, names: Names) -> Figure
     return Figure(
         key="predictions_figure",
         title="Confidence and Prediction Intervals" if has_single else "Confidence Intervals",
-        plot=Plot(
-            panels=(Panel(x=Axis(label=names.axis(fit.model.outcome)), y=cases, layers=layers),)
-        ),
+        plot=Plot(panels=(Panel(x=Axis(label=across), y=cases, layers=layers),)),
         alt="Each prediction, with its confidence interval"
         + (" and wider prediction interval." if has_single else "."),
         note=join(
             [
                 say(
-                    "Points are predicted means, and bars are intervals. "
+                    "Points are predictions, and bars are intervals. "
                     "Cases are numbered as in {table}.",
                     table=cite("predictions"),
                 ),

@@ -7,6 +7,7 @@ from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import Block, Bullets, Document, Paragraph, Section, Verdict
 from twicefit.reporting.document.text import Text, join, styled
 from twicefit.reporting.style import apa
+from twicefit.validation.analysis import linear_only
 
 from .assumptions import assumptions_section, summary_warning
 from .assumptions.paragraph import checks_paragraph
@@ -107,7 +108,7 @@ def questions_sections(subject: Subject) -> list[Section]:
     if analysis.bootstrap:
         sections.append(Section("Bootstrap", bootstrap_blocks(analysis.bootstrap, names)))
     if analysis.worked:
-        sections.append(worked_section(analysis.worked, fit, names))
+        sections.append(worked_section(analysis.worked, linear_only(fit), names))
     return sections
 
 

@@ -27,6 +27,9 @@ from twicefit.reporting.document.text import Text, Words, cite, join, say, serie
 from twicefit.reporting.style import apa
 from twicefit.validation.analysis import Analysis, CrossCheck
 from twicefit.validation.crosscheck.agreement import AGREEING_DIGITS
+from twicefit.validation.crosscheck.checked_fit import CheckedFit
+
+from .logistic_method import logistic_scope
 
 _NAMELESS = {DATA_FRAME: "a data frame", STANDARD_INPUT: "standard input"}
 
@@ -111,14 +114,15 @@ def _scope(analyses: Sequence[Analysis]) -> Text:
         [
             say(
                 "{which} model was fitted twice: with statsmodels, and with a reference engine "
-                "that builds its own design, works in extended precision, and has its own *t* and "
-                "*F* distributions.",
+                "that builds its own design in extended precision, and has its own "
+                "distributions.",
                 which="The" if len(analyses) == 1 else "Each",
             ),
             _work_of_statsmodels(analyses),
             say(
-                "The engines were compared on the sample size, rank, estimates, covariances, sums "
-                "of squares, tests, intervals, predictions, effect sizes, and back-transformed "
+                "The engines were compared on the sample size, rank, estimates, covariances, "
+                "measures "
+                "of fit, tests, intervals, predictions, effect sizes, and back-transformed "
                 "values. They share the reading of the data and the formula, and the selection of "
                 "rows. The {once} were computed once. Agreement confirms the arithmetic, not the "
                 "choice of model.",
@@ -129,10 +133,9 @@ def _scope(analyses: Sequence[Analysis]) -> Text:
 
 
 def _work_of_statsmodels(analyses: Sequence[Analysis]) -> Text:
-    on_rows = [each.fit.is_on_rows for each in analyses]
-    own_errors = [
-        each.fit for each in analyses if not is_in_statsmodels(each.fit.errors, each.fit.model)
-    ]
+    linear = [each.fit for each in analyses if isinstance(each.fit, CheckedFit)]
+    on_rows = [fit.is_on_rows for fit in linear]
+    own_errors = [fit for fit in linear if not is_in_statsmodels(fit.errors, fit.model)]
     sentences: list[Words] = []
     if any(each.fit.model.absorbed for each in analyses):
         sentences.append(
@@ -140,7 +143,7 @@ def _work_of_statsmodels(analyses: Sequence[Analysis]) -> Text:
         )
     if any(on_rows):
         supplied = "estimates, covariances, tests, intervals, and predictions"
-        if len(own_errors) == len(analyses):
+        if len(own_errors) == len(linear):
             supplied = "estimates and predictions"
         sentences.append(f"statsmodels was given the rows, and supplied the {supplied}.")
     if not all(on_rows):
@@ -160,9 +163,11 @@ def _work_of_statsmodels(analyses: Sequence[Analysis]) -> Text:
             kinds=series(dict.fromkeys(_lacking_errors(fit.errors) for fit in own_errors), "or"),
         )
         sentences.append(absent)
+    if len(linear) < len(analyses):
+        sentences.append(logistic_scope())
     lacking = (
-        "Where it has no method, as for Tukey’s adjustment, effect sizes, and back-transformed "
-        "values, twicefit worked from its results."
+        "Where statsmodels has no method, as for Tukey’s adjustment, effect sizes, and "
+        "back-transformed values, twicefit worked from its results."
     )
     return join([*sentences, lacking])
 

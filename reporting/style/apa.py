@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
+from twicefit.formulas.fit.derivations import Size
 from twicefit.reporting.document.text import Text, Words, join, say, styled
 
 from .marks import marked, statistic, unmarked
@@ -282,6 +283,13 @@ def estimate_decimals(row: Estimate) -> int:
     if row.std_error:
         return decimals_for(row.std_error)
     return decimals_for(row.estimate, digits=4)
+
+
+def ratio_decimals(size: Size) -> int:
+    """Return the decimals that tell a ratio's limits from 1, and show its precision."""
+    ends = [end for end in (size.low, size.high) if end is not None and end != 1]
+    more = range(decimals_for(size.std_error, digits=1), _MOST_DECIMALS + 1)
+    return next((k for k in more if all(_rounded(end, k) != 1 for end in ends)), more.start)
 
 
 def column_decimals(rows: Sequence[Estimate]) -> list[int]:

@@ -86,7 +86,7 @@ class Names:
 
     def variable(self, variable: Variable) -> str:
         """Name a variable, which may be a transformed column, in running text."""
-        if variable.name in self.labels:
+        if variable.name in self.labels or self.event_level(variable):
             return self.column(variable.name)
         match expression := variable.expression:
             case s.Polynomial():
@@ -131,9 +131,22 @@ class Names:
         is_sorted = all(map(_CODE_BEFORE_WORD.match, _levels(variable)))
         return level[2:] if is_sorted else level
 
+    def event_level(self, outcome: Variable) -> str | None:
+        """Return the level that a logistic model counts, where its outcome is a bare column."""
+        match outcome.expression:
+            case s.Condition("==", (s.Name(column), s.String(level))) if column == outcome.name:
+                return level
+        return None
+
     def event(self, outcome: Variable) -> str:
         """Name the higher of an outcome's two values: "death", "“No” on voted"."""
         name, column = self.variable(outcome), self.columns.get(outcome.name)
+        if level := self.event_level(outcome):
+            given, is_word = self.labels.get(f"{outcome.name}[{level}]"), not _is_number(level)
+            if not given and _is_present(level) and (is_word or name != outcome.name):
+                return name
+            shown = given or _CODE_BEFORE_WORD.sub("", level)
+            return f"“{shown}” on {name}" if given or is_word else f"{name} = {level}"
         match outcome.expression:
             case s.Condition("==", (s.Name() as subject, s.String(text))) if (
                 outcome.name not in self.labels and _is_present(text)

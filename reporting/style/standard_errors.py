@@ -1,5 +1,6 @@
 """What a report calls each kind of standard error."""
 
+from twicefit.formulas.fit.answers import JointTest, LikelihoodTest
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.model.records import Model
 from twicefit.reporting.document.text import Text, as_text, say, series
@@ -26,20 +27,31 @@ def theory_name(errors: Covariance) -> str:
     return "cluster-robust" if errors.is_clustered else short_name(errors)
 
 
+def test_kind(test: JointTest, errors: Covariance) -> str:
+    """Return what stands before a joint test's symbol."""
+    if not errors.is_classical:
+        return "robust Wald " if test.distribution == "χ²" else "robust "
+    if not isinstance(test, LikelihoodTest):
+        return ""
+    return "Wald " if test.method == "Wald" else "likelihood-ratio "
+
+
 def errors_phrase(errors: Covariance, model: Model, names: Names) -> Text:
     """Return what follows "standard errors are"."""
     name = short_name(errors)
     if errors.is_classical:
-        return as_text(name)
+        return as_text("model-based" if model.family == "binomial" else name)
     if errors.is_clustered:
         clusterings = model.sample.clusterings
         counts = [len(each.levels) for each in clusterings]
+        df = "Satterthwaite" if errors.kind == "cr2" else apa.degrees(min(counts) - 1)
+        has_df = errors.kind == "cr2" or model.family == "gaussian"
         return say(
-            "clustered by {names} ({kind}; {counts} clusters, {df} *df*)",
+            "clustered by {names} ({kind}; {counts} clusters{df})",
             names=series(names.variable(each) for each in clusterings),
             kind=errors.kind.upper(),
             counts=series(map(apa.count, counts)),
-            df="Satterthwaite" if errors.kind == "cr2" else apa.degrees(min(counts) - 1),
+            df=say(", {df} *df*", df=df) if has_df else "",
         )
     if errors.kind == "hac":
         lags = apa.counted(errors.lags, "lag")

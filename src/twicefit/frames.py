@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from twicefit.formulas.data.table import Column, FactorColumn
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference, is_logistic
 from twicefit.formulas.inference.influence import influence
 from twicefit.formulas.inference.predictions import PredictedCases
 from twicefit.formulas.sample.records import Sample
@@ -26,7 +26,7 @@ def analysed_cases(sample: Sample) -> pd.DataFrame:
     return pd.DataFrame(used, index=pd.Index(sample.row_numbers, name="row"))
 
 
-def augmented(fit: LeastSquaresFit) -> pd.DataFrame:
+def augmented(fit: Inference) -> pd.DataFrame:
     rows = fit.rows()
     measures = influence(rows)
     added = {
@@ -37,6 +37,8 @@ def augmented(fit: LeastSquaresFit) -> pd.DataFrame:
         ".std_resid": measures.standardized,
         ".student_resid": measures.studentized,
     }
+    if is_logistic(fit):  # Its residuals have no SD to estimate.
+        del added[".student_resid"]
     return analysed_cases(fit.model.sample).assign(**added)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter, Token
 
-from twicefit.formulas.common.choices import DEFAULT_SEED
+from twicefit.formulas.common.choices import DEFAULT_SEED, ModelFamily
 from twicefit.formulas.common.errors import InputError
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.fit.covariance import CovarianceKind, check_errors
@@ -91,6 +91,18 @@ def _repeated(converter: Any, group: str, metavar: str) -> Parameter:
 _SAMPLE = "Rows, columns and scales"
 _MODEL, _QUESTIONS, _WORDING = "Model", "Further questions", "Wording"
 
+_NOT_LOGISTIC = {
+    "--weights": "has no meaning, since a case's probability fixes its variance. Leave it out; if "
+    "it counts cases, give each case a row.",
+    "--mediator": "cannot be used, since products of paths in log odds do not add up to the total. "
+    "Leave out one of the two.",
+    "--permute": "cannot be used, since it exchanges least-squares residuals. Leave it out.",
+    "--bootstrap": "cannot be used, since it refits by least squares. Leave it out.",
+    "--show-work": "has no meaning, since the estimates have no formula to work. Leave it out.",
+    "--style course": "cannot be used, since it is a worked answer for a straight line. Choose the "
+    "style full or paper.",
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options(ReadSettings):
@@ -113,6 +125,8 @@ class Options(ReadSettings):
     sort: Annotated[str | None, Parameter(group=_SAMPLE, metavar="COL")] = None
     """Analyse the rows in the order of this column, such as a date."""
 
+    family: Annotated[ModelFamily, Parameter(group=_MODEL)] = "gaussian"
+    """binomial fits a logistic regression, in which the later of two values is the event."""
     level: Annotated[float, Parameter(group=_MODEL)] = 0.95
     """The confidence level; tests use an alpha of 1 - level."""
     se: Annotated[CovarianceKind | None, Parameter(group=_MODEL)] = None
@@ -176,6 +190,18 @@ class Options(ReadSettings):
     page: Annotated[Literal["letter", "a4"], Parameter(group=_WORDING)] = "letter"
     """The size of the paper in Word, PDF and LaTeX."""
 
+    def _check_logistic(self) -> None:
+        given = {
+            "--weights": self.weights is not None,
+            "--mediator": self.mediator,
+            "--permute": self.permute is not None,
+            "--bootstrap": self.bootstrap is not None,
+            "--show-work": self.show_work,
+            "--style course": self.style == "course",
+        }
+        if refused := [f"{flag} {_NOT_LOGISTIC[flag]}" for flag in given if given[flag]]:
+            raise InputError(f"With --family binomial, {' Also, '.join(refused)}")
+
     def check(self) -> None:
         """Refuse values that no data could make sense of."""
         if not 0.5 <= self.level <= 0.999999:
@@ -188,6 +214,8 @@ class Options(ReadSettings):
                 f"The confidence level is {self.level:g}, and must be from 0.5 to 0.999999.{hint}"
             )
         check_errors(self.se, self.cluster, self.lags)
+        if self.family == "binomial":
+            self._check_logistic()
         if self.decimals is not None and not 1 <= self.decimals <= 6:
             raise InputError(
                 f"The number of decimals is {self.decimals}. Give a whole number from 1 to 6."

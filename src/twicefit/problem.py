@@ -65,7 +65,9 @@ class Problem:
         paths = None
         if options.mediator:
             paths = specify_paths(formula, known, options.mediator, focal=options.focal, **steps)
-        specification = paths.outcome if paths else specify(formula, known, **steps)
+        specification = (
+            paths.outcome if paths else specify(formula, known, family=options.family, **steps)
+        )
         expressions = (paths or specification).expressions
         sample = select_sample(
             table,

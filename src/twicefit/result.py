@@ -11,8 +11,10 @@ import pandas as pd
 from twicefit.formulas import resampling
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.keywords import configured
+from twicefit.formulas.fit.answers import LeastSquaresSummary
 from twicefit.formulas.inference.descriptives import describe
 from twicefit.formulas.inference.direct import DirectAnswer, Grid, OneOrMore
+from twicefit.formulas.inference.effect_sizes import coefficient_numbers, odds_ratios
 from twicefit.formulas.inference.example_case import first_case
 from twicefit.formulas.inference.hypothesis_tests import run_test
 from twicefit.formulas.inference.predictions import predict_cases
@@ -27,7 +29,7 @@ from twicefit.reporting.sections.results import statistic_strings
 from twicefit.reporting.sections.results.direct import direct_blocks
 from twicefit.reporting.sections.styles import Shape, Subject
 from twicefit.reporting.style import apa
-from twicefit.validation.analysis import Analysis, analyse
+from twicefit.validation.analysis import Analysis, analyse, linear_only
 from twicefit.validation.analysis_options import AnalysisOptions
 
 from .answers import Answer
@@ -39,7 +41,7 @@ from .provenance import model_provenance, printed_provenance
 
 
 def fit(formula: str, data: Any, **options: Any) -> Result:
-    """Fit a linear model with both engines and compare them.
+    """Fit a linear or logistic model with both engines and compare them.
 
     `data` is a pandas or polars frame, a mapping of columns, or a path. The keywords are the
     command's options: `level`, `se`, `cluster`, `weights`, `then`, `label` and so on.
@@ -71,9 +73,9 @@ class Result(Output):
 
     def tidy(self) -> pd.DataFrame:
         """Return one row for each estimable coefficient."""
-        return frame_of(self._fit.apart().coefficients()).drop(
-            columns=["log_p", "null", "alternative"]
-        )
+        fit = self._fit.apart()
+        rows = coefficient_numbers(fit.coefficients(), odds_ratios(fit))
+        return frame_of(rows).drop(columns=["log_p", "null", "alternative"])
 
     def glance(self) -> pd.DataFrame:
         """Return the model's statistics as one row."""
@@ -84,10 +86,12 @@ class Result(Output):
         return augmented(self._fit)
 
     def anova(self, type: Literal[1, 2, 3] | None = None) -> pd.DataFrame:
-        """Return an F test of each term, and the residuals; `type` picks the sums of squares."""
+        """Return a test of each term, and a linear model's residuals; `type` is 1, 2 or 3."""
         kind = self._with(term_tests=type).term_tests
         tests = self._fit.apart().settled(lambda fit: term_tests(fit, kind))
         summary = self._fit.apart().summary()
+        if not isinstance(summary, LeastSquaresSummary):
+            return frame_of(tests).drop(columns="log_p", errors="ignore")
         residuals = {"term": "Residuals", "sum_sq": summary.ss_error, "df": summary.df_residual}
         table = frame_of([*tests, residuals]).drop(columns="log_p", errors="ignore")
         table.insert(1, "sum_sq", table.pop("sum_sq"))
@@ -170,7 +174,7 @@ class Result(Output):
         """Run a permutation test of each focal coefficient."""
         asked = self._with(permute=count, seed=seed)
         found = resampling.permute(
-            self._fit.apart(), asked.permute or 0, seed=asked.seed, terms=asked.focal
+            linear_only(self._fit.apart()), asked.permute or 0, seed=asked.seed, terms=asked.focal
         )
         return self._answer(
             "permutation",
@@ -183,7 +187,7 @@ class Result(Output):
         """Resample the cases, or whole clusters, for percentile, SE and BCa intervals."""
         asked = self._with(bootstrap=count, seed=seed)
         found = resampling.bootstrap(
-            self._fit.apart(), asked.bootstrap or 0, seed=asked.seed, terms=asked.focal
+            linear_only(self._fit.apart()), asked.bootstrap or 0, seed=asked.seed, terms=asked.focal
         )
         return self._answer(
             "bootstrap",
@@ -226,7 +230,7 @@ class Result(Output):
     def _numbers(self) -> Mapping[str, Any]:
         numbers = self.analysis.numbers()
         if self._options.style == "course":
-            numbers["example_case"] = first_case(self.analysis.fit)
+            numbers["example_case"] = first_case(linear_only(self.analysis.fit))
         return numbers
 
     def _json(self, folder: Path) -> dict[str, Any]:
@@ -235,7 +239,9 @@ class Result(Output):
     def _compose(self) -> Document:
         with apa.precision(self._options.decimals):
             if self._options.style == "course":
-                return course_answer(self._subject(), self._shape(), first_case(self.analysis.fit))
+                return course_answer(
+                    self._subject(), self._shape(), first_case(linear_only(self.analysis.fit))
+                )
             return compose(self._subject(), self._shape())
 
     def _subject(self) -> Subject:

@@ -43,7 +43,7 @@ class Assessment:
     predictors: dict[str, Variable]
     max_leverage: float
     checks: ResidualChecks | None
-    """None for a perfect fit."""
+    """None for a perfect fit, and for a model that has checks of its own."""
     collinearity: Collinearity
 
     @property

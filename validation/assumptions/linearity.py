@@ -167,7 +167,7 @@ def _within(power: _Power, residuals: Residuals) -> Floats:
 
 
 def check_linearity(residuals: Residuals) -> Linearity:
-    r_squared = residuals.fit.summary().r_squared
+    r_squared = residuals.fit.least_squares().summary().r_squared
     powers, of_fitted = _next_powers(residuals), _powers_of_fitted(residuals)
     added = _Added(residuals, [*powers.values(), *of_fitted])
     reset_columns = list(range(len(powers), len(added.powers)))

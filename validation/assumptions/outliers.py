@@ -9,7 +9,6 @@ from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.distributions.tails import t_quantile, t_tail
-from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.inference.influence import largest
 
 from .grading import CONVINCING, Grade
@@ -169,7 +168,7 @@ def _without(residuals: Residuals, named: Integers) -> tuple[float, int, float]:
 def _omission(residuals: Residuals, named: Integers, column: int) -> Omission | None:
     fit = residuals.fit
     try:
-        reduced = fit.with_errors(CLASSICAL).without(np.sort(named))
+        reduced = fit.least_squares().without(np.sort(named))
     except ModelError:  # The rows make up a whole group.
         return None
     before = fit.coefficients()[column]
@@ -178,6 +177,6 @@ def _omission(residuals: Residuals, named: Integers, column: int) -> Omission | 
         estimate=before.estimate,
         std_error=before.std_error,
         estimate_without=reduced.coefficients()[column].estimate,
-        sigma=fit.summary().sigma,
+        sigma=fit.least_squares().summary().sigma,
         sigma_without=reduced.summary().sigma,
     )

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.answers import Rows
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.inference.influence import influence
 from twicefit.formulas.language.syntax import Polynomial, Spline
 from twicefit.formulas.language.trees import variable_name
@@ -25,8 +26,8 @@ _BLOCK_ROWS = 8192
 
 
 class Residuals:
-    def __init__(self, fit: LeastSquaresFit) -> None:
-        self.fit, self.model, self.rows = fit, fit.model, fit.rows()
+    def __init__(self, fit: Inference, rows: Rows | None = None) -> None:
+        self.fit, self.model, self.rows = fit, fit.model, rows or fit.rows()
         self.n, self.rank = self.rows.basis.shape
         self.df = self.n - self.rank - self.rows.absorbed_rank
         self.is_scant = self.df < LEAST_DF

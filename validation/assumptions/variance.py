@@ -9,7 +9,7 @@ import numpy as np
 from twicefit.formulas.common.arrays import Flags, Floats
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.covariance import Covariance, CovarianceKind
-from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.fit.protocols import Inference
 
 from .grading import SUGGESTIVE, ChiSquareTest, Grade, chi_square_test, graded
 from .residuals import NEGLIGIBLE, Residuals, inverse_root
@@ -158,7 +158,7 @@ def _ratio(a: float, b: float) -> float:
     return float(max(a, b) / min(a, b)) if min(a, b) > NEGLIGIBLE * max(a, b) else math.inf
 
 
-def robust_errors(fit: LeastSquaresFit) -> RobustErrors | None:
+def robust_errors(fit: Inference) -> RobustErrors | None:
     # HC3 does not exist where a row has leverage 1, and neither does where a group is constant.
     for errors in (Covariance("hc3"), Covariance("hc1")):
         with suppress(ModelError):
@@ -166,7 +166,7 @@ def robust_errors(fit: LeastSquaresFit) -> RobustErrors | None:
     return None
 
 
-def _compared(fit: LeastSquaresFit, robust: LeastSquaresFit) -> RobustErrors:
+def _compared(fit: Inference, robust: Inference) -> RobustErrors:
     pairs = list(zip(fit.coefficients(), robust.coefficients(), strict=True))
     if fit.model.has_intercept:
         pairs = pairs[1:]

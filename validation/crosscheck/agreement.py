@@ -8,7 +8,13 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Flags, Floats
 from twicefit.formulas.common.errors import CrossCheckError
-from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary, Predictions, SquaresTest
+from twicefit.formulas.fit.answers import (
+    Estimate,
+    JointTest,
+    LeastSquaresSummary,
+    Predictions,
+    SquaresTest,
+)
 
 AGREEING_DIGITS = 10
 MOST_DIGITS = 15.0
@@ -102,7 +108,7 @@ class Agreement:
         self.number(f"the standard error {of}", first.std_error, reference.std_error, error_leeway)
         if reference.statistic is None or first.statistic is None:
             return
-        self._degrees(of, first.df, reference.df, error_leeway / reference.std_error)
+        self.degrees(of, first.df, reference.df, error_leeway / reference.std_error)
         t, smaller_error = abs(reference.statistic), min(first.std_error, reference.std_error)
         t_leeway = (leeway + t * error_leeway + math.ulp(reference.null)) / smaller_error
         self.number(
@@ -112,7 +118,7 @@ class Agreement:
             t_leeway,
             least_size=least_t,
         )
-        self._p_value(of, first, reference, t_leeway * (1 + t + t_leeway))
+        self.p_value(of, first, reference, t_leeway * (1 + t + t_leeway))
         for end, one, other in [
             ("lower", first.conf_low, reference.conf_low),
             ("upper", first.conf_high, reference.conf_high),
@@ -142,7 +148,7 @@ class Agreement:
                 MOST_DIGITS if first.statistic == reference.statistic else 0,
             )
             return
-        self._degrees(of, first.df_error, reference.df_error, robust_rounding)
+        self.degrees(of, first.df_error, reference.df_error, robust_rounding)
         wald = (reference.statistic or 0) * reference.df
         slip = robust_rounding * (math.sqrt(summary.n) + math.sqrt(wald))
         leeway = slip * (2 * math.sqrt(wald) + slip)
@@ -152,7 +158,7 @@ class Agreement:
             reference.statistic,
             leeway / (reference.df or 1),
         )
-        self._p_value(of, first, reference, leeway + slip)
+        self.p_value(of, first, reference, leeway + slip)
 
     def summary(
         self,
@@ -220,9 +226,9 @@ class Agreement:
             else:
                 self.exact(quantity, one, other)
 
-    def _degrees(self, of: str, first: float, reference: float, rounding: float) -> None:
+    def degrees(self, of: str, first: float, reference: float, rounding: float) -> None:
         """Whole degrees of freedom are counts, and only approximated ones are rounded."""
-        if isinstance(reference, int):
+        if isinstance(reference, int) or math.isinf(reference):
             self.exact(f"the degrees of freedom {of}", first, reference)
         else:
             self.number(f"the degrees of freedom {of}", first, reference, rounding * reference)
@@ -239,11 +245,11 @@ class Agreement:
         slip = rounding * (math.sqrt(summary.ss_error or summary.ss_total) + math.sqrt(reference))
         self.number(quantity, first, reference, slip * (2 * math.sqrt(reference) + slip))
 
-    def _p_value(
+    def p_value(
         self,
         of: str,
-        first: Estimate | SquaresTest,
-        reference: Estimate | SquaresTest,
+        first: Estimate | JointTest,
+        reference: Estimate | JointTest,
         leeway: float,
     ) -> None:
         if first.p_value is None or reference.p_value is None or reference.log_p is None:

@@ -11,6 +11,7 @@ from typing import Generic, Literal, Protocol, Self, TypeVar, cast
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.choices import ModelFamily
 from twicefit.formulas.common.threads import one_blas_thread
 from twicefit.formulas.fit.answers import Estimate, Rows, Summary
 from twicefit.formulas.fit.covariance import CLASSICAL, Covariance
@@ -63,6 +64,7 @@ class Checked(ABC, Generic[_Solutions]):
 
     first: _FirstEngine
     reference: _ReferenceEngine
+    family: ModelFamily
     is_perfect = False
     _counts_digits_beside_errors = False
     """An iteration gives an estimate digits only beside its standard error."""

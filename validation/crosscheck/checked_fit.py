@@ -26,6 +26,7 @@ class CheckedFit(Checked[Solutions]):
 
     first: StatsmodelsEngine
     reference: ReferenceEngine
+    family = "gaussian"
 
     def __init__(
         self, solutions: Solutions, errors: Covariance, level: float, agreement: Agreement

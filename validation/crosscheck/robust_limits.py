@@ -9,6 +9,8 @@ from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.language.evaluation import rows_text
 from twicefit.formulas.model.fixed_effects import n_levels
 from twicefit.formulas.model.records import DesignColumn, Model
+from twicefit.validation.reference.irls import Irls
+from twicefit.validation.reference.solution import Solution
 
 from .solutions import Solutions, together
 
@@ -21,17 +23,9 @@ def require_existence(solutions: Solutions, errors: Covariance) -> None:
     """Have both engines compute the errors, and refuse those that divide by 0."""
     reference = solutions.reference
     model = reference.design.model
-    if errors.is_clustered and reference.clusters < 2:
-        raise ModelError(
-            "All rows belong to one cluster, so clustered errors do not exist. "
-            "Cluster by another column."
-        )
-    if errors.lags >= reference.n:
-        raise ModelError(
-            f"There are {reference.n:,} rows, too few for {errors.lags:,} lags. Give fewer --lags."
-        )
+    require_clusters_and_lags(reference, errors)
     if errors.kind == "cr2":
-        _require_cr2(solutions)
+        require_cr2(reference, model)
     together(model, partial(solutions.first.results, errors), partial(reference.meat, errors))
     if errors.divides_by_leverage and reference.least_residual_share <= tolerances.FULL_LEVERAGE:
         leverage = solutions.rows().leverage
@@ -40,6 +34,18 @@ def require_existence(solutions: Solutions, errors: Covariance) -> None:
             f"{errors.kind.upper()} errors do not exist here: the model fits {rows_text(rows)} "
             "exactly (leverage 1), as it does the only case of a group. Merge or drop that group, "
             "or use classical or HC1 errors."
+        )
+
+
+def require_clusters_and_lags(reference: Solution | Irls, errors: Covariance) -> None:
+    if errors.is_clustered and reference.clusters < 2:
+        raise ModelError(
+            "All rows belong to one cluster, so clustered errors do not exist. "
+            "Cluster by another column."
+        )
+    if errors.lags >= reference.n:
+        raise ModelError(
+            f"There are {reference.n:,} rows, too few for {errors.lags:,} lags. Give fewer --lags."
         )
 
 
@@ -70,10 +76,9 @@ def require_variation(
     )
 
 
-def _require_cr2(solutions: Solutions) -> None:
-    reference = solutions.reference
+def require_cr2(reference: Solution | Irls, model: Model) -> None:
     count, width = reference.clusters, reference.rank
-    if effects := reference.design.model.absorbed:
+    if effects := model.absorbed:
         width += sum(map(n_levels, effects.apart_from(effects.largest_nested)))
     if count > MOST_CR2_CLUSTERS or count * width**2 > _MOST_CR2_CELLS:
         raise ModelError(

@@ -123,15 +123,19 @@ def _rescaled(request: asked.Rescaling) -> Size:
 
     def carried(value: float) -> Decimal:
         moved = Decimal(value) * step
+        if request.scale == "probability":
+            return 100 / (1 + (-moved).exp())
         if base is None:
             return moved * 100 if request.scale == "percentage points" else moved
-        if request.scale == "geometric mean":
+        if request.scale in ("geometric mean", "ratio"):
             return base**moved
         # Subtracting 1 would take as many digits as the exponent has leading zeros.
         with localcontext(prec=_PRECISE.prec - min(moved.adjusted(), 0)):
             return 100 * (base**moved - 1)
 
     steepness = abs(step) * (100 if request.scale.startswith("percent") else 1)
+    if request.scale == "probability":
+        steepness = carried(row.estimate) * carried(-row.estimate) / 100
     if base is not None:
         steepness *= base ** (Decimal(row.estimate) * step) * base.ln()
     ends = [float(carried(end)) for end in (row.conf_low, row.conf_high) if end is not None]

@@ -80,7 +80,10 @@ class Design:
         return self._new_rows(evaluator, self._with_computed(rows.codes, evaluator), rows.n, units)
 
     def at_points(self, points: Sequence[Point], units: Sequence[Fraction]) -> Wide:
-        rows = hypothetical_rows(self.model, points, self._evaluator.rounded)
+        return self.at_coded(hypothetical_rows(self.model, points, self._evaluator.rounded), units)
+
+    def at_coded(self, rows: NewRows, units: Sequence[Fraction]) -> Wide:
+        """Take every factor's codes as given, even if the columns would imply others."""
         evaluator = ExactEvaluator(rows.columns, self._evaluator)
         return self._new_rows(evaluator, rows.codes, rows.n, units)
 

@@ -16,8 +16,9 @@ from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary, Predict
 from twicefit.formulas.fit.requests import Combination, Family, JointHypothesis, coefficient
 from twicefit.formulas.model.records import DesignColumn
 
-from .distributions import f_tail, range_quantile, range_tail, t_quantile, t_quantiles, t_tail
+from .distributions import f_tail, t_quantiles
 from .linear import Linear, LinearFunctions, gaps_from_null
+from .t_tests import t_tests
 from .whitening import independent_rows, whitened
 from .wide import Wide, stacked
 
@@ -90,18 +91,8 @@ class ReferenceEngine(LinearFunctions):
             rounding = 4 * self.solution.residual_length * float(self.solution.units[-1])
             lengths = np.sqrt(np.square(linear.directions.high).sum(axis=1))
             values = np.where(np.abs(values) > rounding * lengths, values, 0.0)
-        rows = [
-            self._t_test(each, value, gap, error, df, family)
-            for each, value, gap, error, df in zip(
-                combinations,
-                values.tolist(),
-                gaps.tolist(),
-                linear.std_errors.tolist(),
-                self._degrees(linear),
-                strict=True,
-            )
-        ]
-        return _stepped_down(rows) if family and family.method == "holm" else rows
+        answers = values, gaps, linear.std_errors, self._degrees(linear)
+        return t_tests(combinations, *answers, level=self.level, family=family)
 
     def column_tests(self, columns: Sequence[DesignColumn]) -> list[tuple[SquaresTest, float]]:
         """Return what `joint` would for each column alone, in one pass."""
@@ -202,39 +193,6 @@ class ReferenceEngine(LinearFunctions):
     def _alpha(self) -> float:
         return float(1 - Fraction(repr(self.level)))
 
-    def _t_test(
-        self,
-        asked: Combination,
-        value: float,
-        gap: float,
-        error: float,
-        df: float,
-        family: Family | None,
-    ) -> Estimate:
-        t = p = log_p = low = high = None
-        if error:
-            t = gap / error
-            if asked.alternative == "two-sided":
-                p, log_p, critical = _two_sided(t, df, self._alpha, family)
-            else:
-                p, log_p = t_tail(t if asked.alternative == "greater" else -t, df)
-                critical = t_quantile(self._alpha, df)
-            low = None if asked.alternative == "less" else value - critical * error
-            high = None if asked.alternative == "greater" else value + critical * error
-        return Estimate(
-            term=asked.name,
-            estimate=value,
-            std_error=error,
-            statistic=t,
-            df=df,
-            p_value=p,
-            log_p=log_p,
-            conf_low=low,
-            conf_high=high,
-            null=asked.null,
-            alternative=asked.alternative,
-        )
-
     def _log_likelihood(self) -> float | None:
         solution, roots = self.solution, self.solution.design.root_weights
         if solution.is_perfect:
@@ -245,28 +203,3 @@ class ReferenceEngine(LinearFunctions):
         return float(
             weighting - solution.n / 2 * (1 + math.log(math.tau * solution.ss_error / solution.n))
         )
-
-
-def _two_sided(
-    t: float, df: float, alpha: float, family: Family | None
-) -> tuple[float, float, float]:
-    """Return p, its log, and the critical value."""
-    if family and family.method == "tukey":
-        p, log_p = range_tail(abs(t) * math.sqrt(2), family.size, df)
-        return p, log_p, range_quantile(alpha, family.size, df) / math.sqrt(2)
-    p, log_p = t_tail(abs(t), df)
-    critical = t_quantile(alpha / (2 * family.size if family else 2), df)
-    return min(1.0, 2 * p), min(0.0, math.log(2) + log_p), critical
-
-
-def _stepped_down(rows: list[Estimate]) -> list[Estimate]:
-    """Holm's method: the largest of the products of a p no greater and the number not less."""
-    logs = [row.log_p for row in rows if row.log_p is not None]
-    products = {log_p: log_p + math.log(sum(other >= log_p for other in logs)) for log_p in logs}
-    adjusted = []
-    for row in rows:
-        if row.log_p is not None:
-            log_p = min(0.0, max(product for own, product in products.items() if own <= row.log_p))
-            row = replace(row, p_value=math.exp(log_p), log_p=log_p)
-        adjusted.append(row)
-    return adjusted

@@ -17,13 +17,18 @@ def describe(check: Linearity, context: Context) -> Finding:
         finding = _bends_with_predictor(check, check.culprit, context)
     else:
         finding = _bends_with_fitted(check, context)
-    if not check.n_out_of_range:
+    if not context.assessment.is_binary or context.assessment.model.absorbed:
         return finding
-    beyond = (
-        f"The outcome has only two values, and the fit lies beyond them in "
-        f"{apa.counted(check.n_out_of_range, 'row')}; a logistic model would avoid this."
+    beyond = ""
+    if check.n_out_of_range:
+        beyond = f", and the fit lies beyond them in {apa.counted(check.n_out_of_range, 'row')}"
+    advice = say(
+        "The outcome has only two values{beyond}. A logistic model ({option}) keeps every "
+        "probability between 0 and 1.",
+        beyond=beyond,
+        option=code("--family binomial"),
     )
-    return Finding(join([finding.text, beyond]), finding.warning)
+    return Finding(join([finding.text, advice]), finding.warning)
 
 
 def _no_sign(check: Linearity, context: Context) -> Words:

@@ -13,15 +13,18 @@ from twicefit.validation.assumptions.collinearity import Collinearity
 from twicefit.validation.assumptions.grading import SUGGESTIVE
 from twicefit.validation.assumptions.independence import Independence
 from twicefit.validation.assumptions.linearity import Bend, Linearity
+from twicefit.validation.assumptions.logistic import LogisticAssessment
 from twicefit.validation.assumptions.normality import Normality
 from twicefit.validation.assumptions.outliers import InfluentialRows
 from twicefit.validation.assumptions.variance import EqualVariance
 
+from .logistic import binned_test
 from .phrases import Context, chi_square, f_test, few
 
 _MOST_WITH_EVIDENCE = 2
 _DEPARTURES = {
     "linearity": "nonlinearity",
+    "calibration": "miscalibration",
     "equal_variance": "unequal variance",
     "normality": "nonnormal residuals",
     "influence": "unduly influential cases",
@@ -51,7 +54,8 @@ def checks_paragraph(contexts: Mapping[str, Context]) -> Paragraph | None:
 
 
 def _is_judged(assessment: Assessment) -> bool:
-    return assessment.checks is not None and not assessment.is_scant
+    has_checks = assessment.checks is not None or isinstance(assessment, LogisticAssessment)
+    return has_checks and not assessment.is_scant
 
 
 def _overview(contexts: Mapping[str, Context]) -> Text:
@@ -59,7 +63,7 @@ def _overview(contexts: Mapping[str, Context]) -> Text:
     clear = [
         departure
         for check, departure in _DEPARTURES.items()
-        if all(each.verdicts[check] == "no clear sign" for each in assessments)
+        if all(each.verdicts.get(check, "no clear sign") == "no clear sign" for each in assessments)
         and any(_applies(check, each) for each in assessments)
     ]
     if not clear:
@@ -73,12 +77,19 @@ def _overview(contexts: Mapping[str, Context]) -> Text:
 
 def _applies(check: str, assessment: Assessment) -> bool:
     """A check that had nothing to test is not cited as reassurance."""
+    if check not in assessment.verdicts:
+        return False
+    if check == "collinearity":
+        return bool(assessment.collinearity.predictors)
+    if isinstance(assessment, LogisticAssessment):
+        tested = {"linearity": assessment.bends, "calibration": assessment.calibration.summary.test}
+        return bool(tested.get(check, True))
     assert assessment.checks
     if check == "linearity":
         return bool(assessment.checks.linearity.reset or assessment.checks.linearity.curvature)
     if check == "equal_variance":
         return assessment.checks.equal_variance.breusch_pagan is not None
-    return check != "collinearity" or bool(assessment.collinearity.predictors)
+    return True
 
 
 def _concern_sentences(contexts: Mapping[str, Context]) -> Iterator[Words]:
@@ -97,8 +108,11 @@ def _concern_sentences(contexts: Mapping[str, Context]) -> Iterator[Words]:
 
 def _concerns(context: Context) -> Iterator[_Concern]:
     assessment, checks = context.assessment, context.assessment.checks
-    assert checks
     flagged = {key for key, grade in assessment.verdicts.items() if grade in ("caution", "problem")}
+    if isinstance(assessment, LogisticAssessment):
+        yield from _logistic_concerns(assessment, flagged, context)
+        return
+    assert checks
     if "linearity" in flagged:
         yield _curve(checks.linearity, context)
     if "equal_variance" in flagged:
@@ -109,6 +123,34 @@ def _concerns(context: Context) -> Iterator[_Concern]:
         yield from _dependence(checks.independence, context)
     if "influence" in flagged:
         yield _influence(checks.influence, context)
+    if "collinearity" in flagged and assessment.collinearity.inflated:
+        yield _overlap(assessment.collinearity, context)
+
+
+def _logistic_concerns(
+    assessment: LogisticAssessment, flagged: set[str], context: Context
+) -> Iterator[_Concern]:
+    kept = "The model was kept as specified, so it may only approximate"
+    if "linearity" in flagged:
+        worst = assessment.bends[0]
+        name = context.names.variable(assessment.predictors[str(worst.predictor)])
+        claim = f"the binned residuals curved with {name}"
+        yield _Concern(claim, binned_test(worst), f"{kept} that association.")
+    if "calibration" in flagged:
+        claim, evidence = "observed and predicted rates differed", assessment.calibration.summary
+        yield _Concern(claim, binned_test(evidence), f"{kept} the probabilities.")
+    if "independence" in flagged:
+        yield from _dependence(assessment.independence, context)
+    if "events" in flagged:
+        each = apa.fixed(assessment.events.per_coefficient, 1) + " for each coefficient"
+        yield _Concern(
+            "cases with the rarer outcome were few",
+            each,
+            "The odds ratios may therefore lie too far from 1.",
+        )
+    if "influence" in flagged:
+        distance = apa.stat("Cook’s distance", apa.nonzero(assessment.influence.max_cooks_distance))
+        yield _Concern("one case was influential", distance, "It was kept.")
     if "collinearity" in flagged and assessment.collinearity.inflated:
         yield _overlap(assessment.collinearity, context)
 

@@ -8,9 +8,11 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.grading import Grade
+from twicefit.validation.assumptions.logistic import LogisticAssessment
 
-from . import collinearity, independence, influence, linearity, normality, variance
+from . import collinearity, independence, influence, linearity, logistic, normality, variance
 from .figures import DISTRIBUTION, RESIDUALS, distribution_figure, residuals_figure
+from .logistic_figures import logistic_figures
 from .phrases import Context, Finding
 
 _FEW_ROWS = 30
@@ -31,6 +33,8 @@ _SUBJECTS = {
     "independence": "Independence",
     "normality": "Normality",
     "equal_variance": "Equal variance",
+    "calibration": "Calibration",
+    "events": "Events per coefficient",
     "influence": "Influence",
     "collinearity": "Collinearity",
 }
@@ -49,7 +53,9 @@ def assumptions_section(
         Verdict(_SUBJECTS[key], grade, _TONES[grade], findings[key].text, key=key)
         for key, grade in assessment.verdicts.items()
     ]
-    if assessment.checks:
+    if isinstance(assessment, LogisticAssessment):
+        blocks += logistic_figures(assessment, names)
+    elif assessment.checks:
         patterns = assessment.checks.patterns
         blocks += [
             residuals_figure(patterns, assessment.model, names),
@@ -73,6 +79,8 @@ def _findings(context: Context) -> dict[str, Finding]:
     assessment = context.assessment
     checks, df = assessment.checks, assessment.df_residual
     found = {"collinearity": collinearity.describe(assessment.collinearity, context)}
+    if isinstance(assessment, LogisticAssessment):
+        return found | logistic.describe(assessment, context)
     if not checks:
         return dict.fromkeys(_SUBJECTS, Finding("There are no residuals.")) | found
     found["independence"] = independence.describe(checks.independence, context)
@@ -98,6 +106,8 @@ def _overview(assessment: Assessment) -> Text:
 
 
 def _introduction(assessment: Assessment) -> Text:
+    if isinstance(assessment, LogisticAssessment):
+        return logistic.introduction(assessment)
     if not assessment.checks:
         return say("The model fits every row exactly, which leaves no residuals to examine.")
     sample = assessment.model.sample

@@ -110,7 +110,7 @@ def _analysis_of_variance(voice: Voice) -> tuple[Block, ...]:
     findings = voice.findings
     if not findings.predictors:
         return ()
-    summary = findings.summary
+    summary = findings.squares
     fit = sentence(
         fit_clause(voice, "the model"), apa.stat("*R*²", apa.proportion(summary.r_squared))
     )
@@ -130,7 +130,7 @@ def _analysis_of_variance(voice: Voice) -> tuple[Block, ...]:
 
 def _example(voice: Voice, case: ExampleCase) -> Paragraph:
     model, names = voice.findings.model, voice.names
-    places, unit = apa.decimals_for(voice.findings.summary.sigma), names.unit_of(model.outcome)
+    places, unit = apa.decimals_for(voice.findings.squares.sigma), names.unit_of(model.outcome)
     observed, fitted = apa.fixed(case.observed, places), apa.fixed(case.fitted, places)
     side = "underestimates" if case.residual > 0 else "overestimates"
     text = say(

@@ -16,7 +16,8 @@ from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.notes import limit_headings, limits_note
 from twicefit.reporting.style.prose import sentence, some_of
 
-from .estimate_tables import StatisticColumns, dash_note, estimate_cells
+from .estimate_tables import DASH, StatisticColumns, dash_note, estimate_cells
+from .logistic import table_note
 from .model import change_statistics, model_name, overall_test, r_squared, step_decimals
 from .voice import Voice
 
@@ -45,7 +46,8 @@ def coefficients_table(voice: Voice) -> Table:
         tests = StatisticColumns(apa.test_symbol(steps[-1].coefficients[0]))
     headings = [Heading("Predictor"), Heading(say("*b*"))]
     if has_tests:
-        headings += [Heading(say("*SE*")), *limit_headings(findings.level)]
+        ratio = [Heading(say("*OR*"))] if voice.is_logistic else []
+        headings += [Heading(say("*SE*")), *ratio, *limit_headings(findings.level)]
     if has_beta:
         headings.append(Heading("β"))
     if has_tests:
@@ -53,13 +55,15 @@ def coefficients_table(voice: Voice) -> Table:
     rows: list[Row] = []
     for number, step in enumerate(steps, 1):
         if is_stepped:
-            shares = [step.summary.r_squared]
+            shares = [step.r_squared]
             if number > 1:
                 shares.append(step.delta_r_squared)
             cells = [apa.proportion(each, step_decimals(voice)) for each in shares]
             rows.append(Row((f"Step {number}", *[""] * (len(headings) - 1), *cells)))
         cells_of = {
-            column: _cells(voice, row, size, tests, has_beta, places[row])
+            column: _odds_cells(voice, step, column, row, tests, places[row])
+            if voice.is_logistic
+            else _cells(voice, row, size, tests, has_beta, places[row])
             for column, row, size in shown[number - 1]
         }
         rows += _coefficient_rows(voice, step, cells_of, indent=1 if is_stepped else 0)
@@ -136,10 +140,28 @@ def _cells(
     return [*estimate_cells(row, places), *beta, *tests.cells(voice, row)]
 
 
+def _odds_cells(
+    voice: Voice,
+    step: Step,
+    column: DesignColumn,
+    row: Estimate,
+    tests: StatisticColumns,
+    places: int,
+) -> list[str]:
+    """The intercept's exponential is odds, and no ratio."""
+    ratio, cells = step.odds_ratios.get(row.term) if column.term.variables else None, [""] * 3
+    if ratio:
+        ends = (ratio.value, ratio.low, ratio.high)
+        cells = [DASH if each is None else voice.number(ratio, each) for each in ends]
+    return [*estimate_cells(row, places)[:2], *cells, *tests.cells(voice, row)]
+
+
 def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text:
     findings = voice.findings
     parts = [apa.stat("*N*", apa.count(findings.summary.n)) + "."]
-    if len(findings.steps) > 1:
+    if voice.is_logistic:
+        parts.append(table_note(voice))
+    elif len(findings.steps) > 1:
         for number, step in enumerate(findings.steps, 1):
             change = change_statistics(voice, step) if number > 1 else None
             if tests := join([overall_test(voice, step), change], "; "):
@@ -164,6 +186,11 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
         parts.append(say("There is no β for a coefficient that cannot be read alone."))
     weighted = "weighted " if findings.model.sample.weights else ""
     symbols = [say("*b* = unstandardized coefficient")]
+    if voice.is_logistic:
+        symbols = [
+            say("*b* = coefficient in log odds"),
+            say("*OR* = odds ratio, for which the limits are given"),
+        ]
     if has_beta:
         template = "β = *b* × {w}*SD* of the predictor column ÷ {w}*SD* of {y}"
         symbols.append(say(template, w=weighted, y=voice.outcome))

@@ -81,7 +81,10 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
         return verdict
     slopes = None
     if 0 < len(check.slopes) <= _MOST_TESTS_LISTED and not voice.is_brief:
-        slopes = sentence("the slope was " + listed_slopes(voice, check.slopes, intervals=True))
+        slopes = sentence(
+            f"the slope{' in log odds' if voice.is_logistic else ''} was "
+            + listed_slopes(voice, check.slopes, intervals=True)
+        )
     consequence = say(
         "Differences between the groups therefore depend on {covariates}, and those of the "
         "adjusted means are only averages.",

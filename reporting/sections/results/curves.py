@@ -53,9 +53,9 @@ def _association(voice: Voice, name: Words, test: JointTest, *, adjusted: bool) 
 def slope_unit(voice: Voice, quantity: Quantity) -> str:
     """Say what a tangent's slope measures: "log wage per year of experience"."""
     if quantity.is_date:
-        return f"{voice.outcome} per day"
+        return f"{voice.modelled} per day"
     step = units.one_more("1", units.of_a_difference(voice.names.unit(quantity.name)))
-    return f"{voice.outcome} per {step} of {voice.predictor(quantity)}"
+    return f"{voice.modelled} per {step} of {voice.predictor(quantity)}"
 
 
 def _bend(voice: Voice, curve: Curve) -> Text:
@@ -65,7 +65,8 @@ def _bend(voice: Voice, curve: Curve) -> Text:
     if isinstance(curve.bend, Estimate):
         statistics = "quadratic " + statistics
     verb = "departed" if is_curved else "did not depart"
-    return sentence(f"it {verb} significantly from a straight line", statistics)
+    scale = " in the log odds" if voice.is_logistic else ""
+    return sentence(f"it {verb} significantly from a straight line{scale}", statistics)
 
 
 def _along(voice: Voice, curve: Curve, held: Text) -> Text:
@@ -79,7 +80,7 @@ def _along(voice: Voice, curve: Curve, held: Text) -> Text:
             end, start = (units.amount(voice.cell(each), unit) for each in effect.between)
             place = f"from {start} to {end}"
             place = place if again else f"as {voice.source(curve.quantity)} went {place}"
-            size = f"by {voice.change(effect.size)}"
+            size = f"by {'a factor of ' if voice.is_logistic else ''}{voice.change(effect.size)}"
         else:
             place = voice.where(effect.at[0], again=again)
             size = voice.number(effect.size, effect.size.value)

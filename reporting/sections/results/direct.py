@@ -44,5 +44,6 @@ def _listed_slopes(voice: Voice, effects: Sequence[Effect]) -> Text:
     first = effects[0]
     held = voice.held([first.predictor, *(each.predictor for each in first.at)])
     parts = [place(each.at) + voice.statistics(each.row) for each in effects]
-    subject = f"the slope of {voice.slope_name(first.predictor)} was"
+    scale = ", in log odds," if voice.is_logistic else ""
+    subject = f"the slope of {voice.slope_name(first.predictor)}{scale} was"
     return sentence(held, subject + (", " if first.at else " ") + semicolons(parts))

@@ -64,7 +64,7 @@ def dash_note(rows: Sequence[Row]) -> str:
 
 def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
     factors = [setting.predictor for setting in means[0].at]
-    scale, places, held = means[0].size.scale, _decimals(voice, means), voice.held(factors)
+    scale, places, held = means[0].size.scale, _decimals(voice, means), voice.adjustment(factors)
     has_spreads = any(mean.observed_sd is not None for mean in means)
     has_counts = all(isinstance(each, Groups) for each in factors)
     spread_places = max(apa.decimals_for(mean.observed_sd or 0.0) for mean in means)
@@ -81,12 +81,19 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
         cells: list[Words] = [*map(voice.stub, mean.at)] or ["All"]
         if has_counts:
             cells.append(apa.count(mean.n))
+        if mean.n_events is not None:
+            cells.append(apa.count(mean.n_events))
         centre, *rest = _size_cells(mean.size, places)[:n_sizes]
         cells += [*observed, centre, *rest] if held else [centre, *observed, *rest]
         rows.append(Row(tuple(cells)))
     symbol = "Geometric mean" if scale == "geometric mean" else say("*M*")
     if held and has_spreads:
         symbol = say("Adjusted *M*")
+    if voice.is_logistic:
+        symbol = "Probability"
+    counts = [Heading(say("*n*"))] if has_counts else []
+    if means[0].n_events is not None:
+        counts.append(Heading("Events"))
     first, *others = _size_headings(voice, symbol, means[0].size, voice.unit(scale))[:n_sizes]
     if not has_spreads:
         sizes = [first, *others]
@@ -100,11 +107,11 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
     return Table(
         key=key,
         title=apa.title_case(centre + by),
-        headings=(*stubs, *([Heading(say("*n*"))] if has_counts else []), *sizes),
+        headings=(*stubs, *counts, *sizes),
         rows=tuple(rows),
         note=join(
             [
-                held and "Adjusted means are the model’s, " + held + ".",
+                held and f"Adjusted {voice.means} are the model’s, " + held + ".",
                 voice.errors_note if voice.means_have_intervals else None,
                 dash_note(rows),
                 limits_note() if voice.means_have_intervals else None,
@@ -121,7 +128,8 @@ def contrasts_table(
         "tukey": say("Intervals and *p* values are adjusted by Tukey’s method."),
         "holm": say(
             "The *p* values are adjusted by Holm’s method, and the intervals by Bonferroni’s, "
-            "which is stricter: an interval can include 0 although its *p* is significant."
+            "which is stricter: an interval can include {null} although its *p* is significant.",
+            null="1" if voice.is_logistic else "0",
         ),
     }
     first = contrasts[0]
@@ -175,7 +183,7 @@ def slopes_table(voice: Voice, key: str, slopes: Sequence[Effect]) -> Table:
     chosen = [at.predictor for at in slopes[0].at if at.percentile or at.sds]
     return Table(
         key=key,
-        title=apa.title_case(f"simple slopes of {voice.outcome} on {name}{by}"),
+        title=apa.title_case(f"simple slopes of {voice.modelled} on {name}{by}"),
         headings=(
             *(stubs or [Heading("Predictor")]),
             *(Heading(say(each)) for each in ("*b*", "*SE*")),
@@ -213,16 +221,16 @@ def probes_table(voice: Voice, key: str, found: Interaction) -> Table:
                 voice.versus(*effect.between) if effect.between else voice.cell(effect.at[0])
             )
         stubs.append(tuple(cells))
-    mean, is_slope = voice.mean(first.size.scale), is_curve and not first.between
+    is_slope = is_curve and not first.between
     if isinstance(focal, Quantity) and is_curve:
-        meaning = f"of the {mean} between two values of {voice.source(focal)}"
+        meaning = f"between two values of {voice.source(focal)}"
         note = (
             f"Slopes are in {slope_unit(voice, focal)}."
             if is_slope
-            else f"Differences are {meaning}."
+            else f"Each estimate is the {voice.change_in(first.size)} {meaning}."
         )
     else:
-        note = f"Each estimate is the difference in the {mean} {voice.contrast(first)}."
+        note = f"Each estimate is the {voice.change_in(first.size)} {voice.contrast(first)}."
     shown = (*found.moderators, focal) if is_curve else found.moderators
     moderators = series(map(voice.source, found.moderators))
     return _effects_table(
@@ -297,7 +305,9 @@ def _effects_table(
         title=apa.title_case(title),
         headings=(
             *(Heading(heading, align="left") for heading in headings),
-            *_size_headings(voice, "Slope" if is_slope else "Difference", size, unit),
+            *_size_headings(
+                voice, "Slope" if is_slope else voice.comparison(size).capitalize(), size, unit
+            ),
             *tests.headings,
             Heading(p_heading),
         ),
@@ -308,7 +318,7 @@ def _effects_table(
 
 def _has_error(size: Size) -> bool:
     """A back-transformed interval is not symmetric, so no SE goes with it."""
-    return size.scale not in ("percent", "geometric mean")
+    return size.scale not in ("percent", "geometric mean", "ratio", "probability")
 
 
 def _size_headings(voice: Voice, name: Words, size: Size, unit: str | None) -> list[Heading]:

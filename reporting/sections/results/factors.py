@@ -61,7 +61,7 @@ def differs(voice: Voice, groups: Groups, test: JointTest, *, adjusted: bool = F
         template = "the {mean} did not differ significantly by {x}"
     clause = say(
         template,
-        mean=voice.mean("outcome", adjusted=adjusted),
+        mean=voice.mean("ratio" if voice.is_logistic else "outcome", adjusted=adjusted),
         x=voice.predictor(groups),
     )
     return join([clause, voice.test(test)], ", ")
@@ -93,6 +93,8 @@ def listed_means(voice: Voice, means: Sequence[Mean], *, says_held: bool = True)
         for words, mean in zip(shown, means, strict=True)
     ]
     sentences = [sentence(subject + " was " + semicolons(parts))]
+    if means[0].n_events is not None:
+        sentences.insert(0, events_sentence(voice, means))
     if has_spreads:
         own = [f"{_observed_mean(m)} (" + observed(m, False) + ")" for m in means]
         sentences.append(sentence("the observed means were " + series(own), "respectively"))
@@ -103,9 +105,23 @@ def are_observed(means: Sequence[Mean]) -> bool:
     """Say whether the model's means are the cases' own, as in any balanced design."""
     return all(
         mean.observed_mean is not None
+        and mean.n_events is None
         and math.isclose(mean.observed_mean, mean.size.value, abs_tol=mean.size.std_error * 1e-6)
         for mean in means
     )
+
+
+def events_sentence(voice: Voice, means: Sequence[Mean]) -> Text:
+    """Give each group's events as n of N (%)."""
+    parts = [
+        f"{apa.count(mean.n_events or 0)} of {apa.count(mean.n)}"
+        + (f" {voice.names.cases}" if mean is means[0] else "")
+        + f" ({apa.percent(mean.observed_mean or 0)}) "
+        + voice.everywhere(mean.at, again=mean is not means[0])
+        for mean in means
+    ]
+    event = voice.names.event(voice.findings.model.outcome)
+    return say("The event ({event}) occurred in {counts}.", event=event, counts=series(parts))
 
 
 def observed(mean: Mean, with_mean: bool = True) -> Text:
@@ -133,7 +149,7 @@ def listed_differences(
         size = f"{voice.change(each.size)} for {_pair(voice, each)}{where}"
         parts.append(join([size, *statistics], ", "))
     opening = f"with {adjustment.title()}’s adjustment" if adjustment else None
-    return sentence(opening, "the difference was " + semicolons(parts))
+    return sentence(opening, f"the {voice.comparison(contrasts[0].size)} was " + semicolons(parts))
 
 
 def _observed_mean(mean: Mean) -> str:
@@ -146,7 +162,9 @@ def _shown(voice: Voice, mean: Mean, places: int, *, again: bool = False) -> str
 
 
 def _subject(voice: Voice, means: Sequence[Mean], *, says_held: bool) -> Text:
-    held = None if are_observed(means) else voice.held([each.predictor for each in means[0].at])
+    held = (
+        None if are_observed(means) else voice.adjustment([each.predictor for each in means[0].at])
+    )
     centre = voice.mean(means[0].size.scale)
     subject = f"the adjusted {centre}" if held else f"the {centre}"
     return join([held if says_held else None, subject], ", ")
@@ -170,7 +188,8 @@ def _contrasts(voice: Voice, found: Comparison, table: Table | None) -> Text:
     else:
         how_many = f"none of the {total} was"
     largest = max(tested, key=lambda each: abs(each.row.estimate))
-    size = f"the largest difference was {voice.change(largest.size)} ({_pair(voice, largest)})"
+    extreme = "odds ratio farthest from 1" if voice.is_logistic else "largest difference"
+    size = f"the {extreme} was {voice.change(largest.size)} ({_pair(voice, largest)})"
     verdict = say(
         "After {method}’s adjustment, {how_many} significant{which}{see}. ",
         method=found.adjustment.title(),

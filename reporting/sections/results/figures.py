@@ -54,17 +54,21 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
     by = series([across, *(voice.source(s.predictor) for s in settings)])
     is_means = isinstance(view.along, Groups)
     subject = voice.mean("outcome", adjusted=True) if is_means else voice.outcome
-    held = Text() if view.without else voice.held(shown)
+    if voice.is_logistic and not is_means:
+        subject = voice.mean("outcome")
+    held = Text() if view.without else voice.adjustment(shown) if is_means else voice.held(shown)
+    drawn = voice.means.capitalize() if is_means else "The fitted values"
+    verb = "are" if is_means and voice.is_logistic else "hold"
     marks = _means_note(voice) if is_means else _lines_note(voice, view)
     return Figure(
         key=key,
         title=apa.title_case(f"{subject} by {by}"),
         plot=Plot(panels=tuple(panels), columns=min(len(panels), 2)),
-        alt=f"{'Means' if is_means else 'The fitted values'} of {voice.outcome} by {by}. {marks}",
+        alt=f"{drawn} of {voice.outcome} by {by}. {marks}",
         note=join(
             [
                 marks,
-                held and "Estimates hold " + held + ".",
+                held and f"Estimates {verb} " + held + ".",
                 voice.percentiles(setting.predictor for setting in settings),
                 voice.errors_note,
             ]
@@ -72,10 +76,12 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
     )
 
 
-def pointer(view: View, key: str) -> Text:
-    shown = "means with their intervals"
+def pointer(voice: Voice, view: View, key: str) -> Text:
+    shown = f"{voice.means} with their intervals"
     if isinstance(view.along, Quantity):
-        shown = "fitted line" if view.along.is_straight else "fitted curve"
+        shown = (
+            "fitted line" if view.along.is_straight and not voice.is_logistic else "fitted curve"
+        )
         if len(view.traces) > 1:
             shown += "s"
     return say("{figure} shows the {shown}.", figure=cite(key), shown=shown)
@@ -95,18 +101,19 @@ def _has_prediction_band(voice: Voice, view: View) -> bool:
     """One band serves all cases only if they share a variance and are not just 0 or 1."""
     findings = voice.findings
     is_even = findings.errors.is_classical and not findings.model.sample.weights
-    is_smooth = findings.outcome.kind != "probability" and not findings.is_perfect
+    is_smooth = findings.outcome.kind not in ("probability", "log odds") and not findings.is_perfect
     return is_even and is_smooth and view.traces[0].series is None and not view.without
 
 
 def _means_note(voice: Voice) -> str:
     bars = "" if voice.findings.is_perfect else f", and bars are their {voice.ci}s"
-    return f"Points are the model’s means{bars}."
+    return f"Points are the model’s {voice.means}{bars}."
 
 
 def _lines_note(voice: Voice, view: View) -> str:
     is_several = len(view.traces) > 1
-    note = "Lines are fitted means" if is_several else "The line is the fitted mean"
+    one = "probability" if voice.is_logistic else "mean"
+    note = f"Lines are fitted {voice.means}" if is_several else f"The line is the fitted {one}"
     if view.has_separate_slopes:
         note += " from a model with a slope for each group"
     if view.without:
@@ -133,6 +140,12 @@ def _label(voice: Voice, trace: Trace) -> str | None:
 def _axis_name(voice: Voice, predictor: Groups | Quantity, where: str = "") -> str:
     unit = voice.names.unit(predictor.name) if isinstance(predictor, Quantity) else None
     return _within(with_unit(apa.title_case(voice.source(predictor)), unit), where)
+
+
+def _outcome_axis(voice: Voice) -> Axis:
+    if voice.is_logistic:
+        return Axis(label=apa.title_case(voice.mean("outcome")))
+    return Axis(label=voice.names.axis(voice.findings.model.outcome))
 
 
 def _within(label: str, where: str) -> str:
@@ -168,7 +181,7 @@ def _lines_panel(
         across = Axis(label=_within(voice.names.axis(along.variables[0]), where))
     return Panel(
         x=across,
-        y=Axis(label=voice.names.axis(voice.findings.model.outcome)),
+        y=_outcome_axis(voice),
         layers=tuple(layers()),
         legend_title=_legend(voice, traces),
     )
@@ -203,7 +216,7 @@ def _means_panel(
     levels = (
         Axis(label=name, categories=labels) if is_named else Axis(label=f"{name}, Ranked by Mean")
     )
-    means = Axis(label=voice.names.axis(voice.findings.model.outcome))
+    means = _outcome_axis(voice)
     return Panel(
         x=means if horizontal else levels,
         y=levels if horizontal else means,
@@ -214,6 +227,8 @@ def _means_panel(
 
 def coefficient_figure(voice: Voice, key: str = "finding") -> Figure | None:
     """Plot the β's; where no coefficient has one, plot the b's."""
+    if voice.is_logistic:
+        return None  # Odds ratios in different units cannot be compared by eye.
     step = voice.findings.steps[-1]
     every = zip(step.columns, step.coefficients, step.effect_sizes, strict=True)
     entries = [entry for entry in every if entry[0] not in voice.findings.withheld[-1]]

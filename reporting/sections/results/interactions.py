@@ -26,7 +26,7 @@ def interaction_passage(
     voice: Voice, passage: Passage, found: Interaction, opening: Words
 ) -> tuple[list[Text], list[Table]]:
     """Follow up an interaction that is significant or focal, or is a moderation."""
-    topic, holds = passage.topic, voice.is_significant(passage.test)
+    topic, holds = passage.topic, voice.is_significant(passage.verdict)
     has_lower = any(each.detail for each in passage.lower)
     probed, tables = _probed(voice, passage, found)
     sentences = [_verdict(voice, passage, found, opening)]
@@ -54,7 +54,7 @@ def interaction_passage(
     if found.means:
         tables.append(means_table(voice, f"means: {topic.name}", found.means))
         if passage.is_central:
-            kind = "adjusted means" if voice.held(topic.predictors) else "means"
+            kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
             sentences.append(cite(tables[-1].key) + f" gives the {kind} of the cells.")
     return sentences, tables
 
@@ -85,7 +85,7 @@ def listed_slopes(voice: Voice, slopes: Sequence[Effect], *, intervals: bool = F
 
 
 def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words) -> Text:
-    verdict, moderator = voice.is_significant(passage.test), found.moderators[0]
+    verdict, moderator = voice.is_significant(passage.verdict), found.moderators[0]
     statistics = voice.test(passage.test)
     if row := passage.estimate:
         is_coefficient = row.term == passage.topic.columns[0].name
@@ -112,7 +112,7 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
         "the {adjusted}association between {x} and {y} {verb} {moderator}",
         adjusted="adjusted " if not opening and voice.has_covariates else "",
         x=voice.predictor(found.focal),
-        y=voice.outcome,
+        y=f"the {voice.mean('ratio')}" if voice.is_logistic else voice.outcome,
         verb=verb,
         moderator=voice.predictor(moderator),
     )
@@ -138,7 +138,8 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
     else:
         table = (probes_table if found.effects else simple_tests_table)(voice, key, found)
     if has_slope and _is_brief(found):
-        which = _significant_slopes(voice, found) if voice.is_significant(passage.test) else None
+        needs_verdicts = voice.is_significant(passage.verdict) and not voice.is_logistic
+        which = _significant_slopes(voice, found) if needs_verdicts else None
         listed = _listed(voice, found.focal, found.effects, " (see " + cite(key) + ")")
         return join([listed, which]), [table]
     subject = f"the association between {focal} and {voice.outcome}"
@@ -173,7 +174,7 @@ def _listed(
         tests = [each for each in probed if isinstance(each, SimpleTest)]
         parts = [_simple_test(voice, each, each is not tests[0]) for each in tests]
         return sentence(f"differences by {voice.predictor(subject)} were " + semicolons(parts))
-    if _has_slope(subject):
+    if _has_slope(subject) and not voice.is_logistic:
         slopes = listed_slopes(voice, effects, intervals=not (ending or voice.is_brief))
         return sentence(f"the simple slope of {voice.slope_name(subject)} was " + slopes + ending)
     first = effects[0]
@@ -188,8 +189,8 @@ def _listed(
         )
         for each in effects
     ]
-    what = f"the difference in the {voice.mean(first.size.scale)} {voice.contrast(first)}"
-    return sentence(f"{what} was " + semicolons(parts))
+    what = "odds ratio" if voice.is_logistic else voice.change_in(first.size)
+    return sentence(f"the {what} {voice.contrast(first)} was " + semicolons(parts) + ending)
 
 
 def _significant_slopes(voice: Voice, found: Interaction) -> Text:
@@ -241,7 +242,8 @@ def _regions(voice: Voice, found: Interaction) -> Text:
     focal, along = found.region_roles
     subject = f"the slope of {voice.predictor(focal)}"
     if isinstance(focal, Groups):
-        subject = f"the difference ({voice.versus(*reversed(settings_of(focal)))})"
+        in_what = " in log odds" if voice.is_logistic else ""
+        subject = f"the difference{in_what} ({voice.versus(*reversed(settings_of(focal)))})"
     name, significant = voice.source(along), [region for region in found.regions if region.sign]
     if not significant:
         verdict = f"not significant at any observed value of {name}"

@@ -1,5 +1,6 @@
 """The model as a whole: its fit, its steps and its equation."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
@@ -33,10 +34,11 @@ def model_name(voice: Voice) -> str:
         )
     ]
     if not predictors:
-        return f"mean of {voice.outcome}"
+        return voice.mean("outcome") if voice.is_logistic else f"mean of {voice.outcome}"
     is_many = len(predictors) > _MOST_IN_NAME
     on = apa.counted(len(predictors), "predictor") if is_many else series(predictors)
-    return f"regression of {voice.outcome} on {on}"
+    kind = "logistic regression" if voice.is_logistic else "regression"
+    return f"{kind} of {voice.outcome} on {on}"
 
 
 def fit_statistics(voice: Voice) -> Text:
@@ -58,7 +60,7 @@ def overall_test(voice: Voice, step: Step) -> Text:
 
 
 def r_squared(voice: Voice, *, with_interval: bool = True) -> Text:
-    summary, interval = voice.findings.summary, voice.findings.r_squared_interval
+    summary, interval = voice.findings.squares, voice.findings.r_squared_interval
     centring, places = (
         "" if voice.findings.model.has_intercept else "uncentered ",
         step_decimals(voice),
@@ -90,14 +92,14 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
     return say(
         "{model} accounted for {share} of the " + whole + "{verdict}",
         model=subject,
-        share=share(findings.summary.r_squared, _share_decimals(voice)),
+        share=share(findings.squares.r_squared, _share_decimals(voice)),
         y=outcome,
         verdict=", which was not statistically significant" if is_null else "",
     )
 
 
 def model_sentences(voice: Voice) -> list[Text]:
-    findings, summary = voice.findings, voice.findings.summary
+    findings, summary = voice.findings, voice.findings.squares
     clause = fit_clause(voice, "the model" if len(findings.steps) == 1 else "the final model")
     if findings.is_perfect:
         return [
@@ -126,7 +128,10 @@ def errors_sentences(voice: Voice) -> list[Text]:
     if sample.weights:
         name = voice.names.variable(sample.weights)
         sentences.append(say("All estimates are weighted by {name}.", name=name))
-    if findings.errors.kind == "cr1" and findings.summary.df_error + 1 < _FEW_CLUSTERS:
+    if (
+        findings.errors.kind == "cr1"
+        and min(len(c.levels) for c in sample.clusterings) < _FEW_CLUSTERS
+    ):
         sentences.append(
             say("With so few clusters, CR1 errors tend to be too small, and *p* values too low.")
         )
@@ -139,7 +144,7 @@ def errors_sentences(voice: Voice) -> list[Text]:
 def mean_sentences(voice: Voice, size: Size) -> list[Text]:
     """Word a model with an intercept alone: a mean, and the one-sample t test."""
     findings = voice.findings
-    row, summary = findings.steps[-1].coefficients[0], findings.summary
+    row, summary = findings.steps[-1].coefficients[0], findings.squares
     spread = apa.stat("*SD*", apa.fixed(summary.sigma, apa.decimals_for(summary.sigma)))
     value, interval = voice.centre(size)
     is_plain = size.scale == "outcome" and not findings.model.sample.weights
@@ -181,27 +186,37 @@ def change_statistics(voice: Voice, step: Step) -> Text:
     return join([gain, voice.test(step_test(step), "Δ")], ", ")
 
 
-def step_sentences(voice: Voice) -> list[Text]:
+def step_sentences(
+    voice: Voice,
+    of_first: Callable[[Voice, Step], Text],
+    of_later: Callable[[Voice, Step, int], Text],
+) -> list[Text]:
     first, *later = voice.findings.steps
     same = f"All steps used the same {apa.count(first.summary.n)} {voice.names.cases}."
-    sentences = [say("{same}", same=same)]
-    if first.summary.df_model:
-        clause = say(
-            "in Step 1, {terms} accounted for {share} of the {whole} in {y}",
-            terms=_added(voice, first),
-            share=share(first.summary.r_squared, _share_decimals(voice)),
-            whole=_whole(first),
-            y=voice.outcome,
-        )
-        fit = apa.stat("*R*²", apa.proportion(first.summary.r_squared, step_decimals(voice)))
-        sentences.append(sentence(clause, voice.test(step_test(first)), fit))
-    else:
-        sentences.append(say("Step 1 held only the intercept."))
-    return sentences + [step_sentence(voice, step, n) for n, step in enumerate(later, 2)]
+    opening = (
+        of_first(voice, first) if first.summary.df_model else say("Step 1 held only the intercept.")
+    )
+    return [
+        say("{same}", same=same),
+        opening,
+        *(of_later(voice, s, n) for n, s in enumerate(later, 2)),
+    ]
+
+
+def first_step(voice: Voice, step: Step) -> Text:
+    clause = say(
+        "in Step 1, {terms} accounted for {share} of the {whole} in {y}",
+        terms=added_terms(voice, step),
+        share=share(step.r_squared, _share_decimals(voice)),
+        whole=_whole(step),
+        y=voice.outcome,
+    )
+    fit = apa.stat("*R*²", apa.proportion(step.r_squared, step_decimals(voice)))
+    return sentence(clause, voice.test(step_test(step)), fit)
 
 
 def step_sentence(voice: Voice, step: Step, number: int) -> Text:
-    subject = f"in Step {number}, {_added(voice, step)}"
+    subject = f"in Step {number}, {added_terms(voice, step)}"
     if not step.change.df:
         return sentence(f"{subject} added nothing that earlier terms did not already hold")
     gain = share(step.delta_r_squared, _share_decimals(voice))
@@ -218,7 +233,7 @@ def _whole(step: Step) -> str:
     return "variance" if step.model.has_intercept else "uncentered variation"
 
 
-def _added(voice: Voice, step: Step) -> Text:
+def added_terms(voice: Voice, step: Step) -> Text:
     names = [
         voice.names.term(term)
         if len(term.variables) == 1
@@ -239,7 +254,7 @@ def equation(voice: Voice) -> Text:
         parts.append(styled(part, "nobreak") if len(part) <= _LONGEST_UNBROKEN else part)
     if len(parts) < len(step.columns):
         parts.append("+ …")
-    return f"Predicted {voice.outcome} = " + join(parts)
+    return f"Predicted {voice.modelled} = " + join(parts)
 
 
 def _coefficient(size: float, row: Estimate, leeway: float) -> str:

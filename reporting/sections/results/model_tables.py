@@ -1,8 +1,9 @@
 """The tables of the model as a whole: the steps, the ANOVA and the term tests."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from twicefit.formulas.fit.answers import JointTest
+from twicefit.formulas.inference.term_tests import TermTest
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, styled
 from twicefit.reporting.style import apa
@@ -13,18 +14,26 @@ from .estimate_tables import DASH, dash_note, df_cell, test_cells
 from .model import step_decimals, step_test, untested
 from .voice import Voice
 
-_TEST_TYPES = {
+TEST_TYPES = {
     1: "Each term is adjusted for those above it.",
     2: "Each term is adjusted for all others that do not contain it.",
     3: "Each term is adjusted for all others, with factors coded to sum to zero.",
 }
 
 
+def tables(voice: Voice) -> Iterator[Table]:
+    yield anova_table(voice)
+    if len(voice.findings.steps) > 1:
+        yield steps_table(voice)
+    if voice.has_terms_table:
+        yield terms_table(voice)
+
+
 def steps_table(voice: Voice) -> Table:
     places, rows = step_decimals(voice), []
     statistic = say("Δ" + apa.test_symbol(voice.findings.steps[-1].change))
     for number, step in enumerate(voice.findings.steps, 1):
-        summary, change = step.summary, step.change
+        summary, change = step.squares, step.change
         cells: list[Words] = [
             apa.proportion(each, places) for each in (summary.r_squared, summary.adj_r_squared)
         ]
@@ -57,7 +66,7 @@ def steps_table(voice: Voice) -> Table:
 
 
 def anova_table(voice: Voice) -> Table:
-    findings, summary = voice.findings, voice.findings.summary
+    findings, summary = voice.findings, voice.findings.squares
     overall = (
         untested(summary.overall_test) if findings.model.cluster_terms else summary.overall_test
     )
@@ -105,7 +114,7 @@ def terms_table(voice: Voice) -> Table:
     findings = voice.findings
     terms = {term.name: term for term in findings.model.terms}
     error_df = _shared_error_df(findings.valid_terms)
-    places = apa.decimals_for(findings.anova[1].mean_sq or findings.summary.ss_total, digits=3)
+    places = apa.decimals_for(findings.anova[1].mean_sq or findings.squares.ss_total, digits=3)
     rows = [
         Row(
             (
@@ -119,6 +128,7 @@ def terms_table(voice: Voice) -> Table:
             )
         )
         for test in findings.valid_terms
+        if isinstance(test, TermTest)
     ]
     partial = say("η") + styled("p", "sub") + "²"
     headings = [
@@ -139,7 +149,7 @@ def terms_table(voice: Voice) -> Table:
         rows=tuple(rows),
         note=join(
             [
-                _TEST_TYPES[findings.test_type],
+                TEST_TYPES[findings.test_type],
                 _wald_note(voice, findings.valid_terms)
                 or (error_df and say("Error *df* = {df}.", df=error_df)),
                 dash_note(rows),

@@ -61,7 +61,9 @@ def other_topics(voice: Voice) -> Text:
         voice.topic(topic) for topic, test in others.items() if voice.is_significant(test)
     ]
     tested = [topic for topic, test in others.items() if test.p_value is not None]
-    has_joint_tests = voice.has_terms_table and any(test.df > 1 for test in others.values())
+    # The likelihood ratios of a logistic model are not the tests of its coefficients.
+    are_joint = voice.is_logistic or any(test.df > 1 for test in others.values())
+    has_joint_tests = voice.has_terms_table and are_joint
     table = cite("terms" if has_joint_tests else "coefficients")
     has_products = any(len(topic.predictors) > 1 for topic in others)
     noun = "other predictors and interactions" if has_products else "other predictors"
@@ -87,7 +89,7 @@ def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:
     if passage.topic.remainder:
         return _confounded(voice, passage)
     terms = [voice.names.term(term) for term in passage.topic.terms]
-    verdict, is_several = voice.is_significant(passage.test), len(terms) > 1
+    verdict, is_several = voice.is_significant(passage.estimate or passage.test), len(terms) > 1
     verb = "together were" if is_several else "was"
     if not verdict:
         verb += " not"

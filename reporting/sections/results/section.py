@@ -13,7 +13,7 @@ from twicefit.reporting.style.standard_errors import short_name
 from . import model
 from .coefficient_table import coefficients_table
 from .figures import coefficient_figure, mean_figure, pointer, view_figure
-from .model_tables import anova_table, steps_table, terms_table
+from .kinds import words_for
 from .passages import adjusting, other_topics, worded
 from .sensitivity import sensitivity_blocks
 from .voice import Voice
@@ -24,6 +24,10 @@ def results_blocks(
 ) -> tuple[Block, ...]:
     """Without `plots_coefficients`, only a finding gets a figure outside the supplement."""
     voice = Voice(findings, names)
+    if findings.mean and voice.is_logistic:
+        shown = cite("coefficients") + f" gives the log odds{_with_errors(voice)}."
+        sentences = [*words_for(voice).mean_sentences(voice, findings.mean), shown]
+        return Paragraph(join(sentences), key="model"), coefficients_table(voice)
     if findings.mean and findings.histogram:
         shown = say(
             "{table} gives the estimate{errors}, and {figure} shows the data.",
@@ -43,15 +47,22 @@ def statistic_strings(findings: Findings) -> dict[str, Text]:
     """Return the bare APA statistics of the model, of each term and of each coefficient."""
     voice, step = Voice(findings, Names()), findings.steps[-1]
     whole = (
-        voice.statistics(step.coefficients[0], "*M*")
+        voice.statistics(step.coefficients[0], "*b*" if voice.is_logistic else "*M*")
         if findings.mean
-        else model.fit_statistics(voice)
+        else words_for(voice).fit_statistics(voice)
     )
     strings = {test.term: voice.test(test) for test in findings.valid_terms}
     for column, row, size in zip(step.columns, step.coefficients, step.effect_sizes, strict=True):
         if findings.withheld[-1].get(column) != "cluster":
             beta = None if size.beta is None else apa.stat("β", apa.fixed(size.beta))
             strings[row.term] = join([voice.statistics(row), beta], ", ")
+            if ratio := step.odds_ratios.get(row.term):
+                parts = [
+                    apa.stat("*OR*", voice.change(ratio)),
+                    voice.interval(ratio),
+                    voice.test(row),
+                ]
+                strings[row.term] = join(parts, ", ")
     if "model" in strings:
         strings[quoted("model")] = strings.pop("model")
     return {"model": whole, **strings}
@@ -59,17 +70,20 @@ def statistic_strings(findings: Findings) -> dict[str, Text]:
 
 def _blocks(voice: Voice, plots_coefficients: bool) -> Iterator[Block]:
     """Give the findings in words, then what they cite. All else goes into the supplement."""
-    findings = voice.findings
-    exhibits: list[Table | Figure] = [coefficients_table(voice), anova_table(voice)]
-    if len(findings.steps) > 1:
-        exhibits.append(steps_table(voice))
-    if voice.has_terms_table:
-        exhibits.append(terms_table(voice))
+    findings, words = voice.findings, words_for(voice)
+    exhibits: list[Table | Figure] = [coefficients_table(voice), *words.tables(voice)]
     where = _pointer(voice, exhibits, plots_coefficients)
-    whole = [Paragraph(join([*model.model_sentences(voice), where]), key="model")]
+    whole = [Paragraph(join([*words.model_sentences(voice), where]), key="model")]
     passages = list(_passages(voice, exhibits))
     if len(findings.steps) > 1:
-        prose = [Paragraph(join(model.step_sentences(voice)), key="hierarchy"), *whole, *passages]
+        prose = [
+            Paragraph(
+                join(model.step_sentences(voice, words.first_step, words.step_sentence)),
+                key="hierarchy",
+            ),
+            *whole,
+            *passages,
+        ]
     else:
         is_finding_first = findings.has_focal or model.repeats_finding(voice)
         prose = [*passages, *whole] if is_finding_first else [*whole, *passages]
@@ -97,6 +111,8 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> 
         exhibits.append(plot)
         if cites_plot:
             parts.append(cite(plot.key) + " plots them")
+    if findings.marginal_effects:
+        parts.append(cite("marginal_effects") + " gives the differences in probability")
     if voice.has_terms_table and any(each.topic.is_factorial for each in findings.passages):
         parts.append(cite("terms") + " gives the test of each term")
     return join([join(parts[:-1], ", "), parts[-1]], ", and ") + "."
@@ -111,6 +127,7 @@ def _spare(exhibits: Sequence[Table | Figure]) -> Iterator[Text]:
     """Cite all that the findings did not."""
     subjects = {
         "anova": "the analysis of variance",
+        "fit": "the measures of fit",
         "steps": "the change at each step",
         "terms": "a test of each term",
     }
@@ -145,7 +162,7 @@ def _passages(voice: Voice, exhibits: list[Table | Figure]) -> Iterator[Paragrap
                 key = "finding" if each is drawn[0] else f"finding: {each.topic.name}"
                 exhibits.append(view_figure(voice, each.view, key))
                 if each.view.is_featured:
-                    sentences.append(pointer(each.view, key))
+                    sentences.append(pointer(voice, each.view, key))
             yield Paragraph(join(sentences), key=each.topic.name, is_named_by_user=True)
     if voice.findings.others:
         yield Paragraph(other_topics(voice), key="others")

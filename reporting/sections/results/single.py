@@ -10,6 +10,7 @@ from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import sentence
 
 from .factors import differs, listed_means, observed
+from .probabilities import in_probabilities
 from .voice import Voice
 
 _FEW_FINDINGS = 3
@@ -20,6 +21,8 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     if passage.topic.is_factorial:
         return _in_factorial(voice, passage, effect)
     size, row = effect.size, effect.row
+    if size.scale == "ratio":
+        return _odds_sentences(voice, passage, effect, opening)
     is_coefficient = row.term in {column.name for column in passage.topic.columns}
     symbol = "*b*" if is_coefficient or not effect.between else "difference"
     statistics = join(
@@ -55,6 +58,8 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
 def effect_gist(voice: Voice, effect: Effect, opening: Words) -> Text:
     """Give the size and its interval alone."""
     size = effect.size
+    if size.scale == "ratio":
+        return sentence(opening, conditional(voice, effect, adjusted=not opening, with_test=False))
     if voice.is_significant(effect.row) is False:
         clause = _no_claim(voice, effect, adjusted=not opening)
         if not voice.findings.has_focal:
@@ -71,12 +76,16 @@ def claim(
     size = effect.size
     mean = voice.mean(size.scale, adjusted=adjusted)
     number, unit = voice.number(size, abs(size.value)), voice.change_unit(size)
-    direction = "higher" if size.value > 0 else "lower"
+    direction = "higher" if size.value > (1 if size.scale == "ratio" else 0) else "lower"
     if effect.between:
         this, that = (
             join([voice.where(each, again=each is effect.between[1]), asides.get(each)])
             for each in effect.between
         )
+        if size.scale == "ratio":  # A percentage would be read as one of probabilities.
+            return say(
+                "the {odds} were {more} {a} than {b}", odds=mean, more=direction, a=this, b=that
+            )
         if not size.value:
             return say("the {mean} was the same {a} as {b}", mean=mean, a=this, b=that)
         gap = f"{units.amount(number, unit)} {direction}"
@@ -87,23 +96,40 @@ def claim(
             "the {mean} did not vary with {x}", mean=mean, x=voice.predictor(effect.predictor)
         )
     return say(
-        "{step} was associated with {gap} {direction} {mean}",
+        "{step} was associated with {gap} {mean}",
         step=voice.increment(effect.predictor),
-        gap=units.attributive(number, unit),
-        direction=direction,
+        gap=direction
+        if size.scale == "ratio"
+        else f"{units.attributive(number, unit)} {direction}",
         mean=mean,
     )
 
 
-def conditional(voice: Voice, effect: Effect, *, with_test: bool = True) -> Text:
+def conditional(
+    voice: Voice, effect: Effect, *, with_test: bool = True, adjusted: bool = False
+) -> Text:
     """Word an effect that holds at some value, as a clause. Its statistics share one sign."""
     statistics = [voice.interval(effect.size), voice.test(effect.row) if with_test else None]
     if voice.is_significant(effect.row) is False:
-        return join([_no_claim(voice, effect), _difference(voice, effect), *statistics], ", ")
-    signed = None
-    if effect.size.value < 0 and not voice.is_brief:
+        return join(
+            [_no_claim(voice, effect, adjusted=adjusted), _difference(voice, effect), *statistics],
+            ", ",
+        )
+    signed: Words | None = None
+    if effect.size.scale == "ratio":
+        signed = apa.stat("*OR*", voice.change(effect.size))
+    elif effect.size.value < 0 and not voice.is_brief:
         signed = f"difference = {voice.change(effect.size)}"
-    return join([claim(voice, effect), signed, *statistics], ", ")
+    return join([claim(voice, effect, adjusted=adjusted), signed, *statistics], ", ")
+
+
+def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Words) -> list[Text]:
+    """Odds are misread, so the same finding follows in probabilities."""
+    if voice.is_significant(effect.row) is False and voice.has_one_sided_test(effect.row.term):
+        opening = join([opening, "in a two-sided test"], ", ")
+    finding = sentence(opening, conditional(voice, effect, adjusted=not opening))
+    has_room = passage.is_central or len(voice.findings.passages) <= _FEW_FINDINGS
+    return [finding, in_probabilities(voice, passage) if has_room else Text()]
 
 
 def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
@@ -122,9 +148,11 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
     return sentences
 
 
-def _difference(voice: Voice, effect: Effect) -> str:
-    size = f"difference = {voice.change(effect.size)}"
-    return size if effect.between else f"{size} {voice.contrast(effect)}"
+def _difference(voice: Voice, effect: Effect) -> Words:
+    size: Words = f"difference = {voice.change(effect.size)}"
+    if effect.size.scale == "ratio":
+        size = apa.stat("*OR*", voice.change(effect.size))
+    return size if effect.between else size + f" {voice.contrast(effect)}"
 
 
 def _per(voice: Voice, effect: Effect) -> str:

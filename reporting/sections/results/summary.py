@@ -13,12 +13,13 @@ from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import sentence, share, some_of
 from twicefit.reporting.style.standard_errors import short_name
 
-from . import model
 from .context import beside
 from .curves import turns
 from .factors import means_gist
 from .interactions import interaction_gist
+from .kinds import words_for
 from .passages import adjusting, averaged, worded
+from .probabilities import probabilities_gist
 from .sensitivity import changes
 from .single import effect_gist
 from .voice import Voice
@@ -38,12 +39,14 @@ def summary_opening(findings: Findings, names: Names, reason: Words = "") -> Tex
     elif not findings.errors.is_classical:
         size += f"; {short_name(findings.errors)} errors"
     kind = "weighted linear model" if sample.weights else "linear model"
+    if voice.is_logistic:
+        kind = "logistic model"
     if not findings.predictors:
         clause = say("a {kind} with no predictors was fitted ({size})", kind=kind, size=size)
         return join([sentence(clause), errors])
     count = apa.counted(len(voice.listed(findings.predictors)), "predictor")
     subject = say("a {kind} with {count} ({size})", kind=kind, count=count, size=size)
-    return join([sentence(model.fit_clause(voice, subject)), errors])
+    return join([sentence(words_for(voice).fit_clause(voice, subject)), errors])
 
 
 def summary_lines(findings: Findings, names: Names, room: int = 3) -> tuple[Text, ...]:
@@ -51,10 +54,10 @@ def summary_lines(findings: Findings, names: Names, room: int = 3) -> tuple[Text
     voice = Voice(findings, names, is_brief=True)
     lines = [_own_tests(voice)] if findings.tests else []
     if findings.mean:
-        return (*lines, model.mean_sentences(Voice(findings, names), findings.mean)[0])
+        return (*lines, words_for(voice).mean_sentences(Voice(findings, names), findings.mean)[0])
     last = findings.steps[-1]
     if len(findings.steps) > 1 and len(last.added) > 1 and not findings.has_focal:
-        lines.append(model.step_sentence(voice, last, len(findings.steps)))
+        lines.append(words_for(voice).step_sentence(voice, last, len(findings.steps)))
     ranked = [each for each in findings.headlines if not _is_superseded(voice, each)]
     told = ranked[: max(room - len(lines), 0)]
     gists = [_gist(voice, each, is_first=each is told[0]) for each in told]
@@ -104,7 +107,8 @@ def _gist(voice: Voice, passage: Passage, *, is_first: bool) -> Text:
     rest = join([beside(voice, passage), voice.scale_key(variables) if holds else None])
     if isinstance(detail, Effect) and holds == voice.is_significant(detail.row):
         full = Voice(voice.findings, voice.names)
-        return join([effect_gist(full, detail, averaged(voice, passage) or opening), rest])
+        gist = effect_gist(full, detail, averaged(voice, passage) or opening)
+        return join([gist, probabilities_gist(full, passage) if is_first else None, rest])
     (verdict, *_), _ = worded(voice, passage, opening)
     size = None
     if isinstance(detail, Curve) and holds:

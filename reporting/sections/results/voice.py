@@ -30,7 +30,7 @@ from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa, notes, units
 from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.prose import some_of
-from twicefit.reporting.style.standard_errors import errors_phrase
+from twicefit.reporting.style.standard_errors import errors_phrase, test_kind
 
 _TIMES = {1 / 86_400: "second", 1 / 1440: "minute", 1 / 24: "hour"}
 _SDS = {-1: "*M* − 1 *SD*", 0: "*M*", 1: "*M* + 1 *SD*"}
@@ -110,7 +110,16 @@ class Voice:
 
     @property
     def _is_event(self) -> bool:
-        return self.findings.outcome.kind == "probability"
+        return self.findings.outcome.kind in ("probability", "log odds")
+
+    @property
+    def is_logistic(self) -> bool:
+        return self.findings.outcome.kind == "log odds"
+
+    @property
+    def modelled(self) -> str:
+        """Name what the coefficients are differences in."""
+        return f"log {self.mean('ratio')}" if self.is_logistic else self.outcome
 
     @property
     def outcome(self) -> str:
@@ -129,8 +138,7 @@ class Voice:
             return Text()
         if isinstance(test, Estimate):
             return apa.t_test(test, self.alpha)
-        robust = "" if self.findings.errors.is_classical else "robust "
-        return apa.f_test(test, self.alpha, robust + prefix)
+        return apa.f_test(test, self.alpha, test_kind(test, self.findings.errors) + prefix)
 
     def statistics(self, test: Estimate | JointTest, symbol: Words = "*b*") -> Text:
         if isinstance(test, JointTest) or self.is_brief:
@@ -187,6 +195,8 @@ class Voice:
         outcome = self.findings.model.outcome
         if scale in ("percent", "geometric mean"):
             centre = f"geometric mean {self.names.expression(self.original)}"
+        elif scale == "ratio":
+            centre = f"odds of {self.names.event(outcome)}"
         elif scale == "standard deviations":
             centre = f"mean {self.names.expression(self.original)}"
         elif self._is_event or scale == "percentage points":
@@ -197,6 +207,8 @@ class Voice:
 
     def unit(self, scale: str) -> str | None:
         """Return the unit of a mean on a scale."""
+        if self.is_logistic:
+            return "%" if scale == "probability" else None
         if scale != "geometric mean":
             return self.names.unit_of(self.findings.model.outcome)
         return self.names.unit(self.original.column) if isinstance(self.original, s.Name) else None
@@ -204,10 +216,26 @@ class Voice:
     def change_unit(self, size: Size) -> str:
         if size.scale == "outcome":
             return units.of_a_difference(self.unit(size.scale))
-        return "%" if size.scale == "percent" else size.scale
+        return {"percent": "%", "ratio": ""}.get(size.scale, size.scale)
+
+    def comparison(self, size: Size) -> str:
+        """Name what a change is."""
+        return "odds ratio" if size.scale == "ratio" else "difference"
+
+    def change_in(self, size: Size) -> str:
+        """Name a change with what it is in: "difference in the mean wage"."""
+        if size.scale == "ratio":
+            return f"ratio of the {self.mean(size.scale)}"
+        return f"difference in the {self.mean(size.scale)}"
+
+    @property
+    def means(self) -> str:
+        return "probabilities" if self.is_logistic else "means"
 
     def decimals(self, size: Size) -> int:
-        is_percentage = size.scale in ("percent", "percentage points")
+        if size.scale == "ratio":
+            return apa.ratio_decimals(size)
+        is_percentage = size.scale in ("percent", "percentage points", "probability")
         if not size.std_error:
             return apa.decimals_for(size.value, digits=4)
         if is_percentage:
@@ -226,6 +254,8 @@ class Voice:
         return max(self._centre_decimals(mean.size) for mean in means)
 
     def _centre_decimals(self, size: Size) -> int:
+        if size.scale == "probability":
+            return self.decimals(size)
         return apa.decimals_for(size.std_error, digits=1) if size.std_error else self.decimals(size)
 
     def centre(self, size: Size, decimals: int | None = None) -> tuple[str, Text]:
@@ -234,7 +264,8 @@ class Voice:
         value = units.amount(apa.fixed(size.value, places), self.unit(size.scale))
         if size.low is None or size.high is None or self.is_brief or not self.means_have_intervals:
             return value, Text()
-        low, high = apa.nonzero(size.low, places), apa.nonzero(size.high, places)
+        unit = "%" if size.scale == "probability" else ""
+        low, high = (apa.nonzero(end, places) + unit for end in (size.low, size.high))
         return value, apa.interval(low, high, self.findings.level)
 
     def interval(self, size: Size, *, unsigned: bool = False, kind: str = "") -> Text:
@@ -358,6 +389,16 @@ class Voice:
         """Say where the predictors that are not `shown` stand, as a clause."""
         names = {each.name for each in shown}
         return self.standing([p for p in self.findings.predictors if p.name not in names])
+
+    def adjustment(self, shown: Sequence[Predictor]) -> Text:
+        """Say how the other predictors enter a group's mean, as a clause."""
+        if not self.is_logistic:
+            return self.held(shown)
+        names = {each.name for each in shown}
+        if not (others := self.listed(p for p in self.findings.predictors if p.name not in names)):
+            return Text()
+        named = series(others) if len(others) < 4 else "the other predictors"
+        return say("averaged over the observed values of {others}", others=named)
 
     def standing(self, predictors: Sequence[Predictor]) -> Text:
         factors = [p for p in predictors if all(isinstance(v, FactorVariable) for v in p.variables)]

@@ -1,0 +1,45 @@
+"""What the Method and the cross-check say of a logistic model."""
+
+from twicefit.formulas.findings import Findings
+from twicefit.formulas.language.syntax import Condition
+from twicefit.formulas.model.records import Model
+from twicefit.reporting.document.text import Text, join, say
+from twicefit.reporting.style.names import Names
+
+
+def event_sentence(model: Model, names: Names) -> Text:
+    """Name the event by its value in the data, so that no label can hide which it is."""
+    if model.family != "binomial":
+        return Text()
+    outcome, level = model.outcome, names.event_level(model.outcome)
+    if not level and isinstance(outcome.expression, Condition):
+        return say("The event was {event}.", event=names.expression(outcome.expression))
+    template = "The event was a value of “{level}” on {name}."
+    return say(template, level=level or "1", name=names.variable(outcome))
+
+
+def logistic_inference(findings: Findings) -> Text:
+    if findings.errors.kind == "cr2":
+        tests = "Coefficients and terms had Wald *t* and *F* tests."
+    elif findings.errors.is_classical:
+        tests = (
+            "Coefficients had Wald *z* tests and intervals, and whole terms and models "
+            "likelihood-ratio tests."
+        )
+    else:
+        tests = "Coefficients had Wald *z* tests and intervals, and whole terms Wald χ² tests."
+    averages = (
+        "Groups’ predicted probabilities, and differences and ratios of probabilities, were "
+        "averaged over the analyzed cases, with intervals by the delta method."
+    )
+    return join([say(tests), averages if findings.marginal_effects else None])
+
+
+def logistic_scope() -> Text:
+    return say(
+        "For a logistic model, statsmodels’ GLM supplied the estimates, their model-based "
+        "covariance and the likelihood. From these, twicefit worked out any robust covariance, "
+        "the fits without a term, the average probabilities and the AUC. The reference engine "
+        "iterated its own weighted least squares, in ordinary precision on its exact design, with "
+        "its own normal and χ² distributions, and the engines were compared on all of those."
+    )

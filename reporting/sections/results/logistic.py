@@ -1,0 +1,111 @@
+"""A logistic model as a whole: its events, its fit and its steps."""
+
+from twicefit.formulas.fit.answers import LogisticSummary
+from twicefit.formulas.fit.derivations import Size
+from twicefit.formulas.inference.effect_sizes import Step
+from twicefit.reporting.document.text import Text, Words, join, say
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import sentence
+
+from .model import (
+    added_terms,
+    errors_sentences,
+    overall_test,
+    repeats_finding,
+    step_decimals,
+    step_test,
+)
+from .voice import Voice
+
+
+def summary_of(step: Step) -> LogisticSummary:
+    assert isinstance(step.summary, LogisticSummary)
+    return step.summary
+
+
+def events(voice: Voice) -> str:
+    """Return "79 of 602 patients (13.1%)"."""
+    summary = summary_of(voice.findings.steps[-1])
+    share = apa.percent(summary.n_events / summary.n)
+    return f"{apa.count(summary.n_events)} of {apa.count(summary.n)} {voice.names.cases} ({share})"
+
+
+def fit_clause(voice: Voice, subject: Words) -> Text:
+    step = voice.findings.steps[-1]
+    is_null = voice.is_significant(step.summary.overall_test) is False
+    return say(
+        "{model} was fitted to {event}, which occurred in {count} ({share}); {auc}{verdict}",
+        model=subject,
+        event=voice.names.event(step.model.outcome),
+        count=apa.count(summary_of(step).n_events),
+        share=apa.percent(summary_of(step).n_events / step.summary.n),
+        auc=_auc(step),
+        verdict=", and the model as a whole was not statistically significant" if is_null else "",
+    )
+
+
+def fit_statistics(voice: Voice) -> Text:
+    step = voice.findings.steps[-1]
+    return join([overall_test(voice, step), _r_squared(voice, step), _auc(step)], ", ")
+
+
+def model_sentences(voice: Voice) -> list[Text]:
+    step, event = voice.findings.steps[-1], voice.names.event(voice.findings.model.outcome)
+    subject = "the model" if len(voice.findings.steps) == 1 else "the final model"
+    sentences = [say("Overall, the event ({event}) occurred in {n}.", event=event, n=events(voice))]
+    if test := overall_test(voice, step):
+        verb = "fitted" if voice.is_significant(step.summary.overall_test) else "did not fit"
+        null = "one with no predictors" if step.model.has_intercept else "even odds for all"
+        shown = None if repeats_finding(voice) else test
+        clause = f"{subject} {verb} significantly better than {null}"
+        sentences.append(sentence(clause, shown, _r_squared(voice, step)))
+    else:
+        clause = f"these standard errors support no overall test of {subject}"
+        sentences.append(sentence(clause, _r_squared(voice, step)))
+    auc = apa.proportion(summary_of(step).auc)
+    template = "In these same data, the area under the ROC curve (AUC) was {auc}."
+    return [*sentences, say(template, auc=auc), *errors_sentences(voice)]
+
+
+def mean_sentences(voice: Voice, size: Size) -> list[Text]:
+    event = voice.names.event(voice.findings.model.outcome)
+    clause = say("the event ({event}) occurred in {count}", event=event, count=events(voice))
+    return [sentence(clause, voice.centre(size)[1]), *errors_sentences(voice)]
+
+
+def first_step(voice: Voice, step: Step) -> Text:
+    clause = "Step 1 held " + added_terms(voice, step)
+    return sentence(clause, voice.test(step_test(step)), _r_squared(voice, step))
+
+
+def step_sentence(voice: Voice, step: Step, number: int) -> Text:
+    subject = f"in Step {number}, {added_terms(voice, step)}"
+    if not step.change.df:
+        return sentence(f"{subject} added nothing that earlier terms did not already hold")
+    outcome = {
+        True: "improved the fit significantly",
+        False: "did not improve the fit significantly",
+        None: "could not be tested",
+    }[voice.is_significant(step_test(step))]
+    gain = apa.stat("Nagelkerke Δ*R*²", apa.proportion(step.delta_r_squared, step_decimals(voice)))
+    return sentence(f"{subject} {outcome}", voice.test(step_test(step)), gain)
+
+
+def table_note(voice: Voice) -> Text:
+    """Say what the coefficients are about, and how well they fit."""
+    steps, event = voice.findings.steps, voice.names.event(voice.findings.model.outcome)
+    count = apa.count(summary_of(steps[-1]).n_events)
+    opening = say("The event is {event} ({n}).", event=event, n=apa.stat("*n*", count))
+    if len(steps) > 1:
+        return join([opening, say("*R*² is Nagelkerke’s.")])
+    if voice.findings.mean:
+        return opening
+    return join([opening, sentence(_r_squared(voice, steps[-1]), _auc(steps[-1]))])
+
+
+def _r_squared(voice: Voice, step: Step) -> Text:
+    return apa.stat("Nagelkerke *R*²", apa.proportion(step.r_squared, step_decimals(voice)))
+
+
+def _auc(step: Step) -> Text:
+    return apa.stat("AUC", apa.proportion(summary_of(step).auc))

@@ -1,0 +1,149 @@
+"""The tables of a logistic model as a whole: marginal effects, fit, and the terms' tests."""
+
+from collections.abc import Iterator, Sequence
+
+from twicefit.formulas.fit.answers import JointTest
+from twicefit.formulas.fit.derivations import Size
+from twicefit.formulas.inference.predictors import Groups, Quantity
+from twicefit.formulas.inference.risks import MarginalEffect
+from twicefit.reporting.document.blocks import Heading, Row, Table
+from twicefit.reporting.document.text import Text, Words, join, say
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.notes import limits_note
+from twicefit.reporting.style.prose import some_of
+
+from .estimate_tables import DASH, dash_note, df_cell, test_cells
+from .logistic import summary_of
+from .model import step_decimals, step_test
+from .model_tables import TEST_TYPES
+from .voice import Voice
+
+
+def tables(voice: Voice) -> Iterator[Table]:
+    if voice.findings.marginal_effects:
+        yield _marginal_effects_table(voice)
+    yield _fit_table(voice)
+    if voice.has_terms_table:
+        yield _terms_table(voice)
+
+
+def _marginal_effects_table(voice: Voice) -> Table:
+    effects = voice.findings.marginal_effects
+    places = max(voice.decimals(each.size) for each in effects)
+    rows = []
+    for each in effects:
+        cells = _size_cells(each.size, places)
+        cells += _size_cells(each.ratio, voice.decimals(each.ratio)) if each.ratio else []
+        rows.append(Row((_label(voice, each), *cells)))
+    has_ratios = any(each.ratio for each in effects)
+    spanners = ["Difference (percentage points)", *(["Risk ratio"] if has_ratios else [])]
+    names = ["Estimate", f"{voice.ci} *LL*", f"{voice.ci} *UL*"]
+    has_slopes = any(isinstance(each.predictor, Quantity) for each in effects)
+    shown = {each.predictor for each in effects}
+    absent = voice.listed(each for each in voice.findings.predictors if each not in shown)
+    return Table(
+        key="marginal_effects",
+        title=apa.title_case(f"average differences in the {voice.mean('outcome')}"),
+        headings=(
+            Heading("Predictor"),
+            *(Heading(say(name), spanner) for spanner in spanners for name in names),
+        ),
+        rows=tuple(rows),
+        note=join(
+            [
+                f"These are average marginal effects: means over the analyzed {voice.names.cases}"
+                + (", with the other predictors as observed." if voice.has_covariates else "."),
+                "For a numeric predictor, it is the mean slope of the probability."
+                if has_slopes
+                else None,
+                "None is given for " + some_of(absent, "predictor", conjunction="or") + "."
+                if absent
+                else None,
+                "Intervals are by the delta method, so near a bound they can disagree with those "
+                "of the odds ratios.",
+                voice.errors_note,
+                dash_note(rows),
+                limits_note(),
+            ]
+        ),
+    )
+
+
+def _label(voice: Voice, effect: MarginalEffect) -> str:
+    predictor = effect.predictor
+    if isinstance(predictor, Groups):
+        assert effect.between
+        return apa.capitalized(voice.versus(*effect.between))
+    if predictor.has_one_slope:
+        return apa.capitalized(voice.increment(predictor))
+    return apa.capitalized(f"{voice.predictor(predictor)}, per unit along the curve")
+
+
+def _size_cells(size: Size, places: int) -> list[str]:
+    ends = (size.value, size.low, size.high)
+    return [DASH if each is None else apa.nonzero(each, places) for each in ends]
+
+
+def _fit_table(voice: Voice) -> Table:
+    steps, places, rows = voice.findings.steps, step_decimals(voice), []
+    for number, step in enumerate(steps, 1):
+        summary = summary_of(step)
+        cells: list[Words] = [
+            apa.fixed(each) for each in (summary.deviance, summary.aic, summary.bic)
+        ]
+        shares = (summary.nagelkerke_r_squared, summary.mcfadden_r_squared, summary.auc)
+        cells += [apa.proportion(each, places) for each in shares]
+        if step.change.df:
+            cells += [df_cell(step.change), *test_cells(voice, step_test(step))]
+        rows.append(Row((f"Step {number}" if len(steps) > 1 else "Fitted", *cells)))
+    null = apa.fixed(summary_of(steps[-1]).null_deviance)
+    tested = "the terms that its step added" if len(steps) > 1 else "all the predictors"
+    return Table(
+        key="fit",
+        title="Fit of the Logistic Model",
+        headings=(
+            *map(Heading, ("Model", "Deviance", "AIC", "BIC")),
+            *(Heading(name, say("Pseudo-*R*²")) for name in ("Nagelkerke", "McFadden")),
+            Heading("AUC"),
+            *_test_headings(steps[-1].change),
+        ),
+        rows=tuple(rows),
+        note=join(
+            [
+                f"The null model’s deviance is {null}. Each test is of {tested}.",
+                _method(voice),
+                dash_note(rows),
+                "AUC = area under the ROC curve, which flatters a model in the data that it was "
+                "fitted to.",
+            ]
+        ),
+    )
+
+
+def _terms_table(voice: Voice) -> Table:
+    findings = voice.findings
+    terms = {term.name: term for term in findings.model.terms}
+    rows = [
+        Row((apa.capitalized(voice.names.term(terms[t.term])), df_cell(t), *test_cells(voice, t)))
+        for t in findings.valid_terms
+    ]
+    return Table(
+        key="terms",
+        title=f"Type {'I' * findings.test_type} Tests of the Terms",
+        headings=(Heading("Term"), *_test_headings(findings.terms[0])),
+        rows=tuple(rows),
+        note=join([TEST_TYPES[findings.test_type], _method(voice), dash_note(rows)]),
+    )
+
+
+def _test_headings(test: JointTest) -> Sequence[Heading]:
+    symbol = Heading(say(apa.test_symbol(test)))
+    return Heading(say("*df*"), align="center"), symbol, Heading(say("*p*"))
+
+
+def _method(voice: Voice) -> Text:
+    if voice.findings.errors.is_classical:
+        return say(
+            "These are likelihood-ratio tests, so *p* can differ from that of a coefficient’s *z*."
+        )
+    return say("These are Wald tests, from standard errors that are {errors}.", errors=voice.errors)

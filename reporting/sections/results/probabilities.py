@@ -1,0 +1,57 @@
+"""A logistic model's findings in probabilities, which readers understand better than odds."""
+
+from twicefit.formulas.findings.passages import Passage
+from twicefit.formulas.inference.predictors import Quantity
+from twicefit.formulas.inference.risks import MarginalEffect
+from twicefit.reporting.document.text import Text, Words, join, series
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import sentence
+
+from .factors import events_sentence
+from .voice import Voice
+
+
+def in_probabilities(voice: Voice, passage: Passage) -> Text:
+    """Give a slope's average; or two groups' events, risks, and their difference and ratio."""
+    if not (effect := _marginal(voice, passage)):
+        return Text()
+    if isinstance(effect.predictor, Quantity) or len(passage.means) != 2:
+        return _on_average(voice, effect)
+    means = passage.means[::-1]
+    risks = Text()
+    if held := voice.adjustment([effect.predictor]):
+        places = voice.mean_decimals(means)
+        shown = series(voice.centre(mean.size, places)[0] for mean in means)
+        risks = sentence(held, "the predicted probabilities were " + shown, "respectively")
+    return join([events_sentence(voice, means), risks, _difference_and_ratio(voice, effect)])
+
+
+def probabilities_gist(voice: Voice, passage: Passage) -> Text:
+    if not (effect := _marginal(voice, passage)):
+        return Text()
+    if isinstance(effect.predictor, Quantity) or len(passage.means) != 2:
+        return _on_average(voice, effect)
+    return join([events_sentence(voice, passage.means[::-1]), _difference_and_ratio(voice, effect)])
+
+
+def _marginal(voice: Voice, passage: Passage) -> MarginalEffect | None:
+    found = voice.findings.marginal_effects
+    return next((each for each in found if each.predictor is passage.topic.parts[0]), None)
+
+
+def _on_average(voice: Voice, effect: MarginalEffect) -> Text:
+    size = f"{voice.change(effect.size)} {voice.contrast(effect)}"
+    clause = f"the average difference in the predicted probability was {size}"
+    return sentence(clause, voice.interval(effect.size))
+
+
+def _difference_and_ratio(voice: Voice, effect: MarginalEffect) -> Text:
+    adjusted = "adjusted " if voice.adjustment([effect.predictor]) else ""
+    parts: list[Words] = [
+        f"the {adjusted}risk difference was {voice.change(effect.size)}",
+        voice.interval(effect.size),
+    ]
+    if effect.ratio:
+        ratio = apa.fixed(effect.ratio.value, voice.decimals(effect.ratio))
+        parts += [f"and the {adjusted}risk ratio was {ratio}", voice.interval(effect.ratio)]
+    return sentence(*parts)
