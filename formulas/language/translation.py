@@ -132,7 +132,8 @@ class _Translator:
                 return s.Number(float(arguments.TRUTH[name]))
             if name in ("pi", "np.pi"):
                 return s.Number(pi)
-        if (column := column_meant(name, self._columns)) is None:
+        column = column_meant(name, self._columns)
+        if column is None or (column != name and name in (*arguments.TRUTH, "pi")):
             remedy = nearest(name[:200], self._columns, kind="columns")
             if may_be_level:
                 remedy += f" If it is a level, put it in quotes: {name[:200]!r}."

@@ -13,7 +13,7 @@ from twicefit.formulas.language.trees import expression_text
 from .preparation import Criterion, Definition, Preparation
 from .scales import ScoredScale
 from .variables import FactorVariable, NumericVariable
-from .worded import Wording
+from .worded import AnswerScores
 
 Reason: TypeAlias = Literal[
     "duplicate", "not met", "unknown", "missing values", "zero weight", "singleton"
@@ -66,7 +66,7 @@ class Sample:
     every_column: Mapping[str, Column]
     """Whatever was read or defined, in all the rows of the data."""
     scales: tuple[ScoredScale, ...]
-    wordings: Mapping[str, Wording]
+    wordings: Mapping[str, AnswerScores]
     """For the columns of answers in words that serve as numbers outside any scale."""
     questions: tuple[Question, ...]
     """About the scales."""

@@ -11,7 +11,7 @@ from twicefit.formulas.common.arrays import Flags, Floats
 
 from .preparation import Items
 from .reliability import alpha, omega
-from .worded import Wording
+from .worded import AnswerScores
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -23,7 +23,7 @@ class Scoring:
     high: float
     range_source: Literal["given", "labels", "answers"]
     """Where the response range is from; "answers" are the lowest and highest in the data."""
-    wording: Wording | None
+    wording: AnswerScores | None
 
     @property
     def least(self) -> int:

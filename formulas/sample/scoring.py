@@ -16,7 +16,7 @@ from twicefit.formulas.language.trees import number_text
 from .doubts.no_answer import labels_by_code, says_no_answer
 from .preparation import Items
 from .scales import Scoring
-from .worded import Wording, in_words
+from .worded import AnswerScores, in_words
 
 
 def scoring_of(items: Items, columns: Mapping[str, Column]) -> Scoring:
@@ -56,7 +56,7 @@ def _check_range(scoring: Scoring, item: str, values: Floats) -> None:
         )
 
 
-def _values(column: Column, wording: Wording | None) -> Floats:
+def _values(column: Column, wording: AnswerScores | None) -> Floats:
     if isinstance(column, FactorColumn) and wording and not wording.unscored(column):
         column = wording.applied(column)
     return numbers(column)
@@ -75,7 +75,7 @@ def _labelled_codes(columns: Sequence[Column]) -> list[float]:
     return [code for code in codes if code - 1 in codes or code + 1 in codes] or list(codes)
 
 
-def _wording(items: Items, columns: Sequence[Column]) -> Wording | None:
+def _wording(items: Items, columns: Sequence[Column]) -> AnswerScores | None:
     declared, worded = items.declared, in_words(columns)
     if dates := [each.name for each in columns if isinstance(each, NumericColumn) and each.is_date]:
         raise DataError(f"{dates[0]!r} holds dates, which are no answers. Check the items' names.")
@@ -83,7 +83,7 @@ def _wording(items: Items, columns: Sequence[Column]) -> Wording | None:
         worded = [each for each in columns if isinstance(each, FactorColumn)]
     if not worded:
         return None
-    wording = Wording.of(worded, declared.answers, declared.range[0] if declared.range else 1)
+    wording = AnswerScores.of(worded, declared.answers, declared.range[0] if declared.range else 1)
     if wording is None:
         answers = dict.fromkeys(level for column in worded for level in column.levels)
         raise DataError(

@@ -30,7 +30,7 @@ from .scale_questions import scale_question
 from .scales import ScoredScale
 from .scoring import keyed_answers
 from .variables import FactorVariable, NumericVariable
-from .worded import Wording, in_words
+from .worded import AnswerScores, in_words
 
 _UNPREPARED = Preparation()
 
@@ -130,7 +130,7 @@ def select_sample(
 
 def _score_words(
     read: dict[str, Column], expressions: Sequence[Expression], preparation: Preparation
-) -> dict[str, Wording]:
+) -> dict[str, AnswerScores]:
     """Give numbers to the worded columns that serve as such. A scale scores its own items."""
     counted = [*expressions, *(criterion.condition for criterion in preparation.criteria)]
     counted += [each for each in preparation.definitions.values() if not isinstance(each, Items)]
@@ -138,7 +138,7 @@ def _score_words(
     names = dict.fromkeys(n for use in uses if not isinstance(use, Name) for n in amounts(use))
     wordings = {}
     for column in in_words([read[name] for name in names]):
-        if wording := Wording.of([column]):
+        if wording := AnswerScores.of([column]):
             wordings[column.name], read[column.name] = wording, wording.applied(column)
     return wordings
 

@@ -13,7 +13,7 @@ from .doubts.no_answer import says_no_answer
 
 
 @dataclass(frozen=True, kw_only=True)
-class Wording:
+class AnswerScores:
     """The score of each answer in words."""
 
     steps: Mapping[float, str]

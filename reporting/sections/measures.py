@@ -8,7 +8,7 @@ from twicefit.formulas.language.trees import layers
 from twicefit.formulas.sample.preparation import Items
 from twicefit.formulas.sample.records import Sample
 from twicefit.formulas.sample.scales import ScoredScale
-from twicefit.formulas.sample.worded import Wording
+from twicefit.formulas.sample.worded import AnswerScores
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Table
 from twicefit.reporting.document.text import Text, cite, join, say, series
 from twicefit.reporting.style import apa
@@ -29,7 +29,10 @@ def measures_blocks(analyses: Sequence[Analysis], names: Names) -> list[Block]:
         unique.setdefault((scale.name, str(scale.scoring.items.declared)), scale)
     scales = list(unique.values())
     tabled = [scale for scale in scales if scale.numbers["n_items"] > 1]
-    sentences = [_items_sentence(scale, names) for scale in scales]
+    alike: dict[str, list[ScoredScale]] = {}
+    for scale in scales:
+        alike.setdefault(str(_makeup(scale) + _answers(scale)), []).append(scale)
+    sentences = [each for group in alike.values() for each in _items_sentences(group, names)]
     sentences += _scoring_sentences(tabled, names)
     if tabled:
         subject = "its" if len(tabled) == 1 else "each scale’s"
@@ -41,30 +44,44 @@ def measures_blocks(analyses: Sequence[Analysis], names: Names) -> list[Block]:
     return [Paragraph(text, key="measures"), *([_table(tabled, names)] if tabled else [])]
 
 
+def _items_sentences(alike: Sequence[ScoredScale], names: Names) -> list[Text]:
+    """Say only once what scales of one make have in common."""
+    first = alike[0]
+    if len(alike) == 1 or first.numbers["n_items"] == 1:
+        return [_items_sentence(scale, names) for scale in alike]
+    listed = series([names.column(scale.name) + _items(scale) for scale in alike])
+    return [sentence(listed + " were each " + _makeup(first), _answers(first))]
+
+
 def _items_sentence(scale: ScoredScale, names: Names) -> Text:
-    scoring, found = scale.scoring, scale.numbers
-    name, items = names.column(scale.name), found["items"]
-    if len(items) == 1:
-        source = f"{items[0]}, reversed" if found["reversed"] else items[0]
-        text = say("{name} was scored from {source}", name=name, source=source)
-    else:
-        listed = [series(items)] if len(items) <= _MOST_ITEMS_NAMED else []
-        if found["reversed"]:
-            listed.append(series(found["reversed"]) + " reversed")
-        text = say(
-            "{name} was the {score} of {count}{listed}",
-            name=name,
-            score=found["score"],
-            count=apa.counted(len(items), "item"),
-            listed=" (" + join(listed, "; ") + ")" if listed else "",
-        )
+    name, (item, *others) = names.column(scale.name), scale.numbers["items"]
+    if others:
+        return sentence(f"{name} was {_makeup(scale)}" + _items(scale), _answers(scale))
+    source = f"{item}, reversed" if scale.numbers["reversed"] else item
+    return sentence(f"{name} was scored from {source}", _answers(scale))
+
+
+def _makeup(scale: ScoredScale) -> str:
+    return f"the {scale.numbers['score']} of {apa.counted(scale.numbers['n_items'], 'item')}"
+
+
+def _items(scale: ScoredScale) -> Text:
+    items, turned = scale.numbers["items"], scale.numbers["reversed"]
+    listed = [series(items)] if len(items) <= _MOST_ITEMS_NAMED else []
+    if turned:
+        listed.append(series(turned) + " reversed")
+    return " (" + join(listed, "; ") + ")" if listed else Text()
+
+
+def _answers(scale: ScoredScale) -> Text:
+    scoring = scale.scoring
     if scoring.wording:
-        return sentence(text, "with " + _ladder(scoring.wording))
+        return "with " + _ladder(scoring.wording)
     verb = "with observed answers" if scoring.range_source == "answers" else "answered"
-    return sentence(text, f"{verb} from {_range(scale, ' to ')}")
+    return Text() + f"{verb} from {_range(scale, ' to ')}"
 
 
-def _ladder(wording: Wording) -> Text:
+def _ladder(wording: AnswerScores) -> Text:
     steps = series([f"“{step}” ({apa.plain(score)})" for score, step in wording.steps.items()])
     text = "the answers " + steps
     if wording.no_answers:

@@ -8,9 +8,10 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import sentence, some_of
 
-from .wording import Wording
+from .wording import PathWording
 
 _FEW_CLUSTERS = 30
+_MOST_LINKS = 5
 
 
 def mediation_method(mediation: Mediation, names: Names) -> Text:
@@ -29,12 +30,14 @@ def mediation_method(mediation: Mediation, names: Names) -> Text:
         drawn=drawn or names.cases,
         seed=mediation.seed,
     )
-    words = Wording(mediation, names)
-    checked = f"The checks of assumptions are of the model of {words.outcome}."
+    words = PathWording(mediation, names)
+    checked = "The diagnostics describe the outcome’s regression, not those of the mediators."
+    if len(words.found.mediators) == 1:
+        checked = "The diagnostics describe the outcome’s regression, not that of the mediator."
     return join([method, lost if mediation.lost_rank else "", words.other_errors(), checked])
 
 
-def design(words: Wording) -> Text:
+def design(words: PathWording) -> Text:
     mediators = [words.names.variable(each) for each in words.found.mediators]
     manner = ""
     if len(mediators) > 1:
@@ -60,17 +63,18 @@ def design(words: Wording) -> Text:
     return join([opening, moderated if varying else "", words.covariates()])
 
 
-def links(words: Wording) -> Text:
-    """Tell the two paths of a lone mediator."""
-    if len(words.found.mediators) > 1 or len(words.parts) > 1:
-        return Text()
-    mediator = words.found.mediators[0].name
-    own = [path for path in words.found.paths if mediator in (path.source.name, path.target.name)]
+def links(words: PathWording) -> Text:
+    """Tell the paths to and from the mediators, if they are few."""
+    mediators = {each.name for each in words.found.mediators}
+    own = [p for p in words.found.paths if mediators & {p.source.name, p.target.name}]
     told = [path for path in own if path.is_interaction or not path.at]
-    return join(_link(words, path) for path in told) if len(told) == 2 else Text()
+    has_one_each = len({(path.source.name, path.target.name) for path in told}) == len(told)
+    if len(told) > _MOST_LINKS or not has_one_each:
+        return Text()
+    return join(_link(words, path) for path in told)
 
 
-def _link(words: Wording, path: Path) -> Text:
+def _link(words: PathWording, path: Path) -> Text:
     source, target = words.names.variable(path.source), words.names.variable(path.target)
     statistics = apa.estimate_statistics(path.row, words.level)
     is_clear = path.row.p_value is not None and path.row.p_value < words.alpha
@@ -80,7 +84,13 @@ def _link(words: Wording, path: Path) -> Text:
             f"the path {_ends(words, path)} {verdict} with {words.moderator}", statistics
         )
     is_first = path.source.name == words.source.name
-    opening = "" if is_first else f"adjusting for {words.predictor}"
+    # The covariates have a sentence of their own.
+    held = [
+        words.names.variable(each)
+        for each in path.fit.model.variables
+        if each.name in words.roles - {path.source.name}
+    ]
+    opening = "adjusting for " + series(held) if held else ""
     direction = "higher" if path.row.estimate > 0 else "lower"
     predictor = words.found.predictor
     if not is_clear:
@@ -93,7 +103,7 @@ def _link(words: Wording, path: Path) -> Text:
     return sentence(opening, claim, statistics)
 
 
-def assumptions(words: Wording) -> Text:
+def assumptions(words: PathWording) -> Text:
     mediators = [words.names.variable(each) for each in words.found.mediators]
     sample = words.found.fit.model.sample
     caveat = say(
@@ -115,5 +125,5 @@ def assumptions(words: Wording) -> Text:
     return caveat
 
 
-def _ends(words: Wording, path: Path) -> str:
+def _ends(words: PathWording, path: Path) -> str:
     return f"from {words.names.variable(path.source)} to {words.names.variable(path.target)}"

@@ -12,7 +12,7 @@ from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import unmarked
 
-from .wording import Wording
+from .wording import PathWording
 
 _MOST_LINES = 3
 _THRESHOLDS = (0.05, 0.01, 0.001)
@@ -20,7 +20,7 @@ _IN_SERIES = {2: ((0.2, 2.0), (0.8, 2.0)), 3: ((0.0, 1.7), (0.5, 2.9), (1.0, 1.7
 """Places on an arch, so that an arrow between any two boxes misses the others."""
 
 
-def path_diagram(words: Wording) -> Figure | None:
+def path_diagram(words: PathWording) -> Figure | None:
     """Return nothing if there are more arrows or numbers than a page can keep apart."""
     found, places = words.found, _mediator_places(words)
     at = _shown_setting(words)
@@ -70,7 +70,7 @@ def _route(arrow: Arrow) -> str:
     return f"{arrow.start.text} to {end}"
 
 
-def _mediator_places(words: Wording) -> Sequence[tuple[float, float]]:
+def _mediator_places(words: PathWording) -> Sequence[tuple[float, float]]:
     count = len(words.found.mediators)
     if words.found.moderator and count > 2:
         return ()
@@ -84,7 +84,7 @@ def _mediator_places(words: Wording) -> Sequence[tuple[float, float]]:
     return [(0.5, row * step) for row in range(above, above - count - 1, -1) if row]
 
 
-def _shown_setting(words: Wording) -> Setting | None:
+def _shown_setting(words: PathWording) -> Setting | None:
     moderator = words.found.moderator
     if moderator is None:
         return None
@@ -92,11 +92,11 @@ def _shown_setting(words: Wording) -> Setting | None:
     return settings[0 if isinstance(moderator, Groups) else (len(settings) - 1) // 2]
 
 
-def _lines(words: Wording, paths: Sequence[Path]) -> tuple[str, ...]:
+def _lines(words: PathWording, paths: Sequence[Path]) -> tuple[str, ...]:
     return tuple(_starred(path.row, words.decimals[path]) for path in paths)
 
 
-def _direct_lines(words: Wording, paths: Sequence[Path]) -> tuple[str, ...]:
+def _direct_lines(words: PathWording, paths: Sequence[Path]) -> tuple[str, ...]:
     totals = [_starred(e.test, words.decimals[e]) for e in words.effects("total") if e.test]
     if not totals:
         return _lines(words, paths)
@@ -109,7 +109,7 @@ def _starred(row: Estimate, places: int) -> str:
     return unmarked(apa.fixed(row.estimate, places)) + stars
 
 
-def _note(words: Wording, at: Setting | None) -> Text:
+def _note(words: PathWording, at: Setting | None) -> Text:
     parts: list[Text | str] = ["Numbers are unstandardized coefficients."]
     if any(effect.test for effect in words.effects("total")):
         parts.append("The total effect is in parentheses, beside the direct effect.")

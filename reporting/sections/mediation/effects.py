@@ -8,13 +8,13 @@ from twicefit.reporting.document.text import Text, as_text, join, say
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import semicolons, sentence
 
-from .wording import Wording
+from .wording import PathWording
 
 MOST_TOLD = 3
 """Of routes, of comparisons between groups, and of values; the table has any others."""
 
 
-def effect_sentences(words: Wording) -> Text:
+def effect_sentences(words: PathWording) -> Text:
     if len(words.parts) > MOST_TOLD:
         return join([_scale(words), *map(sentence, _tallies(words, None)), _closeness(words)])
     told: list[Text | str] = [_scale(words)]
@@ -25,7 +25,7 @@ def effect_sentences(words: Wording) -> Text:
     return join([*told, words.percentiles(), _closeness(words)])
 
 
-def _scale(words: Wording) -> Text:
+def _scale(words: PathWording) -> Text:
     unit = words.names.unit_of(words.found.fit.model.outcome)
     difference = f"differences in {words.outcome}"
     if unit:
@@ -40,7 +40,7 @@ def _scale(words: Wording) -> Text:
     return sentence(f"effects are {difference} relative to {reference}")
 
 
-def _of_part(words: Wording, part: int) -> Iterator[Text]:
+def _of_part(words: PathWording, part: int) -> Iterator[Text]:
     """Yield sentences that lack their capital and full stop."""
     routes = words.found.routes
     if len(routes) > MOST_TOLD:
@@ -62,7 +62,7 @@ def _of_part(words: Wording, part: int) -> Iterator[Text]:
         yield _verdict(words, "the total effect", effect)
 
 
-def _of_route(words: Wording, part: int, route: Route) -> Iterator[Text]:
+def _of_route(words: PathWording, part: int, route: Route) -> Iterator[Text]:
     def own(effects: Sequence[PathEffect]) -> list[PathEffect]:
         return [each for each in effects if each.routes == (route,)]
 
@@ -79,27 +79,27 @@ def _of_route(words: Wording, part: int, route: Route) -> Iterator[Text]:
         yield "it was " + by_setting(words, indirect)
 
 
-def _verdict(words: Wording, subject: str, effect: PathEffect) -> Text:
+def _verdict(words: PathWording, subject: str, effect: PathEffect) -> Text:
     verdict = "was not statistically significant"
     if words.excludes_zero(effect):
         verdict = "was positive" if effect.estimate > 0 else "was negative"
     return f"{subject} {verdict}, " + words.statistics(effect)
 
 
-def _standardized(words: Wording, effect: PathEffect) -> Text:
+def _standardized(words: PathWording, effect: PathEffect) -> Text:
     size = apa.fixed(effect.standardized)
     if isinstance(words.found.predictor, Groups):
         return say("or {size} *SD* of {outcome}", size=size, outcome=words.outcome)
     return apa.stat("β", size)
 
 
-def by_setting(words: Wording, effects: Sequence[PathEffect]) -> Text:
+def by_setting(words: PathWording, effects: Sequence[PathEffect]) -> Text:
     return semicolons(
         [words.sized(e, words.where(e.at[0], again=place > 0)) for place, e in enumerate(effects)]
     )
 
 
-def moderation(words: Wording, index: PathEffect, subject: str) -> Text:
+def moderation(words: PathWording, index: PathEffect, subject: str) -> Text:
     is_clear, is_positive = words.excludes_zero(index), index.estimate > 0
     if index.at:
         this, that = (words.where(each, again=bool(i)) for i, each in enumerate(index.at))
@@ -114,7 +114,7 @@ def moderation(words: Wording, index: PathEffect, subject: str) -> Text:
     return f"{subject} {verdict}, {name} = " + words.sized(index)
 
 
-def _contrasts(words: Wording, contrasts: Sequence[PathEffect]) -> Text:
+def _contrasts(words: PathWording, contrasts: Sequence[PathEffect]) -> Text:
     if len(contrasts) > MOST_TOLD:
         return _tally(words, contrasts, "contrasts between them")
     clear = [each for each in contrasts if words.excludes_zero(each)]
@@ -132,7 +132,7 @@ def _contrasts(words: Wording, contrasts: Sequence[PathEffect]) -> Text:
     )
 
 
-def _tallies(words: Wording, part: int | None) -> Iterator[Text]:
+def _tallies(words: PathWording, part: int | None) -> Iterator[Text]:
     yield _tally(words, words.effects("indirect", part=part), "indirect effects")
     indices = words.effects("index", "difference", part=part)
     if len(indices) > 1:
@@ -142,7 +142,7 @@ def _tallies(words: Wording, part: int | None) -> Iterator[Text]:
         yield moderation(words, indices[0], subject)
 
 
-def _tally(words: Wording, effects: Sequence[PathEffect], noun: str) -> Text:
+def _tally(words: PathWording, effects: Sequence[PathEffect], noun: str) -> Text:
     clear = [each for each in effects if words.excludes_zero(each)]
     count = apa.spelled(len(clear)) if clear else "none"
     clause = as_text(
@@ -157,7 +157,7 @@ def _tally(words: Wording, effects: Sequence[PathEffect], noun: str) -> Text:
     return clause + f"{opening} {which}, " + words.statistics(largest)
 
 
-def _closeness(words: Wording) -> Text:
+def _closeness(words: PathWording) -> Text:
     close = sum(row.could_cross_zero for row in words.mediation.rows.values())
     if not close:
         return Text()
@@ -168,5 +168,5 @@ def _closeness(words: Wording) -> Text:
     )
 
 
-def for_part(words: Wording, part: int) -> str:
+def for_part(words: PathWording, part: int) -> str:
     return f" for {words.comparison(part)}" if len(words.parts) > 1 else ""

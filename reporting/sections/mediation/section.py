@@ -9,11 +9,11 @@ from .design import assumptions, design, links
 from .diagram import path_diagram
 from .effects import effect_sentences
 from .table import path_table
-from .wording import Wording
+from .wording import PathWording
 
 
 def mediation_section(mediation: Mediation, names: Names) -> Section:
-    words = Wording(mediation, names)
+    words = PathWording(mediation, names)
     table, figure = path_table(words), path_diagram(words)
     where = say("The paths are in {table}", table=cite(table.key))
     where += say(" and {figure}.", figure=cite(figure.key)) if figure else "."

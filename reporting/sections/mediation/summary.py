@@ -7,11 +7,11 @@ from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import semicolons, sentence
 
 from .effects import MOST_TOLD, by_setting, for_part, moderation
-from .wording import Wording
+from .wording import PathWording
 
 
 def mediation_summary(mediation: Mediation, names: Names) -> Text:
-    words = Wording(mediation, names)
+    words = PathWording(mediation, names)
     ends = f"from {words.predictor} to {words.outcome}"
     if words.effects("index", "difference"):
         return _moderated(words, ends)
@@ -33,7 +33,7 @@ def mediation_summary(mediation: Mediation, names: Names) -> Text:
     return join([*parts, _rest(len(indirect) - len(told), "indirect effect")])
 
 
-def _moderated(words: Wording, ends: str) -> Text:
+def _moderated(words: PathWording, ends: str) -> Text:
     indices = words.effects("index", "difference")
     first = next(filter(words.excludes_zero, indices), indices[0])
     subject = f"the indirect effect {ends} {words.through(first.routes[0])}"

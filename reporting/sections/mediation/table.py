@@ -9,7 +9,7 @@ from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, series, styled
 from twicefit.reporting.style import apa, notes
 
-from .wording import Wording, shown
+from .wording import PathWording, shown
 
 _GROUPS: dict[tuple[PathEffectKind, ...], tuple[str, str]] = {
     ("indirect", "total indirect"): ("Indirect effect", "Indirect effects"),
@@ -21,7 +21,7 @@ _GROUPS: dict[tuple[PathEffectKind, ...], tuple[str, str]] = {
 _NEAR_ZERO = styled("a", "sup")
 
 
-def path_table(words: Wording) -> Table:
+def path_table(words: PathWording) -> Table:
     direct = (words.source.name, words.found.fit.model.outcome.name)
     paths = sorted(words.found.paths, key=lambda p: (p.source.name, p.target.name) == direct)
     rows = [Row(("Paths",)), *(_path_row(words, path) for path in paths)]
@@ -45,7 +45,7 @@ def path_table(words: Wording) -> Table:
     )
 
 
-def _path_row(words: Wording, path: Path) -> Row:
+def _path_row(words: PathWording, path: Path) -> Row:
     names, row = words.names, path.row
     source, target = names.variable(path.source), names.variable(path.target)
     details = []
@@ -73,7 +73,7 @@ def _path_row(words: Wording, path: Path) -> Row:
     return Row(cells, indent=1)
 
 
-def _effect_rows(words: Wording, effects: Sequence[PathEffect]) -> Iterator[Row]:
+def _effect_rows(words: PathWording, effects: Sequence[PathEffect]) -> Iterator[Row]:
     for effect in effects:
         row = words.mediation.rows[effect]
         label: Words = _effect_label(words, effect)
@@ -86,7 +86,7 @@ def _effect_rows(words: Wording, effects: Sequence[PathEffect]) -> Iterator[Row]
         yield Row((label + _NEAR_ZERO if row.could_cross_zero else label, *cells), indent=1)
 
 
-def _effect_label(words: Wording, effect: PathEffect) -> str:
+def _effect_label(words: PathWording, effect: PathEffect) -> str:
     routes = [" → ".join(words.stops(route)) for route in effect.routes]
     if effect.kind == "total":
         subject = f"{words.predictor} → {words.outcome}"
@@ -106,18 +106,20 @@ def _label(subject: str, details: Sequence[str]) -> str:
     return apa.capitalized(f"{subject} ({'; '.join(details)})" if details else subject)
 
 
-def _test(words: Wording, t: float | None, df: float | None, p: float | None) -> tuple[str, ...]:
+def _test(
+    words: PathWording, t: float | None, df: float | None, p: float | None
+) -> tuple[str, ...]:
     if t is None or df is None or p is None:
         return ()
     return apa.fixed(t), apa.degrees(df), apa.p_value(p, words.alpha)
 
 
-def _standard_symbol(words: Wording) -> str:
+def _standard_symbol(words: PathWording) -> str:
     """Elsewhere in a report, a group's β is for one SD of its indicator."""
     return "Std." if isinstance(words.found.predictor, Groups) else "β"
 
 
-def _note(words: Wording) -> Text:
+def _note(words: PathWording) -> Text:
     fit, names = words.found.fit, words.names
     explained = series(
         apa.stat("*R*²", apa.proportion(each.summary.r_squared))

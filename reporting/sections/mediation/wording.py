@@ -15,7 +15,7 @@ from twicefit.reporting.style.names import Names
 
 
 @dataclass(frozen=True)
-class Wording:
+class PathWording:
     mediation: Mediation
     names: Names
 
@@ -55,6 +55,12 @@ class Wording:
     @property
     def is_serial(self) -> bool:
         return any(len(route) > 1 for route in self.found.routes)
+
+    @property
+    def roles(self) -> set[str]:
+        """The names of the variables that are not covariates."""
+        found = self.found
+        return {each.name for each in (self.source, *found.mediators, found.moderator) if each}
 
     def effects(self, *kinds: PathEffectKind, part: int | None = None) -> list[PathEffect]:
         return [e for e in self.found.effects if e.kind in kinds and part in (None, e.part)]
@@ -107,12 +113,10 @@ class Wording:
     def covariates(self) -> Text:
         """Say what each model adjusts for, if anything."""
         found = self.found
-        roles = {v.name for v in (self.source, *found.mediators)}
-        roles |= {found.moderator.name} if found.moderator else set()
         models: dict[frozenset[str], tuple[list[str], list[str]]] = {}
         for equation in found.equations:
             model = equation.fit.model
-            own = [self.names.variable(v) for v in model.variables if v.name not in roles]
+            own = [self.names.variable(v) for v in model.variables if v.name not in self.roles]
             models.setdefault(frozenset(own), (own, []))[1].append(
                 self.names.variable(model.outcome)
             )
@@ -181,6 +185,6 @@ def shown(row: MediationRow, places: int | None = None) -> tuple[str, str, str, 
 
 def _models(outcomes: list[str], *, are_all: bool) -> Text:
     if are_all:
-        return say("Every model")
+        return say("Every path was")
     noun = "model" if len(outcomes) == 1 else "models"
     return f"The {noun} of " + series(outcomes)

@@ -56,7 +56,7 @@ def test_spellings_become_rs(typed, understood):
         ("y ~ !ok + x", "swallow", "!ok + x"),
         ("y ~ x + (1|site)", "Mixed models", "1|site"),
         ("y ~ x + offset(z)", "I(y - z)", "offset(z)"),
-        ("y ~ Site", "Did you mean 'site'?", "Site"),
+        ("y ~ sites", "Did you mean 'site'?", "sites"),
         ("y ~ Log(x)", "Did you mean 'log'?", "Log(x)"),
         ("y ~ x z", "operator such as '+' is missing", "z"),
         ("y ~ x, z", "Join terms with '+'", ","),
@@ -110,9 +110,10 @@ def test_a_name_that_also_reads_as_a_formula_needs_backticks(name):
     assert design_matrix(bind(f"y ~ `{name}`", table)[0])[:, 1].tolist() == OTHER
 
 
-def test_a_constant_is_not_taken_for_a_mistyped_column():
-    with pytest.raises(FormulaError, match="Did you mean 't'"):
-        bind("y ~ I(x * T)", study(t=OTHER))
+@pytest.mark.parametrize(("typed", "column"), [("T", "t"), ("F", "f"), ("pi", "PI")])
+def test_a_constant_is_not_taken_for_a_mistyped_column(typed, column):
+    with pytest.raises(FormulaError, match=f"Did you mean '{column}'"):
+        bind(f"y ~ I(x * {typed})", study(**{column: OTHER}))
 
 
 def test_names_stay_unique_beside_columns_that_imitate_them():

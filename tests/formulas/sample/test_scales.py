@@ -152,6 +152,15 @@ def test_labels_give_the_range_and_a_code_for_no_answer_is_no_part_of_it(tmp_pat
     assert sample_of(path, "a,-b").columns["s"].values.tolist() == [2.5, 3.5, 5, 5]
 
 
+def test_the_method_tells_once_what_scales_have_in_common():
+    scales = {"s": "a,b; range=1:5", "t": "-c,-d; range=1:5", "u": "a,c,d; score=sum"}
+    told = " ".join(str(twicefit.fit("y ~ s", survey(), scale=scales).apa("measures")).split())
+    assert told.startswith(
+        "S (a and b) and t (c and d; c and d reversed) were each the mean of two items, answered "
+        "from 1 to 5. U was the sum of three items (a, c, and d), with observed answers from 1 to"
+    )
+
+
 def test_omega_is_withheld_where_one_factor_has_no_proper_fit():
     # The first loading would be the root of .7 * .7 / .2, which is above 1.
     target = np.array([[1, 0.7, 0.7], [0.7, 1, 0.2], [0.7, 0.2, 1]])

@@ -52,6 +52,11 @@ def test_the_sentences_of_a_simple_mediation():
         assert expected in told
 
 
+def test_a_path_is_told_with_what_it_adjusts_for():
+    assert "Adjusting for cond and import, higher pmi was associated" in text(mediated("serial"))
+    assert "Adjusting for cond and age, higher pmi was associated" in text(mediated("model_8"))
+
+
 def test_directions_follow_the_signs():
     rows = media()
     told = text(mediate("simple", rows.assign(reaction=-rows.reaction)))
