@@ -60,7 +60,7 @@ _SECTIONS: dict[str, dict[str, _Look]] = {
             "Mediators", "For a moderated path, edit one into m ~ x * w.", takes_columns=True
         ),
     },
-    "Errors and weights": {
+    "Errors, weights and panels": {
         "se": _Look("Standard errors", choices=_ERRORS),
         "cluster": _Look("Clusters", "Such as the person, class or site.", takes_columns=True),
         "weights": _Look("Weights", "Precision weights, not survey weights.", takes_columns=True),

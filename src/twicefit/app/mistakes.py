@@ -21,6 +21,7 @@ Piece: TypeAlias = str | dict[str, Any]
 
 _MENTION = re.compile(
     r"""'(?P<key>[a-z_]+)'(?=[ ](?:must|cannot)[ ]be)
+    |'(?P<errors>cr[12]|hc[0-3]|hac)'
     |(?<!\w)(?:'[^'\n]*'|"[^"\n]*"|“[^”\n]*”)  # The user's own words stay as they are.
     |(?<![\w-])--(?P<flag>[a-z][a-z-]*)""",
     re.VERBOSE,
@@ -49,6 +50,9 @@ def pieces(text: str) -> list[Piece]:
     found: list[Piece] = []
     controls, position = described_controls(), 0
     for mention in _MENTION.finditer(text):
+        if errors := mention["errors"]:
+            found += [text[position : mention.start()], controls["se"]["choices"][errors]]
+            position = mention.end()
         name = (mention["key"] or mention["flag"] or "").replace("-", "_")
         if name not in controls or mention.start() < position:
             continue

@@ -32,6 +32,7 @@ def terms_of(request: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "outcome": _variable(formula.outcome),
         "intercept": () in first_steps,
+        "absorbed": formula.absorbed,
         "terms": [
             {"step": step, "variables": [_variable(formula.variables[at]) for at in term]}
             for term, step in first_steps.items()

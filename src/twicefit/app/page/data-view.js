@@ -42,7 +42,7 @@ function row(column) {
     el("th", { scope: "row" }, el("div.name", { title: name }, name), label && el("div.hint.label", { title: label }, label)),
     el("td", {}, kind && el("span.kind", {}, icon(kind), KINDS[kind])),
     el("td", {}, values(column)),
-    el("td.gaps", {}, missing > 0 ? [missing.toLocaleString("en-US"), el("span.hint", {}, ` ${share}%`)] : kind && el("span.hint", {}, missing === 0 && "none")),
+    el("td.gaps", {}, missing > 0 ? [missing.toLocaleString("en-US"), el("span.hint", {}, ` (${share}%)`)] : kind && el("span.hint", {}, missing === 0 && "none")),
     el("td", {}, roles(name)),
   );
 }

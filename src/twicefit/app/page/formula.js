@@ -20,6 +20,7 @@ export const FORMS = {
 export const plain = (name) => ({ text: column(name).code, column: name });
 export const variablesOf = (model) => model.choices.terms.flatMap((term) => term.variables);
 const keyOf = (variables) => JSON.stringify(variables.map(({ text }) => text).sort());
+const groupingText = (names) => names.map((name) => column(name).code).join("^");
 const isNumeric = (name, model) => option("numeric", model)?.includes(name);
 
 /** Return a key of FORMS, or null for a variable that only a formula can express. */
@@ -99,7 +100,7 @@ export function write(model) {
       .map((term) => term.variables.map(({ text }) => text).join(":"))
       .join(" + "),
   ).filter(Boolean);
-  const fixed = absorbed.length ? ` | ${absorbed.map(({ text }) => text).join(" + ")}` : "";
+  const fixed = absorbed.length ? ` | ${absorbed.map(groupingText).join(" + ")}` : "";
   model.formula = outcome && first ? `${outcome.text} ~ ${intercept ? "" : "0 + "}${first}${fixed}` : "";
   setOption("then", later, model);
   dropUnused(model);
@@ -126,7 +127,7 @@ export async function read(model) {
   try {
     const found = await ask("terms", { ...typed(), names: allColumns().map(({ name }) => name) });
     if (JSON.stringify(typed()) !== before) return;
-    model.choices = { absorbed: [], ...found, steps: 1 + (typed().then?.length ?? 0) };
+    model.choices = { ...found, steps: 1 + (typed().then?.length ?? 0) };
     show();
   } catch (error) {
     if (!(error instanceof Problem)) throw error;

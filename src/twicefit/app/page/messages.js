@@ -2,14 +2,13 @@
 
 import { el, icon } from "./dom.js";
 import { addTerm, read, replace } from "./formula.js";
-import { addOptions, change, model, show, view, work } from "./state.js";
+import { addOptions, change, model, openSectionOf, show, work } from "./state.js";
 
 const modelCalled = (name) => work.analysis.models.find((each) => each.name === name) ?? model();
 
 /** Open the control's section and put the focus in it. */
 export function goTo(control) {
-  const section = view.controls[control]?.section;
-  if (section && !view.openSections.includes(section)) view.openSections.push(section);
+  openSectionOf(control);
   show();
   requestAnimationFrame(() => {
     const place = document.getElementById(`place-${control}`) ?? document.getElementById("place-predictors");

@@ -157,6 +157,21 @@ function interactionForm(mains) {
   );
 }
 
+export function fixedEffects() {
+  const { absorbed } = model().choices;
+  const set = (groupings) =>
+    change("absorbed", () => {
+      model().choices.absorbed = groupings;
+      formula.write(model());
+    });
+  const chips = absorbed.map((names, at) => chip(names.join(" × "), () => set(absorbed.toSpliced(at, 1))));
+  const add = (name) => set([...absorbed, [name]]);
+  return place("absorbed", "Fixed effects", [
+    el("div.stack", {}, chips),
+    picker("field-absorbed", "Add a column", add, { without: absorbed.flat() }),
+  ], { hint: "Compare cases only within each firm, year or the like." });
+}
+
 function typedFormula() {
   const line = (id, label, text, set) => {
     const oninput = (event) => {

@@ -4,7 +4,7 @@ import { read } from "./formula.js";
 import { Problem, ask, job } from "./server.js";
 import { change, newAnalysis, newModel, show, view, work } from "./state.js";
 
-const MANUSCRIPT = /\.(docx|odt|pdf|tex|md|qmd|rmd|html?)$/i;
+const MANUSCRIPT = /\.(docx?|odt|rtf|pdf|tex|md|markdown|qmd|rmd|x?html?|n?xml)$/i;
 const ANALYSIS = /\.toml$/i;
 
 export function chooseFiles(role) {

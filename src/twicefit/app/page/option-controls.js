@@ -2,7 +2,8 @@
 
 import { el, icon } from "./dom.js";
 import { columnControls } from "./column-controls.js";
-import { change, filled, option, setOption, show, view } from "./state.js";
+import { fixedEffects } from "./model-controls.js";
+import { change, option, sectionOf, setOption, show, view } from "./state.js";
 import { addButton, checkbox, chip, lines, picker, place, select, textField } from "./widgets.js";
 
 export function optionSections() {
@@ -12,7 +13,7 @@ export function optionSections() {
 
 function section([title, controls], at) {
   const isOpen = view.openSections.includes(title);
-  const set = Object.keys(filled(Object.fromEntries(controls.map(({ name }) => [name, option(name)]).filter(([, v]) => v != null))));
+  const set = controls.filter(({ name }) => option(name) !== undefined);
   const onclick = () =>
     show({ openSections: isOpen ? view.openSections.filter((each) => each !== title) : [...view.openSections, title] });
   return el("section", {},
@@ -21,7 +22,8 @@ function section([title, controls], at) {
       set.length > 0 && el("span.badge", {}, `${set.length} set`),
       icon("chevron"),
     )),
-    el("div.section-body", { id: `section-${at}`, hidden: !isOpen }, isOpen && controls.map(optionControl)),
+    el("div.section-body", { id: `section-${at}`, hidden: !isOpen }, isOpen && controls.map(optionControl),
+      isOpen && title === sectionOf("absorbed") && fixedEffects()),
   );
 }
 

@@ -43,6 +43,14 @@ const history = [];
 let [typingIn, hooks, isDrawPending] = [null, {}, false];
 
 export const connect = (given) => (hooks = given);
+/** Fixed effects are part of the formula, and stand with the clusters. */
+export const sectionOf = (control) => view.controls[control === "absorbed" ? "cluster" : control]?.section;
+
+export function openSectionOf(control) {
+  const section = sectionOf(control);
+  if (section && !view.openSections.includes(section)) view.openSections.push(section);
+}
+
 export const model = () => work.analysis.models[work.current];
 export const canUndo = () => history.length > 0;
 

@@ -4,7 +4,7 @@ import { read } from "./formula.js";
 import { applyRemedy } from "./messages.js";
 import { Task } from "./server.js";
 import { Sheet } from "./sheet.js";
-import { filled, requestedAnalysis, show, view, work } from "./state.js";
+import { filled, openSectionOf, requestedAnalysis, show, view, work } from "./state.js";
 
 export const reportSheet = new Sheet("report-sheet", applyRemedy);
 export const checkSheet = new Sheet("check-sheet", applyRemedy);
@@ -92,8 +92,7 @@ function blame({ problem }) {
   const isFresh = view.changed && (!view.blamed || named.includes(view.changed));
   const control = placeOf(isFresh ? view.changed : (named[0] ?? view.changed));
   view.blamed = { text, control };
-  const section = view.controls[control]?.section;
-  if (section && !view.openSections.includes(section)) view.openSections.push(section);
+  openSectionOf(control);
   requestAnimationFrame(() => document.querySelector(".builder .mistake")?.scrollIntoView({ block: "nearest" }));
 }
 

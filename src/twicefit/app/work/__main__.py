@@ -3,7 +3,6 @@
 import gc
 import json
 import os
-import sys
 import threading
 import time
 from collections.abc import Mapping
@@ -24,14 +23,17 @@ class _Line:
     """The worker's end of its two pipes."""
 
     def __init__(self) -> None:
-        self._events = os.fdopen(os.dup(1), "wb")
-        os.dup2(2, 1)  # Whatever a library prints must not pass for an event.
+        # The pipes move out of the libraries' way: what one prints must not pass for an event,
+        # and on Windows a waiting read of standard input keeps one from loading.
+        self._orders, self._events = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
         self._jobs: SimpleQueue[dict[str, Any]] = SimpleQueue()
         self._cancelled = threading.Event()
         self._last_progress = ("", 0.0)
 
     def listen(self) -> None:
-        for line in sys.stdin.buffer:
+        for line in self._orders:
             if line == END:
                 self._cancelled.set()
             else:
@@ -68,14 +70,13 @@ class _Line:
 
 def main() -> None:
     line = _Line()
+    threading.Thread(target=line.listen, daemon=True).start()
     gc.disable()  # Imports make objects by the million and next to no garbage.
     from .jobs import events_of, warm_up
 
     warm_up()
     gc.freeze()
     gc.enable()
-    # Only now: on Windows, a read that waits on standard input blocks the loading of libraries.
-    threading.Thread(target=line.listen, daemon=True).start()
     while True:
         events = events_of(line.next_job())
         try:

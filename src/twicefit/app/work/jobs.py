@@ -21,6 +21,7 @@ from twicefit.formulas.common.errors import InputError, TwicefitError
 from twicefit.formulas.common.questions import OpenQuestionsError
 from twicefit.output import Output
 from twicefit.result import fit
+from twicefit.validation.manuscripts.readers import ENDINGS
 
 from .analyses import PageAnalysis, opened_analysis
 from .columns import column_events
@@ -111,11 +112,15 @@ def _report(job: _Job) -> Events:
 
 def _check(job: _Job) -> Events:
     manuscript = job.file("document")
-    against: dict[str, Any] = {"against": job.analysis_file()} if job.given else {}
-    if manuscript.suffix.lower() in (".toml", ".json"):  # These may name any file.
-        raise InputError(f"{manuscript} is no manuscript. Choose a Word, PDF or text file.")
-    checks = check(manuscript, **against)
-    if job.format:
+    if manuscript.suffix.lower() not in ENDINGS:  # Whatever else `check` takes may name any file.
+        raise InputError(
+            f"{manuscript} cannot be read as a manuscript. Save it as Word (.docx), PDF or text."
+        )
+    checks = check(manuscript, against=job.analysis_file() if job.given else None)
+    if job.format == "comments":
+        checks.comments(copy := Path(f"{manuscript.stem}-comments.docx"))
+        yield _download(copy.name, copy.read_bytes())
+    elif job.format:
         yield _written(checks, f"{manuscript.stem}-check", job.format)
     else:
         yield from preview_events(checks.document, [])
