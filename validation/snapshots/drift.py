@@ -15,8 +15,9 @@ STAND_IN = "(row)"
 
 _NOISE = 1e-12
 """A change this small beside a value's yardstick is rounding, however near to 0 the value is."""
-_DIAGNOSTIC_TOLERANCE = 1e-6
-"""SciPy's releases agree on Shapiro-Wilk to seven digits, and RESET's powers are near collinear."""
+_LEAST_TOLERANCES = {"diagnostics": 1e-6, "bootstrap": 5e-7, "mediation": 5e-7}
+"""SciPy's releases agree on Shapiro-Wilk to seven digits, and RESET's powers or a resample's
+columns can be nearly collinear."""
 _CHOSEN = (
     "associations",
     "contrasts",
@@ -199,8 +200,8 @@ def _is_close(
 ) -> bool:
     if isinstance(old, int) and isinstance(new, int):
         return False
-    if steps[0] == "diagnostics" and tolerance >= DEFAULT_TOLERANCE:
-        tolerance = max(tolerance, _DIAGNOSTIC_TOLERANCE)
+    if tolerance >= DEFAULT_TOLERANCE:
+        tolerance = max(tolerance, _LEAST_TOLERANCES.get(steps[0], 0.0))
     if steps[0] == "residual_quartiles":
         # Residuals are rounded on the outcome's scale, which may be far larger than their own.
         return math.isclose(

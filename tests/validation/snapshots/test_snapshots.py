@@ -122,7 +122,7 @@ def test_every_number_of_the_results_is_compared(snapshot):
     stored, fresh = (json.loads(snapshot.read_text(encoding="utf-8")) for _ in range(2))
     loose = {
         id(node)
-        for part in ("diagnostics", "residual_quartiles")
+        for part in ("diagnostics", "bootstrap", "residual_quartiles")
         for node, _ in leaves(stored[part])
     }
     unnoticed = []

@@ -120,3 +120,12 @@ def test_the_findings_of_the_first_release_are_as_stored():
     checks = twicefit.check(Path(__file__).parents[2] / "stored" / "format_1" / "findings.json")
     assert checks.passed, repr(checks)
     assert all(outcome.comparison.compared > 200 for outcome in checks.outcomes)
+
+
+def test_a_bootstrap_may_move_in_its_last_digits_but_not_by_a_millionth():
+    def report(low):
+        return {"bootstrap": [{"term": "x", "bca_low": low}]}
+
+    # A cubic's limit as two releases computed it.
+    assert not compare(report(-440.3500674199169), report(-440.350067868652), 1e-9).fails
+    assert compare(report(-440.35), report(-440.35 * (1 + 1e-6)), 1e-9).fails
