@@ -242,7 +242,7 @@ def test_files_of_format_1_still_work(tmp_path):
     # Every other value is held to the default tolerance.
     comparisons = filter(None, (getattr(outcome, "comparison", None) for outcome in outcomes))
     moved = [[change.path for change in each.changes] for each in comparisons]
-    assert len(moved) == 5
+    assert len(moved) == 8
     assert [path for paths in moved for path in paths if "shapiro_wilk.p_value" not in path] == []
     assert_matches(run(folder / "analysis.toml"), folder / "report.json", tolerance=1e-5)
 
