@@ -37,7 +37,8 @@ def in_context(
         return passage
     if isinstance(passage.detail, Effect):
         passage = replace(passage, reversal=reversal(fits, topic.columns[0]))
-    if isinstance(groups := topic.parts[0], Groups) and (has_focal or len(topics) == 2):
+    is_ancova = (has_focal or len(topics) == 2) and not fit.model.absorbed
+    if isinstance(groups := topic.parts[0], Groups) and is_ancova:
         passage = replace(passage, equal_slopes=_equal_slopes(fit, outcome, groups, topics))
     return passage
 
@@ -56,7 +57,7 @@ def _equal_slopes(
     fit: Inference, outcome: Outcome, groups: Groups, topics: Sequence[Topic]
 ) -> EqualSlopes | None:
     alone = [each.parts[0] for each in topics if each.is_separable and len(each.parts) == 1]
-    covariates = [p for p in alone if isinstance(p, Quantity) and p.has_one_slope and p.is_column]
+    covariates = [p for p in alone if isinstance(p, Quantity) and p.shape in ("linear", "log")]
     if not 0 < len(covariates) * (len(groups.levels) - 1) <= _MOST_SEPARATE_SLOPES:
         return None
     return equal_slopes(fit, outcome, groups, covariates)

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.fit.protocols import Inference, LeastSquaresFit
+from twicefit.formulas.inference.absorption import added_variable
 from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.effects import Effect, is_significant
 from twicefit.formulas.inference.predictors import Groups, Quantity
@@ -30,7 +31,8 @@ def headlines(
 ) -> tuple[Passage, ...]:
     """Rank what is told in full: `first`, significant interactions, and then by size.
 
-    A moderation leads whatever its result, since it is seldom fitted for another purpose.
+    A moderation or a difference in differences leads whatever its result, since it is seldom
+    fitted for another purpose.
     """
 
     def rank(each: Passage) -> tuple[int, float]:
@@ -40,7 +42,8 @@ def headlines(
         size = -float(f"{each.test.explained:.8g}")
         parts, holds = each.topic.predictors, is_significant(each.verdict, level)
         is_moderation = len(parts) == 2 and any(isinstance(p, Quantity) for p in parts)
-        if len(parts) > 1 and (holds or (is_moderation and each is passages[0])):
+        is_purpose = is_moderation or bool(each.topic.absorbed)
+        if len(parts) > 1 and (holds or (is_purpose and each is passages[0])):
             return 1, size
         return 2 if holds else 3, size
 
@@ -84,6 +87,18 @@ def illustrated(
     for each in views if has_focal else _featured(views, passages, fit.level):
         views[each] = replace(views[each], is_featured=True)
     return tuple(replace(each, view=views.get(each)) for each in passages)
+
+
+def with_net_cases(
+    fit: LeastSquaresFit, passages: Sequence[Passage], *, is_main: bool
+) -> tuple[Passage, ...]:
+    """Fixed effects leave no means to draw, so a lone or named coefficient gets its cases."""
+    if not (is_main and passages and isinstance(passages[0].detail, Effect)):
+        return tuple(passages)
+    first, *others = passages
+    if first.verdict.term == first.topic.columns[0].name:
+        first = replace(first, net_cases=added_variable(fit, first.topic.columns[0]))
+    return first, *others
 
 
 def _group_lines(

@@ -6,8 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.fit.answers import Estimate, JointTest, LikelihoodTest
 from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.inference.absorption import (
+    DifferenceInDifferences,
+    difference_in_differences,
+)
 from twicefit.formulas.inference.cohens_d import CohensD
 from twicefit.formulas.inference.curves import Curve, curve
 from twicefit.formulas.inference.effects import (
@@ -27,7 +32,7 @@ from twicefit.formulas.inference.topics import Topic, topic_effect, topic_estima
 from .probes import interaction
 from .views import View
 
-Detail: TypeAlias = Effect | Comparison | Curve | Interaction
+Detail: TypeAlias = Effect | Comparison | Curve | Interaction | DifferenceInDifferences
 Records: TypeAlias = dict[str, list[dict[str, Any]]]
 
 
@@ -51,6 +56,8 @@ class Passage:
     cohens_d: CohensD | None = None
     equal_slopes: EqualSlopes | None = None
     reversal: Reversal | None = None
+    net_cases: tuple[Floats, Floats] | None = None
+    """For a figure: its column and the outcome, net of the fixed effects and all other terms."""
 
     @property
     def focal(self) -> Groups | Quantity:
@@ -91,6 +98,8 @@ class Passage:
                         for each in detail.contrasts or ()
                     ],
                 }
+            case DifferenceInDifferences():
+                return {"differences_in_differences": [each.flat() for each in detail.effects]}
             case Curve():
                 return {
                     "curves": [each.flat() for each in detail.effects],
@@ -115,6 +124,17 @@ class Passage:
         return {}
 
 
+def _tells_only_changes(topic: Topic) -> bool:
+    """Either no predictor keeps a part of its own, or the one that does is a series of periods."""
+    match [each for each in topic.parts if each not in topic.absorbed]:
+        case []:
+            return True
+        case [Groups(levels=levels)] if len(topic.absorbed) == 1 and len(levels) > 2:
+            is_time = all(level.lstrip("-").isdigit() for level in levels)
+            return is_time and all(has_only_effect(p) for p in topic.parts if p in topic.absorbed)
+    return False
+
+
 def passage(
     fit: Inference,
     outcome: Outcome,
@@ -127,7 +147,9 @@ def passage(
     detail: Detail | None = None
     if topic.is_separable:
         first = topic.parts[0]
-        if len(topic.parts) > 1:
+        if _tells_only_changes(topic):
+            detail = difference_in_differences(fit, outcome, topic.parts)
+        elif len(topic.parts) > 1:
             detail = interaction(fit, outcome, topic, wanted)
         elif has_only_effect(first):
             detail = topic_effect(fit, outcome, topic)

@@ -26,7 +26,8 @@ _MOST_CELLS = 60
 def interaction(
     fit: Inference, outcome: Outcome, topic: Topic, wanted: Sequence[str]
 ) -> Interaction:
-    focal = min(topic.parts, key=lambda predictor: _precedence(predictor, wanted))
+    free = [predictor for predictor in topic.parts if predictor not in topic.absorbed]
+    focal = min(free, key=lambda predictor: _precedence(predictor, wanted))
     moderators = tuple(predictor for predictor in topic.parts if predictor is not focal)
     choices = [settings_of(moderator) for moderator in moderators]
     probes = tuple(product(*choices)) if prod(map(len, choices)) <= MOST_PROBES else ()
@@ -43,6 +44,8 @@ def interaction(
     # Without its lower-order terms, an effect is the product's own, and has one t everywhere.
     is_two_way = len(moderators) == 1 and not topic.omitted
     roles = _region_roles(focal, moderators[0]) if is_two_way else None
+    if topic.absorbed:  # The moderator has no part of its own to tell.
+        is_two_way, roles = False, roles if roles and roles[0] is focal else None
     return Interaction(
         focal=focal,
         moderators=moderators,

@@ -12,7 +12,13 @@ from twicefit.formulas.fit.derivations import Shares, SharesOfTest, Size
 from twicefit.formulas.fit.protocols import Inference, is_least_squares, is_logistic
 from twicefit.formulas.inference.descriptives import outcome_histogram
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step, steps_of
-from twicefit.formulas.inference.effects import Outcome, is_significant, mean_sizes, outcome_of
+from twicefit.formulas.inference.effects import (
+    Effect,
+    Outcome,
+    is_significant,
+    mean_sizes,
+    outcome_of,
+)
 from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, one_sided
 from twicefit.formulas.inference.means import Adjustment, Comparison
 from twicefit.formulas.inference.predictors import USUAL, Conventions, Predictor, Tangle
@@ -32,9 +38,9 @@ from twicefit.formulas.sample.variables import NumericVariable
 
 from .choice import as_in_model, focal_topics, leading
 from .context import in_context
-from .emphasis import headlines, illustrated, with_roles
+from .emphasis import headlines, illustrated, with_net_cases, with_roles
 from .passages import Passage, Records, passage
-from .top_down import with_lower_terms
+from .top_down import averaged_effect, with_lower_terms
 from .withheld import Withholding, withheld
 
 _ROUNDING_SHARE = 0.05
@@ -43,6 +49,7 @@ _LISTS = (
     *("associations", "joint_tests", "adjusted_means", "contrasts", "simple_slopes"),
     *("johnson_neyman", "curves", "turning_points"),
     *("cohens_d", "equal_slopes", "separate_slopes", "reversals"),
+    "differences_in_differences",
 )
 
 
@@ -180,6 +187,8 @@ def find(
     steps = [*fits[:-1], lean]
     told = [in_context(steps, outcome, each, topics, has_focal=bool(focal)) for each in told]
     told = illustrated(lean, told, topics, has_focal=bool(focal))
+    if model.absorbed and is_least_squares(lean):
+        told = with_net_cases(lean, told, is_main=bool(focal) or len(topics) == 1)
     is_lone_addition = len(fits) > 1 and len(last_step) == 1
     places = {variable: place for place, variable in enumerate(model.variables)}
     predictors = sorted(
@@ -239,15 +248,20 @@ def _retested(
         for each in told
         if isinstance(each.detail, Comparison) and is_significant(each.test, level)
     }
-    return [_as_asked(each.topic, tests) for each in told if not each.topic.remainder], comparisons
+    return [_as_told(each, tests) for each in told if not each.topic.remainder], comparisons
 
 
-def _as_asked(topic: Topic, tests: Sequence[HypothesisTest]) -> Topic:
-    """The author's one-sided test of a lone coefficient is the conclusion to retest."""
-    name = topic.columns[0].name
-    if len(topic.columns) > 1 or topic.crossed or not (asked := one_sided(tests, name)):
+def _as_told(passage: Passage, tests: Sequence[HypothesisTest]) -> Topic:
+    """Retest the estimate that the text judges by: an averaged one, or the author's one-sided."""
+    topic, asked = passage.topic, None
+    if topic.crossed and isinstance(passage.detail, Effect) and not topic.is_factorial:
+        asked = averaged_effect(topic.parts[0]).combination
+    elif not topic.crossed and len(topic.columns) == 1:
+        name = topic.columns[0].name
+        asked = (own := one_sided(tests, name)) and replace(own, name=name)
+    if not asked:
         return topic
-    return replace(topic, hypothesis=replace(topic.hypothesis, tested=(replace(asked, name=name),)))
+    return replace(topic, hypothesis=replace(topic.hypothesis, tested=(asked,), given=()))
 
 
 def _lower_tests(

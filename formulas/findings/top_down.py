@@ -7,6 +7,7 @@ from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.inference.curves import Curve, along_curve
 from twicefit.formulas.inference.effects import (
+    Asked,
     Outcome,
     answered,
     has_only_effect,
@@ -14,7 +15,7 @@ from twicefit.formulas.inference.effects import (
     only_effect,
 )
 from twicefit.formulas.inference.means import Adjustment, compare
-from twicefit.formulas.inference.predictors import Groups
+from twicefit.formulas.inference.predictors import Groups, Quantity
 from twicefit.formulas.inference.topics import Topic
 
 from .passages import Detail, Passage
@@ -56,6 +57,13 @@ def with_lower_terms(
     return result
 
 
+def averaged_effect(predictor: Groups | Quantity) -> Asked:
+    """Its name must differ from the coefficient's, which holds where the others are 0."""
+    asked = only_effect(predictor)
+    named = replace(asked.combination, name=f"{asked.combination.name} | averaged")
+    return replace(asked, combination=named)
+
+
 def _detail(
     fit: Inference, outcome: Outcome, topic: Topic, wanted: Sequence[str], adjustment: Adjustment
 ) -> Detail | None:
@@ -64,9 +72,7 @@ def _detail(
     if len(topic.parts) > 1:
         return interaction(fit, outcome, topic, wanted)
     if has_only_effect(first):
-        asked = only_effect(first)
-        named = replace(asked.combination, name=f"{asked.combination.name} | averaged")
-        return next(iter(answered(fit, outcome, [replace(asked, combination=named)])), None)
+        return next(iter(answered(fit, outcome, [averaged_effect(first)])), None)
     if isinstance(first, Groups):
         return compare(fit, outcome, first, adjustment, is_main=True)
     effects = answered(fit, outcome, along_curve(first))

@@ -65,6 +65,9 @@ def _simple_test(fit: Inference, groups: Groups, at: At) -> SimpleTest | None:
         [Combination(name=name, points=((point((level, *at)), Fraction(1)),)) for level in levels]
     )
     present = [level for level, mean in zip(levels, means, strict=True) if mean]
+    if fit.model.absorbed:  # No level has a mean then, but their differences can be estimated.
+        gaps = fit.estimates([difference(level, levels[0], at).combination for level in levels[1:]])
+        present = [levels[0], *(level for level, gap in zip(levels[1:], gaps, strict=True) if gap)]
     if len(present) < 2:
         return None
     tested = tuple(difference(level, present[0], at).combination for level in present[1:])

@@ -138,7 +138,11 @@ def sensitivity(
 
 
 def _results(fit: Inference, topics: Sequence[Topic]) -> dict[Topic, Estimate | JointTest]:
-    single = [topic for topic in topics if len(topic.hypothesis.tested) == 1]
+    single = [
+        topic
+        for topic in topics
+        if len(topic.hypothesis.tested) == 1 and not topic.hypothesis.given
+    ]
     rows = dict(zip(single, fit.estimates([t.hypothesis.tested[0] for t in single]), strict=True))
     return {topic: rows.get(topic) or fit.joint(topic.hypothesis) for topic in topics}
 

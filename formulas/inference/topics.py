@@ -16,6 +16,7 @@ from twicefit.formulas.fit.requests import Combination, JointHypothesis, coeffic
 from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import NumericVariable
 
+from .absorption import fixing_factor
 from .effects import Asked, Effect, Outcome, answered, exact
 from .overlap import columns_of, entered_last, overlapped
 from .predictors import (
@@ -48,6 +49,8 @@ class Topic:
     """Each predictor can be varied alone, so that there are slopes and means to report."""
     omitted: tuple[tuple[Predictor, ...], ...]
     """Lower-order terms that the model leaves out."""
+    absorbed: tuple[Predictor, ...] = ()
+    """Those of its predictors whose own slope or differences the fixed effects take up."""
     crossed: tuple[Predictor, ...]
     """Other predictors that interact with some of these."""
     remainder: JointTest | None
@@ -110,6 +113,11 @@ def topics_of(fit: Inference, conventions: Conventions = USUAL) -> tuple[Topic, 
             for p in predictors
             if len(members) > 1 and p not in spread and members - {p} not in grouped
         ]
+        absorbed = tuple(p for p in predictors if _lacks_own_term(fit, p, grouped))
+        if absorbed:
+            omitted = [each for each in omitted if not _is_taken_up(fit, each)]
+            # What is left of x + I(x^2) without x is a curvature, and no slope.
+            is_separable = is_separable and len(predictors) > 1
         crossed = frozenset().union(*touching) - members
         within = sorted((other for other in touching if other < members), key=len, reverse=True)
         is_regular = not any(any(t.every_level) for other in touching for t in grouped[other])
@@ -122,10 +130,11 @@ def topics_of(fit: Inference, conventions: Conventions = USUAL) -> tuple[Topic, 
                 hypothesis=JointHypothesis(name=name, tested=tuple(tested)),
                 is_separable=is_separable,
                 omitted=tuple(reversed(omitted)),
+                absorbed=absorbed,
                 crossed=tuple(p for p in order if p in crossed),
                 remainder=remainder,
                 beneath=tuple(map(lower_topic, within))
-                if is_separable and is_regular and not omitted
+                if is_separable and is_regular and not omitted and not absorbed
                 else (),
             )
         )
@@ -173,6 +182,28 @@ def without_aliased_terms(fit: _Fit) -> _Fit:
         return fit
     columns = tuple(column for column in model.columns if column.term in kept)
     return fit.refit(replace(model, terms=tuple(kept), columns=columns))
+
+
+def _lacks_own_term(
+    fit: Inference, predictor: Predictor, grouped: Mapping[frozenset[Predictor], list[Term]]
+) -> bool:
+    if not fit.model.absorbed or isinstance(predictor, Tangle):
+        return False
+    if frozenset([predictor]) not in grouped:
+        return _is_taken_up(fit, [predictor])
+    has_curve = isinstance(predictor, Quantity) and predictor.degree > 1
+    return has_curve and any(term.name == predictor.name for term in _dropped(fit))
+
+
+def _is_taken_up(fit: Inference, members: Sequence[Predictor]) -> bool:
+    """The fixed effects hold a term if one factor fixes it, or if it was typed and dropped."""
+    variables = {variable.name for each in members for variable in each.variables}
+    dropped = ({v.name for v in term.variables} for term in _dropped(fit))
+    return variables in dropped or fixing_factor(fit.model, members) is not None
+
+
+def _dropped(fit: Inference) -> set[Term]:
+    return set(fit.model.terms) - {column.term for column in fit.estimable}
 
 
 def _lower_topic(

@@ -59,6 +59,11 @@ class Model:
         return not self.terms[0].variables
 
     @property
+    def is_centred(self) -> bool:
+        """Its sums of squares are about the mean, as an intercept or fixed effects make them."""
+        return self.has_intercept or self.absorbed is not None
+
+    @property
     def variables(self) -> tuple[Variable, ...]:
         """The predictors, once each, in order of appearance."""
         return tuple(dict.fromkeys(v for term in self.terms for v in term.variables))

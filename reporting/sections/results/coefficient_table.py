@@ -166,6 +166,8 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
             change = change_statistics(voice, step) if number > 1 else None
             if tests := join([overall_test(voice, step), change], "; "):
                 parts.append(f"Step {number}: " + tests + ".")
+        if voice.absorbed:
+            parts.append(say("*R*² includes the {effects}.", effects=voice.effects))
     elif findings.mean is None:
         parts.append(sentence(r_squared(voice, with_interval=False)))
     variables = findings.model.variables

@@ -124,7 +124,7 @@ def contrasts_table(
     voice: Voice, key: str, contrasts: Sequence[Effect], adjustment: Adjustment | None
 ) -> Table:
     methods = {
-        None: _unadjusted() if len(contrasts) > 1 else None,
+        None: unadjusted_note() if len(contrasts) > 1 else None,
         "tukey": say("Intervals and *p* values are adjusted by Tukey’s method."),
         "holm": say(
             "The *p* values are adjusted by Holm’s method, and the intervals by Bonferroni’s, "
@@ -147,7 +147,7 @@ def contrasts_table(
     families = None
     if by and adjustment:
         families = f"Each value of {series(map(voice.source, by))} is a family of its own."
-    return _effects_table(
+    return effects_table(
         voice,
         key=key,
         title=f"pairwise differences in {centre} by {voice.source(first.predictor)}",
@@ -195,7 +195,7 @@ def slopes_table(voice: Voice, key: str, slopes: Sequence[Effect]) -> Table:
         note=join(
             [
                 voice.percentiles(chosen),
-                _unadjusted() if len(rows) > 1 else None,
+                unadjusted_note() if len(rows) > 1 else None,
                 voice.errors_note,
                 dash_note(rows),
                 limits_note(say("*b* = slope of {name}", name=name)),
@@ -233,7 +233,7 @@ def probes_table(voice: Voice, key: str, found: Interaction) -> Table:
         note = f"Each estimate is the {voice.change_in(first.size)} {voice.contrast(first)}."
     shown = (*found.moderators, focal) if is_curve else found.moderators
     moderators = series(map(voice.source, found.moderators))
-    return _effects_table(
+    return effects_table(
         voice,
         key=key,
         title=f"association of {voice.predictor(focal)} with {voice.outcome} by {moderators}",
@@ -241,7 +241,7 @@ def probes_table(voice: Voice, key: str, found: Interaction) -> Table:
         stubs=stubs,
         effects=found.effects,
         p_heading=say("*p*"),
-        note=join([note, voice.percentiles(shown), _unadjusted()]),
+        note=join([note, voice.percentiles(shown), unadjusted_note()]),
         is_slope=is_slope,
     )
 
@@ -272,16 +272,21 @@ def simple_tests_table(voice: Voice, key: str, found: Interaction) -> Table:
         ),
         rows=tuple(rows),
         note=join(
-            [voice.percentiles(found.moderators), _unadjusted(), voice.errors_note, dash_note(rows)]
+            [
+                voice.percentiles(found.moderators),
+                unadjusted_note(),
+                voice.errors_note,
+                dash_note(rows),
+            ]
         ),
     )
 
 
-def _unadjusted() -> Text:
+def unadjusted_note() -> Text:
     return sentence(say("the *p* values are not adjusted for their number"))
 
 
-def _effects_table(
+def effects_table(
     voice: Voice,
     *,
     key: str,

@@ -68,6 +68,8 @@ def differs(voice: Voice, groups: Groups, test: JointTest, *, adjusted: bool = F
 
 
 def means_gist(voice: Voice, found: Comparison) -> Text:
+    if voice.absorbed:  # There are no means then, only differences.
+        return _largest(voice, found) if voice.is_brief else Text()
     if len(found.means) < 2:
         return say("Its adjusted means cannot be estimated from these data.")
     if len(found.means) <= _MOST_IN_PROSE:
@@ -187,9 +189,6 @@ def _contrasts(voice: Voice, found: Comparison, table: Table | None) -> Text:
             which = ": " + series(_pair(voice, each) for each in significant)
     else:
         how_many = f"none of the {total} was"
-    largest = max(tested, key=lambda each: abs(each.row.estimate))
-    extreme = "odds ratio farthest from 1" if voice.is_logistic else "largest difference"
-    size = f"the {extreme} was {voice.change(largest.size)} ({_pair(voice, largest)})"
     verdict = say(
         "After {method}’s adjustment, {how_many} significant{which}{see}. ",
         method=found.adjustment.title(),
@@ -197,9 +196,20 @@ def _contrasts(voice: Voice, found: Comparison, table: Table | None) -> Text:
         which=which,
         see=" (see " + cite(table.key) + ")" if table else "",
     )
+    return verdict + _largest(voice, found)
+
+
+def _largest(voice: Voice, found: Comparison) -> Text:
+    tested = [each for each in found.contrasts or () if each.row.p_value is not None]
+    if not tested:
+        return Text()
+    largest = max(tested, key=lambda each: abs(each.row.estimate))
+    extreme = "odds ratio farthest from 1" if voice.is_logistic else "largest difference"
+    size = f"the {extreme} was {voice.change(largest.size)} ({_pair(voice, largest)})"
     is_tukey = found.adjustment == "tukey"
-    interval = voice.interval(largest.size, kind="Tukey-adjusted ") if is_tukey else None
-    return verdict + sentence(size, interval)
+    return sentence(
+        size, voice.interval(largest.size, kind="Tukey-adjusted ") if is_tukey else None
+    )
 
 
 def _pair(voice: Voice, contrast: Effect) -> str:

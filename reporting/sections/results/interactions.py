@@ -90,10 +90,15 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
     if row := passage.estimate:
         is_coefficient = row.term == passage.topic.columns[0].name
         symbol = "interaction *b*" if len(found.moderators) == 1 and verdict is not None else "*b*"
-        statistics = voice.statistics(row, symbol if is_coefficient else "difference")
-    if passage.topic.is_factorial:
+        symbol = symbol if is_coefficient else "difference"
+        if passage.topic.absorbed and passage.topic.is_factorial and len(found.moderators) == 1:
+            symbol = "difference in differences"
+        statistics = voice.statistics(row, symbol)
+    if passage.topic.is_factorial and not (passage.topic.absorbed and passage.estimate):
         statistics = join([voice.test(passage.test), voice.eta_squared(passage)], ", ")
-    elif (shares := voice.findings.shares.get(passage.topic)) and not voice.is_brief:
+    elif (shares := voice.findings.shares.get(passage.topic)) and not (
+        voice.is_brief or voice.absorbed
+    ):
         gain = apa.proportion(shares.sr_squared, apa.usual_decimals(3))
         statistics = join([statistics, apa.stat("Δ*R*²", gain)], ", ")
     if len(found.moderators) > 1 or verdict is None or passage.topic.is_factorial:

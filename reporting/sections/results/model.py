@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Size
+from twicefit.formulas.inference.absorption import DifferenceInDifferences
 from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.effect_sizes import Step
 from twicefit.formulas.inference.means import Comparison
@@ -48,10 +49,10 @@ def fit_statistics(voice: Voice) -> Text:
 def repeats_finding(voice: Voice) -> bool:
     """Say whether the overall F is the one that the only passage prints, as in a one-way ANOVA."""
     findings = voice.findings
-    if voice.has_covariates or not findings.passages or not findings.model.has_intercept:
+    if voice.has_covariates or not findings.passages or not findings.model.is_centred:
         return False
     only = findings.passages[0]
-    return isinstance(only.detail, Comparison | Curve)
+    return isinstance(only.detail, Comparison | Curve | DifferenceInDifferences)
 
 
 def overall_test(voice: Voice, step: Step) -> Text:
@@ -61,10 +62,12 @@ def overall_test(voice: Voice, step: Step) -> Text:
 
 def r_squared(voice: Voice, *, with_interval: bool = True) -> Text:
     summary, interval = voice.findings.squares, voice.findings.r_squared_interval
-    centring, places = (
-        "" if voice.findings.model.has_intercept else "uncentered ",
-        step_decimals(voice),
-    )
+    places = step_decimals(voice)
+    if summary.within_r_squared is not None:
+        within = apa.stat("within *R*²", apa.proportion(summary.within_r_squared, places))
+        whole = apa.stat("*R*²", apa.proportion(summary.r_squared, places))
+        return within + ", " + whole + " with the fixed effects"
+    centring = "" if voice.findings.model.has_intercept else "uncentered "
     plain = apa.stat(f"{centring}*R*²", apa.proportion(summary.r_squared, places))
     adjusted = apa.stat("adjusted *R*²", apa.proportion(summary.adj_r_squared, places))
     if not (with_interval and interval and interval[1] > 0):
@@ -81,9 +84,11 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
     findings, outcome = voice.findings, voice.outcome
     if findings.is_perfect:
         return say("{model} reproduced every value of {y} exactly", model=subject, y=outcome)
-    whole = (
-        "variance in {y}" if findings.model.has_intercept else "sum of squares of {y} about zero"
-    )
+    whole, part = "variance in {y}", findings.squares.r_squared
+    if (within := findings.squares.within_r_squared) is not None:
+        whole, part = "variance in {y} that the {effects} left", within
+    elif not findings.model.has_intercept:
+        whole = "sum of squares of {y} about zero"
     is_null = voice.is_significant(findings.summary.overall_test) is False
     if findings.summary.df_model == 1 and voice.has_one_sided_test(
         findings.steps[-1].columns[-1].name
@@ -92,8 +97,9 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
     return say(
         "{model} accounted for {share} of the " + whole + "{verdict}",
         model=subject,
-        share=share(findings.squares.r_squared, _share_decimals(voice)),
+        share=share(part, _share_decimals(voice)),
         y=outcome,
+        effects=voice.effects,
         verdict=", which was not statistically significant" if is_null else "",
     )
 
@@ -108,7 +114,7 @@ def model_sentences(voice: Voice) -> list[Text]:
         ]
     statistics = r_squared(voice) if repeats_finding(voice) else fit_statistics(voice)
     sentences = [sentence(clause, statistics)]
-    if not findings.model.has_intercept:
+    if not findings.model.is_centred:
         sentences.append(
             say("Having no intercept, it cannot be compared by *R*² with a model that has one.")
         )
@@ -206,7 +212,9 @@ def step_sentences(
 def first_step(voice: Voice, step: Step) -> Text:
     clause = say(
         "in Step 1, {terms} accounted for {share} of the {whole} in {y}",
-        terms=added_terms(voice, step),
+        terms=join(
+            [added_terms(voice, step), voice.effects and f"with the {voice.effects},"], ", "
+        ),
         share=share(step.r_squared, _share_decimals(voice)),
         whole=_whole(step),
         y=voice.outcome,
@@ -230,7 +238,7 @@ def step_sentence(voice: Voice, step: Step, number: int) -> Text:
 
 
 def _whole(step: Step) -> str:
-    return "variance" if step.model.has_intercept else "uncentered variation"
+    return "variance" if step.model.is_centred else "uncentered variation"
 
 
 def added_terms(voice: Voice, step: Step) -> Text:
@@ -254,6 +262,7 @@ def equation(voice: Voice) -> Text:
         parts.append(styled(part, "nobreak") if len(part) <= _LONGEST_UNBROKEN else part)
     if len(parts) < len(step.columns):
         parts.append("+ …")
+    parts += [f"+ {name} effect" for name in voice.absorbed]
     return f"Predicted {voice.modelled} = " + join(parts)
 
 

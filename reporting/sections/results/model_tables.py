@@ -57,6 +57,7 @@ def steps_table(voice: Voice) -> Table:
             [
                 apa.stat("*N*", apa.count(voice.findings.summary.n)) + " at every step.",
                 "Each " + statistic + " tests the added terms against that step’s own error.",
+                say("Step 1’s *R*² includes the fixed effects.") if voice.absorbed else None,
                 voice.errors_note,
                 dash_note(rows),
                 say("*f*² = Δ*R*² ÷ (1 − *R*²)."),
@@ -70,7 +71,7 @@ def anova_table(voice: Voice) -> Table:
     overall = (
         untested(summary.overall_test) if findings.model.cluster_terms else summary.overall_test
     )
-    places = apa.decimals_for(findings.anova[1].mean_sq or summary.ss_total, digits=3)
+    places = apa.decimals_for(findings.anova[-2].mean_sq or summary.ss_total, digits=3)
     rows = []
     for source in findings.anova:
         cells = [source.term, apa.nonzero(source.sum_sq, places), apa.degrees(source.df)]
@@ -79,7 +80,7 @@ def anova_table(voice: Voice) -> Table:
         rows.append(Row(tuple(cells)))
     places = apa.decimals_for(summary.sigma)
     low, q1, median, q3, high = (apa.fixed(each, places) for each in findings.residual_quartiles)
-    centring = "" if findings.model.has_intercept else "uncentered "
+    centring = "" if findings.model.is_centred else "uncentered "
     statistics = [
         apa.stat(apa.capitalized(centring) + "*R*²", apa.proportion(summary.r_squared)),
         apa.stat("adjusted *R*²", apa.proportion(summary.adj_r_squared)),
@@ -114,7 +115,7 @@ def terms_table(voice: Voice) -> Table:
     findings = voice.findings
     terms = {term.name: term for term in findings.model.terms}
     error_df = _shared_error_df(findings.valid_terms)
-    places = apa.decimals_for(findings.anova[1].mean_sq or findings.squares.ss_total, digits=3)
+    places = apa.decimals_for(findings.anova[-2].mean_sq or findings.squares.ss_total, digits=3)
     rows = [
         Row(
             (

@@ -1,6 +1,7 @@
 """The sentences for a topic of any kind, and for the topics that the text leaves to the tables."""
 
 from twicefit.formulas.findings.passages import Passage
+from twicefit.formulas.inference.absorption import DifferenceInDifferences
 from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction
@@ -13,6 +14,7 @@ from twicefit.reporting.style.prose import sentence, some_of
 from .context import beside, lower_tests
 from .curves import curve_sentences
 from .factors import factor_passage
+from .fixed_effects import differences_passage
 from .interactions import interaction_passage, tells_both_sides
 from .single import effect_sentences
 from .voice import Voice
@@ -36,6 +38,8 @@ def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], 
             sentences, tables = interaction_passage(voice, passage, detail, opening)
             if not tells_both_sides(detail):
                 sentences.append(lower_tests(voice, passage))
+        case DifferenceInDifferences():
+            sentences, tables = differences_passage(voice, passage, detail, opening)
         case None:
             sentences = _inseparable(voice, passage, opening)
     variables = [v for part in passage.topic.parts for v in part.variables]
@@ -45,9 +49,16 @@ def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], 
 
 def adjusting(voice: Voice, passage: Passage) -> str:
     others = voice.listed(p for p in voice.findings.predictors if p not in passage.topic.predictors)
-    if len(others) > 2:
-        return "adjusting for the other predictors"
-    return f"adjusting for {series(others)}" if others else ""
+    adjusted = ""
+    if others:
+        adjusted = f"adjusting for {'the other predictors' if len(others) > 2 else series(others)}"
+    if not voice.absorbed:
+        return adjusted
+    units, *periods = voice.absorbed
+    parts = [f"within each {units}", f"net of {series(periods)} effects" if periods else ""]
+    if passage.topic.absorbed and len(passage.topic.predictors) > 1:
+        parts = [f"net of {voice.effects}"]
+    return str(series(filter(None, [*parts, adjusted])))
 
 
 def averaged(voice: Voice, passage: Passage) -> Text:
@@ -62,7 +73,7 @@ def other_topics(voice: Voice) -> Text:
     ]
     tested = [topic for topic, test in others.items() if test.p_value is not None]
     # The likelihood ratios of a logistic model are not the tests of its coefficients.
-    are_joint = voice.is_logistic or any(test.df > 1 for test in others.values())
+    are_joint = voice.is_logistic or any(len(each.columns) > len(each.terms) for each in others)
     has_joint_tests = voice.has_terms_table and are_joint
     table = cite("terms" if has_joint_tests else "coefficients")
     has_products = any(len(topic.predictors) > 1 for topic in others)
@@ -101,6 +112,10 @@ def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:
     )
     verdict_sentence = sentence(opening, clause, voice.statistics(passage.estimate or passage.test))
     columns, step = passage.topic.columns, voice.findings.steps[-1]
+    if passage.topic.absorbed and len(passage.topic.predictors) == 1:
+        name = voice.source(passage.topic.parts[0])
+        caveat = f"the fixed effects absorb the slope of {name}, and leave only its curvature"
+        return [join([verdict_sentence, sentence(caveat)])]
     if len(columns) == 1:
         return [verdict_sentence]
     if len(columns) > _MOST_LISTED:

@@ -13,6 +13,7 @@ from twicefit.reporting.style.standard_errors import short_name
 from . import model
 from .coefficient_table import coefficients_table
 from .figures import coefficient_figure, mean_figure, pointer, view_figure
+from .fixed_effects import panel_figure
 from .kinds import words_for
 from .passages import adjusting, other_topics, worded
 from .sensitivity import sensitivity_blocks
@@ -104,7 +105,9 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> 
     findings = voice.findings
     parts = [cite("coefficients") + " gives the coefficients" + _with_errors(voice)]
     views = [each.view for each in findings.passages if each.view]
-    is_plotted = not any(view.is_featured for view in views)
+    is_plotted = not any(view.is_featured for view in views) and not any(
+        panel_figure(voice, each, "finding") for each in findings.passages
+    )
     if is_plotted and (
         plot := coefficient_figure(voice, "coefficient_plot" if views else "finding")
     ):
@@ -113,7 +116,8 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> 
             parts.append(cite(plot.key) + " plots them")
     if findings.marginal_effects:
         parts.append(cite("marginal_effects") + " gives the differences in probability")
-    if voice.has_terms_table and any(each.topic.is_factorial for each in findings.passages):
+    has_design = any(p.topic.is_factorial and not p.topic.absorbed for p in findings.passages)
+    if voice.has_terms_table and has_design:
         parts.append(cite("terms") + " gives the test of each term")
     return join([join(parts[:-1], ", "), parts[-1]], ", and ") + "."
 
@@ -163,6 +167,11 @@ def _passages(voice: Voice, exhibits: list[Table | Figure]) -> Iterator[Paragrap
                 exhibits.append(view_figure(voice, each.view, key))
                 if each.view.is_featured:
                     sentences.append(pointer(voice, each.view, key))
+            is_first = not any(other.key == "finding" for other in exhibits)
+            key = "finding" if is_first else f"finding: {each.topic.name}"
+            if own := panel_figure(voice, each, key):
+                exhibits.append(own[0])
+                sentences.append(own[1])
             yield Paragraph(join(sentences), key=each.topic.name, is_named_by_user=True)
     if voice.findings.others:
         yield Paragraph(other_topics(voice), key="others")

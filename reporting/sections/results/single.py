@@ -24,7 +24,7 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     if size.scale == "ratio":
         return _odds_sentences(voice, passage, effect, opening)
     is_coefficient = row.term in {column.name for column in passage.topic.columns}
-    symbol = "*b*" if is_coefficient or not effect.between else "difference"
+    symbol = "*b*" if is_coefficient else "difference" if effect.between else "slope"
     statistics = join(
         [voice.statistics(row, symbol), _effect_sizes(voice, passage, row.term)], ", "
     )

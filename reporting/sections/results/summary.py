@@ -35,7 +35,8 @@ def summary_opening(findings: Findings, names: Names, reason: Words = "") -> Tex
         size += f"; {apa.spelled(dropped)} excluded"
     errors = Text()
     if reason:
-        errors = sentence(f"{short_name(findings.errors)} standard errors were used", reason)
+        name = "CR2" if findings.errors.kind == "cr2" else short_name(findings.errors)
+        errors = sentence(f"{name} standard errors were used", reason)
     elif not findings.errors.is_classical:
         size += f"; {short_name(findings.errors)} errors"
     kind = "weighted linear model" if sample.weights else "linear model"

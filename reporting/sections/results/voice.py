@@ -62,6 +62,18 @@ class Voice:
         return not self.findings.model.cluster_terms
 
     @property
+    def absorbed(self) -> list[str]:
+        """Name the factors of the fixed effects, the units first."""
+        effects = self.findings.model.absorbed
+        factors = (effects.largest, *effects.apart_from(effects.largest)) if effects else ()
+        return [" × ".join(map(self.names.column, each.sources)) for each in factors]
+
+    @property
+    def effects(self) -> str:
+        """Name the fixed effects, if any: "state and year effects"."""
+        return f"{series(self.absorbed)} effects" if self.absorbed else ""
+
+    @property
     def has_terms_table(self) -> bool:
         return len(self.findings.valid_terms) > 1 and not self.findings.is_perfect
 
@@ -72,7 +84,7 @@ class Voice:
         shares = self.findings.shares.get(passage.topic)
         if not shares or shares.partial_eta_squared is None or self.is_brief:
             return Text()
-        symbol = "partial η²" if len(self.findings.terms) > 1 else "η²"
+        symbol = "partial η²" if len(self.findings.terms) > 1 or self.effects else "η²"
         return apa.stat(symbol, apa.proportion(shares.partial_eta_squared))
 
     def scale_key(self, variables: Iterable[Variable]) -> Text:
