@@ -28,10 +28,9 @@ class ReferenceAbsorption:
 
     def within(self, column: Wide) -> tuple[Wide, float]:
         """Return what the effects leave of a column, and how many times longer it was."""
-        rest = column
-        for part in self._dummies.fitted_parts(column.high):
-            rest = rest - Wide(part)
-        rest = rest - Wide(np.sum(self._dummies.fitted_parts(rest.high), axis=0))
+        rest = _less(column, self._dummies.fitted_parts(column.high))
+        # What rounding left of the effects is so small that its parts may be added first.
+        rest = _less(rest, [np.sum(self._dummies.fitted_parts(rest.high), axis=0)])
         before, after = self._squares(column.high), self._squares(rest.high)
         if after <= tolerances.ABSORBED**2 * before:
             return Wide(np.zeros_like(rest.high)), 1.0
@@ -39,7 +38,8 @@ class ReferenceAbsorption:
 
     def squares_about_mean(self, column: Wide) -> float:
         for _ in range(2):
-            column = column - Wide(np.array(self._weights @ column.high / self._weights.sum()))
+            mean = self._weights @ column.high / self._weights.sum()
+            column = _less(column, [np.broadcast_to(mean, column.high.shape)])
         return self._squares(column.high)
 
     @cached_property
@@ -117,6 +117,18 @@ class _Dummies:
         for columns in self._columns:
             np.add.at(found, codes * self._width + columns, self._weights)
         return found.reshape(count, self._width)
+
+
+def _less(column: Wide, parts: Sequence[Floats]) -> Wide:
+    """Subtract without rounding, in runs of rows that fit the processor's cache."""
+    high, low = np.zeros((2, len(column.high)))
+    for start in range(0, len(high), BLOCK_ROWS):
+        rows = slice(start, start + BLOCK_ROWS)
+        rest = column[rows]
+        for part in parts:
+            rest = rest - Wide(part[rows])
+        high[rows], low[rows] = rest.high, 0 if rest.low is None else rest.low
+    return Wide(high, low)
 
 
 def _orthonormalising(products: Floats, squares: Floats) -> Floats:
