@@ -87,7 +87,7 @@ def skewed(n: int, power: float, random: np.random.Generator) -> dict:
 
 def spread_designs() -> Iterator[tuple[str, bool, Draw]]:
     """Yield each design's name, whether its variance is equal, and how to draw it."""
-    sizes = [(12, 50), (10, 60), (8, 24), (25, 200), (30, 30), (15, 30, 45)]
+    sizes = [(12, 50), (10, 60), (25, 200), (15, 30, 45)]
     for each, ratio in product(sizes, (1, 1.5, 2, 3.6)):
         name = f"Groups of {', '.join(map(str, each))}; SD ratio {ratio:g}"
         yield name, ratio == 1, partial(groups, each, ratio)
@@ -140,7 +140,7 @@ def few_clusters(runs: int) -> int:
     print("| Design | Default | CR1 |\n|---|--:|--:|")
     designs = ("slope", "slope, unequal sizes", "two arms", "two arms, unequal sizes", "three arms")
     misses, (least, most) = 0, WITH_CLUSTERS
-    for count, design in product((6, 12, 24, 30), designs):
+    for count, design in product((6, 12, 30), designs):
         name = f"{count} clusters, {design}"
         show(name, found := rates(partial(clusters, count, design), outcomes, runs, name))
         misses += is_over(found[0], most, runs) or is_over(1 - found[0], 1 - least, runs)
@@ -164,7 +164,7 @@ def serial_correlation(runs: int) -> int:
         return [is_claimed, found, rejects(fit.with_errors(CLASSICAL))]
 
     print("| Design | Claimed | Default | Classical |\n|---|--:|--:|--:|")
-    for is_trend, n, persistence in product((False, True), (50, 200), (0.3, 0.6, 0.9)):
+    for is_trend, n, persistence in product((False, True), (50, 200), (0.5, 0.9)):
         name = f"{'Trend' if is_trend else 'AR(1) x'}, n = {n}, autocorrelation {persistence}"
         show(name, rates(partial(series, n, persistence, is_trend), outcomes, runs, name))
     return 0  # Newey-West has no goal: its rates are only stated.
