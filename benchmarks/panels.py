@@ -13,7 +13,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
-
 from measuring import TWICEFIT, costs, write_csv
 
 FORMULA, YEARS = "y ~ x1 + x2 | unit + year", 20
