@@ -80,8 +80,11 @@ def as_predictor(variable: Variable, role: str) -> Groups | Quantity:
     )
 
 
-def parts_of(variable: Variable) -> range:
-    return range(1, len(variable.levels)) if isinstance(variable, FactorVariable) else range(1)
+def parts_of(variable: Variable) -> tuple[int, ...]:
+    """Return the levels that are compared with the reference; for a number, just 0."""
+    if isinstance(variable, FactorVariable):
+        return tuple(part for part in variable.display_order if part)
+    return (0,)
 
 
 def spread_of(variable: Variable) -> NumericVariable | None:

@@ -114,8 +114,8 @@ def _share(count: int, total: int) -> str:
 
 def _gaps(model: Model, names: Names) -> Text:
     missing = model.sample.missing
-    if len(missing) == 1:
-        return Text() + names.column(next(iter(missing)))
+    if set(missing.values()) == {model.sample.n_missing}:  # The same rows lack them all.
+        return some_of([names.column(name) for name in missing], "variable", MOST_NAMED)
     overlap = sum(missing.values()) - model.sample.n_missing
     counts = {
         name: apa.count(count) for name, count in sorted(missing.items(), key=lambda item: -item[1])

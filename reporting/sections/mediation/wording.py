@@ -36,7 +36,7 @@ class PathWording:
         return self.found.predictor.variables[0]
 
     @property
-    def parts(self) -> range:
+    def parts(self) -> tuple[int, ...]:
         return parts_of(self.source)
 
     @property

@@ -88,6 +88,13 @@ def test_the_mediation_alone_is_the_reports():
         twicefit.fit("reaction ~ cond", media()).mediation()
 
 
+def test_a_predictors_groups_come_in_their_natural_order():
+    rows = media()
+    rows["band"] = rows.band.map({"a": "0 mg", "b": "5 mg", "c": "10 mg"})
+    totals = [term for term in effects(mediate("factor", rows)) if term.startswith("total")]
+    assert totals == ["total | band[5 mg]", "total | band[10 mg]"]
+
+
 def test_a_total_that_is_no_coefficient_is_resampled():
     assert effects(mediated("unlike_covariates"))["total"]["method"] == "percentile"
 

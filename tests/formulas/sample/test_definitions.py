@@ -87,6 +87,11 @@ def test_conditions_are_counted_in_order_and_told_with_their_reasons():
     )
 
 
+def test_gaps_in_the_same_rows_are_not_counted_one_by_one():
+    result = twicefit.fit("y ~ x + square", people(), define={"square": "x^2"})
+    assert "for missing x and square, leaving" in " ".join(str(result.apa("cases")).split())
+
+
 def test_a_mean_in_a_condition_is_of_the_rows_that_are_still_in():
     # Without 18, 30 and 65, the mean of a is 2.8.
     assert sample_of(where=["a < 10", "a > mean(a)"]).row_numbers.tolist() == [4, 7]
