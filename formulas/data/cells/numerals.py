@@ -33,6 +33,8 @@ def _dressed(mark: DecimalMark) -> str:
     digits = rf"(?:(?:{whole})(?:{decimal}[0-9]*)?|{decimal}[0-9]+)(?:e{_SIGN}?[0-9]+)?"
     before, after = f"{_CURRENCY}{_SPACE}*", f"(?:{_SPACE}?(?:%|{_CURRENCY}))?"
     signed = f"(?:{_SIGN}?(?:{before})?|{before}{_SIGN}){digits}{after}"
+    # Accounting programs write 1.40-. A whole number is left alone: it can be a grade or a range.
+    signed += f"|(?:{whole}){decimal}[0-9]+-"
     return rf"{signed}|(?:{before})?\((?:{before})?{digits}{after}\)|{_SIGN}?inf(?:inity)?"
 
 
@@ -141,6 +143,8 @@ def _read(cells: Cells, mark: DecimalMark) -> Numerals:
         "currency signs removed": {*_CURRENCIES} & {*dress},
         _BRACKETS: "(" in dress,
     }
+    if flags(pc.ends_with(fancy, "-")).any():
+        fancy = pc.replace_substring_regex(fancy, "^(.*)-$", r"-\1")
     for character in dress:
         fancy = pc.replace_substring(fancy, character, "-" if character in f"({_MINUSES}" else "")
     for chosen, texts in ((bare, plain), (dressed, fancy)):
