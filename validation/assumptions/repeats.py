@@ -10,7 +10,7 @@ import pandas as pd
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.data.table import Column, NumericColumn
 from twicefit.formulas.language.syntax import Name
-from twicefit.formulas.sample.doubts.column_names import names_a_time, names_a_unit
+from twicefit.formulas.sample.doubts.column_names import names_a_factor, names_a_time, names_a_unit
 from twicefit.formulas.sample.doubts.unused import UnusedColumns, is_label, keys
 from twicefit.formulas.sample.variables import NumericVariable
 
@@ -200,6 +200,8 @@ def _is_convincing(
         is_few_numbers = isinstance(groups.column, NumericColumn) and groups.count < _MANY_GROUPS
         is_doubtful = is_an_amount or (is_few_numbers and _is_lopsided(groups))
         return groups.is_balanced or (p < CONVINCING and (groups.is_in_runs or not is_doubtful))
+    if names_a_factor(repeats.column) or (groups.count <= _MANY_GROUPS and correlation < 0.15):
+        return False
     if groups.is_balanced:
         if groups.count < 8:
             return p < CONVINCING and repeats.largest_group <= 15

@@ -1,4 +1,4 @@
-"""What a column's name hints at. A name only ever adds to the evidence of the values."""
+"""What a column's name hints at. A name alone never raises a question."""
 
 import re
 
@@ -12,6 +12,7 @@ _TIME = re.compile(
     r"(time|timestamp|date|datetime|year|yr|quarter|qtr|month|week|day|hour|period|t|trend)"
     r"( ?(no|nr|num|number|index))?"
 )
+_FACTOR = re.compile(r"(.+ )?(treatment|trt|condition|arm|dose|species|variety|type|category)")
 _ELAPSED = re.compile(r"(time|second|minute|hour|day|week|month|year)s?")
 
 
@@ -21,6 +22,14 @@ def names_a_unit(name: str) -> bool:
     [True, True, False, False]
     """
     return bool(_UNIT.fullmatch(_words(name)))
+
+
+def names_a_factor(name: str) -> bool:
+    """
+    >>> [names_a_factor(name) for name in ("Treatment", "PadType", "arm_id")]
+    [True, True, False]
+    """
+    return bool(_FACTOR.fullmatch(_words(name)))
 
 
 def names_a_time(name: str) -> bool:
