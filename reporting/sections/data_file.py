@@ -9,7 +9,7 @@ def file_remarks(sample: Sample) -> Text:
     source, remarks = sample.source, []
     if source.non_cases:
         remarks.append(say("Left out of the file: {rows}.", rows=series(source.non_cases)))
-    if source.spss_filter and source.spss_filter not in sample.columns:
+    if source.spss_filter and source.spss_filter not in sample.every_column:
         remarks.append(
             say(
                 "The file’s SPSS filter was not applied; to apply it, add {option}.",
