@@ -11,6 +11,7 @@ from twicefit.formulas.fit.answers import Estimate, JointTest, LikelihoodTest
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.inference.absorption import (
     DifferenceInDifferences,
+    are_numbered,
     difference_in_differences,
 )
 from twicefit.formulas.inference.cohens_d import CohensD
@@ -129,9 +130,9 @@ def _tells_only_changes(topic: Topic) -> bool:
     match [each for each in topic.parts if each not in topic.absorbed]:
         case []:
             return True
-        case [Groups(levels=levels)] if len(topic.absorbed) == 1 and len(levels) > 2:
-            is_time = all(level.lstrip("-").isdigit() for level in levels)
-            return is_time and all(has_only_effect(p) for p in topic.parts if p in topic.absorbed)
+        case [Groups() as periods] if len(topic.absorbed) == 1 and len(periods.levels) > 2:
+            others = (each for each in topic.parts if each is not periods)
+            return are_numbered(periods) and all(map(has_only_effect, others))
     return False
 
 

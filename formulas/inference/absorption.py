@@ -21,6 +21,8 @@ class DifferenceInDifferences:
 
     focal: Groups | Quantity
     periods: Groups
+    levels: tuple[Setting, ...]
+    """Numbers in their own order, wherever the reference stands among them."""
     reference: Setting
     effects: tuple[Effect, ...]
 
@@ -31,6 +33,11 @@ def fixing_factor(model: Model, members: Collection[Predictor]) -> FactorVariabl
     within = panel.constant_within if panel else {}
     factors = {within.get(variable) for each in members for variable in each.variables}
     return factors.pop() if len(factors) == 1 else None
+
+
+def are_numbered(groups: Groups) -> bool:
+    """Say whether the levels are whole numbers, as years and waves are."""
+    return all(level.removeprefix("-").isdecimal() for level in groups.levels)
 
 
 def difference_in_differences(
@@ -52,8 +59,10 @@ def _against_reference(
     reference = Setting(periods, getattr(periods.variable, "levels", periods.levels)[0])
     base = only_effect(focal, (reference,)).combination
     subtracted = tuple((point, -weight) for point, weight in base.points)
-    questions = []
-    for level in (each for each in settings_of(periods) if each != reference):
+    levels, questions = settings_of(periods), []
+    if are_numbered(periods):
+        levels = tuple(sorted(levels, key=lambda each: float(each.value)))
+    for level in (each for each in levels if each != reference):
         asked = only_effect(focal, (level,))
         name, points = f"{asked.combination.name} - {reference}", asked.combination.points
         questions.append(
@@ -62,7 +71,7 @@ def _against_reference(
     if not (effects := answered(fit, outcome, questions)):
         return None
     return DifferenceInDifferences(
-        focal=focal, periods=periods, reference=reference, effects=effects
+        focal=focal, periods=periods, levels=levels, reference=reference, effects=effects
     )
 
 

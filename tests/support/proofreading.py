@@ -52,7 +52,7 @@ def _table_tests(report):
                 dfs = found[2] or row.get("df") or step_dfs[step]
                 if key in ("anova", "terms") and ", " not in dfs:
                     stated = re.search(r"[Ee]rror df = (\d+(?:\.\d+)?)", notes)
-                    dfs += ", " + (stated[1] if stated else report.tables["anova"][1]["df"])
+                    dfs += ", " + (stated[1] if stated else report.tables["anova"][-2]["df"])
                 yield key, row, found[1][-1], cell, [float(df) for df in dfs.split(", ")]
 
 

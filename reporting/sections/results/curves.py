@@ -15,7 +15,8 @@ def curve_sentences(voice: Voice, passage: Passage, curve: Curve, opening: Words
     quantity = curve.quantity
     verdict = _association(voice, voice.predictor(quantity), passage.test, adjusted=not opening)
     sentences = [sentence(opening, verdict, voice.eta_squared(passage))]
-    if voice.is_significant(passage.test) is False and not passage.is_central:
+    is_aside = passage.topic.crossed or not passage.is_central
+    if voice.is_significant(passage.test) is False and is_aside:
         return sentences
     along = _along(voice, curve, voice.standing(passage.topic.crossed))
     return [*sentences, _bend(voice, curve), along, turns(voice, curve)]

@@ -77,7 +77,7 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
 
 
 def pointer(voice: Voice, view: View, key: str) -> Text:
-    shown = f"{voice.means} with their intervals"
+    shown = f"{voice.means} with their intervals" if _has_intervals(voice, view) else voice.means
     if isinstance(view.along, Quantity):
         shown = (
             "fitted line" if view.along.is_straight and not voice.is_logistic else "fitted curve"
@@ -97,6 +97,10 @@ def _sharing_scale(panel: Panel, traces: Sequence[Trace]) -> Panel:
     return replace(panel, y=replace(panel.y, limits=limits))
 
 
+def _has_intervals(voice: Voice, view: View) -> bool:
+    return voice.means_have_intervals and not view.without
+
+
 def _has_prediction_band(voice: Voice, view: View) -> bool:
     """One band serves all cases only if they share a variance and are not just 0 or 1."""
     findings = voice.findings
@@ -106,7 +110,8 @@ def _has_prediction_band(voice: Voice, view: View) -> bool:
 
 
 def _means_note(voice: Voice) -> str:
-    bars = "" if voice.findings.is_perfect else f", and bars are their {voice.ci}s"
+    has_bars = voice.means_have_intervals and not voice.findings.is_perfect
+    bars = f", and bars are their {voice.ci}s" if has_bars else ""
     return f"Points are the model’s {voice.means}{bars}."
 
 
@@ -118,7 +123,7 @@ def _lines_note(voice: Voice, view: View) -> str:
         note += " from a model with a slope for each group"
     if view.without:
         note += f" from the model without {series(map(voice.names.term, view.without))}"
-    elif not voice.findings.is_perfect:
+    elif _has_intervals(voice, view) and not voice.findings.is_perfect:
         note += (
             f", and bands are their {voice.ci}s"
             if is_several
@@ -168,7 +173,7 @@ def _lines_panel(
                 yield Points(x=x, y=y, series=number if is_own else len(traces))
         for number, trace in traces:
             x, fitted = trace.x, trace.fitted
-            if not view.without:
+            if _has_intervals(voice, view):
                 yield Band(x=x, low=fitted.conf_low, high=fitted.conf_high, series=number)
             yield Line(x=x, y=fitted.estimate, series=number, label=_label(voice, trace))
             if _has_prediction_band(voice, view):
@@ -205,8 +210,8 @@ def _means_panel(
             Intervals(
                 positions=positions,
                 estimates=fitted.estimate[kept],
-                low=fitted.conf_low[kept],
-                high=fitted.conf_high[kept],
+                low=(fitted.conf_low if voice.means_have_intervals else fitted.estimate)[kept],
+                high=(fitted.conf_high if voice.means_have_intervals else fitted.estimate)[kept],
                 horizontal=horizontal,
                 series=number,
                 label=_label(voice, trace),

@@ -5,7 +5,7 @@ import numpy as np
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.absorption import DifferenceInDifferences
 from twicefit.formulas.inference.effects import Effect
-from twicefit.formulas.inference.predictors import Groups, settings_of
+from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.blocks import Figure, Table
 from twicefit.reporting.document.plots import Axis, Intervals, Line, Panel, Plot, Points, Rule
 from twicefit.reporting.document.text import Text, Words, cite, join, say
@@ -119,7 +119,7 @@ def panel_figure(voice: Voice, passage: Passage, key: str) -> tuple[Figure, Text
 
 
 def _event_figure(voice: Voice, found: DifferenceInDifferences, key: str) -> Figure:
-    levels = list(settings_of(found.periods))
+    levels = found.levels
     sizes = [each.size for each in found.effects]
     estimates = np.array([each.value for each in sizes])
     low, high = (
