@@ -98,12 +98,13 @@ def test_a_mistake_is_explained_beside_its_control_and_loses_nothing(tab):
     tab.formula.fill("body_mass_g ~ sex * species")
     expect(tab.button("Remove sex × species")).to_be_visible()
     tab.reads("333")
-    tab.formula.fill("body_mass_g ~ sex * speces")
+    for key in ("End", "ArrowLeft", "ArrowLeft", "Backspace"):
+        tab.formula.press(key)
     expect(tab.report).to_have_count(0)
     expect(tab.place("Formula").get_by_role("alert")).to_contain_text("Did you mean 'species'?")
     tab.sees("Out of date")
     expect(tab.button("Download for Word")).to_be_disabled()
-    tab.formula.fill("body_mass_g ~ sex * species")
+    tab.page.keyboard.press("i")
     tab.reads("333")
 
     for title in ("Scales", "Exclusions", "Mediation", "Errors", "Tests", "Labels", "Reading"):

@@ -56,9 +56,7 @@ _SECTIONS: dict[str, dict[str, _Look]] = {
         "complete": _Look("Also require a value in", takes_columns=True),
     },
     "Mediation": {
-        "mediator": _Look(
-            "Mediators", "For a moderated path, edit one into m ~ x * w.", takes_columns=True
-        ),
+        "mediator": _Look("Mediators", "They carry part of a predictor's effect to the outcome."),
     },
     "Errors, weights and panels": {
         "se": _Look("Standard errors", choices=_ERRORS),
@@ -89,8 +87,8 @@ _SECTIONS: dict[str, dict[str, _Look]] = {
         "style": _Look("Report style", choices=_STYLES),
         "title": _Look("Title"),
         "cases": _Look("The rows are"),
-        "label": _Look("Labels", "End one with its unit: weight (kg)."),
-        "unit": _Look("Units", example="kg"),
+        "label": _Look("Labels", "A label may end in a unit: weight (kg)."),
+        "unit": _Look("Units"),
         "decimals": _Look("Decimals"),
         "page": _Look("Paper size"),
     },

@@ -13,6 +13,10 @@ const COMPARISONS = [
 const drafted = (id) => (view.drafts[id] ?? "").trim();
 const isFree = (name) => name && !entry({ ...option("scale"), ...option("define") }, name);
 
+function removeMade(control, name) {
+  change(control, () => [control, "label", "unit"].forEach((each) => setEntry(each, name)));
+}
+
 function scale() {
   const name = drafted("field-scale");
   const add = () => {
@@ -50,7 +54,7 @@ function scaleCard([name, declared], number) {
   const add = (item) => set({ items: [...declared.items, textOf(item, false)] });
   const without = [name, ...items.map((item) => item.name)];
   return el("div.card.stack", { role: "group", "aria-label": `Scale ${name}` },
-    el("div.row", {}, el("strong.name", {}, name), removeButton(`the scale ${name}`, () => change("scale", () => setEntry("scale", name)))),
+    el("div.row", {}, el("strong.name", {}, name), removeButton(`the scale ${name}`, () => removeMade("scale", name))),
     el("div.stack", {}, items.map(row)),
     picker(`items-${number}`, "Add items", add, { without, staysOpen: true }),
     el("div.row", {},
@@ -70,7 +74,7 @@ function define({ example }) {
     el("div.row", {},
       el("span.name.short", { title: made }, made), "=",
       textField({ class: "code", "aria-label": `Definition of ${made}` }, text, (typed) => change("define", () => setEntry("define", made, typed), `define-${made}`)),
-      removeButton(made, () => change("define", () => setEntry("define", made))),
+      removeButton(made, () => removeMade("define", made)),
     );
   return [
     el("div.stack", {}, Object.entries(option("define") ?? {}).map(row)),
@@ -110,7 +114,7 @@ function conditionForm({ name, sign }) {
         ? select({ "aria-label": "Value" }, levels.map((level) => [level, level]), value, choose)
         : draftField("value", { "aria-label": "Value", placeholder: kind === "dates" ? "2024-03-01" : "Value" }),
     ),
-    form(value, add, draftField("reason", { "aria-label": "Why the others are left out", placeholder: "Others are left out… for being minors" })),
+    form(value, add, draftField("reason", { "aria-label": "Why the others are left out", placeholder: "Reason: for being minors" })),
   );
 }
 
@@ -118,24 +122,34 @@ function mediator(control) {
   const given = option("mediator") ?? [];
   const add = (name) => change("mediator", () => setOption("mediator", [...given, name]));
   const { outcome, terms } = model().choices;
-  const chain = () => {
-    const predictors = terms
-      .filter(({ variables }) => variables.every((each) => !given.includes(each.column)))
-      .map(({ variables }) => variables.map(({ text }) => text).join(":"));
-    const codes = given.map((name) => column(name).code);
-    const formulas = codes.map((code, at) => `${code} ~ ${[...predictors, ...codes.slice(0, at)].join(" + ")}`);
-    change("mediator", () => setOption("mediator", formulas));
-  };
-  const canChain = given.length > 1 && terms.length > 0 && !given.some((text) => text.includes("~"));
+  const mediators = given.map((text) => text.split("~")[0].trim());
+  const isMediator = ({ column: name, text }) => mediators.includes(name) || mediators.includes(text);
+  const causes = terms.map(({ variables }) => variables).filter((each) => !each.some(isMediator));
+  // A bare mediator is regressed on the model's predictors, so its formula begins with those.
+  const usual = causes.map((each) => each.map(({ text }) => text).join(":")).join(" + ");
+  const formulas = given.map((text) => (text.includes("~") ? text : `${column(text).code} ~ ${usual}`));
+  const extend = (additions) =>
+    setOption("mediator", formulas.map((text, at) => [text, ...additions(at)].join(" + ")));
+  const chain = () =>
+    change("mediator", () => extend((at) => formulas.slice(0, at).map((text) => text.split("~")[0].trim())));
+  const cause = causes.flat().find((each) => option("focal")?.includes(each.column)) ?? causes[0]?.[0];
+  const moderate = (name) =>
+    change("mediator", () => {
+      extend(() => [`${cause.text} * ${column(name).code}`]);
+      setOption("focal", option("focal") ?? [cause.column ?? cause.text]);
+    });
+  const without = [...mediators, outcome?.column, cause?.column];
+  const canChain = cause && given.length > 1 && !given.some((text) => text.includes("~"));
   return [
     lines(control),
-    picker("field-mediator", "Add a mediator", add, { without: [...given, outcome?.column] }),
+    picker("field-mediator", "Add a mediator", add, { without }),
+    cause && given.length > 0 && picker("moderator", `Add a moderator of the path from ${cause.column ?? cause.text}`, moderate, { without }),
     canChain && addButton("Let each lead to the next", chain),
   ];
 }
 
 /** A field for each column of the analysis, and for labels one for each of its few groups too. */
-function byColumn({ name, label, example }) {
+function byColumn({ name, label }) {
   const used = work.analysis.models.flatMap((each) => [
     ...[each.choices.outcome, ...variablesOf(each)].map((variable) => variable?.column),
     ...(option("mediator", each) ?? []).filter((text) => !text.includes("~")),
@@ -148,7 +162,7 @@ function byColumn({ name, label, example }) {
   const others = Object.keys(option(name) ?? {}).map((key) => [key, key]);
   const rows = [...Map.groupBy([...offered, ...others], ([key]) => key).values()].map(([first]) => first);
   const row = ([key, text, isLevel]) => {
-    const placeholder = name === "label" ? column(key).label : example;
+    const placeholder = name === "label" ? column(key).label : null;
     const edit = (typed) => change(name, () => setEntry(name, key, typed || undefined), `${name}-${key}`);
     return el("div.pair", {},
       el("span.name", { title: key, class: isLevel && "level" }, text),

@@ -13,7 +13,9 @@ export function el(selector, properties = {}, ...children) {
   node.append(...children.flat(Infinity).map((c) => (isBlank(c) ? new Comment() : c)));
   node.given = {};
   for (const [name, value] of Object.entries(properties)) {
-    if (name.startsWith("on") || LIVE.includes(name)) node[name] = node.given[name] = value;
+    // A handler that happened to return false would cancel the key or the click.
+    if (name.startsWith("on")) node[name] = node.given[name] = (event) => void value(event);
+    else if (LIVE.includes(name)) node[name] = node.given[name] = value;
     else if (name === "class") classes.push(value || "");
     else if (name.startsWith("aria-") && value != null) node.setAttribute(name, value);
     else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);

@@ -46,6 +46,7 @@ function modelTabs() {
       textField(heading, model().options.title, (text) => change(null, () => (model().options.title = text), "heading")),
       removeButton("this model", remove),
     ),
+    el("p.hint", {}, "All models share the scales, exclusions, labels and style."),
     checkbox({}, "Fit every model to the same cases", work.analysis.same_rows, (is) => change(null, () => (work.analysis.same_rows = is))),
   );
 }

@@ -6,6 +6,8 @@ import { Task } from "./server.js";
 import { Sheet } from "./sheet.js";
 import { filled, openSectionOf, requestedAnalysis, show, view, work } from "./state.js";
 
+const NOTICE_TIME = 8000;
+
 export const reportSheet = new Sheet("report-sheet", applyRemedy);
 export const checkSheet = new Sheet("check-sheet", applyRemedy);
 
@@ -70,7 +72,10 @@ function save(event, task) {
   }
   if (event.event === "done") {
     const advice = task.saved.endsWith(".toml") ? ` Keep it in one folder with ${work.data.name}.` : "";
-    view.notice = { pieces: [[`Downloaded ${task.saved}.${advice}`, ...task.warnings].join(" ")] };
+    const told = { pieces: [[`Downloaded ${task.saved}.${advice}`, ...task.warnings].join(" ")] };
+    view.notice = told;
+    const dismiss = () => view.notice === told && show({ notice: null });
+    if (!task.warnings.length) setTimeout(dismiss, NOTICE_TIME);
   }
   if (task.problem) view.notice = { pieces: ["Answer the report's questions first."], ...task.problem };
   show();

@@ -102,10 +102,15 @@ export function picker(id, text, onPick, { without = [], staysOpen = false } = {
   const offered = found.sort((a, b) => isExact(b) - isExact(a)).slice(0, MOST_OFFERED);
   const begin = (query = "", active = 0) => {
     show({ picker: { id, query, active } });
-    requestAnimationFrame(() => document.querySelector(".offer.active")?.scrollIntoView({ block: "nearest" }));
+    requestAnimationFrame(() => {
+      for (const part of document.querySelectorAll(".offers:not([hidden]), .offer.active")) {
+        part.scrollIntoView({ block: "nearest" });
+      }
+    });
   };
   const pick = ({ name }) => {
-    view.picker = staysOpen ? { ...open, active: Math.max(Math.min(open.active, offered.length - 2), 0) } : null;
+    const next = { ...open, active: Math.min(open.active, offered.length - 2) };
+    view.picker = staysOpen && offered.length > 1 ? next : null;
     onPick(name);
     show();
   };

@@ -82,10 +82,12 @@ def _of_numbers(column: NumericColumn) -> dict[str, Any]:
         places = (values / 2 - low / 2) / (high / 2 - low / 2)  # Halved, so as not to overflow.
         counts = np.histogram(places, _MOST_BARS, weights=counts)[0]
     ends = [f"{end:,.0f}" if 1e4 <= abs(end) < 1e12 else f"{end:.5g}" for end in (low, high)]
+    if column.is_date:
+        ends = level_names(column, np.floor([low, high]))
     return found | {
         "kind": "dates" if column.is_date else "numbers",
         "distinct": len(values),
         "levels": level_names(column, values.tolist()) if len(values) <= _MOST_LEVELS else [],
         "bars": counts.tolist(),
-        "range": level_names(column, [low, high]) if column.is_date else ends,
+        "range": ends,
     }
