@@ -27,6 +27,7 @@ _MENTION = re.compile(
     re.VERBOSE,
 )
 _NEXT_WORD = re.compile(r" ('[^']*'|[^\s,;]*[^\s,;.)])")
+_PATTERN_TO_TYPE = re.compile(r"'?(NAME|COL)\b")
 _NAMED_SEPARATORS = ("tab", "space")
 
 
@@ -60,7 +61,8 @@ def pieces(text: str) -> list[Piece]:
         word = _NEXT_WORD.match(text, mention.end()) if mention["flag"] else None
         setting = word and _is_value(name, word[1]) and remedy(mention[0] + word[0])
         found.append(setting or {"text": controls[name]["label"], "control": name})
-        position = word.end() if word and setting else mention.end()
+        is_used_up = word and (setting or _PATTERN_TO_TYPE.match(word[1]))
+        position = word.end() if word and is_used_up else mention.end()
     return [*found, text[position:]]
 
 

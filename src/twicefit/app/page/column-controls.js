@@ -57,10 +57,26 @@ function scaleCard([name, declared], number) {
     el("div.row", {}, el("strong.name", {}, name), removeButton(`the scale ${name}`, () => removeMade("scale", name))),
     el("div.stack", {}, items.map(row)),
     picker(`items-${number}`, "Add items", add, { without, staysOpen: true }),
+    answerOrder(items, declared.answers ?? [], (answers) => set({ answers: answers.length ? answers : undefined })),
     el("div.row", {},
       select({ "aria-label": `Score of ${name}` }, [["mean", "Mean"], ["sum", "Sum"]], declared.score ?? "mean", (score) => set({ score })),
       el("span.hint", {}, "answers"), rangeField("Lowest", 0), el("span.hint", {}, "to"), rangeField("Highest", 1),
     ),
+  );
+}
+
+/** Familiar answers in words, such as "Agree", are ordered unasked; others are ranked here. */
+function answerOrder(items, ranked, setRanked) {
+  const worded = items.map(({ name }) => column(name)).filter((c) => c.kind === "groups" && !c.has_codes);
+  const answers = [...new Set([...worded.flatMap(({ levels }) => levels), ...ranked])];
+  const button = (answer) => {
+    const rank = ranked.indexOf(answer) + 1;
+    const onclick = () => setRanked(rank ? ranked.toSpliced(rank - 1, 1) : [...ranked, answer]);
+    return el("button.pill", { "aria-pressed": rank > 0, onclick }, el("span.name", {}, rank ? `${rank}. ${answer}` : answer));
+  };
+  return answers.length > 0 && el("div.stack", {},
+    el("p.hint", {}, "To set the order of the answers, press them from lowest to highest."),
+    el("div.pills", {}, answers.map(button)),
   );
 }
 
