@@ -15,6 +15,7 @@ from python_calamine import (
 )
 
 from twicefit.formulas.common.errors import DataError, nearest, some
+from twicefit.formulas.common.questions import Choice, Question, ask
 from twicefit.formulas.data.cells.columns import column_of_objects
 from twicefit.formulas.data.cells.numerals import marks_shown
 from twicefit.formulas.data.cells.untyped import Request
@@ -103,9 +104,12 @@ def _sheet(
     # A single column beside a real table is a cover or a page of notes.
     filled = [sheet for sheet in sheets if sheet.height > 1]
     tables = [sheet for sheet in filled if sheet.width > 1] or filled or sheets[:1]
-    if len(tables) != 1:
+    if not tables:
+        raise DataError(f"{name} has no visible sheet. Name a hidden one with --sheet.")
+    if len(tables) > 1:
         listed = some((repr(sheet.name) for sheet in tables), most=12)
-        raise DataError(f"{name} has tables in the sheets {listed}. Choose one with --sheet.")
+        answers = tuple(Choice(f"it is {one.name!r}", {"sheet": one.name}) for one in tables)
+        ask([Question(f"{name} has tables in the sheets {listed}. Which has the data?", answers)])
     return tables[0]
 
 

@@ -73,7 +73,7 @@ def test_the_only_table_is_found_and_several_need_a_choice(path):
     assert read_cells(workbook(path, cover=[["Read me"], ["Hello"]], empty=[], data=ROWS)) == TABLE
     workbook(path, first=[["y", "g"], [9, "z"]], second=ROWS)
     assert read_cells(path, sheet="second") == read_cells(path, sheet=2) == TABLE
-    with pytest.raises(DataError, match=r"'first' and 'second'. Choose one with --sheet"):
+    with pytest.raises(DataError, match=r"(?s)'first' and 'second'.*--sheet second"):
         read_cells(path)
     with pytest.raises(DataError, match="Did you mean 'second'"):
         read_cells(path, sheet="secnd")
