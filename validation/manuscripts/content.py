@@ -8,7 +8,10 @@ SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺ᵃᵇᶜᵈᵉᶠᵍʰ�
 _RAISED = str.maketrans("0123456789-−–+abcdefghijklmn", SUPERSCRIPTS)
 _SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060-\u2063\ufeff\u0302]")
-CAPTION = re.compile(r"\s{0,9}((?:Supplement\w{0,3} )?(?:Table|TABLE)\s[A-Z]?[\dIVX][\d.]{0,5})")
+CAPTION = re.compile(
+    r"\s{0,9}((?:Supplement\w{0,3} |Appendix )?(?:Tab(?:le|ela|la|elle|leau)|TABLE)\s"
+    r"[A-Z]?-?[\dIVX][\d.]{0,5})"
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,8 +12,8 @@ from .results import ESTIMATES
 Bracket: TypeAlias = Literal["se", "sd", "df", "p", "statistic", "low"]
 
 _INTERVAL = re.compile(rf"(?<![A-Za-z]){INTERVAL_NAME}(?![a-z])|(?i:conf\.? int)")
-_LOW = re.compile(r"(?i:\b(?:LL|LLCI|LCL|LCI|LB|lower|low|lwr)\b)|\b2\.5 ?%|\[0\.025")
-_HIGH = re.compile(r"(?i:\b(?:UL|ULCI|UCL|UCI|UB|upper|high|upr)\b)|\b97\.5 ?%|0\.975\]")
+_LOW = re.compile(r"(?i:\b(?:LL|LLCI|LCL|LCI|LB|lower|low|lwr)\b)|\b2\.50? ?%|\[0\.025")
+_HIGH = re.compile(r"(?i:\b(?:UL|ULCI|UCL|UCI|UB|upper|high|upr)\b)|\b97\.50? ?%|0\.975\]")
 _TRAILING_BRACKET = re.compile(
     r"(.{1,80}?)(?: ?[(\[]([^()\[\]]{1,40})[)\]]| ?± ?(.{1,12})|, (9\d.{1,9}))"
 )
@@ -24,6 +24,8 @@ _STATED_BRACKETS: dict[Bracket, str] = {
     "p": r"\bp[- ]values?",
     "low": r"confidence intervals?|\bCIs?\b",
 }
+_RATIOS = re.compile(r"(?i)(?:odds|hazard|risk|rate) ratio|relative risk")
+_MODEL_NUMBER = re.compile(r"(?:Model|Step|Block) ?[\dIV]|\(\d\)\Z")
 _OF_ONE_MODEL = re.compile(
     r"(?i:standardi[sz]ed|coefficients?|bootstrap|statistics|test|effect size)"
 )
@@ -46,8 +48,13 @@ def models_in(head: Sequence[Sequence[str]], width: int, about: str) -> list[lis
     stacks = _stacks(head, width)
     columns = [_heading(position, stacks[position]) for position in range(1, width)]
     roles = {column.symbol.role for column in columns if column}
-    if not roles & {*ESTIMATES, "mean", "statistic"} and (bracket := _stated_bracket(about)):
-        role: Role = "ratio" if re.search("(?i)(odds|hazard) ratio", about) else "estimate"
+    bracket = _stated_bracket(about)
+    if not roles & {*ESTIMATES, "unnamed", "mean", "statistic"} and (
+        bracket or (not roles and _has_unheaded_estimates(stacks, about))
+    ):
+        role: Role = "ratio" if _RATIOS.search(about) else "estimate"
+        if not bracket and re.search(r"(?i)(?<!un)(?<!non-)standardi[sz]ed", about):
+            role = "beta"
         symbol = Symbol(role=role, text="b")
         return [
             [ColumnHeading(position=n, symbol=symbol, bracket=bracket, model=" ".join(stacks[n]))]
@@ -65,6 +72,13 @@ def models_in(head: Sequence[Sequence[str]], width: int, about: str) -> list[lis
             models.append([])
         models[-1].append(column)
     return models
+
+
+def _has_unheaded_estimates(stacks: Sequence[Sequence[str]], about: str) -> bool:
+    """Columns headed only "Model 2" or by an outcome hold what the caption says."""
+    has_models = any(_MODEL_NUMBER.match(text) for stack in stacks[1:] for text in stack)
+    says_so = _RATIOS.search(about[:300]) or re.search(r"(?i)regression coefficients", about[:300])
+    return bool(says_so or (has_models and re.search(r"(?i)regress|predict|\bp ?<", about)))
 
 
 def names_a_statistic(cell: str) -> bool:
@@ -132,6 +146,9 @@ def _named(text: str) -> tuple[Symbol, Bracket | None, str] | None:
     symbol = symbol_ending(text[-LONGEST_NAME:])
     if symbol and symbol.role:
         return symbol, bracket, text[: -len(symbol.text)].strip()
+    first, *rest = re.split(" (?:for|per|of) ", text, maxsplit=1)  # As in "HR for death".
+    if rest and (symbol := symbol_ending(first[-LONGEST_NAME:])) and symbol.role in ESTIMATES:
+        return symbol, bracket, ""
     if bracket == "low" and text:
         return Symbol(role="unnamed", text=text), bracket, text
     if bracket == "low" or (bracket is None and _INTERVAL.search(text[-30:])):

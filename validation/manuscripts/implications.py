@@ -16,16 +16,20 @@ from .notation import Numeral, Role
 from .results import PrintedResult
 
 Rule: TypeAlias = Literal[
-    "possible", "p", "p from estimate", "stars", "statistic", "sign", "inside", "limits", "ratio",
+    "possible", "p", "p from estimate", "p from interval", "stars", "statistic", "sign", "inside", "limits", "ratio",
     "r", "r_squared", "adj_r_squared", "partial_eta_squared", "mean_sq", "F from mean squares",
 ]  # fmt: skip
 Doubt: TypeAlias = (
-    Cue | Literal["half", "floor", "n for df", "no df", "scales", "method", "reading", "most rows"]
+    Cue
+    | Literal[
+        "half", "floor", "least", "n for df", "no df", "scales", "method", "reading", "most rows"
+    ]
 )
 
 _TINY = 1e-300
 _MOST_DF = 1e9
-_FEWEST_LIKELY_DF = 5
+_LEEWAY = 0.15
+"""How far profile and exact intervals stray from Wald's, as a share of half their width."""
 _USUAL_BOUNDS = (0.1, 0.05, 0.01, 0.001)
 _RANGES: dict[Role, Interval] = {
     **dict.fromkeys(("p", "adjusted_p", "partial_eta_squared"), Interval(0, 1)),
@@ -70,6 +74,7 @@ class _Tests:
             if role in ranges and not value.span.meets(ranges[role]):
                 # A whole number, or a large one, is more likely something else by that name.
                 is_other = value.unit >= 1 or (role != "p" and value.value > 1.5) or role == "se"
+                is_other |= len(self._values) == 1
                 doubt: Doubt | None = "reading" if is_other else None
                 yield Implication("possible", role, ranges[role], False, doubt)
 
@@ -96,6 +101,8 @@ class _Tests:
         if "statistic" in self._values:
             size = self._values["statistic"].span
             size = size.clipped(0) if self._values["statistic"].relation != "=" else abs(size)
+            if test == "other":
+                return None
             if test == "F":
                 if df and self._df_error:
                     return "p", image(_f_p, size, df, self._df_error), None
@@ -117,7 +124,28 @@ class _Tests:
             return "p", implied, self._named("ranks", "partial")
         if ratio := self._ratio():
             return "p from estimate", self._two_sided(ratio, is_normal=False), "scales"
-        return None
+        return self._p_from_interval()
+
+    def _p_from_interval(self) -> tuple[Rule, Interval, Doubt | None] | None:
+        """The p may be from a score or likelihood-ratio test, so the z is given wide leeway."""
+        spans, owner, level = self._spans, self._result.interval_of, self._result.level
+        if not (
+            owner in ("ratio", "estimate") and level and {owner, *_LIMITS, "p"} <= spans.keys()
+        ):
+            return None
+        assert owner
+        ends = [spans[role] for role in (owner, *_LIMITS)]
+        if min(end.low for end in ends) > 0 and owner == "ratio":
+            ends = [image(math.log, end) for end in ends]
+        if ends[2].low <= ends[1].high or not self._is_centred(owner):
+            return None
+        quantile = NormalDist().inv_cdf((1 + level) / 2)
+        z = image(lambda b, low, high: 2 * quantile * b / (high - low), abs(ends[0]), *ends[1:])
+        implied = Interval(_z_p(z.high * (1 + _LEEWAY)), _z_p(z.low * (1 - _LEEWAY)))
+        is_turned = (spans["p"].low > 1 - level > implied.high) or (
+            spans["p"].high < 1 - level < implied.low
+        )
+        return "p from interval", implied, None if is_turned else "method"
 
     def _two_sided(self, size: Interval, *, is_normal: bool) -> Interval:
         if is_normal:
@@ -128,7 +156,7 @@ class _Tests:
                 hull([self._df, exactly(self._df.high + 1)]) if "robust" in self._cues else self._df
             )
             return image(_t_p, size, df)
-        return Interval(_z_p(size.high), _t_p(size.low, _FEWEST_LIKELY_DF))
+        return Interval(_z_p(size.high), _t_p(size.low, self._result.fewest_df))
 
     def _p_doubt(self, printed: Numeral, implied: Interval) -> Doubt | None:
         test, span = self._result.test, _p_span(printed)
@@ -150,7 +178,10 @@ class _Tests:
             return "method"
         if test == "F" and "sphericity" in self._cues and self._df and self._df.low > 1:
             return "sphericity" if is_larger or implied.low > 0.2 else None
-        if test in ("t", None) and not self._df and "r" not in self._spans and is_larger:
+        is_open = not self._df and self._result.fewest_df <= PrintedResult.fewest_df
+        if test == "t" and is_open and is_larger:
+            return "no df"
+        if test is None and is_open and is_larger and "se" in self._spans:
             return "no df"
         if test is None and "r" in self._spans and self._df and self._df.low > 2:
             size = abs(self._spans["r"]).clipped(0, 1)
@@ -182,6 +213,9 @@ class _Tests:
                         lambda b, se: b / se, abs(spans["beta"]), spans["se"].clipped(_TINY)
                     )
                     ratio = other if abs(statistic).meets(other) else ratio
+                error = self._values["se"]
+                if error.value == error.unit and abs(statistic).low > ratio.high:
+                    doubt = "least"
                 signed = -ratio if statistic.high < 0 else ratio
                 yield Implication("statistic", "statistic", signed, statistic.meets(signed), doubt)
                 if statistic.high < 0 < spans[self._slope].low:
@@ -217,19 +251,25 @@ class _Tests:
             rivals += [image(math.exp, spans[role]) for role in _SLOPES if role in spans]
             is_unclear = owner in ("beta", "unnamed") or any(map(limits.meets, rivals))
             is_unclear |= owner == "r" and "statistic" in spans
-            yield Implication("inside", owner, limits, False, "scales" if is_unclear else None)
+            if owner != "unnamed":  # That may be any number that stands before the interval.
+                yield Implication("inside", owner, limits, False, "scales" if is_unclear else None)
         elif owner in _SLOPES and (margin := self._margin(owner)):
             yield from self._limits(owner, margin)
-        elif owner != "r":
-            holds = self._is_centred(owner)
-            yield Implication("inside", owner, limits, holds, "method")
+        elif owner in ("r", "unnamed") or self._is_centred(owner, _LEEWAY):
+            yield Implication("inside", owner, limits, True)
+        else:
+            doubt = self._named("resampled") or ("method" if owner != "ratio" else None)
+            yield Implication("inside", owner, limits, False, doubt)
 
-    def _is_centred(self, owner: Role) -> bool:
-        low, high, estimate = self._spans["low"], self._spans["high"], self._spans[owner]
-        if owner != "ratio" and estimate.meets(image(lambda a, b: (a + b) / 2, low, high)):
-            return True
-        middle = image(lambda a, b: math.sqrt(a * b), low.clipped(0), high.clipped(0))
-        return owner in ("ratio", "unnamed") and estimate.meets(middle)
+    def _is_centred(self, owner: Role, leeway: float = 0) -> bool:
+        ends = [self._spans[role] for role in (owner, *_LIMITS)]
+        if owner == "ratio":
+            if min(end.low for end in ends) <= 0:
+                return True  # A limit of 0.00 could be anything.
+            ends = [image(math.log, end) for end in ends]
+        estimate, low, high = ends
+        middle = image(lambda a, b: (a + b) / 2, low, high)
+        return estimate.meets(middle.widened(leeway * abs(high.high - low.low) / 2))
 
     def _margin(self, owner: Role) -> Interval | None:
         """Return half the width of the usual interval, by either quantile."""
@@ -243,7 +283,7 @@ class _Tests:
             return None
         tail = (1 - (self._result.level or 0.95)) / 2
         normal = NormalDist().inv_cdf(1 - tail)
-        df = self._df.low if self._df and test in ("t", None) else _FEWEST_LIKELY_DF
+        df = self._df.low if self._df and test in ("t", None) else self._result.fewest_df
         largest = round(normal, 2) if test == "z" else tails.t_quantile(tail, max(df, 1))
         quantile = hull(map(exactly, (normal, round(normal, 2), largest)))
         return image(lambda q, se: q * se, quantile, error)

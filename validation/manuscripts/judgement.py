@@ -24,6 +24,7 @@ _FEWEST_PEERS = 3
 # In some older PDFs "<" reads as a comma, and a minus as a 2 or as nothing.
 _GARBLED_SIGNS = re.compile(r"\b[pP] ?, ?0?\.0\d")
 _LOST_SIGNS = re.compile(r"¼|\b[pP] b 0?\.0\d|[=\[(,] ?[\x00-\x08\x0e-\x1e\ufffd] ?\.?\d")
+_DECIMAL_COMMA = re.compile(r"[=<] ?0,\d")
 _SIGNED_RULES: tuple[Rule, ...] = ("sign", "inside", "limits", "ratio")
 
 
@@ -65,6 +66,8 @@ def judge_manuscript(
     found = _found(parts)
     if len(_GARBLED_SIGNS.findall(text)) > 1:
         found = [replace(result, is_unsure=True, block=None) for result in found]
+    if _DECIMAL_COMMA.search(text):
+        found = [replace(r, is_unsure=True) if _has_unclear_comma(r) else r for r in found]
     has_lost_signs = _LOST_SIGNS.search(text) is not None
     implied = _implied([each for each in found if each.is_inferential], cues, has_lost_signs)
     matched = survey(parts, found, sources, cues, has_lost_signs=has_lost_signs) if sources else {}
@@ -82,6 +85,10 @@ def judge_manuscript(
             "includes. Check that this is the right file."
         )
     return judged
+
+
+def _has_unclear_comma(result: PrintedResult) -> bool:
+    return any(re.search(r"[1-9],\d{3}", value.text) for value in result.values.values())
 
 
 def _found(parts: Sequence[Part]) -> list[PrintedResult]:

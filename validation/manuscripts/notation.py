@@ -19,7 +19,7 @@ Role: TypeAlias = Literal[
     "partial_eta_squared", "eta_squared", "d",
     "sum_sq", "mean_sq", "error_mean_sq", "mean", "sd", "unnamed",
 ]  # fmt: skip
-TestName: TypeAlias = Literal["t", "F", "z", "chi2", "wald"]
+TestName: TypeAlias = Literal["t", "F", "z", "chi2", "wald", "other"]
 
 _MATHEMATICAL_LETTERS = {
     code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x1D400, 0x1D800)
@@ -38,10 +38,14 @@ NUMBER = (
 COMMA_NUMBER = r"(?:[-+] ?)?(?:0,\d{1,9}|\d{1,4},\d{1,2})(?!\d|[.,]\d)"
 """With a decimal comma, where it cannot be a comma between thousands."""
 RELATION = r"(?:<=|>=|=<|=>|= [<>]|[=<>≤≥])"
-LIMITS = rf"(?P<low>{NUMBER}) ?(?:[,;:~]|to|and|-|—| ) ?(?P<high>{NUMBER})"
+LIMITS = (
+    rf"(?P<low>(?P<comma>{COMMA_NUMBER})|{NUMBER}) ?(?:[,;:~]|to|and|-|—| ) ?"
+    rf"(?P<high>(?(comma){COMMA_NUMBER}|{NUMBER}))"
+)
 LEVEL = r"(?P<level>[5-9]\d(?:\.\d{1,2})?) ?%"
 INTERVAL_NAME = (
-    r"(?:C\.?I\.?s?|CrI|HDI|HPDI?|[Cc]onfidence [Ii]ntervals?|[Cc]redible [Ii]ntervals?)"
+    r"(?:C\.?I\.?s?|IC(?= ?9)|(?<=%.)IC|CrI|HDI|HPDI?"
+    r"|[Cc](?:onfidence|redible|redibility) [Ii]ntervals?)"
 )
 
 _SQUARE = r" ?(?:\^?2|²|[- ]?[Ss]quared?|-?sq)"
@@ -50,8 +54,10 @@ _ETA = r"(?:η|[Ee]ta)"
 # Of the names that end at one place the longest wins, and among equals the first.
 _NAMES: dict[str, str] = {
     "adjusted_p": r"[pP][- _]?(?i:adj|corr|bonf|holm|tukey|fdr|fwe|gg|hf|perm|boot|mcmc)[a-z.]{0,9}"
+    r"|[pP] ?\((?i:adj|corr|perm|boot|fdr|fwe)[a-z.]{0,9}\)"
     rf"|(?i:adj\.?|adjusted|corrected|permutation|bootstrap|exact|FDR|Holm|Tukey) [pP]{_VALUE}",
-    "p": rf"[pP](?:'?s)?{_VALUE}|[Ss]ig\.?|Pr? ?\(?> ?\|?(?:[tzF]|Chi(?:sq)?)\|?\)?|[Pp]rob\.?",
+    "p": rf"[pP](?:'?s|val(?:ue)?|r)?{_VALUE}|[Ss]ig(?:\.|nificance)?|[Vv]alor (?:de )?[pP]"
+    r"|Pr? ?\(?> ?\|?(?:[tzF]|Chi(?:sq)?)\|?\)?|[Pp]rob\.?",
     "adj_r_squared": rf"(?i:adj\.?|adjusted)[- ]?[Rr]{_SQUARE}"
     rf"|[Rr]{_SQUARE}[ _]?\(?[Aa]dj[a-z.]{{0,6}}\)?|R ?[Aa]dj[a-z.]{{0,6}}{_SQUARE}",
     "delta_r_squared": rf"(?:Δ ?|[Cc]hange in |[Dd]elta )R{_SQUARE}|R{_SQUARE}[ -]?(?:[Cc]hange|Δ)",
@@ -64,13 +70,14 @@ _NAMES: dict[str, str] = {
     "partial_eta_squared": rf"[Pp]artial[- ]{_ETA}{_SQUARE}|[ηn] ?[pP]{_SQUARE}"
     rf"|η{_SQUARE} ?[pP](?:artial)?",
     "eta_squared": rf"{_ETA}{_SQUARE}",
-    "chi2": rf"(?:Wald |Δ ?)?(?:(?:χ|[Xx]|[Cc]hi){_SQUARE}(?: ?[a-z]{{2,6}})??|G²|Chisq){_VALUE}",
+    "chi2": rf"(?:Wald |LR |[Δδ] ?)?(?:(?:χ|[Xx]|[Cc]hi){_SQUARE}(?: ?[a-z]{{2,6}})??|G²|Chisq){_VALUE}",
     "wald": rf"Wald{_VALUE}",
     "t": rf"t(?:'?s)?{_VALUE}|T[- ](?i:value|stat(?:istic)?)",
     "F": rf"(?:Δ ?)?F(?:'?s|[ -]?[Cc]hange|Δ)?{_VALUE}",
     "z": rf"(?:Wald )?[zZ](?:'?s)?{_VALUE}",
     "se": r"S\.?E\.?(?: ?(?:[bBβ]|\([bBβ]\)))?|s\.?e\.?|(?i:st(?:d\.?|andard|\.) ?err(?:ors?|\.)?)",
-    "ratio": r"[aAc]?(?:OR|HR|RR|IRR)|(?i:(?:odds|hazard|risk|rate)[- ]ratios?|relative risks?)"
+    "ratio": r"[aAcCu]?(?:OR|HR|RR|IRR|PR)(?:[a-z]{1,9})?"
+    r"|(?i:(?:odds|hazards?|risk|rate|prevalence)[- ]ratios?|relative risks?)"
     r"|(?i:exp ?\((?:b|β|coef)\))",
     "beta": r"β(?:[A-Za-z\d]{1,14}| \d)?|[Bb]eta"
     r"|(?i:(?:std\.?|standardi[sz]ed) (?:b|β|beta|coef[a-z.]{0,8}|estimate))",
@@ -79,18 +86,19 @@ _NAMES: dict[str, str] = {
     r"|(?i:(?:mean )?difference|(?:in)?direct effect)|Δ ?M|M ?[Dd]iff",
     "r": r"r(?:'?s|ho|S|p|pb)?|ρ",
     "df_error": r"(?i:df ?(?:2|_?err(?:or)?|_?den|_?res)|(?:den|error|residual) ?df)",
-    "df": r"(?i:d\.?f\.?(?: ?1|_?num)?|num ?df)",
+    "df": r"(?i:(?:Δ ?)?d\.?f\.?(?: ?1|_?num)?|num ?df)",
     "n": r"[nN]",
     "d": r"d(?:z|av)?|g",
     "error_mean_sq": r"MS[Ee]",
-    "sum_sq": r"SS|(?i:sums? (?:of )?sq(?:uares?|\.)?)",
-    "mean_sq": r"MS|(?i:mean sq(?:uares?|\.)?)",
+    "sum_sq": r"SSq?|(?i:sums? (?:of )?sq(?:uares?|\.)?)",
+    "mean_sq": r"MSq?|(?i:mean sq(?:uares?|\.)?)",
     "mean": r"M|[Mm]ean",
     "sd": r"S\.?D\.?|sd",
 }
 _NAME = re.compile(
     r"(?<![^\W_])(?<![Δ/])(?:{}) ?\Z".format("|".join(f"(?P<{k}>{v})" for k, v in _NAMES.items()))
 )
+_OTHER_TEST = re.compile(r"(?<![\w.-])[UWHQ] ?\Z")
 _BRACKET = re.compile(r" ?[(\[]([^()\[\]]{1,32})[)\]] ?\Z")
 _DF = r"\d{1,9}(?:\.\d{1,4})?"
 _GROUPED_DF = rf"\d{{1,3}}(?:,\d{{3}}){{1,2}}(?:\.\d{{1,4}})?|{_DF}"
@@ -174,7 +182,8 @@ def symbol_ending(text: str) -> Symbol | None:
             name = text[letter.start() :]
             return Symbol(role="statistic", text=name, test=test, dfs=dfs) if dfs else None
     if not found:
-        return None
+        other = _OTHER_TEST.search(text)
+        return other and Symbol(role="statistic", text=other[0], test="other")
     kind, name = found.lastgroup, text[found.start() :]
     if kind in _TESTS:
         test = cast(TestName, kind)

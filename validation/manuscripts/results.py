@@ -8,6 +8,7 @@ from .cues import Cue
 from .notation import Numeral, Role, TestName
 
 ESTIMATES: tuple[Role, ...] = ("estimate", "beta", "ratio", "r")
+_SUBJECTS = {"statistic", *ESTIMATES, "r_squared", "adj_r_squared", "delta_r_squared", "low"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -31,6 +32,8 @@ class PrintedResult:
     """What its own passage or table says of the methods."""
     block: object = None
     """Shared by the rows of one model in one table."""
+    fewest_df: float = 5
+    """What a t without df is taken to have at least."""
     is_unsure: bool = False
     """Its numbers may have been misread, or may not belong together."""
 
@@ -42,6 +45,7 @@ class PrintedResult:
             return True
         if "statistic" in roles and "df" in roles:
             return True
-        has_subject = roles & {"statistic", *ESTIMATES, "r_squared", "delta_r_squared", "low"}
-        support = roles - {"n", "mean", "sd"}
-        return bool(has_subject) and (len(support) > 1 or bool(roles & {"r_squared", "beta"}))
+        if self.test == "other":
+            return "p" in roles
+        has_decimals = any(self.values[role].unit < 1 for role in roles & _SUBJECTS)
+        return has_decimals or (bool(roles & _SUBJECTS) and len(roles - {"n", "mean", "sd"}) > 1)

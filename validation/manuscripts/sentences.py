@@ -77,7 +77,12 @@ def results_in(passage: Prose, part: int = 0) -> Iterator[PrintedResult]:
         # In "t = 2.1, t = 3.1, p = .04, p = .006" it is unclear which p is whose.
         is_tangled = {"p", "statistic"} <= {a.role for a, b in pairwise(chain) if a.role == b.role}
         for terms in groups:
+            while len(terms) > 1 and not terms[-1].values:
+                terms.pop()
             start, end = terms[0].start, terms[-1].end
+            end += text[end : end + 1] == ")" and text.count("(", start, end) > text.count(
+                ")", start, end
+            )
             if line is not None:
                 line, counted = line + passage.text.count("\n", counted, start), start
             if not any(term.values for term in terms):
@@ -170,7 +175,7 @@ def _cut(group: Sequence[_Term], repeat: _Term, text: str) -> int:
 
 def _terms(text: str) -> Iterator[_Term]:
     anchors = [*_VALUE.finditer(text), *_UNSIGNED_VALUE.finditer(text)]
-    if "CI" in text or "nterval" in text or "C.I" in text or "HDI" in text or "CrI" in text:
+    if any(sign in text for sign in ("CI", "nterval", "C.I", "IC", "HDI", "HPD", "CrI")):
         anchors += _NAMED_INTERVAL.finditer(text)
     done = 0
     for found in sorted(anchors, key=re.Match.start):
@@ -219,7 +224,10 @@ def _value_terms(found: re.Match[str], done: int) -> list[_Term]:
     elif _RUNS_ON.match(text, end):
         symbol, values = Symbol(role=None, text=""), {}
     terms = [_Term(start=start, end=end, symbol=symbol, values=values)]
-    if symbol.role in ESTIMATES and (limits := _BARE_INTERVAL.match(text, end)):
+    limits = _BARE_INTERVAL.match(text, end) if symbol.role in ESTIMATES else None
+    if limits and (
+        limits["comma"] or "." in limits[0] or value.unit >= 1
+    ):  # Otherwise it cites two papers.
         terms.append(_interval(end, limits, None))
     elif symbol.role in ("statistic", "r") and (words := _NOT_SIGNIFICANT.match(text, end)):
         p: dict[Role, Numeral] = {"p": Numeral("ns", 0.05, 0.01, ">")}

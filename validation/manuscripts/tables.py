@@ -35,6 +35,7 @@ _STAR_KEY = re.compile(
 )
 _ERROR_ROW = re.compile(r"(?i)(?:errors?|residuals?|within(?:[- ]groups?)?)\b")
 _ERROR_DF = re.compile(r"(?i)(?:error|residual) df = (\d[\d,]{0,11}(?:\.\d{1,3})?)(?<!,)")
+_SAMPLE_SIZE = re.compile(r"\b[Nn] ?= ?(\d{1,3}(?:,\d{3}){1,3}|\d{1,9})")
 _OF_THE_FIT: frozenset[Role | None] = frozenset(
     {"r_squared", "adj_r_squared", "delta_r_squared", "statistic", "n", "df", "df_error", "p"}
 )
@@ -147,6 +148,10 @@ class _Model:
         has_estimates = any(column.symbol.role in ESTIMATES for column in self._columns)
         read = [(row, *self._values(row)) for row in rows]
         error = self._error_term([(row.cells[0], values) for row, values, _ in read if values])
+        fewest_df = PrintedResult.fewest_df
+        sizes = [number(size).value for size in _SAMPLE_SIZE.findall(self._about)]
+        if sizes and not cues & {"mixed", "robust"}:
+            fewest_df = max(fewest_df, min(sizes) / 2 - len(rows))
         for row, values, interval_of in read:
             label = self._label(row)
             if not values:
@@ -177,6 +182,7 @@ class _Model:
                 setting=f"{self._about[:300]} {self._name} {section}",
                 cues=cues,
                 block=self,
+                fewest_df=fewest_df,
                 is_unsure=self._is_unsure,
             )
 

@@ -21,12 +21,22 @@ from .reasons import consequence, reason
 
 BRIEF = ("findings",)
 _MOST_LISTED = 500
+_TITLES = {
+    "doubted": "Numbers That Do Not Fit, but May Have a Good Reason",
+    "foreign": "Results That Belong to No Model Given",
+    "unchecked": "Results That Could Not Be Checked",
+    "agrees": "Results That Agree",
+}
 
 
 def verdict(outcome: ManuscriptOutcome, key: str) -> Verdict:
     if outcome.obstacle:
         return Verdict(outcome.file, "not checked", "bad", outcome.obstacle, key=key)
-    account = join([_coverage(outcome), _tally(outcome), *outcome.remarks])
+    doubted = sum(map(_is_doubted, outcome.results))
+    doubts = f"Not fitting, but perhaps for a good reason: {apa.count(doubted)} (see the report)."
+    account = join(
+        [_coverage(outcome), _tally(outcome), doubts if doubted else "", *outcome.remarks]
+    )
     if outcome.findings:
         count = apa.count(len(outcome.findings))
         return Verdict(outcome.file, f"{count} to look at", "bad", account, key=key)
@@ -51,18 +61,15 @@ def blocks(outcome: ManuscriptOutcome) -> list[Block]:
             for each in findings
         ]
         found.append(Section(say("To Look at in {f}", f=outcome.file), tuple(listed), key=BRIEF[0]))
-    rest = [each for each in outcome.results if not each.fails]
-    foreign = [each for each in rest if has_analysis and not each.match]
-    own = [each for each in rest if each.match or not has_analysis]
-    groups = {
-        "foreign": ("Results That Belong to No Model Given", foreign),
-        "unchecked": (
-            "Results That Could Not Be Checked",
-            [r for r in own if r.status != "agrees"],
-        ),
-        "agreeing": ("Results That Agree", [each for each in own if each.status == "agrees"]),
-    }
-    return found + [_table(key, *group) for key, group in groups.items() if group[1]]
+    groups: dict[str, list[JudgedResult]] = {key: [] for key in _TITLES}
+    for each in outcome.results:
+        if _is_doubted(each):
+            groups["doubted"].append(each)
+        elif has_analysis and not each.match and not each.fails:
+            groups["foreign"].append(each)
+        elif not each.fails:
+            groups[each.status].append(each)
+    return found + [_table(key, group) for key, group in groups.items() if group]
 
 
 def manuscript_numbers(outcome: ManuscriptOutcome) -> dict[str, Any]:
@@ -86,11 +93,15 @@ def manuscript_numbers(outcome: ManuscriptOutcome) -> dict[str, Any]:
     }
 
 
-def _table(key: str, title: str, results: Sequence[JudgedResult]) -> Table:
+def _is_doubted(result: JudgedResult) -> bool:
+    return result.status == "unchecked" and result.doubted is not None
+
+
+def _table(key: str, results: Sequence[JudgedResult]) -> Table:
     rest = len(results) - _MOST_LISTED
     return Table(
         key=key,
-        title=title,
+        title=_TITLES[key],
         headings=tuple(Heading(text, align="left") for text in ("Place", "As printed", "Remark")),
         rows=tuple(
             Row((str(each.printed.place), each.printed.text, reason(each, has_analysis=False)))

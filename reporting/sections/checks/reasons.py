@@ -38,10 +38,11 @@ _SYMBOLS: dict[Role, str] = {
     "mean": "*M*",
     "sd": "*SD*",
 }
-_TESTS = {"t": "*t*", "F": "*F*", "z": "*z*", "chi2": "χ²", "wald": "Wald"}
+_TESTS = {"t": "*t*", "F": "*F*", "z": "*z*", "chi2": "χ²", "wald": "Wald", "other": ""}
 _GROUNDS: dict[Rule, str] = {
     "p": "The test statistic gives",
     "p from estimate": "The estimate and its *SE* give",
+    "p from interval": "The estimate and its interval give",
     "stars": "The other numbers give",
     "statistic": "The estimate and its *SE* give",
     "limits": "The other numbers give",
@@ -56,6 +57,7 @@ _GROUNDS: dict[Rule, str] = {
 _DOUBTS: dict[Doubt, str] = {
     "half": "It would fit a one-sided test, and none is mentioned.",
     "floor": "The printed value is probably meant as a bound, with <.",
+    "least": "The *SE* may be smaller than its last digit can show.",
     "n for df": "It fits if the number in brackets is *n*, and the *df* are *n* − 2.",
     "no df": "Without the *df*, that proves nothing.",
     "scales": "The numbers may be on different scales.",

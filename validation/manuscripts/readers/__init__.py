@@ -1,5 +1,6 @@
 """From a manuscript's file to its passages and grids. A format's library loads when it is used."""
 
+import re
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -21,10 +22,13 @@ _READERS = {
 ENDINGS = tuple(_READERS)
 MOST_CHARACTERS = 5_000_000
 _LONGEST_CAPTION = 600
+_NOTE = re.compile(
+    r"\s{0,9}(?:Note|NOTE|[*∗†+ᵃ]|Standard err|Robust|Signif|N ?=|.{0,200}(?:in parenthes|\* ?p ?<))"
+)
 
 
 def read_manuscript(path: Path) -> tuple[bytes, list[Part]]:
-    module, function, most_bytes = _READERS[path.suffix.lower()]
+    *_, most_bytes = _READERS[path.suffix.lower()]
     try:
         if path.exists() and not path.is_file():
             raise InputError("It is not an ordinary file. Save the manuscript, and name that.")
@@ -40,6 +44,11 @@ def read_manuscript(path: Path) -> tuple[bytes, list[Part]]:
         )
     if not raw:
         raise InputError("The file is empty. Save the manuscript again.")
+    return raw, parts_in(raw, path.suffix)
+
+
+def parts_in(raw: bytes, ending: str) -> list[Part]:
+    module, function, _ = _READERS[ending.lower()]
     try:
         parts: list[Part] = getattr(import_module(f".{module}", __name__), function)(raw)
     except RecursionError:
@@ -48,7 +57,7 @@ def read_manuscript(path: Path) -> tuple[bytes, list[Part]]:
         raise InputError(
             f"It has more than {MOST_CHARACTERS:,} characters. Check its chapters one by one."
         )
-    return raw, [
+    return [
         _with_neighbours(part, parts, position) if isinstance(part, CellGrid) else part
         for position, part in enumerate(parts)
     ]
@@ -71,10 +80,7 @@ def _with_neighbours(grid: CellGrid, parts: list[Part], position: int) -> CellGr
             break
     below = []
     for part in parts[position + 1 : position + 4]:
-        if isinstance(part, CellGrid) or not part.text.lstrip().startswith(_NOTE_OPENINGS):
+        if isinstance(part, CellGrid) or not _NOTE.match(part.text):
             break
         below.append(part.text)
     return replace(grid, caption=grid.caption or " ".join(above), note=grid.note or " ".join(below))
-
-
-_NOTE_OPENINGS = ("Note", "NOTE", "*", "∗", "†", "+", "ᵃ", "Standard err", "Robust", "Signif")

@@ -55,6 +55,8 @@ _SIGNS = {
     **dict.fromkeys(["le", "leq", "leqslant"], "≤"),
     **dict.fromkeys(["ge", "geq", "geqslant"], "≥"),
     **dict.fromkeys(["ast", "textasteriskcentered"], "*"),
+    **{sign: sign for sign in "%&#$"},
+    "_": " ",
     "textminus": "−",
     "par": "\v",
     "!": "",

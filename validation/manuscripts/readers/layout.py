@@ -16,6 +16,7 @@ from twicefit.validation.manuscripts.content import (
     one_line,
     tidy,
 )
+from twicefit.validation.manuscripts.headings import names_a_statistic
 
 _FIGURE = re.compile(r"[(\[<>≤]{0,2}[-−–+]?[$€£]?\.?\d[\d.,·eE+−–-]*[%)\],;*∗†‡a-d]{0,5}")
 _DECIMAL = re.compile(r"[.·]\d")
@@ -163,8 +164,27 @@ def _heading(
         has_headings = any(len(found) > 1 for _, found in head)
         if CAPTION.match(line.text) or (has_headings and (is_prose or not line.text.strip())):
             break
-        head.insert(0, (line, phrases[:1] if is_prose and len(phrases) == 1 else phrases))
+        head.insert(0, (line, phrases if is_prose else _by_column(line, phrases, columns)))
     return head
+
+
+def _by_column(
+    line: TextLine, phrases: Sequence[Word], columns: Sequence[tuple[float, float]]
+) -> list[Word]:
+    """Part the headings that stand so close that they were taken for one, as "SE t p"."""
+    parted: list[Word] = []
+    words = line.words() if phrases else []
+    for phrase in phrases:
+        groups: dict[int, Word] = {}
+        for word in (w for w in words if phrase.left <= w.left and w.right <= phrase.right):
+            gaps = [max(left - word.right, word.left - right) for left, right in columns]
+            nearest = gaps.index(min(gaps))
+            if last := groups.get(nearest):
+                word = replace(word, text=f"{last.text} {word.text}", left=last.left)
+            groups[nearest] = word
+        are_headings = len(groups) > 1 and all(names_a_statistic(w.text) for w in groups.values())
+        parted += groups.values() if are_headings else [phrase]
+    return parted
 
 
 def _row(

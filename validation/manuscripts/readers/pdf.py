@@ -116,11 +116,20 @@ class _Page:
             first += 1
         return first, last
 
+    def _pieces(self, first: int, last: int, turns: int) -> list[tuple[int, int]]:
+        """PDFium puts no space between two columns that are headed by one letter each."""
+        if last - first != 2:
+            return [(first, last)]
+        (_, right, height), (left, _, _) = (
+            _along_line(self._box(n), turns) for n in (first, first + 1)
+        )
+        return [(first, first + 1), (first + 1, last)] if left - right > height else [(first, last)]
+
     def _words(self, start: int, end: int) -> list[Word]:
         spans = [found.span() for found in re.compile(r"\S+").finditer(self._text, start, end)]
         turns = round(pdfium.FPDFText_GetCharAngle(self._page.raw, spans[0][0]) / 1.571) % 4
         words = []
-        for first, last in spans:
+        for first, last in (piece for span in spans for piece in self._pieces(*span, turns)):
             left, _, height = _along_line(self._box(first), turns)
             _, right, _ = _along_line(self._box(last - 1), turns)
             words.append(Word(self._read(first, last), left, right, _SPACE_IN_HEIGHTS * height))
