@@ -64,7 +64,7 @@ _NAMES: dict[str, str] = {
     "sr_squared": rf"sr{_SQUARE}",
     "f_squared": rf"f{_SQUARE}",
     "other": rf"(?i:pseudo|marginal|conditional|partial|within|Nagelkerke|McFadden|Snell|Tjur)"
-    rf"(?:'s)?[- ]R{_SQUARE}|pr{_SQUARE}"
+    rf"(?:'s)?[- ]R{_SQUARE}|pr{_SQUARE}|(?:Monte Carlo|MC) ?SE"
     rf"|{_ETA}(?: ?G{_SQUARE}|{_SQUARE} ?G)|generali[sz]ed {_ETA}{_SQUARE}",
     "r_squared": rf"(?:Multiple )?[Rr]{_SQUARE}",
     "partial_eta_squared": rf"[Pp]artial[- ]{_ETA}{_SQUARE}|[ηn] ?[pP]{_SQUARE}"

@@ -157,14 +157,18 @@ class _Model:
             if not values:
                 section = label if _is_one_cell(row) else section
                 continue
-            fit_symbol = symbol_ending(plain(label)[-LONGEST_NAME:]) if has_estimates else None
-            is_of_fit = (
-                fit_symbol and fit_symbol.role in _OF_THE_FIT and fit_symbol.text == plain(label)
-            )
-            if is_of_fit and fit_symbol and len(values.keys() - {"stars"}) == 1:
-                values = _of_the_fit(fit_symbol.role, fit_symbol.dfs, values)
+            test, symbol = self._test, symbol_ending(plain(label)[-LONGEST_NAME:])
+            is_single = has_estimates and len(values.keys() - {"stars"}) == 1
+            if is_single and symbol and symbol.role in _OF_THE_FIT and symbol.text == plain(label):
+                values, test = _of_the_fit(symbol.role, symbol.dfs, values), symbol.test
             elif has_estimates and _NOT_A_TERM.match(label) and len(values) <= 2:
                 continue
+            if (
+                "sd" in values
+                and values["sd"].text.endswith("%")
+                and values.get("mean", values["sd"]).unit == 1
+            ):
+                continue  # A count and its share, in the columns of the means.
             if self._test == "F" and "statistic" in values:
                 values = error | values
             shown = (row.cells[c.position] for c in self._columns if c.position < len(row.cells))
@@ -173,9 +177,7 @@ class _Model:
                 place=row_place(row, self._table, label, self._name),
                 position=(part, row.position),
                 values=values,
-                test=(fit_symbol.test if is_of_fit and fit_symbol else self._test)
-                if "statistic" in values
-                else None,
+                test=test if "statistic" in values else None,
                 level=next((column.level for column in self._columns if column.level), None),
                 interval_of=interval_of,
                 subject=label,
@@ -235,11 +237,14 @@ class _Model:
     ) -> dict[Role, Numeral]:
         """Return what the table's one error row, or its note, adds to each F."""
         errors = [v for label, v in rows if _ERROR_ROW.match(label) and "statistic" not in v]
+        found: dict[Role, Numeral] = {}
         if len(errors) == 1:
             roles: dict[Role, Role] = {"df": "df_error", "mean_sq": "error_mean_sq"}
-            return {new: errors[0][old] for old, new in roles.items() if old in errors[0]}
+            found = {new: errors[0][old] for old, new in roles.items() if old in errors[0]}
         stated = _ERROR_DF.search(self._about)
-        return {"df_error": number(stated[1])} if stated and not errors else {}
+        if stated and len(errors) < 2 and found.get("df_error") != number(stated[1]):
+            return {"df_error": number(stated[1])}
+        return found
 
 
 def _dfs(dfs: Sequence[Numeral]) -> dict[Role, Numeral]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from twicefit.analysis_files.loading import blaming, load_json
+from twicefit.analysis_files.migration import SEVERAL
 from twicefit.analysis_files.study import Study, run
 from twicefit.formulas.common.errors import InputError
 from twicefit.formulas.common.locations import located
@@ -43,14 +44,15 @@ class Analyses:
 
     def _of_result(self, result: Output) -> Iterator[KnownAnalysis]:
         self.inputs += result._inputs()
-        named = {name: result[name] for name in result} if isinstance(result, Study) else {}
-        if len(named) < 2:
+        numbers = result.to_dict()
+        if SEVERAL not in numbers:
             yield _source(result, "")
             return
-        # A study's report may say more than those of its analyses, as in tables of several.
-        yield KnownAnalysis(numbers={}, report=parts_of(result.document))
-        for name, each in named.items():
-            yield _source(each, name)
+        whole = {key: value for key, value in numbers.items() if key != SEVERAL}
+        yield KnownAnalysis(numbers=whole, report=parts_of(result.document))
+        for name, own in numbers[SEVERAL].items():
+            report = parts_of(result[name].document) if isinstance(result, Study) else ()
+            yield KnownAnalysis(name=name, numbers=own, report=report)
 
     def _of_file(self, given: str | PathLike[str], data: Any) -> Iterator[KnownAnalysis]:
         path = located(given)

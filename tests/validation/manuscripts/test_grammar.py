@@ -5,9 +5,9 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.manuscripts import judged, table, values
 
 import twicefit
+from support.manuscripts import judged, table, values
 from twicefit.reporting.sections.checks.manuscripts import manuscript_numbers
 from twicefit.validation.manuscripts.against.sources import KnownAnalysis
 from twicefit.validation.manuscripts.content import CellGrid, GridRow, Place, Prose
@@ -116,7 +116,32 @@ NUMBERS = st.sampled_from(
     ["0", "0.00", "1.00", "-1.0", ".05", "2.5", "30", "1e250", "-1e-320", "9" * 15, "50%", "0,5"]
 )
 NAMES = st.sampled_from(
-    "t t(9) t(0.5) F(2,40) F r r(9) z χ²(1) Wald p b β SE OR R² ηp² df SS MS N M LL UL".split()
+    [
+        "t",
+        "t(9)",
+        "t(0.5)",
+        "F(2,40)",
+        "F",
+        "r",
+        "r(9)",
+        "z",
+        "χ²(1)",
+        "Wald",
+        "p",
+        "b",
+        "β",
+        "SE",
+        "OR",
+        "R²",
+        "ηp²",
+        "df",
+        "SS",
+        "MS",
+        "N",
+        "M",
+        "LL",
+        "UL",
+    ]
 )
 TERMS = st.builds("{} {} {}".format, NAMES, st.sampled_from("====<>"), NUMBERS) | st.builds(
     "95% CI [{}, {}]".format, NUMBERS, NUMBERS

@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from twicefit.validation.manuscripts.content import SPANNED, CellGrid, Part, Place, Prose, one_line
+from twicefit.validation.manuscripts.content import (
+    CAPTION,
+    SPANNED,
+    CellGrid,
+    Part,
+    Place,
+    Prose,
+    one_line,
+)
 from twicefit.validation.manuscripts.notation import NUMBER, Numeral, number, plain
 from twicefit.validation.manuscripts.tables import row_place, table_name
 
@@ -28,7 +36,9 @@ class Statement:
     """Its letters, with # for each number."""
     numbers: tuple[Numeral, ...]
     table: str | None = None
-    """The caption and headings of a row's table."""
+    """The caption of a row's table."""
+    heading: str = ""
+    """Its first rows, which may hold the caption."""
 
 
 def lines_of(parts: Sequence[Part]) -> Iterator[Statement]:
@@ -58,19 +68,23 @@ def _sentences(passage: Prose, part: int) -> Iterator[Statement]:
 
 
 def _rows(grid: CellGrid, part: int) -> Iterator[Statement]:
-    heads = (cell[:100] for row in grid.rows[:2] for cell in row.cells)
-    table = " ".join([grid.caption[:_LONGEST], *heads])
+    heading = " ".join(row.cells[0][:200] for row in grid.rows[:3] if row.cells)
     for position, row in enumerate(grid.rows):
         cells = [cell for cell in row.cells if cell not in ("", SPANNED)]
         wording, numbers = _read(" | ".join(map(plain, cells)))
         yield Statement(
             text=" | ".join(cells)[:_LONGEST],
-            place=row_place(row, table_name(grid.caption), row.cells[0] if row.cells else ""),
+            place=row_place(
+                row,
+                table_name(grid.caption if CAPTION.match(grid.caption) else heading),
+                row.cells[0] if row.cells else "",
+            ),
             part=part,
             start=position,
             wording=wording,
             numbers=numbers,
-            table=table,
+            table=grid.caption[:_LONGEST],
+            heading=heading,
         )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
 from twicefit.validation.manuscripts.cues import Cue
-from twicefit.validation.manuscripts.results import PrintedResult
+from twicefit.validation.manuscripts.results import ESTIMATES, PrintedResult
 
 from .comparison import Likeness, comparison, digits
 from .names import Name, is_named, subject_words, words_of
@@ -17,6 +17,7 @@ _ENOUGH = 3.7
 """Digits of evidence: about one unrelated record in 5,000 has as many."""
 _FOR_A_NAME, _FOR_A_HINT, _AGAINST_A_NAME = 2.0, 0.7, -1.5
 _MOST_ALIKE = 60
+_ALTERNATIVES = words_of("without excluding omitting removing robust HC sensitivity alternative")
 
 
 @dataclass(frozen=True)
@@ -119,8 +120,12 @@ class _Matcher:
                     bisect_right(self._sizes, span.high),
                 )
                 positions.update(self._owners[first : min(last, first + _MOST_ALIKE)])
+        speaks_of_alternatives = bool(_ALTERNATIVES & (subject | setting))
         candidates = []
         for record in map(self._records.__getitem__, sorted(positions)):
+            is_alternative = record.family == "sensitivity"
+            if is_alternative and not speaks_of_alternatives and "classical" not in record.path:
+                continue
             compared = comparison(result, record, self._cues, has_lost_signs=self._has_lost_signs)
             if compared is None:
                 continue
@@ -129,6 +134,7 @@ class _Matcher:
             others = {o for o in others if not any(is_named(o, s) for n in own for s in n)}
             hinted = {name for name in record.names - own if is_named(name, setting)}
             score = compared.evidence - 0.1 * record.rank - 0.05 * bool(record.view)
+            score += _FOR_A_HINT * (is_alternative and speaks_of_alternatives)
             if record.names:
                 score += (_FOR_A_NAME * len(own) + _FOR_A_HINT * len(hinted)) / len(record.names)
             elif record.rank == 0:
@@ -155,7 +161,8 @@ def _choice(
     if best.score >= _ENOUGH and best.is_misnamed:
         kin = (best.record.analysis, best.record.family)
         meant = [each for each in named if (each.record.analysis, each.record.family) == kin]
-        if meant and not best.compared.differences:
+        has_symbol = result.values.keys() & {"statistic", *ESTIMATES}
+        if meant and has_symbol and not best.compared.differences:
             return meant[0].compared, best.record if meant[0].compared.differences else None
         if best.score < _ENOUGH + _FOR_A_NAME:
             return None

@@ -36,17 +36,22 @@ def survey(
         if not (line in twins and twins[line].is_certain)
         for result in inside
     )
+    above: list[PrintedResult] = []
     for line, inside in lines.items():
         twin = twins.get(line)
         pasted = twin.match if twin and (twin.is_certain or not has_other_models) else None
         if pasted:
-            found |= _as_pasted(inside, found, pasted)
-        covered = {(n.value, n.unit) for r in inside if r in found for n in r.values.values()}
-        loose = [number for number in line.numbers if (number.value, number.unit) not in covered]
+            found |= _as_pasted(inside, found, pasted, line)
+        owners = (
+            above if line.table is not None and not inside and line.text[:1] in "([" else inside
+        )
+        above = inside
+        covered = {_identity(n) for r in owners if r in found for n in r.values.values()}
+        loose = [number for number in line.numbers if _identity(number) not in covered]
         stale = old.stale(line, loose)
         if pasted:
             differences = tuple(each for each in pasted.differences if each.printed in loose)
-            is_new = differences or not any(result in found for result in inside)
+            is_new = differences or not any(result in found for result in owners)
             match = replace(pasted, differences=differences, is_stale=bool(differences and stale))
             stale = match if is_new else None
         if stale:
@@ -68,10 +73,14 @@ def _with_results(
 
 
 def _as_pasted(
-    results: Sequence[PrintedResult], found: Mapping[PrintedResult, Match], pasted: Match
+    results: Sequence[PrintedResult],
+    found: Mapping[PrintedResult, Match],
+    pasted: Match,
+    line: Statement,
 ) -> dict[PrintedResult, Match]:
     """Let the report's own line decide, since it is surer than a match by numbers and names."""
     decided = {}
+    own = set(map(_identity, line.numbers))
     for result in results:
         roles = {_identity(number): role for role, number in result.values.items()}
         differences = tuple(
@@ -82,6 +91,10 @@ def _as_pasted(
         known = found.get(result)
         told = {_identity(each.printed) for each in known.differences} if known else None
         is_told = told == {_identity(each.printed) for each in differences}
+        # A standard error may stand on the next row, of which this one says nothing.
+        is_told |= known is not None and any(
+            each.role == "se" and _identity(each.printed) not in own for each in known.differences
+        )
         if not is_told and (known or result.is_inferential):
             is_stale = bool(known and known.is_stale and differences)
             decided[result] = replace(pasted, differences=differences, is_stale=is_stale)

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from twicefit.validation.manuscripts.content import CAPTION
+from twicefit.validation.manuscripts.notation import Numeral
 
 from .lines import Statement, letters, lines_of
 from .sources import Difference, KnownAnalysis, Match
 
 _ENDING = 14
 """Sentences are looked up by their last letters, since in a PDF a heading may run into one."""
+_SHORTEST = 4
 _MOST_TWINS = 200
 
 
@@ -26,13 +27,13 @@ class OwnWording:
         self._lines = defaultdict[tuple[bool, str], list[tuple[str, Statement]]](list)
         for source in sources:
             for line in lines_of(source.report):
-                if line.numbers and (line.table is not None or len(line.wording) >= _ENDING):
+                if line.numbers and (line.table is not None or len(line.wording) >= _SHORTEST):
                     self._lines[_key(line)].append((source.name, line))
 
     def twin(self, line: Statement) -> Twin | None:
         return min(
             self._twins(line),
-            key=lambda twin: (not twin.is_certain, len(twin.match.differences)),
+            key=lambda twin: (not twin.is_certain, len(twin.match.differences), _distance(twin)),
             default=None,
         )
 
@@ -61,5 +62,12 @@ def _key(line: Statement) -> tuple[bool, str]:
 
 
 def _has_title(line: Statement, own: Statement) -> bool:
-    title = letters(CAPTION.sub("", own.table or "", count=1))[:40]
-    return title in letters(line.table or "")
+    return letters(own.table or "")[:40] in letters(f"{line.table} {line.heading}")
+
+
+def _distance(twin: Twin) -> float:
+    return sum(
+        abs(each.printed.value - each.right.value)
+        for each in twin.match.differences
+        if isinstance(each.right, Numeral)
+    )

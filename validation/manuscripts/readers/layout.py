@@ -76,6 +76,7 @@ def _passages(lines: Sequence[TextLine]) -> Iterator[Prose]:
         if end == len(lines) or not lines[end].text.strip():
             if end > start:
                 text = "\n".join(line.text.strip() for line in lines[start:end])
+                text = re.sub(r"(?<=[ =]\.)\n(?=\d)", "", text)  # A line may end inside ".05".
                 yield Prose(tidy(text), lines[start].place)
             start = end + 1
 

@@ -1,5 +1,6 @@
 """Plain text, in which a table is a matter of alignment."""
 
+import math
 import re
 from functools import partial
 
@@ -10,12 +11,19 @@ from twicefit.validation.manuscripts.content import Part, Place
 
 from .layout import TextLine, Word, parts_of
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
 
 def decoded(raw: bytes) -> str:
-    best = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if best is None or "\0" in str(best):
+    # With no threshold, the library tells which encodings fit instead of how tidy the text looks.
+    fitting = from_bytes(raw, steps=1, threshold=math.inf, cp_isolation=_ENCODINGS)
+    texts = (
+        str(fit) for each in _ENCODINGS for fit in fitting if each in fit.could_be_from_charset
+    )
+    text = next(texts, "\0")
+    if "\0" in text:
         raise InputError("It is not text, or is damaged. Save it again, as UTF-8.")
-    return re.sub(r"\r\n?", "\n", str(best))
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def read_plain(raw: bytes) -> list[Part]:
