@@ -16,7 +16,8 @@ from .notation import Numeral, Role
 from .results import PrintedResult
 
 Rule: TypeAlias = Literal[
-    "possible", "p", "p from estimate", "p from interval", "stars", "statistic", "sign", "inside", "limits", "ratio",
+    "possible", "p", "p from estimate", "p from interval", "stars",
+    "statistic", "sign", "inside", "limits", "ratio",
     "r", "r_squared", "adj_r_squared", "partial_eta_squared", "mean_sq", "F from mean squares",
 ]  # fmt: skip
 Doubt: TypeAlias = (

@@ -70,7 +70,8 @@ _NAMES: dict[str, str] = {
     "partial_eta_squared": rf"[Pp]artial[- ]{_ETA}{_SQUARE}|[ηn] ?[pP]{_SQUARE}"
     rf"|η{_SQUARE} ?[pP](?:artial)?",
     "eta_squared": rf"{_ETA}{_SQUARE}",
-    "chi2": rf"(?:Wald |LR |[Δδ] ?)?(?:(?:χ|[Xx]|[Cc]hi){_SQUARE}(?: ?[a-z]{{2,6}})??|G²|Chisq){_VALUE}",
+    "chi2": rf"(?:Wald |LR |[Δδ] ?)?"
+    rf"(?:(?:χ|[Xx]|[Cc]hi){_SQUARE}(?: ?[a-z]{{2,6}})??|G²|Chisq){_VALUE}",
     "wald": rf"Wald{_VALUE}",
     "t": rf"t(?:'?s)?{_VALUE}|T[- ](?i:value|stat(?:istic)?)",
     "F": rf"(?:Δ ?)?F(?:'?s|[ -]?[Cc]hange|Δ)?{_VALUE}",

@@ -23,7 +23,8 @@ ENDINGS = tuple(_READERS)
 MOST_CHARACTERS = 5_000_000
 _LONGEST_CAPTION = 600
 _NOTE = re.compile(
-    r"\s{0,9}(?:Note|NOTE|[*∗†+ᵃ]|Standard err|Robust|Signif|N ?=|.{0,200}(?:in parenthes|\* ?p ?<))"
+    r"\s{0,9}(?:Note|NOTE|[*∗†+ᵃ]|Standard err|Robust|Signif|N ?="
+    r"|.{0,200}(?:in parenthes|\* ?p ?<))"
 )
 
 

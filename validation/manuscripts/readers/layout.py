@@ -50,7 +50,9 @@ def parts_of(lines: Sequence[TextLine]) -> list[Part]:
     done = 0
     for first, last in _bodies(lines):
         body = [(line, _phrases(line)) for line in lines[first : last + 1]]
-        columns = _columns([phrases for line, phrases in body if _is_row(line.text)])
+        columns = _columns(
+            [phrases for line, phrases in body if _is_row(line.text, is_expected=True)]
+        )
         if not 0 < len(columns) < MOST_COLUMNS:
             continue
         head = _heading(lines[max(done, first - _MOST_HEADING_LINES) : first], columns)
@@ -81,7 +83,7 @@ def _passages(lines: Sequence[TextLine]) -> Iterator[Prose]:
             start = end + 1
 
 
-def _is_row(text: str) -> bool:
+def _is_row(text: str, *, is_expected: bool) -> bool:
     """Say whether a line ends in figures, as the rows of a table do."""
     if len(text) > _LONGEST_ROW or "=" in text[-25:] or not _DECIMAL.search(text):
         return False
@@ -92,17 +94,21 @@ def _is_row(text: str) -> bool:
         elif not _FILLER.fullmatch(word):
             break
     is_prose = text.rstrip().endswith((",", ";", ").", "].")) or "CI" in text
-    return len(figures) >= 2 and not is_prose and any(map(_DECIMAL.search, figures))
+    fewest = 1 if is_expected and len(text.split()) < 8 and not set(text) & set("=<;") else 2
+    return len(figures) >= fewest and not is_prose and any(map(_DECIMAL.search, figures))
 
 
 def _bodies(lines: Sequence[TextLine]) -> Iterator[tuple[int, int]]:
     """Yield the first and last line of each run of rows."""
     run: tuple[int, int] | None = None
+    caption = len(lines)
     for number, line in enumerate(lines):
         if run and (number - run[1] > _MOST_LINES_BETWEEN + 1 or CAPTION.match(line.text)):
             yield run
             run = None
-        if _is_row(line.text):
+        caption = number if CAPTION.match(line.text) else caption
+        is_expected = run is not None or 0 < number - caption <= _MOST_HEADING_LINES
+        if _is_row(line.text, is_expected=is_expected):
             run = run[0] if run else number, number
     if run:
         yield run

@@ -65,11 +65,24 @@ class _Page:
             if self._text[start:end].strip()
             and not (position in (0, len(spans) - 1) and self._text[start:end].strip().isdigit())
         ]
-        return [TextLine(self._read(*span), place, partial(self._words, *span)) for span in spans]
+        joined: list[tuple[int, int]] = []
+        for start, end in spans:
+            is_same_line = joined and self._runs_on(joined[-1][1], start)
+            joined.append((joined.pop()[0] if is_same_line else start, end))
+        return [TextLine(self._read(*span), place, partial(self._words, *span)) for span in joined]
+
+    def _runs_on(self, end: int, start: int) -> bool:
+        """PDFium may break a line between two cells, or at a superscript."""
+        if self._text[end:start].strip():
+            return False
+        _, bottom, right, top = self._box(end - 1 - (self._text[end - 1] == " "))
+        left, next_bottom, _, next_top = self._box(start)
+        return left > right - 1 and bottom < (next_bottom + next_top) / 2 < top
 
     def _read(self, start: int, end: int) -> str:
         # PDFium gives surrogates singly, and marks a hyphen at the end of a line.
         text = self._text[start:end].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = text.replace("\r\n", " ")
         return re.sub(r"(?<=[a-z])[\x02\ufffe]", "", text).replace("\ufffe", "-")
 
     def _box(self, index: int) -> tuple[float, float, float, float]:
