@@ -58,6 +58,8 @@ class Row:
     indent: int = 0
     has_rule: bool = False
     """A rule above it parts it from the rows before, where the format can draw one."""
+    is_centred: bool = False
+    """Its numbers are of another kind than their columns', and do not line up with those."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +96,7 @@ class Section:
     key: str | None = None
     is_supplement: bool = False
     """It is not handed in: it moves to the Appendix, so nothing that stays may cite it."""
+    starts_page: bool = False
 
 
 Page: TypeAlias = Literal["letter", "a4"]

@@ -27,7 +27,9 @@ def descriptive_blocks(model: Model, described: Descriptives, names: Names) -> l
         further = [replace(tables[0], key="overall"), *tables[1:]]
         tables = [split]
     further += filter(None, [_groups_table(model, described, names)])
-    text = join([tables_sentence(tables), _correlation_sentence(described, names)])
+    # Across a panel's groups, a correlation can have the opposite sign to the finding within them.
+    correlation = None if model.absorbed else _correlation_sentence(described, names)
+    text = join([tables_sentence(tables), correlation])
     blocks: list[Block] = [Paragraph(text, key="descriptives"), *tables]
     if further:
         pointer = say(

@@ -71,8 +71,7 @@ def side_by_side_table(models: Sequence[Compared], display: Display, key: str) -
         headings=(Heading("Predictor"), *headings),
         rows=(
             *_coefficient_rows(models, display, names),
-            Row(described[0].cells, has_rule=True),
-            *described[1:],
+            *(Row(row.cells, has_rule=row is described[0], is_centred=True) for row in described),
         ),
         note=_note(models, display),
         specific_notes=(stars_key(),) if display.stars else (),

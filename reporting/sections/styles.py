@@ -45,8 +45,12 @@ def in_style(
     """The paper is numbered apart from the Appendix, so it reads the same in either style."""
     title = shape.title or title
     if shape.style == "paper":
+        *body, references = without_advice(paper)
+        assert isinstance(references, Section)
         return replace(
-            assemble(title, [*opening, *without_advice(paper)]), page=shape.page, is_manuscript=True
+            assemble(title, [*opening, *body, replace(references, starts_page=True)]),
+            page=shape.page,
+            is_manuscript=True,
         )
     guide = say(
         "The part to hand in runs from Data Analysis to References; {option} writes it alone.",
@@ -56,6 +60,6 @@ def in_style(
         *opening,
         Section("Summary", (*summary, Paragraph(guide, role="aside")), key="summary"),
         *paper,
-        Section("Appendix", tuple(appendix), key=APPENDIX),
+        Section("Appendix", tuple(appendix), key=APPENDIX, starts_page=True),
     ]
     return replace(assemble(title, blocks, subtitle=subtitle), page=shape.page)

@@ -6,7 +6,6 @@ from hashlib import sha256
 from html import escape
 from pathlib import Path
 
-from twicefit.reporting.document.assembly import APPENDIX
 from twicefit.reporting.document.blocks import (
     Block,
     Bullets,
@@ -99,7 +98,7 @@ def _blocks(
     for block in blocks:
         match block:
             case Section():
-                tag, kind = f"h{min(level, 6)}", " class=appendix" if block.key == APPENDIX else ""
+                tag, kind = f"h{min(level, 6)}", " class=new-page" if block.starts_page else ""
                 yield f"<{tag}{kind}>{_inline(block.title)}</{tag}>"
                 yield from _blocks(block.blocks, gallery, level + 1, paper)
             case Paragraph():

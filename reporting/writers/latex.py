@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from twicefit.formulas.common.errors import some
-from twicefit.reporting.document.assembly import APPENDIX
 from twicefit.reporting.document.blocks import (
     Block,
     Bullets,
@@ -123,7 +122,7 @@ def _blocks(blocks: Sequence[Block], images: _Images, level: int, page: Page) ->
     for block in blocks:
         match block:
             case Section():
-                if block.key == APPENDIX:
+                if block.starts_page:
                     yield r"\clearpage"
                 yield f"\\{_SECTIONS[min(level, 2)]}*{{{inline(block.title)}}}"
                 yield from _blocks(block.blocks, images, level + 1, page)

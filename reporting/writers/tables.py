@@ -170,7 +170,10 @@ def _column(table: Table, index: int, measure: Measure, em: float) -> TableColum
     is_left = index == 0 or heading.align == "left"
     texts = [as_text(row.cells[index] if index < len(row.cells) else "") for row in table.rows]
     is_decimal = not is_left and heading.align == "decimal"
-    cells = tuple(_number(text, measure) if is_decimal else Cell(text) for text in texts)
+    cells = tuple(
+        _number(text, measure) if is_decimal and not row.is_centred else Cell(text)
+        for text, row in zip(texts, table.rows, strict=True)
+    )
     whole = max((cell.whole or 0 for cell in cells), default=0)
     fraction = max((cell.fraction for cell in cells), default=0)
     word, line = _extents(heading.text, measure, em)

@@ -11,7 +11,6 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Pt
 from docx.text.paragraph import Paragraph as WordParagraph
 
-from twicefit.reporting.document.assembly import APPENDIX
 from twicefit.reporting.document.blocks import (
     Block,
     Bullets,
@@ -49,10 +48,12 @@ _SPACE_AFTER = '<w:spacing w:after="280"/>'
 
 
 def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
-    word = blank(printable(str(document.title)), document.page)
+    word = blank(
+        printable(str(document.title)), document.page, is_manuscript=document.is_manuscript
+    )
     head = _paragraph("Title", document.title)
     head += _paragraph("Subtitle", document.subtitle) if document.subtitle else ""
-    markup = head + "".join(_blocks(document.blocks, 1, document))
+    markup = head + "".join(_blocks(document.blocks, 1, document.page))
     body = word.element.body
     body[:0] = parse_xml(f"<w:body {nsdecls('w')}>{markup}</w:body>")
     _add_pictures(word, gallery, document.page)
@@ -72,13 +73,13 @@ def _add_pictures(word: Word, gallery: Gallery, page: Page) -> None:
             shape._inline.attrib.update({"distL": "0", "distR": "0"})  # Or LibreOffice indents it.
 
 
-def _blocks(blocks: Sequence[Block], level: int, document: Document) -> Iterator[str]:
+def _blocks(blocks: Sequence[Block], level: int, page: Page) -> Iterator[str]:
     for block in blocks:
         match block:
             case Section():
-                start = _NEW_PAGE if _starts_page(block, document) else ""
+                start = _NEW_PAGE if block.starts_page else ""
                 yield _paragraph(f"Heading{min(level, 3)}", block.title, start)
-                yield from _blocks(block.blocks, level + 1, document)
+                yield from _blocks(block.blocks, level + 1, page)
             case Paragraph():
                 keep = _KEEP if str(block.text).endswith(":") else ""
                 yield _paragraph(_ROLES.get(block.role, block.role.title()), block.text, keep)
@@ -90,11 +91,7 @@ def _blocks(blocks: Sequence[Block], level: int, document: Document) -> Iterator
                 lines = "<w:r><w:br/></w:r>".join(map(_runs, block.text.split("\n")))
                 yield f'<w:p><w:pPr><w:pStyle w:val="Code"/></w:pPr>{lines}</w:p>'
             case Table() | Figure():
-                yield from _exhibit(block, document.page)
-
-
-def _starts_page(section: Section, document: Document) -> bool:
-    return section.key == APPENDIX or (document.is_manuscript and section.key == "references")
+                yield from _exhibit(block, page)
 
 
 def _exhibit(block: Table | Figure, page: Page) -> Iterator[str]:

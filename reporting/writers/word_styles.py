@@ -12,7 +12,8 @@ from twicefit.reporting.document.blocks import Page
 
 TIMES = "Times New Roman"
 _SINGLE = '<w:spacing w:before="{}" w:after="{}" w:line="240" w:lineRule="auto"/>'
-_DOUBLE = '<w:spacing w:before="0" w:after="0" w:line="480" w:lineRule="auto"/>'
+_DOUBLE_AFTER_GAP = '<w:spacing w:before="{}" w:after="0" w:line="480" w:lineRule="auto"/>'
+_DOUBLE = _DOUBLE_AFTER_GAP.format(0)
 _CENTRED = '<w:jc w:val="center"/>'
 _KEPT = "<w:keepNext/><w:keepLines/>"
 _BOLD, _ITALIC = "<w:b/>", "<w:i/>"
@@ -52,6 +53,12 @@ _PARAGRAPH_STYLES = {
     "Note": ("<w:keepLines/>" + _SINGLE.format(80, 0), _size(11)),
     "Table Text": (_SINGLE.format(40, 40), _size(11)),
 }
+# APA double-spaces the number, title and notes of a manuscript's table or figure.
+_IN_A_MANUSCRIPT = {
+    "caption": (_KEPT + _DOUBLE_AFTER_GAP.format(240), ""),
+    "Exhibit Title": (_KEPT + _DOUBLE, ""),
+    "Note": ("<w:keepLines/>" + _DOUBLE_AFTER_GAP.format(80), ""),
+}
 RULE = 'w:val="single" w:sz="6" w:color="000000"'
 TABLE_RULES = f"<w:tblBorders><w:top {RULE}/><w:bottom {RULE}/></w:tblBorders>"
 _OTHER_STYLES = (
@@ -63,13 +70,14 @@ _OTHER_STYLES = (
 _OUR_OWN = ("Equation", "Aside", "Prompt", "Code", "Exhibit Title", "Figure", "Note", "Table Text")
 
 
-def blank(title: str, page: Page) -> Document:
+def blank(title: str, page: Page, *, is_manuscript: bool) -> Document:
     word = docx.Document()
     styles = word.styles.element
     for style in styles.findall(qn("w:style")):
         if style.get(qn("w:default")) != "1" or style.get(qn("w:type")) == "paragraph":
             styles.remove(style)
-    for name, (paragraph, characters) in _PARAGRAPH_STYLES.items():
+    wanted = _PARAGRAPH_STYLES | (_IN_A_MANUSCRIPT if is_manuscript else {})
+    for name, (paragraph, characters) in wanted.items():
         if name == "Normal":
             kind, parent = 'w:default="1"', ""
         else:

@@ -80,7 +80,8 @@ def _sample(models: Sequence[StudyModel], names: Names) -> Text:
         shares_outcome = len({each.model.outcome.name for each in models}) == 1
         described = first.subject.analysis.descriptives
         text = cases_text(first.model, described, names, compares_outcome=shares_outcome)
-        return join([text, f"Every model used these {names.cases}." if len(models) > 1 else None])
+        shared = sentence(f"{labels(models)} used the same {names.cases}")
+        return join([text, shared if len(models) > 1 else None])
     sample = first.model.sample
     selected = selection_text(first.model, names)
     sizes = [

@@ -25,7 +25,8 @@ class StudyModel:
 
     name: str
     """It prefixes the keys of the model's passages, tables and figures."""
-    number: int
+    label: str
+    """What the text calls it."""
     title: str | None
     subject: Subject
     overview: Pooled
@@ -41,12 +42,6 @@ class StudyModel:
         """It has neither steps nor paths, so one column of a shared table holds it whole."""
         analysis = self.subject.analysis
         return len(analysis.findings.steps) == 1 and not analysis.mediation
-
-    @property
-    def label(self) -> str:
-        """Return the start of a title such as "H2: Sleep and Stress", or else "Model 2"."""
-        own = _OWN_LABEL.fullmatch(self.title or "")
-        return own[1] if own else f"Model {self.number}"
 
     @property
     def heading(self) -> str:
@@ -69,6 +64,18 @@ class SharedTable:
     headings: tuple[str, ...] = ()
 
 
+def labels_for(titles: Sequence[str | None]) -> list[str]:
+    """Call each model by the start of its title, or else by its number.
+
+    >>> labels_for(["H2a: Sleep and Stress", "Sleep and Age", None])
+    ['H2a', 'Model 2', 'Model 3']
+    """
+    numbered = [f"Model {number}" for number in range(1, len(titles) + 1)]
+    starts = (_OWN_LABEL.fullmatch(title or "") for title in titles)
+    own = [start[1] if start else label for start, label in zip(starts, numbered, strict=True)]
+    return own if len(set(own)) == len(own) else numbered
+
+
 def grouped(
     models: Iterable[StudyModel], by: Callable[[StudyModel], _Key]
 ) -> dict[_Key, list[StudyModel]]:
@@ -83,5 +90,12 @@ def labels(models: Sequence[StudyModel]) -> str:
     parts = [_NUMBERED.fullmatch(each.label) for each in models]
     nouns = {part and part[1] for part in parts}
     if len(models) > 1 and len(nouns) == 1 and (noun := nouns.pop()):
-        return f"{_PLURALS[noun]} {series(part[2] for part in parts if part)}"
+        numbers = [part[2] for part in parts if part]
+        if (
+            len(numbers) > 3
+            and numbers[0].isdecimal()
+            and numbers == [str(int(numbers[0]) + i) for i in range(len(numbers))]
+        ):
+            return f"{_PLURALS[noun]} {numbers[0]} to {numbers[-1]}"
+        return f"{_PLURALS[noun]} {series(numbers)}"
     return str(series(each.label for each in models))

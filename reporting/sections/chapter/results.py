@@ -22,6 +22,7 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import sentence
 
+from .figures import with_fewer_figures
 from .parts import SharedTable, StudyCalculation, StudyModel, grouped, labels
 
 
@@ -85,12 +86,12 @@ def model_sections(
     split_by: set[tuple[str, str]] = set()
     for each in models:
         with apa.precision(each.decimals):
-            section = _section(each, split_by)
+            section = _section(with_fewer_figures(each, models), split_by)
         own = [table for table in shared if each in table.models]
         if own and each.is_one_equation:
             section = _citing_shared(section, each, own[0].key, unplaced)
         for table in own:
-            if each.number == max(member.number for member in table.models):
+            if each is max(table.models, key=models.index):
                 section = _closing_with(section, table, unplaced)
         yield section
 

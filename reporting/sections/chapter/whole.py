@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from twicefit.reporting.document.arrangement import handed_in, supplements
-from twicefit.reporting.document.assembly import walk, with_prefix
-from twicefit.reporting.document.blocks import Block, Bullets, Document, Section, Verdict
+from twicefit.reporting.document.assembly import with_prefix
+from twicefit.reporting.document.blocks import Block, Bullets, Document, Section
 from twicefit.reporting.document.combination import paragraphs
 from twicefit.reporting.document.text import Text, join, styled
 from twicefit.reporting.sections.data_file import file_remarks
@@ -65,7 +65,7 @@ def compose_chapter(
             rerun_section(analyses, provenance),
         ],
     )
-    return replace(document, brief=_brief_keys(document))
+    return replace(document, brief=("cases", "results", "reading", "agreement"))
 
 
 def _details(model: StudyModel, section: Section) -> Section:
@@ -87,13 +87,3 @@ def _line(model: StudyModel) -> Text:
     with apa.precision(model.decimals):
         findings = finding_lines(model.subject, room=1)
         return join([styled(f"{model.label}.", "bold"), *findings, warnings_line(model.subject)])
-
-
-def _brief_keys(document: Document) -> tuple[str, ...]:
-    """Choose what a terminal shows: the paper, and whatever calls for the author's care."""
-    alerts = [
-        block.key
-        for block in walk(document.blocks)
-        if isinstance(block, Verdict) and block.key == "agreement"
-    ]
-    return ("cases", "results", "reading", *filter(None, alerts))

@@ -16,7 +16,7 @@ from twicefit.reporting.sections.chapter import (
     StudyModel,
     compose_chapter,
 )
-from twicefit.reporting.sections.chapter.parts import grouped
+from twicefit.reporting.sections.chapter.parts import grouped, labels_for
 from twicefit.reporting.sections.reproduction import Provenance
 from twicefit.reporting.sections.side_by_side import Display
 from twicefit.reporting.sections.styles import Shape
@@ -30,6 +30,8 @@ _MOST_COLUMNS = 6
 
 
 def chapter(plan: Plan, results: Mapping[str, Output], pooled: Mapping[str, Pooled]) -> Document:
+    options = [each._options for each in results.values() if isinstance(each, Result)]
+    labels = labels_for([each.title for each in options])
     entries: list[StudyModel | StudyCalculation] = []
     models: dict[str, StudyModel] = {}
     for name, result in results.items():
@@ -37,7 +39,7 @@ def chapter(plan: Plan, results: Mapping[str, Output], pooled: Mapping[str, Pool
             if isinstance(result, Result):
                 models[name] = StudyModel(
                     name=name,
-                    number=len(models) + 1,
+                    label=labels[len(models)],
                     title=result._options.title,
                     subject=result._subject(),
                     overview=pooled[name],
@@ -46,7 +48,7 @@ def chapter(plan: Plan, results: Mapping[str, Output], pooled: Mapping[str, Pool
             entries.append(
                 models.get(name) or StudyCalculation(name=name, document=result.document)
             )
-    first = next(each._options for each in results.values() if isinstance(each, Result))
+    first = options[0]
     with apa.precision(first.decimals):
         return compose_chapter(
             entries,

@@ -71,6 +71,10 @@ def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
         if [kind for kind, _ in tables.values()] == [MODEL] and heading.title:
             next(iter(tables.values()))[1]["title"] = heading.title
         shared = {key: value for key, value in top.items() if key not in own}
+        if top.get("compare") and str(given.get("style", top.get("style"))).lower() == "course":
+            raise InputError(
+                "Worked answers have no [compare]. Remove it, or choose another style."
+            )
         return Plan(
             path=path,
             title=heading.title,

@@ -1,0 +1,208 @@
+"""A study of several models is one chapter."""
+
+import json
+import re
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import twicefit
+from twicefit import InputError
+from twicefit.reporting.document.assembly import walk
+from twicefit.reporting.document.blocks import Figure, Paragraph, Section, Table
+from twicefit.reporting.printed_numbers import printed_numbers
+
+MODELS = """
+[models.first]
+title = "H1: Sleep"
+formula = "stress ~ sleep"
+[models.adjusted]
+title = "H2: Sleep Beyond Age"
+formula = "stress ~ sleep + age + arm"
+focal = "sleep"
+[models.steps]
+formula = "mood ~ age"
+then = "sleep"
+[models.paths]
+formula = "mood ~ age"
+focal = "age"
+mediator = "stress"
+bootstrap = 200
+[power.next]
+r = 0.3
+power = 0.8
+"""
+TRIAL = """
+focal = "arm"
+[models.a]
+formula = "stress ~ arm + age"
+[models.b]
+formula = "mood ~ arm + age"
+"""
+
+
+@cache
+def rows():
+    draw = np.random.default_rng(5)
+    age, sleep = draw.uniform(20, 60, 90), draw.normal(7, 1, 90)
+    stress = 30 - 2 * sleep + 0.1 * age + draw.normal(0, 2, 90)
+    frame = pd.DataFrame({"age": age, "sleep": sleep, "stress": stress}).round(1)
+    frame["mood"] = (9 - 0.2 * stress + draw.normal(0, 1, 90)).round(1)
+    frame["arm"] = ["drug", "placebo"] * 45
+    frame.loc[:6, "sleep"] = np.nan
+    frame.loc[[5, 6, 7, 8], "mood"] = np.nan
+    return frame
+
+
+def run(folder, text, **options):
+    rows().to_csv(folder / "rows.csv", index=False)
+    head = 'format = 2\ndata = "rows.csv"\nse = "classical"\ncases = "nurses"\n'
+    (folder / "study.toml").write_text(head + text)
+    return twicefit.run(folder / "study.toml", **options)
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    return run(tmp_path_factory.mktemp("study"), MODELS)
+
+
+def blocks(result, kind):
+    return [block for block in walk(result.document.blocks) if isinstance(block, kind)]
+
+
+def test_each_shared_part_comes_once(study):
+    parts = [str(block.title) for block in study.document.blocks]
+    assert parts == ["Summary", "Data Analysis", "Results", "References", "Appendix"]
+    titles = [str(block.title) for block in blocks(study, Section | Table)]
+    for title in ("Cross-Check", "Reproducing This Report", "Columns Read From the Data"):
+        assert titles.count(title) == 1
+    assert sum(title.startswith("Descriptive Statistics") for title in titles) == 1
+    headings = [b.title for b in study.document.blocks[2].blocks if isinstance(b, Section)]
+    assert [heading.partition(":")[0] for heading in headings] == [
+        *("H1", "H2", "Model 3", "Model 4", "Power Analysis", "Assumption Checks")
+    ]
+
+
+def test_the_paper_is_the_same_without_the_rest(study, tmp_path):
+    paper = run(tmp_path, MODELS, style="paper")
+    assert paper.apa("method") == study.apa("method")
+    assert paper.apa() == study.apa()
+    text = " ".join(str(block.text) for block in blocks(paper, Paragraph))
+    cited = list(dict.fromkeys(re.findall(r"(?:Table|Figure) \w+", text)))
+    shown = [block.label for block in blocks(paper, Table | Figure)]
+    assert sorted(cited) == sorted(shown)
+    assert [label for label in cited if "Table" in label] == [s for s in shown if "Table" in s]
+
+
+def test_the_sample_is_told_once_with_each_model_s_size(study):
+    # Seven lack sleep, and four mood, of whom two lack both.
+    assert study.apa("cases") == (
+        "The data held 90 nurses. Values were missing for sleep (7) and mood (4). Each model used "
+        "the nurses with complete data on its own variables: N = 83 for H1 and H2, N = 81 for "
+        "Model 3, and N = 86 for Model 4. No case was removed for being extreme."
+    )
+
+
+def test_descriptives_are_of_the_rows_that_some_model_analysed(study):
+    (overview,) = study.to_dict()["data_sets"]
+    analysed = rows().dropna(subset=["sleep", "mood"], how="all")
+    assert overview["n"] == len(analysed) == 88
+    for each in overview["descriptives"]:
+        column = analysed[each["variable"]].dropna()
+        assert (each["n"], each["mean"], each["sd"]) == pytest.approx(
+            (len(column), column.mean(), column.std())
+        )
+    assert len(overview["correlations"]) == 6
+    for each in overview["correlations"]:
+        pair = analysed[each["pair"].split(", ")].dropna()
+        assert (each["r"], each["p_value"]) == pytest.approx(tuple(stats.pearsonr(*pair.T.values)))
+
+
+def test_every_printed_statistic_is_in_the_json(study):
+    numbers = list(printed_numbers(study._compose, study.to_dict()))
+    shared = [each for each in numbers if each.key in ("descriptives", "comparison")]
+    assert len(shared) > 30
+    assert [each.text for each in shared if not each.paths and "%" not in each.text] == []
+
+
+def test_models_of_one_outcome_share_a_table(study):
+    table = study.table("comparison").blocks[0]
+    assert [str(heading.text) for heading in table.headings] == ["Predictor", "H1", "H2"]
+    assert f"{table.label} gives the coefficients" in study.apa("adjusted.results")
+    assert study.table("adjusted.coefficients").blocks[0].label.startswith("Table A")
+    assert not study.table("steps.coefficients").blocks[0].label.startswith("Table A")
+
+
+def test_the_tables_can_be_chosen_or_declined(tmp_path):
+    section = '[compare.main]\nmodels = ["steps", "first"]\nstars = true\nnames = ["M", "S"]'
+    table = run(tmp_path, MODELS + section).table("main.comparison")
+    assert [heading.text for heading in table.blocks[0].headings] == ["Predictor", "M", "S"]
+    assert "***p < .001" in table
+    assert "comparison" not in run(tmp_path, "compare = false" + TRIAL).contents()["table"]
+
+
+def test_every_key_of_a_model_works_after_its_name(study):
+    for kind in ("apa", "table"):
+        for key in study["adjusted"].contents()[kind]:
+            assert f"adjusted.{key}" in study.contents()[kind]
+            assert getattr(study, kind)(f"adjusted.{key}")
+    assert study.apa("adjusted") == study.apa("adjusted.results")
+    assert study.figure("adjusted.finding").axes
+
+
+def test_a_trial_s_outcomes_share_one_table_by_arm(tmp_path):
+    trial = run(tmp_path, "same_rows = true" + TRIAL, style="paper")
+    table = trial.table("descriptives").blocks[0]
+    means = rows().dropna(subset="mood").groupby("arm")[["stress", "mood", "age"]].mean()
+    printed = {row.cells[0].lower(): [float(c) for c in row.cells[1::2]] for row in table.rows}
+    assert printed == {name: pytest.approx(list(means[name]), abs=0.0051) for name in means}
+    assert "Missing values excluded 2 of 45 in the drug group and 2 of 45" in str(table.note)
+    assert [each.key for each in blocks(trial, Table)] == ["descriptives", "comparison"]
+
+
+def test_what_differs_between_models_is_told_for_each(tmp_path):
+    text = """
+[models.all]
+formula = "stress ~ age"
+[models.older]
+formula = "stress ~ age"
+where = "age > 40"
+se = "hc3"
+level = 0.9
+[models.other]
+formula = "y ~ x"
+data = { x = [1, 2, 3, 4, 5], y = [2, 3, 5, 6, 6] }
+"""
+    study = run(tmp_path, text)
+    cases, methods = study.apa("cases"), study.apa("analysis")
+    assert f"Model 2 used a selection of its own. Of 90 nurses, {sum(rows().age <= 40)} " in cases
+    assert "Model 3 used a data set of its own. All nurses (N = 5)" in cases
+    assert "For Models 1 and 3, standard errors were classical. For Model 2, they were" in methods
+    assert "α = .05 for Models 1 and 3 and α = .10 for Model 2" in methods
+    assert [each["models"] for each in study.to_dict()["data_sets"]] == [["all", "older"], ["other"]]
+
+
+def test_updating_a_snapshot_renews_the_descriptives(tmp_path):
+    run(tmp_path, TRIAL).report(tmp_path / "study.json")
+    rows()[:80].to_csv(tmp_path / "rows.csv", index=False)
+    twicefit.check(tmp_path / "study.json", update=True)
+    assert json.loads((tmp_path / "study.json").read_bytes())["data_sets"][0]["n"] == 80
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TRIAL + 'style = "paper"', "one 'style'"),
+        (TRIAL + '[compare]\nmodels = ["a", "c"]', "'c', which is no model"),
+        (TRIAL + "[compare]\nstar = true", "'stars'"),
+        (TRIAL + '[compare]\ncontrols = ["sex"]', "study.toml: No model has the control"),
+        ('formula = "mood ~ age"\n[compare]', "two models or more"),
+        ('style = "course"' + TRIAL + "[compare]\nstars = true", "Worked answers"),
+    ],
+)
+def test_a_mistake_is_refused(text, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        run(tmp_path, text).apa()
