@@ -15,7 +15,14 @@ from twicefit.reporting.style.correlation import r_statistics, r_value
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.units import amount
 
-from .overview_tables import count_rows, mean_cells, overview_tables, places_for, tables_sentence
+from .overview_tables import (
+    count_rows,
+    mean_cells,
+    outcome_heading,
+    overview_tables,
+    places_for,
+    tables_sentence,
+)
 
 _MOST_GROUPS_LISTED = 30
 
@@ -124,7 +131,7 @@ def _groups_table(model: Model, described: Descriptives, names: Names) -> Table 
             rows.append(Row((apa.capitalized(names.level(factor, group.level)), *cells), indent=1))
     if not rows:
         return None
-    outcome = names.heading(model.outcome)
+    outcome = outcome_heading(model.outcome, names)
     of_outcome = [Heading(say(symbol), outcome) for symbol in ("*M*", "*SD*")]
     return Table(
         key="groups",

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.inference.overview import MOST_CORRELATED, Count, Moments, Overview
-from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
+from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say
 from twicefit.reporting.style import apa
@@ -36,6 +36,15 @@ def tables_sentence(tables: Sequence[Table], scope: str = "") -> Text:
         what += " by group"
     clauses = [cite(first.key) + f" gives {what}", *(cite(t.key) + " correlations" for t in second)]
     return join(clauses, ", and ") + f"{scope}."
+
+
+def outcome_heading(outcome: Variable, names: Names) -> str:
+    """Where one of a column's two words is counted, say which."""
+    return (
+        apa.capitalized(names.event(outcome))
+        if names.event_level(outcome)
+        else names.heading(outcome)
+    )
 
 
 def places_for(sd: float | None) -> int:
@@ -72,7 +81,12 @@ def count_rows(
                 level = apa.capitalized(names.level(variable, counts[0].level))
                 rows.append(Row((level, *blanks, *cells), indent=1))
             else:
-                rows.append(Row((apa.capitalized(names.part(variable, 0)), *blanks, *cells)))
+                name = (
+                    names.event(variable)
+                    if names.event_level(variable)
+                    else names.part(variable, 0)
+                )
+                rows.append(Row((apa.capitalized(name), *blanks, *cells)))
     return rows
 
 

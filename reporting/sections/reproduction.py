@@ -204,16 +204,18 @@ def rerun_section(analyses: Sequence[Analysis], provenance: Provenance) -> Secti
         them=join((styled(model.formula, "code") for model in models), "; "),
     )
     versions = series(f"{name} {number}" for name, number in provenance.versions.items())
+    checksums = dict.fromkeys(model.sample.source.checksum for model in models)
     made = say(
-        "This report was made with {versions}. The SHA-256 checksum of the data and the way to "
+        "This report was made with {versions}. The SHA-256 {checksums} and the way to "
         "repeat the analysis follow.",
         versions=versions,
+        checksums="checksum of the data" if len(checksums) == 1 else "checksums of the models’ data, in their order,",
     )
     blocks: tuple[Block, ...] = (
         Paragraph(join([*origins, understood])),
         *tables,
         Paragraph(made),
-        Code("\n".join(dict.fromkeys(model.sample.source.checksum for model in models))),
+        Code("\n".join(checksums)),
         Code(provenance.command),
     )
     return Section("Reproducing This Report", blocks, key="reproduction")

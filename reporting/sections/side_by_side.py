@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from twicefit.formulas.findings.withheld import Withholding
-from twicefit.formulas.fit.answers import Estimate
+from twicefit.formulas.fit.answers import Estimate, Summary
+from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.fit.protocols import Inference
-from twicefit.formulas.model.records import DesignColumn, Model, Term
+from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, series
@@ -16,12 +17,20 @@ from twicefit.reporting.style.names import Names, merged
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.reporting.style.stars import stars, stars_key
 
+from .overview_tables import outcome_heading
 from .panel import groups_name
 from .results.coefficient_table import coefficient_label, display_place
 
 _MOST_IN_TITLE = 3
 _MOST_SHARED_DECIMALS = 3
-_SHARES = {"r_squared": "*R*²", "adj_r_squared": "Adjusted *R*²", "within_r_squared": "Within *R*²"}
+_SHARES = {
+    "r_squared": "*R*²",
+    "adj_r_squared": "Adjusted *R*²",
+    "within_r_squared": "Within *R*²",
+    "nagelkerke_r_squared": "Nagelkerke *R*²",
+    "mcfadden_r_squared": "McFadden *R*²",
+    "auc": "AUC",
+}
 """By the fields of a fit's summary. A model whose summary lacks one leaves that row blank."""
 
 
@@ -32,15 +41,22 @@ class Compared:
     heading: str
     fit: Inference
     coefficients: Mapping[DesignColumn, Estimate]
-    summary: Any
+    odds_ratios: Mapping[str, Size]
+    summary: Summary
     withheld: Mapping[DesignColumn, Withholding]
     names: Names
+
+    @property
+    def is_logistic(self) -> bool:
+        return self.fit.model.family == "binomial"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Display:
     uncertainty: Literal["se", "ci"] = "se"
     stars: bool = False
+    odds_ratios: bool = False
+    """For logistic models, in place of log odds. They take intervals."""
     controls: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Sets of terms or columns that get a row of "Yes" and "No" in place of their coefficients."""
     title: str | None = None
@@ -54,7 +70,7 @@ def is_in(term: Term, controls: Sequence[str]) -> bool:
 
 def side_by_side_table(models: Sequence[Compared], display: Display, key: str) -> Table:
     names = merged([each.names for each in models])
-    outcomes = [each.names.heading(each.fit.model.outcome) for each in models]
+    outcomes = [outcome_heading(each.fit.model.outcome, each.names) for each in models]
     has_several = len(set(outcomes)) > 1
     headings = (
         Heading(each.heading, outcome if has_several else None)
@@ -79,10 +95,16 @@ def side_by_side_table(models: Sequence[Compared], display: Display, key: str) -
 
 
 def _title(models: Sequence[Compared]) -> str:
-    outcomes = list(dict.fromkeys(m.names.variable(m.fit.model.outcome) for m in models))
+    outcomes = list(dict.fromkeys(_outcome(each) for each in models))
     is_long = len(outcomes) > _MOST_IN_TITLE
     subject = apa.counted(len(outcomes), "outcome") if is_long else series(outcomes)
-    return apa.title_case(f"regression models of {subject}")
+    kind = "logistic regression" if all(each.is_logistic for each in models) else "regression"
+    return apa.title_case(f"{kind} models of {subject}")
+
+
+def _outcome(model: Compared) -> str:
+    outcome, names = model.fit.model.outcome, model.names
+    return names.event(outcome) if names.event_level(outcome) else names.variable(outcome)
 
 
 def _coefficient_rows(models: Sequence[Compared], display: Display, names: Names) -> Iterator[Row]:
@@ -111,11 +133,13 @@ def _shown(
         _fixed_effects(model, models),
         {t: i for i, t in enumerate(model.fit.model.terms)},
     )
+    # Beside fixed effects an intercept is one group's, and its exponential is odds, not a ratio.
+    has_intercept = not (fixed or (model.is_logistic and display.odds_ratios))
     columns = [
         column
         for column in model.fit.model.columns
         if column.term not in fixed
-        and not (fixed and not column.term.variables)
+        and (column.term.variables or has_intercept)
         and not any(is_in(column.term, each) for each in display.controls.values())
     ]
     columns.sort(key=lambda column: (order[column.term], display_place(column)))
@@ -167,12 +191,23 @@ def _cells(
     if not _has_estimate(model, column):
         return "—", ""
     row = model.coefficients[column]
-    estimate = apa.fixed(row.estimate, places[row]) + (stars(row.p_value) if display.stars else "")
+    marks = stars(row.p_value) if display.stars else ""
+    if model.is_logistic and display.odds_ratios:
+        return _ratio_cells(model.odds_ratios.get(row.term), marks)
+    estimate = apa.fixed(row.estimate, places[row]) + marks
     if row.p_value is None:
         return estimate, ""
     if display.uncertainty == "ci":
         return estimate, apa.brackets(*apa.limits(row, places[row]))
     return estimate, f"({apa.fixed(row.std_error, places[row])})"
+
+
+def _ratio_cells(ratio: Size | None, marks: str) -> tuple[Words, Words]:
+    if ratio is None or ratio.low is None or ratio.high is None:
+        return "—", ""
+    places = apa.ratio_decimals(ratio)
+    value, low, high = (apa.nonzero(end, places) for end in (ratio.value, ratio.low, ratio.high))
+    return value + marks, apa.brackets(low, high)
 
 
 def _fixed_effects(model: Compared, models: Sequence[Compared]) -> list[Term]:
@@ -222,6 +257,8 @@ def _method_rows(models: Sequence[Compared]) -> Iterator[Row]:
         if any(cells := list(map(cell, models))):
             yield Row((say(label), *cells))
 
+    if len({each.is_logistic for each in models}) > 1:
+        yield from row("Regression", lambda each: "Logistic" if each.is_logistic else "Linear")
     yield from row("Weights", _weights)
     yield from row("Standard errors", _errors)
     yield from row("Clustered by", _clusters)
@@ -234,6 +271,8 @@ def _weights(model: Compared) -> str:
 
 def _errors(model: Compared) -> str:
     errors = model.fit.errors
+    if model.is_logistic and errors.is_classical:
+        return "Model-based"
     if errors.kind == "hac":
         return f"{short_name(errors)}, {apa.counted(errors.lags, 'lag')}"
     return errors.kind.upper() if errors.is_clustered else apa.capitalized(short_name(errors))
@@ -247,6 +286,9 @@ def _clusters(model: Compared) -> str:
 
 def _fit_rows(models: Sequence[Compared]) -> Iterator[Row]:
     yield Row((say("*N*"), *(apa.count(each.fit.model.sample.n) for each in models)))
+    events = [getattr(each.summary, "n_events", None) for each in models]
+    if any(events):
+        yield Row(("Events", *(apa.count(n) if n else "" for n in events)))
     for name, label in _SHARES.items():
         shares = [getattr(each.summary, name, None) for each in models]
         if any(share is not None for share in shares):
@@ -256,8 +298,8 @@ def _fit_rows(models: Sequence[Compared]) -> Iterator[Row]:
             )
 
 
-def _is_uncentred(model: Model) -> bool:
-    return not (model.has_intercept or model.absorbed)
+def _is_uncentred(model: Compared) -> bool:
+    return not (model.fit.model.has_intercept or model.fit.model.absorbed or model.is_logistic)
 
 
 def _note(models: Sequence[Compared], display: Display) -> Text:
@@ -265,7 +307,14 @@ def _note(models: Sequence[Compared], display: Display) -> Text:
     if display.uncertainty == "ci":
         levels = dict.fromkeys(apa.level_percent(each.fit.level) for each in models)
         spread = f"{series(levels)} confidence intervals in brackets"
-    parts: list[Words] = [f"Entries are unstandardized coefficients, with {spread}."]
+    entries, logistic = "unstandardized coefficients", "log odds"
+    if display.odds_ratios:
+        logistic = "odds ratios"
+    if all(each.is_logistic for each in models):
+        entries = logistic
+    elif any(each.is_logistic for each in models):
+        entries += f" ({logistic} for logistic models)"
+    parts: list[Words] = [f"Entries are {entries}, with {spread}."]
     for label, controls in display.controls.items():
         members = dict.fromkeys(name for each in models for name in _control_names(each, controls))
         parts.append(f"{apa.capitalized(label)}: " + series(members) + ".")
@@ -277,11 +326,11 @@ def _note(models: Sequence[Compared], display: Display) -> Text:
         )
     if not all(_has_estimate(each, column) for each, column in shown):
         parts.append("A dash marks a coefficient that the model does not determine.")
-    if uncentred := [each.heading for each in models if _is_uncentred(each.fit.model)]:
+    if uncentred := [each.heading for each in models if _is_uncentred(each)]:
         template = "For {models}, with no intercept, *R*² is uncentered."
         parts.append(say(template, models=series(uncentred)))
     kinds = {each.fit.errors.kind for each in models}
-    terms = []
+    terms = ["AUC = area under the ROC curve"] if any(each.is_logistic for each in models) else []
     if robust := sorted(kind.upper() for kind in kinds if kind.startswith("hc")):
         terms.append(f"{series(robust)} = heteroscedasticity-consistent")
     if clustered := sorted(kind.upper() for kind in kinds if kind.startswith("cr")):

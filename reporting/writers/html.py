@@ -1,5 +1,6 @@
 """HTML: one page that loads nothing, parts for notebooks, and the markup that PDF is set from."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
@@ -25,6 +26,8 @@ from .direction import RIGHT_TO_LEFT
 from .gallery import Gallery, data_url
 from .tables import Cell, TableColumn
 
+_LEADING_POINT = re.compile(r"(?<= )[−(\[]?\.\d+")
+"""Pango would end a line between such a point and its digits."""
 _TAGS = {"code": "code", "sub": "sub", "sup": "sup", "italic": "i", "bold": "b"}
 
 
@@ -85,6 +88,8 @@ def _inline(words: Words) -> str:
             pieces.append('<span class="nobreak">' if is_unbroken else "</span>")
         # Isolated, a right-to-left label cannot turn round the numbers that follow it.
         markup = RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", escape(span.text, quote=False))
+        if not is_unbroken:
+            markup = _LEADING_POINT.sub(r'<span class="nobreak">\g<0></span>', markup)
         for style, tag in _TAGS.items():
             markup = f"<{tag}>{markup}</{tag}>" if style in span.styles else markup
         pieces.append(markup)

@@ -12,6 +12,7 @@ import pandas as pd
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.keywords import configured
 from twicefit.formulas.findings.withheld import withheld
+from twicefit.formulas.inference.effect_sizes import odds_ratios
 from twicefit.formulas.model.records import Model
 from twicefit.reporting.document.assembly import assemble
 from twicefit.reporting.document.blocks import Document
@@ -31,7 +32,7 @@ def compare(*results: Any, **options: Any) -> SideBySide:
 
     Give results of `fit`, `from_statsmodels` or statsmodels itself, or one list of them, or a
     mapping from column headings to them. The keywords are `names`, `uncertainty` ("se" or "ci"),
-    `stars`, `controls`, `title`, `decimals` and `page`.
+    `stars`, `odds_ratios`, `controls`, `title`, `decimals` and `page`.
 
     >>> from twicefit import fit
     >>> data = {"x": [1, 2, 3, 4, 5], "z": [1, 0, 0, 1, 0], "y": [2, 3, 5, 6, 6]}
@@ -103,6 +104,10 @@ def display_of(options: TableOptions, models: Sequence[Model]) -> Display:
             f"'names' must give each of the {len(models)} models a heading of its own, and is "
             f"{list(options.names)}."
         )
+    if options.odds_ratios and options.uncertainty == "se":
+        raise InputError('Odds ratios go with intervals. Remove uncertainty = "se".')
+    if options.odds_ratios and not any(model.family == "binomial" for model in models):
+        raise InputError("Only logistic models have odds ratios. Remove 'odds_ratios'.")
     given = options.controls
     controls = given if isinstance(given, Mapping) else {"Controls": given} if given else {}
     terms = [term for model in models for term in model.terms if term.variables]
@@ -119,7 +124,11 @@ def display_of(options: TableOptions, models: Sequence[Model]) -> Display:
                 f"The controls {label!r} hold no whole term. Name one, or remove them."
             )
     return Display(
-        uncertainty=options.uncertainty, stars=options.stars, controls=controls, title=options.title
+        uncertainty=options.uncertainty or ("ci" if options.odds_ratios else "se"),
+        odds_ratios=options.odds_ratios,
+        stars=options.stars,
+        controls=controls,
+        title=options.title,
     )
 
 
@@ -143,6 +152,7 @@ def _column(heading: str, result: Result) -> Compared:
         heading=heading,
         fit=fit,
         coefficients=dict(zip(fit.estimable, fit.coefficients(), strict=True)),
+        odds_ratios=odds_ratios(fit),
         summary=fit.summary(),
         withheld=fit.settled(withheld),
         names=result._problem.names,

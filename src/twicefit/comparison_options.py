@@ -11,8 +11,9 @@ from .options import Options
 class TableOptions:
     names: tuple[str, ...] = ()
     """The headings of the columns."""
-    uncertainty: Literal["se", "ci"] = "se"
-    """What stands under each coefficient."""
+    uncertainty: Literal["se", "ci"] | None = None
+    """What stands under each coefficient: standard errors, except under odds ratios."""
+    odds_ratios: bool = False
     stars: bool = False
     controls: Mapping[str, tuple[str, ...]] | tuple[str, ...] = ()
     """Terms or columns to sum up in one row, or several sets of them by the row's label."""

@@ -94,6 +94,19 @@ def test_several_outcomes_head_their_columns():
     assert [(h.spanner, h.text) for h in headings] == [("Yield (kg)", "First"), ("U", "Second")]
 
 
+def test_logistic_models_give_log_odds_or_odds_ratios():
+    # A 2 x 2 table: the odds are 30/10 and 10/20, so the ratio is 6, and Woolf's SE of its
+    # logarithm is sqrt(1/30 + 1/10 + 1/10 + 1/20) = 0.5323.
+    data = {"y": [1] * 30 + [0] * 10 + [1] * 10 + [0] * 20, "x": [1] * 40 + [0] * 30}
+    both = [fit("y ~ x", data, se="classical"), fit("y ~ x", data, family="binomial")]
+    rows = rows_of(compare(both, decimals=2))
+    assert (rows["X"][1], rows["X+"][1], rows["Events"]) == ("1.79", "(0.53)", ["", "40"])
+    assert rows["Regression"] == ["Linear", "Logistic"]
+    assert "log odds for logistic models" in compare(both).table()
+    rows = rows_of(compare(both, odds_ratios=True))
+    assert (rows["X"][1], rows["X+"][1], rows["Intercept"][1]) == ("6.00", "[2.11, 17.03]", "")
+
+
 def test_fits_of_statsmodels_keep_their_errors():
     theirs = smf.ols("y ~ x", ROWS).fit(cov_type="HC1", use_t=True)
     both = compare(twicefit.from_statsmodels(theirs), theirs, small("y ~ x"))
@@ -117,6 +130,7 @@ def test_a_comparison_can_be_stored_and_checked(tmp_path, wages):
         ({"names": ["same", "same"]}, "a heading of its own"),
         ({"controls": ["uu"]}, "No model has the control 'uu'"),
         ({"uncertainty": "t"}, "one of 'se', 'ci'"),
+        ({"odds_ratios": True}, "Only logistic"),
         ({"star": True}, "'stars'"),
     ],
 )

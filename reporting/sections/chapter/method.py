@@ -1,11 +1,13 @@
 """A chapter's one account of the sample and the methods."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from twicefit.reporting.document.blocks import Paragraph, Section
-from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.document.text import Text, Words, as_text, join, say, series
 from twicefit.reporting.sections import method
 from twicefit.reporting.sections.cases import cases_text, selection_text
+from twicefit.reporting.sections.logistic_method import event_sentence
 from twicefit.reporting.sections.measures import measures_blocks
 from twicefit.reporting.sections.mediation import mediation_method
 from twicefit.reporting.sections.panel import panel_sentences
@@ -22,11 +24,12 @@ def method_section(models: Sequence[StudyModel], names: Names) -> Section:
     mediations = (each.mediation for each in analyses if each.mediation)
     methods: list[Words] = [
         _estimation(models),
+        *_scoped(models, lambda each: [event_sentence(each.model, names)]),
         method.coding([each.model for each in models], names),
         *_scoped(models, lambda each: [method.cluster_sizes(each.subject.analysis, names)]),
         *_scoped(models, lambda each: panel_sentences(each.subject.analysis, names)),
         *_inference(models),
-        *_once(map(method.r_squared_method, analyses)),
+        *_intervals_and_tests(models),
         *_once(mediation_method(each, names) for each in mediations),
         methods_sentence(analyses),
         models[0].subject.provenance.software,
@@ -53,10 +56,14 @@ def _scoped(
         if not account:
             continue
         first, *rest = sentences(members[0])
-        opening = str(first)[0].lower() + str(first)[1:]
-        yield first if len(accounts) == 1 else f"For {labels(members)}, {opening}"
+        yield first if len(accounts) == 1 else f"For {labels(members)}, " + _continuing(first)
         yield from (each for each in rest if str(each) not in told)
         told.update(map(str, rest[1:]))
+
+
+def _continuing(words: Words) -> Text:
+    first, *rest = as_text(words).spans
+    return Text((replace(first, text=first.text[:1].lower() + first.text[1:]), *rest))
 
 
 def _cases(models: Sequence[StudyModel], names: Names) -> Iterator[Words]:
@@ -113,6 +120,15 @@ def _missing(counts: dict[str, int], names: Names) -> Text:
     ranked = sorted(counts.items(), key=lambda item: -item[1])
     listed = [f"{names.column(name)} ({apa.count(n)})" for name, n in ranked]
     return sentence("values were missing for " + series(listed)) if listed else Text()
+
+
+def _intervals_and_tests(models: Sequence[StudyModel]) -> Iterator[Words]:
+    """Only logistic models have these tests, and they differ with the errors."""
+    linear = [each for each in models if each.model.family != "binomial"]
+    yield from _once(method.r_squared_method(each.subject.analysis) for each in linear)
+    yield from _scoped(
+        models, lambda m: [] if m in linear else [method.r_squared_method(m.subject.analysis)]
+    )
 
 
 def _estimation(models: Sequence[StudyModel]) -> Text:

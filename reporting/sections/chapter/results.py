@@ -1,20 +1,22 @@
 """A chapter's Results: the descriptives, a section for each model, and the checks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from twicefit.formulas.inference.pooled import Pooled
+from twicefit.reporting.document.arrangement import without_advice
 from twicefit.reporting.document.assembly import (
     walk,
     with_citation_moved,
     with_distinct_keys,
     with_prefix,
 )
-from twicefit.reporting.document.blocks import Block, Paragraph, Section, Table
-from twicefit.reporting.document.text import Text, Words, cite, join, say
+from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Section, Table
+from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say
 from twicefit.reporting.sections import method
 from twicefit.reporting.sections.assumptions.paragraph import checks_paragraph
 from twicefit.reporting.sections.descriptives import by_group_table, size_note
+from twicefit.reporting.sections.logistic_method import event_sentence
 from twicefit.reporting.sections.overview_tables import overview_tables, tables_sentence
 from twicefit.reporting.sections.report import checks_context, findings_blocks, questions_sections
 from twicefit.reporting.sections.side_by_side import Compared, side_by_side_table
@@ -128,6 +130,7 @@ def _table(shared: SharedTable) -> Table:
             heading=heading,
             fit=(analysis := each.subject.analysis).fit,
             coefficients=dict(zip(analysis.fit.estimable, analysis.coefficients, strict=True)),
+            odds_ratios=analysis.findings.steps[-1].odds_ratios,
             summary=analysis.summary,
             withheld=analysis.findings.withheld[-1],
             names=each.subject.names,
@@ -193,9 +196,28 @@ def calculation_sections(calculations: Sequence[StudyCalculation]) -> Mapping[st
         parts = [b for b in each.document.blocks if getattr(b, "key", None) != "references"]
         results = next(b for b in walk(parts) if isinstance(b, Section) and b.key == "results")
         rest = (part for part in parts if part is not results)
-        whole = Section(each.document.title, (*results.blocks, *rest), key="results")
+        blocks = _with_advice_aside([*results.blocks, *rest], each.document.title)
+        whole = Section(each.document.title, blocks, key="results")
         sections[each.name] = _prefixed([whole], f"{each.name}.")[0]
     return sections
+
+
+def _with_advice_aside(blocks: Sequence[Block], title: Words) -> tuple[Block, ...]:
+    """Move what guides the author to the Appendix, with the tables and figures only it cites."""
+
+    def cited(paragraphs: Iterable[Block]) -> set[str | None]:
+        texts = (as_text(each.text) for each in walk(paragraphs) if isinstance(each, Paragraph))
+        return {span.cites for text in texts for span in text.spans}
+
+    keys = cited(blocks) - cited(without_advice(blocks))
+
+    def is_spare(block: Block) -> bool:
+        if isinstance(block, Table | Figure):
+            return block.key in keys
+        return not without_advice([block])
+
+    spare = Section(title, tuple(filter(is_spare, blocks)), is_supplement=True)
+    return (*(block for block in blocks if not is_spare(block)), spare)
 
 
 def _prefixed(sections: Sequence[Section], prefix: str) -> list[Section]:

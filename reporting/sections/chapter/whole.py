@@ -38,9 +38,10 @@ def compose_chapter(
     models = [each for each in entries if isinstance(each, StudyModel)]
     analyses = [each.subject.analysis for each in models]
     names = merged([each.subject.names for each in models])
+    calculations = calculation_sections([e for e in entries if isinstance(e, StudyCalculation)])
     sections = {
         **dict(zip([each.name for each in models], model_sections(models, shared), strict=True)),
-        **calculation_sections([each for each in entries if isinstance(each, StudyCalculation)]),
+        **calculations,
     }
     described = descriptive_blocks(models, names)
     results = [
@@ -61,6 +62,7 @@ def compose_chapter(
         appendix=[
             *supplements(described),
             *(_details(each, sections[each.name]) for each in models),
+            *supplements(calculations.values()),
             cross_check_section(analyses),
             rerun_section(analyses, provenance),
         ],

@@ -63,7 +63,9 @@ def _shared_tables(plan: Plan, models: Mapping[str, StudyModel]) -> Iterator[Sha
     if plan.comparisons is None:
         for number, members in enumerate(_alike(list(models.values())), 1):
             key = KEY if number == 1 else f"{KEY}_{number}"
-            yield SharedTable(key=key, models=tuple(members), display=Display(uncertainty="ci"))
+            yield SharedTable(
+                key=key, models=tuple(members), display=Display(uncertainty="ci", odds_ratios=True)
+            )
         return
     for key, options in plan.comparisons.items():
         members = [models[name] for name in options.models]
@@ -82,7 +84,7 @@ def _alike(models: Sequence[StudyModel]) -> Iterator[list[StudyModel]]:
     rest = [each for each in models if each.is_one_equation and each.model.variables]
     for likeness in (
         lambda each: each.model.outcome.name,
-        lambda each: frozenset(term.name for term in each.model.terms),
+        lambda each: (each.model.family, frozenset(term.name for term in each.model.terms)),
     ):
         groups = [group for group in grouped(rest, likeness).values() if len(group) > 1]
         rest = [each for each in rest if not any(each in group for group in groups)]

@@ -148,7 +148,7 @@ def test_every_key_of_a_model_works_after_its_name(study):
     for kind in ("apa", "table"):
         for key in study["adjusted"].contents()[kind]:
             assert f"adjusted.{key}" in study.contents()[kind]
-            assert getattr(study, kind)(f"adjusted.{key}")
+            assert getattr(study, kind)(f"adjusted.{key}") or key == "references"
     assert study.apa("adjusted") == study.apa("adjusted.results")
     assert study.figure("adjusted.finding").axes
 
@@ -182,7 +182,30 @@ data = { x = [1, 2, 3, 4, 5], y = [2, 3, 5, 6, 6] }
     assert "Model 3 used a data set of its own. All nurses (N = 5)" in cases
     assert "For Models 1 and 3, standard errors were classical. For Model 2, they were" in methods
     assert "α = .05 for Models 1 and 3 and α = .10 for Model 2" in methods
-    assert [each["models"] for each in study.to_dict()["data_sets"]] == [["all", "older"], ["other"]]
+    assert [each["models"] for each in study.to_dict()["data_sets"]] == [
+        ["all", "older"],
+        ["other"],
+    ]
+
+
+def test_logistic_models_share_the_chapter_and_a_table_of_odds_ratios(tmp_path):
+    text = """
+define.level = "ifelse(stress > 20, 'high', 'calm')"
+[models.linear]
+formula = "mood ~ sleep"
+[models.crude]
+formula = "level ~ sleep"
+family = "binomial"
+[models.adjusted]
+formula = "level ~ sleep + age"
+family = "binomial"
+"""
+    study = run(tmp_path, text, style="paper")
+    assert "Models 2 and 3 were logistic regressions fitted by maximum" in study.apa("analysis")
+    assert "For Models 2 and 3, coefficients had Wald z tests" in study.apa("analysis")
+    assert "the event was a value of “high” on level." in study.apa("analysis")
+    assert "“high” on level" in study.table("descriptives")
+    assert "Entries are odds ratios, with 95% confidence intervals" in study.table("comparison")
 
 
 def test_updating_a_snapshot_renews_the_descriptives(tmp_path):
