@@ -209,7 +209,9 @@ def rerun_section(analyses: Sequence[Analysis], provenance: Provenance) -> Secti
         "This report was made with {versions}. The SHA-256 {checksums} and the way to "
         "repeat the analysis follow.",
         versions=versions,
-        checksums="checksum of the data" if len(checksums) == 1 else "checksums of the models’ data, in their order,",
+        checksums="checksum of the data"
+        if len(checksums) == 1
+        else "checksums of the models’ data",
     )
     blocks: tuple[Block, ...] = (
         Paragraph(join([*origins, understood])),

@@ -16,7 +16,6 @@ from twicefit.reporting.document.text import Text, Words, as_text, cite, join, s
 from twicefit.reporting.sections import method
 from twicefit.reporting.sections.assumptions.paragraph import checks_paragraph
 from twicefit.reporting.sections.descriptives import by_group_table, size_note
-from twicefit.reporting.sections.logistic_method import event_sentence
 from twicefit.reporting.sections.overview_tables import overview_tables, tables_sentence
 from twicefit.reporting.sections.report import checks_context, findings_blocks, questions_sections
 from twicefit.reporting.sections.side_by_side import Compared, side_by_side_table

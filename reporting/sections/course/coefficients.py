@@ -121,13 +121,14 @@ def t_tests(voice: Voice) -> tuple[Block, ...]:
         row = each.row
         assert row.statistic is not None
         assert row.p_value is not None
+        places = apa.decimals_for(row.std_error, digits=4)  # So that the division can be redone.
         statistic = say(
             "For {name}, *t* = {b} / *SE* = {value} / {error} = {t} on {df} degrees of freedom, "
             "so {p}.",
             name=voice.names.coefficient(each.column) if each.number else "the mean",
             b=each.symbol,
-            value=each.shown,
-            error=apa.fixed(row.std_error, apa.estimate_decimals(row)),
+            value=apa.fixed(row.estimate, places),
+            error=apa.fixed(row.std_error, places),
             t=apa.fixed(row.statistic),
             df=apa.degrees(row.df),
             p=apa.stat("*p*", apa.p_value(row.p_value, voice.alpha)),

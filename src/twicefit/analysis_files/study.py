@@ -73,6 +73,7 @@ class Study(Output):
         """List the keys that `apa`, `table` and `figure` accept."""
         keys = super().contents()
         for name, result in self._results.items() if self._is_chapter else ():
+            keys["apa"].append(name)
             for kind, own in result.contents().items():
                 keys[kind] = list(dict.fromkeys([*keys[kind], *(f"{name}.{k}" for k in own)]))
         return keys
