@@ -176,10 +176,10 @@ class StagedAnalysis:
         return resample_paths(found, options.bootstrap, seed=options.seed) if found else None
 
     def _decomposed(self, fit: AnyCheckedFit) -> Decomposition | None:
-        paths = self._options.paths
-        return (
-            decompose(linear_only(fit), paths, partial(self._further_fit, fit)) if paths else None
-        )
+        if not (paths := self._options.paths):
+            return None
+        refit = partial(self._further_fit, fit)
+        return decompose(linear_only(fit), paths, refit, self._options.conventions.probing)
 
     def _further_fit(self, fit: AnyCheckedFit, model: Model) -> CheckedFit:
         """A mediator's variance may be unequal where the outcome's is not."""

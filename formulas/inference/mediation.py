@@ -16,7 +16,7 @@ from twicefit.formulas.model.records import Model, Term
 from twicefit.formulas.sample.variables import Variable
 
 from .paths import Path, as_predictor, parts_of, paths_from, spread_of, variable_called
-from .predictors import Groups, Quantity, Setting, settings_of
+from .predictors import Groups, Probing, Quantity, Setting, settings_of
 
 MOST_ROUTES = 31
 """As many as five mediators in series have."""
@@ -84,7 +84,9 @@ class Decomposition:
         return tuple(equation.fit.model.outcome for equation in self.equations[:-1])
 
 
-def decompose(fit: LeastSquaresFit, models: PathModels, refit: Refit) -> Decomposition:
+def decompose(
+    fit: LeastSquaresFit, models: PathModels, refit: Refit, probing: Probing = "percentiles"
+) -> Decomposition:
     """`fit` is that of the outcome, and `refit` fits each other model beside it."""
     fits = [*map(refit, models.mediators), fit]
     for each in fits:
@@ -94,10 +96,10 @@ def decompose(fit: LeastSquaresFit, models: PathModels, refit: Refit) -> Decompo
                 "mediation to estimate. Check that it was not computed from its predictors."
             )
     source = _variable(models.predictor, fits[::-1])
-    predictor = as_predictor(source, "predictor")
+    predictor = as_predictor(source, "predictor", probing)
     moderator = None
     if models.moderator:
-        moderator = as_predictor(_variable(models.moderator, fits), "moderator")
+        moderator = as_predictor(_variable(models.moderator, fits), "moderator", probing)
     mediators = [model.outcome.name for model in models.mediators]
     paths = [
         path

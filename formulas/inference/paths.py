@@ -15,7 +15,7 @@ from twicefit.formulas.model.records import DesignColumn, Model
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 
 from .effects import exact, named
-from .predictors import Groups, Quantity, Setting, is_zero_one, settings_of
+from .predictors import Groups, Probing, Quantity, Setting, is_zero_one, settings_of
 
 MOST_LEVELS = 12
 
@@ -53,7 +53,7 @@ def variable_called(name: str, model: Model) -> Variable | None:
     return next((variable for variable in model.variables if variable.name == name), None)
 
 
-def as_predictor(variable: Variable, role: str) -> Groups | Quantity:
+def as_predictor(variable: Variable, role: str, probing: Probing) -> Groups | Quantity:
     """Take a transformed column as it stands, since a path is a slope in the transform's units."""
     if isinstance(variable, FactorVariable):
         if len(variable.levels) > MOST_LEVELS:
@@ -77,6 +77,7 @@ def as_predictor(variable: Variable, role: str) -> Groups | Quantity:
         values=values,
         shape="linear" if is_column else "transformed",
         is_column=is_column,
+        probing=probing,
     )
 
 

@@ -22,7 +22,7 @@ def effect_sentences(words: PathWording) -> Text:
         first, *rest = _of_part(words, part)
         opening = f"for {words.comparison(part)}" if len(words.parts) > 1 else ""
         told += [sentence(opening, first), *map(sentence, rest)]
-    return join([*told, words.percentiles(), _closeness(words)])
+    return join([*told, words.probes(), _closeness(words)])
 
 
 def _scale(words: PathWording) -> Text:

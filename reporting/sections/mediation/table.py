@@ -149,7 +149,7 @@ def _note(words: PathWording) -> Text:
             explained + ".",
             compared,
             words.covariates(),
-            words.percentiles(),
+            words.probes(),
             notes.errors_note(fit.errors, fit.model, names, is_perfect=False),
             words.other_errors(),
             resampled,

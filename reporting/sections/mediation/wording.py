@@ -89,7 +89,10 @@ class PathWording:
             return self.names.level(predictor.variable, str(setting.value))
         if predictor.is_date:
             return apa.date(float(setting.value))
-        number = apa.ungrouped(apa.plain(float(setting.value), 6), *predictor.limits)
+        value = float(setting.value)
+        if setting.sds is not None:
+            value = round(value, apa.decimals_for(predictor.sd))
+        number = apa.ungrouped(apa.plain(value, 6), *predictor.limits)
         return units.amount(number, self.names.unit_of(predictor.variables[0]))
 
     def condition(self, setting: Setting) -> str:
@@ -104,11 +107,18 @@ class PathWording:
         shown = self.value(setting)
         return f"at {shown}" if again else f"when {self.moderator} was {shown}"
 
-    def percentiles(self) -> str:
+    def probes(self) -> Text:
+        """Say how the moderator's values were chosen."""
         moderator = self.found.moderator
-        if not isinstance(moderator, Quantity) or moderator.probes[0].percentile is None:
-            return ""
-        return f"The values of {self.moderator} are its 16th, 50th, and 84th percentiles."
+        if not isinstance(moderator, Quantity):
+            return Text()
+        if moderator.probes[0].sds is not None:
+            return say(
+                "The values of {w} are its mean and one *SD* to each side.", w=self.moderator
+            )
+        if moderator.probes[0].percentile is None:
+            return Text()
+        return say("The values of {w} are its 16th, 50th, and 84th percentiles.", w=self.moderator)
 
     def covariates(self) -> Text:
         """Say what each model adjusts for, if anything."""

@@ -95,6 +95,20 @@ def test_a_predictors_groups_come_in_their_natural_order():
     assert totals == ["total | band[5 mg]", "total | band[10 mg]"]
 
 
+def test_conditional_effects_can_stand_one_sd_from_the_mean():
+    result, age = mediate("model_7", probes="sd", se="classical"), media().age
+    known = R["lavaan"]["model_7"]["estimate"]
+    line = [
+        known["pmi | age=24"] + known["index: pmi"] * (age.mean() + k * age.std() - 24)
+        for k in (-1, 0, 1)
+    ]
+    found = [row["estimate"] for row in effects(result).values() if row["kind"] == "indirect"]
+    assert found == pytest.approx(line, abs=1e-5)
+    told = " ".join(str(result.apa("mediation_effects")).split())
+    assert "when age was 18.83," in told
+    assert "its mean and one SD to each side" in told
+
+
 def test_a_total_that_is_no_coefficient_is_resampled():
     assert effects(mediated("unlike_covariates"))["total"]["method"] == "percentile"
 
