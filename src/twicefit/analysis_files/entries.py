@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from twicefit.formulas.calculators import options as calculators
 from twicefit.formulas.common.errors import InputError
@@ -35,6 +35,9 @@ RECORDS = {
 READING = tuple(field.name for field in fields(ReadSettings))
 _CHOOSING_ROWS = ("where", "define", "scale", "duplicates", *READING)
 _DATA_PARAMETERS = {"summary": "table", "simulate": "population"}
+
+OpenTables: TypeAlias = dict[tuple[object, ReadSettings], Table]
+"""By the data's name, and how they are read."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,9 +76,10 @@ def keys_of(kind: str) -> list[str]:
 class Runner:
     """Runs entries whose paths start at one folder, and opens each data file only once."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, tables: OpenTables | None = None) -> None:
+        """`tables` is filled as files are opened, and may be handed to a later runner."""
         self._folder = folder
-        self._tables: dict[tuple[object, ReadSettings], Table] = {}
+        self._tables = {} if tables is None else tables
         self._usages: dict[Entry, Usage] = {}
 
     def lacking(self, entry: Entry) -> str | None:

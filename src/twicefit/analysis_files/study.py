@@ -15,7 +15,7 @@ from twicefit.provenance import needed_part
 from twicefit.reporting.document.blocks import Block, Document, Section
 from twicefit.reporting.document.combination import combine
 
-from .entries import MODEL, Runner
+from .entries import MODEL, OpenTables, Runner
 from .loading import blaming
 from .migration import SEVERAL
 from .overviews import POOLED, overviews, pooled_numbers
@@ -35,14 +35,14 @@ def run(path: str | PathLike[str], **options: Any) -> "Study":
 class Study(Output):
     """The results of an analysis file. `study["name"]` is one model's or calculation's result."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, tables: OpenTables | None = None) -> None:
         if not plan.entries:
             raise InputError(f'{plan.path}: There is nothing to run. Add: formula = "y ~ x"')
         self._plan = plan
         self._results: dict[str, Output] = {}
         # The working folder may change before the report is written.
         self._anchored = replace(plan, path=plan.path.absolute())
-        runner = Runner(plan.path.parent)
+        runner = Runner(plan.path.parent, tables)
         for name, entry in plan.entries.items():
             with blaming(self._plan.place(name)):
                 self._results[name] = runner.run(entry)

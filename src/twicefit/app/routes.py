@@ -18,16 +18,15 @@ from twicefit.reporting import writers
 from .controls import described_controls
 from .mistakes import mistake
 from .terms import terms_of
-from .uploads import MOST_MEGABYTES, TooLargeError, Upload, Uploads, check_size
+from .uploads import MOST_MEGABYTES, PENGUINS_FILE, TooLargeError, Upload, Uploads, check_size
 from .workers import Workers
 
-_HERE = Path(__file__).parent
 # Named here, since Windows' registry may call a script plain text.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _ASSETS = {
     path.name: path
     for path in [
-        *(_HERE / "page").iterdir(),
+        *Path(__file__).with_name("page").iterdir(),
         *(Path(writers.__file__).with_name(name) for name in ("apa.css", "copy.js")),
     ]
     if path.suffix in _TYPES
@@ -67,7 +66,7 @@ class Site:
         return JSONResponse(await self.uploads.receive(name, request.stream()))
 
     async def _penguins(self, _: Request) -> Response:
-        return JSONResponse(self.uploads.copy(_HERE / "penguins.csv"))
+        return JSONResponse(self.uploads.copy(PENGUINS_FILE))
 
     async def _job(self, request: Request) -> Response:
         asked = await _content(request)

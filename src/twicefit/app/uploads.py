@@ -15,6 +15,8 @@ from twicefit.formulas.common.errors import InputError
 from twicefit.formulas.common.locations import located
 
 MOST_MEGABYTES = 500
+PENGUINS_FILE = Path(__file__).with_name("penguins.csv")
+"""The Palmer penguins, by Horst, Hill and Gorman (CC0)."""
 
 # It outlives a server that is killed or loses its terminal, which closes this pipe.
 _SWEEPER = """\

@@ -7,7 +7,6 @@ import zipfile
 from base64 import b64decode
 from dataclasses import fields
 from io import BytesIO
-from pathlib import Path
 
 import docx
 import pytest
@@ -217,4 +216,4 @@ def test_an_upload_of_unstated_size_stops_at_the_limit(monkeypatch):
 
 
 def test_the_page_ships_the_penguins():
-    assert Path(uploads.__file__).with_name("penguins.csv").read_bytes() == PENGUINS.read_bytes()
+    assert uploads.PENGUINS_FILE.read_bytes() == PENGUINS.read_bytes()

@@ -107,9 +107,19 @@ def test_tabs_do_not_disturb_each_other_and_work_can_be_cancelled(served):
     endless = served.events("report", data=data, analysis=ENDLESS)
     assert any(event.get("share") and "fit" not in event["activity"] for event in endless)
     assert figure("weight") == together[1]
+    assert list(served.temporary.glob("twicefit-*/job-*"))
     endless.close()
-    assert eventually(lambda: not list(served.temporary.glob("twicefit-*/tmp*")))
+    assert eventually(lambda: not list(served.temporary.glob("twicefit-*/job-*")))
     assert figure("mass") == together[0]
+
+
+def test_a_file_saved_again_under_its_name_is_read_again(served):
+    lines = PENGUINS.read_bytes().splitlines(keepends=True)
+    for rows in (101, 201):  # Row 4 has no measurements.
+        data = served.upload(b"".join(lines[: 1 + rows]), "penguins.csv")
+        for _ in range(2):
+            _, content = served.download(data, analysis_of(MODEL, se="classical"), "json")
+            assert json.loads(content)["n"] == rows - 1
 
 
 def test_a_worker_that_dies_is_explained_and_replaced(served):

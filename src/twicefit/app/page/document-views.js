@@ -10,21 +10,33 @@ import { checkbox } from "./widgets.js";
 
 export function reportView() {
   if (reportTask.status === "idle") {
-    const next = model().choices.outcome ? "Now add a predictor" : "Choose an outcome and a predictor";
+    const next = model().choices.outcome
+      ? "Now add a predictor"
+      : "Choose an outcome and a predictor";
     return blank(next, "The report appears here, and follows each change that you make.");
   }
   const { problem } = reportTask;
-  const culprit = work.analysis.models.length > 1 && work.analysis.models.find(({ name }) => name === problem?.model);
+  const culprit =
+    work.analysis.models.length > 1 &&
+    work.analysis.models.find(({ name }) => name === problem?.model);
   const placed = problem?.event === "mistake" && placedMistake();
-  const buttons = el("div.row", {},
+  const buttons = el(
+    "div.row",
+    {},
     placed && el("button", { onclick: () => goTo(placed.control) }, "Show me"),
     canUndo() && el("button", { onclick: undo }, icon("undo"), "Undo the last change"),
   );
-  const trouble = problem && el("div.trouble", {},
-    culprit && el("p.hint", {}, titleOf(culprit)),
-    placed ? el("p", {}, "One of your choices needs attention before there can be a report.") : explanation(problem),
-    problem.event === "mistake" && buttons,
-  );
+  const trouble =
+    problem &&
+    el(
+      "div.trouble",
+      {},
+      culprit && el("p.hint", {}, titleOf(culprit)),
+      placed
+        ? el("p", {}, "One of your choices needs attention before there can be a report.")
+        : explanation(problem),
+      problem.event === "mistake" && buttons,
+    );
   return documentView(reportTask, reportSheet, null, trouble);
 }
 
@@ -38,29 +50,55 @@ export function manuscriptView() {
     );
   }
   const compare = (is) => change(null, () => (work.against = is));
-  const heading = el("div.manuscript-bar", {},
-    icon("file"), el("span.name", {}, work.manuscript.name),
-    work.data && requestedAnalysis() && checkbox({}, "Compare with the open analysis", work.against, compare),
+  const heading = el(
+    "div.manuscript-bar",
+    {},
+    icon("file"),
+    el("span.name", {}, work.manuscript.name),
+    work.data &&
+      requestedAnalysis() &&
+      checkbox({}, "Compare with the open analysis", work.against, compare),
     choose("Choose another", "button"),
   );
-  return documentView(checkTask, checkSheet, heading, checkTask.problem && el("div.trouble", {}, explanation(checkTask.problem)));
+  return documentView(
+    checkTask,
+    checkSheet,
+    heading,
+    checkTask.problem && el("div.trouble", {}, explanation(checkTask.problem)),
+  );
 }
 
 function blank(heading, text, button) {
-  return el("div.pane", {}, el("div.blank", {}, el("div.page-sketch"), el("h2", {}, heading), el("p", {}, text), button));
+  return el(
+    "div.pane",
+    {},
+    el("div.blank", {}, el("div.page-sketch"), el("h2", {}, heading), el("p", {}, text), button),
+  );
 }
 
 function documentView(task, sheet, heading, trouble) {
   const isCurrent = task.hasDocument;
-  const jump = (target) => el("button.link", { onclick: () => target.scrollIntoView() }, target.textContent);
-  return el("div.document", { id: `${sheet.id}-view` },
-    el("div.document-bar", {},
+  const jump = (target) =>
+    el("button.link", { onclick: () => target.scrollIntoView() }, target.textContent);
+  return el(
+    "div.document",
+    { id: `${sheet.id}-view` },
+    el(
+      "div.document-bar",
+      {},
       el("nav", { "aria-label": "Parts of the document" }, isCurrent && sheet.headings.map(jump)),
       status(task, sheet),
     ),
-    el("div.pane", { tabindex: 0, role: "region", "aria-label": "Document" },
+    el(
+      "div.pane",
+      { tabindex: 0, role: "region", "aria-label": "Document" },
       heading,
-      el("div.troubles", {}, trouble, task.warnings.map((text) => el("div.trouble", {}, el("p", {}, text)))),
+      el(
+        "div.troubles",
+        {},
+        trouble,
+        task.warnings.map((text) => el("div.trouble", {}, el("p", {}, text))),
+      ),
       el("div.sheet", {
         id: sheet.id,
         class: !isCurrent && "stale",
@@ -78,11 +116,24 @@ function status(task, sheet) {
     action();
     show();
   };
-  if (task.status === "working") return progress(task, task.hasDocument || sheet.isBlank ? "Working" : "Updating");
-  if (task.status === "done") return el("div.status.current", {}, icon("check"), el("span", { role: "status" }, "Up to date"));
-  const text = task.hasDocument ? "Figures not drawn" : sheet.isBlank ? "No report yet" : "Out of date";
+  if (task.status === "working")
+    return progress(task, task.hasDocument || sheet.isBlank ? "Working" : "Updating");
+  if (task.status === "done")
+    return el(
+      "div.status.current",
+      {},
+      icon("check"),
+      el("span", { role: "status" }, "Up to date"),
+    );
+  const text = task.hasDocument
+    ? "Figures not drawn"
+    : sheet.isBlank
+      ? "No report yet"
+      : "Out of date";
   const isCancelled = task.status === "cancelled";
-  return el("div.status.behind", {},
+  return el(
+    "div.status.behind",
+    {},
     icon("unclear"),
     el("span", { role: "status" }, isCancelled ? `Cancelled. ${text}` : text),
     isCancelled && el("button", { onclick: act(() => task.again()) }, "Run again"),
@@ -95,7 +146,21 @@ export function progress(task, otherwise) {
     task.cancel();
     show();
   };
-  const filled = el("rect", { width: `${100 * (share ?? 0.3)}%`, height: "100%", class: share === null && "roaming" });
-  const meter = { role: "progressbar", "aria-label": activity, "aria-valuenow": share === null ? null : Math.round(100 * share) };
-  return el("div.status", {}, el("svg.meter", meter, filled), el("span", { role: "status" }, `${activity}…`), el("button", { onclick: cancel }, "Cancel"));
+  const filled = el("rect", {
+    width: `${100 * (share ?? 0.3)}%`,
+    height: "100%",
+    class: share === null && "roaming",
+  });
+  const meter = {
+    role: "progressbar",
+    "aria-label": activity,
+    "aria-valuenow": share === null ? null : Math.round(100 * share),
+  };
+  return el(
+    "div.status",
+    {},
+    el("svg.meter", meter, filled),
+    el("span", { role: "status" }, `${activity}…`),
+    el("button", { onclick: cancel }, "Cancel"),
+  );
 }

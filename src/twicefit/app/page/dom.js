@@ -43,7 +43,8 @@ export function morph(old, fresh) {
     olds.slice(freshes.length).forEach((child) => child.remove());
   }
   for (const name in old.given) if (!(name in fresh.given)) old[name] = null;
-  for (const [name, value] of Object.entries(fresh.given)) if (old[name] !== value) old[name] = value;
+  for (const [name, value] of Object.entries(fresh.given))
+    if (old[name] !== value) old[name] = value;
   old.given = fresh.given;
 }
 

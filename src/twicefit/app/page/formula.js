@@ -101,7 +101,8 @@ export function write(model) {
       .join(" + "),
   ).filter(Boolean);
   const fixed = absorbed.length ? ` | ${absorbed.map(groupingText).join(" + ")}` : "";
-  model.formula = outcome && first ? `${outcome.text} ~ ${intercept ? "" : "0 + "}${first}${fixed}` : "";
+  model.formula =
+    outcome && first ? `${outcome.text} ~ ${intercept ? "" : "0 + "}${first}${fixed}` : "";
   setOption("then", later, model);
   dropUnused(model);
 }

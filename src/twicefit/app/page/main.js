@@ -9,9 +9,21 @@ import { chooseFiles, openFiles, openPenguins, openUploads } from "./opening.js"
 import { optionSections } from "./option-controls.js";
 import { ask } from "./server.js";
 import { canUndo, connect, isNewTab, show, undo, view, work } from "./state.js";
-import { activeDownload, checkSheet, checkTask, download, follow, reportSheet, reportTask } from "./tasks.js";
+import {
+  activeDownload,
+  checkSheet,
+  checkTask,
+  download,
+  follow,
+  reportSheet,
+  reportTask,
+} from "./tasks.js";
 
-const TABS = { data: ["Data", dataView], report: ["Report", reportView], manuscript: ["Manuscript", manuscriptView] };
+const TABS = {
+  data: ["Data", dataView],
+  report: ["Report", reportView],
+  manuscript: ["Manuscript", manuscriptView],
+};
 const FORMATS = [
   ["docx", "Word", "To edit and hand in"],
   ["pdf", "PDF", "To print"],
@@ -21,22 +33,37 @@ const FORMATS = [
   ["json", "JSON", "Every number, unrounded"],
 ];
 const ANALYSIS_FILE = ["toml", "Analysis file", "Your choices, to open here again"];
-const COMMENTS = ["comments", "Commented copy", "Your Word file, with each finding beside its number"];
+const COMMENTS = [
+  "comments",
+  "Commented copy",
+  "Your Word file, with each finding beside its number",
+];
 
 function page() {
   const hasWorkspace = work.data || (work.manuscript && !work.awaited);
-  return el("div", { id: "app", class: view.isDropping && "dropping" }, topBar(), hasWorkspace ? workspace() : welcome(), notice());
+  return el(
+    "div",
+    { id: "app", class: view.isDropping && "dropping" },
+    topBar(),
+    hasWorkspace ? workspace() : welcome(),
+    notice(),
+  );
 }
 
 function topBar() {
   const isStarted = work.data || work.manuscript;
-  return el("header.top", {},
+  return el(
+    "header.top",
+    {},
     el("h1", {}, icon("logo"), "twicefit"),
-    el("div.file", {},
+    el(
+      "div.file",
+      {},
       work.data && [icon("file"), el("span.name", {}, work.data.name)],
       isStarted && el("button.add", { onclick: () => chooseFiles() }, "Open…"),
     ),
-    (isStarted || canUndo()) && el("button.quiet", { disabled: !canUndo(), onclick: undo }, icon("undo"), "Undo"),
+    (isStarted || canUndo()) &&
+      el("button.quiet", { disabled: !canUndo(), onclick: undo }, icon("undo"), "Undo"),
     isStarted && downloads(),
   );
 }
@@ -44,39 +71,74 @@ function topBar() {
 function downloads() {
   const task = view.tab === "manuscript" && work.manuscript ? checkTask : reportTask;
   const disabled = task.status === "idle" || task.status === "failed";
-  const further = task === reportTask ? [ANALYSIS_FILE] : /\.docx$/i.test(work.manuscript.name) ? [COMMENTS] : [];
+  const further =
+    task === reportTask ? [ANALYSIS_FILE] : /\.docx$/i.test(work.manuscript.name) ? [COMMENTS] : [];
   const item = ([format, name, use]) =>
-    el("button", { onclick: () => {
-      download(task, format);
-      show({ focus: "formats" });
-    } }, el("span", {}, name), el("span.hint", {}, use));
+    el(
+      "button",
+      {
+        onclick: () => {
+          download(task, format);
+          show({ focus: "formats" });
+        },
+      },
+      el("span", {}, name),
+      el("span.hint", {}, use),
+    );
   const onkeydown = (event) => event.key === "Escape" && show({ menu: false, focus: "formats" });
-  const toggle = { id: "formats", "aria-label": "Other formats", "aria-expanded": Boolean(view.menu), disabled };
-  return el("div.downloads", { onkeydown },
-    el("button.primary", { disabled, onclick: () => download(task, "docx") }, icon("download"), task === checkTask ? "Download the check" : "Download for Word"),
+  const toggle = {
+    id: "formats",
+    "aria-label": "Other formats",
+    "aria-expanded": Boolean(view.menu),
+    disabled,
+  };
+  return el(
+    "div.downloads",
+    { onkeydown },
+    el(
+      "button.primary",
+      { disabled, onclick: () => download(task, "docx") },
+      icon("download"),
+      task === checkTask ? "Download the check" : "Download for Word",
+    ),
     el("button.primary", { ...toggle, onclick: () => show({ menu: !view.menu }) }, icon("chevron")),
-    view.menu && el("div.menu", {}, FORMATS.map(item), further.length > 0 && el("hr"), further.map(item)),
+    view.menu &&
+      el("div.menu", {}, FORMATS.map(item), further.length > 0 && el("hr"), further.map(item)),
   );
 }
 
 function welcome() {
   const [heading, text] = work.awaited
     ? ["Now open its data", `This analysis was made for ${work.awaited}.`]
-    : ["From your data to an APA report", "Choose an outcome and a predictor, and twicefit writes the results."];
-  return el("main.welcome", {},
+    : [
+        "From your data to an APA report",
+        "Choose an outcome and a predictor, and twicefit writes the results.",
+      ];
+  return el(
+    "main.welcome",
+    {},
     el("h2", {}, heading),
     el("p.lead", {}, text),
-    el("div.drop", {},
+    el(
+      "div.drop",
+      {},
       el("div.page-sketch"),
       el("p", {}, el("strong", {}, "Drop a data file here")),
       el("p.hint", {}, `SPSS, Excel, CSV, Stata, SAS, R or Parquet, up to ${view.megabytes} MB`),
-      el("div.row", {},
+      el(
+        "div.row",
+        {},
         el("button.primary", { onclick: () => chooseFiles() }, "Choose a file"),
         el("button", { onclick: openPenguins }, "Try the penguins"),
       ),
     ),
-    el("p.hint", {}, "You can also drop a saved analysis, or ",
-      el("button.link", { onclick: () => chooseFiles("manuscript") }, "check a manuscript"), "."),
+    el(
+      "p.hint",
+      {},
+      "You can also drop a saved analysis, or ",
+      el("button.link", { onclick: () => chooseFiles("manuscript") }, "check a manuscript"),
+      ".",
+    ),
     el("p.hint", {}, "Your files stay on this computer."),
   );
 }
@@ -94,28 +156,57 @@ function workspace() {
   };
   const tab = (key) => {
     const isOpen = key === view.tab;
-    const properties = { id: `tab-${key}`, role: "tab", "aria-selected": isOpen, tabindex: isOpen ? 0 : -1 };
+    const properties = {
+      id: `tab-${key}`,
+      role: "tab",
+      "aria-selected": isOpen,
+      tabindex: isOpen ? 0 : -1,
+    };
     return el("button", { ...properties, onclick: () => open(key) }, TABS[key][0]);
   };
-  return el("main.workspace", {},
-    work.data && el("div.builder", { role: "region", "aria-label": "Analysis" }, modelControls(), optionSections()),
-    el("div.output", {},
+  return el(
+    "main.workspace",
+    {},
+    work.data &&
+      el(
+        "div.builder",
+        { role: "region", "aria-label": "Analysis" },
+        modelControls(),
+        optionSections(),
+      ),
+    el(
+      "div.output",
+      {},
       el("div.tabs", { role: "tablist", onkeydown }, keys.map(tab)),
-      el("div.panel", { role: "tabpanel", "aria-labelledby": `tab-${view.tab}` }, TABS[view.tab][1]()),
+      el(
+        "div.panel",
+        { role: "tabpanel", "aria-labelledby": `tab-${view.tab}` },
+        TABS[view.tab][1](),
+      ),
     ),
   );
 }
 
 function notice() {
   const [task, told] = [activeDownload(), view.notice];
-  const content = task ? progress(task, "Preparing the download")
-    : view.isOpening ? el("p", {}, "Opening…")
-    : told && [
-      el("div", {}, el("p", {}, pieces(told)), told.excerpt && el("pre", {}, told.excerpt)),
-      told.action && el("button", { onclick: told.action[1] }, told.action[0]),
-      el("button.bare", { "aria-label": "Dismiss", onclick: () => show({ notice: null }) }, icon("close")),
-    ];
-  return el("aside.notices", { "aria-live": "polite", "aria-label": "Notices" }, content && el("div.notice", { class: !task && told?.event && "wrong" }, content));
+  const content = task
+    ? progress(task, "Preparing the download")
+    : view.isOpening
+      ? el("p", {}, "Opening…")
+      : told && [
+          el("div", {}, el("p", {}, pieces(told)), told.excerpt && el("pre", {}, told.excerpt)),
+          told.action && el("button", { onclick: told.action[1] }, told.action[0]),
+          el(
+            "button.bare",
+            { "aria-label": "Dismiss", onclick: () => show({ notice: null }) },
+            icon("close"),
+          ),
+        ];
+  return el(
+    "aside.notices",
+    { "aria-live": "polite", "aria-label": "Notices" },
+    content && el("div.notice", { class: !task && told?.event && "wrong" }, content),
+  );
 }
 
 function draw() {
@@ -141,11 +232,14 @@ function listen() {
     const isText = view.tab === "manuscript" && /\.txt$/i.test(first?.name);
     openFiles([...event.dataTransfer.files], isText ? "manuscript" : null);
   };
-  const leaveMenu = (event) => view.menu && !event.target.closest(".downloads") && show({ menu: false });
+  const leaveMenu = (event) =>
+    view.menu && !event.target.closest(".downloads") && show({ menu: false });
   for (const type of ["pointerdown", "focusin"]) document.addEventListener(type, leaveMenu);
   document.addEventListener("keydown", (event) => {
-    const isTyping = event.target.matches("input[type=text], input[type=search], textarea") && event.target.value;
-    if ((event.ctrlKey || event.metaKey) && event.key === "z" && !event.shiftKey && !isTyping) undo();
+    const isTyping =
+      event.target.matches("input[type=text], input[type=search], textarea") && event.target.value;
+    if ((event.ctrlKey || event.metaKey) && event.key === "z" && !event.shiftKey && !isTyping)
+      undo();
   });
 }
 

@@ -11,7 +11,8 @@ export function goTo(control) {
   openSectionOf(control);
   show();
   requestAnimationFrame(() => {
-    const place = document.getElementById(`place-${control}`) ?? document.getElementById("place-predictors");
+    const place =
+      document.getElementById(`place-${control}`) ?? document.getElementById("place-predictors");
     place?.querySelector("input, select, textarea, button")?.focus();
     place?.scrollIntoView({ block: "nearest" });
   });
@@ -40,16 +41,24 @@ export function pieces(problem) {
 }
 
 export function mistake(problem, id) {
-  const words = el("div", {}, el("p", {}, pieces(problem)), problem.excerpt && el("pre", {}, problem.excerpt));
+  const words = el(
+    "div",
+    {},
+    el("p", {}, pieces(problem)),
+    problem.excerpt && el("pre", {}, problem.excerpt),
+  );
   return el("div.mistake", { role: "alert", id }, icon("unclear"), words);
 }
 
 export function question({ text, choices }, modelName) {
   const answer = ({ meaning, options }) => {
-    const onclick = () => change(Object.keys(options)[0], () => addOptions(options, modelCalled(modelName)));
+    const onclick = () =>
+      change(Object.keys(options)[0], () => addOptions(options, modelCalled(modelName)));
     return el("button.answer", { onclick }, meaning);
   };
-  return el("div.question", { role: "group", "aria-label": "Question" },
+  return el(
+    "div.question",
+    { role: "group", "aria-label": "Question" },
     el("p", {}, text),
     el("div.answers", {}, choices.map(answer)),
   );
@@ -58,7 +67,9 @@ export function question({ text, choices }, modelName) {
 export function explanation(problem) {
   if (problem.event === "mistake") return mistake(problem);
   const heading = problem.questions.length > 1 ? "Some questions first" : "One question first";
-  return el("div.questions", { role: "alert" },
+  return el(
+    "div.questions",
+    { role: "alert" },
     el("h2", {}, heading),
     el("p.hint", {}, "The result depends on something that only you know."),
     problem.questions.map((each) => question(each, problem.model)),

@@ -2,9 +2,30 @@
 
 import { el, icon } from "./dom.js";
 import * as formula from "./formula.js";
-import { change, column, entry, model, newModel, option, setEntry, setOption, show, view, work } from "./state.js";
+import {
+  change,
+  column,
+  entry,
+  model,
+  newModel,
+  option,
+  setEntry,
+  setOption,
+  show,
+  view,
+  work,
+} from "./state.js";
 import { reportTask } from "./tasks.js";
-import { addButton, checkbox, chip, picker, place, removeButton, select, textField } from "./widgets.js";
+import {
+  addButton,
+  checkbox,
+  chip,
+  picker,
+  place,
+  removeButton,
+  select,
+  textField,
+} from "./widgets.js";
 
 const OUTCOME_FORMS = ["numbers", "log", "root", "standard"];
 
@@ -12,7 +33,8 @@ export function modelControls() {
   return el("div.model", {}, modelTabs(), outcome(), predictors(), typedFormula());
 }
 
-export const titleOf = (each) => each.options.title || `Model ${work.analysis.models.indexOf(each) + 1}`;
+export const titleOf = (each) =>
+  each.options.title || `Model ${work.analysis.models.indexOf(each) + 1}`;
 
 export function addModel() {
   const { models } = work.analysis;
@@ -31,7 +53,12 @@ function modelTabs() {
       show();
     };
     const isWrong = reportTask.problem?.model === each.name;
-    return el("button.pill", { "aria-pressed": at === work.current, onclick }, isWrong && icon("unclear"), el("span.name", {}, titleOf(each)));
+    return el(
+      "button.pill",
+      { "aria-pressed": at === work.current, onclick },
+      isWrong && icon("unclear"),
+      el("span.name", {}, titleOf(each)),
+    );
   };
   const remove = () =>
     change(null, () => {
@@ -39,15 +66,26 @@ function modelTabs() {
       work.current = Math.max(work.current - 1, 0);
       formula.dropUnused(model());
     });
-  const heading = { "aria-label": "Heading of this model", placeholder: "Heading, such as its hypothesis" };
-  return el("div.models", { role: "group", "aria-label": "Models" },
+  const heading = {
+    "aria-label": "Heading of this model",
+    placeholder: "Heading, such as its hypothesis",
+  };
+  return el(
+    "div.models",
+    { role: "group", "aria-label": "Models" },
     el("div.pills", {}, models.map(tab)),
-    el("div.row", {},
-      textField(heading, model().options.title, (text) => change(null, () => (model().options.title = text), "heading")),
+    el(
+      "div.row",
+      {},
+      textField(heading, model().options.title, (text) =>
+        change(null, () => (model().options.title = text), "heading"),
+      ),
       removeButton("this model", remove),
     ),
     el("p.hint", {}, "All models share the scales, exclusions, labels and style."),
-    checkbox({}, "Fit every model to the same cases", work.analysis.same_rows, (is) => change(null, () => (work.analysis.same_rows = is))),
+    checkbox({}, "Fit every model to the same cases", work.analysis.same_rows, (is) =>
+      change(null, () => (work.analysis.same_rows = is)),
+    ),
   );
 }
 
@@ -57,31 +95,54 @@ function outcome() {
     change("outcome", () => formula.setOutcome(name, model()));
     show({ focus: name === null ? "field-outcome" : "field-predictors" });
   };
-  if (!chosen) return place("outcome", "Outcome", picker("field-outcome", "Choose what to explain", choose));
+  if (!chosen)
+    return place("outcome", "Outcome", picker("field-outcome", "Choose what to explain", choose));
   const isTwoValued = chosen.column !== null && column(chosen.column).distinct === 2;
   const family = (isTwoValued || option("family")) && view.controls.family;
-  const kind = family && select(
-    { "aria-label": family.label },
-    Object.entries(family.choices),
-    option("family") ?? family.default ?? "gaussian",
-    (value) => change("outcome", () => setOption("family", value)),
+  const kind =
+    family &&
+    select(
+      { "aria-label": family.label },
+      Object.entries(family.choices),
+      option("family") ?? family.default ?? "gaussian",
+      (value) => change("outcome", () => setOption("family", value)),
+    );
+  return place(
+    "outcome",
+    "Outcome",
+    variableChip(chosen, () => choose(null), OUTCOME_FORMS, kind),
   );
-  return place("outcome", "Outcome", variableChip(chosen, () => choose(null), OUTCOME_FORMS, kind));
 }
 
 function variableChip(variable, onRemove, forms, instead) {
   const form = formula.formOf(variable, model());
-  if (!form) return el("div.chip", {}, icon("made"), el("code.name", {}, variable.text), instead, removeButton(variable.text, onRemove));
+  if (!form)
+    return el(
+      "div.chip",
+      {},
+      icon("made"),
+      el("code.name", {}, variable.text),
+      instead,
+      removeButton(variable.text, onRemove),
+    );
   const choose = (value) =>
-    change(forms === OUTCOME_FORMS ? "outcome" : "predictors", () => formula.setForm(variable, value, model()));
+    change(forms === OUTCOME_FORMS ? "outcome" : "predictors", () =>
+      formula.setForm(variable, value, model()),
+    );
   const choices = forms.map((key) => [key, formula.FORMS[key][0]]);
   const label = { "aria-label": `Use ${variable.column} as` };
-  return chip(variable.column, onRemove, instead || select(label, choices, forms.includes(form) ? form : forms[0], choose));
+  return chip(
+    variable.column,
+    onRemove,
+    instead || select(label, choices, forms.includes(form) ? form : forms[0], choose),
+  );
 }
 
 function predictors() {
   const { steps, terms } = model().choices;
-  const mains = terms.filter((term) => term.variables.length === 1).map((term) => term.variables[0]);
+  const mains = terms
+    .filter((term) => term.variables.length === 1)
+    .map((term) => term.variables[0]);
   const interact = () => {
     if (mains.length === 2) change("predictors", () => formula.addInteraction(mains, model()));
     else show({ interaction: view.interaction ? null : [] });
@@ -91,24 +152,40 @@ function predictors() {
     show({ focus: `field-predictors-${steps}` });
   };
   return place("predictors", "Predictors", [
-    el("div.stack", {}, Array.from({ length: steps }, (_, at) => step(at))),
-    terms.length > 0 && el("div.row", {},
-      addButton("Interaction", interact, { disabled: mains.length < 2 }),
-      addButton("Step", addStep),
-      addButton("Model", addModel),
+    el(
+      "div.stack",
+      {},
+      Array.from({ length: steps }, (_, at) => step(at)),
     ),
+    terms.length > 0 &&
+      el(
+        "div.row",
+        {},
+        addButton("Interaction", interact, { disabled: mains.length < 2 }),
+        addButton("Step", addStep),
+        addButton("Model", addModel),
+      ),
     view.interaction && mains.length > 2 && interactionForm(mains),
   ]);
 }
 
 function step(number) {
   const { steps, terms, outcome } = model().choices;
-  const add = (name) => change("predictors", () => formula.addTerm([formula.plain(name)], model(), number));
+  const add = (name) =>
+    change("predictors", () => formula.addTerm([formula.plain(name)], model(), number));
   const without = [outcome, ...formula.variablesOf(model())].map((each) => each?.column);
   const remove = () => change("predictors", () => formula.removeStep(number, model()));
   const text = steps > 1 ? `Add a predictor to step ${number + 1}` : "Add a predictor";
-  return el("div.stack", {},
-    steps > 1 && el("div.step", {}, `Step ${number + 1}`, number > 0 && removeButton(`step ${number + 1}`, remove)),
+  return el(
+    "div.stack",
+    {},
+    steps > 1 &&
+      el(
+        "div.step",
+        {},
+        `Step ${number + 1}`,
+        number > 0 && removeButton(`step ${number + 1}`, remove),
+      ),
     el("div.stack", {}, terms.filter((each) => each.step === number).map(termRow)),
     picker(number ? `field-predictors-${number}` : "field-predictors", text, add, { without }),
   );
@@ -120,20 +197,39 @@ function termRow(term) {
   const remove = () => change("predictors", () => formula.removeTerm(term, model()));
   if (term.variables.length > 1) {
     const name = term.variables.map(nameOf).join(" × ");
-    return el("div.term", {}, el("div.chip", {}, icon("crossed"), el("span.name", { title: name }, name), removeButton(name, remove)));
+    return el(
+      "div.term",
+      {},
+      el(
+        "div.chip",
+        {},
+        icon("crossed"),
+        el("span.name", { title: name }, name),
+        removeButton(name, remove),
+      ),
+    );
   }
   const [variable] = term.variables;
   const isGroups = formula.formOf(variable, model()) === "groups";
-  return el("div.term", {}, variableChip(variable, remove, Object.keys(formula.FORMS)), isGroups && reference(variable.column));
+  return el(
+    "div.term",
+    {},
+    variableChip(variable, remove, Object.keys(formula.FORMS)),
+    isGroups && reference(variable.column),
+  );
 }
 
 function reference(name) {
   const { levels = [], distinct } = column(name);
   const chosen = entry(option("reference"), name);
-  const set = (field) => (level) => change("predictors", () => setEntry("reference", name, level || undefined), field);
+  const set = (field) => (level) =>
+    change("predictors", () => setEntry("reference", name, level || undefined), field);
   const label = { "aria-label": `Reference group of ${name}` };
   const choices = [...new Set([...levels, chosen ?? levels[0]])].map((level) => [level, level]);
-  return el("label.reference", {}, "compared with",
+  return el(
+    "label.reference",
+    {},
+    "compared with",
     levels.length === distinct
       ? select(label, [["", "the first group"], ...choices], chosen, set(null))
       : textField({ ...label, placeholder: "the first group" }, chosen, set("reference")),
@@ -142,17 +238,31 @@ function reference(name) {
 
 function interactionForm(mains) {
   const ticked = mains.filter(({ text }) => view.interaction.includes(text));
-  const toggle = ({ text }) => (is) =>
-    show({ interaction: is ? [...view.interaction, text] : view.interaction.filter((each) => each !== text) });
+  const toggle =
+    ({ text }) =>
+    (is) =>
+      show({
+        interaction: is
+          ? [...view.interaction, text]
+          : view.interaction.filter((each) => each !== text),
+      });
   const add = () => {
     change("predictors", () => formula.addInteraction(ticked, model()));
     show({ interaction: null, focus: "field-predictors" });
   };
-  return el("div.card.stack", { role: "group", "aria-label": "New interaction" },
+  return el(
+    "div.card.stack",
+    { role: "group", "aria-label": "New interaction" },
     el("p.hint", {}, "Tick the predictors whose effects depend on one another."),
     mains.map((each) => checkbox({}, nameOf(each), ticked.includes(each), toggle(each))),
-    el("div.row", {},
-      el("button", { disabled: ticked.length < 2 || ticked.length > 6, onclick: add }, "Add interaction"),
+    el(
+      "div.row",
+      {},
+      el(
+        "button",
+        { disabled: ticked.length < 2 || ticked.length > 6, onclick: add },
+        "Add interaction",
+      ),
       el("button.add", { onclick: () => show({ interaction: null }) }, "Close"),
     ),
   );
@@ -165,12 +275,19 @@ export function fixedEffects() {
       model().choices.absorbed = groupings;
       formula.write(model());
     });
-  const chips = absorbed.map((names, at) => chip(names.join(" × "), () => set(absorbed.toSpliced(at, 1))));
+  const chips = absorbed.map((names, at) =>
+    chip(names.join(" × "), () => set(absorbed.toSpliced(at, 1))),
+  );
   const add = (name) => set([...absorbed, [name]]);
-  return place("absorbed", "Fixed effects", [
-    el("div.stack", {}, chips),
-    picker("field-absorbed", "Add a column", add, { without: absorbed.flat() }),
-  ], { hint: "Compare cases only within each firm, year or the like." });
+  return place(
+    "absorbed",
+    "Fixed effects",
+    [
+      el("div.stack", {}, chips),
+      picker("field-absorbed", "Add a column", add, { without: absorbed.flat() }),
+    ],
+    { hint: "Compare cases only within each firm, year or the like." },
+  );
 }
 
 function typedFormula() {
@@ -181,13 +298,27 @@ function typedFormula() {
     };
     const onkeydown = (event) => event.key === "Enter" && event.preventDefault();
     const plain = { rows: 1, spellcheck: "false", placeholder: "outcome ~ predictor + predictor" };
-    return el("textarea.code", { id, "aria-label": label, ...plain, value: text, oninput, onkeydown });
+    return el("textarea.code", {
+      id,
+      "aria-label": label,
+      ...plain,
+      value: text,
+      oninput,
+      onkeydown,
+    });
   };
   const later = option("then") ?? [];
   return place("formula", "Formula", [
     line("field-formula", "Formula", model().formula, (text) => (model().formula = text)),
     later.map((text, at) =>
-      el("div.row", {}, el("span.hint", {}, "then"),
-        line(`then-${at}`, `Terms of step ${at + 2}`, text, (typed) => setOption("then", later.with(at, typed))))),
+      el(
+        "div.row",
+        {},
+        el("span.hint", {}, "then"),
+        line(`then-${at}`, `Terms of step ${at + 2}`, text, (typed) =>
+          setOption("then", later.with(at, typed)),
+        ),
+      ),
+    ),
   ]);
 }

@@ -43,7 +43,9 @@ async function opening(steps) {
 
 function upload(file) {
   if (file.size > view.megabytes * 1e6) {
-    throw new Problem(`${file.name} is larger than ${view.megabytes} MB, the most that the page takes. Save it with fewer columns.`);
+    throw new Problem(
+      `${file.name} is larger than ${view.megabytes} MB, the most that the page takes. Save it with fewer columns.`,
+    );
   }
   return ask(`uploads?name=${encodeURIComponent(file.name)}`, file);
 }
@@ -70,7 +72,10 @@ function takeData(file) {
     Object.assign(view, { notice: null, tab: "report" });
     change(null, () => (work.analysis = earlier));
   };
-  view.notice = { pieces: [`${file.name} begins a new analysis.`], action: ["Use the last one instead", carryOver] };
+  view.notice = {
+    pieces: [`${file.name} begins a new analysis.`],
+    action: ["Use the last one instead", carryOver],
+  };
 }
 
 async function takeAnalysis(file) {
@@ -82,7 +87,14 @@ async function takeAnalysis(file) {
   const data = inline || (!wanted || wanted === open?.name ? open : null);
   analysis.models = analysis.models.map((each) => ({ ...newModel(), ...each }));
   Object.assign(view, { tab: "report", blamed: null });
-  change(null, () => Object.assign(work, { analysis, current: 0, data, awaited: data ? null : wanted || "its data" }));
+  change(null, () =>
+    Object.assign(work, {
+      analysis,
+      current: 0,
+      data,
+      awaited: data ? null : wanted || "its data",
+    }),
+  );
   if (data) analysis.models.forEach(read);
   if (leftOut) view.notice = { pieces: [`The page runs models only, so it left out ${leftOut}.`] };
   if (open && !data) {
@@ -90,6 +102,9 @@ async function takeAnalysis(file) {
       view.notice = null;
       takeData(open);
     };
-    view.notice = { pieces: [`${file.name} was made for ${wanted}.`], action: [`Run it on ${open.name}`, useOpen] };
+    view.notice = {
+      pieces: [`${file.name} was made for ${wanted}.`],
+      action: [`Run it on ${open.name}`, useOpen],
+    };
   }
 }

@@ -15,15 +15,31 @@ function section([title, controls], at) {
   const isOpen = view.openSections.includes(title);
   const set = controls.filter(({ name }) => option(name) !== undefined);
   const onclick = () =>
-    show({ openSections: isOpen ? view.openSections.filter((each) => each !== title) : [...view.openSections, title] });
-  return el("section", {},
-    el("h2", {}, el("button.disclosure", { "aria-expanded": isOpen, "aria-controls": `section-${at}`, onclick },
-      el("span", {}, title),
-      set.length > 0 && el("span.badge", {}, `${set.length} set`),
-      icon("chevron"),
-    )),
-    el("div.section-body", { id: `section-${at}`, hidden: !isOpen }, isOpen && controls.map(optionControl),
-      isOpen && title === sectionOf("absorbed") && fixedEffects()),
+    show({
+      openSections: isOpen
+        ? view.openSections.filter((each) => each !== title)
+        : [...view.openSections, title],
+    });
+  return el(
+    "section",
+    {},
+    el(
+      "h2",
+      {},
+      el(
+        "button.disclosure",
+        { "aria-expanded": isOpen, "aria-controls": `section-${at}`, onclick },
+        el("span", {}, title),
+        set.length > 0 && el("span.badge", {}, `${set.length} set`),
+        icon("chevron"),
+      ),
+    ),
+    el(
+      "div.section-body",
+      { id: `section-${at}`, hidden: !isOpen },
+      isOpen && controls.map(optionControl),
+      isOpen && title === sectionOf("absorbed") && fixedEffects(),
+    ),
   );
 }
 
@@ -44,11 +60,16 @@ function single({ name, kind, choices, example, takes_columns, default: usual })
   if (kind === "choice") {
     const offered = [...(usual === null ? [["", "Automatic"]] : []), ...Object.entries(choices)];
     const typed = (value) => (typeof usual === "number" ? Number(value) : value);
-    return select({ id }, offered, option(name) ?? usual, (value) => set(value === String(usual) ? null : typed(value)));
+    return select({ id }, offered, option(name) ?? usual, (value) =>
+      set(value === String(usual) ? null : typed(value)),
+    );
   }
-  if (takes_columns) return option(name) ? chip(option(name), () => set(null)) : picker(id, "Choose a column", set);
+  if (takes_columns)
+    return option(name) ? chip(option(name), () => set(null)) : picker(id, "Choose a column", set);
   const placeholder = example || (usual ?? "Automatic");
-  return textField({ id, placeholder }, option(name), (text) => change(name, () => setOption(name, text), id));
+  return textField({ id, placeholder }, option(name), (text) =>
+    change(name, () => setOption(name, text), id),
+  );
 }
 
 function list(control) {
@@ -58,7 +79,11 @@ function list(control) {
   if (takes_columns) {
     const remove = (at) => () => change(name, () => setOption(name, items.toSpliced(at, 1)));
     return [
-      el("div.stack", {}, items.map((item, at) => chip(item, remove(at)))),
+      el(
+        "div.stack",
+        {},
+        items.map((item, at) => chip(item, remove(at))),
+      ),
       picker(id, "Add a column", add, { without: items }),
     ];
   }

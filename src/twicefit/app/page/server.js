@@ -27,7 +27,7 @@ export async function* job(kind, body, signal) {
   const response = await request(`jobs/${kind}`, options);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let [unfinished, isDone] = ["", false];
-  for (let chunk; (chunk = (await reader.read().catch(() => ({}))).value); ) {
+  for (let chunk; (chunk = (await reader.read().catch(() => ({}))).value);) {
     const lines = chunk.split("\n");
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop();
@@ -79,7 +79,8 @@ export class Task {
         if (signal.aborted) return;
         if (event.event === "progress") this.progress = event;
         if (event.event === "document") this.hasDocument = true;
-        if (event.event === "done") Object.assign(this, { status: "done", warnings: event.warnings });
+        if (event.event === "done")
+          Object.assign(this, { status: "done", warnings: event.warnings });
         this.onEvent(event, this);
       }
     } catch (error) {

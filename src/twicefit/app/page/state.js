@@ -44,7 +44,8 @@ let [typingIn, hooks, isDrawPending] = [null, {}, false];
 
 export const connect = (given) => (hooks = given);
 /** Fixed effects are part of the formula, and stand with the clusters. */
-export const sectionOf = (control) => view.controls[control === "absorbed" ? "cluster" : control]?.section;
+export const sectionOf = (control) =>
+  view.controls[control === "absorbed" ? "cluster" : control]?.section;
 
 export function openSectionOf(control) {
   const section = sectionOf(control);
@@ -87,7 +88,9 @@ export function show(changes = {}) {
 }
 
 export const isEmpty = (value) =>
-  value == null || value === "" || value === false ||
+  value == null ||
+  value === "" ||
+  value === false ||
   (typeof value === "object" && !Object.keys(value).length);
 
 /** Look up a user's name, which may be one that every object has, such as "constructor". */

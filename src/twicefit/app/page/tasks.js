@@ -71,18 +71,26 @@ function save(event, task) {
     task.saved = event.name;
   }
   if (event.event === "done") {
-    const advice = task.saved.endsWith(".toml") ? ` Keep it in one folder with ${work.data.name}.` : "";
+    const advice = task.saved.endsWith(".toml")
+      ? ` Keep it in one folder with ${work.data.name}.`
+      : "";
     const told = { pieces: [[`Downloaded ${task.saved}.${advice}`, ...task.warnings].join(" ")] };
     view.notice = told;
     const dismiss = () => view.notice === told && show({ notice: null });
     if (!task.warnings.length) setTimeout(dismiss, NOTICE_TIME);
   }
-  if (task.problem) view.notice = { pieces: ["Answer the report's questions first."], ...task.problem };
+  if (task.problem)
+    view.notice = { pieces: ["Answer the report's questions first."], ...task.problem };
   show();
 }
 
 /** The control in whose place each of these options is set. */
-const PLACES = { then: "predictors", reference: "predictors", numeric: "predictors", family: "outcome" };
+const PLACES = {
+  then: "predictors",
+  reference: "predictors",
+  numeric: "predictors",
+  family: "outcome",
+};
 export const placeOf = (control) => PLACES[control] ?? control;
 
 /**
@@ -98,7 +106,9 @@ function blame({ problem }) {
   const control = placeOf(isFresh ? view.changed : (named[0] ?? view.changed));
   view.blamed = { text, control };
   openSectionOf(control);
-  requestAnimationFrame(() => document.querySelector(".builder .mistake")?.scrollIntoView({ block: "nearest" }));
+  requestAnimationFrame(() =>
+    document.querySelector(".builder .mistake")?.scrollIntoView({ block: "nearest" }),
+  );
 }
 
 /** The mistake that belongs beside a control of the model on show, if there is one. */

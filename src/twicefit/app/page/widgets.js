@@ -9,7 +9,8 @@ const MOST_OFFERED = 60;
 
 export function matching(columns, query) {
   const words = query.toLowerCase().split(/\s+/);
-  const matches = ({ name, label }) => words.every((w) => `${name} ${label ?? ""}`.toLowerCase().includes(w));
+  const matches = ({ name, label }) =>
+    words.every((w) => `${name} ${label ?? ""}`.toLowerCase().includes(w));
   return columns.filter(matches);
 }
 
@@ -24,7 +25,9 @@ export function place(control, label, parts, { hint, isInline } = {}) {
     "aria-labelledby": `label-${control}`,
     "aria-describedby": isWrong ? "placed-mistake" : null,
   };
-  return el("div.place", group,
+  return el(
+    "div.place",
+    group,
     el("label.caption", { id: `label-${control}`, for: `field-${control}` }, label),
     el("div.parts", {}, parts),
     isWrong && mistake(problem, "placed-mistake"),
@@ -67,7 +70,11 @@ export function form(isReady, onSend, ...parts) {
 }
 
 export const removeButton = (what, onclick) =>
-  el("button.bare", { type: "button", "aria-label": `Remove ${what}`, title: "Remove", onclick }, icon("close"));
+  el(
+    "button.bare",
+    { type: "button", "aria-label": `Remove ${what}`, title: "Remove", onclick },
+    icon("close"),
+  );
 
 export const addButton = (text, onclick, properties = {}) =>
   el("button.add", { onclick, ...properties }, icon("plus"), text);
@@ -85,10 +92,16 @@ export function lines({ name, label, example }) {
     const id = `field-${name}-${at}`;
     const field = { id, class: "code", "aria-label": `${label} ${at + 1}`, placeholder: example };
     const edit = (text) => change(name, () => setOption(name, items.with(at, text)), id);
-    return el("div.row", {},
+    return el(
+      "div.row",
+      {},
       // Only an opened analysis file has a table of cases here.
-      typeof item === "string" ? textField(field, item, edit) : el("code.name", {}, JSON.stringify(item)),
-      removeButton(`${label} ${at + 1}`, () => change(name, () => setOption(name, items.toSpliced(at, 1)))),
+      typeof item === "string"
+        ? textField(field, item, edit)
+        : el("code.name", {}, JSON.stringify(item)),
+      removeButton(`${label} ${at + 1}`, () =>
+        change(name, () => setOption(name, items.toSpliced(at, 1))),
+      ),
     );
   };
   return el("div.stack", {}, items.map(line));
@@ -97,7 +110,9 @@ export function lines({ name, label, example }) {
 /** A searchable list of columns, after the ARIA combobox pattern. */
 export function picker(id, text, onPick, { without = [], staysOpen = false } = {}) {
   const open = view.picker?.id === id ? view.picker : null;
-  const found = open ? matching(allColumns(), open.query).filter((c) => !without.includes(c.name)) : [];
+  const found = open
+    ? matching(allColumns(), open.query).filter((c) => !without.includes(c.name))
+    : [];
   const isExact = ({ name }) => name.toLowerCase() === open.query.toLowerCase();
   const offered = found.sort((a, b) => isExact(b) - isExact(a)).slice(0, MOST_OFFERED);
   const begin = (query = "", active = 0) => {
@@ -116,7 +131,8 @@ export function picker(id, text, onPick, { without = [], staysOpen = false } = {
   };
   const onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step) begin(open?.query, open ? (open.active + step + offered.length) % offered.length || 0 : 0);
+    if (step)
+      begin(open?.query, open ? (open.active + step + offered.length) % offered.length || 0 : 0);
     else if (event.key === "Enter" && offered[open?.active]) pick(offered[open.active]);
     else if (event.key === "Escape") show({ picker: null });
     else return;
@@ -137,18 +153,33 @@ export function picker(id, text, onPick, { without = [], staysOpen = false } = {
   };
   const offer = (each, at) => {
     const isActive = at === open.active;
-    const row = { id: `${id}-${at}`, role: "option", "aria-selected": isActive, class: isActive && "active" };
-    return el("li.offer", { ...row, onclick: () => pick(each) },
-      icon(each.kind), el("span.name", {}, each.name), el("span.hint", {}, each.label));
+    const row = {
+      id: `${id}-${at}`,
+      role: "option",
+      "aria-selected": isActive,
+      class: isActive && "active",
+    };
+    return el(
+      "li.offer",
+      { ...row, onclick: () => pick(each) },
+      icon(each.kind),
+      el("span.name", {}, each.name),
+      el("span.hint", {}, each.label),
+    );
   };
   const rest = found.length - offered.length;
-  return el("div.picker", {},
+  return el(
+    "div.picker",
+    {},
     textField(field, open?.query, (query) => begin(query)),
     icon("chevron"),
     // Pressing in the list must not take the focus from the field.
-    el("div.offers", { hidden: !open, onmousedown: (event) => event.preventDefault() },
+    el(
+      "div.offers",
+      { hidden: !open, onmousedown: (event) => event.preventDefault() },
       el("ul", { id: `${id}-list`, role: "listbox", "aria-label": "Columns" }, offered.map(offer)),
-      (rest > 0 || !found.length) && el("p.hint", {}, rest ? `Type to search ${rest} more.` : "No column matches."),
+      (rest > 0 || !found.length) &&
+        el("p.hint", {}, rest ? `Type to search ${rest} more.` : "No column matches."),
     ),
   );
 }

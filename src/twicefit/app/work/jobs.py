@@ -2,23 +2,28 @@
 
 import os
 import re
+import shutil
 import traceback
 import warnings
 import zipfile
 from base64 import b64encode
 from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
-from twicefit.analysis_files.study import Study, run
+from twicefit.analysis_files.entries import OpenTables
+from twicefit.analysis_files.plan import read_plan
+from twicefit.analysis_files.study import Study
 from twicefit.app.mistakes import asked, mistake
+from twicefit.app.uploads import PENGUINS_FILE
 from twicefit.checking.checks import check
 from twicefit.formulas.common.errors import InputError, TwicefitError
 from twicefit.formulas.common.questions import OpenQuestionsError
+from twicefit.formulas.data.settings import ReadSettings
 from twicefit.output import Output
 from twicefit.result import fit
 from twicefit.validation.manuscripts.readers import ENDINGS
@@ -37,6 +42,8 @@ _FORMATS = ("docx", "pdf", "html", "md", "tex", "json")
 class _Job:
     files: Mapping[str, Path]
     """By role, and relative to the job's folder, so that no message names a place."""
+    upload: str | None
+    """Where the server keeps the data, which tells two files of one name apart."""
     given: Any
     format: Any
 
@@ -63,16 +70,13 @@ def events_of(request: Mapping[str, Any]) -> Generator[dict[str, Any], None, Non
     """Yield a job's events, of which the last is "done", "questions" or "mistake"."""
     files = {role: Path(Path(path).name) for role, path in request["files"].items()}
     try:
-        with (
-            TemporaryDirectory(dir=request["folder"], ignore_cleanup_errors=True) as folder,
-            chdir(folder),
-            warnings.catch_warnings(record=True) as warned,
-        ):
+        with _own_folder(Path(request["folder"])), warnings.catch_warnings(record=True) as warned:
             if request["kind"] not in _JOBS or len(set(files.values())) < len(files):
                 raise InputError("twicefit does not know what to do with this. Reload the page.")
             for role, name in files.items():
                 os.link(request["files"][role], name)
-            yield from _JOBS[request["kind"]](_Job(files, request["analysis"], request["format"]))
+            job = _Job(files, request["files"].get("data"), request["analysis"], request["format"])
+            yield from _JOBS[request["kind"]](job)
         told = [str(each.message) for each in warned if each.category is UserWarning]
         yield {"event": "done", "warnings": list(dict.fromkeys(told))}
     except TwicefitError as error:
@@ -89,10 +93,28 @@ def events_of(request: Mapping[str, Any]) -> Generator[dict[str, Any], None, Non
 
 def warm_up() -> None:
     """Load the libraries and fonts, so that the first report is as quick as any."""
-    columns = {"x": [1, 2, 3, 4, 5, 6, 7, 9], "y": [2, 3, 5, 6, 6, 9, 8, 9], "g": [*"abababba"]}
-    for event in preview_events(fit("y ~ x + g", columns).document, []):
+    result = fit("body_mass_g ~ flipper_length_mm + species", PENGUINS_FILE)
+    for event in preview_events(result.document, []):
         if event["event"] == "figure":
             break
+
+
+@contextmanager
+def _own_folder(parent: Path) -> Iterator[None]:
+    """It has the same name for every job of this worker, so an open table finds its file again."""
+    folder = parent / f"job-{os.getpid()}"
+    folder.mkdir(exist_ok=True)
+    try:
+        with chdir(folder):
+            yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@lru_cache(maxsize=1)
+def _open_tables(folder: Path, upload: str | None, reading: ReadSettings) -> OpenTables:
+    """Keep the last file open, since a workbook can take longer to open than to analyse."""
+    return {}
 
 
 def _columns(job: _Job) -> Events:
@@ -100,7 +122,8 @@ def _columns(job: _Job) -> Events:
 
 
 def _report(job: _Job) -> Events:
-    study: Study = run(job.analysis_file())
+    tables = _open_tables(Path.cwd(), job.upload, job.analysis.reading)
+    study = Study(read_plan(job.analysis_file(), {}), tables)
     if job.format == "toml":  # Only now, so that a saved analysis is one that runs.
         path = job.file("data").with_suffix(".toml")
         yield _download(path.name, path.read_bytes())
