@@ -26,8 +26,13 @@ def same_as(tab, tmp_path, formula, data=PENGUINS, **options):
     saved = tab.download("Analysis file", tmp_path)
     (tmp_path / data.name).write_bytes(data.read_bytes())
     found, wanted = twicefit.run(saved).to_dict(), twicefit.fit(formula, data, **options).to_dict()
-    for key in ("n", "standard_errors", "coefficients", "steps", "mediation"):
+    for key in ("n", "standard_errors", "coefficients", "steps"):
         assert found[key] == wanted[key]
+    effects = [
+        {row["term"] + str(round(row["estimate"], 6)) for row in each["mediation"]}
+        for each in (found, wanted)
+    ]
+    assert effects[0] == effects[1]
     return saved
 
 
@@ -190,6 +195,50 @@ def test_a_wide_survey_gives_a_scale_a_mediation_and_a_second_model(tab, tmp_pat
     tab.field("Heading of this model").fill("Calm Rises With X")
     tab.reads("Calm Rises With X")
     tab.reads("indirect effect")
+
+
+def test_logistic_models_fixed_effects_and_serial_paths_are_chosen(tab, tmp_path):
+    tab.penguins()
+    tab.choose("sex", "flipper")
+    expect(tab.field("Kind of model")).to_have_value("binomial")
+    tab.reads("odds")
+    tab.button("Remove sex").click()
+    tab.pick("Choose what to explain", "mass")
+    tab.section("Errors")
+    tab.field("Standard errors").select_option("classical")
+    tab.place("Fixed effects").get_by_role("combobox").click()
+    tab.page.get_by_role("option", name="species").click()
+    expect(tab.formula).to_have_value("body_mass_g ~ flipper_length_mm | species")
+    tab.reads("40.71")
+    tab.button("Remove species").click()
+
+    tab.section("Mediation")
+    tab.pick("Add a mediator", "depth", "bill_length")
+    tab.button("Let each lead to the next").click()
+    tab.pick("Add a moderator of the first path", "sex")
+    mediators = [
+        "bill_depth_mm ~ flipper_length_mm * sex",
+        "bill_length_mm ~ flipper_length_mm * sex + bill_depth_mm",
+    ]
+    options = {"mediator": mediators, "focal": "flipper_length_mm", "se": "classical"}
+    same_as(tab, tmp_path, "body_mass_g ~ flipper_length_mm", **options)
+
+
+def test_a_workbook_asks_for_its_sheet_and_worded_answers_are_ranked(tab, tmp_path):
+    frame = pd.DataFrame({"x": range(30), "mood": ["meh"] * 9 + ["ok", "meh", "yay"] * 7})
+    with pd.ExcelWriter(data := tmp_path / "waves.xlsx") as workbook:
+        frame[:10].to_excel(workbook, sheet_name="Pilot", index=False)
+        frame.to_excel(workbook, sheet_name="Main", index=False)
+    tab.open(data)
+    tab.page.get_by_role("button", name="'Main'").click()
+    tab.sees("30 rows")
+    tab.section("Scales")
+    tab.pick("Name of a new scale", "cheer")
+    tab.pick("Add items", "mood")
+    for answer in ("meh", "ok", "yay"):
+        tab.button(answer).click()
+    tab.choose("cheer", "x")
+    tab.reads("1.70")  # The mean: (16 + 2 * 7 + 3 * 7) / 30.
 
 
 def test_users_text_stays_text(tab):

@@ -56,7 +56,7 @@ _SECTIONS: dict[str, dict[str, _Look]] = {
         "complete": _Look("Also require a value in", takes_columns=True),
     },
     "Mediation": {
-        "mediator": _Look("Mediators", "They carry part of a predictor's effect to the outcome."),
+        "mediator": _Look("Mediators"),
     },
     "Errors, weights and panels": {
         "se": _Look("Standard errors", choices=_ERRORS),

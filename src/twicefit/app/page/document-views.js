@@ -2,7 +2,7 @@
 
 import { el, icon } from "./dom.js";
 import { explanation, goTo } from "./messages.js";
-import { titleOf } from "./model-controls.js";
+import { titleOf } from "./model-tabs.js";
 import { chooseFiles } from "./opening.js";
 import { canUndo, change, model, requestedAnalysis, show, undo, work } from "./state.js";
 import { checkSheet, checkTask, placedMistake, reportSheet, reportTask } from "./tasks.js";

@@ -1,25 +1,14 @@
-// The outcome, the predictors and the formula, and the row of models above them.
+// The outcome, the predictors and the formula.
 
 import { el, icon } from "./dom.js";
 import * as formula from "./formula.js";
-import {
-  change,
-  column,
-  entry,
-  model,
-  newModel,
-  option,
-  setEntry,
-  setOption,
-  show,
-  view,
-  work,
-} from "./state.js";
-import { reportTask } from "./tasks.js";
+import { addModel, modelTabs } from "./model-tabs.js";
+import { change, column, entry, model, option, setEntry, setOption, show, view } from "./state.js";
 import {
   addButton,
   checkbox,
   chip,
+  codeField,
   picker,
   place,
   removeButton,
@@ -31,62 +20,6 @@ const OUTCOME_FORMS = ["numbers", "log", "root", "standard"];
 
 export function modelControls() {
   return el("div.model", {}, modelTabs(), outcome(), predictors(), typedFormula());
-}
-
-export const titleOf = (each) =>
-  each.options.title || `Model ${work.analysis.models.indexOf(each) + 1}`;
-
-export function addModel() {
-  const { models } = work.analysis;
-  let number = models.length + 1;
-  while (models.some(({ name }) => name === `model_${number}`)) number += 1;
-  change(null, () => (work.current = models.push(newModel(`model_${number}`)) - 1));
-  show({ focus: "field-outcome" });
-}
-
-function modelTabs() {
-  const { models } = work.analysis;
-  if (models.length === 1) return null;
-  const tab = (each, at) => {
-    const onclick = () => {
-      work.current = at;
-      show();
-    };
-    const isWrong = reportTask.problem?.model === each.name;
-    return el(
-      "button.pill",
-      { "aria-pressed": at === work.current, onclick },
-      isWrong && icon("unclear"),
-      el("span.name", {}, titleOf(each)),
-    );
-  };
-  const remove = () =>
-    change(null, () => {
-      models.splice(work.current, 1);
-      work.current = Math.max(work.current - 1, 0);
-      formula.dropUnused(model());
-    });
-  const heading = {
-    "aria-label": "Heading of this model",
-    placeholder: "Heading, such as its hypothesis",
-  };
-  return el(
-    "div.models",
-    { role: "group", "aria-label": "Models" },
-    el("div.pills", {}, models.map(tab)),
-    el(
-      "div.row",
-      {},
-      textField(heading, model().options.title, (text) =>
-        change(null, () => (model().options.title = text), "heading"),
-      ),
-      removeButton("this model", remove),
-    ),
-    el("p.hint", {}, "All models share the scales, exclusions, labels and style."),
-    checkbox({}, "Fit every model to the same cases", work.analysis.same_rows, (is) =>
-      change(null, () => (work.analysis.same_rows = is)),
-    ),
-  );
 }
 
 function outcome() {
@@ -291,22 +224,15 @@ export function fixedEffects() {
 }
 
 function typedFormula() {
-  const line = (id, label, text, set) => {
-    const oninput = (event) => {
-      change("formula", () => set(event.target.value), id);
-      formula.read(model());
-    };
-    const onkeydown = (event) => event.key === "Enter" && event.preventDefault();
-    const plain = { rows: 1, spellcheck: "false", placeholder: "outcome ~ predictor + predictor" };
-    return el("textarea.code", {
-      id,
-      "aria-label": label,
-      ...plain,
-      value: text,
-      oninput,
-      onkeydown,
-    });
-  };
+  const line = (id, label, text, set) =>
+    codeField(
+      { id, "aria-label": label, placeholder: "outcome ~ predictor + predictor" },
+      text,
+      (typed) => {
+        change("formula", () => set(typed), id);
+        formula.read(model());
+      },
+    );
   const later = option("then") ?? [];
   return place("formula", "Formula", [
     line("field-formula", "Formula", model().formula, (text) => (model().formula = text)),

@@ -65,12 +65,14 @@ function takeData(file) {
   Object.assign(view, { tab: keeps && hasModel ? "report" : "data", search: "", blamed: null });
   change(null, () => {
     Object.assign(work, { data: file, awaited: null });
-    if (!keeps) Object.assign(work, { analysis: newAnalysis(), current: 0 });
+    if (keeps) return;
+    Object.assign(work, { analysis: newAnalysis(), current: 0 });
+    Object.assign(view, { openSections: [], drafts: {}, condition: null, interaction: null });
   });
   if (keeps || !hasModel) return;
   const carryOver = () => {
     Object.assign(view, { notice: null, tab: "report" });
-    change(null, () => (work.analysis = earlier));
+    change(null, () => Object.assign(work, { analysis: earlier, current: 0 }));
   };
   view.notice = {
     pieces: [`${file.name} begins a new analysis.`],

@@ -1,10 +1,23 @@
 // The sections under the model. The server describes each option, and its kind picks the control.
 
 import { el, icon } from "./dom.js";
-import { columnControls } from "./column-controls.js";
+import { labelControl } from "./label-control.js";
+import { mediatorControl } from "./mediator-control.js";
 import { fixedEffects } from "./model-controls.js";
+import { defineControl, scaleControl } from "./scale-controls.js";
 import { change, option, sectionOf, setOption, show, view } from "./state.js";
+import { whereControl } from "./where-control.js";
 import { addButton, checkbox, chip, lines, picker, place, select, textField } from "./widgets.js";
+
+/** These would otherwise need syntax to be typed. */
+const SPECIAL = {
+  scale: scaleControl,
+  define: defineControl,
+  where: whereControl,
+  mediator: mediatorControl,
+  label: labelControl,
+  unit: labelControl,
+};
 
 export function optionSections() {
   const sections = Map.groupBy(Object.values(view.controls), (control) => control.section);
@@ -45,7 +58,7 @@ function section([title, controls], at) {
 
 function optionControl(control) {
   const { name, label, hint, kind } = control;
-  const special = columnControls[name];
+  const special = SPECIAL[name];
   const parts = (special ?? (kind === "list" ? list : single))(control);
   return place(name, label, parts, { hint, isInline: !special && kind !== "list" });
 }

@@ -47,6 +47,22 @@ export function textField(properties, value, onType) {
   return el("input", { ...plain, ...properties, value: String(value ?? ""), oninput });
 }
 
+/** A field for a formula or the like, which grows so that all of it shows. */
+export function codeField(properties, value, onType) {
+  const oninput = (event) => onType(event.target.value);
+  const onkeydown = (event) => event.key === "Enter" && event.preventDefault();
+  return el("textarea.code", {
+    rows: 1,
+    spellcheck: "false",
+    ...properties,
+    value,
+    oninput,
+    onkeydown,
+  });
+}
+
+export const drafted = (id) => (view.drafts[id] ?? "").trim();
+
 /** A field whose text joins the analysis only when its form is sent. */
 export function draftField(id, properties) {
   return textField({ id, ...properties }, view.drafts[id], (text) => {
@@ -90,14 +106,14 @@ export function lines({ name, label, example }) {
   const items = option(name) ?? [];
   const line = (item, at) => {
     const id = `field-${name}-${at}`;
-    const field = { id, class: "code", "aria-label": `${label} ${at + 1}`, placeholder: example };
+    const field = { id, "aria-label": `${label} ${at + 1}`, placeholder: example };
     const edit = (text) => change(name, () => setOption(name, items.with(at, text)), id);
     return el(
       "div.row",
       {},
       // Only an opened analysis file has a table of cases here.
       typeof item === "string"
-        ? textField(field, item, edit)
+        ? codeField(field, item, edit)
         : el("code.name", {}, JSON.stringify(item)),
       removeButton(`${label} ${at + 1}`, () =>
         change(name, () => setOption(name, items.toSpliced(at, 1))),

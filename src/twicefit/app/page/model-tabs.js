@@ -1,0 +1,64 @@
+// The models of a chapter, of which one is on show.
+
+import { el, icon } from "./dom.js";
+import * as formula from "./formula.js";
+import { change, model, newModel, show, work } from "./state.js";
+import { reportTask } from "./tasks.js";
+import { checkbox, removeButton, textField } from "./widgets.js";
+
+export const titleOf = (each) =>
+  each.options.title || `Model ${work.analysis.models.indexOf(each) + 1}`;
+
+export function addModel() {
+  const { models } = work.analysis;
+  let number = models.length + 1;
+  while (models.some(({ name }) => name === `model_${number}`)) number += 1;
+  change(null, () => (work.current = models.push(newModel(`model_${number}`)) - 1));
+  show({ focus: "field-outcome" });
+}
+
+export function modelTabs() {
+  const { models } = work.analysis;
+  if (models.length === 1) return null;
+  const tab = (each, at) => {
+    const onclick = () => {
+      work.current = at;
+      show();
+    };
+    const isWrong = reportTask.problem?.model === each.name;
+    return el(
+      "button.pill",
+      { "aria-pressed": at === work.current, onclick },
+      isWrong && icon("unclear"),
+      el("span.name", {}, titleOf(each), !each.formula && " (unfinished)"),
+    );
+  };
+  const remove = () =>
+    change(null, () => {
+      models.splice(work.current, 1);
+      work.current = Math.max(work.current - 1, 0);
+      if (models.length === 1) delete model().options.title;
+      formula.dropUnused(model());
+    });
+  const heading = {
+    "aria-label": "Heading of this model",
+    placeholder: "Heading, such as its hypothesis",
+  };
+  return el(
+    "div.models",
+    { role: "group", "aria-label": "Models" },
+    el("div.pills", {}, models.map(tab)),
+    el(
+      "div.row",
+      {},
+      textField(heading, model().options.title, (text) =>
+        change(null, () => (model().options.title = text), "heading"),
+      ),
+      removeButton("this model", remove),
+    ),
+    el("p.hint", {}, "All models share the scales, exclusions, labels and style."),
+    checkbox({}, "Fit every model to the same cases", work.analysis.same_rows, (is) =>
+      change(null, () => (work.analysis.same_rows = is)),
+    ),
+  );
+}
