@@ -326,6 +326,8 @@ def _note(models: Sequence[Compared], display: Display) -> Text:
         )
     if not all(_has_estimate(each, column) for each, column in shown):
         parts.append("A dash marks a coefficient that the model does not determine.")
+    if exact := [each.heading for each in models if each.fit.is_perfect]:
+        parts.append("The fit is exact for " + series(exact) + ", which leaves no uncertainty.")
     if uncentred := [each.heading for each in models if _is_uncentred(each)]:
         template = "For {models}, with no intercept, *R*² is uncentered."
         parts.append(say(template, models=series(uncentred)))

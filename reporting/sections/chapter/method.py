@@ -51,14 +51,12 @@ def _scoped(
 ) -> Iterator[Words]:
     """Tell what differs from model to model once for those that are alike, and name them."""
     accounts = grouped(models, lambda each: str(join(sentences(each))))
-    told: set[str] = set()
     for account, members in accounts.items():
         if not account:
             continue
         first, *rest = sentences(members[0])
         yield first if len(accounts) == 1 else f"For {labels(members)}, " + _continuing(first)
-        yield from (each for each in rest if str(each) not in told)
-        told.update(map(str, rest[1:]))
+        yield from rest
 
 
 def _continuing(words: Words) -> Text:
