@@ -18,7 +18,7 @@ from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 from .by_group import ByGroup, by_group
 from .overview import Moments as Moments
 from .overview import Overview, centring, moments_of, overview_of
-from .panel import Panel, panel_of
+from .panel import AbsorbedGroups, panel_of
 
 _MOST_CODES = 10
 _MOST_CELLS = 10_000
@@ -39,7 +39,7 @@ class Group:
 class Descriptives(Overview):
     groups: tuple[Group, ...]
     by_group: ByGroup | None
-    panel: Panel | None
+    panel: AbsorbedGroups | None
     excluded: Moments | None
     """The outcome in the rows that were dropped."""
     cluster_sizes: tuple[int, int] | None

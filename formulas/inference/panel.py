@@ -11,7 +11,7 @@ from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Panel:
+class AbsorbedGroups:
     factors: tuple[FactorVariable, ...]
     units: FactorVariable
     """The factor with the most levels."""
@@ -26,7 +26,7 @@ class Panel:
         return [{"term": each.name, "n_levels": len(each.levels)} for each in self.factors]
 
 
-def panel_of(model: Model) -> Panel | None:
+def panel_of(model: Model) -> AbsorbedGroups | None:
     if not model.absorbed:
         return None
     factors, units = model.absorbed.factors, model.absorbed.largest
@@ -36,7 +36,7 @@ def panel_of(model: Model) -> Panel | None:
         cells = units.codes.astype(np.int64) * len(periods.levels) + periods.codes
         is_full = len(cells) == len(units.levels) * len(periods.levels)
         is_balanced = is_full and bool(np.bincount(cells).max() == 1)
-    return Panel(
+    return AbsorbedGroups(
         factors=factors,
         units=units,
         sizes=(int(sizes.min()), int(sizes.max())),

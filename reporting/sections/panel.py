@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from twicefit.formulas.inference.panel import Panel
+from twicefit.formulas.inference.panel import AbsorbedGroups
 from twicefit.formulas.model.records import DesignColumn
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.text import Text, Words, join, say, series
@@ -44,13 +44,13 @@ def panel_sentences(analysis: Analysis, names: Names) -> list[Words]:
     return sentences
 
 
-def _is_two_way_panel(panel: Panel) -> bool:
+def _is_two_way_panel(panel: AbsorbedGroups) -> bool:
     """Units with more rows than the second factor has levels are not seen once a period."""
     return panel.sizes[1] <= min(len(each.levels) for each in panel.factors)
 
 
 def absorbed_columns(
-    panel: Panel, aliased: Sequence[DesignColumn], names: Names
+    panel: AbsorbedGroups, aliased: Sequence[DesignColumn], names: Names
 ) -> tuple[Text, list[DesignColumn]]:
     """Name the dropped columns that one factor's effects absorb, and return the others."""
     by_factor: dict[FactorVariable, list[DesignColumn]] = {}

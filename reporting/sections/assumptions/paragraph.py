@@ -22,6 +22,7 @@ from .logistic import binned_test
 from .phrases import Context, chi_square, f_test, few
 
 _MOST_WITH_EVIDENCE = 2
+_KEPT = "The model was kept as specified"
 _DEPARTURES = {
     "linearity": "nonlinearity",
     "calibration": "miscalibration",
@@ -94,16 +95,25 @@ def _applies(check: str, assessment: Assessment) -> bool:
 
 def _concern_sentences(contexts: Mapping[str, Context]) -> Iterator[Words]:
     """Tell a concern that several models share once, with the evidence if they are few."""
-    shared: dict[tuple[Words, Words], dict[str, Words]] = {}
-    for name, context in contexts.items():
-        for concern in _concerns(context):
-            shared.setdefault((concern.claim, concern.response), {})[name] = concern.evidence
-    for (claim, response), found in shared.items():
-        places: list[Words] = [join([n and f"for {n}", each], ", ") for n, each in found.items()]
-        if len(found) > _MOST_WITH_EVIDENCE or (len(found) > 1 and not any(found.values())):
-            places = ["in every model" if len(found) == len(contexts) else "for " + series(found)]
-        yield sentence(join([claim, semicolons(places)], " " if any(contexts) else ", "))
+    found = [(name, each) for name, context in contexts.items() for each in _concerns(context)]
+    misfits = {name for name, each in found if str(each.response).startswith(_KEPT)}
+    shared: dict[Words, dict[Words, dict[str, Words]]] = {}
+    for name, each in found:
+        response = each.response
+        if len(misfits) > 1 and str(response).startswith(_KEPT):
+            response = "These models were kept as specified, so they are approximations."
+        shared.setdefault(response, {}).setdefault(each.claim, {})[name] = each.evidence
+    for response, claims in shared.items():
+        for claim, evidence in claims.items():
+            where = _places(evidence, len(contexts))
+            yield sentence(join([claim, where], " " if any(contexts) else ", "))
         yield response
+
+
+def _places(evidence: Mapping[str, Words], n_models: int) -> Words:
+    if len(evidence) > _MOST_WITH_EVIDENCE or (len(evidence) > 1 and not any(evidence.values())):
+        return "in every model" if len(evidence) == n_models else "for " + series(evidence)
+    return semicolons([join([n and f"for {n}", each], ", ") for n, each in evidence.items()])
 
 
 def _concerns(context: Context) -> Iterator[_Concern]:
@@ -130,7 +140,7 @@ def _concerns(context: Context) -> Iterator[_Concern]:
 def _logistic_concerns(
     assessment: LogisticAssessment, flagged: set[str], context: Context
 ) -> Iterator[_Concern]:
-    kept = "The model was kept as specified, so it may only approximate"
+    kept = f"{_KEPT}, so it may only approximate"
     if "linearity" in flagged:
         worst = assessment.bends[0]
         name = context.names.variable(assessment.predictors[str(worst.predictor)])
@@ -156,7 +166,7 @@ def _logistic_concerns(
 
 
 def _curve(check: Linearity, context: Context) -> _Concern:
-    kept = "The model was kept as specified, so it "
+    kept = f"{_KEPT}, so it "
     kept += "only approximates" if check.verdict == "problem" else "may only approximate"
     if check.culprit and check.culprit.predictor:
         name = context.names.variable(context.assessment.predictors[check.culprit.predictor])

@@ -1,4 +1,4 @@
-"""Which figures a chapter can spare. They move to the Appendix."""
+"""Which figures a chapter can spare. Each stays in its model's own report."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,10 +22,11 @@ def with_fewer_figures(model: StudyModel, models: Sequence[StudyModel]) -> Study
     }
 
     def spared(passage: Passage) -> Passage:
+        has_many = len(models) > _MOST_WITH_EVERY_FIGURE
         if not passage.view:
-            return passage
+            return replace(passage, net_cases=None) if has_many else passage
         is_one_number = isinstance(passage.detail, Effect) and not passage.view.has_separate_slopes
-        if passage.topic.name in drawn or (is_one_number and len(models) > _MOST_WITH_EVERY_FIGURE):
+        if passage.topic.name in drawn or (is_one_number and has_many):
             return replace(passage, view=replace(passage.view, is_featured=False))
         return passage
 

@@ -18,7 +18,7 @@ from twicefit.reporting.sections.assumptions.paragraph import checks_paragraph
 from twicefit.reporting.sections.descriptives import by_group_table, size_note
 from twicefit.reporting.sections.overview_tables import overview_tables, tables_sentence
 from twicefit.reporting.sections.report import checks_context, findings_blocks, questions_sections
-from twicefit.reporting.sections.side_by_side import Compared, side_by_side_table
+from twicefit.reporting.sections.side_by_side import Compared, is_in, side_by_side_table
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import sentence
@@ -90,7 +90,7 @@ def model_sections(
             section = _section(with_fewer_figures(each, models), split_by)
         own = [table for table in shared if each in table.models]
         if own and each.is_one_equation:
-            section = _citing_shared(section, each, own[0].key, unplaced)
+            section = _citing_shared(section, each, own[0], unplaced)
         for table in own:
             if each is max(table.models, key=models.index):
                 section = _closing_with(section, table, unplaced)
@@ -98,19 +98,27 @@ def model_sections(
 
 
 def _citing_shared(
-    section: Section, model: StudyModel, key: str, unplaced: dict[str, Table]
+    section: Section, model: StudyModel, shared: SharedTable, unplaced: dict[str, Table]
 ) -> Section:
     """Cite the shared table in the paper, and keep the model's own for the Appendix."""
-    own_key = f"{model.name}.coefficients"
+    key, own_key = shared.key, f"{model.name}.coefficients"
+    # The passage on the other predictors cites their rows, which the shared table may sum up.
+    controls = shared.display.controls.values()
+    has_hidden = any(is_in(term, each) for term in model.model.terms for each in controls)
+    aside = [
+        b
+        for b in section.blocks
+        if has_hidden and getattr(b, "key", None) == f"{model.name}.others"
+    ]
     blocks: list[Block] = []
     for block in section.blocks:
         if isinstance(block, Table) and block.key == own_key:
             blocks += filter(None, [unplaced.pop(key, None)])
             pointer = Paragraph(cite(own_key) + " gives each coefficient with its test.")
-            blocks.append(Section("Coefficients", (pointer, block), is_supplement=True))
+            blocks.append(Section("Coefficients", (pointer, *aside, block), is_supplement=True))
         elif isinstance(block, Section) and block.is_supplement:
             blocks.append(block)
-        else:
+        elif not any(block is each for each in aside):
             blocks.append(with_citation_moved(block, own_key, key))
     return replace(section, blocks=tuple(blocks))
 

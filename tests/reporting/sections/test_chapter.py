@@ -144,6 +144,12 @@ def test_the_tables_can_be_chosen_or_declined(tmp_path):
     assert "comparison" not in run(tmp_path, "compare = false" + TRIAL).contents()["table"]
 
 
+def test_the_text_cites_no_row_that_the_table_sums_up(tmp_path):
+    study = run(tmp_path, MODELS + '[compare]\ncontrols = ["age", "arm"]')
+    assert study.apa("adjusted.others") not in study.apa()
+    assert "(see Table A" in study.apa("adjusted.others")
+
+
 def test_every_key_of_a_model_works_after_its_name(study):
     for kind in ("apa", "table"):
         for key in study["adjusted"].contents()[kind]:
