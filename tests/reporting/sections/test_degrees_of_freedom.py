@@ -67,7 +67,7 @@ def test_infinite_df_name_z_and_chi_square():
     assert headings(found, "coefficients")[-2:] == ["z", "p"]
     assert headings(found, "terms")[2:4] == ["df", "χ²"]
     assert [row[2] for row in found.cells("terms")] == ["1", "2"]
-    assert "robust χ²(2) = " in found.text("g")
+    assert "robust Wald χ²(2) = " in found.text("g")
     assert not any(re.search(r"∞|\binf\b", str(p.text)) for p in found.blocks(Paragraph).values())
 
 
