@@ -27,6 +27,7 @@ from .loading import blaming
 from .plan import Plan
 
 _MOST_COLUMNS = 6
+_MOST_WITH_INTERVALS = 4
 
 
 def chapter(plan: Plan, results: Mapping[str, Output], pooled: Mapping[str, Pooled]) -> Document:
@@ -63,9 +64,14 @@ def _shared_tables(plan: Plan, models: Mapping[str, StudyModel]) -> Iterator[Sha
     if plan.comparisons is None:
         for number, members in enumerate(_alike(list(models.values())), 1):
             key = KEY if number == 1 else f"{KEY}_{number}"
-            yield SharedTable(
-                key=key, models=tuple(members), display=Display(uncertainty="ci", odds_ratios=True)
+            has_room = len(members) <= _MOST_WITH_INTERVALS
+            are_logistic = all(each.model.family == "binomial" for each in members)
+            display = (
+                Display(uncertainty="ci", odds_ratios=True)
+                if has_room or are_logistic
+                else Display()
             )
+            yield SharedTable(key=key, models=tuple(members), display=display)
         return
     for key, options in plan.comparisons.items():
         members = [models[name] for name in options.models]

@@ -14,6 +14,7 @@ from twicefit import InputError
 from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import Figure, Paragraph, Section, Table
 from twicefit.reporting.printed_numbers import printed_numbers
+from twicefit.reporting.writers.tables import on_page
 
 MODELS = """
 [models.first]
@@ -148,6 +149,13 @@ def test_the_text_cites_no_row_that_the_table_sums_up(tmp_path):
     study = run(tmp_path, MODELS + '[compare]\ncontrols = ["age", "arm"]')
     assert study.apa("adjusted.others") not in study.apa()
     assert "(see Table A" in study.apa("adjusted.others")
+
+
+def test_six_models_stand_whole_across_a_page(tmp_path):
+    text = "".join(f'[models.m{k}]\nformula = "stress ~ arm + I(age / {k})"\n' for k in range(1, 7))
+    table = run(tmp_path, text, page="a4").table("comparison").blocks[0]
+    assert len(table.headings) == 7
+    assert len(on_page(table, "a4")[1]) == 1
 
 
 def test_every_key_of_a_model_works_after_its_name(study):
