@@ -193,6 +193,7 @@ def test_a_wide_survey_gives_a_scale_a_mediation_and_a_second_model(tab, tmp_pat
     tab.button("Model").click()
     tab.choose("calm", "x")
     tab.field("Heading of this model").fill("Calm Rises With X")
+    tab.page.get_by_label("Side by side").select_option(label="All, with CIs")
     tab.reads("Calm Rises With X")
     tab.reads("indirect effect")
 

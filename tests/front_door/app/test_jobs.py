@@ -88,7 +88,13 @@ def test_the_analysis_file_gives_the_same_numbers_and_opens_again(job, tmp_path)
         },
         {"name": "b", "formula": "body_mass_g ~ size", "options": {"se": "classical"}},
     ]
-    analysis = {"shared": shared, "models": models, "about": "", "same_rows": True}
+    analysis = {
+        "shared": shared,
+        "models": models,
+        "about": "",
+        "same_rows": True,
+        "compare": {"stars": True},
+    }
     saved = job("file", "report", analysis, "toml", data=PENGUINS)
     (tmp_path / saved["name"]).write_bytes(b64decode(saved["base64"]))
     numbers = json.loads(

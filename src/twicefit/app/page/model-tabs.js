@@ -4,7 +4,9 @@ import { el, icon } from "./dom.js";
 import * as formula from "./formula.js";
 import { change, model, newModel, show, work } from "./state.js";
 import { reportTask } from "./tasks.js";
-import { checkbox, removeButton, textField } from "./widgets.js";
+import { checkbox, select, removeButton, textField } from "./widgets.js";
+
+const ALL_MODELS = { uncertainty: "se" };
 
 export const titleOf = (each) =>
   each.options.title || `Model ${work.analysis.models.indexOf(each) + 1}`;
@@ -37,6 +39,7 @@ export function modelTabs() {
     change(null, () => {
       models.splice(work.current, 1);
       work.current = Math.max(work.current - 1, 0);
+      if (work.analysis.compare) work.analysis.compare = ALL_MODELS; // It may name this one.
       if (models.length === 1) delete model().options.title;
       formula.dropUnused(model());
     });
@@ -56,9 +59,30 @@ export function modelTabs() {
       ),
       removeButton("this model", remove),
     ),
+    sideBySide(),
     el("p.hint", {}, "All models share the scales, exclusions, labels and style."),
     checkbox({}, "Fit every model to the same cases", work.analysis.same_rows, (is) =>
       change(null, () => (work.analysis.same_rows = is)),
     ),
+  );
+}
+
+function sideBySide() {
+  const tables = [
+    ["Where they are alike", null],
+    ["All, with SEs", ALL_MODELS],
+    ["All, with CIs", { uncertainty: "ci" }],
+    ["None", false],
+  ];
+  const { compare = null } = work.analysis;
+  const isChosen = ([, each]) => JSON.stringify(each) === JSON.stringify(compare);
+  if (!tables.some(isChosen)) tables.push(["As in the opened file", compare]);
+  const choose = (at) => change(null, () => (work.analysis.compare = tables[at][1]));
+  const choices = tables.map(([text], at) => [at, text]);
+  return el(
+    "label.place.inline",
+    {},
+    "Side by side",
+    select({}, choices, tables.findIndex(isChosen), choose),
   );
 }

@@ -11,7 +11,7 @@ from typing import Any, Self
 import tomli_w
 
 from twicefit.analysis_files.entries import MODEL
-from twicefit.analysis_files.loading import TOML_FORMAT, blaming
+from twicefit.analysis_files.loading import TOML_FORMAT, blaming, load_toml
 from twicefit.analysis_files.plan import read_plan
 from twicefit.app.controls import READING, SHARED
 from twicefit.app.mistakes import page_options
@@ -39,6 +39,7 @@ class PageAnalysis:
     models: tuple[Mapping[str, Any], ...] = ()
     about: str = ""
     same_rows: bool = False
+    compare: Mapping[str, Any] | bool | None = None
 
     @classmethod
     def of(cls, given: Any) -> Self:
@@ -56,6 +57,8 @@ class PageAnalysis:
         first = next(iter(tables.values()), {})
         if len(tables) == 1 and not first.keys() & content.keys():
             return tomli_w.dumps(content | first)
+        if self.compare is not None and len(tables) > 1:
+            content["compare"] = self.compare
         return tomli_w.dumps(content | {"models": tables})
 
 
@@ -81,6 +84,10 @@ def opened_analysis(path: Path) -> dict[str, Any]:
             models.append({"name": name, "formula": formula, "options": _checked(keywords)})
     shared = _take_shared([model["options"] for model in models])
     left_out = [f"the calculation {name!r}" for name in plan.entries if name not in entries]
+    compare = load_toml(path).get("compare")
+    if compare and [model["name"] for model in models] != list(entries):
+        compare = None
+        left_out.append("the tables of models")
     if plan.claims:
         left_out.append("the claims")
     return {
@@ -88,6 +95,7 @@ def opened_analysis(path: Path) -> dict[str, Any]:
             "shared": shared | ({"title": plan.title} if plan.title else {}),
             "models": models,
             "about": plan.about,
+            "compare": compare,
             "same_rows": any(e.sharing and e.sharing.same_rows for e in entries.values()),
         },
         "data_name": plain_name(sources[0]) if isinstance(sources[0], str) else None,
