@@ -2,7 +2,17 @@
 // A variable is {text, column}, and a term is {step, variables}.
 
 import { Problem, ask } from "./server.js";
-import { allColumns, column, entry, option, setEntry, setOption, show, work } from "./state.js";
+import {
+  allColumns,
+  column,
+  entry,
+  newModel,
+  option,
+  setEntry,
+  setOption,
+  show,
+  work,
+} from "./state.js";
 
 /** Each is spelled as the server spells it, so that a typed formula is recognised. */
 export const FORMS = {
@@ -124,6 +134,10 @@ export function dropUnused(model) {
 /** Make the choices follow a typed formula. One that is wrong is explained by its report. */
 export async function read(model) {
   const typed = () => ({ formula: model.formula, then: option("then", model)?.filter(Boolean) });
+  if (!model.formula.trim()) {
+    model.choices = newModel().choices;
+    return;
+  }
   const before = JSON.stringify(typed());
   try {
     const found = await ask("terms", { ...typed(), names: allColumns().map(({ name }) => name) });

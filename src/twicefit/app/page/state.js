@@ -3,7 +3,8 @@
 
 const STORED = `twicefit ${location.pathname}`;
 const MOST_UNDONE = 100;
-const TYPING_PAUSE = 450;
+const TYPING_PAUSE = 300;
+const SOON = 200;
 
 export const newModel = (name) => ({
   name,
@@ -40,7 +41,7 @@ export const view = {
 };
 
 const history = [];
-let [typingIn, hooks, isDrawPending] = [null, {}, false];
+let [typingIn, hooks, isDrawPending, soon] = [null, {}, false, null];
 
 export const connect = (given) => (hooks = given);
 /** Fixed effects are part of the formula, and stand with the clusters. */
@@ -85,6 +86,14 @@ export function show(changes = {}) {
     const { tab, openSections, changed } = view;
     sessionStorage.setItem(STORED, JSON.stringify({ work, view: { tab, openSections, changed } }));
   });
+}
+
+/** Redraw for news that can wait, so that a run of it costs one redrawing. */
+export function showSoon() {
+  soon ??= setTimeout(() => {
+    soon = null;
+    show();
+  }, SOON);
 }
 
 export const isEmpty = (value) =>

@@ -4,7 +4,7 @@ import { read } from "./formula.js";
 import { applyRemedy } from "./messages.js";
 import { Task } from "./server.js";
 import { Sheet } from "./sheet.js";
-import { filled, openSectionOf, requestedAnalysis, show, view, work } from "./state.js";
+import { filled, openSectionOf, requestedAnalysis, show, showSoon, view, work } from "./state.js";
 
 const NOTICE_TIME = 8000;
 
@@ -29,7 +29,8 @@ export const reportTask = new Task("report", (event, task) => {
   reportSheet.take(event);
   if (task.problem) blame(task);
   if (event.event === "document") view.blamed = null;
-  show();
+  if (["progress", "figure"].includes(event.event)) showSoon();
+  else show();
 });
 
 export const checkTask = new Task("check", (event) => {

@@ -57,7 +57,7 @@ class PageAnalysis:
         first = next(iter(tables.values()), {})
         if len(tables) == 1 and not first.keys() & content.keys():
             return tomli_w.dumps(content | first)
-        if self.compare is not None and len(tables) > 1:
+        if self.compare is not None and len(tables) > 1 and content.get("style") != "course":
             content["compare"] = self.compare
         return tomli_w.dumps(content | {"models": tables})
 
