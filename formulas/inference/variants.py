@@ -11,7 +11,7 @@ import numpy as np
 from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.covariance import CLASSICAL, FEW_CLUSTERS, Covariance, CovarianceKind
-from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.fit.protocols import Inference, is_logistic
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.sample.variables import FactorVariable
 
@@ -87,6 +87,8 @@ def _omissions(fit: Inference) -> Iterator[Integers]:
         distances = np.nan_to_num(influence(rows).cooks_distance, copy=False)
         size = min(_MOST_ROWS, math.ceil(len(distances) / _ROWS_PER_OMITTED))
         size = min(size, fit.summary().df_residual - 1)
+        # A logistic model's are all of the rarer outcome, so omitting several would bias it.
+        size = min(size, 1) if is_logistic(fit) else size
         if size > 0:
             ranked = largest(distances, size)
             yield ranked

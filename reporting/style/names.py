@@ -143,7 +143,7 @@ class Names:
         name, column = self.variable(outcome), self.columns.get(outcome.name)
         if level := self.event_level(outcome):
             given, is_word = self.labels.get(f"{outcome.name}[{level}]"), not _is_number(level)
-            if not given and _is_present(level) and (is_word or name != outcome.name):
+            if not given and _is_present(level) and name != outcome.name:
                 return name
             shown = given or _CODE_BEFORE_WORD.sub("", level)
             return f"“{shown}” on {name}" if given or is_word else f"{name} = {level}"

@@ -30,6 +30,7 @@ _WITHHELD: dict[Withholding, str] = {
 
 def coefficients_table(voice: Voice) -> Table:
     findings, steps = voice.findings, voice.findings.steps
+    has_ratios = voice.is_logistic and not findings.mean
     is_stepped, has_tests = len(steps) > 1, not findings.is_perfect
     shown = [_entries(step, hidden) for step, hidden in zip(steps, findings.withheld, strict=True)]
     estimates = [row for entries in shown for _, row, _ in entries]
@@ -46,7 +47,7 @@ def coefficients_table(voice: Voice) -> Table:
         tests = StatisticColumns(apa.test_symbol(steps[-1].coefficients[0]))
     headings = [Heading("Predictor"), Heading(say("*b*"))]
     if has_tests:
-        ratio = [Heading(say("*OR*"))] if voice.is_logistic else []
+        ratio = [Heading(say("*OR*"))] if has_ratios else []
         headings += [Heading(say("*SE*")), *ratio, *limit_headings(findings.level)]
     if has_beta:
         headings.append(Heading("β"))
@@ -62,7 +63,7 @@ def coefficients_table(voice: Voice) -> Table:
             rows.append(Row((f"Step {number}", *[""] * (len(headings) - 1), *cells)))
         cells_of = {
             column: _odds_cells(voice, step, column, row, tests, places[row])
-            if voice.is_logistic
+            if has_ratios
             else _cells(voice, row, size, tests, has_beta, places[row])
             for column, row, size in shown[number - 1]
         }
@@ -148,8 +149,12 @@ def _odds_cells(
     tests: StatisticColumns,
     places: int,
 ) -> list[str]:
-    """The intercept's exponential is odds, and no ratio."""
-    ratio, cells = step.odds_ratios.get(row.term) if column.term.variables else None, [""] * 3
+    """The intercept's exponential is no ratio, and a curve's columns have no unit to compare."""
+    variables, cells = column.term.variables, [""] * 3
+    has_unit = variables and not any(
+        isinstance(v.expression, s.Polynomial | s.Spline) for v in variables
+    )
+    ratio = step.odds_ratios.get(row.term) if has_unit else None
     if ratio:
         ends = (ratio.value, ratio.low, ratio.high)
         cells = [DASH if each is None else voice.number(ratio, each) for each in ends]
@@ -189,10 +194,11 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
     weighted = "weighted " if findings.model.sample.weights else ""
     symbols = [say("*b* = unstandardized coefficient")]
     if voice.is_logistic:
-        symbols = [
-            say("*b* = coefficient in log odds"),
-            say("*OR* = odds ratio, for which the limits are given"),
-        ]
+        symbols = [say("*b* = coefficient in log odds")]
+    if voice.is_logistic and not findings.mean:
+        has_products = any(len(term.variables) > 1 for term in findings.model.terms)
+        aside = " (for an interaction, a ratio of odds ratios)" if has_products else ""
+        symbols.append(say("*OR* = odds ratio{aside}, for which the limits are given", aside=aside))
     if has_beta:
         template = "β = *b* × {w}*SD* of the predictor column ÷ {w}*SD* of {y}"
         symbols.append(say(template, w=weighted, y=voice.outcome))

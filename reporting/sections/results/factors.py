@@ -115,13 +115,13 @@ def are_observed(means: Sequence[Mean]) -> bool:
 
 def events_sentence(voice: Voice, means: Sequence[Mean]) -> Text:
     """Give each group's events as n of N (%)."""
-    parts = [
-        f"{apa.count(mean.n_events or 0)} of {apa.count(mean.n)}"
-        + (f" {voice.names.cases}" if mean is means[0] else "")
-        + f" ({apa.percent(mean.observed_mean or 0)}) "
-        + voice.everywhere(mean.at, again=mean is not means[0])
-        for mean in means
-    ]
+    parts = []
+    for mean in means:
+        where = voice.everywhere(mean.at, again=mean is not means[0])
+        noun = "" if parts or f" {voice.names.cases} " in where else f" {voice.names.cases}"
+        count = f"{apa.count(mean.n_events or 0)} of {apa.count(mean.n)}{noun}"
+        share = "" if mean.observed_mean is None else f" ({apa.percent(mean.observed_mean)})"
+        parts.append(f"{count}{share} {where}")
     event = voice.names.event(voice.findings.model.outcome)
     return say("The event ({event}) occurred in {counts}.", event=event, counts=series(parts))
 

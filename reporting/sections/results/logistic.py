@@ -34,13 +34,13 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
     step = voice.findings.steps[-1]
     is_null = voice.is_significant(step.summary.overall_test) is False
     return say(
-        "{model} was fitted to {event}, which occurred in {count} ({share}); {auc}{verdict}",
+        "{model} had an AUC of {auc}{verdict}; the event ({event}) occurred in {count} ({share})",
         model=subject,
         event=voice.names.event(step.model.outcome),
         count=apa.count(summary_of(step).n_events),
         share=apa.percent(summary_of(step).n_events / step.summary.n),
-        auc=_auc(step),
-        verdict=", and the model as a whole was not statistically significant" if is_null else "",
+        auc=apa.proportion(summary_of(step).auc),
+        verdict=" and was not statistically significant" if is_null else "",
     )
 
 

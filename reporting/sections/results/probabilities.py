@@ -41,7 +41,7 @@ def _marginal(voice: Voice, passage: Passage) -> MarginalEffect | None:
 
 def _on_average(voice: Voice, effect: MarginalEffect) -> Text:
     size = f"{voice.change(effect.size)} {voice.contrast(effect)}"
-    clause = f"the average difference in the predicted probability was {size}"
+    clause = f"the average slope of the predicted probability was {size}"
     return sentence(clause, voice.interval(effect.size))
 
 

@@ -41,7 +41,7 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
         "The {tests} {were} repeated {ways} (see {table}).",
         tests=f"{tests} and the pairwise comparisons" if checks.pairs else tests,
         were="were" if checks.pairs else "was",
-        ways=series(_way(checks, analysis) for analysis in checks.alternatives),
+        ways=series(_way(voice, checks, analysis) for analysis in checks.alternatives),
         table=cite("sensitivity"),
     )
     sentences = [opening, *(changes(voice, checks, is_whole=True) or [_unchanged(voice, checks)])]
@@ -49,7 +49,11 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
         low, high = (apa.fixed(ratio) for ratio in checks.error_ratios)
         ratio = low if unmarked(low) == unmarked(high) else f"{low} to {high}"
         sentences.append(
-            say("The reported standard errors were {ratio} times the classical ones.", ratio=ratio)
+            say(
+                "The reported standard errors were {ratio} times the {plain} ones.",
+                ratio=ratio,
+                plain=_errors(voice, "classical"),
+            )
         )
     if "hc3" not in checks.analyses and not voice.findings.errors.allows_dependence:
         sentences.append(say("HC3 errors do not exist for this model."))
@@ -78,7 +82,7 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
     for (subject, change, is_pair), retests in by_finding.items():
         # Pairs can be many, so they go together without their p values.
         ways = series(
-            (_way(checks, r.analysis) + ("" if is_pair else _p(voice, r)) for r in retests),
+            (_way(voice, checks, r.analysis) + ("" if is_pair else _p(voice, r)) for r in retests),
             "or",
         )
         alike.setdefault((_CHANGES[change], ways, is_pair), []).append(subject)
@@ -124,7 +128,9 @@ def _unchanged(voice: Voice, checks: Sensitivity) -> Text:
     )
 
 
-def _errors(analysis: Variant) -> str:
+def _errors(voice: Voice, analysis: Variant) -> str:
+    if analysis == "classical" and voice.is_logistic:
+        return "model-based"
     if analysis in ("stretches", "without"):
         return "blocked"
     return short_name(Covariance(analysis)) if analysis != "cr2" else "CR2"
@@ -137,12 +143,12 @@ def _omitted(checks: Sensitivity) -> str:
     return "most influential row" if count == 1 else f"{apa.spelled(count)} most influential rows"
 
 
-def _way(checks: Sensitivity, analysis: Variant) -> str:
+def _way(voice: Voice, checks: Sensitivity, analysis: Variant) -> str:
     if analysis == "without":
         return f"without the {_omitted(checks)}"
     if analysis == "stretches":
         return f"with errors clustered on {apa.spelled(STRETCHES)} blocks of time"
-    return f"with {_errors(analysis)} errors"
+    return f"with {_errors(voice, analysis)} errors"
 
 
 def _table(voice: Voice, checks: Sensitivity) -> Table:
@@ -156,7 +162,7 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
             spanner = f"Without {apa.counted(count, 'row') if count else 'one cluster'}"
         if has_estimates and (is_without or analysis == checks.analyses[0]):
             headings.append(Heading(say("*b*"), spanner))
-        name = "" if is_without else f"{apa.capitalized(_errors(analysis))} "
+        name = "" if is_without else f"{apa.capitalized(_errors(voice, analysis))} "
         headings.append(Heading(name + say("*p*"), spanner))
     rows = []
     for topic, group in groupby(checks.retests, key=lambda each: each.topic):
@@ -179,7 +185,7 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
             were="was row" if len(numbers) == 1 else "were rows",
             numbers=some_of(numbers, "row"),
             them="it" if len(numbers) == 1 else "them",
-            kind=_errors(checks.analyses[0]),
+            kind=_errors(voice, checks.analyses[0]),
         )
     elif checks.omitted_cluster:
         omitted = say(
@@ -193,8 +199,8 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
         rows=tuple(rows),
         note=join(
             [
-                f"The text reports {_errors(checks.analyses[0])} errors.",
-                "Classical errors are shown only for comparison."
+                f"The text reports {_errors(voice, checks.analyses[0])} errors.",
+                f"{_errors(voice, 'classical').capitalize()} errors are shown only for comparison."
                 if "classical" in checks.analyses[1:]
                 else None,
                 omitted,

@@ -42,7 +42,9 @@ answer <- function(model) {
     found$hypothesis <- linearHypothesis(fit, last_two, vcov. = v, test = "Chisq")$Chisq[2]
   }
   predictors <- all.vars(formula[[3]])
-  slopes <- avg_slopes(fit, variables = predictors, vcov = v, numderiv = "richardson")
+  # marginaleffects 0.32 misses the slope of poly(), so it is given the same model in powers.
+  plain <- if (is.null(model$as_powers)) fit else glm(as.formula(model$as_powers), binomial, data, control = control)
+  slopes <- avg_slopes(plain, variables = predictors, vcov = if (is.null(model$as_powers)) v else errors_of(plain, model, data), numderiv = "richardson")
   found$marginal <- as.data.frame(slopes)[c("term", "estimate", "std.error")]
   factors <- predictors[sapply(data[predictors], is.factor)]
   if (length(factors)) {

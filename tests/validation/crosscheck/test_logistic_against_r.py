@@ -69,7 +69,7 @@ def test_joint_tests_match(case):
 
 def test_marginal_effects_match(case):
     result, r = case
-    ours = result.frame("marginal_effects").sort_values("predictor", kind="stable")
+    ours = result.frame("marginal_effects").sort_values("term")
     theirs = np.array([r["marginal"][key] for key in ("estimate", "std.error")]).reshape(2, -1)
     terms = np.ravel(r["marginal"]["term"])
     assert len(ours) == len(terms)
@@ -86,6 +86,7 @@ def test_groups_match(case):
         assert result.frame("marginal_effects")["increment"].notna().any()
         return
     effects = result.frame("marginal_effects").query("predictor == @groups['factor']")
+    effects = effects.sort_values("term")
     same(effects["risk_ratio"], np.exp(groups["log_ratio"]), "risk ratio", NUMERICAL)
     risks = result.means(groups["factor"]).tidy().sort_values("term", key=lambda t: t.str.lower())
     same(risks["percent"] / 100, groups["risk"], "risk")
