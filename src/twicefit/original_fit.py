@@ -25,7 +25,7 @@ from .options import Options
 from .problem import Problem
 from .result import Result
 
-_SETTLED_BY_THE_FIT = ("se", "cluster", "weights", "then", "lags")
+_SETTLED_BY_THE_FIT = ("se", "cluster", "weights", "then", "lags", "family")
 _ERRORS = ("nonrobust", "hc0", "hc1", "hc2", "hc3", "cluster")
 
 
