@@ -28,6 +28,8 @@ from .predictors import Quantity
 from .term_tests import joint_test, untested
 from .topics import Topic, topics_of
 
+_LOGISTIC_FIT = ("deviance", "aic", "bic", "auc", "nagelkerke_r_squared", "mcfadden_r_squared")
+
 
 @dataclass(frozen=True, kw_only=True)
 class EffectSize:
@@ -74,8 +76,7 @@ class Step:
         summary, change = self.summary, self.change
         fit: dict[str, float | None]
         if isinstance(summary, LogisticSummary):
-            fit = {name: vars(summary)[name] for name in ("deviance", "aic", "auc")}
-            fit["nagelkerke_r_squared"] = summary.nagelkerke_r_squared
+            fit = {name: vars(summary)[name] for name in _LOGISTIC_FIT}
             fit["delta_nagelkerke_r_squared"] = self.delta_r_squared
         else:
             fit = {"r_squared": summary.r_squared, "adj_r_squared": summary.adj_r_squared}

@@ -27,6 +27,8 @@ AWKWARD = [
     ("I(y > 1) ~ x * g * d", {"cluster": "site"}),
     ("scale(y) ~ bs(x, df = 4) + factor(site)", {"contrasts": "holm"}),
     ("y ~ x * z", {"weights": "x", "label": {"y": "pay ($)"}}),
+    ("I(y > 1) ~ x * h + g", {"family": "binomial", "predict": "x=2,h=red,g=a,d=1", "then": ["d"]}),
+    ("d ~ poly(x, 2) + log(z) + g * h", {"family": "binomial", "cluster": "site"}),
     ("y ~ z", {"show_work": True, "bootstrap": 200, "permute": 99}),
 ]
 

@@ -222,6 +222,9 @@ def _means_panel(
         Axis(label=name, categories=labels) if is_named else Axis(label=f"{name}, Ranked by Mean")
     )
     means = _outcome_axis(voice)
+    if voice.is_logistic:  # A scale that began above 0 would exaggerate the ratio of two risks.
+        top = max(float(np.nanmax(trace.fitted.conf_high)) for _, trace in traces)
+        means = replace(means, limits=(0, min(1.1 * top, 1)))
     return Panel(
         x=means if horizontal else levels,
         y=levels if horizontal else means,
