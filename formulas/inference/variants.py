@@ -72,7 +72,8 @@ def in_stretches(fit: Inference) -> Inference:
 def _other_errors(fit: Inference) -> list[Covariance]:
     """Errors that take the rows as independent say nothing about a design in which they are not."""
     if not fit.errors.allows_dependence:
-        return [CLASSICAL, Covariance("hc3")]
+        # Probabilities fix their own variances, and with few events a sandwich is too small.
+        return [CLASSICAL] if is_logistic(fit) else [CLASSICAL, Covariance("hc3")]
     clusterings = fit.model.sample.clusterings
     if len(clusterings) == 1 and len(clusterings[0].levels) < FEW_CLUSTERS:
         return [Covariance("cr2")]

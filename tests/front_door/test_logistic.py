@@ -130,6 +130,13 @@ def test_a_model_without_estimates_is_refused_with_the_cause(formula, change, ca
         logistic(formula, simulated(0).assign(y=change))
 
 
+def test_an_extreme_value_is_not_called_separation():
+    rows = simulated(0)
+    rows.loc[4, ["x", "y"]] = 1e9, True
+    with pytest.raises(twicefit.ModelError, match="for 'x' hang on row 5"):
+        logistic("y ~ x + z", rows, as_is=True)
+
+
 def test_a_tie_at_the_threshold_is_separation_and_one_overlap_is_not():
     x = [1, 2, 3, 4, 4, 5, 6, 7]
     with pytest.raises(twicefit.ModelError, match="separated by 'x'"):

@@ -6,6 +6,7 @@ import numpy as np
 
 from twicefit.formulas.common.errors import ModelError, some
 from twicefit.formulas.inference.predictors import two_values
+from twicefit.formulas.language.evaluation import rows_text
 from twicefit.formulas.language.trees import number_text
 from twicefit.formulas.model.records import Model, Term
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
@@ -14,6 +15,7 @@ from twicefit.validation.reference.solution import Solution
 
 _OTHER_METHODS = "use Firth's penalized or an exact logistic regression, which twicefit lacks"
 _ROUNDED_MOVE = 1e-6
+_FEW_ROWS = 2
 _LEAST_PULL = 1e-3
 
 
@@ -23,8 +25,15 @@ def no_estimates(linear: Solution, divergence: DivergenceError) -> ModelError:
         if cause := _pure_cells(model, term) or _threshold(model, term):
             return ModelError(cause)
     terms = some(repr(term.name) for term in _heading_off(linear, divergence))
-    if moves.max() > 0 and moves.min() >= -_ROUNDED_MOVE * moves.max():
-        count = np.count_nonzero(moves > _ROUNDED_MOVE * moves.max())
+    moved = np.flatnonzero(np.abs(moves) > _ROUNDED_MOVE * np.abs(moves).max())
+    if 0 < len(moved) <= _FEW_ROWS < len(moves) / 10:
+        return ModelError(
+            f"The logistic model did not converge: its estimates for {terms} hang on "
+            f"{rows_text(model.sample.row_numbers[moved])}, which it predicts with certainty. "
+            "Check for an extreme value or a group of one, take a logarithm, or use fewer terms."
+        )
+    if len(moved) and (moves[moved] > 0).all():
+        count = len(moved)
         return ModelError(
             f"The outcome is separated by {terms}: together they predict {count:,} of the "
             f"{len(moves):,} rows with certainty, so the odds ratios have no finite estimates. "

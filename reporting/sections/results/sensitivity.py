@@ -55,7 +55,8 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
                 plain=_errors(voice, "classical"),
             )
         )
-    if "hc3" not in checks.analyses and not voice.findings.errors.allows_dependence:
+    wants_hc3 = not (voice.findings.errors.allows_dependence or voice.is_logistic)
+    if wants_hc3 and "hc3" not in checks.analyses:
         sentences.append(say("HC3 errors do not exist for this model."))
     blocks = (Paragraph(join(sentences), key="survival"), _table(voice, checks))
     return Section("Robustness of the Conclusions", blocks, key="robustness", is_supplement=True)
