@@ -127,6 +127,8 @@ class Names:
             return label
         if isinstance(variable.expression, s.Condition):
             return "yes" if level == "TRUE" else "no"
+        if _is_number(level):
+            return level.replace("-", MINUS)
         # Such prefixes, as in "0_no" and "1_yes", serve only to sort the levels.
         is_sorted = all(map(_CODE_BEFORE_WORD.match, _levels(variable)))
         return level[2:] if is_sorted else level
@@ -343,7 +345,7 @@ def _is_present(level: str) -> bool:
 
 
 def _is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"-?[\d.]+", text))
+    return bool(re.fullmatch(rf"[-{MINUS}]?[\d.]+", text))
 
 
 def _power(base: str, exponent: float) -> str:

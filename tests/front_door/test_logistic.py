@@ -90,6 +90,11 @@ def test_the_later_value_is_the_event(values, options, event, ratio):
     assert found["coefficients"][1]["std_error"] == pytest.approx(woolf, rel=1e-12)
 
 
+def test_negative_codes_have_a_minus_sign():
+    told = logistic("y ~ arm", {"y": EVENTS, "arm": np.repeat([-1, 1], 40)}).apa("arm")
+    assert "coded −1" in told
+
+
 def test_a_table_of_two_by_two_has_the_textbook_s_risks():
     (effect,) = logistic("y ~ arm", {"y": EVENTS, "arm": ARMS}).to_dict()["marginal_effects"]
     assert (effect["estimate"], effect["risk_ratio"]) == pytest.approx((0.25, 2), rel=1e-12)
@@ -231,5 +236,5 @@ def test_it_joins_comparisons_chapters_and_snapshots(trial, tmp_path):
     assert run("report", study, "-o", tmp_path / "s.md", "-o", tmp_path / "s.json").status == 0
     chapter = (tmp_path / "s.md").read_text(encoding="utf-8")
     assert "logistic regression" in chapter
-    assert "The event was a value of" in chapter
+    assert "For Model 1, the event was a value of" in chapter
     assert twicefit.check(tmp_path / "s.json").passed

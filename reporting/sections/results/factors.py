@@ -115,7 +115,7 @@ def are_observed(means: Sequence[Mean]) -> bool:
 
 def events_sentence(voice: Voice, means: Sequence[Mean]) -> Text:
     """Give each group's events as n of N (%)."""
-    parts = []
+    parts: list[str] = []
     for mean in means:
         where = voice.everywhere(mean.at, again=mean is not means[0])
         noun = "" if parts or f" {voice.names.cases} " in where else f" {voice.names.cases}"
