@@ -121,7 +121,7 @@ def test_help_imports_no_numerical_library():
         [sys.executable, "-X", "utf8", "-c", script], capture_output=True, encoding="utf-8"
     )
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count("Examples:") == 7
+    assert done.stdout.count("Examples:") == 8
 
 
 def test_terminal_points_out_doubtful_readings(tmp_path):
