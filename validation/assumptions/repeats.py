@@ -1,7 +1,7 @@
 """Rows that come from the same person, firm or plot, by the values of an unused column."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.data.table import Column, NumericColumn
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.sample.doubts.column_names import names_a_factor, names_a_time, names_a_unit
-from twicefit.formulas.sample.doubts.unused import UnusedColumns, is_label, keys
+from twicefit.formulas.sample.doubts.unused import UnusedColumns, counts_up, is_label, keys
 from twicefit.formulas.sample.variables import NumericVariable
 
 from .grading import CONVINCING, SUGGESTIVE, FTest, Grade, share_test
@@ -87,12 +87,10 @@ def find_repeats(
         and (unused.is_short or _is_worth_reading(column, residuals.unit[unused.is_on_top]))
     ]
     used = residuals.model.sample.columns
-    candidates = [_Groups(column) for column in unused.whole(names).values()]
+    candidates = [_Groups(one) for one in unused.whole(names).values() if not counts_up(one)]
     # A subject's number that was fitted as a slope does nothing for the dependence.
     candidates += filter(_numbers_units, (_Groups(used[name]) for name in _slopes(residuals)))
-    dated = [name for name in unused.top if names_a_time(name)]
-    times = [*unused.whole(dated).values(), *(used[name] for name in used if names_a_time(name))]
-    found = filter(None, (_judged(residuals, groups, times) for groups in candidates))
+    found = filter(None, (_judged(residuals, groups, unused) for groups in candidates))
     return max(
         found,
         key=lambda one: (
@@ -143,12 +141,12 @@ def _is_worth_reading(column: Column, errors: Floats) -> bool:
     return bool(repeats and repeats.test.p_value < SUGGESTIVE)
 
 
-def _judged(residuals: Residuals, groups: _Groups, times: Sequence[Column]) -> Repeats | None:
+def _judged(residuals: Residuals, groups: _Groups, unused: UnusedColumns) -> Repeats | None:
     repeats = _alikeness(residuals.unit, groups)
     if not repeats:
         return None
     is_named = names_a_unit(repeats.column)
-    if _is_convincing(repeats, groups, residuals.unit, times):
+    if _is_convincing(repeats, groups, residuals, unused):
         low, high = _error_ratios(residuals, groups, repeats.intraclass_correlation)
         if repeats.design_effect >= _DESIGN_EFFECT_ON_MEANS:
             high = max(high, math.sqrt(repeats.design_effect))
@@ -184,7 +182,7 @@ def _alikeness(errors: Floats, groups: _Groups) -> Repeats | None:
 
 
 def _is_convincing(
-    repeats: Repeats, groups: _Groups, errors: Floats, times: Sequence[Column]
+    repeats: Repeats, groups: _Groups, residuals: Residuals, unused: UnusedColumns
 ) -> bool:
     """Tell units that were measured repeatedly from a predictor that the model leaves out.
 
@@ -194,7 +192,7 @@ def _is_convincing(
     p, correlation = repeats.test.p_value, repeats.intraclass_correlation
     if p >= SUGGESTIVE or groups.is_known.mean() < _LEAST_KNOWN_SHARE:
         return False
-    is_an_amount = isinstance(groups.column, NumericColumn) and _is_a_trend(groups, errors)
+    is_an_amount = isinstance(groups.column, NumericColumn) and _is_a_trend(groups, residuals.unit)
     if names_a_unit(repeats.column):
         # "school" can be years of it, and "family" its size.
         is_few_numbers = isinstance(groups.column, NumericColumn) and groups.count < _MANY_GROUPS
@@ -208,8 +206,10 @@ def _is_convincing(
         return p < CONVINCING or correlation >= 0.2
     if p >= 1e-4 or is_an_amount:
         return False
-    if _is_lopsided(groups) and not any(_is_a_panel(groups, time) for time in times):
-        return False
+    if _is_lopsided(groups):
+        times = _times(residuals.model.sample.columns, unused)
+        if not any(_is_a_panel(groups, time) for time in times):
+            return False
     if groups.is_in_runs:
         return groups.count >= 10 and correlation >= 0.1
     return groups.count >= _MANY_GROUPS and correlation >= 0.3
@@ -218,6 +218,11 @@ def _is_convincing(
 def _is_lopsided(groups: _Groups) -> bool:
     """Say whether the sizes vary as those of categories and amounts do, more than units' do."""
     return bool(groups.sizes.std() > 0.75 * groups.sizes.mean() or np.median(groups.sizes) < 2)
+
+
+def _times(used: Mapping[str, Column], unused: UnusedColumns) -> list[Column]:
+    dated = unused.whole([name for name in unused.top if names_a_time(name)])
+    return [*dated.values(), *(used[name] for name in used if names_a_time(name))]
 
 
 def _is_a_panel(groups: _Groups, time: Column) -> bool:

@@ -102,7 +102,9 @@ def find_time_series(residuals: Residuals, unused: UnusedColumns) -> TimeSeries 
         return None
     used = residuals.model.sample.columns
     columns = {name: column for name, column in used.items() if _is_time(column)}
-    columns |= unused.whole([name for name, column in unused.top.items() if _is_time(column)])
+    on_top = {name: keys(column) for name, column in unused.top.items() if _is_time(column)}
+    if any(map(_may_lead, [*on_top.values(), *map(keys, columns.values())])):
+        columns |= unused.whole([*on_top])
     found = []
     for names, layout in _timelines(columns):
         order = np.argsort(keys(columns[names[0]]), kind="stable") if layout == "unsorted" else None
@@ -125,6 +127,12 @@ def _is_time(column: Column) -> bool:
     if not isinstance(column, NumericColumn) or not len(column.values):
         return False
     return _are_years(column.values) and _is_regular(np.sort(column.values))
+
+
+def _may_lead(times: Floats) -> bool:
+    """Every timeline has a column that seldom falls or seldom repeats. Its top shows that too."""
+    n_falls, n_distinct = np.count_nonzero(np.diff(times) < 0), len(np.unique(times))
+    return bool(n_falls <= len(times) / 4 or n_distinct >= len(times) / 2)
 
 
 def _is_date(column: Column) -> bool:

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec, module_from_spec
 from itertools import chain, islice
@@ -10,7 +10,6 @@ from math import inf
 from typing import Any
 
 from charset_normalizer import from_bytes
-from clevercsv import Detector
 
 from twicefit.formulas.common.errors import DataError
 from twicefit.formulas.data.cells.numerals import is_numeral
@@ -65,19 +64,35 @@ def find_dialect(content: Content, settings: ReadSettings) -> Dialect:
             break
     declared = re.fullmatch(r'"?sep=(.)"?\1*', lines[0]) if lines else None
     given = _delimiter(settings.delimiter) if settings.delimiter else declared and declared[1]
-    sample = "\n".join(lines[1:] if declared else lines).replace("\0", "") or " "
     # Commas in both names and numbers can outscore a semicolon or tab that is in every line.
     everywhere = [mark for mark in ";\t" if all(mark in line for line in lines)]
-    found = Detector().detect(sample, delimiters=[given] if given else everywhere or _DELIMITERS)
+    candidates = [given] if given else everywhere or [*_DELIMITERS]
+    found = _marks(lines[1:] if declared else lines, candidates)
     if not (found or given):
         raise DataError(f"The separator of {content.name} is unclear. Give it with --delimiter.")
+    delimiter, quote, escape = found or ("", "", "")
     return Dialect(
         encoding=encoding,
-        delimiter=given or found.delimiter or NO_DELIMITER,
-        quote=(found and found.quotechar == "'" and "'") or '"',
-        escape=(found and found.escapechar == "\\" and "\\") or None,
+        delimiter=given or delimiter or NO_DELIMITER,
+        quote="'" if quote == "'" else '"',
+        escape="\\" if escape == "\\" else None,
         declared=bool(declared),
     )
+
+
+def _marks(lines: Sequence[str], delimiters: Sequence[str]) -> tuple[str, str, str] | None:
+    """Return the delimiter, quote and escape. The detector is loaded only if there is a choice."""
+    sample = "\n".join(lines).replace("\0", "") or " "
+    present = [mark for mark in delimiters if mark in sample]
+    if len(present) == 1 and all(present[0] in line for line in lines):
+        starts_a_cell = rf"(?m)(^|{re.escape(present[0])}) *'"
+        if "\\" not in sample and not re.search(starts_a_cell, sample):
+            return present[0], '"', ""
+
+    from clevercsv import Detector  # Its import walks all of Unicode, which takes 0.2 s.
+
+    found = Detector().detect(sample, delimiters=delimiters)
+    return (found.delimiter, found.quotechar, found.escapechar) if found else None
 
 
 def split_rows(lines: Iterator[str], dialect: Dialect) -> Iterator[TextRow]:

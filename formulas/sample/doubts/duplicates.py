@@ -10,7 +10,7 @@ from twicefit.formulas.common.questions import Choice, Question
 from twicefit.formulas.data.table import Column, Table
 from twicefit.formulas.sample.records import Sample
 
-from .unused import is_label, keys, readable, unused_columns
+from .unused import counts_up, is_label, keys, readable, unused_columns
 
 _LEAST_CASES = 8
 
@@ -35,6 +35,8 @@ def doubled_identifier(table: Table, sample: Sample) -> str | None:
         if is_label(column) and len(pd.unique(top[name])) == n_distinct
     ]
     for name, column in unused.whole(names).items():
+        if counts_up(column):
+            continue
         values = keys(column)
         n_cases = len(np.unique(values))
         if (

@@ -56,6 +56,11 @@ def keys(column: Column) -> Floats:
     return np.where(column.codes < 0, np.nan, column.codes)
 
 
+def counts_up(column: Column) -> bool:
+    """Say whether each value exceeds the one before, which shows cheaply that none repeats."""
+    return bool((np.diff(keys(column)) > 0).all())
+
+
 class UnusedColumns:
     """The unused columns in the analysed rows. Only the top of a long table is read unasked."""
 

@@ -295,3 +295,17 @@ def test_damaged_files_give_one_answer_by_row_and_in_bulk(tmp_path, monkeypatch)
             text = text[:at] + generator.choice(scraps) + text[at + generator.randint(0, 2) :]
         path.write_bytes(text.encode())
         assert outcome(0) == outcome(2**20), text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_detected"),
+    [('y,who\n1,"O\'Neil, A"\n2,Li\n', False), ("y,who\n1,'Neil, A'\n2,Li\n", True)],
+)
+def test_the_slow_detector_is_loaded_only_where_there_is_a_choice(
+    tmp_path, monkeypatch, text, is_detected
+):
+    monkeypatch.delitem(sys.modules, "clevercsv", raising=False)
+    (tmp_path / "a.csv").write_text(text)
+    who = open_table(tmp_path / "a.csv").read(["who"])[0]["who"]
+    assert who.levels[1].endswith("Neil, A")
+    assert ("clevercsv" in sys.modules) == is_detected
