@@ -7,7 +7,7 @@ from twicefit.analysis_files.loading import blaming, load_json
 from twicefit.analysis_files.study import Study
 from twicefit.checking.checks import Paths, check, check_tolerance
 from twicefit.checking.consequences import explained_drift
-from twicefit.checking.snapshots import analyses
+from twicefit.checking.snapshots import analyses, pooled_outcomes
 from twicefit.formulas.common.locations import located
 from twicefit.reporting.sections.checks.report import brief_text, check_report
 from twicefit.validation.outcomes import SnapshotOutcome
@@ -38,8 +38,9 @@ def assert_matches(
     __tracebackhide__ = True
     check_tolerance(tolerance)
     with blaming(snapshot):
-        stored = analyses(load_json(located(snapshot)))
-    fresh = analyses(result.to_dict())
+        content = load_json(located(snapshot))
+    today = result.to_dict()
+    stored, fresh = analyses(content), analyses(today)
     outcomes = []
     for name, old in stored.items():
         if name in fresh:
@@ -48,5 +49,7 @@ def assert_matches(
         else:
             drift = compare(old, {}, tolerance)
         outcomes.append(SnapshotOutcome(file=str(snapshot), name=name, comparison=drift))
+    if not any(outcome.fails for outcome in outcomes):
+        outcomes += pooled_outcomes(str(snapshot), content, today, tolerance)
     if any(outcome.fails for outcome in outcomes):
         raise AssertionError(f"\n{brief_text(check_report(outcomes))}")

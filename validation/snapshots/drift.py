@@ -28,7 +28,7 @@ _CHOSEN = (
     "johnson_neyman",
     "sensitivity",
 )
-"""Lists of the findings that the text tells, which another release may choose otherwise."""
+"""Lists of the findings that the text tells, which a later format may choose otherwise."""
 _RANKED_NAMES = ("inflated",)
 """Lists of names in the order of values that may be tied."""
 _NOT_RESULTS = {
@@ -80,7 +80,7 @@ class Drift:
     versions: tuple[Change, ...]
     """The libraries that changed, which is a likely cause of drift but no failure."""
     retired: tuple[str, ...] = ()
-    """The paths of findings that an earlier release chose to report, and this one does not."""
+    """The paths of findings that an earlier format chose to report, and this one does not."""
     only_line_endings: bool = False
     """The data file differs in these alone, which is no change of the data."""
     printed: tuple[PrintedChange, ...] | None = None
@@ -96,10 +96,8 @@ class Drift:
 def compare(stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: float) -> Drift:
     """Keys that only `fresh` has are a later release's, as are the named rows that it adds."""
     before, now = _part(stored, "versions"), _part(fresh, "versions")
-    is_older = (stored.get("format"), before.get("twicefit")) != (
-        fresh.get("format"),
-        now.get("twicefit"),
-    )
+    is_other_format = stored.get("format") != fresh.get("format")
+    is_older = is_other_format or before.get("twicefit") != now.get("twicefit")
     is_partial = STAND_IN in _part(_part(stored, "data"), "columns")
     ignored = _NOT_RESULTS | _FROM_UNUSED_COLUMNS if is_partial else _NOT_RESULTS
     retired: list[str] = []
@@ -116,10 +114,12 @@ def compare(stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: floa
                     yield Change(spelled([*steps, name]), old[name], None, is_gone=True)
         elif is_older and steps == (key,) and key in _CHOSEN and _are_named(old, new):
             for name, then, today in _matched(old, new):
-                if today is None:
+                if today is not None:
+                    yield from outcomes(then, today, (key, name), key, row)
+                elif is_other_format:
                     retired.append(spelled([key, name]))
                 else:
-                    yield from outcomes(then, today, (key, name), key, row)
+                    yield Change(spelled([key, name]), then, None, is_gone=True)
         elif (pairs := _paired(key, old, new, may_grow=is_older)) is not None:
             for name, then, today in pairs:
                 yield from outcomes(then, today, (*steps, name), key, row)

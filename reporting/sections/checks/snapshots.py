@@ -7,6 +7,7 @@ from typing import Any
 from twicefit.reporting.document.blocks import Heading, Row, Table, Verdict
 from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import sentence
 from twicefit.validation.outcomes import SnapshotOutcome
 from twicefit.validation.snapshots.drift import Change, Drift, PrintedChange
 
@@ -67,7 +68,7 @@ def _consequences(found: Drift) -> Text:
     return join(
         [
             say("What matters most: {told}.", told="; ".join(told)) if told else "",
-            f"{apa.counted(len(found.printed), 'printed statistic')} changed."
+            sentence(f"{apa.counted(len(found.printed), 'printed statistic')} changed")
             if found.printed
             else "No printed statistic changed.",
         ]

@@ -12,14 +12,17 @@ POOLED = "data_sets"
 """Their key in the study's JSON."""
 
 
-def overviews(results: Mapping[str, Output]) -> dict[str, Pooled]:
-    """Return each model's overview, which those of the same data share."""
+def overviews(results: Mapping[str, Output], frames: Mapping[str, int] = {}) -> dict[str, Pooled]:
+    """Return each model's overview, which those of the same data share.
+
+    `frames` numbers the table that each model had, for a rerun, which gives each its own copy.
+    """
     from twicefit.result import Result  # It loads statsmodels, which calculations do without.
 
     data_sets: dict[Hashable, dict[str, Result]] = {}
     for name, result in results.items():
         if isinstance(result, Result):
-            data_sets.setdefault(_data_set(result._problem), {})[name] = result
+            data_sets.setdefault(_data_set(result._problem, frames.get(name)), {})[name] = result
     found: dict[str, Pooled] = {}
     for members in data_sets.values():
         fits = [each._fit for each in members.values()]
@@ -37,9 +40,20 @@ def pooled_numbers(by_model: Mapping[str, Pooled]) -> list[dict[str, Any]]:
     ]
 
 
-def _data_set(problem: Problem) -> Hashable:
+def pooled_again(stored: Any, results: Mapping[str, Output]) -> list[dict[str, Any]]:
+    """Return today's numbers for the data sets that a study's JSON holds."""
+    frames = {
+        str(name): number
+        for number, each in enumerate(stored if isinstance(stored, list) else ())
+        if isinstance(each, dict) and isinstance(each.get("models"), list)
+        for name in each["models"]
+    }
+    return pooled_numbers(overviews(results, frames))
+
+
+def _data_set(problem: Problem, frame: int | None) -> Hashable:
     sample = problem.models[-1].sample
     source = sample.source
     if source.name == DATA_FRAME:  # Its checksum covers only the columns that one model uses.
-        return id(problem.table)
+        return id(problem.table) if frame is None else frame, sample.n_read
     return source.path, source.name, source.notes, sample.n_read

@@ -76,7 +76,8 @@ class Analyses:
                 raise InputError("It is the record of a check. Give the JSON report of a model.")
         snapshot = Snapshot(path, content, data=data, tolerance=DEFAULT_TOLERANCE)
         self.used_data |= snapshot.used_data
-        for outcome, stored in zip(snapshot.outcomes, analyses(content).values(), strict=True):
+        # A chapter's descriptives may have an outcome of their own, which comes last.
+        for outcome, stored in zip(snapshot.outcomes, analyses(content).values(), strict=False):
             name, drift = outcome.name or "", outcome.comparison
             subject = f"{path}, {name}," if name else str(path)
             if drift is None:

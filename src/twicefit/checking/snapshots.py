@@ -7,14 +7,14 @@ from typing import Any
 
 from twicefit.analysis_files.entries import MODEL, RECORDS, Entry, Runner, keys_of
 from twicefit.analysis_files.migration import SEVERAL
-from twicefit.analysis_files.overviews import POOLED, overviews, pooled_numbers
+from twicefit.analysis_files.overviews import POOLED, pooled_again
 from twicefit.analysis_files.study import stored
 from twicefit.formulas.common.errors import InputError, OutputError
 from twicefit.output import JSON_FORMAT, Output
 from twicefit.reporting.writers import Writing, check_place, json_bytes, seals, write_together
 from twicefit.stored_paths import found_path
 from twicefit.validation.outcomes import SnapshotOutcome
-from twicefit.validation.snapshots.drift import RECORD_OF_RUN
+from twicefit.validation.snapshots.drift import RECORD_OF_RUN, compare
 
 from .consequences import explained_drift
 
@@ -27,44 +27,63 @@ def analyses(content: Mapping[str, Any]) -> dict[str | None, Any]:
     return {None: content}
 
 
+def pooled_outcomes(
+    file: str, stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: float
+) -> list[SnapshotOutcome]:
+    """Tell of a chapter's descriptives if they moved, which is news where every model passed."""
+
+    def part(study: Mapping[str, Any]) -> dict[str, Any]:
+        versions = next(iter(analyses(study).values())).get("versions")
+        return {"versions": versions} | {k: study[k] for k in ("format", POOLED) if k in study}
+
+    drift = compare(part(stored), part(fresh), tolerance)
+    return [SnapshotOutcome(file=file, name=POOLED, comparison=drift)] if drift.fails else []
+
+
 class Snapshot:
     def __init__(self, path: Path, content: dict[str, Any], *, data: Any, tolerance: float) -> None:
         """`data` stands in for data that the report could not record: a frame, or a pipe."""
-        self.path, self._content, self._data = path, content, data
+        self.path, self._data = path, data
+        self._content = {key: value for key, value in content.items() if key != seals.JSON_KEY}
         self._runner = Runner(path.parent)
         self.results: dict[str | None, Output] = {}
         self.used_data = False
-        self._fresh: dict[str | None, Any] = {}
+        reports: dict[str | None, Any] = {}
         self.outcomes: list[SnapshotOutcome] = []
         for name, old in analyses(content).items():
             outcome = SnapshotOutcome(file=str(path), name=name)
             try:
-                self._fresh[name] = self._rerun(name, old)
+                reports[name] = self._rerun(name, old)
             except InputError as error:
                 self.outcomes.append(replace(outcome, obstacle=str(error)))
             else:
-                drift = explained_drift(old, self._fresh[name], self.results[name], tolerance)
+                drift = explained_drift(old, reports[name], self.results[name], tolerance)
                 self.outcomes.append(replace(outcome, comparison=drift))
+        self._fresh = self._whole(reports) if len(reports) == len(self.outcomes) else None
+        if self._fresh and not any(outcome.fails for outcome in self.outcomes):
+            self.outcomes += pooled_outcomes(str(path), content, self._fresh, tolerance)
+
+    def _whole(self, reports: dict[str | None, Any]) -> dict[str, Any]:
+        """Return the file as it would be written today."""
+        if None in reports:
+            return dict(reports[None])
+        whole = self._content | {"format": JSON_FORMAT, SEVERAL: reports}
+        if POOLED in whole:
+            named = {str(name): result for name, result in self.results.items()}
+            whole[POOLED] = pooled_again(whole[POOLED], named)
+        return whole
 
     def revised(self, *, may_lose_keys: bool) -> bytes | None:
         """Return the file with fresh values, unless nothing is new or a part could not be rerun."""
-        old = {key: value for key, value in self._content.items() if key != seals.JSON_KEY}
-        fresh: dict[str, Any] = self._fresh.get(None) or old | {
-            "format": JSON_FORMAT,
-            SEVERAL: self._fresh,
-        }
-        if len(self._fresh) < len(self.outcomes):
-            return None
-        if POOLED in old:
-            named = {str(name): result for name, result in self.results.items()}
-            fresh[POOLED] = pooled_numbers(overviews(named))
-        if fresh == old:
+        old, fresh = self._content, self._fresh
+        if fresh is None or fresh == old:
             return None
         if self.path.is_symlink():
             raise OutputError(
                 f"Cannot update {str(self.path)!r}: it is a link. Name the file that it leads to."
             )
-        added = [k for name, each in analyses(old).items() for k in each - self._fresh[name].keys()]
+        now = analyses(fresh)
+        added = [key for name, each in analyses(old).items() for key in each - now[name].keys()]
         if added and not may_lose_keys:
             raise OutputError(
                 f"Cannot update {str(self.path)!r}: twicefit does not write {min(added)!r}, which "

@@ -3,9 +3,11 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import twicefit
+from twicefit.testing import assert_matches
 from twicefit.validation.snapshots.drift import compare
 
 ROWS = "x,y\n1,2\n2,3\n3,5\n4,6\n5,6\n6,9\n"
@@ -71,13 +73,19 @@ def test_a_median_residual_of_zero_is_judged_beside_the_largest():
 
 
 @pytest.mark.parametrize("other", [{"term": "x | z=3"}, {"increment": 10.0}])
-def test_an_earlier_release_may_have_chosen_other_findings(snapshot, other):
+def test_only_an_earlier_format_may_have_chosen_other_findings(snapshot, other):
     content = json.loads(snapshot.read_bytes())
     content["associations"].append(content["associations"][0] | other | {"estimate": 7.0})
     snapshot.write_text(json.dumps(content))
     assert not twicefit.check(snapshot).passed
 
     content["versions"]["twicefit"] = "0.0.1"
+    snapshot.write_text(json.dumps(content))
+    (gone,) = twicefit.check(snapshot).outcomes[0].comparison.changes
+    assert gone.is_gone
+    assert gone.stored["estimate"] == 7.0
+
+    content["format"] = 1
     snapshot.write_text(json.dumps(content))
     checks = twicefit.check(snapshot)
     assert checks.passed
@@ -129,3 +137,30 @@ def test_a_bootstrap_may_move_in_its_last_digits_but_not_by_a_millionth():
     # A cubic's limit as two releases computed it.
     assert not compare(report(-440.3500674199169), report(-440.350067868652), 1e-9).fails
     assert compare(report(-440.35), report(-440.35 * (1 + 1e-6)), 1e-9).fails
+
+
+@pytest.mark.parametrize("data", ['"rows.csv"', "{ x = %s, y = %s, z = %s }"])
+def test_the_descriptives_of_a_chapter_are_compared_too(tmp_path, data):
+    x, y, z = [1, 2, 3, 4, 5, 6], [2, 3, 5, 6, 6, 9], [4, 1, 5, 2, 8, 3]
+    pd.DataFrame({"x": x, "y": y, "z": z}).to_csv(tmp_path / "rows.csv", index=False)
+    (tmp_path / "study.toml").write_text(
+        f'format = 2\nstyle = "paper"\ndata = {data % (x, y, z) if "%" in data else data}\n'
+        'models.a.formula = "y ~ x"\nmodels.b.formula = "y ~ z"\n'
+    )
+    study, path = twicefit.run(tmp_path / "study.toml"), tmp_path / "study.json"
+    study.report(path)
+    written = path.read_bytes()
+    assert twicefit.check(path, update=True).passed
+    assert path.read_bytes() == written
+    assert_matches(study, path)
+
+    content = json.loads(written)
+    content["data_sets"][0]["descriptives"][0]["mean"] *= 1 + 1e-6
+    path.write_text(json.dumps(content))
+    checks = twicefit.check(path)
+    assert not checks.passed
+    assert "descriptives.y.mean" in repr(checks)
+    with pytest.raises(AssertionError, match=r"descriptives\.y\.mean"):
+        assert_matches(study, path)
+    twicefit.check(path, update=True)
+    assert path.read_bytes() == written
