@@ -10,12 +10,14 @@ from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.fit.derivations import Multiplying
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.fit.requests import Combination
+from twicefit.formulas.language.syntax import Name
+from twicefit.formulas.language.trees import number_text
 from twicefit.formulas.model.coding import part_name
 from twicefit.formulas.model.records import DesignColumn, Model
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 
 from .effects import exact, named
-from .predictors import Groups, Probing, Quantity, Setting, is_zero_one, settings_of
+from .predictors import Groups, Probing, Quantity, Setting, settings_of, two_values
 
 MOST_LEVELS = 12
 
@@ -68,8 +70,8 @@ def as_predictor(variable: Variable, role: str, probing: Probing) -> Groups | Qu
             "column as it is, or in one transform such as log()."
         )
     values = variable.values[:, 0]
-    if is_zero_one(values):
-        return Groups(name=variable.name, variable=variable, levels=("0", "1"))
+    if codes := _group_codes(variable):
+        return Groups(name=variable.name, variable=variable, levels=tuple(map(number_text, codes)))
     is_column = variable.sources == (variable.name,)
     return Quantity(
         name=variable.name,
@@ -81,6 +83,13 @@ def as_predictor(variable: Variable, role: str, probing: Probing) -> Groups | Qu
     )
 
 
+def _group_codes(variable: NumericVariable) -> tuple[float, float] | None:
+    """Return two codes that are one apart, as 1 and 2 are: a slope is then their difference."""
+    pair = two_values(variable.values[:, 0])
+    is_column = isinstance(variable.expression, Name)
+    return pair if pair and (pair == (0, 1) or (is_column and pair[1] - pair[0] == 1)) else None
+
+
 def parts_of(variable: Variable) -> tuple[int, ...]:
     """Return the levels that are compared with the reference; for a number, just 0."""
     if isinstance(variable, FactorVariable):
@@ -90,7 +99,7 @@ def parts_of(variable: Variable) -> tuple[int, ...]:
 
 def spread_of(variable: Variable) -> NumericVariable | None:
     """Return the variable if an SD of it is a meaningful step, as it is not between groups."""
-    if isinstance(variable, FactorVariable) or is_zero_one(variable.values[:, 0]):
+    if isinstance(variable, FactorVariable) or _group_codes(variable):
         return None
     return variable
 
