@@ -107,6 +107,10 @@ class _Parser:
             return self._items("list", token, token, "]")
         if token.kind == "end":
             raise token.spot.error("The text ends too soon. Add a name or a number here.")
+        if token.is_symbol("&", "|") and token.spot.source[: token.spot.start].endswith(
+            token.value
+        ):
+            raise token.spot.error(f"Write one {token.value!r}, not two.")
         if token.kind == "symbol":
             raise token.spot.error(f"A name or a number is missing before {token.value!r}.")
         node = Node(token.kind, token.value, token.spot)

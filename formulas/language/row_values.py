@@ -16,7 +16,7 @@ from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
 
 from . import syntax as s
 from .evaluation import Evaluator, numbers
-from .trees import expression_text, is_na, operands, variable_name, with_operands
+from .trees import expression_text, is_na, operands, sources, variable_name, with_operands
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +98,8 @@ class RowEvaluator:
                 key = expression_text(operand)
                 named[key], operand = self.values(operand), s.Name(key)
             parts.append(operand)
+        if isinstance(expression, s.Condition):
+            _refuse_date_beside_number(expression, named)
         step = with_operands(expression, parts)
         has_gap = _any([is_missing(each.column) for each in named.values()], self._n)
         is_undefined = _any([each.is_undefined for each in named.values()], self._n)
@@ -151,6 +153,18 @@ class RowEvaluator:
         values = np.select([is_yes, is_no], [numbers(a), numbers(b)], np.nan)
         is_date = all(isinstance(each, NumericColumn) and each.is_date for each in (a, b))
         return RowValues(NumericColumn(name=name, values=values, is_date=is_date), is_undefined)
+
+
+def _refuse_date_beside_number(comparison: s.Condition, named: Mapping[str, RowValues]) -> None:
+    """Without its quotes, 2024-02-01 is the number 2021, which every recent date exceeds."""
+    columns = {name: each.column for name, each in named.items()}
+    dates = [name for name, c in columns.items() if isinstance(c, NumericColumn) and c.is_date]
+    parts = operands(comparison)
+    if dates and any(not sources(part) and not isinstance(part, s.String) for part in parts):
+        raise FormulaError(
+            f"{dates[0]} holds dates, and is compared with a number. Put the date in quotes, as "
+            f'in {dates[0]} >= "2024-02-01".'
+        )
 
 
 def _any(flags: Sequence[Flags], n: int) -> Flags:

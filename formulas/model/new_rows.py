@@ -53,7 +53,9 @@ def new_rows(model: Model, table: Table) -> NewRows:
         raise DataError("There are no new rows to predict for. Give at least one.")
     columns = {name: _like_with_gaps(known[name], read[name]) for name in used}
     if made := [name for name in given if name not in table.names]:
-        values = Recipes.of(sample).extended(columns, made)
+        recipes = Recipes.of(sample)
+        values = recipes.extended(columns, made)
+        recipes.check_ranges(values, made)
         for name in made:
             refuse_undefined(repr(name), values[name].is_undefined, new=True)
             columns[name] = values[name].column

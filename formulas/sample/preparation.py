@@ -157,7 +157,9 @@ def _items(declared: ScaleDeclaration, names: Collection[str]) -> Items:
     for typed, reverses in declared.keyed_items:
         if (item := column_meant(typed, names)) is None:
             remedy = nearest(typed, names, kind="columns")
-            if len(parts := typed.replace("+", " ").split()) > 1 and parts[-1] in names:
+            if typed[0] in "−–—":
+                remedy = f"{typed[0]!r} is a typographic sign. Type - in its place."
+            elif len(parts := typed.replace("+", " ").split()) > 1 and parts[-1] in names:
                 remedy = "Put commas between the items."
             elif len(ends := re.split(r"\s*[-:–]\s*", typed)) == 2 and set(ends) <= set(names):
                 remedy = "List every item, with commas between them."

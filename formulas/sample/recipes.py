@@ -17,7 +17,7 @@ from twicefit.formulas.language.trees import sources
 from .preparation import Items, Preparation, blaming_definition
 from .records import Sample
 from .scales import Scoring
-from .scoring import keyed_answers, scoring_of
+from .scoring import check_range, keyed_answers, scoring_of
 
 
 class Recipes:
@@ -57,6 +57,16 @@ class Recipes:
                     )
                     values[name] = RowValues(column, found.is_undefined)
         return values
+
+    def check_ranges(
+        self, values: Mapping[str, RowValues], names: Collection[str], among: Flags | bool = True
+    ) -> None:
+        """Refuse an answer outside its range `among` those rows, in any scale of these names."""
+        for name, scoring in self.scorings.items():
+            if name in names:
+                columns = {item: values[item].column for item in scoring.items.is_reversed}
+                with blaming_definition(name, is_scale=True):
+                    check_range(scoring, columns, among)
 
     def _scored(self, name: str, items: Items, values: Mapping[str, RowValues]) -> RowValues:
         columns = {item: values[item].column for item in items.is_reversed}

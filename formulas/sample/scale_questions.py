@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from twicefit.formulas.common.arrays import Flags
 from twicefit.formulas.common.errors import some
 from twicefit.formulas.common.questions import Choice, Question
 from twicefit.formulas.data.settings import for_one_column
@@ -16,13 +17,44 @@ from twicefit.formulas.language.trees import number_text
 from .doubts.codes import far_codes
 from .reliability import opposed
 from .scales import ScoredScale
+from .scoring import given_answers
 
 _LEAST_SPAN = 3
 
 
-def scale_question(scale: ScoredScale, in_file: Mapping[str, Column]) -> Question | None:
+def scale_question(
+    scale: ScoredScale, in_file: Mapping[str, Column], columns: Mapping[str, Column], is_kept: Flags
+) -> Question | None:
     """One at a time, since each answer replaces the declaration."""
-    return _stray_question(scale, in_file) or _keys_question(scale)
+    return (
+        _stray_question(scale, in_file)
+        or _keys_question(scale)
+        or _range_question(scale, columns, is_kept)
+    )
+
+
+def _range_question(
+    scale: ScoredScale, columns: Mapping[str, Column], is_kept: Flags
+) -> Question | None:
+    """Excluded rows, such as a pilot's, must not decide unseen how an answer is reversed."""
+    scoring = scale.scoring
+    if scoring.range_source != "answers" or not any(scoring.items.is_reversed.values()):
+        return None
+    answers = given_answers(scoring, columns)[is_kept]
+    if np.isnan(answers).all():
+        return None
+    low, high = float(np.nanmin(answers)), float(np.nanmax(answers))
+    if low == high or low + high == scoring.low + scoring.high:
+        return None
+    return Question(
+        f"The answers to the scale {scale.name!r} run from {scoring.low:g} to {scoring.high:g}, "
+        f"but only from {low:g} to {high:g} in the rows that are kept. Within which range is an "
+        "item to be reversed?",
+        (
+            _choice("the excluded rows had other answers to choose from", scale, range=(low, high)),
+            _choice("an end merely went unused", scale, range=(scoring.low, scoring.high)),
+        ),
+    )
 
 
 def _keys_question(scale: ScoredScale) -> Question | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.arrays import Flags, Floats
 from twicefit.formulas.common.errors import DataError, some
 from twicefit.formulas.common.keywords import as_flags
 from twicefit.formulas.data.settings import for_one_column
@@ -36,24 +36,39 @@ def scoring_of(items: Items, columns: Mapping[str, Column]) -> Scoring:
 
 
 def keyed_answers(scoring: Scoring, columns: Mapping[str, Column]) -> Floats:
-    """Return a column for each item, reversed where it is to be."""
-    keyed = []
-    for item, is_reversed in scoring.items.is_reversed.items():
+    """Return a column for each item, reversed where it is to be.
+
+    A row with an answer outside the range has none; `check_range` refuses it unless it is excluded.
+    """
+    answers = given_answers(scoring, columns)
+    answers[_is_outside(scoring, answers).any(axis=1)] = np.nan
+    is_reversed = list(scoring.items.is_reversed.values())
+    answers[:, is_reversed] = scoring.low + scoring.high - answers[:, is_reversed]
+    return answers
+
+
+def given_answers(scoring: Scoring, columns: Mapping[str, Column]) -> Floats:
+    """Return a column for each item, before any reversal."""
+    own = [_values(columns[item], scoring.wording) for item in scoring.items.is_reversed]
+    return np.array(own, dtype=float).T
+
+
+def check_range(scoring: Scoring, columns: Mapping[str, Column], among: Flags | bool) -> None:
+    for item in scoring.items.is_reversed:
         values = _values(columns[item], scoring.wording)
-        _check_range(scoring, item, values)
-        keyed.append(scoring.low + scoring.high - values if is_reversed else values)
-    return np.array(keyed).T
+        if (is_outside := among & _is_outside(scoring, values)).any():
+            codes = [number_text(code) for code in np.unique(values[is_outside])]
+            flags = as_flags({"missing": [for_one_column(item, code) for code in codes[:5]]})
+            raise DataError(
+                f"{item!r} is {some(codes)} in {rows_text(np.flatnonzero(is_outside) + 1)}, "
+                f"outside the range of {scoring.low:g} to {scoring.high:g}. Correct that or the "
+                "range, or leave those rows out with an earlier --where; or, if it stands for no "
+                f"answer, add {' '.join(flags)}."
+            )
 
 
-def _check_range(scoring: Scoring, item: str, values: Floats) -> None:
-    if (is_outside := (values < scoring.low) | (values > scoring.high)).any():
-        codes = [number_text(code) for code in np.unique(values[is_outside])]
-        flags = as_flags({"missing": [for_one_column(item, code) for code in codes[:5]]})
-        raise DataError(
-            f"{item!r} is {some(codes)} in {rows_text(np.flatnonzero(is_outside) + 1)}, "
-            f"outside the range of {scoring.low:g} to {scoring.high:g}. Correct that or the range; "
-            f"or, if it stands for no answer, add {' '.join(flags)}."
-        )
+def _is_outside(scoring: Scoring, values: Floats) -> Flags:
+    return (values < scoring.low) | (values > scoring.high)
 
 
 def _values(column: Column, wording: AnswerScores | None) -> Floats:

@@ -83,8 +83,11 @@ def select_sample(
         selection.exclude("duplicate", repeated_rows(table))
     values = recipes.extended(read, defined, selection.is_kept.copy())
     for criterion in preparation.criteria:
+        needed = preparation.behind(sources(criterion.condition))
+        recipes.check_ranges(values, needed, selection.is_kept)
         _apply(selection, criterion, values)
     is_eligible = selection.is_kept.copy()
+    recipes.check_ranges(values, defined, is_eligible)
     everything = read | {name: values[name].column for name in defined}
     scales = tuple(
         ScoredScale.of(name, scoring, keyed_answers(scoring, everything), is_eligible)
@@ -109,7 +112,8 @@ def select_sample(
     if preparation.sort is not None:
         kept = kept[np.argsort(_sort_keys(columns[preparation.sort])[kept], kind="stable")]
     analysed = _take(columns, kept) if selection.exclusions or preparation.sort else columns
-    asked = () if table.settings.as_is else (scale_question(scale, read) for scale in scales)
+    doubted = () if table.settings.as_is else scales
+    asked = (scale_question(scale, read, everything, is_eligible) for scale in doubted)
     return Sample(
         source=source,
         columns=analysed,

@@ -196,3 +196,19 @@ def test_a_name_is_found_in_another_case_or_with_another_space(typed):
 def test_a_name_that_two_columns_match_is_refused():
     with pytest.raises(InputError, match="'ab' is not a column"):
         twicefit.fit("y ~ ab", {"y": [1, 3, 2], "Ab": [1, 2, 3], "AB": [3, 1, 2]})
+
+
+@pytest.mark.parametrize(
+    ("condition", "remedy"),
+    [
+        ("day >= 2024-01-03", "Put the date in quotes"),
+        ("2024/1/3 < day", "Put the date in quotes"),
+        ("y > 1 && y < 9", "Write one '&', not two"),
+    ],
+)
+def test_habits_of_other_programs_get_their_remedy(condition, remedy):
+    frame = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=6), "y": [2, 3, 5, 6, 6, 9]})
+    with pytest.raises(InputError, match=remedy):
+        twicefit.fit("y ~ 1", frame, where=condition)
+    for kept in ('day >= "2024-01-03"', "day > mean(day) - 1"):
+        assert twicefit.fit("y ~ 1", frame, where=kept).to_dict()["n"] == 4

@@ -198,3 +198,45 @@ def test_a_declaration_reads_back_from_its_text():
 def test_a_fault_is_named(items, message):
     with pytest.raises(InputError, match=re.escape(message)):
         slope(survey().assign(w=["p", "q"] * 60), scale={"s": items})
+
+
+def with_pilot():
+    """Ten rows had seven answers to choose from, and the rest five. Item d runs backwards."""
+    frame = survey().assign(d=lambda rows: 6 - rows.d, wave="main")
+    frame.loc[:9, ["a", "wave"]] = 7, "pilot"
+    return frame
+
+
+def test_excluded_rows_may_lie_outside_the_range():
+    frame = with_pilot()
+    sample = sample_of(frame, "a,b,c,-d; range=1:5", where=['wave == "main"', "s > 0"])
+    main = frame[10:]
+    assert sample.columns["s"].values == pytest.approx((main.a + main.b + main.c + 6 - main.d) / 4)
+
+
+@pytest.mark.parametrize("where", [[], ["b > 0"], ["s > 0", 'wave == "main"'], ["twice > 0"]])
+def test_an_answer_outside_the_range_is_refused_wherever_it_would_count(where):
+    with pytest.raises(InputError, match=r"In the scale 's': 'a' is 7 in rows 1, .* --where"):
+        sample_of(with_pilot(), "a,b,c,-d; range=1:5", where=where, define={"twice": "2 * s"})
+
+
+def test_new_rows_keep_to_the_range_unless_they_bring_the_score():
+    options = {"scale": {"s": "a,b; range=1:5"}, "define": {"twice": "2 * s"}}
+    result = twicefit.fit("y ~ twice", survey(), **options)
+    assert (
+        result.predict({"s": [2]}).estimate[0] == result.predict({"a": [1], "b": [3]}).estimate[0]
+    )
+    with pytest.raises(InputError, match="outside the range"):
+        result.predict({"a": [1], "b": [7]})
+
+
+def test_excluded_rows_do_not_decide_a_reversal_unasked():
+    frame, main = with_pilot(), 'wave == "main"'
+    with pytest.raises(OpenQuestionsError, match=r"(?s)only from 1 to 5.*range=1:5.*range=1:7"):
+        slope(frame, scale={"s": "a,b,c,-d"}, where=main)
+    assert not sample_of(frame, "a,b,c", where=[main]).questions
+
+
+def test_a_typographic_minus_is_not_mistaken_for_a_misspelling():
+    with pytest.raises(InputError, match="Type - in its place"):
+        sample_of(survey(), "a,b,\N{EN DASH}c")
