@@ -69,8 +69,8 @@ class Workers:
                 worker.jobs.write(json.dumps(job).encode() + b"\n")
                 while (line := await worker.events.readline()).strip():
                     yield line
-            if line != END:
-                yield json.dumps(mistake(_DIED)).encode() + b"\n"
+            if line != END and not self._is_stopped:
+                yield json.dumps(mistake(_DIED) | {"is_accident": True}).encode() + b"\n"
         finally:
             self._busy -= 1
             if worker and line == END:

@@ -35,7 +35,7 @@ export function reportView() {
       placed
         ? el("p", {}, "One of your choices needs attention before there can be a report.")
         : explanation(problem),
-      problem.event === "mistake" && buttons,
+      problem.event === "mistake" && !problem.is_accident && buttons,
     );
   return documentView(reportTask, reportSheet, null, trouble);
 }
@@ -136,7 +136,8 @@ function status(task, sheet) {
     {},
     icon("unclear"),
     el("span", { role: "status" }, isCancelled ? `Cancelled. ${text}` : text),
-    isCancelled && el("button", { onclick: act(() => task.again()) }, "Run again"),
+    (isCancelled || task.problem?.is_accident) &&
+      el("button", { onclick: act(() => task.again()) }, "Run again"),
   );
 }
 

@@ -8,7 +8,12 @@ export class Problem extends Error {
   }
 }
 
-const GONE = "twicefit is no longer running. Start it again, and use the page that it opens.";
+/** An accident, unlike a mistake, is no fault of any control. */
+const GONE = {
+  event: "mistake",
+  pieces: ["twicefit is no longer running. Start it again, and use the page that it opens."],
+  is_accident: true,
+};
 
 async function request(path, options) {
   const response = await fetch(`api/${path}`, options).catch(() => null);

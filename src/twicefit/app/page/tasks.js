@@ -99,7 +99,8 @@ export const placeOf = (control) => PLACES[control] ?? control;
  * that was just changed. Otherwise it is one that the message names, and it stays while that does.
  */
 function blame({ problem }) {
-  if (problem.event !== "mistake") return;
+  if (problem.is_accident) view.blamed = null;
+  if (problem.event !== "mistake" || problem.is_accident) return;
   const text = JSON.stringify(problem.pieces);
   if (view.blamed?.text === text) return;
   const named = problem.pieces.map((piece) => piece.control).filter(Boolean);
