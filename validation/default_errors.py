@@ -1,23 +1,32 @@
 """Choose standard errors that are valid for the data, unless the user has named them."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.common.questions import ask
 from twicefit.formulas.common.threads import one_blas_thread
 from twicefit.formulas.fit.covariance import FEW_CLUSTERS, Covariance, textbook_kind
 from twicefit.formulas.inference.lags import newey_west_lags
 from twicefit.formulas.model.records import Model
 
 from .analysis_options import AnalysisOptions
+from .assumptions.panels import find_lasting_shocks
 from .assumptions.residuals import Residuals
 from .assumptions.serial import serial_correlation
 from .assumptions.understatement import find_understatement
-from .assumptions.variance import EqualVariance, check_equal_variance, robust_errors
+from .assumptions.variance import EqualVariance, check_equal_variance, compare_errors, robust_errors
 from .crosscheck.checked_fit import CheckedFit
 from .crosscheck.checked_logistic import AnyCheckedFit, CheckedLogistic
+from .questions.clusters import lone_cluster_questions
+from .support import has_tiny_groups, thinly_clustered
 
-ErrorsReason: TypeAlias = Literal["unequal variance", "serial correlation", "few clusters"]
+ErrorsReason: TypeAlias = Literal[
+    "unequal variance", "serial correlation", "few clusters", "few effective clusters"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +42,15 @@ def with_valid_errors(classical: AnyCheckedFit, options: AnalysisOptions) -> Cho
     """Every later step takes its errors from the fit that this returns."""
     classical.summary()  # The engines must agree on the fit before any choice rests on it.
     model = classical.model
+    if model.absorbed and (options.ordered or options.errors == "hac"):
+        _require_one_series(Residuals(classical))
     if options.errors == "hac":
         return ChosenErrors(_newey_west(classical, options.lags))
     if options.errors or options.textbook or options.show_work:
         kind = options.errors or textbook_kind(bool(model.sample.clusters))
         return ChosenErrors(classical.with_errors(Covariance(kind)))
     if model.sample.clusters:
-        if isinstance(classical, CheckedLogistic):
-            _require_many_both_ways(model)
-        if has_few_clusters(model) and not classical.is_perfect:
-            return ChosenErrors(classical.with_errors(Covariance("cr2")), "few clusters")
-        return ChosenErrors(classical.with_errors(Covariance("cr1")))
+        return _for_the_clusters(classical, options)
     if classical.is_perfect:
         return ChosenErrors(classical)
     residuals = Residuals(classical, classical.least_squares().rows())
@@ -60,9 +67,36 @@ def errors_are_settled(model: Model, options: AnalysisOptions) -> bool:
     return bool(is_named or options.textbook or options.show_work)
 
 
-def has_few_clusters(model: Model) -> bool:
-    clusterings = model.sample.clusterings
-    return len(clusterings) == 1 and len(clusterings[0].levels) < FEW_CLUSTERS
+def _for_the_clusters(fit: AnyCheckedFit, options: AnalysisOptions) -> ChosenErrors:
+    if isinstance(fit, CheckedLogistic):
+        _require_many_both_ways(fit.model)
+    clusters, *second_way = fit.model.sample.clusterings
+    if fit.is_perfect or second_way:
+        return ChosenErrors(fit.with_errors(Covariance("cr1")))
+    thin, count = thinly_clustered(fit), len(clusters.levels)
+    chosen = None
+    if count < FEW_CLUSTERS:
+        chosen = ChosenErrors(fit.with_errors(Covariance("cr2")), "few clusters")
+    elif any(each.is_of_groups for each in thin):
+        with suppress(ModelError):  # Past CR2's limits, the check of independence says so.
+            chosen = ChosenErrors(fit.with_errors(Covariance("cr2")), "few effective clusters")
+    chosen = chosen or ChosenErrors(fit.with_errors(Covariance("cr1")))
+    if not options.as_is:
+        ask(lone_cluster_questions(chosen.fit, thin, options.focal))
+    return chosen
+
+
+def _require_one_series(residuals: Residuals) -> None:
+    """Effects of seasons leave one series in time; those of a panel's units do not."""
+    first, *others = residuals.model.absorbed_factors
+    is_in_runs = np.count_nonzero(np.diff(first.codes)) < 2 * len(first.levels)
+    if others or is_in_runs or (not residuals.fit.is_perfect and find_lasting_shocks(residuals)):
+        raise ModelError(
+            "--ordered and Newey-West errors take the rows as one series in time, and a panel has "
+            f"a series for each unit. Use --cluster {first.sources[0]} instead, which allows for "
+            "any correlation within each. If there is only one series, enter the effects as terms: "
+            f"factor({first.sources[0]})."
+        )
 
 
 def _require_many_both_ways(model: Model) -> None:
@@ -92,4 +126,12 @@ def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors
             return ChosenErrors(classical, equal_variance=check)
         verdict: Literal["problem", "caution"] = "problem" if found.is_clear else "caution"
         check = replace(check, verdict=verdict, robust=compared, understated=found.term)
+    errors = replace(
+        robust.errors,
+        pools_lone_rows=not residuals.is_usable.all(),
+        has_row_df=has_tiny_groups(classical, residuals.df),
+    )
+    if errors != robust.errors:
+        robust = classical.with_errors(errors)
+        check = replace(check, robust=compare_errors(classical, robust))
     return ChosenErrors(robust, "unequal variance", check)

@@ -6,9 +6,6 @@ ALIASING = 8e-15
 Saving to 15 digits leaves at most 5e-15; the tenth power in NIST's Filip has about 1e-11.
 """
 
-ABSORBED = 1e-12
-"""Fixed effects absorb a column if they leave this little of its length."""
-
 REDUNDANT_EFFECT = 1e-11
 """A combination of dummies adds nothing if the others leave this little of its square."""
 

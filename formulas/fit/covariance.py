@@ -16,6 +16,15 @@ class Covariance:
     kind: CovarianceKind = "classical"
     lags: int = 0
     """How many rows apart Newey-West errors let residuals be correlated."""
+    pools_lone_rows: bool = False
+    """For HC errors: a row of leverage 1 has no residual, so it takes the pooled variance."""
+    has_row_df: bool = False
+    """For HC errors: each test's df reflect how few rows it rests on."""
+
+    @property
+    def has_own_df(self) -> bool:
+        """Whether each test has its own df."""
+        return self.kind == "cr2" or self.has_row_df
 
     @property
     def is_classical(self) -> bool:

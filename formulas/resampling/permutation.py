@@ -76,6 +76,8 @@ def permute(
     if fit.errors.kind == "cr2":
         # A permutation test holds under any scale of its statistic, and CR1 is the quick one.
         fit = fit.with_errors(Covariance("cr1"))
+    elif fit.errors.has_row_df or fit.errors.pools_lone_rows:
+        fit = fit.with_errors(Covariance(fit.errors.kind))
     clusters, rank = fit.model.sample.clusters, len(fit.estimable)
     columns = [c for c in batches.chosen_columns(fit, terms) if c.name != INTERCEPT or rank == 1]
     if not columns:

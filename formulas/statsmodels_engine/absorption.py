@@ -34,7 +34,7 @@ class Absorption:
         """Return what the effects leave of a column: exactly 0 if that is only rounding."""
         # The second pass removes what rounding left of the effects in the first.
         rest = self._span.residuals(self._span.residuals(values))
-        is_absorbed = self.length(rest) <= tolerances.ABSORBED * self.length(values)
+        is_absorbed = self.length(rest) <= tolerances.ALIASING * self.length(values)
         return np.zeros_like(rest) if is_absorbed else rest
 
     def length(self, values: Floats) -> float:
@@ -56,7 +56,7 @@ class Absorption:
     def leverage(self) -> Floats:
         return self._span.leverage()
 
-    def crossing_basis(self, rows: slice) -> Floats:
+    def crossing_basis(self, rows: slice | Integers) -> Floats:
         """Return rows of an orthonormal basis of the effects that reach across clusters.
 
         CR2 needs these, and may ignore the rest (Pustejovsky & Tipton, 2018, theorem 2).
@@ -121,11 +121,11 @@ class _Span:
             found += inverse[first, second]
         return np.asarray(found * self._weights)
 
-    def basis_of_others(self, rows: slice) -> Floats:
+    def basis_of_others(self, rows: slice | Integers) -> Floats:
         basis = -self._shares[self._main[rows]] @ self._root
         for places in self._places:
             basis += self._root[places[rows]]
-        return np.asarray(basis * np.sqrt(self._weights[rows, None]))
+        return np.asarray(basis * np.sqrt(self._weights[rows][:, None]))
 
     def _tabulated(self, rows: Integers, columns: Integers, height: int) -> Floats:
         cells = np.bincount(rows * self._width + columns, self._weights, height * self._width)

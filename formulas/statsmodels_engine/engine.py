@@ -40,7 +40,7 @@ class StatsmodelsEngine:
 
     @property
     def df_error(self) -> int:
-        """What every test uses, but that CR2 tests have their own."""
+        """What every test uses, unless each has its own."""
         if self.errors.is_clustered and self.solution.is_perfect:
             return self.solution.n_clusters - 1
         return int(getattr(self.results, "df_resid_inference", self.results.df_resid))
@@ -94,7 +94,7 @@ class StatsmodelsEngine:
         with np.errstate(invalid="ignore"):
             test = self.results.t_test((restrictions, nulls))
         has_error = self._has_error(restrictions, np.ravel(test.sd))
-        if self.errors.kind == "cr2" or self.solution.is_perfect:
+        if self.errors.has_own_df or self.solution.is_perfect:
             effect, t, sd = (np.ravel(each) for each in (test.effect, test.tvalue, test.sd))
             df = self._df(restrictions, has_error)
             test = ContrastResults(effect=effect, t=t, sd=sd, df_denom=df)
@@ -146,14 +146,13 @@ class StatsmodelsEngine:
             constraints = whitened
         found = self.results.f_test((constraints[-df:, :-1], constraints[-df:, -1]))
         statistic, p = float(found.fvalue), float(found.pvalue)
-        if self.errors.kind == "cr2":
+        if self.errors.has_own_df:
             directions = constraints[-df:, :-1] @ self.solution.root
-            if not (
-                scaled := hotelling_f(statistic, df, self.solution.cr2.hotelling_df(directions))
-            ):
+            wishart_df = self.solution.degrees(self.errors).hotelling_df(directions)
+            if not (scaled := hotelling_f(statistic, df, wishart_df)):
                 return test
             statistic, test = scaled[0], replace(test, df_error=scaled[1])
-        if p < LEAST_TRUSTED_P or self.errors.kind == "cr2":
+        if p < LEAST_TRUSTED_P or self.errors.has_own_df:
             p, log_p = tails.f_tail(statistic, df, test.df_error)
         else:
             log_p = math.log(p)
@@ -194,9 +193,9 @@ class StatsmodelsEngine:
         return np.asarray(solve_triangular(root, constraints, lower=True))
 
     def _df(self, restrictions: Floats, has_error: Flags) -> Floats | int:
-        if self.errors.kind != "cr2" or self.solution.is_perfect:
+        if not self.errors.has_own_df or self.solution.is_perfect:
             return self.df_error
-        df = self.solution.cr2.satterthwaite_df(restrictions @ self.solution.root)
+        df = self.solution.degrees(self.errors).satterthwaite_df(restrictions @ self.solution.root)
         return np.where(has_error, df, self.df_error)
 
     def _has_error(self, restrictions: Floats, std_errors: Floats) -> Flags:

@@ -18,7 +18,8 @@ from twicefit.formulas.fit.covariance import CLASSICAL, Covariance
 
 from .cr2 import Cr2
 from .rank import Rank, decide_rank
-from .sandwich import fewest_clusters, is_in_statsmodels, robust_options, streamed_meat
+from .row_degrees import RowDegrees
+from .sandwich import Blocks, fewest_clusters, is_in_statsmodels, robust_options, streamed_meat
 from .standard_design import StandardDesign, triangle
 
 Results: TypeAlias = Any
@@ -84,6 +85,14 @@ class LeastSquares:
     def cr2(self) -> Cr2:
         (clusters,) = self.design.model.sample.clusterings
         return Cr2(self._orthonormal_blocks(), clusters.codes, self.rank, self.design.absorption)
+
+    def degrees(self, errors: Covariance) -> Cr2 | RowDegrees:
+        return self.cr2 if errors.kind == "cr2" else self._row_degrees
+
+    @cached_property
+    def _row_degrees(self) -> RowDegrees:
+        rows = self.rows()
+        return RowDegrees(rows.basis, rows.leverage, self.n - self.rank - self.absorbed_rank)
 
     def results(self, errors: Covariance = CLASSICAL) -> Results:
         if self.is_perfect:
@@ -158,11 +167,19 @@ class LeastSquares:
                 meat = self.cr2.meat
             else:
                 blocks = self._orthonormal_blocks()
+                if errors.pools_lone_rows:
+                    blocks = self._with_pooled_variance(blocks)
                 meat = streamed_meat(errors, blocks, self.rank, sample, self.omitted, absorption)
             results.cov_params_default = self.root @ meat @ self.root.T
             if errors.is_clustered:
                 results.df_resid_inference = self.n_clusters - 1
         return results
+
+    def _with_pooled_variance(self, blocks: Blocks) -> Iterator[tuple[slice, Floats, Floats]]:
+        is_lone = 1 - self.rows().leverage <= tolerances.FULL_LEVERAGE
+        sigma = np.sqrt(self.results().scale)
+        for rows, basis, residuals in blocks:
+            yield rows, basis, np.where(is_lone[rows], sigma, residuals)
 
     def _orthonormal_blocks(self) -> Iterator[tuple[slice, Floats, Floats]]:
         """Yield the weighted rows in an orthonormal basis, and their residuals."""
@@ -193,8 +210,9 @@ def _require_variation_within(design: StandardDesign, rank: int) -> None:
         )
     if not rank:
         raise ModelError(
-            f"The fixed effects of {groups} absorb every predictor, since none varies apart from "
-            "them. Add one that does, or absorb fewer factors and use --cluster instead."
+            f"The fixed effects of {groups} absorb every predictor in {model.formula}, since none "
+            "varies apart from them. Add one that does (with --then, to the first step), or absorb "
+            "fewer factors and use --cluster instead."
         )
 
 

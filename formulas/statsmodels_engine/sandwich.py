@@ -19,9 +19,9 @@ Blocks: TypeAlias = Iterable[tuple[slice, Floats, Floats]]
 
 
 def is_in_statsmodels(errors: Covariance, model: Model) -> bool:
-    """statsmodels has no CR2, nor fixed effects' leverage, nor fixest's two-way correction."""
+    """It lacks CR2, pooling, fixed effects' leverage and fixest's two-way correction."""
     is_two_way = errors.is_clustered and len(model.sample.clusterings) == 2
-    return errors.kind != "cr2" and not (
+    return not (errors.kind == "cr2" or errors.pools_lone_rows) and not (
         model.absorbed and (errors.divides_by_leverage or is_two_way)
     )
 

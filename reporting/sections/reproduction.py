@@ -98,7 +98,9 @@ def _scope(analyses: Sequence[Analysis]) -> Text:
     once = [
         "descriptive statistics",
         "groups’ effect sizes",
+        "residuals",
         "assumption checks",
+        "choice of standard errors",
         "counts of cases",
         "choice of values at which to compare",
     ]
@@ -166,8 +168,8 @@ def _work_of_statsmodels(analyses: Sequence[Analysis]) -> Text:
     if len(linear) < len(analyses):
         sentences.append(logistic_scope())
     lacking = (
-        "Where statsmodels has no method, as for Tukey’s adjustment, effect sizes, and "
-        "back-transformed values, twicefit worked from its results."
+        "Where statsmodels has no method, as for Tukey’s adjustment, approximate degrees of "
+        "freedom, effect sizes, and back-transformed values, twicefit worked from its results."
     )
     return join([*sentences, lacking])
 
@@ -175,6 +177,8 @@ def _work_of_statsmodels(analyses: Sequence[Analysis]) -> Text:
 def _lacking_errors(errors: Covariance) -> str:
     if errors.kind == "cr2":
         return "CR2 errors with Satterthwaite degrees of freedom"
+    if errors.pools_lone_rows:
+        return "robust errors for cases that are fitted exactly"
     kind = "two-way clustered" if errors.is_clustered else errors.kind.upper()
     return f"{kind} errors for absorbed effects"
 

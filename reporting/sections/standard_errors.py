@@ -26,6 +26,10 @@ def reason_for_errors(analysis: Analysis) -> Words:
             return "because successive residuals were correlated"
         case "few clusters":
             return "because the usual clustered errors (CR1) are too small with few clusters"
+        case "few effective clusters":
+            return (
+                "because the usual clustered errors (CR1) need more clusters to bear on each test"
+            )
     return ""
 
 

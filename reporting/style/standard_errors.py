@@ -56,4 +56,11 @@ def errors_phrase(errors: Covariance, model: Model, names: Names) -> Text:
     if errors.kind == "hac":
         lags = apa.counted(errors.lags, "lag")
         return as_text(f"heteroscedasticity- and autocorrelation-consistent ({name}, {lags})")
-    return as_text(f"heteroscedasticity-consistent ({name})")
+    return say(
+        "heteroscedasticity-consistent ({name}{df}{pooled})",
+        name=name,
+        df=say(", with Satterthwaite *df*") if errors.has_row_df else "",
+        pooled="; the pooled variance for cases that are fitted exactly"
+        if errors.pools_lone_rows
+        else "",
+    )

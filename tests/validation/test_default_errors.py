@@ -131,3 +131,61 @@ def test_the_options_that_a_report_advises_work_alone_and_together(data, formula
         names_errors = "--se" in remedy or "--cluster" in remedy
         report(*remedy, *([] if names_errors else given))
     report(*(word for remedy in remedies for word in remedy))
+
+
+def test_a_group_of_one_takes_the_pooled_variance():
+    rows = pd.concat([two_groups(4), pd.DataFrame({"g": ["c"], "y": [1.0]})])
+    tidy = twicefit.fit("y ~ g", rows).tidy()
+    squares = [each.var(ddof=0) * len(each) for each in (rows.y[:12], rows.y[12:62])]
+    # HC1's variance of a's mean, and the pooled variance for c's one case.
+    variance = (squares[0] / 12**2 + sum(squares) / 60) * 63 / 60
+    assert tidy["std_error"][2] == pytest.approx(np.sqrt(variance))
+
+
+def test_many_small_groups_get_the_df_of_hotelling():
+    groups = np.repeat(range(20), 5)
+    y = np.random.default_rng(3).normal(size=100) * np.where(groups < 4, 10, 1)
+    result = twicefit.fit("y ~ factor(g)", {"g": groups, "y": y})
+    # For k groups of m, the HTZ test has η = k (m - 1) (q + 1) / 2q, and a pair has 2 (m - 1) df.
+    assert result.glance()["df_error"].item() == pytest.approx(20 * 4 * 20 / 38 - 18)
+    assert result.tidy()["df"][1] == pytest.approx(8)
+    assert "HC3, with Satterthwaite df" in result.apa("method")
+
+
+def treated_panel(n_treated, units=50, periods=8):
+    unit, period = np.divmod(np.arange(units * periods), periods)
+    y = np.random.default_rng(n_treated).normal(size=len(unit))
+    return {"unit": unit, "period": period, "arm": unit < n_treated, "post": period > 3, "y": y}
+
+
+@pytest.mark.parametrize(
+    ("terms", "rows", "kind"),
+    [
+        ("I(arm & post)", treated_panel(25), "cr1"),
+        ("I(arm & post)", treated_panel(3), "cr2"),
+        ("arm * factor(period)", treated_panel(15, 30, 15), "cr2"),
+    ],
+)
+def test_cr2_is_for_tests_on_which_few_clusters_bear(terms, rows, kind):
+    result = twicefit.fit(f"y ~ {terms} | unit + period", rows, cluster="unit")
+    assert result.to_dict()["standard_errors"] == kind
+
+
+@pytest.mark.parametrize("effects", ["| unit + period", "+ factor(unit) + factor(period)"])
+def test_one_treated_unit_gets_no_test_unasked(effects):
+    formula, rows = f"y ~ I(arm & post) {effects}", treated_panel(1, 31, 5)
+    with pytest.raises(OpenQuestionsError, match="rests on a single cluster") as asked:
+        twicefit.fit(formula, rows, cluster="unit")
+    answered = twicefit.fit(
+        formula, rows, cluster="unit", **asked.value.questions[0].choices[0].options
+    )
+    assert "so its test does not hold" in answered.apa("summary")
+
+
+@pytest.mark.parametrize("options", [{"ordered": True}, {"se": "hac"}])
+@pytest.mark.parametrize("effects", ["unit", "unit + period"])
+def test_a_panel_is_not_taken_for_one_series(effects, options):
+    by_period = pd.DataFrame(panel(0.8, 0)).sort_values(["period", "unit"])
+    for rows in (panel(0, 0), by_period):
+        with pytest.raises(twicefit.InputError, match="Use --cluster unit instead"):
+            twicefit.fit(f"y ~ x | {effects}", rows, **options)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from twicefit.formulas.data.table import Table
+from twicefit.formulas.fit.covariance import FEW_CLUSTERS
 from twicefit.formulas.sample.doubts.unused import unused_columns
+from twicefit.validation.support import ThinSupport, thinly_clustered
 
 from .grading import Grade
 from .panels import LastingShocks, find_lasting_shocks
@@ -11,7 +13,6 @@ from .repeats import Repeats, find_repeats, named_repeats
 from .residuals import Residuals
 from .serial import DurbinWatson, TimeSeries, durbin_watson, find_time_series, serial_correlation
 
-FEW_CLUSTERS = 30
 _BY_GRAVITY: tuple[Grade, ...] = ("problem", "caution", "no clear sign")
 
 
@@ -25,6 +26,8 @@ class Independence:
     """Found in the data, where the user did not say that the rows are in time order."""
     lasting_shocks: LastingShocks | None
     n_clusters: int | None
+    thin_support: ThinSupport | None
+    """A term whose test has too few clusters behind it for the errors in use."""
 
 
 def check_independence(residuals: Residuals, table: Table | None, *, ordered: bool) -> Independence:
@@ -47,7 +50,12 @@ def check_independence(residuals: Residuals, table: Table | None, *, ordered: bo
     shocks = None if errors.allows_dependence else find_lasting_shocks(residuals)
     n_clusters = min((len(clusters.levels) for clusters in clusterings), default=None)
     is_few = n_clusters is not None and n_clusters < FEW_CLUSTERS and errors.kind == "cr1"
+    thin = None
+    if n_clusters and table and not table.settings.as_is:
+        thin = _thin_support(residuals, n_clusters)
+    is_grave = thin and (thin.rests_on_one or thin.is_of_groups)
     grades = {
+        "problem" if is_grave else "caution" if thin else None,
         serial,
         repeats and repeats.verdict,
         series and series.correlation.verdict,
@@ -62,7 +70,17 @@ def check_independence(residuals: Residuals, table: Table | None, *, ordered: bo
         time_series=series,
         lasting_shocks=shocks,
         n_clusters=n_clusters,
+        thin_support=thin,
     )
+
+
+def _thin_support(residuals: Residuals, n_clusters: int) -> ThinSupport | None:
+    """CR2 copes with few clusters, but not with one."""
+    fit = residuals.fit
+    # Few clusters in all have their own caution.
+    is_cr1 = fit.errors.kind == "cr1" and n_clusters >= FEW_CLUSTERS
+    thin = (each for each in thinly_clustered(fit) if each.rests_on_one or is_cr1)
+    return next(thin, None)
 
 
 def find_dependence(residuals: Residuals, table: Table) -> tuple[Repeats | None, TimeSeries | None]:

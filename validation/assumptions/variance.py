@@ -162,11 +162,11 @@ def robust_errors(fit: Inference) -> RobustErrors | None:
     # HC3 does not exist where a row has leverage 1, and neither does where a group is constant.
     for errors in (Covariance("hc3"), Covariance("hc1")):
         with suppress(ModelError):
-            return _compared(fit, fit.with_errors(errors))
+            return compare_errors(fit, fit.with_errors(errors))
     return None
 
 
-def _compared(fit: Inference, robust: Inference) -> RobustErrors:
+def compare_errors(fit: Inference, robust: Inference) -> RobustErrors:
     pairs = list(zip(fit.coefficients(), robust.coefficients(), strict=True))
     if fit.model.has_intercept:
         pairs = pairs[1:]

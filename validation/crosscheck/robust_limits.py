@@ -66,8 +66,9 @@ def require_variation(
             )
         raise ModelError(
             f"Clustering by {clusterings[0].name!r} leaves no variation from which to estimate the "
-            f"error of {terms}, as when the model gives each cluster its own mean. Drop that term, "
-            "or cluster by another column."
+            f"error of {terms}, as when the model gives each cluster its own mean, or the outcome "
+            "is the same in all of a cluster's rows. Drop that term, keep one row for each "
+            "cluster, or cluster by another column."
         )
     raise ModelError(
         f"The {errors.kind.upper()} standard error of {terms} vanishes, as when the outcome does "
@@ -84,8 +85,9 @@ def require_cr2(reference: Solution | Irls, model: Model) -> None:
         raise ModelError(
             f"CR2 errors are limited to {MOST_CR2_CLUSTERS:,} clusters, and to {_MOST_CR2_CELLS:,} "
             "for the clusters times the square of the coefficients, among which count any fixed "
-            f"effects that reach across clusters. Here those are {count:,} and {width:,}. Use "
-            "--se cr1, or cluster by another column."
+            f"effects that reach across clusters. Here those are {count:,} and {width:,}. "
+            "Cluster by a column that contains the effects, such as the units, or use --se cr1, "
+            "which is too small with few clusters."
         )
     if not reference.cr2.is_clear_cut:
         raise ModelError(

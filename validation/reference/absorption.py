@@ -32,7 +32,7 @@ class ReferenceAbsorption:
         # What rounding left of the effects is so small that its parts may be added first.
         rest = _less(rest, [np.sum(self._dummies.fitted_parts(rest.high), axis=0)])
         before, after = self._squares(column.high), self._squares(rest.high)
-        if after <= tolerances.ABSORBED**2 * before:
+        if after <= tolerances.ALIASING**2 * before:
             return Wide(np.zeros_like(rest.high)), 1.0
         return rest, math.sqrt(before / after)
 

@@ -170,8 +170,8 @@ class ReferenceEngine(LinearFunctions):
         variance = float(self.solution.ss_error / self.solution.df_residual)
         statistic = math.fsum(np.square(robust.high[-df:, -1])) / variance / df
         rounding = self.rounding_along(math.sqrt(np.square(robust.high[:, :-1]).sum(axis=1).max()))
-        if self.errors.kind == "cr2":
-            wishart_df = self.solution.cr2.df_of_all(robust.high[-df:, :-1])
+        if self.errors.has_own_df:
+            wishart_df = self.solution.degrees(self.errors).df_of_all(robust.high[-df:, :-1])
             if wishart_df - (df - 1) <= tolerances.LEAST_DF:
                 return test, rounding
             test = replace(test, df_error=wishart_df - (df - 1))
@@ -182,11 +182,13 @@ class ReferenceEngine(LinearFunctions):
 
     def _degrees(self, linear: Linear) -> list[float]:
         """Return the df of each function's test."""
-        if self.errors.kind != "cr2" or self.solution.is_perfect:
+        if not self.errors.has_own_df or self.solution.is_perfect:
             return [self.df_error] * len(linear.std_errors)
         directions = linear.directions.high
         lengths = np.sqrt(np.square(directions).sum(axis=1, keepdims=True))
-        found = self.solution.cr2.df_of_each(directions / np.where(lengths > 0, lengths, 1))
+        found = self.solution.degrees(self.errors).df_of_each(
+            directions / np.where(lengths > 0, lengths, 1)
+        )
         return list(np.where(linear.std_errors > 0, found, self.df_error).tolist())
 
     @property

@@ -68,6 +68,8 @@ class LinearFunctions:
         share = self.solution.least_residual_share if self.errors.divides_by_leverage else 1.0
         if self.errors.kind == "cr2" and not self.solution.is_perfect:
             share = self.solution.cr2.least_residual_share / _THROUGH_DF
+        if self.errors.has_row_df:
+            share /= _THROUGH_DF
         return math.sqrt(self.solution.n) / share
 
     def rounding_along(self, stretch: float) -> float:

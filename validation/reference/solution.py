@@ -19,6 +19,7 @@ from twicefit.formulas.fit.covariance import Covariance
 from .cr2 import ReferenceCr2
 from .design import Design, inside
 from .fixed_point import BITS, Factorisation, downdated, equilibrated, factorise, widened
+from .row_degrees import ReferenceRowDegrees
 from .slicing import BLOCK_ROWS, GRAM_BITS, accurate_product, exact_gram
 from .wide import Wide, stacked
 
@@ -131,6 +132,13 @@ class Solution:
             )
         return ReferenceCr2(blocks, clusters.codes, self.rank)
 
+    def degrees(self, errors: Covariance) -> ReferenceCr2 | ReferenceRowDegrees:
+        def blocks() -> Iterator[tuple[Floats, Floats]]:
+            for rows, basis, _ in self._orthonormal_blocks():
+                yield basis, self._leverage(basis, rows)
+
+        return self.cr2 if errors.kind == "cr2" else ReferenceRowDegrees(blocks, self.df_residual)
+
     def under(self, errors: Covariance, directions: Floats) -> Floats:
         """Multiply rows of orthonormal coordinates by their covariance, taking σ as 1."""
         if errors.is_classical or self.is_perfect:
@@ -236,6 +244,8 @@ class Solution:
 
     def _row_scores(self, errors: Covariance) -> Iterator[Floats]:
         for rows, basis, residuals in self._orthonormal_blocks():
+            if errors.pools_lone_rows:  # The residuals are in units of σ.
+                residuals[1 - self._leverage(basis, rows) <= tolerances.FULL_LEVERAGE] = 1
             if errors.divides_by_leverage:
                 share = 1 - self._leverage(basis, rows)
                 share = np.maximum(share, tolerances.FULL_LEVERAGE / 2)

@@ -1,10 +1,11 @@
 """The verdict on independence, in words."""
 
 from twicefit.formulas.common.keywords import as_flags
+from twicefit.formulas.fit.covariance import FEW_CLUSTERS
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.validation.assumptions.grading import SUGGESTIVE
-from twicefit.validation.assumptions.independence import FEW_CLUSTERS, Independence
+from twicefit.validation.assumptions.independence import Independence
 from twicefit.validation.assumptions.panels import LastingShocks
 from twicefit.validation.assumptions.repeats import Repeats
 from twicefit.validation.assumptions.serial import TimeSeries
@@ -19,9 +20,13 @@ def describe(check: Independence, context: Context) -> Finding:
         _lasting_shocks(check.lasting_shocks),
         _repeats(check.repeats, context),
         _clusters(check, context),
+        thin := _thin_support(check, context),
     ]
     if not any(parts):
         return Finding("This depends on how the data were collected.")
+    if thin:
+        parts[-1] = apa.capitalized(thin) + "."
+        return Finding(join(parts), thin)
     which = "successive rows"
     if check.repeats and check.repeats.verdict == "problem":
         which = f"rows with the same {check.repeats.column}"
@@ -143,6 +148,15 @@ def _repeats(repeats: Repeats | None, context: Context) -> Text:
         option=option("--cluster", repeats.column),
         se=code("--se"),
     )
+
+
+def _thin_support(check: Independence, context: Context) -> str:
+    if not (thin := check.thin_support):
+        return ""
+    name = context.term(thin.term)
+    if thin.rests_on_one:
+        return f"a coefficient of {name} rests on a single cluster, so its test does not hold"
+    return f"too few clusters bear on {name} for CR1 errors, so its test is too liberal"
 
 
 def _clusters(check: Independence, context: Context) -> Words:

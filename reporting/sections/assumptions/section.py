@@ -65,10 +65,10 @@ def assumptions_section(
 
 
 def summary_warning(assessment: Assessment, names: Names) -> Text:
-    """Name each problem and what it means for the findings; say nothing if there is none."""
+    """Name each problem and what it means for the findings; nothing for one that was remedied."""
     findings = _findings(Context(assessment, names))
     found = [findings[k].warning for k, grade in assessment.verdicts.items() if grade == "problem"]
-    if not found:
+    if not (found := [warning for warning in found if warning]):
         return Text()
     listed = series(found) if len(found) == 1 else join(found[:-1], "; ") + "; and " + found[-1]
     amount = "a problem" if len(found) == 1 else apa.counted(len(found), "problem")

@@ -104,8 +104,7 @@ def _understated(
 def _acted_on(evidence: list[Words], robust: RobustErrors, context: Context) -> Finding:
     kind = short_name(context.assessment.errors)
     done = f"{kind} errors are therefore reported."
-    warning = f"the residual spread varies, which the reported {kind} errors allow for"
-    return Finding(join([*evidence, _consequence(robust, context), done]), warning)
+    return Finding(join([*evidence, _consequence(robust, context), done]))
 
 
 def _consequence(robust: RobustErrors, context: Context) -> Text:

@@ -183,7 +183,7 @@ def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Tabl
     symbols = series(dict.fromkeys(say(f"*{_symbol(row)}*") for row in result.rows), "or")
     resampled = [Heading("As extreme", kind.capitalize()), Heading(say("*p*"), kind.capitalize())]
     resampled += [] if first.exact else [Heading(say("MC *SE*"), kind.capitalize())]
-    has_df = result.errors.kind != "cr2"  # Its p is not that of the permuted statistic.
+    has_df = not result.errors.has_own_df  # Its p is not that of the permuted statistic.
     headings = (
         Heading("Predictor"),
         Heading(symbols),

@@ -22,7 +22,8 @@ MODELS = {
     "hc1": ("AER/Fatalities", f"{FATAL} + log(income) | state + year", {"se": "hc1"}),
     "weighted": ("AER/Fatalities", f"{FATAL} | state + year",
                  {"cluster": "state", "weights": "pop"}),
-    "gaps": ("AER/Fatalities", f"{FATAL} + jail + service | state + year", {"cluster": "state"}),
+    "gaps": ("AER/Fatalities", f"{FATAL} + jail + service | state + year",
+             {"cluster": "state", "se": "cr1"}),
     "not nested": ("AER/Fatalities", f"{FATAL} | year", {"cluster": "state"}),
     "wages": ("wooldridge/wagepan", f"{WAGES} | nr + year", {"cluster": "nr"}),
     "product": ("wooldridge/wagepan", "lwage ~ union * married | nr + year", {"cluster": "nr"}),
@@ -78,7 +79,6 @@ def random_panel(seed, units=12, periods=6):
         {"se": "hc1", "weights": "w"},
         {"se": "hc2"},
         {"se": "hc3", "weights": "w"},
-        {"se": "hac", "lags": 2},
         {"cluster": "unit"},
         {"cluster": "area", "weights": "w"},
         {"cluster": "time"},
@@ -98,6 +98,25 @@ def test_absorbing_is_the_model_with_dummies(groups, options):
     assert next(both) == pytest.approx(next(both), rel=1e-7)
     for key in (".fitted", ".hat", ".std_resid"):
         assert list(absorbed.augment()[key]) == pytest.approx(list(plain.augment()[key]), rel=1e-7)
+
+
+def test_one_series_with_absorbed_seasons_has_the_errors_of_the_dummies():
+    x, y = np.random.default_rng(0).normal(size=(2, 60))
+    rows = {"x": x, "y": y, "season": np.arange(60) % 4}
+    absorbed, plain = (
+        twicefit.fit(f"y ~ x {effects}", rows, se="hac", lags=3).to_dict()["coefficients"]
+        for effects in ("| season", "+ factor(season)")
+    )
+    assert absorbed[0]["std_error"] == pytest.approx(plain[1]["std_error"])
+
+
+def test_a_predictor_far_from_zero_is_not_taken_for_absorbed():
+    rows = random_panel(9).assign(x=lambda rows: rows.z.round() % 7)
+    near, far = (
+        twicefit.fit("y ~ x | unit", rows.assign(x=rows.x + offset), cluster="unit").tidy()
+        for offset in (0, 1e13)
+    )
+    assert far["estimate"].item() == pytest.approx(near["estimate"].item(), rel=1e-9)
 
 
 def test_a_design_too_large_to_hold_gives_the_same(monkeypatch):
