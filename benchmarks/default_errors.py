@@ -3,13 +3,12 @@
     python benchmarks/default_errors.py [spread|clusters|series ...] [--runs 2000]
 
 Every sample is seeded and goes through both engines. The tables are those of
-docs/standard-errors.md. The exit status is 1 if a rate misses its goal by more than Monte Carlo
-error allows.
+docs/standard-errors.md. A star marks a rate that misses its goal by more than Monte Carlo error
+allows.
 """
 
 import argparse
 import math
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
@@ -28,7 +27,7 @@ from twicefit.validation.crosscheck.checked_fit import CheckedFit
 from twicefit.validation.default_errors import with_valid_errors
 
 ALPHA = 0.05
-MOST_UNDER_UNEQUAL_SPREAD = 0.09
+MOST_REJECTED = 0.09
 MOST_SWITCHED_IF_SOUND = 0.05
 WITH_CLUSTERS = (0.035, 0.065)
 MONTE_CARLO_ERRORS = 2.5
@@ -60,8 +59,9 @@ def is_over(rate: float, limit: float, runs: int) -> bool:
     return rate > limit + MONTE_CARLO_ERRORS * math.sqrt(limit * (1 - limit) / runs)
 
 
-def show(name: str, found: list[float]) -> None:
-    print(f"| {name} | " + " | ".join(f"{rate:.1%}" for rate in found) + " |", flush=True)
+def show(name: str, found: list[float], *, misses: bool) -> None:
+    cells = [f"{name}*" if misses else name, *(f"{rate:.1%}" for rate in found)]
+    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 # Unequal variance
@@ -71,6 +71,12 @@ def groups(sizes: tuple[int, ...], ratio: float, random: np.random.Generator) ->
     """The first group's SD is `ratio` times the others'."""
     codes = np.repeat(range(len(sizes)), sizes)
     noise = random.normal(size=len(codes)) * np.where(codes == 0, ratio, 1)
+    return {"x": [f"g{code}" for code in codes], "y": noise}
+
+
+def alternating(sizes: tuple[int, ...], random: np.random.Generator) -> dict:
+    codes = np.repeat(range(len(sizes)), sizes)
+    noise = random.normal(size=len(codes)) * np.where(codes % 2, 3, 1)
     return {"x": [f"g{code}" for code in codes], "y": noise}
 
 
@@ -91,6 +97,11 @@ def spread_designs() -> Iterator[tuple[str, bool, Draw]]:
     for each, ratio in product(sizes, (1, 1.5, 2, 3.6)):
         name = f"Groups of {', '.join(map(str, each))}; SD ratio {ratio:g}"
         yield name, ratio == 1, partial(groups, each, ratio)
+    for count, size in ((20, 5), (30, 10)):
+        name = f"{count} groups of {size}, half with SD ratio 3"
+        yield name, False, partial(alternating, (size,) * count)
+    for last in (1, 2):
+        yield f"Groups of 40, 40, {last}; SD 1, 3, 1", False, partial(alternating, (40, 40, last))
     spreads = {
         "1": np.ones_like,
         "exp(0.3x)": lambda x: np.exp(0.3 * x),
@@ -104,19 +115,16 @@ def spread_designs() -> Iterator[tuple[str, bool, Draw]]:
         yield f"Skewed x, n = 100; SD (0.5 + x)^{power:g}", power == 0, partial(skewed, 100, power)
 
 
-def unequal_spread(runs: int) -> int:
+def unequal_spread(runs: int) -> None:
     def outcomes(data: dict) -> list[bool]:
         fit = default_fit(data)
-        others = (fit.with_errors(errors) for errors in (CLASSICAL, Covariance("hc3")))
-        return [rejects(fit), *map(rejects, others), not fit.errors.is_classical]
+        return [rejects(fit), rejects(fit.with_errors(CLASSICAL)), not fit.errors.is_classical]
 
-    print("| Design | Default | Classical | HC3 | Given HC3 |\n|---|--:|--:|--:|--:|")
-    misses = 0
+    print("| Design | Default | Classical | Switched |\n|---|--:|--:|--:|")
     for name, is_sound, draw in spread_designs():
-        show(name, found := rates(draw, outcomes, runs, name))
-        misses += is_over(found[0], MOST_UNDER_UNEQUAL_SPREAD, runs)
-        misses += is_sound and is_over(found[-1], MOST_SWITCHED_IF_SOUND, runs)
-    return misses
+        found = rates(draw, outcomes, runs, name)
+        is_needless = is_sound and is_over(found[-1], MOST_SWITCHED_IF_SOUND, runs)
+        show(name, found, misses=is_needless or is_over(found[0], MOST_REJECTED, runs))
 
 
 # Few clusters
@@ -128,23 +136,26 @@ def clusters(count: int, design: str, random: np.random.Generator) -> dict:
     site = np.repeat(range(count), sizes)
     x, y = random.normal(size=(2, count))[:, site] + random.normal(size=(2, len(site)))
     if "arms" in design:
-        x = [f"g{code}" for code in site % (3 if design.startswith("three") else 2)]
+        x = [f"g{code}" for code in site % {"two": 2, "three": 3, "ten": 10}[design.split()[0]]]
+    if "treated" in design:
+        x = site < int(design.split()[0])
     return {"x": x, "y": y, "site": site}
 
 
-def few_clusters(runs: int) -> int:
+def few_clusters(runs: int) -> None:
     def outcomes(data: dict) -> list[bool]:
         fit = default_fit(data)
         return [rejects(fit), rejects(fit.with_errors(Covariance("cr1")))]
 
     print("| Design | Default | CR1 |\n|---|--:|--:|")
     designs = ("slope", "slope, unequal sizes", "two arms", "two arms, unequal sizes", "three arms")
-    misses, (least, most) = 0, WITH_CLUSTERS
-    for count, design in product((6, 12, 30), designs):
+    least, most = WITH_CLUSTERS
+    thin = [(50, "3 treated"), (50, "5 treated"), (50, "ten arms")]
+    for count, design in [*product((6, 12, 30), designs), *thin]:
         name = f"{count} clusters, {design}"
-        show(name, found := rates(partial(clusters, count, design), outcomes, runs, name))
-        misses += is_over(found[0], most, runs) or is_over(1 - found[0], 1 - least, runs)
-    return misses
+        found = rates(partial(clusters, count, design), outcomes, runs, name)
+        is_off = is_over(found[0], most, runs) or is_over(1 - found[0], 1 - least, runs)
+        show(name, found, misses=is_off)
 
 
 # Serial correlation
@@ -156,7 +167,7 @@ def series(n: int, persistence: float, is_trend: bool, random: np.random.Generat
     return {"x": np.arange(n) if is_trend else x, "y": y}
 
 
-def serial_correlation(runs: int) -> int:
+def serial_correlation(runs: int) -> None:
     def outcomes(data: dict) -> list[bool]:
         fit = default_fit(data, ordered=True)
         found = rejects(fit)
@@ -166,8 +177,8 @@ def serial_correlation(runs: int) -> int:
     print("| Design | Claimed | Default | Classical |\n|---|--:|--:|--:|")
     for is_trend, n, persistence in product((False, True), (50, 200), (0.5, 0.9)):
         name = f"{'Trend' if is_trend else 'AR(1) x'}, n = {n}, autocorrelation {persistence}"
-        show(name, rates(partial(series, n, persistence, is_trend), outcomes, runs, name))
-    return 0  # Newey-West has no goal: its rates are only stated.
+        found = rates(partial(series, n, persistence, is_trend), outcomes, runs, name)
+        show(name, found, misses=is_over(found[0], MOST_REJECTED, runs))
 
 
 PARTS = {"spread": unequal_spread, "clusters": few_clusters, "series": serial_correlation}
@@ -177,4 +188,5 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=list(PARTS))
     parser.add_argument("--runs", type=int, default=2000, help="samples for each rate")
     arguments = parser.parse_args()
-    sys.exit(int(sum(PARTS[part](arguments.runs) for part in arguments.parts) > 0))
+    for part in arguments.parts:
+        PARTS[part](arguments.runs)

@@ -69,7 +69,8 @@ def serial_correlation(residuals: Residuals, order: Integers | None = None) -> S
 
     The p value is two-sided, from a normal curve with the statistic's exact mean and variance.
     """
-    n, df, errors, basis = residuals.n, residuals.df, residuals.unit, residuals.rows.basis
+    n, errors, basis = residuals.n, residuals.unit, residuals.rows.basis
+    df = n - residuals.rank  # Absorbed seasons are left out of the traces too, and nearly cancel.
     if order is not None:
         errors, basis = errors[order], basis[order]
     statistic, autocorrelation = durbin_watson(errors), float(errors[1:] @ errors[:-1]) / n
