@@ -1,7 +1,7 @@
 """Paths as users type them."""
 
 import os
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 
@@ -21,3 +21,15 @@ def is_file_name(item: Any, folder: Path) -> bool:
     return isinstance(item, str | os.PathLike) and (
         "=" not in str(item) or os.path.exists(located(item, folder))
     )
+
+
+def printable_name(name: str) -> str:
+    """Keep a path that leads down from the working folder, or to a folder beside it.
+
+    >>> [printable_name(name) for name in ("/home/kim/a.csv", "../../kim/x/a.csv", "../x/a.csv")]
+    ['a.csv', 'a.csv', '../x/a.csv']
+    """
+    path = PurePath(name)
+    folders = [part for part in path.parent.parts if part != ".."]
+    is_outside = path.anchor or name.startswith("~") or (".." in path.parts and len(folders) > 1)
+    return path.name if is_outside else name

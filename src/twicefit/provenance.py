@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from twicefit.formulas.common.keywords import as_flags, changed
-from twicefit.formulas.common.locations import is_file_name, located
-from twicefit.formulas.data.readers.content import printable_name
+from twicefit.formulas.common.locations import is_file_name, located, printable_name
 from twicefit.formulas.data.table import DATA_FRAME, R_DATA, STANDARD_INPUT, Source
 from twicefit.reporting.sections.reproduction import Provenance
 from twicefit.validation.snapshots.drift import STAND_IN

@@ -1,18 +1,20 @@
 """Words by which a manuscript says that its numbers need not obey the plain formulas."""
 
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 Cue: TypeAlias = Literal[
     "one-sided", "adjusted", "sphericity", "resampled", "ranks", "robust", "mixed", "steps",
-    "multivariate", "partial",
+    "multivariate", "partial", "comparisons", "of means",
 ]  # fmt: skip
 
 _WORDS: dict[Cue, str] = {
     "one-sided": "one-sided|one-tail|one sided|one tail|1-tail|1-sided|directional test|tost|"
     "equivalence test|inferiority|onesided|onetail",
-    "adjusted": "bonferroni|holm's|holm-|holm |holm)|tukey|scheff|sidak|šidák|šídák|dunnett|fdr|"
-    "false discovery|hochberg|multiple compar|multiple test|family-wise|familywise|fwe|howell|"
-    "corrected p|adjusted p-|adjusted p |newman|multiplicity",
+    "adjusted": "bonferroni|holm's|holm-|holm |holm)|sidak|šidák|šídák|fdr|"
+    "false discovery|hochberg|multiple compar|multiple test|family-wise|familywise|fwe|"
+    "corrected p|adjusted p-|adjusted p |multiplicity",
+    "of means": "tukey|scheff|dunnett|howell|newman",
     "sphericity": "greenhouse|huynh|sphericity|geisser",
     "resampled": "bootstrap|permutation|monte carlo|credible|posterior dist|mcmc|profile lik|"
     "profile-lik|exact test|fisher's exact|randomization test|resampl|likelihood ratio|"
@@ -25,10 +27,13 @@ _WORDS: dict[Cue, str] = {
     "steps": "hierarchical|stepwise|step 2|second step|δr|δf|f change|r² change|r2 change|"
     "additional variance|incremental|block 2",
     "multivariate": "wilks|pillai|manova|mancova|hotelling",
+    "comparisons": "post hoc|post-hoc|posthoc|pairwise|comparisons|contrast |contrasts|"
+    "follow-up t|simple effect|simple main|corrected|correction",
     "partial": "partial corr|partial r|pairwise del",
 }
 
 
+@lru_cache(maxsize=256)
 def cues_in(text: str) -> frozenset[Cue]:
     """
     >>> sorted(cues_in("One-tailed tests, with Bonferroni's correction"))

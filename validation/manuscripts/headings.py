@@ -77,7 +77,9 @@ def models_in(head: Sequence[Sequence[str]], width: int, about: str) -> list[lis
 def _has_unheaded_estimates(stacks: Sequence[Sequence[str]], about: str) -> bool:
     """Columns headed only "Model 2" or by an outcome hold what the caption says."""
     has_models = any(_MODEL_NUMBER.match(text) for stack in stacks[1:] for text in stack)
-    says_so = _RATIOS.search(about[:300]) or re.search(r"(?i)regression coefficients", about[:300])
+    says_so = _RATIOS.search(about[:300]) or re.search(
+        r"(?i)(?:regression|model) coefficients", about[:300]
+    )
     return bool(says_so or (has_models and re.search(r"(?i)regress|predict|\bp ?<", about)))
 
 

@@ -86,7 +86,9 @@ class _Tests:
             if role == "stars" and "p" in self._values:
                 holds = self._values["p"].span.meets(self._values["stars"].span)
                 has_two = len(self._spans.keys() & {"r", "beta", "estimate", "statistic"}) > 2
-                doubt = "reading" if has_two else self._named_here("adjusted", "one-sided")
+                doubt = (
+                    "reading" if has_two else self._named_here("adjusted", "of means", "one-sided")
+                )
                 yield Implication("stars", "stars", self._values["p"].span, holds, doubt)
             elif found := self._implied_p():
                 rule, implied, doubt = found
@@ -167,15 +169,20 @@ class _Tests:
         others = Interval(1 - halves.high, 1 - halves.low)
         if "one-sided" in self._cues and is_signed and (span.meets(halves) or span.meets(others)):
             return "half"
-        if test in ("t", "z", None) and printed.relation == "=" and span.meets(halves):
+        is_one_tail = span.meets(halves) or span.meets(others)
+        if test in ("t", "z", None) and printed.relation == "=" and is_one_tail:
             return "half"
         is_round = printed.value <= 0.001 and printed.text.rstrip("0").endswith("01")
         if is_larger and printed.relation == "=" and is_round:
             return "floor"
-        is_pairwise = test in ("t", "z", None)
-        if is_larger and "adjusted" in (self._cues if is_pairwise else self._result.cues):
+        # A correction that only the Method names is taken to concern comparisons and tables.
+        is_pairwise = test in ("t", "z", None) and (
+            self._result.block is not None or "comparisons" in self._result.cues
+        )
+        corrections = {"adjusted"} if test in ("F", "chi2") else {"adjusted", "of means"}
+        if is_larger and corrections & (self._cues if is_pairwise else self._result.cues):
             return "adjusted"
-        if printed.text == "ns" and (implied.low > 0.001 or "adjusted" in self._cues):
+        if printed.text == "ns" and (implied.low > 0.001 or self._named("adjusted", "of means")):
             return "method"
         if test == "F" and "sphericity" in self._cues and self._df and self._df.low > 1:
             return "sphericity" if is_larger or implied.low > 0.2 else None

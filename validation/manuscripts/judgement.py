@@ -66,8 +66,12 @@ def judge_manuscript(
     found = _found(parts)
     if len(_GARBLED_SIGNS.findall(text)) > 1:
         found = [replace(result, is_unsure=True, block=None) for result in found]
-    if _DECIMAL_COMMA.search(text):
-        found = [replace(r, is_unsure=True) if _has_unclear_comma(r) else r for r in found]
+    cells = (cell for p in parts if isinstance(p, CellGrid) for r in p.rows for cell in r.cells)
+    if _DECIMAL_COMMA.search(text) or any(cell.startswith("0,") for cell in cells):
+        found = [
+            replace(r, is_unsure=True, block=r.block and object()) if _has_unclear_comma(r) else r
+            for r in found
+        ]
     has_lost_signs = _LOST_SIGNS.search(text) is not None
     implied = _implied([each for each in found if each.is_inferential], cues, has_lost_signs)
     matched = survey(parts, found, sources, cues, has_lost_signs=has_lost_signs) if sources else {}
@@ -103,6 +107,10 @@ def _found(parts: Sequence[Part]) -> list[PrintedResult]:
     return found
 
 
+def _vicinity(result: PrintedResult) -> object:
+    return result.block or result.position[0], result.test
+
+
 def _implied(
     results: Sequence[PrintedResult], cues: frozenset[Cue], has_lost_signs: bool
 ) -> dict[PrintedResult, tuple[Implication, ...]]:
@@ -113,9 +121,20 @@ def _implied(
         for rule in {each.rule for each in found} if result.block else ():
             tallies[result.block, rule][all(e.holds for e in found if e.rule == rule)] += 1
 
+    # Exact p values that hold show that the tests around them were not corrected.
+    neighbours = defaultdict[object, Counter[bool]](Counter)
+    for result, found in implied.items():
+        if "p" in result.values and result.values["p"].relation == "=":
+            neighbours[_vicinity(result)].update(each.holds for each in found if each.rule == "p")
+
     def weighed(result: PrintedResult, each: Implication) -> Implication:
         tally = tallies[result.block, each.rule]
         is_exception = tally[False] == 1 and tally[True] >= _FEWEST_PEERS
+        if each.doubt == "adjusted" and not result.is_unsure:
+            near = neighbours[_vicinity(result)]
+            is_told = not result.block and cues_in(result.setting) & {"adjusted", "of means"}
+            if near[False] == 1 and near[True] >= _FEWEST_PEERS and not is_told:
+                return replace(each, doubt=None)
         if each.holds or (each.doubt and not (each.doubt == "scales" and is_exception)):
             return each
         if has_lost_signs and each.rule in _SIGNED_RULES:

@@ -85,7 +85,7 @@ _NAMES: dict[str, str] = {
     "estimate": r"b(?:[A-Z\d][A-Za-z]{0,13})?|B|γ\d{0,2}"
     r"|(?i:est(?:imates?|\.)|coef(?:f?\.?|ficients?)|slope)"
     r"|(?i:(?:mean )?difference|(?:in)?direct effect)|Δ ?M|M ?[Dd]iff",
-    "r": r"r(?:'?s|ho|S|p|pb)?|ρ",
+    "r": r"r(?:'?s|ho|S|p|pb)?|ρ|(?:Pearson|Spearman)(?:'s)? R",
     "df_error": r"(?i:df ?(?:2|_?err(?:or)?|_?den|_?res)|(?:den|error|residual) ?df)",
     "df": r"(?i:(?:Δ ?)?d\.?f\.?(?: ?1|_?num)?|num ?df)",
     "n": r"[nN]",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from .content import Prose, one_line
-from .cues import Cue, cues_in
+from .cues import cues_in
 from .notation import (
     COMMA_NUMBER,
     INTERVAL_NAME,
@@ -70,7 +70,6 @@ class _Term:
 
 def results_in(passage: Prose, part: int = 0) -> Iterator[PrintedResult]:
     text = plain(passage.text)
-    cues: frozenset[Cue] | None = None
     line, counted, previous_end = passage.place.line, 0, 0
     for chain in _chains(text):
         groups = list(_split(chain, text))
@@ -87,7 +86,8 @@ def results_in(passage: Prose, part: int = 0) -> Iterator[PrintedResult]:
                 line, counted = line + passage.text.count("\n", counted, start), start
             if not any(term.values for term in terms):
                 continue
-            cues = cues_in(text) if cues is None else cues
+            near = start - start % _REACH  # In a PDF, the passage is a whole page.
+            cues = cues_in(text[max(near - 3 * _REACH, 0) : near + 3 * _REACH])
             lead = text[max(previous_end, start - _REACH) : start]
             yield replace(
                 _result(terms),

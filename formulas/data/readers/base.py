@@ -13,12 +13,13 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import DataError, nearest, some
+from twicefit.formulas.common.locations import printable_name
 from twicefit.formulas.common.questions import ask
 from twicefit.formulas.data.cells.untyped import Request, excerpt
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.table import Column, NumericColumn, Source
 
-from .content import Content, printable_name
+from .content import Content
 from .foot import FootRow, check_ends, check_foot
 
 

@@ -10,7 +10,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from twicefit.formulas.common.errors import DataError, nearest
@@ -91,18 +91,6 @@ class Content:
             unpacked.write(block)
             self.check_unpacked_size(unpacked.tell())
         return unpacked.getvalue()
-
-
-def printable_name(name: str) -> str:
-    """Keep a path that leads down from the working folder, or to a folder beside it.
-
-    >>> [printable_name(name) for name in ("/home/kim/a.csv", "../../kim/x/a.csv", "../x/a.csv")]
-    ['a.csv', 'a.csv', '../x/a.csv']
-    """
-    path = PurePath(name)
-    folders = [part for part in path.parent.parts if part != ".."]
-    is_outside = path.anchor or name.startswith("~") or (".." in path.parts and len(folders) > 1)
-    return path.name if is_outside else name
 
 
 def standard_input() -> Content:

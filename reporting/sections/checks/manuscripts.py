@@ -45,7 +45,7 @@ def verdict(outcome: ManuscriptOutcome, key: str) -> Verdict:
     return Verdict(outcome.file, "passed", "good", account, key=key)
 
 
-def blocks(outcome: ManuscriptOutcome) -> list[Block]:
+def blocks(outcome: ManuscriptOutcome, *, is_brief: bool) -> list[Block]:
     has_analysis = outcome.against is not None
     found: list[Block] = []
     if findings := outcome.findings:
@@ -61,6 +61,8 @@ def blocks(outcome: ManuscriptOutcome) -> list[Block]:
             for each in findings
         ]
         found.append(Section(say("To Look at in {f}", f=outcome.file), tuple(listed), key=BRIEF[0]))
+    if is_brief:
+        return found
     groups: dict[str, list[JudgedResult]] = {key: [] for key in _TITLES}
     for each in outcome.results:
         if _is_doubted(each):

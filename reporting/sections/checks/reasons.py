@@ -71,6 +71,8 @@ _DOUBTS: dict[Doubt, str] = {
     "ranks": "A test on ranks may explain it.",
     "robust": "Robust errors may explain it.",
     "mixed": "A mixed model may explain it.",
+    "comparisons": "An adjustment for multiple tests may explain it.",
+    "of means": "An adjustment for multiple tests may explain it.",
     "steps": "The test may be that of one step.",
     "multivariate": "A multivariate test may explain it.",
     "partial": "A partial correlation, or fewer pairs, may explain it.",

@@ -19,6 +19,8 @@ def check_report(
     outcomes: Sequence[CheckOutcome],
     skipped: Sequence[str] = (),
     figures: Mapping[str, Sequence[Sequence[Figure]]] = {},
+    *,
+    is_brief: bool = False,
 ) -> Document:
     """`skipped` are analysis files without claims; `figures` are by file, then by source."""
     published = [outcome for outcome in outcomes if isinstance(outcome, ClaimsOutcome)]
@@ -39,7 +41,9 @@ def check_report(
                 if is_short or any(judgement.fails for judgement in judged.judgements)
             ]
         elif isinstance(outcome, ManuscriptOutcome):
-            blocks = [with_prefix(b, f"{number}.") for b in manuscripts.blocks(outcome)]
+            blocks = [
+                with_prefix(b, f"{number}.") for b in manuscripts.blocks(outcome, is_brief=is_brief)
+            ]
             details += blocks if len(outcomes) == 1 else [Section(outcome.file, tuple(blocks))]
             brief += [f"{number}.{key}" for key in manuscripts.BRIEF]
         elif table := snapshots.changes_table(outcome, f"{number}.changes"):

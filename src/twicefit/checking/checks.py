@@ -167,7 +167,7 @@ class Checks(Output):
 
     def outline(self) -> Document:
         """Return the report without its figures, for which each analysis would be written up."""
-        return check_report(self.outcomes, self._skipped)
+        return check_report(self.outcomes, self._skipped, is_brief=True)
 
     def junit(self, path: str | PathLike[str], *, replace: bool = False) -> None:
         """Write JUnit XML, with a test case for each result, figure and snapshot."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from twicefit.formulas.data.readers.content import printable_name
+from twicefit.formulas.common.locations import printable_name
 from twicefit.validation.outcomes import CheckOutcome, ClaimsOutcome, ManuscriptOutcome
 
 

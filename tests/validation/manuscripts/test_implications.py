@@ -43,6 +43,7 @@ def test_a_slip_is_told_with_the_right_value(tmp_path, right, old, new, told):
         "One-sided, t(60) = 1.90, p = .031",
         "With Bonferroni's correction, t(30) = 2.5, p = .054",
         "With Greenhouse-Geisser's correction, F(2, 40) = 4.0, p = .041",
+        "z = -2.75, p = .997",
         "t(30) = 8.0, p = .0001",
         "r(30) = .36, p = .049",
         "β = .30, SE = 1.20, t = 3.1",
@@ -74,6 +75,13 @@ def test_truly_rounded_results_are_never_flagged_and_wrong_ones_are():
         wrong.append(f"{text}{p + 0.02 if p < 0.9 else p - 0.02:.3f}")
     assert statuses("\n\n".join(right)) == ["agrees"] * 300
     assert statuses("\n\n".join(wrong)) == ["inconsistent"] * 300
+
+
+def test_a_correction_excuses_nothing_among_tests_that_are_plainly_uncorrected():
+    plain = "t(28) = 2.20, p = .036. " * 3
+    text = "Bonferroni's correction was used.\n\nPairwise, {}t(30) = 2.5, p = .054"
+    assert statuses(text.format(""))[-1] == "unchecked"
+    assert statuses(text.format(plain))[-1] == "inconsistent"
 
 
 def test_stars_are_held_to_the_table_s_own_key():

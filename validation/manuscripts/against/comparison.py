@@ -157,7 +157,9 @@ def _p_values(
     for role in _P_ROLES:
         if printed := values.get(role):
             is_half = "one-sided" in cues and printed.span.meets(exactly(p / 2))
-            is_adjusted = "adjusted" in result.cues and printed.span.low > p and record.rank == 0
+            is_adjusted = (
+                result.cues & {"adjusted", "of means"} and printed.span.low > p and record.rank == 0
+            )
             if role == "adjusted_p" and not printed.span.meets(exactly(p)):
                 continue
             found[role] = printed.value if is_adjusted else p / 2 if is_half else p
