@@ -304,7 +304,10 @@ class _Tests:
             implied, printed = image(lambda b, m: b + m, estimate, side), self._spans[role]
             # Profile intervals, which R gives for many models, lie near the usual ones.
             is_near = printed.meets(implied.widened(margin.high / 4))
+            is_wider = printed.high < implied.low if side.high < 0 else printed.low > implied.high
             doubt = self._named("resampled")
+            if not doubt and is_wider:
+                doubt = self._named_here("adjusted", "of means")
             if not doubt and ((is_near and not is_exact) or self._result.level is None):
                 doubt = "method"
             if not doubt and owner == "beta":

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from twicefit.comparison import KEY, display_of
 from twicefit.formulas.common.keywords import as_flags
-from twicefit.formulas.data.readers.content import printable_name
+from twicefit.formulas.common.locations import printable_name
 from twicefit.formulas.inference.pooled import Pooled
 from twicefit.output import Output
 from twicefit.provenance import versions
