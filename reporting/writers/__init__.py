@@ -13,7 +13,7 @@ from twicefit.formulas.common.locations import located
 from twicefit.formulas.common.progress import announce
 
 from .figure_files import figures_beside
-from .files import Writing, check_place, write_together
+from .files import Writing, check_place, check_shared_figures, write_together
 from .termination import cleaning_up_if_terminated
 
 if TYPE_CHECKING:
@@ -112,3 +112,4 @@ def _check(paths: Sequence[Path], writing: Writing) -> None:
         if _ending(path) in ("md", "tex"):
             for figure in figures_beside(path):
                 check_place(figure, writing)
+            check_shared_figures(path, writing)

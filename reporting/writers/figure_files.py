@@ -22,6 +22,10 @@ def figures_beside(report: Path) -> list[Path]:
     return sorted(path for path in folder.glob("figure-*") if _NAME.fullmatch(path.name))
 
 
+def shows_own_figures(report: Path) -> bool:
+    return f"{_folder(report)}/figure-".encode() in report.read_bytes()
+
+
 def _folder(report: Path) -> str:
     """Choose a name that LaTeX can spell."""
     stem = re.sub(r"[^A-Za-z0-9_-]", "-", report.stem)

@@ -10,6 +10,7 @@ from pathlib import Path
 from twicefit.formulas.common.errors import OutputError
 from twicefit.formulas.common.locations import located
 
+from .figure_files import figures_beside, shows_own_figures
 from .seals import seal_of, sealed
 from .termination import cleaning_up_if_terminated
 
@@ -47,6 +48,19 @@ def check_place(path: Path, writing: Writing) -> None:
         else:
             return
     raise OutputError(f"Cannot write {str(path)!r}: {fault}.")
+
+
+def check_shared_figures(report: Path, writing: Writing) -> None:
+    """paper.md and paper.tex have one folder of figures, which an edited one may still show."""
+    twin = report.with_suffix(".tex" if report.suffix.lower() == ".md" else ".md")
+    with _explained(report):
+        if writing.replace or not twin.is_file() or not figures_beside(report):
+            return
+        if shows_own_figures(twin) and (loss := _loss(twin, writing.kind)):
+            raise OutputError(
+                f"Cannot write {str(report)!r}: that would replace the figures of {twin.name!r}, "
+                f"and {loss}. Choose another name, or add --replace (replace=True in Python)."
+            )
 
 
 def _loss(path: Path, kind: str) -> str | None:

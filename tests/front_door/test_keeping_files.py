@@ -159,7 +159,10 @@ def test_no_snapshot_is_updated_if_one_is_a_link():
     assert Path("kept.json").read_bytes() == Path("first.json").read_bytes() == before
 
 
-def test_updating_loses_no_note():
+@pytest.mark.parametrize("holds_several", [False, True])
+def test_updating_loses_no_note(holds_several):
+    if holds_several:
+        twicefit.compare([twicefit.fit("y ~ x", "rows.csv")] * 2).report("kept.json")
     Path("kept.json").write_text(
         json.dumps(json.loads(Path("kept.json").read_bytes()) | {"n.b.": 1})
     )
@@ -195,3 +198,16 @@ twicefit.accuracy()
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGTERM
     assert not list(Path("scratch").iterdir())
+
+
+def test_an_edited_report_keeps_the_figures_that_it_shares_with_another_format():
+    twicefit.fit("y ~ x", "rows.csv").report("paper.md")
+    other = twicefit.fit("x ~ y", "rows.csv")
+    other.report("paper.tex")
+    with Path("paper.md").open("a") as text:
+        text.write("My discussion.")
+    with pytest.raises(OutputError, match=r"figures of 'paper\.md', and it has been edited"):
+        other.report("paper.tex")
+    other.report("paper.tex", replace=True)
+    Path("paper.md").write_text("Notes that show no figure.")
+    other.report("paper.tex")

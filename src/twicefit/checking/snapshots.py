@@ -67,10 +67,10 @@ class Snapshot:
         """Return the file as it would be written today."""
         if None in reports:
             return dict(reports[None])
-        whole = self._content | {"format": JSON_FORMAT, SEVERAL: reports}
-        if POOLED in whole:
+        whole = {"format": JSON_FORMAT, "title": self._content.get("title"), SEVERAL: reports}
+        if POOLED in self._content:
             named = {str(name): result for name, result in self.results.items()}
-            whole[POOLED] = pooled_again(whole[POOLED], named)
+            whole[POOLED] = pooled_again(self._content[POOLED], named)
         return whole
 
     def revised(self, *, may_lose_keys: bool) -> bytes | None:
@@ -84,6 +84,7 @@ class Snapshot:
             )
         now = analyses(fresh)
         added = [key for name, each in analyses(old).items() for key in each - now[name].keys()]
+        added += old.keys() - fresh.keys()
         if added and not may_lose_keys:
             raise OutputError(
                 f"Cannot update {str(self.path)!r}: twicefit does not write {min(added)!r}, which "
