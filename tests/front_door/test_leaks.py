@@ -149,3 +149,24 @@ def test_a_check_that_read_an_unused_column_does_not_fail_the_snapshot():
     assert content["diagnostics"]["independence"]["time_series"]["columns"] == ["year"]
     assert "year" not in content["data"]["columns"]
     assert twicefit.check("a.json").passed
+
+
+@pytest.mark.parametrize(
+    ("cases", "printed"),
+    [
+        (pd.DataFrame({"x": [1], "z": [2], "patient": ["Ada"]}), "predict=predict"),
+        ([{"x": 1, "z": 2, "patient": "Ada"}], "predict=predict"),
+        ("x=1,z=2,patient=Ada", "--predict '`x`=1,`z`=2'"),
+    ],
+)
+def test_the_command_in_a_chapter_holds_only_what_was_used(tmp_path, cases, printed):
+    (tmp_path / "study.toml").write_text(
+        'format = 2\nmodels.a.formula = "y ~ x"\nmodels.b.formula = "y ~ z"\n'
+        "data = { x = [1, 2, 3, 4, 5, 6], y = [2, 3, 5, 6, 6, 9], z = [4, 1, 5, 2, 8, 3] }\n"
+    )
+    where = {"keep": "y > 2", "reason": "as a pilot"}
+    study = twicefit.run(tmp_path / "study.toml", style="full", predict=cases, where=where)
+    told = repr(study.document.blocks)
+    assert printed in told
+    assert "y > 2 # as a pilot" in told
+    assert "Ada" not in told

@@ -1,11 +1,8 @@
 """Gather a study's results for its chapter, and choose which of them share a table."""
 
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
 from twicefit.comparison import KEY, display_of
-from twicefit.formulas.common.keywords import as_flags
-from twicefit.formulas.common.locations import printable_name
 from twicefit.formulas.inference.pooled import Pooled
 from twicefit.output import Output
 from twicefit.provenance import versions
@@ -23,6 +20,7 @@ from twicefit.reporting.sections.styles import Shape
 from twicefit.reporting.style import apa
 from twicefit.result import Result
 
+from .command import command
 from .loading import blaming
 from .plan import Plan
 
@@ -56,7 +54,7 @@ def chapter(plan: Plan, results: Mapping[str, Output], pooled: Mapping[str, Pool
             list(_shared_tables(plan, models)),
             Shape(style=first.style, page=first.page, title=plan.title),
             about=plan.about,
-            provenance=Provenance(command=_command(plan), versions=versions()),
+            provenance=Provenance(command=command(plan, results), versions=versions()),
         )
 
 
@@ -98,14 +96,3 @@ def _alike(models: Sequence[StudyModel]) -> Iterator[list[StudyModel]]:
             tables = -(-len(group) // _MOST_COLUMNS)
             size = -(-len(group) // tables)
             yield from (group[start : start + size] for start in range(0, len(group), size))
-
-
-def _command(plan: Plan) -> str:
-    start = shlex.join(["twicefit", "report", printable_name(str(plan.path))])
-    cases = plan.overrides.get("predict")
-    shown = (
-        {"predict": [printable_name(c) if isinstance(c, str) else c for c in cases]}
-        if cases
-        else {}
-    )
-    return " \\\n    ".join([start, *as_flags({**plan.overrides, **shown})])

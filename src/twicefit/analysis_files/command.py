@@ -1,0 +1,45 @@
+"""The command that a chapter prints, by which a reader runs its analysis file again."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from twicefit.formulas.common.keywords import as_flags, configured
+from twicefit.formulas.common.locations import is_file_name, printable_name
+from twicefit.options import Options
+from twicefit.output import Output
+from twicefit.problem import Problem, _typed_case
+from twicefit.result import Result
+
+from .plan import Plan
+
+
+def command(plan: Plan, results: Mapping[str, Output]) -> str:
+    """New cases that were given as a table are named and not shown, in a call from Python."""
+    given = {key.replace("-", "_"): value for key, value in plan.overrides.items()}
+    given = {key: value for key, value in given.items() if value is not None}
+    options = configured(Options, {k: value for k, value in given.items() if value is not False})
+    shown = {
+        key: False if value is False else getattr(options, key) for key, value in given.items()
+    }
+    name = printable_name(str(plan.path))
+    typed = [case for case in options.predict if isinstance(case, str)]
+    if len(typed) < len(options.predict):
+        keywords = [f"{key}={key if key == 'predict' else repr(v)}" for key, v in shown.items()]
+        return ",\n    ".join([f"twicefit.run({name!r}", *keywords]) + ")"
+    if typed:
+        problems = [each._problem for each in results.values() if isinstance(each, Result)]
+        shown["predict"] = [_needed_part(case, problems) for case in typed]
+    return " \\\n    ".join([shlex.join(["twicefit", "report", name]), *as_flags(shown)])
+
+
+def _needed_part(case: str, problems: Sequence[Problem]) -> str:
+    """Return a file's printable name, or a typed case without the values that no model uses."""
+    if is_file_name(case, Path()):
+        return printable_name(case)
+    needed = {name for each in problems for rows in each.asked_rows for name in rows.columns}
+    needed.update(name for each in problems for name in each.columns_used)
+    given = _typed_case(case, problems[0].models[-1])
+    if given.keys() <= needed:
+        return case
+    return ",".join(f"`{name}`={cell}" for name, cell in given.items() if name in needed) or "row=1"
