@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.data.table import Column, NumericColumn
@@ -21,7 +22,7 @@ LARGE_DESIGN_EFFECT = 1.2
 LARGE_ERROR_RATIO = 1.15
 _DESIGN_EFFECT_ON_MEANS = 2
 """From here the intervals of means and predictions count too, and not only those of slopes."""
-_LEAST_GROUPS, _MANY_GROUPS = 5, 20
+_LEAST_GROUPS, _SEVERAL_GROUPS, _MANY_GROUPS = 5, 8, 20
 _LEAST_KNOWN_SHARE = 0.9
 _MOST_NAMES_AS_IS = 4
 
@@ -40,7 +41,7 @@ class Repeats:
     test: FTest
     verdict: Grade
     error_ratios: tuple[float, float] | None = None
-    """For a problem: the lowest and highest ratio of a true standard error to the classical one."""
+    """For a problem: the lowest and highest ratio of a true interval to the classical one."""
 
     @property
     def errors_are(self) -> str:
@@ -63,6 +64,11 @@ class _Groups:
 
     def totals(self, values: Floats) -> Floats:
         return np.bincount(self.codes, values[self.is_known]).astype(np.float64)
+
+    def n_pairs(self, other: Column) -> int:
+        """Count the different pairs of a group and a value of the other column."""
+        codes, distinct = pd.factorize(keys(other)[self.is_known], use_na_sentinel=False)
+        return len(pd.unique(self.codes * len(distinct) + codes))
 
     @property
     def is_in_runs(self) -> bool:
@@ -146,10 +152,13 @@ def _judged(residuals: Residuals, groups: _Groups, unused: UnusedColumns) -> Rep
     if not repeats:
         return None
     is_named = names_a_unit(repeats.column)
-    if _is_convincing(repeats, groups, residuals, unused):
+    is_split_plot = repeats.intraclass_correlation > 0 and _is_a_split_plot(groups, residuals)
+    if is_split_plot or _is_convincing(repeats, groups, residuals, unused):
         low, high = _error_ratios(residuals, groups, repeats.intraclass_correlation)
         if repeats.design_effect >= _DESIGN_EFFECT_ON_MEANS:
             high = max(high, math.sqrt(repeats.design_effect))
+        if is_split_plot:
+            high *= _widening(residuals, groups)
         if max(high, 1 / low) >= LARGE_ERROR_RATIO:
             return replace(repeats, verdict="problem", error_ratios=(low, high))
     return repeats if is_named and repeats.column not in residuals.model.sample.columns else None
@@ -201,7 +210,7 @@ def _is_convincing(
     if names_a_factor(repeats.column) or (groups.count <= _MANY_GROUPS and correlation < 0.15):
         return False
     if groups.is_balanced:
-        if groups.count < 8:
+        if groups.count < _SEVERAL_GROUPS:
             return p < CONVINCING and repeats.largest_group <= 15
         return p < CONVINCING or correlation >= 0.2
     if p >= 1e-4 or is_an_amount:
@@ -212,7 +221,52 @@ def _is_convincing(
             return False
     if groups.is_in_runs:
         return groups.count >= 10 and correlation >= 0.1
-    return groups.count >= _MANY_GROUPS and correlation >= 0.3
+    if groups.count < _MANY_GROUPS or correlation < 0.3:
+        return False
+    return not _tracks_outcome(groups, residuals)
+
+
+def _predictors(residuals: Residuals) -> list[Column]:
+    model = residuals.model
+    names = {name for variable in model.variables for name in variable.sources}
+    return [column for name, column in model.sample.columns.items() if name in names]
+
+
+def _has_own_predictor(groups: _Groups, residuals: Residuals) -> bool:
+    """Say whether some predictor describes whole groups, as a treatment or a person's sex does."""
+    others = [column for column in _predictors(residuals) if column.name != groups.column.name]
+    return any(groups.n_pairs(column) == groups.count for column in others)
+
+
+def _is_a_split_plot(groups: _Groups, residuals: Residuals) -> bool:
+    """Say whether one predictor is constant in each group, and another runs through each.
+
+    This layout is evidence by itself. With few groups, a test of their residuals has little power.
+    """
+    if groups.count < _SEVERAL_GROUPS or not groups.is_known.all() or not groups.is_balanced:
+        return False
+    runs_through = any(
+        len(pd.unique(keys(column))) == groups.sizes.max() and groups.n_pairs(column) == groups.n
+        for column in _predictors(residuals)
+    )
+    return runs_through and _has_own_predictor(groups, residuals)
+
+
+def _widening(residuals: Residuals, groups: _Groups) -> float:
+    """Find how much wider an interval is on the groups' degrees of freedom than on the rows'."""
+    spent = sum(
+        groups.totals(column) ** 2 @ (1 / groups.sizes) for column in residuals.rows.basis.T
+    )
+    critical = special.stdtrit([max(groups.count - spent, 1), residuals.df], 0.975)
+    return float(critical[0] / critical[1])
+
+
+def _tracks_outcome(groups: _Groups, residuals: Residuals) -> bool:
+    """Say whether the numbers go with the outcome, as a measurement's do and a unit's do not."""
+    if not isinstance(groups.column, NumericColumn) or _has_own_predictor(groups, residuals):
+        return False  # Units are often numbered by treatment.
+    outcome = residuals.rows.fitted + residuals.rows.residuals
+    return _is_a_trend(groups, outcome - outcome[groups.is_known].mean())
 
 
 def _is_lopsided(groups: _Groups) -> bool:
@@ -227,10 +281,8 @@ def _times(used: Mapping[str, Column], unused: UnusedColumns) -> list[Column]:
 
 def _is_a_panel(groups: _Groups, time: Column) -> bool:
     """Say whether the groups share their times, and none has any time twice."""
-    waves, distinct = pd.factorize(keys(time)[groups.is_known], use_na_sentinel=False)
-    if groups.n < 3 * max(groups.count, len(distinct)):
-        return False
-    return len(pd.unique(groups.codes * len(distinct) + waves)) == groups.n
+    n_times = len(pd.unique(keys(time)[groups.is_known]))
+    return groups.n >= 3 * max(groups.count, n_times) and groups.n_pairs(time) == groups.n
 
 
 def _is_a_trend(groups: _Groups, errors: Floats) -> bool:

@@ -2,6 +2,7 @@
 
 from twicefit.formulas.common.questions import Choice, Question
 from twicefit.formulas.data.table import Table
+from twicefit.validation.assumptions.grading import SUGGESTIVE
 from twicefit.validation.assumptions.independence import find_dependence
 from twicefit.validation.assumptions.panels import LastingShocks, find_lasting_shocks
 from twicefit.validation.assumptions.repeats import Repeats
@@ -43,6 +44,12 @@ def _of_shocks(shocks: LastingShocks) -> str:
 
 
 def _of_repeats(repeats: Repeats) -> str:
+    if repeats.test.p_value >= SUGGESTIVE:
+        return (
+            f"{repeats.n_rows:,} rows share {repeats.n_groups:,} values of {repeats.column!r}, and "
+            "are laid out as repeated measures: one predictor is constant for each value, and "
+            "another runs through its rows. Ignoring that could make intervals too narrow."
+        )
     return (
         f"{repeats.n_rows:,} rows share {repeats.n_groups:,} values of {repeats.column!r}, and "
         "those with the same value have like residuals (intraclass correlation "

@@ -124,6 +124,10 @@ def _repeats(repeats: Repeats | None, context: Context) -> Text:
         return Text()
     if repeats.test.p_value >= SUGGESTIVE:
         evidence = "Residuals that share a value are not clearly alike, {icc}, {test}."
+        if repeats.verdict == "problem":
+            evidence += (
+                " But they are laid out as repeated measures, so intervals can be too narrow."
+            )
     elif repeats.verdict == "problem":
         evidence = (
             "Residuals that share a value are alike, {icc}, {test}, so standard errors that ignore "

@@ -47,6 +47,24 @@ def test_repeated_measures_are_found_under_any_name_and_in_any_order(name, formu
     assert "--cluster q7" in wording(assessment)["independence"]
 
 
+def test_a_split_plot_is_known_by_its_layout_where_residuals_cannot_show_it():
+    # Seven concentrations on each of 12 plants, whose residuals give only F(11, 72) = 1.29.
+    frame, formula = r_table("datasets/co2"), "uptake ~ Type * Treatment + log(conc)"
+    assert offered(asked(formula, frame))[0] == "--cluster Plant"
+    assert "laid out as repeated measures" in wording(assessed(formula, frame))["independence"]
+
+
+def test_a_label_for_the_cells_of_an_experiment_is_no_split_plot():
+    for seed in range(10):
+        frame = sound(80, seed).assign(cell=np.arange(80) // 10, arm=np.arange(80) // 40)
+        frame = frame.assign(y=frame.e, cell=frame.cell.map("cell {}".format))
+        assert twicefit.fit("y ~ arm + x", frame[["y", "x", "arm", "cell"]])
+
+
+def test_whole_numbers_that_go_with_the_outcome_are_a_measurement():
+    assert twicefit.fit("english ~ lunch + special + salary", r_table("AER/MASchools"))
+
+
 def test_ignoring_pairs_makes_errors_too_large(tmp_path):
     r_table("datasets/sleep").to_csv(path := tmp_path / "sleep.csv", index=False)
     (question,) = asked("extra ~ factor(group)", path)
