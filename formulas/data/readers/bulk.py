@@ -42,7 +42,7 @@ def read_in_bulk(
     width, *other_widths = {len(cells) for cells in layout.sample}
     if quotes % 2 or other_widths or any(layout.header[width:]):
         return None
-    if layout.status is not None:  # Previews can stand anywhere, and questions can span lines.
+    if layout.preview_marks:  # Previews can stand anywhere, and questions can span lines.
         return None
     size = _size_without_foot(content, dialect, layout, foot)
     if size is None:

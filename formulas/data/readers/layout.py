@@ -31,8 +31,8 @@ class Layout:
     """The first rows under the header, as trimmed text."""
     notes: list[str]
     labels: Sequence[str] = ()
-    status: int | None = None
-    """The position of the column that marks a survey's previews."""
+    preview_marks: Sequence[tuple[int, Sequence[str]]] = ()
+    """As in `Survey`."""
     headings: Sequence[list[str]] = ()
     """The header's rows, which come again where files were pasted together."""
 
@@ -43,9 +43,9 @@ class Layout:
                 texts = [text_of(cell).strip().lstrip('\ufeff"').rstrip('"') for cell in cells]
                 if texts == [name.strip('"') for name in heading]:
                     return "repeated header row"
-        at = self.status
-        if at is not None and at < len(cells) and text_of(cells[at]).strip() in PREVIEWS:
-            return "survey preview"
+        for at, marks in self.preview_marks:
+            if at < len(cells) and text_of(cells[at]).strip() in marks:
+                return "survey preview"
         return None
 
 
@@ -101,7 +101,7 @@ def find_layout(rows: Iterable[TextRow], name: str, settings: ReadSettings, *, u
         layout,
         notes=[f"{survey.program} export", *notes],
         labels=survey.questions,
-        status=None if keeps_previews else survey.status,
+        preview_marks=() if keeps_previews else survey.preview_marks,
     )
 
 

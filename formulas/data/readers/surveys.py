@@ -8,6 +8,9 @@ from itertools import zip_longest
 PREVIEWS = ("Survey Preview", "Survey Test", "Offline Survey Preview", "1", "2", "17")
 """The values of Qualtrics' Status, in words or as codes, for a run by the survey's author."""
 
+# Status is worded in the account's language, but the channel never is.
+_PREVIEW_MARKS = {"Status": PREVIEWS, "DistributionChannel": ("preview", "test")}
+
 _QUALTRICS = {
     ("StartDate", "Start Date"),
     ("ResponseId", "Response ID"),
@@ -24,8 +27,8 @@ class Survey:
     """How many rows the header takes."""
     names: list[str]
     questions: Sequence[str] = ()
-    status: int | None = None
-    """The position of the column that marks previews."""
+    preview_marks: Sequence[tuple[int, Sequence[str]]] = ()
+    """The position of each column that marks previews, and the values that do."""
 
 
 def find_survey(rows: Sequence[list[str]]) -> Survey | None:
@@ -43,7 +46,9 @@ def _qualtrics(rows: Sequence[list[str]]) -> Survey | None:
         n_rows=3 if has_ids else 2,  # A workbook has no row of identifiers.
         names=names,
         questions=[" ".join(question.split()) for question in questions],
-        status=names.index("Status") if "Status" in names else None,
+        preview_marks=[
+            (names.index(name), marks) for name, marks in _PREVIEW_MARKS.items() if name in names
+        ],
     )
 
 

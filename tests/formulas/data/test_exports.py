@@ -190,3 +190,14 @@ def test_spss_filter_and_weight_are_reported(tmp_path):
     path.write_bytes(data)
     source = open_table(path).read(["text"])[1]
     assert (source.spss_filter, source.spss_weight) == ("filter_$", "design_weight")
+
+
+def test_previews_are_known_by_their_channel_in_any_language(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "Status,DistributionChannel,Q1\nAntworttyp,Verteilungskanal,Wie oft?\n"
+        '"{""ImportId"":""status""}",,\n'
+        "Umfragevorschau,preview,9\nIP-Adresse,anonymous,1\nIP-Adresse,email,2\n"
+    )
+    columns, source = open_table(tmp_path / "a.csv").read(["Q1"])
+    assert columns["Q1"].values.tolist() == [1, 2]
+    assert source.non_cases == ("1 survey preview",)
