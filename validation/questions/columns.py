@@ -14,8 +14,9 @@ from twicefit.formulas.language.trees import expression_text, layers, number_tex
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.columns import amounts
 from twicefit.formulas.sample.doubts.codes import far_codes_question, stray_codes_question
+from twicefit.formulas.sample.doubts.no_answer import code_numbers, labels_by_code
 from twicefit.formulas.sample.preparation import Preparation, parts_of
-from twicefit.formulas.sample.variables import Variable
+from twicefit.formulas.sample.variables import NumericVariable, Variable
 from twicefit.validation.assumptions.grading import share_test
 from twicefit.validation.assumptions.residuals import Residuals, inverse_root
 
@@ -33,10 +34,13 @@ def column_questions(
     questions = []
     for name in _used_as_amounts(model):
         whole, column = sample.every_column[name], sample.columns.get(name)
+        uses = [variable for variable in variables if name in variable.sources]
+        is_counted = name in items or any(isinstance(use, NumericVariable) for use in uses)
+        if is_counted and (labels := labels_by_code(whole)):
+            whole = NumericColumn(name=name, values=code_numbers(whole), value_labels=labels)
         if name in sample.derived or not isinstance(whole, NumericColumn):
             continue
         kept = [*settings.for_column(name).keep, *_singled_out(name, sample.preparation)]
-        uses = [variable for variable in variables if name in variable.sources]
         # Any function of the column, even as.numeric(), says that it is an amount.
         is_bare = [use.expression for use in uses] == [Name(name)] and uses[0] is not model.outcome
         # Any row's answer to an item can set its scale's range.

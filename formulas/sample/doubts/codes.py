@@ -1,6 +1,7 @@
 """Numbers that may be codes: for no answer, or for a group that has lost its label."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -22,6 +23,9 @@ _CONVENTIONAL = np.array(
     ]
 )
 _CODES = np.unique([*_CONVENTIONAL, *-_CONVENTIONAL, *range(-6, 0)])
+_OPEN_END = re.compile(
+    r"\b(or|and) (more|older|over|above|higher|less|fewer|lower)\b|\d ?\+|[<>]", re.I
+)
 _LEAST_OTHERS = 8
 _MOST_UNLABELLED_SHARE = 0.1
 
@@ -73,24 +77,34 @@ def far_codes_question(
     if column.is_date or not len(values):
         return None
     far = far_codes(values)
-    # A label that is still there says what the code means, as in "99 or older".
     codes = [
         code
         for code in far
-        if code in counting and code not in labels and not is_among(code, None, kept)
+        if code in counting
+        and not _is_labelled_as_amount(code, labels)
+        and not is_among(code, labels.get(code), kept)
     ]
     if not codes:
         return None
     others = values[~np.isin(values, far)]
     it = "it" if len(codes) == 1 else "each"
     return Question(
-        f"{column.name!r} has {_counted(values, codes)}, far from its other values, which run from "
-        f"{others.min():g} to {others.max():g}. Is {it} a code for a missing value?",
+        f"{column.name!r} has {_counted(values, codes, labels)}, far from its other values, which "
+        f"run from {others.min():g} to {others.max():g}. Is {it} a code for a missing value?",
         (
             Choice(f"{it} stands for a missing value", {"missing": _pairs(column, codes)}),
             Choice(f"{it} is a real value", {"keep": _pairs(column, codes)}),
         ),
     )
+
+
+def _is_labelled_as_amount(code: float, labels: Mapping[float, str]) -> bool:
+    """A label shows it if it is like "99 or older" or ends a scale. "Proxy" does neither."""
+    if code not in labels:
+        return False
+    below = [other for other in labels if other < code]
+    ends_a_scale = 0 < code < 10 and bool(below) and len(below) in (1, code - min(below))
+    return ends_a_scale or bool(_OPEN_END.search(labels[code]))
 
 
 def stray_codes_question(column: NumericColumn, kept: Collection[str]) -> Question | None:
@@ -112,8 +126,9 @@ def stray_codes_question(column: NumericColumn, kept: Collection[str]) -> Questi
         as_amounts["keep"] = _pairs(column, far)
     named = some((f"{number_text(code)} = {labels[code]}" for code in labelled), most=4)
     return Question(
-        f"{column.name!r} has labelled codes ({named}), but also {_counted(column.values, strays)} "
-        "with no label. Are its values groups or amounts?",
+        f"{column.name!r} has labelled codes ({named}), but also "
+        f"{_counted(column.values, strays, labels)} with no label. "
+        "Are its values groups or amounts?",
         (
             Choice(
                 "they are groups, and an unlabelled code is a mistake",
@@ -128,10 +143,11 @@ def stray_codes_question(column: NumericColumn, kept: Collection[str]) -> Questi
     )
 
 
-def _counted(values: Floats, codes: list[float]) -> str:
+def _counted(values: Floats, codes: list[float], labels: Mapping[float, str]) -> str:
+    named = {code: f" ({labels[code]})" for code in codes if code in labels}
     counts = {code: int(np.count_nonzero(values == code)) for code in codes}
     return some(
-        f"{number_text(code)} in {count:,} {'row' if count == 1 else 'rows'}"
+        f"{number_text(code)}{named.get(code, '')} in {count:,} {'row' if count == 1 else 'rows'}"
         for code, count in counts.items()
     )
 

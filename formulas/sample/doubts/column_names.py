@@ -21,7 +21,7 @@ def names_a_unit(name: str) -> bool:
     >>> [names_a_unit(name) for name in ("prof_id", "SubjectNo", "paid", "school_size")]
     [True, True, False, False]
     """
-    return bool(_UNIT.fullmatch(_words(name)))
+    return bool(_UNIT.fullmatch(words_of(name)))
 
 
 def names_a_factor(name: str) -> bool:
@@ -29,7 +29,7 @@ def names_a_factor(name: str) -> bool:
     >>> [names_a_factor(name) for name in ("Treatment", "PadType", "arm_id")]
     [True, True, False]
     """
-    return bool(_FACTOR.fullmatch(_words(name)))
+    return bool(_FACTOR.fullmatch(words_of(name)))
 
 
 def names_a_time(name: str) -> bool:
@@ -37,13 +37,13 @@ def names_a_time(name: str) -> bool:
     >>> [names_a_time(name) for name in ("Year", "week_no", "reaction_time", "years")]
     [True, True, False, False]
     """
-    return bool(_TIME.fullmatch(_words(name)))
+    return bool(_TIME.fullmatch(words_of(name)))
 
 
 def names_time_elapsed(name: str) -> bool:
     """Such a column can as well say how long each case took."""
-    return bool(_ELAPSED.fullmatch(_words(name)))
+    return bool(_ELAPSED.fullmatch(words_of(name)))
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))

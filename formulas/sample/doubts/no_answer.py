@@ -12,18 +12,24 @@ from twicefit.formulas.data.cells.missing import missing_remarks
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
 from twicefit.formulas.language.trees import number_text
 
+from .column_names import words_of
+
 # "Not sure", "Undecided" and "No opinion" are left out: they are often a scale's midpoint.
 _PHRASE = (
-    r"(do not|dont|does not|doesnt) know|dk|(cant|cannot|can not) (choose|say|remember)|"
-    r"refused?( to answer)?|refusal|ref|rf|declined( to answer)?|"
-    r"(i )?(prefer|would rather|rather) not( to)? (say|answer)|"
-    r"no (answer|response|reply)|not (answered|asked|applicable|available|ascertained|stated)|"
-    r"inapplicable|iap|nap|na|n a|does not apply|missing( data| value)?|system missing|"
+    r"(do not|dont|does not|doesnt) (know|remember|recall)|dk|"
+    r"(cant|cannot|can not) (choose|say|remember)|refusal|ref|rf|"
+    r"(refused?|declined?|(prefers?|would rather|rather) not)( to)?"
+    r"( (say|answer|respond|state|disclose))?|did not (answer|respond)|unanswered|non ?response|"
+    r"no (answer|response|reply|data)|"
+    r"(item )?not (answered|asked|applicable|available|ascertained|stated)|"
+    r"inap(plicable)?|iap|nap|na|n a|does not apply|missing( data| value)?|system missing|"
     r"(legitimate |valid )?skip(ped)?|unknown|niu|not in universe|"
     r"wei(ss|ß) nicht|keine angabe|verweigert|ne sait pas|nsp|refus|sans réponse|"
     r"no sabe|no contesta|ns|nc|weet niet|geen antwoord"
 )
-_NO_ANSWER = re.compile(rf"(\d+ )?(i )?({_PHRASE})( (or )?({_PHRASE}|not sure|unsure))*( vol)?")
+_OR_UNSURE = rf"({_PHRASE}|not sure|unsure|no opinion)"
+_NO_ANSWER = re.compile(rf"(\d+ )?(i )?(not sure (or )?)?({_PHRASE})( (or )?{_OR_UNSURE})*( vol)?")
+_ASIDE = re.compile(r"(?<=\w)\.?\s*\([^()]*\)\s*$")
 
 
 def says_no_answer(label: str) -> bool:
@@ -31,8 +37,8 @@ def says_no_answer(label: str) -> bool:
     >>> [says_no_answer(label) for label in ("Don’t know", "-9. Refused", "DK/NA", "Never refused")]
     [True, True, True, False]
     """
-    words = re.findall(r"[^\W_]+", re.sub(r"['’`´]", "", label.lower()))
-    return bool(_NO_ANSWER.fullmatch(" ".join(words)))
+    plain = re.sub(r"['’`´]", "", _ASIDE.sub("", label))
+    return bool(_NO_ANSWER.fullmatch(words_of(plain)))
 
 
 def labels_by_code(column: Column) -> Mapping[float, str]:
