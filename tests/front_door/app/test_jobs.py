@@ -73,6 +73,7 @@ def test_the_analysis_file_gives_the_same_numbers_and_opens_again(job, tmp_path)
         "scale": {
             "size": {
                 "items": ["bill_length_mm", "-bill_depth_mm"],
+                "range": [10, 60],
                 "score": "sum",
                 "keys": "checked",
             }
