@@ -20,6 +20,7 @@ KINDS = {
     "resampled": lambda: _cars(
         "mpg ~ wt", bootstrap=200, permute=199, test=["wt < -4"], predict=["wt=3"]
     ),
+    "hypothesis": lambda: _cars("mpg ~ wt + factor(gear)", test=["wt = -3"], style="paper"),
     "course": lambda: _cars("mpg ~ wt", style="course", show_work=True),
     "mediation": lambda: _cars("mpg ~ hp", mediator=["wt"], focal=["hp"], bootstrap=200),
     "side by side": lambda: twicefit.compare(_cars("mpg ~ wt"), _cars("mpg ~ wt + hp")),

@@ -1,6 +1,7 @@
 """What a result's printed numbers imply of one another, whatever their rounding hides."""
 
 import math
+import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -12,7 +13,7 @@ from twicefit.formulas.distributions import tails
 
 from .cues import Cue
 from .intervals import Interval, exactly, hull, image
-from .notation import Numeral, Role
+from .notation import NUMBER, Numeral, Role, number
 from .results import PrintedResult
 
 Rule: TypeAlias = Literal[
@@ -23,7 +24,16 @@ Rule: TypeAlias = Literal[
 Doubt: TypeAlias = (
     Cue
     | Literal[
-        "half", "floor", "least", "n for df", "no df", "scales", "method", "reading", "most rows"
+        "half",
+        "floor",
+        "least",
+        "null",
+        "n for df",
+        "no df",
+        "scales",
+        "method",
+        "reading",
+        "most rows",
     ]
 )
 
@@ -224,6 +234,8 @@ class _Tests:
                 error = self._values["se"]
                 if error.value == error.unit and abs(statistic).low > ratio.high:
                     doubt = "least"
+                if not abs(statistic).meets(ratio) and self._tests_a_stated_value(statistic):
+                    doubt = "null"
                 signed = -ratio if statistic.high < 0 else ratio
                 yield Implication("statistic", "statistic", signed, statistic.meets(signed), doubt)
                 if statistic.high < 0 < spans[self._slope].low:
@@ -242,6 +254,15 @@ class _Tests:
             implied = image(lambda t, df: t / math.sqrt(t * t + df), abs(statistic), self._df)
             if abs(spans["r"]).meets(implied):
                 yield Implication("r", "r", implied, True)
+
+    def _tests_a_stated_value(self, statistic: Interval) -> bool:
+        """Say whether the sentence gives a value other than 0 against which the t is right."""
+        assert self._slope
+        null = image(
+            lambda b, t, se: b - t * se, self._spans[self._slope], statistic, self._spans["se"]
+        )
+        stated = () if self._result.block else re.findall(NUMBER, self._result.subject)
+        return any(null.meets(exactly(number(text).value)) for text in stated)
 
     def interval(self) -> Iterator[Implication]:
         spans, owner = self._spans, self._result.interval_of

@@ -58,6 +58,7 @@ _DOUBTS: dict[Doubt, str] = {
     "half": "It would fit a one-sided test, and none is mentioned.",
     "floor": "The printed value is probably meant as a bound, with <.",
     "least": "The *SE* may be smaller than its last digit can show.",
+    "null": "It fits a test against the value that the sentence gives.",
     "n for df": "It fits if the number in brackets is *n*, and the *df* are *n* − 2.",
     "no df": "Without the *df*, that proves nothing.",
     "scales": "The numbers may be on different scales.",

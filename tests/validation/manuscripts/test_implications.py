@@ -44,6 +44,7 @@ def test_a_slip_is_told_with_the_right_value(tmp_path, right, old, new, told):
         "With Bonferroni's correction, t(30) = 2.5, p = .054",
         "With Greenhouse-Geisser's correction, F(2, 40) = 4.0, p = .041",
         "z = -2.75, p = .997",
+        "The slope differed from 0.1, b = 0.0810, SE = 0.0078, t(520) = -2.46",
         "By Tukey's method, b = -87.6, SE = 46.4, 95% CI [-196.8, 21.5], t(330) = -1.89",
         "t(30) = 8.0, p = .0001",
         "r(30) = .36, p = .049",
