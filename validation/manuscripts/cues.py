@@ -36,7 +36,7 @@ _WORDS: dict[Cue, str] = {
 @lru_cache(maxsize=256)
 def cues_in(text: str) -> frozenset[Cue]:
     """
-    >>> sorted(cues_in("One-tailed tests, with Bonferroni's correction"))
+    >>> sorted(cues_in("One-tailed tests, after Bonferroni"))
     ['adjusted', 'one-sided']
     """
     folded = f" {text.lower()}".replace("\n", " ").replace("’", "'").replace("‐", "-")
