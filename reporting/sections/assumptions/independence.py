@@ -27,13 +27,15 @@ def describe(check: Independence, context: Context) -> Finding:
     if thin:
         parts[-1] = apa.capitalized(thin) + "."
         return Finding(join(parts), thin)
-    which = "successive rows"
+    which, are = "successive rows", "are correlated"
     if check.repeats and check.repeats.verdict == "problem":
         which = f"rows with the same {check.repeats.column}"
+        if check.repeats.test.p_value >= SUGGESTIVE:
+            are = "look like repeated measures"
     if check.lasting_shocks:
-        which = f"rows with the same {check.lasting_shocks.column}"
+        which, are = f"rows with the same {check.lasting_shocks.column}", "are correlated"
     warning = say(
-        "{which} are correlated, so the standard errors and *p* values are unreliable", which=which
+        "{which} {are}, so the standard errors and *p* values are unreliable", which=which, are=are
     )
     return Finding(join(parts), warning)
 
