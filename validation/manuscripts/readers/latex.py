@@ -61,6 +61,7 @@ _SIGNS = {
     "par": "\v",
     "!": "",
 }
+_LONGEST_RUN = 20_000
 _ROW_ENDS = ("\\", "tabularnewline")
 _OPEN, _CLOSE = "\x01", "\x02"
 _SCRIPT = re.compile(f"([_^]) ?(?:{_OPEN}([^{_CLOSE}]{{0,40}}){_CLOSE}|(.))")
@@ -76,7 +77,13 @@ def read_latex(raw: bytes) -> list[Part]:
         before, abstract, after = preamble.partition("\\abstract{")
         body = body.partition("\\end{document}")[0]
         source = "\n" * before.count("\n") + abstract + after + body
-    return _Source(re.sub("[\x01-\x03]", "", _UNDESCRIBED.sub("", source))).parts()
+    source = re.sub("[\x01-\x03]", "", _UNDESCRIBED.sub("", source))
+    return _Source(re.sub(r"[^\\{}]+", _in_pieces, source)).parts()
+
+
+def _in_pieces(run: re.Match[str]) -> str:
+    """pylatexenc's time grows with the square of a run of plain text, so empty groups part it."""
+    return run[0].replace(". ", ". {}") if len(run[0]) > _LONGEST_RUN else run[0]
 
 
 @lru_cache(maxsize=1024)
