@@ -47,6 +47,8 @@ def decide_rank(factor: Floats, raw_lengths: Floats) -> Rank:
 
 def distinct_constraints(name: str, rows: Floats, nulls: Sequence[float]) -> list[int]:
     """Return the positions of the constraints that earlier ones do not imply."""
+    if rows.any(axis=1).all() and np.count_nonzero(rows, axis=0).max() == 1:
+        return list(range(len(rows)))  # No two share a coefficient, as in the test of a term.
     sizes = np.abs(rows).max(axis=0)
     rows = rows / np.where(sizes > 0, sizes, 1)
     basis = np.zeros((len(rows), rows.shape[1] + 1))

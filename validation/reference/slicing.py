@@ -33,7 +33,9 @@ def exact_gram(blocks: Iterable[Wide], width: int) -> BigIntegers:
     remaining = iter(blocks)
     while tallies := _tally(islice(remaining, _BLOCKS_PER_TALLY), width):
         for depth, tally in tallies.items():
-            total += tally.astype(object) << (_SLICE_BITS * (2 * _MOST_SLICES - 2 - depth))
+            places = tally.nonzero()  # Most products of dummies are 0.
+            shift = _SLICE_BITS * (2 * _MOST_SLICES - 2 - depth)
+            total[places] += tally[places].astype(object) << shift
     return total
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
@@ -18,13 +17,16 @@ from twicefit.formulas.fit.covariance import Covariance
 
 from .cr2 import ReferenceCr2
 from .design import Design, inside
-from .fixed_point import BITS, Factorisation, downdated, equilibrated, factorise, widened
+from .fixed_point import factorise
+from .refinement import refined
 from .row_degrees import ReferenceRowDegrees
-from .slicing import BLOCK_ROWS, GRAM_BITS, accurate_product, exact_gram
+from .slicing import BLOCK_ROWS, GRAM_BITS, BigIntegers, accurate_product, exact_gram
 from .wide import Wide, stacked
 
-_MOST_DOWNDATES = 50
-"""Leaving out more rows than this is quicker by solving afresh."""
+_MOST_IN_FIXED_POINT = 50
+"""Columns, unless the quicker way declines."""
+_OWN_ROUNDING = Fraction(1, 2**240)
+_NO_ROWS = np.empty(0, dtype=np.intp)
 _HARMLESS_CANCELLATION = 256
 _VARIANCE_CANCELLATION = 1 / tolerances.VANISHING_ERROR
 
@@ -33,16 +35,9 @@ class Solution:
     """Its matrices refer to the design's columns divided by `units`, to lengths near 1."""
 
     @classmethod
-    def of(cls, design: Design) -> Solution:
-        return cls._solved(design, np.empty(0, dtype=np.intp))
-
-    @classmethod
-    def _solved(cls, design: Design, omitted: Integers) -> Solution:
-        blocks = (block for _, block in design.blocks(omitted))
-        gram, exponents = equilibrated(exact_gram(blocks, len(design.units)))
-        exponents = [exponent - GRAM_BITS if exponent else 0 for exponent in exponents]
-        factors = factorise(gram, design.fragility, tolerances.ALIASING)
-        return cls(design, exponents, factors, omitted)
+    def of(cls, design: Design, omitted: Integers = _NO_ROWS) -> Solution:
+        gram = exact_gram((block for _, block in design.blocks(omitted)), len(design.units))
+        return cls(design, gram, gram.diagonal(), omitted)
 
     def without(self, positions: Integers) -> Solution | None:
         """Leave out some rows; None if a coefficient needs them.
@@ -51,59 +46,47 @@ class Solution:
         """
         omitted = np.union1d(self.omitted, positions)
         if self.design.absorption:
-            afresh = self._solved(Design(self.design.model, omitted), omitted)
-            return afresh if afresh.kept == self.kept else None
-        if len(positions) > _MOST_DOWNDATES:
-            fresh = self._solved(self.design, omitted)
-            scaling = fresh._shrinking / self._shrinking
-            lengths = (np.array(self._factors.lengths) * scaling).tolist()
-            exponents, factors = fresh._exponents, replace(fresh._factors, lengths=lengths)
+            found = Solution.of(Design(self.design.model, omitted), omitted)
         else:
-            cases = self.design.block(positions).transposed().times_exact(self._shrinking)
-            exponents, factors = self._exponents, self._factors
-            for i in range(len(positions)):
-                if (fewer := downdated(factors, cases[i])) is None:
-                    return None
-                factors = fewer
-        if (
-            factors.kept != self.kept
-            or min(map(factors.independence, self.kept)) <= tolerances.ALIASING
-        ):
-            return None
-        return Solution(self.design, exponents, factors, omitted)
+            runs = (positions[at : at + BLOCK_ROWS] for at in range(0, len(positions), BLOCK_ROWS))
+            lost = exact_gram(map(self.design.block, runs), len(self._gram))
+            found = Solution(self.design, self._gram - lost, self._squares, omitted)
+        return found if found.kept == self.kept else None
 
     def __init__(
-        self, design: Design, exponents: list[int], factors: Factorisation, omitted: Integers
+        self, design: Design, gram: BigIntegers, squares: BigIntegers, omitted: Integers
     ) -> None:
-        self.design, self.omitted = design, omitted
-        self._exponents, self._factors = exponents, factors
+        """`squares` are the diagonal of the whole sample's `gram`."""
+        self.design, self.omitted, self._gram, self._squares = design, omitted, gram, squares
         self.n = design.model.sample.n - len(omitted)
-        self._shrinking = np.ldexp(1.0, -np.array(exponents))
-        self.units = [u * Fraction(2) ** e for u, e in zip(design.units, exponents, strict=True)]
+        halves = np.array([(int(square).bit_length() + 1) // 2 for square in squares])
+        exponents = np.where(halves > 0, halves - GRAM_BITS, 0)
+        self._shrinking = np.ldexp(1.0, -exponents)
+        pairs = zip(design.units, exponents.tolist(), strict=True)
+        self.units = [unit * Fraction(2) ** exponent for unit, exponent in pairs]
 
-        self.kept, width = factors.kept, len(exponents) - 1
-        self.rank, outcome = len(self.kept), factors.projections[width]
+        lengths = np.ldexp(np.sqrt(squares.astype(float)), -halves) * design.fragility
+        factors = refined(gram, halves, lengths) if len(gram) > _MOST_IN_FIXED_POINT else None
+        factors = factors or factorise(gram, halves, lengths)
+        self.kept, self.rank = factors.kept, len(factors.kept)
         self.absorbed_rank = design.absorption.rank if design.absorption else 0
         self.df_residual = self.n - self.rank - self.absorbed_rank
-        self.independence = np.array([factors.independence(j) for j in range(width + 1)])
-        slopes = outcome.effects[1:] if design.model.has_intercept else outcome.effects
-        explained = sum(effect * effect for effect in slopes) >> BITS
-        self.gross_length = factors.gross_length(width, outcome.coefficients)
-        self.residual_length = math.sqrt(outcome.residual_square / (1 << BITS))
-        self.total_length = math.sqrt((outcome.residual_square + explained) / (1 << BITS))
+        self.independence = factors.independence(lengths)
+        self.gross_length = float(factors.gross_lengths(lengths)[-1])
+
+        slopes = factors.effects[1:] if design.model.has_intercept else factors.effects
+        explained = sum((effect * effect for effect in slopes), start=Fraction(0))
+        residual_square = factors.residual_squares[-1]
+        self.residual_length = math.sqrt(residual_square)
+        self.total_length = math.sqrt(residual_square + explained)
         unexplained = self.residual_length / (self.total_length or 1)
         self.is_perfect = tolerances.is_perfect(self.independence[-1], unexplained)
+        self.ss_error = Fraction(0) if self.is_perfect else residual_square * self.units[-1] ** 2
+        self.ss_model = (explained if explained > _OWN_ROUNDING else 0) * self.units[-1] ** 2
 
-        square = self.units[-1] ** 2 / (1 << BITS)
-        self.ss_error = Fraction(0) if self.is_perfect else outcome.residual_square * square
-        self.ss_model = explained * square
-
-        self.transform = widened(factors.transform, self.kept, width)
-        self.coefficients = widened([outcome.coefficients], self.kept, width)
-        aliased = sorted(set(range(width)) - set(self.kept))
-        self.null_space = widened(
-            [factors.projections[j].coefficients for j in aliased], self.kept, width
-        ).high
+        self.transform, self.coefficients = factors.transform, factors.regressions[:, -1:]
+        aliased = factors.others[:-1]
+        self.null_space = factors.regressions.high[:, :-1].copy()
         self.null_space[aliased, range(len(aliased))] = -1
         self._meats: dict[Covariance, Wide] = {}
         self.largest_variance: dict[Covariance, float] = {}

@@ -10,12 +10,18 @@ from twicefit.formulas.common.arrays import Floats
 from .slicing import accurate_product
 from .wide import Wide
 
+_PANEL_ROWS = 48
+"""So many rows are cleared of all earlier ones at once, which is far quicker."""
+
 
 def independent_rows(rows: Floats) -> list[int]:
     """Return the positions of the rows that are not combinations of earlier ones."""
+    is_used = rows != 0
+    if is_used.sum(axis=0).max() <= 1:  # No two share a coefficient, as in the test of a term.
+        return np.flatnonzero(is_used.any(axis=1)).tolist()
     balanced = rows / np.maximum(np.abs(rows).max(axis=0), np.finfo(float).tiny)
     balanced /= np.maximum(np.abs(balanced).max(axis=1, keepdims=True), np.finfo(float).tiny)
-    return _gram_schmidt(balanced, balanced, floor=tolerances.REDUNDANCY)[1]
+    return gram_schmidt(balanced, balanced, floor=tolerances.REDUNDANCY)[1]
 
 
 def whitened(rows: Wide, metric: Callable[[Floats], Floats], *, floor: float) -> Wide | None:
@@ -27,7 +33,7 @@ def whitened(rows: Wide, metric: Callable[[Floats], Floats], *, floor: float) ->
     """
     for _ in range(2):
         directions = rows.high[:, :-1]
-        mixing, kept = _gram_schmidt(directions, metric(directions), floor=floor)
+        mixing, kept = gram_schmidt(directions, metric(directions), floor=floor)
         if len(kept) < len(directions):
             return None
         loss = float((np.abs(mixing) @ np.abs(directions)).max())
@@ -37,17 +43,30 @@ def whitened(rows: Wide, metric: Callable[[Floats], Floats], *, floor: float) ->
     return rows
 
 
-def _gram_schmidt(rows: Floats, images: Floats, *, floor: float) -> tuple[Floats, list[int]]:
+def gram_schmidt(rows: Floats, images: Floats, *, floor: float) -> tuple[Floats, list[int]]:
+    """Return the mixing that makes rows orthonormal, and which rows had over `floor` left.
+
+    `images` are the rows times the metric.
+    """
     count, width = rows.shape
     work = np.hstack([rows, images, np.eye(count)])
     row, image = slice(width), slice(width, 2 * width)
     kept: list[int] = []
-    for i, current in enumerate(work):
-        done = work[: len(kept)]
-        for _ in range(2):
-            current -= (done[:, image] @ current[row]) @ done
-        square = current[row] @ current[image]
-        if square > floor * floor:
-            work[len(kept)] = current / np.sqrt(square)
-            kept.append(i)
+
+    def clear(of: Floats, done: Floats) -> None:
+        for _ in range(2):  # Projecting twice restores the orthogonality that once loses.
+            of -= (of[..., row] @ done[:, image].T) @ done
+
+    for start in range(0, count, _PANEL_ROWS):
+        panel, before = work[start : start + _PANEL_ROWS], len(kept)
+        clear(panel, work[:before])
+        for i, current in enumerate(panel, start):
+            at_first = current[row] @ current[image]
+            clear(current, work[before : len(kept)])
+            if before and floor * floor < current[row] @ current[image] < at_first / 100:
+                clear(current, work[: len(kept)])
+            square = current[row] @ current[image]
+            if square > floor * floor:
+                work[len(kept)] = current / np.sqrt(square)
+                kept.append(i)
     return work[: len(kept), 2 * width :], kept
