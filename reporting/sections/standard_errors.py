@@ -86,13 +86,13 @@ def _comparison(voice: Voice) -> Text:
     retests = [each for each in checks.retests if each.analysis == "classical"] if checks else []
     retests = [each for each in retests if each.result.p_value is not None]
     if not retests:
-        return say("The classical standard errors of other programs differ.")
+        return say("Classical standard errors, which assume equal variances, differ from these.")
     is_cut = len(retests) > _MOST_QUOTED
     if is_cut:
         retests = [each for each in retests if each.change][:_MOST_QUOTED] or retests[:1]
     return say(
-        "Classical standard errors, which most programs print and which assume an equal spread, "
-        "would give{instance} {tests}.",
+        "For comparison, classical standard errors, which assume equal variances, gave{instance} "
+        "{tests}.",
         instance=", for example," if is_cut else "",
         tests=join([_quoted(voice, each) for each in retests], "; "),
     )

@@ -29,7 +29,8 @@ _CHANGES = {
 def sensitivity_blocks(voice: Voice, checks: Sensitivity) -> tuple[Block, ...]:
     """Return what weakens a conclusion, to stand beside it, and the whole account."""
     weakened, section = changes(voice, checks), sensitivity_section(voice, checks)
-    blocks: list[Block] = [Paragraph(join(weakened), key="fragile")] if weakened else []
+    lead = "Further analyses tested how firm these results are."
+    blocks: list[Block] = [Paragraph(join([lead, *weakened]), key="fragile")] if weakened else []
     return (*blocks, *filter(None, [section]))
 
 
@@ -137,16 +138,18 @@ def _errors(voice: Voice, analysis: Variant) -> str:
     return short_name(Covariance(analysis)) if analysis != "cr2" else "CR2"
 
 
-def _omitted(checks: Sensitivity) -> str:
+def _omitted(voice: Voice, checks: Sensitivity) -> str:
     count = len(checks.omitted_rows)
     if checks.omitted_cluster:
         return "most influential cluster"
-    return "most influential row" if count == 1 else f"{apa.spelled(count)} most influential rows"
+    if count == 1:
+        return "most influential case"
+    return f"{apa.spelled(count)} most influential {voice.names.cases}"
 
 
 def _way(voice: Voice, checks: Sensitivity, analysis: Variant) -> str:
     if analysis == "without":
-        return f"without the {_omitted(checks)}"
+        return f"without the {_omitted(voice, checks)}"
     if analysis == "stretches":
         return f"with errors clustered on {apa.spelled(STRETCHES)} blocks of time"
     return f"with {_errors(voice, analysis)} errors"
@@ -182,7 +185,7 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
         omitted = say(
             "The {rows}, by Cook’s distance, {were} {numbers}; the test without {them} uses {kind} "
             "errors.",
-            rows=_omitted(checks),
+            rows=_omitted(voice, checks),
             were="was row" if len(numbers) == 1 else "were rows",
             numbers=some_of(numbers, "row"),
             them="it" if len(numbers) == 1 else "them",

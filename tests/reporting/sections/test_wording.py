@@ -130,8 +130,8 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
     found = results("y ~ x", rows)
     assert found.findings.sensitivity.omitted_rows == (7,)
     assert "x was no longer significant with HC3 errors" in found.summary()[-1]
-    assert found.summary()[-1].endswith("or without the most influential row.")
-    assert "or without the most influential row (p = .573)." in found.text("survival")
+    assert found.summary()[-1].endswith("or without the most influential case.")
+    assert "or without the most influential case (p = .573)." in found.text("survival")
 
 
 @pytest.mark.parametrize(
