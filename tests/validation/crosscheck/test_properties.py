@@ -76,11 +76,15 @@ def test_tall_data_in_blocks_match_numpy_with_and_without_some_rows(errors):
     assert fit.published == "statsmodels"
 
 
+def defined(record):
+    return {name: value for name, value in vars(record).items() if value is not None}
+
+
 def test_both_engines_give_the_same_rows(data):
     (model,) = bind("y ~ x + g", open_table(data.assign(w=1 + data["z"] ** 2)), weights="w")
     fit = CheckedFit.of(model)
     first, reference = fit.first.solution.rows(), fit.reference.solution.rows()
-    for name, values in vars(first).items():
+    for name, values in defined(first).items():
         np.testing.assert_allclose(values, getattr(reference, name), atol=1e-12, err_msg=name)
 
 
@@ -93,7 +97,7 @@ def test_leaving_rows_out_equals_fitting_the_rest(data):
         return CheckedFit.of(model).reference_only()
 
     reduced, rest = fitted(data).without(np.array([0, 4])), fitted(data.drop(index=[0, 4]))
-    assert vars(reduced.summary()) == pytest.approx(vars(rest.summary()), rel=1e-12)
+    assert defined(reduced.summary()) == pytest.approx(defined(rest.summary()), rel=1e-12)
     for one, other in zip(reduced.coefficients(), rest.coefficients(), strict=True):
         assert (one.estimate, one.std_error) == pytest.approx(
             (other.estimate, other.std_error), rel=1e-12
