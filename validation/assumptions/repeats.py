@@ -161,7 +161,10 @@ def _judged(residuals: Residuals, groups: _Groups, unused: UnusedColumns) -> Rep
             high *= _widening(residuals, groups)
         if max(high, 1 / low) >= LARGE_ERROR_RATIO:
             return replace(repeats, verdict="problem", error_ratios=(low, high))
-    return repeats if is_named and repeats.column not in residuals.model.sample.columns else None
+    # A name merits a caution, unless so few values repeat that cases may share a name by chance.
+    could_matter = groups.count <= 0.9 * groups.n
+    is_unused = repeats.column not in residuals.model.sample.columns
+    return repeats if is_named and is_unused and could_matter else None
 
 
 def _alikeness(errors: Floats, groups: _Groups) -> Repeats | None:

@@ -65,6 +65,11 @@ def test_whole_numbers_that_go_with_the_outcome_are_a_measurement():
     assert twicefit.fit("english ~ lunch + special + salary", r_table("AER/MASchools"))
 
 
+def test_a_few_schools_that_share_a_name_are_no_concern():
+    frame = r_table("AER/CASchools")[["school", "read", "income"]]
+    assert assessed("read ~ income", frame).verdicts["independence"] == "cannot be judged"
+
+
 def test_ignoring_pairs_makes_errors_too_large(tmp_path):
     r_table("datasets/sleep").to_csv(path := tmp_path / "sleep.csv", index=False)
     (question,) = asked("extra ~ factor(group)", path)
