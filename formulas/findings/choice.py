@@ -51,6 +51,12 @@ def focal_topics(topics: Sequence[Topic], focal: Sequence[str], model: Model) ->
     for name in focal:
         if matches := [topic for topic in topics if _answers_to(topic, name)]:
             chosen |= dict.fromkeys(matches)
+        elif name in known and model.absorbed:
+            raise FormulaError(
+                f"The focal term {name!r} cannot be estimated, because the fixed effects, with any "
+                "earlier terms, explain it exactly. Take its fixed effect out of the formula, or "
+                "choose another term."
+            )
         elif name in known:
             raise FormulaError(
                 f"The focal term {name!r} cannot be estimated, because earlier terms explain it "

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from twicefit.formulas.fit.protocols import Inference, LeastSquaresFit
-from twicefit.formulas.inference.absorption import added_variable
 from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.effects import Effect, is_significant
+from twicefit.formulas.inference.panel import added_variable
 from twicefit.formulas.inference.predictors import Groups, Quantity
 from twicefit.formulas.inference.topics import Topic
 

@@ -9,13 +9,13 @@ from typing import Any, TypeAlias
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.fit.answers import Estimate, JointTest, LikelihoodTest
 from twicefit.formulas.fit.protocols import Inference
-from twicefit.formulas.inference.absorption import (
+from twicefit.formulas.inference.cohens_d import CohensD
+from twicefit.formulas.inference.curves import Curve, curve
+from twicefit.formulas.inference.differences_in_differences import (
     DifferenceInDifferences,
     are_numbered,
     difference_in_differences,
 )
-from twicefit.formulas.inference.cohens_d import CohensD
-from twicefit.formulas.inference.curves import Curve, curve
 from twicefit.formulas.inference.effects import (
     Effect,
     Mean,

@@ -68,6 +68,11 @@ class Grid:
         self._chosen = {p: self._read(p, values.tolist()) for p, values in chosen.items()}
 
     def means(self, names: OneOrMore, by: OneOrMore) -> DirectAnswer:
+        if self._fit.model.absorbed:
+            raise ModelError(
+                "A mean needs the fixed effects, which `|` absorbs without estimating them. Ask "
+                "for contrasts or slopes, or enter those factors as ordinary terms."
+            )
         places = self._places([*_listed(names), *_listed(by)])
         counts = {at: self._count(at) for at in places}
         means = means_at(self._fit, self._outcome, counts)

@@ -1,20 +1,23 @@
-"""The groups whose fixed effects a model absorbs."""
+"""The groups whose fixed effects a model absorbs, and what those leave to be estimated."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from twicefit.formulas.model.records import Model
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.model.records import DesignColumn, Model
 from twicefit.formulas.sample.variables import FactorVariable, Variable
+
+from .predictors import Predictor
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class AbsorbedGroups:
     factors: tuple[FactorVariable, ...]
     units: FactorVariable
-    """The factor with the most levels."""
     sizes: tuple[int, int]
     """The rows in the smallest unit and in the largest."""
     is_balanced: bool | None
@@ -29,7 +32,7 @@ class AbsorbedGroups:
 def panel_of(model: Model) -> AbsorbedGroups | None:
     if not model.absorbed:
         return None
-    factors, units = model.absorbed.factors, model.absorbed.largest
+    factors, units = model.absorbed.factors, model.absorbed.units
     sizes, is_balanced = np.bincount(units.codes), None
     if len(factors) == 2:
         (periods,) = model.absorbed.apart_from(units)
@@ -48,6 +51,24 @@ def panel_of(model: Model) -> AbsorbedGroups | None:
             if _is_constant(variable, groups)
         },
     )
+
+
+def fixing_factor(model: Model, members: Collection[Predictor]) -> FactorVariable | None:
+    """Return the absorbed factor within whose groups none of these predictors varies, if any."""
+    panel = panel_of(model)
+    within = panel.constant_within if panel else {}
+    factors = {within.get(variable) for each in members for variable in each.variables}
+    return factors.pop() if len(factors) == 1 else None
+
+
+def added_variable(fit: LeastSquaresFit, column: DesignColumn) -> tuple[Floats, Floats]:
+    """Return what the effects and other terms leave of a column, and of the outcome."""
+    rows, place = fit.rows(), fit.estimable.index(column)
+    direction = rows.to_coefficients[place]
+    x = rows.basis @ (direction / (direction @ direction))
+    if weights := fit.model.sample.weights:
+        x = x / np.sqrt(weights.values[:, 0])
+    return x, fit.coefficients()[place].estimate * x + rows.residuals
 
 
 def _is_constant(variable: Variable, groups: FactorVariable) -> bool:

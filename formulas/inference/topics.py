@@ -16,9 +16,9 @@ from twicefit.formulas.fit.requests import Combination, JointHypothesis, coeffic
 from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import NumericVariable
 
-from .absorption import fixing_factor
 from .effects import Asked, Effect, Outcome, answered, exact
 from .overlap import columns_of, entered_last, overlapped
+from .panel import fixing_factor
 from .predictors import (
     USUAL,
     Conventions,

@@ -13,8 +13,13 @@ class FixedEffects:
     """Those whose every level lies within one cluster."""
 
     @property
+    def units(self) -> FactorVariable:
+        """What a panel follows over time: the factor within the clusters, else the first named."""
+        return (self.nested or self.factors)[0]
+
+    @property
     def largest(self) -> FactorVariable:
-        """As a rule the units of a panel. Its means are removed directly."""
+        """Its means are removed directly."""
         return max(self.factors, key=n_levels)
 
     @property

@@ -3,7 +3,7 @@
 import numpy as np
 
 from twicefit.formulas.findings.passages import Passage
-from twicefit.formulas.inference.absorption import DifferenceInDifferences
+from twicefit.formulas.inference.differences_in_differences import DifferenceInDifferences
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.blocks import Figure, Table

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Size
-from twicefit.formulas.inference.absorption import DifferenceInDifferences
 from twicefit.formulas.inference.curves import Curve
+from twicefit.formulas.inference.differences_in_differences import DifferenceInDifferences
 from twicefit.formulas.inference.effect_sizes import Step
 from twicefit.formulas.inference.means import Comparison
 from twicefit.formulas.inference.predictors import Quantity, is_zero_one

@@ -1,8 +1,8 @@
 """The sentences for a topic of any kind, and for the topics that the text leaves to the tables."""
 
 from twicefit.formulas.findings.passages import Passage
-from twicefit.formulas.inference.absorption import DifferenceInDifferences
 from twicefit.formulas.inference.curves import Curve
+from twicefit.formulas.inference.differences_in_differences import DifferenceInDifferences
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.means import Comparison

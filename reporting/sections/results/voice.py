@@ -65,7 +65,7 @@ class Voice:
     def absorbed(self) -> list[str]:
         """Name the factors of the fixed effects, the units first."""
         effects = self.findings.model.absorbed
-        factors = (effects.largest, *effects.apart_from(effects.largest)) if effects else ()
+        factors = (effects.units, *effects.apart_from(effects.units)) if effects else ()
         return [" × ".join(map(self.names.column, each.sources)) for each in factors]
 
     @property

@@ -1,18 +1,13 @@
-"""What fixed effects leave to be estimated."""
+"""How a difference between groups changes, where fixed effects absorb the difference itself."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from twicefit.formulas.common.arrays import Floats
-from twicefit.formulas.fit.protocols import Inference, LeastSquaresFit
-from twicefit.formulas.model.records import DesignColumn, Model
-from twicefit.formulas.sample.variables import FactorVariable
+from twicefit.formulas.fit.protocols import Inference
 
 from .effects import Effect, Outcome, answered, has_only_effect, only_effect
-from .panel import panel_of
-from .predictors import Groups, Predictor, Quantity, Setting, settings_of
+from .panel import fixing_factor
+from .predictors import Groups, Quantity, Setting, settings_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,14 +22,6 @@ class DifferenceInDifferences:
     effects: tuple[Effect, ...]
 
 
-def fixing_factor(model: Model, members: Collection[Predictor]) -> FactorVariable | None:
-    """Return the absorbed factor within whose groups none of these predictors varies, if any."""
-    panel = panel_of(model)
-    within = panel.constant_within if panel else {}
-    factors = {within.get(variable) for each in members for variable in each.variables}
-    return factors.pop() if len(factors) == 1 else None
-
-
 def are_numbered(groups: Groups) -> bool:
     """Say whether the levels are whole numbers, as years and waves are."""
     return all(level.removeprefix("-").isdecimal() for level in groups.levels)
@@ -45,7 +32,7 @@ def difference_in_differences(
 ) -> DifferenceInDifferences | None:
     """Of two pairs of groups, the one that is fixed for each unit gives the inner difference."""
     assert fit.model.absorbed
-    units = fit.model.absorbed.largest
+    units = fit.model.absorbed.units
     ordered = sorted(parts, key=lambda each: fixing_factor(fit.model, [each]) is not units)
     for focal, periods in (ordered, ordered[::-1]) if len(parts) == 2 else ():
         if has_only_effect(focal) and isinstance(periods, Groups):
@@ -73,13 +60,3 @@ def _against_reference(
     return DifferenceInDifferences(
         focal=focal, periods=periods, levels=levels, reference=reference, effects=effects
     )
-
-
-def added_variable(fit: LeastSquaresFit, column: DesignColumn) -> tuple[Floats, Floats]:
-    """Return what the effects and other terms leave of a column, and of the outcome."""
-    rows, place = fit.rows(), fit.estimable.index(column)
-    direction = rows.to_coefficients[place]
-    x = rows.basis @ (direction / (direction @ direction))
-    if weights := fit.model.sample.weights:
-        x = x / np.sqrt(weights.values[:, 0])
-    return x, fit.coefficients()[place].estimate * x + rows.residuals
