@@ -27,7 +27,7 @@ def cases_text(
     sample = model.sample
     size = apa.stat("*N*", apa.count(sample.n))
     if not sample.exclusions:
-        template = "All {cases} ({size}) had complete data, and none was removed for being extreme."
+        template = "All {cases} ({size}) had complete data, and none was excluded as an outlier."
         return say(template, cases=names.cases, size=size)
     steps = _selection_steps(sample, names)
     incomplete: list[Words] = []
@@ -52,7 +52,7 @@ def cases_text(
         [
             _flow(sample, steps, size, names),
             _comparison(model, described.excluded, described, names) if compares_outcome else None,
-            None if has_criteria else "No case was removed for being extreme.",
+            None if has_criteria else "No case was excluded as an outlier.",
         ]
     )
 

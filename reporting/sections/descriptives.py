@@ -98,7 +98,7 @@ def by_group_table(
     lost: Words = ""
     if any(arm.n_missing for arm in arms):
         lost = say(
-            "Missing values excluded {counts}.",
+            "Exclusions for missing values were {counts}.",
             counts=series(
                 f"{apa.count(arm.n_missing or 0)} of {apa.count(arm.n + (arm.n_missing or 0))} "
                 + " ".join(names.group(split.factor, arm.level))
@@ -149,4 +149,6 @@ def _groups_table(model: Model, described: Descriptives, names: Names) -> Table 
 
 def size_note(model: Model) -> Text:
     size = apa.stat("*N*", apa.count(model.sample.n)) + "."
-    return join([size, "The statistics are unweighted." if model.sample.weights else None])
+    unweighted = "The statistics are unweighted." if model.sample.weights else None
+    pooled = "The statistics pool the groups of the fixed effects." if model.absorbed else None
+    return join([size, unweighted, pooled])

@@ -14,23 +14,23 @@ def event_sentence(model: Model, names: Names) -> Text:
     outcome, level = model.outcome, names.event_level(model.outcome)
     if not level and isinstance(outcome.expression, Condition):
         return say("The event was {event}.", event=names.expression(outcome.expression))
-    template = "The event was a value of “{level}” on {name}."
+    template = "The event modeled was the value “{level}” of {name}."
     return say(template, level=level or "1", name=names.variable(outcome))
 
 
 def logistic_inference(findings: Findings) -> Text:
     if findings.errors.kind == "cr2":
-        tests = "Coefficients and terms had Wald *t* and *F* tests."
+        tests = "Coefficients and terms were assessed with Wald *t* and *F* tests."
     elif findings.errors.is_classical:
         tests = (
-            "Coefficients had Wald *z* tests and intervals, and whole terms and models "
-            "likelihood-ratio tests."
+            "Coefficients were assessed with Wald *z* tests and intervals, and whole terms and "
+            "models with likelihood-ratio tests."
         )
     else:
-        tests = "Coefficients had Wald *z* tests and intervals, and whole terms Wald χ² tests."
+        tests = "Coefficients and whole terms were assessed with Wald *z* and χ² tests."
     averages = (
-        "Groups’ predicted probabilities, and differences and ratios of probabilities, were "
-        "averaged over the analyzed cases, with intervals by the delta method."
+        "Predicted probabilities and their comparisons were averaged over the analyzed cases, "
+        "with intervals by the delta method."
     )
     return join([say(tests), averages if findings.marginal_effects else None])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from twicefit.formulas.findings import Findings
 from twicefit.formulas.inference.descriptives import Descriptives
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.language.trees import variable_text
@@ -22,6 +23,8 @@ from .measures import measures_blocks
 from .mediation import mediation_method
 from .panel import absorbed_columns, effects_phrase, panel_sentences
 from .references import methods_sentence
+from .results.model import added_terms, is_factorial_design
+from .results.voice import Voice
 from .standard_errors import reason_for_errors
 
 _MOST_TERMS = 12
@@ -32,11 +35,14 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
     model = join(
         [
             _estimation(fit, names),
+            _steps(analysis.findings, names),
             coding([fit.model], names),
             *panel_sentences(analysis, names),
             cluster_sizes(analysis, names),
             _inference(analysis, names),
+            _term_tests(analysis.findings),
             r_squared_method(analysis),
+            _retests(analysis),
             mediation_method(analysis.mediation, names) if analysis.mediation else None,
             methods_sentence([analysis]),
             software,
@@ -141,6 +147,47 @@ def _estimation(fit: AnyCheckedFit, names: Names) -> Text:
     return join([fitted, event_sentence(model, names)])
 
 
+def _steps(findings: Findings, names: Names) -> Text:
+    steps = [each for each in findings.steps if each.added]
+    if len(steps) < 2:
+        return Text()
+    voice = Voice(findings, names)
+    parts = (
+        added_terms(voice, step) + f" in Step {number}"
+        for number, step in enumerate(findings.steps, 1)
+        if step.added
+    )
+    return "The predictors were entered hierarchically: " + join(parts, "; ") + "."
+
+
+def _term_tests(findings: Findings) -> Text:
+    """In a factorial design, the type of test decides what a main effect is."""
+    if findings.model.family == "binomial" or not is_factorial_design(findings):
+        return Text()
+    kind = "I" * findings.test_type
+    return say(
+        "Whole terms were assessed with Type {kind} tests, as in an analysis of variance.",
+        kind=kind,
+    )
+
+
+def _retests(analysis: Analysis) -> Text:
+    """Introduce the sensitivity analyses, if the Results have cause to mention them."""
+    checks = analysis.findings.sensitivity
+    if not checks:
+        return Text()
+    quoted = {e.analysis for e in checks.changed if (e.change, e.analysis) != ("gained", "without")}
+    is_uneven = analysis.assessment.verdicts.get("equal_variance") in ("caution", "problem")
+    if not (quoted or (is_uneven and "hc3" in checks.alternatives)):
+        return Text()
+    ways = {
+        "hc3": "with heteroscedasticity-consistent (HC3) standard errors",
+        "without": "without the most influential observations",
+    }
+    done = series(dict.fromkeys(ways.get(e, "with other errors") for e in checks.alternatives))
+    return say("In sensitivity analyses, the main tests were repeated {done}.", done=done)
+
+
 def coding(models: Sequence[Model], names: Names) -> Text:
     """A factor whose reference differs between models is left to the labels of their tables."""
     contrasted: dict[str, set[str]] = {}
@@ -165,7 +212,7 @@ def cluster_sizes(analysis: Analysis, names: Names) -> str:
     if not clusters or not extremes or (panel and panel.units.sources == clusters.sources):
         return ""
     sizes = " to ".join(dict.fromkeys(map(apa.count, extremes)))
-    return f"The number of {names.cases} in each cluster of {names.variable(clusters)} was {sizes}."
+    return f"The {names.cases} were nested within {names.variable(clusters)} ({sizes} in each)."
 
 
 def _inference(analysis: Analysis, names: Names) -> Text:

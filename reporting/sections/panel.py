@@ -27,10 +27,9 @@ def panel_sentences(analysis: Analysis, names: Names) -> list[Words]:
     counts = (f"{groups_name(f, names)} ({apa.count(len(f.levels))} levels)" for f in panel.factors)
     shape = {None: "", True: ", so the panel was balanced", False: ", and the panel was unbalanced"}
     sizes = say(
-        "Each level of {units} had {sizes} {cases}{shape}{singletons}.",
+        "There were {sizes} observations per {units}{shape}{singletons}.",
         units=groups_name(panel.units, names),
         sizes=" to ".join(dict.fromkeys(map(apa.count, panel.sizes))),
-        cases=names.cases,
         shape=shape[panel.is_balanced] if _is_two_way_panel(panel) else "",
         singletons="" if sample.n_singletons else "; there were no singletons",
     )

@@ -36,6 +36,11 @@ def compose(subject: Subject, shape: Shape) -> Document:
     analysis, names = subject.analysis, subject.names
     model = analysis.fit.model
     findings = findings_blocks(subject)
+    if analysis.mediation:
+        # The outcome's regression holds only the direct effect, which would pass for the finding.
+        kept = [each for each in findings if each.key == "fragile"]
+        aside = tuple(each for each in findings if each not in kept)
+        findings = [*kept, Section("The Regression of the Outcome", aside, is_supplement=True)]
     results = [
         *descriptive_blocks(model, analysis.descriptives, names),
         *(block for block in findings if not isinstance(block, Section)),
@@ -83,7 +88,10 @@ def model_title(subject: Subject) -> str:
 
 def checks_context(subject: Subject) -> Context:
     analysis = subject.analysis
-    return Context(analysis.assessment, subject.names, analysis.bootstrap is not None)
+    checks, survives_hc3 = analysis.findings.sensitivity, None
+    if checks and "hc3" in checks.alternatives:
+        survives_hc3 = all(each.analysis != "hc3" for each in checks.changed)
+    return Context(analysis.assessment, subject.names, analysis.bootstrap is not None, survives_hc3)
 
 
 def diagnostics_section(subject: Subject) -> Section:

@@ -138,13 +138,13 @@ def bounded(value: float, decimals: int | None = None) -> str:
     return without_zero(fixed(value, decimals or usual_decimals(2)))
 
 
-def bounded_limits(low: float, high: float) -> tuple[str, str]:
+def bounded_limits(low: float, high: float, least: int = 2) -> tuple[str, str]:
     """Add decimals until the limits of r or R² differ from each other and from 1.
 
     >>> bounded_limits(0.9881, 0.9912)
     ('.988', '.991')
     """
-    for decimals in range(usual_decimals(2), _MOST_DECIMALS + 1):
+    for decimals in range(usual_decimals(least), max(least, _MOST_DECIMALS) + 1):
         first, second = (without_zero(nonzero(end, decimals)) for end in (low, high))
         rounds_to_one = any(abs(end) < 1 == abs(_rounded(end, decimals)) for end in (low, high))
         if unmarked(first) != unmarked(second) and not rounds_to_one:

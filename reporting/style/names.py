@@ -27,6 +27,8 @@ _SAYS_NOTHING_ALONE = re.compile(
 _IS_A_SENTENCE = re.compile(
     r".* .*[?!].*|.*[a-z]{3}\. [A-Z].* .*|(\S+ ){3,}\S*[a-z]{2}\.|(\S+ ){10,}.*", re.S
 )
+_IS_A_DEGREE = re.compile(r"(?i)(very )?(low|high|good|poor)|medium|moderate|small|large|fair")
+_IS_A_PROPER_WORD = re.compile(r"\w+(ish|ese|ican|ian|anic)|French|German|Dutch|Black|White")
 _IS_A_TAG = re.compile(r"[A-Z]|[IVX]+")
 _CODE_BEFORE_WORD = re.compile(r"\d_(?=[a-zA-Z]{2})")
 _NUMBERED_KINDS = (
@@ -172,7 +174,15 @@ class Names:
         if isinstance(expression := variable.expression, s.Condition):
             holds = level == "TRUE"
             return self._condition(expression if holds else s.Condition("!", (expression,)))
-        return f"{self.variable(variable)} = {self.level(variable, level)}"
+        name, shown = self.variable(variable), self.level(variable, level)
+        if self._is_graded(variable):
+            return f"{shown.lower()} {name}"
+        return f"{name} {shown}" if _is_tagged(variable, name) else f"{name} = {shown}"
+
+    def _is_graded(self, variable: Variable) -> bool:
+        """Say whether the levels are degrees of the variable, as in "low anxiety"."""
+        shown = (self.level(variable, each) for each in _levels(variable))
+        return all(map(_IS_A_DEGREE.fullmatch, shown)) and self.variable(variable)[0] != "“"
 
     def group(self, variable: Variable, level: str, *, again: bool = False) -> tuple[str, str]:
         """Return a preposition and a noun: "for", "women"; "in", "the smoker group".
@@ -195,9 +205,7 @@ class Names:
             code = self.level(variable, level)
             code = code if _is_number(code) else f"“{code}”"
             return "for", f"{cases} coded {code}" + ("" if again else f" on {name}")
-        if all(map(_IS_A_TAG.fullmatch, _levels(variable))) or _is_numbered(variable, name):
-            return "for", f"{name} {self.level(variable, level)}"
-        return "for", f"{cases} with {member}"
+        return "for", member if _is_tagged(variable, name) else f"{cases} with {member}"
 
     def has_given_levels(self, variable: Variable) -> bool:
         return all(self._given(variable, level) for level in _levels(variable))
@@ -304,6 +312,8 @@ class Names:
         given = self.labels.get(name) or (
             column.label if column and not self.wording(name) else None
         )
+        if given and name not in self.labels:
+            given = _in_running_text(given)
         split = _LABEL_WITH_UNIT.fullmatch(given or name)
         # The user's own brackets hold a unit; a file's may hold a remark, such as "recoded".
         has_unit = split and (name in self.labels or is_unit(split["unit"]))
@@ -334,10 +344,23 @@ def _levels(variable: Variable) -> tuple[str, ...]:
     return tuple(map(number_text, two_values(variable.values[:, 0]) or (0.0, 1.0)))
 
 
-def _is_numbered(variable: Variable, name: str) -> bool:
+def _is_tagged(variable: Variable, name: str) -> bool:
     """Say whether the levels are mere labels, as in "diet 2", and not counts, as of cylinders."""
-    is_kind = re.fullmatch(_NUMBERED_KINDS, name.casefold())
-    return bool(is_kind) and all(level.isdigit() for level in _levels(variable))
+    if not isinstance(variable, FactorVariable):
+        return False
+    if re.fullmatch(_NUMBERED_KINDS, name.casefold().rpartition(" ")[2]) and all(
+        map(str.isdigit, _levels(variable))
+    ):
+        return True
+    return all(map(_IS_A_TAG.fullmatch, _levels(variable)))
+
+
+def _in_running_text(label: str) -> str:
+    """Drop the capital that opens a file's label, unless it may begin a name: "Beck Inventory"."""
+    first, _, rest = label.partition(" ")
+    is_sentence_case = first.istitle() and first.isalpha() and not re.search(r"\b[A-Z][a-z]", rest)
+    is_name = len(first) == 1 or _IS_A_PROPER_WORD.fullmatch(first)
+    return label[0].lower() + label[1:] if is_sentence_case and not is_name else label
 
 
 def _is_present(level: str) -> bool:

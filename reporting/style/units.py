@@ -55,9 +55,22 @@ def one_more(number: str, unit: str) -> str:
     if number == "1" and unit in _SPELLED:
         return _SPELLED[unit]
     if number == "1" and _THOUSANDS.fullmatch(unit):
-        return re.sub(r"(?<=000)s", "", unit, count=1)
+        return re.sub(
+            r"1(,?000)+s?", lambda found: f"{1000 ** found[0].count('000'):,}", unit, count=1
+        )
     is_word = singular(unit) != unit or _MULTIPLE.match(unit)
     return singular(unit) if number == "1" and is_word else amount(number, unit)
+
+
+def counting(number: str, things: str) -> str:
+    """Write what follows "each additional" where a column counts `things`.
+
+    >>> counting("1", "rooms"), counting("10", "beds"), counting("1", "staff")
+    ('room', '10 beds', 'one of the staff')
+    """
+    if number != "1":
+        return f"{number} {things}"
+    return singular(things) if singular(things) != things else f"one of the {things}"
 
 
 def of_a_difference(unit: str | None) -> str:

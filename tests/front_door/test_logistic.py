@@ -48,7 +48,7 @@ def test_a_trial_is_told_in_events_odds_and_risks(trial):
         "95% CI [0.34, 0.80]."
     )
     assert "likelihood-ratio χ²(3) = 19.59, p < .001, Nagelkerke R² = .06" in trial.apa("model")
-    assert "The event was a value of “1_yes” on pancreatitis." in trial.apa("analysis")
+    assert "The event modeled was the value “1_yes” of pancreatitis." in trial.apa("analysis")
     assert trial.statistic("risk") == "OR = 1.54, 95% CI [1.17, 2.01], z = 3.12, p = .002"
 
 
@@ -236,5 +236,5 @@ def test_it_joins_comparisons_chapters_and_snapshots(trial, tmp_path):
     assert run("report", study, "-o", tmp_path / "s.md", "-o", tmp_path / "s.json").status == 0
     chapter = (tmp_path / "s.md").read_text(encoding="utf-8")
     assert "logistic regression" in chapter
-    assert "For Model 1, the event was a value of" in chapter
+    assert "For Model 1, the event modeled was the value" in chapter
     assert twicefit.check(tmp_path / "s.json").passed

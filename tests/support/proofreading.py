@@ -18,7 +18,7 @@ _VERDICT = (
 _BANNED = (
     r"(?i:effects? (of|on)|\b(in|de)creas(e|es|ed|ing)\b|leads? to|impact|marginal|substantial"
     r"|\bweak\b|no (relationship|effect)|accept|assumptions? (is|are|was|were) met|\bprove[sdn]\b"
-    r"|(table|figure) (above|below)|main effect|\bns\b"
+    r"|(table|figure) (above|below)|main effect(?!s? (was|were) (not )?significant)|\bns\b"
     r"|\bnan\b|\binf\b)|[a-z,=] None\b|\d[eE][-+−]?\d"
     r"|\[(?P<end>[^],]+), (?P=end)\]|−0?\.0+(?!\d)|(?<![\w)])-\.?\d|p = [01]?\.000|[{}]"
     r"|\b(?:p|R²|r) [=<>] −?0\."

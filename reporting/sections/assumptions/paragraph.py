@@ -15,7 +15,7 @@ from twicefit.validation.assumptions.independence import Independence
 from twicefit.validation.assumptions.linearity import Bend, Linearity
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 from twicefit.validation.assumptions.normality import Normality
-from twicefit.validation.assumptions.outliers import InfluentialRows
+from twicefit.validation.assumptions.outliers import NOTICEABLE_COOK, InfluentialRows
 from twicefit.validation.assumptions.variance import EqualVariance
 
 from .logistic import binned_test
@@ -23,6 +23,7 @@ from .phrases import Context, chi_square, f_test, few
 
 _MOST_WITH_EVIDENCE = 2
 _KEPT = "The model was kept as specified"
+_RETAINED = "All cases were retained."
 _DEPARTURES = {
     "linearity": "nonlinearity",
     "calibration": "miscalibration",
@@ -70,7 +71,7 @@ def _overview(contexts: Mapping[str, Context]) -> Text:
     if not clear:
         return say("The assumptions were checked with residual plots and tests.")
     return say(
-        "Residual plots and diagnostics showed no clear sign of {departures}{where}.",
+        "Regression diagnostics showed no clear sign of {departures}{where}.",
         departures=series(clear, "or"),
         where=" in any model" if len(contexts) > 1 else "",
     )
@@ -106,7 +107,12 @@ def _concern_sentences(contexts: Mapping[str, Context]) -> Iterator[Words]:
     for response, claims in shared.items():
         for claim, evidence in claims.items():
             where = _places(evidence, len(contexts))
-            yield sentence(join([claim, where], " " if any(contexts) else ", "))
+            if any(contexts):
+                yield sentence(join([claim, where]))
+            elif where and "(" not in str(where):  # A test has brackets of its own.
+                yield sentence(claim + " (" + where + ")")
+            else:
+                yield sentence(claim, where)
         yield response
 
 
@@ -144,7 +150,7 @@ def _logistic_concerns(
     if "linearity" in flagged:
         worst = assessment.bends[0]
         name = context.names.variable(assessment.predictors[str(worst.predictor)])
-        claim = f"the binned residuals curved with {name}"
+        claim = f"the binned residuals showed a curved pattern across {name}"
         yield _Concern(claim, binned_test(worst), f"{kept} that association.")
     if "calibration" in flagged:
         claim, evidence = "observed and predicted rates differed", assessment.calibration.summary
@@ -160,7 +166,7 @@ def _logistic_concerns(
         )
     if "influence" in flagged:
         distance = apa.stat("Cook’s distance", apa.nonzero(assessment.influence.max_cooks_distance))
-        yield _Concern("one case was influential", distance, "It was kept.")
+        yield _Concern("one case was influential", distance, _RETAINED)
     if "collinearity" in flagged and assessment.collinearity.inflated:
         yield _overlap(assessment.collinearity, context)
 
@@ -170,11 +176,11 @@ def _curve(check: Linearity, context: Context) -> _Concern:
     kept += "only approximates" if check.verdict == "problem" else "may only approximate"
     if check.culprit and check.culprit.predictor:
         name = context.names.variable(context.assessment.predictors[check.culprit.predictor])
-        claim = f"the residuals curved with {name}"
+        claim = f"the residuals showed a curved pattern across {name}"
         return _Concern(claim, _bend_test(check.culprit), f"{kept} that association.")
     if check.reset:
         evidence = _bend_test(check.reset, "RESET ")
-        claim = "the residuals curved with the fitted values"
+        claim = "the residuals showed a curved pattern across the fitted values"
         return _Concern(claim, evidence, f"{kept} the mean.")
     return _Concern("some fitted values were impossible", "", f"{kept} the mean.")
 
@@ -191,19 +197,17 @@ def _spread(check: EqualVariance, context: Context) -> _Concern:
         if check.white and check.breusch_pagan.p_value >= SUGGESTIVE:
             evidence = "White’s " + chi_square(check.white)
     if not errors.is_classical:
-        response: Words = f"The {short_name(errors)} standard errors allow for this."
-    elif check.robust is None:
+        response = f"The {short_name(errors)} standard errors allow for this."
+    elif context.survives_hc3 is None:
         response = "The tests and intervals are therefore approximate."
-    elif check.robust.changed:
-        response = say(
-            "With {kind} standard errors, significance changed for {terms}.",
-            kind=check.robust.errors.upper(),
-            terms=few([context.coefficient(name) for name in check.robust.changed]),
-        )
+    elif context.survives_hc3:
+        response = "With HC3 standard errors, which allow for this, the conclusions were the same."
     else:
-        kind = check.robust.errors.upper()
-        response = f"With {kind} standard errors, no coefficient gained or lost significance."
-    return _Concern("the variance of the residuals was unequal", evidence, response)
+        response = "The conclusions that changed with HC3 standard errors are therefore uncertain."
+    claim = "there was some evidence of unequal residual variance"
+    if check.verdict == "problem":
+        claim = "the residual variance was unequal"
+    return _Concern(claim, evidence, response)
 
 
 def _shape(check: Normality, context: Context) -> _Concern:
@@ -214,29 +218,36 @@ def _shape(check: Normality, context: Context) -> _Concern:
         apa.stat("skewness", apa.fixed(check.skewness)),
         apa.stat("excess kurtosis", apa.fixed(check.excess_kurtosis)),
     ]
-    response = "At this sample size, that is unlikely to matter for the confidence intervals."
+    response = "At this sample size, that is unlikely to affect the tests and intervals."
     if check.verdict == "problem":
         response = "The tests and intervals are therefore approximate."
         if context.bootstrapped:
             response = "Bootstrap intervals, which do not assume normality, are also reported."
     elif check.is_marked:
-        response = "At this sample size, that matters less for means than for single predictions."
-    return _Concern("the residuals departed from normality", join(evidence, ", "), response)
+        response = "The tests and intervals therefore rest on a large-sample approximation."
+    degree = "" if check.verdict == "problem" or check.is_marked else "somewhat "
+    return _Concern(
+        f"the residuals departed {degree}from normality", join(evidence, ", "), response
+    )
 
 
 def _dependence(check: Independence, context: Context) -> Iterator[_Concern]:
     errors, flagged = context.assessment.errors, ("caution", "problem")
     unmet = "The standard errors do not allow for this and may be inaccurate."
+    partly_met = (
+        "The Newey–West standard errors adjust for this, but can be too small in a short or "
+        "persistent series."
+    )
     autocorrelation = check.durbin_watson.autocorrelation
     if check.serial_verdict in flagged and autocorrelation is not None:
         yield _Concern(
             "successive residuals were correlated",
             apa.stat("lag-1 *r*", apa.bounded(autocorrelation)),
-            "The Newey–West standard errors allow for this." if errors.kind == "hac" else unmet,
+            partly_met if errors.kind == "hac" else unmet,
         )
     if check.repeats and check.repeats.verdict in flagged:
         yield _Concern(
-            f"residuals with the same {context.names.column(check.repeats.column)} were alike",
+            f"residuals were correlated within {context.names.column(check.repeats.column)}",
             apa.stat("intraclass *r*", apa.bounded(check.repeats.intraclass_correlation)),
             unmet,
         )
@@ -247,9 +258,14 @@ def _influence(check: InfluentialRows, context: Context) -> _Concern:
         return _Concern("some estimates rested on a single case", "", "")
     evidence = apa.stat("largest Cook’s distance", apa.nonzero(check.max_cooks_distance))
     if check.verdict == "problem":
-        response = "All were kept, so the estimates or their precision depend on them."
-        return _Concern("there were influential cases", evidence, response)
-    return _Concern("there were unusual cases", evidence, "All were kept.")
+        response = "They were retained, and may affect the estimates or their precision."
+        return _Concern("there were influential outliers", evidence, response)
+    if check.n_outliers and check.max_cooks_distance < NOTICEABLE_COOK:
+        outliers = apa.counted(check.n_outliers, "outlying residual")
+        verb = "was" if check.n_outliers == 1 else "were"
+        claim = f"there {verb} {outliers}, but no single case had much influence"
+        return _Concern(claim, evidence, _RETAINED)
+    return _Concern("at least one case was influential", evidence, _RETAINED)
 
 
 def _overlap(check: Collinearity, context: Context) -> _Concern:
@@ -260,4 +276,4 @@ def _overlap(check: Collinearity, context: Context) -> _Concern:
         terms=few([context.term(name) for name in check.inflated]),
     )
     evidence = apa.stat("largest variance inflation factor", size)
-    return _Concern("the predictors overlapped", evidence, response)
+    return _Concern("some predictors were highly correlated", evidence, response)

@@ -27,6 +27,8 @@ class Context:
     assessment: Assessment
     names: Names
     bootstrapped: bool = False
+    survives_hc3: bool | None = None
+    """Whether the text's conclusions hold with HC3 errors, if they were retested so."""
 
     @property
     def errors_advised_for(self) -> Literal["shocks", "repeats", "time", "spread"] | None:

@@ -109,7 +109,7 @@ def _sample(models: Sequence[StudyModel], names: Names) -> Text:
             "Singletons, which are alone in a fixed effect’s group, were excluded too."
             if any(each.model.sample.n_singletons for each in models)
             else None,
-            None if selected else "No case was removed for being extreme.",
+            None if selected else "No case was excluded as an outlier.",
         ]
     )
 

@@ -22,7 +22,8 @@ def mediation_method(mediation: Mediation, names: Names) -> Text:
         f"{'was' if mediation.lost_rank == 1 else 'were'} left out."
     )
     method = say(
-        "Each indirect effect is the product of the paths along it, which were estimated from the "
+        "For the mediation analysis, each mediator had a regression of its own. Each indirect "
+        "effect is the product of the paths along it, which were estimated from the "
         "same {cases}. Its standard error and percentile interval come from {count} bootstrap "
         "resamples of {drawn} (seed {seed}).",
         cases=names.cases,

@@ -190,7 +190,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
     pairs = zip(last.columns, last.effect_sizes, strict=True)
     sized = [size for c, size in pairs if c.term.variables and c not in findings.withheld[-1]]
     if has_beta and any(size.beta is None for size in sized):
-        parts.append(say("There is no β for a coefficient that cannot be read alone."))
+        parts.append(say("β is omitted for terms that are part of a curve or an interaction."))
     weighted = "weighted " if findings.model.sample.weights else ""
     symbols = [say("*b* = unstandardized coefficient")]
     if voice.is_logistic:
@@ -200,7 +200,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
         aside = " (for an interaction, a ratio of odds ratios)" if has_products else ""
         symbols.append(say("*OR* = odds ratio{aside}, for which the limits are given", aside=aside))
     if has_beta:
-        template = "β = *b* × {w}*SD* of the predictor column ÷ {w}*SD* of {y}"
+        template = "β = *b* × {w}*SD* of the predictor ÷ {w}*SD* of {y}"
         symbols.append(say(template, w=weighted, y=voice.outcome))
     key = join(symbols, "; ") + "." if findings.is_perfect else limits_note(*symbols)
     return join([*parts, key])

@@ -56,7 +56,9 @@ def slope_unit(voice: Voice, quantity: Quantity) -> str:
     if quantity.is_date:
         return f"{voice.modelled} per day"
     step = units.one_more("1", units.of_a_difference(voice.names.unit(quantity.name)))
-    return f"{voice.modelled} per {step} of {voice.predictor(quantity)}"
+    unit = voice.unit("outcome")
+    change = units.of_a_difference(unit) if unit else voice.modelled
+    return f"{change} per {step} of {voice.predictor(quantity)}"
 
 
 def _bend(voice: Voice, curve: Curve) -> Text:
@@ -67,13 +69,14 @@ def _bend(voice: Voice, curve: Curve) -> Text:
         statistics = "quadratic " + statistics
     verb = "departed" if is_curved else "did not depart"
     scale = " in the log odds" if voice.is_logistic else ""
-    return sentence(f"it {verb} significantly from a straight line{scale}", statistics)
+    return sentence(f"the relation {verb} significantly from a straight line{scale}", statistics)
 
 
 def _along(voice: Voice, curve: Curve, held: Text) -> Text:
     if not curve.effects:
         return Text()
     parts, first = [], curve.effects[0]
+    places = max(voice.decimals(each.size) for each in curve.effects)
     for effect in curve.effects:
         again = effect is not first
         if effect.between:
@@ -84,8 +87,9 @@ def _along(voice: Voice, curve: Curve, held: Text) -> Text:
             size = f"by {'a factor of ' if voice.is_logistic else ''}{voice.change(effect.size)}"
         else:
             place = voice.where(effect.at[0], again=again)
-            size = voice.number(effect.size, effect.size.value)
-        parts.append(join([f"{size} {place}", voice.interval(effect.size)], ", "))
+            size = apa.nonzero(effect.size.value, places)
+        interval = voice.interval(effect.size, decimals=None if effect.between else places)
+        parts.append(join([f"{size} {place}", interval], ", "))
     subject = f"the slope, in {slope_unit(voice, curve.quantity)}, was "
     if first.between:
         subject = f"along the fitted curve, the {voice.mean(first.size.scale)} changed "

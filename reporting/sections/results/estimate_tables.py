@@ -111,8 +111,11 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
         rows=tuple(rows),
         note=join(
             [
-                held and f"Adjusted {voice.means} are the model’s, " + held + ".",
-                voice.errors_note if voice.means_have_intervals else None,
+                held and f"Adjusted {voice.means} are estimated from the model, " + held + ".",
+                say("*SE* and CI are from the model.")
+                if has_spreads and not n_sizes and not held
+                else None,
+                voice.unusual_errors_note if voice.means_have_intervals else None,
                 dash_note(rows),
                 limits_note() if voice.means_have_intervals else None,
             ]
@@ -196,7 +199,7 @@ def slopes_table(voice: Voice, key: str, slopes: Sequence[Effect]) -> Table:
             [
                 voice.percentiles(chosen),
                 unadjusted_note() if len(rows) > 1 else None,
-                voice.errors_note,
+                voice.unusual_errors_note,
                 dash_note(rows),
                 limits_note(say("*b* = slope of {name}", name=name)),
             ]
@@ -275,7 +278,7 @@ def simple_tests_table(voice: Voice, key: str, found: Interaction) -> Table:
             [
                 voice.percentiles(found.moderators),
                 unadjusted_note(),
-                voice.errors_note,
+                voice.unusual_errors_note,
                 dash_note(rows),
             ]
         ),
@@ -283,7 +286,7 @@ def simple_tests_table(voice: Voice, key: str, found: Interaction) -> Table:
 
 
 def unadjusted_note() -> Text:
-    return sentence(say("the *p* values are not adjusted for their number"))
+    return sentence(say("the *p* values are not adjusted for multiple testing"))
 
 
 def effects_table(
@@ -317,7 +320,7 @@ def effects_table(
             Heading(p_heading),
         ),
         rows=tuple(rows),
-        note=join([note, voice.errors_note, dash_note(rows), limits_note()]),
+        note=join([note, voice.unusual_errors_note, dash_note(rows), limits_note()]),
     )
 
 

@@ -139,6 +139,12 @@ def observed(mean: Mean, with_mean: bool = True) -> Text:
 def listed_differences(
     voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment | None
 ) -> Text:
+    opening = f"with {adjustment.title()}’s adjustment" if adjustment else None
+    sizes = _sizes(voice, contrasts, adjustment)
+    return sentence(opening, f"the {voice.comparison(contrasts[0].size)} was " + sizes)
+
+
+def _sizes(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment | None) -> Text:
     """Holm's p values and Bonferroni's intervals can disagree, so only a table has both."""
     parts = []
     for each in contrasts:
@@ -148,10 +154,9 @@ def listed_differences(
             None if adjustment == "holm" else voice.interval(each.size),
             None if p is None else apa.stat("*p*", apa.p_value(p, voice.alpha)),
         ]
-        size = f"{voice.change(each.size)} for {_pair(voice, each)}{where}"
+        size = f"{voice.change(each.size)} for {_pair(voice, each, 'versus')}{where}"
         parts.append(join([size, *statistics], ", "))
-    opening = f"with {adjustment.title()}’s adjustment" if adjustment else None
-    return sentence(opening, f"the {voice.comparison(contrasts[0].size)} was " + semicolons(parts))
+    return semicolons(parts)
 
 
 def _observed_mean(mean: Mean) -> str:
@@ -186,17 +191,17 @@ def _contrasts(voice: Voice, found: Comparison, table: Table | None) -> Text:
         verb = "were" if len(significant) > 1 else "was"
         how_many = f"{apa.spelled(len(significant))} of the {total} {verb}"
         if len(significant) <= _MOST_PAIRS_NAMED:
-            which = ": " + series(_pair(voice, each) for each in significant)
+            which = ": " + _sizes(voice, significant, found.adjustment)
     else:
         how_many = f"none of the {total} was"
     verdict = say(
-        "After {method}’s adjustment, {how_many} significant{which}{see}. ",
+        "After {method}’s adjustment, {how_many} significant{see}{which}.",
         method=found.adjustment.title(),
         how_many=how_many,
         which=which,
         see=" (see " + cite(table.key) + ")" if table else "",
     )
-    return verdict + _largest(voice, found)
+    return join([verdict, None if which else _largest(voice, found)])
 
 
 def _largest(voice: Voice, found: Comparison) -> Text:
@@ -212,6 +217,6 @@ def _largest(voice: Voice, found: Comparison) -> Text:
     )
 
 
-def _pair(voice: Voice, contrast: Effect) -> str:
+def _pair(voice: Voice, contrast: Effect, word: str = "vs.") -> str:
     assert contrast.between
-    return voice.versus(*contrast.between)
+    return voice.versus(*contrast.between, word)

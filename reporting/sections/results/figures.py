@@ -31,7 +31,8 @@ from .voice import Voice
 
 _MOST_UPRIGHT = 6
 _MOST_NAMED = 30
-_DODGE = 0.4
+_MOST_TIED_VALUES = 80
+_DODGE = 0.5
 
 
 def view_figure(voice: Voice, view: View, key: str) -> Figure:
@@ -70,7 +71,7 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
                 marks,
                 held and f"Estimates {verb} " + held + ".",
                 voice.percentiles(setting.predictor for setting in settings),
-                voice.errors_note,
+                voice.unusual_errors_note,
             ]
         ),
     )
@@ -112,7 +113,7 @@ def _has_prediction_band(voice: Voice, view: View) -> bool:
 def _means_note(voice: Voice) -> str:
     has_bars = voice.means_have_intervals and not voice.findings.is_perfect
     bars = f", and bars are their {voice.ci}s" if has_bars else ""
-    return f"Points are the model’s {voice.means}{bars}."
+    return f"Points are estimated {voice.means}{bars}."
 
 
 def _lines_note(voice: Voice, view: View) -> str:
@@ -135,7 +136,8 @@ def _lines_note(voice: Voice, view: View) -> str:
     if view.cases_are_adjusted:
         return f"{note}. Points are partial residuals: each residual added to the line."
     has_cases = any(trace.cases for trace in view.traces)
-    return f"{note}. Points are the observed values." if has_cases else f"{note}."
+    offset = ", set slightly apart by group" if _gap_between_ties(view) else ""
+    return f"{note}. Points are the observed values{offset}." if has_cases else f"{note}."
 
 
 def _label(voice: Voice, trace: Trace) -> str | None:
@@ -162,14 +164,32 @@ def _legend(voice: Voice, traces: Sequence[tuple[int, Trace]]) -> str | None:
     return _axis_name(voice, setting.predictor) if setting else None
 
 
+def _dodge(number: int, n_series: int) -> float:
+    """Set series side by side, as a share of the distance between neighbouring positions."""
+    return _DODGE * (number - (n_series - 1) / 2) / n_series
+
+
+def _gap_between_ties(view: View) -> float:
+    """Return the step of an axis with so few values that one group's cases would hide another's."""
+    places = [trace.cases[0] for trace in view.traces if trace.cases]
+    if len(places) < 2:
+        return 0.0
+    every = np.concatenate(places)
+    values = np.unique(every)
+    is_crowded = 1 < len(values) <= min(_MOST_TIED_VALUES, len(every) / 4)
+    return float(np.median(np.diff(values))) if is_crowded else 0.0
+
+
 def _lines_panel(
     voice: Voice, view: View, along: Quantity, traces: Sequence[tuple[int, Trace]], where: str
 ) -> Panel:
     def layers() -> Iterator[Layer]:
+        gap = _gap_between_ties(view)
         for number, trace in traces:
             if trace.cases:
                 is_own = not trace.series or isinstance(trace.series.predictor, Groups)
                 x, y = trace.cases
+                x = x + gap * _dodge(number, len(traces))
                 yield Points(x=x, y=y, series=number if is_own else len(traces))
         for number, trace in traces:
             x, fitted = trace.x, trace.fitted
@@ -202,7 +222,7 @@ def _means_panel(
     for number, trace in traces:
         fitted = trace.fitted
         kept = np.flatnonzero(np.isfinite(fitted.estimate))
-        positions = trace.x[kept] + _DODGE * (number - (n_series - 1) / 2) / n_series
+        positions = trace.x[kept] + _dodge(number, n_series)
         if not is_named:
             kept = kept[np.argsort(fitted.estimate[kept], kind="stable")]
             positions = np.arange(1.0, len(kept) + 1)
@@ -271,7 +291,7 @@ def coefficient_figure(voice: Voice, key: str = "finding") -> Figure | None:
         title=apa.title_case(f"{kind} coefficients for {voice.outcome}"),
         plot=Plot(panels=(panel,)),
         alt=f"A plot of the coefficients for {voice.outcome}, beside a line at zero. {marks}",
-        note=join([marks, "The vertical line marks zero.", fewer, voice.errors_note]),
+        note=join([marks, "The vertical line marks zero.", fewer, voice.unusual_errors_note]),
     )
 
 
@@ -294,5 +314,5 @@ def mean_figure(voice: Voice, histogram: tuple[Floats, Floats]) -> Figure:
         title=apa.title_case(f"distribution of {voice.outcome}"),
         plot=Plot(panels=(panel,)),
         alt=f"A histogram of {voice.outcome}. {marks}",
-        note=join([marks, voice.errors_note]),
+        note=join([marks, voice.unusual_errors_note]),
     )

@@ -177,7 +177,8 @@ def _net_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     )
     removed = f"the {voice.effects}" + (" and the other predictors" if voice.has_covariates else "")
     marks = (
-        f"Points are what {removed} leave of both variables. The line’s slope is the coefficient."
+        f"Both variables are residuals from a regression on {removed}. The line’s slope is the "
+        "coefficient."
     )
     return Figure(
         key=key,

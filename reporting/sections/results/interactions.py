@@ -55,7 +55,7 @@ def interaction_passage(
         tables.append(means_table(voice, f"means: {topic.name}", found.means))
         if passage.is_central:
             kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
-            sentences.append(cite(tables[-1].key) + f" gives the {kind} of the cells.")
+            sentences.append(cite(tables[-1].key) + f" gives the {kind} for each combination.")
     return sentences, tables
 
 
@@ -202,10 +202,11 @@ def _significant_slopes(voice: Voice, found: Interaction) -> Text:
     significant = [each for each in found.effects if voice.is_significant(each.row)]
     if any(each.row.p_value is None for each in found.effects):
         return Text()
+    are_two = len(found.effects) == 2
     if not significant:
-        return say("None of these slopes differed significantly from 0.")
+        return sentence(f"{'neither' if are_two else 'no'} slope differed significantly from 0")
     if len(significant) == len(found.effects):
-        return say("Each of these slopes differed significantly from 0.")
+        return sentence(f"{'both' if are_two else 'all'} slopes differed significantly from 0")
     places = [voice.where(e.at[0], again=e is not significant[0]) for e in significant]
     return sentence("it differed significantly from 0 only " + series(places))
 
@@ -247,8 +248,9 @@ def _regions(voice: Voice, found: Interaction) -> Text:
     focal, along = found.region_roles
     subject = f"the slope of {voice.predictor(focal)}"
     if isinstance(focal, Groups):
+        low, high = settings_of(focal)
         in_what = " in log odds" if voice.is_logistic else ""
-        subject = f"the difference{in_what} ({voice.versus(*reversed(settings_of(focal)))})"
+        subject = f"the difference{in_what} ({voice.versus(high, low)})"
     name, significant = voice.source(along), [region for region in found.regions if region.sign]
     if not significant:
         verdict = f"not significant at any observed value of {name}"

@@ -63,7 +63,7 @@ def model_sentences(voice: Voice) -> list[Text]:
         clause = f"these standard errors support no overall test of {subject}"
         sentences.append(sentence(clause, _r_squared(voice, step)))
     auc = apa.proportion(summary_of(step).auc)
-    template = "In these same data, the area under the ROC curve (AUC) was {auc}."
+    template = "The in-sample area under the ROC curve (AUC) was {auc}."
     return [*sentences, say(template, auc=auc), *errors_sentences(voice)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from twicefit.formulas.findings import Findings
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.inference.curves import Curve
@@ -55,6 +56,10 @@ def repeats_finding(voice: Voice) -> bool:
     return isinstance(only.detail, Comparison | Curve | DifferenceInDifferences)
 
 
+def is_factorial_design(findings: Findings) -> bool:
+    return any(each.topic.is_factorial and not each.topic.absorbed for each in findings.passages)
+
+
 def overall_test(voice: Voice, step: Step) -> Text:
     """There is none to print if it would test the clusters' own coefficients."""
     return Text() if step.model.cluster_terms else voice.test(step.summary.overall_test)
@@ -72,7 +77,7 @@ def r_squared(voice: Voice, *, with_interval: bool = True) -> Text:
     adjusted = apa.stat("adjusted *R*²", apa.proportion(summary.adj_r_squared, places))
     if not (with_interval and interval and interval[1] > 0):
         return plain + ", " + adjusted
-    limits = apa.interval(*apa.bounded_limits(*interval), voice.findings.level)
+    limits = apa.interval(*apa.bounded_limits(*interval, places), voice.findings.level)
     if summary.r_squared <= interval[1]:
         return join([plain, limits, adjusted], ", ")
     # The interval is for the population's value, which R² overstates when coefficients are many.
@@ -86,7 +91,7 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
         return say("{model} reproduced every value of {y} exactly", model=subject, y=outcome)
     whole, part = "variance in {y}", findings.squares.r_squared
     if (within := findings.squares.within_r_squared) is not None:
-        whole, part = "variance in {y} that the {effects} left", within
+        whole, part = "variance in {y} that remained after the {effects}", within
     elif not findings.model.has_intercept:
         whole = "sum of squares of {y} about zero"
     is_null = voice.is_significant(findings.summary.overall_test) is False
@@ -100,7 +105,7 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
         share=share(part, _share_decimals(voice)),
         y=outcome,
         effects=voice.effects,
-        verdict=", which was not statistically significant" if is_null else "",
+        verdict=", a share that was not statistically significant" if is_null else "",
     )
 
 

@@ -1,11 +1,14 @@
 """The sentences for a topic of any kind, and for the topics that the text leaves to the tables."""
 
 from twicefit.formulas.findings.passages import Passage
+from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.differences_in_differences import DifferenceInDifferences
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.means import Comparison
+from twicefit.formulas.inference.predictors import Quantity
+from twicefit.formulas.inference.topics import Topic
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
@@ -82,9 +85,7 @@ def other_topics(voice: Voice) -> Text:
         return say("{table} gives the {noun}.", table=cite("coefficients"), noun=noun)
     if len(others) == 1:
         (topic,) = tested
-        verdict = "was" if significant else "was not"
-        clause = f"the remaining term, {voice.topic(topic)}, {verdict} significant"
-        return sentence(clause, voice.test(others[topic]))
+        return _only_other(voice, topic)
     see, total = " (see " + table + ")", apa.spelled(len(others))
     if not significant:
         subject = f"neither of the {noun}" if len(others) == 2 else f"none of the {total} {noun}"
@@ -94,6 +95,21 @@ def other_topics(voice: Voice) -> Text:
         return sentence(f"the {noun}", which, "were each statistically significant" + see)
     verb = "were" if len(significant) > 1 else "was"
     return sentence(f"of the {total} {noun}", which + f" {verb} statistically significant" + see)
+
+
+def _only_other(voice: Voice, topic: Topic) -> Text:
+    """Give a lone coefficient itself, as its test has no direction."""
+    step, name = voice.findings.steps[-1], voice.topic(topic)
+    test: Estimate | JointTest = voice.findings.others[topic]
+    rows = dict(zip(step.columns, step.coefficients, strict=True))
+    match topic.predictors, topic.columns:
+        case [Quantity()], [column] if column in rows:
+            test, name = rows[column], voice.names.term(column.term)
+    verb = "was" if voice.is_significant(test) else "was not"
+    clause = f"the {name} interaction {verb} statistically significant"
+    if len(topic.predictors) == 1:
+        clause = f"the adjusted association with {name} {verb} statistically significant"
+    return sentence(clause, voice.statistics(test))
 
 
 def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:

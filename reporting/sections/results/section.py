@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from twicefit.formulas.findings import Findings
+from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.assembly import quoted
 from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Section, Table
 from twicefit.reporting.document.text import Text, as_text, cite, join, say, series
@@ -18,6 +19,8 @@ from .kinds import words_for
 from .passages import adjusting, other_topics, worded
 from .sensitivity import sensitivity_blocks
 from .voice import Voice
+
+_FEWEST_WORTH_PLOTTING = 4
 
 
 def results_blocks(
@@ -86,7 +89,7 @@ def _blocks(voice: Voice, plots_coefficients: bool) -> Iterator[Block]:
             *passages,
         ]
     else:
-        is_finding_first = findings.has_focal or model.repeats_finding(voice)
+        is_finding_first = findings.has_focal or len(findings.predictors) == 1 or _is_anova(voice)
         prose = [*passages, *whole] if is_finding_first else [*whole, *passages]
     checks = sensitivity_blocks(voice, findings.sensitivity) if findings.sensitivity else ()
     prose += [each for each in checks if isinstance(each, Paragraph)]
@@ -103,7 +106,10 @@ def _blocks(voice: Voice, plots_coefficients: bool) -> Iterator[Block]:
 def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> Text:
     """Cite the tables of the whole model, and plot the coefficients if no finding is drawn."""
     findings = voice.findings
-    parts = [cite("coefficients") + " gives the coefficients" + _with_errors(voice)]
+    is_anova = _is_anova(voice)
+    parts = (
+        [] if is_anova else [cite("coefficients") + " gives the coefficients" + _with_errors(voice)]
+    )
     views = [each.view for each in findings.passages if each.view]
     is_plotted = not any(view.is_featured for view in views) and not any(
         panel_figure(voice, each, "finding") for each in findings.passages
@@ -112,14 +118,21 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> 
         plot := coefficient_figure(voice, "coefficient_plot" if views else "finding")
     ):
         exhibits.append(plot)
-        if cites_plot:
+        if cites_plot and not is_anova and findings.summary.df_model >= _FEWEST_WORTH_PLOTTING:
             parts.append(cite(plot.key) + " plots them")
     if findings.marginal_effects:
         parts.append(cite("marginal_effects") + " gives the differences in probability")
-    has_design = any(p.topic.is_factorial and not p.topic.absorbed for p in findings.passages)
-    if voice.has_terms_table and has_design:
+    if voice.has_terms_table and model.is_factorial_design(findings):
         parts.append(cite("terms") + " gives the test of each term")
     return join([join(parts[:-1], ", "), parts[-1]], ", and ") + "."
+
+
+def _is_anova(voice: Voice) -> bool:
+    """A factorial's finding lies in its tests and means, and not in the dummies' coefficients."""
+    findings = voice.findings
+    has_only_groups = all(isinstance(each, Groups) for each in findings.predictors)
+    is_design = voice.has_terms_table and model.is_factorial_design(findings)
+    return is_design and has_only_groups and not voice.is_logistic
 
 
 def _with_errors(voice: Voice) -> str:
@@ -130,6 +143,7 @@ def _with_errors(voice: Voice) -> str:
 def _spare(exhibits: Sequence[Table | Figure]) -> Iterator[Text]:
     """Cite all that the findings did not."""
     subjects = {
+        "coefficients": "the coefficients",
         "anova": "the analysis of variance",
         "fit": "the measures of fit",
         "steps": "the change at each step",

@@ -9,11 +9,9 @@ from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import sentence
 
-from .factors import differs, listed_means, observed
+from .factors import are_observed, differs, listed_means, observed
 from .probabilities import in_probabilities
 from .voice import Voice
-
-_FEW_FINDINGS = 3
 
 
 def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Words) -> list[Text]:
@@ -29,13 +27,16 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
         [voice.statistics(row, symbol), _effect_sizes(voice, passage, row.term)], ", "
     )
     asides = _asides(voice, passage)
-    means = listed_means(voice, passage.means) if passage.means and not asides else Text()
+    means = Text()
+    if passage.means and not asides:
+        is_said = str(opening) == str(voice.held([effect.predictor]))
+        means = listed_means(voice, passage.means, says_held=not is_said)
     if voice.is_significant(row) is False:
         subject = _no_claim(voice, effect, adjusted=not opening, asides=asides)
         if voice.has_one_sided_test(row.term):
             opening = join([opening, "in a two-sided test"], ", ")
-        has_room = passage.is_central or len(voice.findings.passages) <= _FEW_FINDINGS
-        compatible = _compatible(voice, effect) if has_room else Text()
+        is_sought = passage.is_central or passage is voice.findings.passages[0]
+        compatible = _compatible(voice, effect) if is_sought else Text()
         return [sentence(opening, subject, statistics), compatible, means]
     finding = claim(voice, effect, adjusted=not opening, asides=asides)
     if size.scale in ("outcome", "standard deviations") and size.value == row.estimate:
@@ -128,8 +129,8 @@ def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wor
     if voice.is_significant(effect.row) is False and voice.has_one_sided_test(effect.row.term):
         opening = join([opening, "in a two-sided test"], ", ")
     finding = sentence(opening, conditional(voice, effect, adjusted=not opening))
-    has_room = passage.is_central or len(voice.findings.passages) <= _FEW_FINDINGS
-    return [finding, in_probabilities(voice, passage) if has_room else Text()]
+    is_sought = passage.is_central or passage is voice.findings.passages[0]
+    return [finding, in_probabilities(voice, passage) if is_sought else Text()]
 
 
 def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
@@ -137,6 +138,8 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
     verdict = differs(voice, effect.predictor, passage.test)
     sentences = [sentence(verdict, voice.eta_squared(passage))]
     holds, held = voice.is_significant(passage.test), voice.held([effect.predictor])
+    if passage.means and are_observed(passage.means):  # In a balanced design, weights are idle.
+        held = Text()
     if holds != voice.is_significant(effect.row):
         # The term's test gives larger cells more weight, and the adjusted means do not.
         sentences.append(sentence("however", held, conditional(voice, effect)))
@@ -207,7 +210,7 @@ def _compatible(voice: Voice, effect: Effect) -> Text:
         for end in (size.low, size.high)
     )
     return say(
-        "The data are compatible with a {mean} from {low} lower to {high} higher {where}.",
+        "The data are compatible with the {mean} being from {low} lower to {high} higher {where}.",
         mean=voice.mean(size.scale),
         low=low,
         high=high,
@@ -229,6 +232,6 @@ def _effect_sizes(voice: Voice, passage: Passage, name: str) -> Text:
     if size is None or size.beta is None:
         return Text()
     beta = apa.stat("β", apa.fixed(size.beta))
-    if size.sr_squared is None or not voice.has_covariates:
+    if size.sr_squared is None or not voice.has_covariates or voice.absorbed:
         return beta
     return beta + ", " + apa.stat("*sr*²", apa.proportion(size.sr_squared))

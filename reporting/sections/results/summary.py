@@ -104,6 +104,8 @@ def _gist(voice: Voice, passage: Passage, *, is_first: bool) -> Text:
     detail, holds = passage.detail, voice.is_significant(passage.verdict)
     is_lower = passage not in voice.findings.passages
     opening = adjusting(voice, passage) if is_first and not is_lower else ""
+    if _needs_newey_west(voice, passage):
+        opening = ", ".join(filter(None, ["if the Newey–West errors hold", opening]))
     variables = [v for part in passage.topic.parts for v in part.variables]
     rest = join([beside(voice, passage), voice.scale_key(variables) if holds else None])
     if isinstance(detail, Effect) and holds == voice.is_significant(detail.row):
@@ -119,6 +121,15 @@ def _gist(voice: Voice, passage: Passage, *, is_first: bool) -> Text:
     elif isinstance(detail, Interaction) and holds:
         size = join([interaction_gist(voice, detail), _largest_beneath(voice, passage)])
     return join([verdict, size, rest])
+
+
+def _needs_newey_west(voice: Voice, passage: Passage) -> bool:
+    """Say whether a finding is lost with errors that allow for longer dependence."""
+    checks = voice.findings.sensitivity
+    return any(
+        (each.topic.name, each.analysis, each.change) == (passage.topic.name, "stretches", "lost")
+        for each in (checks.retests if checks else ())
+    )
 
 
 def _largest_beneath(voice: Voice, passage: Passage) -> Text:

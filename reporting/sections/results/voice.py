@@ -1,5 +1,6 @@
 """The phrases that every passage shares: the outcome, amounts, groups and values."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +29,7 @@ from twicefit.formulas.language.trees import operands
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa, notes, units
+from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.prose import some_of
 from twicefit.reporting.style.standard_errors import errors_phrase, test_kind
@@ -166,6 +168,13 @@ class Voice:
         found = self.findings
         return notes.errors_note(found.errors, found.model, self.names, is_perfect=found.is_perfect)
 
+    @property
+    def unusual_errors_note(self) -> Text:
+        """The Method and the coefficients name classical errors; other notes need not."""
+        found = self.findings
+        is_plain = found.errors.is_classical and not found.model.sample.weights
+        return Text() if is_plain and not found.is_perfect else self.errors_note
+
     def predictor(self, predictor: Predictor) -> str:
         if isinstance(predictor, Tangle):
             return str(some_of(self.listed([predictor]), "column"))
@@ -280,13 +289,16 @@ class Voice:
         low, high = (apa.nonzero(end, places) + unit for end in (size.low, size.high))
         return value, apa.interval(low, high, self.findings.level)
 
-    def interval(self, size: Size, *, unsigned: bool = False, kind: str = "") -> Text:
+    def interval(
+        self, size: Size, *, unsigned: bool = False, kind: str = "", decimals: int | None = None
+    ) -> Text:
         """With `unsigned`, give the limits of "so much lower" as positive amounts."""
         if size.low is None or size.high is None or self.is_brief:
             return Text()
         ends = (-size.high, -size.low) if unsigned and size.value < 0 else (size.low, size.high)
         unit = "%" if size.scale == "percent" else ""
-        low, high = (self.number(size, end) + unit for end in ends)
+        places = self.decimals(size) if decimals is None else decimals
+        low, high = (apa.nonzero(end, places) + unit for end in ends)
         return kind + apa.interval(low, high, self.findings.level)
 
     def increment(self, quantity: Quantity) -> str:
@@ -294,7 +306,8 @@ class Voice:
         step, name = quantity.increment, self.predictor(quantity)
         size = apa.plain(step.size)
         if step.kind == "percent":
-            return f"each doubling of {name}" if step.size == 100 else f"a {size}% higher {name}"
+            one = name if units.singular(name) == name else f"value of {name}"
+            return f"each doubling of {name}" if step.size == 100 else f"a {size}% higher {one}"
         if step.kind == "sd":
             return f"each additional standard deviation of {name}"
         unit = self.names.unit_of(quantity.variables[0])
@@ -307,8 +320,9 @@ class Voice:
                 return f"each successive {name}"
             unit = self.names.unit(quantity.name)
         if name.startswith("number of ") and not unit:
-            return f"each step of {size} in the {name}"
-        return f"each additional {units.one_more(size, units.of_a_difference(unit))} of {name}"
+            return f"each additional {units.counting(size, name.removeprefix('number of '))}"
+        link = "in the" if re.match(r"[a-z]+ of ", name) else "of"
+        return f"each additional {units.one_more(size, units.of_a_difference(unit))} {link} {name}"
 
     def contrast(self, effect: Effect) -> str:
         """Say what a difference compares: "for each additional year of age", "(b vs. a)"."""
@@ -317,14 +331,15 @@ class Voice:
         assert isinstance(effect.predictor, Quantity)
         return "for " + self.increment(effect.predictor)
 
-    def versus(self, this: Setting, that: Setting) -> str:
+    def versus(self, this: Setting, that: Setting, word: str = "vs.") -> str:
+        """Outside brackets and tables, APA spells the `word` out."""
         predictor = this.predictor
         if isinstance(predictor, Quantity):
-            return f"{self.cell(this)} vs. {self.cell(that)}"
+            return f"{self.cell(this)} {word} {self.cell(that)}"
         variable = predictor.variable
         is_condition = isinstance(variable.expression, s.Condition)
         other = self.names.member(variable, str(that.value)) if is_condition else self.cell(that)
-        return f"{self.names.member(variable, str(this.value))} vs. {other}"
+        return f"{self.names.member(variable, str(this.value))} {word} {other}"
 
     def cell(self, setting: Setting) -> str:
         """Show a level or a value in a table or legend."""
@@ -338,7 +353,12 @@ class Voice:
             return apa.ungrouped(
                 apa.fixed(value, apa.decimals_for(predictor.sd)), *predictor.limits
             )
-        return apa.ungrouped(apa.plain(value, 15), *predictor.limits)
+        shown = apa.plain(value, 15)
+        if setting.percentile is not None:  # The three share one precision.
+            probes = [apa.plain(float(each.value), 15) for each in predictor.probes]
+            places = max(len(each.partition(".")[2]) for each in probes)
+            shown = shown if "×" in "".join(probes) else unmarked(apa.fixed(value, places))
+        return apa.ungrouped(shown, *predictor.limits)
 
     def stub(self, setting: Setting) -> Text:
         """Open a table's row with a level or a value, and how the value was chosen."""

@@ -103,7 +103,7 @@ def test_the_sample_is_told_once_with_each_model_s_size(study):
     assert study.apa("cases") == (
         "The data held 90 nurses. Values were missing for sleep (7) and mood (4). Each model used "
         "the nurses with complete data on its own variables: N = 83 for H1 and H2, N = 81 for "
-        "Model 3, and N = 86 for Model 4. No case was removed for being extreme."
+        "Model 3, and N = 86 for Model 4. No case was excluded as an outlier."
     )
 
 
@@ -216,8 +216,10 @@ family = "binomial"
 """
     study = run(tmp_path, text, style="paper")
     assert "Models 2 and 3 were logistic regressions fitted by maximum" in study.apa("analysis")
-    assert "For Models 2 and 3, coefficients had Wald z tests" in study.apa("analysis")
-    assert "the event was a value of “high” on level." in study.apa("analysis")
+    assert "For Models 2 and 3, coefficients were assessed with Wald z tests" in study.apa(
+        "analysis"
+    )
+    assert "the event modeled was the value “high” of level." in study.apa("analysis")
     assert "“high” on level" in study.table("descriptives")
     assert "Entries are odds ratios, with 95% confidence intervals" in study.table("comparison")
 

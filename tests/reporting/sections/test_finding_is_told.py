@@ -167,7 +167,7 @@ def test_a_statistic_has_one_scale_and_sign():
     labels = {"gift_aid": "gift aid ($1000s)", "family_income": "family income ($1000s)"}
     _, text, _ = report("openintro/elmhurst", "gift_aid ~ family_income", label=labels)
     assert (
-        "a $4.31 thousand lower mean gift aid; per $1000 of family income, b = −0.043, "
+        "a $4.31 thousand lower mean gift aid; per $1,000 of family income, b = −0.043, "
         "SE = 0.011, 95% CI [−0.065, −0.021], t(48) = −3.98"
     ) in text["family_income"]
 

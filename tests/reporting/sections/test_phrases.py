@@ -24,7 +24,7 @@ from twicefit.reporting.writers.tables import on_page
         ("ais", "analysis", "The reference level was “women” for sex."),
         ("housing", "tests", "was rejected, robust F(2, 541)"),
         # Grunfeld followed each firm for 20 years.
-        ("grunfeld", "analysis", "The number of cases in each cluster of firm was 20."),
+        ("grunfeld", "analysis", "The cases were nested within firm (20 in each)."),
         ("sleep", "verdicts", "There was a problem with independence."),
         ("flies", "analysis", "Holm (1979) for Holm’s adjustment"),
     ],

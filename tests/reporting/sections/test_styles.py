@@ -33,7 +33,7 @@ def test_the_paper_is_the_middle_of_the_full_report():
     for key in ("method", "results", "references"):
         assert paper.apa(key) == full.apa(key)
     labels = [block.label for block in blocks(full, Table | Figure)]
-    assert [label for label in labels if " A" not in label] == ["Table 1", "Table 2", "Figure 1"]
+    assert [label for label in labels if " A" not in label] == ["Table 1", "Table 2"]
 
 
 def test_a_paper_holds_nothing_for_the_author():
@@ -111,7 +111,9 @@ def test_the_method_describes_a_panel():
     result = twicefit.fit("lwage ~ union + educ | nr + year", WAGES, cluster="nr")
     method = result.apa("method")
     assert "nr (545 levels) and year (8 levels) were absorbed" in method
-    assert "had 8 cases, so the panel was balanced; there were no singletons" in method
+    assert (
+        "were 8 observations per nr, so the panel was balanced; there were no singletons" in method
+    )
     assert "absorb educ, which did not vary within nr" in method
     assert "no intercept" not in method
     assert result.to_dict()["fixed_effects"] == [

@@ -81,7 +81,9 @@ def test_log_outcome_quadratic_and_a_column_of_zeros_and_ones():
         "The adjusted geometric mean wage was 25.8% lower for women than for men, "
         "95% CI [20.2%, 30.9%]. On the log scale, b = −0.298,"
     )
-    assert "joint robust F(2, 520) = 25.45, p < .001, partial η² = .08. It" in found.text("exper")
+    assert "joint robust F(2, 520) = 25.45, p < .001, partial η² = .08. The relation" in found.text(
+        "exper"
+    )
     assert "peaked when experience was 25.3 years, 95% CI [22.8, 27.9]; 27%" in found.text("exper")
     betas = {row[0]: row[5] for row in found.cells("coefficients")}
     assert (betas["Experience squared"], betas["Women (vs. men)"]) == ("", "−0.28")
