@@ -144,14 +144,12 @@ def _comparison(
     sample, which = model.sample, "excluded {cases}"
     if sample.n_eligible < sample.n_read:
         which = "{cases} excluded in that last step"
-    template = (
-        "The mean of {outcome} was {excluded} in excluded and {analyzed} in analyzed {cases}."
-    )
+    template = "Mean {outcome} was {excluded} in excluded and {analyzed} in analyzed {cases}."
     if excluded.n < sample.n_read - sample.n:
         if excluded.n < sample.n_eligible - sample.n:
             which += " with a recorded value"
         template = (
-            "The mean of {outcome} was {excluded} in the {count} " + which + " and {analyzed} in "
+            "Mean {outcome} was {excluded} in the {count} " + which + " and {analyzed} in "
             "the analyzed ones."
         )
     return say(

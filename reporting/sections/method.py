@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.inference.descriptives import Descriptives
-from twicefit.formulas.language.syntax import Name
+from twicefit.formulas.language.syntax import Name, Polynomial, Spline
 from twicefit.formulas.language.trees import variable_text
-from twicefit.formulas.model.records import Model
+from twicefit.formulas.model.records import Model, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 from twicefit.reporting.document.blocks import Paragraph, Section
 from twicefit.reporting.document.text import Text, Words, join, say, series, styled
@@ -120,13 +120,23 @@ def estimator(fit: AnyCheckedFit, names: Names) -> tuple[str, str]:
 
 def predictors(model: Model, names: Names) -> Text:
     terms = some_of(
-        [names.term(term) for term in model.terms if term.variables], "term", _MOST_TERMS
+        [_in_model(term, names) for term in model.terms if term.variables], "term", _MOST_TERMS
     )
     return (
         terms + f", with {effects_phrase(model.absorbed_factors, names)}"
         if model.absorbed
         else terms
     )
+
+
+def _in_model(term: Term, names: Names) -> str:
+    """Give the degree of a curve, which its name in the tables leaves out."""
+    match [each.expression for each in term.variables]:
+        case [Polynomial(operand, degree)]:
+            return f"a polynomial of degree {degree} in {names.expression(operand)}"
+        case [Spline(operand, degree)]:
+            return f"a B-spline of degree {degree} in {names.expression(operand)}"
+    return names.term(term)
 
 
 def _estimation(fit: AnyCheckedFit, names: Names) -> Text:

@@ -38,7 +38,7 @@ def compose(subject: Subject, shape: Shape) -> Document:
     findings = findings_blocks(subject)
     if analysis.mediation:
         # The outcome's regression holds only the direct effect, which would pass for the finding.
-        kept = [each for each in findings if each.key == "fragile"]
+        kept = [each for each in findings if isinstance(each, Paragraph) and each.key == "fragile"]
         aside = tuple(each for each in findings if each not in kept)
         findings = [*kept, Section("The Regression of the Outcome", aside, is_supplement=True)]
     results = [

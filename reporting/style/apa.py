@@ -47,6 +47,11 @@ def usual_decimals(least: int = 1) -> int:
     return max(least, _chosen_decimals.get() or 2)
 
 
+def fewest_decimals(std_error: float) -> int:
+    """A mean that is uncertain by hundreds has no decimals worth printing, unless asked for."""
+    return 0 if std_error >= 100 and _chosen_decimals.get() is None else usual_decimals()
+
+
 def _shortest(value: float) -> Decimal:
     return Decimal(repr(float(value)))
 

@@ -37,7 +37,8 @@ _NUMBERED_KINDS = (
 )
 _PRESENT, _ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
 _THING_ONE_HAS = re.compile(
-    r"(?i:.*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency))"
+    r"(?i:.*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"
+    r"|.+ \w*(ing|age|ure|ory|law|use|access)|diabetes|asthma|cancer)"
 )
 _FUNCTIONS = {
     "log": "log {}",

@@ -177,12 +177,14 @@ def _curve(check: Linearity, context: Context) -> _Concern:
     if check.culprit and check.culprit.predictor:
         name = context.names.variable(context.assessment.predictors[check.culprit.predictor])
         claim = f"the residuals showed a curved pattern across {name}"
+        if context.assessment.model.absorbed:  # They may absorb its slope, but not its curvature.
+            claim = f"net of the fixed effects, {claim}"
         return _Concern(claim, _bend_test(check.culprit), f"{kept} that association.")
     if check.reset:
         evidence = _bend_test(check.reset, "RESET ")
         claim = "the residuals showed a curved pattern across the fitted values"
-        return _Concern(claim, evidence, f"{kept} the mean.")
-    return _Concern("some fitted values were impossible", "", f"{kept} the mean.")
+        return _Concern(claim, evidence, f"{kept} the true relation.")
+    return _Concern("some fitted values were impossible", "", f"{kept} the true relation.")
 
 
 def _bend_test(bend: Bend, name: str = "") -> Text:
@@ -246,8 +248,12 @@ def _dependence(check: Independence, context: Context) -> Iterator[_Concern]:
             partly_met if errors.kind == "hac" else unmet,
         )
     if check.repeats and check.repeats.verdict in flagged:
+        column = context.names.column(check.repeats.column)
+        claim = f"several {context.names.cases} had the same {column}"
+        if check.repeats.test.p_value < SUGGESTIVE:
+            claim = f"residuals were correlated within {column}"
         yield _Concern(
-            f"residuals were correlated within {context.names.column(check.repeats.column)}",
+            claim,
             apa.stat("intraclass *r*", apa.bounded(check.repeats.intraclass_correlation)),
             unmet,
         )

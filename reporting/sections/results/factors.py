@@ -33,7 +33,7 @@ def factor_passage(
     if _MOST_IN_PROSE < len(found.means) <= _MOST_IN_A_TABLE:
         tables.append(means_table(voice, f"means: {name}", found.means))
         if passage.is_central:
-            sentences.append(cite(tables[0].key) + " gives each level.")
+            sentences.append(cite(tables[0].key) + f" gives the {voice.means} of all levels.")
     if found.contrasts:
         tables.append(
             contrasts_table(voice, f"contrasts: {name}", found.contrasts, found.adjustment)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from twicefit.formulas.findings import Findings
+from twicefit.formulas.inference.means import Comparison
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.assembly import quoted
 from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Section, Table
@@ -124,15 +125,23 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> 
         parts.append(cite("marginal_effects") + " gives the differences in probability")
     if voice.has_terms_table and model.is_factorial_design(findings):
         parts.append(cite("terms") + " gives the test of each term")
-    return join([join(parts[:-1], ", "), parts[-1]], ", and ") + "."
+    return join([join(parts[:-1], ", "), parts[-1]], ", and ") + "." if parts else Text()
 
 
 def _is_anova(voice: Voice) -> bool:
-    """A factorial's finding lies in its tests and means, and not in the dummies' coefficients."""
+    """Its finding lies in its tests, means and contrasts, and not in the dummies' coefficients."""
     findings = voice.findings
     has_only_groups = all(isinstance(each, Groups) for each in findings.predictors)
     is_design = voice.has_terms_table and model.is_factorial_design(findings)
-    return is_design and has_only_groups and not voice.is_logistic
+    is_one_way = model.repeats_finding(voice) and isinstance(
+        findings.passages[0].detail, Comparison
+    )
+    return (
+        (is_design or is_one_way)
+        and has_only_groups
+        and not voice.absorbed
+        and not voice.is_logistic
+    )
 
 
 def _with_errors(voice: Voice) -> str:

@@ -236,7 +236,9 @@ class Voice:
 
     def change_unit(self, size: Size) -> str:
         if size.scale == "outcome":
-            return units.of_a_difference(self.unit(size.scale))
+            unit = self.unit(size.scale)
+            is_count = self.outcome.startswith("number of ") and not unit
+            return "" if is_count else units.of_a_difference(unit)
         return {"percent": "%", "ratio": ""}.get(size.scale, size.scale)
 
     def comparison(self, size: Size) -> str:
@@ -277,7 +279,9 @@ class Voice:
     def _centre_decimals(self, size: Size) -> int:
         if size.scale == "probability":
             return self.decimals(size)
-        return apa.decimals_for(size.std_error, digits=1) if size.std_error else self.decimals(size)
+        if not size.std_error:
+            return self.decimals(size)
+        return apa.decimals_for(size.std_error, digits=1, least=apa.fewest_decimals(size.std_error))
 
     def centre(self, size: Size, decimals: int | None = None) -> tuple[str, Text]:
         """Return a mean with its unit, and its interval."""
@@ -434,19 +438,27 @@ class Voice:
 
     def standing(self, predictors: Sequence[Predictor]) -> Text:
         factors = [p for p in predictors if all(isinstance(v, FactorVariable) for v in p.variables)]
+        dummies = [p for p in predictors if isinstance(p, Groups) and p not in factors]
         # It is the column that stands at its mean, and not its square or logarithm.
         columns = (
-            n for p in predictors if p not in factors for v in p.variables for n in v.sources
+            n
+            for p in predictors
+            if p not in (*factors, *dummies)
+            for v in p.variables
+            for n in v.sources
         )
         numeric = list(map(self.names.column, dict.fromkeys(columns)))
         clauses = []
         if numeric:
             subject = series(numeric) if len(numeric) < 4 else "the numeric covariates"
             clauses.append(subject + (" at its mean" if len(numeric) == 1 else " at their means"))
+        if dummies:  # The mean of a column of 0 and 1 is the share of its groups.
+            named = series(map(self.predictor, dummies)) if len(dummies) < 4 else "the indicators"
+            clauses.append("the levels of " + named + " weighted by their size")
         if factors:
             named = series(map(self.predictor, factors)) if len(factors) < 4 else "other factors"
             clauses.append("the levels of " + named + " weighted equally")
-        return "with " + join(clauses, " and ") if clauses else Text()
+        return "with " + series(clauses) if clauses else Text()
 
 
 def _keeps_codes(expression: s.Expression) -> bool:
