@@ -54,7 +54,7 @@ def test_a_panel_s_units_are_its_clusters_and_what_they_absorb_is_refused_as_suc
     with pytest.raises(InputError, match="A mean needs the fixed effects"):
         firms.means("value")
     with pytest.raises(InputError, match="because the fixed effects"):
-        paper("wooldridge/wagepan", "lwage ~ union + educ | nr", focal="educ")
+        paper("wooldridge/wagepan", "lwage ~ union + educ | nr", cluster="nr", focal="educ")
 
 
 def test_the_summary_does_not_state_flatly_what_it_calls_not_established():
