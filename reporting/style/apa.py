@@ -7,12 +7,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import TYPE_CHECKING
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
-from twicefit.formulas.fit.derivations import Size
 from twicefit.reporting.document.text import Text, Words, join, say, styled
 
 from .marks import marked, statistic, unmarked
+
+if TYPE_CHECKING:  # It loads pyarrow, which a check of a manuscript does not need.
+    from twicefit.formulas.fit.derivations import Size
 
 MINUS = "−"
 _MOST_DECIMALS = 6
@@ -290,7 +293,7 @@ def estimate_decimals(row: Estimate) -> int:
     return decimals_for(row.estimate, digits=4)
 
 
-def ratio_decimals(size: Size) -> int:
+def ratio_decimals(size: "Size") -> int:
     """Return the decimals that tell a ratio's limits from 1, and show its precision."""
     ends = [end for end in (size.low, size.high) if end is not None and end != 1]
     more = range(decimals_for(size.std_error, digits=1), _MOST_DECIMALS + 1)

@@ -38,7 +38,7 @@ _NUMBERED_KINDS = (
 _PRESENT, _ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
 _THING_ONE_HAS = re.compile(
     r"(?i:.*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"
-    r"|.+ \w*(ing|age|ure|ory|law|use|access)|diabetes|asthma|cancer)"
+    r"|.+ \w*(ing|age|ure|ory|law|use|access|status)|diabetes|asthma|cancer)"
 )
 _FUNCTIONS = {
     "log": "log {}",
@@ -206,7 +206,11 @@ class Names:
             code = self.level(variable, level)
             code = code if _is_number(code) else f"“{code}”"
             return "for", f"{cases} coded {code}" + ("" if again else f" on {name}")
-        return "for", member if _is_tagged(variable, name) else f"{cases} with {member}"
+        if _is_tagged(variable, name):
+            return "for", member
+        if self._is_graded(variable) or _is_number(code := self.level(variable, level)):
+            return "for", f"{cases} with {member}"
+        return "for", f"{cases} whose {name} was “{code}”"
 
     def has_given_levels(self, variable: Variable) -> bool:
         return all(self._given(variable, level) for level in _levels(variable))

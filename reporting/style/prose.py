@@ -20,13 +20,13 @@ def sentence(*clauses: Words | None) -> Text:
     return Text((first, *rest)) + "."
 
 
-def semicolons(parts: Sequence[Words]) -> Text:
+def semicolons(parts: Sequence[Words], conjunction: str = "and") -> Text:
     """List parts that hold commas of their own."""
     if not any(", " in str(part) for part in parts):
-        return series(parts)
+        return series(parts, conjunction)
     if len(parts) < 3:
-        return join(parts, ", and ")
-    return join(parts[:-1], "; ") + "; and " + parts[-1]
+        return join(parts, f", {conjunction} ")
+    return join(parts[:-1], "; ") + f"; {conjunction} " + parts[-1]
 
 
 def some_of(names: Sequence[Words], noun: str, most: int = 6, conjunction: str = "and") -> Text:

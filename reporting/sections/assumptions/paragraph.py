@@ -247,14 +247,11 @@ def _dependence(check: Independence, context: Context) -> Iterator[_Concern]:
             apa.stat("lag-1 *r*", apa.bounded(autocorrelation)),
             partly_met if errors.kind == "hac" else unmet,
         )
-    if check.repeats and check.repeats.verdict in flagged:
-        column = context.names.column(check.repeats.column)
-        claim = f"several {context.names.cases} had the same {column}"
-        if check.repeats.test.p_value < SUGGESTIVE:
-            claim = f"residuals were correlated within {column}"
+    repeats = check.repeats
+    if repeats and repeats.verdict in flagged and repeats.test.p_value < SUGGESTIVE:
         yield _Concern(
-            claim,
-            apa.stat("intraclass *r*", apa.bounded(check.repeats.intraclass_correlation)),
+            f"residuals were correlated within {context.names.column(repeats.column)}",
+            apa.stat("intraclass *r*", apa.bounded(repeats.intraclass_correlation)),
             unmet,
         )
 

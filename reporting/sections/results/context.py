@@ -46,7 +46,7 @@ def _tests(voice: Voice, passages: Sequence[Passage], verdict: str) -> Text:
         join([f"for {voice.topic(p.topic)}", voice.test(p.test), voice.eta_squared(p)], ", ")
         for p in passages
     ]
-    return subject + semicolons(parts)
+    return subject + semicolons(parts, "and" if verdict == "significant" else "or")
 
 
 def _reversed(voice: Voice, passage: Passage) -> Text:

@@ -117,11 +117,13 @@ def events_sentence(voice: Voice, means: Sequence[Mean]) -> Text:
     """Give each group's events as n of N (%)."""
     parts: list[str] = []
     for mean in means:
-        where = voice.everywhere(mean.at, again=mean is not means[0])
-        noun = "" if parts or f" {voice.names.cases} " in where else f" {voice.names.cases}"
-        count = f"{apa.count(mean.n_events or 0)} of {apa.count(mean.n)}{noun}"
+        where, cases = voice.everywhere(mean.at), voice.names.cases
+        count = f"{apa.count(mean.n_events or 0)} of {apa.count(mean.n)}"
         share = "" if mean.observed_mean is None else f" ({apa.percent(mean.observed_mean)})"
-        parts.append(f"{count}{share} {where}")
+        if where.startswith(f"for {cases} "):
+            parts.append(f"{count} {where.removeprefix('for ')}{share}")
+        else:
+            parts.append(f"{count}{'' if parts else f' {cases}'}{share} {where}")
     event = voice.names.event(voice.findings.model.outcome)
     return say("The event ({event}) occurred in {counts}.", event=event, counts=series(parts))
 

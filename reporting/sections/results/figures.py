@@ -31,7 +31,9 @@ from .voice import Voice
 
 _MOST_UPRIGHT = 6
 _MOST_NAMED = 30
-_MOST_TIED_VALUES = 80
+_MOST_TIED_VALUES = 40
+_CASES_PER_TIED_VALUE = 8
+_JITTER = 0.2
 _DODGE = 0.5
 
 
@@ -136,7 +138,7 @@ def _lines_note(voice: Voice, view: View) -> str:
     if view.cases_are_adjusted:
         return f"{note}. Points are partial residuals: each residual added to the line."
     has_cases = any(trace.cases for trace in view.traces)
-    offset = ", set slightly apart by group" if _gap_between_ties(view) else ""
+    offset = ", jittered so that ties show" if any(_jitter(view)) else ""
     return f"{note}. Points are the observed values{offset}." if has_cases else f"{note}."
 
 
@@ -169,28 +171,43 @@ def _dodge(number: int, n_series: int) -> float:
     return _DODGE * (number - (n_series - 1) / 2) / n_series
 
 
-def _gap_between_ties(view: View) -> float:
-    """Return the step of an axis with so few values that one group's cases would hide another's."""
-    places = [trace.cases[0] for trace in view.traces if trace.cases]
-    if len(places) < 2:
-        return 0.0
-    every = np.concatenate(places)
-    values = np.unique(every)
-    is_crowded = 1 < len(values) <= min(_MOST_TIED_VALUES, len(every) / 4)
-    return float(np.median(np.diff(values))) if is_crowded else 0.0
+def _step(values: Floats) -> float:
+    """Return the distance between values that are so few that cases hide each other, or else 0."""
+    distinct = np.unique(values)
+    is_crowded = 1 < len(distinct) <= min(_MOST_TIED_VALUES, len(values) / _CASES_PER_TIED_VALUE)
+    return float(np.median(np.diff(distinct))) if is_crowded else 0.0
+
+
+def _jitter(view: View) -> tuple[float, float]:
+    """Return the steps of the two axes, if both have few values, as ratings do."""
+    if not (cases := [trace.cases for trace in view.traces if trace.cases]):
+        return 0.0, 0.0
+    across, up = (_step(np.concatenate(values)) for values in zip(*cases, strict=True))
+    return (across, up) if across and up else (0.0, 0.0)
+
+
+def _points(view: View, cases: tuple[Floats, Floats], series: int, place: float) -> Points:
+    """Spread tied cases out, each group in its own `place` beside the value."""
+    (x, y), (across, up) = cases, _jitter(view)
+    if not across:
+        return Points(x=x, y=y, series=series)
+    sideways, upward = np.random.default_rng(series).uniform(-0.5, 0.5, (2, len(x)))
+    width = _DODGE / sum(1 for trace in view.traces if trace.cases)
+    return Points(
+        x=x + across * (place + width * sideways), y=y + up * _JITTER * upward, series=series
+    )
 
 
 def _lines_panel(
     voice: Voice, view: View, along: Quantity, traces: Sequence[tuple[int, Trace]], where: str
 ) -> Panel:
     def layers() -> Iterator[Layer]:
-        gap = _gap_between_ties(view)
-        for number, trace in traces:
-            if trace.cases:
-                is_own = not trace.series or isinstance(trace.series.predictor, Groups)
-                x, y = trace.cases
-                x = x + gap * _dodge(number, len(traces))
-                yield Points(x=x, y=y, series=number if is_own else len(traces))
+        with_cases = [(number, trace, trace.cases) for number, trace in traces if trace.cases]
+        for i, (number, trace, cases) in enumerate(with_cases):
+            is_own = not trace.series or isinstance(trace.series.predictor, Groups)
+            yield _points(
+                view, cases, number if is_own else len(traces), _dodge(i, len(with_cases))
+            )
         for number, trace in traces:
             x, fitted = trace.x, trace.fitted
             if _has_intervals(voice, view):

@@ -342,8 +342,10 @@ class Voice:
             return f"{self.cell(this)} {word} {self.cell(that)}"
         variable = predictor.variable
         is_condition = isinstance(variable.expression, s.Condition)
-        other = self.names.member(variable, str(that.value)) if is_condition else self.cell(that)
-        return f"{self.names.member(variable, str(this.value))} {word} {other}"
+        first, second = (self.names.member(variable, str(each.value)) for each in (this, that))
+        if first.endswith(name := " " + self.predictor(predictor)) and second.endswith(name):
+            return f"{first.removesuffix(name)} {word} {second}"
+        return f"{first} {word} {second if is_condition else self.cell(that)}"
 
     def cell(self, setting: Setting) -> str:
         """Show a level or a value in a table or legend."""

@@ -54,7 +54,7 @@ def test_a_panel_s_units_are_its_clusters_and_what_they_absorb_is_refused_as_suc
     with pytest.raises(InputError, match="A mean needs the fixed effects"):
         firms.means("value")
     with pytest.raises(InputError, match="because the fixed effects"):
-        paper("wooldridge/wagepan", "lwage ~ union + educ | nr", cluster="nr", focal="educ")
+        paper("wooldridge/wagepan", "lwage ~ union + educ | nr", cluster="nr", focal="educ").apa()
 
 
 def test_the_summary_does_not_state_flatly_what_it_calls_not_established():
@@ -66,4 +66,4 @@ def test_groups_that_share_a_few_values_do_not_hide_each_other():
     (figure,) = blocks(paper("psych/bfi", "N1 ~ N2 * factor(gender)"), Figure)
     first, second = (each.x for each in figure.plot.panels[0].layers if isinstance(each, Points))
     assert not np.intersect1d(first, second).size
-    assert np.abs(first - np.round(first)).max() < 0.2
+    assert np.abs(first - np.round(first)).max() < 0.25

@@ -53,7 +53,7 @@ def test_a_difference_in_differences_is_told_as_one_however_it_is_typed(states, 
 @pytest.mark.parametrize("effects", ["state + year", "state"])
 def test_an_event_study_is_told_against_its_reference_period(states, effects):
     formula = f"l_homicide ~ reform * factor(year) | {effects}"
-    result, text = told(formula, states, reference={"year": "2006"})
+    result, text = told(formula, states, reference={"year": "2006"}, se="cr1")
     passage = text["reform:factor(year)"]
     assert "varied significantly by year, robust F(10, 41) = 3.15, p = .004" in passage
     assert "from that for year 2006 only at 2005." in passage

@@ -161,7 +161,11 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
         ("mpg ~ wt:hp", "wt:hp", "no separate term for wt or hp, so these results depend on"),
         ("mpg ~ wt + I(wt > 3)", "wt", "The terms wt and wt > 3 together were statistically"),
         ("mpg ~ bs(hp, df = 4)", "bs(hp, df = 4)", "Along the fitted curve, the mean mpg changed"),
-        ("mpg ~ wt * hp * am", "wt", "With hp and am at their means, each additional unit of wt"),
+        (
+            "mpg ~ wt * hp * am",
+            "wt",
+            "With hp at its mean and the levels of am weighted by their size",
+        ),
         ("mpg ~ factor(cyl) * factor(gear)", "factor(cyl):factor(gear)", "F(3, 24) = 0.71"),
     ],
 )
