@@ -30,7 +30,7 @@ def test_an_idle_interaction_is_not_probed_and_balanced_means_are_given_once():
     _, text, tables = report("MASS/oats", "Y ~ V * N")
     assert "slopes: V:N" not in tables
     assert text["V:N"].count("F(") == 1
-    assert "79.39 for cases with N = 0.0cwt (SD = 19.39, n = 18)" in text["N"]
+    assert "79.39 for cases whose N was “0.0cwt” (SD = 19.39, n = 18)" in text["N"]
     assert text["N"].count("79.39") == 1
     assert len(tables["contrasts: N"]) == 6
 
