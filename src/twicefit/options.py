@@ -82,7 +82,6 @@ def _repeated(converter: Any, group: str, metavar: str) -> Parameter:
         accepts_keys=False,
         n_tokens=-1,  # Any number in all, one for each use of the option.
         consume_multiple=False,
-        show_default=False,
         group=group,
         metavar=metavar,
     )

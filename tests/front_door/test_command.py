@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import pytest
 
 import twicefit
 from support.command import PENGUINS, run
+from twicefit import cli
 from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import Code
 
@@ -130,3 +132,12 @@ def test_terminal_points_out_doubtful_readings(tmp_path):
     output = run("report", tmp_path / "data.csv", "y ~ site + g").output
     assert "write factor(site)" in output
     assert "differ only in case" in output
+
+
+@pytest.mark.parametrize("name", ["", *cli._COMMANDS])
+def test_help_has_no_empty_default_and_no_wrapped_example(name, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    options, examples = run(*name.split(), "--help").output.split("Examples:\n")
+    defaults = re.findall(r"\[default:[\s│]*(.*?)\]", options, re.DOTALL)
+    assert all(re.fullmatch(r"[a-z\d.-]+", default) for default in defaults), defaults
+    assert all(line.startswith("  twicefit ") for line in examples.splitlines())

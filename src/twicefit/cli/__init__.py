@@ -28,20 +28,29 @@ _COMMANDS = {
 
 _EXAMPLES = """\
 Examples:
-  twicefit report births.csv "weight ~ mage + habit" -o births.html -o births.docx
-  twicefit power --slope 0.15 --sd-x 2 --sd-y 3 --alpha 0.01 --power 0.9
+  twicefit report births.csv "weight ~ mage + habit" -o births.docx
+  twicefit app
+  twicefit check paper.docx
   twicefit report --help
 """
+
+
+def _shown_default(default: object) -> str | None:
+    """Spare the help the defaults that only mean that an option was not given."""
+    is_unset = default is None or default is False or default in ((), {})
+    return None if is_unset else str(default)
 
 
 def _app() -> App:
     app = App(
         name="twicefit",
         version=__version__,
-        help="Linear models fitted twice, cross-checked, and written up in APA 7 style.",
+        help="Regressions fitted twice, cross-checked, and written up in APA 7 style.",
         help_epilogue=_EXAMPLES,
         help_format="plaintext",
-        default_parameter=Parameter(negative=(), allow_leading_hyphen=False),
+        default_parameter=Parameter(
+            negative=(), allow_leading_hyphen=False, show_default=_shown_default
+        ),
         suppress_keyboard_interrupt=False,
         result_action="return_value",
     )

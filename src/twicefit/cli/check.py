@@ -1,9 +1,6 @@
 """twicefit check"""
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from twicefit.validation.snapshots.drift import DEFAULT_TOLERANCE
 
@@ -24,7 +21,7 @@ def check(
     paths: list[Path],
     /,
     *,
-    against: Annotated[tuple[Path, ...], Parameter(show_default=False)] = (),
+    against: tuple[Path, ...] = (),
     comments: Path | None = None,
     output: OutputPaths = (),
     replace: Replace = False,
@@ -37,8 +34,7 @@ def check(
     Parameters
     ----------
     paths
-        Manuscripts (docx, pdf, md, tex, html, xml, txt), analysis files with claims (toml), JSON
-        reports, or folders to search for the last two.
+        Manuscripts (docx, pdf, md, tex, html, xml, txt); claims and JSON reports, or their folders.
     against
         Compare the manuscripts with this analysis file or JSON report. Repeatable.
     comments

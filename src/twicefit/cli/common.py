@@ -18,14 +18,10 @@ OutputPaths: TypeAlias = Annotated[
     Parameter(
         name=["--output", "-o"],
         help="Write a report; the ending picks html, pdf, docx, md, tex or json. Repeatable.",
-        show_default=False,
     ),
 ]
 Replace: TypeAlias = Annotated[
-    bool,
-    Parameter(
-        help="Write over a file that is not twicefit's own unedited report.", show_default=False
-    ),
+    bool, Parameter(help="Write over a file that is not twicefit's own unedited report.")
 ]
 
 

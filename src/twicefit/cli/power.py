@@ -13,7 +13,7 @@ app = command(
     "power --slope 0.15 --sd-x 2 --sd-y 3 --alpha 0.01 --power 0.9",
     "power --slope 1 --se 2 --n 102 --alpha 0.1",
     "power --r 0.3 --power 0.8 -o power.docx",
-    "power --delta-r2 0.05 --base-r2 0.2 --predictors 5 --tested 2 --n 150",
+    "power --delta-r2 0.05 --base-r2 0.2 --predictors 5 --n 150",
     "power --predictors 3 --n 120 --power 0.8",
 )
 

@@ -19,10 +19,11 @@ if TYPE_CHECKING:
 _LARGE_FILE = 20_000_000
 
 app = command(
-    'report births.csv "weight ~ mage + habit" -o births.html -o births.pdf',
-    'report wages.xlsx "log(wage) ~ educ + tenure" --se hc3 -o wages.docx',
-    'report births.csv "weight ~ weeks" --then habit --label "weight=birth weight (lb)"',
-    'report births.csv "weight ~ mage" --test "mage > 0" --predict mage=30',
+    'report births.csv "weight ~ mage + habit" -o births.docx',
+    'report births.csv "weight ~ weeks" --then habit --unit weight=lb',
+    'report births.csv "weight ~ mage" --style course --predict mage=30',
+    'report trial.sav "relapse ~ arm + age" --family binomial',
+    'report wages.dta "log(wage) ~ union | id + year" --cluster id',
     "report thesis.toml",
 )
 
