@@ -23,7 +23,7 @@ from .measures import measures_blocks
 from .mediation import mediation_method
 from .panel import absorbed_columns, effects_phrase, panel_sentences
 from .references import methods_sentence
-from .results.model import added_terms, is_factorial_design
+from .results.model import added_terms, is_anova, is_factorial_design
 from .results.voice import Voice
 from .standard_errors import reason_for_errors
 
@@ -36,7 +36,7 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
         [
             _estimation(fit, names),
             _steps(analysis.findings, names),
-            coding([fit.model], names),
+            None if is_anova(Voice(analysis.findings, names)) else coding([fit.model], names),
             *panel_sentences(analysis, names),
             cluster_sizes(analysis, names),
             _inference(analysis, names),

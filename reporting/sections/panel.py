@@ -29,7 +29,9 @@ def panel_sentences(analysis: Analysis, names: Names) -> list[Words]:
     sizes = say(
         "There were {sizes} observations per {units}{shape}{singletons}.",
         units=groups_name(panel.units, names),
-        sizes=" to ".join(dict.fromkeys(map(apa.count, panel.sizes))),
+        sizes=" to ".join(
+            dict.fromkeys(map(apa.spelled if panel.sizes[1] < 10 else apa.count, panel.sizes))
+        ),
         shape=shape[panel.is_balanced] if _is_two_way_panel(panel) else "",
         singletons="" if sample.n_singletons else "; there were no singletons",
     )

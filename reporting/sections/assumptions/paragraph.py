@@ -260,6 +260,9 @@ def _influence(check: InfluentialRows, context: Context) -> _Concern:
     if not check.needs_checking:
         return _Concern("some estimates rested on a single case", "", "")
     evidence = apa.stat("largest Cook’s distance", apa.nonzero(check.max_cooks_distance))
+    if check.verdict == "problem" and len(check.named_rows) == 1:
+        response = "It was retained, and may affect the estimates or their precision."
+        return _Concern("one case was an influential outlier", evidence, response)
     if check.verdict == "problem":
         response = "They were retained, and may affect the estimates or their precision."
         return _Concern("there were influential outliers", evidence, response)

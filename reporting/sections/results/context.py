@@ -62,7 +62,8 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
     if voice.is_brief:
         size = apa.fixed(found.before.estimate, apa.estimate_decimals(found.before))
         statistics = apa.stat("*b*", size)
-    return sentence(where, "the coefficient had the opposite sign", statistics)
+    scale = " in log odds" if voice.is_logistic else ""
+    return sentence(where, f"the coefficient{scale} had the opposite sign", statistics)
 
 
 def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:

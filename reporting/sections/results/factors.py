@@ -123,7 +123,8 @@ def events_sentence(voice: Voice, means: Sequence[Mean]) -> Text:
         if where.startswith(f"for {cases} "):
             parts.append(f"{count} {where.removeprefix('for ')}{share}")
         else:
-            parts.append(f"{count}{'' if parts else f' {cases}'}{share} {where}")
+            noun = "" if parts or where.startswith("for ") else f" {cases}"
+            parts.append(f"{count}{noun}{share} {where}")
     event = voice.names.event(voice.findings.model.outcome)
     return say("The event ({event}) occurred in {counts}.", event=event, counts=series(parts))
 

@@ -10,7 +10,7 @@ from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.differences_in_differences import DifferenceInDifferences
 from twicefit.formulas.inference.effect_sizes import Step
 from twicefit.formulas.inference.means import Comparison
-from twicefit.formulas.inference.predictors import Quantity, is_zero_one
+from twicefit.formulas.inference.predictors import Groups, Quantity, is_zero_one
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import DesignColumn
 from twicefit.formulas.sample.variables import FactorVariable, Variable
@@ -58,6 +58,20 @@ def repeats_finding(voice: Voice) -> bool:
 
 def is_factorial_design(findings: Findings) -> bool:
     return any(each.topic.is_factorial and not each.topic.absorbed for each in findings.passages)
+
+
+def is_anova(voice: Voice) -> bool:
+    """Its finding lies in its tests, means and contrasts, and not in the dummies' coefficients."""
+    findings = voice.findings
+    has_only_groups = all(isinstance(each, Groups) for each in findings.predictors)
+    is_design = voice.has_terms_table and is_factorial_design(findings)
+    is_one_way = repeats_finding(voice) and isinstance(findings.passages[0].detail, Comparison)
+    return (
+        (is_design or is_one_way)
+        and has_only_groups
+        and not voice.absorbed
+        and not voice.is_logistic
+    )
 
 
 def overall_test(voice: Voice, step: Step) -> Text:

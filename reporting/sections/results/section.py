@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from twicefit.formulas.findings import Findings
-from twicefit.formulas.inference.means import Comparison
-from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.assembly import quoted
 from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Section, Table
 from twicefit.reporting.document.text import Text, as_text, cite, join, say, series
@@ -90,7 +88,9 @@ def _blocks(voice: Voice, plots_coefficients: bool) -> Iterator[Block]:
             *passages,
         ]
     else:
-        is_finding_first = findings.has_focal or len(findings.predictors) == 1 or _is_anova(voice)
+        is_finding_first = (
+            findings.has_focal or len(findings.predictors) == 1 or model.is_anova(voice)
+        )
         prose = [*passages, *whole] if is_finding_first else [*whole, *passages]
     checks = sensitivity_blocks(voice, findings.sensitivity) if findings.sensitivity else ()
     prose += [each for each in checks if isinstance(each, Paragraph)]
@@ -107,7 +107,7 @@ def _blocks(voice: Voice, plots_coefficients: bool) -> Iterator[Block]:
 def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> Text:
     """Cite the tables of the whole model, and plot the coefficients if no finding is drawn."""
     findings = voice.findings
-    is_anova = _is_anova(voice)
+    is_anova = model.is_anova(voice)
     parts = (
         [] if is_anova else [cite("coefficients") + " gives the coefficients" + _with_errors(voice)]
     )
@@ -126,22 +126,6 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> 
     if voice.has_terms_table and model.is_factorial_design(findings):
         parts.append(cite("terms") + " gives the test of each term")
     return join([join(parts[:-1], ", "), parts[-1]], ", and ") + "." if parts else Text()
-
-
-def _is_anova(voice: Voice) -> bool:
-    """Its finding lies in its tests, means and contrasts, and not in the dummies' coefficients."""
-    findings = voice.findings
-    has_only_groups = all(isinstance(each, Groups) for each in findings.predictors)
-    is_design = voice.has_terms_table and model.is_factorial_design(findings)
-    is_one_way = model.repeats_finding(voice) and isinstance(
-        findings.passages[0].detail, Comparison
-    )
-    return (
-        (is_design or is_one_way)
-        and has_only_groups
-        and not voice.absorbed
-        and not voice.is_logistic
-    )
 
 
 def _with_errors(voice: Voice) -> str:

@@ -107,7 +107,12 @@ def claim(
 
 
 def conditional(
-    voice: Voice, effect: Effect, *, with_test: bool = True, adjusted: bool = False
+    voice: Voice,
+    effect: Effect,
+    *,
+    with_test: bool = True,
+    adjusted: bool = False,
+    asides: Mapping[Setting, Text] = {},
 ) -> Text:
     """Word an effect that holds at some value, as a clause. Its statistics share one sign."""
     statistics = [voice.interval(effect.size), voice.test(effect.row) if with_test else None]
@@ -121,7 +126,7 @@ def conditional(
         signed = apa.stat("*OR*", voice.change(effect.size))
     elif effect.size.value < 0 and not voice.is_brief:
         signed = f"difference = {voice.change(effect.size)}"
-    return join([claim(voice, effect, adjusted=adjusted), signed, *statistics], ", ")
+    return join([claim(voice, effect, adjusted=adjusted, asides=asides), signed, *statistics], ", ")
 
 
 def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Words) -> list[Text]:
@@ -143,6 +148,10 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
     if holds != voice.is_significant(effect.row):
         # The term's test gives larger cells more weight, and the adjusted means do not.
         sentences.append(sentence("however", held, conditional(voice, effect)))
+    elif holds and not held and passage.means and all(m.observed_sd for m in passage.means):
+        asides = {mean.at[0]: "(" + observed(mean) + ")" for mean in passage.means}
+        size = conditional(voice, effect, with_test=False, asides=asides)
+        return [*sentences, sentence(size, _cohens_d(voice, passage))]
     elif holds:
         size = conditional(voice, effect, with_test=False)
         sentences.append(sentence(held, size, _cohens_d(voice, passage)))

@@ -112,7 +112,8 @@ def test_the_method_describes_a_panel():
     method = result.apa("method")
     assert "nr (545 levels) and year (8 levels) were absorbed" in method
     assert (
-        "were 8 observations per nr, so the panel was balanced; there were no singletons" in method
+        "were eight observations per nr, so the panel was balanced; there were no singletons"
+        in method
     )
     assert "absorb educ, which did not vary within nr" in method
     assert "no intercept" not in method
