@@ -71,13 +71,13 @@ def _for_the_clusters(fit: AnyCheckedFit, options: AnalysisOptions) -> ChosenErr
     if isinstance(fit, CheckedLogistic):
         _require_many_both_ways(fit.model)
     clusters, *second_way = fit.model.sample.clusterings
-    if fit.is_perfect or second_way:
+    if fit.is_perfect:
         return ChosenErrors(fit.with_errors(Covariance("cr1")))
-    thin, count = thinly_clustered(fit), len(clusters.levels)
-    chosen = None
-    if count < FEW_CLUSTERS:
+    thin, chosen = thinly_clustered(fit), None
+    has_cr2 = not second_way
+    if has_cr2 and len(clusters.levels) < FEW_CLUSTERS:
         chosen = ChosenErrors(fit.with_errors(Covariance("cr2")), "few clusters")
-    elif any(each.is_of_groups for each in thin):
+    elif has_cr2 and any(each.is_of_groups for each in thin):
         with suppress(ModelError):  # Past CR2's limits, the check of independence says so.
             chosen = ChosenErrors(fit.with_errors(Covariance("cr2")), "few effective clusters")
     chosen = chosen or ChosenErrors(fit.with_errors(Covariance("cr1")))

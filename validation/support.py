@@ -4,6 +4,7 @@ Fifty firms of which two are treated give the test of the treatment about two. T
 of the Wishart distribution that mimics the robust covariance.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,8 @@ from scipy import special
 
 from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Floats, Integers
-from twicefit.formulas.fit.protocols import Inference
-from twicefit.formulas.inference.predictors import is_zero_one
+from twicefit.formulas.fit.protocols import Inference, is_logistic
+from twicefit.formulas.inference.predictors import two_values
 from twicefit.formulas.model.fixed_effects import n_levels
 from twicefit.formulas.model.records import Term
 from twicefit.formulas.sample.variables import FactorVariable
@@ -24,6 +25,8 @@ from .crosscheck.robust_limits import MOST_CR2_CLUSTERS
 _ALPHA, _MOST_REJECTED = 0.05, 0.10
 """A test is too thinly supported if it would reject a true null twice as often as it should."""
 _MOST_CROSSING_LEVELS = 1000
+_CORRELATION = 0.1
+"""Supposed of the errors within a cluster: the residuals of a few clusters cannot tell it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,28 +41,13 @@ class ThinSupport:
 
 
 def thinly_clustered(fit: Inference) -> list[ThinSupport]:
-    """Return the terms whose CR1 tests do not hold, the weakest first."""
-    clusters = fit.model.sample.clusters
-    assert clusters
-    rows, count, found = fit.rows(), len(clusters.levels), []
-    for term, directions in _directions_by_term(fit).items():
-        pulls = rows.basis @ directions.T
-        shares = np.array([np.bincount(clusters.codes, pull * pull) for pull in pulls.T])
-        effective = 1 / np.square(shares).sum(axis=1)
-        is_thin = _is_too_liberal(1, effective.min(), count - 1)
-        if len(directions) > 1 and count <= MOST_CR2_CLUSTERS:
-            joint = _joint_clusters(rows.basis @ _orthonormal(directions).T, clusters.codes)
-            is_thin |= _is_too_liberal(len(directions), joint, count - 1)
-        if is_thin:
-            weakest = int(effective.argmin())
-            members = np.flatnonzero(clusters.codes == shares[weakest].argmax())
-            thin = ThinSupport(
-                term=term.name,
-                n_effective=float(effective[weakest]),
-                is_of_groups=_is_of_groups(term),
-                rests_on_one=_exactly_fitted_share(fit, members, directions[weakest]) > 0.5,
-            )
-            found.append(thin)
+    """Return the terms whose CR1 tests do not hold, either way of clustering, the weakest first."""
+    found = [
+        thin
+        for term, directions in _directions_by_term(fit).items()
+        for clusters in fit.model.sample.clusterings
+        if (thin := _thin_support(fit, term, directions, clusters))
+    ]
     return sorted(
         found,
         key=lambda one: (not one.rests_on_one, not one.is_of_groups, round(one.n_effective, 6)),
@@ -78,8 +66,53 @@ def has_tiny_groups(fit: Inference, df_residual: int) -> bool:
     )
 
 
+def _thin_support(
+    fit: Inference, term: Term, directions: Floats, clusters: FactorVariable
+) -> ThinSupport | None:
+    basis, codes, count = fit.rows().basis, clusters.codes, len(clusters.levels)
+    pulls = directions @ basis.T
+    own, net, gross = (
+        np.array([np.bincount(codes, of(pull)) for pull in pulls], dtype=np.float64)
+        for of in (np.square, np.positive, np.abs)
+    )
+    # Each cluster's share of a coefficient's variance, if rows are independent, and if they share
+    # a shock. More rows do not shrink a shock, so it gives the large clusters most of the weight.
+    shares = np.vstack([own, _with_shocks(own, net)])
+    effective = float(1 / np.square(shares).sum(axis=1).max())
+    nominal_df = math.inf if is_logistic(fit) else count - 1
+    is_thin = _is_cr1_too_liberal(1, effective, count, nominal_df)
+    if len(directions) > 1 and count <= MOST_CR2_CLUSTERS:
+        joint = _joint_clusters(basis @ _orthonormal(directions).T, codes)
+        is_thin |= _is_cr1_too_liberal(len(directions), joint, count, nominal_df)
+    # A shock may also follow the term within a cluster, as one after a state's new law does.
+    worst = np.maximum(own, _with_shocks(own, gross))
+    j, cluster = np.unravel_index(worst.argmax(), worst.shape)
+    rests_on_one = False
+    if worst[j, cluster] > 0.5:
+        unseen = _exactly_fitted_share(fit, np.flatnonzero(codes == cluster), directions[j])
+        rests_on_one = bool(unseen / own[j, cluster] * worst[j, cluster] > 0.5)
+    if not (is_thin or rests_on_one):
+        return None
+    return ThinSupport(
+        term=term.name,
+        n_effective=effective,
+        is_of_groups=_is_of_groups(term),
+        rests_on_one=rests_on_one,
+    )
+
+
+def _with_shocks(own: Floats, totals: Floats) -> Floats:
+    variances = (1 - _CORRELATION) * own + _CORRELATION * np.square(totals)
+    return np.asarray(variances / variances.sum(axis=1, keepdims=True))
+
+
 def _is_of_groups(term: Term) -> bool:
-    return any(isinstance(v, FactorVariable) or is_zero_one(v.values[:, 0]) for v in term.variables)
+    return any(isinstance(v, FactorVariable) or _marks_out(v.values[:, 0]) for v in term.variables)
+
+
+def _marks_out(values: Floats) -> bool:
+    """Two codes make groups, and so does a dose that most rows did not get."""
+    return bool(two_values(values) or np.mean(values == np.median(values)) > 0.5)
 
 
 def _directions_by_term(fit: Inference) -> dict[Term, Floats]:
@@ -108,12 +141,24 @@ def _joint_clusters(pulls: Floats, codes: Integers) -> float:
     return float(df * (df + 1) / variance)
 
 
-def _is_too_liberal(df: int, wishart_df: float, nominal_df: int) -> bool:
+def _is_cr1_too_liberal(df: int, effective: float, count: int, nominal_df: float) -> bool:
+    """The fit uses up one of the effective clusters, but CR1 corrects for one of them all."""
+    understatement = (1 - 1 / effective) / (1 - 1 / count)
+    return _is_too_liberal(df, effective - 1, nominal_df, understatement)
+
+
+def _is_too_liberal(
+    df: int, wishart_df: float, nominal_df: float, understatement: float = 1.0
+) -> bool:
     """Set the critical value that the plain test uses against Hotelling's distribution."""
     true_df = wishart_df - df + 1
     if true_df <= tolerances.LEAST_DF:
         return True
-    critical = special.fdtri(df, nominal_df, 1 - _ALPHA) * true_df / wishart_df
+    if math.isinf(nominal_df):
+        plain = special.chdtri(df, _ALPHA) / df
+    else:
+        plain = special.fdtri(df, nominal_df, 1 - _ALPHA)
+    critical = plain * understatement * true_df / wishart_df
     return bool(special.fdtrc(df, true_df, critical) > _MOST_REJECTED)
 
 

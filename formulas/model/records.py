@@ -71,8 +71,8 @@ class Model:
     @property
     def cluster_terms(self) -> tuple[Term, ...]:
         """The terms that give each cluster coefficients of its own, as in a panel."""
-        clusters = self.sample.clusters
-        own = [v for v in self.variables if clusters and v.sources == clusters.sources]
+        ways = {clusters.sources for clusters in self.sample.clusterings}
+        own = [v for v in self.variables if v.sources in ways]
         factors = {v for v in own if isinstance(v, FactorVariable)}
         return tuple(term for term in self.terms if factors.intersection(term.variables))
 

@@ -182,6 +182,60 @@ def test_one_treated_unit_gets_no_test_unasked(effects):
     assert "so its test does not hold" in answered.apa("summary")
 
 
+def cluster_trial(sizes, doses):
+    """The first clusters get the doses, and the rest get the last of them."""
+    site = np.repeat(range(len(sizes)), sizes)
+    visit = np.concatenate([np.arange(size) for size in sizes])
+    dose = np.array(doses)[np.minimum(site, len(doses) - 1)]
+    y = np.random.default_rng(1).random(len(site)) < 0.3 + 0.2 * (site % 2) + 0.2 * (visit % 2)
+    return {"site": site, "visit": visit, "dose": dose, "y": y}
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial"])
+@pytest.mark.parametrize(
+    ("sizes", "doses", "kind"),
+    [
+        # How often CR1 rejects a true null, in 2,000 simulations with an ICC of .2:
+        ([20] * 50, [1] * 10 + [0], "cr1"),  # 7%
+        ([20] * 50, [1] * 5 + [0], "cr2"),  # 13%
+        ([20] * 50, [2, 2, 1], "cr2"),  # 31%
+        ([20] * 50, [5, 10, 7, 0], "cr2"),  # 23%
+        ([400] * 2 + [10] * 40, [1, 1, 0], "cr2"),  # 28%
+    ],
+)
+def test_few_treated_clusters_get_cr2_whatever_their_codes_and_sizes(family, sizes, doses, kind):
+    result = twicefit.fit("y ~ dose", cluster_trial(sizes, doses), cluster="site", family=family)
+    assert result.to_dict()["standard_errors"] == kind
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial"])
+@pytest.mark.parametrize(
+    ("sizes", "cluster"),
+    [
+        ([600] + [10] * 40, "site"),
+        ([30] * 40, ["site", "visit"]),
+        ([30] * 40, ["visit", "site"]),
+    ],
+)
+def test_one_treated_cluster_is_found_however_large_and_either_way(family, sizes, cluster):
+    with pytest.raises(OpenQuestionsError, match="rests on a single cluster"):
+        twicefit.fit("y ~ dose", cluster_trial(sizes, [1, 0]), cluster=cluster, family=family)
+
+
+def test_one_large_treated_unit_is_found_within_fixed_effects():
+    rows = cluster_trial([1000] + [10] * 40, [1, 0])
+    rows["post"] = rows["visit"] % 2
+    with pytest.raises(OpenQuestionsError, match="rests on a single cluster"):
+        twicefit.fit("y ~ I(dose * post) | site + post", rows, cluster="site")
+
+
+def test_effects_of_the_second_way_of_clustering_raise_no_question():
+    rows = pd.DataFrame(treated_panel(20, periods=12))
+    rows["y"] += 3 * np.sin(rows["unit"])
+    result = twicefit.fit("y ~ arm + factor(period)", rows, cluster=["unit", "period"])
+    assert result.to_dict()["diagnostics"]["independence"]["thin_support"] is None
+
+
 @pytest.mark.parametrize("options", [{"ordered": True}, {"se": "hac"}])
 @pytest.mark.parametrize("effects", ["unit", "unit + period"])
 def test_a_panel_is_not_taken_for_one_series(effects, options):
