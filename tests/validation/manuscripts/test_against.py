@@ -43,7 +43,7 @@ def test_right_results_agree(tmp_path, model, text):
         ("Weight mattered, b = 3.88, SE = 0.63, t(29) = 6.13.", "the other sign"),
         ("Power added, F(1, 30) = 12.38, p = .001.", "error df = 29 in place of 30"),
         ("The fit was good, R² = .86, F(2, 29) = 69.21.", "R² = .83 in place of .86"),
-        (f"Power mattered, {WEIGHT}.", "those of coefficients.weight"),
+        (f"Power mattered, {WEIGHT}.", "those of the coefficient of “weight”"),
         ("Power did not predict mpg, b = -0.011, t(29) = -1.20, p = .24.", "would be significant"),
         ("Mpg varied (M = 20.90, SD = 6.03).", "M = 20.09 in place of 20.90"),
     ],
@@ -85,8 +85,8 @@ def test_each_result_finds_its_own_model(tmp_path, model):
     simple = twicefit.fit("mpg ~ weight", CARS, se="classical")
     text = f"Weight alone, b = -5.34, t(30) = -9.56. With power, weight had {WEIGHT}."
     first, second = checked(tmp_path, text, [model, simple])
-    assert first["reason"] == "It agrees with coefficients.weight of analysis 2."
-    assert second["reason"] == "It agrees with coefficients.weight of analysis 1."
+    assert first["reason"] == "It agrees with the coefficient of “weight” in analysis 2."
+    assert second["reason"] == "It agrees with the coefficient of “weight” in analysis 1."
 
 
 def test_the_wrong_analysis_is_no_pass(tmp_path, model):

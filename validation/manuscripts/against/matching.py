@@ -10,6 +10,7 @@ from twicefit.validation.manuscripts.results import ESTIMATES, PrintedResult
 
 from .comparison import Likeness, comparison, digits
 from .names import Name, is_named, subject_words, words_of
+from .places import place_in_words
 from .records import Record, records_of
 from .sources import Difference, KnownAnalysis, Match
 
@@ -68,7 +69,7 @@ def _match(compared: Likeness, lender: Record | None = None) -> Match:
 
 
 def _named(record: Record) -> str:
-    return f"{record.path} of {record.analysis}" if record.analysis else record.path
+    return place_in_words(record.path, record.analysis)
 
 
 class _Matcher:

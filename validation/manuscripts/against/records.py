@@ -84,7 +84,7 @@ def records_of(analysis: str, numbers: Mapping[str, Any]) -> list[Record]:
         term = ":".join(row[key] for key in _NAMING_KEYS if isinstance(row.get(key), str))
         record = Record(
             analysis=analysis,
-            path=json_paths.spelled(steps) or "the result",
+            path=json_paths.spelled(steps) or "result",
             values=values,
             test=_test(row, values),
             intervals=_intervals(row, values),

@@ -33,7 +33,7 @@ class Difference:
 @dataclass(frozen=True, kw_only=True)
 class Match:
     source: str
-    """The path in the JSON, or other words for what it was compared with."""
+    """What it was compared with, in words."""
     differences: tuple[Difference, ...] = ()
     is_stale: bool = False
     """It was right for the snapshot."""
