@@ -17,7 +17,7 @@ def served(tmp_path_factory):
         yield started
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # Playwright's event loop must end before other tests start one.
 def browser():
     """Use the Chromium on PATH, or else the one that `playwright install chromium` fetched."""
     with sync_playwright() as playwright:

@@ -73,6 +73,7 @@ def test_choices_make_an_analysis_that_survives_reloading_and_reopening(tab, new
     tab.page.keyboard.press("Enter")
     tab.section("Errors")
     tab.field("Standard errors").select_option("hc2")
+    tab.field("Confidence level").fill("90%")
     tab.section("Labels")
     tab.field("Labels: sex").fill("the bird's sex")
     tab.reads("the bird's sex")
@@ -81,6 +82,7 @@ def test_choices_make_an_analysis_that_survives_reloading_and_reopening(tab, new
     tab.reads("for the storm")
     curve = "poly(flipper_length_mm, 2, raw = TRUE)"
     options = {"where": "island != 'Dream'", "se": "hc2", "reference": {"sex": "male"}}
+    options["level"] = 0.9
     saved = same_as(
         tab, tmp_path, "log(body_mass_g) ~ sex", then=f"{curve} + sex:{curve}", **options
     )
@@ -124,7 +126,7 @@ def test_a_mistake_is_explained_beside_its_control_and_loses_nothing(tab):
     expect(tab.field("Lags")).to_have_value("")
 
 
-def test_questions_and_remedies_are_buttons(tab):
+def test_questions_and_remedies_are_buttons(tab, tmp_path):
     rng = np.random.default_rng(1)
     age = rng.integers(20, 60, 120)
     score = (age - 30) ** 2 / 40 + rng.normal(size=120)
@@ -135,6 +137,7 @@ def test_questions_and_remedies_are_buttons(tab):
     answer = tab.page.get_by_role("button", name="stands for a missing value")
     expect(answer).to_be_visible()
     assert_accessible(tab)
+    assert 'formula = "score ~ age"' in tab.download("Analysis file", tmp_path).read_text()
     answer.click()
     tab.reads("115")
     tab.button("I(age^2)").first.click()
@@ -148,7 +151,7 @@ def test_long_work_is_cancelled_while_another_tab_goes_on(tab, new_tab):
     tab.formula.fill("body_mass_g ~ flipper_length_mm * species * sex")
     tab.reads("333")
     tab.section("Tests")
-    tab.field("Bootstrap resamples").fill("1000000")
+    tab.field("Bootstrap resamples").fill("1,000,000")
     expect(
         tab.page.locator("[role=progressbar][aria-valuenow][aria-label*=ootstrap]")
     ).to_be_visible()
@@ -198,7 +201,7 @@ def test_a_wide_survey_gives_a_scale_a_mediation_and_a_second_model(tab, tmp_pat
     tab.reads("indirect effect")
 
 
-def test_logistic_models_fixed_effects_and_serial_paths_are_chosen(tab, tmp_path):
+def test_logistic_models_fixed_effects_and_serial_paths_are_chosen(tab, new_tab, tmp_path):
     tab.penguins()
     tab.choose("sex", "flipper")
     expect(tab.field("Kind of model")).to_have_value("binomial")
@@ -215,14 +218,24 @@ def test_logistic_models_fixed_effects_and_serial_paths_are_chosen(tab, tmp_path
 
     tab.section("Mediation")
     tab.pick("Add a mediator", "depth", "bill_length")
-    tab.button("Let each lead to the next").click()
+    tab.field("Each leads to the next").check()
     tab.pick("Add a moderator of the first path", "sex")
     mediators = [
         "bill_depth_mm ~ flipper_length_mm * sex",
         "bill_length_mm ~ flipper_length_mm * sex + bill_depth_mm",
     ]
     options = {"mediator": mediators, "focal": "flipper_length_mm", "se": "classical"}
-    same_as(tab, tmp_path, "body_mass_g ~ flipper_length_mm", **options)
+    saved = same_as(tab, tmp_path, "body_mass_g ~ flipper_length_mm", **options)
+
+    # A covariate that is added later reaches every path, even in an analysis that was reopened.
+    other = new_tab()
+    other.open(saved, PENGUINS)
+    other.section("Mediation")
+    expect(other.field("Each leads to the next")).to_be_checked()
+    other.pick("Add a predictor", "island")
+    options["mediator"] = [f"{each} + island" for each in mediators]
+    same_as(other, tmp_path, "body_mass_g ~ flipper_length_mm + island", **options)
+    assert_accessible(other)
 
 
 def test_a_workbook_asks_for_its_sheet_and_worded_answers_are_ranked(tab, tmp_path):

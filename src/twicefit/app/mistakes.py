@@ -28,6 +28,10 @@ _MENTION = re.compile(
 )
 _NEXT_WORD = re.compile(r" ('[^']*'|[^\s,;]*[^\s,;.)])")
 _PATTERN_TO_TYPE = re.compile(r"'?(NAME|COL)\b")
+_REWORDED = (
+    (re.compile(r"\bDrop (?=--)"), "Clear "),
+    (re.compile(r"(?:a (--[a-z-]+) of its own|its own (--[a-z-]+))"), r"its own line under \1\2"),
+)
 _NAMED_SEPARATORS = ("tab", "space")
 
 
@@ -48,6 +52,8 @@ def pieces(text: str) -> list[Piece]:
     >>> pieces("Give --rows 12, not '--rows'.")[1:]
     [{'text': 'Rows to read: 12', 'control': 'rows', 'options': {'rows': 12}}, ", not '--rows'."]
     """
+    for typed, shown in _REWORDED:
+        text = typed.sub(shown, text)
     found: list[Piece] = []
     controls, position = described_controls(), 0
     for mention in _MENTION.finditer(text):

@@ -188,6 +188,8 @@ def test_a_mistake_names_its_model_and_no_file(job):
         ("Add --se hac, not --lags.", "Add [Standard errors: Newey-West], not [Lags]."),
         ("Give --rows 1200 to leave it out.", "Give [Rows to read: 1200] to leave it out."),
         ("Score them with --scale 'NAME=a; answers=LOW|HIGH'.", "Score them with [Scales]."),
+        ("It has no sheets. Drop --sheet.", "It has no sheets. Clear [Sheet]."),
+        ("Give each a --test of its own.", "Give each its own line under [Hypotheses]."),
         ("Give --focal the predictor.", "Give [Main interest] the predictor."),
         ("So 'se' cannot be 'hc3'.", "So [Standard errors] cannot be Robust (HC3)."),
         ("The file's '--se hc3' isn't a column.", "The file's '--se hc3' isn't a column."),

@@ -1,16 +1,17 @@
 // A model's choices and its formula follow one another. Only the formula goes to the server.
 // A variable is {text, column}, and a term is {step, variables}.
 
+import { followPaths } from "./paths.js";
 import { Problem, ask } from "./server.js";
 import {
   allColumns,
   column,
   entry,
+  followUp,
   newModel,
   option,
   setEntry,
   setOption,
-  show,
   work,
 } from "./state.js";
 
@@ -114,6 +115,7 @@ export function write(model) {
   model.formula =
     outcome && first ? `${outcome.text} ~ ${intercept ? "" : "0 + "}${first}${fixed}` : "";
   setOption("then", later, model);
+  followPaths(model);
   dropUnused(model);
 }
 
@@ -143,7 +145,7 @@ export async function read(model) {
     const found = await ask("terms", { ...typed(), names: allColumns().map(({ name }) => name) });
     if (JSON.stringify(typed()) !== before) return;
     model.choices = { ...found, steps: 1 + (typed().then?.length ?? 0) };
-    show();
+    followUp();
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
   }

@@ -10,7 +10,10 @@ export function labelControl({ name, label }) {
   const used = work.analysis.models
     .flatMap((each) => [
       ...[each.choices.outcome, ...variablesOf(each)].map((variable) => variable?.column),
-      ...(option("mediator", each) ?? []).filter((text) => !text.includes("~")),
+      ...(each.paths?.mediators ??
+        option("mediator", each)?.map((text) => text.split(" ~")[0]) ??
+        []),
+      each.paths?.moderator,
     ])
     .filter(Boolean)
     .map(column);

@@ -1,52 +1,86 @@
-// Mediators, with serial and moderated paths written out as their formulas.
+// Mediators: chosen, or else typed as formulas.
 
 import { el } from "./dom.js";
-import { change, column, model, option, setOption } from "./state.js";
-import { addButton, lines, picker } from "./widgets.js";
+import { causeOf, causesOf, focalName, setPaths } from "./paths.js";
+import { change, model, option, setOption, show, view } from "./state.js";
+import { addButton, checkbox, chip, lines, picker, select } from "./widgets.js";
 
 export function mediatorControl(control) {
-  const given = option("mediator") ?? [];
-  const add = (name) => change("mediator", () => setOption("mediator", [...given, name]));
-  const { outcome, terms } = model().choices;
-  const mediators = given.map((text) => text.split("~")[0].trim());
-  const isMediator = ({ column: name, text }) =>
-    mediators.includes(name) || mediators.includes(text);
-  const causes = terms.map(({ variables }) => variables).filter((each) => !each.some(isMediator));
-  // A bare mediator is regressed on the model's predictors, so its formula begins with those.
-  const usual = causes.map((each) => each.map(({ text }) => text).join(":")).join(" + ");
-  const formulas = given.map((text) =>
-    text.includes("~") ? text : `${column(text).code} ~ ${usual}`,
-  );
-  const extend = (additions) =>
-    setOption(
-      "mediator",
-      formulas.map((text, at) => [text, ...additions(at)].join(" + ")),
-    );
-  const chain = () =>
-    change("mediator", () =>
-      extend((at) => formulas.slice(0, at).map((text) => text.split("~")[0].trim())),
-    );
-  const cause =
-    causes.flat().find((each) => option("focal")?.includes(each.column)) ?? causes[0]?.[0];
-  const moderate = (name) =>
-    change("mediator", () => {
-      extend(() => [`${cause.text} * ${column(name).code}`]);
-      setOption("focal", option("focal") ?? [cause.column ?? cause.text]);
-    });
-  const without = [...mediators, outcome?.column, cause?.column];
-  const canChain = cause && given.length > 1 && !given.some((text) => text.includes("~"));
+  const { paths } = model();
+  const isTyped = paths?.mediators.length > 0 && view.typesPathsOf === model().name;
+  return paths === null || isTyped
+    ? typedPaths(control)
+    : chosenPaths(paths ?? { mediators: [], isSerial: false, moderator: null });
+}
+
+function typedPaths(control) {
+  const add = (name) =>
+    change("mediator", () => setOption("mediator", [...(option("mediator") ?? []), name]));
   return [
     lines(control),
-    given.some((text) => text.includes("~")) &&
-      el(
-        "p.hint",
-        {},
-        "Each formula lists all of that mediator's predictors. Edit it if you change the model's.",
-      ),
-    picker("field-mediator", "Add a mediator", add, { without }),
-    cause &&
-      given.length > 0 &&
-      picker("moderator", "Add a moderator of the first path", moderate, { without }),
-    canChain && addButton("Let each lead to the next", chain),
+    el(
+      "p.hint",
+      {},
+      "Write a mediator's formula as m ~ x + covariate. Edit it if you change the model's predictors.",
+    ),
+    picker("field-mediator", "Add a mediator", add),
   ];
+}
+
+function chosenPaths(paths) {
+  const { mediators, isSerial, moderator } = paths;
+  const set = (changes) => change("mediator", () => setPaths({ ...paths, ...changes }, model()));
+  const cause = causeOf(paths, model());
+  const without = [...mediators, model().choices.outcome?.column, cause?.column];
+  const row = (name, at) => chip(name, () => set({ mediators: mediators.toSpliced(at, 1) }));
+  const add = (name) => {
+    view.typesPathsOf = null;
+    set({ mediators: [...mediators, name] });
+  };
+  return [
+    el("div.stack", {}, mediators.map(row)),
+    picker("field-mediator", "Add a mediator", add, { without }),
+    mediators.length > 1 &&
+      checkbox({}, "Each leads to the next", isSerial, (is) => set({ isSerial: is })),
+    mediators.length > 0 && [
+      start(causesOf(paths, model()), cause),
+      moderator === null
+        ? picker(
+            "moderator",
+            "Add a moderator of the first path",
+            (name) => set({ moderator: name }),
+            { without },
+          )
+        : [
+            el("p.hint", {}, "The first path depends on"),
+            chip(moderator, () => set({ moderator: null })),
+          ],
+      addButton("Type the paths", () =>
+        show({ typesPathsOf: model().name, focus: "field-mediator-0" }),
+      ),
+    ],
+  ];
+}
+
+/** The first of the main interests is the start, and the other predictors are covariates. */
+function start(causes, cause) {
+  if (causes.length < 2) return null;
+  const old = cause ? focalName(cause) : "";
+  const choose = (name) =>
+    change("mediator", () => {
+      const others = (option("focal") ?? []).filter((each) => each !== old && each !== name);
+      setOption("focal", [name, ...others]);
+    });
+  const choices = causes.map(focalName).map((name) => [name, name]);
+  return el(
+    "label.place.inline",
+    {},
+    "Paths start from",
+    select(
+      { "aria-label": "Paths start from" },
+      cause ? choices : [["", "Choose"], ...choices],
+      old,
+      choose,
+    ),
+  );
 }

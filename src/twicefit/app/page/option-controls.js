@@ -5,7 +5,7 @@ import { labelControl } from "./label-control.js";
 import { mediatorControl } from "./mediator-control.js";
 import { fixedEffects } from "./model-controls.js";
 import { defineControl, scaleControl } from "./scale-controls.js";
-import { change, option, sectionOf, setOption, show, view } from "./state.js";
+import { change, model, option, sectionOf, setOption, show, view } from "./state.js";
 import { whereControl } from "./where-control.js";
 import { addButton, checkbox, chip, lines, picker, place, select, textField } from "./widgets.js";
 
@@ -24,9 +24,12 @@ export function optionSections() {
   return el("div.sections", {}, [...sections].filter(([title]) => title).map(section));
 }
 
+const itemsOf = (value = []) => (typeof value === "object" ? Object.keys(value) : [value]);
+
 function section([title, controls], at) {
   const isOpen = view.openSections.includes(title);
-  const set = controls.filter(({ name }) => option(name) !== undefined);
+  const absorbed = title === sectionOf("absorbed") ? model().choices.absorbed : [];
+  const set = [...controls.flatMap(({ name }) => itemsOf(option(name))), ...absorbed];
   const onclick = () =>
     show({
       openSections: isOpen

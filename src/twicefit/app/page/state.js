@@ -66,6 +66,12 @@ export function change(control, edit, field = null) {
   show();
 }
 
+/** Follow an edit that was itself the result of a change, and so is not undone apart from it. */
+export function followUp() {
+  hooks.follow(TYPING_PAUSE);
+  show();
+}
+
 export function undo() {
   if (!canUndo()) return;
   Object.assign(work, JSON.parse(history.pop()));
@@ -158,6 +164,15 @@ export function requestedAnalysis() {
   return models.length ? { ...work.analysis, shared: filled(work.analysis.shared), models } : null;
 }
 
+/** Read "5,000", "5.000", "0,9" and "90%" as they are meant. The server explains other text. */
+function typedNumber(text, kind) {
+  const digits =
+    kind === "whole"
+      ? text.replace(/[,. ](?=\d{3}\b)/g, "")
+      : text.replace(",", ".").replace(/ ?%$/, "e-2");
+  return Number.isFinite(Number(digits)) ? Number(digits) : text;
+}
+
 export function filled(options) {
   const isFilled = (item) => typeof item !== "string" || item.trim();
   const entries = Object.entries(options).map(([name, value]) => {
@@ -167,8 +182,8 @@ export function filled(options) {
       const pairs = Object.entries(value).filter(([, v]) => isFilled(v) && v.items?.length !== 0);
       return [name, Object.fromEntries(pairs)];
     }
-    const isNumber = ["whole", "number"].includes(kind) && Number.isFinite(Number(value));
-    return [name, isNumber && isFilled(value) ? Number(value) : value];
+    const isTyped = ["whole", "number"].includes(kind) && typeof value === "string";
+    return [name, isTyped && isFilled(value) ? typedNumber(value.trim(), kind) : value];
   });
   return Object.fromEntries(entries.filter(([, value]) => !isEmpty(value) && isFilled(value)));
 }

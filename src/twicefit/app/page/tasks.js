@@ -2,6 +2,7 @@
 
 import { read } from "./formula.js";
 import { applyRemedy } from "./messages.js";
+import { followPaths } from "./paths.js";
 import { Task } from "./server.js";
 import { Sheet } from "./sheet.js";
 import { filled, openSectionOf, requestedAnalysis, show, showSoon, view, work } from "./state.js";
@@ -42,6 +43,7 @@ const downloads = { report: new Task("report", save), check: new Task("check", s
 export const activeDownload = () => Object.values(downloads).find((t) => t.status === "working");
 
 export function follow(delay) {
+  work.analysis.models.forEach(followPaths);
   const [data, analysis] = [work.data?.id, work.data && requestedAnalysis()];
   const shared = Object.entries(filled(work.analysis.shared));
   const reading = Object.fromEntries(shared.filter(([name]) => view.controls[name].is_reading));

@@ -41,12 +41,14 @@ export function topBar() {
 function downloads() {
   const task = view.tab === "manuscript" && work.manuscript ? checkTask : reportTask;
   const disabled = task.status === "idle" || task.status === "failed";
+  const canSave = task === reportTask && task.status !== "idle";
   const further =
     task === reportTask ? [ANALYSIS_FILE] : /\.docx$/i.test(work.manuscript.name) ? [COMMENTS] : [];
   const item = ([format, name, use]) =>
     el(
       "button",
       {
+        disabled: disabled && format !== "toml",
         onclick: () => {
           download(task, format);
           show({ focus: "formats" });
@@ -60,7 +62,7 @@ function downloads() {
     id: "formats",
     "aria-label": "Other formats",
     "aria-expanded": Boolean(view.menu),
-    disabled,
+    disabled: disabled && !canSave,
   };
   return el(
     "div.downloads",

@@ -123,14 +123,21 @@ export function lines({ name, label, example }) {
   return el("div.stack", {}, items.map(line));
 }
 
+/** Enter takes the first offer: the very name, or else one that begins with what was typed. */
+function closeness(name, query) {
+  const [own, typed] = [name.toLowerCase(), query.toLowerCase()];
+  return [name === query, own === typed, own.startsWith(typed)].filter(Boolean).length;
+}
+
 /** A searchable list of columns, after the ARIA combobox pattern. */
 export function picker(id, text, onPick, { without = [], staysOpen = false } = {}) {
   const open = view.picker?.id === id ? view.picker : null;
   const found = open
     ? matching(allColumns(), open.query).filter((c) => !without.includes(c.name))
     : [];
-  const isExact = ({ name }) => name.toLowerCase() === open.query.toLowerCase();
-  const offered = found.sort((a, b) => isExact(b) - isExact(a)).slice(0, MOST_OFFERED);
+  const offered = found
+    .sort((a, b) => closeness(b.name, open.query) - closeness(a.name, open.query))
+    .slice(0, MOST_OFFERED);
   const begin = (query = "", active = 0) => {
     show({ picker: { id, query, active } });
     requestAnimationFrame(() => {

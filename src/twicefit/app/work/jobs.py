@@ -122,12 +122,12 @@ def _columns(job: _Job) -> Events:
 
 
 def _report(job: _Job) -> Events:
-    tables = _open_tables(Path.cwd(), job.upload, job.analysis.reading)
-    study = Study(read_plan(job.analysis_file(), {}), tables)
-    if job.format == "toml":  # Only now, so that a saved analysis is one that runs.
-        path = job.file("data").with_suffix(".toml")
-        yield _download(path.name, path.read_bytes())
-    elif job.format:
+    plan = read_plan(job.analysis_file(), {})
+    if job.format == "toml":  # It is not run: work with an open question is worth saving too.
+        yield _download(plan.path.name, plan.path.read_bytes())
+        return
+    study = Study(plan, _open_tables(Path.cwd(), job.upload, job.analysis.reading))
+    if job.format:
         yield _written(study, f"{job.file('data').stem}-report", job.format)
     else:
         yield from preview_events(study.document, remedies_in(study))
