@@ -261,7 +261,8 @@ def _method_rows(models: Sequence[Compared]) -> Iterator[Row]:
         yield from row("Regression", lambda each: "Logistic" if each.is_logistic else "Linear")
     yield from row("Weights", _weights)
     yield from row("Standard errors", _errors)
-    yield from row("Clustered by", _clusters)
+    yield from row("Clustered by", _clusterings)
+    yield from row("Clusters", _cluster_counts)
 
 
 def _weights(model: Compared) -> str:
@@ -278,10 +279,13 @@ def _errors(model: Compared) -> str:
     return errors.kind.upper() if errors.is_clustered else apa.capitalized(short_name(errors))
 
 
-def _clusters(model: Compared) -> str:
+def _clusterings(model: Compared) -> str:
     ways = model.fit.model.sample.clusterings
-    listed = (f"{model.names.variable(way)} ({apa.count(len(way.levels))})" for way in ways)
-    return apa.capitalized(", ".join(listed))
+    return apa.capitalized(" and ".join(map(model.names.variable, ways)))
+
+
+def _cluster_counts(model: Compared) -> str:
+    return " and ".join(apa.count(len(way.levels)) for way in model.fit.model.sample.clusterings)
 
 
 def _fit_rows(models: Sequence[Compared]) -> Iterator[Row]:
@@ -336,7 +340,5 @@ def _note(models: Sequence[Compared], display: Display) -> Text:
     if robust := sorted(kind.upper() for kind in kinds if kind.startswith("hc")):
         terms.append(f"{series(robust)} = heteroscedasticity-consistent")
     if clustered := sorted(kind.upper() for kind in kinds if kind.startswith("cr")):
-        terms.append(
-            f"{series(clustered)} = cluster-robust, with the clusters counted in parentheses"
-        )
+        terms.append(f"{series(clustered)} = cluster-robust")
     return join([*parts, "; ".join(terms) + "." if terms else None])

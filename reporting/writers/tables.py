@@ -18,6 +18,7 @@ GAP = 0.8  # Ems between columns.
 INDENT = 1.0
 FONT_SIZES = (11, 10, 9, 8)
 _LEAST_ALLOWANCE = 1.15  # With less, numbers break in a wide font.
+_NARROWEST_LABEL, _NARROWEST_PROSE = 9, 13  # Ems to which they may wrap.
 _LONGEST_NUMBER = 32
 _MOST_LINES_ON_A_PAGE = 36  # With the title, the headings and a note of several lines.
 _UP_TO_POINT = re.compile(r"[<>≤≥(]? ?[−+±-]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?=(\.\d+)?)")
@@ -114,13 +115,16 @@ def spanners(part: Sequence[TableColumn]) -> list[tuple[Words | None, list[Table
 def on_page(
     table: Table, page: Page = "letter", *, allowance: float = 1
 ) -> tuple[int, list[list[TableColumn]]]:
-    """Return the font size and the parts of a table: it wraps, then shrinks, then splits.
+    """Return the font size and the parts of a table: it wraps, shrinks, tightens, then splits.
 
     Columns leave room for a font up to `allowance` times as wide, if that costs no extra part.
     """
     measured, line = columns(table), LINE_WIDTHS[page]
-    least, most = _least(measured), sum(column.most for column in measured)
     large, middle, small, smallest = FONT_SIZES
+    if _least(measured) * small > line:
+        tight = columns(_breakable(table))
+        measured = tight if _least(tight) * small <= line else measured
+    least, most = _least(measured), sum(column.most for column in measured)
     size = middle
     if least * small <= line:
         needed = least * min(allowance, _LEAST_ALLOWANCE)
@@ -134,6 +138,17 @@ def on_page(
         roomy = [replace(c, least=c.least * wider, most=c.most * wider) for c in part]
         parts.append(_stretched(_widths(roomy, room), room))
     return size, parts
+
+
+def _breakable(table: Table) -> Table:
+    """Let an interval take two lines, a limit on each."""
+
+    def loosened(cell: Words) -> Text:
+        spans = as_text(cell).spans
+        return Text(tuple(replace(span, styles=span.styles - {"nobreak"}) for span in spans))
+
+    rows = (replace(row, cells=tuple(map(loosened, row.cells))) for row in table.rows)
+    return replace(table, rows=tuple(rows))
 
 
 def fitted(measured: list[TableColumn], room: float) -> list[list[TableColumn]]:
@@ -156,8 +171,14 @@ def keeps_with_next(rows: Sequence[Row], index: int) -> bool:
     """Say whether a page must not end after this row."""
     if is_short(rows) or index < 2 or index >= len(rows) - 2:
         return True
-    is_continued = not str(rows[index + 1].cells[0]) and not rows[index + 1].has_rule
-    return rows[index].has_rule or is_continued or rows[index + 1].indent > rows[index].indent
+    has_members = rows[index + 1].indent > rows[index].indent
+    return rows[index].has_rule or is_continued(rows, index) or has_members
+
+
+def is_continued(rows: Sequence[Row], index: int) -> bool:
+    """Say whether the next row shares this one's label, as standard errors do an estimate's."""
+    following = rows[index + 1 : index + 2]
+    return any(not str(row.cells[0]) and not row.has_rule for row in following)
 
 
 def is_short(rows: Sequence[Row]) -> bool:
@@ -182,8 +203,9 @@ def _column(table: Table, index: int, measure: Measure, em: float) -> TableColum
         if cell.whole is None:
             indent = INDENT * em * row.indent if index == 0 else 0
             word, line = _extents(cell.text, measure, em)
-            readable = min(line, (9 if line < 40 * em else 13) * em)
-            least, most = max(least, indent + max(word, readable)), max(most, indent + line)
+            needed = _NARROWEST_PROSE if line >= 40 * em else _NARROWEST_LABEL if is_left else 0
+            wrapped = max(word, min(line, needed * em))
+            least, most = max(least, indent + wrapped), max(most, indent + line)
     return TableColumn(heading, cells, is_left, whole, fraction, least + GAP * em, most + GAP * em)
 
 

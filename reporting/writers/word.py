@@ -19,6 +19,7 @@ from twicefit.reporting.document.blocks import (
     Figure,
     Page,
     Paragraph,
+    Row,
     Section,
     Table,
     Verdict,
@@ -163,7 +164,8 @@ def _table(table: Table, part: list[TableColumn], size: int, is_last: bool) -> s
             place = _placing(
                 column, column.cells[index], row.indent if column is part[0] else 0, em
             )
-            cells += cell([column], column.cells[index].text, keep + place, rule)
+            merge = _merging(table.rows, index) if column is part[0] else ""
+            cells += cell([column], column.cells[index].text, keep + place, merge + rule)
         rows.append(f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{cells}</w:tr>")
     margin = f'w:w="{tables.GAP / 4 * em:.0f}" w:type="dxa"'
     grid = "".join(f'<w:gridCol w:w="{column.width * em:.0f}"/>' for column in part)
@@ -174,6 +176,13 @@ def _table(table: Table, part: list[TableColumn], size: int, is_last: bool) -> s
         f'<w:tblLayout w:type="fixed"/><w:tblCellMar><w:left {margin}/><w:right {margin}/>'
         f"</w:tblCellMar></w:tblPr><w:tblGrid>{grid}</w:tblGrid>{''.join(rows)}</w:tbl>"
     )
+
+
+def _merging(rows: Sequence[Row], index: int) -> str:
+    """A label wraps into the blank under it, so that it does not part an estimate from its SE."""
+    if index and tables.is_continued(rows, index - 1):
+        return "<w:vMerge/>"
+    return '<w:vMerge w:val="restart"/>' if tables.is_continued(rows, index) else ""
 
 
 def _placing(column: TableColumn, cell: Cell, indent: int, em: int) -> str:
