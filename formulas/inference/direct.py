@@ -54,7 +54,10 @@ class DirectAnswer:
 
 
 class Grid:
-    """Predictors that are not named stand as in a `Point`, and a named quantity at its mean."""
+    """Predictors that are not named stand as in a `Point`.
+
+    A named quantity stands at its mean or, like a sex coded 1 and 2, at its only two values.
+    """
 
     def __init__(
         self, fit: Inference, conventions: Conventions, at: Mapping[str, Any] | None
@@ -169,9 +172,11 @@ class Grid:
     def _settings(self, predictor: Groups | Quantity) -> tuple[Setting, ...]:
         if predictor in self._chosen:
             return self._chosen[predictor]
-        if isinstance(predictor, Quantity):
-            return (Setting(predictor, predictor.mean, sds=0),)
-        return settings_of(predictor)
+        if isinstance(predictor, Groups):
+            return settings_of(predictor)
+        if np.isin(predictor.values, predictor.limits).all():
+            return tuple(Setting(predictor, value) for value in dict.fromkeys(predictor.limits))
+        return (Setting(predictor, predictor.mean, sds=0),)
 
     def _places(
         self, names: OneOrMore, *, without: Predictor | None = None, each: int = 1
