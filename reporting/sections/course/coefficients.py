@@ -121,14 +121,14 @@ def t_tests(voice: Voice) -> tuple[Block, ...]:
         row = each.row
         assert row.statistic is not None
         assert row.p_value is not None
-        places = apa.decimals_for(row.std_error, digits=4)  # So that the division can be redone.
+        value, error = _operands(row)
         statistic = say(
             "For {name}, *t* = {b} / *SE* = {value} / {error} = {t} on {df} degrees of freedom, "
             "so {p}.",
             name=voice.names.coefficient(each.column) if each.number else "the mean",
             b=each.symbol,
-            value=apa.fixed(row.estimate, places),
-            error=apa.fixed(row.std_error, places),
+            value=value,
+            error=error,
             t=apa.fixed(row.statistic),
             df=apa.degrees(row.df),
             p=apa.stat("*p*", apa.p_value(row.p_value, voice.alpha)),
@@ -140,6 +140,13 @@ def t_tests(voice: Voice) -> tuple[Block, ...]:
     if len(voice.findings.steps[-1].columns) > len(paragraphs) + 1:
         remarks.append(cite("coefficients") + " tests the other coefficients in the same way.")
     return (*paragraphs, Paragraph(join(remarks)))
+
+
+def _operands(row: Estimate) -> tuple[str, str]:
+    """Give digits enough to redo the division, and bracket a power of ten, which it would split."""
+    places = apa.decimals_for(row.std_error, digits=4)
+    value, error = apa.fixed(row.estimate, places), apa.fixed(row.std_error, places)
+    return value, f"({error})" if "×" in error else error
 
 
 def interval_paragraphs(voice: Voice) -> tuple[Block, ...]:
