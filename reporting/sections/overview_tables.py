@@ -62,14 +62,12 @@ def mean_cells(
     return [apa.ungrouped(apa.fixed(moments.mean, places), whole.min, whole.max), sd]
 
 
-def count_rows(
-    columns: Sequence[Sequence[Count]], names: Names, *, has_heading: bool, skipped: int = 0
-) -> list[Row]:
+def count_rows(columns: Sequence[Sequence[Count]], names: Names, *, has_heading: bool) -> list[Row]:
     """Give n and % for each of `columns`, under a row that says so if M and SD stand above."""
-    rows, blanks = [], [""] * skipped
+    rows = []
     if has_heading and columns[0]:
         symbols = [say(symbol) for _ in columns for symbol in ("*n*", "%")]
-        rows.append(Row(("", *blanks, *symbols), has_rule=True))
+        rows.append(Row(("", *symbols), has_rule=True))
     for variable, levels in groupby(zip(*columns, strict=True), lambda each: each[0].variable):
         if isinstance(variable, FactorVariable):
             rows.append(Row((names.heading(variable),)))
@@ -79,14 +77,14 @@ def count_rows(
             ]
             if isinstance(variable, FactorVariable):
                 level = apa.capitalized(names.level(variable, counts[0].level))
-                rows.append(Row((level, *blanks, *cells), indent=1))
+                rows.append(Row((level, *cells), indent=1))
             else:
                 name = (
                     names.event(variable)
                     if names.event_level(variable)
                     else names.part(variable, 0)
                 )
-                rows.append(Row((apa.capitalized(name), *blanks, *cells)))
+                rows.append(Row((apa.capitalized(name), *cells)))
     return rows
 
 
@@ -118,7 +116,7 @@ def _table(overview: Overview, against: Sequence[int], names: Names, note: Words
         headings.append(Heading(say("*r* with {first}", first=first)))
     else:
         headings += [Heading(str(place + 1), spanner=say("*r*")) for place in range(len(against))]
-    rows += count_rows([overview.counts], names, has_heading=bool(rows), skipped=int(has_sizes))
+    rows += count_rows([overview.counts], names, has_heading=bool(rows))
     return Table(
         key="descriptives",
         title="Descriptive Statistics and Correlations" if against else "Descriptive Statistics",

@@ -1,7 +1,9 @@
 """A chapter's Results: the descriptives, a section for each model, and the checks."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from twicefit.formulas.inference.pooled import Pooled
 from twicefit.reporting.document.arrangement import without_advice
@@ -165,15 +167,38 @@ def _section(model: StudyModel, split_by: set[tuple[str, str]]) -> Section:
     dropped = method.aliasing(analysis.fit, analysis.descriptives, names)
     described = analysis.descriptives
     table = by_group_table(described, described.by_group, names, size_note(model.model))
-    groups: list[Block] = []
+    blocks = [*([Paragraph(dropped, key="aliasing")] if dropped else []), *told]
     if table and not _is_split_already(model):
         subject = (str(table.title), model.model.outcome.name)
         if subject not in split_by:
-            groups = [Paragraph(tables_sentence([table]), key="descriptives"), table]
+            blocks = _with_groups(blocks, table)
         split_by.add(subject)
-    blocks = [*groups, *([Paragraph(dropped, key="aliasing")] if dropped else []), *told]
     whole = Section(model.heading, (*blocks, *aside, *questions), key="results")
     return _prefixed([whole], f"{model.name}.")[0]
+
+
+def _with_groups(blocks: Sequence[Block], table: Table) -> list[Block]:
+    """The table follows the prose, so that no heading stands over one line and a gap."""
+    prose = list(takewhile(lambda block: isinstance(block, Paragraph), blocks))
+    pointer = Paragraph(tables_sentence([table]), key="descriptives")
+    return [pointer, *prose, table, *blocks[len(prose) :]]
+
+
+def with_distinct_titles(sections: Sequence[Section], labels: Sequence[str]) -> list[Section]:
+    """Name the model in each title that another model's table or figure has too."""
+    titles = Counter(str(b.title) for b in walk(sections) if isinstance(b, Table | Figure))
+
+    def distinct(block: Block, label: str) -> Block:
+        if isinstance(block, Section):
+            return within(block, label)
+        if isinstance(block, Table | Figure) and titles[str(block.title)] > 1:
+            return replace(block, title=block.title + f" for {label}")
+        return block
+
+    def within(section: Section, label: str) -> Section:
+        return replace(section, blocks=tuple(distinct(each, label) for each in section.blocks))
+
+    return list(map(within, sections, labels))
 
 
 def _design(model: StudyModel) -> Text:

@@ -24,7 +24,13 @@ from twicefit.reporting.style.names import Names, merged
 
 from .method import method_section
 from .parts import SharedTable, StudyCalculation, StudyModel
-from .results import calculation_sections, checks_section, descriptive_blocks, model_sections
+from .results import (
+    calculation_sections,
+    checks_section,
+    descriptive_blocks,
+    model_sections,
+    with_distinct_titles,
+)
 
 
 def compose_chapter(
@@ -39,10 +45,8 @@ def compose_chapter(
     analyses = [each.subject.analysis for each in models]
     names = merged([each.subject.names for each in models])
     calculations = calculation_sections([e for e in entries if isinstance(e, StudyCalculation)])
-    sections = {
-        **dict(zip([each.name for each in models], model_sections(models, shared), strict=True)),
-        **calculations,
-    }
+    own = with_distinct_titles(list(model_sections(models, shared)), [m.label for m in models])
+    sections = dict(zip([each.name for each in models], own, strict=True)) | dict(calculations)
     described = descriptive_blocks(models, names)
     results = [
         *described,

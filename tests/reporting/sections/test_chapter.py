@@ -247,3 +247,16 @@ def test_updating_a_snapshot_renews_the_descriptives(tmp_path):
 def test_a_mistake_is_refused(text, message, tmp_path):
     with pytest.raises(InputError, match=message):
         run(tmp_path, text).apa()
+
+
+def test_no_two_tables_of_a_chapter_have_one_title(study):
+    titles = [str(table.title) for table in blocks(study, Table) if "A" not in table.label[5:]]
+    assert len(titles) == len(set(titles))
+    assert str(study.table("adjusted.terms").blocks[0].title).endswith(" for H2")
+
+
+def test_counts_stand_under_the_column_of_sizes(study):
+    table = study.table("descriptives").blocks[0]
+    drug = next(row for row in table.rows if str(row.cells[0]) == "Drug")
+    assert str(table.headings[1].text) == "n"
+    assert str(drug.cells[1]) == "41"  # 45, less four without sleep.
