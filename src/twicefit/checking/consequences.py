@@ -33,8 +33,9 @@ def explained_drift(
         change = moved.get(number.path or "")
         if change and type(change.stored) in (int, float) and math.isfinite(change.stored):
             seen[change.path] = change
-            if (then := _printed_like(number, change)) != number.text:
-                printed.setdefault(change.path, PrintedChange(change.path, then, number.text))
+            then, now = _printed_like(number, change)
+            if then != now:
+                printed.setdefault(change.path, PrintedChange(change.path, then, now))
     alpha = 1 - fresh.get("level", 0.95)
     conclusions = [change for change in seen.values() if _has_turned(change, alpha)]
     conclusions += [change for change in drift.changes if _CONCLUSION.fullmatch(change.path)]
@@ -53,11 +54,11 @@ def _has_turned(change: Change, alpha: float) -> bool:
     return is_coefficient and change.stored * change.fresh < 0
 
 
-def _printed_like(number: PrintedNumber, change: Change) -> str:
-    """Round the stored value as the fresh one is rounded."""
+def _printed_like(number: PrintedNumber, change: Change) -> tuple[str, str]:
+    """Return the stored and the fresh value, both rounded as the fresh one is printed."""
     if change.path.endswith("p_value"):
         is_same = apa.p_value(change.stored) == apa.p_value(change.fresh)
-        return number.text if is_same else apa.p_value(change.stored)
+        return number.text if is_same else apa.p_value(change.stored), number.text
     form = _PLAIN_NUMBER.search(number.text)
 
     def rounded(value: float) -> str:
@@ -67,8 +68,10 @@ def _printed_like(number: PrintedNumber, change: Change) -> str:
         text = f"{value * scale:z,.{len(form['decimals'] or '')}f}{form['percent']}"
         return (text if form["whole"] else re.sub(r"^(-?)0\.", r"\1.", text)).replace("-", "−")
 
-    then = rounded(change.stored)
-    return number.text if then == rounded(change.fresh) else then
+    then, now = rounded(change.stored), rounded(change.fresh)
+    # "35% lower" has its sign in a word, and beside the stored −36 would seem to have turned.
+    lacks_sign = now.startswith("−") and "−" not in number.text
+    return (then, now) if then == now or lacks_sign else (then, number.text)
 
 
 def _has_only_other_line_endings(stored: Mapping[str, Any], inputs: Sequence[Path]) -> bool:
