@@ -61,7 +61,12 @@ _SIGNS = {
     "par": "\v",
     "!": "",
 }
-_LONGEST_RUN = 20_000
+_PRIVATE_USE = 0xF0000
+# What a regular expression must step over, or else a run of text that means nothing to LaTeX.
+_RUN = re.compile(
+    r"\\(?:(?:begin|end) ?\{[^{}]{0,40}\}|verb\*?([^\sa-z]).{0,200}?\1|[A-Za-z]+|.)|%.*|-+"
+    r"|(?P<run>[^\\{}$%&~\[\]*\s](?:[^\\{}$%&~\[\]-]|-(?!-)){15,})"
+)
 _ROW_ENDS = ("\\", "tabularnewline")
 _OPEN, _CLOSE = "\x01", "\x02"
 _SCRIPT = re.compile(f"([_^]) ?(?:{_OPEN}([^{_CLOSE}]{{0,40}}){_CLOSE}|(.))")
@@ -77,13 +82,25 @@ def read_latex(raw: bytes) -> list[Part]:
         before, abstract, after = preamble.partition("\\abstract{")
         body = body.partition("\\end{document}")[0]
         source = "\n" * before.count("\n") + abstract + after + body
-    source = re.sub("[\x01-\x03]", "", _UNDESCRIBED.sub("", source))
-    return _Source(re.sub(r"[^\\{}]+", _in_pieces, source)).parts()
+    return _Source(_UNDESCRIBED.sub("", source)).parts()
 
 
-def _in_pieces(run: re.Match[str]) -> str:
-    """pylatexenc's time grows with the square of a run of plain text, so empty groups part it."""
-    return run[0].replace(". ", ". {}") if len(run[0]) > _LONGEST_RUN else run[0]
+def _abridged(source: str) -> tuple[str, dict[int, str]]:
+    """Let one character stand for each run of plain text, which pylatexenc reads letter by letter.
+
+    >>> short, runs = _abridged(r"The effect was large, \\emph{t} = 4")
+    >>> len(short), list(runs.values())
+    (13, ['The effect was large, '])
+    """
+    runs: dict[int, str] = {}
+
+    def shortened(found: re.Match[str]) -> str:
+        if not found["run"]:
+            return found[0]
+        runs[code := _PRIVATE_USE + len(runs)] = found["run"]
+        return chr(code)
+
+    return _RUN.sub(shortened, re.sub("[\x01-\x03\U000f0000-\U0010ffff]", "", source)), runs
 
 
 @lru_cache(maxsize=1024)
@@ -111,9 +128,14 @@ def _symbols() -> Any:
 
 class _Source:
     def __init__(self, source: str) -> None:
+        source, self._runs = _abridged(source)
         walker = latexwalker.LatexWalker(source, latex_context=_context(), tolerant_parsing=True)
         self.nodes: list[Node] = walker.get_latex_nodes()[0]
-        self._line_starts = [0, *(found.end() for found in re.finditer("\n", source))]
+        self._line_starts = [0] + [
+            found.end()
+            for found in re.finditer("[\n\U000f0000-\U0010ffff]", source)
+            for _ in range(found[0].translate(self._runs).count("\n"))
+        ]
         self._parts: list[Part] = []
         self._pending: list[str] = []
         self._first_line = self._line = 1
@@ -211,7 +233,7 @@ class _Source:
 
     def _text(self, node: Node, *, in_math: bool) -> str:
         if isinstance(node, latexwalker.LatexCharsNode):
-            return str(node.chars)
+            return str(node.chars).translate(self._runs)
         if isinstance(node, latexwalker.LatexSpecialsNode):
             signs = {"~": " ", "--": "–", "---": "—", "&": " "}
             return signs.get(node.specials_chars, str(node.specials_chars))
@@ -234,7 +256,7 @@ class _Source:
         if arguments:
             text = self._text(arguments[-1], in_math=in_math)
             if name == "ensuremath":
-                return text_of_math(arguments[-1].latex_verbatim())
+                return text_of_math(arguments[-1].latex_verbatim().translate(self._runs))
             if name == "caption":
                 self._caption = one_line(text)
             if name in ("footnote", "caption") or name.endswith(("section", "paragraph")):
