@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Literal, TypeAlias
 
-from scipy import special
-
-from twicefit.formulas.distributions import tails
+# These tails need no SciPy, which takes longer to load than a paper takes to check.
+from twicefit.validation.reference import distributions as tails
 
 from .cues import Cue
 from .intervals import Interval, exactly, hull, image
@@ -39,6 +38,8 @@ Doubt: TypeAlias = (
 
 _TINY = 1e-300
 _MOST_DF = 1e9
+_MOST_TESTED_DF = 1e4
+"""Of an F's numerator, or a χ². The time for a tail grows with its root."""
 _LEEWAY = 0.15
 """How far profile and exact intervals stray from Wald's, as a share of half their width."""
 _USUAL_BOUNDS = (0.1, 0.05, 0.01, 0.001)
@@ -114,7 +115,7 @@ class _Tests:
         if "statistic" in self._values:
             size = self._values["statistic"].span
             size = size.clipped(0) if self._values["statistic"].relation != "=" else abs(size)
-            if test == "other":
+            if test == "other" or (test not in ("t", "z") and df and df.high > _MOST_TESTED_DF):
                 return None
             if test == "F":
                 if df and self._df_error:
@@ -194,8 +195,8 @@ class _Tests:
             return "adjusted"
         if printed.text == "ns" and (implied.low > 0.001 or self._named("adjusted", "of means")):
             return "method"
-        if test == "F" and "sphericity" in self._cues and self._df and self._df.low > 1:
-            return "sphericity" if is_larger or implied.low > 0.2 else None
+        if test == "F" and "sphericity" in self._cues and self._fits_some_epsilon(span, implied):
+            return "sphericity"
         is_open = not self._df and self._result.fewest_df <= PrintedResult.fewest_df
         if test == "t" and is_open and is_larger:
             return "no df"
@@ -205,11 +206,21 @@ class _Tests:
             size = abs(self._spans["r"]).clipped(0, 1)
             if span.meets(image(_r_p, size, exactly(self._df.low - 2))):
                 return "n for df"
-        if test == "z" or (test == "t" and not self._df):
+        # An estimate over its SE is no test on ranks, and has the usual p however the SE was found.
+        if (test == "z" or (test == "t" and not self._df)) and "se" not in self._spans:
             return self._named("ranks", "resampled")
         if test == "chi2" and self._df == exactly(1) and "resampled" in self._cues:
             return "resampled"
         return self._named_here("resampled")
+
+    def _fits_some_epsilon(self, printed: Interval, implied: Interval) -> bool:
+        """A correction for sphericity shrinks both df, at most until the first is 1."""
+        df, df_error = self._df, self._df_error
+        if not (df and df_error and 1 < df.low == df.high and df_error.low % df.low == 0):
+            return False  # The df are corrected already, or are not those of repeated measures.
+        size = self._values["statistic"].span.clipped(0)
+        fewest = exactly(1), exactly(df_error.low / df.low)
+        return printed.meets(hull([implied, image(_f_p, size, *fewest)]))
 
     def _ratio(self) -> Interval | None:
         """Return the size of the estimate over its standard error."""
@@ -423,7 +434,7 @@ def _f_p(f: float, df: float, df_error: float) -> float:
 
 
 def _chi2_p(chi2: float, df: float) -> float:
-    return float(special.chdtrc(df, chi2))
+    return _f_p(chi2 / df, df, math.inf)
 
 
 def _r_p(r: float, df: float) -> float:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
@@ -12,7 +12,7 @@ from .against.sources import KnownAnalysis, Match
 from .against.survey import survey
 from .content import CellGrid, Part, Prose
 from .cues import Cue, cues_in
-from .implications import Implication, Rule, implications
+from .implications import Doubt, Implication, Rule, implications
 from .results import PrintedResult
 from .sentences import results_in
 from .tables import results_of
@@ -26,6 +26,12 @@ _GARBLED_SIGNS = re.compile(r"\b[pP] ?, ?0?\.0\d")
 _LOST_SIGNS = re.compile(r"¼|\b[pP] b 0?\.0\d|[=\[(,] ?[\x00-\x08\x0e-\x1e\ufffd] ?\.?\d")
 _DECIMAL_COMMA = re.compile(r"[=<] ?0,\d")
 _SIGNED_RULES: tuple[Rule, ...] = ("sign", "inside", "limits", "ratio")
+# The methods that may excuse a p, and the words that name each.
+_METHODS: dict[Doubt | None, set[Cue]] = {
+    "adjusted": {"adjusted", "of means"},
+    "resampled": {"resampled"},
+    "ranks": {"ranks"},
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,8 +113,27 @@ def _found(parts: Sequence[Part]) -> list[PrintedResult]:
     return found
 
 
-def _vicinity(result: PrintedResult) -> object:
-    return result.block or result.position[0], result.test
+def _plainly_tested(
+    implied: Mapping[PrintedResult, Sequence[Implication]],
+) -> set[PrintedResult]:
+    """Return the results whose p alone fails, among exact p values that obey the plain formula.
+
+    Its peers are the same test in its passage or table, or in all the places that name the same
+    methods. They show that a method which the manuscript names was not applied there.
+    """
+    groups = defaultdict[object, dict[PrintedResult, bool]](dict)
+    for result, found in implied.items():
+        tests = [each.holds for each in found if each.rule == "p"]
+        if tests and result.values["p"].relation == "=":
+            methods = result.cues & _METHODS["adjusted"], result.block is None
+            for group in (result.block or result.position[0], methods):
+                groups[group, result.test][result] = all(tests)
+    alone = set()
+    for peers in groups.values():
+        failed = [result for result, holds in peers.items() if not holds]
+        if len(failed) == 1 and len(peers) > _FEWEST_PEERS and not failed[0].is_unsure:
+            alone.add(failed[0])
+    return alone
 
 
 def _implied(
@@ -121,20 +146,14 @@ def _implied(
         for rule in {each.rule for each in found} if result.block else ():
             tallies[result.block, rule][all(e.holds for e in found if e.rule == rule)] += 1
 
-    # Exact p values that hold show that the tests around them were not corrected.
-    neighbours = defaultdict[object, Counter[bool]](Counter)
-    for result, found in implied.items():
-        if "p" in result.values and result.values["p"].relation == "=":
-            neighbours[_vicinity(result)].update(each.holds for each in found if each.rule == "p")
+    plainly_tested = _plainly_tested(implied)
 
     def weighed(result: PrintedResult, each: Implication) -> Implication:
         tally = tallies[result.block, each.rule]
         is_exception = tally[False] == 1 and tally[True] >= _FEWEST_PEERS
-        if each.doubt == "adjusted" and not result.is_unsure:
-            near = neighbours[_vicinity(result)]
-            is_told = not result.block and cues_in(result.setting) & {"adjusted", "of means"}
-            if near[False] == 1 and near[True] >= _FEWEST_PEERS and not is_told:
-                return replace(each, doubt=None)
+        if each.doubt in _METHODS and each.rule == "p" and result in plainly_tested:
+            is_told = result.own_cues & _METHODS[each.doubt]
+            return each if is_told else replace(each, doubt=None)
         if each.holds or (each.doubt and not (each.doubt == "scales" and is_exception)):
             return each
         if has_lost_signs and each.rule in _SIGNED_RULES:

@@ -30,6 +30,8 @@ class PrintedResult:
     """The words further off: the sentences before it, or its table's caption and headings."""
     cues: frozenset[Cue] = frozenset()
     """What its own passage or table says of the methods."""
+    own_cues: frozenset[Cue] = frozenset()
+    """What the words just before it, and the rest of its sentence, say of them."""
     block: object = None
     """Shared by the rows of one model in one table."""
     fewest_df: float = 5

@@ -89,6 +89,7 @@ def results_in(passage: Prose, part: int = 0) -> Iterator[PrintedResult]:
             near = start - start % _REACH  # In a PDF, the passage is a whole page.
             cues = cues_in(text[max(near - 3 * _REACH, 0) : near + 3 * _REACH])
             lead = text[max(previous_end, start - _REACH) : start]
+            rest = _SENTENCE_END.split(text[end : end + _REACH], maxsplit=1)[0]
             yield replace(
                 _result(terms),
                 text=one_line(passage.text[start:end]),
@@ -97,6 +98,7 @@ def results_in(passage: Prose, part: int = 0) -> Iterator[PrintedResult]:
                 subject=_SENTENCE_END.split(lead)[-1],
                 setting=text[max(0, start - _REACH) : start],
                 cues=cues,
+                own_cues=cues and cues_in(f"{text[max(0, start - _REACH) : start]} {rest}"),
                 is_unsure=is_tangled or _is_unsure(terms),
             )
             if any(term.role in ("statistic", "p", "low") for term in terms):
