@@ -35,6 +35,7 @@ _SYMBOLS: dict[Role, str] = {
     "eta_squared": "η²",
     "sum_sq": "*SS*",
     "mean_sq": "*MS*",
+    "error_mean_sq": "*MSE*",
     "mean": "*M*",
     "sd": "*SD*",
 }

@@ -43,7 +43,7 @@ def test_right_results_agree(tmp_path, model, text):
         ("Weight mattered, b = 3.88, SE = 0.63, t(29) = 6.13.", "the other sign"),
         ("Power added, F(1, 30) = 12.38, p = .001.", "error df = 29 in place of 30"),
         ("The fit was good, R² = .86, F(2, 29) = 69.21.", "R² = .83 in place of .86"),
-        (f"Power mattered, {WEIGHT}.", "those of the coefficient of “weight”"),
+        (f"Power mattered, {WEIGHT}.", "those of the coefficient of weight"),
         ("Power did not predict mpg, b = -0.011, t(29) = -1.20, p = .24.", "would be significant"),
         ("Mpg varied (M = 20.90, SD = 6.03).", "M = 20.09 in place of 20.90"),
     ],
@@ -85,8 +85,8 @@ def test_each_result_finds_its_own_model(tmp_path, model):
     simple = twicefit.fit("mpg ~ weight", CARS, se="classical")
     text = f"Weight alone, b = -5.34, t(30) = -9.56. With power, weight had {WEIGHT}."
     first, second = checked(tmp_path, text, [model, simple])
-    assert first["reason"] == "It agrees with the coefficient of “weight” in analysis 2."
-    assert second["reason"] == "It agrees with the coefficient of “weight” in analysis 1."
+    assert first["reason"] == "It agrees with the coefficient of weight in “analysis 2”."
+    assert second["reason"] == "It agrees with the coefficient of weight in “analysis 1”."
 
 
 def test_the_wrong_analysis_is_no_pass(tmp_path, model):
@@ -119,3 +119,31 @@ def test_an_old_snapshot_shows_what_is_stale(tmp_path):
     without_data = twicefit.check(tmp_path / "paper.md", against=snapshot)
     assert without_data
     assert "was not rerun, so its stored numbers were used" in repr(without_data)
+
+
+@pytest.fixture(scope="module")
+def steps():
+    return twicefit.fit("mpg ~ weight", CARS, then=["power", "qsec"], se="classical")
+
+
+def test_a_nested_f_with_the_smaller_model_s_df_differs(tmp_path, steps):
+    # R's anova of the last two steps gives F(1, 28) = 1.35, p = .255.
+    (row,) = checked(tmp_path, "Little was gained, F(1, 29) = 1.35, p = .25.", steps)
+    assert row["reason"].startswith("The analysis gives error df = 28 in place of 29")
+
+
+def test_a_row_is_not_right_because_an_earlier_step_has_it(tmp_path, steps):
+    head = "Predictor | B | SE | t"
+    weight, left_over = "Weight | -4.36 | 0.75 | -5.79", "Power | -0.032 | 0.009 | -3.52"
+    rows = ["Constant | 27.61 | 8.42 | 3.28", weight, left_over, "Qsec | 0.51 | 0.44 | 1.16"]
+    found = checked(tmp_path, table(head, *rows), steps)
+    assert [row["status"] for row in found] == ["agrees", "agrees", "differs", "agrees"]
+    assert found[2]["reason"].count("those of the coefficient of power, step 2") == 1
+
+    staged = ["Step 2 | | | ", left_over, "Step 3 | | | ", rows[0], weight, rows[3]]
+    assert {row["status"] for row in checked(tmp_path, table(head, *staged), steps)} == {"agrees"}
+
+
+def test_a_small_f_is_known_by_its_error_mean_square(tmp_path, steps):
+    (row,) = checked(tmp_path, "It did not matter, F(1, 28) = 1.35, MSE = 6.56.", steps)
+    assert "MSE = 6.64 in place of 6.56" in row["reason"]  # 186.059 / 28

@@ -102,3 +102,26 @@ def test_an_analysis_of_variance_adds_up():
     assert effect("Dose | 16.00 | 2 | 8.00 | 4.00 | .026").status == "agrees"
     slipped = effect("Dose | 16.00 | 2 | 9.00 | 4.00 | .026")
     assert {each.rule for each in slipped.contradictions} == {"mean_sq", "F from mean squares"}
+
+
+@pytest.mark.parametrize(
+    ("method", "result", "status"),
+    [
+        # With the least ε, pf(9.56, 1, 13) leaves .009.
+        ("Greenhouse-Geisser", "F(2, 26) = 9.56, p = .005", "unchecked"),
+        ("Greenhouse-Geisser", "F(2, 26) = 9.56, p = .050", "inconsistent"),
+        ("Greenhouse-Geisser", "F(3, 8) = 7.35, p = .031", "inconsistent"),
+        ("Greenhouse-Geisser", "F(1.4, 18.2) = 9.56, p = .008", "inconsistent"),
+        ("Wilcoxon", "z = 2.34, p = .030", "unchecked"),
+        ("Wilcoxon", "b = 0.234, SE = 0.100, z = 2.34, p = .030", "inconsistent"),
+    ],
+)
+def test_a_method_excuses_only_what_it_could_have_caused(method, result, status):
+    assert statuses(f"We used {method}'s method.\n\nIt rose, {result}.") == [status]
+
+
+def test_a_correction_is_weighed_against_the_like_tests_of_other_passages():
+    plain = "Pairwise, t(28) = 2.20, p = .036.\n\n" * 3
+    text = f"Bonferroni's correction was used.\n\n{plain}Pairwise, t(30) = 2.5, p = .054"
+    assert statuses(text)[-1] == "inconsistent"
+    assert statuses(f"{text}, by Bonferroni's method.")[-1] == "unchecked"

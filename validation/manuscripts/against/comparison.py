@@ -6,6 +6,7 @@ Evidence is counted in digits: three digits agree by chance about once in a thou
 import math
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace
+from typing import get_args
 
 from twicefit.validation.manuscripts.cues import Cue
 from twicefit.validation.manuscripts.intervals import exactly
@@ -18,6 +19,7 @@ from .sources import Difference
 _SIGNED: tuple[Role, ...] = ("estimate", "beta", "statistic")
 _COUNTS: tuple[Role, ...] = ("df", "df_error", "n")
 _P_ROLES: tuple[Role, ...] = ("p", "adjusted_p", "stars")
+_ORDER: tuple[Role, ...] = get_args(Role)
 _MOST_DIGITS = 4
 _NEAR = 0.15
 _FOR_A_SLIP, _AGAINST, _FOR_DF = 0.7, -1.0, 1.0
@@ -94,17 +96,20 @@ def _compared(
     wrong = [role for role, right in rights.items() if not _agrees(role, values[role], right)]
     evidence = -0.5 * len(values.keys() - rights.keys() - {"unnamed", "low", "high", "n", "d"})
     for role, right in rights.items():
-        if role in _COUNTS:
+        if role == "df_error" and values[role].value == right + rights.get("df", math.nan):
+            evidence += _FOR_DF  # A nested F with the df of the smaller model.
+        elif role in _COUNTS:
             evidence += _AGAINST if role in wrong else _FOR_DF if right > 3 else 0.2
         elif role in wrong:
             evidence += _FOR_A_SLIP if _is_slip(values[role], right) else _AGAINST
         elif role in _P_ROLES and "statistic" in rights and "statistic" not in wrong:
-            evidence += 0.1  # It follows from the statistic, whosever that is.
+            # It follows from the statistic, whosever that is, but may have more digits.
+            evidence += max(digits(values[role]) - digits(values["statistic"]), 0.1)
         else:
             evidence += digits(values[role])
     return Likeness(
         record,
-        tuple(Difference(role, values[role], rights[role]) for role in values if role in wrong),
+        tuple(Difference(role, values[role], rights[role]) for role in _ORDER if role in wrong),
         evidence,
         has_same_df=any(rights.get(role, 0) > 3 and role not in wrong for role in _COUNTS[:2]),
     )

@@ -1,8 +1,10 @@
 """Find the record that each printed result speaks of, if there is one."""
 
+import math
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from twicefit.validation.manuscripts.cues import Cue
@@ -10,7 +12,6 @@ from twicefit.validation.manuscripts.results import ESTIMATES, PrintedResult
 
 from .comparison import Likeness, comparison, digits
 from .names import Name, is_named, subject_words, words_of
-from .places import place_in_words
 from .records import Record, records_of
 from .sources import Difference, KnownAnalysis, Match
 
@@ -18,6 +19,7 @@ _ENOUGH = 3.7
 """Digits of evidence: about one unrelated record in 5,000 has as many."""
 _FOR_A_NAME, _FOR_A_HINT, _AGAINST_A_NAME = 2.0, 0.7, -1.5
 _MOST_ALIKE = 60
+_STAGE = re.compile(r"(?i)\b(?:step|block|model)\b|\A\d")
 _ALTERNATIVES = words_of("without excluding omitting removing robust HC sensitivity alternative")
 
 
@@ -34,6 +36,15 @@ class _Candidate:
     @property
     def record(self) -> Record:
         return self.compared.record
+
+
+@dataclass(frozen=True)
+class _Home:
+    """What most of the rows in a manuscript's table agree with."""
+
+    table: tuple[str, str, str]
+    is_sole: bool
+    """The rows seem to be of that one model, so a row from another is out of place."""
 
 
 def matches(
@@ -61,15 +72,11 @@ def matches(
 
 def _match(compared: Likeness, lender: Record | None = None) -> Match:
     return Match(
-        source=_named(compared.record),
+        source=compared.record.description,
         differences=compared.differences,
-        borrowed_from=_named(lender) if lender else "",
+        borrowed_from=lender.description if lender else "",
         alpha=round(1 - compared.record.level, 10),
     )
-
-
-def _named(record: Record) -> str:
-    return place_in_words(record.path, record.analysis)
 
 
 class _Matcher:
@@ -86,6 +93,8 @@ class _Matcher:
         for position, record in enumerate(records):
             for name in record.names:
                 self._by_name[name].append(position)
+        # Ten models hold ten times as many numbers that may agree by chance.
+        self._for_many = math.log10(len({r.analysis for r in records if r.outcome}) or 1)
         self._of_models = [n for n, r in enumerate(records) if not r.names and r.rank == 0]
 
     def matches(self, results: Sequence[PrintedResult]) -> dict[PrintedResult, Match]:
@@ -96,16 +105,13 @@ class _Matcher:
     ) -> dict[PrintedResult, tuple[Likeness, Record | None]]:
         """Return each result's comparison, and the other record whose numbers it has, if any."""
         ranked = {result: self._candidates(result) for result in results}
-        # The rows that agree tell which model a table is of.
-        votes = defaultdict[object, Counter[tuple[str, str]]](Counter)
+        tables = defaultdict[object, dict[PrintedResult, list[_Candidate]]](dict)
         for result, candidates in ranked.items():
-            best = candidates[0] if candidates and result.block else None
-            if best and best.score >= _ENOUGH and not best.compared.differences:
-                votes[result.block][best.record.analysis, best.record.family] += 1
+            tables[result.block][result] = candidates
+        homes = {block: _home(rows) for block, rows in tables.items() if block}
         chosen = {}
         for result, candidates in ranked.items():
-            home = max(votes[result.block], key=votes[result.block].__getitem__, default=None)
-            if choice := _choice(result, candidates, home):
+            if choice := _choice(result, candidates, homes.get(result.block)):
                 chosen[result] = choice
         return chosen
 
@@ -144,6 +150,7 @@ class _Matcher:
             is_excess = bool(result.block and record.names and others)
             has_outcome = any(is_named(name, subject | setting) for name in record.outcome)
             score += _FOR_A_HINT * has_outcome + _AGAINST_A_NAME * (is_misnamed or is_excess)
+            score -= 0 if has_outcome else self._for_many
             is_whole = bool(own) and not is_excess and (own | hinted) == record.names
             is_level = bool(own) and result.block is not None and not others and "[" in record.path
             candidates.append(
@@ -152,8 +159,28 @@ class _Matcher:
         return sorted(candidates, key=lambda each: -each.score)
 
 
+def _home(rows: Mapping[PrintedResult, Sequence[_Candidate]]) -> _Home | None:
+    votes = Counter(
+        table
+        for candidates in rows.values()
+        for table in dict.fromkeys(
+            each.record.table
+            for each in candidates
+            if each.score >= _ENOUGH and not each.compared.differences
+        )
+    )
+    if not votes:
+        return None
+    ((table, count),) = votes.most_common(1)
+    # Stages may stand one under another: then they are named, or a term comes twice.
+    labels = [row.subject for row in rows]
+    is_staged = any(map(_STAGE.search, labels)) or len(set(labels)) < len(labels)
+    has_sections = len({row.setting for row in rows}) > 1
+    return _Home(table, is_sole=2 * count >= len(rows) > 2 and not (is_staged or has_sections))
+
+
 def _choice(
-    result: PrintedResult, candidates: Sequence[_Candidate], home: tuple[str, str] | None
+    result: PrintedResult, candidates: Sequence[_Candidate], home: _Home | None
 ) -> tuple[Likeness, Record | None] | None:
     if not candidates:
         return None
@@ -167,7 +194,15 @@ def _choice(
             return meant[0].compared, best.record if meant[0].compared.differences else None
         if best.score < _ENOUGH + _FOR_A_NAME:
             return None
-    at_home = [each for each in named if (each.record.analysis, each.record.family) == home]
+    at_home = [each for each in named if home and each.record.table == home.table]
+    if home and home.is_sole and at_home and at_home[0].compared.differences:
+        own = at_home[0].record
+        is_other_model = best.record.analysis != own.analysis or (
+            best.record.table != own.table
+            and "step_coefficients" in (best.record.family, own.family)
+        )
+        if is_other_model and best.score >= _ENOUGH and not best.compared.differences:
+            return at_home[0].compared, best.record
     if best.score >= _ENOUGH and not (at_home and best.compared.differences):
         return best.compared, None
     if at_home:

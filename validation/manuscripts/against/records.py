@@ -6,11 +6,13 @@ Rows are known by their keys, so a new list in the JSON needs nothing here.
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from twicefit.validation import json_paths
 from twicefit.validation.manuscripts.notation import Role, TestName
 
+from .descriptions import described
 from .names import Name, names_in
 
 _ROLES: dict[str, Role] = {
@@ -35,10 +37,11 @@ _ROLES: dict[str, Role] = {
     "eta_squared": "eta_squared",
     "sum_sq": "sum_sq",
     "mean_sq": "mean_sq",
+    "error_mean_sq": "error_mean_sq",
     "mean": "mean",
     "sd": "sd",
 }
-_NAMING_KEYS = ("term", "variable", "level", "pair", "finding")
+_NAMING_KEYS = ("term", "variable", "level", "pair", "finding", "added")
 _NOT_RESULTS = frozenset({"cross_check", "options", "data", "versions", "effect_sizes", "work"})
 _CORE = ("coefficients", "fit", "terms", "anova", "steps", "descriptives", "correlations")
 _SIDE = ("diagnostics", "sensitivity", "bootstrap", "permutation")
@@ -48,6 +51,7 @@ _SIDE = ("diagnostics", "sensitivity", "bootstrap", "permutation")
 class Record:
     analysis: str
     path: str
+    description: str
     view: str = ""
     """Which of the ways to print one row: "F" for a t squared, "change" for a larger step."""
     values: Mapping[Role, float]
@@ -63,6 +67,11 @@ class Record:
     @property
     def family(self) -> str:
         return self.path.partition(".")[0]
+
+    @property
+    def table(self) -> tuple[str, str, str]:
+        """Shared by the rows of one kind from one model, which a step of a hierarchy is too."""
+        return self.analysis, self.family, self.path.partition(" | step ")[2]
 
     @property
     def rank(self) -> int:
@@ -84,7 +93,8 @@ def records_of(analysis: str, numbers: Mapping[str, Any]) -> list[Record]:
         term = ":".join(row[key] for key in _NAMING_KEYS if isinstance(row.get(key), str))
         record = Record(
             analysis=analysis,
-            path=json_paths.spelled(steps) or "result",
+            path=json_paths.spelled(steps) or "the result",
+            description=described(_as_told(steps, row), labels, analysis),
             values=values,
             test=_test(row, values),
             intervals=_intervals(row, values),
@@ -96,6 +106,11 @@ def records_of(analysis: str, numbers: Mapping[str, Any]) -> list[Record]:
         if values.keys() - {"n", "df", "df_error"}:
             records += [record, *_other_views(record, row)]
     return records
+
+
+def _as_told(steps: tuple[str, ...], row: Mapping[str, Any]) -> tuple[str, ...]:
+    """The JSON knows a step by its formula, and an author by its number."""
+    return ("steps", str(row["step"])) if steps[:1] == ("steps",) and "step" in row else steps
 
 
 def _is_number(value: Any) -> bool:
@@ -116,13 +131,22 @@ def _completed(numbers: Mapping[str, Any]) -> dict[str, Any]:
     fit = _mapping(numbers.get("fit"))
     test = {key: fit.get(key) for key in ("f_statistic", "df_error", "p_value")}
     is_classical = numbers.get("standard_errors") == "classical"
+    ss, df = fit.get("ss_error"), fit.get("df_residual")
+    error = {"error_mean_sq": ss / df} if ss and df and _is_number(ss) and _is_number(df) else {}
+    steps = _list(numbers.get("steps"))
+    formulas = ["", *(str(row.get("formula")).partition("~")[2] for row in steps)]
     return {
         **numbers,
+        "steps": [
+            {**row, "added": after.removeprefix(before)} if before else row
+            for row, (before, after) in zip(steps, pairwise(formulas), strict=True)
+        ],
+        "terms": [{**row, **error} for row in _list(numbers.get("terms"))],
         "coefficients": [
             {**row, **sizes.get(str(row.get("term")), {})}
             for row in _list(numbers.get("coefficients"))
         ],
-        "fit": {**fit, **_mapping(numbers.get("r_squared_interval"))},
+        "fit": {**fit, **error, **_mapping(numbers.get("r_squared_interval"))},
         "anova": [
             {**row, **test} if row.get("term") == "Model" and is_classical else row
             for row in _list(numbers.get("anova"))
@@ -197,4 +221,4 @@ def _other_views(record: Record, row: Mapping[str, Any]) -> Iterator[Record]:
     }
     if all(_is_number(row.get(key)) for key in whole):
         model = {role: row[key] for key, role in whole.items()}
-        yield replace(record, view="model", values={**values, **model})
+        yield replace(record, view="model", names=frozenset(), values={**values, **model})

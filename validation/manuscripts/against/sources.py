@@ -33,10 +33,10 @@ class Difference:
 @dataclass(frozen=True, kw_only=True)
 class Match:
     source: str
-    """What it was compared with, in words."""
+    """What it was compared with, in an author's words."""
     differences: tuple[Difference, ...] = ()
     is_stale: bool = False
     """It was right for the snapshot."""
     borrowed_from: str = ""
-    """Another term, whose numbers these are."""
+    """Another term or model, whose numbers these are."""
     alpha: float = 0.05

@@ -10,9 +10,9 @@ from twicefit.validation.manuscripts.intervals import Interval, exactly
 from twicefit.validation.manuscripts.notation import Numeral
 
 from .comparison import digits
+from .descriptions import described
 from .lines import Statement
 from .names import Name, Words, is_named, names_in, words_of
-from .places import place_in_words
 from .sources import Difference, KnownAnalysis, Match
 
 _SAMPLE = "n participants cases rows observations respondents subjects patients students sample"
@@ -32,7 +32,7 @@ _FEWEST_DIGITS = 1.5
 
 @dataclass(frozen=True)
 class _Moved:
-    place: str
+    description: str
     then: float
     now: float
     names: frozenset[Name]
@@ -49,9 +49,9 @@ class OldNumbers:
     def stale(self, line: Statement, numbers: Sequence[Numeral]) -> Match | None:
         words = words_of(line.text) if self._moved else frozenset()
         found = [stale for number in numbers if (stale := self._stale(number, words))]
-        places = "; ".join(dict.fromkeys(place for place, _ in found))
+        source = "; ".join(dict.fromkeys(description for description, _ in found))
         differences = tuple(difference for _, difference in found)
-        return Match(source=places, differences=differences, is_stale=True) if found else None
+        return Match(source=source, differences=differences, is_stale=True) if found else None
 
     def _stale(self, number: Numeral, words: Words) -> tuple[str, Difference] | None:
         if number.relation != "=" or (number.text in ("90%", "95%", "99%") and "ci" in words):
@@ -68,7 +68,7 @@ class OldNumbers:
             if named and not any(size.meets(exactly(abs(m.now) * scale)) for m in named):
                 moved = named[0]
                 sign = -1 if moved.then * number.value < 0 else 1  # The sign may be in a word.
-                return moved.place, Difference("unnamed", number, sign * moved.now * scale)
+                return moved.description, Difference("unnamed", number, sign * moved.now * scale)
         return None
 
     def _within(self, span: Interval) -> Sequence[_Moved]:
@@ -85,5 +85,5 @@ def _moved(source: KnownAnalysis) -> Iterator[_Moved]:
             names = names_in(":".join(above[1:]), labels)
         else:
             names = frozenset({frozenset(map(words_of, _TOPICS.get(last, "").split()))})
-        name = place_in_words(path, source.name)
+        name = described(above, labels, source.name)
         yield _Moved(name, then, now, names, is_count=re.fullmatch(r"n(_\w+)?", last) is not None)

@@ -52,7 +52,9 @@ class OwnWording:
                     continue
             differences = tuple(Difference("unnamed", *pair) for pair in wrong)
             source = f"the same {'sentence' if own.table is None else 'row'} in the report"
-            match = Match(source=f"{source} of {name}" if name else source, differences=differences)
+            match = Match(
+                source=f"{source} of “{name}”" if name else source, differences=differences
+            )
             yield Twin(match, is_certain or not wrong)
 
 
