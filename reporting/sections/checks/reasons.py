@@ -218,6 +218,8 @@ def _like(role: Role, typed: Numeral, value: float) -> str:
     decimals = min(max(-round(math.log10(typed.unit)), 0), 20) if typed.unit else 3
     if role in _P_ROLES and (decimals <= 3 or value < 10**-decimals):
         return apa.p_value(min(max(value, 0), 1))
+    if role == "n" and "," in typed.text:
+        return apa.fixed(value, 0)
     if role in ("df", "df_error", "n"):
         return apa.degrees(value)
     if typed.text.endswith("%"):

@@ -25,6 +25,8 @@ def model():
         f"Controlling for weight, output mattered too, {POWER}.",
         "Weight mattered, β = -3.88, 95% CI [-5.17, -2.58].",
         "Weight mattered, β = -.63, t(29) = 6.13.",
+        f"Weight mattered, {WEIGHT}, R² = .83.",
+        f"Weight mattered, {WEIGHT}, R² = .56.",  # Its partial R², 6.129² / (6.129² + 29).
         "Power mattered, F(1, 29) = 12.38, p = .001.",
         "The fit was good, R² = .83, F(2, 29) = 69.21, p < .001.",
         "Mpg varied (M = 20.09, SD = 6.03).",
@@ -45,6 +47,7 @@ def test_right_results_agree(tmp_path, model, text):
         ("The fit was good, R² = .86, F(2, 29) = 69.21.", "R² = .83 in place of .86"),
         (f"Power mattered, {WEIGHT}.", "those of the coefficient of weight"),
         ("Power did not predict mpg, b = -0.011, t(29) = -1.20, p = .24.", "would be significant"),
+        (f"Weight mattered, {WEIGHT}, R² = .38.", "R² = .83 in place of .38"),
         ("Mpg varied (M = 20.90, SD = 6.03).", "M = 20.09 in place of 20.90"),
     ],
 )

@@ -19,6 +19,7 @@ from .sources import Difference
 _SIGNED: tuple[Role, ...] = ("estimate", "beta", "statistic")
 _COUNTS: tuple[Role, ...] = ("df", "df_error", "n")
 _P_ROLES: tuple[Role, ...] = ("p", "adjusted_p", "stars")
+_OF_THE_MODEL: tuple[Role, ...] = ("r_squared", "adj_r_squared")
 _ORDER: tuple[Role, ...] = get_args(Role)
 _MOST_DIGITS = 4
 _NEAR = 0.15
@@ -87,6 +88,8 @@ def _compared(
 ) -> Likeness | None:
     rights = {role: record.values[role] for role in values if role in record.values}
     rights |= _limits(result, values, record) | _p_values(result, values, record, cues)
+    if record.names and record.family != "steps" and not _ends_with_the_fit(values, record):
+        rights = {role: right for role, right in rights.items() if role not in _OF_THE_MODEL}
     for role in rights:
         is_unsigned = role == "statistic" or (has_lost_signs and role not in _P_ROLES)
         if is_unsigned and values[role].value >= 0:  # A t is often given without its sign.
@@ -113,6 +116,18 @@ def _compared(
         evidence,
         has_same_df=any(rights.get(role, 0) > 3 and role not in wrong for role in _COUNTS[:2]),
     )
+
+
+def _ends_with_the_fit(values: Mapping[Role, Numeral], record: Record) -> bool:
+    """Say whether an R² beside a term's numbers is the model's, and not the term's own share."""
+    shares = [record.values.get(role) for role in ("sr_squared", "partial_eta_squared")]
+    if {"statistic", "df"} <= record.values.keys() and record.test == "t":
+        square = record.values["statistic"] * record.values["statistic"]
+        shares.append(square / (square + record.values["df"]))
+    is_own = "r_squared" in values and any(
+        values["r_squared"].span.meets(exactly(share)) for share in shares if share is not None
+    )
+    return bool(values.keys() & set(_SIGNED)) and not is_own
 
 
 def _agrees(role: Role, printed: Numeral, right: float) -> bool:

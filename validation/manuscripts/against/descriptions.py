@@ -22,6 +22,20 @@ _PARTS = {
     "odds_ratios": "the odds ratio of {}",
     "sensitivity": "the sensitivity analysis of {}",
     "diagnostics": "the check of assumptions: {}",
+    "tests": "the test of {}",
+    "simple_slopes": "the simple slope of {}",
+    "separate_slopes": "the slope of {}",
+    "equal_slopes": "the test of equal slopes for {}",
+    "marginal_effects": "the marginal effect of {}",
+    "cohens_d": "the standardized difference for {}",
+    "scales": "the scale {}",
+    "predictions": "prediction {}",
+    "permutation": "the permutation test of {}",
+    "bootstrap": "the bootstrap of {}",
+    "sensitivity_pairs": "the sensitivity analysis of {}",
+    "mediation": "the mediation’s effect {}",
+    "mediation_paths": "the path {}",
+    "mediation_models": "the mediation’s model of {}",
     "fit": "the whole model",
     "r_squared_interval": "the whole model",
 }
@@ -32,7 +46,7 @@ def described(steps: Sequence[str], labels: Mapping[str, Any], analysis: str) ->
     >>> described(["step_coefficients", "wt | step 2"], {"wt": "weight"}, "cars")
     'the coefficient of weight, step 2 in “cars”'
     >>> described(["simple_slopes", "dose:sex[male]"], {}, "")
-    'the simple slopes: dose × sex (male)'
+    'the simple slope of dose × sex (male)'
     """
     family, *inner = steps or ["sample"]
     if family == "diagnostics":

@@ -133,6 +133,8 @@ def _completed(numbers: Mapping[str, Any]) -> dict[str, Any]:
     is_classical = numbers.get("standard_errors") == "classical"
     ss, df = fit.get("ss_error"), fit.get("df_residual")
     error = {"error_mean_sq": ss / df} if ss and df and _is_number(ss) and _is_number(df) else {}
+    # A sentence on one term often ends with the whole model's R².
+    shares = {key: fit.get(key) for key in ("r_squared", "adj_r_squared")}
     steps = _list(numbers.get("steps"))
     formulas = ["", *(str(row.get("formula")).partition("~")[2] for row in steps)]
     return {
@@ -141,9 +143,9 @@ def _completed(numbers: Mapping[str, Any]) -> dict[str, Any]:
             {**row, "added": after.removeprefix(before)} if before else row
             for row, (before, after) in zip(steps, pairwise(formulas), strict=True)
         ],
-        "terms": [{**row, **error} for row in _list(numbers.get("terms"))],
+        "terms": [{**row, **shares, **error} for row in _list(numbers.get("terms"))],
         "coefficients": [
-            {**row, **sizes.get(str(row.get("term")), {})}
+            {**row, **shares, **sizes.get(str(row.get("term")), {})}
             for row in _list(numbers.get("coefficients"))
         ],
         "fit": {**fit, **error, **_mapping(numbers.get("r_squared_interval"))},

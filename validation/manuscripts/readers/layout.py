@@ -60,7 +60,7 @@ def parts_of(lines: Sequence[TextLine]) -> list[Part]:
         rows = [_row(line, phrases, columns, is_heading=True) for line, phrases in head]
         rows += [_row(line, phrases, columns, is_heading=False) for line, phrases in body]
         grid = CellGrid(
-            rows=tuple(row for row in rows if any(row.cells)),
+            rows=_with_whole_labels([row for row in rows if any(row.cells)]),
             caption=_caption(lines[max(done, top - 6) : top]),
             note=_note(lines[last + 1 : last + 1 + _MOST_NOTE_LINES]),
             is_from_layout=True,
@@ -122,7 +122,8 @@ def _phrases(line: TextLine) -> list[Word]:
     for word in line.words():
         if phrases and _continues(phrases[-1], word):
             last = phrases.pop()
-            word = replace(word, text=f"{last.text} {word.text}", left=last.left)
+            left, right = min(last.left, word.left), max(last.right, word.right)
+            word = replace(word, text=f"{last.text} {word.text}", left=left, right=right)
         phrases.append(word)
     return phrases
 
@@ -133,6 +134,8 @@ def _continues(phrase: Word, word: Word) -> bool:
         return True
     if phrase.text[0] in "[(" and phrase.text[-1] in ",;":
         return True
+    if gap < 0 and phrase.text.endswith(("–", ",", ";", " to")) and _FIGURE.fullmatch(word.text):
+        return True  # An interval that wraps.
     are_figures = _FIGURE.fullmatch(phrase.text) and _FIGURE.fullmatch(word.text)
     if are_figures and phrase.text[-1] not in ",;" and word.text[0] not in "([":
         return False
@@ -219,6 +222,18 @@ def _row(
         for column in covered[1:]:
             cells[column] = SPANNED
     return GridRow(tuple(cells), line.place)
+
+
+def _with_whole_labels(rows: Sequence[GridRow]) -> tuple[GridRow, ...]:
+    """Join the lines of a label that wraps, which shows in a line that begins in lower case."""
+    joined: list[GridRow] = []
+    for row in rows:
+        label = row.cells[0]
+        is_rest = label[:1].islower() or (not label and any(map(_DECIMAL.search, row.cells)))
+        if is_rest and joined and joined[-1].cells[0] and not any(joined[-1].cells[1:]):
+            label = f"{joined.pop().cells[0]} {label}".strip()[-_LONGEST_ROW:]
+        joined.append(replace(row, cells=(label, *row.cells[1:])))
+    return tuple(joined)
 
 
 def _caption(above: Sequence[TextLine]) -> str:

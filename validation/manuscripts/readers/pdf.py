@@ -21,6 +21,9 @@ _LOCK = threading.Lock()  # PDFium is not safe in threads.
 _SPACE_IN_HEIGHTS = 0.42
 _FEWEST_NUMBERED_LINES = 6
 _LINE_NUMBERS = (re.compile(r"\A\s?(\d{1,4})(?!\S)"), re.compile(r"(\d{1,4})\s?\Z"))
+_TALLEST_CELL = 5
+_OPEN_LIMITS = re.compile(r"(?:[(\[][-−]?[\d.]+[,;]|\.\d+ ?(?:–|to)) ?\Z")
+_LAST_LIMIT = re.compile(r"[-−]?\d*\.\d")
 _VALUE = re.compile(r"[=<>]\s?[-−]?\d{0,9}\.(\d{2,9})")
 
 
@@ -72,12 +75,18 @@ class _Page:
         return [TextLine(self._read(*span), place, partial(self._words, *span)) for span in joined]
 
     def _runs_on(self, end: int, start: int) -> bool:
-        """PDFium may break a line between two cells, or at a superscript."""
+        """PDFium may break a line between two cells, inside one that wraps, or at a superscript."""
         if self._text[end:start].strip():
             return False
+        if _OPEN_LIMITS.search(self._text, max(end - 20, 0), end) and _LAST_LIMIT.match(
+            self._text, start
+        ):
+            return True
         _, bottom, right, top = self._box(end - 1 - (self._text[end - 1] == " "))
-        left, next_bottom, _, next_top = self._box(start)
-        return left > right - 1 and bottom < (next_bottom + next_top) / 2 < top
+        left, _, _, next_top = self._box(start)
+        # After a cell that wraps, the next one begins some lines higher up.
+        height = top - bottom
+        return left > right - 1 and bottom + height / 4 < next_top < top + _TALLEST_CELL * height
 
     def _read(self, start: int, end: int) -> str:
         # PDFium gives surrogates singly, and marks a hyphen at the end of a line.
