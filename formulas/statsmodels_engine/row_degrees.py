@@ -28,11 +28,12 @@ class RowDegrees:
         ]
         with np.errstate(invalid="ignore", divide="ignore"):
             df = np.square(directions).sum(axis=1) ** 2 / np.concatenate(variances)
-        return np.asarray(np.fmin(df, self._df_residual))
+        # The sum overstates the noise of rows with high leverage, and one residual gives 1 df.
+        return np.asarray(np.fmin(np.maximum(df, 1), self._df_residual))
 
     def hotelling_df(self, directions: Floats) -> float:
         count = len(directions)
         shares = np.square(self._basis @ np.linalg.qr(directions.T)[0]).sum(axis=1)
         most = self._df_residual + count - 1
-        variance = 2 * float(self._noise @ shares**2)
+        variance = 2 * min(float(self._noise @ shares**2), count**2)
         return count * (count + 1) / max(variance, count * (count + 1) / most)

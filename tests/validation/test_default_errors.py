@@ -152,6 +152,15 @@ def test_many_small_groups_get_the_df_of_hotelling():
     assert "HC3, with Satterthwaite df" in result.apa("method")
 
 
+def test_a_test_never_has_under_one_degree_of_freedom():
+    # A line through three rows leaves one residual, so its variance is a χ² on 1 df.
+    rng = np.random.default_rng(5)
+    x, y = rng.normal(size=(2, 60))
+    x[:3], y[:3] = [0, 0.2, 2], [9, -9, 4]
+    tidy = twicefit.fit("y ~ g * x", {"g": np.arange(60) < 3, "x": x, "y": y}).tidy()
+    assert tidy["df"].iloc[-1] == pytest.approx(1)
+
+
 def treated_panel(n_treated, units=50, periods=8):
     unit, period = np.divmod(np.arange(units * periods), periods)
     y = np.random.default_rng(n_treated).normal(size=len(unit))

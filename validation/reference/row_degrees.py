@@ -19,7 +19,7 @@ class ReferenceRowDegrees:
     def df_of_each(self, directions: Floats) -> Floats:
         """`directions` have a length of 1."""
         fourths = self._summed(lambda basis: (directions @ basis) ** 4)
-        return np.asarray(1 / np.maximum(fourths, 1 / self._most))
+        return np.asarray(1 / np.clip(fourths, 1 / self._most, 1))
 
     def df_of_all(self, directions: Floats) -> float:
         count, lengths = len(directions), np.sqrt(np.square(directions).sum(axis=1, keepdims=True))
@@ -27,7 +27,7 @@ class ReferenceRowDegrees:
         plain = whitened(Wide(padded), lambda rows: rows, floor=0.0)
         assert plain is not None
         fourths = self._summed(lambda basis: np.square(plain.high[:, :-1] @ basis).sum(axis=0) ** 2)
-        found = count * (count + 1) / 2 / max(float(fourths), np.finfo(float).eps ** 2)
+        found = count * (count + 1) / 2 / np.clip(fourths, np.finfo(float).eps ** 2, count**2)
         return float(min(found, self._most + count - 1))
 
     def _summed(self, of_rows: Callable[[Floats], Floats]) -> Floats:
