@@ -57,11 +57,6 @@ class Outcome:
     def for_sizes_up_to(self, sizes: Iterable[float]) -> "Outcome":
         """Keep a set of estimates on the log scale if one of them would be too large to read."""
         largest = max(sizes, default=0) * self.log_of_base
-        if self.kind == "log odds" and largest > LARGEST_LOG_ODDS:
-            raise ModelError(
-                "An odds ratio's interval is too wide to write down, as when the outcome is almost "
-                "separated or a predictor has extreme values. Check those, or use fewer terms."
-            )
         is_vast = self.kind == "log" and largest > _LARGEST_LOG
         return Outcome(kind="plain") if is_vast else self
 
@@ -219,7 +214,15 @@ def answered(
     """Return the effects that the data can estimate."""
     rows = fit.estimates([asked.combination for asked in questions], family=family)
     answers = [(asked, row) for asked, row in zip(questions, rows, strict=True) if row]
-    scale = outcome.for_sizes_up_to(_reach(row) * abs(_step(asked) or 0) for asked, row in answers)
+    reaches = [_reach(row) * abs(_step(asked) or 0) for asked, row in answers]
+    if outcome.kind == "log odds" and max(reaches, default=0) > LARGEST_LOG_ODDS:
+        widest, _ = answers[reaches.index(max(reaches))]
+        raise ModelError(
+            f"An odds ratio for {widest.predictor.name!r} has an interval too wide to write down, "
+            "as when other predictors nearly repeat it, it has extreme values, or it almost "
+            "separates the outcome. Check those, or use fewer terms."
+        )
+    scale = outcome.for_sizes_up_to(reaches)
     return tuple(
         Effect(
             row=row,

@@ -128,6 +128,12 @@ class Quantity:
         values = set(short) if len(set(short)) > 1 else {low, short[1], high}
         return tuple(Setting(self, value) for value in sorted(values))
 
+    @property
+    def _usual_spread(self) -> float:
+        """The SD, unless a few extreme values make it far more than ordinary cases differ by."""
+        low, _, high = np.percentile(self.values, PERCENTILES)
+        return float(high - low) / 2 if 0 < high - low < self.sd / 10 else self.sd
+
     @cached_property
     def increment(self) -> Increment:
         variable = self.variables[0]
@@ -150,7 +156,7 @@ class Quantity:
         elif per_step == abs(float(f"{per_step:.2g}")) and _round_step(self.sd / per_step) == 1:
             size = per_step  # The author's own unit, as in I(x/12).
         else:
-            size = _round_step(self.sd)
+            size = _round_step(self._usual_spread)
         return Increment("units", size, size / per_step)
 
 

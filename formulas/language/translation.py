@@ -35,8 +35,8 @@ _SPELLINGS = {
 }
 FUNCTIONS = tuple(_SPELLINGS)
 _UNSUPPORTED = {
-    "offset": "Subtract the offset from the outcome: I(y - z) ~ x.",
-    "cbind": "Fit one outcome at a time.",
+    "offset": "In a linear model, subtract the offset from the outcome: I(y - z) ~ x.",
+    "cbind": "Fit one outcome at a time. For counts of successes, give each case a row.",
     "Error": "Mixed models are not supported; for rows that come in groups, cluster the errors.",
     "interaction": "Write a:b, or a * b to include the main effects.",
     "ln": "The natural logarithm is log().",

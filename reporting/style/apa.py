@@ -296,7 +296,9 @@ def estimate_decimals(row: Estimate) -> int:
 def ratio_decimals(size: "Size") -> int:
     """Return the decimals that tell a ratio's limits from 1, and show its precision."""
     ends = [end for end in (size.low, size.high) if end is not None and end != 1]
-    more = range(decimals_for(size.std_error, digits=1), _MOST_DECIMALS + 1)
+    # A ratio near 0 has a tiny SE, however far its upper limit reaches.
+    yardstick = max(size.std_error, ((size.high or 0) - size.value) / 10)
+    more = range(decimals_for(yardstick, digits=1), _MOST_DECIMALS + 1)
     return next((k for k in more if all(_rounded(end, k) != 1 for end in ends)), more.start)
 
 

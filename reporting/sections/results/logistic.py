@@ -62,6 +62,8 @@ def model_sentences(voice: Voice) -> list[Text]:
     else:
         clause = f"these standard errors support no overall test of {subject}"
         sentences.append(sentence(clause, _r_squared(voice, step)))
+    if not step.model.has_intercept:
+        sentences.append(say("With no intercept, that *R*² is measured against even odds."))
     auc = apa.proportion(summary_of(step).auc)
     template = "The in-sample area under the ROC curve (AUC) was {auc}."
     return [*sentences, say(template, auc=auc), *errors_sentences(voice)]

@@ -16,7 +16,7 @@ def in_probabilities(voice: Voice, passage: Passage) -> Text:
     if not (effect := _marginal(voice, passage)):
         return Text()
     if isinstance(effect.predictor, Quantity) or len(passage.means) != 2:
-        return _on_average(voice, effect)
+        return _without_means(voice, effect)
     means = passage.means[::-1]
     risks = Text()
     if held := voice.adjustment([effect.predictor]):
@@ -30,7 +30,7 @@ def probabilities_gist(voice: Voice, passage: Passage) -> Text:
     if not (effect := _marginal(voice, passage)):
         return Text()
     if isinstance(effect.predictor, Quantity) or len(passage.means) != 2:
-        return _on_average(voice, effect)
+        return _without_means(voice, effect)
     return join([events_sentence(voice, passage.means[::-1]), _difference_and_ratio(voice, effect)])
 
 
@@ -39,7 +39,9 @@ def _marginal(voice: Voice, passage: Passage) -> MarginalEffect | None:
     return next((each for each in found if each.predictor is passage.topic.parts[0]), None)
 
 
-def _on_average(voice: Voice, effect: MarginalEffect) -> Text:
+def _without_means(voice: Voice, effect: MarginalEffect) -> Text:
+    if not isinstance(effect.predictor, Quantity):
+        return _difference_and_ratio(voice, effect)
     size = f"{voice.change(effect.size)} {voice.contrast(effect)}"
     clause = f"the average slope of the predicted probability was {size}"
     return sentence(clause, voice.interval(effect.size))
