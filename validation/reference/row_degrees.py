@@ -27,7 +27,9 @@ class ReferenceRowDegrees:
         plain = whitened(Wide(padded), lambda rows: rows, floor=0.0)
         assert plain is not None
         fourths = self._summed(lambda basis: np.square(plain.high[:, :-1] @ basis).sum(axis=0) ** 2)
-        found = count * (count + 1) / 2 / np.clip(fourths, np.finfo(float).eps ** 2, count**2)
+        found = (
+            count * (count + 1) / 2 / float(np.clip(fourths, np.finfo(float).eps ** 2, count**2))
+        )
         return float(min(found, self._most + count - 1))
 
     def _summed(self, of_rows: Callable[[Floats], Floats]) -> Floats:
