@@ -34,8 +34,9 @@ def descriptive_blocks(model: Model, described: Descriptives, names: Names) -> l
         further = [replace(tables[0], key="overall"), *tables[1:]]
         tables = [split]
     further += filter(None, [_groups_table(model, described, names)])
-    # Across a panel's groups, a correlation can have the opposite sign to the finding within them.
-    correlation = None if model.absorbed else _correlation_sentence(described, names)
+    # Beside a curve, or a weighted or within-group slope, a plain correlation would mislead.
+    is_plain = not (model.absorbed or model.sample.weights) and len(model.columns) <= 2
+    correlation = _correlation_sentence(described, names) if is_plain else None
     text = join([tables_sentence(tables), correlation])
     blocks: list[Block] = [Paragraph(text, key="descriptives"), *tables]
     if further:

@@ -24,6 +24,7 @@ from .mediation import mediation_method
 from .panel import absorbed_columns, effects_phrase, panel_sentences
 from .references import methods_sentence
 from .results.model import added_terms, is_anova, is_factorial_design
+from .results.sensitivity import way_of_retesting
 from .results.voice import Voice
 from .standard_errors import reason_for_errors
 
@@ -42,7 +43,7 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
             _inference(analysis, names),
             _term_tests(analysis.findings),
             r_squared_method(analysis),
-            _retests(analysis),
+            _retests(analysis, names),
             mediation_method(analysis.mediation, names) if analysis.mediation else None,
             methods_sentence([analysis]),
             software,
@@ -181,7 +182,7 @@ def _term_tests(findings: Findings) -> Text:
     )
 
 
-def _retests(analysis: Analysis) -> Text:
+def _retests(analysis: Analysis, names: Names) -> Text:
     """Introduce the sensitivity analyses, if the Results have cause to mention them."""
     checks = analysis.findings.sensitivity
     if not checks:
@@ -190,11 +191,16 @@ def _retests(analysis: Analysis) -> Text:
     is_uneven = analysis.assessment.verdicts.get("equal_variance") in ("caution", "problem")
     if not (quoted or (is_uneven and "hc3" in checks.alternatives)):
         return Text()
-    ways = {
+    voice = Voice(analysis.findings, names)
+    omitted = "cluster" if checks.omitted_cluster else names.cases
+    spelled_out = {
         "hc3": "with heteroscedasticity-consistent (HC3) standard errors",
-        "without": "without the most influential observations",
+        "without": f"without the most influential {omitted}",
     }
-    done = series(dict.fromkeys(ways.get(e, "with other errors") for e in checks.alternatives))
+    done = series(
+        spelled_out.get(each) or way_of_retesting(voice, checks, each)
+        for each in checks.alternatives
+    )
     return say("In sensitivity analyses, the main tests were repeated {done}.", done=done)
 
 

@@ -32,8 +32,8 @@ _IS_A_PROPER_WORD = re.compile(r"\w+(ish|ese|ican|ian|anic)|French|German|Dutch|
 _IS_A_TAG = re.compile(r"[A-Z]|[IVX]+")
 _CODE_BEFORE_WORD = re.compile(r"\d_(?=[a-zA-Z]{2})")
 _NUMBERED_KINDS = (
-    "arm|batch|block|class|cohort|condition|day|diet|grade|group|month|phase|session|site|stage"
-    "|treatment|trial|type|visit|wave|week|year"
+    "arm|batch|block|class|cohort|condition|day|diet|experiment|grade|group|month|phase|session|site|stage"
+    "|treatment|trial|type|unit|version|visit|wave|week|year"
 )
 _PRESENT, _ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
 _THING_ONE_HAS = re.compile(

@@ -120,7 +120,7 @@ def test_bad_keywords_are_refused(options, remedy):
         twicefit.fit(MODEL, PENGUINS, **options)
 
 
-def test_a_note_opens_its_robust_test_with_a_capital():
-    assert "N = 333. Robust F(2, 330)" in " ".join(
+def test_a_note_gives_the_fit_and_leaves_the_overall_test_to_the_text():
+    assert "N = 333. R² = .81, adjusted R² = .80. Standard errors" in " ".join(
         twicefit.fit(MODEL, PENGUINS, se="hc3").table("coefficients").split()
     )

@@ -194,10 +194,12 @@ def _bend_test(bend: Bend, name: str = "") -> Text:
 def _spread(check: EqualVariance, context: Context) -> _Concern:
     errors = context.assessment.errors
     evidence: Words = ""
-    if check.breusch_pagan and not errors.allows_dependence:  # The tests need independent rows.
-        evidence = "Breusch–Pagan " + chi_square(check.breusch_pagan)
-        if check.white and check.breusch_pagan.p_value >= SUGGESTIVE:
-            evidence = "White’s " + chi_square(check.white)
+    # The tests need independent rows, and neither need be what raised the concern.
+    tests = {"Breusch–Pagan ": check.breusch_pagan, "White’s ": check.white}
+    for name, test in () if errors.allows_dependence else tests.items():
+        if test and test.p_value < SUGGESTIVE:
+            evidence = name + chi_square(test)
+            break
     if not errors.is_classical:
         response = f"The {short_name(errors)} standard errors allow for this."
     elif context.survives_hc3 is None:
@@ -209,6 +211,11 @@ def _spread(check: EqualVariance, context: Context) -> _Concern:
     claim = "there was some evidence of unequal residual variance"
     if check.verdict == "problem":
         claim = "the residual variance was unequal"
+    if check.understated and not evidence:
+        name = context.coefficient(check.understated)
+        claim = (
+            f"the residuals varied more among the cases that most affect the estimate for {name}"
+        )
     return _Concern(claim, evidence, response)
 
 

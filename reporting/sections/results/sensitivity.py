@@ -29,7 +29,7 @@ _CHANGES = {
 def sensitivity_blocks(voice: Voice, checks: Sensitivity) -> tuple[Block, ...]:
     """Return what weakens a conclusion, to stand beside it, and the whole account."""
     weakened, section = changes(voice, checks), sensitivity_section(voice, checks)
-    lead = "Further analyses tested how firm these results are."
+    lead = "The sensitivity analyses qualify these results."
     blocks: list[Block] = [Paragraph(join([lead, *weakened]), key="fragile")] if weakened else []
     return (*blocks, *filter(None, [section]))
 
@@ -42,7 +42,7 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
         "The {tests} {were} repeated {ways} (see {table}).",
         tests=f"{tests} and the pairwise comparisons" if checks.pairs else tests,
         were="were" if checks.pairs else "was",
-        ways=series(_way(voice, checks, analysis) for analysis in checks.alternatives),
+        ways=series(way_of_retesting(voice, checks, analysis) for analysis in checks.alternatives),
         table=cite("sensitivity"),
     )
     sentences = [opening, *(changes(voice, checks, is_whole=True) or [_unchanged(voice, checks)])]
@@ -84,7 +84,10 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
     for (subject, change, is_pair), retests in by_finding.items():
         # Pairs can be many, so they go together without their p values.
         ways = series(
-            (_way(voice, checks, r.analysis) + ("" if is_pair else _p(voice, r)) for r in retests),
+            (
+                way_of_retesting(voice, checks, r.analysis) + ("" if is_pair else _p(voice, r))
+                for r in retests
+            ),
             "or",
         )
         alike.setdefault((_CHANGES[change], ways, is_pair), []).append(subject)
@@ -147,7 +150,7 @@ def _omitted(voice: Voice, checks: Sensitivity) -> str:
     return f"{apa.spelled(count)} most influential {voice.names.cases}"
 
 
-def _way(voice: Voice, checks: Sensitivity, analysis: Variant) -> str:
+def way_of_retesting(voice: Voice, checks: Sensitivity, analysis: Variant) -> str:
     if analysis == "without":
         return f"without the {_omitted(voice, checks)}"
     if analysis == "stretches":

@@ -86,7 +86,8 @@ class Voice:
         shares = self.findings.shares.get(passage.topic)
         if not shares or shares.partial_eta_squared is None or self.is_brief:
             return Text()
-        symbol = "partial η²" if len(self.findings.terms) > 1 or self.effects else "η²"
+        is_whole_model = len(self.findings.terms) <= len(passage.topic.terms)
+        symbol = "η²" if is_whole_model and not self.effects else "partial η²"
         return apa.stat(symbol, apa.proportion(shares.partial_eta_squared))
 
     def scale_key(self, variables: Iterable[Variable]) -> Text:

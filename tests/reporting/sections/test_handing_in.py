@@ -67,3 +67,9 @@ def test_groups_that_share_a_few_values_do_not_hide_each_other():
     first, second = (each.x for each in figure.plot.panels[0].layers if isinstance(each, Points))
     assert not np.intersect1d(first, second).size
     assert np.abs(first - np.round(first)).max() < 0.25
+
+
+def test_a_test_that_found_nothing_is_not_quoted_as_evidence():
+    checks = paper("datasets/state.x77", "`Life Exp` ~ `HS Grad` + Murder").apa("checks")
+    assert "the cases that most affect the estimate for" in checks
+    assert "χ²" not in checks
