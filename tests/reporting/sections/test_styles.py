@@ -128,3 +128,8 @@ def test_the_method_describes_a_panel():
 def test_a_worked_answer_has_no_absorbed_effects():
     with pytest.raises(twicefit.InputError, match="factor\\(group\\)"):
         twicefit.fit("lwage ~ union | nr", WAGES, cluster="nr", style="course").apa()
+
+
+def test_a_worked_division_brackets_a_power_of_ten():
+    rows = {"x": [1000, 2000, 3000, 4000], "y": [2, 3, 5, 6]}  # SE = sqrt(0.1 / 5,000,000)
+    assert "/ (1.414 × 10⁻⁴) = 9.90" in twicefit.fit("y ~ x", rows, style="course").apa()
