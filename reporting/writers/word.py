@@ -112,6 +112,8 @@ def _exhibit(block: Table | Figure, page: Page) -> Iterator[str]:
 
 
 def _paragraph(style: str, words: Words, properties: str = "", size: int | None = None) -> str:
+    if size:  # An empty cell is as tall as its paragraph mark.
+        properties += f'<w:rPr><w:sz w:val="{2 * size}"/></w:rPr>'
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{_runs(words, size)}</w:p>'
 
 
