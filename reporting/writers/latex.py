@@ -218,7 +218,7 @@ def _table(table: Table, part: list[TableColumn], size: int, index: int, *, is_l
         lines += [r"\noalign{\nobreak}", across(rf"\footnotesize {text}")]
     markup = "\n".join([*lines, r"\end{longtable}\endgroup"])
     # A box keeps the note from going to the next page alone, under empty headings.
-    return _boxed(markup) if tables.is_short(table.rows) else markup
+    return _boxed(markup) if tables.fits_a_page(part) else markup
 
 
 def _cell(column: TableColumn, cell: Cell) -> str:

@@ -1,5 +1,6 @@
 """Lay out a table for any format: where decimal points fall, and how columns share a line."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -184,6 +185,16 @@ def is_continued(rows: Sequence[Row], index: int) -> bool:
 def is_short(rows: Sequence[Row]) -> bool:
     length = sum(1 + max((len(str(c)) for c in row.cells), default=0) // 40 for row in rows)
     return length <= _MOST_LINES_ON_A_PAGE
+
+
+def fits_a_page(part: Sequence[TableColumn]) -> bool:
+    """Unlike `is_short`, allow for the cells that wrap at their columns' widths."""
+
+    def lines(column: TableColumn, cell: Cell) -> int:
+        return math.ceil(sum(map(times_width, runs(cell.text))) / max(column.width - GAP, 1))
+
+    heights = ([lines(column, cell) for cell in column.cells] for column in part)
+    return sum(max(1, *row) for row in zip(*heights, strict=True)) <= _MOST_LINES_ON_A_PAGE
 
 
 def _column(table: Table, index: int, measure: Measure, em: float) -> TableColumn:

@@ -159,3 +159,10 @@ def test_in_word_a_label_spans_its_estimate_and_its_error(wages, tmp_path):
         cell.text for cell in docx.Document(tmp_path / "models.docx").tables[0].column_cells(0)
     ]
     assert labels[:5] == ["Predictor", "Intercept", "Intercept", "Union", "Union"]
+
+
+def test_latex_boxes_no_table_that_wrapped_intervals_make_taller_than_a_page():
+    terms = "union married educ black hisp rur nrthcen nrtheast south poorhlth agric bus min"
+    model = fit("hours ~ " + " + ".join(terms.split()), WAGES, cluster="nr")
+    assert "minipage" in compare(model, model, uncertainty="ci").table().latex()
+    assert "minipage" not in compare([model] * 6, uncertainty="ci").table().latex()
