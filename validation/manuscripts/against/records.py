@@ -44,6 +44,7 @@ _ROLES: dict[str, Role] = {
 _NAMING_KEYS = ("term", "variable", "level", "pair", "finding", "added")
 _NOT_RESULTS = frozenset({"cross_check", "options", "data", "versions", "effect_sizes", "work"})
 _CORE = ("coefficients", "fit", "terms", "anova", "steps", "descriptives", "correlations")
+_OF_TERMS = ("coefficients", "terms", "associations", "joint_tests", "contrasts", "sensitivity")
 _SIDE = ("diagnostics", "sensitivity", "bootstrap", "permutation")
 
 
@@ -86,9 +87,11 @@ class Record:
 def records_of(analysis: str, numbers: Mapping[str, Any]) -> list[Record]:
     labels = _mapping(_mapping(numbers.get("options")).get("label"))
     outcome = names_in(str(numbers.get("formula") or "").partition("~")[0], labels)
-    level = numbers.get("level")
+    level, fit = numbers.get("level"), _mapping(numbers.get("fit"))
     records = []
     for steps, row in _rows(_completed(numbers), ()):
+        if steps and steps[0] in _OF_TERMS:  # Its sentence often ends with the whole model's R².
+            row = {key: fit.get(key) for key in ("r_squared", "adj_r_squared")} | dict(row)
         values = {role: row[key] for key, role in _ROLES.items() if _is_number(row.get(key))}
         term = ":".join(row[key] for key in _NAMING_KEYS if isinstance(row.get(key), str))
         record = Record(
@@ -133,8 +136,6 @@ def _completed(numbers: Mapping[str, Any]) -> dict[str, Any]:
     is_classical = numbers.get("standard_errors") == "classical"
     ss, df = fit.get("ss_error"), fit.get("df_residual")
     error = {"error_mean_sq": ss / df} if ss and df and _is_number(ss) and _is_number(df) else {}
-    # A sentence on one term often ends with the whole model's R².
-    shares = {key: fit.get(key) for key in ("r_squared", "adj_r_squared")}
     steps = _list(numbers.get("steps"))
     formulas = ["", *(str(row.get("formula")).partition("~")[2] for row in steps)]
     return {
@@ -143,9 +144,9 @@ def _completed(numbers: Mapping[str, Any]) -> dict[str, Any]:
             {**row, "added": after.removeprefix(before)} if before else row
             for row, (before, after) in zip(steps, pairwise(formulas), strict=True)
         ],
-        "terms": [{**row, **shares, **error} for row in _list(numbers.get("terms"))],
+        "terms": [{**row, **error} for row in _list(numbers.get("terms"))],
         "coefficients": [
-            {**row, **shares, **sizes.get(str(row.get("term")), {})}
+            {**row, **sizes.get(str(row.get("term")), {})}
             for row in _list(numbers.get("coefficients"))
         ],
         "fit": {**fit, **error, **_mapping(numbers.get("r_squared_interval"))},

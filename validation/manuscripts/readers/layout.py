@@ -134,7 +134,8 @@ def _continues(phrase: Word, word: Word) -> bool:
         return True
     if phrase.text[0] in "[(" and phrase.text[-1] in ",;":
         return True
-    if gap < 0 and phrase.text.endswith(("–", ",", ";", " to")) and _FIGURE.fullmatch(word.text):
+    is_open = phrase.text.endswith(("–", ",", ";", " to")) or word.text[0] in "(["
+    if gap < 0 and is_open and _FIGURE.fullmatch(word.text):
         return True  # An interval that wraps.
     are_figures = _FIGURE.fullmatch(phrase.text) and _FIGURE.fullmatch(word.text)
     if are_figures and phrase.text[-1] not in ",;" and word.text[0] not in "([":

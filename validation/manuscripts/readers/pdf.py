@@ -24,6 +24,7 @@ _LINE_NUMBERS = (re.compile(r"\A\s?(\d{1,4})(?!\S)"), re.compile(r"(\d{1,4})\s?\
 _TALLEST_CELL = 5
 _OPEN_LIMITS = re.compile(r"(?:[(\[][-−]?[\d.]+[,;]|\.\d+ ?(?:–|to)) ?\Z")
 _LAST_LIMIT = re.compile(r"[-−]?\d*\.\d")
+_LIMITS = re.compile(r"[(\[][-−]?\d*\.\d+ ?(?:[,;–-]|to)")
 _VALUE = re.compile(r"[=<>]\s?[-−]?\d{0,9}\.(\d{2,9})")
 
 
@@ -86,6 +87,8 @@ class _Page:
         left, _, _, next_top = self._box(start)
         # After a cell that wraps, the next one begins some lines higher up.
         height = top - bottom
+        if self._text[end - 2 : end].strip().isdigit() and _LIMITS.match(self._text, start):
+            return left > right - _TALLEST_CELL * height  # An interval under its estimate.
         return left > right - 1 and bottom + height / 4 < next_top < top + _TALLEST_CELL * height
 
     def _read(self, start: int, end: int) -> str:
