@@ -92,7 +92,8 @@ def _begins_model(column: ColumnHeading, model: Sequence[ColumnHeading]) -> bool
     if role in ("low", "high", "se") and roles[-1] not in ("p", role):
         return False  # A second interval, such as that of β, is passed over.
     names = {each.model for each in model if each.model}
-    is_other = bool(column.model and names and column.model not in names)
+    # In a PDF, a heading over several columns may seem to stand over the first alone.
+    is_other = bool(names) and not any(name.startswith(column.model) for name in names)
     return role in roles or (is_other and role not in ("low", "high"))
 
 

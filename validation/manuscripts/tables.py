@@ -144,6 +144,8 @@ class _Model:
         is_bare = len(self._columns) == 1 and not first.bracket and not first.symbol.dfs
         if is_bare and re.fullmatch(r"[^bβ]", first.symbol.text.strip()):
             return  # A lone "B" or "F" is more likely the name of a group.
+        if self._is_unsure and re.search(r"\(\d+\.\d+\)", self._name):
+            return  # Rows of figures were taken for headings.
         cues, section = cues_in(f"{self._about} {self._name}"), ""
         has_estimates = any(column.symbol.role in ESTIMATES for column in self._columns)
         read = [(row, *self._values(row)) for row in rows]
@@ -157,6 +159,8 @@ class _Model:
             if not values:
                 section = label if _is_one_cell(row) else section
                 continue
+            if values.keys() == {"ratio"} and values["ratio"].text == "1":
+                continue  # The reference group.
             test, symbol = self._test, symbol_ending(plain(label)[-LONGEST_NAME:])
             is_single = has_estimates and len(values.keys() - {"stars"}) == 1
             if is_single and symbol and symbol.role in _OF_THE_FIT and symbol.text == plain(label):

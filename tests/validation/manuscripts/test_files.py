@@ -171,6 +171,35 @@ def test_a_pdf_s_table_is_read_from_its_layout(tmp_path):
     assert found[2]["where"] == "page 1, Table 1, row “Rank”"
 
 
+@pytest.mark.parametrize("alignment", ["top", "middle", "bottom"])
+def test_a_pdf_s_cells_may_wrap(tmp_path, alignment):
+    require_pango()
+    from weasyprint import HTML
+
+    rows = [
+        ("Predictor", "b", "Standard<br>error", "95% CI", "z"),
+        ("Hours of<br>sleep a<br>night", "0.52", "0.20", "[0.13,<br>0.91]", "2.60"),
+        ("Age", "−0.31", "0.10", "[−0.51,<br>−0.11]", "−3.10"),
+        ("Years at<br>school", "0.15", "0.12", "[−0.09,<br>0.39]", "1.25"),
+        ("Income", "0.44", "0.11", "[0.22,<br>0.66]", "5.00"),
+    ]
+    cell = f'<td style="vertical-align: {alignment}">'
+    cells = "".join("<tr>" + "".join(cell + text for text in row) for row in rows)
+    HTML(string=f'<p>Table 1</p><table style="width: 100%">{cells}').write_pdf(tmp_path / "a.pdf")
+    found = rows_of(twicefit.check(tmp_path / "a.pdf"))
+    assert [row["status"] for row in found] == ["agrees"] * 3 + ["inconsistent"]
+    assert found[0]["text"] == "Hours of sleep a night | 0.52 | 0.20 | [0.13, 0.91] | 2.60"
+
+
+def test_a_check_without_data_loads_no_library_that_fits_models(tmp_path):
+    (tmp_path / "a.txt").write_text(WRONG)
+    program = "import sys, twicefit; repr(twicefit.check(sys.argv[1])); print(*sys.modules)"
+    run = subprocess.run([sys.executable, "-c", program, tmp_path / "a.txt"], capture_output=True)
+    loaded = set(run.stdout.decode().split())
+    assert "twicefit" in loaded
+    assert not loaded & {"scipy", "pyarrow", "pandas", "statsmodels", "matplotlib"}
+
+
 def test_other_files_are_never_read(tmp_path):
     other = tmp_path / "other.tex"
     other.write_text(WRONG)

@@ -67,7 +67,8 @@ def parts_of(lines: Sequence[TextLine]) -> list[Part]:
         )
         parts += [*_passages(lines[done:first]), grid]
         # Prose that strayed between the rows is still read as prose.
-        parts += [p for line, _ in body if "=" in line.text for p in _passages([line])]
+        if any("=" in line.text for line, _ in body):
+            parts += _passages([line for line, _ in body if _may_be_prose(line.text)])
         done = last + 1
     return [*parts, *_passages(lines[done:])]
 
@@ -96,6 +97,10 @@ def _is_row(text: str, *, is_expected: bool) -> bool:
     is_prose = text.rstrip().endswith((",", ";", ").", "].")) or "CI" in text
     fewest = 1 if is_expected and len(text.split()) < 8 and not set(text) & set("=<;") else 2
     return len(figures) >= fewest and not is_prose and any(map(_DECIMAL.search, figures))
+
+
+def _may_be_prose(text: str) -> bool:
+    return "=" in text or not _is_row(text, is_expected=False)
 
 
 def _bodies(lines: Sequence[TextLine]) -> Iterator[tuple[int, int]]:

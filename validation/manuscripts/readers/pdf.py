@@ -22,9 +22,9 @@ _SPACE_IN_HEIGHTS = 0.42
 _FEWEST_NUMBERED_LINES = 6
 _LINE_NUMBERS = (re.compile(r"\A\s?(\d{1,4})(?!\S)"), re.compile(r"(\d{1,4})\s?\Z"))
 _TALLEST_CELL = 5
-_OPEN_LIMITS = re.compile(r"(?:[(\[][-−]?[\d.]+[,;]|\.\d+ ?(?:–|to)) ?\Z")
+_OPEN_LIMITS = re.compile(r"(?:[(\[]\s{0,2}[-−]?[\d.]+[,;]|\.\d+ ?(?:–|to)) ?\Z")
 _LAST_LIMIT = re.compile(r"[-−]?\d*\.\d")
-_LIMITS = re.compile(r"[(\[][-−]?\d*\.\d+ ?(?:[,;–-]|to)")
+_LIMITS = re.compile(r"[(\[]\s{0,2}[-−]?\d*\.\d+ ?(?:[,;–-]|to)")
 _VALUE = re.compile(r"[=<>]\s?[-−]?\d{0,9}\.(\d{2,9})")
 
 
