@@ -104,8 +104,8 @@ def test_an_old_snapshot_shows_what_is_stale(tmp_path):
     twicefit.fit("mpg ~ weight + power", data, se="classical").report(snapshot)
     text = "\n\n".join(
         [
-            "Our sample had 32 cars. It was 1974, and 32 drivers took part in 12 races.",
-            "The model explains 83% of the variance.",
+            "We studied 32 cars. It was 1974, and 32 drivers took part in 12 races.",
+            "The model explains 83% of the variance. Two raters agreed, r(40) = .83, p < .001.",
             f"Heavier cars used more fuel, {WEIGHT}.",
             "Each unit of weight cost 3.88 miles a gallon.",
             table("Predictor | B | SE", "Power | -0.032 | 0.009"),
@@ -114,6 +114,7 @@ def test_an_old_snapshot_shows_what_is_stale(tmp_path):
     assert {row["status"] for row in checked(tmp_path, text, snapshot)} == {"agrees"}
     CARS[:20].to_csv(data, index=False)
     found = checked(tmp_path, text, snapshot)
+    assert found.pop(2)["status"] == "agrees"  # The raters' r only looks like the old R².
     assert [row["where"][-6:] for row in found[:4]] == ["line 1", "line 3", "line 5", "line 7"]
     assert [row["stale"] for row in found] == [True] * 5
     assert "20 in place of 32" in found[0]["reason"]

@@ -15,7 +15,10 @@ from .lines import Statement
 from .names import Name, Words, is_named, names_in, words_of
 from .sources import Difference, KnownAnalysis, Match
 
-_SAMPLE = "n participants cases rows observations respondents subjects patients students sample"
+_SAMPLE = (
+    "n participants cases rows observations respondents subjects patients students sample "
+    "studied recruited enrolled surveyed"
+)
 # What a sentence must mention for a number of the whole model to be meant.
 _TOPICS = {
     "n": _SAMPLE,

@@ -48,7 +48,10 @@ def survey(
         above = inside
         covered = {_identity(n) for r in owners if r in found for n in r.values.values()}
         loose = [number for number in line.numbers if _identity(number) not in covered]
-        stale = old.stale(line, loose)
+        # A test or correlation that no snapshot has is another model's, whatever rounds alike.
+        tests = [r for r in owners if r not in found and r.values.keys() & {"statistic", "r"}]
+        foreign = {_identity(n) for r in tests for n in r.values.values()}
+        stale = old.stale(line, [number for number in loose if _identity(number) not in foreign])
         if pasted:
             differences = tuple(each for each in pasted.differences if each.printed in loose)
             is_new = differences or not any(result in found for result in owners)
