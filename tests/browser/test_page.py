@@ -238,6 +238,36 @@ def test_logistic_models_fixed_effects_and_serial_paths_are_chosen(tab, new_tab,
     assert_accessible(other)
 
 
+def test_a_choice_in_one_model_leaves_the_others_as_they_were(tab, tmp_path):
+    def terms():
+        study = twicefit.run(tab.download("Analysis file", tmp_path))
+        return [len(study[name].to_dict()["coefficients"]) - 1 for name in study]
+
+    rng = np.random.default_rng(3)
+    frame = pd.DataFrame(
+        {"y": rng.normal(size=60), "rank": [1, 2, 3] * 20, "dose": [0, 2, 4, 6] * 15}
+    )
+    ranks = {"rank": {1: "low", 2: "middle", 3: "high"}}
+    pyreadstat.write_sav(frame, data := tmp_path / "ranks.sav", variable_value_labels=ranks)
+    tab.open(data)
+    tab.sees("60 rows")
+    tab.choose("y", "rank", "dose")
+    tab.field("Reference group of rank").select_option("high")
+    tab.button("Model").click()
+    tab.choose("y", "rank", "dose")
+    tab.field("Use rank as").select_option(label="Numbers")
+    assert terms() == [2 + 1, 1 + 1]
+    tab.field("Use dose as").select_option(label="Groups")
+    tab.field("Reference group of dose").select_option("6")
+    assert terms() == [2 + 1, 1 + 3]
+    tab.formula.press("End")
+    tab.formula.press("Space")  # The choices are read again from the formula.
+    tab.reads("Model 2")
+    expect(tab.field("Use rank as")).to_have_value("numbers")
+    tab.button("Model 1").click()
+    expect(tab.field("Reference group of rank")).to_have_value("high")
+
+
 def test_a_workbook_asks_for_its_sheet_and_worded_answers_are_ranked(tab, tmp_path):
     frame = pd.DataFrame({"x": range(30), "mood": ["meh"] * 9 + ["ok", "meh", "yay"] * 7})
     with pd.ExcelWriter(data := tmp_path / "waves.xlsx") as workbook:

@@ -17,7 +17,7 @@ import {
 
 /** Each is spelled as the server spells it, so that a typed formula is recognised. */
 export const FORMS = {
-  numbers: ["Numbers", (x) => `I(${x} + 0)`],
+  numbers: ["Numbers", (x) => `as.numeric(${x})`],
   groups: ["Groups", (x) => `factor(${x})`],
   log: ["Logarithm", (x) => `log(${x})`],
   root: ["Square root", (x) => `sqrt(${x})`],
@@ -43,17 +43,44 @@ export function formOf({ text, column: name }, model) {
   return kind === "groups" && !isNumeric(name, model) ? "groups" : "numbers";
 }
 
+const uses = (model, name) =>
+  variablesOf(model).some((each) => each.column === name || each.text === name) ||
+  option("mediator", model)?.some((text) => text.includes(name));
+const otherModels = (model) => work.analysis.models.filter((each) => each !== model);
+const takesAsGroups = (model, name) =>
+  variablesOf(model).some((each) => each.column === name && formOf(each, model) === "groups");
+
 export function setForm(variable, form, model) {
   const { name, code, kind, has_codes } = column(variable.column);
-  let text = FORMS[form][1](code);
-  if (form === "numbers" && (kind !== "groups" || has_codes)) text = code;
-  if (form === "groups" && kind === "groups") text = code;
-  if (form !== "groups") setEntry("reference", name, undefined, model);
-  // Choosing Numbers also answers any doubt whether the values are codes.
-  const others = (option("numeric", model) ?? []).filter((each) => each !== name);
-  const isAmount = form === "numbers" && text === code && kind !== "made";
-  setOption("numeric", isAmount ? [...others, name] : others, model);
-  replace(variable.text, { text, column: name }, model);
+  const others = otherModels(model).filter((each) => uses(each, name));
+  if (form !== "groups" && !others.some((each) => takesAsGroups(each, name))) {
+    setEntry("reference", name, undefined, model);
+  }
+  let isPlain = formOf(plain(name), model) === form;
+  // `numeric` holds for every model, so among several the formula alone must say what is meant.
+  if (!others.length) {
+    isPlain =
+      kind === "groups"
+        ? form === "groups" || (form === "numbers" && has_codes)
+        : form === "numbers";
+    // Choosing Numbers also answers any doubt whether the values are codes.
+    const rest = (option("numeric", model) ?? []).filter((each) => each !== name);
+    const isAmount = form === "numbers" && isPlain && kind !== "made";
+    setOption("numeric", isAmount ? [...rest, name] : rest, model);
+  }
+  replace(variable.text, { text: isPlain ? code : FORMS[form][1](code), column: name }, model);
+}
+
+/** It would make groups of the column in every model, so those that take numbers now say so. */
+export function setReference(name, level, model) {
+  const { code } = column(name);
+  for (const other of otherModels(model)) {
+    const isBare = variablesOf(other).some(({ text }) => text === code);
+    if (isBare && formOf(plain(name), other) === "numbers") {
+      replace(code, { text: FORMS.numbers[1](code), column: name }, other);
+    }
+  }
+  setEntry("reference", name, level, model);
 }
 
 export function replace(old, variable, model) {
@@ -121,9 +148,6 @@ export function write(model) {
 
 /** Drop the options about columns that have left the analysis, which would be refused. */
 export function dropUnused(model) {
-  const uses = (each, name) =>
-    variablesOf(each).some((v) => v.column === name || v.text === name) ||
-    option("mediator", each)?.some((text) => text.includes(name));
   for (const name of Object.keys(option("reference", model) ?? {})) {
     if (!work.analysis.models.some((each) => uses(each, name))) {
       setEntry("reference", name, undefined, model);

@@ -3,7 +3,7 @@
 import { el, icon } from "./dom.js";
 import * as formula from "./formula.js";
 import { addModel, modelTabs } from "./model-tabs.js";
-import { change, column, entry, model, option, setEntry, setOption, show, view } from "./state.js";
+import { change, column, entry, model, option, setOption, show, view } from "./state.js";
 import {
   addButton,
   checkbox,
@@ -156,7 +156,7 @@ function reference(name) {
   const { levels = [], distinct } = column(name);
   const chosen = entry(option("reference"), name);
   const set = (field) => (level) =>
-    change("predictors", () => setEntry("reference", name, level || undefined), field);
+    change("predictors", () => formula.setReference(name, level || undefined, model()), field);
   const label = { "aria-label": `Reference group of ${name}` };
   const choices = [...new Set([...levels, chosen ?? levels[0]])].map((level) => [level, level]);
   return el(

@@ -60,7 +60,11 @@ export function modelTabs() {
       removeButton("this model", remove),
     ),
     sideBySide(),
-    el("p.hint", {}, "All models share the scales, exclusions, labels and style."),
+    el(
+      "p.hint",
+      {},
+      "All models share the scales, exclusions, reference groups, labels and style.",
+    ),
     checkbox({}, "Fit every model to the same cases", work.analysis.same_rows, (is) =>
       change(null, () => (work.analysis.same_rows = is)),
     ),

@@ -90,6 +90,7 @@ def opened_analysis(path: Path) -> dict[str, Any]:
         left_out.append("the tables of models")
     if plan.claims:
         left_out.append("the claims")
+    is_named = isinstance(sources[0], str) and sources[0] != "-"
     return {
         "analysis": {
             "shared": shared | ({"title": plan.title} if plan.title else {}),
@@ -98,7 +99,7 @@ def opened_analysis(path: Path) -> dict[str, Any]:
             "compare": compare,
             "same_rows": any(e.sharing and e.sharing.same_rows for e in entries.values()),
         },
-        "data_name": plain_name(sources[0]) if isinstance(sources[0], str) else None,
+        "data_name": plain_name(sources[0]) if is_named else None,
         "table": _as_csv(sources[0]) if isinstance(sources[0], dict) else None,
         "left_out": some(left_out),
     }
