@@ -52,13 +52,13 @@ def read_pdf(raw: bytes) -> list[Part]:
 
 class _Page:
     def __init__(self, page: pypdfium2.PdfTextPage) -> None:
-        self._page = page
+        self._page, self._rectangle = page, pdfium.FS_RECTF()
         count = page.count_chars()
         # Positions in the text must be PDFium's, which its quick way does not always keep.
         self._text: str = page.get_text_range()
         if len(self._text) != count:
-            codes = (pdfium.FPDFText_GetUnicode(page.raw, index) for index in range(count))
-            self._text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+            codes = map(partial(pdfium.FPDFText_GetUnicode, page.raw), range(count))
+            self._text = "".join([chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes])
         self._raise_note_marks()
 
     def lines(self, place: Place) -> list[TextLine]:
@@ -93,13 +93,16 @@ class _Page:
 
     def _read(self, start: int, end: int) -> str:
         # PDFium gives surrogates singly, and marks a hyphen at the end of a line.
-        text = self._text[start:end].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        text = text.replace("\r\n", " ")
+        text = self._text[start:end].replace("\r\n", " ")
+        if text.isprintable():
+            return text
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return re.sub(r"(?<=[a-z])[\x02\ufffe]", "", text).replace("\ufffe", "-")
 
     def _box(self, index: int) -> tuple[float, float, float, float]:
-        left, bottom, right, top = self._page.get_charbox(index, loose=True)
-        return left, bottom, right, top
+        box = self._rectangle
+        pdfium.FPDFText_GetLooseCharBox(self._page.raw, index, box)
+        return box.left, box.bottom, box.right, box.top
 
     def _raise_note_marks(self) -> None:
         characters = list(self._text)
