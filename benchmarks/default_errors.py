@@ -97,9 +97,7 @@ def spread_designs() -> Iterator[tuple[str, bool, Draw]]:
     for each, ratio in product(sizes, (1, 1.5, 2, 3.6)):
         name = f"Groups of {', '.join(map(str, each))}; SD ratio {ratio:g}"
         yield name, ratio == 1, partial(groups, each, ratio)
-    for count, size in ((20, 5), (30, 10)):
-        name = f"{count} groups of {size}, half with SD ratio 3"
-        yield name, False, partial(alternating, (size,) * count)
+    yield "20 groups of 5, half with SD ratio 3", False, partial(alternating, (5,) * 20)
     for last in (1, 2):
         yield f"Groups of 40, 40, {last}; SD 1, 3, 1", False, partial(alternating, (40, 40, last))
     spreads = {
