@@ -25,8 +25,8 @@ from twicefit.formulas.statsmodels_engine import (
 )
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 from twicefit.validation.reference import design as reference_design
-from twicefit.validation.reference import engine as reference_engine
 from twicefit.validation.reference import solution as reference_solution
+from twicefit.validation.reference import t_tests as reference_t_tests
 
 FORMULA = "body_mass_g ~ flipper_length_mm + species"
 LOGGED = "log(body_mass_g) ~ flipper_length_mm + species"
@@ -249,7 +249,7 @@ def turning_point_with_the_error_of_the_slope(monkeypatch):
 
 @fault("lower confidence limit of (Intercept)")
 def z_for_t_in_interval(monkeypatch):
-    monkeypatch.setattr(reference_engine, "t_quantile", lambda tail, df: stats.norm.isf(tail))
+    monkeypatch.setattr(reference_t_tests, "t_quantile", lambda tail, df: stats.norm.isf(tail))
 
 
 @fault("the model's n")

@@ -38,7 +38,7 @@ def test_published_values_are_those_that_statsmodels_returned(monkeypatch):
     assert table.statistic.tolist() == t[0].tvalue.tolist()
     assert table.conf_low.tolist() == t[0].conf_int(1 - 0.95)[:, 0].tolist()
     assert table.p_value[2] == t[0].pvalue[2]
-    assert result.glance().f_statistic.item() == f[0].fvalue
+    assert result.glance().f_statistic.item() == f[-1].fvalue
     assert "statsmodels was given the rows" in result.apa("cross_check")
     assert "The values from statsmodels are reported" in result.apa("cross_check")
 
