@@ -1,6 +1,7 @@
 """How much each row matters, in closed form from the residuals and leverages."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,7 +27,17 @@ class Influence:
         return self.standardized * np.sqrt((df - 1) / np.where((left > 0) & (df > 1), left, np.nan))
 
 
+_KNOWN: WeakKeyDictionary[Rows, Influence] = WeakKeyDictionary()
+
+
 def influence(rows: Rows) -> Influence:
+    """The checks and the robustness analysis share the answer, so nobody may write to it."""
+    if rows not in _KNOWN:
+        _KNOWN[rows] = _influence(rows)
+    return _KNOWN[rows]
+
+
+def _influence(rows: Rows) -> Influence:
     n, rank = rows.basis.shape
     residuals, df = rows.weighted_residuals, n - rank - rows.absorbed_rank
     variance = rows.variance or residuals @ residuals / df or np.nan

@@ -85,7 +85,7 @@ def _omissions(fit: Inference) -> Iterator[Integers]:
     rows, clusters = fit.rows(), fit.model.sample.clusters
     if clusters is None:
         # The rows of largest Cook's distance: 1 in 20, and at most 5.
-        distances = np.nan_to_num(influence(rows).cooks_distance, copy=False)
+        distances = np.nan_to_num(influence(rows).cooks_distance)
         size = min(_MOST_ROWS, math.ceil(len(distances) / _ROWS_PER_OMITTED))
         size = min(size, fit.summary().df_residual - 1)
         # A logistic model's are all of the rarer outcome, so omitting several would bias it.

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from twicefit.formulas.common.arrays import Floats
-from twicefit.formulas.inference.influence import largest
+from twicefit.formulas.fit.covariance import FEW_CLUSTERS
 from twicefit.formulas.sample.variables import FactorVariable
 
 from .grading import CONVINCING
@@ -26,8 +26,6 @@ _MOST_SLOPES = 20
 class LastingShocks:
     column: str
     """An absorbed factor, or the first column of one."""
-    error_ratio: float
-    """The largest ratio of a slope's clustered standard error to its unclustered one."""
 
 
 def find_lasting_shocks(residuals: Residuals) -> LastingShocks | None:
@@ -37,13 +35,13 @@ def find_lasting_shocks(residuals: Residuals) -> LastingShocks | None:
         if len(factor.levels) < _LEAST_GROUPS or residuals.is_scant:
             continue
         ratios, p_values = _clustered_beside_plain(residuals, factor)
-        ratio = float(ratios[largest(ratios)[0]])
-        if ratio < LARGE_ERROR_RATIO:
+        # Among few clusters the ratio is too noisy, and too low, to clear the plain errors.
+        if ratios.max() < LARGE_ERROR_RATIO and len(factor.levels) >= FEW_CLUSTERS:
             continue
         times = next((other for other in factors if other is not factor), None)
         p = min(p_values.min() * len(p_values), _serial_p(residuals, factor, times))
         if p < CONVINCING:
-            return LastingShocks(column=factor.sources[0], error_ratio=ratio)
+            return LastingShocks(column=factor.sources[0])
     return None
 
 

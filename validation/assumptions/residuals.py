@@ -49,7 +49,9 @@ class Residuals:
         self.is_usable = ~np.isnan(measures.standardized)
         """False at leverage 1, where the two measures below are set to 0."""
         self.standardized, self.cooks_distance = measures.standardized, measures.cooks_distance
-        self.standardized[~self.is_usable] = self.cooks_distance[~self.is_usable] = 0
+        if not self.is_usable.all():
+            self.standardized = np.where(self.is_usable, self.standardized, 0)
+            self.cooks_distance = np.where(self.is_usable, self.cooks_distance, 0)
 
         outcome = self.model.outcome.values[:, 0]
         self.is_binary = is_two_valued(outcome)

@@ -39,7 +39,7 @@ def dependence_question(residuals: Residuals, table: Table) -> Question | None:
 def _of_shocks(shocks: LastingShocks) -> str:
     return (
         f"Rows with the same {shocks.column!r} have related residuals, even with its fixed effects "
-        f"removed. Clustered standard errors are up to {shocks.error_ratio:.1f} times as large."
+        "removed. Ignoring that would probably make standard errors too small."
     )
 
 

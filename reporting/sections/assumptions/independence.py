@@ -112,10 +112,8 @@ def _lasting_shocks(shocks: LastingShocks | None) -> Words:
         return ""
     return say(
         "Even with the fixed effects removed, rows with the same {column} have related residuals. "
-        "Errors that allow for it are up to {ratio} times as large: use {option} in place of any "
-        "{se}.",
+        "The standard errors are then probably too small: use {option} in place of any {se}.",
         column=code(shocks.column),
-        ratio=apa.fixed(shocks.error_ratio),
         option=option("--cluster", shocks.column),
         se=code("--se"),
     )
