@@ -16,13 +16,13 @@ def picture(sample: Path, target: Path) -> None:
     """Set some pages of the sample side by side, for the README."""
     document = pypdfium2.PdfDocument(sample)
     pages = [document[number - 1].render(scale=1.2).to_pil() for number in PICTURED_PAGES]
-    pages = [ImageOps.crop(page, 45) for page in pages]
+    pages = [ImageOps.crop(page, 56) for page in pages]
     pages = [ImageOps.expand(ImageOps.expand(page, 1, "silver"), 6, "white") for page in pages]
     width, height = pages[0].size
     strip = Image.new("RGB", (width * len(pages), height))
     for position, page in enumerate(pages):
         strip.paste(page, (position * width, 0))
-    strip.quantize(128).save(target, optimize=True)
+    strip.quantize(method=Image.Quantize.FASTOCTREE).save(target, optimize=True)
 
 
 def main() -> int:
@@ -30,7 +30,7 @@ def main() -> int:
         study = twicefit.run(path)
         study.report()
         if path.name == "penguins.toml":
-            study.report(path.with_name("sample.pdf"))
+            study.report(path.with_name("sample.pdf"), replace=True)
             picture(path.with_name("sample.pdf"), HERE.parent / "docs" / "report.png")
         print(f"Wrote the reports of {path.relative_to(HERE)}")
     for text in sorted(HERE.glob("textbooks/*/")):
