@@ -33,6 +33,8 @@ class DirectAnswer:
     n_asked: int
     """The entries lack those that the data cannot estimate."""
     adjustment: Adjustment | None = None
+    places: tuple[At, ...] = ()
+    """Where means were asked for."""
 
     def __post_init__(self) -> None:
         if not self.entries:
@@ -79,7 +81,7 @@ class Grid:
         places = self._places([*_listed(names), *_listed(by)])
         counts = {at: self._count(at) for at in places}
         means = means_at(self._fit, self._outcome, counts)
-        return DirectAnswer(kind="means", entries=means, n_asked=len(places))
+        return DirectAnswer(kind="means", entries=means, n_asked=len(places), places=tuple(places))
 
     def contrasts(
         self, name: str, by: OneOrMore, method: Adjustment | Literal["none"]

@@ -18,6 +18,7 @@ from .descriptives import mean_and_sd
 from .rules import rule_words
 
 MOST_NAMED = 6
+_FEWEST_WORTH_COMPARING = 5
 _CONTINUES_SENTENCE = re.compile(r"(?i)(for|because|as|since|after|if|due to|owing to) ")
 
 
@@ -130,7 +131,7 @@ def _gaps(model: Model, names: Names) -> Text:
 def _comparison(
     model: Model, excluded: Moments | None, described: Descriptives, names: Names
 ) -> Text:
-    if excluded is None or excluded.sd is None:
+    if excluded is None or excluded.n < _FEWEST_WORTH_COMPARING:
         return Text()
     if model.family == "binomial":
         return say(

@@ -15,7 +15,7 @@ from .assumptions.phrases import Context
 from .data_file import file_remarks
 from .descriptives import descriptive_blocks
 from .hypothesis_tests import test_blocks
-from .mediation import mediation_section, mediation_summary
+from .mediation import mediation_name, mediation_section, mediation_summary
 from .method import aliasing, method_section, notes_to_author
 from .predictions import prediction_blocks
 from .references import references_section
@@ -83,6 +83,8 @@ def finding_lines(subject: Subject, room: int) -> list[Text]:
 
 
 def model_title(subject: Subject) -> str:
+    if mediation := subject.analysis.mediation:
+        return apa.title_case(mediation_name(mediation, subject.names))
     return apa.title_case(model_name(Voice(subject.analysis.findings, subject.names)))
 
 

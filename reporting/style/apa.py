@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # It loads pyarrow, which a check of a manuscript does not ne
 
 MINUS = "−"
 _MOST_DECIMALS = 6
-_MOST_SHARED_DECIMALS = 4
+_MOST_SHARED_DECIMALS = 3
 _LARGEST_FIXED = 1e15
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ROUNDING = Context(prec=800, rounding=ROUND_HALF_UP)

@@ -10,6 +10,8 @@ _THOUSANDS = re.compile(r"(?P<sign>\D{0,3}?)1(?P<zeros>(,?000){1,3})s?(?P<rest>[
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child"}
 _SPELLED = {"lb": "pound", "lbs": "pound", "kg": "kilogram", "g": "gram", "$": "dollar"}
 _SPELLED |= {"mm": "millimeter", "cm": "centimeter", "km": "kilometer", "min": "minute"}
+_SPELLED |= {"°C": "degree Celsius", "°F": "degree Fahrenheit", "°": "degree", "m": "meter"}
+_SPELLED |= {"s": "second", "h": "hour", "ft": "foot", "in": "inch", "oz": "ounce", "L": "liter"}
 _NOT_PLURAL = frozenset({"celsius", "siemens", "gauss", "mbps", "kbps"})
 
 
@@ -49,8 +51,8 @@ def attributive(number: str, unit: str) -> str:
 def one_more(number: str, unit: str) -> str:
     """Write what follows "each additional".
 
-    >>> one_more("1", "years"), one_more("1", "kg"), one_more("1", "°C"), one_more("100", "$")
-    ('year', 'kilogram', '1 °C', '$100')
+    >>> one_more("1", "years"), one_more("1", "kg"), one_more("1", "mg/dL"), one_more("100", "$")
+    ('year', 'kilogram', 'mg/dL', '$100')
     """
     if number == "1" and unit in _SPELLED:
         return _SPELLED[unit]
@@ -58,7 +60,7 @@ def one_more(number: str, unit: str) -> str:
         return re.sub(
             r"1(,?000)+s?", lambda found: f"{1000 ** found[0].count('000'):,}", unit, count=1
         )
-    is_word = singular(unit) != unit or _MULTIPLE.match(unit)
+    is_word = (unit[0].isalpha() and not _CURRENCY.fullmatch(unit)) or _MULTIPLE.match(unit)
     return singular(unit) if number == "1" and is_word else amount(number, unit)
 
 

@@ -112,6 +112,7 @@ def _citing_shared(
         for b in section.blocks
         if has_hidden and getattr(b, "key", None) == f"{model.name}.others"
     ]
+    aside += _cited_only_by(aside, section, but=own_key)
     blocks: list[Block] = []
     for block in section.blocks:
         if isinstance(block, Table) and block.key == own_key:
@@ -123,6 +124,15 @@ def _citing_shared(
         elif not any(block is each for each in aside):
             blocks.append(with_citation_moved(block, own_key, key))
     return replace(section, blocks=tuple(blocks))
+
+
+def _cited_only_by(paragraphs: Sequence[Block], section: Section, *, but: str) -> list[Block]:
+    def cited(blocks: Iterable[Block]) -> set[str | None]:
+        texts = (as_text(each.text) for each in blocks if isinstance(each, Paragraph))
+        return {span.cites for text in texts for span in text.spans}
+
+    keys = cited(paragraphs) - cited(b for b in section.blocks if b not in paragraphs) - {but}
+    return [each for each in section.blocks if isinstance(each, Table) and each.key in keys]
 
 
 def _closing_with(section: Section, table: SharedTable, unplaced: dict[str, Table]) -> Section:

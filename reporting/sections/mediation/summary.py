@@ -4,7 +4,7 @@ from twicefit.formulas.resampling.indirect import Mediation
 from twicefit.reporting.document.text import Text, join
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.prose import semicolons, sentence
+from twicefit.reporting.style.prose import semicolons, sentence, some_of
 
 from .effects import MOST_TOLD, by_setting, for_part, moderation
 from .wording import PathWording
@@ -49,3 +49,9 @@ def _moderated(words: PathWording, ends: str) -> Text:
 
 def _rest(count: int, noun: str) -> str:
     return f"The Results give {apa.counted(count, f'other {noun}')}." if count else ""
+
+
+def mediation_name(mediation: Mediation, names: Names) -> str:
+    words = PathWording(mediation, names)
+    through = some_of(list(map(names.variable, words.found.mediators)), "mediator")
+    return f"mediation analysis of {words.predictor} and {words.outcome} through {through}"

@@ -6,7 +6,7 @@ from twicefit.formulas.findings import Findings
 from twicefit.formulas.inference.direct import DirectAnswer
 from twicefit.formulas.inference.effects import At, Effect, Mean
 from twicefit.reporting.document.blocks import Block, Paragraph, Table
-from twicefit.reporting.document.text import Text, cite, join, say
+from twicefit.reporting.document.text import Text, cite, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import semicolons, sentence
@@ -32,9 +32,18 @@ def direct_blocks(found: DirectAnswer, findings: Findings, names: Names) -> tupl
         table, words = slopes_table(voice, "slopes", effects), _listed_slopes(voice, effects)
     sentences = [words] if len(found.entries) <= _MOST_IN_PROSE else []
     sentences.append(say("{table} gives the {kind}.", table=cite(table.key), kind=found.kind))
-    if absent := found.n_asked - len(found.entries):
-        sentences.append(sentence(f"the data give no estimate of {apa.spelled(absent)} more"))
+    if found.n_asked > len(found.entries):
+        sentences.append(sentence(f"the data give no estimate of {_absent(voice, found)}"))
     return Paragraph(join(sentences), key=found.kind), table
+
+
+def _absent(voice: Voice, found: DirectAnswer) -> str:
+    given = {each.at for each in found.entries}
+    absent = [at for at in found.places if at not in given]
+    if 0 < len(absent) <= _MOST_IN_PROSE:
+        return f"the mean {series(map(voice.everywhere, absent), 'or')}"
+    count = found.n_asked - len(found.entries)
+    return f"{apa.spelled(count)} of the {apa.spelled(found.n_asked)} {found.kind}"
 
 
 def _listed_slopes(voice: Voice, effects: Sequence[Effect]) -> Text:

@@ -29,7 +29,10 @@ def factor_passage(
     groups, name, tables = found.groups, passage.topic.name, []
     holds = voice.is_significant(passage.test)
     verdict = differs(voice, groups, passage.test, adjusted=not (opening or passage.topic.crossed))
-    sentences = [sentence(opening, verdict, voice.eta_squared(passage)), means_gist(voice, found)]
+    sentences = [
+        sentence(opening, verdict, voice.eta_squared(passage)),
+        means_gist(voice, found, again=True),
+    ]
     if _MOST_IN_PROSE < len(found.means) <= _MOST_IN_A_TABLE:
         tables.append(means_table(voice, f"means: {name}", found.means))
         if passage.is_central:
@@ -67,34 +70,40 @@ def differs(voice: Voice, groups: Groups, test: JointTest, *, adjusted: bool = F
     return join([clause, voice.test(test)], ", ")
 
 
-def means_gist(voice: Voice, found: Comparison) -> Text:
+def means_gist(voice: Voice, found: Comparison, *, again: bool = False) -> Text:
     if voice.absorbed:  # There are no means then, only differences.
         return _largest(voice, found) if voice.is_brief else Text()
     if len(found.means) < 2:
         return say("Its adjusted means cannot be estimated from these data.")
     if len(found.means) <= _MOST_IN_PROSE:
-        return listed_means(voice, found.means, says_held=not voice.is_brief)
+        return listed_means(voice, found.means, says_held=not voice.is_brief, again=again)
     low, *_, high = sorted(found.means, key=lambda mean: mean.size.value)
     places = voice.mean_decimals(found.means)
     span = f" ranged from {_shown(voice, low, places)} to {_shown(voice, high, places)}"
-    return sentence(_subject(voice, found.means, says_held=not voice.is_brief) + span)
+    return sentence(_subject(voice, found.means, not voice.is_brief, again)[0] + span)
 
 
-def listed_means(voice: Voice, means: Sequence[Mean], *, says_held: bool = True) -> Text:
-    """Give the model's means; the cases' own SDs, and their means where those differ."""
-    subject, places = _subject(voice, means, says_held=says_held), voice.mean_decimals(means)
+def listed_means(
+    voice: Voice, means: Sequence[Mean], *, says_held: bool = True, again: bool = False
+) -> Text:
+    """Give the model's means; the cases' own SDs, and their means where those differ.
+
+    With `again`, the sentence before has just named the outcome.
+    """
+    subject, verb = _subject(voice, means, says_held, again)
+    places = voice.mean_decimals(means)
     shown = [_shown(voice, mean, places, again=mean is not means[0]) for mean in means]
     if voice.is_brief:
-        return sentence(subject + " was " + series(shown))
+        return sentence(subject + verb + series(shown))
     has_spreads = all(mean.observed_sd is not None for mean in means)
     if has_spreads and are_observed(means):
         parts = [f"{a} (" + observed(b, False) + ")" for a, b in zip(shown, means, strict=True)]
-        return sentence(subject + " was " + series(parts))
+        return sentence(subject + verb + series(parts))
     parts = [
         join([words, voice.centre(mean.size, places)[1]], ", ")
         for words, mean in zip(shown, means, strict=True)
     ]
-    sentences = [sentence(subject + " was " + semicolons(parts))]
+    sentences = [sentence(subject + verb + semicolons(parts))]
     if means[0].n_events is not None:
         sentences.insert(0, events_sentence(voice, means))
     if has_spreads:
@@ -171,13 +180,14 @@ def _shown(voice: Voice, mean: Mean, places: int, *, again: bool = False) -> str
     return f"{value} {voice.everywhere(mean.at, again=again)}" if mean.at else value
 
 
-def _subject(voice: Voice, means: Sequence[Mean], *, says_held: bool) -> Text:
+def _subject(voice: Voice, means: Sequence[Mean], says_held: bool, again: bool) -> tuple[Text, str]:
     held = (
         None if are_observed(means) else voice.adjustment([each.predictor for each in means[0].at])
     )
-    centre = voice.mean(means[0].size.scale)
+    is_short = again and means[0].size.scale == "outcome"
+    centre = "means" if is_short else voice.mean(means[0].size.scale)
     subject = f"the adjusted {centre}" if held else f"the {centre}"
-    return join([held if says_held else None, subject], ", ")
+    return join([held if says_held else None, subject], ", "), " were " if is_short else " was "
 
 
 def _contrasts(voice: Voice, found: Comparison, table: Table | None) -> Text:

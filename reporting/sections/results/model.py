@@ -74,6 +74,20 @@ def is_anova(voice: Voice) -> bool:
     )
 
 
+def is_ancova(voice: Voice) -> bool:
+    """Its dummies would repeat the pairwise contrasts, with p values that are not adjusted."""
+    findings = voice.findings
+    central = [each.detail for each in findings.passages if each.is_central]
+    return (
+        findings.has_focal
+        and bool(central)
+        and all(isinstance(each, Comparison) and each.contrasts for each in central)
+        and voice.has_terms_table
+        and not (len(findings.steps) > 1 or voice.absorbed or voice.is_logistic)
+        and len(findings.predictors) <= _MOST_IN_NAME
+    )
+
+
 def overall_test(voice: Voice, step: Step) -> Text:
     """There is none to print if it would test the clusters' own coefficients."""
     return Text() if step.model.cluster_terms else voice.test(step.summary.overall_test)

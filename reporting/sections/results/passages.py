@@ -12,7 +12,7 @@ from twicefit.formulas.inference.topics import Topic
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import sentence, some_of
+from twicefit.reporting.style.prose import semicolons, sentence, some_of
 
 from .context import beside, lower_tests
 from .curves import curve_sentences
@@ -85,7 +85,9 @@ def other_topics(voice: Voice) -> Text:
         return say("{table} gives the {noun}.", table=cite("coefficients"), noun=noun)
     if len(others) == 1:
         (topic,) = tested
-        return _only_other(voice, topic)
+        return sentence(_other(voice, topic))
+    if has_joint_tests and len(others) <= _MOST_LISTED:  # Too few to be worth a table.
+        return sentence(semicolons([_other(voice, topic) for topic in tested]))
     see, total = " (see " + table + ")", apa.spelled(len(others))
     if not significant:
         subject = f"neither of the {noun}" if len(others) == 2 else f"none of the {total} {noun}"
@@ -97,7 +99,7 @@ def other_topics(voice: Voice) -> Text:
     return sentence(f"of the {total} {noun}", which + f" {verb} statistically significant" + see)
 
 
-def _only_other(voice: Voice, topic: Topic) -> Text:
+def _other(voice: Voice, topic: Topic) -> Text:
     """Give a lone coefficient itself, as its test has no direction."""
     step, name = voice.findings.steps[-1], voice.topic(topic)
     test: Estimate | JointTest = voice.findings.others[topic]
@@ -109,7 +111,7 @@ def _only_other(voice: Voice, topic: Topic) -> Text:
     clause = f"the {name} interaction {verb} statistically significant"
     if len(topic.predictors) == 1:
         clause = f"the adjusted association with {name} {verb} statistically significant"
-    return sentence(clause, voice.statistics(test))
+    return join([clause, voice.statistics(test)], ", ")
 
 
 def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:

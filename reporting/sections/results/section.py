@@ -107,7 +107,8 @@ def _blocks(voice: Voice, plots_coefficients: bool) -> Iterator[Block]:
 def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> Text:
     """Cite the tables of the whole model, and plot the coefficients if no finding is drawn."""
     findings = voice.findings
-    is_anova = model.is_anova(voice)
+    is_ancova = model.is_ancova(voice)
+    is_anova = is_ancova or model.is_anova(voice)
     parts = (
         [] if is_anova else [cite("coefficients") + " gives the coefficients" + _with_errors(voice)]
     )
@@ -123,7 +124,7 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> 
             parts.append(cite(plot.key) + " plots them")
     if findings.marginal_effects:
         parts.append(cite("marginal_effects") + " gives the differences in probability")
-    if voice.has_terms_table and model.is_factorial_design(findings):
+    if is_ancova or (voice.has_terms_table and model.is_factorial_design(findings)):
         parts.append(cite("terms") + " gives the test of each term")
     return join([join(parts[:-1], ", "), parts[-1]], ", and ") + "." if parts else Text()
 

@@ -30,7 +30,7 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     means = Text()
     if passage.means and not asides:
         is_said = str(opening) == str(voice.held([effect.predictor]))
-        means = listed_means(voice, passage.means, says_held=not is_said)
+        means = listed_means(voice, passage.means, says_held=not is_said, again=True)
     if voice.is_significant(row) is False:
         subject = _no_claim(voice, effect, adjusted=not opening, asides=asides)
         if voice.has_one_sided_test(row.term):
@@ -71,9 +71,17 @@ def effect_gist(voice: Voice, effect: Effect, opening: Words) -> Text:
 
 
 def claim(
-    voice: Voice, effect: Effect, *, adjusted: bool = False, asides: Mapping[Setting, Text] = {}
+    voice: Voice,
+    effect: Effect,
+    *,
+    adjusted: bool = False,
+    asides: Mapping[Setting, Text] = {},
+    again: bool = False,
 ) -> Text:
-    """Say how much higher or lower the outcome was, as a clause. `asides` follow their groups."""
+    """Say how much higher or lower the outcome was, as a clause. `asides` follow their groups.
+
+    With `again`, the sentence before had the same subject.
+    """
     size = effect.size
     mean = voice.mean(size.scale, adjusted=adjusted)
     number, unit = voice.number(size, abs(size.value)), voice.change_unit(size)
@@ -90,7 +98,8 @@ def claim(
         if not size.value:
             return say("the {mean} was the same {a} as {b}", mean=mean, a=this, b=that)
         gap = f"{units.amount(number, unit)} {direction}"
-        return say("the {mean} was {gap} {a} than {b}", mean=mean, gap=gap, a=this, b=that)
+        subject = "it" if again and size.scale == "outcome" else f"the {mean}"
+        return say("{mean} was {gap} {a} than {b}", mean=subject, gap=gap, a=this, b=that)
     assert isinstance(effect.predictor, Quantity)
     if not size.value:
         return say(
@@ -113,6 +122,7 @@ def conditional(
     with_test: bool = True,
     adjusted: bool = False,
     asides: Mapping[Setting, Text] = {},
+    again: bool = False,
 ) -> Text:
     """Word an effect that holds at some value, as a clause. Its statistics share one sign."""
     statistics = [voice.interval(effect.size), voice.test(effect.row) if with_test else None]
@@ -126,7 +136,8 @@ def conditional(
         signed = apa.stat("*OR*", voice.change(effect.size))
     elif effect.size.value < 0 and not voice.is_brief:
         signed = f"difference = {voice.change(effect.size)}"
-    return join([claim(voice, effect, adjusted=adjusted, asides=asides), signed, *statistics], ", ")
+    finding = claim(voice, effect, adjusted=adjusted, asides=asides, again=again)
+    return join([finding, signed, *statistics], ", ")
 
 
 def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Words) -> list[Text]:
@@ -150,13 +161,15 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
         sentences.append(sentence("however", held, conditional(voice, effect)))
     elif holds and not held and passage.means and all(m.observed_sd for m in passage.means):
         asides = {mean.at[0]: "(" + observed(mean) + ")" for mean in passage.means}
-        size = conditional(voice, effect, with_test=False, asides=asides)
+        size = conditional(voice, effect, with_test=False, asides=asides, again=True)
         return [*sentences, sentence(size, _cohens_d(voice, passage))]
     elif holds:
         size = conditional(voice, effect, with_test=False)
         sentences.append(sentence(held, size, _cohens_d(voice, passage)))
     if passage.means:
-        sentences.append(listed_means(voice, passage.means, says_held=len(sentences) == 1))
+        sentences.append(
+            listed_means(voice, passage.means, says_held=len(sentences) == 1, again=True)
+        )
     return sentences
 
 

@@ -153,7 +153,7 @@ def test_a_transformed_covariate_is_held_where_the_text_says():
     formula = "lwage ~ factor(year) + I(exper^2)"
     _, text, _ = report("wooldridge/wagepan", formula, se=None, cluster="nr")
     assert (
-        "With exper at its mean, the adjusted mean lwage ranged from 1.34 for year 1980"
+        "With exper at its mean, the adjusted means ranged from 1.34 for year 1980"
         in text["factor(year)"]
     )
 
