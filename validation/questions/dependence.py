@@ -30,7 +30,8 @@ def dependence_question(residuals: Residuals, table: Table) -> Question | None:
     if not choices:
         return None
     choices.append(Choice("the rows are independent", {"se": "classical"}))
-    if residuals.is_usable.all():  # HC3 does not exist at leverage 1.
+    # HC3 does not exist at leverage 1, and a logistic model's probabilities fix its variances.
+    if residuals.is_usable.all() and residuals.model.family == "gaussian":
         meaning = "they are independent, but their variance may differ"
         choices.append(Choice(meaning, {"se": "hc3"}))
     return Question(" ".join([*evidence, "Are the rows independent?"]), tuple(choices))
