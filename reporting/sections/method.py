@@ -189,7 +189,9 @@ def _retests(analysis: Analysis, names: Names) -> Text:
         return Text()
     quoted = {e.analysis for e in checks.changed if (e.change, e.analysis) != ("gained", "without")}
     is_uneven = analysis.assessment.verdicts.get("equal_variance") in ("caution", "problem")
-    if not (quoted or (is_uneven and "hc3" in checks.alternatives)):
+    if is_uneven and "hc3" in checks.alternatives:
+        quoted.add("hc3")
+    if not quoted:
         return Text()
     voice = Voice(analysis.findings, names)
     omitted = "cluster" if checks.omitted_cluster else names.cases
@@ -200,6 +202,7 @@ def _retests(analysis: Analysis, names: Names) -> Text:
     done = series(
         spelled_out.get(each) or way_of_retesting(voice, checks, each)
         for each in checks.alternatives
+        if each in quoted
     )
     return say("In sensitivity analyses, the main tests were repeated {done}.", done=done)
 
@@ -258,7 +261,8 @@ def testing(alphas: Words) -> Text:
 def r_squared_method(analysis: Analysis) -> Text:
     if analysis.fit.family == "binomial":
         return logistic_inference(analysis.findings)
-    if not analysis.findings.r_squared_interval:
+    # A mediation's paper prints no such interval.
+    if analysis.mediation or not analysis.findings.r_squared_interval:
         return Text()
     return say("The interval for *R*² is from the noncentral *F* distribution.")
 

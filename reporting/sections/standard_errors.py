@@ -3,9 +3,10 @@
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.inference.sensitivity import Retest
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
-from twicefit.reporting.document.text import Text, Words, join, say
+from twicefit.reporting.document.text import Text, Words, say
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.prose import semicolons
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.analysis import Analysis
 
@@ -94,7 +95,7 @@ def _comparison(voice: Voice) -> Text:
         "For comparison, classical standard errors, which assume equal variances, gave{instance} "
         "{tests}.",
         instance=", for example," if is_cut else "",
-        tests=join([_quoted(voice, each) for each in retests], "; "),
+        tests=semicolons([_quoted(voice, each) for each in retests]),
     )
 
 

@@ -248,7 +248,7 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 def capitalized(words: str) -> str:
     """Open a sentence or heading, leaving alone a first word such as "pH" or "x1"."""
     first = re.match(r"[^\s,;:]*", words)
-    if first and re.sub(r"^base-\d+$|[-'’]", "a", first[0]).isalpha():
+    if first and re.sub(r"^base-\d+$|[-–'’]", "a", first[0]).isalpha():
         return words[0].upper() + words[1:] if first[0].islower() and words[0].isascii() else words
     return words
 
@@ -264,7 +264,7 @@ def title_case(words: str) -> str:
         return word[0] if minor else capitalized(word[0])
 
     # What is written as a formula, such as "log(x + 1)", stays as it is, and so does a quotation.
-    return re.sub(r"“[^”]*”|[^\s(]+\([^()]*\)|[^\s()-]+", cased, words)
+    return re.sub(r"“[^”]*”|[^\s(]+\([^()]*\)|[^\s()–-]+", cased, words)
 
 
 def stat(symbol: Words, shown: str) -> Text:

@@ -150,6 +150,9 @@ class Names:
             given, is_word = self.labels.get(f"{outcome.name}[{level}]"), not _is_number(level)
             if not given and _is_present(level) and name != outcome.name:
                 return name
+            # "The odds of died" is no English.
+            if given and not (_SAYS_NOTHING_ALONE.fullmatch(given) or given.endswith("ed")):
+                return given
             shown = given or _CODE_BEFORE_WORD.sub("", level)
             return f"“{shown}” on {name}" if given or is_word else f"{name} = {level}"
         match outcome.expression:

@@ -147,11 +147,13 @@ def _logistic_concerns(
     assessment: LogisticAssessment, flagged: set[str], context: Context
 ) -> Iterator[_Concern]:
     kept = f"{_KEPT}, so it may only approximate"
+    is_both = {"linearity", "calibration"} <= flagged  # One response then answers both.
     if "linearity" in flagged:
         worst = assessment.bends[0]
         name = context.names.variable(assessment.predictors[str(worst.predictor)])
         claim = f"the binned residuals showed a curved pattern across {name}"
-        yield _Concern(claim, binned_test(worst), f"{kept} that association.")
+        missed = "the probabilities" if is_both else "that association"
+        yield _Concern(claim, binned_test(worst), f"{kept} {missed}.")
     if "calibration" in flagged:
         claim, evidence = "observed and predicted rates differed", assessment.calibration.summary
         yield _Concern(claim, binned_test(evidence), f"{kept} the probabilities.")

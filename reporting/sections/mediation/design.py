@@ -21,19 +21,22 @@ def mediation_method(mediation: Mediation, names: Names) -> Text:
         f"Of these, {apa.spelled(mediation.lost_rank)} could not estimate every path and "
         f"{'was' if mediation.lost_rank == 1 else 'were'} left out."
     )
+    words = PathWording(mediation, names)
+    is_simple = len(words.found.mediators) == 1
     method = say(
-        "For the mediation analysis, each mediator had a regression of its own. Each indirect "
+        "For the mediation analysis, {each} mediator had a regression of its own. {an} indirect "
         "effect is the product of the paths along it, which were estimated from the "
         "same {cases}. Its standard error and percentile interval come from {count} bootstrap "
         "resamples of {drawn} (seed {seed}).",
+        each="the" if is_simple else "each",
+        an="An" if is_simple else "Each",
         cases=names.cases,
         count=apa.count(mediation.count),
         drawn=drawn or names.cases,
         seed=mediation.seed,
     )
-    words = PathWording(mediation, names)
     checked = "The diagnostics describe the outcome’s regression, not those of the mediators."
-    if len(words.found.mediators) == 1:
+    if is_simple:
         checked = "The diagnostics describe the outcome’s regression, not that of the mediator."
     return join([method, lost if mediation.lost_rank else "", words.other_errors(), checked])
 

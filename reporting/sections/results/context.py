@@ -72,9 +72,8 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
         return Text()
     names = series(map(voice.slope_name, check.covariates))
     clause = say(
-        "the {slopes} of {covariates} {verb} significantly by {groups}",
-        slopes="slope" if is_one else "slopes",
-        covariates=names,
+        "the {slopes} {verb} significantly by {groups}",
+        slopes=f"slope of {names}" if is_one else f"slopes of {names}, tested jointly,",
         verb="differed" if differ else "did not differ",
         groups=voice.predictor(check.groups),
     )
@@ -91,6 +90,6 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
     consequence = say(
         "Differences between the groups therefore depend on {covariates}, and those of the "
         "adjusted means are only averages.",
-        covariates=names,
+        covariates=names if is_one else "at least one of these",
     )
     return join([verdict, slopes, consequence])

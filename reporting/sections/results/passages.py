@@ -104,14 +104,19 @@ def _other(voice: Voice, topic: Topic) -> Text:
     step, name = voice.findings.steps[-1], voice.topic(topic)
     test: Estimate | JointTest = voice.findings.others[topic]
     rows = dict(zip(step.columns, step.coefficients, strict=True))
+    statistics = voice.statistics(test)
     match topic.predictors, topic.columns:
         case [Quantity()], [column] if column in rows:
             test, name = rows[column], voice.names.term(column.term)
+            statistics = voice.statistics(test)
+            if ratio := step.odds_ratios.get(test.term):
+                odds = apa.stat("*OR*", voice.change(ratio))
+                statistics = join([odds, voice.interval(ratio), voice.test(test)], ", ")
     verb = "was" if voice.is_significant(test) else "was not"
     clause = f"the {name} interaction {verb} statistically significant"
     if len(topic.predictors) == 1:
         clause = f"the adjusted association with {name} {verb} statistically significant"
-    return join([clause, voice.statistics(test)], ", ")
+    return join([clause, statistics], ", ")
 
 
 def _inseparable(voice: Voice, passage: Passage, opening: Words) -> list[Text]:
