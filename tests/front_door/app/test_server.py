@@ -126,8 +126,9 @@ def test_a_worker_that_dies_is_explained_and_replaced(served):
     data = served.upload(PENGUINS)
     events = served.events("report", data=data, analysis=ENDLESS)
     next(events)
-    for worker in workers_of(served):
+    for worker in (workers := workers_of(served)):
         worker.kill()
+    psutil.wait_procs(workers, timeout=30)  # A large process takes a moment to end.
     assert "The work stopped" in list(events)[-1]["pieces"][0]
     assert served.first("names", "columns", data=data)["names"][0] == ["species", "species"]
 
