@@ -56,12 +56,16 @@ class Solutions:
         return self.remembered("rows", sounder)
 
     def without(self, positions: Integers) -> Solutions:
-        reference = self.reference.without(np.setdiff1d(positions, self.reference.omitted))
+        lost = np.setdiff1d(positions, self.reference.omitted)
+        design, reference = together(
+            self.first.design.model,
+            lambda: self.first.design.without(np.union1d(self.reference.omitted, lost)),
+            lambda: self.reference.without(lost),
+        )
         if reference is None:
             raise ModelError("Without those rows, some coefficients cannot be estimated.")
         if reference.total_length <= tolerances.ALIASING**2:
             raise ModelError("Without those rows, the outcome does not vary.")
-        design = self.first.design.without(reference.omitted)
         return _reconciled(LeastSquares(design, reference.omitted), reference)
 
 
