@@ -69,8 +69,9 @@ class Calculation:
 
     def runs(self):
         function = getattr(twicefit, self.command)
-        words = [self.command, *flags(self.options), "-o", "report.html"]
-        yield None, words, lambda: function(**self.options).report("report.html")
+        output = f"{self.command}.html"
+        words = [self.command, *flags(self.options), "-o", output]
+        yield None, words, lambda: function(**self.options).report(output)
 
 
 class Check:
