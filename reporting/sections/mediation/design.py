@@ -1,5 +1,6 @@
 """The sentences on how a mediation was set up, and on what it assumes."""
 
+from twicefit.formulas.fit.covariance import FEW_CLUSTERS
 from twicefit.formulas.inference.paths import Path
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.formulas.resampling.indirect import Mediation
@@ -10,7 +11,6 @@ from twicefit.reporting.style.prose import sentence, some_of
 
 from .wording import PathWording
 
-_FEW_CLUSTERS = 30
 _MOST_LINKS = 5
 
 
@@ -123,7 +123,7 @@ def assumptions(words: PathWording) -> Text:
         a_mediator="a mediator" if len(mediators) > 1 else mediators[0],
         the_mediators="the mediators" if len(mediators) > 1 else "the mediator",
     )
-    if sample.clusters and len(sample.clusters.levels) < _FEW_CLUSTERS:
+    if sample.clusters and len(sample.clusters.levels) < FEW_CLUSTERS:
         few = apa.counted(len(sample.clusters.levels), "cluster")
         return caveat + f" With only {few}, the bootstrap intervals may be too narrow."
     return caveat

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.fit.answers import Estimate, JointTest
+from twicefit.formulas.fit.covariance import FEW_CLUSTERS
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.differences_in_differences import DifferenceInDifferences
@@ -20,7 +21,6 @@ from twicefit.reporting.style.prose import sentence, share, some_of
 
 from .voice import Voice
 
-_FEW_CLUSTERS = 30
 _MOST_IN_NAME = 4
 _MOST_IN_EQUATION = 18
 _LONGEST_UNBROKEN = 36
@@ -169,7 +169,7 @@ def errors_sentences(voice: Voice) -> list[Text]:
         sentences.append(say("All estimates are weighted by {name}.", name=name))
     if (
         findings.errors.kind == "cr1"
-        and min(len(c.levels) for c in sample.clusterings) < _FEW_CLUSTERS
+        and min(len(c.levels) for c in sample.clusterings) < FEW_CLUSTERS
     ):
         sentences.append(
             say("With so few clusters, CR1 errors tend to be too small, and *p* values too low.")
