@@ -9,6 +9,10 @@ from twicefit.formulas.common.arrays import Flags, Integers
 from .table import Column, NumericColumn
 
 
+def length(column: Column) -> int:
+    return len(column.values if isinstance(column, NumericColumn) else column.codes)
+
+
 def is_missing(column: Column) -> Flags:
     return np.isnan(column.values) if isinstance(column, NumericColumn) else column.codes < 0
 

@@ -86,7 +86,11 @@ class Table(Protocol):
     def settings(self) -> ReadSettings: ...
 
     def top(self, n: int) -> "Table":
-        """Return the table cut to about its first rows, for a quick look at many columns."""
+        """Return the table cut to its first rows, for a quick look at many columns."""
+        ...
+
+    def whole_rows(self) -> list[Column]:
+        """Return every column, read just well enough to tell one row from another."""
         ...
 
     def read(

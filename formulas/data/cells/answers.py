@@ -9,7 +9,7 @@ from twicefit.formulas.data.readers.arrow import matches
 
 from .dates import MONTH
 from .numerals import are_bare
-from .untyped import Cells
+from .untyped import Cells, Request
 
 _MOST_ANSWERS = 101
 _NUMBERED = re.compile(
@@ -33,12 +33,16 @@ def numbered_answers(texts: pa.Array) -> list[tuple[float, str | None]] | None:
     return answers if worded and len(answers) == len(found) and is_one_to_one else None
 
 
+def may_be_ticked_boxes(texts: pa.Array, request: Request) -> bool:
+    if request.settings.decimal or "numbers" in request.settings.read_as:
+        return False
+    return len(texts) <= 5000 and bool(matches(texts, r"[1-9]\d?(, ?[1-9]\d?)*").all())
+
+
 def are_ticked_boxes(cells: Cells) -> bool:
     """Say whether "1,2" lists the boxes that were ticked, asking if it could also be 1.2."""
     request = cells.request
-    if request.settings.decimal or "numbers" in request.settings.read_as:
-        return False
-    if len(cells.texts) > 5000 or not matches(cells.texts, r"[1-9]\d?(, ?[1-9]\d?)*").all():
+    if not may_be_ticked_boxes(cells.texts, request):
         return False
     ticks = [[int(box) for box in text.split(",")] for text in cells.texts.to_pylist()]
     lists = [boxes for boxes in ticks if len(boxes) > 1]

@@ -41,7 +41,7 @@ from .missing import (
     missing_remarks,
     without_flags,
 )
-from .numerals import check_units, read_numerals, without_brackets
+from .numerals import mixed_units, read_numerals, without_brackets
 from .spellings import other_spellings
 from .untyped import Cells, Request, from_objects, from_texts
 
@@ -101,7 +101,10 @@ def column_of_cells(all_cells: Cells) -> Column:
         if request.is_group and _may_merge(numerals.values):
             return _text_factor(cells, tally, numerals.values)
         if numerals.remarks:
-            check_units(cells)
+            if mixture := mixed_units(cells):
+                if request.is_group:
+                    return _text_factor(cells, tally)
+                raise cells.refusal(mixture)
             numerals = without_brackets(cells, numerals)
         remarks = [*numerals.remarks, *flag_remarks]
         return numeric_column(cells.spread(numerals.values), request, remarks, tally)

@@ -112,18 +112,19 @@ def without_brackets(cells: Cells, numerals: Numerals) -> Numerals:
     return numerals
 
 
-def check_units(cells: Cells) -> None:
-    """Refuse a column of numbers that are not all on one scale."""
+def mixed_units(cells: Cells) -> str | None:
+    """Word the fault of a column whose numbers are not all on one scale."""
     percent = flags(pc.ends_with(cells.texts, "%"))
     if percent.any() and not percent.all():
-        raise cells.refusal(
+        return (
             f"has {cells.first(percent)} but {cells.first(~percent)}. "
             "Write all of its values with a per cent sign, or none."
         )
     signs = occurring(cells.texts, _CURRENCIES)
     if len(signs) > 1:
         one, another = (cells.first(flags(pc.match_substring(cells.texts, s))) for s in signs[:2])
-        raise cells.refusal(f"has {one} but {another}. Convert its values to one currency.")
+        return f"has {one} but {another}. Convert its values to one currency."
+    return None
 
 
 def _read(cells: Cells, mark: DecimalMark) -> Numerals:

@@ -16,6 +16,7 @@ from twicefit.formulas.common.errors import DataError, nearest, some
 from twicefit.formulas.common.locations import printable_name
 from twicefit.formulas.common.questions import ask
 from twicefit.formulas.data.cells.untyped import Request, excerpt
+from twicefit.formulas.data.rows import length
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.table import Column, NumericColumn, Source
 
@@ -83,6 +84,15 @@ class BaseTable(ABC):
             non_cases=non_cases,
         )
 
+    def whole_rows(self) -> list[Column]:
+        # Either answer to a question keeps different cells different, so none is asked.
+        requests = {
+            position: Request(name=name, settings=self.settings.for_column(name), is_group=True)
+            for name, positions in self._positions.items()
+            for position in positions
+        }
+        return list(self.convert(requests))
+
     @abstractmethod
     def convert(self, requests: dict[int, Request]) -> Iterable[Column]:
         """Type the columns at these positions, in this order."""
@@ -96,8 +106,7 @@ class BaseTable(ABC):
         if not columns:
             return []
         numbers = [column.values for column in columns if isinstance(column, NumericColumn)]
-        first, foot = columns[0], list(self.foot)
-        n = len(first.values if isinstance(first, NumericColumn) else first.codes)
+        n, foot = length(columns[0]), list(self.foot)
         if self.settings.rows:
             return [f"first {n:,} rows only"] if n == self.settings.rows else []
         check_foot(foot, n, self._numbers)

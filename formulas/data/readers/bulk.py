@@ -15,6 +15,7 @@ from pyarrow import csv
 
 from twicefit.formulas.common.arrays import Flags
 from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.data.cells.answers import may_be_ticked_boxes
 from twicefit.formulas.data.cells.columns import column_of_cells, numeric_column
 from twicefit.formulas.data.cells.missing import missing_codes
 from twicefit.formulas.data.cells.numerals import are_bare, marks_shown
@@ -170,7 +171,12 @@ def _bare_mark(layout: Layout, position: int, request: Request) -> DecimalMark |
     shown = next(iter(marks_shown(cells)), None)
     default: DecimalMark | None = "point" if request.trusts_points else None
     mark = request.settings.decimal or shown or request.file_mark or default
-    return mark if mark and not request.is_group and are_bare(strings(cells), mark).all() else None
+    if mark is None or request.is_group or "categories" in request.settings.read_as:
+        return None
+    texts = strings(cells)
+    if mark == "comma" and may_be_ticked_boxes(texts, request):
+        return None
+    return mark if are_bare(texts, mark).all() else None
 
 
 def _repeats_header(arrays: dict[int, pa.ChunkedArray], layout: Layout) -> bool:

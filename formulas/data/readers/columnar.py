@@ -31,13 +31,13 @@ class ParquetTable(BaseTable):
 
 class PolarsTable(BaseTable):
     def __init__(self, frame: Any, settings: ReadSettings) -> None:
-        self._frame = frame.lazy()[: settings.rows]
+        self._frame = frame.lazy()
         super().__init__(DATA_FRAME, self._frame.collect_schema().names(), settings)
 
     def convert(self, requests: dict[int, Request]) -> Iterator[Column]:
         import polars as pl
 
-        frame = self._frame.select(pl.nth(list(requests))).collect()
+        frame = self._frame[: self.settings.rows].select(pl.nth(list(requests))).collect()
         for series, request in zip(frame, requests.values(), strict=True):
             if series.dtype == pl.Object:
                 yield column_of_objects(series.to_list(), request)

@@ -30,14 +30,15 @@ class PandasTable(BaseTable):
             for key in [*frame.columns, *self._keys]
         ]
         super().__init__(name, names, settings)
-        self._frame = frame.iloc[: settings.rows]
+        self._frame = frame
 
     def convert(self, requests: dict[int, Request]) -> Iterator[Column]:
+        frame = self._frame.iloc[: self.settings.rows]
         for position, request in requests.items():
-            if (level := position - self._frame.shape[1]) < 0:
-                yield _column(self._frame.iloc[:, position], request)
+            if (level := position - frame.shape[1]) < 0:
+                yield _column(frame.iloc[:, position], request)
             else:
-                index = self._frame.index.get_level_values(self._keys[level])
+                index = frame.index.get_level_values(self._keys[level])
                 yield _column(index.to_series(), request)
 
 

@@ -49,12 +49,13 @@ class WorkbookTable(BaseTable):
         self._uncalculated = {} if settings.as_is else workbook.uncalculated.get(sheet.name, {})
 
     def convert(self, requests: dict[int, Request]) -> Iterator[Column]:
-        first = chain.from_iterable(cells for _, cells in self._rows[:200])
+        rows = self._rows[: self.settings.rows]
+        first = chain.from_iterable(cells for _, cells in rows[:200])
         marks = marks_shown({cell.strip() for cell in first if isinstance(cell, str)})
         for position, request in requests.items():
             self._check_calculated(position, request.name)
-            cells = [None if row[position] == "" else row[position] for _, row in self._rows]
-            if all(cell is None for cell in cells):
+            cells = [None if row[position] == "" else row[position] for _, row in rows]
+            if not request.is_group and all(cell is None for cell in cells):
                 raise DataError(
                     f"Column {request.name!r} is empty. If it holds formulas, open the workbook "
                     "in a spreadsheet program and save it, so that their results are stored."

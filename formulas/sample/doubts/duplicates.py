@@ -17,7 +17,7 @@ _LEAST_CASES = 8
 
 def repeated_rows(table: Table) -> Flags:
     """Mark the rows that equal an earlier row in every column."""
-    return _repeats(readable(table, table.names, table.names).values())
+    return _repeats(table.whole_rows())
 
 
 def doubled_identifier(table: Table, sample: Sample) -> str | None:
@@ -43,7 +43,7 @@ def doubled_identifier(table: Table, sample: Sample) -> str | None:
             _LEAST_CASES <= n_cases < sample.n
             and not np.isnan(values).any()
             and _n_distinct([values, *map(keys, sample.columns.values())]) == n_cases
-            and repeated_rows(table)[sample.row_numbers - 1].sum() == sample.n - n_cases
+            and _n_repeated(table, sample) == sample.n - n_cases
         ):
             return name
     return None
@@ -63,6 +63,12 @@ def duplicates_question(table: Table, sample: Sample, identifier: str) -> Questi
             Choice("every row is a case of its own", {"duplicates": "keep"}),
         ),
     )
+
+
+def _n_repeated(table: Table, sample: Sample) -> int:
+    """Count the analysed rows that repeat another, in the columns that can be read."""
+    columns = readable(table, table.names, table.names)
+    return int(_repeats(columns.values())[sample.row_numbers - 1].sum())
 
 
 def _repeats(columns: Iterable[Column]) -> Flags:

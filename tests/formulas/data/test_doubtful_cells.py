@@ -120,3 +120,7 @@ def test_a_code_that_was_stored_in_single_precision():
 def test_a_list_pairs_with_a_series_by_position():
     mapping = {"x": pd.Series([3, 1, 2], index=[7, 0, 1]), "y": [30, 10, 20]}
     assert read_cells(mapping) == pd.DataFrame(mapping).to_dict("list")
+
+
+def test_prices_in_two_currencies_can_name_groups():
+    assert cells(column(["$5", "€5"], categorical=["v"])) == ["$5", "€5"]

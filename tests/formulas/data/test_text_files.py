@@ -13,6 +13,7 @@ import pytest
 
 from support.tables import cells, read_cells
 from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.common.questions import OpenQuestionsError
 from twicefit.formulas.data.readers import content, delimited
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
@@ -309,3 +310,16 @@ def test_the_slow_detector_is_loaded_only_where_there_is_a_choice(
     who = open_table(tmp_path / "a.csv").read(["who"])[0]["who"]
     assert who.levels[1].endswith("Neil, A")
     assert ("clevercsv" in sys.modules) == is_detected
+
+
+def test_lists_of_ticked_boxes_are_not_taken_for_decimals(save):
+    ticks = ["1", "2", "3", "1,2", "1,3", "2,3"]
+    path = save("apps;g\n" + "".join(f"{boxes};a\n" for boxes in ticks))
+    with pytest.raises(OpenQuestionsError, match="list of answers"):
+        read_cells(path)
+    assert read_cells(path, read_as="apps=categories")["apps"] == ticks
+    assert read_cells(path, read_as="apps=numbers")["apps"] == [1, 2, 3, 1.2, 1.3, 2.3]
+
+
+def test_plain_numbers_can_be_read_as_categories(save):
+    assert read_cells(save(CLEAN), read_as="x=categories")["x"] == ["1200", "950", "31000"]

@@ -171,3 +171,9 @@ def test_each_statistical_format_whole_and_cut_short(tmp_path, kind):
     path.write_bytes(path.read_bytes()[:300])
     with pytest.raises(DataError, match="cannot be read as"):
         read_cells(path)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_the_top_of_a_frame_leaves_its_other_rows_unread(frame):
+    table = open_table(frame({"x": ["1", "2", "three"]}))
+    assert cells(table.top(2).read(["x"])[0]["x"]) == [1, 2]

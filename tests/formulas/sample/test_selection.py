@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from twicefit.formulas.data.sources import open_table
+from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.model.binding import bind, bind_to_sample
 from twicefit.formulas.model.specification import specify
+from twicefit.formulas.sample.preparation import prepare
 from twicefit.formulas.sample.selection import excluded_values, select_sample
 
 ROWS = {
@@ -65,3 +67,22 @@ def test_excluded_rows_are_scaled_as_the_analysed_ones_are():
     kept = np.array([4, 5, 7, 8, 9, 10, 11])
     expected = (np.array([1, 2, 0, 12]) - kept.mean()) / kept.std(ddof=1)
     assert excluded_values(model.sample, model.outcome.expression) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("names", "one", "another"),
+    [
+        ("note,note", "a,b", "a,c"),
+        ("pay", '"1,200"', '"1,300"'),
+        ("pay", "$5", "€5"),
+        ("answer", "(1)", "(2)"),
+        ("region", "EU", "NA"),
+    ],
+)
+def test_rows_that_differ_in_a_doubtful_column_are_no_duplicates(tmp_path, names, one, another):
+    path = tmp_path / "a.csv"
+    path.write_text(f"y,{names}\n1,{one}\n1,{another}\n1,{one}\n", encoding="utf-8")
+    table = open_table(path)
+    preparation = prepare(table.names, duplicates="drop")
+    sample = select_sample(table, [Name("y")], preparation=preparation)
+    assert sample.row_numbers.tolist() == [1, 2]
