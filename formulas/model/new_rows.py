@@ -79,6 +79,18 @@ def new_rows(model: Model, table: Table) -> NewRows:
     )
 
 
+def input_columns(model: Model) -> set[str]:
+    """Return the columns that new rows can use: predictors, what those are made of, and weights."""
+    sample = model.sample
+    names = set(sample.weights.sources if sample.weights else ())
+    unseen = _sources(model.variables)
+    while unseen:
+        names.update(unseen)
+        definitions = [sample.derived[name] for name in unseen if name in sample.derived]
+        unseen = list({name for each in definitions for name in sources_of(each)} - names)
+    return names
+
+
 def rows_at(model: Model, points: Sequence[Point]) -> NewRows:
     """Return one row for each hypothetical case.
 

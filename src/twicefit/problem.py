@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.locations import is_file_name, located
-from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
-from twicefit.formulas.data.table import NumericColumn, Table
+from twicefit.formulas.data.table import Table
 from twicefit.formulas.language.levels import known_levels
 from twicefit.formulas.model.binding import bind_to_sample
-from twicefit.formulas.model.new_rows import new_rows
 from twicefit.formulas.model.paths import PathModels, bind_paths, specify_paths
 from twicefit.formulas.model.records import Model, NewRows
 from twicefit.formulas.model.specification import specify
@@ -26,10 +21,8 @@ from twicefit.formulas.sample.selection import select_sample
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.style.names import Names
 
-from .options import Options, split_pairs
-
-_BETWEEN_PAIRS = re.compile(r",(?=(?:\s*`[^`]*`\s*|[^,`]*)=)")
-_NUMBER_WITH_COMMA = re.compile(r"[-+\d.]+(, ?[-+\d.]+)+")
+from .new_cases import read_cases
+from .options import Options
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -96,7 +89,7 @@ class Problem:
                 units=options.unit,
                 cases=options.cases,
             ),
-            asked_rows=tuple(_read_rows(item, model, options, folder) for item in options.predict),
+            asked_rows=read_cases(options.predict, model, options, folder),
             files=tuple(path.absolute() for path in [model.sample.source.path, *files] if path),
         )
 
@@ -104,11 +97,11 @@ class Problem:
     def columns_used(self) -> Collection[str]:
         return self.models[-1].sample.every_column.keys()
 
-    def new_rows(self, cases: Any) -> list[NewRows]:
+    def new_rows(self, cases: Any) -> tuple[NewRows, ...]:
         items = cases if isinstance(cases, list | tuple) else [cases]
         if not items:
             raise InputError("There are no new rows to predict for. Give at least one.")
-        return [_read_rows(item, self.models[-1], self.options, Path()) for item in items]
+        return read_cases(items, self.models[-1], self.options, Path())
 
 
 def preparation_of(table: Table, options: Options) -> Preparation:
@@ -121,58 +114,6 @@ def preparation_of(table: Table, options: Options) -> Preparation:
         duplicates=options.duplicates,
         sort=options.sort,
     )
-
-
-def _read_rows(item: Any, model: Model, options: Options, folder: Path) -> NewRows:
-    if model.absorbed:
-        raise InputError(
-            "A prediction needs the fixed effects, which '|' absorbs and does not estimate. Leave "
-            "out the prediction, or enter the groups as terms: y ~ x + factor(group)."
-        )
-    # A file of new rows is written like the data, but has its own sheet and header. Typed values
-    # have a decimal point, since commas separate them.
-    settings = ReadSettings(
-        encoding=options.encoding,
-        decimal=options.decimal,
-        dates=options.dates,
-        missing=options.missing,
-        keep=options.keep,
-        read_as=options.read_as,
-        as_is=options.as_is,
-    )
-    if isinstance(item, str) and not is_file_name(item, folder):
-        item = _typed_case(item, model)
-    elif (
-        getattr(item, "ndim", None) == 1
-        and hasattr(item, "to_dict")
-        and item.name not in model.sample.columns
-    ):
-        item = item.to_dict()  # One row of a frame.
-    if isinstance(item, Mapping):
-        lists = {name for name, cells in item.items() if isinstance(cells, list) or np.ndim(cells)}
-        length = max((len(item[name]) for name in lists), default=1)
-        item = {name: cells if name in lists else [cells] * length for name, cells in item.items()}
-        settings = ReadSettings(
-            decimal="point",
-            dates=options.dates,
-            keep=options.keep,
-            read_as=options.read_as,
-            as_is=options.as_is,
-            rows=length or None,
-        )
-    return new_rows(model, open_table(item, settings, folder=folder))
-
-
-def _typed_case(text: str, model: Model) -> dict[str, str]:
-    case = split_pairs(_BETWEEN_PAIRS.split(text))
-    for name, value in case.items():
-        column = model.sample.every_column.get(name)
-        if isinstance(column, NumericColumn) and _NUMBER_WITH_COMMA.fullmatch(value):
-            raise InputError(
-                f"{name}={value} can be read in several ways. Write one number, with a decimal "
-                "point and no commas, and give each further case its own --predict."
-            )
-    return case
 
 
 def _check_labels(keys: list[str], columns: Sequence[str], model: Model) -> None:

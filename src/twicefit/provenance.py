@@ -14,12 +14,14 @@ from typing import Any
 from twicefit.formulas.common.keywords import as_flags, changed
 from twicefit.formulas.common.locations import is_file_name, located, printable_name
 from twicefit.formulas.data.table import DATA_FRAME, R_DATA, STANDARD_INPUT, Source
+from twicefit.formulas.model.new_rows import input_columns
 from twicefit.reporting.sections.reproduction import Provenance
 from twicefit.validation.snapshots.drift import STAND_IN
 
 from . import __version__
+from .new_cases import needed_columns, needed_text
 from .output import jsonable
-from .problem import Problem, _typed_case
+from .problem import Problem
 from .stored_paths import stored_path
 
 _MOST_SHOWN = 2000
@@ -92,19 +94,13 @@ def needed_part(
 
 def _options_in_use(problem: Problem, file_name: Callable[[str], str]) -> dict[str, Any]:
     """Return the options that were given, with only what the model needs of each new case."""
-    options, weights = changed(problem.options), problem.models[-1].sample.weights
+    options, needed = changed(problem.options), input_columns(problem.models[-1])
     cases: list[Any] = []
-    for case, rows in zip(problem.options.predict, problem.asked_rows, strict=True):
+    for case in problem.options.predict:
         if is_file_name(case, problem.folder):
             cases.append(file_name(str(case)))
-            continue
-        given = _typed_case(case, problem.models[-1]) if isinstance(case, str) else case
-        needed = {*rows.columns, *(weights.sources if weights else ())}
-        kept = {name: cells for name, cells in given.items() if name in needed}
-        if len(kept) == len(given):
-            cases.append(case)
         elif isinstance(case, str):
-            cases.append(",".join(f"`{name}`={cell}" for name, cell in kept.items()) or "row=1")
-        else:  # With no predictor, any column counts the cases.
-            cases.append(kept or {"row": list(range(1, rows.n + 1))})
+            cases.append(needed_text(case, needed))
+        else:
+            cases.append(needed_columns(case, needed))
     return options | {"predict": cases} if cases else options

@@ -1,14 +1,14 @@
 """The command that a chapter prints, by which a reader runs its analysis file again."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from twicefit.formulas.common.keywords import as_flags, configured
 from twicefit.formulas.common.locations import is_file_name, printable_name
+from twicefit.new_cases import needed_text
 from twicefit.options import Options
 from twicefit.output import Output
-from twicefit.problem import Problem, _typed_case
 from twicefit.result import Result
 
 from .plan import Plan
@@ -29,17 +29,9 @@ def command(plan: Plan, results: Mapping[str, Output]) -> str:
         return ",\n    ".join([f"twicefit.run({name!r}", *keywords]) + ")"
     if typed:
         problems = [each._problem for each in results.values() if isinstance(each, Result)]
-        shown["predict"] = [_needed_part(case, problems) for case in typed]
+        needed = {name for each in problems for name in each.columns_used}
+        shown["predict"] = [
+            printable_name(case) if is_file_name(case, Path()) else needed_text(case, needed)
+            for case in typed
+        ]
     return " \\\n    ".join([shlex.join(["twicefit", "report", name]), *as_flags(shown)])
-
-
-def _needed_part(case: str, problems: Sequence[Problem]) -> str:
-    """Return a file's printable name, or a typed case without the values that no model uses."""
-    if is_file_name(case, Path()):
-        return printable_name(case)
-    needed = {name for each in problems for rows in each.asked_rows for name in rows.columns}
-    needed.update(name for each in problems for name in each.columns_used)
-    given = _typed_case(case, problems[0].models[-1])
-    if given.keys() <= needed:
-        return case
-    return ",".join(f"`{name}`={cell}" for name, cell in given.items() if name in needed) or "row=1"
