@@ -1,36 +1,46 @@
-"""Compare a stored JSON report with a fresh one, value by value."""
+"""Compare a stored JSON report with a fresh one, value by value.
+
+Within one release everything must be as stored. Another release must give the same numbers, but
+is free in its *telling*: which findings it reports, and what it says of the assumptions.
+"""
 
 import math
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
-from twicefit.validation.json_paths import row_names, spelled
+from twicefit.validation.json_paths import spelled
+
+from .closeness import is_close, is_number
+from .rows import Pair, have_subjects, paired_by_name, paired_by_subject
+
+_Steps: TypeAlias = tuple[str, ...]
 
 DEFAULT_TOLERANCE = 1e-9
 RECORD_OF_RUN = ("format", "kind", "data", "options", "versions", "seal")
 STAND_IN = "(row)"
 """In a stored inline table, the column that takes the place of the unused ones."""
+POOLED = "data_sets"
+"""The key of a chapter's descriptives."""
+VERDICTS = "diagnostics.verdicts."
+"""How the path of a verdict on an assumption begins."""
+TELLING = frozenset({
+    "associations", "contrasts", "simple_slopes", "curves", "turning_points", "adjusted_means",
+    "joint_tests", "johnson_neyman", "cohens_d", "equal_slopes", "separate_slopes", "reversals",
+    "differences_in_differences", "marginal_effects",
+    "sensitivity", "sensitivity_pairs", "sensitivity_error_ratios", "sensitivity_omitted_rows",
+    "sensitivity_omitted_cluster",
+    "descriptives", "counts", "correlations", "groups", "by_group",
+    "diagnostics", "standard_errors_reason", "example_case",
+})  # fmt: skip
+"""The parts of a report whose content twicefit chooses, and the analyst did not ask for."""
 
-_NOISE = 1e-12
-"""A change this small beside a value's yardstick is rounding, however near to 0 the value is."""
 _LEAST_TOLERANCES = {"diagnostics": 1e-6, "bootstrap": 5e-7, "mediation": 5e-7}
 """SciPy's releases agree on Shapiro-Wilk to seven digits, and RESET's powers or a resample's
 columns can be nearly collinear."""
-_CHOSEN = (
-    "associations",
-    "contrasts",
-    "simple_slopes",
-    "curves",
-    "adjusted_means",
-    "joint_tests",
-    "johnson_neyman",
-    "sensitivity",
-)
-"""Lists of the findings that the text tells, which a later format may choose otherwise."""
 _RANKED_NAMES = ("inflated",)
 """Lists of names in the order of values that may be tied."""
+_OMISSIONS = ("sensitivity_omitted_rows", "sensitivity_omitted_cluster")
 _NOT_RESULTS = {
     *((key,) for key in RECORD_OF_RUN),
     *(("cross_check", key) for key in ("min_digits", "weakest", "compared", "published")),
@@ -40,12 +50,6 @@ _FROM_UNUSED_COLUMNS = {
     ("diagnostics", "independence"),
     ("diagnostics", "verdicts", "independence"),
 }
-_PROBABILITY = re.compile(r"p_value$|_tail$|^two_sided$|^p$")
-_UNITLESS = re.compile(
-    r"statistic|squared|correlation|skewness|kurtosis|share|cooks|^log_|^(r|beta|f2|noncentrality)$"
-)
-_SQUARES = re.compile(r"^(sum_sq$|ss_|ms_)")
-_LOCATION = re.compile(r"estimate|_low$|_high$|^(change|value|mean|min|max|median|q1|q3)$")
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Change:
 
     @property
     def relative(self) -> float | None:
-        if not (_is_number(self.stored) and _is_number(self.fresh) and self.stored):
+        if not (is_number(self.stored) and is_number(self.fresh) and self.stored):
             return None
         change = float((self.fresh - self.stored) / abs(self.stored))
         return change if math.isfinite(change) else None
@@ -79,8 +83,8 @@ class Drift:
     data_changed: bool
     versions: tuple[Change, ...]
     """The libraries that changed, which is a likely cause of drift but no failure."""
-    retired: tuple[str, ...] = ()
-    """The paths of findings that an earlier format chose to report, and this one does not."""
+    retold: tuple[Change, ...] = ()
+    """What another release told otherwise, which is no failure."""
     only_line_endings: bool = False
     """The data file differs in these alone, which is no change of the data."""
     printed: tuple[PrintedChange, ...] | None = None
@@ -95,135 +99,117 @@ class Drift:
 
 def compare(stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: float) -> Drift:
     """Keys that only `fresh` has are a later release's, as are the named rows that it adds."""
+    walk = _Walk(stored, fresh, tolerance)
+    walk.records((), stored, fresh)
     before, now = _part(stored, "versions"), _part(fresh, "versions")
-    is_other_format = stored.get("format") != fresh.get("format")
-    is_older = is_other_format or before.get("twicefit") != now.get("twicefit")
-    is_partial = STAND_IN in _part(_part(stored, "data"), "columns")
-    ignored = _NOT_RESULTS | _FROM_UNUSED_COLUMNS if is_partial else _NOT_RESULTS
-    retired: list[str] = []
-    squares = _part(fresh, "fit").get("ss_total") or 0.0
-
-    def outcomes(
-        old: Any, new: Any, steps: tuple[str, ...], key: str, row: Any
-    ) -> Iterator[Change | None]:
-        if isinstance(old, dict) and isinstance(new, dict):
-            for name in (name for name in old if (*steps, name) not in ignored):
-                if name in new:
-                    yield from outcomes(old[name], new[name], (*steps, name), name, new)
-                else:
-                    yield Change(spelled([*steps, name]), old[name], None, is_gone=True)
-        elif is_older and steps == (key,) and key in _CHOSEN and _are_named(old, new):
-            for name, then, today in _matched(old, new):
-                if today is not None:
-                    yield from outcomes(then, today, (key, name), key, row)
-                elif is_other_format:
-                    retired.append(spelled([key, name]))
-                else:
-                    yield Change(spelled([key, name]), then, None, is_gone=True)
-        elif (pairs := _paired(key, old, new, may_grow=is_older)) is not None:
-            for name, then, today in pairs:
-                yield from outcomes(then, today, (*steps, name), key, row)
-        elif type(old) is type(new) and old == new:
-            yield None
-        else:
-            is_close = (
-                _is_number(old)
-                and _is_number(new)
-                and _is_close(steps, key, old, new, row, squares, tolerance)
-            )
-            yield None if is_close else Change(spelled(steps), old, new)
-
-    found = list(outcomes(stored, fresh, (), "", fresh))
     return Drift(
-        compared=len(found),
-        changes=tuple(filter(None, found)),
-        retired=tuple(retired),
+        compared=walk.agreed + len(walk.changes),
+        changes=tuple(walk.changes),
+        retold=tuple(walk.retold),
         data_changed=_part(stored, "data").get("checksum") != _part(fresh, "data").get("checksum"),
         versions=tuple(Change(k, v, now[k]) for k, v in before.items() if now.get(k, v) != v),
     )
 
 
-def _paired(key: str, old: Any, new: Any, *, may_grow: bool) -> list[tuple[str, Any, Any]] | None:
-    """Give each stored row its name and its fresh partner, if the two are lists that correspond."""
-    if not (isinstance(old, list) and isinstance(new, list)):
-        return None
-    names, fresh_names = row_names(old), row_names(new)
-    if len(old) == len(new):
-        if key in _RANKED_NAMES:
-            old, new = sorted(old, key=str), sorted(new, key=str)
-        # Rows go by name, since rounding can reorder those that are ranked by equal values.
-        by_name = dict(zip(fresh_names, new, strict=True))
-        partners = [by_name[name] for name in names] if by_name.keys() == set(names) else new
-        return list(zip(names, old, partners, strict=True))
-    if not (may_grow and _are_named(old, new)):
-        return None
-    pairs = _matched(old, new)
-    return pairs if all(partner is not None for _, _, partner in pairs) else None
+class _Walk:
+    """Goes through two reports side by side, and sorts their differences."""
 
+    def __init__(self, stored: Mapping[str, Any], fresh: Mapping[str, Any], tolerance: float):
+        self.agreed = 0
+        self.changes: list[Change] = []
+        self.retold: list[Change] = []
+        self._tolerance = tolerance
+        self._ss_total = _part(fresh, "fit").get("ss_total") or 0.0
+        self._is_other_release = _release(stored) != _release(fresh)
+        self._omits_other_rows = any(stored[k] != fresh.get(k) for k in _OMISSIONS if k in stored)
+        self._ignored = set(_NOT_RESULTS)
+        if STAND_IN in _part(_part(stored, "data"), "columns"):
+            self._ignored |= _FROM_UNUSED_COLUMNS
 
-def _are_named(*lists: Any) -> bool:
-    return all(isinstance(rows, list) and all(map(_identity, rows)) for rows in lists)
+    def records(self, steps: _Steps, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+        if self._is_telling(steps) and self._is_about_something_else(old, new):
+            self.retold.append(Change(spelled(steps), old, new))
+            return
+        for key, value in old.items():
+            place = (*steps, key)
+            if place in self._ignored:
+                continue
+            if key in new:
+                self._values(place, value, new[key], key, new)
+            else:
+                gone = Change(spelled(place), value, None, is_gone=True)
+                (self.retold if self._is_telling(steps) else self.changes).append(gone)
 
-
-def _matched(old: list[Any], new: list[Any]) -> list[tuple[str, Any, Any]]:
-    """Give each stored row a name, and the fresh row that is about the same thing, or None."""
-    names, fresh_names, pairs = row_names(old), row_names(new), []
-    left = {at: _identity(row) for at, row in enumerate(new)}
-    for name, row in zip(names, old, strict=True):
-        wanted = _identity(row).items()
-        position = next((at for at, each in left.items() if wanted <= each.items()), None)
-        if position is None:
-            pairs.append((name, row, None))
+    def _values(self, steps: _Steps, old: Any, new: Any, key: str, row: Mapping[str, Any]) -> None:
+        """`row` is the nearest fresh record, and `key` leads from it to these values."""
+        if isinstance(old, dict) and isinstance(new, dict):
+            self.records(steps, old, new)
+        elif (pairs := self._pairs(steps, old, new)) is not None:
+            for name, then, today in pairs:
+                if today is None and isinstance(then, dict) and self._is_telling(steps):
+                    self.retold.append(Change(spelled([*steps, name]), then, None, is_gone=True))
+                else:
+                    self._values((*steps, name), then, today, key, row)
+        elif self._agree(steps, old, new, key, row):
+            self.agreed += 1
+        elif self._is_telling(steps) and not _is_changed_number(steps, old, new):
+            self.retold.append(Change(spelled(steps), old, new))
         else:
-            del left[position]
-            pairs.append((fresh_names[position], row, new[position]))
-    return pairs
+            self.changes.append(Change(spelled(steps), old, new))
+
+    def _pairs(self, steps: _Steps, old: Any, new: Any) -> list[Pair] | None:
+        """Return None unless the two are lists that can be compared row by row."""
+        if not (isinstance(old, list) and isinstance(new, list)):
+            return None
+        if self._is_other_release and have_subjects(old) and have_subjects(new):
+            pairs = paired_by_subject(old, new)
+            if self._is_telling(steps) or all(pair.fresh is not None for pair in pairs):
+                return pairs
+        if len(old) != len(new) or (self._is_telling(steps) and _names_rows(steps) and old != new):
+            return None
+        if steps[-1] in _RANKED_NAMES:
+            old, new = sorted(old, key=str), sorted(new, key=str)
+        return paired_by_name(old, new)
+
+    def _agree(self, steps: _Steps, old: Any, new: Any, key: str, row: Mapping[str, Any]) -> bool:
+        if type(old) is type(new) and old == new:
+            return True
+        if not (is_number(old) and is_number(new)):
+            return False
+        tolerance = self._tolerance
+        if tolerance >= DEFAULT_TOLERANCE:
+            tolerance = max(tolerance, _LEAST_TOLERANCES.get(steps[0], 0.0))
+        if steps[0] == "residual_quartiles":
+            # Residuals are rounded on the outcome's scale, which may be far larger than their own.
+            margin = tolerance * abs(row.get("max") or 0)
+            return math.isclose(old, new, rel_tol=tolerance, abs_tol=margin)
+        return is_close(old, new, key=key, row=row, ss_total=self._ss_total, tolerance=tolerance)
+
+    def _is_telling(self, steps: _Steps) -> bool:
+        """Say whether this is a place that the two releases were free to fill differently."""
+        within_report = steps[2:] if steps[:1] == (POOLED,) else steps
+        return self._is_other_release and bool(within_report) and within_report[0] in TELLING
+
+    def _is_about_something_else(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
+        is_refit = old.get("analysis") == "without" or "estimate_without" in old
+        is_other_term = "term" in old and old["term"] != new.get("term")
+        return is_other_term or (is_refit and self._omits_other_rows)
 
 
-def _identity(row: Any) -> dict[str, str]:
-    """Return what a row is about: its texts, and the increment for which a change is quoted."""
-    if not isinstance(row, dict):
-        return {}
-    texts = {key: value for key, value in row.items() if isinstance(value, str)}
-    increment = row.get("increment")
-    return texts | ({"increment": f"{increment:.3g}"} if _is_number(increment) else {})
-
-
-def _is_close(
-    steps: tuple[str, ...],
-    key: str,
-    old: float,
-    new: float,
-    row: Mapping[str, Any],
-    squares: float,
-    tolerance: float,
-) -> bool:
-    if isinstance(old, int) and isinstance(new, int):
+def _is_changed_number(steps: _Steps, old: Any, new: Any) -> bool:
+    """A check of assumptions holds some numbers only while its verdict quotes them."""
+    if not is_number(old) or _names_rows(steps):
         return False
-    if tolerance >= DEFAULT_TOLERANCE:
-        tolerance = max(tolerance, _LEAST_TOLERANCES.get(steps[0], 0.0))
-    if steps[0] == "residual_quartiles":
-        # Residuals are rounded on the outcome's scale, which may be far larger than their own.
-        return math.isclose(
-            old, new, rel_tol=tolerance, abs_tol=tolerance * abs(row.get("max") or 0)
-        )
-    yardstick = 0.0
-    if _UNITLESS.search(key):
-        yardstick = 1.0
-    elif _PROBABILITY.search(key) and min(old, new) > 0:
-        # A tiny p magnifies the rounding of its statistic by about its own logarithm.
-        old, new = math.log(old), math.log(new)
-        return math.isclose(old, new, rel_tol=tolerance, abs_tol=tolerance)
-    elif _SQUARES.search(key):
-        yardstick = squares
-    elif _LOCATION.search(key):
-        scales = (row.get(name) for name in ("std_error", "sd", "conf_high", "conf_low", "max"))
-        yardstick = max((abs(scale) for scale in scales if isinstance(scale, float)), default=0.0)
-    return math.isclose(old, new, rel_tol=tolerance, abs_tol=min(_NOISE, tolerance) * yardstick)
+    return is_number(new) or steps[0] != "diagnostics"
 
 
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) < 1e308
+def _names_rows(steps: _Steps) -> bool:
+    """Say whether the numbers here point to the rows that a report singles out."""
+    return steps[-1] in (*_OMISSIONS, "named_rows")
+
+
+def _release(report: Mapping[str, Any]) -> tuple[Any, Any]:
+    return report.get("format"), _part(report, "versions").get("twicefit")
 
 
 def _part(report: Mapping[str, Any], key: str) -> Mapping[str, Any]:

@@ -9,7 +9,7 @@ from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence
 from twicefit.validation.outcomes import SnapshotOutcome
-from twicefit.validation.snapshots.drift import Change, Drift, PrintedChange
+from twicefit.validation.snapshots.drift import VERDICTS, Change, Drift, PrintedChange
 
 _MOST_SHOWN = 40
 _MOST_TOLD = 8
@@ -31,11 +31,12 @@ def verdict(outcome: SnapshotOutcome, key: str) -> Verdict:
 
 
 def changes_table(outcome: SnapshotOutcome, key: str) -> Table | None:
-    changes = outcome.comparison.changes if outcome.comparison else ()
-    if not changes:
+    found = outcome.comparison
+    if not (found and found.changes):
         return None
-    if outcome.comparison and outcome.comparison.printed:
-        return _printed_table(outcome, outcome.comparison.printed, key)
+    if found.printed:
+        return _printed_table(outcome, found.printed, key)
+    changes = found.changes
     rest = len(changes) - _MOST_SHOWN
     headings = ("Value", "Stored", "Now", "Relative change")
     return Table(
@@ -93,9 +94,7 @@ def _account(found: Drift) -> Text:
         [
             _consequences(found),
             moved if found.changes else f"All {total} values are as stored.",
-            f"This release does not report {apa.counted(len(found.retired), 'stored finding')}."
-            if found.retired
-            else "",
+            _retold(found),
             "The data have changed." if found.data_changed else "",
             "Only the data file’s line endings changed." if found.only_line_endings else "",
             "The data are unchanged." if found.changes and not found.data_changed else "",
@@ -103,6 +102,15 @@ def _account(found: Drift) -> Text:
             "No library changed." if found.fails and not libraries else "",
         ]
     )
+
+
+def _retold(found: Drift) -> str:
+    if not found.retold:
+        return ""
+    verdicts = [_conclusion(each) for each in found.retold if each.path.startswith(VERDICTS)]
+    places = apa.counted(len(found.retold), "place")
+    detail = f" ({'; '.join(verdicts)})" if verdicts else ""
+    return f"This release chooses or words its findings otherwise in {places}{detail}."
 
 
 def _cells(change: Change) -> tuple[str, ...]:

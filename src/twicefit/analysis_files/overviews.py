@@ -8,9 +8,6 @@ from twicefit.formulas.inference.pooled import Pooled, pool
 from twicefit.output import Output, jsonable
 from twicefit.problem import Problem
 
-POOLED = "data_sets"
-"""Their key in the study's JSON."""
-
 
 def overviews(results: Mapping[str, Output], frames: Mapping[str, int] = {}) -> dict[str, Pooled]:
     """Return each model's overview, which those of the same data share.

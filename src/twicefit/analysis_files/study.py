@@ -14,11 +14,12 @@ from twicefit.output import Excerpt, Output, jsonable
 from twicefit.provenance import needed_part
 from twicefit.reporting.document.blocks import Block, Document, Section
 from twicefit.reporting.document.combination import combine
+from twicefit.validation.snapshots.drift import POOLED
 
 from .entries import MODEL, OpenTables, Runner
 from .loading import blaming
 from .migration import SEVERAL
-from .overviews import POOLED, overviews, pooled_numbers
+from .overviews import overviews, pooled_numbers
 from .plan import Plan, read_plan
 
 _Kind = TypeVar("_Kind", bound=Block)

@@ -11,9 +11,8 @@ from typing import Any
 from twicefit.output import Output
 from twicefit.reporting.printed_numbers import PrintedNumber, printed_numbers
 from twicefit.reporting.style import apa
-from twicefit.validation.snapshots.drift import Change, Drift, PrintedChange, compare
+from twicefit.validation.snapshots.drift import VERDICTS, Change, Drift, PrintedChange, compare
 
-_CONCLUSION = re.compile(r"n|standard_errors|diagnostics\.verdicts\.\w+")
 _PLAIN_NUMBER = re.compile(r"(?P<whole>[\d,]*)(\.(?P<decimals>\d+))?(?P<percent>%?)$")
 
 
@@ -38,7 +37,11 @@ def explained_drift(
                 printed.setdefault(change.path, PrintedChange(change.path, then, now))
     alpha = 1 - fresh.get("level", 0.95)
     conclusions = [change for change in seen.values() if _has_turned(change, alpha)]
-    conclusions += [change for change in drift.changes if _CONCLUSION.fullmatch(change.path)]
+    conclusions += [
+        change
+        for change in drift.changes
+        if change.path in ("n", "standard_errors") or change.path.startswith(VERDICTS)
+    ]
     conclusions.sort(key=lambda change: change.path.partition(".")[0] not in ("n", "coefficients"))
     return replace(drift, printed=tuple(printed.values()), conclusions=tuple(conclusions))
 

@@ -7,14 +7,14 @@ from typing import Any
 
 from twicefit.analysis_files.entries import MODEL, RECORDS, Entry, Runner, keys_of
 from twicefit.analysis_files.migration import SEVERAL
-from twicefit.analysis_files.overviews import POOLED, pooled_again
+from twicefit.analysis_files.overviews import pooled_again
 from twicefit.analysis_files.study import stored
 from twicefit.formulas.common.errors import InputError, OutputError
 from twicefit.output import JSON_FORMAT, Output
 from twicefit.reporting.writers import Writing, check_place, json_bytes, seals, write_together
 from twicefit.stored_paths import found_path
 from twicefit.validation.outcomes import SnapshotOutcome
-from twicefit.validation.snapshots.drift import RECORD_OF_RUN, compare
+from twicefit.validation.snapshots.drift import POOLED, RECORD_OF_RUN, compare
 
 from .consequences import explained_drift
 

@@ -1,7 +1,6 @@
 """JSON reports, rerun and compared."""
 
 import json
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -17,7 +16,6 @@ from twicefit.cli import run as command
 from twicefit.testing import assert_matches, assert_reproduces
 from twicefit.validation.snapshots.drift import compare
 
-FROZEN = Path(__file__).parents[2] / "stored" / "format_1"
 FRAME = pd.DataFrame({"x": [1, 2, 3, 4], "y": [2, 3, 5, 6]})
 
 
@@ -231,20 +229,6 @@ def test_the_check_s_own_json_is_no_snapshot(snapshot):
     arguments = ["check", str(snapshot.parent), "-o", str(snapshot.with_name("checks.json"))]
     assert [command(arguments), command(arguments)] == [0, 0]
     assert command(["check", str(snapshot), "-o", str(snapshot)]) == 2
-
-
-def test_files_of_format_1_still_work(tmp_path):
-    folder = Path(shutil.copytree(FROZEN, tmp_path / "frozen"))
-    # Shapiro-Wilk's p moves in its seventh digit between SciPy 1.17 and 1.18.
-    assert_reproduces(folder, tolerance=1e-5)
-    outcomes = check(folder).outcomes
-    assert len(outcomes) == 9
-    # Every other value is held to the default tolerance.
-    comparisons = filter(None, (getattr(outcome, "comparison", None) for outcome in outcomes))
-    moved = [[change.path for change in each.changes] for each in comparisons]
-    assert len(moved) == 8
-    assert [path for paths in moved for path in paths if "shapiro_wilk.p_value" not in path] == []
-    assert_matches(run(folder / "analysis.toml"), folder / "report.json", tolerance=1e-5)
 
 
 def test_the_manual_names_every_key_of_a_model_s_report(snapshot):

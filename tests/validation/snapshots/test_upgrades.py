@@ -1,14 +1,14 @@
 """What a later release or library may change in a snapshot, and how real changes are told."""
 
 import json
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import twicefit
+from twicefit.formulas.findings import search
 from twicefit.testing import assert_matches
-from twicefit.validation.snapshots.drift import compare
+from twicefit.validation.snapshots.drift import TELLING, compare
 
 ROWS = "x,y\n1,2\n2,3\n3,5\n4,6\n5,6\n6,9\n"
 
@@ -72,28 +72,80 @@ def test_a_median_residual_of_zero_is_judged_beside_the_largest():
     assert compare(report(1.1e-15), report(1e-6), 1e-9).fails
 
 
-@pytest.mark.parametrize("other", [{"term": "x | z=3"}, {"increment": 10.0}])
-def test_only_an_earlier_format_may_have_chosen_other_findings(snapshot, other):
+RETELLINGS = {
+    "another slope": lambda c: c["associations"].append(c["associations"][0] | row("x | z=3", 7.0)),
+    "another increment": lambda c: c["associations"][0].update(increment=10.0, change=7.0),
+    "an effect size": lambda c: c["cohens_d"].append(row("x")),
+    "a share that was told": lambda c: c["joint_tests"][0].update(omega_squared=0.5),
+    "a described column": lambda c: c["descriptives"].append({"variable": "z", "mean": 1.0}),
+    "a verdict": lambda c: c["diagnostics"]["verdicts"].update(normality="problem"),
+    "a quoted ratio": lambda c: c["diagnostics"]["equal_variance"].update(sd_ratio=2.0),
+    "the named rows": lambda c: c["diagnostics"]["influence"].update(named_rows=[2]),
+    "a retest's verdict": lambda c: c["sensitivity"][0].update(change="lost"),
+    "a reason": lambda c: c.update(standard_errors_reason="habit"),
+}
+
+
+@pytest.mark.parametrize("retelling", RETELLINGS)
+def test_only_another_release_may_tell_other_findings(snapshot, retelling):
+    fresh, stored = (json.loads(snapshot.read_bytes()) for _ in range(2))
+    RETELLINGS[retelling](stored)
+    assert compare(stored, fresh, 1e-9).fails
+    stored["versions"]["twicefit"] = "0.0.1"
+    drift = compare(stored, fresh, 1e-9)
+    assert not drift.fails
+    assert len(drift.retold) == 1
+
+
+def test_a_passing_check_says_what_is_told_otherwise(snapshot):
     content = json.loads(snapshot.read_bytes())
-    content["associations"].append(content["associations"][0] | other | {"estimate": 7.0})
-    snapshot.write_text(json.dumps(content))
-    assert not twicefit.check(snapshot).passed
-
     content["versions"]["twicefit"] = "0.0.1"
-    snapshot.write_text(json.dumps(content))
-    (gone,) = twicefit.check(snapshot).outcomes[0].comparison.changes
-    assert gone.is_gone
-    assert gone.stored["estimate"] == 7.0
-
-    content["format"] = 1
+    RETELLINGS["a verdict"](content)
     snapshot.write_text(json.dumps(content))
     checks = twicefit.check(snapshot)
     assert checks.passed
-    assert "does not report one stored finding" in " ".join(repr(checks).split())
+    told = " ".join(repr(checks).split())
+    assert 'findings otherwise in one place (normality went from "problem" to' in told
+    (retold,) = checks.to_dict()["snapshots"][0]["comparison"]["retold"]
+    assert retold["path"] == "diagnostics.verdicts.normality"
 
-    content["associations"][0]["estimate"] *= 1 + 1e-6
-    snapshot.write_text(json.dumps(content))
-    assert not twicefit.check(snapshot).passed
+
+@pytest.mark.parametrize(
+    ("old", "new", "drifts"),
+    [
+        ({"contrasts": [row("a")]}, {"contrasts": [row("a", None)]}, True),
+        ({"contrasts": [row("a")]}, {}, True),
+        ({"contrasts": [row("a"), row("b")]}, {"contrasts": [row("c"), row("b", 2.0)]}, True),
+        ({"sensitivity": [row("a") | {"change": "lost"}]}, {"sensitivity": [row("a", 2.0)]}, True),
+        ({"coefficients": [row("a")]}, {"coefficients": [row("b")]}, True),
+        ({"standard_errors": "classical"}, {"standard_errors": "hc3"}, True),
+        (
+            {"diagnostics": {"omission": row("a")}},
+            {"diagnostics": {"omission": row("b", 2)}},
+            False,
+        ),
+        ({"data_sets": [{"counts": [row("a")]}]}, {"data_sets": [{"counts": []}]}, False),
+        ({"data_sets": [{"n": 5}]}, {"data_sets": [{"n": 6}]}, True),
+    ],
+)
+def test_another_release_is_still_held_to_the_numbers(old, new, drifts):
+    assert compare(old | {"versions": {"twicefit": "0.0.1"}}, new, 1e-9).fails is drifts
+
+
+def test_a_refit_is_compared_only_if_it_omits_the_same_rows():
+    def report(release, omitted, estimate):
+        return {
+            "versions": {"twicefit": release},
+            "sensitivity": [row("x | without", estimate) | {"analysis": "without"}],
+            "sensitivity_omitted_rows": omitted,
+        }
+
+    assert compare(report("1", [4], 1.0), report("2", [4], 2.0), 1e-9).fails
+    assert not compare(report("1", [4], 1.0), report("2", [5], 2.0), 1e-9).fails
+
+
+def test_every_list_of_findings_is_the_release_s_to_choose():
+    assert set(search._LISTS) <= TELLING
 
 
 @pytest.mark.parametrize("key", ["estimate", "std_error"])
@@ -122,12 +174,6 @@ def test_other_line_endings_pass_and_are_named(snapshot):
     checks = twicefit.check(snapshot)
     assert checks.passed
     assert "Only the data file’s line endings changed." in repr(checks)
-
-
-def test_the_findings_of_the_first_release_are_as_stored():
-    checks = twicefit.check(Path(__file__).parents[2] / "stored" / "format_1" / "findings.json")
-    assert checks.passed, repr(checks)
-    assert all(outcome.comparison.compared > 200 for outcome in checks.outcomes)
 
 
 def test_a_bootstrap_may_move_in_its_last_digits_but_not_by_a_millionth():
