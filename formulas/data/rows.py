@@ -1,10 +1,11 @@
-"""A column's gaps, and the column in some of its rows."""
+"""A column row by row, whether it holds numbers or a factor."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from twicefit.formulas.common.arrays import Flags, Integers
+from twicefit.formulas.common.arrays import Flags, Floats, Integers
 
 from .table import Column, NumericColumn
 
@@ -23,9 +24,20 @@ def at_rows(column: Column, rows: Integers) -> Column:
     return replace(column, codes=column.codes[rows])
 
 
+def take(columns: Mapping[str, Column], rows: Integers) -> dict[str, Column]:
+    return {name: at_rows(column, rows) for name, column in columns.items()}
+
+
 def without(column: Column, is_out: Flags) -> Column:
     if not is_out.any():
         return column
     if isinstance(column, NumericColumn):
         return replace(column, values=np.where(is_out, np.nan, column.values))
     return replace(column, codes=np.where(is_out, -1, column.codes))
+
+
+def code_numbers(column: Column) -> Floats:
+    """Return a numeric column's values, or the numbers behind a factor that has them."""
+    if isinstance(column, NumericColumn):
+        return column.values
+    return np.array([*(column.numbers or ()), np.nan], dtype=np.float64)[column.codes]

@@ -91,8 +91,8 @@ class ReadSettings:
             value = listed_codes(getattr(self, name))
             codes = [value] if isinstance(value, str | int | float) else value
             object.__setattr__(self, name, tuple(str(code).strip() for code in codes))
-        for code in () if self.decimal else self.missing:
-            if re.fullmatch(r"[-−\d.]+(, ?[-−\d.]+)+", _split(code)[1]):
+        for code in self.missing:
+            if not self.decimal and re.fullmatch(r"[-−\d.]+(, ?[-−\d.]+)+", _split(code)[1]):
                 raise DataError(
                     f"--missing {code} could be one code or several. Give each code a --missing "
                     "of its own, with a point for decimals."
@@ -131,7 +131,7 @@ class ReadSettings:
                     )
 
     def _general(self, option: str) -> list[str]:
-        # In a stored analysis of format 1, a code with "=" in it is a code like any other.
+        # With as_is, as in stored analyses of format 1, "a=b" may also be a code for every column.
         return [text for text in getattr(self, option) if self.as_is or _split(text)[0] is None]
 
     def _own(self, option: str, name: str) -> list[str]:

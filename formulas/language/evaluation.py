@@ -7,6 +7,7 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Flags, Floats, Integers
 from twicefit.formulas.common.errors import FormulaError, ModelError, nearest, some
+from twicefit.formulas.data.rows import code_numbers, length
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
 
 from . import syntax as s
@@ -62,15 +63,12 @@ def rows_text(row_numbers: Integers) -> str:
 
 
 def n_rows(columns: Mapping[str, Column]) -> int:
-    column = next(iter(columns.values()))
-    return len(column.values if isinstance(column, NumericColumn) else column.codes)
+    return length(next(iter(columns.values())))
 
 
 def numbers(column: Column) -> Floats:
     """Return a numeric column's values, or the numbers behind a logical or labelled factor."""
-    if isinstance(column, NumericColumn):
-        return column.values
-    if column.numbers is None:
+    if isinstance(column, FactorColumn) and column.numbers is None:
         example = f"{variable_text(s.Name(column.name))} == {quoted(''.join(column.levels[-1:]))}"
         scale = f"NAME={item_text(column.name, False)}; answers=LOWEST|NEXT|HIGHEST"
         raise FormulaError(
@@ -78,7 +76,7 @@ def numbers(column: Column) -> Floats:
             f"are needed. Use a numeric column, or count one level as 1 with I({example}); or, if "
             f"the answers have an order, score them with --scale {shlex.quote(scale)}."
         )
-    return np.array([*column.numbers, np.nan], dtype=np.float64)[column.codes]
+    return code_numbers(column)
 
 
 class Evaluator:

@@ -15,11 +15,11 @@ from twicefit.formulas.language.evaluation import Evaluator, UndefinedError, n_r
 from twicefit.formulas.language.levels import known_levels, level_of, value_of
 from twicefit.formulas.language.syntax import Name, Polynomial, Spline
 from twicefit.formulas.language.trees import number_text
+from twicefit.formulas.sample.exclusions import weight_values
 from twicefit.formulas.sample.factors import grouping, observed, recode
 from twicefit.formulas.sample.preparation import sources_of
 from twicefit.formulas.sample.recipes import Recipes, refuse_undefined
 from twicefit.formulas.sample.records import Sample
-from twicefit.formulas.sample.selection import weight_values
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
 from .records import Model, NewRows

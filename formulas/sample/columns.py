@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from twicefit.formulas.common.errors import DataError, FormulaError, nearest
+from twicefit.formulas.data.rows import code_numbers
 from twicefit.formulas.data.table import Column, NumericColumn, Source, Table
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import operands, sources
 
-from .doubts.no_answer import code_numbers, labels_by_code, without_no_answers
+from .doubts.no_answer import labels_by_code, without_no_answers
 
 
 def used_columns(

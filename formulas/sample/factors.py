@@ -6,7 +6,6 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import FormulaError, ModelError, nearest, some
-from twicefit.formulas.data.ladders import natural_order
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
 from twicefit.formulas.language.evaluation import Evaluator
 from twicefit.formulas.language.levels import level_names, level_of
@@ -14,6 +13,7 @@ from twicefit.formulas.language.limits import MAX_COLUMNS
 from twicefit.formulas.language.syntax import AsFactor, Condition, Expression, Name
 from twicefit.formulas.language.trees import sources, variable_name
 
+from .level_order import natural_order
 from .variables import FactorVariable
 
 

@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from twicefit.formulas.data.ladders import ladder_of
 from twicefit.formulas.data.table import Column, FactorColumn
 
 from .doubts.no_answer import says_no_answer
+from .ladders import ladder_of
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from twicefit.formulas.common.errors import some
 from twicefit.formulas.common.questions import Choice, Question
+from twicefit.formulas.data.rows import code_numbers
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.language.syntax import Condition, Name
@@ -14,7 +15,7 @@ from twicefit.formulas.language.trees import expression_text, layers, number_tex
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.columns import amounts
 from twicefit.formulas.sample.doubts.codes import far_codes_question, stray_codes_question
-from twicefit.formulas.sample.doubts.no_answer import code_numbers, labels_by_code
+from twicefit.formulas.sample.doubts.no_answer import labels_by_code
 from twicefit.formulas.sample.preparation import Preparation, parts_of
 from twicefit.formulas.sample.variables import NumericVariable, Variable
 from twicefit.validation.assumptions.grading import share_test

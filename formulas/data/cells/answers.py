@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from twicefit.formulas.data.readers.arrow import matches
+from twicefit.formulas.data.arrow import matches
 
 from .dates import MONTH
 from .numerals import are_bare

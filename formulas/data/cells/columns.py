@@ -9,17 +9,12 @@ from datetime import date
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from twicefit.formulas.common.arrays import Flags, Floats, Integers
-from twicefit.formulas.common.errors import DataError, some
-from twicefit.formulas.data.readers.arrow import (
+from twicefit.formulas.common.arrays import Flags, Floats
+from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.data.arrow import (
     among,
-    flags,
-    from_numpy,
     matches,
-    select,
-    strings,
     to_numpy,
 )
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
@@ -33,6 +28,7 @@ from .dates import (
     read_dates,
     read_times,
 )
+from .factors import logical_column, ordered_factor, text_factor
 from .missing import (
     ask_if_na_is_a_region,
     drop_codes,
@@ -42,8 +38,7 @@ from .missing import (
     without_flags,
 )
 from .numerals import mixed_units, read_numerals, without_brackets
-from .spellings import other_spellings
-from .untyped import Cells, Request, from_objects, from_texts
+from .untyped import Cells, Request, from_objects, from_texts, phrase
 
 _TRUE, _FALSE = "true|wahr|vrai|verdadero", "false|falsch|faux|falso"
 _TICKS_A_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
@@ -90,27 +85,30 @@ def column_of_array(array: pa.Array | pa.ChunkedArray, request: Request) -> Colu
 def column_of_cells(all_cells: Cells) -> Column:
     """Type a column of text, whether it came from a CSV file, a sheet or a frame."""
     request, settings = all_cells.request, all_cells.request.settings
-    all_cells, flag_remarks = without_flags(all_cells) if request.has_flags else (all_cells, [])
     markers = missing_codes(settings, among_numbers=True)
-    cells, tally = drop_codes(all_cells, [*markers, ":"] if request.has_flags else markers)
+    flag_remarks: list[str] = []
+    if request.has_flags:
+        all_cells, flag_remarks = without_flags(all_cells)
+        markers.append(":")
+    cells, tally = drop_codes(all_cells, markers)
     if "categories" in settings.read_as or (not settings.as_is and are_ticked_boxes(cells)):
-        return _text_factor(cells, tally)
+        return text_factor(cells, tally)
     numerals = read_numerals(cells)
     are_numbers = ~np.isnan(numerals.values)
     if are_numbers.all():
         if request.is_group and _may_merge(numerals.values):
-            return _text_factor(cells, tally, numerals.values)
+            return text_factor(cells, tally, numerals.values)
         if numerals.remarks:
             if mixture := mixed_units(cells):
                 if request.is_group:
-                    return _text_factor(cells, tally)
+                    return text_factor(cells, tally)
                 raise cells.refusal(mixture)
             numerals = without_brackets(cells, numerals)
         remarks = [*numerals.remarks, *flag_remarks]
         return numeric_column(cells.spread(numerals.values), request, remarks, tally)
     if (truth := _truth(cells.texts)) is not None:
         codes = np.append(truth, -1)[cells.codes]
-        return _logical_column(codes, request, missing_remarks(tally))
+        return logical_column(codes, request, missing_remarks(tally))
     dates, times = are_dates(cells.texts), are_times(cells.texts)
     if dates.all() and (column := _read_as_dates(cells, tally)):
         return column
@@ -122,36 +120,20 @@ def column_of_cells(all_cells: Cells) -> Column:
         for kind, fitting in (("numbers", are_numbers), ("dates", dates), ("times", times)):
             _refuse_strays(cells, kind, fitting)
     ask_if_na_is_a_region(all_cells)
-    return _text_factor(
-        *drop_codes(all_cells, missing_codes(request.settings, among_numbers=False))
-    )
+    return text_factor(*drop_codes(all_cells, missing_codes(settings, among_numbers=False)))
 
 
 def numeric_column(
     values: Floats, request: Request, remarks: Sequence[str] = (), tally: Counter[str] | None = None
 ) -> NumericColumn:
     tally = drop_numbers(values, request.settings) + (tally or Counter())
-    reading = _phrase("numbers", *remarks, *missing_remarks(tally))
+    reading = phrase("numbers", *remarks, *missing_remarks(tally))
     return NumericColumn(name=request.name, values=values, reading=reading)
-
-
-def ordered_factor(codes: Integers, levels: Sequence[object], request: Request) -> FactorColumn:
-    """Keep the source's own levels in its own order."""
-    cells = from_objects(levels, request)
-    cells = replace(cells, codes=np.append(cells.codes, np.int32(-1))[codes])
-    cells, tally = drop_codes(cells, ["", *request.settings.missing])
-    if all(isinstance(level, bool) for level in levels):
-        return _logical_column(
-            np.append(among(cells.texts, ["TRUE"]), -1)[cells.codes], request, []
-        )
-    factor = _factor(cells, np.arange(len(cells.texts)), tally)
-    has_numbers = len(factor.levels) == len(cells.stored) and not np.isnan(cells.stored).any()
-    return replace(factor, numbers=tuple(cells.stored.tolist())) if has_numbers else factor
 
 
 def time_column(days: Floats, request: Request, remarks: Sequence[str] = ()) -> NumericColumn:
     days, shift = across_midnight(days, request)
-    reading = _phrase("times, as days", *shift, *remarks)
+    reading = phrase("times, as days", *shift, *remarks)
     return NumericColumn(name=request.name, values=days, reading=reading, is_time=True)
 
 
@@ -184,7 +166,7 @@ def _answer_column(
     )
     drop_numbers(numbers, cells.request.settings)  # --missing 9 names "9 - No answer" too.
     cells, coded = drop_codes(cells, [texts[at] for at in np.flatnonzero(np.isnan(numbers))])
-    factor = _text_factor(cells, tally + coded)
+    factor = text_factor(cells, tally + coded)
     return replace(factor, numbers=tuple(by_text[level] for level in factor.levels))
 
 
@@ -206,26 +188,15 @@ def _refuse_strays(cells: Cells, kind: str, fitting: Flags) -> None:
 
 
 def _truth(texts: pa.Array) -> Flags | None:
-    letters = among(texts, "TF").all() and len(texts) > 1
+    letters = among(texts, ["T", "F"]).all() and len(texts) > 1
     if letters or matches(texts, f"{_TRUE}|{_FALSE}").all():
         return matches(texts, f"t|{_TRUE}")
     return None
 
 
-def _logical_column(codes: Integers, request: Request, remarks: list[str]) -> FactorColumn:
-    return FactorColumn(
-        name=request.name,
-        codes=codes,
-        levels=("FALSE", "TRUE"),
-        numbers=(0.0, 1.0),
-        is_logical=True,
-        reading=_phrase("true or false", *remarks),
-    )
-
-
 def date_column(days: Floats, request: Request, remarks: list[str]) -> Column:
     if not request.is_group:
-        reading = _phrase("dates, as days since 1970-01-01", *remarks)
+        reading = phrase("dates, as days since 1970-01-01", *remarks)
         return NumericColumn(name=request.name, values=days, reading=reading, is_date=True)
     known = ~np.isnan(days)
     ticks, positions = np.unique(np.round(days[known] * 86_400e3), return_inverse=True)
@@ -237,43 +208,7 @@ def date_column(days: Floats, request: Request, remarks: list[str]) -> Column:
         codes=codes,
         levels=tuple(levels.tolist()),
         numbers=tuple((ticks / 86_400e3).tolist()),
-        reading=_phrase("dates, as categories", *remarks),
-    )
-
-
-def _text_factor(cells: Cells, tally: Counter[str], numbers: Floats | None = None) -> FactorColumn:
-    if not flags(pc.string_is_ascii(cells.texts)).all():
-        composed = (unicodedata.normalize("NFC", text) for text in cells.texts.to_pylist())
-        cells = replace(cells, texts=strings(composed))
-    spellings = {} if cells.request.settings.as_is else other_spellings(cells)
-    if spellings:
-        usual = (spellings.get(text, text) for text in cells.texts.to_pylist())
-        cells = replace(cells, texts=strings(usual))
-    keys = {} if numbers is None else {"number": from_numpy(numbers)}
-    keys |= {"folded": pc.utf8_lower(cells.texts), "exact": cells.texts}
-    order = pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys])
-    factor = _factor(cells, to_numpy(order, np.int64, null=0), tally)
-    merges = [f"“{other}” read as “{usual}”" for other, usual in spellings.items()]
-    reading = _phrase(factor.reading, some(merges)) if merges else factor.reading
-    return replace(factor, reading=reading, spellings=spellings)
-
-
-def _factor(cells: Cells, order: Integers, tally: Counter[str]) -> FactorColumn:
-    """Make a level of each text, in the given order. Trimming may have made some of them equal."""
-    encoded = pc.dictionary_encode(cells.texts.take(from_numpy(order)))
-    levels, positions = encoded.dictionary, np.full(len(order) + 1, -1, dtype=np.int32)
-    positions[order] = to_numpy(encoded.indices, np.int32, null=-1)
-    remarks = ["padding trimmed"] if cells.was_padded else []
-    remarks += missing_remarks(tally)
-    folded = to_numpy(pc.dictionary_encode(pc.utf8_lower(levels)).indices, np.int32, null=-1)
-    if len(twins := np.flatnonzero(np.bincount(folded) > 1)):
-        one, another = select(levels, folded == twins[0]).to_pylist()[:2]
-        remarks.append(f"“{one}” and “{another}” differ only in case")
-    return FactorColumn(
-        name=cells.request.name,
-        codes=positions[cells.codes],
-        levels=tuple(levels.to_pylist()),
-        reading=_phrase("categories", *remarks),
+        reading=phrase("dates, as categories", *remarks),
     )
 
 
@@ -285,7 +220,3 @@ def _may_merge(values: Floats) -> bool:
 def _days(array: pa.Array | pa.ChunkedArray) -> Floats:
     ticks: Floats = to_numpy(array.cast(pa.int64()), np.float64, null=np.nan)
     return ticks / _TICKS_A_DAY[array.type.unit]
-
-
-def _phrase(*parts: str) -> str:
-    return "; ".join(parts)

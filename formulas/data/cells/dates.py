@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from typing import get_args
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +11,7 @@ import pyarrow.compute as pc
 from twicefit.formulas.common.arrays import Flags, Floats
 from twicefit.formulas.common.errors import DataError
 from twicefit.formulas.common.questions import Choice
-from twicefit.formulas.data.readers.arrow import among, flags, matches, select, strings, to_numpy
+from twicefit.formulas.data.arrow import among, flags, matches, select, strings, to_numpy
 from twicefit.formulas.data.settings import DateOrder
 
 from .untyped import Cells, Request, excerpt
@@ -61,14 +60,14 @@ def read_dates(cells: Cells) -> tuple[Floats, list[str]]:
         ymd = year_first | ((open_order | day_first) & short_year & (order == "ymd"))
         mdy = month_first | (open_order & (order == "mdy"))
         year = np.where(ymd, first, last)
-        year += short_year * np.where(year < 30, 2000, 1900)
+        year[short_year] += np.where(year[short_year] < 30, 2000, 1900)
         day = np.where(ymd, last, np.where(mdy, middle, first))
         return _days(year, np.where(mdy, first, middle), day)
 
     given = cells.request.settings.dates
     orders: tuple[DateOrder, ...] = (given or "dmy",)
     if open_order.any() and not given:
-        orders = get_args(DateOrder)[: 3 if (open_order & short_year).any() else 2]
+        orders = ("dmy", "mdy", "ymd") if (open_order & short_year).any() else ("dmy", "mdy")
     readings = {order: days_if(order) for order in orders}
     order = min(readings, key=lambda order: np.isnan(readings[order]).sum())
     days = readings[order]
@@ -169,7 +168,8 @@ def _number(texts: pa.Array) -> Floats:
 
 def _seconds(parts: dict[str, pa.Array]) -> Floats:
     hour = _number(parts["hour"])
-    hour = np.where(among(parts["half"], [""]), hour, hour % 12 + 12 * among(parts["half"], "p"))
+    hour[among(parts["half"], ["a", "p"])] %= 12
+    hour[among(parts["half"], ["p"])] += 12
     return 3600 * hour + 60 * _number(parts["minute"]) + _number(parts["second"])
 
 

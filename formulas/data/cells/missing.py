@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import some
 from twicefit.formulas.common.questions import Choice
-from twicefit.formulas.data.readers.arrow import among, select, strings
+from twicefit.formulas.data.arrow import among, select, strings
 from twicefit.formulas.data.settings import ReadSettings, for_one_column
 
 from .numerals import are_bare
@@ -49,8 +49,9 @@ def drop_codes(cells: Cells, codes: list[str]) -> tuple[Cells, Counter[str]]:
 def drop_numbers(values: Floats, settings: ReadSettings) -> Counter[str]:
     """Blank, in place, the numbers that the user declared missing, however they were spelt."""
     tally = Counter[str]()
-    decimal = "." if settings.decimal == "comma" else ","
-    spellings = [code.replace(",", decimal).replace("−", "-") for code in settings.missing]
+    spellings = [code.replace("−", "-") for code in settings.missing]
+    if settings.decimal == "comma":
+        spellings = [code.replace(",", ".") for code in spellings]
     for code, is_number in zip(spellings, are_bare(strings(spellings), "point"), strict=True):
         if is_number:
             coded = values == float(code)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from twicefit.formulas.common.arrays import Flags, Floats
 from twicefit.formulas.common.questions import Choice
-from twicefit.formulas.data.readers.arrow import flags, matches, occurring, select, to_numpy
+from twicefit.formulas.data.arrow import flags, matches, occurring, select, to_numpy
 from twicefit.formulas.data.settings import DecimalMark
 
 from .untyped import Cells

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from twicefit.formulas.common.arrays import Flags
-from twicefit.formulas.data.readers.arrow import flags, select, to_numpy
+from twicefit.formulas.data.arrow import flags, select, to_numpy
 
 from .untyped import Cells
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from twicefit.formulas.common.arrays import Flags, Floats, Integers
 from twicefit.formulas.common.errors import DataError
 from twicefit.formulas.common.questions import Choice, Question
-from twicefit.formulas.data.readers.arrow import select, strings, to_numpy
+from twicefit.formulas.data.arrow import select, strings, to_numpy
 from twicefit.formulas.data.settings import DecimalMark, ReadSettings, for_one_column
 
 INVISIBLE = " \u200b\u200e\u200f\ufeff\x1a\0"  # These come along when a cell is pasted or exported.
@@ -147,3 +147,8 @@ def _trimmed(texts: pa.Array, codes: Integers, stored: Floats, request: Request)
     trimmed = pc.utf8_trim(pc.utf8_trim_whitespace(texts), INVISIBLE)
     was_padded = not trimmed.equals(texts)
     return Cells(request=request, texts=trimmed, codes=codes, stored=stored, was_padded=was_padded)
+
+
+def phrase(*parts: str) -> str:
+    """Join the remarks on how a column was read."""
+    return "; ".join(parts)

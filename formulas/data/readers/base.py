@@ -21,7 +21,8 @@ from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.table import Column, NumericColumn, Source
 
 from .content import Content
-from .foot import FootRow, check_ends, check_foot
+from .foot import FootRow, check_foot
+from .summaries import check_ends
 
 
 class BaseTable(ABC):
@@ -65,8 +66,11 @@ class BaseTable(ABC):
             for name in names
         }
         try:
-            converted = zip(requests, self.convert(requests), strict=True) if requests else ()
-            columns = {column.name: self._with_label(column, at) for at, column in converted}
+            converted = self.convert(requests) if requests else ()
+            columns = {
+                column.name: self._with_label(column, position)
+                for position, column in zip(requests, converted, strict=True)
+            }
         finally:  # An open question comes first, since a refusal may follow from a wrong guess.
             ask(question for request in requests.values() for question in request.questions)
         non_cases = tuple(
@@ -112,9 +116,9 @@ class BaseTable(ABC):
         check_foot(foot, n, self._numbers)
         if numbers:
             check_ends(numbers)
-        return [
-            f"the foot of the table, from {excerpt(row.label)} on, left out" for row in foot[:1]
-        ]
+        if not foot:
+            return []
+        return [f"the foot of the table, from {excerpt(foot[0].label)} on, left out"]
 
     def _numbers(self, position: int) -> Floats | None:
         for name, positions in self._positions.items():

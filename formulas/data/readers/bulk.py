@@ -15,6 +15,7 @@ from pyarrow import csv
 
 from twicefit.formulas.common.arrays import Flags
 from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.data.arrow import among, flags, matches, select, strings, to_numpy
 from twicefit.formulas.data.cells.answers import may_be_ticked_boxes
 from twicefit.formulas.data.cells.columns import column_of_cells, numeric_column
 from twicefit.formulas.data.cells.missing import missing_codes
@@ -23,7 +24,6 @@ from twicefit.formulas.data.cells.untyped import Request, from_texts
 from twicefit.formulas.data.settings import DecimalMark
 from twicefit.formulas.data.table import Column
 
-from .arrow import among, flags, matches, select, strings, to_numpy
 from .content import Content
 from .dialect import Dialect, file_rows, split_rows
 from .foot import FootRow, data_rows

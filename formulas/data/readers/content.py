@@ -58,11 +58,9 @@ class Content:
             return stream.seek(0, io.SEEK_END)
 
     def open(self) -> BinaryIO:
-        return (
-            self.path.open("rb")
-            if self.path and self.held is None
-            else io.BytesIO(self.held or b"")
-        )
+        if self.path and self.held is None:
+            return self.path.open("rb")
+        return io.BytesIO(self.held or b"")
 
     def head(self, size: int) -> bytes:
         with self.open() as stream:

@@ -9,13 +9,13 @@ from itertools import chain, islice
 import pyarrow as pa
 
 from twicefit.formulas.common.errors import DataError
+from twicefit.formulas.data.arrow import strings
 from twicefit.formulas.data.cells.columns import column_of_cells
 from twicefit.formulas.data.cells.numerals import is_numeral, marks_shown
 from twicefit.formulas.data.cells.untyped import Request, from_texts
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.table import Column
 
-from .arrow import strings
 from .base import BaseTable
 from .bulk import read_in_bulk
 from .content import Content
@@ -25,7 +25,9 @@ from .layout import Layout, TextRow, find_layout, is_empty
 
 BULK_BYTES = 2**17
 """Larger files are read by Arrow, if their rows are regular."""
+_BATCH_CELLS = 200_000
 _EUROSTAT = re.compile(r"[\w,]+\\(time|time_period|geo)", re.IGNORECASE)
+_NO_QUOTE = "\x1d"
 _LOCATED_ROWS = 500_000
 """A message gives the line of a row up to this one; finding later lines takes too long."""
 
@@ -74,10 +76,8 @@ class DelimitedTable(BaseTable):
 
     def _read_by_row(self, requests: dict[int, Request]) -> Iterator[Column]:
         chunks: dict[int, list[pa.Array]] = {position: [] for position in requests}
-        rows, batch_size = (
-            self._rows(self.foot, self.non_cases),
-            1 + 200_000 // len(self._layout.header),
-        )
+        rows = self._rows(self.foot, self.non_cases)
+        batch_size = 1 + _BATCH_CELLS // len(self._layout.header)
         while batch := [cells for _, cells in islice(rows, batch_size)]:
             for position, column in chunks.items():
                 column.append(strings([cells[position] for cells in batch]))
@@ -139,6 +139,6 @@ def _has_row_names(content: Content, dialect: Dialect, layout: Layout) -> bool:
 
 
 def _starts_quoted(content: Content, dialect: Dialect, layout: Layout) -> bool:
-    unquoted = file_rows(content, replace(dialect, quote="\x1d"))
+    unquoted = file_rows(content, replace(dialect, quote=_NO_QUOTE))
     first = next(cells for line, cells in unquoted if line >= layout.start and not is_empty(cells))
     return bool(first[0].startswith(dialect.quote))

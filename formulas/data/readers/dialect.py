@@ -63,7 +63,9 @@ def find_dialect(content: Content, settings: ReadSettings) -> Dialect:
         if size > 10_000 and len(lines) >= 10:
             break
     declared = re.fullmatch(r'"?sep=(.)"?\1*', lines[0]) if lines else None
-    given = _delimiter(settings.delimiter) if settings.delimiter else declared and declared[1]
+    given = declared[1] if declared else None
+    if settings.delimiter:
+        given = _delimiter(settings.delimiter)
     # Commas in both names and numbers can outscore a semicolon or tab that is in every line.
     everywhere = [mark for mark in ";\t" if all(mark in line for line in lines)]
     candidates = [given] if given else everywhere or [*_DELIMITERS]
@@ -121,7 +123,8 @@ def split_rows(lines: Iterator[str], dialect: Dialect) -> Iterator[TextRow]:
 
 
 def file_rows(content: Content, dialect: Dialect) -> Iterator[TextRow]:
-    return islice(split_rows(_lines(content, dialect.encoding), dialect), dialect.declared, None)
+    rows = split_rows(_lines(content, dialect.encoding), dialect)
+    return islice(rows, 1, None) if dialect.declared else rows
 
 
 def _are_whole_rows(cells: list[str], delimiter: str) -> bool:

@@ -56,7 +56,8 @@ def find_layout(rows: Iterable[TextRow], name: str, settings: ReadSettings, *, u
     for line, cells in rows:
         if line >= (settings.header or 1) and not is_empty(cells):
             sample[line] = [text_of(cell).strip() for cell in cells]
-            after_gap |= {line} if is_gap else set()
+            if is_gap:
+                after_gap.add(line)
             if len(sample) >= min(200, max(20, 20_000 // len(cells))):
                 break
         is_gap = line not in sample
@@ -86,7 +87,8 @@ def find_layout(rows: Iterable[TextRow], name: str, settings: ReadSettings, *, u
         for at, cell in enumerate(names)
     ]
     notes = [f"column names from {unit} {line}"] if line > 1 else []
-    notes += [f"data from {unit} {start}"] if settings.start else []
+    if settings.start:
+        notes.append(f"data from {unit} {start}")
     layout = Layout(line=line, start=start, header=header, sample=body, notes=notes)
     if settings.as_is:
         return layout

@@ -14,9 +14,9 @@ from twicefit.formulas.common.questions import Choice, Question, ask
 from twicefit.formulas.data.cells.columns import (
     column_of_objects,
     date_column,
-    ordered_factor,
     time_column,
 )
+from twicefit.formulas.data.cells.factors import ordered_factor
 from twicefit.formulas.data.cells.untyped import Request
 from twicefit.formulas.data.cells.value_labels import labelled_column
 from twicefit.formulas.data.settings import ReadSettings

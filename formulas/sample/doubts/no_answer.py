@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.data.cells.missing import missing_remarks
+from twicefit.formulas.data.rows import code_numbers
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
 from twicefit.formulas.language.trees import number_text
 
@@ -90,9 +90,3 @@ def without_no_answers(column: Column, kept: Collection[str]) -> Column:
         value_labels={code: label for code, label in labels.items() if code not in codes},
         reading=reading,
     )
-
-
-def code_numbers(column: Column) -> Floats:
-    if isinstance(column, NumericColumn):
-        return column.values
-    return np.array([*(column.numbers or ()), np.nan], dtype=np.float64)[column.codes]

@@ -1,18 +1,17 @@
 """A look at the columns that a model does not use. Their faults must not stop it."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import InputError
+from twicefit.formulas.data.rows import code_numbers, take
 from twicefit.formulas.data.table import Column, NumericColumn, Table
 from twicefit.formulas.sample.records import Sample
 
 from .column_names import names_a_time, names_a_unit
-from .no_answer import code_numbers
 
 _TOP_CELLS, _LEAST_TOP_ROWS, _MOST_TOP_ROWS = 200_000, 200, 5_000
 _MOST_LONG_COLUMNS = 8
@@ -72,7 +71,7 @@ class UnusedColumns:
         """For each analysed row."""
         names = _searched([name for name in table.names if name not in sample.columns])
         columns = readable(table if self.is_short else table.top(n_top), names, names)
-        self.top = _cut(columns, self._positions[self.is_on_top])
+        self.top = take(columns, self._positions[self.is_on_top])
         self._whole = dict(self.top) if self.is_short else {}
 
     def whole(self, names: Sequence[str]) -> dict[str, Column]:
@@ -80,7 +79,7 @@ class UnusedColumns:
         names = names if self.is_short else names[:_MOST_LONG_COLUMNS]
         unread = [name for name in names if name not in self._whole]
         groups = [name for name in unread if not isinstance(self.top[name], NumericColumn)]
-        self._whole |= _cut(readable(self._table, unread, groups), self._positions)
+        self._whole |= take(readable(self._table, unread, groups), self._positions)
         return {name: self._whole[name] for name in names if name in self._whole}
 
 
@@ -98,12 +97,3 @@ def _searched(names: Sequence[str]) -> list[str]:
     """Put telling names first. In a wide table, the keys stand at the start or the end."""
     named = [name for name in names if names_a_unit(name) or names_a_time(name)]
     return list(dict.fromkeys([*named[:16], *names[:40], *names[-8:]]))
-
-
-def _cut(columns: Mapping[str, Column], rows: Integers) -> dict[str, Column]:
-    return {
-        name: replace(column, values=column.values[rows])
-        if isinstance(column, NumericColumn)
-        else replace(column, codes=column.codes[rows])
-        for name, column in columns.items()
-    }

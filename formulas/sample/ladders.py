@@ -1,7 +1,6 @@
-"""Answers in words that have a known order, and the order in which a reader expects levels."""
+"""Answers in words that have a known order."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 _NEUTRAL = (
@@ -51,15 +50,6 @@ _LADDERS = (
     ("level", "Very low|Low|Medium/moderate|High|Very high"),
     ("size", "Small|Medium|Large"),
 )
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_CALENDARS = tuple(
-    {name[:length]: place for place, name in enumerate(names.split()) for length in (3, 4, 9)}
-    for names in (_MONTHS, _WEEKDAYS)
-)
-_AMOUNT = re.compile(r"(\D*?)((?:(?<!\S)-)?\d+(?:,\d{3}\b)*(?:[.,]\d+)?)(.*)", re.DOTALL)
-_BELOW = re.compile(r"<|≤|(under|below|less than|fewer than|up to)\b")
-_NOTHING = ("none", "placebo", "control", "vehicle", "baseline")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,46 +82,3 @@ def ladder_of(answers: Iterable[str]) -> Ladder | None:
                 worded = (given.get(score, words[0]) for score, words in enumerate(steps, 1))
                 return Ladder(name=name, steps=tuple(worded), scores=scores)
     return None
-
-
-def natural_order(levels: Sequence[str]) -> tuple[str, ...]:
-    """Order answers, months, weekdays and amounts as a reader expects; leave other levels be.
-
-    >>> natural_order(["10 mg", "5 mg", "Placebo"]), natural_order(["Apr", "Feb", "Mar"])
-    (('Placebo', '5 mg', '10 mg'), ('Feb', 'Mar', 'Apr'))
-    """
-    if ladder := ladder_of(levels):
-        return tuple(sorted(levels, key=ladder.scores.__getitem__))
-    for calendar in _CALENDARS:
-        if all(level.casefold() in calendar for level in levels):
-            return tuple(sorted(levels, key=lambda level: calendar[level.casefold()]))
-    parts = {
-        level: _AMOUNT.fullmatch(level.casefold())
-        for level in levels
-        if level.casefold() not in _NOTHING
-    }
-    amounts = {level: found for level, found in parts.items() if found}
-    if len(amounts) < max(2, len(parts)) or not _share_a_unit(list(amounts.values())):
-        return tuple(levels)
-    first = [level for level in levels if level not in amounts]
-    return (*first, *sorted(amounts, key=lambda level: _size(amounts[level])))
-
-
-def _share_a_unit(amounts: list[re.Match[str]]) -> bool:
-    """Say whether the same words stand around each number, apart from those of a range."""
-    ranging = r"under|below|less|fewer|up|to|over|above|more|than|or|and|older|plus"
-    words = {
-        tuple(
-            word.removesuffix("s")
-            for word in re.findall(r"[^\W\d]+", amount[0])
-            if not re.fullmatch(ranging, word)
-        )
-        for amount in amounts
-    }
-    return len(words - {()}) <= 1
-
-
-def _size(amount: re.Match[str]) -> tuple[float, bool]:
-    number = re.sub(r"(?<!\b0),(?=\d{3}\b)", "", amount[2]).replace(",", ".")
-    whole, _, fraction = number.partition(".")
-    return float(f"{whole}.{fraction.replace('.', '')}"), not _BELOW.match(amount[1])

@@ -2,9 +2,10 @@
 
 import pytest
 
-from twicefit.formulas.data.ladders import ladder_of, natural_order
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.model.binding import bind
+from twicefit.formulas.sample.ladders import ladder_of
+from twicefit.formulas.sample.level_order import natural_order
 
 
 @pytest.mark.parametrize(
