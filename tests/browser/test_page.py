@@ -138,12 +138,21 @@ def test_questions_and_remedies_are_buttons(tab, tmp_path):
     expect(answer).to_be_visible()
     assert_accessible(tab)
     assert 'formula = "score ~ age"' in tab.download("Analysis file", tmp_path).read_text()
-    answer.click()
+    answer.press("Enter")
     tab.reads("115")
-    tab.button("I(age^2)").first.click()
+    expect(tab.page.get_by_role("region", name="Document")).to_be_focused()
+    tab.button("I(age^2)").first.press("Enter")
     expect(tab.formula).to_have_value("score ~ age + I(age^2)")
+    expect(tab.page.get_by_role("region", name="Document")).to_be_focused()
     tab.button("Report style: Paper, to hand in").click()
     expect(tab.field("Report style")).to_have_value("paper")
+
+
+def test_the_focus_stays_near_a_control_that_is_removed(tab):
+    tab.penguins()
+    tab.choose("body_mass_g", "bill_length_mm")
+    tab.button("Remove bill_length_mm").press("Enter")
+    expect(tab.field("Add a predictor")).to_be_focused()
 
 
 def test_long_work_is_cancelled_while_another_tab_goes_on(tab, new_tab):

@@ -48,6 +48,23 @@ export function morph(old, fresh) {
   old.given = fresh.given;
 }
 
+const FOCUSABLE = ':is(button, input, select, textarea):enabled, [tabindex="0"]';
+const takesFocus = (node) =>
+  node.isConnected && !node.disabled && !node.closest("[inert], [hidden]");
+
+/** Redraw. If the control that had the focus has gone, pass the focus to the nearest that is left. */
+export function keepingFocus(redraw) {
+  const around = [];
+  for (let node = document.activeElement; node; node = node.parentElement) around.push(node);
+  redraw();
+  if (!around.length || takesFocus(around[0])) return;
+  for (const node of around.filter(takesFocus)) {
+    const controls = node.matches(FOCUSABLE) ? [node] : [...node.querySelectorAll(FOCUSABLE)];
+    const next = controls.find(takesFocus);
+    if (next) return next.focus({ preventScroll: true });
+  }
+}
+
 const ICONS = {
   logo: "M3.5 9.5l9-6M3.5 12.5l9-6",
   numbers: "M1.5 5.5h13v5h-13zM4.7 5.5v2.3M8 5.5v2.3M11.3 5.5v2.3",

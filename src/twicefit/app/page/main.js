@@ -2,7 +2,7 @@
 
 import { dataView } from "./data-view.js";
 import { manuscriptView, progress, reportView } from "./document-views.js";
-import { el, icon, morph } from "./dom.js";
+import { el, icon, keepingFocus, morph } from "./dom.js";
 import { pieces } from "./messages.js";
 import { modelControls } from "./model-controls.js";
 import { chooseFiles, openFiles, openPenguins, openUploads } from "./opening.js";
@@ -132,7 +132,7 @@ function notice() {
 }
 
 function draw() {
-  morph(document.getElementById("app"), page());
+  keepingFocus(() => morph(document.getElementById("app"), page()));
   reportSheet.attach();
   checkSheet.attach();
   document.title = work.data ? `${work.data.name} – twicefit` : "twicefit";

@@ -37,7 +37,7 @@ function outcome() {
     select(
       { "aria-label": family.label },
       Object.entries(family.choices),
-      option("family") ?? family.default ?? "gaussian",
+      option("family") ?? family.default,
       (value) => change("outcome", () => setOption("family", value)),
     );
   return place(

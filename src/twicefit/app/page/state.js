@@ -102,7 +102,7 @@ export function showSoon() {
   }, SOON);
 }
 
-export const isEmpty = (value) =>
+const isEmpty = (value) =>
   value == null ||
   value === "" ||
   value === false ||

@@ -94,7 +94,7 @@ const PLACES = {
   numeric: "predictors",
   family: "outcome",
 };
-export const placeOf = (control) => PLACES[control] ?? control;
+const placeOf = (control) => PLACES[control] ?? control;
 
 /**
  * Choose the control beside which a mistake is explained. If all was well before, it is the one
