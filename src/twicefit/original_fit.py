@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS, WLS
 
-from twicefit.formulas.common.errors import InputError, ModelError, WrongFitWarning
+from twicefit.formulas.common.errors import InputError, ModelError, WrongFitWarning, some
 from twicefit.formulas.common.keywords import configured
 from twicefit.formulas.fit.answers import LeastSquaresSummary
 from twicefit.formulas.fit.covariance import Covariance, textbook_kind
@@ -18,6 +18,7 @@ from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.language.trees import variable_text
 from twicefit.reporting.document.blocks import Block
 from twicefit.reporting.sections.original_fit import original_fit_verdict
+from twicefit.validation.analysis import linear_only
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 from twicefit.validation.original_fit import OriginalFit, judge_original_fit
 
@@ -75,12 +76,17 @@ def from_statsmodels(results: Any, **options: Any) -> RefittedResult:
             verdict = replace(verdict, formula_differs=not is_same)
             formula, data = (results.model.formula, frame) if is_same else (formula, data)
 
+    problem = Problem.of(formula, data, configured(Options, options | settled | {"as_is": True}))
+    result = RefittedResult(problem, verdict)
+    if options and not _same_model(linear_only(result._fit.apart()).summary(), fit.summary()):
+        raise InputError(
+            f"With {some(map(repr, options))}, the rows or the terms would not be those of your "
+            "fit. Leave out what changes them, or use twicefit.fit."
+        )
     if not verdict.correct or verdict.formula_differs:
         told = original_fit_verdict(verdict)
         warnings.warn(f"{told.subject}: {told.verdict}. {told.text}", WrongFitWarning, stacklevel=2)
-    return RefittedResult(
-        Problem.of(formula, data, configured(Options, options | settled | {"as_is": True})), verdict
-    )
+    return result
 
 
 def _require_supported(results: Any, options: Mapping[str, Any]) -> None:

@@ -93,3 +93,11 @@ def test_formula_that_calls_the_users_code_is_checked_as_columns(data):
 def test_other_fits_are_refused(data, make, cause):
     with pytest.raises(twicefit.ModelError, match=cause):
         twicefit.from_statsmodels(make(data))
+
+
+@pytest.mark.parametrize(
+    "options", [{"where": "x > 3"}, {"missing": ["3"]}, {"rows": 30}, {"reference": {"x": "3"}}]
+)
+def test_the_verdict_never_heads_the_report_of_another_model(data, options):
+    with pytest.raises(twicefit.InputError, match="would not be those of your fit"):
+        twicefit.from_statsmodels(smf.ols("y ~ x", data).fit(), **options)
