@@ -122,7 +122,7 @@ def _mc_error(key: str, trail: list[Any], replicates: int | None) -> Decimal:
     name = "mc_error" if key == "share" else f"{key}_mc_error"
     if not (isinstance(row, dict) and row.get(name)):
         return Decimal(0)
-    ours = next(
-        each["count"] for each in reversed(trail) if isinstance(each, dict) and "count" in each
-    )
+    # A mediation's rows share one run, which is described beside them.
+    records = [*reversed(trail), trail[0].get("mediation_method")]
+    ours = next(each["count"] for each in records if isinstance(each, dict) and "count" in each)
     return Decimal(row[name]) * (1 + Decimal(ours) / (replicates or ours)).sqrt()
