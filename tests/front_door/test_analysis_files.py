@@ -221,3 +221,16 @@ def test_an_output_is_never_an_input(tmp_path):
     (tmp_path / "rows.csv").rename(tmp_path / "rows.md")
     with pytest.raises(InputError, match="one of the input files"):
         run(path).report()
+
+
+def test_an_override_of_none_leaves_the_file_s_value_and_false_undoes_it(tmp_path):
+    own = {"se": "hc1", "title": "T", "label": {"x": "dose"}, "predict": ["x=2"]}
+    lines = 'se = "hc1"\ntitle = "T"\nlabel.x = "dose"\npredict = ["x=2"]\n'
+    path = study(tmp_path, MODEL + lines)
+
+    def options(**overrides):
+        return run(path, **overrides).to_dict()["options"]
+
+    assert options(**dict.fromkeys(own)) == {"formula": "y ~ x", **own}
+    assert options(**dict.fromkeys(own, False)) == {"formula": "y ~ x"}
+    assert "se" not in options(predict="x=3", se=False)

@@ -58,14 +58,9 @@ def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
         own = ["format", "claims", "compare", *vars(_Heading()), *_SECTIONS]
         file_keys = [*vars(_Heading()), *keys_of(MODEL)]
         top = _known(load_toml(path), [*own, *keys_of(MODEL)])
-        given = _known(overrides, vars(Options()))
-        if "predict" in given:
-            cases = configured(Options, given).predict
-            given["predict"] = [
-                str(located(str(case)).absolute()) if is_file_name(case, Path()) else case
-                for case in cases
-            ]
-        top["title"] = given.pop("title", top.get("title"))
+        given = _given(overrides)
+        if "title" in given:
+            top["title"] = given.pop("title") or None
         heading = configured(_Heading, {key: top.get(key) for key in vars(_Heading())})
         tables = _tables(top)
         if [kind for kind, _ in tables.values()] == [MODEL] and heading.title:
@@ -85,6 +80,17 @@ def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
             comparisons=_comparisons(top.get("compare"), tables),
             overrides=overrides,
         )
+
+
+def _given(overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """As in `fit`, None is an option that was not given, and paths start at the working folder."""
+    given = {k: v for k, v in _known(overrides, vars(Options())).items() if v is not None}
+    if given.get("predict", False) is not False:
+        given["predict"] = [
+            str(located(str(case)).absolute()) if is_file_name(case, Path()) else case
+            for case in configured(Options, {"predict": given["predict"]}).predict
+        ]
+    return given
 
 
 def _known(table: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
