@@ -18,14 +18,13 @@ class NumericColumn:
     label: str | None = None
     """The file's own variable label."""
     value_labels: Mapping[float, str] = field(default_factory=dict)
+    """Without those of codes that the file or the user declared missing."""
     reading: str = "numbers"
     """How the cells were read, as a phrase for the report."""
     is_date: bool = False
     """The values are days since 1970-01-01."""
     is_time: bool = False
     """The values are durations or times of day, in days."""
-    declared_missing: tuple[str, ...] = ()
-    """The codes and ranges that the file itself declares missing, and that are NaN already."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -41,7 +40,8 @@ class FactorColumn:
     reading: str = "categories"
     spellings: Mapping[str, str] = field(default_factory=dict)
     """Other ways in which a level was typed, each with that level."""
-    declared_missing: tuple[str, ...] = ()
+    value_labels: Mapping[float, str] = field(default_factory=dict)
+    """The file's own, also for codes that no row has."""
 
 
 Column: TypeAlias = NumericColumn | FactorColumn

@@ -195,8 +195,8 @@ class Evaluator:
                 raise _no_level(column, side.value)
         raise FormulaError(
             f"{variable_name(other)!r} cannot be compared with the text {side.value!r} in this "
-            'way. Compare numbers with numbers, dates with "2024-03-31", and levels with ==, != '
-            "or %in%."
+            'way. Compare numbers with numbers, dates with "2024-03-31", times with "0:05:00", '
+            "and levels with ==, != or %in%."
         )
 
 

@@ -1,6 +1,7 @@
 """How a column's values are named as levels, and how a typed level finds its value."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -31,10 +32,12 @@ def level_names(column: NumericColumn, values: Iterable[float]) -> list[str]:
 
 
 def value_of(column: NumericColumn, text: str) -> float | None:
-    """Return the number that a label, an ISO date or digits stand for."""
+    """Return the number that a label, an ISO date, a time or digits stand for."""
     names = level_names(column, column.value_labels)
     if text in names:
         return list(column.value_labels)[names.index(text)]
+    if column.is_time:
+        return _time(text)
     if not column.is_date:
         return _number(text)
     try:
@@ -61,6 +64,14 @@ def level_of(column: Column, text: str) -> str:
 
 def known_levels(column: Column) -> Iterable[str]:
     return column.levels if isinstance(column, FactorColumn) else column.value_labels.values()
+
+
+def _time(text: str) -> float | None:
+    """Read h:mm:ss as days."""
+    if not (clock := re.fullmatch(r"(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)", text)):
+        return None
+    hours, minutes, seconds = map(float, clock.groups())
+    return (3600 * hours + 60 * minutes + seconds) / 86_400
 
 
 def _number(text: str) -> float | None:

@@ -99,7 +99,7 @@ class RowEvaluator:
                 named[key], operand = self.values(operand), s.Name(key)
             parts.append(operand)
         if isinstance(expression, s.Condition):
-            _refuse_date_beside_number(expression, named)
+            _refuse_time_beside_number(expression, named)
         step = with_operands(expression, parts)
         has_gap = _any([is_missing(each.column) for each in named.values()], self._n)
         is_undefined = _any([each.is_undefined for each in named.values()], self._n)
@@ -152,19 +152,23 @@ class RowEvaluator:
             )
         values = np.select([is_yes, is_no], [numbers(a), numbers(b)], np.nan)
         is_date = all(isinstance(each, NumericColumn) and each.is_date for each in (a, b))
-        return RowValues(NumericColumn(name=name, values=values, is_date=is_date), is_undefined)
+        is_time = all(isinstance(each, NumericColumn) and each.is_time for each in (a, b))
+        column = NumericColumn(name=name, values=values, is_date=is_date, is_time=is_time)
+        return RowValues(column, is_undefined)
 
 
-def _refuse_date_beside_number(comparison: s.Condition, named: Mapping[str, RowValues]) -> None:
-    """Without its quotes, 2024-02-01 is the number 2021, which every recent date exceeds."""
-    columns = {name: each.column for name, each in named.items()}
-    dates = [name for name, c in columns.items() if isinstance(c, NumericColumn) and c.is_date]
-    parts = operands(comparison)
-    if dates and any(not sources(part) and not isinstance(part, s.String) for part in parts):
-        raise FormulaError(
-            f"{dates[0]} holds dates, and is compared with a number. Put the date in quotes, as "
-            f'in {dates[0]} >= "2024-02-01".'
-        )
+def _refuse_time_beside_number(comparison: s.Condition, named: Mapping[str, RowValues]) -> None:
+    """Without its quotes, 2024-02-01 is the number 2021; and 30 beside a duration is 30 days."""
+    if all(sources(part) or isinstance(part, s.String) for part in operands(comparison)):
+        return
+    for name, values in named.items():
+        column = values.column
+        if isinstance(column, NumericColumn) and (column.is_date or column.is_time):
+            kind, example = ("date", "2024-02-01") if column.is_date else ("time", "0:05:00")
+            raise FormulaError(
+                f"{name} holds {kind}s, and is compared with a number. Put the {kind} in quotes, "
+                f'as in {name} >= "{example}".'
+            )
 
 
 def _any(flags: Sequence[Flags], n: int) -> Flags:

@@ -79,9 +79,8 @@ def _as_amounts(column: Column) -> NumericColumn:
         name=column.name,
         values=code_numbers(column),
         label=column.label,
-        value_labels=labels_by_code(column),
+        value_labels=column.value_labels or labels_by_code(column),
         reading="; ".join(["numbers", *column.reading.split("; ")[1:]]),
-        declared_missing=column.declared_missing,
     )
 
 

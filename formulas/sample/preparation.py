@@ -87,7 +87,9 @@ def prepare(
 ) -> Preparation:
     names = dict.fromkeys(columns)
     for name in (*scale, *define):
-        if name in names or not name.strip():
+        if not name.strip():
+            raise FormulaError("A new column has no name. Put one before the '='.")
+        if name in names:
             holder = "a column of the data" if name in columns else "the name of a scale"
             raise FormulaError(
                 f"{name!r} is already {holder}, and no column is overwritten. Give the new one "

@@ -52,9 +52,7 @@ class Recipes:
                     values[name] = self._scored(name, definition, values)
                 else:
                     found = evaluator.values(definition)
-                    column = replace(
-                        found.column, name=name, label=None, reading="defined", declared_missing=()
-                    )
+                    column = replace(found.column, name=name, label=None, reading="defined")
                     values[name] = RowValues(column, found.is_undefined)
         return values
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from .preparation import Items
 from .reliability import alpha, omega
 from .worded import AnswerScores
 
+RangeSource: TypeAlias = Literal["given", "labels", "answers"]
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Scoring:
@@ -21,7 +23,7 @@ class Scoring:
     items: Items
     low: float
     high: float
-    range_source: Literal["given", "labels", "answers"]
+    range_source: RangeSource
     """Where the response range is from; "answers" are the lowest and highest in the data."""
     wording: AnswerScores | None
 

@@ -1,7 +1,6 @@
 """Finding a scale's response range, and its items' answers as numbers."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -13,9 +12,9 @@ from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
 from twicefit.formulas.language.evaluation import numbers, rows_text
 from twicefit.formulas.language.trees import number_text
 
-from .doubts.no_answer import labels_by_code, says_no_answer
+from .doubts.no_answer import says_no_answer, says_unsure
 from .preparation import Items
-from .scales import Scoring
+from .scales import RangeSource, Scoring
 from .worded import AnswerScores, in_words
 
 
@@ -28,10 +27,10 @@ def scoring_of(items: Items, columns: Mapping[str, Column]) -> Scoring:
     values = np.array([_values(column, wording) for column in own])
     if np.isnan(values).all():
         raise DataError("No item has an answer. Check the items' names.")
-    labelled = [*wording.steps] if wording else _labelled_codes(own)
-    ends = [float(np.nanmin(values)), float(np.nanmax(values)), *labelled]
-    low, high = min(ends), max(ends)
-    source: Any = "labels" if {low, high} <= set(labelled) else "answers"
+    chosen = [float(np.nanmin(values)), float(np.nanmax(values))]
+    labelled = [*wording.steps] if wording else _labelled_codes(own, *chosen)
+    low, high = min(chosen + labelled), max(chosen + labelled)
+    source: RangeSource = "labels" if {low, high} <= set(labelled) else "answers"
     return Scoring(items=items, low=low, high=high, range_source=source, wording=wording)
 
 
@@ -77,17 +76,26 @@ def _values(column: Column, wording: AnswerScores | None) -> Floats:
     return numbers(column)
 
 
-def _labelled_codes(columns: Sequence[Column]) -> list[float]:
-    """Return the codes of real answers; one that stands apart from the rest is no end of them."""
+def _labelled_codes(columns: Sequence[Column], lowest: float, highest: float) -> list[float]:
+    """Return the codes of the answers that were offered, given the extremes of those chosen."""
     codes = {
         code
         for column in columns
-        for code, label in labels_by_code(column).items()
-        if not says_no_answer(label) and not column.declared_missing.count(number_text(code))
+        for code, label in column.value_labels.items()
+        if not (says_no_answer(label) or says_unsure(label))
     }
-    if len(codes) <= 3:  # The two ends, and perhaps the middle.
-        return list(codes)
-    return [code for code in codes if code - 1 in codes or code + 1 in codes] or list(codes)
+    runs: list[list[float]] = []
+    for code in sorted(codes):
+        if code - 1 in codes:
+            runs[-1].append(code)
+        else:
+            runs.append([code])
+    lone = [run[0] for run in runs if len(run) == 1]
+    # A run such as 98 and 99, apart from all the answers, is no part of the scale.
+    near = [run for run in runs if len(run) > 1 and run[0] <= highest + 1 and run[-1] >= lowest - 1]
+    steps = [code for run in near for code in run]
+    # Beside a full run, a lone code is a stray. Otherwise it labels an end or the middle.
+    return steps if steps and len(steps) + len(lone) > 3 else steps + lone
 
 
 def _wording(items: Items, columns: Sequence[Column]) -> AnswerScores | None:

@@ -1,6 +1,6 @@
 """Choosing the analysed rows: those that meet the criteria, are complete, and have weight."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,17 +18,17 @@ from twicefit.formulas.language.groupings import Grouping
 from twicefit.formulas.language.syntax import Expression, Name
 from twicefit.formulas.language.trees import sources
 
-from .columns import amounts, used_columns
+from .columns import used_columns
 from .exclusions import Selection
 from .factors import observed
-from .preparation import Items, Preparation
+from .preparation import Preparation
 from .recipes import Recipes, refuse_undefined
 from .records import Sample
 from .scale_questions import scale_question
 from .scales import ScoredScale
 from .scoring import keyed_answers
 from .variables import FactorVariable, NumericVariable
-from .worded import AnswerScores, in_words
+from .worded import in_words, wordings_of
 
 _UNPREPARED = Preparation()
 
@@ -57,7 +57,7 @@ def select_sample(
         weights=None if weights in defined else weights,
         clusters=[name for name in clusters if name not in defined],
     )
-    wordings = _wordings(read, wanted, preparation)
+    wordings = wordings_of(read, wanted, preparation)
     for column in in_words([read[name] for name in wordings]):
         read[column.name] = wordings[column.name].applied(column)
 
@@ -117,21 +117,6 @@ def select_sample(
         wordings=wordings,
         questions=tuple(filter(None, asked)),
     )
-
-
-def _wordings(
-    read: Mapping[str, Column], expressions: Sequence[Expression], preparation: Preparation
-) -> dict[str, AnswerScores]:
-    """Find scores for the worded columns that serve as numbers. A scale scores its own items."""
-    counted = [*expressions, *(criterion.condition for criterion in preparation.criteria)]
-    counted += [each for each in preparation.definitions.values() if not isinstance(each, Items)]
-    uses = [use for each in counted for use in preparation.uses_of_file(each)]
-    names = dict.fromkeys(n for use in uses if not isinstance(use, Name) for n in amounts(use))
-    wordings = {}
-    for column in in_words([read[name] for name in names]):
-        if wording := AnswerScores.of([column]):
-            wordings[column.name] = wording
-    return wordings
 
 
 def _sort_keys(column: Column) -> Floats:

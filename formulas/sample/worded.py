@@ -7,9 +7,12 @@ from typing import Self
 import numpy as np
 
 from twicefit.formulas.data.table import Column, FactorColumn
+from twicefit.formulas.language.syntax import Expression, Name
 
+from .columns import amounts
 from .doubts.no_answer import says_no_answer
 from .ladders import ladder_of
+from .preparation import Items, Preparation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +57,27 @@ class AnswerScores:
             levels=tuple(levels),
             numbers=tuple(float(self.scores[level]) for level in levels),
         )
+
+
+def wordings_of(
+    columns: Mapping[str, Column], variables: Sequence[Expression], preparation: Preparation
+) -> dict[str, AnswerScores]:
+    """Find scores for the worded columns that serve as numbers. A scale scores its own items."""
+    expressions = [*variables, *(criterion.condition for criterion in preparation.criteria)]
+    expressions += [one for one in preparation.definitions.values() if not isinstance(one, Items)]
+    # In post - pre, an answer must count the same in both, whichever steps went unused in each.
+    partners: dict[str, dict[str, Column]] = {}
+    for expression in expressions:
+        uses = [use for use in preparation.uses_of_file(expression) if not isinstance(use, Name)]
+        counted = {name: columns[name] for use in uses for name in amounts(use)}
+        for name in counted:
+            partners.setdefault(name, {}).update(counted)
+    wordings = {}
+    for column in in_words([columns[name] for name in partners]):
+        together = in_words(list(partners[column.name].values()))
+        if wording := AnswerScores.of(together) or AnswerScores.of([column]):
+            wordings[column.name] = wording
+    return wordings
 
 
 def in_words(columns: Sequence[Column]) -> list[FactorColumn]:

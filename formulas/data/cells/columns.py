@@ -36,6 +36,7 @@ from .missing import (
     missing_codes,
     missing_remarks,
     without_flags,
+    without_missing_codes,
 )
 from .numerals import mixed_units, read_numerals, without_brackets
 from .untyped import Cells, Request, from_objects, from_texts, phrase
@@ -159,7 +160,8 @@ def _answer_column(
     numbers = np.array([number for number, _ in answers])
     if not all(words for _, words in answers):
         column = numeric_column(cells.spread(numbers), cells.request, ["words as labels"], tally)
-        return replace(column, value_labels={number: words for number, words in answers if words})
+        labels = {number: words for number, words in answers if words}
+        return replace(column, value_labels=without_missing_codes(labels, cells.request.settings))
     texts = cells.texts.to_pylist()
     by_text = dict(
         zip((unicodedata.normalize("NFC", t) for t in texts), numbers.tolist(), strict=True)

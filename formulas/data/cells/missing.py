@@ -1,6 +1,7 @@
 """Which cells stand for a missing value."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from string import ascii_letters
 
@@ -60,6 +61,13 @@ def drop_numbers(values: Floats, settings: ReadSettings) -> Counter[str]:
             values[coded] = np.nan
             tally[code] += int(coded.sum())
     return tally
+
+
+def without_missing_codes(labels: Mapping[float, str], settings: ReadSettings) -> dict[float, str]:
+    """Drop the labels of the numbers that the user declared missing."""
+    codes = np.array(list(labels), dtype=np.float64)
+    drop_numbers(codes, settings)
+    return {code: labels[code] for code in codes[~np.isnan(codes)].tolist()}
 
 
 def ask_if_na_is_a_region(cells: Cells) -> None:

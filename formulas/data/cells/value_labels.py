@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.table import Column, FactorColumn
 
 from .columns import column_of_objects
+from .missing import without_missing_codes
 from .untyped import Request, text_of
 
 
@@ -18,10 +20,11 @@ def labelled_column(cells: Sequence[object], labels: Mapping[Any, str], request:
     missing = request.settings.missing
     codes = [text_of(code) for code, label in labels.items() if label.strip() in missing]
     settings = replace(request.settings, missing=(*missing, *codes))
-    return _with_labels(column_of_objects(cells, replace(request, settings=settings)), labels)
+    column = column_of_objects(cells, replace(request, settings=settings))
+    return _with_labels(column, labels, settings)
 
 
-def _with_labels(column: Column, labels: Mapping[Any, str]) -> Column:
+def _with_labels(column: Column, labels: Mapping[Any, str], settings: ReadSettings) -> Column:
     named = {
         text_of(code).strip(): label.strip() for code, label in labels.items() if label.strip()
     }
@@ -32,6 +35,7 @@ def _with_labels(column: Column, labels: Mapping[Any, str]) -> Column:
     numbered = {
         float(code): label for code, label in named.items() if re.fullmatch(r"-?\d+(\.\d+)?", code)
     }
+    numbered = without_missing_codes(numbered, settings)
     known = ~np.isnan(column.values)
     numbers = np.unique(column.values[known])
     if not (len(numbers) and np.isin(numbers, list(numbered)).all()):
@@ -42,6 +46,7 @@ def _with_labels(column: Column, labels: Mapping[Any, str]) -> Column:
         codes=np.where(known, np.searchsorted(numbers, column.values), -1),
         levels=_levels(tuple(spelt), spelt),
         numbers=tuple(numbers.tolist()),
+        value_labels=numbered,
         reading=column.reading.replace("numbers", "categories, from value labels", 1),
     )
 

@@ -59,17 +59,22 @@ class LabelledTable(BaseTable):
             data, meta = self._load(usecols=others, row_limit=limit)
         for request in requests.values():
             name = request.name
+            declared = self._meta.missing_ranges.get(name, ())
             if name in times:
                 values = numeric_column(np.array(seconds.pop(name), dtype=float), request).values
                 column: Column = time_column(values / 86_400, request)
             else:
-                labels = meta.variable_value_labels.get(name, {})
+                labels = {
+                    code: label
+                    for code, label in meta.variable_value_labels.get(name, {}).items()
+                    if not any(each["lo"] <= code <= each["hi"] for each in declared)
+                }
                 column = labelled_column(data.pop(name), labels, request)
             reading = column.reading
-            if declared := tuple(map(_range_text, self._meta.missing_ranges.get(name, ()))):
-                reading += f"; {some(declared)} declared missing"
+            if declared:
+                reading += f"; {some(map(_range_text, declared))} declared missing"
             label = self._meta.column_names_to_labels.get(name) or None
-            yield replace(column, label=label, reading=reading, declared_missing=declared)
+            yield replace(column, label=label, reading=reading)
 
     def _load(self, **options: Any) -> tuple[Any, Any]:
         read = getattr(pyreadstat, f"read_{self._kind}")

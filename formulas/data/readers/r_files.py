@@ -72,20 +72,21 @@ class RTable(BaseTable):
         if "integer64" in classes:  # Its bits are stored as if they were a float's.
             whole = np.asarray(vector.value, np.float64).view(np.int64)[: len(cells)].tolist()
             return column_of_objects([None if n == -(2**63) else n for n in whole], request)
-        # The haven package keeps what an SPSS or Stata file said of its values.
-        declared = self._attribute(vector, "na_values")
-        low, high = self._attribute(vector, "na_range") or (None, None)
-        if declared or low is not None:
-            cells = [
-                None
-                if cell in (None, *declared) or (low is not None and low <= cell <= high)
-                else cell
-                for cell in cells
-            ]
+        return self._labelled(vector, cells, request)
+
+    def _labelled(self, vector: RObject, cells: list[Any], request: Request) -> Column:
+        """The haven package keeps what an SPSS or Stata file said of its values."""
+        codes, span = self._attribute(vector, "na_values"), self._attribute(vector, "na_range")
+
+        def is_missing(cell: Any) -> bool:
+            return cell is None or cell in codes or (bool(span) and span[0] <= cell <= span[1])
+
+        if codes or span:
+            cells = [None if is_missing(cell) else cell for cell in cells]
         labels = {}
-        if (codes_of_labels := _entries(vector.attributes).get("labels")) is not None:
-            names = self._attribute(codes_of_labels, "names")
-            labels = dict(zip(self._cells(codes_of_labels), names, strict=False))
+        if (labelled := _entries(vector.attributes).get("labels")) is not None:
+            pairs = zip(self._cells(labelled), self._attribute(labelled, "names"), strict=False)
+            labels = {code: label for code, label in pairs if not is_missing(code)}
         return labelled_column(cells, labels, request)
 
     def _attribute(self, owner: RObject, name: str) -> list[Any]:

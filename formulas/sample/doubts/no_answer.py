@@ -27,7 +27,8 @@ _PHRASE = (
     r"wei(ss|ß) nicht|keine angabe|verweigert|ne sait pas|nsp|refus|sans réponse|"
     r"no sabe|no contesta|ns|nc|weet niet|geen antwoord"
 )
-_OR_UNSURE = rf"({_PHRASE}|not sure|unsure|no opinion)"
+_UNSURE = "not sure|unsure|no opinion"
+_OR_UNSURE = rf"({_PHRASE}|{_UNSURE})"
 _NO_ANSWER = re.compile(rf"(\d+ )?(i )?(not sure (or )?)?({_PHRASE})( (or )?{_OR_UNSURE})*( vol)?")
 _ASIDE = re.compile(r"(?<=\w)\.?\s*\([^()]*\)\s*$")
 
@@ -39,6 +40,10 @@ def says_no_answer(label: str) -> bool:
     """
     plain = re.sub(r"['’`´]", "", _ASIDE.sub("", label))
     return bool(_NO_ANSWER.fullmatch(words_of(plain)))
+
+
+def says_unsure(label: str) -> bool:
+    return bool(re.fullmatch(_UNSURE, words_of(label)))
 
 
 def labels_by_code(column: Column) -> Mapping[float, str]:
@@ -63,7 +68,8 @@ def without_no_answers(column: Column, kept: Collection[str]) -> Column:
         if says_no_answer(label) and not is_among(code, label, kept)
     ]
     # A code between real answers, such as 3 = "Don't know" of 1 to 5, was given a place on purpose.
-    answers = [code for code, label in labels.items() if not says_no_answer(label)]
+    offered = column.value_labels or labels
+    answers = [code for code, label in offered.items() if not says_no_answer(label)]
     codes = [code for code in codes if not (code - 1 in answers and code + 1 in answers)]
     if not codes:
         return column

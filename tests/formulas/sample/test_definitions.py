@@ -212,3 +212,32 @@ def test_habits_of_other_programs_get_their_remedy(condition, remedy):
         twicefit.fit("y ~ 1", frame, where=condition)
     for kept in ('day >= "2024-01-03"', "day > mean(day) - 1"):
         assert twicefit.fit("y ~ 1", frame, where=kept).to_dict()["n"] == 4
+
+
+def test_answers_in_one_expression_are_scored_on_one_ladder():
+    pre = ["Disagree", "Neutral", "Agree", "Agree"]
+    post = ["Strongly disagree", "Neutral", "Agree", "Strongly agree"]
+    table = open_table({"pre": pre, "post": post})
+    preparation = prepare(table.names, define={"change": "post - pre"})
+    sample = select_sample(table, [Name("change")], preparation=preparation)
+    assert cells(sample.columns["change"]) == [-1, 0, 0, 1]
+
+
+def test_times_are_compared_with_times():
+    table = open_table({"took": ["0:04:10", "0:05:00", "26:00:00"]})
+
+    def kept(condition):
+        preparation = prepare(table.names, where=[condition])
+        return select_sample(table, [Name("took")], preparation=preparation).row_numbers.tolist()
+
+    assert kept('took >= "0:05:00"') == [2, 3]
+    assert kept('took == "26:00:00"') == [3]
+    assert kept("took * 24 * 60 < 30") == [1, 2]
+    for unclear in ("took < 30", 'took < "5:00"', 'took < "30"'):
+        with pytest.raises(InputError, match='"0:05:00"'):
+            kept(unclear)
+
+
+def test_a_new_column_needs_a_name():
+    with pytest.raises(InputError, match="has no name"):
+        prepare(["x"], define={" ": "x + 1"})

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 import twicefit
 from twicefit.formulas.common.errors import InputError
 from twicefit.formulas.common.questions import OpenQuestionsError
+from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.language.declarations import ScaleDeclaration
 from twicefit.formulas.language.syntax import Name
@@ -143,13 +145,50 @@ def test_an_outcome_in_words_is_scored_by_a_ladder_that_the_report_states():
 
 
 def test_labels_give_the_range_and_a_code_for_no_answer_is_no_part_of_it(tmp_path):
-    import pyreadstat
-
     labels = {1: "never", 7: "always", 8: "Don't know"}
     frame = pd.DataFrame({"a": [2.0, 3, 8, 4], "b": [5.0, 4, 3, 2]})
     path = tmp_path / "items.sav"
     pyreadstat.write_sav(frame, path, variable_value_labels={"a": labels, "b": labels})
     assert sample_of(path, "a,-b").columns["s"].values.tolist() == [2.5, 3.5, 5, 5]
+
+
+ENDS = {1: "never", 5: "always"}
+STEPS = dict(enumerate(LADDER, 1))
+
+
+@pytest.mark.parametrize(
+    ("labels", "declared", "missing"),
+    [
+        (STEPS, [], ()),
+        (STEPS | {6: "No opinion"}, [], ()),
+        (STEPS | {8: "Filtered", 9: "Broke off"}, [], ()),
+        (ENDS | {98: "Filtered", 99: "Broke off"}, [], ()),
+        (ENDS | {9: "Filtered"}, [9], ()),
+        (ENDS | {9: "Filtered"}, [{"lo": 7, "hi": 9}], ()),
+        (ENDS | {9: "Filtered"}, [], ("9",)),
+        (ENDS | {9: "Filtered"}, [], ("Filtered",)),
+    ],
+)
+def test_the_range_is_that_of_the_labelled_answers_though_no_one_chose_the_lowest(
+    tmp_path, labels, declared, missing
+):
+    frame, path = pd.DataFrame({"a": [2.0, 3, 5, 4], "b": [5.0, 4, 3, 2]}), tmp_path / "items.sav"
+    pyreadstat.write_sav(
+        frame,
+        path,
+        variable_value_labels=dict.fromkeys("ab", labels),
+        missing_ranges=dict.fromkeys("ab", declared),
+    )
+    table = open_table(path, ReadSettings(missing=missing))
+    preparation = prepare(table.names, scale={"s": "a,-b"})
+    sample = select_sample(table, [Name("s")], preparation=preparation)
+    assert sample.columns["s"].values.tolist() == ((frame.a + 6 - frame.b) / 2).tolist()
+
+
+def test_numbered_answers_show_only_the_range_that_was_used():
+    answers = ["2 - Rarely", "3 - Often", "4 - Always"]
+    (scale,) = sample_of({"a": answers, "b": answers}, "a,b").scales
+    assert scale.scoring.range_source == "answers"
 
 
 def test_the_method_tells_once_what_scales_have_in_common():
