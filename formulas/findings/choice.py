@@ -1,19 +1,16 @@
 """Which topics the text describes, and in what order."""
 
-import re
 from collections.abc import Mapping, Sequence
 
-from twicefit.formulas.common.errors import FormulaError, InputError, nearest
+from twicefit.formulas.common.errors import FormulaError, nearest
 from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.inference.topics import Topic
-from twicefit.formulas.language.terms import parse_formula
-from twicefit.formulas.language.trees import variable_name
+from twicefit.formulas.model.focal import spelling
 from twicefit.formulas.model.records import Model, Term
 
 MOST_DESCRIBED = 6
 """With more topics than this, the text describes only a few."""
 FEW = 2
-_NO_COLUMN = "any outcome"
 
 
 def leading(tests: Mapping[Topic, JointTest], steps: Mapping[Term, int]) -> tuple[Topic, ...]:
@@ -29,20 +26,6 @@ def leading(tests: Mapping[Topic, JointTest], steps: Mapping[Term, int]) -> tupl
     # Rounded, so that the formula's order settles a tie.
     largest = sorted(ranked[FEW:], key=lambda topic: -float(f"{tests[topic].explained:.8g}"))
     return (*ranked[:FEW], *largest[:FEW])
-
-
-def as_in_model(name: str, model: Model) -> str:
-    """Spell a term as the model does, which writes center(x) as scale(x, scale = FALSE)."""
-    try:
-        parsed = parse_formula(f"`{_NO_COLUMN}` ~ 0 + {name}", [_NO_COLUMN, *model.sample.columns])
-    except InputError:
-        return name
-    terms = parsed.steps[0].terms
-    if len(terms) > 1 or name in model.sample.columns:
-        return name
-    spelled = ":".join(variable_name(parsed.variables[position]) for position in terms[0])
-    is_known = _spelling(spelled) in (_spelling(term.name) for term in model.terms)
-    return spelled if is_known else name
 
 
 def focal_topics(topics: Sequence[Topic], focal: Sequence[str], model: Model) -> tuple[Topic, ...]:
@@ -72,7 +55,7 @@ def focal_topics(topics: Sequence[Topic], focal: Sequence[str], model: Model) ->
 
 
 def _answers_to(topic: Topic, name: str) -> bool:
-    return _spelling(name) in map(_spelling, _names(topic))
+    return spelling(name) in map(spelling, _names(topic))
 
 
 def _names(topic: Topic) -> list[str]:
@@ -82,8 +65,3 @@ def _names(topic: Topic) -> list[str]:
         *(name for variable in variables for name in (variable.name, *variable.sources)),
         *(column.name for column in topic.columns),
     ]
-
-
-def _spelling(name: str) -> list[str]:
-    """Disregard spaces, backticks and the order of an interaction's parts."""
-    return sorted(re.sub(r"[\s`]", "", name).replace("'", '"').split(":"))

@@ -33,10 +33,11 @@ from twicefit.formulas.inference.whole_model import (
     r_squared_limits,
     residual_quartiles,
 )
+from twicefit.formulas.model.focal import as_in_model
 from twicefit.formulas.model.records import DesignColumn, Model
 from twicefit.formulas.sample.variables import NumericVariable
 
-from .choice import as_in_model, focal_topics, leading
+from .choice import focal_topics, leading
 from .context import in_context
 from .emphasis import headlines, illustrated, with_net_cases, with_roles
 from .passages import Passage, Records, passage

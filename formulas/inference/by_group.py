@@ -10,6 +10,7 @@ from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.data.table import FactorColumn
 from twicefit.formulas.language.levels import level_names
 from twicefit.formulas.language.syntax import AsFactor, Name
+from twicefit.formulas.model.focal import variable_named
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
@@ -53,8 +54,7 @@ def by_group(
 
     `places` are where the overview has the model's rows, if in another order.
     """
-    name = focal[0].strip("`") if focal else None
-    factor = next((v for v in model.variables if name == v.name or v.sources == (name,)), None)
+    factor = variable_named(focal[0], model) if focal else None
     if isinstance(factor, FactorVariable) and len(factor.levels) <= _MOST_GROUPS:
         levels, codes, order = factor.levels, factor.codes, list(factor.display_order)
     elif factor and is_event(factor):

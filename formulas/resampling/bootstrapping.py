@@ -16,7 +16,7 @@ from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.model.records import Model
 
-from . import batches, draws, intervals
+from . import batches, draws, intervals, scope
 from .refits import Refits, refit_work
 
 MOST_LOST = 0.25
@@ -74,12 +74,12 @@ def bootstrap(
 ) -> Bootstrap:
     """Give each coefficient a bootstrap SE, and percentile, SE-method and BCa intervals."""
     check_bootstrap(fit, count, seed)
-    fit = batches.respecting_clusters(fit)
+    fit = scope.respecting_clusters(fit)
     sample, rank = fit.model.sample, len(fit.estimable)
-    places = [fit.estimable.index(column) for column in batches.chosen_columns(fit, terms)]
-    cases = len(sample.clusters.levels) if sample.clusters else sample.n
+    places = [fit.estimable.index(column) for column in scope.chosen_columns(fit, terms)]
+    cases = scope.n_cases(sample)
     work = refit_work(cases, sample.n, rank)
-    batches.check_size(count, statistics=len(places), work=work, noun="bootstrap resamples")
+    scope.check_size(count, statistics=len(places), work=work, noun="bootstrap resamples")
 
     refits = Refits(fit.rows(), sample.clusters, fit.rows().to_coefficients[places])
 
@@ -133,7 +133,7 @@ def bootstrap(
 
 def check_bootstrap(fit: LeastSquaresFit, count: int, seed: int) -> None:
     least = math.ceil(round(2 / (1 - fit.level), 6))  # A resample for each tail.
-    batches.check_request(fit, count, seed, least=least, noun="bootstrap resamples")
+    scope.check_request(fit, count, seed, least=least, noun="bootstrap resamples")
 
 
 def _limits(

@@ -17,7 +17,7 @@ from twicefit.formulas.inference.predictors import standard_deviation
 from twicefit.formulas.sample.records import Sample
 from twicefit.formulas.sample.variables import NumericVariable
 
-from . import batches, intervals
+from . import batches, intervals, scope
 from .bootstrapping import MOST_LOST, check_bootstrap
 from .joint_refits import JointRefits
 from .refits import Refits, refit_work
@@ -105,9 +105,9 @@ def resample_paths(found: Decomposition, count: int | None, *, seed: int) -> Med
         each.fit: [path for path in found.paths if path.fit is each.fit] for each in found.equations
     }
     paths = [path for own in by_fit.values() for path in own]
-    cases = len(sample.clusters.levels) if sample.clusters else sample.n
+    cases = scope.n_cases(sample)
     work = sum(refit_work(cases, sample.n, len(each.estimable)) for each in by_fit)
-    batches.check_size(count, statistics=len(paths), work=work, noun="bootstrap resamples")
+    scope.check_size(count, statistics=len(paths), work=work, noun="bootstrap resamples")
 
     refits = [Refits(f.rows(), sample.clusters, _mapping(f, own)) for f, own in by_fit.items()]
     spreads = _Spreads(sample, fit.model.outcome, spread_of(found.predictor.variables[0]))

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.fit.answers import Rows
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.term_tests import columns_by_term
@@ -72,6 +73,9 @@ class RowStatistic(_Restriction):
     ) -> None:
         super().__init__(fit, rows, estimates, hypothesis)
         self._loadings: Floats | None = None
+        self._pooled_rows: Integers | None = None
+        if fit.errors.pools_lone_rows:
+            self._pooled_rows = np.flatnonzero(1 - rows.leverage <= tolerances.FULL_LEVERAGE)
         if not fit.errors.is_classical:
             power = {"hc2": 0.5, "hc3": 1}.get(fit.errors.kind, 0)
             inflation = self.n / (self.n - self.rank) if fit.errors.kind == "hc1" else 1
@@ -87,6 +91,8 @@ class RowStatistic(_Restriction):
             return self._classical(effects)
         moved -= effects @ self.basis.T
         moved *= moved
+        if self._pooled_rows is not None:
+            moved[:, self._pooled_rows] = moved.sum(axis=1, keepdims=True) / (self.n - self.rank)
         loadings = self._loadings
         if len(loadings) <= len(moved):
             covariances = [moved @ (loadings * each).T for each in loadings]

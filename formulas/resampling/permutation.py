@@ -17,7 +17,7 @@ from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.term_tests import joint_test
 from twicefit.formulas.model.records import INTERCEPT, Model
 
-from . import batches, draws, null_statistics
+from . import batches, draws, null_statistics, scope
 from .null_statistics import Hypothesis, Statistics, hypotheses_about
 
 Scheme: TypeAlias = Literal["outcome", "freedman-lane", "sign-flip", "cluster-sign-flip"]
@@ -71,19 +71,19 @@ def permute(
 
     The intercept is tested only when it is the whole model: shuffling cannot move a mean.
     """
-    batches.check_request(fit, count, seed, least=1, noun="permutations")
-    reported = fit = batches.respecting_clusters(fit)
+    scope.check_request(fit, count, seed, least=1, noun="permutations")
+    reported = fit = scope.respecting_clusters(fit)
     if fit.errors.kind == "cr2":
         # A permutation test holds under any scale of its statistic, and CR1 is the quick one.
         fit = fit.with_errors(Covariance("cr1"))
-    elif fit.errors.has_row_df or fit.errors.pools_lone_rows:
-        fit = fit.with_errors(Covariance(fit.errors.kind))
+    elif fit.errors.has_row_df:
+        fit = fit.with_errors(replace(fit.errors, has_row_df=False))
     clusters, rank = fit.model.sample.clusters, len(fit.estimable)
-    columns = [c for c in batches.chosen_columns(fit, terms) if c.name != INTERCEPT or rank == 1]
+    columns = [c for c in scope.chosen_columns(fit, terms) if c.name != INTERCEPT or rank == 1]
     if not columns:
         raise ModelError("Permutation cannot test the intercept of this model. Name a predictor.")
     hypotheses, scheme = hypotheses_about(fit, columns), _scheme(fit)
-    units = len(clusters.levels) if clusters else fit.model.sample.n
+    units = scope.n_cases(fit.model.sample)
     count, exact, arrange = _arrangements(scheme, units, int(count), seed)
     theory = _theory(fit, hypotheses)
     testable = [each for each in hypotheses if theory[each.name].statistic is not None]
@@ -184,7 +184,7 @@ def _check_size(fit: LeastSquaresFit, hypotheses: list[Hypothesis], count: int, 
             )
     if hypotheses:
         work = units * sum(null_statistics.work(fit, each) for each in hypotheses)
-        batches.check_size(count, statistics=len(hypotheses), work=work, noun="permutations")
+        scope.check_size(count, statistics=len(hypotheses), work=work, noun="permutations")
 
 
 def _theory(fit: LeastSquaresFit, hypotheses: list[Hypothesis]) -> dict[str, Estimate | JointTest]:

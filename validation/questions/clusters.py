@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from twicefit.formulas.common.errors import some
 from twicefit.formulas.common.questions import Choice, Question
 from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.model.focal import terms_named
 from twicefit.validation.support import ThinSupport
 
 
@@ -13,11 +14,9 @@ def lone_cluster_questions(
 ) -> list[Question]:
     """With one treated firm, clustered errors find an effect in four of five sets of noise."""
     lone = {each.term for each in thin if each.rests_on_one}
+    wanted = {term for name in focal for term in terms_named(name, fit.model)}
     terms = [
-        term.name
-        for term in fit.model.terms
-        if term.name in lone
-        and (not focal or {term.name, *(s for v in term.variables for s in v.sources)} & {*focal})
+        term.name for term in fit.model.terms if term.name in lone and (not focal or term in wanted)
     ]
     if not terms:
         return []

@@ -1,6 +1,6 @@
 """The verdict on normality, in words."""
 
-from twicefit.formulas.resampling.batches import can_resample
+from twicefit.formulas.resampling.scope import can_resample
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
 from twicefit.validation.assumptions.grading import SUGGESTIVE

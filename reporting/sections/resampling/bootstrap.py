@@ -5,6 +5,7 @@ from typing import Literal
 
 from twicefit.formulas.model.records import INTERCEPT
 from twicefit.formulas.resampling import Bootstrap, BootstrapRow
+from twicefit.formulas.resampling.scope import n_cases
 from twicefit.reporting.document.blocks import Block, Figure, Heading, Paragraph, Row, Table
 from twicefit.reporting.document.plots import Panel, Rule
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
@@ -129,7 +130,7 @@ def _cautions(result: Bootstrap, rows: list[BootstrapRow], labels: Mapping[str, 
         if found
     ]
     sample = result.model.sample
-    if (len(sample.clusters.levels) if sample.clusters else sample.n) < _FEW_CASES:
+    if n_cases(sample) < _FEW_CASES:
         template = "With so few {cases}, bootstrap intervals tend to be too narrow."
         cautions.append(say(template, cases="clusters" if sample.clusters else "cases"))
     return cautions

@@ -1,6 +1,6 @@
 """The passage, table and null histograms of a permutation test."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from twicefit.formulas.resampling import Permutation, PermutationRow
 from twicefit.reporting.document.blocks import Block, Figure, Heading, Paragraph, Row, Table
@@ -28,8 +28,7 @@ def permutation_blocks(result: Permutation, names: Names) -> tuple[Block, ...]:
     labels, alpha = shared.labels(result.model, names), apa.alpha_of(result.level)
     tested = [row for row in result.rows if row.p_value is not None]
     # A term's own test stands for its columns in the text and the figure.
-    terms = {row.term for row in tested if row.estimate is None}
-    covered = {column.name for column in result.model.columns if column.term.name in terms}
+    covered = _columns_of_tested_terms(result, tested)
     main = [row for row in tested if row.term not in covered]
     if len(main) > shared.MOST_SENTENCES:
         findings = [_overview(main, labels, alpha)]
@@ -52,6 +51,11 @@ def permutation_blocks(result: Permutation, names: Names) -> tuple[Block, ...]:
     ]
     blocks = Paragraph(join(sentences), key="permutation"), _table(result, labels, alpha)
     return (*blocks, _figure(result, main, labels)) if main else blocks
+
+
+def _columns_of_tested_terms(result: Permutation, rows: Sequence[PermutationRow]) -> set[str]:
+    terms = {row.term for row in rows if row.estimate is None}
+    return {column.name for column in result.model.columns if column.term.name in terms}
 
 
 def _noun(row: PermutationRow) -> str:
@@ -146,7 +150,6 @@ def _cautions(
     result: Permutation, rows: list[PermutationRow], labels: Mapping[str, str], alpha: float
 ) -> list[Words]:
     first, threshold = result.rows[0], apa.probability(alpha)
-    # Flipping every sign gives the observed statistic again.
     # Flipping every sign gives an arrangement as extreme as the observed one.
     fewest = 2 if "flip" in first.scheme else 1
     least = fewest / first.count if first.exact else 1 / (1 + first.count)
@@ -182,8 +185,9 @@ def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Tabl
     theory = apa.capitalized(theory_name(result.errors))
     symbols = series(dict.fromkeys(say(f"*{_symbol(row)}*") for row in result.rows), "or")
     resampled = [Heading("As extreme", kind.capitalize()), Heading(say("*p*"), kind.capitalize())]
-    resampled += [] if first.exact else [Heading(say("MC *SE*"), kind.capitalize())]
-    has_df = not result.errors.has_own_df  # Its p is not that of the permuted statistic.
+    if not first.exact:
+        resampled.append(Heading(say("MC *SE*"), kind.capitalize()))
+    has_df = not result.errors.has_own_df  # Otherwise the rows' df are not those of its p.
     headings = (
         Heading("Predictor"),
         Heading(symbols),
@@ -191,8 +195,7 @@ def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Tabl
         Heading(say("*p*"), theory),
         *resampled,
     )
-    terms = {row.term for row in result.rows if row.estimate is None}
-    inner = {column.name for column in result.model.columns if column.term.name in terms}
+    inner = _columns_of_tested_terms(result, result.rows)
     rows = []
     for row in result.rows:
         degrees = [row.df_error] if row.df == 1 else [row.df, row.df_error]
@@ -203,9 +206,9 @@ def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Tabl
             _p(row.theory_p_value, alpha),
             shared.DASH if row.extreme_count is None else apa.count(row.extreme_count),
             _p(row.p_value, alpha),
-            _mc_error(row),
+            *([] if first.exact else [_mc_error(row)]),
         )
-        rows.append(Row(cells[: len(headings)], indent=int(row.term in inner)))
+        rows.append(Row(cells, indent=int(row.term in inner)))
     rule = (
         "“As extreme” counts, among {arrangements}, those whose statistic was at least as far from "
         "zero as the observed one; *p* "
@@ -213,7 +216,7 @@ def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Tabl
     note = [
         apa.stat("*N*", apa.count(result.model.sample.n)) + ".",
         say(rule, arrangements=_arrangements(first), total=apa.count(first.count + 1)),
-        say("A term with several coefficients has a type II *F* test.") if terms else None,
+        say("A term with several coefficients has a type II *F* test.") if inner else None,
         shared.conditional_note(result.model).strip(),
         "A dash marks a test that the standard errors cannot support."
         if any(row.p_value is None for row in result.rows)

@@ -10,7 +10,8 @@ from scipy import stats
 from support.resampled import columns_of, fitted, refit, survey
 from twicefit.formulas.common.errors import InputError, ModelError
 from twicefit.formulas.common.progress import listening
-from twicefit.formulas.resampling import batches, bootstrap, draws, permute
+from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.resampling import batches, bootstrap, draws, permute, scope
 
 
 def wald(result, places):
@@ -176,7 +177,7 @@ class TestBothMethods:
         assert shares == sorted(shares)
         assert shares[-1] == 1
         with listening(interrupt), pytest.raises(KeyboardInterrupt):
-            method(fit, batches.MOST_RESAMPLES, seed=1)
+            method(fit, scope.MOST_RESAMPLES, seed=1)
 
     @pytest.mark.parametrize("count", [0, -5, 99.5, True, "100", 10**8])
     def test_a_bad_count_is_refused(self, method, count):
@@ -193,3 +194,20 @@ class TestBothMethods:
             method(fit, 100, seed=1, terms=["sites"])
         with pytest.raises(ModelError, match="fits every row exactly"):
             method(fitted("y ~ x", {"x": [1, 2, 3], "y": [2, 4, 6]}), 100, seed=1)
+
+
+def test_a_lone_row_takes_the_pooled_variance_in_every_draw():
+    frame, count = survey().assign(z=np.arange(48) == 0).astype({"z": float}), 5
+    fit = fitted("y ~ x + z", frame).with_errors(Covariance("hc1", pools_lone_rows=True))
+    result = permute(fit, count, seed=3, terms=["z"])
+    design, y = columns_of(frame, ["(Intercept)", "x", "z"]), frame.y.to_numpy()
+
+    def t(outcome):
+        """The sandwich by its definition."""
+        plain, inverse = refit(outcome, design), np.linalg.pinv(design)
+        squares = np.where(frame.z, plain.scale, plain.resid**2)
+        return plain.params[2] / np.sqrt(inverse[2] ** 2 @ squares * 48 / 45)
+
+    moved = refit(y, design[:, :2]).resid[draws.random_orders(48, range(count), 3)]
+    assert result.rows[0].statistic == pytest.approx(t(y))
+    assert result.draws["z"] == pytest.approx([t(each) for each in moved])
