@@ -1,7 +1,8 @@
 """Means, contrasts and slopes that the user asks for, whatever a report would tell."""
 
 import math
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, Literal, TypeAlias
@@ -9,15 +10,26 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from twicefit.formulas.common.errors import ModelError, nearest
-from twicefit.formulas.fit.protocols import Inference
-from twicefit.formulas.language.levels import level_of
+from twicefit.formulas.data.table import Column, NumericColumn
+from twicefit.formulas.fit.protocols import Inference, is_logistic
+from twicefit.formulas.language.levels import level_of, value_of
 from twicefit.formulas.language.syntax import AsFactor
 from twicefit.formulas.language.trees import number_text
 
 from .curves import tangent
-from .effects import At, Effect, Mean, answered, only_effect, outcome_of
+from .effects import (
+    LARGEST_LOG_ODDS,
+    At,
+    Effect,
+    Mean,
+    answered,
+    fitted_mean,
+    only_effect,
+    outcome_of,
+)
 from .means import Adjustment, means_at, pairwise_differences
 from .predictors import Conventions, Groups, Predictor, Quantity, Setting, Tangle, settings_of
+from .risks import MOST_PLACES
 from .topics import topics_of, without_aliased_terms
 
 OneOrMore: TypeAlias = str | Sequence[str]
@@ -50,7 +62,10 @@ class DirectAnswer:
             own = {k: v for k, v in entry.flat().items() if v is not None or k in vars(entry.row)}
             for key in [key for key in own if key in _INTERNAL or key.startswith("at_")]:
                 del own[key]
-            settings = {_column(each.predictor): each.value for each in entry.at}
+            settings = {}
+            for each in entry.at:
+                name = _column(each.predictor)
+                settings[f"{name}_input" if name in own else name] = each.value
             rows.append({"term": entry.row.term, **settings, **own})
         return rows
 
@@ -69,8 +84,8 @@ class Grid:
         at = {} if at is None else at
         if not isinstance(at, Mapping):
             raise ModelError('Give `at` as a mapping, such as {"age": [30, 40]}.')
-        chosen = {self._predictor(name): np.ravel(np.array(at[name], object)) for name in at}
-        self._chosen = {p: self._read(p, values.tolist()) for p, values in chosen.items()}
+        chosen = {self._predictor(name): _values(at[name]) for name in at}
+        self._chosen = {p: self._read(p, values) for p, values in chosen.items()}
 
     def means(self, names: OneOrMore, by: OneOrMore) -> DirectAnswer:
         if self._fit.model.absorbed:
@@ -79,6 +94,8 @@ class Grid:
                 "for contrasts or slopes, or enter those factors as ordinary terms."
             )
         places = self._places([*_listed(names), *_listed(by)])
+        if is_logistic(self._fit):
+            self._check_probabilities(places)
         counts = {at: self._count(at) for at in places}
         means = means_at(self._fit, self._outcome, counts)
         return DirectAnswer(kind="means", entries=means, n_asked=len(places), places=tuple(places))
@@ -127,6 +144,19 @@ class Grid:
         effects = answered(self._fit, self._outcome, asked)
         return DirectAnswer(kind="slopes", entries=effects, n_asked=len(asked))
 
+    def _check_probabilities(self, places: Sequence[At]) -> None:
+        if len(places) > MOST_PLACES:
+            raise ModelError(
+                f"That would be {len(places):,} probabilities, each an average over all the cases, "
+                f"and the most is {MOST_PLACES}. Choose fewer levels with `at`."
+            )
+        for row in filter(None, self._fit.estimates(list(map(fitted_mean, places)))):
+            if abs(row.estimate) > LARGEST_LOG_ODDS:
+                raise ModelError(
+                    f"The probability for {row.term} is too close to 0 or 1 to write down. Check "
+                    "the units of the values in `at`."
+                )
+
     def _predictor(self, name: str) -> Groups | Quantity:
         known = {
             spelling: each
@@ -156,16 +186,15 @@ class Grid:
         return tuple(dict.fromkeys(self._setting(predictor, value) for value in values))
 
     def _setting(self, predictor: Groups | Quantity, value: Any) -> Setting:
-        is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
+        column = self._fit.model.sample.columns[predictor.variables[0].sources[0]]
         if isinstance(predictor, Quantity):
-            if not is_number or not math.isfinite(value):
-                raise ModelError(f"{predictor.name!r} cannot stand at {value!r}. Give a number.")
-            return Setting(predictor, float(value))
+            return Setting(predictor, _number(value, predictor, column))
+        is_number = isinstance(value, float | np.floating)
         text = number_text(float(value)) if is_number else str(value)
         if isinstance(value, bool):
             text = text.upper()
         if text not in predictor.levels:
-            text = level_of(self._fit.model.sample.columns[predictor.variable.sources[0]], text)
+            text = level_of(column, text)
         if text not in predictor.levels:
             remedy = nearest(text, predictor.levels, kind="levels")
             raise ModelError(f"{value!r} is not a level of {predictor.name!r}. {remedy}")
@@ -205,6 +234,26 @@ class Grid:
         return int(inside.sum())
 
 
+def _values(given: Any) -> list[Any]:
+    # As objects, NumPy's finest dates would become counts of nanoseconds.
+    if getattr(given, "dtype", np.dtype(object)).kind == "M":
+        return [str(each) for each in np.ravel(given)]
+    return list(np.ravel(np.array(given, object)))
+
+
+def _number(value: Any, quantity: Quantity, column: Column) -> float:
+    """Take a number, or for a column of dates a date or its ISO text."""
+    found: Any = None
+    if isinstance(value, int | float | np.number) and not isinstance(value, bool):
+        found = value
+    elif isinstance(column, NumericColumn) and column.is_date:
+        found = value_of(column, str(value))
+    if found is not None and abs(found) <= sys.float_info.max:
+        return float(found)
+    kind = "date, such as '2024-01-31'" if quantity.is_date else "number"
+    raise ModelError(f"{quantity.name!r} cannot stand at {value!r}. Give a {kind}.")
+
+
 def _column(predictor: Groups | Quantity) -> str:
     """Return the column's own name for factor(x), as the user gave it."""
     variable = predictor.variables[0]
@@ -212,4 +261,4 @@ def _column(predictor: Groups | Quantity) -> str:
 
 
 def _listed(names: OneOrMore) -> Sequence[str]:
-    return names if isinstance(names, list | tuple) else [str(names)]
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]

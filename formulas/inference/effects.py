@@ -74,10 +74,9 @@ class Effect:
 
     def flat(self) -> dict[str, Any]:
         predictor = self.predictor
-        has_increment = isinstance(predictor, Quantity) and predictor.has_one_slope
-        increment = (
-            predictor.increment if isinstance(predictor, Quantity) and has_increment else None
-        )
+        increment = None
+        if isinstance(predictor, Quantity) and predictor.has_one_slope:
+            increment = predictor.increment
         return {
             **vars(self.row),
             "predictor": predictor.name,
@@ -175,6 +174,10 @@ def point(at: Iterable[Setting]) -> Point:
 
 def named(subject: str, at: At) -> str:
     return f"{subject} | {', '.join(map(str, at))}" if at else subject
+
+
+def fitted_mean(at: At) -> Combination:
+    return Combination(name=", ".join(map(str, at)) or "mean", points=((point(at), Fraction(1)),))
 
 
 def combined(name: str, weighted: Weighted, at: At = ()) -> Combination:

@@ -2,14 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
 from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.fit.protocols import Inference
-from twicefit.formulas.fit.requests import Combination, JointHypothesis
+from twicefit.formulas.fit.requests import JointHypothesis
 
 from .curves import along_curve
-from .effects import At, Effect, Mean, Outcome, answered, difference, named, only_effect, point
+from .effects import (
+    At,
+    Effect,
+    Mean,
+    Outcome,
+    answered,
+    difference,
+    fitted_mean,
+    named,
+    only_effect,
+)
 from .predictors import Groups, Quantity, settings_of
 from .regions import Region
 
@@ -61,13 +70,12 @@ def simple_tests(fit: Inference, groups: Groups, probes: Sequence[At]) -> tuple[
 def _simple_test(fit: Inference, groups: Groups, at: At) -> SimpleTest | None:
     """Compare those levels that have a mean there; an empty cell has none."""
     levels, name = settings_of(groups), named(groups.name, at)
-    means = fit.estimates(
-        [Combination(name=name, points=((point((level, *at)), Fraction(1)),)) for level in levels]
-    )
-    present = [level for level, mean in zip(levels, means, strict=True) if mean]
     if fit.model.absorbed:  # No level has a mean then, but their differences can be estimated.
         gaps = fit.estimates([difference(level, levels[0], at).combination for level in levels[1:]])
         present = [levels[0], *(level for level, gap in zip(levels[1:], gaps, strict=True) if gap)]
+    else:
+        means = fit.estimates([fitted_mean((level, *at)) for level in levels])
+        present = [level for level, mean in zip(levels, means, strict=True) if mean]
     if len(present) < 2:
         return None
     tested = tuple(difference(level, present[0], at).combination for level in present[1:])

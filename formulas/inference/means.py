@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import combinations, product
 from math import sqrt
 from typing import Literal, TypeAlias
@@ -10,9 +9,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from twicefit.formulas.fit.protocols import Inference, is_logistic
-from twicefit.formulas.fit.requests import Combination, Family
+from twicefit.formulas.fit.requests import Family
 
-from .effects import At, Effect, Mean, Outcome, answered, difference, mean_sizes, point
+from .effects import At, Effect, Mean, Outcome, answered, difference, fitted_mean, mean_sizes
 from .predictors import Groups, Setting, settings_of
 from .risks import average_risks
 
@@ -67,18 +66,10 @@ def means_at(fit: Inference, outcome: Outcome, counts: Mapping[At, int]) -> tupl
 
     A probability is averaged over the rows, since that of an average row can be far from typical.
     """
-    rows = (
-        average_risks(fit, list(counts))
-        if is_logistic(fit)
-        else fit.estimates(
-            [
-                Combination(
-                    name=", ".join(map(str, at)) or "mean", points=((point(at), Fraction(1)),)
-                )
-                for at in counts
-            ]
-        )
-    )
+    if is_logistic(fit):
+        rows = average_risks(fit, list(counts))
+    else:
+        rows = fit.estimates([fitted_mean(at) for at in counts])
     found = {at: row for at, row in zip(counts, rows, strict=True) if row}
     sizes = mean_sizes(fit, list(found.values()), outcome)
     return tuple(

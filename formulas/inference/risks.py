@@ -19,7 +19,7 @@ from .effects import At, Effect
 from .predictors import Groups, Quantity, Setting, settings_of
 
 _MOST_LEVELS = 12
-_MOST_CELLS = 60
+MOST_PLACES = 60
 _NUDGE = 1e-5
 """Of an SD, to each side of a value: a curve's slope is then right to about nine digits."""
 
@@ -43,7 +43,7 @@ class MarginalEffect(Effect):
 def average_risks(fit: LogisticFit, places: Sequence[At]) -> Sequence[Estimate | None]:
     """Return the log odds of the mean probability, were every row at each place."""
     names = [", ".join(map(str, at)) or "mean" for at in places]
-    found = _risks(fit, places, names, "log odds") if len(places) <= _MOST_CELLS else ()
+    found = _risks(fit, places, names, "log odds") if len(places) <= MOST_PLACES else ()
     return found or [None] * len(places)
 
 

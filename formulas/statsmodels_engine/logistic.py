@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.special import expit, logit
+from scipy.special import expit
 from statsmodels.stats.contrast import ContrastResults
 
 from twicefit.formulas.common import tolerances
@@ -153,18 +153,18 @@ class StatsmodelsLogistic:
 
     def _risks(self, request: AverageRisks, to_part: Floats) -> tuple[Floats, Floats]:
         glm, observed = self.glm, design_at(request.part, request.observed)
-        risks, gradients = (
-            np.empty(len(request.changed)),
-            np.empty((len(request.changed), glm.rank)),
-        )
+        risks, complements = np.empty((2, len(request.changed)))
+        gradients = np.empty((len(request.changed), glm.rank))
         for i, rows in enumerate(request.changed):
             shift = design_at(request.part, rows) - observed
             log_odds = glm.log_odds + shift @ (to_part @ glm.params)
-            steepness = expit(log_odds) * expit(-log_odds) / glm.n
-            risks[i] = expit(log_odds).mean()
+            # Near 1, a probability has too few digits left to give its complement.
+            events, others = expit(log_odds), expit(-log_odds)
+            steepness = events * others / glm.n
+            risks[i], complements[i] = events.mean(), others.mean()
             gradients[i] = steepness @ glm.columns + steepness @ shift @ to_part
         if request.scale == "log odds":
-            return logit(risks), gradients / (risks * (1 - risks))[:, None]
+            return np.log(risks) - np.log(complements), gradients / (risks * complements)[:, None]
         if request.scale == "log ratio":
             risks, gradients = np.log(risks), gradients / risks[:, None]
         return risks[1:] - risks[0], gradients[1:] - gradients[0]

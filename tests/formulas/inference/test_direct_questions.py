@@ -98,3 +98,38 @@ def test_a_number_with_two_values_is_asked_at_both():
     assert list(slopes.g) == [1, 2]
     assert list(slopes.estimate) == pytest.approx([1, 3])  # Half of the last y less the first.
     assert list(result.contrasts("g").tidy().estimate) == pytest.approx([3])  # 13/3 - 4/3
+
+
+def test_a_predictor_keeps_its_column_when_a_result_has_its_name():
+    data = {"n": list("aabbb"), "y": [1, 3, 4, 6, 8]}
+    rows = fitted("y ~ n", data).means("n").tidy()
+    assert (rows["n_input"].tolist(), rows["n"].tolist()) == (["a", "b"], [2, 3])
+
+
+@pytest.mark.parametrize(
+    "day",
+    [
+        "2024-01-03",
+        pd.Timestamp("2024-01-03"),
+        pd.Timestamp("2024-01-03").date(),
+        pd.to_datetime(["2024-01-03"]).as_unit("ns"),
+        pd.to_datetime(["2024-01-03"]).as_unit("ns").to_numpy(),
+    ],
+)
+def test_a_date_is_given_as_a_date(day):
+    data = {"day": pd.date_range("2024-01-01", periods=4), "y": [2, 3, 5, 6]}
+    answer = fitted("y ~ day", data).means("day", at={"day": day})
+    assert answer.estimate == pytest.approx(4.7)  # 0.5 + 1.4 x 3, by hand
+    assert "2024" in str(answer.table())
+
+
+def test_too_many_probabilities_are_refused_for_their_number():
+    data = {"x": [1, 2, 3, 4, 5, 6], "y": [0, 1, 0, 1, 0, 1]}
+    result = twicefit.fit("y ~ x", data, family="binomial")
+    assert len(result.means("x", at={"x": range(60)}).tidy()) == 60
+    with pytest.raises(twicefit.InputError, match=r"61 probabilities.* the most is 60"):
+        result.means("x", at={"x": range(61)})
+    with pytest.raises(twicefit.InputError, match="too close to 0 or 1"):
+        result.means("x", at={"x": 1e6})
+    with pytest.raises(twicefit.InputError, match="Give a number"):
+        result.means("x", at={"x": 10**400})
