@@ -45,6 +45,8 @@ class GridRow:
 
 SPANNED = "\x1f"
 MOST_COLUMNS = 100
+LONGEST_HEADING = 60
+"""Of a heading that names a place."""
 
 
 @dataclass(frozen=True, kw_only=True)

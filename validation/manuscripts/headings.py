@@ -67,7 +67,7 @@ def models_in(head: Sequence[Sequence[str]], width: int, about: str) -> list[lis
         if last and is_pair and last.symbol.role == column.symbol.role == "low":
             column = replace(column, symbol=Symbol(role="high", text="UL"))
         if column.symbol.role in ESTIMATES and not column.bracket:
-            column = replace(column, bracket=_stated_bracket(about))
+            column = replace(column, bracket=bracket)
         if not models or _begins_model(column, models[-1]):
             models.append([])
         models[-1].append(column)

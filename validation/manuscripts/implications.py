@@ -43,6 +43,8 @@ _MOST_TESTED_DF = 1e4
 _LEEWAY = 0.15
 """How far profile and exact intervals stray from Wald's, as a share of half their width."""
 _USUAL_BOUNDS = (0.1, 0.05, 0.01, 0.001)
+_SLOPES: tuple[Role, ...] = ("estimate", "beta")
+_LIMITS: tuple[Role, ...] = ("low", "high")
 _RANGES: dict[Role, Interval] = {
     **dict.fromkeys(("p", "adjusted_p", "partial_eta_squared"), Interval(0, 1)),
     **dict.fromkeys(("se", "sum_sq"), Interval(0, math.inf)),
@@ -178,9 +180,9 @@ class _Tests:
         is_signed = test in ("t", "z", None) or self._df == exactly(1)
         halves = Interval(implied.low / 2, implied.high / 2)
         others = Interval(1 - halves.high, 1 - halves.low)
-        if "one-sided" in self._cues and is_signed and (span.meets(halves) or span.meets(others)):
-            return "half"
         is_one_tail = span.meets(halves) or span.meets(others)
+        if "one-sided" in self._cues and is_signed and is_one_tail:
+            return "half"
         if test in ("t", "z", None) and printed.relation == "=" and is_one_tail:
             return "half"
         is_round = printed.value <= 0.001 and printed.text.rstrip("0").endswith("01")
@@ -408,10 +410,6 @@ class _Tests:
 
     def _named_here(self, *cues: Cue) -> Doubt | None:
         return next((cue for cue in cues if cue in self._result.cues), None)
-
-
-_SLOPES: tuple[Role, ...] = ("estimate", "beta")
-_LIMITS: tuple[Role, ...] = ("low", "high")
 
 
 def _p_span(p: Numeral) -> Interval:

@@ -6,6 +6,7 @@ Every repeat in a pattern is bounded, so the time to match is linear in the text
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, TypeAlias, cast
@@ -19,6 +20,7 @@ Role: TypeAlias = Literal[
     "partial_eta_squared", "eta_squared", "d",
     "sum_sq", "mean_sq", "error_mean_sq", "mean", "sd", "unnamed",
 ]  # fmt: skip
+P_ROLES: tuple[Role, ...] = ("p", "adjusted_p", "stars")
 TestName: TypeAlias = Literal["t", "F", "z", "chi2", "wald", "other"]
 
 _MATHEMATICAL_LETTERS = {
@@ -209,3 +211,8 @@ def degrees_of_freedom(text: str, test: TestName | None) -> tuple[Numeral, ...]:
     if two and test == "t" and two[1] == "1":
         return (number(two[2]),)
     return ()
+
+
+def by_role(dfs: Sequence[Numeral]) -> dict[Role, Numeral]:
+    roles: tuple[Role, ...] = ("df", "df_error")
+    return dict(zip(roles, dfs, strict=False))

@@ -18,6 +18,7 @@ from .notation import (
     Numeral,
     Role,
     Symbol,
+    by_role,
     degrees_of_freedom,
     number,
     plain,
@@ -46,6 +47,10 @@ _LINK = re.compile(
     r"\*{0,3}(?: ?(?:ms|s|points|units|± ?[\d.]{1,9}))?(?: ?\([\d.]{1,9}\))?[ ,;:(\[\]]{0,5}"
     r"(?:(?:with|with an?|on|(?:one|two)[- ](?:tailed|sided),?|Cohen's|Hedges'|Pearson's|"
     r"Spearman's|Welch's|Wald|robust|adjusted|bootstrap(?:ped)?) ){0,2}"
+)
+# As in "χ²(2, N = 90)" and "t(df = 12)".
+_INSIDE_BRACKETS = re.compile(
+    r"[(\[][^()\[\]]{0,12}(?:\d, ?[Nn]|(?<=[tF²2][(\[])df|(?<=[tF²2] [(\[])df)\Z"
 )
 _SENTENCE_END = re.compile(r"(?<!vs)[.!?] (?=[A-Z])")
 _LEADING: frozenset[Role | None] = frozenset({"statistic", "se", "mean", *ESTIMATES})
@@ -79,9 +84,9 @@ def results_in(passage: Prose, part: int = 0) -> Iterator[PrintedResult]:
             while len(terms) > 1 and not terms[-1].values:
                 terms.pop()
             start, end = terms[0].start, terms[-1].end
-            end += text[end : end + 1] == ")" and text.count("(", start, end) > text.count(
-                ")", start, end
-            )
+            is_open = text.count("(", start, end) > text.count(")", start, end)
+            if is_open and text.startswith(")", end):
+                end += 1
             if line is not None:
                 line, counted = line + passage.text.count("\n", counted, start), start
             if not any(term.values for term in terms):
@@ -197,10 +202,8 @@ def _value_terms(found: re.Match[str], done: int) -> list[_Term]:
     before = text[max(done, name_end - LONGEST_NAME) : name_end].rstrip()
     if found.re is _UNSIGNED_VALUE:
         before = before.rstrip(")]")
-    if re.search(
-        r"[(\[][^()\[\]]{0,12}(?:\d, ?[Nn]|(?<=[tF²2][(\[])df|(?<=[tF²2] [(\[])df)\Z", before
-    ):
-        return []  # Inside the brackets of "χ²(2, N = 90)".
+    if _INSIDE_BRACKETS.search(before):
+        return []
     symbol = symbol_ending(_last_clause(before))
     is_coordinate = before[-1:] in "zZ" and re.search(
         r"[yY] ?= ?-?[\d.]+[,;] .\Z", text[max(0, name_end - 20) : name_end].rstrip()
@@ -208,7 +211,8 @@ def _value_terms(found: re.Match[str], done: int) -> list[_Term]:
     if symbol is None or symbol.role is None or is_coordinate:
         other = _OTHER_NAME.search(before)
         start = name_end - len(before) + (other.start() if other else len(before))
-        start -= text[max(0, name_end - 3) : name_end].endswith(" ")
+        if text.endswith(" ", 0, name_end):
+            start -= 1
         return [
             _Term(start=max(start, done), end=end, symbol=Symbol(role=None, text=""), values={})
         ]
@@ -217,19 +221,18 @@ def _value_terms(found: re.Match[str], done: int) -> list[_Term]:
     if symbol.role in _SHARES and value.text.endswith("%"):
         value = replace(value, value=value.value / 100, unit=value.unit / 100)
     values: dict[Role, Numeral] = {symbol.role: value}
-    values |= dict(zip(_DF_ROLES, symbol.dfs, strict=False))
+    values |= by_role(symbol.dfs)
     if symbol.role == "df":
         second = _SECOND_DF.match(text, end)
         end = second.end() if second else end
         both = text[found.start("number") : end].replace(" and ", ",")
-        values = dict(zip(_DF_ROLES, degrees_of_freedom(both, "F"), strict=False))
+        values = by_role(degrees_of_freedom(both, "F"))
     elif _RUNS_ON.match(text, end):
         symbol, values = Symbol(role=None, text=""), {}
     terms = [_Term(start=start, end=end, symbol=symbol, values=values)]
     limits = _BARE_INTERVAL.match(text, end) if symbol.role in ESTIMATES else None
-    if limits and (
-        limits["comma"] or "." in limits[0] or value.unit >= 1
-    ):  # Otherwise it cites two papers.
+    # Two whole numbers after a decimal cite two papers.
+    if limits and (limits["comma"] or "." in limits[0] or value.unit >= 1):
         terms.append(_interval(end, limits, None))
     elif symbol.role in ("statistic", "r") and (words := _NOT_SIGNIFICANT.match(text, end)):
         p: dict[Role, Numeral] = {"p": Numeral("ns", 0.05, 0.01, ">")}
@@ -237,9 +240,6 @@ def _value_terms(found: re.Match[str], done: int) -> list[_Term]:
             _Term(start=end, end=words.end(), symbol=Symbol(role="p", text="ns"), values=p)
         )
     return terms
-
-
-_DF_ROLES: tuple[Role, ...] = ("df", "df_error")
 
 
 def _last_clause(text: str) -> str:

@@ -15,6 +15,7 @@ from .notation import (
     RELATION,
     Numeral,
     Role,
+    by_role,
     degrees_of_freedom,
     number,
     plain,
@@ -91,10 +92,11 @@ def _sections(rows: Sequence[GridRow]) -> Iterator[tuple[list[GridRow], list[Gri
     body: list[GridRow] = []
     for row in rows:
         if _is_one_cell(row):
-            body += [row] if head else []
+            if head:
+                body.append(row)
         elif _has_figures(row):
             body.append(row)
-        elif not any(not _is_one_cell(each) for each in body[-4:]) and len(body) < 4:
+        elif len(body) < 4 and all(map(_is_one_cell, body)):
             head = [*head[-5:], row]
         elif sum(names_a_statistic(cell[-LONGEST_NAME:]) for cell in row.cells[1:]) >= 2:
             yield head, body
@@ -220,15 +222,15 @@ class _Model:
         if role in ("low", "high") and (limits := _INTERVAL_CELL.fullmatch(cell)):
             return {"low": number(limits["low"]), "high": number(limits["high"])}
         if role == "df":
-            return _dfs(degrees_of_freedom(cell.strip("()"), self._test))
+            return by_role(degrees_of_freedom(cell.strip("()"), self._test))
         found = _CELL.fullmatch(cell.strip("[](),") if role in ("low", "high", "se") else cell)
         if not found or role is None:
             return {}
         values: dict[Role, Numeral] = {role: number(found["number"], found["relation"] or "=")}
-        values |= _dfs(column.symbol.dfs)
+        values |= by_role(column.symbol.dfs)
         inside = found["bracket"] or found["margin"] or ""
         if column.bracket == "df":
-            values |= _dfs(degrees_of_freedom(inside, self._test))
+            values |= by_role(degrees_of_freedom(inside, self._test))
         elif role in (*ESTIMATES, "unnamed") and (limits := re.fullmatch(LIMITS, inside)):
             values |= {"low": number(limits["low"]), "high": number(limits["high"])}
         elif column.bracket not in (None, "low") and (second := _CELL.fullmatch(inside)):
@@ -251,24 +253,18 @@ class _Model:
         return found
 
 
-def _dfs(dfs: Sequence[Numeral]) -> dict[Role, Numeral]:
-    roles: tuple[Role, ...] = ("df", "df_error")
-    return dict(zip(roles, dfs, strict=False))
-
-
 def _of_the_fit(
     role: Role | None, dfs: Sequence[Numeral], values: Mapping[Role, Numeral]
 ) -> dict[Role, Numeral]:
     """Reread a row such as R² or F, which stands in the column of the estimates."""
     assert role
-    return {role if old != "stars" else old: value for old, value in values.items()} | _dfs(dfs)
+    return {role if old != "stars" else old: value for old, value in values.items()} | by_role(dfs)
 
 
 def _star_key(about: str) -> dict[int, float]:
     """Return the p that each number of stars stands for, unless the stars follow their p."""
-    if re.search(r"[pP] ?< ?0?\.\d{1,6}\*", about) and not re.search(
-        r"(?:^|[^\d*])\*+ ?[pP]", about
-    ):
+    stars_follow = re.search(r"[pP] ?< ?0?\.\d{1,6}\*", about)
+    if stars_follow and not re.search(r"(?:^|[^\d*])\*+ ?[pP]", about):
         return {}
     pairs = {(len(stars), float(p)) for stars, p in _STAR_KEY.findall(about)}
     key = dict(sorted(pairs))

@@ -73,16 +73,12 @@ _METHOD = (
 
 def _tally(status: Status, count: int) -> str:
     singular, plural = _TALLIES[status]
-    return plural if count > 1 else singular
+    return f"{apa.count(count)} {plural if count > 1 else singular}"
 
 
 def verdict(outcome: ClaimsOutcome, key: str) -> Verdict:
     counts = outcome.counts
-    parts = [
-        f"{apa.count(counts[status])} {_tally(status, counts[status])}"
-        for status in get_args(Status)
-        if counts[status]
-    ]
+    parts = [_tally(status, counts[status]) for status in get_args(Status) if counts[status]]
     text = say(
         "Of {total} printed {figures}, {parts}.{unchecked}",
         total=apa.count(counts.total()),
@@ -150,7 +146,8 @@ def _remark(judgement: Judgement, judged: JudgedSource) -> str:
         return f"The value declared as right, {claim.right.text}, is not the result."
     if judgement.fault:
         return judged.lacking or ""
-    return claim.reason if claim.reason[-1:] in ".!?" else claim.reason + "."
+    is_finished = not claim.reason or claim.reason.endswith((".", "!", "?"))
+    return claim.reason if is_finished else f"{claim.reason}."
 
 
 def _table(judged: JudgedSource, key: str) -> Table:

@@ -19,7 +19,8 @@ from twicefit.validation.outcomes import ManuscriptOutcome
 
 from .reasons import consequence, reason
 
-BRIEF = ("findings",)
+FINDINGS = "findings"
+"""The key of the one section that the terminal shows."""
 _MOST_LISTED = 500
 _TITLES = {
     "doubted": "Numbers That Do Not Fit, but May Have a Good Reason",
@@ -60,7 +61,7 @@ def blocks(outcome: ManuscriptOutcome, *, is_brief: bool) -> list[Block]:
             )
             for each in findings
         ]
-        found.append(Section(say("To Look at in {f}", f=outcome.file), tuple(listed), key=BRIEF[0]))
+        found.append(Section(say("To Look at in {f}", f=outcome.file), tuple(listed), key=FINDINGS))
     if is_brief:
         return found
     groups: dict[str, list[JudgedResult]] = {key: [] for key in _TITLES}

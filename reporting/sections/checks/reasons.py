@@ -9,7 +9,7 @@ from twicefit.validation.manuscripts.against.sources import Difference, Match
 from twicefit.validation.manuscripts.implications import Doubt, Implication, Rule
 from twicefit.validation.manuscripts.intervals import Interval, exactly
 from twicefit.validation.manuscripts.judgement import JudgedResult
-from twicefit.validation.manuscripts.notation import Numeral, Role
+from twicefit.validation.manuscripts.notation import P_ROLES, Numeral, Role
 from twicefit.validation.manuscripts.results import PrintedResult
 
 _SYMBOLS: dict[Role, str] = {
@@ -79,7 +79,6 @@ _DOUBTS: dict[Doubt, str] = {
     "multivariate": "A multivariate test may explain it.",
     "partial": "A partial correlation, or fewer pairs, may explain it.",
 }
-_P_ROLES = ("p", "adjusted_p", "stars")
 
 
 def reason(result: JudgedResult, *, has_analysis: bool) -> Text:
@@ -113,7 +112,7 @@ def consequence(result: JudgedResult) -> str:
         }
     level = f"at the {apa.probability(alpha)} level"
     for role, right in rights.items():
-        if role not in _P_ROLES or role not in values:
+        if role not in P_ROLES or role not in values:
             continue
         typed = values[role]
         if typed.relation != ">" and typed.value <= alpha < right.low:
@@ -216,14 +215,15 @@ def _like(role: Role, typed: Numeral, value: float) -> str:
     if not math.isfinite(value):
         return "∞"
     decimals = min(max(-round(math.log10(typed.unit)), 0), 20) if typed.unit else 3
-    if role in _P_ROLES and (decimals <= 3 or value < 10**-decimals):
+    if role in P_ROLES and (decimals <= 3 or value < 10**-decimals):
         return apa.p_value(min(max(value, 0), 1))
     if role == "n" and "," in typed.text:
         return apa.fixed(value, 0)
     if role in ("df", "df_error", "n"):
         return apa.degrees(value)
     if typed.text.endswith("%"):
-        is_share = role != "unnamed" and typed.unit < 0.1
-        return f"{apa.fixed(value * (100 if is_share else 1), decimals - 2 * is_share)}%"
+        if role != "unnamed" and typed.unit < 0.1:  # It was read as a share.
+            value, decimals = 100 * value, decimals - 2
+        return f"{apa.fixed(value, decimals)}%"
     shown = apa.fixed(value, decimals)
     return apa.without_zero(shown) if re.match(r"[-+ ]*\.", typed.text) else shown

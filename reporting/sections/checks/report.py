@@ -45,7 +45,7 @@ def check_report(
                 with_prefix(b, f"{number}.") for b in manuscripts.blocks(outcome, is_brief=is_brief)
             ]
             details += blocks if len(outcomes) == 1 else [Section(outcome.file, tuple(blocks))]
-            brief += [f"{number}.{key}" for key in manuscripts.BRIEF]
+            brief.append(f"{number}.{manuscripts.FINDINGS}")
         elif table := snapshots.changes_table(outcome, f"{number}.changes"):
             details.append(table)
             brief.append(table.key)

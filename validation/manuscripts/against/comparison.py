@@ -10,7 +10,7 @@ from typing import get_args
 
 from twicefit.validation.manuscripts.cues import Cue
 from twicefit.validation.manuscripts.intervals import exactly
-from twicefit.validation.manuscripts.notation import Numeral, Role
+from twicefit.validation.manuscripts.notation import P_ROLES, Numeral, Role
 from twicefit.validation.manuscripts.results import PrintedResult
 
 from .records import Record
@@ -18,7 +18,6 @@ from .sources import Difference
 
 _SIGNED: tuple[Role, ...] = ("estimate", "beta", "statistic")
 _COUNTS: tuple[Role, ...] = ("df", "df_error", "n")
-_P_ROLES: tuple[Role, ...] = ("p", "adjusted_p", "stars")
 _OF_THE_MODEL: tuple[Role, ...] = ("r_squared", "adj_r_squared")
 _ORDER: tuple[Role, ...] = get_args(Role)
 _MOST_DIGITS = 4
@@ -91,10 +90,10 @@ def _compared(
     if record.names and record.family != "steps" and not _ends_with_the_fit(values, record):
         rights = {role: right for role, right in rights.items() if role not in _OF_THE_MODEL}
     for role in rights:
-        is_unsigned = role == "statistic" or (has_lost_signs and role not in _P_ROLES)
+        is_unsigned = role == "statistic" or (has_lost_signs and role not in P_ROLES)
         if is_unsigned and values[role].value >= 0:  # A t is often given without its sign.
             rights[role] = abs(rights[role])
-    if not rights.keys() - {*_COUNTS, *_P_ROLES}:
+    if not rights.keys() - {*_COUNTS, *P_ROLES}:
         return None
     wrong = [role for role, right in rights.items() if not _agrees(role, values[role], right)]
     evidence = -0.5 * len(values.keys() - rights.keys() - {"unnamed", "low", "high", "n", "d"})
@@ -102,10 +101,11 @@ def _compared(
         if role == "df_error" and values[role].value == right + rights.get("df", math.nan):
             evidence += _FOR_DF  # A nested F with the df of the smaller model.
         elif role in _COUNTS:
-            evidence += _AGAINST if role in wrong else _FOR_DF if right > 3 else 0.2
+            for_a_count = _FOR_DF if right > 3 else 0.2
+            evidence += _AGAINST if role in wrong else for_a_count
         elif role in wrong:
             evidence += _FOR_A_SLIP if _is_slip(values[role], right) else _AGAINST
-        elif role in _P_ROLES and "statistic" in rights and "statistic" not in wrong:
+        elif role in P_ROLES and "statistic" in rights and "statistic" not in wrong:
             # It follows from the statistic, whosever that is, but may have more digits.
             evidence += max(digits(values[role]) - digits(values["statistic"]), 0.1)
         else:
@@ -131,7 +131,7 @@ def _ends_with_the_fit(values: Mapping[Role, Numeral], record: Record) -> bool:
 
 
 def _agrees(role: Role, printed: Numeral, right: float) -> bool:
-    is_floor = role in _P_ROLES and printed.value == printed.unit <= 0.001 and right < printed.value
+    is_floor = role in P_ROLES and printed.value == printed.unit <= 0.001 and right < printed.value
     is_cut = role in _COUNTS and printed.value == math.floor(right)
     return is_floor or is_cut or printed.span.meets(exactly(right))
 
@@ -174,7 +174,7 @@ def _p_values(
     if "p" not in record.values:
         return {}
     p, found = record.values["p"], {}
-    for role in _P_ROLES:
+    for role in P_ROLES:
         if printed := values.get(role):
             is_half = "one-sided" in cues and printed.span.meets(exactly(p / 2))
             is_adjusted = (
@@ -182,5 +182,8 @@ def _p_values(
             )
             if role == "adjusted_p" and not printed.span.meets(exactly(p)):
                 continue
-            found[role] = printed.value if is_adjusted else p / 2 if is_half else p
+            if is_adjusted:
+                found[role] = printed.value
+            else:
+                found[role] = p / 2 if is_half else p
     return found

@@ -19,7 +19,6 @@ _PARTS = {
     "descriptives": "the descriptive statistics of {}",
     "groups": "the group {}",
     "counts": "the count of {}",
-    "odds_ratios": "the odds ratio of {}",
     "sensitivity": "the sensitivity analysis of {}",
     "diagnostics": "the check of assumptions: {}",
     "tests": "the test of {}",

@@ -56,7 +56,8 @@ def matches(
 ) -> dict[PrintedResult, Match]:
     present = [record for each in sources for record in records_of(each.name, each.numbers)]
     earlier = [record for each in sources for record in records_of(each.name, each.earlier or {})]
-    found = _Matcher(present, cues, has_lost_signs).matches(results)
+    chosen = _Matcher(present, cues, has_lost_signs).chosen(results)
+    found = {result: _match(*pair) for result, pair in chosen.items()}
     by_key = {record.key: record for record in present}
     was_right = _Matcher(earlier, cues, has_lost_signs).chosen(results) if earlier else {}
     for result, (then, _) in was_right.items():
@@ -96,9 +97,6 @@ class _Matcher:
         # Ten models hold ten times as many numbers that may agree by chance.
         self._for_many = math.log10(len({r.analysis for r in records if r.outcome}) or 1)
         self._of_models = [n for n, r in enumerate(records) if not r.names and r.rank == 0]
-
-    def matches(self, results: Sequence[PrintedResult]) -> dict[PrintedResult, Match]:
-        return {result: _match(*pair) for result, pair in self.chosen(results).items()}
 
     def chosen(
         self, results: Sequence[PrintedResult]
@@ -140,8 +138,11 @@ class _Matcher:
             # "Sleep quality" holds the name "sleep" without speaking of it.
             others = {o for o in others if not any(is_named(o, s) for n in own for s in n)}
             hinted = {name for name in record.names - own if is_named(name, setting)}
-            score = compared.evidence - 0.1 * record.rank - 0.05 * bool(record.view)
-            score += _FOR_A_HINT * (is_alternative and speaks_of_alternatives)
+            score = compared.evidence - 0.1 * record.rank
+            if record.view:
+                score -= 0.05
+            if is_alternative and speaks_of_alternatives:
+                score += _FOR_A_HINT
             if record.names:
                 score += (_FOR_A_NAME * len(own) + _FOR_A_HINT * len(hinted)) / len(record.names)
             elif record.rank == 0:
@@ -149,8 +150,9 @@ class _Matcher:
             is_misnamed = bool(record.names and others and not own)
             is_excess = bool(result.block and record.names and others)
             has_outcome = any(is_named(name, subject | setting) for name in record.outcome)
-            score += _FOR_A_HINT * has_outcome + _AGAINST_A_NAME * (is_misnamed or is_excess)
-            score -= 0 if has_outcome else self._for_many
+            score += _FOR_A_HINT if has_outcome else -self._for_many
+            if is_misnamed or is_excess:
+                score += _AGAINST_A_NAME
             is_whole = bool(own) and not is_excess and (own | hinted) == record.names
             is_level = bool(own) and result.block is not None and not others and "[" in record.path
             candidates.append(

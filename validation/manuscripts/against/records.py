@@ -77,7 +77,9 @@ class Record:
     @property
     def rank(self) -> int:
         """Among records that fit equally well, the lowest is meant."""
-        return 0 if self.family in _CORE else 2 if self.family in _SIDE else 1
+        if self.family in _CORE:
+            return 0
+        return 2 if self.family in _SIDE else 1
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -173,7 +175,9 @@ def _test(row: Mapping[str, Any], values: Mapping[Role, float]) -> TestName | No
         return None
     if values.keys() & {"estimate", "r"} and row.get("test") != "F":
         return "t" if "df" in values else "z"
-    return "F" if "df_error" in values else "chi2" if "df" in values else None
+    if "df_error" in values:
+        return "F"
+    return "chi2" if "df" in values else None
 
 
 def _intervals(
@@ -192,12 +196,8 @@ def _intervals(
 
 
 def _limits(row: Mapping[str, Any], prefix: str) -> tuple[float, float] | None:
-    low, high = row.get(f"{prefix}_low"), row.get(f"{prefix}_high")
-    return (
-        (row[f"{prefix}_low"], row[f"{prefix}_high"])
-        if _is_number(low) and _is_number(high)
-        else None
-    )
+    limits: Any = row.get(f"{prefix}_low"), row.get(f"{prefix}_high")
+    return limits if all(map(_is_number, limits)) else None
 
 
 def _other_views(record: Record, row: Mapping[str, Any]) -> Iterator[Record]:

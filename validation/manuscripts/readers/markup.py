@@ -8,6 +8,7 @@ from lxml import etree
 
 from twicefit.formulas.common.errors import InputError
 from twicefit.validation.manuscripts.content import (
+    LONGEST_HEADING,
     MOST_COLUMNS,
     CellGrid,
     GridRow,
@@ -35,7 +36,6 @@ _BLOCKS = _HEADINGS | {
     "th", "tr", "table-wrap-foot",
 }  # fmt: skip
 _TEX = re.compile(r"\\\((.{1,300}?)\\\)|\$([^$\s][^$]{0,300})(?<!\s)\$(?!\d)", re.DOTALL)
-_LONGEST_HEADING = 60
 
 
 def read_html(raw: bytes) -> list[Part]:
@@ -105,7 +105,7 @@ class _Walk:
             self.parts += read_aligned("".join(element.itertext()), first_line=first_line)
         elif tag in _HEADINGS and tag_of(element.getparent()) != "caption":
             text = one_line(_text(element))
-            self._heading, self._paragraphs = text[:_LONGEST_HEADING], 0
+            self._heading, self._paragraphs = text[:LONGEST_HEADING], 0
             self.parts.append(Prose(text, self._place()))
         elif not len(element) or tag in ("sup", "sub", "math", "inline-formula"):
             self._pending.append(_text(element))

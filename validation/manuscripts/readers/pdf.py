@@ -1,5 +1,6 @@
 """PDF, through PDFium."""
 
+import math
 import re
 import threading
 from collections import Counter
@@ -83,7 +84,8 @@ class _Page:
             self._text, start
         ):
             return True
-        _, bottom, right, top = self._box(end - 1 - (self._text[end - 1] == " "))
+        last = end - 2 if self._text[end - 1] == " " else end - 1
+        _, bottom, right, top = self._box(last)
         left, _, _, next_top = self._box(start)
         # After a cell that wraps, the next one begins some lines higher up.
         height = top - bottom
@@ -155,7 +157,7 @@ class _Page:
 
     def _words(self, start: int, end: int) -> list[Word]:
         spans = [found.span() for found in re.compile(r"\S+").finditer(self._text, start, end)]
-        turns = round(pdfium.FPDFText_GetCharAngle(self._page.raw, spans[0][0]) / 1.571) % 4
+        turns = round(pdfium.FPDFText_GetCharAngle(self._page.raw, spans[0][0]) / (math.pi / 2)) % 4
         words = []
         for first, last in (piece for span in spans for piece in self._pieces(*span, turns)):
             left, _, height = _along_line(self._box(first), turns)

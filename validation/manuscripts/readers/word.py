@@ -10,6 +10,7 @@ from io import BytesIO
 
 from twicefit.formulas.common.errors import InputError
 from twicefit.validation.manuscripts.content import (
+    LONGEST_HEADING,
     MOST_COLUMNS,
     CellGrid,
     GridRow,
@@ -32,7 +33,6 @@ _SIGNS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 _SYMBOL_FONT = str.maketrans("abcdDeghlmrstwC-£³´±", "αβχδΔεγηλμρστωΧ−≤≥×±")
 _PRIVATE_CODES = {0xF000 + code: chr(code).translate(_SYMBOL_FONT) for code in range(32, 256)}
 _ENCRYPTED = b"\xd0\xcf\x11\xe0"
-_LONGEST_HEADING = 60
 
 
 def read_word(raw: bytes) -> list[Part]:
@@ -49,9 +49,9 @@ def read_word(raw: bytes) -> list[Part]:
                 for kind in ("footnote", "endnote")
                 if f"word/{kind}s.xml" in archive.namelist()
             }
-    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError):
         raise InputError("It is damaged, or is not a Word file. Save it again as .docx.") from None
     walk = _Walk(document)
     for kind, root in notes.items():
@@ -103,7 +103,7 @@ class _Walk:
             style = _setting(paragraph, "pPr", "pStyle") or ""
             self._paragraphs += 1
             if style.lower().startswith("heading"):
-                self._heading, self._paragraphs = text.strip()[:_LONGEST_HEADING], 0
+                self._heading, self._paragraphs = text.strip()[:LONGEST_HEADING], 0
             name = ", ".join(filter(None, [self._heading, f"paragraph {self._paragraphs}"]))
             self.parts.append(Prose(text, Place(name=name, paragraph=self._positions[paragraph])))
         for box in paragraph.iter(f"{_W}txbxContent"):
