@@ -19,9 +19,8 @@ from twicefit.reporting.document.blocks import Document
 from twicefit.reporting.sections.side_by_side import Compared, Display, is_in, side_by_side_table
 from twicefit.reporting.style import apa
 
-from .analysis_files.migration import SEVERAL
 from .comparison_options import CompareOptions, TableOptions
-from .output import JSON_FORMAT, Excerpt, Output
+from .output import JSON_FORMAT, SEVERAL, Excerpt, Output
 from .result import Result
 
 KEY = "comparison"
@@ -109,11 +108,12 @@ def display_of(options: TableOptions, models: Sequence[Model]) -> Display:
     if options.odds_ratios and not any(model.family == "binomial" for model in models):
         raise InputError("Only logistic models have odds ratios. Remove 'odds_ratios'.")
     given = options.controls
-    controls = given if isinstance(given, Mapping) else {"Controls": given} if given else {}
+    controls: Mapping[str, tuple[str, ...]] = {}
+    if given:
+        controls = given if isinstance(given, Mapping) else {"Controls": given}
     terms = [term for model in models for term in model.terms if term.variables]
-    known = {term.name for term in terms} | {
-        n for t in terms for v in t.variables for n in v.sources
-    }
+    known = {term.name for term in terms}
+    known.update(name for term in terms for each in term.variables for name in each.sources)
     for label, members in controls.items():
         for name in members:
             if name not in known:

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 JSON_FORMAT = 2
+SEVERAL = "analyses"
+"""The key under which a JSON report holds the reports of several analyses."""
 
 _Kind = TypeVar("_Kind", bound=Block)
 

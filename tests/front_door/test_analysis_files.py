@@ -7,7 +7,7 @@ import pytest
 from support.checked_files import MODEL, study
 from support.systems import posix
 from twicefit import InputError
-from twicefit.analysis_files import entries
+from twicefit.analysis_files import runner
 from twicefit.analysis_files.study import run
 from twicefit.cli import run as command
 from twicefit.reporting.document.assembly import walk
@@ -119,9 +119,9 @@ def test_several_analyses_make_one_document(tmp_path):
 
 
 def test_a_data_file_is_opened_once(tmp_path, monkeypatch):
-    opened, real = [], entries.open_table
+    opened, real = [], runner.open_table
     monkeypatch.setattr(
-        entries, "open_table", lambda d, *a, **k: opened.append(d) or real(d, *a, **k)
+        runner, "open_table", lambda d, *a, **k: opened.append(d) or real(d, *a, **k)
     )
     run(study(tmp_path, SEVERAL))
     assert opened.count("rows.csv") == 1
@@ -234,3 +234,10 @@ def test_an_override_of_none_leaves_the_file_s_value_and_false_undoes_it(tmp_pat
     assert options(**dict.fromkeys(own)) == {"formula": "y ~ x", **own}
     assert options(**dict.fromkeys(own, False)) == {"formula": "y ~ x"}
     assert "se" not in options(predict="x=3", se=False)
+
+
+def test_a_chapter_prints_an_undone_option_in_a_form_that_runs(tmp_path):
+    path = study(tmp_path, MODEL + 'weights = "w"\n[models.a]\n[models.b]\nformula = "y ~ g"')
+    told = repr(run(path, weights=False).document.blocks)
+    assert "weights=False)" in told
+    assert "--weights" not in told

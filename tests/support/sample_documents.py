@@ -98,16 +98,6 @@ def correlation_table(count=14):
     )
 
 
-def wordy_table():
-    wordy = "Mean weekly hours of unpaid care given to relatives outside the household"
-    headings = (Heading("Finding"), *(Heading(f"Approach {j}", align="left") for j in range(9)))
-    rows = (
-        Row((wordy, *(f"Holds, as in the main analysis {j}" for j in range(9)))),
-        Row(("x_" * 40,)),
-    )
-    return Table(key="wordy", title="Long Cells", headings=headings, rows=rows)
-
-
 def scatter(n=300, seed=0, x_label="Sleep (Hours)", *, labelled=True):
     random = np.random.default_rng(seed)
     x = random.normal(7, 1, n)

@@ -1,5 +1,6 @@
 """Gather a study's results for its chapter, and choose which of them share a table."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from twicefit.comparison import KEY, display_of
@@ -93,6 +94,6 @@ def _alike(models: Sequence[StudyModel]) -> Iterator[list[StudyModel]]:
         groups = [group for group in grouped(rest, likeness).values() if len(group) > 1]
         rest = [each for each in rest if not any(each in group for group in groups)]
         for group in groups:
-            tables = -(-len(group) // _MOST_COLUMNS)
-            size = -(-len(group) // tables)
+            tables = math.ceil(len(group) / _MOST_COLUMNS)
+            size = math.ceil(len(group) / tables)
             yield from (group[start : start + size] for start in range(0, len(group), size))

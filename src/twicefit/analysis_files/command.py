@@ -15,7 +15,10 @@ from .plan import Plan
 
 
 def command(plan: Plan, results: Mapping[str, Output]) -> str:
-    """New cases that were given as a table are named and not shown, in a call from Python."""
+    """Return a call from Python where the command has no way to say it, as with `se=False`.
+
+    New cases that were given as a table are named and not shown.
+    """
     given = {key.replace("-", "_"): value for key, value in plan.overrides.items()}
     given = {key: value for key, value in given.items() if value is not None}
     options = configured(Options, {k: value for k, value in given.items() if value is not False})
@@ -24,8 +27,11 @@ def command(plan: Plan, results: Mapping[str, Output]) -> str:
     }
     name = printable_name(str(plan.path))
     typed = [case for case in options.predict if isinstance(case, str)]
-    if len(typed) < len(options.predict):
-        keywords = [f"{key}={key if key == 'predict' else repr(v)}" for key, v in shown.items()]
+    if len(typed) < len(options.predict) or any(value is False for value in given.values()):
+        keywords = [
+            "predict=predict" if key == "predict" and value else f"{key}={value!r}"
+            for key, value in shown.items()
+        ]
         return ",\n    ".join([f"twicefit.run({name!r}", *keywords]) + ")"
     if typed:
         problems = [each._problem for each in results.values() if isinstance(each, Result)]

@@ -4,11 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from twicefit.formulas.fit.covariance import textbook_kind
+from twicefit.output import SEVERAL
 
 from .entries import MODEL
-
-SEVERAL = "analyses"
-"""The key under which a JSON report holds the reports of several analyses."""
 
 _UNCLUSTERED_CHECKS = ("sensitivity", "sensitivity_omitted_rows")
 

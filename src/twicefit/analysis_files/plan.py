@@ -1,13 +1,12 @@
 """Read an analysis file into entries, each with the shared options that concern it."""
 
-import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from twicefit.comparison_options import StudyTableOptions
-from twicefit.formulas.common.errors import InputError, OutputError, nearest, some
+from twicefit.formulas.common.errors import InputError, nearest, some
 from twicefit.formulas.common.keywords import configured
 from twicefit.formulas.common.locations import is_file_name, located
 from twicefit.options import Options
@@ -16,6 +15,7 @@ from .claims import ClaimGroups, read_claims
 from .entries import MODEL, READING, RECORDS, Entry, Sharing, keys_of
 from .loading import blaming, load_toml
 from .migration import migrated_keywords, with_textbook_errors
+from .outputs import confined
 
 _SECTIONS = {"models" if kind == MODEL else kind: kind for kind in RECORDS}
 _BY_COLUMN = ("label", "unit", "reference")
@@ -49,7 +49,7 @@ class Plan:
 
     def output_paths(self) -> tuple[Path, ...]:
         with blaming(self.path):
-            return tuple(_confined(name, self.path.parent) for name in self.outputs)
+            return tuple(confined(name, self.path.parent) for name in self.outputs)
 
 
 def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
@@ -63,8 +63,9 @@ def read_plan(path: Path, overrides: Mapping[str, Any]) -> Plan:
             top["title"] = given.pop("title") or None
         heading = configured(_Heading, {key: top.get(key) for key in vars(_Heading())})
         tables = _tables(top)
-        if [kind for kind, _ in tables.values()] == [MODEL] and heading.title:
-            next(iter(tables.values()))[1]["title"] = heading.title
+        for kind, table in tables.values():
+            if kind == MODEL and len(tables) == 1 and heading.title:
+                table["title"] = heading.title
         shared = {key: value for key, value in top.items() if key not in own}
         if top.get("compare") and str(given.get("style", top.get("style"))).lower() == "course":
             raise InputError(
@@ -135,8 +136,10 @@ def _tables(top: Mapping[str, Any]) -> dict[str, tuple[str, dict[str, Any]]]:
 def _comparisons(
     section: Any, tables: Mapping[str, tuple[str, Any]]
 ) -> dict[str, StudyTableOptions] | None:
-    if section is None or section is False:
-        return None if section is None else {}
+    if section is None:
+        return None
+    if section is False:
+        return {}
     if not isinstance(section, dict):
         raise InputError("'compare' is a section, [compare] or [compare.NAME], or else false.")
     named = {"comparison": section}
@@ -165,8 +168,11 @@ def _entries(
     for name, (kind, table) in tables.items():
         wanted = _inherited(kind, table)
         unused -= wanted
-        layers = [{k: v for k, v in each.items() if k in wanted} for each in (shared, given)]
-        keywords = _merged(layers[0], table, layers[1])
+        keywords = _merged(
+            {key: value for key, value in shared.items() if key in wanted},
+            table,
+            {key: value for key, value in given.items() if key in wanted},
+        )
         if top["format"] == 1:
             keywords = migrated_keywords(kind, keywords, has_data="data" in keywords)
         elif kind == MODEL and top.get("claims"):
@@ -235,29 +241,3 @@ def _drop_rival_errors(earlier: dict[str, Any], layer: Mapping[str, Any]) -> Non
     ):
         earlier.pop("se", None)
         earlier.pop("lags", None)
-
-
-def _confined(name: str, folder: Path) -> Path:
-    """A file may come from a stranger, so it writes only plain files in its own folder."""
-    relative = Path(name)
-    is_plain = (
-        name.isprintable()
-        and not relative.anchor
-        and not any(part.startswith((".", "~")) for part in relative.parts)
-    )
-    path = folder / relative
-    if not is_plain or any(_is_redirected(each, folder) for each in _places(path)):
-        raise OutputError(
-            f"The output {name!r} lies outside the file's folder, is hidden, or goes through a "
-            "link. Name a plain file in that folder, or choose the place yourself with -o."
-        )
-    return path
-
-
-def _places(report: Path) -> list[Path]:
-    """Markdown and LaTeX reports keep their pictures in a folder beside them."""
-    return [report, *report.parent.glob("*_figures"), *report.parent.glob("*_figures/*")]
-
-
-def _is_redirected(path: Path, folder: Path) -> bool:
-    return Path(os.path.realpath(path)) != folder.resolve() / path.relative_to(folder)

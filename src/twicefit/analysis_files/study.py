@@ -10,17 +10,17 @@ from typing import Any, TypeVar
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.locations import located
 from twicefit.formulas.inference.pooled import Pooled
-from twicefit.output import Excerpt, Output, jsonable
+from twicefit.output import SEVERAL, Excerpt, Output, jsonable
 from twicefit.provenance import needed_part
 from twicefit.reporting.document.blocks import Block, Document, Section
 from twicefit.reporting.document.combination import combine
 from twicefit.validation.snapshots.drift import POOLED
 
-from .entries import MODEL, OpenTables, Runner
+from .entries import MODEL
 from .loading import blaming
-from .migration import SEVERAL
 from .overviews import overviews, pooled_numbers
 from .plan import Plan, read_plan
+from .runner import OpenTables, Runner
 
 _Kind = TypeVar("_Kind", bound=Block)
 

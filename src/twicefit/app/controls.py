@@ -125,8 +125,6 @@ def described_controls() -> dict[str, dict[str, Any]]:
         placed.setdefault(name, ("More", _Look(name.replace("_", " ").capitalize())))
     described = {}
     for name, (section, look) in placed.items():
-        if name not in hints:
-            continue
         hint = _without_none(hints[name])
         values = get_args(hint) if get_origin(hint) is Literal else ()
         described[name] = vars(look) | {

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from twicefit.analysis_files.loading import blaming, load_json
-from twicefit.analysis_files.migration import SEVERAL
 from twicefit.analysis_files.study import Study, run
 from twicefit.formulas.common.errors import InputError
 from twicefit.formulas.common.locations import located
 from twicefit.formulas.common.progress import announce
-from twicefit.output import Output
+from twicefit.output import SEVERAL, Output
 from twicefit.reporting.printed_numbers import printed_numbers
 from twicefit.reporting.writers.parts import parts_of
 from twicefit.validation.manuscripts.against.sources import KnownAnalysis

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -27,6 +25,7 @@ from twicefit.validation.outcomes import (
 )
 from twicefit.validation.snapshots.drift import DEFAULT_TOLERANCE
 
+from .files import files_to_check
 from .manuscripts import Against, Manuscripts, check_comments_path
 from .names import FileNames
 
@@ -38,11 +37,6 @@ if TYPE_CHECKING:
 Paths: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 _KIND = "check"
-# In a folder our files are known by their look, so that a damaged one is refused and not skipped.
-_LOOKS = {
-    ".toml": re.compile(rb"^[^\w#\n]*(format *= *\d|claims? *\])", re.MULTILINE),
-    ".json": re.compile(rb'\A[^"]*"format"\s*:\s*\d|"versions"\s*:\s*\{[^}]*"twicefit"'),
-}
 
 
 def check(
@@ -63,7 +57,7 @@ def check(
     """
     check_tolerance(tolerance)
     given = [paths] if isinstance(paths, str | PathLike) else list(paths)
-    files = _files([located(path) for path in given])
+    files = files_to_check([located(path) for path in given])
     texts = [path for path in files if path.suffix.lower() in ENDINGS]
     records = {path: is_named for path, is_named in files.items() if path not in texts}
     if against is not None and not texts:
@@ -201,38 +195,3 @@ class Checks(Output):
         files: list[ClaimsFile | Snapshot] = [*self._claims, *self._snapshots]
         read = (p for each in files for result in each.results.values() for p in result._inputs())
         return (*self._checked, *read, *self._manuscripts.inputs)
-
-
-def _files(paths: Sequence[Path]) -> dict[Path, bool]:
-    """Return each file once, and whether it was named rather than found in a folder."""
-    found: dict[str, tuple[Path, bool]] = {}
-    for path in paths:
-        if os.path.isdir(path):
-            for file in _found_in(path):
-                found.setdefault(os.path.realpath(file), (file, False))
-        elif path.suffix.lower() in (*_LOOKS, *ENDINGS) or not os.path.exists(path):
-            found[os.path.realpath(path)] = path, True
-        else:
-            raise InputError(
-                f"{path} cannot be checked. Give a manuscript (.docx, .pdf, .md, .tex, .html, .xml "
-                "or .txt), a .toml or .json file, or a folder."
-            )
-    return dict(found.values())
-
-
-def _found_in(folder: Path) -> Iterator[Path]:
-    from twicefit.analysis_files.loading import blaming, read_bytes
-
-    def refuse(error: OSError) -> None:
-        raise InputError(
-            f"{error.filename} cannot be searched: {error.strerror}. Check the folder."
-        )
-
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for path in sorted(Path(parent, name) for name in names if not name.startswith(".")):
-            look = _LOOKS.get(path.suffix.lower())
-            with blaming(path):
-                # Without its zero bytes, UTF-16 looks like ASCII.
-                if look and look.search(read_bytes(path).replace(b"\0", b"")):
-                    yield path

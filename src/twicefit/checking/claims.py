@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from twicefit.analysis_files.claims import ClaimGroup
-from twicefit.analysis_files.entries import Runner
 from twicefit.analysis_files.loading import blaming
 from twicefit.analysis_files.plan import Plan
+from twicefit.analysis_files.runner import Runner
 from twicefit.formulas.common.memo import Memo
 from twicefit.output import Output
 from twicefit.reporting.document.blocks import Figure

@@ -1,6 +1,7 @@
 """Read manuscripts and have them judged, alone or against analyses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -28,10 +29,13 @@ class Manuscripts:
         self.inputs: tuple[Path, ...] = ()
         self.analysis_files: list[Path] = []
         self.used_data = False
-        self.outcomes: list[ManuscriptOutcome] = []
-        self._word_files: dict[Path, bytes] = {}
+        self._outcomes: dict[Path, ManuscriptOutcome] = {}
+        self._word_file = b""
         # All are read first, so that a bad file is refused before any model is fitted.
-        read = [self._read(path, is_alone=len(paths) == 1) for path in paths]
+        read = {}
+        for path in paths:
+            with self._failing_alone(path):
+                read[path] = self._read(path)
         analyses = None
         if against is not None:
             from .analyses import Analyses
@@ -41,33 +45,31 @@ class Manuscripts:
             analyses = Analyses(list(against), data)
             self.analysis_files = analyses.files
             self.inputs, self.used_data = tuple(analyses.inputs), analyses.used_data
-        for path, parts in zip(paths, read, strict=True):
-            try:
-                if isinstance(parts, InputError):
-                    raise parts
-                outcome = ManuscriptOutcome(
+        for path, parts in read.items():
+            with self._failing_alone(path):
+                self._outcomes[path] = ManuscriptOutcome(
                     file=str(path),
                     results=tuple(judge_manuscript(parts, analyses.sources if analyses else ())),
                     against=analyses.title if analyses else None,
                     remarks=tuple(analyses.remarks) if analyses else (),
                 )
-            except InputError as error:
-                if len(paths) == 1:
-                    raise InputError(f"{path}: {error}") from None
-                outcome = ManuscriptOutcome(file=str(path), obstacle=str(error))
-            self.outcomes.append(outcome)
+        self.outcomes = [self._outcomes[path] for path in paths]
 
-    def _read(self, path: Path, *, is_alone: bool) -> list[Part] | InputError:
-        """Among several files, one that cannot be read fails by itself."""
-        announce(f"Reading {path}")
+    @contextmanager
+    def _failing_alone(self, path: Path) -> Iterator[None]:
+        """Among several files, one that cannot be checked does not stop the others."""
         try:
-            raw, parts = read_manuscript(path)
+            yield
         except InputError as error:
-            if is_alone:
+            if len(self.paths) == 1:
                 raise InputError(f"{path}: {error}") from None
-            return error
-        if is_alone and path.suffix.lower() == ".docx":
-            self._word_files[path.absolute()] = raw  # The comments fit these bytes only.
+            self._outcomes[path] = ManuscriptOutcome(file=str(path), obstacle=str(error))
+
+    def _read(self, path: Path) -> list[Part]:
+        announce(f"Reading {path}")
+        raw, parts = read_manuscript(path)
+        if len(self.paths) == 1 and path.suffix.lower() == ".docx":
+            self._word_file = raw  # The comments fit these bytes only.
         return parts
 
     def write_comments(self, path: Path, inputs: tuple[Path, ...], *, replace: bool) -> None:
@@ -82,7 +84,7 @@ class Manuscripts:
             )
             for result in outcome.findings
         ]
-        content = commented(self._word_files[self.paths[0]], comments)
+        content = commented(self._word_file, comments)
         writers.write_together({path: content}, writers.Writing(_COMMENTS, replace, inputs))
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from twicefit.analysis_files.entries import MODEL, RECORDS, Entry, Runner, keys_of
-from twicefit.analysis_files.migration import SEVERAL
+from twicefit.analysis_files.entries import MODEL, RECORDS, Entry, keys_of
 from twicefit.analysis_files.overviews import pooled_again
+from twicefit.analysis_files.runner import Runner
 from twicefit.analysis_files.study import stored
 from twicefit.formulas.common.errors import InputError, OutputError
-from twicefit.output import JSON_FORMAT, Output
+from twicefit.output import JSON_FORMAT, SEVERAL, Output
 from twicefit.reporting.writers import Writing, check_place, json_bytes, seals, write_together
 from twicefit.stored_paths import found_path
 from twicefit.validation.outcomes import SnapshotOutcome
@@ -105,7 +105,8 @@ class Snapshot:
         kind, source = old.get("kind", MODEL), old.get("data") or {}
         options: Any = old.get("options")
         is_recorded = isinstance(options, dict) and isinstance(source, dict)
-        if not (is_recorded and kind in list(RECORDS)) or (source and "data" not in keys_of(kind)):
+        is_known = isinstance(kind, str) and kind in RECORDS
+        if not (is_recorded and is_known) or (source and "data" not in keys_of(kind)):
             raise InputError(
                 "It does not record how it was made. Keep the report of a whole model instead, "
                 "with its tests and resampling among the options."
@@ -129,7 +130,8 @@ class Snapshot:
                     "Python: twicefit.check(path, data=frame)."
                 )
             is_path = isinstance(self._data, str | Path) and Path(self._data).exists()
-            data, self.used_data = Path(self._data).absolute() if is_path else self._data, True
+            data = Path(self._data).absolute() if is_path else self._data
+            self.used_data = True
         entry = Entry(kind=kind, data=data, keywords=options)
         if lacking := self._runner.lacking(entry):
             raise InputError(f"Its data are not available. {lacking}")

@@ -15,8 +15,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from twicefit.analysis_files.entries import OpenTables
 from twicefit.analysis_files.plan import read_plan
+from twicefit.analysis_files.runner import OpenTables
 from twicefit.analysis_files.study import Study
 from twicefit.app.mistakes import asked, mistake
 from twicefit.app.uploads import PENGUINS_FILE
