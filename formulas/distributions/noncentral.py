@@ -12,7 +12,7 @@ from scipy.optimize import brentq
 
 from twicefit.formulas.common.arrays import Floats
 
-from .tails import log_density_of_log_f
+from .tails import beta_tails, log_density_of_log_f
 
 
 def f_tails(f: float, df1: float, df2: float, noncentrality: float) -> tuple[float, float]:
@@ -107,13 +107,8 @@ def _mixed_tails(
     f: float, df1: float, df2: float, noncentrality: float, first: float
 ) -> tuple[float, float]:
     counts, weights = _poisson(noncentrality / 2, first)
-    odds = f * df1 / df2
-    # The beta function gets whichever of x and 1 - x is small, and so has all its digits.
-    if odds < 1:
-        at = df1 / 2 + counts, df2 / 2, odds / (1 + odds)
-        return float(weights @ special.betainc(*at)), float(weights @ special.betaincc(*at))
-    mirrored = df2 / 2, df1 / 2 + counts, 1 / (1 + odds)
-    return float(weights @ special.betaincc(*mirrored)), float(weights @ special.betainc(*mirrored))
+    lower, upper = beta_tails(f * df1 / df2, df1 / 2 + counts, df2 / 2)
+    return float(weights @ lower), float(weights @ upper)
 
 
 def _mixed_density(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from twicefit.formulas.common.arrays import Flags
-from twicefit.formulas.distributions import tails
+from twicefit.formulas.distributions import studentized_range, tails
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.fit.requests import Combination, Family
 
@@ -66,7 +66,7 @@ def _p_value(
     t: float, two_sided: float, df: float, asked: Combination, family: Family | None
 ) -> tuple[float, float]:
     if family and family.method == "tukey":
-        return tails.range_tail(math.sqrt(2) * abs(t), family.size, df)
+        return studentized_range.range_tail(math.sqrt(2) * abs(t), family.size, df)
     if two_sided < LEAST_TRUSTED_P:
         tail, log_tail = tails.t_tail(abs(t), df)
     else:
@@ -84,7 +84,7 @@ def _interval_alpha(alpha: float, df: float, asked: Combination, family: Family 
         return alpha if asked.alternative == "two-sided" else 2 * alpha
     if family.method == "holm":
         return alpha / family.size
-    critical = tails.range_quantile(alpha, family.size, df) / math.sqrt(2)
+    critical = studentized_range.range_quantile(alpha, family.size, df) / math.sqrt(2)
     return 2 * tails.t_tail(critical, df)[0]
 
 

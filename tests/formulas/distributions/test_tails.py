@@ -9,12 +9,17 @@ from pathlib import Path
 import mpmath as mp
 import pytest
 
-from twicefit.formulas.distributions import tails
+from twicefit.formulas.distributions import studentized_range, tails
 from twicefit.validation.reference import distributions
 
 HERE = Path(__file__).parent
 ENGINES = pytest.mark.parametrize(
     ("engine", "tolerance"), [(tails, 1e-11), (distributions, 1e-12)], ids=["scipy", "reference"]
+)
+RANGES = pytest.mark.parametrize(
+    ("engine", "tolerance"),
+    [(studentized_range, 1e-11), (distributions, 1e-12)],
+    ids=["scipy", "reference"],
 )
 PROBABILITIES = [0.9, 0.3, 0.025, 1e-9, 1e-40, 1e-300]
 
@@ -71,7 +76,6 @@ def test_ends_of_the_scale(engine, tolerance):
     assert engine.t_tail(0, 5) == (0.5, -math.log(2))
     assert engine.t_tail(math.inf, 5) == engine.f_tail(math.inf, 2, 5) == (0, -math.inf)
     assert engine.t_tail(-math.inf, 5) == engine.f_tail(0, 2, 5) == (1, 0)
-    assert engine.range_tail(0, 3, 5) == (1, 0)
     assert engine.t_quantile(0.5, 5) == 0
     assert math.isnan(engine.t_tail(math.nan, 5)[0])
     # With one df, t is Cauchy.
@@ -79,8 +83,9 @@ def test_ends_of_the_scale(engine, tolerance):
     assert engine.t_tail(1e300, 1)[0] == pytest.approx(1e-300 / math.pi, rel=tolerance, abs=0)
 
 
-@ENGINES
+@RANGES
 def test_range_matches_mpmath_and_r(engine, tolerance):
+    assert engine.range_tail(0, 3, 5) == (1, 0)
     for q, means, df, log_p in json.loads(
         (HERE / "mpmath_ranges.json").read_text(encoding="utf-8")
     ):
@@ -92,7 +97,7 @@ def test_range_matches_mpmath_and_r(engine, tolerance):
         assert engine.range_tail(q, means, df)[0] == pytest.approx(p, abs=1e-7)
 
 
-@ENGINES
+@RANGES
 @pytest.mark.parametrize("df", [1, 3, 50, 1e7])
 def test_the_range_of_two_means_is_t(engine, tolerance, df):
     for t in (0.01, 2, 30, 1e6):
@@ -106,6 +111,6 @@ def test_the_engines_agree_on_random_ranges():
     for _ in range(40):
         means, df = draw.randint(2, 25), round(10 ** draw.uniform(0, 7))
         p = 10 ** -(10 ** draw.uniform(-1, 2))
-        q = tails.range_quantile(p, means, df)
+        q = studentized_range.range_quantile(p, means, df)
         assert distributions.range_tail(q, means, df)[0] == pytest.approx(p, rel=1e-11, abs=0)
         assert distributions.range_quantile(p, means, df) == pytest.approx(q, rel=1e-12)

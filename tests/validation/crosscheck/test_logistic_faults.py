@@ -6,7 +6,7 @@ from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM, GLMResults
 
 from support.command import PENGUINS, run
-from twicefit.formulas.distributions import tails
+from twicefit.formulas.distributions import studentized_range, tails
 from twicefit.formulas.statsmodels_engine import derived, glm, logistic
 from twicefit.validation.reference import distributions, irls
 from twicefit.validation.reference import logistic as reference
@@ -116,4 +116,5 @@ def test_both_normal_quantiles_and_ranges_match_r():
         # R: qnorm(c(.975, .6)), and qtukey(.95, 3, Inf), which has about eight digits.
         assert engine.t_quantile(0.025, np.inf) == pytest.approx(1.959963984540054, rel=1e-14)
         assert engine.t_quantile(0.4, np.inf) == pytest.approx(0.2533471031357997, rel=1e-14)
+    for engine in (studentized_range, distributions):
         assert engine.range_quantile(0.05, 3, np.inf) == pytest.approx(3.3144932, rel=1e-7)

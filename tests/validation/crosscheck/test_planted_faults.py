@@ -12,7 +12,7 @@ from statsmodels.stats import contrast, multitest, sandwich_covariance
 import twicefit
 from support.command import PENGUINS, run
 from twicefit.formulas.data.sources import open_table
-from twicefit.formulas.distributions import tails
+from twicefit.formulas.distributions import studentized_range
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.language import evaluation
 from twicefit.formulas.model.binding import bind
@@ -178,9 +178,14 @@ def lost_column(monkeypatch):
 
 @fault("p value of species=")
 def wrong_tukey_tail(monkeypatch):
-    range_tail, critical = tails.range_tail, tails.range_quantile(1 - 0.95, 3, 338.0)
-    monkeypatch.setattr(tails, "range_quantile", lambda *_: critical)
-    monkeypatch.setattr(tails, "range_tail", lambda q, means, df: range_tail(q, means + 1, df))
+    range_tail, critical = (
+        studentized_range.range_tail,
+        studentized_range.range_quantile(1 - 0.95, 3, 338.0),
+    )
+    monkeypatch.setattr(studentized_range, "range_quantile", lambda *_: critical)
+    monkeypatch.setattr(
+        studentized_range, "range_tail", lambda q, means, df: range_tail(q, means + 1, df)
+    )
 
 
 @fault("estimate of species=Adelie")
