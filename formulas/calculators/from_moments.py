@@ -124,7 +124,9 @@ def _cut(table: PrintedMoments, names: tuple[str, ...]) -> PrintedMoments:
 
 def _variables(known: tuple[str, ...], options: SummaryOptions) -> tuple[str, tuple[str, ...]]:
     """Return the formula as understood, and its outcome and predictors."""
-    if (options.formula is None) == (options.outcome is None):
+    if options.formula is None and options.outcome is None:
+        raise InputError("The model is missing. Give outcome, or a formula such as 'y ~ a + b'.")
+    if options.formula is not None and options.outcome is not None:
         raise InputError("Give either outcome or a formula such as 'y ~ a + b'; not both.")
     if options.outcome is not None and options.outcome not in known:
         remedy = nearest(options.outcome, known, kind="variables")

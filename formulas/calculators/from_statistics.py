@@ -1,5 +1,6 @@
 """Tests from a printed coefficient and its standard error, or from a printed correlation."""
 
+import math
 from dataclasses import dataclass
 
 from twicefit.formulas.common.choices import Alternative
@@ -13,7 +14,7 @@ from .options import SummaryOptions
 
 @dataclass(frozen=True, kw_only=True)
 class Coefficient(Estimate):
-    """An estimate with the steps of a hand calculation. A df of 0 marks a z test."""
+    """An estimate with the steps of a hand calculation."""
 
     critical_value: float
     margin: float
@@ -25,7 +26,7 @@ class Coefficient(Estimate):
 
 
 def _reference(df: float) -> Distribution:
-    return Distribution("t", (df,)) if df else Distribution("z")
+    return Distribution("z") if math.isinf(df) else Distribution("t", (df,))
 
 
 def coefficient_test(
@@ -33,7 +34,7 @@ def coefficient_test(
     estimate: float,
     std_error: float,
     *,
-    df: int,
+    df: float,
     level: float,
     null: float = 0.0,
     alternative: Alternative = "two-sided",
@@ -65,7 +66,7 @@ def from_coefficient(options: SummaryOptions) -> Coefficient:
     used = "b se null alternative level"
     if options.normal:
         refuse_unused(options, f"{used} normal", "a test against the normal distribution")
-        df = 0
+        df = math.inf
     else:
         refuse_unused(options, f"{used} n predictors", "a coefficient and its standard error")
         slopes = 1 if options.predictors is None else options.predictors

@@ -34,16 +34,20 @@ def look_up(options: DistOptions) -> Lookup:
     tail = options.tail or ("upper" if is_f else "two-sided")
     if is_f and tail == "two-sided":
         raise InputError("F is not symmetric, so it has no two-sided tail. Use upper or lower.")
-    if (options.value is None) == (options.p is None):
-        raise InputError("Give either a value, for its tails, or p, for its quantile; not both.")
-    if options.value is None:
-        if not (options.tail or is_f):
-            raise InputError("p could lie in either tail. Set tail to lower, upper or two-sided.")
-        value = _quantile(distribution, options.p, tail)
-    elif is_f and options.value < 0:
-        raise InputError(f"F cannot be {options.value:g}. Give a value of 0 or more.")
-    else:
+    if options.value is not None:
+        if options.p is not None:
+            raise InputError(
+                "Give either a value, for its tails, or p, for its quantile; not both."
+            )
+        if is_f and options.value < 0:
+            raise InputError(f"F cannot be {options.value:g}. Give a value of 0 or more.")
         value = within("value", options.value, -1e150, 1e150)
+    elif options.p is None:
+        raise InputError("There is nothing to look up. Give a value, or p for its quantile.")
+    elif not (options.tail or is_f):
+        raise InputError("p could lie in either tail. Set tail to lower, upper or two-sided.")
+    else:
+        value = _quantile(distribution, options.p, tail)
     lower, log_lower = distribution.lower_tail(value)
     upper, log_upper = distribution.upper_tail(value)
     both, log_both = (None, None) if is_f else distribution.p_value(value, "two-sided")
@@ -71,8 +75,8 @@ def _distribution(options: DistOptions) -> Distribution:
     return Distribution("F" if len(df) == 2 else "t" if df else "z", df)
 
 
-def _quantile(distribution: Distribution, p: float | None, tail: Tail) -> float:
-    if p is None or not 1e-300 <= p < 1:
+def _quantile(distribution: Distribution, p: float, tail: Tail) -> float:
+    if not 1e-300 <= p < 1:
         raise InputError(f"p cannot be {p:g}. Give a probability from 1e-300 to just below 1.")
     if tail == "lower":
         value = distribution.lower_quantile(p)

@@ -91,7 +91,8 @@ def _possible(matrix: Floats, names: tuple[str, ...]) -> Floats:
         "differs across the diagonal": np.abs(matrix - matrix.T) > SINGULAR,
     }
     for fault, where in faults.items():
-        for i, j in np.argwhere(where):
+        if where.any():
+            i, j = np.argwhere(where)[0]
             raise InputError(
                 f"The correlation of {names[i]!r} with {names[j]!r}, {matrix[i, j]:g}, {fault}. "
                 "Check the table against its source."

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from twicefit.formulas.common.errors import InputError
 
-from .arguments import given, location, refuse_unused, spread, within
+from .arguments import MOST_CASES, given, location, refuse_unused, spread, within
 from .options import PowerOptions
 from .planned_tests import ModelTest, PearsonTest, SlopeTest
 
@@ -76,7 +76,9 @@ def _slope_with_error(options: PowerOptions) -> PlannedEffect:
             "A standard error belongs to a sample size. Give n, or, to solve for n, give "
             "pilot_n, the size of the sample that the error came from."
         )
-    cases = within(name, getattr(options, name), predictors + 2, 10**9, ", to leave an error df")
+    cases = within(
+        name, getattr(options, name), predictors + 2, MOST_CASES, ", to leave an error df"
+    )
     unit = spread("se", options.se) * math.sqrt(cases)
     return PlannedEffect(
         name="slope",

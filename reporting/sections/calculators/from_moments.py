@@ -16,9 +16,9 @@ from twicefit.reporting.document.blocks import (
 )
 from twicefit.reporting.document.text import Text, cite, join, say, series
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.notes import limit_headings
+from twicefit.reporting.style.notes import limit_headings, limits_note
 
-from .from_statistics import LIMITS, sample_size, test_figure
+from .from_statistics import sample_size, test_figure
 from .shared import ROUNDED_INPUTS
 
 _MOST_IN_PROSE = 6
@@ -106,7 +106,8 @@ def _coefficients(regression: Regression, level: float) -> Table:
 
     note = say(
         "Standard errors are classical, and tests are two-sided. *b* = unstandardized coefficient; "
-        "β = *b* × *SD* of the predictor ÷ *SD* of the outcome; " + LIMITS
+        "β = *b* × *SD* of the predictor ÷ *SD* of the outcome; {limits}",
+        limits=limits_note(),
     )
     return Table(
         key="coefficients",

@@ -15,20 +15,18 @@ from twicefit.reporting.document.blocks import (
     Section,
     Table,
 )
-from twicefit.reporting.document.text import Text, Words, cite, join, say, styled
+from twicefit.reporting.document.text import Text, Words, cite, join, say
 from twicefit.reporting.sections.null_plot import axis_label, shaded, shading_note
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.correlation import r_statistics, r_value
-from twicefit.reporting.style.notes import limit_headings
+from twicefit.reporting.style.notes import limit_headings, limits_note
 
-from .shared import ROUNDED_INPUTS, relation, sidedness, significantly
-
-LIMITS = "CI = confidence interval; *LL* = lower limit; *UL* = upper limit."
+from .shared import ROUNDED_INPUTS, distribution_name, relation, sidedness, significantly
 
 
 def coefficient_report(row: Coefficient, n: int | None, level: float) -> Document:
     alpha, places = apa.alpha_of(level), apa.estimate_decimals(row)
-    symbol = _symbol(row.null_distribution)
+    symbol = distribution_name(row.null_distribution)
     b, error, t, p = (
         apa.fixed(row.estimate, places),
         apa.fixed(row.std_error, places),
@@ -40,7 +38,8 @@ def coefficient_report(row: Coefficient, n: int | None, level: float) -> Documen
     sentence = _verdict("coefficient", row.p_value or 0, row.null, row.alternative, alpha)
     note = say(
         "The test is {sided}, against {null}. The critical value is {critical}, and the margin of "
-        "error is {margin}. " + LIMITS,
+        "error is {margin}. {limits}",
+        limits=limits_note(),
         sided=sidedness(row.alternative),
         null=apa.plain(row.null),
         critical=apa.fixed(row.critical_value),
@@ -84,11 +83,11 @@ def correlation_report(test: CorrelationTest) -> Document:
         headings=(
             *(Heading(say(name)) for name in ("Statistic", "*r*")),
             *limit_headings(test.level),
-            Heading(_symbol(null)),
+            Heading(distribution_name(null)),
             Heading(say("*p*")),
         ),
         rows=(Row(("Pearson correlation", r_value(test.r), *limits, *outcome)),),
-        note=join([sample_size(test.n), method, say(LIMITS)]),
+        note=join([sample_size(test.n), method, limits_note()]),
     )
     figure = test_figure(null, test.statistic, test.alternative, alpha)
     sentence = join([sentence, r_statistics(test)], ", ")
@@ -111,15 +110,13 @@ def test_figure(null: Distribution, value: float | None, side: Alternative, alph
     marked = "" if value is None else f" and the observed value, {apa.fixed(value)},"
     return Figure(
         key="curve",
-        title=say("The {name} Distribution Under the Null Hypothesis", name=_symbol(null)),
+        title=say(
+            "The {name} Distribution Under the Null Hypothesis", name=distribution_name(null)
+        ),
         plot=shaded(null, value, side, alpha),
         alt=f"The density of {axis_label(null)}, with the start of rejection{marked} marked.",
         note=shading_note(alpha),
     )
-
-
-def _symbol(null: Distribution) -> Text:
-    return styled(null.symbol, "italic") + axis_label(null)[1:]
 
 
 def _verdict(subject: str, p: float, null: float, side: Alternative, alpha: float) -> Text:

@@ -7,10 +7,10 @@ from twicefit.formulas.common.choices import Alternative
 from twicefit.reporting.document.assembly import assemble
 from twicefit.reporting.document.blocks import Document, Figure, Paragraph, Section
 from twicefit.reporting.document.text import Text, Words, cite, join, say, styled
-from twicefit.reporting.sections.null_plot import axis_label, shaded
+from twicefit.reporting.sections.null_plot import shaded
 from twicefit.reporting.style import apa
 
-from .shared import chance, listing
+from .shared import chance, distribution_name, listing
 
 _SIDES: dict[str, Alternative] = {"lower": "less", "upper": "greater", "two-sided": "two-sided"}
 _DIGITS = 7
@@ -18,7 +18,7 @@ _DIGITS = 7
 
 def lookup_report(lookup: Lookup) -> Document:
     symbol = lookup.distribution.symbol
-    name = styled(symbol, "italic") + axis_label(lookup.distribution)[1:]
+    name = distribution_name(lookup.distribution)
     shown = apa.significant_digits(lookup.value, _DIGITS) if lookup.is_quantile else None
     rows: list[tuple[Words, Words]] = [
         (name, shown or apa.plain(lookup.value)),

@@ -85,6 +85,7 @@ def _shown(analysis: PowerAnalysis) -> str:
     shown = apa.significant_digits(analysis.size) if solved else apa.plain(analysis.size)
     if analysis.effect.name == "slope":
         return shown
+    # APA's usual decimals, unless the value needs more.
     if analysis.effect.name == "f2":
         return max(shown, apa.fixed(analysis.size), key=len)
     return max(apa.without_zero(shown), r_value(analysis.size), key=len)
@@ -144,11 +145,11 @@ def _table(analysis: PowerAnalysis) -> Table:
     test, n, name = analysis.effect.test, analysis.n, analysis.effect.name
     null, critical = test.null(n), apa.fixed(test.critical_value(n), 4)
     noncentrality = test.noncentrality(analysis.f, n)
-    target = analysis.options.power
+    target, is_share = analysis.options.power, name in ("r2", "delta_r2")
     rows: list[tuple[Words, Words]] = [
         (say("Sample size, *N*"), apa.count(n)),
         (say(f"{apa.capitalized(_NAMES[name])}, {_SYMBOLS[name]}"), _shown(analysis)),
-        (say("Effect size, *f*²"), apa.significant_digits(analysis.f**2) if "r2" in name else ""),
+        (say("Effect size, *f*²"), apa.significant_digits(analysis.f**2) if is_share else ""),
         ("Significance level, α", apa.probability(test.alpha)),
         ("Target power", apa.probability(target) if target and analysis.solved_for == "n" else ""),
         ("Power", chance(analysis.power, 4)),

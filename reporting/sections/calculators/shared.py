@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 
 from twicefit.formulas.common.choices import Alternative
+from twicefit.formulas.distributions.central import Distribution
 from twicefit.reporting.document.blocks import Heading, Paragraph, Row, Table
-from twicefit.reporting.document.text import Words
+from twicefit.reporting.document.text import Text, Words, styled
+from twicefit.reporting.sections.null_plot import axis_label
 from twicefit.reporting.style import apa
 
 ROUNDED_INPUTS = Paragraph(
@@ -14,6 +16,10 @@ ROUNDED_INPUTS = Paragraph(
     key="accuracy",
     role="aside",
 )
+
+
+def distribution_name(distribution: Distribution) -> Text:
+    return styled(distribution.symbol, "italic") + axis_label(distribution)[1:]
 
 
 def sidedness(alternative: Alternative) -> str:

@@ -3,6 +3,7 @@
 from twicefit.formulas.calculators.populations import DataPopulation
 from twicefit.formulas.calculators.simulation import SampleSize, Simulation
 from twicefit.formulas.calculators.tallies import Share, Spread
+from twicefit.formulas.data.table import DATA_FRAME
 from twicefit.reporting.document.assembly import assemble
 from twicefit.reporting.document.blocks import (
     Document,
@@ -38,9 +39,10 @@ def _design(simulation: Simulation) -> Text:
     origin: Words
     if isinstance(population, DataPopulation):
         lacking = apa.counted(population.n_dropped, "incomplete row")
+        source = population.source.name
+        source = f"the {source}" if source == DATA_FRAME else source
         origin = (
-            f"with replacement from the {apa.count(len(population.x))} rows of "
-            f"{population.source.name}"
+            f"with replacement from the {apa.count(len(population.x))} rows of {source}"
             + (f" that remained after excluding {lacking}" if population.n_dropped else "")
             + f". In this population, the regression of {population.y_name} on "
             f"{population.x_name} had an intercept of "

@@ -34,7 +34,7 @@ class CoefficientSummary(Calculation):
             "n": self.options.n,
             "level": self.options.level,
             **numbers,
-            "df": self.test.df or None,
+            "df": None if self.options.normal else self.test.df,
         }
 
     def _compose(self) -> Document:
