@@ -14,7 +14,8 @@ from twicefit.formulas.model.focal import variable_named
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
-from .overview import Count, Moments, Overview, counts_of, is_event, moments_of
+from .moments import Moments, moments_of_one
+from .overview import Count, Overview, counts_of, is_event
 
 _MOST_GROUPS = 5
 
@@ -72,7 +73,7 @@ def by_group(
                 level=levels[code],
                 n=len(rows),
                 n_missing=None if missing is None else missing.count(levels[code]),
-                moments=moments_of(within)[0] if within else (),
+                moments=tuple(map(moments_of_one, within)),
                 counts=tuple(count for v in counted for count in counts_of(_cut(v, rows))),
             )
         )

@@ -16,8 +16,9 @@ from twicefit.formulas.sample.selection import excluded_values
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
 from .by_group import ByGroup, by_group
-from .overview import Moments as Moments
-from .overview import Overview, centring, moments_of, overview_of
+from .moments import Moments as Moments
+from .moments import centring, moments_of_one
+from .overview import Overview, overview_of
 from .panel import AbsorbedGroups, panel_of
 
 _MOST_CODES = 10
@@ -75,7 +76,7 @@ def describe(fit: Inference, focal: Sequence[str] = ()) -> Descriptives:
         groups=tuple(
             g for v in model.variables if isinstance(v, FactorVariable) for g in _groups(v, model)
         ),
-        excluded=moments_of([dropped_outcome])[0][0] if len(dropped) else None,
+        excluded=moments_of_one(dropped_outcome) if len(dropped) else None,
         cluster_sizes=_cluster_sizes(model.sample.clusters),
         possible_codes=tuple(
             v.name for v in model.variables if isinstance(v, NumericVariable) and _may_be_codes(v)

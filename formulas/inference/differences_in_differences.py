@@ -32,9 +32,11 @@ def difference_in_differences(
 ) -> DifferenceInDifferences | None:
     """Of two pairs of groups, the one that is fixed for each unit gives the inner difference."""
     assert fit.model.absorbed
+    if len(parts) != 2:
+        return None
     units = fit.model.absorbed.units
     ordered = sorted(parts, key=lambda each: fixing_factor(fit.model, [each]) is not units)
-    for focal, periods in (ordered, ordered[::-1]) if len(parts) == 2 else ():
+    for focal, periods in (ordered, ordered[::-1]):
         if has_only_effect(focal) and isinstance(periods, Groups):
             return _against_reference(fit, outcome, focal, periods)
     return None
@@ -43,7 +45,7 @@ def difference_in_differences(
 def _against_reference(
     fit: Inference, outcome: Outcome, focal: Groups | Quantity, periods: Groups
 ) -> DifferenceInDifferences | None:
-    reference = Setting(periods, getattr(periods.variable, "levels", periods.levels)[0])
+    reference = Setting(periods, periods.reference)
     base = only_effect(focal, (reference,)).combination
     subtracted = tuple((point, -weight) for point, weight in base.points)
     levels, questions = settings_of(periods), []

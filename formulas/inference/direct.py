@@ -230,7 +230,7 @@ class Grid:
         inside = np.ones(self._fit.model.sample.n, dtype=bool)
         for each in at:
             if isinstance(each.predictor, Groups):
-                inside &= each.predictor.codes == each.predictor.levels.index(str(each.value))
+                inside &= each.members()
         return int(inside.sum())
 
 

@@ -135,12 +135,16 @@ def odds_ratios(fit: Inference) -> dict[str, Size]:
 def coefficient_numbers(
     rows: Sequence[Estimate], ratios: Mapping[str, Size]
 ) -> list[dict[str, Any]]:
-    parts = {"odds_ratio": "value", "odds_ratio_low": "low", "odds_ratio_high": "high"}
-    return [
-        vars(row)
-        | {key: getattr(ratios.get(row.term), parts[key], None) for key in parts if ratios}
-        for row in rows
-    ]
+    numbers = []
+    for row in rows:
+        own = dict(vars(row))
+        if ratios:
+            ratio = ratios.get(row.term)
+            own["odds_ratio"] = ratio and ratio.value
+            own["odds_ratio_low"] = ratio and ratio.low
+            own["odds_ratio_high"] = ratio and ratio.high
+        numbers.append(own)
+    return numbers
 
 
 def _r_squared(summary: Summary) -> float:

@@ -18,9 +18,9 @@ from twicefit.formulas.sample.variables import Variable
 from .paths import Path, as_predictor, parts_of, paths_from, spread_of, variable_called
 from .predictors import Groups, Probing, Quantity, Setting, settings_of
 
-MOST_ROUTES = 31
+_MOST_ROUTES = 31
 """As many as five mediators in series have."""
-MOST_CONTRASTED = 7
+_MOST_CONTRASTED = 7
 
 Refit: TypeAlias = Callable[[Model], LeastSquaresFit]
 Route: TypeAlias = tuple[str, ...]
@@ -141,9 +141,9 @@ def _routes(models: PathModels) -> tuple[Route, ...]:
                 f"{models.predictor!r}, or an earlier mediator, to its formula."
             )
         routes += found
-    if len(routes) > MOST_ROUTES:
+    if len(routes) > _MOST_ROUTES:
         raise ModelError(
-            f"The mediators make {len(routes)} indirect effects, and the limit is {MOST_ROUTES}. "
+            f"The mediators make {len(routes)} indirect effects, and the limit is {_MOST_ROUTES}. "
             "Put fewer of them in series."
         )
     return tuple(sorted(routes, key=len))
@@ -197,7 +197,7 @@ class _Effects:
             yield self._effect("indirect", part, (route,), (paths,))
         if len(routes) > 1:
             yield self._effect("total indirect", part, (), tuple(indirect))
-        if len(routes) <= MOST_CONTRASTED:
+        if len(routes) <= _MOST_CONTRASTED:
             for one, other in combinations(routes, 2):
                 yield self._effect(
                     "contrast", part, (one, other), (by_route[one],), (by_route[other],)
@@ -246,7 +246,8 @@ class _Effects:
         return next(
             other
             for other in self._paths
-            if other.is_interaction and (other.source, other.part) == (path.source, path.part)
+            if other.is_interaction
+            and (other.fit, other.source, other.part) == (path.fit, path.source, path.part)
         )
 
     def _effect(

@@ -13,15 +13,14 @@ from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, 
 
 from .by_group import ByGroup, by_group
 from .correlation import CorrelationTest
+from .moments import correlation_of, moments_of, moments_of_one
 from .overview import (
     MOST_CORRELATED,
     Overview,
     as_modelled,
-    correlation_of,
     counts_of,
     is_counted,
     is_event,
-    moments_of,
 )
 
 
@@ -66,7 +65,7 @@ def pool(fits: Sequence[Inference], focal: Sequence[Sequence[str]]) -> Pooled:
         n=len(rows),
         is_complete=not any(np.isnan(cells).any() for _, cells in joined),
         variables=tuple(variable for variable, _ in measured),
-        moments=tuple(moments_of([variable])[0][0] for variable, _ in measured),
+        moments=tuple(moments_of_one(variable) for variable, _ in measured),
         quantities=tuple(range(len(measured))),
         counts=tuple(count for v, _ in joined if is_counted(v) for count in counts_of(v)),
         correlations={pair: test for pair, test in tests.items() if test},
@@ -91,9 +90,10 @@ def _joined(uses: Sequence[tuple[Variable, Integers]], n: int) -> tuple[Variable
     first, cells = uses[0][0], np.full(n, np.nan)
     factors = [each for each, _ in uses if isinstance(each, FactorVariable)]
     levels = list(dict.fromkeys(each.levels[i] for each in factors for i in each.display_order))
+    positions = {level: position for position, level in enumerate(levels)}
     for variable, places in (use for use in uses if type(use[0]) is type(first)):
         if isinstance(variable, FactorVariable):
-            values = np.array([levels.index(level) for level in variable.levels], float)
+            values = np.array([positions[level] for level in variable.levels], float)
             values = values[variable.codes]
         else:
             values = variable.values[:, 0]

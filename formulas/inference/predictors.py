@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.arrays import Flags, Floats, Integers
 from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.evaluation import numbers
@@ -57,6 +57,12 @@ class Groups:
     @property
     def variables(self) -> tuple[Variable, ...]:
         return (self.variable,)
+
+    @property
+    def reference(self) -> str:
+        if isinstance(self.variable, FactorVariable):
+            return self.variable.levels[0]
+        return self.levels[0]
 
     @cached_property
     def codes(self) -> Integers:
@@ -178,6 +184,11 @@ class Setting:
     percentile: int | None = None
     sds: int | None = None
     """How many standard deviations above the mean it was chosen to be."""
+
+    def members(self) -> Flags:
+        """Flag the analysed rows that are in this group."""
+        assert isinstance(self.predictor, Groups)
+        return np.asarray(self.predictor.codes == self.predictor.levels.index(str(self.value)))
 
     def __str__(self) -> str:
         value = self.value if isinstance(self.value, str) else f"{self.value:.15g}"

@@ -60,11 +60,10 @@ def marginal_effects(
 def _differences(fit: LogisticFit, groups: Groups) -> list[MarginalEffect]:
     if len(groups.levels) > _MOST_LEVELS:
         return []
-    variable = groups.variable
-    first = variable.levels[0] if isinstance(variable, FactorVariable) else groups.levels[0]
-    reference, *others = sorted(settings_of(groups), key=lambda each: each.value != first)
+    reference = Setting(groups, groups.reference)
+    others = [each for each in settings_of(groups) if each != reference]
     names = [groups.name]
-    if isinstance(variable, FactorVariable):
+    if isinstance(groups.variable, FactorVariable):
         names = [f"{groups.name}[{each.value}]" for each in others]
     places = [(each,) for each in (reference, *others)]
     rows, logs = _risks(fit, places, names, "difference"), _risks(fit, places, names, "log ratio")
@@ -131,8 +130,9 @@ def _part(fit: LogisticFit, predictors: Collection[Groups | Quantity]) -> Model 
     """Return the terms that depend on the predictors; None unless the data determine them."""
     model, moved = fit.model, {n for p in predictors for v in p.variables for n in v.sources}
     terms = tuple(t for t in model.terms if any(moved & set(v.sources) for v in t.variables))
-    columns = tuple(column for column in model.columns if column.term in (terms or model.terms[:1]))
-    part = replace(model, terms=terms or model.terms[:1], columns=columns)
+    terms = terms or model.terms[:1]  # The overall mean moves none, but a model needs one.
+    columns = tuple(column for column in model.columns if column.term in terms)
+    part = replace(model, terms=terms, columns=columns)
     return part if all(fit.are_determined(columns)) else None
 
 

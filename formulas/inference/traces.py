@@ -39,13 +39,14 @@ def trace(
 ) -> Trace | None:
     """Return the fitted means along a predictor; None where the model has too few of them.
 
-    With `is_adjusted`, the cases are partial residuals: each residual added to the line.
+    With `is_adjusted`, the cases are partial residuals: each residual added to the line. That
+    is only for a trace without a `series` or a `panel`.
     """
     at = (series, *panel) if series else panel
     members: slice | np.ndarray = slice(None)
     for each in at:
         if isinstance(each.predictor, Groups):
-            inside = each.predictor.codes == each.predictor.levels.index(str(each.value))
+            inside = each.members()
             members = inside if isinstance(members, slice) else members & inside
     if isinstance(along, Groups):
         grid, x = settings_of(along), np.arange(len(along.levels), dtype=np.float64)
@@ -67,7 +68,9 @@ def trace(
         across = along.variables[0].values[members, 0] if along.shape == "log" else own
         heights = fit.model.outcome.values[members, 0]
         if is_adjusted:
-            order = np.argsort(x)[:: len(x) - 1 if along.shape in ("linear", "log") else 1]
+            order = np.argsort(x)
+            if along.shape in ("linear", "log"):  # A line's ends spare each case a search.
+                order = order[[0, -1]]
             heights = np.interp(across, x[order], fitted.estimate[order]) + fit.rows().residuals
         cases = across, heights
     return Trace(series=series, panel=panel, x=x, fitted=fitted, cases=cases)

@@ -19,13 +19,13 @@ _LEAST_INFORMATION = 1e-10
 _BLOCK_CELLS = 2**17
 
 
-def table_fits(cases: int, rank: int) -> bool:
+def _table_fits(cases: int, rank: int) -> bool:
     return cases * (rank + 1) * (rank + 2) // 2 <= TABLE_CELLS
 
 
 def refit_work(cases: int, n: int, rank: int) -> int:
     """Return about how many multiplications one resample takes."""
-    return (cases if table_fits(cases, rank) else n) * (rank + 10) ** 2 + 4 * rank**3
+    return (cases if _table_fits(cases, rank) else n) * (rank + 10) ** 2 + 4 * rank**3
 
 
 class Refits:
@@ -40,7 +40,7 @@ class Refits:
         self._upper = np.triu_indices(self._rank + 1)
         cases = len(clusters.levels) if clusters else self._n
         self.n_sums = len(self._upper[0])
-        self.table = self._case_products() if table_fits(cases, self._rank) else None
+        self.table = self._case_products() if _table_fits(cases, self._rank) else None
 
     def repeating(self, counts: Floats) -> Floats:
         """Take a row of case counts for each resample, and return a column for each."""
@@ -67,9 +67,8 @@ class Refits:
         loadings = self._mapping @ directions
         found = np.einsum("ijk,ik->ji", loadings, scores / np.where(is_gone, np.inf, sizes))
         exposed = np.einsum("ijk,ik->ij", loadings**2, is_gone)
-        found[:, (exposed > _LEAST_INFORMATION * (self._mapping**2).sum(axis=1)).any(axis=1)] = (
-            np.nan
-        )
+        is_undetermined = exposed > _LEAST_INFORMATION * (self._mapping**2).sum(axis=1)
+        found[:, is_undetermined.any(axis=1)] = np.nan
         shifts[:, lost] = found
         return shifts
 
