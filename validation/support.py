@@ -17,7 +17,7 @@ from twicefit.formulas.inference.predictors import two_values
 from twicefit.formulas.model.fixed_effects import n_levels
 from twicefit.formulas.model.records import Term
 from twicefit.formulas.sample.variables import FactorVariable
-from twicefit.formulas.statsmodels_engine.absorption import Absorption
+from twicefit.formulas.statsmodels_engine.absorption import absorption_of
 from twicefit.formulas.statsmodels_engine.row_degrees import RowDegrees
 
 from .crosscheck.robust_limits import MOST_CR2_CLUSTERS
@@ -42,6 +42,10 @@ class ThinSupport:
 
 def thinly_clustered(fit: Inference) -> list[ThinSupport]:
     """Return the terms whose CR1 tests do not hold, either way of clustering, the weakest first."""
+    return fit.rows().once("thin support", lambda: _thinly_clustered(fit))
+
+
+def _thinly_clustered(fit: Inference) -> list[ThinSupport]:
     found = [
         thin
         for term, directions in _directions_by_term(fit).items()
@@ -167,7 +171,7 @@ def _exactly_fitted_share(fit: Inference, members: Integers, direction: Floats) 
     basis, effects = fit.rows().basis[members], fit.model.absorbed
     crossing = effects.apart_from(effects.largest_nested) if effects else ()
     if effects and sum(map(n_levels, crossing)) <= _MOST_CROSSING_LEVELS:
-        basis = np.hstack([basis, Absorption(fit.model).crossing_basis(members)])
+        basis = np.hstack([basis, absorption_of(fit.model).crossing_basis(members)])
     leverages, vectors = np.linalg.eigh(basis.T @ basis)
     exact = vectors[: len(direction), 1 - leverages < tolerances.FULL_LEVERAGE]
     return float(np.square(direction @ exact).sum())

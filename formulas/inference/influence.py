@@ -1,7 +1,6 @@
 """How much each row matters, in closed form from the residuals and leverages."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -27,14 +26,8 @@ class Influence:
         return self.standardized * np.sqrt((df - 1) / np.where((left > 0) & (df > 1), left, np.nan))
 
 
-_KNOWN: WeakKeyDictionary[Rows, Influence] = WeakKeyDictionary()
-
-
 def influence(rows: Rows) -> Influence:
-    """The checks and the robustness analysis share the answer, so nobody may write to it."""
-    if rows not in _KNOWN:
-        _KNOWN[rows] = _influence(rows)
-    return _KNOWN[rows]
+    return rows.once("influence", lambda: _influence(rows))
 
 
 def _influence(rows: Rows) -> Influence:

@@ -7,8 +7,10 @@ dummy for every level.
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import product
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy.linalg import norm
 
 from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Floats, Integers
@@ -26,9 +28,16 @@ class Absorption:
         self._weights = np.ones(model.sample.n) if weights is None else weights.values[:, 0].copy()
         if omitted is not None:
             self._weights[omitted] = 0
+        self._is_unweighted = weights is None and omitted is None
         largest = self._effects.largest
         self._span = _Span(largest.codes, self._effects.apart_from(largest), self._weights)
+        self._outcome = model.outcome.values[:, 0]
         self.rank = self._span.rank
+
+    @cached_property
+    def outcome(self) -> Floats:
+        """What the effects leave of it."""
+        return self.within(self._outcome)
 
     def within(self, values: Floats) -> Floats:
         """Return what the effects leave of a column: exactly 0 if that is only rounding."""
@@ -38,8 +47,9 @@ class Absorption:
         return np.zeros_like(rest) if is_absorbed else rest
 
     def length(self, values: Floats) -> float:
-        size = float(np.abs(values).max()) or 1.0
-        return size * float(np.sqrt(self._weights @ np.square(values / size)))
+        """SciPy's norm, unlike NumPy's, neither overflows nor underflows."""
+        weighted = values if self._is_unweighted else values * np.sqrt(self._weights)
+        return float(norm(weighted, check_finite=False))
 
     def centred_squares(self, values: Floats) -> float:
         return self.length(values - np.average(values, weights=self._weights)) ** 2
@@ -73,6 +83,16 @@ class Absorption:
         return _Span(main, self._effects.apart_from(nested), self._weights)
 
 
+_KNOWN: WeakKeyDictionary[Model, Absorption] = WeakKeyDictionary()
+
+
+def absorption_of(model: Model) -> Absorption:
+    """The engine and the checks share that of the whole sample."""
+    if model not in _KNOWN:
+        _KNOWN[model] = Absorption(model)
+    return _KNOWN[model]
+
+
 class _Span:
     """The dummies of a main factor, and what those leave of the dummies of a few small ones."""
 
@@ -100,7 +120,8 @@ class _Span:
 
     def residuals(self, values: Floats) -> Floats:
         means = np.bincount(self._main, self._weights * values) * self._per_total
-        rest: Floats = values - means[self._main]
+        rest: Floats = (-means)[self._main]
+        rest += values
         if not self._places:
             return rest
         weighted = self._weights * rest

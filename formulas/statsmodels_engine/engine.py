@@ -144,7 +144,10 @@ class StatsmodelsEngine:
             if (whitened := self._whitened(constraints)) is None:
                 return test
             constraints = whitened
-        found = self.results.f_test((constraints[-df:, :-1], constraints[-df:, -1]))
+        tested, nulls = constraints[-df:, :-1], constraints[-df:, -1]
+        # The rows are uncorrelated, so statsmodels' own pseudo-inverse would only cost time.
+        inverse = np.linalg.inv(self.results.cov_params(r_matrix=tested))
+        found = self.results.f_test((tested, nulls), invcov=inverse)
         statistic, p = float(found.fvalue), float(found.pvalue)
         if self.errors.has_own_df:
             directions = constraints[-df:, :-1] @ self.solution.root

@@ -23,7 +23,7 @@ from twicefit.formulas.model.new_rows import new_rows
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import Variable
 
-from .absorption import Absorption
+from .absorption import absorption_of
 from .design import design_info, design_matrix, inputs_at
 from .sandwich import robust_options
 
@@ -38,7 +38,7 @@ def exported(fit: Inference, cases: pd.DataFrame) -> Any:
     names = [column.name for column in model.columns]
     columns = np.column_stack([design_matrix(model), model.outcome.values])
     if model.absorbed:
-        columns = np.apply_along_axis(Absorption(model).within, 0, columns)
+        columns = np.apply_along_axis(absorption_of(model).within, 0, columns)
     design = pd.DataFrame(columns[:, :-1], index=cases.index, columns=pd.Index(names))
     design = design[[column.name for column in fit.estimable]]
     outcome = pd.Series(columns[:, -1], index=cases.index, name=model.outcome.name)

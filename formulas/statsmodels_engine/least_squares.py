@@ -71,6 +71,7 @@ class LeastSquares:
         if self.is_perfect or plain.scale < least:
             plain = _with_scale(plain, 0.0 if self.is_perfect else least)
         self._results = {CLASSICAL: plain}
+        self._rows: Rows | None = None
 
     @property
     def is_on_rows(self) -> bool:
@@ -106,6 +107,10 @@ class LeastSquares:
         return self._rotated(self.design.standardised(rows))
 
     def rows(self) -> Rows:
+        self._rows = self._rows or self._row_by_row()
+        return self._rows
+
+    def _row_by_row(self) -> Rows:
         design = self.design
         basis, weighted = np.empty((design.n, self.rank), order="F"), np.empty(design.n)
         for rows, block, residuals in self._orthonormal_blocks():
@@ -183,6 +188,10 @@ class LeastSquares:
 
     def _orthonormal_blocks(self) -> Iterator[tuple[slice, Floats, Floats]]:
         """Yield the weighted rows in an orthonormal basis, and their residuals."""
+        if known := self._rows:
+            for rows in self.design.slices:
+                yield rows, known.basis[rows], known.weighted_residuals[rows]
+            return
         design, estimates = self.design, self.results().params
         standard = solve_triangular(self._factor, estimates) if self.is_rotated else estimates
         mapping = np.zeros((self.rank + 1, len(design.scales)))

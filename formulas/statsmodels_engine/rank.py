@@ -28,17 +28,17 @@ def decide_rank(factor: Floats, raw_lengths: Floats) -> Rank:
     independence = np.zeros(width)
     kept: list[int] = []
     for j, column in enumerate(factor.T):
-        rank, residual = len(kept), column.copy()
-        effects = np.zeros(rank)
+        rank, residual = len(kept), column[: j + 1].copy()  # The rest of a column of R is 0.
+        effects, earlier = np.zeros(rank), basis[:rank, : j + 1]
         for _ in range(2):  # Projecting twice restores the orthogonality that once loses.
-            overlap = basis[:rank] @ residual
-            residual -= overlap @ basis[:rank]
+            overlap = earlier @ residual
+            residual -= overlap @ earlier
             effects += overlap
         coefficients = inverse[:rank, :rank] @ effects
         length = float(np.linalg.norm(residual))
         independence[j] = length / (raw_lengths[j] + np.abs(coefficients) @ raw_lengths[kept] or 1)
         if j < width - 1 and independence[j] > tolerances.ALIASING:
-            basis[rank] = residual / length
+            basis[rank, : j + 1] = residual / length
             inverse[: rank + 1, rank] = np.append(-coefficients, 1) / length
             kept.append(j)
     is_perfect = tolerances.is_perfect(independence[-1], length)

@@ -9,10 +9,10 @@ from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.model.records import Model
 
-from .absorption import Absorption
+from .absorption import Absorption, absorption_of
 from .design import design_matrix
 
-MOST_CELLS_HELD = 6_000_000
+MOST_CELLS_HELD = 1_500_000
 """The largest design that statsmodels gets row by row. It keeps about five copies."""
 
 _LEAST_BLOCK_ROWS = 8192
@@ -27,18 +27,22 @@ class StandardDesign:
         self.model, self.n = model, model.sample.n
         self.weights = None if model.sample.weights is None else model.sample.weights.values[:, 0]
         size = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // len(model.columns))
-        self._slices = [slice(start, start + size) for start in range(0, self.n, size)]
+        self.slices = [slice(start, start + size) for start in range(0, self.n, size)]
         is_small = self.n * len(model.columns) <= MOST_CELLS_HELD
         self.outcome = model.outcome.values[:, 0]
         self._whole = design_matrix(model) if is_small or model.absorbed else None
         self.held: Floats | None = self._whole if is_small else None
         """The design, without the outcome, unless it is too large to give to statsmodels."""
-        self.absorption = Absorption(model, omitted) if model.absorbed else None
+        self.absorption = None
+        if model.absorbed:
+            self.absorption = (
+                absorption_of(model) if omitted is None else Absorption(model, omitted)
+            )
         unabsorbed = self._absorb()
         self.centres = np.zeros(len(model.columns) + 1)
         """Any point amid the data serves, so it is the mean of the first block."""
         if model.has_intercept:
-            first = self._slices[0]
+            first = self.slices[0]
             weights = None if self.weights is None else self.weights[first]
             self.centres[1:] = np.average(self._raw(first)[:, 1:], axis=0, weights=weights)
         nothing = np.empty(0, dtype=np.intp)
@@ -66,24 +70,24 @@ class StandardDesign:
         """Return a few rows that have the same cross-products as the weighted, standard ones."""
         triangles = [
             triangle(self._block(rows, omitted)) if len(_within(omitted, rows)) else whole
-            for rows, whole in zip(self._slices, self._triangles, strict=True)
+            for rows, whole in zip(self.slices, self._triangles, strict=True)
         ]
         return np.vstack(triangles) / self.scales
 
     def blocks(self, omitted: Integers) -> Iterator[tuple[slice, Floats]]:
         """Yield the rows, centred and weighted but not scaled, with zeros for the omitted ones."""
-        return ((rows, self._block(rows, omitted)) for rows in self._slices)
+        return ((rows, self._block(rows, omitted)) for rows in self.slices)
 
     def _absorb(self) -> Floats | None:
         """Take any fixed effects out of the columns, and return the lengths that they had."""
         if self.absorption is None or self._whole is None:
             return None
-        self.outcome = self.outcome.copy()
         columns = [*self._whole.T, self.outcome]
         lengths = np.array([self.absorption.length(column) for column in columns])
         self._check_lengths(lengths)
-        for column in columns:
+        for column in self._whole.T:
             column[:] = self.absorption.within(column)
+        self.outcome = self.absorption.outcome
         return lengths
 
     def _raw(self, rows: slice) -> Floats:

@@ -9,6 +9,7 @@ from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.distributions.tails import t_quantile, t_tail
+from twicefit.formulas.fit.requests import coefficient
 from twicefit.formulas.inference.influence import largest
 
 from .grading import CONVINCING, Grade
@@ -171,12 +172,15 @@ def _omission(residuals: Residuals, named: Integers, column: int) -> Omission | 
         reduced = fit.least_squares().without(np.sort(named))
     except ModelError:  # The rows make up a whole group.
         return None
-    before = fit.coefficients()[column]
+    asked = [coefficient(fit.estimable[column])]
+    (before,), (after,) = fit.estimates(asked), reduced.estimates(asked)
+    assert before
+    assert after
     return Omission(
         term=before.term,
         estimate=before.estimate,
         std_error=before.std_error,
-        estimate_without=reduced.coefficients()[column].estimate,
+        estimate_without=after.estimate,
         sigma=fit.least_squares().summary().sigma,
         sigma_without=reduced.summary().sigma,
     )

@@ -30,6 +30,10 @@ class LastingShocks:
 
 def find_lasting_shocks(residuals: Residuals) -> LastingShocks | None:
     """Return the first absorbed factor by which clustering is clearly needed."""
+    return residuals.rows.once("lasting shocks", lambda: _lasting_shocks(residuals))
+
+
+def _lasting_shocks(residuals: Residuals) -> LastingShocks | None:
     factors = residuals.model.absorbed_factors
     for factor in factors:
         if len(factor.levels) < _LEAST_GROUPS or residuals.is_scant:

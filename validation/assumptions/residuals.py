@@ -14,7 +14,7 @@ from twicefit.formulas.language.trees import variable_name
 from twicefit.formulas.model.new_rows import evaluator_of
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import NumericVariable, Variable
-from twicefit.formulas.statsmodels_engine.absorption import Absorption
+from twicefit.formulas.statsmodels_engine.absorption import absorption_of
 
 NEGLIGIBLE = 1e-9
 """A sum of squares this small, beside the one that it was subtracted from, is rounding."""
@@ -32,7 +32,7 @@ class Residuals:
         self.df = self.n - self.rank - self.rows.absorbed_rank
         self.is_scant = self.df < LEAST_DF
         self.predictors = _predictors(self.model)
-        self.absorption = Absorption(self.model) if self.model.absorbed else None
+        self.absorption = absorption_of(self.model) if self.model.absorbed else None
         weights = self.model.sample.weights
         self.roots = None if weights is None else np.sqrt(unit_scaled(weights.values[:, 0]))
 
@@ -43,7 +43,7 @@ class Residuals:
             self.constant = ones @ self.rows.basis / np.linalg.norm(ones)
         self.spans_constant = bool(1 - self.constant @ self.constant < 1e-12)
 
-        self.unit = unit_scaled(self.rows.weighted_residuals)
+        self.unit = self.rows.once("unit", lambda: unit_scaled(self.rows.weighted_residuals))
         """The weighted residuals, with a mean square of 1."""
         measures = influence(self.rows)
         self.is_usable = ~np.isnan(measures.standardized)
@@ -53,16 +53,19 @@ class Residuals:
             self.standardized = np.where(self.is_usable, self.standardized, 0)
             self.cooks_distance = np.where(self.is_usable, self.cooks_distance, 0)
 
-        outcome = self.model.outcome.values[:, 0]
-        self.is_binary = is_two_valued(outcome)
+        self.is_binary = is_two_valued(self.model.outcome.values[:, 0])
+        self.fitted = self.rows.once("fitted", self._fitted_z_scores)
+        """None if the fitted values are all equal."""
+
+    def _fitted_z_scores(self) -> Floats | None:
         # `rows.fitted` has lost digits to any large offset, so start again from the outcome.
         # With fixed effects, each fitted value would hold a share of its own error.
-        fitted = self.absorption.within(outcome) if self.absorption else outcome - outcome.mean()
-        spread = np.linalg.norm(fitted)
-        fitted -= self.rows.residuals
+        outcome = self.model.outcome.values[:, 0]
+        centred = self.absorption.outcome if self.absorption else outcome - outcome.mean()
+        fitted = centred - self.rows.residuals
         fitted -= fitted.mean()
-        self.fitted = unit_scaled(fitted) if np.linalg.norm(fitted) > 1e-7 * spread else None
-        """The fitted values as z scores; None if they are all equal."""
+        is_varied = np.linalg.norm(fitted) > 1e-7 * np.linalg.norm(centred)
+        return unit_scaled(fitted) if is_varied else None
 
     def weighted(self, values: Floats, rows: slice = slice(None)) -> Floats:
         return values if self.roots is None else values * self.roots[rows]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import compress
 from typing import Generic, Literal, Protocol, Self, TypeVar, cast
 
@@ -24,7 +25,7 @@ from twicefit.validation.reference.linear import ROUNDING, Linear
 
 from .agreement import Agreement
 from .robust_limits import require_variation
-from .solutions import Solutions
+from .solutions import Solutions, together
 
 _A = TypeVar("_A")
 _B = TypeVar("_B")
@@ -125,7 +126,7 @@ class Checked(ABC, Generic[_Solutions]):
         return type(self)(self._solutions, self.errors, self.level, Agreement(min_digits=0))
 
     def coefficients(self) -> tuple[Estimate, ...]:
-        return cast(tuple[Estimate, ...], self.estimates([coefficient(c) for c in self.estimable]))
+        return cast(tuple[Estimate, ...], self.estimates(self._each_coefficient))
 
     def covariance(self) -> Floats:
         first, reference = self._both(
@@ -206,9 +207,11 @@ class Checked(ABC, Generic[_Solutions]):
         """Return, by position, each estimable one's two answers and the leeway of b and its SE."""
         if not combinations:
             return {}
-        # The first engine goes first, since it words what is wrong with a request.
-        firsts = self.first.estimates(combinations, family)
-        linear = self.reference.combine(combinations)
+        firsts, linear = together(
+            self.model,
+            lambda: self.first.estimates(combinations, family),
+            lambda: self._combined(combinations),
+        )
         # A coefficient is what it is once the aliased columns are dropped; a mean may not exist.
         kept = [
             i for i, each in enumerate(combinations) if linear.is_determined[i] or not each.points
@@ -233,10 +236,20 @@ class Checked(ABC, Generic[_Solutions]):
     def _both(
         self, question: Hashable, first: Callable[[], _A], reference: Callable[[], _B]
     ) -> tuple[_A, _B]:
-        return self._solutions.remembered((self.errors, question), lambda: (first(), reference()))
+        return self._solutions.remembered(
+            (self.errors, question), lambda: together(self.model, first, reference)
+        )
 
     def _coefficient_bounds(self) -> Linear:
+        return self._combined(self._each_coefficient)
+
+    def _combined(self, combinations: Sequence[Combination]) -> Linear:
+        if combinations is not self._each_coefficient:
+            return self.reference.combine(combinations)
         return self._solutions.remembered(
-            (self.errors, "bounds"),
-            lambda: self.reference.combine([coefficient(column) for column in self.estimable]),
+            (self.errors, "bounds"), lambda: self.reference.combine(combinations)
         )
+
+    @cached_property
+    def _each_coefficient(self) -> tuple[Combination, ...]:
+        return tuple(map(coefficient, self.estimable))

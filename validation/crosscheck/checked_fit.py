@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -55,7 +56,8 @@ class CheckedFit(Checked[Solutions]):
         return self._solutions.first.is_on_rows
 
     def summary(self) -> LeastSquaresSummary:
-        first, (reference, rounding) = self._summaries()
+        first, by_reference = self._both("summary", self.first.summary, self.reference.summary)
+        reference, rounding = by_reference
         self.agreement.summary(first, reference, self.reference.rounding, robust_rounding=rounding)
         return self._pick(first, reference)
 
@@ -90,7 +92,9 @@ class CheckedFit(Checked[Solutions]):
     def _compared_test(
         self, first: SquaresTest, reference: SquaresTest, robust_rounding: float
     ) -> SquaresTest:
-        summary, _ = self._summaries()[1]
+        # Only its sums of squares are needed, so the robust test of the whole model is spared.
+        plain = replace(self.reference, errors=CLASSICAL)
+        summary, _ = self._solutions.remembered("sums of squares", plain.summary)
         self.agreement.joint(
             first, reference, self.reference.rounding, summary, robust_rounding=robust_rounding
         )
@@ -109,6 +113,3 @@ class CheckedFit(Checked[Solutions]):
         return Predictions(
             **{name: np.where(linear.is_determined, each, np.nan) for name, each in chosen.items()}
         )
-
-    def _summaries(self) -> tuple[LeastSquaresSummary, tuple[LeastSquaresSummary, float]]:
-        return self._both("summary", self.first.summary, self.reference.summary)

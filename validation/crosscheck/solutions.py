@@ -57,16 +57,17 @@ class Solutions:
 
     def without(self, positions: Integers) -> Solutions:
         lost = np.setdiff1d(positions, self.reference.omitted)
-        design, reference = together(
-            self.first.design.model,
-            lambda: self.first.design.without(np.union1d(self.reference.omitted, lost)),
+        omitted, design = np.union1d(self.reference.omitted, lost), self.first.design
+        first, reference = together(
+            design.model,
+            lambda: LeastSquares(design.without(omitted), omitted),
             lambda: self.reference.without(lost),
         )
         if reference is None:
             raise ModelError("Without those rows, some coefficients cannot be estimated.")
         if reference.total_length <= tolerances.ALIASING**2:
             raise ModelError("Without those rows, the outcome does not vary.")
-        return _reconciled(LeastSquares(design, reference.omitted), reference)
+        return _reconciled(first, reference)
 
 
 def solve(model: Model) -> Solutions:
@@ -107,7 +108,7 @@ def _reconciled(first: LeastSquares, reference: Solution) -> Solutions:
 
 
 def together(model: Model, first: Callable[[], _A], second: Callable[[], _B]) -> tuple[_A, _B]:
-    """Run a pass over the rows for each engine, on two cores when the data are large."""
+    """Run each engine's work, on two cores if the design is large. The first one's error wins."""
     if model.sample.n * len(model.columns) < _CELLS_WORTH_A_THREAD:
         return first(), second()
     with ThreadPoolExecutor(1) as pool:

@@ -17,6 +17,9 @@ from twicefit.formulas.model.fixed_effects import FixedEffects
 from .slicing import BLOCK_ROWS
 from .wide import Wide
 
+_GRID_BITS = 52
+"""Whole numbers less effects on such a grid fit one float, which makes their products cheap."""
+
 
 class ReferenceAbsorption:
     def __init__(self, effects: FixedEffects, weights: Floats) -> None:
@@ -28,19 +31,20 @@ class ReferenceAbsorption:
 
     def within(self, column: Wide) -> tuple[Wide, float]:
         """Return what the effects leave of a column, and how many times longer it was."""
-        rest = _less(column, self._dummies.fitted_parts(column.high))
-        # What rounding left of the effects is so small that its parts may be added first.
-        rest = _less(rest, [np.sum(self._dummies.fitted_parts(rest.high), axis=0)])
+        rest = column
+        for _ in range(2):  # The second pass removes what rounding left of the effects.
+            rest = _less(rest, self._dummies.fitted(rest.high))
         before, after = self._squares(column.high), self._squares(rest.high)
         if after <= tolerances.ALIASING**2 * before:
             return Wide(np.zeros_like(rest.high)), 1.0
         return rest, math.sqrt(before / after)
 
     def squares_about_mean(self, column: Wide) -> float:
-        for _ in range(2):
-            mean = self._weights @ column.high / self._weights.sum()
-            column = _less(column, [np.broadcast_to(mean, column.high.shape)])
-        return self._squares(column.high)
+        rest = column.high - np.average(column.high, weights=self._weights)
+        if column.low is not None:
+            rest += column.low
+        rest -= np.average(rest, weights=self._weights)
+        return self._squares(rest)
 
     @cached_property
     def rank_under_clusters(self) -> int:
@@ -68,10 +72,10 @@ class ReferenceAbsorption:
         return _Dummies(inner.codes if inner else None, others, self._weights)
 
     def _squares(self, values: Floats) -> float:
-        return float(np.sum(self._weights * values * values))
+        return float((self._weights * values) @ values)
 
     def _n_groups(self, codes: Integers) -> int:
-        return int(np.count_nonzero(np.bincount(codes[self._weights > 0])))
+        return int(np.count_nonzero(np.bincount(codes, self._weights)))
 
 
 class _Dummies:
@@ -95,8 +99,8 @@ class _Dummies:
         self._means = counts * self.reciprocals[:, None]
         self.mixing = _orthonormalising(products - self._means.T @ counts, products.diagonal())
 
-    def fitted_parts(self, values: Floats) -> list[Floats]:
-        """Return each factor's effect in every row; together they are the least-squares fit."""
+    def fitted(self, values: Floats) -> Floats:
+        """Return the least-squares fit, from effects on one grid, so that they add up exactly."""
         weighted = self._weights * values
         by_group = np.bincount(self.groups, weighted)
         by_dummy = -by_group @ self._means
@@ -104,7 +108,13 @@ class _Dummies:
             by_dummy += np.bincount(columns, weighted, self._width)
         small = (self.mixing @ by_dummy) @ self.mixing
         own = by_group * self.reciprocals - self._means @ small
-        return [own[self.groups], *(small[columns] for columns in self._columns)]
+        reach = np.abs(own).max() + len(self._columns) * np.abs(small).max(initial=0)
+        bits = _GRID_BITS - math.frexp(max(reach, values.max(), -values.min()))[1]
+        own, small = (np.ldexp(np.rint(np.ldexp(each, bits)), -bits) for each in (own, small))
+        fit: Floats = own[self.groups]
+        for columns in self._columns:
+            fit += small[columns]
+        return fit
 
     def orthonormal(self, rows: slice) -> Floats:
         centred = -self._means[self.groups[rows]]
@@ -119,15 +129,16 @@ class _Dummies:
         return found.reshape(count, self._width)
 
 
-def _less(column: Wide, parts: Sequence[Floats]) -> Wide:
+def _less(column: Wide, fit: Floats) -> Wide:
     """Subtract without rounding, in runs of rows that fit the processor's cache."""
-    high, low = np.zeros((2, len(column.high)))
+    high, low = np.empty(len(fit)), None
     for start in range(0, len(high), BLOCK_ROWS):
         rows = slice(start, start + BLOCK_ROWS)
-        rest = column[rows]
-        for part in parts:
-            rest = rest - Wide(part[rows])
-        high[rows], low[rows] = rest.high, 0 if rest.low is None else rest.low
+        rest = column[rows] - Wide(fit[rows])
+        high[rows] = rest.high
+        if rest.low is not None:
+            low = np.zeros(len(fit)) if low is None else low
+            low[rows] = rest.low
     return Wide(high, low)
 
 

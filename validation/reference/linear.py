@@ -177,6 +177,7 @@ class LinearFunctions:
 
 def gaps_from_null(combinations: Sequence[Combination], linear: Linear) -> Wide:
     """Return each value less its null; 0.1 - 0.1 is 0, though neither is a binary number."""
-    nulls = stacked([Wide.of(Fraction(repr(float(each.null)))) for each in combinations])[:, 0]
+    exact = {null: Wide.of(Fraction(repr(float(null)))) for null in {c.null for c in combinations}}
+    nulls = stacked([exact[each.null] for each in combinations])[:, 0]
     gaps = linear.values - nulls
     return gaps.times_exact(np.abs(gaps.high) > 100 * _OWN_ROUNDING * np.abs(nulls.high))

@@ -77,15 +77,26 @@ def accurate_product(left: Wide, right: Wide, *, cancellation: float) -> Wide:
     depth = min(3, max(0, math.ceil(math.log2(max(cancellation, 1)) / _SLICE_BITS)))
     left_slices, left_rests = _peeled(left, depth, axis=1)
     right_slices, right_rests = _peeled(right, depth, axis=0)
-    rounded = left_rests[depth] @ right_rests[0]
+    total = left_rests[-1] @ right_rests[0]
+    if not depth:
+        return Wide(total)
     for level, piece in enumerate(left_slices):
-        rounded += piece @ right_rests[depth - level]
-    exact = [a @ b for level, a in enumerate(left_slices) for b in right_slices[: depth - level]]
-    return sum(map(Wide, reversed(exact)), start=Wide(rounded))
+        if depth - level < len(right_rests):
+            total += piece @ right_rests[depth - level]
+    # The products of two slices are exact, so what their sum rounds away is kept.
+    lost = np.zeros_like(total)
+    for level, piece in reversed(list(enumerate(left_slices))):
+        for other in reversed(right_slices[: depth - level]):
+            total, error = two_sum(piece @ other, total)
+            lost += error
+    return Wide(total) + Wide(lost)
 
 
 def _peeled(matrix: Wide, depth: int, *, axis: int) -> tuple[list[Floats], list[Floats]]:
-    """Return the leading slices, and what is left after none, one, ... of them."""
+    """Return the leading slices, and what is left after none, one, ... of them.
+
+    They end early once nothing is left, as in dummies.
+    """
     slices, rests = [], [matrix.high]
     if depth:
         _, exponent = np.frexp(np.abs(matrix.high).max(axis=axis, keepdims=True))
@@ -94,6 +105,8 @@ def _peeled(matrix: Wide, depth: int, *, axis: int) -> tuple[list[Floats], list[
             slices.append(np.rint(matrix.high / grid) * grid)
             matrix = _less(matrix, slices[-1])
             rests.append(matrix.high)
+            if not matrix.high.any():
+                break
     return slices, rests
 
 

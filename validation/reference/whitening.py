@@ -49,7 +49,7 @@ def gram_schmidt(rows: Floats, images: Floats, *, floor: float) -> tuple[Floats,
     `images` are the rows times the metric.
     """
     count, width = rows.shape
-    work = np.hstack([rows, images, np.eye(count)])
+    whole = np.hstack([rows, images, np.eye(count)])
     row, image = slice(width), slice(width, 2 * width)
     kept: list[int] = []
 
@@ -58,6 +58,8 @@ def gram_schmidt(rows: Floats, images: Floats, *, floor: float) -> tuple[Floats,
             of -= (of[..., row] @ done[:, image].T) @ done
 
     for start in range(0, count, _PANEL_ROWS):
+        # No row so far is mixed with a later one.
+        work = whole[:, : 2 * width + start + _PANEL_ROWS]
         panel, before = work[start : start + _PANEL_ROWS], len(kept)
         clear(panel, work[:before])
         for i, current in enumerate(panel, start):
@@ -69,4 +71,4 @@ def gram_schmidt(rows: Floats, images: Floats, *, floor: float) -> tuple[Floats,
             if square > floor * floor:
                 work[len(kept)] = current / np.sqrt(square)
                 kept.append(i)
-    return work[: len(kept), 2 * width :], kept
+    return whole[: len(kept), 2 * width :], kept

@@ -77,7 +77,11 @@ def test_tall_data_in_blocks_match_numpy_with_and_without_some_rows(errors):
 
 
 def defined(record):
-    return {name: value for name, value in vars(record).items() if value is not None}
+    return {
+        name: value
+        for name, value in vars(record).items()
+        if value is not None and name != "_known"
+    }
 
 
 def test_both_engines_give_the_same_rows(data):
