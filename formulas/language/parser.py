@@ -1,5 +1,6 @@
 """Tokens to a tree with R's precedence. What the tree means is decided elsewhere."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -71,6 +72,8 @@ class _Parser:
         token = self.next
         if token.is_symbol(")", "]"):
             return token.spot.error(f"This {token.value!r} closes nothing. Check the brackets.")
+        if re.fullmatch(r"\d,\d", token.spot.source[token.spot.start - 1 : token.spot.end + 1]):
+            return token.spot.error("',' cannot stand here. Write a number as 2.5 or 1200.")
         if token.is_symbol(",", ";"):
             return token.spot.error(f"{token.value!r} cannot stand here. Join terms with '+'.")
         if token.value.lower() in ("and", "or", "not"):
@@ -107,9 +110,7 @@ class _Parser:
             return self._items("list", token, token, "]")
         if token.kind == "end":
             raise token.spot.error("The text ends too soon. Add a name or a number here.")
-        if token.is_symbol("&", "|") and token.spot.source[: token.spot.start].endswith(
-            token.value
-        ):
+        if token.is_symbol("&", "|") and token.spot.before.endswith(token.value):
             raise token.spot.error(f"Write one {token.value!r}, not two.")
         if token.kind == "symbol":
             raise token.spot.error(f"A name or a number is missing before {token.value!r}.")

@@ -41,6 +41,10 @@ class Spot:
         return self.source[self.start : self.end]
 
     @property
+    def before(self) -> str:
+        return self.source[: self.start]
+
+    @property
     def excerpt(self) -> str:
         return self.text if self.end - self.start <= 60 else f"{self.text[:57]}..."
 

@@ -32,6 +32,7 @@ from .factors import logical_column, ordered_factor, text_factor
 from .missing import (
     ask_if_na_is_a_region,
     drop_codes,
+    drop_dates,
     drop_numbers,
     missing_codes,
     missing_remarks,
@@ -39,6 +40,7 @@ from .missing import (
     without_missing_codes,
 )
 from .numerals import mixed_units, read_numerals, without_brackets
+from .spellings import spelt_otherwise
 from .untyped import Cells, Request, from_objects, from_texts, phrase
 
 _TRUE, _FALSE = "true|wahr|vrai|verdadero", "false|falsch|faux|falso"
@@ -121,7 +123,10 @@ def column_of_cells(all_cells: Cells) -> Column:
         for kind, fitting in (("numbers", are_numbers), ("dates", dates), ("times", times)):
             _refuse_strays(cells, kind, fitting)
     ask_if_na_is_a_region(all_cells)
-    return text_factor(*drop_codes(all_cells, missing_codes(settings, among_numbers=False)))
+    markers = missing_codes(settings, among_numbers=False)
+    if settings.missing and not settings.as_is:
+        markers += spelt_otherwise(all_cells, settings.missing)
+    return text_factor(*drop_codes(all_cells, markers))
 
 
 def numeric_column(
@@ -197,6 +202,8 @@ def _truth(texts: pa.Array) -> Flags | None:
 
 
 def date_column(days: Floats, request: Request, remarks: list[str]) -> Column:
+    if not request.settings.as_is:
+        remarks = remarks + missing_remarks(drop_dates(days, request.settings))
     if not request.is_group:
         reading = phrase("dates, as days since 1970-01-01", *remarks)
         return NumericColumn(name=request.name, values=days, reading=reading, is_date=True)

@@ -106,7 +106,11 @@ def read_times(cells: Cells) -> Floats:
     elif unclear.any() and "h:mm" not in read_as:
         cells.request.ask_how(
             f"has {cells.first(unclear)}. Is that hours and minutes or minutes and seconds?",
-            {"h:mm": "it is hours and minutes", "m:ss": "it is minutes and seconds"},
+            {
+                "h:mm": "it is hours and minutes",
+                "m:ss": "it is minutes and seconds",
+                "categories": "it is a name, such as a dilution",
+            },
         )
     return np.where(flags(pc.starts_with(cells.texts, "-")), -1, 1) * seconds / 86_400
 

@@ -34,7 +34,7 @@ def ordered_factor(codes: Integers, levels: Sequence[object], request: Request) 
     cells = from_objects(levels, request)
     cells = replace(cells, codes=np.append(cells.codes, np.int32(-1))[codes])
     cells, tally = drop_codes(cells, ["", *request.settings.missing])
-    if all(isinstance(level, bool) for level in levels):
+    if levels and all(isinstance(level, bool) for level in levels):
         return logical_column(np.append(among(cells.texts, ["TRUE"]), -1)[cells.codes], request, [])
     factor = _factor(cells, np.arange(len(cells.texts)), tally)
     has_numbers = len(factor.levels) == len(cells.stored) and not np.isnan(cells.stored).any()

@@ -1,8 +1,11 @@
 """Which cells stand for a missing value."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from string import ascii_letters
 
 import numpy as np
@@ -60,6 +63,18 @@ def drop_numbers(values: Floats, settings: ReadSettings) -> Counter[str]:
                 coded |= values == float(np.float32(code))
             values[coded] = np.nan
             tally[code] += int(coded.sum())
+    return tally
+
+
+def drop_dates(days: Floats, settings: ReadSettings) -> Counter[str]:
+    """Blank, in place, the days that the user declared missing in the form 1900-01-01."""
+    tally = Counter[str]()
+    for code in settings.missing:
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", code):
+            with suppress(ValueError):  # 0000-00-00 is a common code, and no day.
+                coded = days == (date.fromisoformat(code) - date(1970, 1, 1)).days
+                days[coded] = np.nan
+                tally[code] += int(coded.sum())
     return tally
 
 

@@ -114,7 +114,7 @@ def without_brackets(cells: Cells, numerals: Numerals) -> Numerals:
 
 def mixed_units(cells: Cells) -> str | None:
     """Word the fault of a column whose numbers are not all on one scale."""
-    percent = flags(pc.ends_with(cells.texts, "%"))
+    percent = flags(pc.match_substring(cells.texts, "%"))
     if percent.any() and not percent.all():
         return (
             f"has {cells.first(percent)} but {cells.first(~percent)}. "

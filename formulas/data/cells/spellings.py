@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
@@ -37,6 +38,13 @@ def other_spellings(cells: Cells) -> dict[str, str]:
         if text not in cells.request.settings.keep:
             groups[_key(text, folds_case=folds_case)].append(text)
     return {other: usual for usual, *others in groups.values() for other in others}
+
+
+def spelt_otherwise(cells: Cells, codes: Collection[str]) -> list[str]:
+    """Return the texts that are one category with any of these codes."""
+    spellings = other_spellings(cells)
+    usual = {spellings.get(code, code) for code in codes}
+    return [*usual, *(other for other in spellings if spellings[other] in usual)]
 
 
 def _repeated(keys: pa.Array) -> Flags:

@@ -1,5 +1,7 @@
 """Cells that are not what they first seem. Expected values are what their author meant."""
 
+from datetime import datetime
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,7 +28,7 @@ def hours(*values):
         (["(1)", "(5)", "NA"], [[1, 5, None], [-1, -5, None]]),
         (TICKS, [TICKS, [1, 2, 3, 1.2, 1.3, 2.3]]),
         (["11:30 PM", "1:00 AM"], [hours(23.5, 25), hours(23.5, 1)]),
-        (["6:30", "7:00"], [hours(6.5, 7), hours(6.5 / 60, 7 / 60)]),
+        (["6:30", "7:00"], [hours(6.5, 7), hours(6.5 / 60, 7 / 60), ["6:30", "7:00"]]),
         (["1,200", "950"], [[1200, 950], [1.2, 950]]),
         (["01/02/1970"], [[31], [1]]),
         (["EU", "NA"], [["EU", "NA"], ["EU", None]]),
@@ -52,6 +54,7 @@ def test_the_questions_of_all_columns_come_together():
     ("texts", "values"),
     [
         (["(1)", "5"], [-1, 5]),
+        (["(1%)", "5%"], [-1, 5]),
         (["1", "2", "1,5", "2,5", "3,5"], [1, 2, 1.5, 2.5, 3.5]),
         (["1", "2", "1,2,3"], ["1", "2", "1,2,3"]),
         (["8:00 am", "10:00 pm"], hours(8, 22)),
@@ -124,3 +127,24 @@ def test_a_list_pairs_with_a_series_by_position():
 
 def test_prices_in_two_currencies_can_name_groups():
     assert cells(column(["$5", "€5"], categorical=["v"])) == ["$5", "€5"]
+
+
+@pytest.mark.parametrize("code", ["Refused", "refused"])
+def test_a_missing_category_is_missing_in_each_of_its_spellings(code):
+    answers = ["Refused", "Refused", "refused", "Refused.", "yes"]
+    assert cells(column(answers, missing=code)) == [None, None, None, None, "yes"]
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        ["1900-01-01", "1970-01-13"],
+        ["01/01/1900", "13/01/1970"],
+        [datetime(1900, 1, 1), datetime(1970, 1, 13)],
+        pd.to_datetime(["1900-01-01", "1970-01-13"]),
+    ],
+)
+def test_a_missing_day_is_missing_however_it_is_stored(days):
+    found = column(days, missing=["1900-01-01", "0000-00-00"])
+    assert cells(found) == [None, 12]
+    assert "“1900-01-01” (1) taken as missing" in found.reading

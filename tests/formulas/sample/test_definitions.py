@@ -241,3 +241,8 @@ def test_times_are_compared_with_times():
 def test_a_new_column_needs_a_name():
     with pytest.raises(InputError, match="has no name"):
         prepare(["x"], define={" ": "x + 1"})
+
+
+def test_a_decimal_comma_in_a_condition_is_named():
+    with pytest.raises(InputError, match="Write a number as 2"):
+        prepare(["x"], where=["x > 2,5"])
