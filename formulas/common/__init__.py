@@ -1,1 +1,1 @@
-"""What every folder uses: errors, array types, tolerances, keywords and progress."""
+"""What every folder uses: errors, questions, array types, tolerances, keywords and progress."""

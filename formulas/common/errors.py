@@ -64,4 +64,6 @@ def some(items: Iterable[object], *, most: int = 5) -> str:
     words = [str(item) for item in listed[:most]]
     if len(listed) > most:
         words.append(f"{len(listed) - most:,} more")
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"

@@ -19,15 +19,14 @@ _KINDS = {bool: "true or false", int: "a whole number", float: "a finite number"
 def configured(kind: type[_Record], keywords: Mapping[str, Any]) -> _Record:
     """Build `kind`, refusing a mistyped key or value. One item may stand for a list of one."""
     hints = get_type_hints(kind)
-    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
-    preparations = {field.name: field.metadata.get("prepare") for field in fields(kind)}  # type: ignore[arg-type]
+    known = {field.name: field for field in fields(kind)}  # type: ignore[arg-type]
     values = {}
     for key, value in keywords.items():
         name = key.replace("-", "_")
-        if name not in names:
-            raise InputError(f"There is no option {key!r}. {nearest(name, names, kind='options')}")
+        if name not in known:
+            raise InputError(f"There is no option {key!r}. {nearest(name, known, kind='options')}")
         if value is not None:
-            prepare = preparations[name]  # Some options have a second, longer form.
+            prepare = known[name].metadata.get("prepare")  # For an option's longer form.
             values[name] = typed(repr(key), prepare(value) if prepare else value, hints[name])
     return kind(**values)
 

@@ -16,6 +16,7 @@ from .trees import number_text
 _CONDITION = re.compile(r"""(?:[^#"'`]|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`)*+#""")
 _NUMBER = r"\s*(-?\d+(?:\.\d+)?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}(?::|-|–|to|,){_NUMBER}")
+_RANGE_REMEDY = "The range is the lowest possible answer, then the highest: 1:5."
 _SETTINGS = ("range", "score", "least", "answers", "keys")
 
 
@@ -100,10 +101,10 @@ class ScaleDeclaration:
         if not self.items or not all(name for name, _ in self.keyed_items):
             raise InputError("An item's name is missing. List the items as a,b,-c.")
         if self.range and not (len(self.range) == 2 and self.range[0] < self.range[1]):
-            raise InputError("The range is the lowest possible answer, then the highest: 1:5.")
+            raise InputError(_RANGE_REMEDY)
         if self.least is not None and not 1 <= self.least <= len(self.items):
             raise InputError(f"'least' counts answers. Give a number from 1 to {len(self.items)}.")
-        if self.answers and len(set(self.answers)) < max(len(self.answers), 2):
+        if len(self.answers) == 1 or len(set(self.answers)) < len(self.answers):
             raise InputError("List each answer once, from the lowest: answers=Never|Rarely|Often.")
         if self.answers and self.range and self.range[1] - self.range[0] != len(self.answers) - 1:
             raise InputError(
@@ -129,8 +130,9 @@ def _fields(text: str) -> dict[str, Any]:
             )
         fields[key] = value
     if "range" in fields:
-        ends = _RANGE.fullmatch(fields["range"])
-        fields["range"] = [float(end) for end in ends.groups()] if ends else [0]
+        if not (ends := _RANGE.fullmatch(fields["range"])):
+            raise InputError(_RANGE_REMEDY)
+        fields["range"] = [float(end) for end in ends.groups()]
     if fields.get("least", "").isdecimal():
         fields["least"] = int(fields["least"])
     if "answers" in fields:

@@ -18,7 +18,7 @@ from .trees import number_text, quoted, variable_name, variable_text
 _OPERATIONS: dict[str, np.ufunc] = {
     **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power},
     **{"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal},
-    **{"&": np.logical_and, "|": np.logical_or, "!": np.logical_not},
+    **{"&": np.logical_and, "|": np.logical_or},
 }
 
 
@@ -55,9 +55,6 @@ class UndefinedError(ModelError):
 
 def rows_text(row_numbers: Integers) -> str:
     """List rows for a message, however many they are."""
-    if len(row_numbers) > 5:
-        first = ", ".join(map(str, row_numbers[:5]))
-        return f"rows {first} and {len(row_numbers) - 5:,} more"
     noun = "rows" if len(row_numbers) > 1 else "row"
     return f"{noun} {some(row_numbers)}"
 
@@ -147,9 +144,12 @@ class Evaluator:
                 for other in others:
                     found = found | self._equal(left, other, columns)
                 return ~found if operator == "!=" else found
-            case s.Condition(operator, parts):
-                sides = zip(parts, reversed(parts), strict=True)
-                return _OPERATIONS[operator](*(self._side(a, b, columns) for a, b in sides))
+            case s.Condition("!", (operand,)):
+                return np.logical_not(self._finite(operand, columns))
+            case s.Condition(operator, (left, right)):
+                return _OPERATIONS[operator](
+                    self._side(left, right, columns), self._side(right, left, columns)
+                )
         raise FormulaError(
             f"{variable_name(expression)} is not one column of numbers. Use it as a predictor, on "
             "its own."

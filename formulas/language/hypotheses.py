@@ -45,7 +45,7 @@ def parse_hypothesis(text: str, model: Model) -> tuple[Combination, ...]:
         if not node.is_chain(*COMPARISONS):
             raise node.spot.error(f"This compares nothing. {_EXAMPLES}")
         is_inequality = not set(node.operators) <= {"=", "=="}
-        if is_inequality and (nodes[1:] or node.operators[1:]):
+        if is_inequality and (len(nodes) > 1 or len(node.operators) > 1):
             raise node.spot.error(_ONLY_EQUALITIES)
         for combination, difference in reader.combinations(node):
             if is_inequality and combinations:
@@ -59,7 +59,7 @@ def _eliminate(row: _Linear, pivots: dict[str, _Linear], node: Node) -> None:
     """Take one step of Gaussian elimination, to find equalities that cannot all hold."""
     for name, pivot in pivots.items():
         if row.get(name):
-            row = _checked(_sum(row, pivot, -row[name] / pivot[name]), node)
+            row = _checked(_add_to(row, pivot, -row[name] / pivot[name]), node)
     row = {name: weight for name, weight in row.items() if weight}
     if leading := next(filter(None, row), None):
         pivots[leading] = row
@@ -87,7 +87,9 @@ class _Reader:
         intercept = {name: [INTERCEPT] for name in ("Intercept", "intercept") if INTERCEPT in exact}
         self.aliases: dict[str, list[str]] = intercept | as_in_r | exact
         """Each name's design columns."""
-        self._unclear = {n: found for n, found in as_in_r.items() if found[1:] and n not in exact}
+        self._unclear = {
+            name: found for name, found in as_in_r.items() if len(found) > 1 and name not in exact
+        }
         self._variables = _variable_spellings(model)
 
     def combinations(self, comparison: Node) -> Iterator[tuple[Combination, _Linear]]:
@@ -104,7 +106,7 @@ class _Reader:
                 first, second = self._linear(left), self._linear(right)
                 if _is_constant(first):
                     first, second, operator = second, first, _mirrored(operator)
-                differences = [_checked(_sum(first, second, -1), comparison)]
+                differences = [_checked(_add_to(first, second, -1), comparison)]
             for difference in differences:
                 null = -difference.get(None, Fraction(0))
                 weights = tuple((name, w) for name, w in difference.items() if name and w)
@@ -129,7 +131,7 @@ class _Reader:
         if node.kind == "number":
             return {None: Fraction(repr(float(node.value)))}
         if node.kind == "group" or (node.kind == "unary" and node.value != "!"):
-            return _sum({}, self._linear(node.children[0]), -1 if node.value == "-" else 1)
+            return _add_to({}, self._linear(node.children[0]), -1 if node.value == "-" else 1)
         if node.is_chain("+", "-", "*", "/"):
             total = self._linear(node.children[0])
             for operator, child in zip(node.operators, node.children[1:], strict=True):
@@ -204,10 +206,10 @@ def _mirrored(operator: str) -> str:
 
 
 def _is_constant(linear: _Linear) -> bool:
-    return not any(linear)
+    return all(name is None for name in linear)
 
 
-def _sum(total: _Linear, other: _Linear, weight: Fraction | int) -> _Linear:
+def _add_to(total: _Linear, other: _Linear, weight: Fraction | int) -> _Linear:
     for name, value in other.items():
         total[name] = total.get(name, Fraction(0)) + weight * value
     return total
@@ -215,7 +217,7 @@ def _sum(total: _Linear, other: _Linear, weight: Fraction | int) -> _Linear:
 
 def _combine(left: _Linear, operator: str, right: _Linear, node: Node) -> _Linear:
     if operator in "+-":
-        return _sum(left, right, 1 if operator == "+" else -1)
+        return _add_to(left, right, 1 if operator == "+" else -1)
     if operator == "*" and _is_constant(left):
         left, right = right, left
     if not _is_constant(right):
@@ -226,7 +228,7 @@ def _combine(left: _Linear, operator: str, right: _Linear, node: Node) -> _Linea
     factor = right[None]
     if operator == "/" and not factor:
         raise node.spot.error("This divides by 0. Correct the number.")
-    return _checked(_sum({}, left, factor if operator == "*" else 1 / factor), node)
+    return _checked(_add_to({}, left, factor if operator == "*" else 1 / factor), node)
 
 
 def _checked(linear: _Linear, node: Node) -> _Linear:

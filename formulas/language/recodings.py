@@ -77,7 +77,7 @@ def _row_summary(call: Node, translate: _Translate) -> s.RowSummary:
 def _cut(call: Node, translate: _Translate) -> s.Cut:
     given = arguments.match(call, ("x", "breaks", "labels?", "include.lowest=?", "right=?"))
     breaks = sorted(map(_cut_point, arguments.items(given["breaks"])))
-    if len(set(breaks)) < max(len(breaks), 2):
+    if len(breaks) < 2 or len(set(breaks)) < len(breaks):
         raise given["breaks"].spot.error(
             "cut() needs two or more different cut points, the outer ends among them, as in "
             "c(-Inf, 18, 65, Inf)."
@@ -87,7 +87,11 @@ def _cut(call: Node, translate: _Translate) -> s.Cut:
     labels = interval_labels(breaks, right=right, include_lowest=include_lowest)
     if node := given.get("labels"):
         labels = tuple(map(arguments.level, arguments.items(node)))
-        if not len(labels) == len(set(labels)) == len(breaks) - 1 or labels == ("FALSE",):
+        if labels == ("FALSE",):
+            raise node.spot.error(
+                "cut() makes groups, not numbers. List labels, or leave them out."
+            )
+        if not len(labels) == len(set(labels)) == len(breaks) - 1:
             raise node.spot.error(
                 f"These cut points make {len(breaks) - 1} intervals. Give each a label of its own."
             )

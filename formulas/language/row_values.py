@@ -92,12 +92,16 @@ class RowEvaluator:
 
     def _ordinary(self, name: str, expression: s.Expression) -> RowValues:
         """Apply one operation of a formula, in the rows where each operand has a value."""
-        parts, named = [], {}
+        # Each operand becomes a column of its own, so that the evaluator has one step to take.
+        parts: list[s.Expression] = []
+        named = {}
         for operand in operands(expression):
-            if not isinstance(operand, s.Number | s.String):
+            if isinstance(operand, s.Number | s.String):
+                parts.append(operand)
+            else:
                 key = expression_text(operand)
-                named[key], operand = self.values(operand), s.Name(key)
-            parts.append(operand)
+                named[key] = self.values(operand)
+                parts.append(s.Name(key))
         if isinstance(expression, s.Condition):
             _refuse_time_beside_number(expression, named)
         step = with_operands(expression, parts)
@@ -185,9 +189,10 @@ def _logical(name: str, values: Floats, is_undefined: Flags) -> RowValues:
 
 def _connected(name: str, operator: str, parts: Sequence[RowValues]) -> RowValues:
     """One false part settles "and", and one true part "or", whatever the other is."""
-    settling, (first, second) = float(operator == "|"), (numbers(part.column) for part in parts)
+    settling, otherwise = (1.0, 0.0) if operator == "|" else (0.0, 1.0)
+    first, second = (numbers(part.column) for part in parts)
     is_settled = (first == settling) | (second == settling)
-    values = np.where(np.isnan(first + second), np.nan, 1 - settling)
+    values = np.where(np.isnan(first) | np.isnan(second), np.nan, otherwise)
     values[is_settled] = settling
     return _logical(name, values, (parts[0].is_undefined | parts[1].is_undefined) & ~is_settled)
 
@@ -207,7 +212,8 @@ def _intervals(name: str, cut: s.Cut, found: RowValues) -> RowValues:
     codes = np.searchsorted(cut.breaks, values, side="left" if cut.right else "right") - 1
     codes[codes > last] = -1
     if cut.include_lowest:
-        codes[values == cut.breaks[0 if cut.right else -1]] = 0 if cut.right else last
+        open_end, code = (cut.breaks[0], 0) if cut.right else (cut.breaks[-1], last)
+        codes[values == open_end] = code
     return RowValues(FactorColumn(name=name, codes=codes, levels=cut.labels), found.is_undefined)
 
 

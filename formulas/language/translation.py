@@ -202,10 +202,8 @@ class _Translator:
             case "center":
                 return s.Scale(x, scale=False)
             case "scale" | "standardize":
-                center, scale = (
-                    arguments.flag(given.get(key), True) for key in ("center", "scale")
-                )
-                return s.Scale(x, center, scale)
+                center = arguments.flag(given.get("center"), True)
+                return s.Scale(x, center, arguments.flag(given.get("scale"), True))
             case "poly":
                 degree = arguments.count(given.get("degree"), 1, most=MAX_DEGREE)
                 return s.Polynomial(x, degree, arguments.flag(given.get("raw"), False))

@@ -107,9 +107,36 @@ def _text(expression: s.Expression, lowest: int = 0) -> str:
     return text if precedence >= lowest else f"({text})"
 
 
-def _call(name: str, operand: s.Expression, *options: str | bool) -> tuple[str, int]:
-    arguments = [_text(operand), *(option for option in options if isinstance(option, str))]
-    return f"{name}({', '.join(arguments)})", _ATOM
+def _call(name: str, operand: s.Expression, *others: str) -> tuple[str, int]:
+    return f"{name}({', '.join([_text(operand), *others])})", _ATOM
+
+
+def _options(call: s.Expression) -> Iterator[str]:
+    """Yield the named arguments that differ from their defaults."""
+    match call:
+        case s.Scale(_, center, scale):
+            if not center:
+                yield "center = FALSE"
+            if not scale:
+                yield "scale = FALSE"
+        case s.Polynomial(raw=True):
+            yield "raw = TRUE"
+        case s.Spline(_, degree, knots, df):
+            if df:
+                yield f"df = {df}"
+            elif knots:
+                yield f"knots = {_vector(map(number_text, knots))}"
+            if degree != 3:
+                yield f"degree = {degree}"
+        case s.AsFactor(levels=levels) if levels is not None:
+            yield f"levels = {_vector(map(quoted, levels))}"
+        case s.Cut(right=right, include_lowest=include_lowest):
+            if not right:
+                yield "right = FALSE"
+            if include_lowest:
+                yield "include.lowest = TRUE"
+        case s.RowSummary(skips_missing=True):
+            yield "na.rm = TRUE"
 
 
 def _vector(items: Iterable[str]) -> str:
@@ -132,33 +159,28 @@ def _written(expression: s.Expression) -> tuple[str, int]:
             return _arithmetic(expression)
         case s.Function(name, operand) | s.Statistic(name, operand):
             return _call(name, operand)
-        case s.Scale(operand, center, scale):
-            options = not center and "center = FALSE", not scale and "scale = FALSE"
-            return _call("scale", operand, *options)
+        case s.Scale(operand):
+            return _call("scale", operand, *_options(expression))
         case s.Condition():
             return _condition(expression)
-        case s.Polynomial(operand, degree, raw):
-            return _call("poly", operand, str(degree), raw and "raw = TRUE")
-        case s.Spline(operand, degree, knots, df):
-            placed = bool(knots) and f"knots = {_vector(map(number_text, knots))}"
-            size = f"df = {df}" if df else placed
-            return _call("bs", operand, size, degree != 3 and f"degree = {degree}")
-        case s.AsFactor(operand, reference, levels):
-            order = levels is not None and f"levels = {_vector(map(quoted, levels))}"
-            text, _ = _call("factor", operand, order)
+        case s.Polynomial(operand, degree):
+            return _call("poly", operand, str(degree), *_options(expression))
+        case s.Spline(operand):
+            return _call("bs", operand, *_options(expression))
+        case s.AsFactor(operand, reference):
+            text, _ = _call("factor", operand, *_options(expression))
             if reference is not None:
                 text = f"relevel({text}, ref = {quoted(reference)})"
             return text, _ATOM
         case s.IfElse(test, yes, no):
             return _call("ifelse", test, _text(yes), _text(no))
-        case s.Cut(operand, breaks, labels, right, include_lowest):
-            ends = not right and "right = FALSE", include_lowest and "include.lowest = TRUE"
+        case s.Cut(operand, breaks, labels):
             lists = _vector(map(number_text, breaks)), _vector(map(quoted, labels))
-            return _call("cut", operand, *lists, *ends)
+            return _call("cut", operand, *lists, *_options(expression))
         case s.IsMissing(operand):
             return _call("is.na", operand)
-        case s.RowSummary(summary, first, others, skips_missing):
-            return _call(summary, first, *map(_text, others), skips_missing and "na.rm = TRUE")
+        case s.RowSummary(summary, first, others):
+            return _call(summary, first, *map(_text, others), *_options(expression))
     assert_never(expression)
 
 

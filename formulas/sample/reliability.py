@@ -18,7 +18,10 @@ def alpha(answers: Floats) -> float | None:
     0.6666666666666667
     """
     n, k = answers.shape
-    if n < 3 or k < 2 or not (total := answers.sum(axis=1).var()):
+    if n < 3 or k < 2:
+        return None
+    total = answers.sum(axis=1).var()
+    if total == 0:
         return None
     return float(k / (k - 1) * (1 - answers.var(axis=0).sum() / total))
 
@@ -46,7 +49,8 @@ def opposed(answers: Floats) -> tuple[Flags, Floats]:
         return is_opposed, correlations
     matrix = np.corrcoef(answers[:, varies].T)
     signs = np.where(np.linalg.eigh(matrix)[1][:, -1] < 0, -1.0, 1.0)
-    signs *= np.sign(signs.sum()) or signs[0]
+    if signs.sum() < 0 or (signs.sum() == 0 and signs[0] < 0):
+        signs = -signs  # The larger camp is the main one, or else that of the first item.
     is_main = (signs > 0).astype(float)
     r = matrix @ is_main / np.sqrt(is_main @ matrix @ is_main)
     t = r * np.sqrt((n - 2) / np.maximum(1 - r**2, 1e-12))

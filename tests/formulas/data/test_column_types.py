@@ -12,7 +12,7 @@ from twicefit.formulas.common.errors import DataError
 
 
 def column(texts, *, group=False, **options):
-    return read_columns({"v": texts}, categorical=["v"] * group, **options)["v"]
+    return read_columns({"v": texts}, categorical=["v"] if group else [], **options)["v"]
 
 
 def days(year, month, day):

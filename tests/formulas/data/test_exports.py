@@ -14,7 +14,6 @@ import pytest
 
 from support.tables import cells, read_cells
 from twicefit.formulas.common.errors import DataError
-from twicefit.formulas.data.readers import delimited
 from twicefit.formulas.data.settings import ReadSettings
 from twicefit.formulas.data.sources import open_table
 
@@ -26,18 +25,6 @@ QUALTRICS = [
     ["2025-03-02", "IP Address", 4],
     ["2025-03-03", "IP Address", 5],
 ]
-
-
-@pytest.fixture(params=["by row", "in bulk"])
-def save(request, tmp_path, monkeypatch):
-    if request.param == "in bulk":
-        monkeypatch.setattr(delimited, "BULK_BYTES", 0)
-
-    def write(text, encoding="utf-8"):
-        (tmp_path / "data.csv").write_bytes(text.encode(encoding))
-        return tmp_path / "data.csv"
-
-    return write
 
 
 def workbook(path, rows):

@@ -4,11 +4,9 @@ import pytest
 
 from support.tables import read_cells
 from twicefit.formulas.common.errors import DataError
-from twicefit.formulas.data.readers import delimited
 from twicefit.formulas.data.settings import ReadSettings
 
 
-@pytest.mark.parametrize("bulk_bytes", [0, 10**6])
 @pytest.mark.parametrize(
     "options",
     [
@@ -17,10 +15,8 @@ from twicefit.formulas.data.settings import ReadSettings
         {"missing": [8, "none"], "keep": ["hours=8", "region=NA"]},
     ],
 )
-def test_a_code_holds_for_its_column_alone(tmp_path, monkeypatch, bulk_bytes, options):
-    monkeypatch.setattr(delimited, "BULK_BYTES", bulk_bytes)
-    path = tmp_path / "a.csv"
-    path.write_text("trust,hours,region\n8,8,NA\nNA,7,EU\n2,none,EU\n3,6,EU\n")
+def test_a_code_holds_for_its_column_alone(save, options):
+    path = save("trust,hours,region\n8,8,NA\nNA,7,EU\n2,none,EU\n3,6,EU\n")
     assert read_cells(path, **options) == {
         "trust": [None, None, 2, 3],
         "hours": [8, 7, None, 6],

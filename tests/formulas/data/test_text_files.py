@@ -24,19 +24,6 @@ TABLE = {"y": [1.5, -2.25, None], "x": [1200, 950, 31000], "g": ["Köln", "None"
 EUROPEAN = "y;x;g\n1,5;1.200;Köln\n−2,25;950;None\n;31.000;Köln\n"
 
 
-@pytest.fixture(params=["by row", "in bulk"])
-def save(request, tmp_path, monkeypatch):
-    if request.param == "in bulk":
-        monkeypatch.setattr(delimited, "BULK_BYTES", 0)
-
-    def write(text):
-        path = tmp_path / "data.csv"
-        path.write_bytes(text.encode() if isinstance(text, str) else text)
-        return path
-
-    return write
-
-
 SAVED = {
     "clean": CLEAN,
     "BOM": CLEAN.encode("utf-8-sig"),
