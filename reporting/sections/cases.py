@@ -17,7 +17,8 @@ from twicefit.reporting.style.prose import some_of
 from .descriptives import mean_and_sd
 from .rules import rule_words
 
-MOST_NAMED = 6
+NO_OUTLIERS = "No outliers were removed."
+_MOST_NAMED = 6
 _FEWEST_WORTH_COMPARING = 5
 _CONTINUES_SENTENCE = re.compile(r"(?i)(for|because|as|since|after|if|due to|owing to) ")
 
@@ -28,8 +29,8 @@ def cases_text(
     sample = model.sample
     size = apa.stat("*N*", apa.count(sample.n))
     if not sample.exclusions:
-        template = "All {cases} ({size}) had complete data, and none was excluded as an outlier."
-        return say(template, cases=names.cases, size=size)
+        template = "All {n} {cases} had complete data and were included in the analysis."
+        return say(template, n=apa.spelled(sample.n), cases=names.cases)
     steps = _selection_steps(sample, names)
     incomplete: list[Words] = []
     if sample.n_missing:
@@ -53,7 +54,7 @@ def cases_text(
         [
             _flow(sample, steps, size, names),
             _comparison(model, described.excluded, described, names) if compares_outcome else None,
-            None if has_criteria else "No case was excluded as an outlier.",
+            None if has_criteria else NO_OUTLIERS,
         ]
     )
 
@@ -88,7 +89,7 @@ def _selection_steps(sample: Sample, names: Names) -> list[Words]:
             steps.append(f"{share} excluded {_grounds(each.criterion, names)}")
         elif each.criterion and each.reason == "unknown":
             lacking = [names.column(name) for name in sources(each.criterion.condition)]
-            gap = some_of(lacking, "variable", MOST_NAMED, "or")
+            gap = some_of(lacking, "variable", _MOST_NAMED, "or")
             steps[-1] += f", and {share} excluded because " + gap + " was missing"
     return steps
 
@@ -116,7 +117,7 @@ def _share(count: int, total: int) -> str:
 def _gaps(model: Model, names: Names) -> Text:
     missing = model.sample.missing
     if set(missing.values()) == {model.sample.n_missing}:  # The same rows lack them all.
-        return some_of([names.column(name) for name in missing], "variable", MOST_NAMED)
+        return some_of([names.column(name) for name in missing], "variable", _MOST_NAMED)
     overlap = sum(missing.values()) - model.sample.n_missing
     counts = {
         name: apa.count(count) for name, count in sorted(missing.items(), key=lambda item: -item[1])
@@ -124,7 +125,7 @@ def _gaps(model: Model, names: Names) -> Text:
     if overlap and len(counts) == 2:
         counts[list(counts)[-1]] += f"; {apa.count(overlap)} lacked both"
     gaps = [f"{names.column(name)} ({count})" for name, count in counts.items()]
-    listed = some_of(gaps, "variable", MOST_NAMED, "or")
+    listed = some_of(gaps, "variable", _MOST_NAMED, "or")
     return listed + ", with some lacking several" if overlap and len(counts) > 2 else listed
 
 

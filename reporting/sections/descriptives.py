@@ -1,7 +1,7 @@
 """Table 1 of one model, and the further descriptive tables of its Appendix."""
 
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 
 from twicefit.formulas.inference.by_group import ByGroup
 from twicefit.formulas.inference.descriptives import Descriptives
@@ -18,26 +18,35 @@ from twicefit.reporting.style.units import amount
 from .overview_tables import (
     count_rows,
     mean_cells,
+    means_table,
     outcome_heading,
     overview_tables,
     places_for,
+    range_cells,
     tables_sentence,
 )
 
 _MOST_GROUPS_LISTED = 30
 
 
-def descriptive_blocks(model: Model, described: Descriptives, names: Names) -> list[Block]:
+def descriptive_blocks(
+    model: Model, described: Descriptives, names: Names, *, groups_are_told: bool = False
+) -> list[Block]:
+    """Where the findings give each group's size and mean, Table 1 would only repeat them."""
     note = size_note(model)
-    tables, further = overview_tables(described, names, note), []
-    if split := by_group_table(described, described.by_group, names, note):
-        further = [replace(tables[0], key="overall"), *tables[1:]]
-        tables = [split]
-    further += filter(None, [_groups_table(model, described, names)])
     # Beside a curve, or a weighted or within-group slope, a plain correlation would mislead.
     is_plain = not (model.absorbed or model.sample.weights) and len(model.columns) <= 2
-    correlation = _correlation_sentence(described, names) if is_plain else None
-    text = join([tables_sentence(tables), correlation])
+    opening = _correlation_sentence(described, names) if is_plain else Text()
+    tables = [means_table(described, names, note)]
+    if not opening:
+        tables = overview_tables(described, names, note)
+    further = []
+    if split := by_group_table(described, described.by_group, names, note):
+        tables, further = [split], [replace(tables[0], key="overall"), *tables[1:]]
+    elif groups_are_told and described.quantities == (0,):
+        tables, further, opening = [], tables, _overall_sentence(model, described, names)
+    further += filter(None, [_groups_table(model, described, names)])
+    text = join([tables_sentence(tables) if tables else None, opening])
     blocks: list[Block] = [Paragraph(text, key="descriptives"), *tables]
     if further:
         pointer = say(
@@ -55,6 +64,23 @@ def mean_and_sd(moments: Moments, yardstick: Moments, unit: str | None) -> Text:
     places = places_for(yardstick.sd)
     mean = amount(apa.fixed(moments.mean, places), unit)
     return say("{mean} ({sd})", mean=mean, sd=apa.stat("*SD*", apa.fixed(moments.sd or 0, places)))
+
+
+def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Text:
+    moments, unit = described.moments[0], names.unit_of(model.outcome)
+    is_whole = moments.min.is_integer() and moments.max.is_integer()
+    low, high = range_cells(
+        model.outcome, moments, names, 0 if is_whole else places_for(moments.sd)
+    )
+    mean, sd = mean_cells(model.outcome, moments, moments, names)
+    return say(
+        "Overall, {outcome} ranged from {low} to {high} ({mean}, {sd}).",
+        outcome=names.variable(model.outcome),
+        low=amount(low, unit) if amount(low, unit).endswith(low) else low,
+        high=amount(high, unit),
+        mean=apa.stat("*M*", mean),
+        sd=apa.stat("*SD*", sd),
+    )
 
 
 def _is_worth_splitting(split: ByGroup) -> bool:
@@ -85,17 +111,23 @@ def by_group_table(
     if not split or not _is_worth_splitting(split):
         return None
     arms, rows = split.arms, []
+    # Counts cannot stand under the headings M and SD, so each group then has one column.
+    counts = count_rows([arm.counts for arm in arms], names)
     for place, i in enumerate(described.quantities):
         variable, whole = described.variables[i], described.moments[i]
-        cells = (c for arm in arms for c in mean_cells(variable, arm.moments[place], whole, names))
-        rows.append(Row((names.heading(variable), *cells)))
+        pairs = [mean_cells(variable, arm.moments[place], whole, names) for arm in arms]
+        if counts:
+            pairs = [[f"{mean} ({sd})" if sd else mean] for mean, sd in pairs]
+        rows.append(Row((names.heading(variable), *chain(*pairs))))
     headings = [Heading("Variable")]
     for arm in arms:
         level = apa.capitalized(names.member(split.factor, arm.level))
-        spanner = level + " (" + apa.stat("*n*", apa.count(arm.n)) + ")"
-        symbols = ("*M*", "*SD*") if rows else ("*n*", "%")
-        headings += [Heading(say(symbol), spanner) for symbol in symbols]
-    rows += count_rows([arm.counts for arm in arms], names, has_heading=bool(rows))
+        group = level + " (" + apa.stat("*n*", apa.count(arm.n)) + ")"
+        if counts:
+            headings.append(Heading(group, align="center"))
+        else:
+            headings += [Heading(say("*M*"), group), Heading(say("*SD*"), group)]
+    entries = say("Entries are *M* (*SD*) or *n* (%)." if rows else "Entries are *n* (%).")
     lost: Words = ""
     if any(arm.n_missing for arm in arms):
         lost = say(
@@ -110,8 +142,8 @@ def by_group_table(
         key="descriptives",
         title=apa.title_case(f"descriptive statistics by {names.variable(split.factor)}"),
         headings=tuple(headings),
-        rows=tuple(rows),
-        note=join([note, lost]),
+        rows=(*rows, *counts),
+        note=join([note, entries if counts else None, lost]),
     )
 
 

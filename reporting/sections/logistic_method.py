@@ -14,7 +14,7 @@ def event_sentence(model: Model, names: Names) -> Text:
     outcome, level = model.outcome, names.event_level(model.outcome)
     if not level and isinstance(outcome.expression, Condition):
         return say("The event was {event}.", event=names.expression(outcome.expression))
-    template = "The event modeled was the value “{level}” of {name}."
+    template = "The modeled event was a value of “{level}” for {name}."
     return say(template, level=level or "1", name=names.variable(outcome))
 
 

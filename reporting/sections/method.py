@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.inference.descriptives import Descriptives
-from twicefit.formulas.language.syntax import Name, Polynomial, Spline
-from twicefit.formulas.language.trees import variable_text
+from twicefit.formulas.language.syntax import Function, Name, Polynomial, Spline
+from twicefit.formulas.language.trees import layers, variable_text
 from twicefit.formulas.model.records import Model, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 from twicefit.reporting.document.blocks import Paragraph, Section
@@ -21,31 +21,34 @@ from .cases import cases_text
 from .logistic_method import event_sentence, logistic_inference
 from .measures import measures_blocks
 from .mediation import mediation_method
-from .panel import absorbed_columns, effects_phrase, panel_sentences
-from .references import methods_sentence
-from .results.model import added_terms, is_anova, is_factorial_design
+from .panel import absorbed_columns, effects_phrase, nesting_sentence, panel_sentences, size_range
+from .references import ROBUST, procedure_sentences, with_source
+from .results.model import added_terms, is_ancova, is_anova, is_factorial_design
 from .results.sensitivity import way_of_retesting
 from .results.voice import Voice
 from .standard_errors import reason_for_errors
 
 _MOST_TERMS = 12
+_NATURAL_LOGS = ("log", "log1p")
 
 
 def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
     fit, described = analysis.fit, analysis.descriptives
+    voice = Voice(analysis.findings, names)
     model = join(
         [
-            _estimation(fit, names),
-            _steps(analysis.findings, names),
-            None if is_anova(Voice(analysis.findings, names)) else coding([fit.model], names),
+            _estimation(fit, voice),
+            _steps(voice),
+            logarithms([fit.model]),
+            None if design_name(voice) else coding([fit.model], names),
             *panel_sentences(analysis, names),
             cluster_sizes(analysis, names),
             _inference(analysis, names),
             _term_tests(analysis.findings),
             r_squared_method(analysis),
-            _retests(analysis, names),
             mediation_method(analysis.mediation, names) if analysis.mediation else None,
-            methods_sentence([analysis]),
+            procedure_sentences([analysis]),
+            _retests(analysis, voice),
             software,
         ]
     )
@@ -140,12 +143,32 @@ def _in_model(term: Term, names: Names) -> str:
     return names.term(term)
 
 
-def _estimation(fit: AnyCheckedFit, names: Names) -> Text:
-    model, (kind, method) = fit.model, estimator(fit, names)
+def design_name(voice: Voice) -> str | None:
+    """Name a model whose Results are those of an analysis of variance or covariance."""
+    if is_anova(voice):
+        return "analysis of variance"
+    return "analysis of covariance" if is_ancova(voice) else None
+
+
+def logarithms(models: Sequence[Model]) -> str:
+    variables = (each for model in models for each in (model.outcome, *model.variables))
+    parts = (part for each in variables for layer in layers(each.expression) for part in layer)
+    is_logged = any(isinstance(part, Function) and part.name in _NATURAL_LOGS for part in parts)
+    return "“Log” denotes the natural logarithm." if is_logged else ""
+
+
+def _estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
+    model, names = fit.model, voice.names
+    kind, method = estimator(fit, names)
     if not model.variables:
         template = (
             "The {mean} of {outcome} was estimated by {method}, in a model with only an intercept."
         )
+    elif design := design_name(voice):
+        kind = design
+        template = "An {kind} of {outcome}, with terms for {terms}, was fitted by {method}."
+        if len(model.variables) == 1:
+            template = "A one-way {kind} of {outcome} by {terms} was fitted by {method}."
     elif model.absorbed:
         template = "A {kind} of {outcome} on {terms}, was fitted by {method}."
     elif model.has_intercept:
@@ -158,16 +181,14 @@ def _estimation(fit: AnyCheckedFit, names: Names) -> Text:
     return join([fitted, event_sentence(model, names)])
 
 
-def _steps(findings: Findings, names: Names) -> Text:
-    steps = [each for each in findings.steps if each.added]
-    if len(steps) < 2:
-        return Text()
-    voice = Voice(findings, names)
-    parts = (
+def _steps(voice: Voice) -> Text:
+    parts = [
         added_terms(voice, step) + f" in Step {number}"
-        for number, step in enumerate(findings.steps, 1)
+        for number, step in enumerate(voice.findings.steps, 1)
         if step.added
-    )
+    ]
+    if len(parts) < 2:
+        return Text()
     return "The predictors were entered hierarchically: " + join(parts, "; ") + "."
 
 
@@ -175,14 +196,10 @@ def _term_tests(findings: Findings) -> Text:
     """In a factorial design, the type of test decides what a main effect is."""
     if findings.model.family == "binomial" or not is_factorial_design(findings):
         return Text()
-    kind = "I" * findings.test_type
-    return say(
-        "Whole terms were assessed with Type {kind} tests, as in an analysis of variance.",
-        kind=kind,
-    )
+    return say("Terms were assessed with Type {kind} tests.", kind="I" * findings.test_type)
 
 
-def _retests(analysis: Analysis, names: Names) -> Text:
+def _retests(analysis: Analysis, voice: Voice) -> Text:
     """Introduce the sensitivity analyses, if the Results have cause to mention them."""
     checks = analysis.findings.sensitivity
     if not checks:
@@ -193,14 +210,9 @@ def _retests(analysis: Analysis, names: Names) -> Text:
         quoted.add("hc3")
     if not quoted:
         return Text()
-    voice = Voice(analysis.findings, names)
-    omitted = "cluster" if checks.omitted_cluster else names.cases
-    spelled_out = {
-        "hc3": "with heteroscedasticity-consistent (HC3) standard errors",
-        "without": f"without the most influential {omitted}",
-    }
+    hc3 = f"with heteroscedasticity-consistent (HC3) standard errors ({ROBUST.citation})"
     done = series(
-        spelled_out.get(each) or way_of_retesting(voice, checks, each)
+        hc3 if each == "hc3" else way_of_retesting(voice, checks, each)
         for each in checks.alternatives
         if each in quoted
     )
@@ -218,9 +230,9 @@ def coding(models: Sequence[Model], names: Names) -> Text:
     if not references:
         return Text()
     template = (
-        "The reference level was {levels}."
+        "The reference category was {levels}."
         if len(references) == 1
-        else "The reference levels were {levels}."
+        else "The reference categories were {levels}."
     )
     return say(template, levels=series(references))
 
@@ -230,20 +242,20 @@ def cluster_sizes(analysis: Analysis, names: Names) -> str:
     panel = analysis.descriptives.panel
     if not clusters or not extremes or (panel and panel.units.sources == clusters.sources):
         return ""
-    sizes = " to ".join(dict.fromkeys(map(apa.count, extremes)))
-    return f"The {names.cases} were nested within {names.variable(clusters)} ({sizes} in each)."
+    return f"There were {size_range(extremes)} {names.cases} per {names.variable(clusters)}."
 
 
 def _inference(analysis: Analysis, names: Names) -> Text:
     if analysis.fit.is_perfect:
         return say("The model fitted every case exactly, so there are no tests or intervals.")
     errors = "Standard errors were " + errors_and_reason(analysis, names) + "."
-    return join([errors, testing(alpha(analysis.fit.level))])
+    return join([errors, nesting_sentence([analysis]), testing(alpha(analysis.fit.level))])
 
 
 def errors_and_reason(analysis: Analysis, names: Names) -> Text:
     fit = analysis.fit
-    return join([errors_phrase(fit.errors, fit.model, names), reason_for_errors(analysis)], ", ")
+    named = with_source(errors_phrase(fit.errors, fit.model, names), fit.errors)
+    return join([named, reason_for_errors(analysis)], ", ")
 
 
 def alpha(level: float) -> Text:
@@ -264,7 +276,7 @@ def r_squared_method(analysis: Analysis) -> Text:
     # A mediation's paper prints no such interval.
     if analysis.mediation or not analysis.findings.r_squared_interval:
         return Text()
-    return say("The interval for *R*² is from the noncentral *F* distribution.")
+    return say("The interval for *R*² was based on the noncentral *F* distribution.")
 
 
 def _possible_codes(candidates: Iterable[str], names: Names) -> Text:

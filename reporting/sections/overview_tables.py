@@ -1,5 +1,6 @@
 """The table of means, counts and correlations, for one model or for all those of a chapter."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -9,7 +10,7 @@ from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, 
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.stars import stars, stars_note
 
 _MOST_WITH_RANGE = 5
@@ -20,21 +21,20 @@ def overview_tables(overview: Overview, names: Names, note: Words) -> list[Table
     """Return one table, or two if the correlations need their own."""
     count = len(overview.quantities)
     if _MOST_IN_ONE_TABLE < count <= MOST_CORRELATED:
-        return [_table(overview, (), names, note), _correlation_table(overview, names, note)]
+        return [means_table(overview, names, note), correlation_table(overview, names, note)]
     against = overview.quantities[:-1]
     if count > MOST_CORRELATED:
         against = (0,) if overview.quantities[0] == 0 else ()
-    return [_table(overview, against, names, note)]
+    return [means_table(overview, names, note, against)]
 
 
 def tables_sentence(tables: Sequence[Table], scope: str = "") -> Text:
-    first, *second = tables
-    what = "descriptive statistics"
-    if str(first.title).endswith("Correlations"):
-        what += " and correlations"
-    elif any(heading.spanner for heading in first.headings):
-        what += " by group"
-    clauses = [cite(first.key) + f" gives {what}", *(cite(t.key) + " correlations" for t in second)]
+    """Cite the tables by their titles, which hold no words of the user's but after "by"."""
+    subjects = (str(each.title).removesuffix(scope).lower() for each in tables)
+    clauses = [
+        cite(table.key) + " gives the " + re.sub(" by .*", " by group", subject)
+        for table, subject in zip(tables, subjects, strict=True)
+    ]
     return join(clauses, ", and ") + f"{scope}."
 
 
@@ -62,61 +62,60 @@ def mean_cells(
     return [apa.ungrouped(apa.fixed(moments.mean, places), whole.min, whole.max), sd]
 
 
-def count_rows(columns: Sequence[Sequence[Count]], names: Names, *, has_heading: bool) -> list[Row]:
-    """Give n and % for each of `columns`, under a row that says so if M and SD stand above."""
+def count_rows(columns: Sequence[Sequence[Count]], names: Names) -> list[Row]:
+    """Give "n (%)" for each of `columns`."""
     rows = []
-    if has_heading and columns[0]:
-        symbols = [say(symbol) for _ in columns for symbol in ("*n*", "%")]
-        rows.append(Row(("", *symbols), has_rule=True))
     for variable, levels in groupby(zip(*columns, strict=True), lambda each: each[0].variable):
         if isinstance(variable, FactorVariable):
             rows.append(Row((names.heading(variable),)))
         for counts in levels:
-            cells = [
-                cell for count in counts for cell in (apa.count(count.n), apa.percent(count.share))
-            ]
+            cells = [f"{apa.count(each.n)} ({apa.percent(each.share)})" for each in counts]
             if isinstance(variable, FactorVariable):
                 level = apa.capitalized(names.level(variable, counts[0].level))
                 rows.append(Row((level, *cells), indent=1))
             else:
-                name = (
-                    names.event(variable)
-                    if names.event_level(variable)
-                    else names.part(variable, 0)
-                )
+                is_outcome = names.event_level(variable)
+                name = names.event(variable) if is_outcome else names.part(variable, 0)
                 rows.append(Row((apa.capitalized(name), *cells)))
     return rows
 
 
-def _table(overview: Overview, against: Sequence[int], names: Names, note: Words) -> Table:
-    has_range = len(against) < _MOST_WITH_RANGE and bool(overview.quantities)
+def means_table(
+    overview: Overview, names: Names, note: Words, against: Sequence[int] = ()
+) -> Table:
+    """`against` are the variables that get a column of correlations."""
+    has_range = len(against) < _MOST_WITH_RANGE
     has_sizes = len({overview.moments[i].n for i in overview.quantities}) > 1
+    ends = (end for each in overview.moments for end in (each.min, each.max))
+    has_whole_ends = all(end.is_integer() for end in ends)
 
     def cells(i: int) -> list[str]:
         variable, moments = overview.variables[i], overview.moments[i]
-        size = [apa.count(moments.n)] if has_sizes else []
-        ends = _range_cells(variable, moments, names) if has_range else []
+        size = [apa.count(moments.n)] if has_sizes else [""] if overview.counts else []
+        places = 0 if has_whole_ends else places_for(moments.sd)
+        ends = range_cells(variable, moments, names, places) if has_range else []
         return [*size, *mean_cells(variable, moments, moments, names), *ends]
 
+    symbols = ["*n* (%)"] if overview.counts else ["*n*"] if has_sizes else []
+    if overview.quantities:
+        symbols += ["*M*", "*SD*", "Minimum", "Maximum"] if has_range else ["*M*", "*SD*"]
     rows = []
     for place, j in enumerate(overview.quantities):
-        number = f"{place + 1}. " if len(against) > 1 else ""
+        label = (f"{place + 1}. " if len(against) > 1 else "") + names.heading(
+            overview.variables[j]
+        )
         correlations = [_correlation_cell(overview, i, j) for i in against[: place + 1]]
-        rows.append(Row((number + names.heading(overview.variables[j]), *cells(j), *correlations)))
+        rows.append(Row((label, *cells(j), *correlations)))
         if (source := _untransformed(overview, j)) is not None:
-            unit = names.unit_of(overview.variables[source])
-            label = f"Original scale ({unit})" if unit else "Original scale"
+            label = with_unit("Original scale", names.unit_of(overview.variables[source]))
             rows.append(Row((label, *cells(source)), indent=1))
-    symbols = ["*n*"] if has_sizes else []
-    symbols += ["*M*", "*SD*"] if rows else ["*n*", "%"]
-    symbols += ["Minimum", "Maximum"] if has_range else []
+    rows += count_rows([overview.counts], names)
     headings = [Heading("Variable"), *(Heading(say(symbol)) for symbol in symbols)]
     if len(against) == 1:
         first = names.variable(overview.variables[against[0]])
         headings.append(Heading(say("*r* with {first}", first=first)))
     else:
         headings += [Heading(str(place + 1), spanner=say("*r*")) for place in range(len(against))]
-    rows += count_rows([overview.counts], names, has_heading=bool(rows))
     return Table(
         key="descriptives",
         title="Descriptive Statistics and Correlations" if against else "Descriptive Statistics",
@@ -139,15 +138,16 @@ def _is_date(variable: NumericVariable, names: Names) -> bool:
     return isinstance(column, NumericColumn) and column.is_date
 
 
-def _range_cells(variable: NumericVariable, moments: Moments, names: Names) -> list[str]:
+def range_cells(
+    variable: NumericVariable, moments: Moments, names: Names, places: int
+) -> list[str]:
     ends = (moments.min, moments.max)
     if _is_date(variable, names):
         return [apa.date(end) for end in ends]
-    places = 0 if all(end.is_integer() for end in ends) else places_for(moments.sd)
     return [apa.ungrouped(apa.fixed(end, places), *ends) for end in ends]
 
 
-def _correlation_table(overview: Overview, names: Names, note: Words) -> Table:
+def correlation_table(overview: Overview, names: Names, note: Words) -> Table:
     against = overview.quantities[:-1]
     rows = [
         Row(
@@ -160,7 +160,7 @@ def _correlation_table(overview: Overview, names: Names, note: Words) -> Table:
     ]
     return Table(
         key="correlations",
-        title="Pearson Correlations",
+        title="Correlations",
         headings=(Heading("Variable"), *(Heading(str(i + 1)) for i in range(len(against)))),
         rows=tuple(rows),
         note=note,

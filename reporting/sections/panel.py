@@ -11,6 +11,8 @@ from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import some_of
 from twicefit.validation.analysis import Analysis
 
+from .references import FIXED_EFFECTS
+
 
 def groups_name(factor: FactorVariable, names: Names) -> str:
     return " × ".join(map(names.column, factor.sources))
@@ -20,29 +22,35 @@ def effects_phrase(factors: Sequence[FactorVariable], names: Names) -> str:
     return f"fixed effects for {series(groups_name(each, names) for each in factors)}"
 
 
+def size_range(extremes: tuple[int, int]) -> str:
+    shown = map(apa.spelled if extremes[1] < 10 else apa.count, extremes)
+    return " to ".join(dict.fromkeys(shown))
+
+
 def panel_sentences(analysis: Analysis, names: Names) -> list[Words]:
-    panel, sample = analysis.descriptives.panel, analysis.fit.model.sample
+    panel = analysis.descriptives.panel
     if not panel:
         return []
-    counts = (f"{groups_name(f, names)} ({apa.count(len(f.levels))} levels)" for f in panel.factors)
-    shape = {None: "", True: ", so the panel was balanced", False: ", and the panel was unbalanced"}
-    sizes = say(
-        "There were {sizes} observations per {units}{shape}{singletons}.",
-        units=groups_name(panel.units, names),
-        sizes=" to ".join(
-            dict.fromkeys(map(apa.spelled if panel.sizes[1] < 10 else apa.count, panel.sizes))
-        ),
-        shape=shape[panel.is_balanced] if _is_two_way_panel(panel) else "",
-        singletons="" if sample.n_singletons else "; there were no singletons",
+    counts = series(
+        f"{apa.count(len(f.levels))} for {groups_name(f, names)}" for f in panel.factors
     )
-    sentences: list[Words] = ["The fixed effects of " + series(counts) + " were absorbed.", sizes]
-    absorbed = analysis.fit.model.absorbed
-    if analysis.fit.errors.kind == "cr1" and absorbed and absorbed.nested:
-        sentences.append(
-            "The small-sample correction of clustered errors does not count fixed effects that "
-            "are nested in the clusters."
-        )
-    return sentences
+    sizes = f"{size_range(panel.sizes)} observations per {groups_name(panel.units, names)}"
+    if not analysis.fit.model.sample.n_singletons:
+        sizes += " and no singletons"
+    opening = "There were"
+    if panel.is_balanced is not None and _is_two_way_panel(panel):
+        opening = f"The panel was {'balanced' if panel.is_balanced else 'unbalanced'}, with"
+    return [
+        f"The fixed effects ({counts}) were absorbed ({FIXED_EFFECTS.citation}).",
+        f"{opening} {sizes}.",
+    ]
+
+
+def nesting_sentence(analyses: Sequence[Analysis]) -> str:
+    fits = [each.fit for each in analyses if each.fit.errors.kind == "cr1"]
+    if not any(fit.model.absorbed and fit.model.absorbed.nested for fit in fits):
+        return ""
+    return "The small-sample correction did not count fixed effects nested in the clusters."
 
 
 def _is_two_way_panel(panel: AbsorbedGroups) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from twicefit.reporting.document.arrangement import handed_in, supplements
 from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import Block, Bullets, Document, Paragraph, Section, Verdict
-from twicefit.reporting.document.text import Text, join, styled
+from twicefit.reporting.document.text import Text, join, series, styled
 from twicefit.reporting.style import apa
 from twicefit.validation.analysis import linear_only
 
@@ -16,13 +16,15 @@ from .data_file import file_remarks
 from .descriptives import descriptive_blocks
 from .hypothesis_tests import test_blocks
 from .mediation import mediation_name, mediation_section, mediation_summary
-from .method import aliasing, method_section, notes_to_author
+from .method import aliasing, design_name, method_section, notes_to_author
+from .panel import effects_phrase
 from .predictions import prediction_blocks
 from .references import references_section
 from .reproduction import agreement_line, cross_check_section, rerun_section
 from .resampling import bootstrap_blocks, permutation_blocks
 from .results import fragile_findings, results_blocks, summary_lines, summary_opening
-from .results.model import model_name
+from .results.model import is_anova, model_name
+from .results.sensitivity import way_of_retesting
 from .results.voice import Voice
 from .standard_errors import classical_blocks, reason_for_errors
 from .styles import Shape, Subject, in_style
@@ -36,27 +38,33 @@ def compose(subject: Subject, shape: Shape) -> Document:
     analysis, names = subject.analysis, subject.names
     model = analysis.fit.model
     findings = findings_blocks(subject)
+    checks: list[Block] = list(filter(None, [checks_paragraph({"": checks_context(subject)})]))
     if analysis.mediation:
         # The outcome's regression holds only the direct effect, which would pass for the finding.
-        kept = [each for each in findings if isinstance(each, Paragraph) and each.key == "fragile"]
-        aside = tuple(each for each in findings if each not in kept)
-        findings = [*kept, Section("The Regression of the Outcome", aside, is_supplement=True)]
-    results = [
-        *descriptive_blocks(model, analysis.descriptives, names),
-        *(block for block in findings if not isinstance(block, Section)),
-        *filter(None, [checks_paragraph({"": checks_context(subject)})]),
-        *(block for block in findings if isinstance(block, Section)),
-        *questions_sections(subject),
-    ]
+        checks += [each for each in findings if getattr(each, "key", None) == "fragile"]
+        aside = tuple(each for each in findings if each not in checks)
+        findings = [Section("The Regression of the Outcome", aside, is_supplement=True)]
+    questions = questions_sections(subject)
+    if questions and checks:
+        told = [*findings, *questions, Section("Assumption Checks", tuple(checks))]
+    else:
+        told = [*_prose_first([*findings, *checks]), *questions]
+    voice = Voice(analysis.findings, names)
+    is_of_groups = is_anova(voice) and not analysis.mediation
+    described = descriptive_blocks(
+        model, analysis.descriptives, names, groups_are_told=is_of_groups
+    )
+    results = [*described, *told]
+    method = method_section(analysis, names, subject.provenance.software)
     document = in_style(
         shape,
         title=model_title(subject),
         subtitle=styled(model.formula, "code") if len(model.formula) < _LONGEST_SUBTITLE else "",
         summary=[*subject.preface, _summary(subject), *notes_to_author([analysis], names)],
         paper=[
-            method_section(analysis, names, subject.provenance.software),
+            method,
             Section("Results", handed_in(results), key="results"),
-            references_section([analysis]),
+            references_section(method),
         ],
         appendix=[
             *supplements(results),
@@ -71,7 +79,12 @@ def compose(subject: Subject, shape: Shape) -> Document:
 def findings_blocks(subject: Subject, *, plots_coefficients: bool = True) -> list[Block]:
     analysis, names = subject.analysis, subject.names
     told = results_blocks(analysis.findings, names, plots_coefficients=plots_coefficients)
-    return [*told, *classical_blocks(analysis, names)]
+    return _prose_first([*told, *classical_blocks(analysis, names)])
+
+
+def _prose_first(blocks: list[Block]) -> list[Block]:
+    """Keep the text in one piece, so that no table or figure leaves a gap in it."""
+    return sorted(blocks, key=lambda block: not isinstance(block, Paragraph))
 
 
 def finding_lines(subject: Subject, room: int) -> list[Text]:
@@ -85,15 +98,28 @@ def finding_lines(subject: Subject, room: int) -> list[Text]:
 def model_title(subject: Subject) -> str:
     if mediation := subject.analysis.mediation:
         return apa.title_case(mediation_name(mediation, subject.names))
-    return apa.title_case(model_name(Voice(subject.analysis.findings, subject.names)))
+    voice = Voice(subject.analysis.findings, subject.names)
+    title = model_name(voice)
+    if design := design_name(voice):
+        title = f"{design} of {voice.outcome} by {series(voice.listed(voice.findings.predictors))}"
+    if factors := voice.findings.model.absorbed_factors:
+        title += f", with {effects_phrase(factors, subject.names)}"
+    return apa.title_case(title)
 
 
 def checks_context(subject: Subject) -> Context:
-    analysis = subject.analysis
-    checks, survives_hc3 = analysis.findings.sensitivity, None
-    if checks and "hc3" in checks.alternatives:
-        survives_hc3 = all(each.analysis != "hc3" for each in checks.changed)
-    return Context(analysis.assessment, subject.names, analysis.bootstrap is not None, survives_hc3)
+    analysis, names = subject.analysis, subject.names
+    context = Context(analysis.assessment, names, bootstrapped=analysis.bootstrap is not None)
+    checks = analysis.findings.sensitivity
+    if not checks or analysis.mediation:  # Indirect effects are not retested.
+        return context
+    changed = {each.analysis for each in checks.changed}
+    if "hc3" in checks.alternatives:
+        context = replace(context, survives_hc3="hc3" not in changed)
+    if checks.omitted_rows and "without" not in changed:
+        omission = way_of_retesting(Voice(analysis.findings, names), checks, "without")
+        context = replace(context, survived_omission=omission)
+    return context
 
 
 def diagnostics_section(subject: Subject) -> Section:

@@ -22,7 +22,6 @@ from .panel import groups_name
 from .results.coefficient_table import coefficient_label, display_place
 
 _MOST_IN_TITLE = 3
-_MOST_SHARED_DECIMALS = 3
 _SHARES = {
     "r_squared": "*R*²",
     "adj_r_squared": "Adjusted *R*²",
@@ -129,10 +128,8 @@ def _shown(
     model: Compared, models: Sequence[Compared], display: Display
 ) -> dict[Hashable, DesignColumn]:
     """Return the columns that get a row, dropped ones too, by what their coefficients mean."""
-    fixed, order = (
-        _fixed_effects(model, models),
-        {t: i for i, t in enumerate(model.fit.model.terms)},
-    )
+    fixed = _fixed_effects(model, models)
+    order = {term: place for place, term in enumerate(model.fit.model.terms)}
     # Beside fixed effects an intercept is one group's, and its exponential is odds, not a ratio.
     has_intercept = not (fixed or (model.is_logistic and display.odds_ratios))
     columns = [
@@ -174,9 +171,8 @@ def _decimals(
     for entries in by_outcome.values():
         by_row: dict[Hashable, int] = {}
         shared = apa.column_decimals([row for _, row in entries])
-        for (meaning, row), places in zip(entries, shared, strict=True):
-            needed = max(apa.estimate_decimals(row), min(places, _MOST_SHARED_DECIMALS))
-            by_row[meaning] = max(needed, by_row.get(meaning, 0))
+        for (meaning, _), places in zip(entries, shared, strict=True):
+            by_row[meaning] = max(places, by_row.get(meaning, 0))
         found |= {row: by_row[meaning] for meaning, row in entries}
     return found
 

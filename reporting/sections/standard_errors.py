@@ -20,17 +20,13 @@ def reason_for_errors(analysis: Analysis) -> Words:
     checks = analysis.assessment.checks
     match analysis.errors_reason:
         case "unequal variance" if checks and checks.equal_variance.verdict != "problem":
-            return "because the residual spread may be unequal"
+            return "because the residual variance may be unequal"
         case "unequal variance":
-            return "because the residual spread was unequal"
+            return "because the residual variance was unequal"
         case "serial correlation":
             return "because successive residuals were correlated"
-        case "few clusters":
-            return "because the usual clustered errors (CR1) are too small with few clusters"
-        case "few effective clusters":
-            return (
-                "because the usual clustered errors (CR1) need more clusters to bear on each test"
-            )
+        case "few clusters" | "few effective clusters":
+            return "a method suited to estimates that rest on few clusters"
     return ""
 
 
@@ -82,28 +78,34 @@ def classical_blocks(analysis: Analysis, names: Names) -> tuple[Block, ...]:
 
 
 def _comparison(voice: Voice) -> Text:
-    """Quote the findings' own tests: those whose significance differs, and then the first."""
+    """Quote the findings' own tests: those whose significance differs, or else the first."""
     checks = voice.findings.sensitivity
     retests = [each for each in checks.retests if each.analysis == "classical"] if checks else []
     retests = [each for each in retests if each.result.p_value is not None]
     if not retests:
         return say("Classical standard errors, which assume equal variances, differ from these.")
-    is_cut = len(retests) > _MOST_QUOTED
-    if is_cut:
-        retests = [each for each in retests if each.change][:_MOST_QUOTED] or retests[:1]
-    return say(
-        "For comparison, classical standard errors, which assume equal variances, gave{instance} "
-        "{tests}.",
-        instance=", for example," if is_cut else "",
-        tests=semicolons([_quoted(voice, each) for each in retests]),
-    )
+    opening = "For comparison, classical standard errors, which assume equal variances, "
+    if len(retests) == 1:
+        return opening + "gave " + _statistics(voice, retests[0]) + "."
+    changed = [each for each in retests if each.change]
+    if not changed:
+        first = retests[0]
+        same = f"led to the same main conclusions; for {_topic(voice, first)}, they gave "
+        return opening + same + _statistics(voice, first) + "."
+    quoted = [_statistics(voice, e) + f", for {_topic(voice, e)}" for e in changed[:_MOST_QUOTED]]
+    count = apa.counted(len(changed), "main test")
+    giving = "giving, for example," if len(changed) > _MOST_QUOTED else "giving"
+    return opening + f"changed the significance of {count}, {giving} " + semicolons(quoted) + "."
 
 
-def _quoted(voice: Voice, retest: Retest) -> Text:
-    result, name = retest.result, voice.topic(retest.topic)
-    if len(retest.topic.predictors) > 1:
-        name = f"the {name} interaction"
+def _topic(voice: Voice, retest: Retest) -> str:
+    name = voice.topic(retest.topic)
+    return f"the {name} interaction" if len(retest.topic.predictors) > 1 else name
+
+
+def _statistics(voice: Voice, retest: Retest) -> Text:
+    result = retest.result
     if not isinstance(result, Estimate):
-        return apa.f_test(result, voice.alpha) + f" for {name}"
+        return apa.f_test(result, voice.alpha)
     error = apa.stat("*SE*", apa.fixed(result.std_error, apa.estimate_decimals(result)))
-    return error + ", " + apa.t_test(result, voice.alpha) + f" for {name}"
+    return error + ", " + apa.t_test(result, voice.alpha)

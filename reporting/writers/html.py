@@ -171,15 +171,15 @@ def _rows(table: Table, part: list[TableColumn], *, is_paged: bool) -> str:
     head = f"<tr>{upper}</tr><tr>{lower}</tr>" if has_spanners else f"<tr>{upper}</tr>"
     lines = [f"<thead>{head}</thead>", "<tbody>"]
     for index, row in enumerate(table.rows):
-        cells = (
-            _cell(
-                column,
-                column.cells[index],
-                row.indent if column is part[0] else 0,
-                is_paged=is_paged,
+        stub = _cell(part[0], part[0].cells[index], row.indent, is_paged=is_paged)
+        # A label wraps into the blank under it, so that it does not part an estimate from its SE.
+        if is_paged and index and tables.is_continued(table.rows, index - 1):
+            stub = ""
+        elif is_paged and tables.is_continued(table.rows, index):
+            stub = stub.replace(
+                "<td", f'<td rowspan="{tables.rows_of_label(table.rows, index)}"', 1
             )
-            for column in part
-        )
+        cells = [stub, *(_cell(c, c.cells[index], 0, is_paged=is_paged) for c in part[1:])]
         is_kept = is_paged and tables.keeps_with_next(table.rows, index)
         kinds = " ".join(k for k, holds in [("kept", is_kept), ("ruled", row.has_rule)] if holds)
         lines.append((f'<tr class="{kinds}">' if kinds else "<tr>") + "".join(cells) + "</tr>")

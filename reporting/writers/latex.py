@@ -18,7 +18,7 @@ from twicefit.reporting.document.blocks import (
     Table,
     Verdict,
 )
-from twicefit.reporting.document.text import printable
+from twicefit.reporting.document.text import Words, printable
 from twicefit.reporting.drawing.fonts import FontWarning, families_for
 
 from . import tables, wording
@@ -59,6 +59,10 @@ _ROLES = {
     "prompt": r"\begin{quote}\small %s\end{quote}",
     "reference": r"{\hangindent=0.5in\noindent %s\par}",
 }
+# A label wraps into the blank under it, so that it does not part an estimate from its SE.
+_OVER_TWO_ROWS = (
+    r"\raisebox{0pt}[\height][\dimexpr\depth-\baselineskip]{\parbox[t]{\hsize}{\raggedright %s}}"
+)
 _Images = Callable[[Figure], list[str]]
 
 
@@ -87,6 +91,8 @@ def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]
 
 def fragment(blocks: Sequence[Block]) -> str:
     """LaTeX cannot embed a picture, so a figure's alt text stands in its place."""
+    if len(blocks) == 1 and isinstance(blocks[0], Table):
+        return "\n\n".join(_tables(blocks[0], "letter", is_lone=True))
     return "\n\n".join(_blocks(blocks, lambda figure: [inline(f"[{figure.alt}]")], 0, "letter"))
 
 
@@ -137,9 +143,7 @@ def _blocks(blocks: Sequence[Block], images: _Images, level: int, page: Page) ->
                 lines = "\\par\n".join(map(_code, block.text.split("\n")))
                 yield f"{{\\footnotesize\\ttfamily\\raggedright\\parskip=0pt\n{lines}\\par}}"
             case Table():
-                size, parts = tables.on_page(block, page, allowance=_WIDER_FONT)
-                for index, part in enumerate(parts):
-                    yield _table(block, part, size, index, is_last=part is parts[-1])
+                yield from _tables(block, page)
             case Figure():
                 pictures = images(block)
                 for index, picture in enumerate(pictures):
@@ -168,16 +172,40 @@ def _notes(block: Table | Figure) -> list[str]:
     return [rf"{{\linespread{{1}}\footnotesize {inline(n)}\par}}" for n in wording.notes(block)]
 
 
-def _table(table: Table, part: list[TableColumn], size: int, index: int, *, is_last: bool) -> str:
-    """The caption and notes are rows, which is what keeps them on the table's page."""
+def _tables(table: Table, page: Page, *, is_lone: bool = False) -> Iterator[str]:
+    """A lone table goes into another document, which numbers it and can refer to it."""
+    size, parts = tables.on_page(table, page, allowance=_WIDER_FONT)
+    for part in parts:
+        first = [_across(rf"\normalsize {line}", part) for line in _caption(table, 0)]
+        later = [_across(rf"\normalsize {line}", part) for line in _caption(table, 1)]
+        if is_lone:
+            label = re.sub("[^A-Za-z0-9]+", "-", table.key)
+            first = [rf"\caption{{{inline(table.title)}}}\label{{tab:{label}}}"]
+            later = [r"\caption[]{(continued)}"]
+        notes = wording.notes(table) if part is parts[-1] else []
+        if part is parts[0]:
+            yield _table(table, part, size, (first, later), notes)
+        else:  # Each longtable takes a number.
+            yield r"\addtocounter{table}{-1}" + _table(table, part, size, (later, later), notes)
+
+
+def _across(text: str, part: list[TableColumn]) -> str:
+    return rf"\multicolumn{{{len(part)}}}{{@{{}}p{{\linewidth}}@{{}}}}{{\raggedright {text}}}"
+
+
+def _table(
+    table: Table,
+    part: list[TableColumn],
+    size: int,
+    captions: tuple[list[str], list[str]],
+    notes: list[Words],
+) -> str:
+    """`captions` are for its first page and for later ones. As rows, they stay with the table."""
     total = sum(column.width for column in part)
     gap = f"{tables.GAP * size / 2:.1f}pt"
 
     def box(share: float, align: str) -> str:
         return rf">{{\{align}\arraybackslash}}p{{\dimexpr{share:.4f}\linewidth-2\tabcolsep}}"
-
-    def across(text: str) -> str:
-        return rf"\multicolumn{{{len(part)}}}{{@{{}}p{{\linewidth}}@{{}}}}{{\raggedright {text}}}"
 
     head, rules, first = [], "", 1
     for spanner, group in tables.spanners(part):
@@ -195,15 +223,18 @@ def _table(table: Table, part: list[TableColumn], size: int, index: int, *, is_l
         rf"\begingroup\linespread{{1}}\fontsize{{{size}}}{{{size + 2}}}\selectfont",
         rf"\setlength{{\tabcolsep}}{{{gap}}}\renewcommand{{\arraystretch}}{{1.2}}",
         "\\begin{longtable}{" + "\n  ".join(specs) + "}",
-        *(across(rf"\normalsize {line}") + r" \\*[3pt]" for line in _caption(table, index)),
+        *(line + r" \\*[3pt]" for line in captions[0]),
         *heads,
         r"\endfirsthead",
-        across(rf"\normalsize {_caption(table, 1)[0]}") + r" \\[3pt]",
+        *(line + r" \\[3pt]" for line in captions[1]),
         *heads,
         r"\endhead",
     ]
     for number, row in enumerate(table.rows):
-        cells = " & ".join(_cell(column, column.cells[number]) for column in part)
+        stub, *rest = (_cell(column, column.cells[number]) for column in part)
+        if stub and tables.is_continued(table.rows, number):
+            stub = _OVER_TWO_ROWS % stub
+        cells = " & ".join([stub, *rest])
         indent = (
             rf"\hspace*{{{row.indent:d}em}}\hangindent={row.indent:d}em " if row.indent > 0 else ""
         )
@@ -213,9 +244,9 @@ def _table(table: Table, part: list[TableColumn], size: int, index: int, *, is_l
             rf"{indent}{cells} \\" + ("*" if tables.keeps_with_next(table.rows, number) else "")
         )
     lines.append(r"\bottomrule")
-    if is_last and (notes := wording.notes(table)):
+    if notes:
         text = r"\par ".join(map(inline, notes))
-        lines += [r"\noalign{\nobreak}", across(rf"\footnotesize {text}")]
+        lines += [r"\noalign{\nobreak}", _across(rf"\footnotesize {text}", part)]
     markup = "\n".join([*lines, r"\end{longtable}\endgroup"])
     # A box keeps the note from going to the next page alone, under empty headings.
     return _boxed(markup) if tables.fits_a_page(part) else markup

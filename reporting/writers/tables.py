@@ -182,6 +182,11 @@ def is_continued(rows: Sequence[Row], index: int) -> bool:
     return any(not str(row.cells[0]) and not row.has_rule for row in following)
 
 
+def rows_of_label(rows: Sequence[Row], index: int) -> int:
+    last = next(i for i in range(index, len(rows)) if not is_continued(rows, i))
+    return last - index + 1
+
+
 def is_short(rows: Sequence[Row]) -> bool:
     length = sum(1 + max((len(str(c)) for c in row.cells), default=0) // 40 for row in rows)
     return length <= _MOST_LINES_ON_A_PAGE

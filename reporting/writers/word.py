@@ -126,7 +126,7 @@ def _runs(words: Words, size: int | None = None) -> str:
         # Code is left unmarked, since it gets copied. Word orders a phrase's words by w:rtl.
         parts = [span.text] if "code" in span.styles else RIGHT_TO_LEFT.split(fenced(span.text))
         for index, part in enumerate(parts):
-            properties = "".join(chosen) + "<w:rtl/>" * (index % 2)
+            properties = "".join(chosen) + ("<w:rtl/>" if index % 2 else "")
             text = f'<w:t xml:space="preserve">{escape(part)}</w:t>'
             markup += f"<w:r><w:rPr>{properties}</w:rPr>{text}</w:r>"
     return markup

@@ -50,7 +50,7 @@ def test_a_trial_is_told_in_events_odds_and_risks(trial):
         "95% CI [0.34, 0.80]."
     )
     assert "likelihood-ratio χ²(3) = 19.59, p < .001, Nagelkerke R² = .06" in trial.apa("model")
-    assert "The event modeled was the value “1_yes” of pancreatitis." in trial.apa("analysis")
+    assert "event was a value of “1_yes” for pancreatitis." in trial.apa("analysis")
     assert trial.statistic("risk") == "OR = 1.54, 95% CI [1.17, 2.01], z = 3.12, p = .002"
 
 
@@ -238,7 +238,7 @@ def test_it_joins_comparisons_chapters_and_snapshots(trial, tmp_path):
     assert run("report", study, "-o", tmp_path / "s.md", "-o", tmp_path / "s.json").status == 0
     chapter = (tmp_path / "s.md").read_text(encoding="utf-8")
     assert "logistic regression" in chapter
-    assert "For Model 1, the event modeled was the value" in chapter
+    assert "For Model 1, the modeled event was" in chapter
     assert twicefit.check(tmp_path / "s.json").passed
 
 

@@ -160,10 +160,10 @@ def strays_in_prose(report):
 _FIELDS = {"β": "^beta$", "sr²": "^sr_squared", "R²": "(^|_)s?r_squared", "η²": "eta_squared"}
 _FIELDS |= {"N": "^n$", "W": "^statistic$"}
 _NOT_RESULTS = (
-    r"(Table|Figure|Step) A?\d+|(?<=\()(19|20)\d\d(?=\))"
+    r"(Table|Figure|Step) A?\d+|(?<=[a-zé], )(19|20)\d\d(?=\))|(?<=\()(19|20)\d\d(?=\))"
     r"|(spline|fewer than|above|--bootstrap|Of the) \d[\d,]*(?![\d.%])"
     r"|pointwise 95%|bars are 95%"
-    r"|\d+\.\d+\.\d+|Perktold, 2010|at least \d+|requirement of 10|\d+ other|[1$],?0{3}\b|\d+\. "
+    r"|\d+\.\d+\.\d+|at least \d+|requirement of 10|\d+ other|[1$],?0{3}\b|\d+\. "
     r"|a 10?% higher|÷ [\d,]+|\(\d+(\.\d)?%\) w|\^\d"
 )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from twicefit.formulas.sample.variables import NumericVariable
 from twicefit.reporting.document.blocks import Paragraph
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa
@@ -15,15 +16,13 @@ from twicefit.validation.assumptions.independence import Independence
 from twicefit.validation.assumptions.linearity import Bend, Linearity
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 from twicefit.validation.assumptions.normality import Normality
-from twicefit.validation.assumptions.outliers import NOTICEABLE_COOK, InfluentialRows
+from twicefit.validation.assumptions.outliers import InfluentialRows
 from twicefit.validation.assumptions.variance import EqualVariance
 
 from .logistic import binned_test
 from .phrases import Context, chi_square, f_test, few
 
 _MOST_WITH_EVIDENCE = 2
-_KEPT = "The model was kept as specified"
-_RETAINED = "All cases were retained."
 _DEPARTURES = {
     "linearity": "nonlinearity",
     "calibration": "miscalibration",
@@ -40,19 +39,19 @@ class _Concern:
     evidence: Words
     response: Words
     """What was done about it, or what it means for the findings, as a whole sentence."""
+    is_misfit: bool = False
 
 
 def checks_paragraph(contexts: Mapping[str, Context]) -> Paragraph | None:
     """`contexts` are by what the text calls each model; a model that stands alone is called ""."""
     judged = {name: each for name, each in contexts.items() if _is_judged(each.assessment)}
     scant = [name for name, each in contexts.items() if each.assessment.is_scant]
-    sentences: list[Words] = []
-    if judged:
-        sentences += [_overview(judged), *_concern_sentences(judged)]
+    overview = _overview(judged)
+    sentences = [overview, *_concern_sentences(judged, "however" if overview else "")]
     if scant:
         where = " for " + series(scant) if any(scant) else ""
         sentences.append(sentence("too few cases were left to check the assumptions" + where))
-    return Paragraph(join(sentences), key="checks") if sentences else None
+    return Paragraph(join(sentences), key="checks") if any(sentences) else None
 
 
 def _is_judged(assessment: Assessment) -> bool:
@@ -69,7 +68,7 @@ def _overview(contexts: Mapping[str, Context]) -> Text:
         and any(_applies(check, each) for each in assessments)
     ]
     if not clear:
-        return say("The assumptions were checked with residual plots and tests.")
+        return Text()
     return say(
         "Regression diagnostics showed no clear sign of {departures}{where}.",
         departures=series(clear, "or"),
@@ -82,7 +81,8 @@ def _applies(check: str, assessment: Assessment) -> bool:
     if check not in assessment.verdicts:
         return False
     if check == "collinearity":
-        return bool(assessment.collinearity.predictors)
+        has_numbers = any(isinstance(v, NumericVariable) for v in assessment.model.variables)
+        return has_numbers and bool(assessment.collinearity.predictors)
     if isinstance(assessment, LogisticAssessment):
         tested = {"linearity": assessment.bends, "calibration": assessment.calibration.summary.test}
         return bool(tested.get(check, True))
@@ -94,25 +94,26 @@ def _applies(check: str, assessment: Assessment) -> bool:
     return True
 
 
-def _concern_sentences(contexts: Mapping[str, Context]) -> Iterator[Words]:
+def _concern_sentences(contexts: Mapping[str, Context], opening: str) -> Iterator[Words]:
     """Tell a concern that several models share once, with the evidence if they are few."""
     found = [(name, each) for name, context in contexts.items() for each in _concerns(context)]
-    misfits = {name for name, each in found if str(each.response).startswith(_KEPT)}
+    misfits = {name for name, each in found if each.is_misfit}
     shared: dict[Words, dict[Words, dict[str, Words]]] = {}
     for name, each in found:
         response = each.response
-        if len(misfits) > 1 and str(response).startswith(_KEPT):
-            response = "These models were kept as specified, so they are approximations."
+        if len(misfits) > 1 and each.is_misfit:
+            response = "These models are therefore only approximations."
         shared.setdefault(response, {}).setdefault(each.claim, {})[name] = each.evidence
     for response, claims in shared.items():
         for claim, evidence in claims.items():
             where = _places(evidence, len(contexts))
             if any(contexts):
-                yield sentence(join([claim, where]))
+                yield sentence(opening, join([claim, where]))
             elif where and "(" not in str(where):  # A test has brackets of its own.
-                yield sentence(claim + " (" + where + ")")
+                yield sentence(opening, claim + " (" + where + ")")
             else:
-                yield sentence(claim, where)
+                yield sentence(opening, claim, where)
+            opening = ""
         yield response
 
 
@@ -131,7 +132,8 @@ def _concerns(context: Context) -> Iterator[_Concern]:
     assert checks
     if "linearity" in flagged:
         yield _curve(checks.linearity, context)
-    if "equal_variance" in flagged:
+    # Clustered and Newey-West errors never assumed equal variance.
+    if "equal_variance" in flagged and not assessment.errors.allows_dependence:
         yield _spread(checks.equal_variance, context)
     if "normality" in flagged:
         yield _shape(checks.normality, context)
@@ -146,17 +148,17 @@ def _concerns(context: Context) -> Iterator[_Concern]:
 def _logistic_concerns(
     assessment: LogisticAssessment, flagged: set[str], context: Context
 ) -> Iterator[_Concern]:
-    kept = f"{_KEPT}, so it may only approximate"
+    rough = "The model may therefore only approximate"
     is_both = {"linearity", "calibration"} <= flagged  # One response then answers both.
     if "linearity" in flagged:
         worst = assessment.bends[0]
         name = context.names.variable(assessment.predictors[str(worst.predictor)])
         claim = f"the binned residuals showed a curved pattern across {name}"
         missed = "the probabilities" if is_both else "that association"
-        yield _Concern(claim, binned_test(worst), f"{kept} {missed}.")
+        yield _Concern(claim, binned_test(worst), f"{rough} {missed}.", is_misfit=True)
     if "calibration" in flagged:
         claim, evidence = "observed and predicted rates differed", assessment.calibration.summary
-        yield _Concern(claim, binned_test(evidence), f"{kept} the probabilities.")
+        yield _Concern(claim, binned_test(evidence), f"{rough} the probabilities.", is_misfit=True)
     if "independence" in flagged:
         yield from _dependence(assessment.independence, context)
     if "events" in flagged:
@@ -168,37 +170,38 @@ def _logistic_concerns(
         )
     if "influence" in flagged:
         distance = apa.stat("Cook’s distance", apa.nonzero(assessment.influence.max_cooks_distance))
-        yield _Concern("one case was influential", distance, _RETAINED)
+        yield _Concern("one case was influential", distance, _retained("It was", context))
     if "collinearity" in flagged and assessment.collinearity.inflated:
         yield _overlap(assessment.collinearity, context)
 
 
 def _curve(check: Linearity, context: Context) -> _Concern:
-    kept = f"{_KEPT}, so it "
-    kept += "only approximates" if check.verdict == "problem" else "may only approximate"
+    claim, evidence, missed = "some fitted values were impossible", Text(), "the true relation"
     if check.culprit and check.culprit.predictor:
         name = context.names.variable(context.assessment.predictors[check.culprit.predictor])
         claim = f"the residuals showed a curved pattern across {name}"
         if context.assessment.model.absorbed:  # They may absorb its slope, but not its curvature.
-            claim = f"net of the fixed effects, {claim}"
-        return _Concern(claim, _bend_test(check.culprit), f"{kept} that association.")
-    if check.reset:
-        evidence = _bend_test(check.reset, "RESET ")
+            claim += ", net of the fixed effects"
+        evidence, missed = _bend_test(check.culprit, "curvature"), "that association"
+    elif check.reset:
         claim = "the residuals showed a curved pattern across the fitted values"
-        return _Concern(claim, evidence, f"{kept} the true relation.")
-    return _Concern("some fitted values were impossible", "", f"{kept} the true relation.")
+        evidence = _bend_test(check.reset, "RESET")
+    verb = "therefore only approximates"
+    if check.verdict != "problem":
+        verb = "may therefore only approximate"
+    return _Concern(claim, evidence, f"The model {verb} {missed}.", is_misfit=True)
 
 
-def _bend_test(bend: Bend, name: str = "") -> Text:
-    return name + f_test(bend.reported_test) if bend.reported_test else Text()
+def _bend_test(bend: Bend, name: str) -> Text:
+    return f"{name} " + f_test(bend.reported_test) if bend.reported_test else Text()
 
 
 def _spread(check: EqualVariance, context: Context) -> _Concern:
     errors = context.assessment.errors
     evidence: Words = ""
-    # The tests need independent rows, and neither need be what raised the concern.
+    # Neither test need be what raised the concern.
     tests = {"Breusch–Pagan ": check.breusch_pagan, "White’s ": check.white}
-    for name, test in () if errors.allows_dependence else tests.items():
+    for name, test in tests.items():
         if test and test.p_value < SUGGESTIVE:
             evidence = name + chi_square(test)
             break
@@ -269,18 +272,19 @@ def _influence(check: InfluentialRows, context: Context) -> _Concern:
     if not check.needs_checking:
         return _Concern("some estimates rested on a single case", "", "")
     evidence = apa.stat("largest Cook’s distance", apa.nonzero(check.max_cooks_distance))
-    if check.verdict == "problem" and len(check.named_rows) == 1:
-        response = "It was retained, and may affect the estimates or their precision."
-        return _Concern("one case was an influential outlier", evidence, response)
-    if check.verdict == "problem":
-        response = "They were retained, and may affect the estimates or their precision."
-        return _Concern("there were influential outliers", evidence, response)
-    if check.n_outliers and check.max_cooks_distance < NOTICEABLE_COOK:
-        outliers = apa.counted(check.n_outliers, "outlying residual")
-        verb = "was" if check.n_outliers == 1 else "were"
-        claim = f"there {verb} {outliers}, but no single case had much influence"
-        return _Concern(claim, evidence, _RETAINED)
-    return _Concern("at least one case was influential", evidence, _RETAINED)
+    if check.n_outliers > 1:
+        claim = f"there were {apa.counted(check.n_outliers, 'outlier')}"
+        return _Concern(claim, evidence, _retained("They were", context))
+    claim = "there was one outlier" if check.n_outliers else "one case was influential"
+    return _Concern(claim, evidence, _retained("It was", context))
+
+
+def _retained(subject: str, context: Context) -> str:
+    if context.survived_omission:
+        return f"{subject} retained, and the conclusions were the same {context.survived_omission}."
+    if context.assessment.verdicts["influence"] == "problem":
+        return f"{subject} retained and may affect the estimates or their precision."
+    return f"{subject} retained."
 
 
 def _overlap(check: Collinearity, context: Context) -> _Concern:

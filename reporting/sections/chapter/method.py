@@ -6,12 +6,12 @@ from dataclasses import replace
 from twicefit.reporting.document.blocks import Paragraph, Section
 from twicefit.reporting.document.text import Text, Words, as_text, join, say, series
 from twicefit.reporting.sections import method
-from twicefit.reporting.sections.cases import cases_text, selection_text
+from twicefit.reporting.sections.cases import NO_OUTLIERS, cases_text, selection_text
 from twicefit.reporting.sections.logistic_method import event_sentence
 from twicefit.reporting.sections.measures import measures_blocks
 from twicefit.reporting.sections.mediation import mediation_method
-from twicefit.reporting.sections.panel import panel_sentences
-from twicefit.reporting.sections.references import methods_sentence
+from twicefit.reporting.sections.panel import nesting_sentence, panel_sentences
+from twicefit.reporting.sections.references import procedure_sentences
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import semicolons, sentence
@@ -25,13 +25,14 @@ def method_section(models: Sequence[StudyModel], names: Names) -> Section:
     methods: list[Words] = [
         _estimation(models),
         *_scoped(models, lambda each: [event_sentence(each.model, names)]),
+        method.logarithms([each.model for each in models]),
         method.coding([each.model for each in models], names),
         *_scoped(models, lambda each: [method.cluster_sizes(each.subject.analysis, names)]),
         *_scoped(models, lambda each: panel_sentences(each.subject.analysis, names)),
         *_inference(models),
         *_intervals_and_tests(models),
         *_once(mediation_method(each, names) for each in mediations),
-        methods_sentence(analyses),
+        procedure_sentences(analyses),
         models[0].subject.provenance.software,
     ]
     blocks = (
@@ -89,9 +90,10 @@ def _sample(models: Sequence[StudyModel], names: Names) -> Text:
         return join([text, shared if len(models) > 1 else None])
     sample = first.model.sample
     selected = selection_text(first.model, names)
+    by_size = grouped(models, lambda each: each.model.sample.n)
     sizes = [
-        apa.stat("*N*", apa.count(n)) + f" for {labels(members)}"
-        for n, members in grouped(models, lambda each: each.model.sample.n).items()
+        apa.stat("*N*", apa.count(n)) + f" for {labels(members) if len(by_size) > 1 else 'each'}"
+        for n, members in by_size.items()
     ]
     missing = {name: n for each in models for name, n in each.model.sample.missing.items()}
     has_weightless = any(each.model.sample.n_zero_weight for each in models)
@@ -109,7 +111,7 @@ def _sample(models: Sequence[StudyModel], names: Names) -> Text:
             "Singletons, which are alone in a fixed effect’s group, were excluded too."
             if any(each.model.sample.n_singletons for each in models)
             else None,
-            None if selected else "No case was excluded as an outlier.",
+            None if selected else NO_OUTLIERS,
         ]
     )
 
@@ -153,6 +155,7 @@ def _inference(models: Sequence[StudyModel]) -> Iterator[Words]:
         scope = f"for {labels(members)}" if len(kinds) > 1 else None
         subject = "standard errors" if members is kinds[0] else "they"
         yield sentence(scope, f"{subject} were " + errors(members[0]))
+    yield nesting_sentence([each.subject.analysis for each in tested])
     levels = grouped(tested, lambda each: each.subject.analysis.fit.level)
     alphas = [
         method.alpha(level) + (f" for {labels(members)}" if len(levels) > 1 else "")

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
+from twicefit.formulas.inference.overview import MOST_CORRELATED
 from twicefit.formulas.inference.pooled import Pooled
-from twicefit.reporting.document.arrangement import without_advice
+from twicefit.reporting.document.arrangement import handed_in, without_advice
 from twicefit.reporting.document.assembly import (
     walk,
     with_citation_moved,
@@ -18,7 +19,11 @@ from twicefit.reporting.document.text import Text, Words, as_text, cite, join, s
 from twicefit.reporting.sections import method
 from twicefit.reporting.sections.assumptions.paragraph import checks_paragraph
 from twicefit.reporting.sections.descriptives import by_group_table, size_note
-from twicefit.reporting.sections.overview_tables import overview_tables, tables_sentence
+from twicefit.reporting.sections.overview_tables import (
+    correlation_table,
+    overview_tables,
+    tables_sentence,
+)
 from twicefit.reporting.sections.report import checks_context, findings_blocks, questions_sections
 from twicefit.reporting.sections.side_by_side import Compared, is_in, side_by_side_table
 from twicefit.reporting.style import apa
@@ -43,7 +48,7 @@ def descriptive_blocks(models: Sequence[StudyModel], names: Names) -> list[Block
 def _data_set(
     overview: Pooled, models: Sequence[StudyModel], names: Names, scope: str
 ) -> Iterator[Block]:
-    """Lead with the table by group. If every model is about those groups, it is enough."""
+    """Lead with the table by group. Unless every model is about those groups, add correlations."""
     note = _note(overview, models, names)
     tables = [replace(t, title=t.title + scope) for t in overview_tables(overview, names, note)]
     split = by_group_table(overview, overview.by_group, names, note)
@@ -51,17 +56,16 @@ def _data_set(
         yield Paragraph(tables_sentence(tables, scope), key="descriptives")
         yield from tables
         return
-    tables[0] = replace(tables[0], key="overall")
-    split, overall = replace(split, title=split.title + scope), tables_sentence(tables, scope)
-    if all(map(_is_split_already, models)):
-        yield from (Paragraph(tables_sentence([split], scope), key="descriptives"), split)
-        yield Section(
-            "Further Descriptive Statistics", (Paragraph(overall), *tables), is_supplement=True
-        )
-    else:
-        text = join([tables_sentence([split], scope), overall])
-        yield Paragraph(text, key="descriptives")
-        yield from (split, *tables)
+    shown = [replace(split, title=split.title + scope)]
+    further = [replace(tables[0], key="overall"), *tables[1:]]
+    if not all(map(_is_split_already, models)) and 1 < len(overview.quantities) <= MOST_CORRELATED:
+        correlations = correlation_table(overview, names, note)
+        shown.append(replace(correlations, title=correlations.title + scope))
+        further = further[:1]
+    yield Paragraph(tables_sentence(shown, scope), key="descriptives")
+    yield from shown
+    pointer = Paragraph(tables_sentence(further, scope))
+    yield Section("Further Descriptive Statistics", (pointer, *further), is_supplement=True)
 
 
 def _is_split_already(model: StudyModel) -> bool:
@@ -126,12 +130,14 @@ def _citing_shared(
     return replace(section, blocks=tuple(blocks))
 
 
-def _cited_only_by(paragraphs: Sequence[Block], section: Section, *, but: str) -> list[Block]:
-    def cited(blocks: Iterable[Block]) -> set[str | None]:
-        texts = (as_text(each.text) for each in blocks if isinstance(each, Paragraph))
-        return {span.cites for text in texts for span in text.spans}
+def _cited(blocks: Iterable[Block]) -> set[str | None]:
+    texts = (as_text(each.text) for each in walk(blocks) if isinstance(each, Paragraph))
+    return {span.cites for text in texts for span in text.spans}
 
-    keys = cited(paragraphs) - cited(b for b in section.blocks if b not in paragraphs) - {but}
+
+def _cited_only_by(paragraphs: Sequence[Block], section: Section, *, but: str) -> list[Block]:
+    rest = handed_in(block for block in section.blocks if block not in paragraphs)
+    keys = _cited(paragraphs) - _cited(rest) - {but}
     return [each for each in section.blocks if isinstance(each, Table) and each.key in keys]
 
 
@@ -196,19 +202,23 @@ def _with_groups(blocks: Sequence[Block], table: Table) -> list[Block]:
 
 def with_distinct_titles(sections: Sequence[Section], labels: Sequence[str]) -> list[Section]:
     """Name the model in each title that another model's table or figure has too."""
-    titles = Counter(str(b.title) for b in walk(sections) if isinstance(b, Table | Figure))
 
-    def distinct(block: Block, label: str) -> Block:
+    def titles(blocks: Iterable[Block]) -> Counter[str]:
+        return Counter(str(b.title) for b in walk(blocks) if isinstance(b, Table | Figure))
+
+    everywhere, in_paper = titles(sections), titles(handed_in(sections))
+
+    def distinct(block: Block, label: str, rivals: Counter[str]) -> Block:
         if isinstance(block, Section):
-            return within(block, label)
-        if isinstance(block, Table | Figure) and titles[str(block.title)] > 1:
+            return within(block, label, everywhere if block.is_supplement else rivals)
+        if isinstance(block, Table | Figure) and rivals[str(block.title)] > 1:
             return replace(block, title=block.title + f" for {label}")
         return block
 
-    def within(section: Section, label: str) -> Section:
-        return replace(section, blocks=tuple(distinct(each, label) for each in section.blocks))
+    def within(section: Section, label: str, rivals: Counter[str]) -> Section:
+        return replace(section, blocks=tuple(distinct(b, label, rivals) for b in section.blocks))
 
-    return list(map(within, sections, labels))
+    return [within(each, label, in_paper) for each, label in zip(sections, labels, strict=True)]
 
 
 def _design(model: StudyModel) -> Text:
@@ -246,12 +256,7 @@ def calculation_sections(calculations: Sequence[StudyCalculation]) -> Mapping[st
 
 def _with_advice_aside(blocks: Sequence[Block], title: Words) -> tuple[Block, ...]:
     """Move what guides the author to the Appendix, with the tables and figures only it cites."""
-
-    def cited(paragraphs: Iterable[Block]) -> set[str | None]:
-        texts = (as_text(each.text) for each in walk(paragraphs) if isinstance(each, Paragraph))
-        return {span.cites for text in texts for span in text.spans}
-
-    keys = cited(blocks) - cited(without_advice(blocks))
+    keys = _cited(blocks) - _cited(without_advice(blocks))
 
     def is_spare(block: Block) -> bool:
         if isinstance(block, Table | Figure):

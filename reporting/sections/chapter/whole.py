@@ -53,15 +53,16 @@ def compose_chapter(
         *(sections[each.name] for each in entries),
         *checks_section(models),
     ]
+    method = method_section(models, names)
     document = in_style(
         shape,
         title=apa.title_case(apa.counted(len(entries), "analysis", "analyses")),
         opening=paragraphs(about),
         summary=list(_summary(models, names)),
         paper=[
-            method_section(models, names),
+            method,
             Section("Results", handed_in(results), key="results"),
-            references_section(analyses),
+            references_section(method),
         ],
         appendix=[
             *supplements(described),

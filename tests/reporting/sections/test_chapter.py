@@ -103,7 +103,7 @@ def test_the_sample_is_told_once_with_each_model_s_size(study):
     assert study.apa("cases") == (
         "The data held 90 nurses. Values were missing for sleep (7) and mood (4). Each model used "
         "the nurses with complete data on its own variables: N = 83 for H1 and H2, N = 81 for "
-        "Model 3, and N = 86 for Model 4. No case was excluded as an outlier."
+        "Model 3, and N = 86 for Model 4. No outliers were removed."
     )
 
 
@@ -195,7 +195,7 @@ data = { x = [1, 2, 3, 4, 5], y = [2, 3, 5, 6, 6] }
     study = run(tmp_path, text)
     cases, methods = study.apa("cases"), study.apa("analysis")
     assert f"Model 2 used a selection of its own. Of 90 nurses, {sum(rows().age <= 40)} " in cases
-    assert "Model 3 used a data set of its own. All nurses (N = 5)" in cases
+    assert "Model 3 used a data set of its own. All five nurses" in cases
     assert "For Models 1 and 3, standard errors were classical. For Model 2, they were" in methods
     assert "α = .05 for Models 1 and 3 and α = .10 for Model 2" in methods
     assert [each["models"] for each in study.to_dict()["data_sets"]] == [
@@ -221,7 +221,7 @@ family = "binomial"
     assert "For Models 2 and 3, coefficients were assessed with Wald z tests" in study.apa(
         "analysis"
     )
-    assert "the event modeled was the value “high” of level." in study.apa("analysis")
+    assert "the modeled event was a value of “high” for level." in study.apa("analysis")
     assert "“high” on level" in study.table("descriptives")
     assert "Entries are odds ratios, with 95% confidence intervals" in study.table("comparison")
 
@@ -255,8 +255,8 @@ def test_no_two_tables_of_a_chapter_have_one_title(study):
     assert str(study.table("adjusted.terms").blocks[0].title).endswith(" for H2")
 
 
-def test_counts_stand_under_the_column_of_sizes(study):
+def test_counts_have_a_column_of_their_own(study):
     table = study.table("descriptives").blocks[0]
     drug = next(row for row in table.rows if str(row.cells[0]) == "Drug")
-    assert str(table.headings[1].text) == "n"
-    assert str(drug.cells[1]) == "41"  # 45, less four without sleep.
+    place = [str(each.text) for each in table.headings].index("n (%)")
+    assert str(drug.cells[place]).startswith("41 (")  # 45, less four without sleep.

@@ -1,5 +1,7 @@
 """A paper gives one account of each thing, in words that a reader from outside can follow."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -33,6 +35,10 @@ def test_an_analysis_of_variance_has_main_effects_and_no_table_of_dummies():
     assert "The main effect was significant for partner.status" in conformity.apa()
     assert "cases with low authoritarianism" in conformity.apa()
     assert "Type II tests" in conformity.apa("analysis")
+    assert str(conformity.document.title).startswith("Analysis of Variance of Conformity by")
+    assert "descriptives" not in [each.key for each in blocks(conformity, Table)]
+    # R: mean(carData::Moore$conformity) is 12.133, and its SD 5.242.
+    assert "ranged from 4 to 24 (M = 12.13, SD = 5.24)" in conformity.apa("descriptives")
 
 
 def test_the_method_gives_the_steps_and_the_degree_of_a_curve():
@@ -73,3 +79,30 @@ def test_a_test_that_found_nothing_is_not_quoted_as_evidence():
     checks = paper("datasets/state.x77", "`Life Exp` ~ `HS Grad` + Murder").apa("checks")
     assert "the cases that most affect the estimate for" in checks
     assert "χ²" not in checks
+
+
+def test_the_references_are_the_works_that_the_method_cites():
+    jays = paper("Stat2Data/BlueJays", "Mass ~ KnownSex")
+    cited = re.findall(r"(\w+)(?: & \w+)?, \d{4}\)", jays.apa("analysis"))
+    listed = re.findall(r"^(\w+), [A-Z]\.", jays.apa("references"), re.MULTILINE)
+    assert listed == sorted(cited) == ["Fox", "MacKinnon", "Seabold"]
+
+
+def test_the_text_is_in_one_piece_and_says_what_outliers_did():
+    ozone = paper("datasets/airquality", "log(Ozone) ~ Temp + Wind")
+    keys = [each.key for each in walk(ozone.document.blocks)]
+    assert keys.index("checks") < keys.index("coefficients")
+    assert "natural logarithm" in ozone.apa("analysis")
+    assert "the conclusions were the same without the five most" in ozone.apa("checks")
+
+
+def test_a_title_tells_models_apart_by_their_fixed_effects():
+    title = paper("plm/Grunfeld", "inv ~ value | firm", cluster="firm").document.title
+    assert str(title).endswith("on Value, With Fixed Effects for Firm")
+
+
+def test_a_lone_latex_table_takes_its_number_from_the_document_that_inputs_it():
+    cars = paper("datasets/cars", "dist ~ speed")
+    table = cars.table("coefficients").latex()
+    assert r"\caption{Regression of Dist on Speed}\label{tab:coefficients}" in table
+    assert "Table 2" not in table

@@ -34,7 +34,7 @@ def test_a_few_controls_are_tested_in_the_text():
 
 def test_the_method_names_only_sensitivity_analyses_whose_results_follow():
     text, _ = paper("openintro/hsb2", "write ~ read * gender")
-    assert "repeated with heteroscedasticity-consistent (HC3) standard errors." in text
+    assert "repeated with heteroscedasticity-consistent (HC3) standard errors (Mac" in text
 
 
 def test_a_labelled_event_stands_alone_and_a_covariate_gets_its_odds_ratio():
@@ -43,7 +43,7 @@ def test_a_labelled_event_stands_alone_and_a_covariate_gets_its_odds_ratio():
     text, _ = paper("mosaicData/Whickham", "outcome ~ smoker + age", label=labels, **options)
     assert "the odds of death did not differ" in text
     assert "with age was statistically significant, OR = " in text
-    assert text.count("kept as specified") == 1
+    assert text.count("only approximate") == 1
 
 
 @pytest.mark.parametrize(("n_missing", "is_compared"), [(4, False), (5, True)])

@@ -21,12 +21,12 @@ from twicefit.reporting.writers.tables import on_page
             "mileage = 50 thousand miles, the predicted mean price was $41.",
         ),
         ("diamonds", "predictions", "corresponds to a geometric mean price of $6,416.65, 95% CI"),
-        ("ais", "analysis", "The reference level was “women” for sex."),
+        ("ais", "analysis", "The reference category was “women” for sex."),
         ("housing", "tests", "was rejected, robust F(2, 541)"),
         # Grunfeld followed each firm for 20 years.
-        ("grunfeld", "analysis", "The cases were nested within firm (20 in each)."),
+        ("grunfeld", "analysis", "There were 20 cases per firm."),
         ("sleep", "verdicts", "There was a problem with independence."),
-        ("flies", "analysis", "Holm (1979) for Holm’s adjustment"),
+        ("flies", "analysis", "by Holm’s method (Holm, 1979)"),
     ],
 )
 def test_wording(name, key, expected):

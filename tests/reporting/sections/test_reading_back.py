@@ -100,7 +100,7 @@ def planted(name, old, new):
         (bad_style, "sleep", "was associated with", "increased"),
         (bad_style, "ais", "[1.33, 2.12]", "[0.00, 0.00]"),
         (bad_style, "ais", "0.0136", "1.36e-02"),
-        (bad_style, "ais", "(N = 202)", "(N = 202 (all))"),
+        (bad_style, "ais", "(Fox, 2016)", "(Fox (2016))"),
     ],
 )
 def test_planted_faults_are_found(check, name, old, new):
