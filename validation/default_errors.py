@@ -9,7 +9,7 @@ import numpy as np
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.common.questions import ask
 from twicefit.formulas.common.threads import one_blas_thread
-from twicefit.formulas.fit.covariance import FEW_CLUSTERS, Covariance, textbook_kind
+from twicefit.formulas.fit.covariance import FEW_CLUSTERS, Covariance, named_errors, textbook_kind
 from twicefit.formulas.inference.lags import newey_west_lags
 from twicefit.formulas.model.records import Model
 
@@ -45,17 +45,19 @@ def with_valid_errors(classical: AnyCheckedFit, options: AnalysisOptions) -> Cho
     if model.absorbed and (options.ordered or options.errors == "hac"):
         _require_one_series(Residuals(classical))
     if options.errors == "hac":
-        return ChosenErrors(_newey_west(classical, options.lags))
+        lags = newey_west_lags(classical) if options.lags is None else options.lags
+        return ChosenErrors(classical.with_errors(named_errors("hac", lags)))
     if options.errors or options.textbook or options.show_work:
         kind = options.errors or textbook_kind(bool(model.sample.clusters))
-        return ChosenErrors(classical.with_errors(Covariance(kind)))
+        return ChosenErrors(classical.with_errors(named_errors(kind)))
     if model.sample.clusters:
         return _for_the_clusters(classical, options)
     if classical.is_perfect:
         return ChosenErrors(classical)
     residuals = Residuals(classical, classical.least_squares().rows())
     if options.ordered and serial_correlation(residuals).verdict == "problem":
-        return ChosenErrors(_newey_west(classical, None), "serial correlation")
+        errors = Covariance("hac", newey_west_lags(classical))
+        return ChosenErrors(classical.with_errors(errors), "serial correlation")
     if isinstance(classical, CheckedLogistic):  # Its probabilities fix its variances.
         return ChosenErrors(classical)
     return _for_the_spread(classical, residuals)
@@ -108,10 +110,6 @@ def _require_many_both_ways(model: Model) -> None:
             f"and {fewest.name!r} has {len(fewest.levels)}. Enter it as a factor and cluster by "
             "the other column, or accept errors that may be too small with --se cr1."
         )
-
-
-def _newey_west(fit: AnyCheckedFit, lags: int | None) -> AnyCheckedFit:
-    return fit.with_errors(Covariance("hac", newey_west_lags(fit) if lags is None else lags))
 
 
 def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors:

@@ -20,6 +20,11 @@ class Covariance:
     """For HC errors: a row of leverage 1 has no residual, so it takes the pooled variance."""
     has_row_df: bool = False
     """For HC errors: each test's df reflect how few rows it rests on."""
+    reweights_terms: bool = False
+    """A type I or II test weights its contrast by these errors, as `car::Anova` does.
+
+    Otherwise it tests the contrast that classical errors do, whatever the variances turn out to be.
+    """
 
     @property
     def has_own_df(self) -> bool:
@@ -47,6 +52,11 @@ CLASSICAL = Covariance()
 
 FEW_CLUSTERS = 30
 """With fewer than this, CR1 tests reject too often."""
+
+
+def named_errors(kind: CovarianceKind, lags: int = 0) -> Covariance:
+    """Return the errors as other programs compute them, for a user who has asked for that kind."""
+    return Covariance(kind, lags, reweights_terms=kind != "classical")
 
 
 def textbook_kind(has_clusters: bool) -> CovarianceKind:

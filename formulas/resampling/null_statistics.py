@@ -49,6 +49,8 @@ class _Restriction:
         """Orthonormal, in the basis's coordinates; the last `df` are the tested ones."""
         self.basis, self.df = rows.basis, len(hypothesis.tested)
         self.n, self.rank = rows.basis.shape
+        if not fit.errors.reweights_terms:
+            self.directions = self.directions[:, -self.df :]
 
     def _classical(self, effects: Floats) -> Floats:
         error = np.maximum(1 - np.einsum("ij,ij->i", effects, effects), _LEAST_ERROR)

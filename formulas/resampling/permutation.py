@@ -75,7 +75,7 @@ def permute(
     reported = fit = scope.respecting_clusters(fit)
     if fit.errors.kind == "cr2":
         # A permutation test holds under any scale of its statistic, and CR1 is the quick one.
-        fit = fit.with_errors(Covariance("cr1"))
+        fit = fit.with_errors(replace(fit.errors, kind="cr1"))
     elif fit.errors.has_row_df:
         fit = fit.with_errors(replace(fit.errors, has_row_df=False))
     clusters, rank = fit.model.sample.clusters, len(fit.estimable)

@@ -140,6 +140,8 @@ class StatsmodelsEngine:
         test = replace(test, sum_sq=float(effects @ effects))
         if self.solution.is_perfect:
             return test
+        if not self.errors.reweights_terms:
+            constraints = constraints[-df:]
         if not self.errors.is_classical:
             if (whitened := self._whitened(constraints)) is None:
                 return test

@@ -210,10 +210,12 @@ class StatsmodelsLogistic:
     def _wald(self, test: LikelihoodTest, rows: Floats, nulls: Floats) -> LikelihoodTest:
         """Make the rows uncorrelated, so that the last ones test what the `given` leave."""
         glm, df = self.glm, test.df
-        if self.errors.is_clustered and len(rows) >= fewest_clusters(glm.model.sample, glm.omitted):
-            return test
         triangle = np.linalg.qr((rows @ glm.root).T[::-1], mode="r")
         both = solve_triangular(triangle, np.column_stack([rows, nulls]), trans="T")
+        if not self.errors.reweights_terms:
+            both = both[-df:]
+        if self.errors.is_clustered and len(both) >= fewest_clusters(glm.model.sample, glm.omitted):
+            return test
         try:
             root = np.linalg.cholesky(self.results.cov_params(r_matrix=both[:, :-1]))
         except np.linalg.LinAlgError:

@@ -5,7 +5,7 @@ import pandas as pd
 import statsmodels.api as sm
 
 from twicefit.formulas.data.sources import open_table
-from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.fit.covariance import named_errors
 from twicefit.formulas.model.binding import bind
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
@@ -14,7 +14,7 @@ def fitted(formula, frame, errors="classical", weights=None, level=0.95):
     cluster = "site" if errors == "cr1" else None
     table = open_table(pd.DataFrame(frame))
     model = bind(formula, table, weights=weights, cluster=cluster)[-1]
-    return CheckedFit.of(model, errors=Covariance(errors), level=level)
+    return CheckedFit.of(model, errors=named_errors(errors), level=level)
 
 
 def survey(n=48, seed=0):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.findings import Findings, find
-from twicefit.formulas.fit.covariance import Covariance
+from twicefit.formulas.fit.covariance import named_errors
 from twicefit.formulas.model.binding import bind
 from twicefit.reporting.document.assembly import assemble, walk
 from twicefit.reporting.document.blocks import Figure, Paragraph, Table
@@ -43,6 +43,6 @@ def results(
     """With clustered errors, the clusters are the column `site`."""
     cluster = "site" if errors == "cr1" else None
     models = bind(formula, open_table(data), then=then, weights=weights, cluster=cluster)
-    fit = CheckedFit.of(models[-1], errors=Covariance(errors), level=level)
+    fit = CheckedFit.of(models[-1], errors=named_errors(errors), level=level)
     findings = find([fit.refit(model) for model in models], **options)
     return Results(fit, findings, Names(columns=fit.model.sample.columns, labels=labels or {}))

@@ -157,7 +157,10 @@ class ReferenceEngine(LinearFunctions):
         plain = whitened(rows[chosen] / Wide(lengths), lambda directions: directions, floor=0.0)
         assert plain is not None
         test = replace(test, sum_sq=math.fsum(np.square(plain.high[-df:, -1])))
-        if self.solution.is_perfect or (self.errors.is_clustered and len(chosen) > self.df_error):
+        if not self.errors.reweights_terms:
+            plain = plain[-df:]
+        is_too_wide = self.errors.is_clustered and len(plain.high) > self.df_error
+        if self.solution.is_perfect or is_too_wide:
             return test, self.rounding
         metric = partial(self.solution.under, self.errors)
         robust = (

@@ -243,6 +243,8 @@ class ReferenceLogistic:
         return list(np.where(linear.std_errors > 0, found, math.inf).tolist())
 
     def _wald(self, test: LikelihoodTest, plain: Wide) -> LikelihoodTest:
+        if not self.errors.reweights_terms:
+            plain = plain[-test.df :]
         if self.errors.is_clustered and len(plain.high) > self.fit.clusters - 1:
             return test
         meat = self.fit.meat(self.errors)
