@@ -105,7 +105,8 @@ def _account(found: Drift) -> Text:
 
 
 def _retold(found: Drift) -> str:
-    if not found.retold:
+    """Where data or numbers changed, they and not the release may be why other things are told."""
+    if found.fails or not found.retold:
         return ""
     verdicts = [_conclusion(each) for each in found.retold if each.path.startswith(VERDICTS)]
     places = apa.counted(len(found.retold), "place")

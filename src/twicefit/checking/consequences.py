@@ -39,7 +39,7 @@ def explained_drift(
     conclusions = [change for change in seen.values() if _has_turned(change, alpha)]
     conclusions += [
         change
-        for change in drift.changes
+        for change in (*drift.changes, *drift.retold)
         if change.path in ("n", "standard_errors") or change.path.startswith(VERDICTS)
     ]
     conclusions.sort(key=lambda change: change.path.partition(".")[0] not in ("n", "coefficients"))

@@ -109,6 +109,11 @@ def test_a_passing_check_says_what_is_told_otherwise(snapshot):
     (retold,) = checks.to_dict()["snapshots"][0]["comparison"]["retold"]
     assert retold["path"] == "diagnostics.verdicts.normality"
 
+    snapshot.with_name("rows.csv").write_text(ROWS + "7,10\n")
+    told = " ".join(repr(twicefit.check(snapshot)).split())
+    assert 'normality went from "problem" to' in told
+    assert "This release" not in told
+
 
 @pytest.mark.parametrize(
     ("old", "new", "drifts"),
