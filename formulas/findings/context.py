@@ -31,12 +31,12 @@ def in_context(
     passage = replace(passage, lower=lower)
     if passage.detail is None or len(topic.parts) > 1:
         return passage
-    if passage.is_central or len(topics) <= 2:
+    if has_focal or len(topics) <= 2:
         passage = _with_groups(fit, outcome, passage)
     if any(topic.terms[0].every_level) or len(topics) == 1:
         return passage
     if isinstance(passage.detail, Effect):
-        passage = replace(passage, reversal=reversal(fits, topic.columns[0]))
+        passage = replace(passage, reversal=reversal(fits, topic.columns[0], is_focal=has_focal))
     is_ancova = (has_focal or len(topics) == 2) and not fit.model.absorbed
     if isinstance(groups := topic.parts[0], Groups) and is_ancova:
         passage = replace(passage, equal_slopes=_equal_slopes(fit, outcome, groups, topics))

@@ -81,7 +81,7 @@ class Passage:
         if self.cohens_d:
             records["cohens_d"] = [vars(self.cohens_d)]
         if self.reversal:
-            records["reversals"] = [{**vars(self.reversal.before), "step": self.reversal.step}]
+            records["reversals"] = [self.reversal.flat()]
         if self.equal_slopes:
             records["equal_slopes"] = [vars(self.equal_slopes.test)]
             records["separate_slopes"] = [each.flat() for each in self.equal_slopes.slopes]

@@ -76,9 +76,9 @@ def compose(subject: Subject, shape: Shape) -> Document:
     return replace(document, brief=brief_keys(document))
 
 
-def findings_blocks(subject: Subject, *, plots_coefficients: bool = True) -> list[Block]:
+def findings_blocks(subject: Subject) -> list[Block]:
     analysis, names = subject.analysis, subject.names
-    told = results_blocks(analysis.findings, names, plots_coefficients=plots_coefficients)
+    told = results_blocks(analysis.findings, names)
     return _prose_first([*told, *classical_blocks(analysis, names)])
 
 

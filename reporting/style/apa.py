@@ -368,11 +368,15 @@ def f_test(test: JointTest, alpha: float, prefix: str = "") -> Text:
     )
 
 
-def estimate_statistics(row: Estimate, level: float, symbol: Words = "*b*") -> Text:
+def estimate_statistics(
+    row: Estimate, level: float, symbol: Words = "*b*", decimals: int | None = None
+) -> Text:
     """Return the whole string in APA's order: b, SE, CI, t, p."""
-    places = estimate_decimals(row)
+    places = estimate_decimals(row) if decimals is None else decimals
     size = stat(symbol, fixed(row.estimate, places))
     if row.statistic is None:
         return size
     error = stat("*SE*", fixed(row.std_error, places))
-    return join([size, error, interval(*limits(row), level), t_test(row, alpha_of(level))], ", ")
+    return join(
+        [size, error, interval(*limits(row, places), level), t_test(row, alpha_of(level))], ", "
+    )

@@ -15,6 +15,7 @@ from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .apa import MINUS, capitalized, plain, title_case
+from .groups import PRESENT, PROPER_WORD, Grouping, in_running_text, is_number
 
 # A scale's anchors ("1 = low"), its range ("1-7") and a year are not units.
 _LABEL_WITH_UNIT = re.compile(
@@ -27,19 +28,7 @@ _SAYS_NOTHING_ALONE = re.compile(
 _IS_A_SENTENCE = re.compile(
     r".* .*[?!].*|.*[a-z]{3}\. [A-Z].* .*|(\S+ ){3,}\S*[a-z]{2}\.|(\S+ ){10,}.*", re.S
 )
-_IS_A_DEGREE = re.compile(r"(?i)(very )?(low|high|good|poor)|medium|moderate|small|large|fair")
-_IS_A_PROPER_WORD = re.compile(r"\w+(ish|ese|ican|ian|anic)|French|German|Dutch|Black|White")
-_IS_A_TAG = re.compile(r"[A-Z]|[IVX]+")
 _CODE_BEFORE_WORD = re.compile(r"\d_(?=[a-zA-Z]{2})")
-_NUMBERED_KINDS = (
-    "arm|batch|block|class|cohort|condition|day|diet|experiment|grade|group|month|phase|session|site|stage"
-    "|treatment|trial|type|unit|version|visit|wave|week|year"
-)
-_PRESENT, _ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
-_THING_ONE_HAS = re.compile(
-    r"(?i:.*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"
-    r"|.+ \w*(ing|age|ure|ory|law|use|access|status)|diabetes|asthma|cancer)"
-)
 _FUNCTIONS = {
     "log": "log {}",
     "log2": "base-2 log {}",
@@ -130,11 +119,13 @@ class Names:
             return label
         if isinstance(variable.expression, s.Condition):
             return "yes" if level == "TRUE" else "no"
-        if _is_number(level):
+        if is_number(level):
             return level.replace("-", MINUS)
         # Such prefixes, as in "0_no" and "1_yes", serve only to sort the levels.
         is_sorted = all(map(_CODE_BEFORE_WORD.match, _levels(variable)))
-        return level[2:] if is_sorted else level
+        start = 2 if is_sorted else 0
+        levels = [each[start:] for each in _levels(variable)]
+        return in_running_text(level[start:], levels, self.variable(variable))
 
     def event_level(self, outcome: Variable) -> str | None:
         """Return the level that a logistic model counts, where its outcome is a bare column."""
@@ -147,8 +138,8 @@ class Names:
         """Name the higher of an outcome's two values: "death", "“No” on voted"."""
         name, column = self.variable(outcome), self.columns.get(outcome.name)
         if level := self.event_level(outcome):
-            given, is_word = self.labels.get(f"{outcome.name}[{level}]"), not _is_number(level)
-            if not given and _is_present(level) and name != outcome.name:
+            given, is_word = self.labels.get(f"{outcome.name}[{level}]"), not is_number(level)
+            if not given and _is_present(level) and name != _as_words(outcome.name):
                 return name
             # "The odds of died" is no English.
             if given and not (_SAYS_NOTHING_ALONE.fullmatch(given) or given.endswith("ed")):
@@ -179,49 +170,42 @@ class Names:
             holds = level == "TRUE"
             return self._condition(expression if holds else s.Condition("!", (expression,)))
         name, shown = self.variable(variable), self.level(variable, level)
-        if self._is_graded(variable):
-            return f"{shown.lower()} {name}"
-        return f"{name} {shown}" if _is_tagged(variable, name) else f"{name} = {shown}"
-
-    def _is_graded(self, variable: Variable) -> bool:
-        """Say whether the levels are degrees of the variable, as in "low anxiety"."""
-        shown = (self.level(variable, each) for each in _levels(variable))
-        return all(map(_IS_A_DEGREE.fullmatch, shown)) and self.variable(variable)[0] != "“"
+        grouping = self._grouping(variable)
+        if grouping.is_graded:
+            return f"{shown} {name}"
+        return f"{name} {shown}" if grouping.is_tagged else f"{name} = {shown}"
 
     def group(self, variable: Variable, level: str, *, again: bool = False) -> tuple[str, str]:
-        """Return a preposition and a noun: "for", "women"; "in", "the smoker group".
+        """Return a preposition and a noun: "for", "women"; "in", "the control group".
 
         With `again`, another of the variable's groups has just been named.
         """
-        member = self.member(variable, level)
-        if self.speaks_for_itself(variable):
-            is_given = self.has_given_levels(variable)
-            return ("for", member) if is_given else ("in", f"the {member} group")
-        cases, name = "those" if again else self.cases, self.variable(variable)
-        shown = {self.level(variable, each).casefold() for each in _levels(variable)}
-        is_yes_or_no = any(shown == set(pair) for pair in zip(_PRESENT, _ABSENT, strict=True))
-        if isinstance(variable.expression, s.Condition):
-            return "for", f"{cases} with {member}"
-        if is_yes_or_no and _THING_ONE_HAS.fullmatch(name):
-            has_it = _is_present(self.level(variable, level))
-            return "for", f"{cases} {'with' if has_it else 'without'} {name}"
-        if is_yes_or_no or not isinstance(variable, FactorVariable):
-            code = self.level(variable, level)
-            code = code if _is_number(code) else f"“{code}”"
-            return "for", f"{cases} coded {code}" + ("" if again else f" on {name}")
-        if _is_tagged(variable, name):
-            return "for", member
-        if self._is_graded(variable) or _is_number(code := self.level(variable, level)):
-            return "for", f"{cases} with {member}"
-        return "for", f"{cases} whose {name} was “{code}”"
+        if isinstance(variable.expression, s.Condition) and not self.speaks_for_itself(variable):
+            return "for", f"{'those' if again else self.cases} with {self.member(variable, level)}"
+        return self._grouping(variable).phrase(self.level(variable, level), again=again)
 
-    def has_given_levels(self, variable: Variable) -> bool:
+    def is_indicator(self, variable: Variable) -> bool:
+        """Say whether a variable bears the name of one of its groups, as "married" does."""
+        return self._grouping(variable).is_indicator
+
+    def _grouping(self, variable: Variable) -> Grouping:
+        return Grouping(
+            name=self.variable(variable),
+            levels=[self.level(variable, each) for each in _levels(variable)],
+            cases=self.cases,
+            unit=self.unit_of(variable),
+            is_factor=isinstance(variable, FactorVariable),
+            is_labelled=any(name in self.labels for name in variable.sources),
+            has_given_levels=self._has_given_levels(variable),
+        )
+
+    def _has_given_levels(self, variable: Variable) -> bool:
         return all(self._given(variable, level) for level in _levels(variable))
 
     def speaks_for_itself(self, variable: Variable) -> bool:
         """Say whether a variable's levels mean something without its name."""
         shown = (self.level(variable, level) for level in _levels(variable))
-        if self.has_given_levels(variable):
+        if self._has_given_levels(variable):
             return not any(text.casefold() in ("yes", "no", "0", "1") for text in shown)
         return not any(map(_SAYS_NOTHING_ALONE.fullmatch, shown))
 
@@ -327,7 +311,7 @@ class Names:
         has_unit = split and (name in self.labels or is_unit(split["unit"]))
         if split and has_unit and (given or (column and split["gap"])):
             return split["label"], split["unit"]
-        return given or name, None
+        return given or _as_words(name), None
 
 
 def merged(several: Sequence[Names]) -> Names:
@@ -352,31 +336,27 @@ def _levels(variable: Variable) -> tuple[str, ...]:
     return tuple(map(number_text, two_values(variable.values[:, 0]) or (0.0, 1.0)))
 
 
-def _is_tagged(variable: Variable, name: str) -> bool:
-    """Say whether the levels are mere labels, as in "diet 2", and not counts, as of cylinders."""
-    if not isinstance(variable, FactorVariable):
-        return False
-    if re.fullmatch(_NUMBERED_KINDS, name.casefold().rpartition(" ")[2]) and all(
-        map(str.isdigit, _levels(variable))
-    ):
-        return True
-    return all(map(_IS_A_TAG.fullmatch, _levels(variable)))
-
-
 def _in_running_text(label: str) -> str:
     """Drop the capital that opens a file's label, unless it may begin a name: "Beck Inventory"."""
     first, _, rest = label.partition(" ")
     is_sentence_case = first.istitle() and first.isalpha() and not re.search(r"\b[A-Z][a-z]", rest)
-    is_name = len(first) == 1 or _IS_A_PROPER_WORD.fullmatch(first)
+    is_name = len(first) == 1 or PROPER_WORD.fullmatch(first)
     return label[0].lower() + label[1:] if is_sentence_case and not is_name else label
 
 
+def _as_words(column: str) -> str:
+    """
+    >>> [_as_words(name) for name in ("Price", "debt_to_income", "body_mass_g", "GPA")]
+    ['price', 'debt to income', 'body_mass_g', 'GPA']
+    """
+    words = re.split("[_.]", column)
+    if all(re.fullmatch("[A-Za-z][a-z]{3,}|(?i:age|sex|to|of|in|per)", word) for word in words):
+        return " ".join(word if PROPER_WORD.fullmatch(word) else word.lower() for word in words)
+    return column
+
+
 def _is_present(level: str) -> bool:
-    return _CODE_BEFORE_WORD.sub("", level).casefold() in _PRESENT
-
-
-def _is_number(text: str) -> bool:
-    return bool(re.fullmatch(rf"[-{MINUS}]?[\d.]+", text))
+    return _CODE_BEFORE_WORD.sub("", level).casefold() in PRESENT
 
 
 def _power(base: str, exponent: float) -> str:

@@ -7,6 +7,8 @@ from .apa import MINUS
 _CURRENCY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹])(?P<rest>(/| per ).+)?")
 _MULTIPLE = re.compile(r"\W*\d")
 _THOUSANDS = re.compile(r"(?P<sign>\D{0,3}?)1(?P<zeros>(,?000){1,3})s?(?P<rest>[ /].+)?")
+_LARGE_MONEY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹]) ?(?P<word>[mb]illion)s?")
+_MONEY = {"$": "dollars", "€": "euros", "£": "pounds"}
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child"}
 _SPELLED = {"lb": "pound", "lbs": "pound", "kg": "kilogram", "g": "gram", "$": "dollar"}
 _SPELLED |= {"mm": "millimeter", "cm": "centimeter", "km": "kilometer", "min": "minute"}
@@ -18,7 +20,7 @@ _NOT_PLURAL = frozenset({"celsius", "siemens", "gauss", "mbps", "kbps"})
 def amount(number: str, unit: str | None) -> str:
     """
     >>> amount("−0.43", "$"), amount("1", "years"), amount("12", "%"), amount("3.2", "$1,000")
-    ('−$0.43', '1 year', '12%', '$3.2 thousand')
+    ('−$0.43', '1 year', '12%', '3.2 thousand dollars')
     """
     if not unit:
         return number
@@ -29,7 +31,11 @@ def amount(number: str, unit: str | None) -> str:
         return number + unit
     if many := _THOUSANDS.fullmatch(unit):
         word = ("thousand", "million", "billion")[many["zeros"].count("000") - 1]
+        if word == "thousand" and many["sign"] in _MONEY:  # Nobody writes "$4.2 thousand".
+            return f"{number} {word} {_MONEY[many['sign']]}{many['rest'] or ''}"
         return f"{amount(number, many['sign'])} {word}{many['rest'] or ''}"
+    if large := _LARGE_MONEY.fullmatch(unit):
+        return f"{amount(number, large['sign'])} {large['word']}"
     if _MULTIPLE.match(unit):
         return f"{number} × {unit}"
     return f"{number} {singular(unit) if number == '1' else unit}"
@@ -48,6 +54,21 @@ def attributive(number: str, unit: str) -> str:
     return f"{article} {number}-{singular(unit).replace(' ', '-')}"
 
 
+def suits_attribute(unit: str) -> bool:
+    """Say whether an amount reads well before "higher", as "2-minute-per-week" does not."""
+    is_multiple = _MULTIPLE.match(unit) or _THOUSANDS.fullmatch(unit)
+    return not is_multiple and (" " not in unit or unit.endswith(("points", "deviations")))
+
+
+def is_plural(name: str) -> bool:
+    """
+    >>> is_plural("monthly earnings"), is_plural("number of rooms"), is_plural("body mass")
+    (True, False, False)
+    """
+    head = re.split(" (?:of|per|in|to|on|for) ", name)[0].rpartition(" ")[2].lower()
+    return singular(head) != head and not head.endswith(("ics", "diabetes", "bias"))
+
+
 def one_more(number: str, unit: str) -> str:
     """Write what follows "each additional".
 
@@ -56,10 +77,9 @@ def one_more(number: str, unit: str) -> str:
     """
     if number == "1" and unit in _SPELLED:
         return _SPELLED[unit]
-    if number == "1" and _THOUSANDS.fullmatch(unit):
-        return re.sub(
-            r"1(,?000)+s?", lambda found: f"{1000 ** found[0].count('000'):,}", unit, count=1
-        )
+    if (many := _THOUSANDS.fullmatch(unit)) and re.fullmatch(r"[\d,]+", number):
+        size = int(number.replace(",", "")) * 1000 ** many["zeros"].count("000")
+        return f"{many['sign']}{size:,}{many['rest'] or ''}"
     is_word = (unit[0].isalpha() and not _CURRENCY.fullmatch(unit)) or _MULTIPLE.match(unit)
     return singular(unit) if number == "1" and is_word else amount(number, unit)
 
@@ -77,8 +97,18 @@ def counting(number: str, things: str) -> str:
 
 def of_a_difference(unit: str | None) -> str:
     """Return the unit of a difference between two values."""
-    is_percentage = unit in ("%", "percent", "per cent", "pct")
+    is_percentage = re.fullmatch(r"(%|percent|per cent|pct)( .*)?", unit or "")
     return "percentage points" if is_percentage else unit or "units"
+
+
+def plural(noun: str) -> str:
+    """
+    >>> plural("diet"), plural("class"), plural("category"), plural("species")
+    ('diets', 'classes', 'categories', 'species')
+    """
+    if noun.endswith("ies"):
+        return noun
+    return re.sub("(?<![aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "ch")) else "s")
 
 
 def singular(unit: str) -> str:
@@ -90,8 +120,8 @@ def singular(unit: str) -> str:
     for i, word in enumerate(words):
         if word in ("per", "of") or _MULTIPLE.match(word):
             break
-        is_plural = re.fullmatch(r"[a-z]{3,}(?<![sui])s", word) and word not in _NOT_PLURAL
-        if is_plural or word in _IRREGULAR:
+        has_s = re.fullmatch(r"[a-z]{3,}(?<![sui])s", word) and word not in _NOT_PLURAL
+        if has_s or word in _IRREGULAR:
             words[i] = _IRREGULAR.get(word) or re.sub("(?<!calor)ies$", "ys", word)[:-1]
             break
     return " ".join(words)

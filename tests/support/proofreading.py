@@ -139,7 +139,9 @@ def strays_in_prose(report):
     whole = rf"(?:b = (?P<b>{NUMBER}), )?(?:SE = (?P<se>{NUMBER}), [\d.]+% CI {INTERVAL}, )?{TEST}"
     for sentence in report.sentences():
         for test in re.finditer(whole, sentence):
-            if not any(_is_test(record, test) for record in found):
+            # Without its b, a difference that the words call lower has its t unsigned too.
+            signs = (1, -1) if " lower " in sentence and not test["b"] else (1,)
+            if not any(_is_test(_signed(r, sign), test) for r in found for sign in signs):
                 yield test[0]
         for interval in re.finditer(INTERVAL, sentence):
             if not any(_is_interval(record, interval) for record in found):
@@ -166,6 +168,11 @@ _NOT_RESULTS = (
     r"|\d+\.\d+\.\d+|at least \d+|requirement of 10|\d+ other|[1$],?0{3}\b|\d+\. "
     r"|a 10?% higher|÷ [\d,]+|\(\d+(\.\d)?%\) w|\^\d"
 )
+
+
+def _signed(record, sign):
+    statistic = record.get("statistic")
+    return record | {"statistic": sign * statistic} if isinstance(statistic, float) else record
 
 
 def _is_test(record, test):

@@ -108,6 +108,8 @@ def _records_of(report, key, rows):
     if kind == "anova":
         test = {"statistic": json["fit"]["f_statistic"], "p_value": json["fit"]["p_value"]}
         return [each | test for each in json["anova"]]
+    if kind == "terms" and len(rows) > len(json[kind]):
+        return [*json[kind], json["anova"][-2]]
     if kind == "sensitivity":
         findings = dict.fromkeys(each["finding"] for each in json[kind])
         return [_retests([r for r in json[kind] if r["finding"] == name]) for name in findings]

@@ -168,7 +168,7 @@ def _table(shared: SharedTable) -> Table:
 def _section(model: StudyModel, split_by: set[tuple[str, str]]) -> Section:
     """`split_by` are the titles and outcomes of the tables by group so far; this one joins them."""
     analysis, names = model.subject.analysis, model.subject.names
-    findings = findings_blocks(model.subject, plots_coefficients=False)
+    findings = findings_blocks(model.subject)
     told: list[Block] = [block for block in findings if not isinstance(block, Section)]
     aside = [block for block in findings if isinstance(block, Section)]
     questions: list[Block] = list(questions_sections(model.subject))

@@ -7,7 +7,7 @@ from twicefit.formulas.resampling.indirect import Mediation
 from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.prose import sentence, some_of
+from twicefit.reporting.style.prose import sentence
 
 from .wording import PathWording
 
@@ -108,20 +108,12 @@ def _link(words: PathWording, path: Path) -> Text:
 
 
 def assumptions(words: PathWording) -> Text:
-    mediators = [words.names.variable(each) for each in words.found.mediators]
     sample = words.found.fit.model.sample
     caveat = say(
-        "“Effect” is the conventional name for these estimates, which describe associations. To "
-        "read them as causal is to assume that the variables follow one another in the order "
-        "given; that nothing left out of the models influences more than one of {variables}; that "
-        "{mediators} measured without error; and that the paths are linear, with no interaction "
-        "between {predictor} and {a_mediator}. The analysis does not test these assumptions, and "
-        "random assignment of the predictor would not secure those about {the_mediators}.",
-        variables=some_of([words.predictor, *mediators, words.outcome], "variable", most=12),
-        mediators="the mediators were" if len(mediators) > 1 else f"{mediators[0]} was",
-        predictor=words.predictor,
-        a_mediator="a mediator" if len(mediators) > 1 else mediators[0],
-        the_mediators="the mediators" if len(mediators) > 1 else "the mediator",
+        "These estimates describe associations. Reading them as causal assumes the stated order of "
+        "the variables, no unmeasured confounding, no measurement error in the {mediator}, and no "
+        "interaction between the predictor and the {mediator}.",
+        mediator="mediators" if len(words.found.mediators) > 1 else "mediator",
     )
     if sample.clusters and len(sample.clusters.levels) < FEW_CLUSTERS:
         few = apa.counted(len(sample.clusters.levels), "cluster")

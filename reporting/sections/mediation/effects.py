@@ -20,7 +20,7 @@ def effect_sentences(words: PathWording) -> Text:
     told: list[Text | str] = [_scale(words)]
     for part in words.parts:
         first, *rest = _of_part(words, part)
-        opening = f"for {words.comparison(part)}" if len(words.parts) > 1 else ""
+        opening = words.compared(part) if len(words.parts) > 1 else ""
         told += [sentence(opening, first), *map(sentence, rest)]
     return join([*told, words.probes(), _closeness(words)])
 
@@ -35,7 +35,7 @@ def _scale(words: PathWording) -> Text:
         step = units.one_more("1", units.of_a_difference(words.names.unit_of(words.source)))
         return sentence(f"effects are {difference} for each additional {step} of {words.predictor}")
     if len(words.parts) == 1:
-        return sentence(f"effects are {difference} for {words.comparison(words.parts[0])}")
+        return sentence(f"effects are {difference} {words.compared(words.parts[0])}")
     reference = words.names.group(words.source, predictor.levels[0])[1]
     return sentence(f"effects are {difference} relative to {reference}")
 
@@ -82,7 +82,7 @@ def _of_route(words: PathWording, part: int, route: Route) -> Iterator[Text]:
 def _verdict(words: PathWording, subject: str, effect: PathEffect) -> Text:
     verdict = "was not statistically significant"
     if words.excludes_zero(effect):
-        verdict = "was positive" if effect.estimate > 0 else "was negative"
+        verdict = f"was {'positive' if effect.estimate > 0 else 'negative'} and significant"
     return f"{subject} {verdict}, " + words.statistics(effect)
 
 
@@ -169,4 +169,4 @@ def _closeness(words: PathWording) -> Text:
 
 
 def for_part(words: PathWording, part: int) -> str:
-    return f" for {words.comparison(part)}" if len(words.parts) > 1 else ""
+    return f" {words.compared(part)}" if len(words.parts) > 1 else ""

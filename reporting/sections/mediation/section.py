@@ -20,9 +20,9 @@ def mediation_section(mediation: Mediation, names: Names) -> Section:
     blocks: list[Block | None] = [
         Paragraph(join([design(words), where, links(words)]), key="mediation_design"),
         Paragraph(effect_sentences(words), key="mediation_effects"),
+        Paragraph(assumptions(words), key="mediation_assumptions"),
         table,
         figure,
-        Paragraph(assumptions(words), key="mediation_assumptions"),
     ]
     title = "Moderated Mediation" if words.found.moderator else "Mediation"
     return Section(title, tuple(filter(None, blocks)), key="mediation")

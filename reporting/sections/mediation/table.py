@@ -138,7 +138,7 @@ def _note(words: PathWording) -> Text:
     )
     compared = ""
     if is_groups and len(words.parts) == 1:
-        compared = f"Paths from {words.predictor} are for {words.comparison(words.parts[0])}."
+        compared = f"Paths from {words.predictor} are {words.compared(words.parts[0])}."
     resampled = say(
         "Rows with no *t* have the *SE* and percentile interval of {count} bootstrap resamples.",
         count=apa.count(words.mediation.count - words.mediation.lost_rank),

@@ -83,6 +83,14 @@ class PathWording:
         this, that = predictor.levels[part or 1], predictor.levels[0]
         return f"{self.names.member(self.source, this)} vs. {self.names.level(self.source, that)}"
 
+    def compared(self, part: int) -> str:
+        """Return the same for running text: "for men versus women"."""
+        predictor = self.found.predictor
+        assert isinstance(predictor, Groups)
+        this = self.names.group(self.source, predictor.levels[part or 1])[1]
+        that = self.names.group(self.source, predictor.levels[0], again=True)[1]
+        return f"for {this} versus {that}"
+
     def value(self, setting: Setting) -> str:
         predictor = setting.predictor
         if isinstance(predictor, Groups):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from twicefit.formulas.findings.withheld import Withholding
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step
+from twicefit.formulas.inference.means import Comparison
 from twicefit.formulas.inference.term_tests import columns_by_term
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import DesignColumn
@@ -16,7 +17,7 @@ from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.notes import limit_headings, limits_note
 from twicefit.reporting.style.prose import sentence, some_of
 
-from .estimate_tables import DASH, StatisticColumns, dash_note, estimate_cells
+from .estimate_tables import DASH, StatisticColumns, dash_note, estimate_cells, unadjusted_note
 from .logistic import table_note
 from .model import change_statistics, model_name, overall_test, r_squared, step_decimals
 from .voice import Voice
@@ -35,8 +36,8 @@ def coefficients_table(voice: Voice) -> Table:
     shown = [_entries(step, hidden) for step, hidden in zip(steps, findings.withheld, strict=True)]
     estimates = [row for entries in shown for _, row, _ in entries]
     has_beta = any(size.beta is not None for entries in shown for *_, size in entries)
+    has_beta = has_beta and not voice.absorbed  # Its SDs are not those within the units.
     tests = StatisticColumns.of(estimates or steps[-1].coefficients)
-    places = dict(zip(estimates, apa.column_decimals(estimates), strict=True))
     has_step_df = all(overall_test(voice, step) or not step.summary.df_model for step in steps)
     if (
         is_stepped
@@ -62,9 +63,9 @@ def coefficients_table(voice: Voice) -> Table:
             cells = [apa.proportion(each, step_decimals(voice)) for each in shares]
             rows.append(Row((f"Step {number}", *[""] * (len(headings) - 1), *cells)))
         cells_of = {
-            column: _odds_cells(voice, step, column, row, tests, places[row])
+            column: _odds_cells(voice, step, column, row, tests, voice.places[row])
             if has_ratios
-            else _cells(voice, row, size, tests, has_beta, places[row])
+            else _cells(voice, row, size, tests, has_beta, voice.places[row])
             for column, row, size in shown[number - 1]
         }
         rows += _coefficient_rows(voice, step, cells_of, indent=1 if is_stepped else 0)
@@ -177,6 +178,8 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
         parts.append(sentence(r_squared(voice, with_interval=False)))
     variables = findings.model.variables
     parts += [voice.errors_note, say(dash_note(rows))]
+    if any(isinstance(p.detail, Comparison) and p.detail.contrasts for p in findings.passages):
+        parts.append(unadjusted_note())
     parts += [
         _conditions(voice),
         *_withheld(voice),

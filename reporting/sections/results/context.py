@@ -58,12 +58,11 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
         later = voice.findings.steps[found.step].added
         added = some_of([voice.names.term(term) for term in later], "term")
         where = f"in Step {found.step}, before {added} entered the model"
-    statistics = voice.statistics(found.before)
-    if voice.is_brief:
-        size = apa.fixed(found.before.estimate, apa.estimate_decimals(found.before))
-        statistics = apa.stat("*b*", size)
-    scale = " in log odds" if voice.is_logistic else ""
-    return sentence(where, f"the coefficient{scale} had the opposite sign", statistics)
+    size = apa.stat("*b*", apa.fixed(found.before.estimate, apa.estimate_decimals(found.before)))
+    statistics = size if voice.is_brief else voice.statistics(found.before)
+    if found.odds_ratio:
+        statistics = voice.odds_statistics(found.odds_ratio, found.before)
+    return sentence(where, "the association was significant in the opposite direction", statistics)
 
 
 def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
@@ -72,10 +71,10 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
         return Text()
     names = series(map(voice.slope_name, check.covariates))
     clause = say(
-        "the {slopes} {verb} significantly by {groups}",
+        "the {slopes} {verb} significantly {by}",
         slopes=f"slope of {names}" if is_one else f"slopes of {names}, tested jointly,",
         verb="differed" if differ else "did not differ",
-        groups=voice.predictor(check.groups),
+        by=voice.by(check.groups),
     )
     opening = "however" if differ else "in a test of equal slopes"
     verdict = sentence(opening, clause, voice.test(check.test))

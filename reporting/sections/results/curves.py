@@ -47,8 +47,7 @@ def _association(voice: Voice, name: Words, test: JointTest, *, adjusted: bool) 
         y=voice.outcome,
         verdict=verdict,
     )
-    statistics = voice.test(test)
-    return join([clause, statistics and "joint " + statistics], ", ")
+    return join([clause, voice.test(test)], ", ")
 
 
 def slope_unit(voice: Voice, quantity: Quantity) -> str:

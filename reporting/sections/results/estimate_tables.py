@@ -39,11 +39,12 @@ class StatisticColumns:
 
     name: str
     has_df_column: bool = False
+    has_fractions: bool = False
 
     @classmethod
     def of(cls, rows: Sequence[Estimate]) -> "StatisticColumns":
-        if len({unmarked(apa.degrees(row.df)) for row in rows}) > 1:
-            return cls("*t*", has_df_column=True)
+        if len(shown := {unmarked(apa.degrees(row.df)) for row in rows}) > 1:
+            return cls("*t*", has_df_column=True, has_fractions=any("." in df for df in shown))
         return cls(apa.test_name(rows[0]))
 
     @property
@@ -54,7 +55,10 @@ class StatisticColumns:
     def cells(self, voice: Voice, row: Estimate) -> list[str]:
         """Return the cells under `headings`, and then p."""
         statistic, p = test_cells(voice, row)
-        return [statistic, apa.degrees(row.df), p] if self.has_df_column else [statistic, p]
+        df = apa.degrees(row.df)
+        if self.has_fractions and df.isdigit():
+            df += ".00"
+        return [statistic, df, p] if self.has_df_column else [statistic, p]
 
 
 def dash_note(rows: Sequence[Row]) -> str:

@@ -42,7 +42,7 @@ def factor_passage(
             contrasts_table(voice, f"contrasts: {name}", found.contrasts, found.adjustment)
         )
         if holds and passage.is_central and len(found.contrasts) <= _MOST_PAIRS_NAMED:
-            sentences.append(listed_differences(voice, found.contrasts, found.adjustment))
+            sentences.append(_every_pair(voice, found.contrasts, found.adjustment))
         else:
             table = tables[-1] if holds is not False and passage.is_central else None
             sentences.append(_contrasts(voice, found, table))
@@ -57,15 +57,15 @@ def factor_passage(
 def differs(voice: Voice, groups: Groups, test: JointTest, *, adjusted: bool = False) -> Text:
     """Say whether the outcome differed by a factor, with the test, as a clause."""
     if test.p_value is None:
-        template = "differences in the {mean} by {x} could not be tested jointly"
+        template = "differences in the {mean} {by} could not be tested jointly"
     elif voice.is_significant(test):
-        template = "the {mean} differed significantly by {x}"
+        template = "the {mean} differed significantly {by}"
     else:
-        template = "the {mean} did not differ significantly by {x}"
+        template = "the {mean} did not differ significantly {by}"
     clause = say(
         template,
         mean=voice.mean("ratio" if voice.is_logistic else "outcome", adjusted=adjusted),
-        x=voice.predictor(groups),
+        by=voice.by(groups),
     )
     return join([clause, voice.test(test)], ", ")
 
@@ -106,9 +106,9 @@ def listed_means(
     sentences = [sentence(subject + verb + semicolons(parts))]
     if means[0].n_events is not None:
         sentences.insert(0, events_sentence(voice, means))
-    if has_spreads:
+    if has_spreads and not (again and voice.findings.has_focal):  # Table 1 is by group then.
         own = [f"{_observed_mean(m)} (" + observed(m, False) + ")" for m in means]
-        sentences.append(sentence("the observed means were " + series(own), "respectively"))
+        sentences.append(sentence("the unadjusted means were " + series(own), "respectively"))
     return join(sentences)
 
 
@@ -126,16 +126,16 @@ def events_sentence(voice: Voice, means: Sequence[Mean]) -> Text:
     """Give each group's events as n of N (%)."""
     parts: list[str] = []
     for mean in means:
-        where, cases = voice.everywhere(mean.at), voice.names.cases
+        where = voice.everywhere(mean.at)
         count = f"{apa.count(mean.n_events or 0)} of {apa.count(mean.n)}"
         share = "" if mean.observed_mean is None else f" ({apa.percent(mean.observed_mean)})"
-        if where.startswith(f"for {cases} "):
-            parts.append(f"{count} {where.removeprefix('for ')}{share}")
+        noun = where.removeprefix("for ")
+        is_counted = voice.names.cases in noun or noun.endswith(("men", "ers", "males"))
+        if len(mean.at) == 1 and noun != where and is_counted:
+            parts.append(f"{count} {noun}{share}")
         else:
-            noun = "" if parts or where.startswith("for ") else f" {cases}"
-            parts.append(f"{count}{noun}{share} {where}")
-    event = voice.names.event(voice.findings.model.outcome)
-    return say("The event ({event}) occurred in {counts}.", event=event, counts=series(parts))
+            parts.append(f"{count}{'' if parts else ' ' + voice.names.cases}{share} {where}")
+    return sentence(f"{voice.event} occurred in {series(parts)}")
 
 
 def observed(mean: Mean, with_mean: bool = True) -> Text:
@@ -161,12 +161,8 @@ def _sizes(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment | N
     parts = []
     for each in contrasts:
         where = f" {voice.everywhere(each.at)}" if each.at else ""
-        p = each.row.p_value
-        statistics = [
-            None if adjustment == "holm" else voice.interval(each.size),
-            None if p is None else apa.stat("*p*", apa.p_value(p, voice.alpha)),
-        ]
-        size = f"{voice.change(each.size)} for {_pair(voice, each, 'versus')}{where}"
+        statistics = [None if adjustment == "holm" else voice.interval(each.size), _p(voice, each)]
+        size = f"{voice.change(each.size)} {voice.contrast(each)}{where}"
         parts.append(join([size, *statistics], ", "))
     return semicolons(parts)
 
@@ -187,7 +183,55 @@ def _subject(voice: Voice, means: Sequence[Mean], says_held: bool, again: bool) 
     is_short = again and means[0].size.scale == "outcome"
     centre = "means" if is_short else voice.mean(means[0].size.scale)
     subject = f"the adjusted {centre}" if held else f"the {centre}"
-    return join([held if says_held else None, subject], ", "), " were " if is_short else " was "
+    return join(
+        [held if says_held else None, subject], ", "
+    ), " were " if is_short else f" {voice.was} "
+
+
+def _every_pair(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment) -> Text:
+    """Give the sizes of the few pairs that differed, and the tests of those that did not."""
+    significant = [each for each in contrasts if voice.is_significant(each.row)]
+    idle = [each for each in contrasts if voice.is_significant(each.row) is False]
+    clauses = [_gaps(voice, significant, adjustment)] if significant else []
+    if idle:
+        pairs = [
+            voice.between(*each.between) + ", " + _p(voice, each) for each in idle if each.between
+        ]
+        clauses.append("the difference was not significant " + semicolons(pairs, "or"))
+    opening = f"in {adjustment.title()}-adjusted comparisons"
+    return join(sentence(opening if each is clauses[0] else None, each) for each in clauses)
+
+
+def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment) -> Text:
+    """Holm's p values and Bonferroni's intervals can disagree, so only a table has both."""
+    parts = []
+    for each in contrasts:
+        assert each.between
+        size, (this, that) = each.size, each.between
+        groups = f"{voice.where(this)} than {voice.where(that, again=True)}"
+        if size.scale == "ratio":
+            gap = f"{'higher' if size.value > 1 else 'lower'} {groups}, "
+            words: Words = gap + apa.stat("*OR*", voice.change(size))
+        else:
+            words = f"{voice.gap(size)} {groups}"
+        interval = voice.interval(size, unsigned=size.scale != "ratio")
+        parts.append(
+            join([words, None if adjustment == "holm" else interval, _p(voice, each)], ", ")
+        )
+    return (
+        "the odds were " if voice.is_logistic else f"the {_centre(voice, contrasts[0])} was "
+    ) + semicolons(parts)
+
+
+def _centre(voice: Voice, contrast: Effect) -> str:
+    return {"percent": "geometric mean", "percentage points": "probability"}.get(
+        contrast.size.scale, "mean"
+    )
+
+
+def _p(voice: Voice, contrast: Effect) -> Text:
+    p = contrast.row.p_value
+    return Text() if p is None or voice.is_brief else apa.stat("*p*", apa.p_value(p, voice.alpha))
 
 
 def _contrasts(voice: Voice, found: Comparison, table: Table | None) -> Text:
@@ -195,7 +239,7 @@ def _contrasts(voice: Voice, found: Comparison, table: Table | None) -> Text:
     if not tested:
         return cite(table.key) + " gives the pairwise differences." if table else Text()
     significant = [each for each in tested if voice.is_significant(each.row)]
-    total, which = apa.counted(len(tested), "pairwise difference"), Text()
+    total = apa.counted(len(tested), "pairwise difference")
     if len(tested) == 1:
         how_many = f"the {total} that could be tested {'was' if significant else 'was not'}"
     elif len(significant) == len(tested):
@@ -203,18 +247,17 @@ def _contrasts(voice: Voice, found: Comparison, table: Table | None) -> Text:
     elif significant:
         verb = "were" if len(significant) > 1 else "was"
         how_many = f"{apa.spelled(len(significant))} of the {total} {verb}"
-        if len(significant) <= _MOST_PAIRS_NAMED:
-            which = ": " + _sizes(voice, significant, found.adjustment)
     else:
         how_many = f"none of the {total} was"
     verdict = say(
-        "After {method}’s adjustment, {how_many} significant{see}{which}.",
+        "After {method}’s adjustment, {how_many} significant{see}.",
         method=found.adjustment.title(),
         how_many=how_many,
-        which=which,
         see=" (see " + cite(table.key) + ")" if table else "",
     )
-    return join([verdict, None if which else _largest(voice, found)])
+    if 0 < len(significant) <= _MOST_PAIRS_NAMED:
+        return join([verdict, sentence(_gaps(voice, significant, found.adjustment))])
+    return join([verdict, _largest(voice, found) if significant and not table else None])
 
 
 def _largest(voice: Voice, found: Comparison) -> Text:
@@ -222,14 +265,13 @@ def _largest(voice: Voice, found: Comparison) -> Text:
     if not tested:
         return Text()
     largest = max(tested, key=lambda each: abs(each.row.estimate))
-    extreme = "odds ratio farthest from 1" if voice.is_logistic else "largest difference"
-    size = f"the {extreme} was {voice.change(largest.size)} ({_pair(voice, largest)})"
+    if largest.size.scale != "outcome":
+        return sentence("in the largest difference", _gaps(voice, [largest], found.adjustment))
+    assert largest.between
+    size = voice.gap(largest.size).rpartition(" ")[0]
     is_tukey = found.adjustment == "tukey"
     return sentence(
-        size, voice.interval(largest.size, kind="Tukey-adjusted ") if is_tukey else None
+        f"the largest difference was {size}",
+        voice.between(*largest.between),
+        voice.interval(largest.size, unsigned=True, kind="Tukey-adjusted ") if is_tukey else None,
     )
-
-
-def _pair(voice: Voice, contrast: Effect, word: str = "vs.") -> str:
-    assert contrast.between
-    return voice.versus(*contrast.between, word)

@@ -147,7 +147,7 @@ def _label(voice: Voice, trace: Trace) -> str | None:
 
 
 def _axis_name(voice: Voice, predictor: Groups | Quantity, where: str = "") -> str:
-    unit = voice.names.unit(predictor.name) if isinstance(predictor, Quantity) else None
+    unit = voice.source_unit(predictor)
     return _within(with_unit(apa.title_case(voice.source(predictor)), unit), where)
 
 

@@ -82,8 +82,9 @@ def _which_differ(voice: Voice, found: DifferenceInDifferences) -> Text:
     places = [voice.cell(each.at[0]) for each in tested if voice.is_significant(each.row)]
     where = f"at none of the {apa.counted(len(tested), 'other level')}"
     if places:
+        are_years = voice.where(found.reference) == f"in {voice.cell(found.reference)}"
         only = "only " if len(places) < len(tested) else ""
-        where = f"{only}at {some_of(places, 'level', 8)}"
+        where = f"{only}{'in' if are_years else 'at'} {some_of(places, 'level', 8)}"
     return sentence(f"it differed significantly from that {voice.where(found.reference)} {where}")
 
 

@@ -110,16 +110,16 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
         )
         return sentence(opening, clause, statistics)
     if isinstance(moderator, Quantity):
-        verb = "varied significantly with" if verdict else "did not vary significantly with"
+        verb, by = "varied" if verdict else "did not vary", f"with {voice.predictor(moderator)}"
     else:
-        verb = "differed significantly by" if verdict else "did not differ significantly by"
+        verb, by = "differed" if verdict else "did not differ", voice.by(moderator)
     clause = say(
-        "the {adjusted}association between {x} and {y} {verb} {moderator}",
+        "the {adjusted}association between {x} and {y} {verb} significantly {by}",
         adjusted="adjusted " if not opening and voice.has_covariates else "",
         x=voice.predictor(found.focal),
         y=f"the {voice.mean('ratio')}" if voice.is_logistic else voice.outcome,
         verb=verb,
-        moderator=voice.predictor(moderator),
+        by=by,
     )
     return sentence(opening, clause, statistics)
 
@@ -183,6 +183,8 @@ def _listed(
         slopes = listed_slopes(voice, effects, intervals=not (ending or voice.is_brief))
         return sentence(f"the simple slope of {voice.slope_name(subject)} was " + slopes + ending)
     first = effects[0]
+    if isinstance(subject, Groups):
+        return join(sentence(voice.among(each.at[0]), conditional(voice, each)) for each in effects)
     parts = [
         join(
             [
@@ -250,7 +252,7 @@ def _regions(voice: Voice, found: Interaction) -> Text:
     if isinstance(focal, Groups):
         low, high = settings_of(focal)
         in_what = " in log odds" if voice.is_logistic else ""
-        subject = f"the difference{in_what} ({voice.versus(high, low)})"
+        subject = f"the difference{in_what} {voice.between(high, low)}"
     name, significant = voice.source(along), [region for region in found.regions if region.sign]
     if not significant:
         verdict = f"not significant at any observed value of {name}"

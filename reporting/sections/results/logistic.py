@@ -34,9 +34,9 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
     step = voice.findings.steps[-1]
     is_null = voice.is_significant(step.summary.overall_test) is False
     return say(
-        "{model} had an AUC of {auc}{verdict}; the event ({event}) occurred in {count} ({share})",
+        "{model} had an AUC of {auc}{verdict}; {event} occurred in {count} ({share})",
         model=subject,
-        event=voice.names.event(step.model.outcome),
+        event=voice.event,
         count=apa.count(summary_of(step).n_events),
         share=apa.percent(summary_of(step).n_events / step.summary.n),
         auc=apa.proportion(summary_of(step).auc),
@@ -50,9 +50,9 @@ def fit_statistics(voice: Voice) -> Text:
 
 
 def model_sentences(voice: Voice) -> list[Text]:
-    step, event = voice.findings.steps[-1], voice.names.event(voice.findings.model.outcome)
+    step, event = voice.findings.steps[-1], voice.event
     subject = "the model" if len(voice.findings.steps) == 1 else "the final model"
-    sentences = [say("Overall, the event ({event}) occurred in {n}.", event=event, n=events(voice))]
+    sentences = [say("Overall, {event} occurred in {n}.", event=event, n=events(voice))]
     if test := overall_test(voice, step):
         verb = "fitted" if voice.is_significant(step.summary.overall_test) else "did not fit"
         null = "one with no predictors" if step.model.has_intercept else "even odds for all"
@@ -70,8 +70,7 @@ def model_sentences(voice: Voice) -> list[Text]:
 
 
 def mean_sentences(voice: Voice, size: Size) -> list[Text]:
-    event = voice.names.event(voice.findings.model.outcome)
-    clause = say("the event ({event}) occurred in {count}", event=event, count=events(voice))
+    clause = say("{event} occurred in {count}", event=voice.event, count=events(voice))
     return [sentence(clause, voice.centre(size)[1]), *errors_sentences(voice)]
 
 

@@ -40,7 +40,8 @@ def model_name(voice: Voice) -> str:
     is_many = len(predictors) > _MOST_IN_NAME
     on = apa.counted(len(predictors), "predictor") if is_many else series(predictors)
     kind = "logistic regression" if voice.is_logistic else "regression"
-    return f"{kind} of {voice.outcome} on {on}"
+    effects = f" with {series(voice.absorbed)} fixed effects" if voice.absorbed else ""
+    return f"{kind} of {voice.outcome} on {on}{effects}"
 
 
 def fit_statistics(voice: Voice) -> Text:
@@ -74,14 +75,23 @@ def is_anova(voice: Voice) -> bool:
     )
 
 
+def is_two_groups(voice: Voice) -> bool:
+    """It is a t test: the groups' means and their difference say all that the model holds."""
+    findings = voice.findings
+    is_alone = (
+        not voice.has_covariates and len(findings.steps) == 1 and findings.model.has_intercept
+    )
+    return is_alone and any(each.cohens_d for each in findings.passages)
+
+
 def is_ancova(voice: Voice) -> bool:
     """Its dummies would repeat the pairwise contrasts, with p values that are not adjusted."""
     findings = voice.findings
     central = [each.detail for each in findings.passages if each.is_central]
+    compared = [each for each in central if isinstance(each, Comparison) and each.contrasts]
     return (
-        findings.has_focal
-        and bool(central)
-        and all(isinstance(each, Comparison) and each.contrasts for each in central)
+        bool(compared)
+        and (compared == central if findings.has_focal else len(findings.passages) == 2)
         and voice.has_terms_table
         and not (len(findings.steps) > 1 or voice.absorbed or voice.is_logistic)
         and len(findings.predictors) <= _MOST_IN_NAME

@@ -11,7 +11,7 @@ from twicefit.reporting.style.marks import marked, unmarked
 from twicefit.reporting.style.prose import some_of
 
 from .estimate_tables import DASH, dash_note, df_cell, test_cells
-from .model import step_decimals, step_test, untested
+from .model import is_ancova, is_factorial_design, step_decimals, step_test, untested
 from .voice import Voice
 
 TEST_TYPES = {
@@ -116,31 +116,36 @@ def terms_table(voice: Voice) -> Table:
     terms = {term.name: term for term in findings.model.terms}
     error_df = _shared_error_df(findings.valid_terms)
     places = apa.decimals_for(findings.anova[-2].mean_sq or findings.squares.ss_total, digits=3)
-    rows = [
-        Row(
-            (
-                apa.capitalized(voice.names.term(terms[test.term])),
-                apa.nonzero(test.sum_sq, places),
-                apa.degrees(test.df) if error_df else df_cell(test),
-                *test_cells(voice, test),
-                apa.proportion(test.sr_squared),
-                apa.proportion(test.partial_eta_squared or 0.0),
-                _f_squared(test.f_squared),
-            )
+    # A design is reported by partial η² alone; the Appendix of a regression has room for more.
+    is_design = is_ancova(voice) or is_factorial_design(findings)
+    rows = []
+    for test in (each for each in findings.valid_terms if isinstance(each, TermTest)):
+        cells: list[Words] = [
+            apa.capitalized(voice.names.term(terms[test.term])),
+            apa.nonzero(test.sum_sq, places),
+            apa.degrees(test.df) if error_df else df_cell(test),
+            *test_cells(voice, test),
+        ]
+        eta = apa.proportion(test.partial_eta_squared or 0.0)
+        cells += (
+            [eta]
+            if is_design
+            else [apa.proportion(test.sr_squared), eta, _f_squared(test.f_squared)]
         )
-        for test in findings.valid_terms
-        if isinstance(test, TermTest)
-    ]
+        rows.append(Row(tuple(cells)))
+    if findings.errors.is_classical:
+        error = findings.anova[-2]
+        rows.append(Row(("Error", apa.nonzero(error.sum_sq, places), apa.degrees(error.df))))
     partial = say("η") + styled("p", "sub") + "²"
     headings = [
-        say("Term"),
-        *map(say, ("*SS*", "*df*", apa.test_symbol(findings.terms[0]), "*p*", "*sr*²")),
-        partial,
-        say("*f*²"),
+        *map(say, ("Term", "*SS*", "*df*", apa.test_symbol(findings.terms[0]), "*p*")),
+        *([partial] if is_design else [say("*sr*²"), partial, say("*f*²")]),
     ]
     key = say(
-        "*SS* = sum of squares; *sr*² = *SS* ÷ total *SS*; {eta} = *SS* ÷ (*SS* + error *SS*); "
-        "*f*² = *SS* ÷ error *SS*.",
+        "*SS* = sum of squares; {eta} = partial eta squared."
+        if is_design
+        else "*SS* = sum of squares; *sr*² = *SS* ÷ total *SS*; "
+        "{eta} = *SS* ÷ (*SS* + error *SS*); *f*² = *SS* ÷ error *SS*.",
         eta=partial,
     )
     return Table(
@@ -151,8 +156,7 @@ def terms_table(voice: Voice) -> Table:
         note=join(
             [
                 TEST_TYPES[findings.test_type],
-                _wald_note(voice, findings.valid_terms)
-                or (error_df and say("Error *df* = {df}.", df=error_df)),
+                _wald_note(voice, findings.valid_terms),
                 dash_note(rows),
                 key,
             ]

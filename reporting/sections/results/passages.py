@@ -7,12 +7,11 @@ from twicefit.formulas.inference.differences_in_differences import DifferenceInD
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.means import Comparison
-from twicefit.formulas.inference.predictors import Quantity
+from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.topics import Topic
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
-from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import semicolons, sentence, some_of
+from twicefit.reporting.style.prose import sentence, some_of
 
 from .context import beside, lower_tests
 from .curves import curve_sentences
@@ -70,52 +69,63 @@ def averaged(voice: Voice, passage: Passage) -> Text:
 
 
 def other_topics(voice: Voice) -> Text:
-    others = voice.findings.others
-    significant = [
-        voice.topic(topic) for topic, test in others.items() if voice.is_significant(test)
-    ]
-    tested = [topic for topic, test in others.items() if test.p_value is not None]
-    # The likelihood ratios of a logistic model are not the tests of its coefficients.
-    are_joint = voice.is_logistic or any(len(each.columns) > len(each.terms) for each in others)
-    has_joint_tests = voice.has_terms_table and are_joint
-    table = cite("terms" if has_joint_tests else "coefficients")
+    """Name the significant ones, and cite the table whose tests say so."""
+    others = {topic: _own_test(voice, topic) for topic in voice.findings.others}
     has_products = any(len(topic.predictors) > 1 for topic in others)
-    noun = "other predictors and interactions" if has_products else "other predictors"
-    if len(tested) < len(others):
+    noun = "other terms" if has_products else "other predictors"
+    if any(test.p_value is None for test in others.values()):
         return say("{table} gives the {noun}.", table=cite("coefficients"), noun=noun)
-    if len(others) == 1:
-        (topic,) = tested
-        return sentence(_other(voice, topic))
-    if has_joint_tests and len(others) <= _MOST_LISTED:  # Too few to be worth a table.
-        return sentence(semicolons([_other(voice, topic) for topic in tested]))
-    see, total = " (see " + table + ")", apa.spelled(len(others))
+    are_joint = any(isinstance(test, JointTest) for test in others.values())
+    if len(others) == 1 or (are_joint and len(others) <= _MOST_LISTED):
+        return join(sentence(_other(voice, *each)) for each in others.items())
+    if are_joint and voice.has_terms_table:
+        others = dict(voice.findings.others)
+    see = " (see " + cite("terms" if are_joint and voice.has_terms_table else "coefficients") + ")"
+    significant = [voice.topic(t) for t, test in others.items() if voice.is_significant(test)]
+    verdict = f"significantly associated with {voice.outcome}"
     if not significant:
-        subject = f"neither of the {noun}" if len(others) == 2 else f"none of the {total} {noun}"
-        return sentence(f"{subject} was statistically significant" + see)
+        return sentence(
+            f"{'neither' if len(others) == 2 else 'none'} of the {noun} was {verdict}" + see
+        )
     which = some_of(significant, "term", 10)
     if len(significant) == len(others):
-        return sentence(f"the {noun}", which, "were each statistically significant" + see)
+        return sentence(f"the {noun}", which, f"were each {verdict}" + see)
     verb = "were" if len(significant) > 1 else "was"
-    return sentence(f"of the {total} {noun}", which + f" {verb} statistically significant" + see)
+    return sentence(f"of the {noun}", which + f" {verb} {verdict}" + see)
 
 
-def _other(voice: Voice, topic: Topic) -> Text:
-    """Give a lone coefficient itself, as its test has no direction."""
-    step, name = voice.findings.steps[-1], voice.topic(topic)
-    test: Estimate | JointTest = voice.findings.others[topic]
+def _own_test(voice: Voice, topic: Topic) -> Estimate | JointTest:
+    """Return a lone coefficient itself, as its test has no direction."""
+    step = voice.findings.steps[-1]
     rows = dict(zip(step.columns, step.coefficients, strict=True))
-    statistics = voice.statistics(test)
-    match topic.predictors, topic.columns:
-        case [Quantity()], [column] if column in rows:
-            test, name = rows[column], voice.names.term(column.term)
-            statistics = voice.statistics(test)
-            if ratio := step.odds_ratios.get(test.term):
-                odds = apa.stat("*OR*", voice.change(ratio))
-                statistics = join([odds, voice.interval(ratio), voice.test(test)], ", ")
-    verb = "was" if voice.is_significant(test) else "was not"
-    clause = f"the {name} interaction {verb} statistically significant"
-    if len(topic.predictors) == 1:
-        clause = f"the adjusted association with {name} {verb} statistically significant"
+    is_lone = len(topic.columns) == 1 and topic.columns[0] in rows and not topic.remainder
+    is_lone = is_lone and not any(topic.terms[0].every_level)
+    return rows[topic.columns[0]] if is_lone else voice.findings.others[topic]
+
+
+def _other(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:
+    """Give a control variable its direction, if it has one, and its statistics."""
+    name, holds, statistics = voice.topic(topic), voice.is_significant(test), voice.statistics(test)
+    verb = "was" if holds else "was not"
+    clause = f"{name} {verb} significantly associated with {voice.outcome}"
+    if len(topic.predictors) > 1:
+        clause = f"the {name} interaction {verb} statistically significant"
+    if isinstance(test, Estimate):
+        if ratio := voice.findings.steps[-1].odds_ratios.get(test.term):
+            statistics = voice.odds_statistics(ratio, test)
+        match topic.predictors:
+            case [Groups() as groups]:
+                that, this = settings_of(groups)
+                centre = voice.mean("ratio" if voice.is_logistic else "outcome", adjusted=True)
+                clause = f"the {centre} did not differ significantly {voice.between(this, that)}"
+                if holds:
+                    pair = f"{voice.where(this)} than {voice.where(that, again=True)}"
+                    direction = "higher" if test.estimate > 0 else "lower"
+                    clause = f"the {centre} {voice.was} {direction} {pair}"
+            case [Quantity()] if holds:
+                sign = "positively" if test.estimate > 0 else "negatively"
+                name = voice.names.coefficient(topic.columns[0])
+                clause = f"{name} was {sign} associated with {voice.outcome}"
     return join([clause, statistics], ", ")
 
 

@@ -19,13 +19,8 @@ from .passages import adjusting, other_topics, worded
 from .sensitivity import sensitivity_blocks
 from .voice import Voice
 
-_FEWEST_WORTH_PLOTTING = 4
 
-
-def results_blocks(
-    findings: Findings, names: Names, *, plots_coefficients: bool = True
-) -> tuple[Block, ...]:
-    """Without `plots_coefficients`, only a finding gets a figure outside the supplement."""
+def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
     voice = Voice(findings, names)
     if findings.mean and voice.is_logistic:
         shown = cite("coefficients") + f" gives the log odds{_with_errors(voice)}."
@@ -43,7 +38,7 @@ def results_blocks(
         )
         figure = mean_figure(voice, findings.histogram)
         return Paragraph(text, key="model"), coefficients_table(voice), figure
-    return tuple(_blocks(voice, plots_coefficients))
+    return tuple(_blocks(voice))
 
 
 def statistic_strings(findings: Findings) -> dict[str, Text]:
@@ -60,24 +55,22 @@ def statistic_strings(findings: Findings) -> dict[str, Text]:
             beta = None if size.beta is None else apa.stat("β", apa.fixed(size.beta))
             strings[row.term] = join([voice.statistics(row), beta], ", ")
             if ratio := step.odds_ratios.get(row.term):
-                parts = [
-                    apa.stat("*OR*", voice.change(ratio)),
-                    voice.interval(ratio),
-                    voice.test(row),
-                ]
-                strings[row.term] = join(parts, ", ")
+                strings[row.term] = voice.odds_statistics(ratio, row)
     if "model" in strings:
         strings[quoted("model")] = strings.pop("model")
     return {"model": whole, **strings}
 
 
-def _blocks(voice: Voice, plots_coefficients: bool) -> Iterator[Block]:
+def _blocks(voice: Voice) -> Iterator[Block]:
     """Give the findings in words, then what they cite. All else goes into the supplement."""
     findings, words = voice.findings, words_for(voice)
     exhibits: list[Table | Figure] = [coefficients_table(voice), *words.tables(voice)]
-    where = _pointer(voice, exhibits, plots_coefficients)
+    where = _pointer(voice, exhibits)
     whole = [Paragraph(join([*words.model_sentences(voice), where]), key="model")]
     passages = list(_passages(voice, exhibits))
+    aside: list[Paragraph] = []
+    if _adds_nothing(voice):
+        aside, whole = whole, []
     if len(findings.steps) > 1:
         prose = [
             Paragraph(
@@ -96,6 +89,7 @@ def _blocks(voice: Voice, plots_coefficients: bool) -> Iterator[Block]:
     prose += [each for each in checks if isinstance(each, Paragraph)]
     yield from _with_cited(prose, exhibits)
     details = [
+        *aside,
         Paragraph(join([*_spare(exhibits), model.equation_lead(voice)]), key="details"),
         Paragraph(model.equation(voice), key="equation", role="equation"),
     ]
@@ -104,11 +98,19 @@ def _blocks(voice: Voice, plots_coefficients: bool) -> Iterator[Block]:
     yield from (each for each in checks if isinstance(each, Section))
 
 
-def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> Text:
+def _adds_nothing(voice: Voice) -> bool:
+    """Say whether the model's fit would only repeat a t test or a one-way ANOVA."""
+    findings = voice.findings
+    is_one_way = model.is_anova(voice) and model.repeats_finding(voice) and len(findings.steps) == 1
+    has_caveats = model.errors_sentences(voice) or findings.outcome.kind == "probability"
+    return (is_one_way or model.is_two_groups(voice)) and not (has_caveats or findings.is_perfect)
+
+
+def _pointer(voice: Voice, exhibits: list[Table | Figure]) -> Text:
     """Cite the tables of the whole model, and plot the coefficients if no finding is drawn."""
     findings = voice.findings
     is_ancova = model.is_ancova(voice)
-    is_anova = is_ancova or model.is_anova(voice)
+    is_anova = is_ancova or model.is_anova(voice) or _adds_nothing(voice)
     parts = (
         [] if is_anova else [cite("coefficients") + " gives the coefficients" + _with_errors(voice)]
     )
@@ -120,8 +122,6 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure], cites_plot: bool) -> 
         plot := coefficient_figure(voice, "coefficient_plot" if views else "finding")
     ):
         exhibits.append(plot)
-        if cites_plot and not is_anova and findings.summary.df_model >= _FEWEST_WORTH_PLOTTING:
-            parts.append(cite(plot.key) + " plots them")
     if findings.marginal_effects:
         parts.append(cite("marginal_effects") + " gives the differences in probability")
     if is_ancova or (voice.has_terms_table and model.is_factorial_design(findings)):

@@ -29,8 +29,7 @@ _CHANGES = {
 def sensitivity_blocks(voice: Voice, checks: Sensitivity) -> tuple[Block, ...]:
     """Return what weakens a conclusion, to stand beside it, and the whole account."""
     weakened, section = changes(voice, checks), sensitivity_section(voice, checks)
-    lead = "The sensitivity analyses qualify these results."
-    blocks: list[Block] = [Paragraph(join([lead, *weakened]), key="fragile")] if weakened else []
+    blocks: list[Block] = [Paragraph(join(weakened), key="fragile")] if weakened else []
     return (*blocks, *filter(None, [section]))
 
 
@@ -66,7 +65,8 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
 def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> list[Text]:
     """Word each change in significance or direction; findings that changed alike go together.
 
-    Significance that is won by dropping cases weakens no claim, so only the whole account has it.
+    Significance that a pair gains, or that is won by dropping cases, weakens no claim, so only the
+    whole account has it.
     """
     sentences = [
         sentence(
@@ -76,7 +76,8 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
     ]
     by_finding: dict[tuple[str, str, bool], list[Retest]] = {}
     for retest in checks.changed:
-        if not is_whole and (retest.change, retest.analysis) == ("gained", "without"):
+        is_idle = retest.change == "gained" and (retest.pair or retest.analysis == "without")
+        if is_idle and not is_whole:
             continue
         subject = _pair(voice, retest.pair) if retest.pair else _subject(voice, retest.topic)
         by_finding.setdefault((subject, str(retest.change), bool(retest.pair)), []).append(retest)
@@ -96,8 +97,9 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
         if is_pair and len(subjects) > _MOST_PAIRS_NAMED:
             listed = f"{apa.spelled(len(subjects))} of the pairwise comparisons"
         elif is_pair:
-            listed = f"the {'comparisons' if len(subjects) > 1 else 'comparison'} of {listed}"
-        sentences.append(sentence(f"{listed} {verb} {change} " + ways))
+            listed = f"the {'differences' if len(subjects) > 1 else 'difference'} {listed}"
+        opening = None if sentences or is_whole or voice.is_brief else "in sensitivity analyses"
+        sentences.append(sentence(opening, f"{listed} {verb} {change} " + ways))
     if any(each.analysis == "stretches" and each.change == "lost" for each in checks.changed):
         sentences.append(
             say(
@@ -115,7 +117,8 @@ def _subject(voice: Voice, topic: Topic) -> str:
 
 
 def _pair(voice: Voice, pair: Effect) -> str:
-    return " with ".join(voice.cell(side) for side in pair.between or ())
+    assert pair.between
+    return voice.between(*pair.between)
 
 
 def _p(voice: Voice, retest: Retest) -> Words:
@@ -147,7 +150,7 @@ def _omitted(voice: Voice, checks: Sensitivity) -> str:
         return "most influential cluster"
     if count == 1:
         return "most influential case"
-    return f"{apa.spelled(count)} most influential {voice.names.cases}"
+    return f"{apa.spelled(count)} most influential cases"
 
 
 def way_of_retesting(voice: Voice, checks: Sensitivity, analysis: Variant) -> str:

@@ -1,15 +1,17 @@
 """Sentences for one slope or one difference."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
-from twicefit.reporting.document.text import Text, Words, join, say
+from twicefit.reporting.document.text import Text, Words, as_text, join, say
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import sentence
 
 from .factors import are_observed, differs, listed_means, observed
+from .model import is_two_groups
 from .probabilities import in_probabilities
 from .voice import Voice
 
@@ -22,24 +24,28 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     if size.scale == "ratio":
         return _odds_sentences(voice, passage, effect, opening)
     is_coefficient = row.term in {column.name for column in passage.topic.columns}
-    symbol = "*b*" if is_coefficient else "difference" if effect.between else "slope"
-    statistics = join(
-        [voice.statistics(row, symbol), _effect_sizes(voice, passage, row.term)], ", "
-    )
+    statistics = join([voice.statistics(row), _effect_sizes(voice, passage, row.term)], ", ")
     asides = _asides(voice, passage)
     means = Text()
     if passage.means and not asides:
         is_said = str(opening) == str(voice.held([effect.predictor]))
         means = listed_means(voice, passage.means, says_held=not is_said, again=True)
+    # Times are held in days, and the coefficient of a day says nothing of a race or a task.
+    is_time = isinstance(effect.predictor, Quantity) and effect.predictor.is_time
+    if not is_coefficient or is_two_groups(voice) or (is_time and voice.is_significant(row)):
+        finding = conditional(voice, effect, adjusted=not opening, asides=asides)
+        d = _cohens_d(voice, passage, unsigned=bool(voice.is_significant(row)))
+        return [sentence(opening, finding, d), means]
+    is_in_words = size.scale in ("outcome", "standard deviations") and size.value == row.estimate
     if voice.is_significant(row) is False:
         subject = _no_claim(voice, effect, adjusted=not opening, asides=asides)
         if voice.has_one_sided_test(row.term):
             opening = join([opening, "in a two-sided test"], ", ")
         is_sought = passage.is_central or passage is voice.findings.passages[0]
-        compatible = _compatible(voice, effect) if is_sought else Text()
+        compatible = _compatible(voice, effect) if is_sought and not is_in_words else Text()
         return [sentence(opening, subject, statistics), compatible, means]
     finding = claim(voice, effect, adjusted=not opening, asides=asides)
-    if size.scale in ("outcome", "standard deviations") and size.value == row.estimate:
+    if is_in_words:
         return [sentence(opening, finding, statistics), means]
     # The coefficient has another scale than the words, so it gets a clause of its own.
     if size.scale == "percent":
@@ -49,10 +55,6 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
             sentence("on the log scale", statistics),
             means,
         ]
-    if isinstance(effect.predictor, Quantity) and effect.predictor.is_time:
-        # Times are held in days, and the coefficient of a day says nothing of a race or a task.
-        size_alone = conditional(voice, effect)
-        return [sentence(opening, size_alone, _effect_sizes(voice, passage, row.term))]
     return [sentence(opening, finding + f"; {_per(voice, effect)}", statistics), means]
 
 
@@ -97,14 +99,16 @@ def claim(
             )
         if not size.value:
             return say("the {mean} was the same {a} as {b}", mean=mean, a=this, b=that)
-        gap = f"{units.amount(number, unit)} {direction}"
-        subject = "it" if again and size.scale == "outcome" else f"the {mean}"
-        return say("{mean} was {gap} {a} than {b}", mean=subject, gap=gap, a=this, b=that)
+        gap = voice.gap(size)
+        subject = "it was" if again and voice.was == "was" else f"the {mean} {voice.was}"
+        return say("{subject} {gap} {a} than {b}", subject=subject, gap=gap, a=this, b=that)
     assert isinstance(effect.predictor, Quantity)
     if not size.value:
         return say(
             "the {mean} did not vary with {x}", mean=mean, x=voice.predictor(effect.predictor)
         )
+    if size.scale != "ratio" and (voice.was == "were" or not units.suits_attribute(unit)):
+        return as_text(f"the {mean} {voice.was} {voice.gap(size)} {voice.contrast(effect)}")
     return say(
         "{step} was associated with {gap} {mean}",
         step=voice.increment(effect.predictor),
@@ -125,19 +129,19 @@ def conditional(
     again: bool = False,
 ) -> Text:
     """Word an effect that holds at some value, as a clause. Its statistics share one sign."""
-    statistics = [voice.interval(effect.size), voice.test(effect.row) if with_test else None]
-    if voice.is_significant(effect.row) is False:
-        return join(
-            [_no_claim(voice, effect, adjusted=adjusted), _difference(voice, effect), *statistics],
-            ", ",
-        )
-    signed: Words | None = None
-    if effect.size.scale == "ratio":
-        signed = apa.stat("*OR*", voice.change(effect.size))
-    elif effect.size.value < 0 and not voice.is_brief:
-        signed = f"difference = {voice.change(effect.size)}"
-    finding = claim(voice, effect, adjusted=adjusted, asides=asides, again=again)
-    return join([finding, signed, *statistics], ", ")
+    size, row = effect.size, effect.row
+    parts: list[Words]
+    if voice.is_significant(row) is False:
+        finding = _no_claim(voice, effect, adjusted=adjusted, asides=asides)
+        parts = [finding, _difference(voice, effect), voice.interval(size)]
+    else:
+        parts = [claim(voice, effect, adjusted=adjusted, asides=asides, again=again)]
+        if size.scale == "ratio":
+            parts += [apa.stat("*OR*", voice.change(size)), voice.interval(size)]
+        else:  # "Lower" has said the sign.
+            parts.append(voice.interval(size, unsigned=True))
+            row = replace(row, statistic=row.statistic and abs(row.statistic))
+    return join([*parts, voice.test(row) if with_test else None], ", ")
 
 
 def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Words) -> list[Text]:
@@ -145,7 +149,7 @@ def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wor
     if voice.is_significant(effect.row) is False and voice.has_one_sided_test(effect.row.term):
         opening = join([opening, "in a two-sided test"], ", ")
     finding = sentence(opening, conditional(voice, effect, adjusted=not opening))
-    is_sought = passage.is_central or passage is voice.findings.passages[0]
+    is_sought = voice.findings.has_focal or len(voice.findings.predictors) <= 2
     return [finding, in_probabilities(voice, passage) if is_sought else Text()]
 
 
@@ -156,16 +160,17 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
     holds, held = voice.is_significant(passage.test), voice.held([effect.predictor])
     if passage.means and are_observed(passage.means):  # In a balanced design, weights are idle.
         held = Text()
-    if holds != voice.is_significant(effect.row):
-        # The term's test gives larger cells more weight, and the adjusted means do not.
-        sentences.append(sentence("however", held, conditional(voice, effect)))
+    if holds and not voice.is_significant(effect.row):
+        sentences.append(say("That test gives more weight to cells that are better estimated."))
+        held = voice.held([effect.predictor])
+        sentences.append(sentence(held, conditional(voice, effect)))
     elif holds and not held and passage.means and all(m.observed_sd for m in passage.means):
         asides = {mean.at[0]: "(" + observed(mean) + ")" for mean in passage.means}
         size = conditional(voice, effect, with_test=False, asides=asides, again=True)
-        return [*sentences, sentence(size, _cohens_d(voice, passage))]
+        return [*sentences, sentence(size, _cohens_d(voice, passage, unsigned=True))]
     elif holds:
         size = conditional(voice, effect, with_test=False)
-        sentences.append(sentence(held, size, _cohens_d(voice, passage)))
+        sentences.append(sentence(held, size, _cohens_d(voice, passage, unsigned=True)))
     if passage.means:
         sentences.append(
             listed_means(voice, passage.means, says_held=len(sentences) == 1, again=True)
@@ -174,10 +179,11 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
 
 
 def _difference(voice: Voice, effect: Effect) -> Words:
-    size: Words = f"difference = {voice.change(effect.size)}"
+    size = voice.change(effect.size)
+    step = "" if effect.between else f" {voice.contrast(effect)}"
     if effect.size.scale == "ratio":
-        size = apa.stat("*OR*", voice.change(effect.size))
-    return size if effect.between else size + f" {voice.contrast(effect)}"
+        return apa.stat("*OR*", size) + step
+    return f"{'difference' if effect.between else 'estimate'} = {size}{step}"
 
 
 def _per(voice: Voice, effect: Effect) -> str:
@@ -188,8 +194,9 @@ def _per(voice: Voice, effect: Effect) -> str:
     variable = quantity.variables[0]
     if quantity.is_date:
         return "per day"
-    one = units.one_more("1", units.of_a_difference(voice.names.unit_of(variable)))
-    return f"per {one} of {voice.names.variable(variable)}"
+    if unit := voice.names.unit_of(variable):
+        return f"per {units.one_more('1', units.of_a_difference(unit))}"
+    return f"per unit of {voice.names.variable(variable)}"
 
 
 def _asides(voice: Voice, passage: Passage) -> dict[Setting, Text]:
@@ -210,10 +217,11 @@ def _no_claim(
             for each in effect.between
         )
         return say(
-            "the {mean} did not differ significantly between {this} and {that}",
+            "the {mean} did not differ significantly {between}",
             mean=voice.mean(effect.size.scale, adjusted=adjusted),
-            this=this,
-            that=that,
+            between="between " + this + " and " + that
+            if asides
+            else voice.between(*effect.between),
         )
     return say(
         "the {adjusted}association between {x} and {y} was not statistically significant",
@@ -240,20 +248,29 @@ def _compatible(voice: Voice, effect: Effect) -> Text:
     )
 
 
-def _cohens_d(voice: Voice, passage: Passage) -> Text:
+def _cohens_d(voice: Voice, passage: Passage, *, unsigned: bool = False) -> Text:
     if not (d := passage.cohens_d):
         return Text()
-    limits = apa.interval(apa.nonzero(d.conf_low), apa.nonzero(d.conf_high), voice.findings.level)
-    return apa.stat("Cohen’s *d*", apa.fixed(d.estimate)) + ", " + limits
+    size, low, high = d.estimate, d.conf_low, d.conf_high
+    if unsigned and size < 0:
+        size, low, high = -size, -high, -low
+    parts = [
+        apa.stat("Cohen’s *d*", apa.fixed(size)),
+        apa.interval(apa.nonzero(low), apa.nonzero(high), voice.findings.level),
+    ]
+    if passage.means and not are_observed(passage.means):
+        sd = apa.fixed(d.pooled_sd, apa.decimals_for(d.pooled_sd))
+        parts.append(say("based on the unadjusted pooled *SD* of {sd}", sd=sd))
+    return join(parts, ", ")
 
 
 def _effect_sizes(voice: Voice, passage: Passage, name: str) -> Text:
     if passage.cohens_d:
         return _cohens_d(voice, passage)
     size = next((each for each in voice.findings.effect_sizes if each.term == name), None)
-    if size is None or size.beta is None:
+    if size is None or size.beta is None or voice.absorbed:
         return Text()
     beta = apa.stat("β", apa.fixed(size.beta))
-    if size.sr_squared is None or not voice.has_covariates or voice.absorbed:
+    if size.sr_squared is None or not voice.has_covariates:
         return beta
     return beta + ", " + apa.stat("*sr*²", apa.proportion(size.sr_squared))

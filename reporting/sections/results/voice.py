@@ -20,6 +20,7 @@ from twicefit.formulas.inference.predictors import (
     Quantity,
     Setting,
     Tangle,
+    settings_of,
     two_values,
 )
 from twicefit.formulas.inference.topics import Topic
@@ -29,6 +30,7 @@ from twicefit.formulas.language.trees import operands
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa, notes, units
+from twicefit.reporting.style.groups import together
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.prose import some_of
@@ -138,7 +140,16 @@ class Voice:
 
     @property
     def outcome(self) -> str:
-        return self.names.variable(self.findings.model.outcome)
+        outcome = self.findings.model.outcome
+        is_event = self.is_logistic and not re.search("[“=]", self.names.event(outcome))
+        return self.names.event(outcome) if is_event else self.names.variable(outcome)
+
+    @property
+    def event(self) -> str:
+        """Name the event as the subject of "occurred"."""
+        event = self.names.event(self.findings.model.outcome)
+        is_noun = not re.search("[“=≠<>≤≥]", event)
+        return event if is_noun else f"the event ({event})"
 
     @property
     def original(self) -> s.Expression:
@@ -158,7 +169,23 @@ class Voice:
     def statistics(self, test: Estimate | JointTest, symbol: Words = "*b*") -> Text:
         if isinstance(test, JointTest) or self.is_brief:
             return self.test(test)
-        return apa.estimate_statistics(test, self.findings.level, symbol)
+        return apa.estimate_statistics(test, self.findings.level, symbol, self.places.get(test))
+
+    def odds_statistics(self, ratio: Size, row: Estimate) -> Text:
+        parts = [apa.stat("*OR*", self.change(ratio)), self.interval(ratio), self.test(row)]
+        return join(parts, ", ")
+
+    @cached_property
+    def places(self) -> dict[Estimate, int]:
+        """The decimals of each coefficient, which its table and the text share."""
+        found = self.findings
+        rows = [
+            row
+            for step, hidden in zip(found.steps, found.withheld, strict=True)
+            for column, row in zip(step.columns, step.coefficients, strict=True)
+            if column not in hidden
+        ]
+        return dict(zip(rows, apa.column_decimals(rows), strict=True))
 
     @property
     def errors(self) -> Text:
@@ -209,8 +236,15 @@ class Voice:
         return " × ".join(map(self.predictor, topic.predictors))
 
     def heading(self, predictor: Groups | Quantity) -> str:
-        unit = self.names.unit(predictor.name) if isinstance(predictor, Quantity) else None
-        return with_unit(apa.capitalized(self.source(predictor)), unit)
+        return with_unit(apa.capitalized(self.source(predictor)), self.source_unit(predictor))
+
+    def source_unit(self, predictor: Groups | Quantity) -> str | None:
+        is_factor = isinstance(predictor, Groups)
+        return (
+            self.names.unit_of(predictor.variables[0])
+            if is_factor
+            else self.names.unit(predictor.name)
+        )
 
     def mean(self, scale: str, *, adjusted: bool = False) -> str:
         """Name the outcome's centre on a scale: "geometric mean wage", "probability of death"."""
@@ -226,6 +260,15 @@ class Voice:
         else:
             centre = f"mean {self.outcome}"
         return f"adjusted {centre}" if adjusted and self.has_covariates else centre
+
+    @property
+    def was(self) -> str:
+        """The verb whose subject is the outcome's `mean`."""
+        return (
+            "were"
+            if units.is_plural(self.mean("ratio" if self.is_logistic else "outcome"))
+            else "was"
+        )
 
     def unit(self, scale: str) -> str | None:
         """Return the unit of a mean on a scale."""
@@ -272,6 +315,11 @@ class Voice:
     def change(self, size: Size) -> str:
         """Write a signed difference with its unit."""
         return units.amount(self.number(size, size.value), self.change_unit(size))
+
+    def gap(self, size: Size) -> str:
+        """Write a difference with its sign in a word: "3.2 g lower"."""
+        amount = units.amount(self.number(size, abs(size.value)), self.change_unit(size))
+        return f"{amount} {'higher' if size.value > 0 else 'lower'}"
 
     def mean_decimals(self, means: Sequence[Mean]) -> int:
         """Return one precision for several means: one digit of the least SE."""
@@ -330,23 +378,37 @@ class Voice:
         return f"each additional {units.one_more(size, units.of_a_difference(unit))} {link} {name}"
 
     def contrast(self, effect: Effect) -> str:
-        """Say what a difference compares: "for each additional year of age", "(b vs. a)"."""
+        """Say what a difference compares: "for each additional year", "for men versus women"."""
         if effect.between:
-            return f"({self.versus(*effect.between)})"
+            this, that = effect.between
+            if isinstance(this.predictor, Groups):
+                return f"for {self.group(this)[1]} versus {self.group(that, again=True)[1]}"
+            return (
+                f"for {self.source(this.predictor)} of {self.cell(this)} versus {self.cell(that)}"
+            )
         assert isinstance(effect.predictor, Quantity)
         return "for " + self.increment(effect.predictor)
 
-    def versus(self, this: Setting, that: Setting, word: str = "vs.") -> str:
-        """Outside brackets and tables, APA spells the `word` out."""
+    def between(self, this: Setting, that: Setting) -> str:
+        return "between " + together(self.group(this)[1], self.group(that, again=True)[1])
+
+    def by(self, groups: Groups) -> str:
+        """Say what differed: "by species", but "between smokers and nonsmokers"."""
+        if self.names.is_indicator(groups.variable):
+            return self.between(*settings_of(groups)[::-1])
+        return f"by {self.predictor(groups)}"
+
+    def versus(self, this: Setting, that: Setting) -> str:
+        """Label a comparison in a table."""
         predictor = this.predictor
         if isinstance(predictor, Quantity):
-            return f"{self.cell(this)} {word} {self.cell(that)}"
+            return f"{self.cell(this)} vs. {self.cell(that)}"
         variable = predictor.variable
         is_condition = isinstance(variable.expression, s.Condition)
         first, second = (self.names.member(variable, str(each.value)) for each in (this, that))
         if first.endswith(name := " " + self.predictor(predictor)) and second.endswith(name):
-            return f"{first.removesuffix(name)} {word} {second}"
-        return f"{first} {word} {second if is_condition else self.cell(that)}"
+            return f"{first.removesuffix(name)} vs. {second}"
+        return f"{first} vs. {second if is_condition else self.cell(that)}"
 
     def cell(self, setting: Setting) -> str:
         """Show a level or a value in a table or legend."""
@@ -394,6 +456,12 @@ class Voice:
             return f"on {self.cell(setting)}"
         shown = units.amount(self.cell(setting), self.names.unit(predictor.name))
         return f"at {shown}" if again else f"when {self.source(predictor)} was {shown}"
+
+    def among(self, setting: Setting) -> str:
+        """Open a sentence that goes on to compare other groups with "for"."""
+        where = self.where(setting)
+        is_plural = self.names.cases in where or where.endswith(("men", "ers", "males"))
+        return re.sub("^for ", "among ", where) if is_plural else where
 
     def everywhere(self, at: At, *, again: bool = False) -> str:
         if len(at) == 1:
@@ -451,15 +519,20 @@ class Voice:
             for n in v.sources
         )
         numeric = list(map(self.names.column, dict.fromkeys(columns)))
-        clauses = []
+        clauses: list[Words] = []
+        if len(numeric) + len(dummies) > 2:
+            clauses.append(f"the {'numeric' if factors else 'other'} predictors at their means")
+            numeric, dummies = [], []
         if numeric:
-            subject = series(numeric) if len(numeric) < 4 else "the numeric covariates"
-            clauses.append(subject + (" at its mean" if len(numeric) == 1 else " at their means"))
+            clauses.append(
+                series(numeric) + (" at its mean" if len(numeric) == 1 else " at their means")
+            )
         if dummies:  # The mean of a column of 0 and 1 is the share of its groups.
-            named = series(map(self.predictor, dummies)) if len(dummies) < 4 else "the indicators"
-            clauses.append("the levels of " + named + " weighted by their size")
+            clauses.append(
+                f"the levels of {series(map(self.predictor, dummies))} weighted by their size"
+            )
         if factors:
-            named = series(map(self.predictor, factors)) if len(factors) < 4 else "other factors"
+            named = series(map(self.predictor, factors)) if len(factors) < 3 else "other factors"
             clauses.append("the levels of " + named + " weighted equally")
         return "with " + series(clauses) if clauses else Text()
 

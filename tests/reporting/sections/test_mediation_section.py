@@ -44,11 +44,11 @@ def test_the_sentences_of_a_simple_mediation():
     told = text(mediate("basic", label=LABELS, se="classical"))
     for expected in (
         "Mean influence was higher for front than for inside, b = 0.48, SE = 0.24,",
-        "Effects are differences in reaction for front vs. inside.",
-        "The indirect effect through influence was positive, b = 0.24, SE = 0.13, 95% CI [",
+        "Effects are differences in reaction for front versus inside.",
+        "The indirect effect through influence was positive and significant, b = 0.24, SE = 0.13,",
         "The direct effect was not statistically significant, b = 0.25, SE = 0.26,",
         "5,000 bootstrap resamples of cases (seed 2027)",
-        "The analysis does not test these assumptions",
+        "Reading them as causal assumes",
     ):
         assert expected in told
 
@@ -159,6 +159,6 @@ def test_two_codes_one_apart_are_groups(mediator):
     shifted, plain = fitted(1), fitted(0)
     assert shifted.mediation()[numbers].values == pytest.approx(plain.mediation()[numbers].values)
     told = shifted.apa("mediation")
-    assert "for cond = 2 vs. 1" in told
+    assert "for cases with cond = 2 versus those with cond = 1" in told
     assert "additional unit" not in told
     assert "higher gender" not in told

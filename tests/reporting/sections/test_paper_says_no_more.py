@@ -42,8 +42,8 @@ def test_a_labelled_event_stands_alone_and_a_covariate_gets_its_odds_ratio():
     labels = {"outcome[Dead]": "death"}
     text, _ = paper("mosaicData/Whickham", "outcome ~ smoker + age", label=labels, **options)
     assert "the odds of death did not differ" in text
-    assert "with age was statistically significant, OR = " in text
     assert text.count("only approximate") == 1
+    assert "Age was positively associated with death, OR = " in text
 
 
 @pytest.mark.parametrize(("n_missing", "is_compared"), [(4, False), (5, True)])
@@ -64,3 +64,22 @@ def test_a_mediation_is_titled_as_one(tmp_path):
 def test_words_joined_by_an_en_dash_get_their_capitals():
     assert apa.title_case("leaf–air difference") == "Leaf–Air Difference"
     assert apa.capitalized("leaf–air difference") == "Leaf–air difference"
+
+
+def test_a_crude_association_that_adjustment_undoes_is_pointed_out():
+    options = {"family": "binomial", "focal": "smoker", "duplicates": "keep"}
+    text, _ = paper("mosaicData/Whickham", "outcome ~ smoker + age", **options)
+    # Of the 2 × 2 table: (139 / 443) / (230 / 502) = 0.685.
+    assert "was significant in the opposite direction, OR = 0.68," in text
+
+
+@pytest.mark.parametrize("formula", ["len ~ supp", "len ~ factor(dose)"])
+def test_a_comparison_of_groups_is_not_told_again_as_a_regression(formula):
+    text, tables = paper("datasets/ToothGrowth", formula)
+    assert "R²" not in text.partition("Results")[2]
+    assert "coefficients" not in tables
+
+
+def test_the_text_rounds_a_coefficient_as_its_table_does():
+    text, tables = paper("datasets/mtcars", "mpg ~ wt + hp + qsec")
+    assert all(f"b = {row['b']}," in text for row in tables["coefficients"][1:])

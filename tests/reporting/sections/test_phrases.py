@@ -18,7 +18,7 @@ from twicefit.reporting.writers.tables import on_page
         (
             "porsche",
             "predictions",
-            "mileage = 50 thousand miles, the predicted mean price was $41.",
+            "mileage = 50 thousand miles, the predicted mean price was 41.",
         ),
         ("diamonds", "predictions", "corresponds to a geometric mean price of $6,416.65, 95% CI"),
         ("ais", "analysis", "The reference category was “women” for sex."),

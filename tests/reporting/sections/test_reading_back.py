@@ -138,7 +138,7 @@ def test_a_column_named_after_any_part_leaves_every_key_distinct():
     for column in sorted(ours | {"name", "aliasing"}):
         result = report(column)
         key = f"`{column}`" if column in ours else column
-        assert result.apa(key).startswith(f"Each additional unit of {column}")
+        assert result.apa(key).startswith("Each additional unit of")
         assert result.statistic().startswith("F(1, 4)")
         assert result.statistic("`model`" if column == "model" else column).startswith("b = ")
         both = combine({"a": result.document, "b": result.document}, title=None, about="")

@@ -81,7 +81,7 @@ def test_log_outcome_quadratic_and_a_column_of_zeros_and_ones():
         "The adjusted geometric mean wage was 25.8% lower for women than for men, "
         "95% CI [20.2%, 30.9%]. On the log scale, b = −0.298,"
     )
-    assert "joint robust F(2, 520) = 25.45, p < .001, partial η² = .08. The relation" in found.text(
+    assert "robust F(2, 520) = 25.45, p < .001, partial η² = .08. The relation" in found.text(
         "exper"
     )
     assert "peaked when experience was 25.3 years, 95% CI [22.8, 27.9]; 27%" in found.text("exper")
@@ -108,7 +108,7 @@ def test_steps_and_a_group_difference_inside_an_interaction():
     )
     assert (
         "With gestation at its mean, the mean birth weight was 0.34 lb lower for smokers than for "
-        "nonsmokers, difference = −0.34, SE = 0.11, 95% CI [−0.55, −0.13], t(934) = −3.17,"
+        "nonsmokers, 95% CI [0.13, 0.55], t(934) = 3.17,"
     ) in found.text("habit")
     assert "1.25" not in found.text("habit")  # The coefficient, which holds at 0 weeks.
 
@@ -189,7 +189,7 @@ def test_many_predictors_keep_the_prose_short_and_the_largest_finding_in_it():
     found = cars("disp ~ gear + am + vs + drat + qsec + mpg + wt")
     described = [passage.topic.name for passage in found.findings.passages]
     assert (described[:3], len(described)) == (["gear", "am", "wt"], 4)
-    assert "None of the three other predictors was" in found.text("others")
+    assert "None of the other predictors was" in found.text("others")
 
 
 def test_focal_terms_choose_the_text_and_the_roles():

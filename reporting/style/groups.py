@@ -1,0 +1,197 @@
+"""How running text names a group: "for married men", "in the control condition", "for Diet 2"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from . import apa, units
+
+PRESENT, ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
+
+PROPER_WORD = re.compile(r"\w+(ish|ese|ican|ian|anic)|French|German|Dutch|Black|White")
+
+_SEXES = {"m": "male", "f": "female"}
+_OPPOSITES = {"male": "female", "female": "male"}
+_OPPOSITES |= {word: f"un{word}" for word in ("married", "treated", "insured", "exposed")}
+_DEGREE = "(very )?(low|high|good|poor)|medium|moderate|small|large|fair|mild|severe|normal|none"
+_QUALITY = (
+    "male|female|urban|suburban|rural|young|younger|old|older|single|married|unmarried|divorced"
+    "|widowed|separated|employed|unemployed|retired|treated|untreated|insured|uninsured|exposed"
+    "|unexposed|infected|healthy|obese|pregnant|foreign|domestic|adult|juvenile|nonwhite"
+)
+_ORIGIN = "black|white|hispanic|asian|caucasian"
+_PERSON = "smoker|drinker|citizen|student|immigrant|veteran|athlete|vegetarian|resident|.*member"
+_ORDINARY = (
+    "yes|no|other|control|treatment|placebo|experimental|intervention|standard|baseline|before|after"
+    "|men|women|boys|girls|public|private|new|manual|automatic|left|right|middle|short|long"
+    "|spring|summer|autumn|fall|winter|red|blue|green|yellow|brown|nonsmokers?|smokers?"
+)
+_THING_ONE_HAS = (
+    r".*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"
+    r"|.+ \w*(ing|age|ure|ory|law|use|access)|diabetes|asthma|cancer"
+)
+_NO_THING = r"(is|was|has|had|whether|any|ever|“).*|.*(ed|status|sex|gender|group|condition)"
+_PLACE = "city|continent|country|county|month|province|season|state|town|year"
+_SETTING = (
+    "arm|area|block|category|class|cohort|condition|department|district|experiment|grade|group"
+    "|industry|period|phase|program|region|school|sector|session|stage|trial|wave|week|zone"
+)
+_HOLDS_NO_NAMES = (
+    "activity|arm|category|class|condition|diet|education|feed|group|level|material|method|phase"
+    "|position|sector|size|source|stage|status|treatment|type"
+)
+_KIND = (
+    "brand|breed|diet|drug|fertilizer|format|genotype|method|model|site|species|strain|supplement"
+    "|therapy|treatment|type|variety|version"
+)
+
+
+def in_running_text(level: str, levels: Sequence[str], name: str) -> str:
+    """Write a level of the data as a word: "M" as "male", "Beef" as "beef", but not "Adelie"."""
+    head = _head(name)
+    if _is("sex|gender", head) and all(_is("m|f", each) for each in levels):
+        return _SEXES[level.lower()]
+    if _is("race|ethnicity", head) and _is(_ORIGIN, level):
+        return level.capitalize()
+    if all(_is(f"{_DEGREE}|{_QUALITY}|{_ORDINARY}", each) for each in levels):
+        return level.lower()
+    are_words = all(re.fullmatch(r"[A-Z][a-z]{2,}([ -][a-z]+)*", each) for each in levels)
+    is_name = any(PROPER_WORD.fullmatch(each) for each in levels)
+    return level.lower() if are_words and not is_name and _is(_HOLDS_NO_NAMES, head) else level
+
+
+def together(first: str, second: str) -> str:
+    """
+    >>> together("male students", "female students"), together("the beef diet", "the soy diet")
+    ('male and female students', 'the beef and soy diets')
+    """
+    (one, noun), (other, same) = (each.rpartition(" ")[::2] for each in (first, second))
+    if noun == same and one.startswith("the ") and other.startswith("the "):
+        return f"{one} and {other.removeprefix('the ')} {units.plural(noun)}"
+    if noun == same and one and " " not in one + other:
+        return f"{one} and {second}"
+    return f"{first} and {second}"
+
+
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(rf"[-{apa.MINUS}]?[\d.]+", text))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grouping:
+    """A variable that divides the cases, in the words that a report shows."""
+
+    name: str
+    levels: Sequence[str]
+    cases: str
+    unit: str | None = None
+    is_factor: bool = True
+    is_labelled: bool = False
+    has_given_levels: bool = False
+    """The user labelled each level, as a noun."""
+
+    @property
+    def is_graded(self) -> bool:
+        """Say whether the levels are degrees of the variable, as in "low anxiety"."""
+        return self._all(_DEGREE) and self.name[0] != "“"
+
+    @property
+    def is_tagged(self) -> bool:
+        """Say whether the levels are mere tags, as in "Diet 2", and not amounts."""
+        is_series = list(self.levels) == [str(i + 1) for i in range(len(self.levels))]
+        is_numbered = (is_series or _is(f"{_SETTING}|{_KIND}", self._head)) and self._all(r"\d\d?")
+        if self.unit or self.name.startswith(("number of ", "“")):
+            return False
+        are_letters = all(re.fullmatch("[A-Za-z]|[IVX]+", each) for each in self.levels)
+        return self.is_factor and (is_numbered or are_letters)
+
+    @property
+    def is_indicator(self) -> bool:
+        return len(self.levels) == 2 and _is(f"{_QUALITY}|{_ORIGIN}|{_PERSON}", self.name)
+
+    def phrase(self, level: str, *, again: bool = False) -> tuple[str, str]:
+        """Return a preposition and a noun. With `again`, another group has just been named."""
+        cases = "those" if again else self.cases
+        shown = {each.casefold() for each in self.levels}
+        if any(shown == set(pair) for pair in zip(PRESENT, ABSENT, strict=True)):
+            return self._yes_or_no(level, cases)
+        if self._all(f"{_QUALITY}|{_ORIGIN}|other"):
+            return self._described(level)
+        if self.is_graded:
+            return "for", f"{cases} with {'no' if _is('none', level) else level} {self.name}"
+        if self.is_tagged:
+            return self._preposition, f"{apa.title_case(self.name)} {level}"
+        if all(map(is_number, self.levels)):
+            return self._numbered(level, cases)
+        return self._named(level)
+
+    @property
+    def _head(self) -> str:
+        return _head(self.name)
+
+    @property
+    def _preposition(self) -> str:
+        return "in" if _is(f"{_SETTING}|{_PLACE}", self._head) else "for"
+
+    def _all(self, pattern: str) -> bool:
+        return all(_is(pattern, each) for each in self.levels)
+
+    def _described(self, adjective: str) -> tuple[str, str]:
+        if self.cases != "cases":
+            return "for", f"{adjective} {self.cases}"
+        if adjective in _SEXES.values():
+            return "for", f"{adjective}s"
+        return "in", f"the {adjective} group"
+
+    def _yes_or_no(self, level: str, cases: str) -> tuple[str, str]:
+        name, is_present = self.name, level.casefold() in PRESENT
+        word = name.lower()
+        if _is(_ORIGIN, word):
+            return self._described(word.capitalize() if is_present else f"non-{word.capitalize()}")
+        if _is(_QUALITY, word):
+            return self._described(word if is_present else _OPPOSITES.get(word, "other"))
+        if _is(_PERSON, word):
+            others = f"other {self.cases}" if " " in name else f"non{word}s"
+            return "for", f"{name}s" if is_present else others
+        # A 1 may be any second category, whereas a yes answers the question that the name puts.
+        is_answer = not is_number(level) and self.is_labelled and not _is(_NO_THING, name)
+        if is_answer or _is(_THING_ONE_HAS, name):
+            return "for", f"{cases} {'with' if is_present else 'without'} {name}"
+        return "for", f"{cases} with {name} = {level}"
+
+    def _numbered(self, level: str, cases: str) -> tuple[str, str]:
+        if self.name.startswith("number of "):
+            things = units.amount(level, self.name.removeprefix("number of "))
+            return "for", f"{cases} with {things}"
+        if self._all(r"(1[5-9]|2[01])\d\d") and self._head == "year":
+            return "in", level
+        if self.unit:
+            size = units.amount(level, self.unit)
+            article = "an" if self.name[0] in "aeiou" else "a"
+            return "at", size if cases == "those" else f"{article} {self.name} of {size}"
+        return "for", f"{cases} with {self.name} = {level}"
+
+    def _named(self, level: str) -> tuple[str, str]:
+        words, head = level.casefold().split(), self._head
+        if len(words) > 1 and _is(f"{_SETTING}|{_KIND}", words[0]):
+            return self._preposition, level
+        if len(words) > 1 and _is(f"{_SETTING}|{_KIND}", words[-1]):
+            is_bare = not words[0].startswith(("the", "no"))
+            return "in" if _is(_SETTING, words[-1]) else "for", f"the {level}" if is_bare else level
+        has_control = any(_is("control|treatment|intervention|placebo", e) for e in self.levels)
+        if (self.has_given_levels and not has_control) or self._all(".*[a-z]{2}[^sui]s|.*men"):
+            return "for", level
+        if _is(_PLACE, head):
+            return "in", level
+        if _is(_SETTING, head) or (_is(_KIND, head) and not has_control):
+            return self._preposition, f"the {level} {head}"
+        return "in", f"the {level} group"
+
+
+def _head(name: str) -> str:
+    """Return the noun that a name is built on: "type" for "type of school"."""
+    return name.partition(" of ")[0].rpartition(" ")[2].casefold()
+
+
+def _is(pattern: str, text: str) -> bool:
+    return bool(re.fullmatch(pattern, text, re.IGNORECASE))

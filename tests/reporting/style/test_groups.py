@@ -1,0 +1,38 @@
+"""Groups are named as a careful author would name them."""
+
+import pandas as pd
+import pytest
+
+from twicefit.formulas.data.sources import open_table
+from twicefit.formulas.model.binding import bind
+from twicefit.reporting.style.names import Names
+
+
+@pytest.mark.parametrize(
+    ("label", "levels", "expected"),
+    [
+        ("sex", ["F", "M"], "for female rats / for male rats"),
+        ("protein source", ["Beef", "Cereal"], "in the beef group / in the cereal group"),
+        ("species", ["Adelie", "Gentoo"], "for the Adelie species / for the Gentoo species"),
+        ("fertilizer", ["F10", "F20"], "for the F10 fertilizer / for the F20 fertilizer"),
+        ("treatment", ["Control", "Drug"], "in the control group / in the drug group"),
+        ("country", ["Chile", "Peru"], "in Chile / in Peru"),
+        ("shelf", ["1", "2"], "for Shelf 1 / for Shelf 2"),
+        ("group", ["A", "B"], "in Group A / in Group B"),
+        ("dose (mg)", ["1", "2"], "at a dose of 1 mg / at 2 mg"),
+        ("number of pups", ["1", "4"], "for rats with 1 pup / for those with 4 pups"),
+        ("fear", ["High", "Low"], "for rats with high fear / for those with low fear"),
+        ("vitamin D", ["No", "Yes"], "for rats without vitamin D / for those with vitamin D"),
+        ("treated", ["no", "yes"], "for untreated rats / for treated rats"),
+        ("smoker", ["no", "yes"], "for nonsmokers / for smokers"),
+        ("weaned", ["no", "yes"], "for rats with weaned = no / for those with weaned = yes"),
+        ("cage", ["0", "1"], "for rats with cage = 0 / for those with cage = 1"),
+    ],
+)
+def test_two_groups_in_running_text(label, levels, expected):
+    rows = pd.DataFrame({"y": [3, 1, 4, 1, 5, 9], "g": levels * 3})
+    (model,) = bind("y ~ factor(g)", open_table(rows))
+    names = Names(columns=model.sample.columns, labels={"g": label}, cases="rats")
+    (factor,) = model.variables
+    said = [names.group(factor, level, again=bool(i)) for i, level in enumerate(factor.levels)]
+    assert " / ".join(map(" ".join, said)) == expected
