@@ -16,8 +16,7 @@ from twicefit.formulas.sample.selection import excluded_values
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
 from .by_group import ByGroup, by_group
-from .moments import Moments as Moments
-from .moments import centring, moments_of_one
+from .moments import Moments, centring, moments_of_one
 from .overview import Overview, overview_of
 from .panel import AbsorbedGroups, panel_of
 

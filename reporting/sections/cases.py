@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from twicefit.formulas.inference.descriptives import Descriptives, Moments
+from twicefit.formulas.inference.descriptives import Descriptives
+from twicefit.formulas.inference.moments import Moments
 from twicefit.formulas.language.syntax import Condition, IsMissing
 from twicefit.formulas.language.trees import sources
 from twicefit.formulas.model.records import Model

@@ -5,7 +5,8 @@ from itertools import chain, groupby
 
 from twicefit.formulas.inference.by_group import ByGroup
 from twicefit.formulas.inference.descriptives import Descriptives
-from twicefit.formulas.inference.overview import Moments, Overview, is_event
+from twicefit.formulas.inference.moments import Moments
+from twicefit.formulas.inference.overview import Overview, is_event
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table

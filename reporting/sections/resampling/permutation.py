@@ -159,7 +159,8 @@ def _cautions(
     differing = [
         labels[row.term]
         for row in rows
-        if _is_below(row.p_value, alpha) != _is_below(row.theory_p_value, alpha)
+        if row.theory_p_value is not None
+        and _is_below(row.p_value, alpha) != _is_below(row.theory_p_value, alpha)
     ]
     close = [labels[row.term] for row in rows if row.could_cross_alpha]
     cautions: list[Words] = []
@@ -219,7 +220,7 @@ def _table(result: Permutation, labels: Mapping[str, str], alpha: float) -> Tabl
         say("A term with several coefficients has a type II *F* test.") if inner else None,
         shared.conditional_note(result.model).strip(),
         "A dash marks a test that the standard errors cannot support."
-        if any(row.p_value is None for row in result.rows)
+        if any(None in (row.p_value, row.theory_p_value) for row in result.rows)
         else None,
         None if first.exact else say("MC *SE* = Monte Carlo standard error of *p*."),
     ]

@@ -97,3 +97,9 @@ def test_tiny_and_discrete_samples_give_clean_tables(seed):
         words = " ".join(map(str, [paragraph.text, *(c for r in table.rows for c in r.cells)]))
         assert not {"nan", "None", "inf"} & set(words.split())
         assert "× 10" not in words
+
+
+def test_a_theory_test_that_does_not_exist_has_no_decision_to_differ_from():
+    paragraph, table, _ = permuted(fitted("y ~ z", survey()), p_value=0.01, theory_p_value=None)
+    assert "differed" not in str(paragraph.text)
+    assert "A dash marks" in str(table.note)
