@@ -13,9 +13,13 @@ def event_sentence(model: Model, names: Names) -> Text:
         return Text()
     outcome, level = model.outcome, names.event_level(model.outcome)
     if not level and isinstance(outcome.expression, Condition):
-        return say("The event was {event}.", event=names.expression(outcome.expression))
-    template = "The modeled event was a value of “{level}” for {name}."
-    return say(template, level=level or "1", name=names.variable(outcome))
+        return say("The modeled event was {event}.", event=names.expression(outcome.expression))
+    event, code = (
+        names.event(outcome),
+        f"“{level}”" if level and not level.isdigit() else level or "1",
+    )
+    coding = "" if code in event else f" (coded {code})"
+    return say("The modeled event was {event}{coding}.", event=event, coding=coding)
 
 
 def logistic_inference(findings: Findings) -> Text:

@@ -48,7 +48,7 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
             r_squared_method(analysis),
             mediation_method(analysis.mediation, names) if analysis.mediation else None,
             procedure_sentences([analysis]),
-            _retests(analysis, voice),
+            retests(analysis, names),
             software,
         ]
     )
@@ -199,7 +199,7 @@ def _term_tests(findings: Findings) -> Text:
     return say("Terms were assessed with Type {kind} tests.", kind="I" * findings.test_type)
 
 
-def _retests(analysis: Analysis, voice: Voice) -> Text:
+def retests(analysis: Analysis, names: Names) -> Text:
     """Introduce the sensitivity analyses, if the Results have cause to mention them."""
     checks = analysis.findings.sensitivity
     if not checks:
@@ -212,11 +212,11 @@ def _retests(analysis: Analysis, voice: Voice) -> Text:
         return Text()
     hc3 = f"with heteroscedasticity-consistent (HC3) standard errors ({ROBUST.citation})"
     done = series(
-        hc3 if each == "hc3" else way_of_retesting(voice, checks, each)
+        hc3 if each == "hc3" else way_of_retesting(Voice(analysis.findings, names), checks, each)
         for each in checks.alternatives
         if each in quoted
     )
-    return say("In sensitivity analyses, the main tests were repeated {done}.", done=done)
+    return say("As a sensitivity analysis, the main tests were repeated {done}.", done=done)
 
 
 def coding(models: Sequence[Model], names: Names) -> Text:

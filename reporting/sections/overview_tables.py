@@ -84,7 +84,7 @@ def means_table(
     overview: Overview, names: Names, note: Words, against: Sequence[int] = ()
 ) -> Table:
     """`against` are the variables that get a column of correlations."""
-    has_range = len(against) < _MOST_WITH_RANGE
+    has_range = len(against) + (2 if overview.counts else 0) < _MOST_WITH_RANGE
     has_sizes = len({overview.moments[i].n for i in overview.quantities}) > 1
     ends = (end for each in overview.moments for end in (each.min, each.max))
     has_whole_ends = all(end.is_integer() for end in ends)

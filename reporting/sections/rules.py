@@ -8,6 +8,15 @@ from twicefit.reporting.document.text import series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 
+_RELATIONS = {
+    "==": "was",
+    "!=": "was not",
+    "<": "was below",
+    "<=": "was at most",
+    ">": "was above",
+    ">=": "was at least",
+}
+
 
 def rule_words(expression: s.Expression, names: Names) -> str:
     """
@@ -27,8 +36,13 @@ def rule_words(expression: s.Expression, names: Names) -> str:
             word = " and " if operator == "&" else " or "
             return word.join(_enclosed(part, operator, names) for part in parts)
         case s.Condition("!", (s.Condition("%in%", (first, *members)),)):
-            listed = series([names.expression(member) for member in members], "or")
+            listed = series([rule_words(member, names) for member in members], "or")
             return f"{rule_words(first, names)} was not {listed}"
+        case s.Condition(operator, (left, right)) if operator in _RELATIONS:
+            return f"{rule_words(left, names)} {_RELATIONS[operator]} {rule_words(right, names)}"
+        case s.Condition("%in%", (first, *members)):
+            listed = series([rule_words(member, names) for member in members], "or")
+            return f"{rule_words(first, names)} was {listed}"
         case s.IfElse():
             return _choices(expression, names)
         case s.RowSummary(summary, skips_missing=skips_missing):

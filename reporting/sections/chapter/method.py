@@ -33,6 +33,7 @@ def method_section(models: Sequence[StudyModel], names: Names) -> Section:
         *_intervals_and_tests(models),
         *_once(mediation_method(each, names) for each in mediations),
         procedure_sentences(analyses),
+        *_scoped(models, lambda each: [method.retests(each.subject.analysis, each.subject.names)]),
         models[0].subject.provenance.software,
     ]
     blocks = (
@@ -87,7 +88,7 @@ def _sample(models: Sequence[StudyModel], names: Names) -> Text:
         described = first.subject.analysis.descriptives
         text = cases_text(first.model, described, names, compares_outcome=shares_outcome)
         shared = sentence(f"{labels(models)} used the same {names.cases}")
-        return join([text, shared if len(models) > 1 else None])
+        return join([text, shared if len(models) > 1 and first.model.sample.exclusions else None])
     sample = first.model.sample
     selected = selection_text(first.model, names)
     by_size = grouped(models, lambda each: each.model.sample.n)

@@ -9,7 +9,6 @@ from twicefit.formulas.inference.pooled import Pooled
 from twicefit.formulas.model.records import Model
 from twicefit.reporting.document.blocks import Document
 from twicefit.reporting.document.text import series
-from twicefit.reporting.sections.report import model_title
 from twicefit.reporting.sections.side_by_side import Display
 from twicefit.reporting.sections.styles import Subject
 
@@ -45,9 +44,9 @@ class StudyModel:
 
     @property
     def heading(self) -> str:
-        if self.title and self.title.startswith(self.label):
-            return self.title
-        return f"{self.label}: {self.title or model_title(self.subject)}"
+        if not self.title:  # Its first sentence says what it is.
+            return self.label
+        return self.title if self.title.startswith(self.label) else f"{self.label}: {self.title}"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -80,10 +80,10 @@ def test_conditions_are_counted_in_order_and_told_with_their_reasons():
         ("missing values", 1),
     ]
     assert " ".join(str(result.apa("cases")).split()) == (
-        "Of 10 people, one (10.0%) was excluded for being retired (kept if age < 60), and two "
-        "(20.0%) were excluded because age was missing. Next, none was excluded for not "
-        "meeting the criterion that y > 0. After that, one (10.0%) was excluded (pilot; kept if "
-        "y ≠ 6). Finally, one (10.0%) was excluded for missing b, leaving N = 5."
+        "Of 10 people, one (10.0%) was excluded for being retired (kept if age was below 60), and "
+        "two (20.0%) were excluded because age was missing. Next, none was excluded for not "
+        "meeting the criterion that y was above 0. After that, one (10.0%) was excluded (pilot; "
+        "kept if y was not 6). Finally, one (10.0%) was excluded for missing b, leaving N = 5."
     )
 
 
