@@ -122,7 +122,7 @@ def by_group_table(
         rows.append(Row((names.heading(variable), *chain(*pairs))))
     headings = [Heading("Variable")]
     for arm in arms:
-        level = apa.capitalized(names.member(split.factor, arm.level))
+        level = apa.capitalized(names.level(split.factor, arm.level))
         group = level + " (" + apa.stat("*n*", apa.count(arm.n)) + ")"
         if counts:
             headings.append(Heading(group, align="center"))
@@ -184,5 +184,5 @@ def _groups_table(model: Model, described: Descriptives, names: Names) -> Table 
 def size_note(model: Model) -> Text:
     size = apa.stat("*N*", apa.count(model.sample.n)) + "."
     unweighted = "The statistics are unweighted." if model.sample.weights else None
-    pooled = "The statistics pool the groups of the fixed effects." if model.absorbed else None
+    pooled = "The statistics ignore the fixed effects." if model.absorbed else None
     return join([size, unweighted, pooled])

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.inference.descriptives import Descriptives
+from twicefit.formulas.inference.predictors import Quantity
 from twicefit.formulas.language.syntax import Function, Name, Polynomial, Spline
 from twicefit.formulas.language.trees import layers, variable_text
 from twicefit.formulas.model.records import Model, Term
@@ -23,7 +24,7 @@ from .measures import measures_blocks
 from .mediation import mediation_method
 from .panel import absorbed_columns, effects_phrase, nesting_sentence, panel_sentences, size_range
 from .references import ROBUST, procedure_sentences, with_source
-from .results.model import added_terms, is_ancova, is_anova, is_factorial_design
+from .results.model import added_terms, is_ancova, is_anova, is_factorial_design, is_two_groups
 from .results.sensitivity import way_of_retesting
 from .results.voice import Voice
 from .standard_errors import reason_for_errors
@@ -40,7 +41,7 @@ def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
             _estimation(fit, voice),
             _steps(voice),
             logarithms([fit.model]),
-            None if design_name(voice) else coding([fit.model], names),
+            None if design_name(voice) or is_two_groups(voice) else coding([fit.model], names),
             *panel_sentences(analysis, names),
             cluster_sizes(analysis, names),
             _inference(analysis, names),
@@ -145,9 +146,10 @@ def _in_model(term: Term, names: Names) -> str:
 
 def design_name(voice: Voice) -> str | None:
     """Name a model whose Results are those of an analysis of variance or covariance."""
-    if is_anova(voice):
-        return "analysis of variance"
-    return "analysis of covariance" if is_ancova(voice) else None
+    if not (is_anova(voice) or is_ancova(voice)):
+        return None
+    has_covariate = any(isinstance(each, Quantity) for each in voice.findings.predictors)
+    return "analysis of covariance" if has_covariate else "analysis of variance"
 
 
 def logarithms(models: Sequence[Model]) -> str:
@@ -164,6 +166,8 @@ def _estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
         template = (
             "The {mean} of {outcome} was estimated by {method}, in a model with only an intercept."
         )
+    elif is_two_groups(voice) and fit.errors.is_classical and not model.sample.weights:
+        template = "An independent-samples *t* test compared {outcome} by {terms}."
     elif design := design_name(voice):
         kind = design
         template = "An {kind} of {outcome}, with terms for {terms}, was fitted by {method}."
@@ -273,8 +277,8 @@ def testing(alphas: Words) -> Text:
 def r_squared_method(analysis: Analysis) -> Text:
     if analysis.fit.family == "binomial":
         return logistic_inference(analysis.findings)
-    # A mediation's paper prints no such interval.
-    if analysis.mediation or not analysis.findings.r_squared_interval:
+    is_unreported = analysis.mediation or is_two_groups(Voice(analysis.findings, Names()))
+    if is_unreported or not analysis.findings.r_squared_interval:
         return Text()
     return say("The interval for *R*² was based on the noncentral *F* distribution.")
 

@@ -40,7 +40,8 @@ def prediction_blocks(found: PredictedCases, fit: Inference, names: Names) -> tu
         if outside:
             reach = f"{apa.spelled(outside)} of them by extrapolation beyond the data"
         sentences = [f"Predictions were made for {apa.spelled(count)} new {names.cases}, {reach}."]
-    pointer = cite("predictions") + " gives the predictions with their intervals."
+    what = "the prediction with its" if count == 1 else "the predictions with their"
+    pointer = cite("predictions") + f" gives {what} intervals."
     figure = (
         Paragraph(cite("predictions_figure") + " plots the predictions."),
         _figure(found, fit, names),
@@ -198,7 +199,8 @@ def _table(found: PredictedCases, fit: Inference, names: Names) -> Table:
     return Table(
         key="predictions",
         title=apa.title_case(
-            f"Predicted {'probability of ' if is_logistic(fit) else ''}{name} for New Cases"
+            f"Predicted {'probability of ' if is_logistic(fit) else ''}{name} for "
+            + ("a New Case" if count == 1 else "New Cases")
         ),
         headings=(
             Heading("Case"),

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from twicefit.formulas.inference.sensitivity import Sensitivity
 from twicefit.reporting.document.arrangement import handed_in, supplements
 from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import Block, Bullets, Document, Paragraph, Section, Verdict
 from twicefit.reporting.document.text import Text, join, series, styled
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import some_of
 from twicefit.validation.analysis import linear_only
 
 from .assumptions import assumptions_section, summary_warning
@@ -17,13 +19,12 @@ from .descriptives import descriptive_blocks
 from .hypothesis_tests import test_blocks
 from .mediation import mediation_name, mediation_section, mediation_summary
 from .method import aliasing, design_name, method_section, notes_to_author
-from .panel import effects_phrase
 from .predictions import prediction_blocks
 from .references import references_section
 from .reproduction import agreement_line, cross_check_section, rerun_section
 from .resampling import bootstrap_blocks, permutation_blocks
 from .results import fragile_findings, results_blocks, summary_lines, summary_opening
-from .results.model import is_anova, model_name
+from .results.model import is_anova, is_two_groups, model_name
 from .results.sensitivity import way_of_retesting
 from .results.voice import Voice
 from .standard_errors import classical_blocks, reason_for_errors
@@ -50,7 +51,7 @@ def compose(subject: Subject, shape: Shape) -> Document:
     else:
         told = [*_prose_first([*findings, *checks]), *questions]
     voice = Voice(analysis.findings, names)
-    is_of_groups = is_anova(voice) and not analysis.mediation
+    is_of_groups = (is_anova(voice) or is_two_groups(voice)) and not analysis.mediation
     described = descriptive_blocks(
         model, analysis.descriptives, names, groups_are_told=is_of_groups
     )
@@ -100,10 +101,11 @@ def model_title(subject: Subject) -> str:
         return apa.title_case(mediation_name(mediation, subject.names))
     voice = Voice(subject.analysis.findings, subject.names)
     title = model_name(voice)
+    by = f"{voice.outcome} by {series(voice.listed(voice.findings.predictors))}"
     if design := design_name(voice):
-        title = f"{design} of {voice.outcome} by {series(voice.listed(voice.findings.predictors))}"
-    if factors := voice.findings.model.absorbed_factors:
-        title += f", with {effects_phrase(factors, subject.names)}"
+        title = f"{design} of {by}"
+    elif is_two_groups(voice):
+        title = f"comparison of {by}"
     return apa.title_case(title)
 
 
@@ -113,13 +115,19 @@ def checks_context(subject: Subject) -> Context:
     checks = analysis.findings.sensitivity
     if not checks or analysis.mediation:  # Indirect effects are not retested.
         return context
-    changed = {each.analysis for each in checks.changed}
     if "hc3" in checks.alternatives:
-        context = replace(context, survives_hc3="hc3" not in changed)
-    if checks.omitted_rows and "without" not in changed:
-        omission = way_of_retesting(Voice(analysis.findings, names), checks, "without")
-        context = replace(context, survived_omission=omission)
+        context = replace(context, survives_hc3=all(e.analysis != "hc3" for e in checks.changed))
+    if checks.omitted_rows:
+        context = replace(context, omission=_omission(Voice(analysis.findings, names), checks))
     return context
+
+
+def _omission(voice: Voice, checks: Sensitivity) -> str:
+    changed = {voice.topic(e.topic): None for e in checks.changed if e.analysis == "without"}
+    result = "the conclusions were the same"
+    if changed:
+        result = f"the conclusions about {some_of(list(changed), 'term')} changed"
+    return f"{way_of_retesting(voice, checks, 'without')}, {result}"
 
 
 def diagnostics_section(subject: Subject) -> Section:

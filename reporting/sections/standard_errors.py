@@ -3,10 +3,9 @@
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.inference.sensitivity import Retest
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
-from twicefit.reporting.document.text import Text, Words, say
+from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.prose import semicolons
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.analysis import Analysis
 
@@ -92,10 +91,15 @@ def _comparison(voice: Voice) -> Text:
         first = retests[0]
         same = f"led to the same main conclusions; for {_topic(voice, first)}, they gave "
         return opening + same + _statistics(voice, first) + "."
-    quoted = [_statistics(voice, e) + f", for {_topic(voice, e)}" for e in changed[:_MOST_QUOTED]]
-    count = apa.counted(len(changed), "main test")
-    giving = "giving, for example," if len(changed) > _MOST_QUOTED else "giving"
-    return opening + f"changed the significance of {count}, {giving} " + semicolons(quoted) + "."
+    quoted = [
+        f"the test of {_topic(voice, each)} would {'not ' if each.change == 'lost' else ''}have "
+        "been significant, " + _statistics(voice, each)
+        for each in changed[:_MOST_QUOTED]
+    ]
+    rest = len(changed) - len(quoted)
+    more = f" The significance of {apa.counted(rest, 'further test')} changed too." if rest else ""
+    opening = "With classical standard errors, which assume equal variances, "
+    return opening + join(quoted, "; ") + "." + more
 
 
 def _topic(voice: Voice, retest: Retest) -> str:

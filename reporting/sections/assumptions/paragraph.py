@@ -233,10 +233,10 @@ def _shape(check: Normality, context: Context) -> _Concern:
         apa.stat("excess kurtosis", apa.fixed(check.excess_kurtosis)),
     ]
     response = "At this sample size, that is unlikely to affect the tests and intervals."
-    if check.verdict == "problem":
+    if context.bootstrapped:
+        response = "The bootstrap intervals do not assume normality."
+    elif check.verdict == "problem":
         response = "The tests and intervals are therefore approximate."
-        if context.bootstrapped:
-            response = "Bootstrap intervals, which do not assume normality, are also reported."
     elif check.is_marked:
         response = "The tests and intervals therefore rest on a large-sample approximation."
     degree = "" if check.verdict == "problem" or check.is_marked else "somewhat "
@@ -271,7 +271,7 @@ def _dependence(check: Independence, context: Context) -> Iterator[_Concern]:
 def _influence(check: InfluentialRows, context: Context) -> _Concern:
     if not check.needs_checking:
         return _Concern("some estimates rested on a single case", "", "")
-    evidence = apa.stat("largest Cook’s distance", apa.nonzero(check.max_cooks_distance))
+    evidence = "largest Cook’s " + apa.stat("distance", apa.nonzero(check.max_cooks_distance))
     if check.n_outliers > 1:
         claim = f"there were {apa.counted(check.n_outliers, 'outlier')}"
         return _Concern(claim, evidence, _retained("They were", context))
@@ -280,8 +280,8 @@ def _influence(check: InfluentialRows, context: Context) -> _Concern:
 
 
 def _retained(subject: str, context: Context) -> str:
-    if context.survived_omission:
-        return f"{subject} retained, and the conclusions were the same {context.survived_omission}."
+    if context.omission:
+        return f"{subject} retained; {context.omission}."
     if context.assessment.verdicts["influence"] == "problem":
         return f"{subject} retained and may affect the estimates or their precision."
     return f"{subject} retained."
@@ -294,5 +294,5 @@ def _overlap(check: Collinearity, context: Context) -> _Concern:
         "This widens the intervals for {terms}.",
         terms=few([context.term(name) for name in check.inflated]),
     )
-    evidence = apa.stat("largest variance inflation factor", size)
+    evidence = "largest variance inflation " + apa.stat("factor", size)
     return _Concern("some predictors were highly correlated", evidence, response)

@@ -84,8 +84,10 @@ def test_a_test_that_found_nothing_is_not_quoted_as_evidence():
 def test_the_references_are_the_works_that_the_method_cites():
     jays = paper("Stat2Data/BlueJays", "Mass ~ KnownSex")
     cited = re.findall(r"(\w+)(?: & \w+)?, \d{4}\)", jays.apa("analysis"))
-    listed = re.findall(r"^(\w+), [A-Z]\.", jays.apa("references"), re.MULTILINE)
+    listed = [str(each.text).partition(",")[0] for each in jays.document.blocks[-1].blocks]
     assert listed == sorted(cited) == ["Fox", "MacKinnon", "Seabold"]
+    assert jays.apa("analysis").startswith("An independent-samples t test compared")
+    assert "R²" not in jays.apa("analysis") + jays.apa()
 
 
 def test_the_text_is_in_one_piece_and_says_what_outliers_did():
@@ -93,12 +95,11 @@ def test_the_text_is_in_one_piece_and_says_what_outliers_did():
     keys = [each.key for each in walk(ozone.document.blocks)]
     assert keys.index("checks") < keys.index("coefficients")
     assert "natural logarithm" in ozone.apa("analysis")
-    assert "the conclusions were the same without the five most" in ozone.apa("checks")
-
-
-def test_a_title_tells_models_apart_by_their_fixed_effects():
-    title = paper("plm/Grunfeld", "inv ~ value | firm", cluster="firm").document.title
-    assert str(title).endswith("on Value, With Fixed Effects for Firm")
+    assert "five most influential cases, the conclusions were the same" in ozone.apa("checks")
+    # One lot of 92,681 square feet hides the association with lot size.
+    houses = paper("wooldridge/hprice1", "price ~ sqrft + lotsize + bdrms")
+    assert "the conclusions about lotsize changed" in houses.apa("checks")
+    assert "the test of lotsize would have been significant" in houses.apa("classical")
 
 
 def test_a_lone_latex_table_takes_its_number_from_the_document_that_inputs_it():
