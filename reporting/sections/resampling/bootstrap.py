@@ -6,7 +6,7 @@ from typing import Literal
 from twicefit.formulas.model.records import INTERCEPT
 from twicefit.formulas.resampling import Bootstrap, BootstrapRow
 from twicefit.formulas.resampling.scope import n_cases
-from twicefit.reporting.document.blocks import Block, Figure, Heading, Paragraph, Row, Table
+from twicefit.reporting.document.blocks import Block, Figure, Heading, Row, Table
 from twicefit.reporting.document.plots import Panel, Rule
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
@@ -21,7 +21,9 @@ _FEW_CASES = 50
 """Below this many rows or clusters, bootstrap intervals are noticeably too narrow."""
 
 
-def bootstrap_blocks(result: Bootstrap, names: Names) -> tuple[Block, ...]:
+def bootstrap_blocks(
+    result: Bootstrap, names: Names, *, is_paper: bool = False
+) -> tuple[Block, ...]:
     labels = shared.labels(result.model, names)
     moving = [row for row in result.rows if row.conf_low is not None]
     main = [row for row in moving if row.term != INTERCEPT] or moving
@@ -29,16 +31,14 @@ def bootstrap_blocks(result: Bootstrap, names: Names) -> tuple[Block, ...]:
         findings = [_overview(result, main, labels)]
     else:
         findings = [_finding(result, row, labels[row.term]) for row in main]
-    pointer = "{table} compares the methods"
-    pointer += ", and {figure} shows the bootstrap distribution{s}." if main else "."
     sentences = [
         _method(result, names),
         *findings,
         *_cautions(result, main, labels),
-        say(pointer, table=cite(_TABLE), figure=cite(_FIGURE), s="s" if len(main) > 1 else ""),
+        cite(_TABLE) + " compares the methods",
     ]
-    blocks = Paragraph(join(sentences), key="bootstrap"), _table(result, labels)
-    return (*blocks, _figure(result, main, labels)) if main else blocks
+    table, figure = _table(result, labels), _figure(result, main, labels) if main else None
+    return shared.passage(sentences, table, figure, key="bootstrap", is_apart=is_paper)
 
 
 def _method(result: Bootstrap, names: Names) -> Words:

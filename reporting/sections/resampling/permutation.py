@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from twicefit.formulas.resampling import Permutation, PermutationRow
-from twicefit.reporting.document.blocks import Block, Figure, Heading, Paragraph, Row, Table
+from twicefit.reporting.document.blocks import Block, Figure, Heading, Row, Table
 from twicefit.reporting.document.plots import Panel, Rule
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
@@ -24,7 +24,9 @@ _METHODS = {
 }
 
 
-def permutation_blocks(result: Permutation, names: Names) -> tuple[Block, ...]:
+def permutation_blocks(
+    result: Permutation, names: Names, *, is_paper: bool = False
+) -> tuple[Block, ...]:
     labels, alpha = shared.labels(result.model, names), apa.alpha_of(result.level)
     tested = [row for row in result.rows if row.p_value is not None]
     # A term's own test stands for its columns in the text and the figure.
@@ -34,23 +36,19 @@ def permutation_blocks(result: Permutation, names: Names) -> tuple[Block, ...]:
         findings = [_overview(main, labels, alpha)]
     else:
         findings = [_finding(result, row, labels[row.term], alpha) for row in main]
-    pointer = "{table} sets {each} beside the {theory} one"
-    pointer += ", and {figure} shows the null distribution{s}." if main else "."
     sentences = [
         _method(result, names),
         *findings,
         *_cautions(result, tested, labels, alpha),
         say(
-            pointer,
+            "{table} sets {each} beside the {theory} one",
             table=cite(_TABLE),
-            figure=cite(_FIGURE),
             each="each test" if len(result.rows) > 1 else "this test",
             theory=theory_name(result.errors),
-            s="s" if len(main) > 1 else "",
         ),
     ]
-    blocks = Paragraph(join(sentences), key="permutation"), _table(result, labels, alpha)
-    return (*blocks, _figure(result, main, labels)) if main else blocks
+    table, figure = _table(result, labels, alpha), _figure(result, main, labels) if main else None
+    return shared.passage(sentences, table, figure, key="permutation", is_apart=is_paper)
 
 
 def _columns_of_tested_terms(result: Permutation, rows: Sequence[PermutationRow]) -> set[str]:

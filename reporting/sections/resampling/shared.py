@@ -8,8 +8,9 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.model.records import Model
+from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Section, Table
 from twicefit.reporting.document.plots import Axis, Bars, Panel, Plot, Rule
-from twicefit.reporting.document.text import Text, series
+from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 
@@ -37,6 +38,28 @@ def listed(items: Sequence[str]) -> Text:
         shown = _MOST_NAMES - 1
         return series([*items[:shown], f"{apa.spelled(len(items) - shown)} others"])
     return series(items)
+
+
+def passage(
+    sentences: Sequence[Words], table: Table, figure: Figure | None, *, key: str, is_apart: bool
+) -> tuple[Block, ...]:
+    """End the sentences, the last of which points to the table and has no full stop yet.
+
+    With `is_apart` the figure is a supplement, as a paper has no room for it and a course does.
+    """
+    text = join(sentences)
+    if figure is None:
+        return Paragraph(text + ".", key=key), table
+    shows = say(
+        "{figure} shows the {kind} distribution{s}.",
+        figure=cite(figure.key),
+        kind="null" if key == "permutation" else key,
+        s="s" if len(figure.plot.panels) > 1 else "",
+    )
+    if is_apart:
+        supplement = Section(figure.title, (Paragraph(shows), figure), is_supplement=True)
+        return Paragraph(text + ".", key=key), table, supplement
+    return Paragraph(text + ", and " + shows, key=key), table, figure
 
 
 def conditional_note(model: Model) -> str:

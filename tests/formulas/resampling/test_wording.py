@@ -103,3 +103,14 @@ def test_a_theory_test_that_does_not_exist_has_no_decision_to_differ_from():
     paragraph, table, _ = permuted(fitted("y ~ z", survey()), p_value=0.01, theory_p_value=None)
     assert "differed" not in str(paragraph.text)
     assert "A dash marks" in str(table.note)
+
+
+@pytest.mark.parametrize(
+    ("method", "blocks_of"), [(permute, permutation_blocks), (bootstrap, bootstrap_blocks)]
+)
+def test_a_paper_sets_the_histogram_aside(method, blocks_of):
+    result = method(fitted("y ~ x", survey()), 99, seed=1)
+    paragraph, _, supplement = assemble("", blocks_of(result, NAMES, is_paper=True)).blocks
+    assert "Figure" not in str(paragraph.text)
+    assert supplement.is_supplement
+    assert str(supplement.blocks[0].text).startswith("Figure 1 shows the")
