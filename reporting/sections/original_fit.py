@@ -1,6 +1,7 @@
 """What a user is told about their own statsmodels fit."""
 
 import math
+from dataclasses import replace
 
 from twicefit.reporting.document.blocks import Verdict
 from twicefit.reporting.document.text import Words, join, say
@@ -38,25 +39,19 @@ def original_fit_verdict(original: OriginalFit) -> Verdict:
     if original.formula_differs:
         sentences.append(
             "Its columns are not those that its formula means in R, as when patsy reads ^ as "
-            "exclusive or, or whole numbers "
-            "overflow. This report is on the columns that you fitted; for the formula’s meaning, "
-            "use twicefit.fit."
+            "exclusive or, or whole numbers overflow. This report is on the columns that you "
+            "fitted; for the formula’s meaning, use twicefit.fit."
         )
     if original.used_z:
         sentences.append(
             say("Its *p* values and intervals used the normal distribution; those here use *t*.")
         )
+    verdict = Verdict("Your statsmodels fit", "confirmed", "good", join(sentences), "original_fit")
     if not original.correct:
-        return Verdict("Your statsmodels fit", "wrong", "bad", join(sentences), key="original_fit")
+        return replace(verdict, verdict="wrong", tone="bad")
     if original.formula_differs:
-        return Verdict(
-            "Your statsmodels fit",
-            "check the formula",
-            "caution",
-            join(sentences),
-            key="original_fit",
-        )
-    return Verdict("Your statsmodels fit", "confirmed", "good", join(sentences), key="original_fit")
+        return replace(verdict, verdict="check the formula", tone="caution")
+    return verdict
 
 
 def _number(value: float) -> str:

@@ -30,6 +30,7 @@ from twicefit.validation.crosscheck.agreement import AGREEING_DIGITS
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
 from .logistic_method import logistic_scope
+from .references import STATSMODELS
 
 _NAMELESS = {DATA_FRAME: "a data frame", STANDARD_INPUT: "standard input"}
 
@@ -42,8 +43,8 @@ class Provenance:
     @property
     def software(self) -> Text:
         return say(
-            "The analysis used twicefit {ours} and statsmodels {theirs} (Seabold & Perktold, "
-            "2010).",
+            "The analysis used twicefit {ours} and statsmodels {theirs} ({source}).",
+            source=STATSMODELS.citation,
             ours=self.versions["twicefit"],
             theirs=self.versions["statsmodels"],
         )
@@ -123,11 +124,10 @@ def _scope(analyses: Sequence[Analysis]) -> Text:
             _work_of_statsmodels(analyses),
             say(
                 "The engines were compared on the sample size, rank, estimates, covariances, "
-                "measures "
-                "of fit, tests, intervals, predictions, effect sizes, and back-transformed "
-                "values. They share the reading of the data and the formula, and the selection of "
-                "rows. The {once} were computed once. Agreement confirms the arithmetic, not the "
-                "choice of model.",
+                "measures of fit, tests, intervals, predictions, effect sizes, and "
+                "back-transformed values. They share the reading of the data and the formula, and "
+                "the selection of rows. The {once} were computed once. Agreement confirms the "
+                "arithmetic, not the choice of model.",
                 once=series(once),
             ),
         ]

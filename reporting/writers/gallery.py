@@ -32,7 +32,7 @@ class Gallery:
     def pictures(self, figure: Figure) -> list[tuple[Picture, str]]:
         """Return a picture for each page that the figure needs, with its alt text."""
         first, *rest = self._drawn[figure.plot]
-        more = f"Figure {figure.number}, continued."
+        more = f"{figure.label}, continued."
         return [(first, printable(figure.alt)), *((picture, more) for picture in rest)]
 
     def links(self, report: Path) -> dict[Picture, str]:

@@ -61,10 +61,14 @@ def residuals_figure(patterns: Patterns, model: Model, names: Names) -> Figure:
         key=RESIDUALS,
         title="Residuals Against Fitted Values"
         + (" and Predictors" if patterns.by_predictor else ""),
-        plot=Plot(panels=tuple(panels), columns={1: 1, 2: 2, 4: 2}.get(len(panels), 3)),
+        plot=in_grid(panels),
         alt=f"Scatterplots of the residuals against {', '.join(against)}, with their local means.",
         note=_residuals_note(patterns),
     )
+
+
+def in_grid(panels: list[Panel]) -> Plot:
+    return Plot(panels=tuple(panels), columns=2 if len(panels) == 4 else min(len(panels), 3))
 
 
 def normality_figure(patterns: Patterns) -> Figure:

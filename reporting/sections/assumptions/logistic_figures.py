@@ -19,7 +19,9 @@ from twicefit.reporting.style.names import Names
 from twicefit.validation.assumptions.binned import Bins
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 
-BINNED, CALIBRATION = "residuals", "calibration_plot"
+from .figures import RESIDUALS, in_grid
+
+BINNED, CALIBRATION = RESIDUALS, "calibration_plot"
 
 _MOST_PREDICTORS = 5
 _ZERO = Rule(axis="y", at=0)
@@ -41,7 +43,7 @@ def _binned_figure(assessment: LogisticAssessment, names: Names) -> Figure:
     return Figure(
         key=BINNED,
         title="Binned Residuals",
-        plot=Plot(panels=tuple(panels), columns={1: 1, 2: 2, 4: 2}.get(len(panels), 3)),
+        plot=in_grid(panels),
         alt="The mean residual in bins of the predicted probability and of each numeric predictor.",
         note=join(
             [

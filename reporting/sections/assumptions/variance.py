@@ -49,7 +49,7 @@ def describe(check: EqualVariance, context: Context) -> Finding:
         )
         return Finding(join(parts), say("the residual spread varies, so the tests are inexact"))
     if not check.robust:
-        name = "clustered" if errors.is_clustered else errors.kind.upper()
+        name = short_name(errors)
         parts.append(
             f"The {name} errors in use allow for this, so only prediction intervals are affected."
         )
