@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, product
-from math import sqrt
+from math import comb, sqrt
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -87,8 +87,12 @@ def pairwise_differences(
 ) -> tuple[Effect, ...]:
     """Compare each level with each earlier one, as one family."""
     pairs = [difference(this, that, at) for that, this in combinations(levels, 2)]
-    size = len(levels) if adjustment == "tukey" else len(pairs)
-    return answered(fit, outcome, pairs, Family(adjustment, size) if adjustment else None)
+    family = family_of_pairs(adjustment, len(levels)) if adjustment else None
+    return answered(fit, outcome, pairs, family)
+
+
+def family_of_pairs(adjustment: Adjustment, n_levels: int) -> Family:
+    return Family(adjustment, n_levels if adjustment == "tukey" else comb(n_levels, 2))
 
 
 def compare(

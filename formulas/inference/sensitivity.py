@@ -10,10 +10,9 @@ from twicefit.formulas.common import tolerances
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.fit.protocols import Inference
-from twicefit.formulas.fit.requests import Family
 
 from .effects import Effect, difference, exact
-from .means import Comparison
+from .means import Comparison, family_of_pairs
 from .topics import Topic
 from .variants import Variant, variants_of
 
@@ -150,8 +149,8 @@ def _results(fit: Inference, topics: Sequence[Topic]) -> dict[Topic, Estimate | 
 def _pairs(fit: Inference, comparison: Comparison) -> list[tuple[Effect, Estimate]]:
     reported = comparison.contrasts or ()
     asked = [difference(*each.between, each.at).combination for each in reported if each.between]
-    size = len(comparison.groups.levels) if comparison.adjustment == "tukey" else len(asked)
-    rows = fit.estimates(asked, family=Family(comparison.adjustment, size))
+    family = family_of_pairs(comparison.adjustment, len(comparison.groups.levels))
+    rows = fit.estimates(asked, family=family)
     return [(pair, row) for pair, row in zip(reported, rows, strict=True) if row]
 
 
