@@ -4,6 +4,8 @@ import os
 from pathlib import Path, PurePath
 from typing import Any
 
+_LARGE_FILE = 20_000_000
+
 
 def located(name: str | os.PathLike[str], folder: Path = Path()) -> Path:
     """Return where a name leads from `folder`. A leading ~ is the home folder, as in a shell.
@@ -33,3 +35,8 @@ def printable_name(name: str) -> str:
     folders = [part for part in path.parent.parts if part != ".."]
     is_outside = path.anchor or name.startswith("~") or (".." in path.parts and len(folders) > 1)
     return path.name if is_outside else name
+
+
+def is_large(path: Path) -> bool:
+    """Say whether a file takes long enough to read that other work should run beside it."""
+    return os.path.isfile(path) and os.path.getsize(path) > _LARGE_FILE

@@ -6,7 +6,7 @@ dummy for every level.
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import product
+from itertools import permutations
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -97,17 +97,20 @@ class _Span:
     """The dummies of a main factor, and what those leave of the dummies of a few small ones."""
 
     def __init__(self, main: Integers, others: Sequence[FactorVariable], weights: Floats) -> None:
-        self._main, self._weights = main.astype(np.intp), weights
+        self._main, self._weights = main.astype(np.intp, copy=False), weights
         totals = np.bincount(self._main, weights)
         self._per_total = (totals > 0) / np.where(totals > 0, totals, 1)
         starts = np.cumsum([0, *(len(factor.levels) for factor in others)]).tolist()
         self._width = width = starts.pop()
-        self._places = [f.codes.astype(np.intp) + at for f, at in zip(others, starts, strict=True)]
+        self._places = [
+            np.add(f.codes, at, dtype=np.intp) for f, at in zip(others, starts, strict=True)
+        ]
         """Each row's dummy in each small factor."""
-        crossed, gram = np.zeros((len(totals), width)), np.zeros((width, width))
+        crossed = np.zeros((len(totals), width))
         for places in self._places:
             crossed += self._tabulated(self._main, places, len(totals))
-        for first, second in product(self._places, repeat=2):
+        gram = np.diag(crossed.sum(axis=0))
+        for first, second in permutations(self._places, 2):
             gram += self._tabulated(first, second, width)
         self._shares = crossed * self._per_total[:, None]
         """The means of the small dummies in each main group."""
@@ -119,28 +122,30 @@ class _Span:
         self.rank = int(np.count_nonzero(totals) + np.count_nonzero(is_kept))
 
     def residuals(self, values: Floats) -> Floats:
-        means = np.bincount(self._main, self._weights * values) * self._per_total
-        rest: Floats = (-means)[self._main]
-        rest += values
-        if not self._places:
-            return rest
-        weighted = self._weights * rest
-        totals = sum(np.bincount(places, weighted, self._width) for places in self._places)
-        effects = self._root @ (totals @ self._root)
-        rest += (self._shares @ effects)[self._main]
+        weighted = self._weights * values
+        totals = np.bincount(self._main, weighted)
+        of_small = -totals @ self._shares
         for places in self._places:
-            rest -= effects[places]
+            of_small += np.bincount(places, weighted, self._width)
+        small = self._root @ (of_small @ self._root)
+        rest: Floats = (self._shares @ small - totals * self._per_total)[self._main]
+        for places in self._places:
+            rest -= small.take(places, out=weighted, mode="clip")  # Spares a fresh array.
+        rest += values
         return rest
 
     def leverage(self) -> Floats:
         inverse = self._root @ self._root.T
         pulls = self._shares @ inverse
-        found = (self._per_total + (pulls * self._shares).sum(axis=1))[self._main]
+        found: Floats = (self._per_total + np.einsum("ij,ij->i", pulls, self._shares))[self._main]
+        pulls *= -2
+        pulls += inverse.diagonal()
         for places in self._places:
-            found -= 2 * pulls[self._main, places]
-        for first, second in product(self._places, repeat=2):
+            found += pulls[self._main, places]
+        for first, second in permutations(self._places, 2):
             found += inverse[first, second]
-        return np.asarray(found * self._weights)
+        found *= self._weights
+        return found
 
     def basis_of_others(self, rows: slice | Integers) -> Floats:
         basis = -self._shares[self._main[rows]] @ self._root

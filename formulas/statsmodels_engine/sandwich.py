@@ -36,7 +36,12 @@ def robust_options(errors: Covariance, sample: Sample, omitted: Integers) -> dic
 
 
 def fewest_clusters(sample: Sample, omitted: Integers) -> int:
-    return min(int(np.count_nonzero(np.bincount(codes))) for codes in _groups(sample, omitted))
+    return min(_n_left(clusters.codes, omitted) for clusters in sample.clusterings)
+
+
+def _n_left(codes: Integers, omitted: Integers) -> int:
+    sizes = np.bincount(codes)
+    return int(np.count_nonzero(sizes > np.bincount(codes[omitted], minlength=len(sizes))))
 
 
 def streamed_meat(
@@ -99,8 +104,6 @@ def _clustered_meat(
                 np.add.at(total[j], codes[rows], basis[:, j] * residuals)
     meat = np.zeros((rank, rank))
     for total, codes, sign in zip(totals, ways, (1, 1, -1), strict=False):
-        count = int(np.count_nonzero(np.bincount(np.delete(codes, omitted))))
-        if is_absorbed:
-            count = fewest_clusters(sample, omitted)
+        count = fewest_clusters(sample, omitted) if is_absorbed else _n_left(codes, omitted)
         meat += sign * S_white_simple(total.T) * count / (count - 1)
     return meat

@@ -12,8 +12,11 @@ from twicefit.formulas.model.records import Model
 from .absorption import Absorption, absorption_of
 from .design import design_matrix
 
-MOST_CELLS_HELD = 1_500_000
-"""The largest design that statsmodels gets row by row. It keeps about five copies."""
+MOST_CELLS_HELD, _MOST_ROWS_HELD, _MOST_COLUMNS_HELD = 6_000_000, 500_000, 250
+"""The largest design that statsmodels gets row by row.
+
+It keeps about five copies, and its robust errors are slow for many rows or columns.
+"""
 
 _LEAST_BLOCK_ROWS = 8192
 _BLOCK_CELLS = 2**18
@@ -28,7 +31,11 @@ class StandardDesign:
         self.weights = None if model.sample.weights is None else model.sample.weights.values[:, 0]
         size = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // len(model.columns))
         self.slices = [slice(start, start + size) for start in range(0, self.n, size)]
-        is_small = self.n * len(model.columns) <= MOST_CELLS_HELD
+        is_small = (
+            self.n * len(model.columns) <= MOST_CELLS_HELD
+            and self.n <= _MOST_ROWS_HELD
+            and len(model.columns) <= _MOST_COLUMNS_HELD
+        )
         self.outcome = model.outcome.values[:, 0]
         self._whole = design_matrix(model) if is_small or model.absorbed else None
         self.held: Floats | None = self._whole if is_small else None

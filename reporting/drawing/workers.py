@@ -27,12 +27,14 @@ _workers: list[subprocess.Popen[bytes]] = []
 _idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
 
 
-def start() -> None:
-    if _workers:
+def start(*, leave_a_core: bool = False) -> None:
+    """Small data keep one core busy at most, and large data two."""
+    cores = os.cpu_count() or 1
+    if _workers or cores == 1:
         return
     atexit.register(stop)
     with suppress(OSError):
-        for _ in range(min(_MOST_WORKERS, (os.cpu_count() or 1) - 1)):
+        for _ in range(min(_MOST_WORKERS, cores - 1 if leave_a_core else cores)):
             worker = subprocess.Popen(
                 # -P keeps the user's own scripts in the current folder from shadowing a library.
                 [sys.executable, "-P", "-m", __name__],
@@ -48,9 +50,11 @@ def start() -> None:
 def stop() -> None:
     global _idle
     _idle = SimpleQueue()
+    for worker in _workers:
+        worker.kill()
     while _workers:
-        with suppress(OSError), _workers.pop() as worker:
-            worker.kill()
+        with suppress(OSError), _workers.pop():
+            pass  # Leaving closes its pipes and waits for it.
 
 
 def draw_all(plots: Sequence[Plot]) -> Callable[[], list[list[Picture]]]:
@@ -102,6 +106,8 @@ def _serve() -> None:
 
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     gc.disable()
+    if hasattr(os, "nice"):
+        os.nice(5)  # The command waits for its own imports first, so those go ahead of ours.
     from twicefit.reporting.document.plots import Axis, Panel, Plot, Rule
 
     # The first drawing loads fonts and fills caches, so it is done while there is time to spare.

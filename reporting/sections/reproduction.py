@@ -12,7 +12,6 @@ from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.preparation import sources_of
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 from twicefit.formulas.statsmodels_engine.sandwich import is_in_statsmodels
-from twicefit.formulas.statsmodels_engine.standard_design import MOST_CELLS_HELD
 from twicefit.reporting.document.blocks import (
     Block,
     Code,
@@ -150,12 +149,11 @@ def _work_of_statsmodels(analyses: Sequence[Analysis]) -> Text:
         sentences.append(f"statsmodels was given the rows, and supplied the {supplied}.")
     if not all(on_rows):
         condensed = say(
-            "{design} over {most} cells, so twicefit condensed the rows into a few with the same "
+            "{design} very large, so twicefit condensed the rows into a few with the same "
             "cross-products, and itself computed *R*², the log-likelihood, and any robust "
             "covariance. From these, statsmodels supplied the estimates, tests, intervals, and "
             "predictions.",
-            design="Some designs have" if any(on_rows) else "The design has",
-            most=apa.count(MOST_CELLS_HELD),
+            design="Some designs are" if any(on_rows) else "The design is",
         )
         sentences.append(condensed)
     if own_errors:

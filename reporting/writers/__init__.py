@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from twicefit.formulas.common.errors import OutputError
-from twicefit.formulas.common.locations import located
+from twicefit.formulas.common.locations import is_large, located
 from twicefit.formulas.common.progress import announce
 
 from .figure_files import figures_beside
@@ -38,7 +38,7 @@ def prepare(paths: Sequence[Path], writing: Writing) -> None:
     if any(_ending(path) in _MODULES for path in paths):
         from twicefit.reporting.drawing import workers
 
-        workers.start()
+        workers.start(leave_a_core=any(map(is_large, writing.inputs)))
 
 
 def write_reports(

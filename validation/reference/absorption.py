@@ -85,9 +85,13 @@ class _Dummies:
         self._weights, self._columns = weights, []
         self._width = 0
         for codes in small:
-            self._columns.append(codes.astype(np.intp) + self._width)
+            self._columns.append(np.add(codes, self._width, dtype=np.intp))
             self._width += int(codes.max()) + 1
-        self.groups = np.zeros(len(weights), np.intp) if groups is None else groups.astype(np.intp)
+        self.groups = (
+            np.zeros(len(weights), np.intp)
+            if groups is None
+            else groups.astype(np.intp, copy=False)
+        )
         sizes = np.bincount(self.groups, weights)
         self.reciprocals = np.zeros(len(sizes))
         if groups is not None:
@@ -113,7 +117,7 @@ class _Dummies:
         own, small = (np.ldexp(np.rint(np.ldexp(each, bits)), -bits) for each in (own, small))
         fit: Floats = own[self.groups]
         for columns in self._columns:
-            fit += small[columns]
+            fit += small.take(columns, out=weighted, mode="clip")  # Spares a fresh array.
         return fit
 
     def orthonormal(self, rows: slice) -> Floats:

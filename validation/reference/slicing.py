@@ -6,7 +6,7 @@ A number is cut into signed slices of 21 bits. Two slices multiply to at most 2*
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import accumulate, islice, product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -43,16 +43,15 @@ def _tally(blocks: Iterable[Wide], width: int) -> dict[int, Integers]:
     """Add up the products of slices, by the sum of the two slices' depths."""
     tallies: dict[int, Integers] = {}
     for block in blocks:
-        slices = list(_integer_slices(block))
-        for depth, (rows, piece) in enumerate(slices):
-            for other_depth, (other_rows, other_piece) in enumerate(slices[: depth + 1]):
-                product = (piece @ other_piece.T).astype(np.int64)
-                if depth + other_depth not in tallies:
-                    tallies[depth + other_depth] = np.zeros((width, width), dtype=np.int64)
-                tally = tallies[depth + other_depth]
-                tally[rows[:, None], other_rows] += product
-                if other_depth < depth:
-                    tally[other_rows[:, None], rows] += product.T
+        places, pieces = zip(*_integer_slices(block), strict=True)
+        stack = np.vstack(pieces)
+        products = (stack @ stack.T).astype(np.int64)
+        ends = list(accumulate(map(len, places), initial=0))
+        for first, second in product(range(len(places)), repeat=2):
+            if first + second not in tallies:
+                tallies[first + second] = np.zeros((width, width), dtype=np.int64)
+            part = products[ends[first] : ends[first + 1], ends[second] : ends[second + 1]]
+            tallies[first + second][places[first][:, None], places[second]] += part
     return tallies
 
 

@@ -92,7 +92,7 @@ class _Reader:
         self._read_options = csv.ReadOptions(
             skip_rows=layout.start - 1,
             column_names=self._names,
-            block_size=max(2**22, 2000 * width),
+            block_size=max(2**20, 2000 * width),  # Arrow holds 32 blocks in readiness.
             encoding=dialect.encoding,
             use_threads=False,  # Threads cost more processor time and memory than they save.
         )

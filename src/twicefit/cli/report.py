@@ -1,22 +1,19 @@
 """twicefit report"""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
+from threading import Thread
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from cyclopts import Parameter
 
 from twicefit.formulas.common.errors import InputError
-from twicefit.formulas.common.locations import located
+from twicefit.formulas.common.locations import is_large, located
 from twicefit.options import Options
 
 from .common import OutputPaths, Replace, command, deliver
 
 if TYPE_CHECKING:
     from twicefit.output import Output
-
-_LARGE_FILE = 20_000_000
 
 app = command(
     'report births.csv "weight ~ mage + habit" -o births.docx',
@@ -59,13 +56,8 @@ def report(
         The model, as R writes it: "y ~ x + group".
     """
     if not data.lower().endswith(".toml"):
-        deliver(
-            lambda: _analysed(data, formula, Options(**options.given)),
-            output,
-            "report",
-            replace,
-            [data],
-        )
+        given = Options(**options.given)
+        deliver(lambda: _analysed(data, formula, given), output, "report", replace, [data])
         return
     if formula is not None:
         raise InputError(f"{data} holds its own formulas. Leave out {formula!r}, or edit the file.")
@@ -83,11 +75,10 @@ def _analysed(data: str, formula: str | None, options: Options) -> "Output":
 
     from twicefit.problem import Problem
 
-    # A large file is read while statsmodels loads; a small one first, so that faults show at once.
-    with ThreadPoolExecutor(1) as background:
-        if os.path.isfile(data) and os.path.getsize(data) > _LARGE_FILE:
-            background.submit(import_module, "statsmodels.regression.linear_model")
-        problem = Problem.of(formula, data, options)
+    # A large file is read while the engines load; a small one first, so that faults show at once.
+    if is_large(located(data)):
+        Thread(target=import_module, args=["twicefit.result"]).start()
+    problem = Problem.of(formula, data, options)
 
     from twicefit.result import Result
 

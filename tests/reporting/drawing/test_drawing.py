@@ -193,7 +193,7 @@ def test_a_worker_draws_the_same_ends_with_its_input_and_is_not_missed(monkeypat
     expected = [canvas.pictures(small)]
     workers.stop()
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    workers.start()
+    workers.start(leave_a_core=True)
     try:
         with monkeypatch.context() as patch:
             patch.setattr(canvas, "pictures", pytest.fail)
