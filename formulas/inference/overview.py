@@ -13,8 +13,7 @@ from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 
 from .correlation import CorrelationTest
-from .moments import Moments as Moments
-from .moments import correlation_of, moments_of
+from .moments import Moments, correlation_of, moments_of
 
 MOST_CORRELATED = 15
 """With more variables than this, each is correlated with the outcome alone."""

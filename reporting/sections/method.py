@@ -253,7 +253,10 @@ def _inference(analysis: Analysis, names: Names) -> Text:
     if analysis.fit.is_perfect:
         return say("The model fitted every case exactly, so there are no tests or intervals.")
     errors = "Standard errors were " + errors_and_reason(analysis, names) + "."
-    return join([errors, nesting_sentence([analysis]), testing(alpha(analysis.fit.level))])
+    tests = testing(alpha(analysis.fit.level))
+    if len(analysis.fit.model.columns) <= 2 and not analysis.tests:
+        tests = "Tests were two-sided, with " + alpha(analysis.fit.level) + "."
+    return join([errors, nesting_sentence([analysis]), tests])
 
 
 def errors_and_reason(analysis: Analysis, names: Names) -> Text:

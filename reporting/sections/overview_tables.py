@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from twicefit.formulas.data.table import NumericColumn
-from twicefit.formulas.inference.overview import MOST_CORRELATED, Count, Moments, Overview
+from twicefit.formulas.inference.moments import Moments
+from twicefit.formulas.inference.overview import MOST_CORRELATED, Count, Overview
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say

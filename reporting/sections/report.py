@@ -136,7 +136,7 @@ def diagnostics_section(subject: Subject) -> Section:
     return assumptions_section(analysis.assessment, subject.names, bootstrapped=is_bootstrapped)
 
 
-def questions_sections(subject: Subject) -> list[Section]:
+def questions_sections(subject: Subject, *, is_paper: bool = True) -> list[Section]:
     """Answer what the user asked of the model."""
     analysis, names = subject.analysis, subject.names
     fit, sections = analysis.fit, []
@@ -147,10 +147,11 @@ def questions_sections(subject: Subject) -> list[Section]:
     if analysis.predictions:
         sections.append(Section("Predictions", prediction_blocks(analysis.predictions, fit, names)))
     if analysis.permutation:
-        blocks = permutation_blocks(analysis.permutation, names)
+        blocks = permutation_blocks(analysis.permutation, names, is_paper=is_paper)
         sections.append(Section("Permutation Tests", blocks))
     if analysis.bootstrap:
-        sections.append(Section("Bootstrap", bootstrap_blocks(analysis.bootstrap, names)))
+        blocks = bootstrap_blocks(analysis.bootstrap, names, is_paper=is_paper)
+        sections.append(Section("Bootstrap", blocks))
     if analysis.worked:
         sections.append(worked_section(analysis.worked, linear_only(fit), names))
     return sections

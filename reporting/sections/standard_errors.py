@@ -85,7 +85,8 @@ def _comparison(voice: Voice) -> Text:
         return say("Classical standard errors, which assume equal variances, differ from these.")
     opening = "For comparison, classical standard errors, which assume equal variances, "
     if len(retests) == 1:
-        return opening + "gave " + _statistics(voice, retests[0]) + "."
+        which = f", for {_topic(voice, retests[0])}" if len(voice.findings.predictors) > 1 else ""
+        return opening + "gave " + _statistics(voice, retests[0]) + f"{which}."
     changed = [each for each in retests if each.change]
     if not changed:
         first = retests[0]

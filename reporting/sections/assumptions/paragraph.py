@@ -27,6 +27,7 @@ _DEPARTURES = {
     "linearity": "nonlinearity",
     "calibration": "miscalibration",
     "equal_variance": "unequal variance",
+    "independence": "serial correlation",
     "normality": "nonnormal residuals",
     "influence": "unduly influential cases",
     "collinearity": "collinearity",
@@ -80,6 +81,9 @@ def _applies(check: str, assessment: Assessment) -> bool:
     """A check that had nothing to test is not cited as reassurance."""
     if check not in assessment.verdicts:
         return False
+    if check == "independence":
+        checks = assessment.checks
+        return bool(checks and checks.independence.durbin_watson.p_value is not None)
     if check == "collinearity":
         has_numbers = any(isinstance(v, NumericVariable) for v in assessment.model.variables)
         return has_numbers and bool(assessment.collinearity.predictors)

@@ -50,7 +50,7 @@ def course_answer(subject: Subject, shape: Shape, case: ExampleCase) -> Document
         Section("Confidence Intervals", interval_paragraphs(voice)),
         Section("Analysis of Variance", _analysis_of_variance(voice)),
         Section("A Prediction and Its Residual", (_example(voice, case),)),
-        *questions_sections(subject),
+        *questions_sections(subject, is_paper=False),
     ]
     blocks = [
         *subject.preface,

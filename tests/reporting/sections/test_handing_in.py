@@ -107,3 +107,15 @@ def test_a_lone_latex_table_takes_its_number_from_the_document_that_inputs_it():
     table = cars.table("coefficients").latex()
     assert r"\caption{Regression of Dist on Speed}\label{tab:coefficients}" in table
     assert "Table 2" not in table
+
+
+def test_serial_correlation_is_cleared_only_where_rows_are_ordered():
+    data = {"t": np.arange(60), "y": np.random.default_rng(1).normal(size=60)}
+    for is_ordered in (True, False):
+        checks = twicefit.fit("y ~ t", data, ordered=is_ordered).apa("checks")
+        assert ("serial correlation" in checks) == is_ordered
+
+
+def test_a_paper_leaves_the_histograms_of_a_bootstrap_to_the_appendix():
+    figures = blocks(paper("datasets/cars", "dist ~ speed", bootstrap=200), Figure)
+    assert [each.key for each in figures] == ["finding"]
