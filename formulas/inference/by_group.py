@@ -1,12 +1,12 @@
 """The variables within each level of the factor that a study is about, as in a trial's Table 1."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from twicefit.formulas.common.arrays import Integers
+from twicefit.formulas.common.arrays import Flags
 from twicefit.formulas.data.table import FactorColumn
 from twicefit.formulas.language.levels import level_names
 from twicefit.formulas.language.syntax import AsFactor, Name
@@ -48,39 +48,51 @@ class ByGroup:
         return rows
 
 
-def by_group(
-    model: Model, overview: Overview, focal: Sequence[str], places: Integers | None = None
-) -> ByGroup | None:
-    """Split by the first focal term, if it is a factor or an indicator with a few levels.
-
-    `places` are where the overview has the model's rows, if in another order.
-    """
+def by_group(model: Model, overview: Overview, focal: Sequence[str]) -> ByGroup | None:
+    """Split by the first focal term."""
     factor = variable_named(focal[0], model) if focal else None
+    return split_by(factor, overview, model, recorded={}) if factor else None
+
+
+def split_by(
+    factor: Variable, overview: Overview, model: Model | None, recorded: Mapping[str, Flags]
+) -> ByGroup | None:
+    """Split by a factor or an indicator, if it has few levels and each has every variable.
+
+    `model` is one with just these rows, whose exclusions can be counted. `recorded` marks, for a
+    variable that lacks some rows, those that it has.
+    """
+
+    def within(variable: Any, members: Flags) -> Any:
+        return _cut(variable, members[recorded.get(variable.name, slice(None))])
+
     if isinstance(factor, FactorVariable) and len(factor.levels) <= _MOST_GROUPS:
         levels, codes, order = factor.levels, factor.codes, list(factor.display_order)
-    elif factor and is_event(factor):
+    elif is_event(factor):
         levels, codes, order = ("0", "1"), factor.values[:, 0].astype(np.int8), [0, 1]
     else:
         return None
     counted = dict.fromkeys(c.variable for c in overview.counts if c.variable.name != factor.name)
-    missing = _missing(model, factor)
+    if not all(np.unique(codes[rows]).size == len(levels) for rows in recorded.values()):
+        return None
+    missing = _missing(model, factor) if model else None
     arms = []
     for code in order:
-        rows = np.flatnonzero(codes == code) if places is None else places[codes == code]
-        within = [_cut(overview.variables[i], rows) for i in overview.quantities]
+        members = codes == code
+        measured = [within(overview.variables[i], members) for i in overview.quantities]
         arms.append(
             Arm(
                 level=levels[code],
-                n=len(rows),
+                n=int(members.sum()),
                 n_missing=None if missing is None else missing.count(levels[code]),
-                moments=tuple(map(moments_of_one, within)),
-                counts=tuple(count for v in counted for count in counts_of(_cut(v, rows))),
+                moments=tuple(map(moments_of_one, measured)),
+                counts=tuple(count for v in counted for count in counts_of(within(v, members))),
             )
         )
     return ByGroup(factor=factor, arms=tuple(arms))
 
 
-def _cut(variable: Any, rows: Integers) -> Any:
+def _cut(variable: Any, rows: Flags) -> Any:
     if isinstance(variable, FactorVariable):
         return replace(variable, codes=variable.codes[rows])
     return replace(variable, values=variable.values[rows])

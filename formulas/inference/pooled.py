@@ -9,9 +9,10 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.model.focal import variable_named
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 
-from .by_group import ByGroup, by_group
+from .by_group import ByGroup, split_by
 from .correlation import CorrelationTest
 from .moments import correlation_of, moments_of, moments_of_one
 from .overview import (
@@ -33,7 +34,7 @@ class Pooled(Overview):
     is_complete: bool
     """Every variable is described in all of them."""
     by_group: ByGroup | None = None
-    """By the first focal factor, if the overview is complete."""
+    """By the first focal factor that all the rows have."""
 
     def numbers(self) -> dict[str, Any]:
         split = self.by_group.numbers() if self.by_group else []
@@ -72,12 +73,14 @@ def pool(fits: Sequence[Inference], focal: Sequence[Sequence[str]]) -> Pooled:
         correlations_are_tested=all(fit.errors.is_classical for fit in fits)
         and not any(model.sample.weights for model in models),
     )
-    if not pooled.is_complete:
-        return pooled
+    recorded = {v.name: ~np.isnan(cells) for v, cells in joined if np.isnan(cells).any()}
+    whole = {v.name: v for v, _ in joined if v.name not in recorded}
     splits = (
-        by_group(model, pooled, terms, np.searchsorted(rows, model.sample.row_numbers))
+        split_by(
+            whole[factor.name], pooled, model if model.sample.n == len(rows) else None, recorded
+        )
         for model, terms in zip(models, focal, strict=True)
-        if model.sample.n == len(rows)
+        if terms and (factor := variable_named(terms[0], model)) and factor.name in whole
     )
     return replace(pooled, by_group=next(filter(None, splits), None))
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.inference.descriptives import Descriptives
-from twicefit.formulas.inference.predictors import Quantity
 from twicefit.formulas.language.syntax import Function, Name, Polynomial, Spline
 from twicefit.formulas.language.trees import layers, variable_text
 from twicefit.formulas.model.records import Model, Term
@@ -146,10 +145,9 @@ def _in_model(term: Term, names: Names) -> str:
 
 def design_name(voice: Voice) -> str | None:
     """Name a model whose Results are those of an analysis of variance or covariance."""
-    if not (is_anova(voice) or is_ancova(voice)):
-        return None
-    has_covariate = any(isinstance(each, Quantity) for each in voice.findings.predictors)
-    return "analysis of covariance" if has_covariate else "analysis of variance"
+    if is_anova(voice):
+        return "analysis of variance"
+    return "analysis of covariance" if is_ancova(voice) else None
 
 
 def logarithms(models: Sequence[Model]) -> str:

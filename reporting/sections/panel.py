@@ -41,7 +41,7 @@ def panel_sentences(analysis: Analysis, names: Names) -> list[Words]:
     if panel.is_balanced is not None and _is_two_way_panel(panel):
         opening = f"The panel was {'balanced' if panel.is_balanced else 'unbalanced'}, with"
     return [
-        f"The fixed effects ({counts}) were absorbed ({FIXED_EFFECTS.citation}).",
+        f"Fixed effects ({counts}) were absorbed ({FIXED_EFFECTS.citation}).",
         f"{opening} {sizes}.",
     ]
 

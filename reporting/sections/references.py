@@ -122,7 +122,10 @@ def with_source(phrase: Text, errors: Covariance) -> Text:
 def procedure_sentences(analyses: Sequence[Analysis]) -> Text:
     """Name each further procedure once, with its source."""
     used = {each for analysis in analyses for each in _procedures(analysis)}
-    return join(f"{words} ({work.citation})." for work, words in _SENTENCES.items() if work in used)
+    sentences = dict(_SENTENCES)
+    if MEDIATION in used:
+        sentences[DIAGNOSTICS] = "Assumptions were checked for the regression of the outcome"
+    return join(f"{words} ({work.citation})." for work, words in sentences.items() if work in used)
 
 
 def _procedures(analysis: Analysis) -> list[Work]:

@@ -8,7 +8,7 @@ from twicefit.formulas.findings.withheld import Withholding
 from twicefit.formulas.fit.answers import Estimate, Summary
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.fit.protocols import Inference
-from twicefit.formulas.model.records import DesignColumn, Term
+from twicefit.formulas.model.records import DesignColumn, Model, Term
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, series
@@ -82,7 +82,7 @@ def side_by_side_table(models: Sequence[Compared], display: Display, key: str) -
     ]
     return Table(
         key=key,
-        title=display.title or _title(models),
+        title=display.title or title_of([(each.fit.model, each.names) for each in models]),
         headings=(Heading("Predictor"), *headings),
         rows=(
             *_coefficient_rows(models, display, names),
@@ -93,16 +93,16 @@ def side_by_side_table(models: Sequence[Compared], display: Display, key: str) -
     )
 
 
-def _title(models: Sequence[Compared]) -> str:
-    outcomes = list(dict.fromkeys(_outcome(each) for each in models))
+def title_of(models: Sequence[tuple[Model, Names]]) -> str:
+    outcomes = list(dict.fromkeys(_outcome(*each) for each in models))
     is_long = len(outcomes) > _MOST_IN_TITLE
     subject = apa.counted(len(outcomes), "outcome") if is_long else series(outcomes)
-    kind = "logistic regression" if all(each.is_logistic for each in models) else "regression"
+    kind = "logistic regression" if all(m.family == "binomial" for m, _ in models) else "regression"
     return apa.title_case(f"{kind} models of {subject}")
 
 
-def _outcome(model: Compared) -> str:
-    outcome, names = model.fit.model.outcome, model.names
+def _outcome(model: Model, names: Names) -> str:
+    outcome = model.outcome
     return names.event(outcome) if names.event_level(outcome) else names.variable(outcome)
 
 

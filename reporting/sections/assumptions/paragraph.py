@@ -1,13 +1,13 @@
 """The one paragraph that is handed in: what the checks showed, and what was done about it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from twicefit.formulas.sample.variables import NumericVariable
 from twicefit.reporting.document.blocks import Paragraph
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import semicolons, sentence
+from twicefit.reporting.style.prose import sentence
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.collinearity import Collinearity
@@ -22,7 +22,22 @@ from twicefit.validation.assumptions.variance import EqualVariance
 from .logistic import binned_test
 from .phrases import Context, chi_square, f_test, few
 
-_MOST_WITH_EVIDENCE = 2
+_Listing = Callable[[Sequence[str]], Words]
+_ROUGH = "These models are therefore only approximations."
+_KINDS = {
+    "linearity": "the residuals showed a curved pattern",
+    "calibration": "observed and predicted rates differed",
+    "equal_variance": "there was evidence of unequal residual variance",
+    "normality": "the residuals departed from normality",
+    "serial": "successive residuals were correlated",
+    "repeats": "the residuals were correlated within groups",
+    "events": "cases with the rarer outcome were few",
+    "influence": "there were outliers or influential cases",
+    "single": "some estimates rested on a single case",
+    "collinearity": "some predictors were highly correlated",
+}
+"""What is said of each kind of concern where several models share it."""
+_LEAST_INTRACLASS = 0.05
 _DEPARTURES = {
     "linearity": "nonlinearity",
     "calibration": "miscalibration",
@@ -36,21 +51,23 @@ _DEPARTURES = {
 
 @dataclass(frozen=True)
 class _Concern:
+    kind: str
     claim: Words
     evidence: Words
     response: Words
     """What was done about it, or what it means for the findings, as a whole sentence."""
-    is_misfit: bool = False
 
 
-def checks_paragraph(contexts: Mapping[str, Context]) -> Paragraph | None:
+def checks_paragraph(
+    contexts: Mapping[str, Context], listed: _Listing = series
+) -> Paragraph | None:
     """`contexts` are by what the text calls each model; a model that stands alone is called ""."""
     judged = {name: each for name, each in contexts.items() if _is_judged(each.assessment)}
     scant = [name for name, each in contexts.items() if each.assessment.is_scant]
     overview = _overview(judged)
-    sentences = [overview, *_concern_sentences(judged, "however" if overview else "")]
+    sentences = [overview, *_concern_sentences(judged, listed, "however" if overview else "")]
     if scant:
-        where = " for " + series(scant) if any(scant) else ""
+        where = " for " + listed(scant) if any(scant) else ""
         sentences.append(sentence("too few cases were left to check the assumptions" + where))
     return Paragraph(join(sentences), key="checks") if any(sentences) else None
 
@@ -98,33 +115,28 @@ def _applies(check: str, assessment: Assessment) -> bool:
     return True
 
 
-def _concern_sentences(contexts: Mapping[str, Context], opening: str) -> Iterator[Words]:
-    """Tell a concern that several models share once, with the evidence if they are few."""
-    found = [(name, each) for name, context in contexts.items() for each in _concerns(context)]
-    misfits = {name for name, each in found if each.is_misfit}
-    shared: dict[Words, dict[Words, dict[str, Words]]] = {}
-    for name, each in found:
-        response = each.response
-        if len(misfits) > 1 and each.is_misfit:
-            response = "These models are therefore only approximations."
-        shared.setdefault(response, {}).setdefault(each.claim, {})[name] = each.evidence
-    for response, claims in shared.items():
-        for claim, evidence in claims.items():
-            where = _places(evidence, len(contexts))
-            if any(contexts):
-                yield sentence(opening, join([claim, where]))
-            elif where and "(" not in str(where):  # A test has brackets of its own.
-                yield sentence(opening, claim + " (" + where + ")")
+def _concern_sentences(
+    contexts: Mapping[str, Context], listed: _Listing, opening: str
+) -> Iterator[Words]:
+    """Give the evidence for one model's concern, and only the kind of one that several share."""
+    shared: dict[str, dict[Words, dict[str, _Concern]]] = {kind: {} for kind in _KINDS}
+    for name, context in contexts.items():
+        for each in _concerns(context):
+            response = "" if len(contexts) > 1 and each.kind == "linearity" else each.response
+            shared[each.kind].setdefault(response, {})[name] = each
+    for kind, by_response in shared.items():
+        for concerns in by_response.values():
+            (name, first), *others = concerns.items()
+            where = name and f"for {listed(list(concerns))}"
+            if others:
+                is_alike = all(each.claim == first.claim for _, each in others)
+                yield sentence(opening, where, first.claim if is_alike else _KINDS[kind])
+            elif first.evidence and "(" not in str(first.evidence):  # A test has its own brackets.
+                yield sentence(opening, where, first.claim + " (" + first.evidence + ")")
             else:
-                yield sentence(opening, claim, where)
+                yield sentence(opening, where, first.claim, first.evidence)
             opening = ""
-        yield response
-
-
-def _places(evidence: Mapping[str, Words], n_models: int) -> Words:
-    if len(evidence) > _MOST_WITH_EVIDENCE or (len(evidence) > 1 and not any(evidence.values())):
-        return "in every model" if len(evidence) == n_models else "for " + series(evidence)
-    return semicolons([join([n and f"for {n}", each], ", ") for n, each in evidence.items()])
+            yield _ROUGH if others and kind == "linearity" else first.response
 
 
 def _concerns(context: Context) -> Iterator[_Concern]:
@@ -158,23 +170,26 @@ def _logistic_concerns(
         worst = assessment.bends[0]
         name = context.names.variable(assessment.predictors[str(worst.predictor)])
         claim = f"the binned residuals showed a curved pattern across {name}"
-        missed = "the probabilities" if is_both else "that association"
-        yield _Concern(claim, binned_test(worst), f"{rough} {missed}.", is_misfit=True)
+        response = "" if is_both else f"{rough} that association."
+        yield _Concern("linearity", claim, binned_test(worst), response)
     if "calibration" in flagged:
-        claim, evidence = "observed and predicted rates differed", assessment.calibration.summary
-        yield _Concern(claim, binned_test(evidence), f"{rough} the probabilities.", is_misfit=True)
+        evidence = binned_test(assessment.calibration.summary)
+        yield _Concern(
+            "calibration", _KINDS["calibration"], evidence, f"{rough} the probabilities."
+        )
     if "independence" in flagged:
         yield from _dependence(assessment.independence, context)
     if "events" in flagged:
         each = apa.fixed(assessment.events.per_coefficient, 1) + " for each coefficient"
         yield _Concern(
-            "cases with the rarer outcome were few",
+            "events",
+            _KINDS["events"],
             each,
             "The odds ratios may therefore lie too far from 1.",
         )
     if "influence" in flagged:
         distance = apa.stat("Cook’s distance", apa.nonzero(assessment.influence.max_cooks_distance))
-        yield _Concern("one case was influential", distance, _retained("It was", context))
+        yield _Concern("influence", "one case was influential", distance, _retained(context))
     if "collinearity" in flagged and assessment.collinearity.inflated:
         yield _overlap(assessment.collinearity, context)
 
@@ -193,7 +208,7 @@ def _curve(check: Linearity, context: Context) -> _Concern:
     verb = "therefore only approximates"
     if check.verdict != "problem":
         verb = "may therefore only approximate"
-    return _Concern(claim, evidence, f"The model {verb} {missed}.", is_misfit=True)
+    return _Concern("linearity", claim, evidence, f"The model {verb} {missed}.")
 
 
 def _bend_test(bend: Bend, name: str) -> Text:
@@ -225,13 +240,15 @@ def _spread(check: EqualVariance, context: Context) -> _Concern:
         claim = (
             f"the residuals varied more among the cases that most affect the estimate for {name}"
         )
-    return _Concern(claim, evidence, response)
+    return _Concern("equal_variance", claim, evidence, response)
 
 
 def _shape(check: Normality, context: Context) -> _Concern:
     if context.assessment.is_binary or check.skewness is None or check.excess_kurtosis is None:
         response = "The intervals therefore rest on a large-sample approximation."
-        return _Concern("with only two values, the residuals could not be normal", "", response)
+        return _Concern(
+            "normality", "with only two values, the residuals could not be normal", "", response
+        )
     evidence = [
         apa.stat("skewness", apa.fixed(check.skewness)),
         apa.stat("excess kurtosis", apa.fixed(check.excess_kurtosis)),
@@ -245,7 +262,10 @@ def _shape(check: Normality, context: Context) -> _Concern:
         response = "The tests and intervals therefore rest on a large-sample approximation."
     degree = "" if check.verdict == "problem" or check.is_marked else "somewhat "
     return _Concern(
-        f"the residuals departed {degree}from normality", join(evidence, ", "), response
+        "normality",
+        f"the residuals departed {degree}from normality",
+        join(evidence, ", "),
+        response,
     )
 
 
@@ -259,14 +279,20 @@ def _dependence(check: Independence, context: Context) -> Iterator[_Concern]:
     autocorrelation = check.durbin_watson.autocorrelation
     if check.serial_verdict in flagged and autocorrelation is not None:
         yield _Concern(
-            "successive residuals were correlated",
+            "serial",
+            _KINDS["serial"],
             apa.stat("lag-1 *r*", apa.bounded(autocorrelation)),
             partly_met if errors.kind == "hac" else unmet,
         )
     repeats = check.repeats
-    if repeats and repeats.verdict in flagged and repeats.test.p_value < SUGGESTIVE:
+    if not repeats or repeats.verdict not in flagged or repeats.test.p_value >= SUGGESTIVE:
+        return
+    # Among many unused columns, some have a trace of correlation. The Appendix mentions those.
+    if repeats.verdict == "problem" or repeats.intraclass_correlation >= _LEAST_INTRACLASS:
         yield _Concern(
-            f"residuals were correlated within {context.names.column(repeats.column)}",
+            "repeats",
+            "residuals were correlated among cases with the same "
+            + context.names.column(repeats.column),
             apa.stat("intraclass *r*", apa.bounded(repeats.intraclass_correlation)),
             unmet,
         )
@@ -274,21 +300,20 @@ def _dependence(check: Independence, context: Context) -> Iterator[_Concern]:
 
 def _influence(check: InfluentialRows, context: Context) -> _Concern:
     if not check.needs_checking:
-        return _Concern("some estimates rested on a single case", "", "")
+        return _Concern("single", _KINDS["single"], "", "")
     evidence = "largest Cook’s " + apa.stat("distance", apa.nonzero(check.max_cooks_distance))
+    claim = "there was one outlier" if check.n_outliers else "one case was influential"
     if check.n_outliers > 1:
         claim = f"there were {apa.counted(check.n_outliers, 'outlier')}"
-        return _Concern(claim, evidence, _retained("They were", context))
-    claim = "there was one outlier" if check.n_outliers else "one case was influential"
-    return _Concern(claim, evidence, _retained("It was", context))
+    return _Concern("influence", claim, evidence, _retained(context))
 
 
-def _retained(subject: str, context: Context) -> str:
+def _retained(context: Context) -> str:
     if context.omission:
-        return f"{subject} retained; {context.omission}."
+        return f"All cases were retained; {context.omission}."
     if context.assessment.verdicts["influence"] == "problem":
-        return f"{subject} retained and may affect the estimates or their precision."
-    return f"{subject} retained."
+        return "All cases were retained, which may affect the estimates or their precision."
+    return "All cases were retained."
 
 
 def _overlap(check: Collinearity, context: Context) -> _Concern:
@@ -299,4 +324,4 @@ def _overlap(check: Collinearity, context: Context) -> _Concern:
         terms=few([context.term(name) for name in check.inflated]),
     )
     evidence = "largest variance inflation " + apa.stat("factor", size)
-    return _Concern("some predictors were highly correlated", evidence, response)
+    return _Concern("collinearity", _KINDS["collinearity"], evidence, response)

@@ -27,8 +27,7 @@ def method_section(models: Sequence[StudyModel], names: Names) -> Section:
         *_scoped(models, lambda each: [event_sentence(each.model, names)]),
         method.logarithms([each.model for each in models]),
         method.coding([each.model for each in models], names),
-        *_scoped(models, lambda each: [method.cluster_sizes(each.subject.analysis, names)]),
-        *_scoped(models, lambda each: panel_sentences(each.subject.analysis, names)),
+        *_groupings(models, names),
         *_inference(models),
         *_intervals_and_tests(models),
         *_once(mediation_method(each, names) for each in mediations),
@@ -134,14 +133,32 @@ def _intervals_and_tests(models: Sequence[StudyModel]) -> Iterator[Words]:
 
 def _estimation(models: Sequence[StudyModel]) -> Text:
     kinds = grouped(models, lambda m: method.estimator(m.subject.analysis.fit, m.subject.names))
-    sentences = []
-    for (kind, manner), members in kinds.items():
-        if len(members) == 1:
-            subject = f"{'the model' if len(models) == 1 else labels(members)} was a {kind}"
-        else:
-            subject = f"{'the models' if len(kinds) == 1 else labels(members)} were {kind}s"
-        sentences.append(sentence(f"{subject} fitted by {manner}"))
-    return join(sentences)
+    return join(
+        sentence(
+            f"{kind}, fitted by {manner}, was used "
+            + (f"for {labels(members)}" if len(kinds) > 1 else "throughout")
+        )
+        for (kind, manner), members in kinds.items()
+    )
+
+
+def _groupings(models: Sequence[StudyModel], names: Names) -> Iterator[Words]:
+    """Describe the clusters or the panel once for each sample, from its fullest model."""
+    samples = grouped(models, lambda each: (each.overview, each.model.sample.n))
+    fullest = {
+        each: max(
+            members, key=lambda m: (len(m.model.absorbed_factors), bool(m.model.sample.clusters))
+        )
+        for members in samples.values()
+        for each in members
+    }
+
+    def account(model: StudyModel) -> list[Words]:
+        analysis = fullest[model].subject.analysis
+        sentences = [*panel_sentences(analysis, names), method.cluster_sizes(analysis, names)]
+        return [each for each in sentences if each]
+
+    return _scoped(models, account)
 
 
 def _inference(models: Sequence[StudyModel]) -> Iterator[Words]:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 from twicefit.formulas.inference.overview import MOST_CORRELATED
 from twicefit.formulas.inference.pooled import Pooled
@@ -49,9 +48,10 @@ def _data_set(
     overview: Pooled, models: Sequence[StudyModel], names: Names, scope: str
 ) -> Iterator[Block]:
     """Lead with the table by group. Unless every model is about those groups, add correlations."""
-    note = _note(overview, models, names)
+    plain = _note(overview, models, names)
+    note = join([plain, _pairwise(overview)])
     tables = [replace(t, title=t.title + scope) for t in overview_tables(overview, names, note)]
-    split = by_group_table(overview, overview.by_group, names, note)
+    split = by_group_table(overview, overview.by_group, names, plain)
     if not split:
         yield Paragraph(tables_sentence(tables, scope), key="descriptives")
         yield from tables
@@ -76,13 +76,18 @@ def _is_split_already(model: StudyModel) -> bool:
 def _note(overview: Pooled, models: Sequence[StudyModel], names: Names) -> Text:
     parts: list[Words] = [apa.stat("*N*", apa.count(overview.n)) + "."]
     if not overview.is_complete:
-        parts.append(f"Each variable is described in the {names.cases} analyzed with it.")
-        if sizes := sorted({test.n for test in overview.correlations.values()}):
-            span = " to ".join(dict.fromkeys(map(apa.count, (sizes[0], sizes[-1]))))
-            parts.append(say("Correlations are pairwise ({n}).", n=apa.stat("*n*", span)))
+        parts.append(f"The number of {names.cases} varies by variable.")
     if any(each.model.sample.weights for each in models):
         parts.append("The statistics are unweighted.")
     return join(parts)
+
+
+def _pairwise(overview: Pooled) -> Text:
+    sizes = sorted({test.n for test in overview.correlations.values()})
+    if overview.is_complete or not sizes:
+        return Text()
+    span = " to ".join(dict.fromkeys(map(apa.count, (sizes[0], sizes[-1]))))
+    return say("Correlations are pairwise ({n}).", n=apa.stat("*n*", span))
 
 
 def model_sections(
@@ -90,10 +95,9 @@ def model_sections(
 ) -> Iterator[Section]:
     """A shared table stands where the first of its models would have had its own."""
     unplaced = {each.key: _table(each) for each in shared}
-    split_by: set[tuple[str, str]] = set()
     for each in models:
         with apa.precision(each.decimals):
-            section = _section(with_fewer_figures(each, models), split_by)
+            section = _section(with_fewer_figures(each, models))
         own = [table for table in shared if each in table.models]
         if own and each.is_one_equation:
             section = _citing_shared(section, each, own[0], unplaced)
@@ -165,8 +169,7 @@ def _table(shared: SharedTable) -> Table:
     return side_by_side_table(columns, shared.display, shared.key)
 
 
-def _section(model: StudyModel, split_by: set[tuple[str, str]]) -> Section:
-    """`split_by` are the titles and outcomes of the tables by group so far; this one joins them."""
+def _section(model: StudyModel) -> Section:
     analysis, names = model.subject.analysis, model.subject.names
     findings = findings_blocks(model.subject)
     told: list[Block] = [block for block in findings if not isinstance(block, Section)]
@@ -185,19 +188,10 @@ def _section(model: StudyModel, split_by: set[tuple[str, str]]) -> Section:
     table = by_group_table(described, described.by_group, names, size_note(model.model))
     blocks = [*([Paragraph(dropped, key="aliasing")] if dropped else []), *told]
     if table and not _is_split_already(model):
-        subject = (str(table.title), model.model.outcome.name)
-        if subject not in split_by:
-            blocks = _with_groups(blocks, table)
-        split_by.add(subject)
+        pointer = Paragraph(tables_sentence([table]), key="descriptives")
+        aside.insert(0, Section("Descriptive Statistics", (pointer, table), is_supplement=True))
     whole = Section(model.heading, (*blocks, *aside, *questions), key="results")
     return _prefixed([whole], f"{model.name}.")[0]
-
-
-def _with_groups(blocks: Sequence[Block], table: Table) -> list[Block]:
-    """The table follows the prose, so that no heading stands over one line and a gap."""
-    prose = list(takewhile(lambda block: isinstance(block, Paragraph), blocks))
-    pointer = Paragraph(tables_sentence([table]), key="descriptives")
-    return [pointer, *prose, table, *blocks[len(prose) :]]
 
 
 def with_distinct_titles(sections: Sequence[Section], labels: Sequence[str]) -> list[Section]:
@@ -227,7 +221,7 @@ def _design(model: StudyModel) -> Text:
     terms = method.predictors(model.model, names)
     if len(findings.steps) > 1 or not terms:
         return Text()
-    return sentence(f"{names.variable(model.model.outcome)} was regressed on " + terms)
+    return sentence(f"the model regressed {names.variable(model.model.outcome)} on " + terms)
 
 
 def _opened(blocks: Sequence[Block], opening: Text) -> list[Block]:
@@ -238,7 +232,11 @@ def _opened(blocks: Sequence[Block], opening: Text) -> list[Block]:
 
 def checks_section(models: Sequence[StudyModel]) -> Iterator[Section]:
     contexts = {each.label: checks_context(each.subject) for each in models}
-    if paragraph := checks_paragraph(contexts):
+
+    def listed(chosen: Sequence[str]) -> str:
+        return labels([each for each in models if each.label in chosen])
+
+    if paragraph := checks_paragraph(contexts, listed):
         yield Section("Assumption Checks", (paragraph,))
 
 

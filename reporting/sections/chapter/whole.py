@@ -18,6 +18,7 @@ from twicefit.reporting.sections.reproduction import (
     cross_check_section,
     rerun_section,
 )
+from twicefit.reporting.sections.side_by_side import title_of
 from twicefit.reporting.sections.styles import Shape, in_style
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names, merged
@@ -56,7 +57,7 @@ def compose_chapter(
     method = method_section(models, names)
     document = in_style(
         shape,
-        title=apa.title_case(apa.counted(len(entries), "analysis", "analyses")),
+        title=title_of([(each.model, each.subject.names) for each in models]),
         opening=paragraphs(about),
         summary=list(_summary(models, names)),
         paper=[
