@@ -30,15 +30,17 @@ def flags(array: pa.Array) -> Flags:
 
 def to_numpy(array: pa.Array | pa.ChunkedArray, dtype: type[Any], *, null: float) -> NDArray[Any]:
     """Copy an array of numbers, with `null` in place of its nulls."""
-    # In one piece, because each NumPy call may wait for the interpreter's lock.
-    whole = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-    if not len(whole):
+    if not len(array):
         return np.empty(0, dtype)
-    stored = np.dtype(whole.type.to_pandas_dtype())
-    view = np.frombuffer(whole.buffers()[1], stored, len(whole), whole.offset * stored.itemsize)
-    values = view.astype(dtype)
-    if whole.null_count:
-        values[flags(whole.is_null())] = null
+    stored = np.dtype(array.type.to_pandas_dtype())
+    views = [
+        np.frombuffer(chunk.buffers()[1], stored, len(chunk), chunk.offset * stored.itemsize)
+        for chunk in (array.chunks if isinstance(array, pa.ChunkedArray) else [array])
+        if len(chunk)
+    ]
+    values = np.concatenate(views, dtype=dtype, casting="unsafe")
+    if array.null_count:
+        values[flags(array.is_null())] = null
     return values
 
 

@@ -114,6 +114,7 @@ def _serve() -> None:
     rule = Rule(axis="x", at=0, label="x")
     _draw_here(Plot(panels=(Panel(x=Axis(label="x"), y=Axis(label="y"), layers=(rule,)),)))
     gc.freeze()
+    gc.set_threshold(100_000)
     gc.enable()
     with suppress(EOFError):
         while True:
