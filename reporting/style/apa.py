@@ -249,7 +249,8 @@ def capitalized(words: str) -> str:
     """Open a sentence or heading, leaving alone a first word such as "pH" or "x1"."""
     first = re.match(r"[^\s,;:]*", words)
     if first and re.sub(r"^base-\d+$|[-–'’]", "a", first[0]).isalpha():
-        return words[0].upper() + words[1:] if first[0].islower() and words[0].isascii() else words
+        is_lower = re.sub("^non-.*", "non", first[0]).islower()
+        return words[0].upper() + words[1:] if is_lower and words[0].isascii() else words
     return words
 
 

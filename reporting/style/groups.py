@@ -18,12 +18,13 @@ _QUALITY = (
     "male|female|urban|suburban|rural|young|younger|old|older|single|married|unmarried|divorced"
     "|widowed|separated|employed|unemployed|retired|treated|untreated|insured|uninsured|exposed"
     "|unexposed|infected|healthy|obese|pregnant|foreign|domestic|adult|juvenile|nonwhite"
+    "|private|public"
 )
 _ORIGIN = "black|white|hispanic|asian|caucasian"
 _PERSON = "smoker|drinker|citizen|student|immigrant|veteran|athlete|vegetarian|resident|.*member"
 _ORDINARY = (
     "yes|no|other|control|treatment|placebo|experimental|intervention|standard|baseline|before|after"
-    "|men|women|boys|girls|public|private|new|manual|automatic|left|right|middle|short|long"
+    "|men|women|boys|girls|new|manual|automatic|left|right|middle|short|long"
     "|spring|summer|autumn|fall|winter|red|blue|green|yellow|brown|nonsmokers?|smokers?"
 )
 _THING_ONE_HAS = (
@@ -38,7 +39,8 @@ _SETTING = (
 )
 _HOLDS_NO_NAMES = (
     "activity|arm|category|class|condition|diet|education|feed|group|level|material|method|phase"
-    "|position|sector|size|source|stage|status|treatment|type"
+    "|colou?r|habitat|job|occupation|organ|position|sector|shape|size|source|stage|status|task"
+    "|treatment|type"
 )
 _KIND = (
     "brand|breed|diet|drug|fertilizer|format|genotype|method|model|site|species|strain|supplement"
@@ -86,7 +88,6 @@ class Grouping:
     cases: str
     unit: str | None = None
     is_factor: bool = True
-    is_labelled: bool = False
     has_given_levels: bool = False
     """The user labelled each level, as a noun."""
 
@@ -154,7 +155,7 @@ class Grouping:
             others = f"other {self.cases}" if " " in name else f"non{word}s"
             return "for", f"{name}s" if is_present else others
         # A 1 may be any second category, whereas a yes answers the question that the name puts.
-        is_answer = not is_number(level) and self.is_labelled and not _is(_NO_THING, name)
+        is_answer = not is_number(level) and not _is(_NO_THING, name)
         if is_answer or _is(_THING_ONE_HAS, name):
             return "for", f"{cases} {'with' if is_present else 'without'} {name}"
         return "for", f"{cases} with {name} = {level}"
@@ -176,8 +177,14 @@ class Grouping:
         if len(words) > 1 and _is(f"{_SETTING}|{_KIND}", words[0]):
             return self._preposition, level
         if len(words) > 1 and _is(f"{_SETTING}|{_KIND}", words[-1]):
-            is_bare = not words[0].startswith(("the", "no"))
-            return "in" if _is(_SETTING, words[-1]) else "for", f"the {level}" if is_bare else level
+            has_article = words[0] in ("the", "a", "no") or words[-1] == "therapy"
+            return "in" if _is(
+                _SETTING, words[-1]
+            ) else "for", level if has_article else f"the {level}"
+        if re.fullmatch("[A-Z]", level):
+            return self._preposition, f"{apa.title_case(self.name)} {level}"
+        if _is(_DEGREE, level) and " " not in self.name and not _is(f"{_SETTING}|{_KIND}", head):
+            return "in", f"the {'no' if _is('none', level) else level}-{self.name} group"
         has_control = any(_is("control|treatment|intervention|placebo", e) for e in self.levels)
         if (self.has_given_levels and not has_control) or self._all(".*[a-z]{2}[^sui]s|.*men"):
             return "for", level

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
-from twicefit.formulas.data.units import is_unit
 from twicefit.formulas.inference.effects import value_labels
 from twicefit.formulas.inference.predictors import two_values
 from twicefit.formulas.language import syntax as s
@@ -16,6 +15,7 @@ from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .apa import MINUS, capitalized, plain, title_case
 from .groups import PRESENT, PROPER_WORD, Grouping, in_running_text, is_number
+from .known_units import is_unit
 
 # A scale's anchors ("1 = low"), its range ("1-7") and a year are not units.
 _LABEL_WITH_UNIT = re.compile(
@@ -195,7 +195,6 @@ class Names:
             cases=self.cases,
             unit=self.unit_of(variable),
             is_factor=isinstance(variable, FactorVariable),
-            is_labelled=any(name in self.labels for name in variable.sources),
             has_given_levels=self._has_given_levels(variable),
         )
 

@@ -75,6 +75,8 @@ def one_more(number: str, unit: str) -> str:
     >>> one_more("1", "years"), one_more("1", "kg"), one_more("1", "mg/dL"), one_more("100", "$")
     ('year', 'kilogram', 'mg/dL', '$100')
     """
+    if unit.startswith("per "):  # A rate has no word for one of it.
+        unit = "units"
     if number == "1" and unit in _SPELLED:
         return _SPELLED[unit]
     if (many := _THOUSANDS.fullmatch(unit)) and re.fullmatch(r"[\d,]+", number):

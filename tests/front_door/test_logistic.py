@@ -42,8 +42,8 @@ def test_a_trial_is_told_in_events_odds_and_risks(trial):
     # The numbers are R's, as in logistic_answers.json.
     assert trial.apa("rx").startswith(
         "Adjusting for risk and age, the odds of pancreatitis were lower in the indomethacin group "
-        "than in the placebo group, OR = 0.47, 95% CI [0.28, 0.77], z = −2.98, p = .003. The event "
-        "(pancreatitis) occurred in 27 of 295 patients (9.2%) in the indomethacin group and 52 of "
+        "than in the placebo group, OR = 0.47, 95% CI [0.28, 0.77], z = −2.98, p = .003. "
+        "Pancreatitis occurred in 27 of 295 patients (9.2%) in the indomethacin group and 52 of "
         "307 (16.9%) in the placebo group. Averaged over the observed values of risk and age, the "
         "predicted probabilities were 9.0% and 17.2%, respectively. The adjusted risk difference "
         "was −8.3 percentage points, 95% CI [−13.6, −3.0], and the adjusted risk ratio was 0.52, "
@@ -94,7 +94,7 @@ def test_the_later_value_is_the_event(values, options, event, ratio):
 
 def test_negative_codes_have_a_minus_sign():
     told = logistic("y ~ arm", {"y": EVENTS, "arm": np.repeat([-1, 1], 40)}).apa("arm")
-    assert "coded −1" in told
+    assert "arm = −1" in told
 
 
 def test_a_table_of_two_by_two_has_the_textbook_s_risks():
@@ -248,7 +248,7 @@ def births():
 
 
 def test_a_difference_between_groups_is_never_called_a_slope(births):
-    result = logistic("low ~ smoke + ui + ht", births)
+    result = logistic("low ~ smoke + ui + ht", births, focal="smoke")
     assert "The adjusted risk difference was" in result.apa("smoke")
     assert "slope" not in result.apa("smoke")
 

@@ -29,7 +29,7 @@ def _scale(words: PathWording) -> Text:
     unit = words.names.unit_of(words.found.fit.model.outcome)
     difference = f"differences in {words.outcome}"
     if unit:
-        difference += f", in {units.of_a_difference(unit)},"
+        difference += f" ({units.of_a_difference(unit)})"
     predictor = words.found.predictor
     if not isinstance(predictor, Groups):
         step = units.one_more("1", units.of_a_difference(words.names.unit_of(words.source)))

@@ -43,10 +43,10 @@ def factor_passage(
         )
         if holds and passage.is_central and len(found.contrasts) <= _MOST_PAIRS_NAMED:
             sentences.append(_every_pair(voice, found.contrasts, found.adjustment))
-        else:
-            table = tables[-1] if holds is not False and passage.is_central else None
+        elif holds is not False:
+            table = tables[-1] if passage.is_central else None
             sentences.append(_contrasts(voice, found, table))
-    elif found.contrasts is None:
+    elif found.contrasts is None and holds:
         many = apa.spelled(len(groups.levels))
         sentences.append(say("With {many} levels, pairs were not compared.", many=many))
     is_idle = holds is False and (passage.topic.crossed or not passage.is_central)
@@ -106,7 +106,9 @@ def listed_means(
     sentences = [sentence(subject + verb + semicolons(parts))]
     if means[0].n_events is not None:
         sentences.insert(0, events_sentence(voice, means))
-    if has_spreads and not (again and voice.findings.has_focal):  # Table 1 is by group then.
+    # With a focal factor, the descriptive table is by group.
+    is_spared = voice.findings.has_focal or len(voice.findings.predictors) > 2
+    if has_spreads and not (again and is_spared):
         own = [f"{_observed_mean(m)} (" + observed(m, False) + ")" for m in means]
         sentences.append(sentence("the unadjusted means were " + series(own), "respectively"))
     return join(sentences)
@@ -219,14 +221,8 @@ def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment) -> 
             join([words, None if adjustment == "holm" else interval, _p(voice, each)], ", ")
         )
     return (
-        "the odds were " if voice.is_logistic else f"the {_centre(voice, contrasts[0])} was "
+        "the odds were " if voice.is_logistic else f"the {voice.short_mean(contrasts[0].size)} was "
     ) + semicolons(parts)
-
-
-def _centre(voice: Voice, contrast: Effect) -> str:
-    return {"percent": "geometric mean", "percentage points": "probability"}.get(
-        contrast.size.scale, "mean"
-    )
 
 
 def _p(voice: Voice, contrast: Effect) -> Text:

@@ -80,7 +80,7 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
 
 
 def pointer(voice: Voice, view: View, key: str) -> Text:
-    shown = f"{voice.means} with their intervals" if _has_intervals(voice, view) else voice.means
+    shown = voice.means
     if isinstance(view.along, Quantity):
         shown = (
             "fitted line" if view.along.is_straight and not voice.is_logistic else "fitted curve"

@@ -15,7 +15,7 @@ from twicefit.reporting.style.prose import semicolons, sentence, share, some_of
 
 from .estimate_tables import means_table, probes_table, simple_tests_table, slopes_table
 from .factors import differs
-from .single import conditional
+from .single import conditional, once_more
 from .voice import Voice
 
 _MOST_IN_PROSE = 4
@@ -144,6 +144,9 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
         table = (probes_table if found.effects else simple_tests_table)(voice, key, found)
     if has_slope and _is_brief(found):
         needs_verdicts = voice.is_significant(passage.verdict) and not voice.is_logistic
+        needs_verdicts = needs_verdicts and not (
+            found.region_roles and found.region_roles[0] is found.focal
+        )
         which = _significant_slopes(voice, found) if needs_verdicts else None
         listed = _listed(voice, found.focal, found.effects, " (see " + cite(key) + ")")
         return join([listed, which]), [table]
@@ -184,7 +187,8 @@ def _listed(
         return sentence(f"the simple slope of {voice.slope_name(subject)} was " + slopes + ending)
     first = effects[0]
     if isinstance(subject, Groups):
-        return join(sentence(voice.among(each.at[0]), conditional(voice, each)) for each in effects)
+        later = (sentence(voice.among(e.at[0]), once_more(voice, e)) for e in effects[1:])
+        return join([sentence(voice.among(first.at[0]), conditional(voice, first)), *later])
     parts = [
         join(
             [

@@ -18,6 +18,7 @@ from .curves import curve_sentences
 from .factors import factor_passage
 from .fixed_effects import differences_passage
 from .interactions import interaction_passage, tells_both_sides
+from .model import is_ancova
 from .single import effect_sentences
 from .voice import Voice
 
@@ -51,16 +52,12 @@ def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], 
 
 def adjusting(voice: Voice, passage: Passage) -> str:
     others = voice.listed(p for p in voice.findings.predictors if p not in passage.topic.predictors)
-    adjusted = ""
+    parts = []
     if others:
-        adjusted = f"adjusting for {'the other predictors' if len(others) > 2 else series(others)}"
-    if not voice.absorbed:
-        return adjusted
-    units, *periods = voice.absorbed
-    parts = [f"within each {units}", f"net of {series(periods)} effects" if periods else ""]
-    if passage.topic.absorbed and len(passage.topic.predictors) > 1:
-        parts = [f"net of {voice.effects}"]
-    return str(series(filter(None, [*parts, adjusted])))
+        parts.append(f"for {'the other predictors' if len(others) > 2 else series(others)}")
+    if voice.absorbed:
+        parts.append(f"for {series(voice.absorbed)} fixed effects")
+    return f"adjusting {series(parts)}" if parts else ""
 
 
 def averaged(voice: Voice, passage: Passage) -> Text:
@@ -76,7 +73,7 @@ def other_topics(voice: Voice) -> Text:
     if any(test.p_value is None for test in others.values()):
         return say("{table} gives the {noun}.", table=cite("coefficients"), noun=noun)
     are_joint = any(isinstance(test, JointTest) for test in others.values())
-    if len(others) == 1 or (are_joint and len(others) <= _MOST_LISTED):
+    if len(others) == 1 or ((are_joint or is_ancova(voice)) and len(others) <= _MOST_LISTED):
         return join(sentence(_other(voice, *each)) for each in others.items())
     if are_joint and voice.has_terms_table:
         others = dict(voice.findings.others)
@@ -91,7 +88,7 @@ def other_topics(voice: Voice) -> Text:
     if len(significant) == len(others):
         return sentence(f"the {noun}", which, f"were each {verdict}" + see)
     verb = "were" if len(significant) > 1 else "was"
-    return sentence(f"of the {noun}", which + f" {verb} {verdict}" + see)
+    return sentence(f"of the {noun}", "only " + which + f" {verb} {verdict}" + see)
 
 
 def _own_test(voice: Voice, topic: Topic) -> Estimate | JointTest:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from twicefit.formulas.findings.passages import Passage
+from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
 from twicefit.reporting.document.text import Text, Words, as_text, join, say
@@ -138,10 +139,29 @@ def conditional(
         parts = [claim(voice, effect, adjusted=adjusted, asides=asides, again=again)]
         if size.scale == "ratio":
             parts += [apa.stat("*OR*", voice.change(size)), voice.interval(size)]
-        else:  # "Lower" has said the sign.
+        else:
             parts.append(voice.interval(size, unsigned=True))
-            row = replace(row, statistic=row.statistic and abs(row.statistic))
+            row = _unsigned(row)
     return join([*parts, voice.test(row) if with_test else None], ", ")
+
+
+def once_more(voice: Voice, effect: Effect) -> Text:
+    """Word two groups' difference at a further value, after `conditional` has named them."""
+    assert effect.between
+    size, row = effect.size, effect.row
+    if voice.is_significant(row) is False:
+        parts = ["the groups did not differ significantly", _difference(voice, effect)]
+        return join([*parts, voice.interval(size), voice.test(row)], ", ")
+    if size.scale == "ratio":
+        clause = f"the odds were {'higher' if size.value > 1 else 'lower'} {voice.where(effect.between[0])}"
+        return clause + ", " + voice.odds_statistics(size, row)
+    clause = f"the {voice.short_mean(size)} was {voice.gap(size)} {voice.where(effect.between[0])}"
+    return join([clause, voice.interval(size, unsigned=True), voice.test(_unsigned(row))], ", ")
+
+
+def _unsigned(row: Estimate) -> Estimate:
+    """The word "lower" has said the sign."""
+    return replace(row, statistic=row.statistic and abs(row.statistic))
 
 
 def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Words) -> list[Text]:

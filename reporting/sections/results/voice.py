@@ -261,6 +261,11 @@ class Voice:
             centre = f"mean {self.outcome}"
         return f"adjusted {centre}" if adjusted and self.has_covariates else centre
 
+    def short_mean(self, difference: Size) -> str:
+        """Name what a difference is in, once the outcome has been named."""
+        centres = {"percent": "geometric mean", "percentage points": "probability"}
+        return centres.get(difference.scale, "mean")
+
     @property
     def was(self) -> str:
         """The verb whose subject is the outcome's `mean`."""

@@ -56,7 +56,7 @@ def test_a_mediation_does_not_pass_its_direct_effect_off_as_the_difference_betwe
 
 def test_a_panel_s_units_are_its_clusters_and_what_they_absorb_is_refused_as_such():
     firms = paper("plm/Grunfeld", "inv ~ value | year + firm", cluster="firm")
-    assert "Within each firm and net of year effects" in firms.apa()
+    assert "for firm and year fixed effects" in firms.apa()
     with pytest.raises(InputError, match="A mean needs the fixed effects"):
         firms.means("value")
     with pytest.raises(InputError, match="because the fixed effects"):

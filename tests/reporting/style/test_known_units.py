@@ -1,6 +1,6 @@
 import pytest
 
-from twicefit.formulas.data.units import is_unit
+from twicefit.reporting.style.known_units import is_unit
 
 
 @pytest.mark.parametrize(
