@@ -27,7 +27,9 @@ def in_context(
 ) -> Passage:
     """`fits` are the hierarchical steps, and the last is the one that the passage describes."""
     fit, topic = fits[-1], passage.topic
-    lower = tuple(_with_groups(fit, outcome, each) for each in passage.lower)
+    lower = tuple(
+        _with_groups(fit, outcome, each) if topic.is_factorial else each for each in passage.lower
+    )
     passage = replace(passage, lower=lower)
     if passage.detail is None or len(topic.parts) > 1:
         return passage

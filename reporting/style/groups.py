@@ -24,14 +24,16 @@ _ORIGIN = "black|white|hispanic|asian|caucasian"
 _PERSON = "smoker|drinker|citizen|student|immigrant|veteran|athlete|vegetarian|resident|.*member"
 _ORDINARY = (
     "yes|no|other|control|treatment|placebo|experimental|intervention|standard|baseline|before|after"
-    "|men|women|boys|girls|new|manual|automatic|left|right|middle|short|long"
+    "|m[ae]n|wom[ae]n|boys?|girls?|new|manual|automatic|left|right|middle|short|long"
     "|spring|summer|autumn|fall|winter|red|blue|green|yellow|brown|nonsmokers?|smokers?"
 )
 _THING_ONE_HAS = (
     r".*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"
     r"|.+ \w*(ing|age|ure|ory|law|use|access)|diabetes|asthma|cancer"
 )
-_NO_THING = r"(is|was|has|had|whether|any|ever|“).*|.*(ed|status|sex|gender|group|condition)"
+_NO_THING = (
+    r"(is|was|has|had|whether|any|ever|“).*|.*(ed|status|sex|gender|group|condition|type|level)"
+)
 _PLACE = "city|continent|country|county|month|province|season|state|town|year"
 _SETTING = (
     "arm|area|block|category|class|cohort|condition|department|district|experiment|grade|group"
@@ -55,8 +57,11 @@ def in_running_text(level: str, levels: Sequence[str], name: str) -> str:
         return _SEXES[level.lower()]
     if _is("race|ethnicity", head) and _is(_ORIGIN, level):
         return level.capitalize()
-    if all(_is(f"{_DEGREE}|{_QUALITY}|{_ORDINARY}", each) for each in levels):
+    is_ordinary = all(_is(f"{_DEGREE}|{_QUALITY}|{_ORDINARY}", each) for each in levels)
+    if is_ordinary or level in ("Control", "Placebo", "Other", "None"):
         return level.lower()
+    if re.fullmatch(r"[a-z]{3,}([._][a-z]{2,})+", level):
+        return re.sub("[._]", " ", level)
     are_words = all(re.fullmatch(r"[A-Z][a-z]{2,}([ -][a-z]+)*", each) for each in levels)
     is_name = any(PROPER_WORD.fullmatch(each) for each in levels)
     return level.lower() if are_words and not is_name and _is(_HOLDS_NO_NAMES, head) else level
@@ -118,6 +123,8 @@ class Grouping:
             return self._yes_or_no(level, cases)
         if self._all(f"{_QUALITY}|{_ORIGIN}|other"):
             return self._described(level)
+        if self._all("boy|girl|man|woman|(non)?smoker"):
+            return "for", units.plural(level)
         if self.is_graded:
             return "for", f"{cases} with {'no' if _is('none', level) else level} {self.name}"
         if self.is_tagged:
@@ -154,10 +161,11 @@ class Grouping:
         if _is(_PERSON, word):
             others = f"other {self.cases}" if " " in name else f"non{word}s"
             return "for", f"{name}s" if is_present else others
-        # A 1 may be any second category, whereas a yes answers the question that the name puts.
-        is_answer = not is_number(level) and not _is(_NO_THING, name)
+        # Under a bare column name, a 1 may be any second category.
+        is_answer = (" " in name or not is_number(level)) and not _is(_NO_THING, name)
         if is_answer or _is(_THING_ONE_HAS, name):
-            return "for", f"{cases} {'with' if is_present else 'without'} {name}"
+            thing = "it" if cases == "those" and " " in name else name
+            return "for", f"{cases} {'with' if is_present else 'without'} {thing}"
         return "for", f"{cases} with {name} = {level}"
 
     def _numbered(self, level: str, cases: str) -> tuple[str, str]:
@@ -173,20 +181,18 @@ class Grouping:
         return "for", f"{cases} with {self.name} = {level}"
 
     def _named(self, level: str) -> tuple[str, str]:
-        words, head = level.casefold().split(), self._head
+        words, head = level.casefold().split() or [""], self._head
+        # Beside a control group, the others are groups too.
+        has_control = any(_is("control|treatment|intervention|placebo", e) for e in self.levels)
         if len(words) > 1 and _is(f"{_SETTING}|{_KIND}", words[0]):
             return self._preposition, level
-        if len(words) > 1 and _is(f"{_SETTING}|{_KIND}", words[-1]):
-            has_article = words[0] in ("the", "a", "no") or words[-1] == "therapy"
-            return "in" if _is(
-                _SETTING, words[-1]
-            ) else "for", level if has_article else f"the {level}"
+        if len(words) > 1 and _is(_SETTING, words[-1]):
+            return "in", level if words[0] == "the" else f"the {level}"
         if re.fullmatch("[A-Z]", level):
-            return self._preposition, f"{apa.title_case(self.name)} {level}"
+            return "in", f"Group {level}"
         if _is(_DEGREE, level) and " " not in self.name and not _is(f"{_SETTING}|{_KIND}", head):
             return "in", f"the {'no' if _is('none', level) else level}-{self.name} group"
-        has_control = any(_is("control|treatment|intervention|placebo", e) for e in self.levels)
-        if (self.has_given_levels and not has_control) or self._all(".*[a-z]{2}[^sui]s|.*men"):
+        if not has_control and (self.has_given_levels or self._all(".*[a-z]{2}[^sui]s|.*men")):
             return "for", level
         if _is(_PLACE, head):
             return "in", level

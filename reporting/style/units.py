@@ -108,8 +108,8 @@ def plural(noun: str) -> str:
     >>> plural("diet"), plural("class"), plural("category"), plural("species")
     ('diets', 'classes', 'categories', 'species')
     """
-    if noun.endswith("ies"):
-        return noun
+    if noun.endswith(("ies", "man")):
+        return noun.replace("man", "men")
     return re.sub("(?<![aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "ch")) else "s")
 
 

@@ -166,7 +166,7 @@ _NOT_RESULTS = (
     r"|(spline|fewer than|above|--bootstrap|Of the) \d[\d,]*(?![\d.%])"
     r"|pointwise 95%|bars are 95%"
     r"|\d+\.\d+\.\d+|at least \d+|requirement of 10|\d+ other|[1$],?0{3}\b|\d+\. "
-    r"|a 10?% higher|÷ [\d,]+|\(\d+(\.\d)?%\) w|\^\d"
+    r"|a 10?% increase|÷ [\d,]+|\(\d+(\.\d)?%\) w|\^\d"
 )
 
 

@@ -57,6 +57,8 @@ def slope_unit(voice: Voice, quantity: Quantity) -> str:
     step = units.one_more("1", units.of_a_difference(voice.names.unit(quantity.name)))
     unit = voice.unit("outcome")
     change = units.of_a_difference(unit) if unit else voice.modelled
+    if things := voice.counted(quantity):
+        return f"{change} per {units.counting('1', things)}"
     return f"{change} per {step} of {voice.predictor(quantity)}"
 
 

@@ -15,6 +15,7 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import semicolons, sentence
 
 from .estimate_tables import contrasts_table, means_table
+from .model import is_anova
 from .voice import Voice
 
 _MOST_IN_PROSE = 4
@@ -108,7 +109,7 @@ def listed_means(
         sentences.insert(0, events_sentence(voice, means))
     # With a focal factor, the descriptive table is by group.
     is_spared = voice.findings.has_focal or len(voice.findings.predictors) > 2
-    if has_spreads and not (again and is_spared):
+    if has_spreads and not (again and is_spared and not is_anova(voice)):
         own = [f"{_observed_mean(m)} (" + observed(m, False) + ")" for m in means]
         sentences.append(sentence("the unadjusted means were " + series(own), "respectively"))
     return join(sentences)
@@ -144,7 +145,7 @@ def observed(mean: Mean, with_mean: bool = True) -> Text:
     sd = mean.observed_sd or 0.0
     parts = [
         apa.stat("*M*", _observed_mean(mean)) if with_mean else None,
-        apa.stat("*SD*", apa.fixed(sd, apa.decimals_for(sd))),
+        apa.stat("*SD*", apa.fixed(sd, _observed_decimals(mean))),
         apa.stat("*n*", apa.count(mean.n)),
     ]
     return join(parts, ", ")
@@ -170,7 +171,11 @@ def _sizes(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment | N
 
 
 def _observed_mean(mean: Mean) -> str:
-    return apa.fixed(mean.observed_mean or 0.0, apa.decimals_for(mean.observed_sd or 0.0))
+    return apa.fixed(mean.observed_mean or 0.0, _observed_decimals(mean))
+
+
+def _observed_decimals(mean: Mean) -> int:
+    return apa.decimals_for(mean.observed_sd or 0.0, least=apa.fewest_decimals(mean.size.std_error))
 
 
 def _shown(voice: Voice, mean: Mean, places: int, *, again: bool = False) -> str:

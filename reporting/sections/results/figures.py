@@ -35,6 +35,8 @@ _MOST_TIED_VALUES = 40
 _CASES_PER_TIED_VALUE = 8
 _JITTER = 0.2
 _DODGE = 0.5
+_GREY_SERIES = 6
+_MOST_BANDS = 3
 
 
 def view_figure(voice: Voice, view: View, key: str) -> Figure:
@@ -100,8 +102,9 @@ def _sharing_scale(panel: Panel, traces: Sequence[Trace]) -> Panel:
     return replace(panel, y=replace(panel.y, limits=limits))
 
 
-def _has_intervals(voice: Voice, view: View) -> bool:
-    return voice.means_have_intervals and not view.without
+def _has_bands(voice: Voice, view: View) -> bool:
+    is_crowded = len({trace.series for trace in view.traces}) > _MOST_BANDS
+    return voice.means_have_intervals and not view.without and not is_crowded
 
 
 def _has_prediction_band(voice: Voice, view: View) -> bool:
@@ -126,7 +129,7 @@ def _lines_note(voice: Voice, view: View) -> str:
         note += " from a model with a slope for each group"
     if view.without:
         note += f" from the model without {series(map(voice.names.term, view.without))}"
-    elif _has_intervals(voice, view) and not voice.findings.is_perfect:
+    elif _has_bands(voice, view) and not voice.findings.is_perfect:
         note += (
             f", and bands are their {voice.ci}s"
             if is_several
@@ -206,11 +209,11 @@ def _lines_panel(
         for i, (number, trace, cases) in enumerate(with_cases):
             is_own = not trace.series or isinstance(trace.series.predictor, Groups)
             yield _points(
-                view, cases, number if is_own else len(traces), _dodge(i, len(with_cases))
+                view, cases, number if is_own else _GREY_SERIES, _dodge(i, len(with_cases))
             )
         for number, trace in traces:
             x, fitted = trace.x, trace.fitted
-            if _has_intervals(voice, view):
+            if _has_bands(voice, view):
                 yield Band(x=x, low=fitted.conf_low, high=fitted.conf_high, series=number)
             yield Line(x=x, y=fitted.estimate, series=number, label=_label(voice, trace))
             if _has_prediction_band(voice, view):

@@ -9,7 +9,6 @@ from twicefit.formulas.inference.risks import MarginalEffect
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.notes import limits_note
 from twicefit.reporting.style.prose import some_of
 
 from .estimate_tables import DASH, dash_note, df_cell, test_cells
@@ -37,7 +36,7 @@ def _marginal_effects_table(voice: Voice) -> Table:
         rows.append(Row((_label(voice, each), *cells)))
     has_ratios = any(each.ratio for each in effects)
     spanners = ["Difference (percentage points)", *(["Risk ratio"] if has_ratios else [])]
-    names = ["Estimate", f"{voice.ci} *LL*", f"{voice.ci} *UL*"]
+    names = ["Estimate", voice.ci]
     has_slopes = any(isinstance(each.predictor, Quantity) for each in effects)
     shown = {each.predictor for each in effects}
     absent = voice.listed(each for each in voice.findings.predictors if each not in shown)
@@ -63,7 +62,7 @@ def _marginal_effects_table(voice: Voice) -> Table:
                 "of the odds ratios.",
                 voice.errors_note,
                 dash_note(rows),
-                limits_note(),
+                "CI = confidence interval.",
             ]
         ),
     )
@@ -79,9 +78,9 @@ def _label(voice: Voice, effect: MarginalEffect) -> str:
     return apa.capitalized(f"{voice.predictor(predictor)}, per unit along the curve")
 
 
-def _size_cells(size: Size, places: int) -> list[str]:
-    ends = (size.value, size.low, size.high)
-    return [DASH if each is None else apa.nonzero(each, places) for each in ends]
+def _size_cells(size: Size, places: int) -> list[Words]:
+    ends = [apa.nonzero(each, places) for each in (size.low, size.high) if each is not None]
+    return [apa.nonzero(size.value, places), apa.brackets(*ends) if len(ends) == 2 else DASH]
 
 
 def _fit_table(voice: Voice) -> Table:

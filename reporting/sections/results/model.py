@@ -40,8 +40,7 @@ def model_name(voice: Voice) -> str:
     is_many = len(predictors) > _MOST_IN_NAME
     on = apa.counted(len(predictors), "predictor") if is_many else series(predictors)
     kind = "logistic regression" if voice.is_logistic else "regression"
-    effects = f" with {series(voice.absorbed)} fixed effects" if voice.absorbed else ""
-    return f"{kind} of {voice.outcome} on {on}{effects}"
+    return f"{kind} of {voice.outcome} on {on}"
 
 
 def fit_statistics(voice: Voice) -> Text:
@@ -68,7 +67,7 @@ def is_anova(voice: Voice) -> bool:
     is_design = voice.has_terms_table and is_factorial_design(findings)
     is_one_way = repeats_finding(voice) and isinstance(findings.passages[0].detail, Comparison)
     return (
-        (is_design or is_one_way)
+        (is_design or is_one_way or _compares_adjusted_groups(voice))
         and has_only_groups
         and not voice.absorbed
         and not voice.is_logistic
@@ -85,6 +84,15 @@ def is_two_groups(voice: Voice) -> bool:
 
 
 def is_ancova(voice: Voice) -> bool:
+    return _compares_adjusted_groups(voice) and not is_anova(voice)
+
+
+def has_no_coefficient_table(voice: Voice) -> bool:
+    """The paper gives the test of each term in its place."""
+    return is_anova(voice) or is_ancova(voice)
+
+
+def _compares_adjusted_groups(voice: Voice) -> bool:
     """Its dummies would repeat the pairwise contrasts, with p values that are not adjusted."""
     findings = voice.findings
     central = [each.detail for each in findings.passages if each.is_central]

@@ -11,7 +11,7 @@ from twicefit.reporting.style.marks import marked, unmarked
 from twicefit.reporting.style.prose import some_of
 
 from .estimate_tables import DASH, dash_note, df_cell, test_cells
-from .model import is_ancova, is_factorial_design, step_decimals, step_test, untested
+from .model import has_no_coefficient_table, is_factorial_design, step_decimals, step_test, untested
 from .voice import Voice
 
 TEST_TYPES = {
@@ -117,7 +117,7 @@ def terms_table(voice: Voice) -> Table:
     error_df = _shared_error_df(findings.valid_terms)
     places = apa.decimals_for(findings.anova[-2].mean_sq or findings.squares.ss_total, digits=3)
     # A design is reported by partial η² alone; the Appendix of a regression has room for more.
-    is_design = is_ancova(voice) or is_factorial_design(findings)
+    is_design = has_no_coefficient_table(voice) or is_factorial_design(findings)
     rows = []
     for test in (each for each in findings.valid_terms if isinstance(each, TermTest)):
         cells: list[Words] = [

@@ -1,5 +1,7 @@
 """The sentences for a topic of any kind, and for the topics that the text leaves to the tables."""
 
+from collections.abc import Sequence
+
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.curves import Curve
@@ -18,11 +20,12 @@ from .curves import curve_sentences
 from .factors import factor_passage
 from .fixed_effects import differences_passage
 from .interactions import interaction_passage, tells_both_sides
-from .model import is_ancova
+from .model import has_no_coefficient_table
 from .single import effect_sentences
 from .voice import Voice
 
 _MOST_LISTED = 3
+_MOST_NAMED = 5
 
 
 def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], list[Table]]:
@@ -65,21 +68,43 @@ def averaged(voice: Voice, passage: Passage) -> Text:
     return voice.standing(passage.topic.crossed)
 
 
-def other_topics(voice: Voice) -> Text:
+def idle_passages(voice: Voice) -> list[Passage]:
+    """Several coefficients that are neither significant nor asked about share one sentence."""
+    findings = voice.findings
+    idle = [
+        each
+        for each in findings.passages
+        if isinstance(each.detail, Effect)
+        and voice.is_significant(each.verdict) is False
+        and not (
+            each.view or each.topic.is_factorial or voice.has_one_sided_test(each.verdict.term)
+        )
+    ]
+    is_open = not findings.has_focal and len(findings.steps) == 1 and len(findings.predictors) > 2
+    return idle if is_open and len(idle) + len(findings.others) > 1 else []
+
+
+def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
     """Name the significant ones, and cite the table whose tests say so."""
-    others = {topic: _own_test(voice, topic) for topic in voice.findings.others}
+    joint = {each.topic: each.test for each in idle} | voice.findings.others
+    others = {topic: _own_test(voice, topic, test) for topic, test in joint.items()}
     has_products = any(len(topic.predictors) > 1 for topic in others)
     noun = "other terms" if has_products else "other predictors"
     if any(test.p_value is None for test in others.values()):
         return say("{table} gives the {noun}.", table=cite("coefficients"), noun=noun)
     are_joint = any(isinstance(test, JointTest) for test in others.values())
-    if len(others) == 1 or ((are_joint or is_ancova(voice)) and len(others) <= _MOST_LISTED):
+    if len(others) == 1 or (
+        (are_joint or has_no_coefficient_table(voice)) and len(others) <= _MOST_LISTED
+    ):
         return join(sentence(_other(voice, *each)) for each in others.items())
     if are_joint and voice.has_terms_table:
-        others = dict(voice.findings.others)
+        others = dict(joint)
     see = " (see " + cite("terms" if are_joint and voice.has_terms_table else "coefficients") + ")"
     significant = [voice.topic(t) for t, test in others.items() if voice.is_significant(test)]
     verdict = f"significantly associated with {voice.outcome}"
+    if not significant and not has_products and len(others) <= _MOST_NAMED:
+        names = series(map(voice.topic, others))
+        return sentence(names + f" were not {verdict}" + see)
     if not significant:
         return sentence(
             f"{'neither' if len(others) == 2 else 'none'} of the {noun} was {verdict}" + see
@@ -91,13 +116,13 @@ def other_topics(voice: Voice) -> Text:
     return sentence(f"of the {noun}", "only " + which + f" {verb} {verdict}" + see)
 
 
-def _own_test(voice: Voice, topic: Topic) -> Estimate | JointTest:
+def _own_test(voice: Voice, topic: Topic, joint: JointTest) -> Estimate | JointTest:
     """Return a lone coefficient itself, as its test has no direction."""
     step = voice.findings.steps[-1]
     rows = dict(zip(step.columns, step.coefficients, strict=True))
     is_lone = len(topic.columns) == 1 and topic.columns[0] in rows and not topic.remainder
     is_lone = is_lone and not any(topic.terms[0].every_level)
-    return rows[topic.columns[0]] if is_lone else voice.findings.others[topic]
+    return rows[topic.columns[0]] if is_lone else joint
 
 
 def _other(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:

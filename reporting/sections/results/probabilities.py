@@ -43,7 +43,7 @@ def _without_means(voice: Voice, effect: MarginalEffect) -> Text:
     if not isinstance(effect.predictor, Quantity):
         return _difference_and_ratio(voice, effect)
     size = f"{voice.change(effect.size)} {voice.contrast(effect)}"
-    clause = f"the average slope of the predicted probability was {size}"
+    clause = f"the average marginal effect was {size}"
     return sentence(clause, voice.interval(effect.size))
 
 

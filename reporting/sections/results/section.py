@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from twicefit.formulas.findings import Findings
+from twicefit.formulas.findings.passages import Passage
 from twicefit.reporting.document.assembly import quoted
 from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Section, Table
 from twicefit.reporting.document.text import Text, as_text, cite, join, say, series
@@ -15,7 +16,7 @@ from .coefficient_table import coefficients_table
 from .figures import coefficient_figure, mean_figure, pointer, view_figure
 from .fixed_effects import panel_figure
 from .kinds import words_for
-from .passages import adjusting, other_topics, worded
+from .passages import adjusting, idle_passages, other_topics, worded
 from .sensitivity import sensitivity_blocks
 from .voice import Voice
 
@@ -67,8 +68,11 @@ def _blocks(voice: Voice) -> Iterator[Block]:
     exhibits: list[Table | Figure] = [coefficients_table(voice), *words.tables(voice)]
     where = _pointer(voice, exhibits)
     whole = [Paragraph(join([*words.model_sentences(voice), where]), key="model")]
-    passages = list(_passages(voice, exhibits))
-    aside: list[Paragraph] = []
+    idle = idle_passages(voice)
+    passages = list(_passages(voice, [p for p in findings.passages if p not in idle], exhibits))
+    if findings.others or idle:
+        passages.append(Paragraph(other_topics(voice, idle), key="others"))
+    aside = list(_passages(voice, idle, exhibits))
     if _adds_nothing(voice):
         aside, whole = whole, []
     if len(findings.steps) > 1:
@@ -109,10 +113,11 @@ def _adds_nothing(voice: Voice) -> bool:
 def _pointer(voice: Voice, exhibits: list[Table | Figure]) -> Text:
     """Cite the tables of the whole model, and plot the coefficients if no finding is drawn."""
     findings = voice.findings
-    is_ancova = model.is_ancova(voice)
-    is_anova = is_ancova or model.is_anova(voice) or _adds_nothing(voice)
+    is_design = model.has_no_coefficient_table(voice)
     parts = (
-        [] if is_anova else [cite("coefficients") + " gives the coefficients" + _with_errors(voice)]
+        []
+        if is_design or _adds_nothing(voice)
+        else [cite("coefficients") + " gives the coefficients" + _with_errors(voice)]
     )
     views = [each.view for each in findings.passages if each.view]
     is_plotted = not any(view.is_featured for view in views) and not any(
@@ -122,9 +127,9 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure]) -> Text:
         plot := coefficient_figure(voice, "coefficient_plot" if views else "finding")
     ):
         exhibits.append(plot)
-    if findings.marginal_effects:
+    if len(findings.marginal_effects) > 1:
         parts.append(cite("marginal_effects") + " gives the differences in probability")
-    if is_ancova or (voice.has_terms_table and model.is_factorial_design(findings)):
+    if voice.has_terms_table and (is_design or model.is_factorial_design(findings)):
         parts.append(cite("terms") + " gives the test of each term")
     return join([join(parts[:-1], ", "), parts[-1]], ", and ") + "." if parts else Text()
 
@@ -159,10 +164,11 @@ def _with_cited(prose: list[Paragraph], exhibits: list[Table | Figure]) -> Itera
             yield cited
 
 
-def _passages(voice: Voice, exhibits: list[Table | Figure]) -> Iterator[Paragraph]:
+def _passages(
+    voice: Voice, passages: Sequence[Passage], exhibits: list[Table | Figure]
+) -> Iterator[Paragraph]:
     """Word each finding, and add its tables and figure to the exhibits."""
-    passages = voice.findings.passages
-    drawn = [each for each in passages if each.view]
+    drawn = [each for each in voice.findings.passages if each.view]
     for top in passages:
         for each in (top, *(low for low in top.lower if low.detail)):
             opening = adjusting(voice, each) if each is passages[0] else ""
@@ -181,5 +187,3 @@ def _passages(voice: Voice, exhibits: list[Table | Figure]) -> Iterator[Paragrap
                 exhibits.append(own[0])
                 sentences.append(own[1])
             yield Paragraph(join(sentences), key=each.topic.name, is_named_by_user=True)
-    if voice.findings.others:
-        yield Paragraph(other_topics(voice), key="others")

@@ -21,7 +21,7 @@ from .voice import Voice
 _MOST_PAIRS_NAMED = 3
 _CHANGES = {
     "lost": "no longer significant",
-    "gained": "significant only",
+    "gained": "significant",
     "reversed": "significant in the opposite direction",
 }
 

@@ -153,7 +153,8 @@ def once_more(voice: Voice, effect: Effect) -> Text:
         parts = ["the groups did not differ significantly", _difference(voice, effect)]
         return join([*parts, voice.interval(size), voice.test(row)], ", ")
     if size.scale == "ratio":
-        clause = f"the odds were {'higher' if size.value > 1 else 'lower'} {voice.where(effect.between[0])}"
+        direction = "higher" if size.value > 1 else "lower"
+        clause = f"the odds were {direction} {voice.where(effect.between[0])}"
         return clause + ", " + voice.odds_statistics(size, row)
     clause = f"the {voice.short_mean(size)} was {voice.gap(size)} {voice.where(effect.between[0])}"
     return join([clause, voice.interval(size, unsigned=True), voice.test(_unsigned(row))], ", ")

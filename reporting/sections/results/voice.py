@@ -38,6 +38,7 @@ from twicefit.reporting.style.standard_errors import errors_phrase, test_kind
 
 _TIMES = {1 / 86_400: "second", 1 / 1440: "minute", 1 / 24: "hour"}
 _SDS = {-1: "*M* − 1 *SD*", 0: "*M*", 1: "*M* + 1 *SD*"}
+_ABSTRACT_UNITS = {"units": "unit", "points": "point", "percentage points": "percentage-point"}
 _PERIODS = {DAYS_IN_A_YEAR: "year", 1: "day", 30: "30 days", 1 / 24: "hour"}
 
 
@@ -364,8 +365,9 @@ class Voice:
         step, name = quantity.increment, self.predictor(quantity)
         size = apa.plain(step.size)
         if step.kind == "percent":
-            one = name if units.singular(name) == name else f"value of {name}"
-            return f"each doubling of {name}" if step.size == 100 else f"a {size}% higher {one}"
+            return (
+                f"each doubling of {name}" if step.size == 100 else f"a {size}% increase in {name}"
+            )
         if step.kind == "sd":
             return f"each additional standard deviation of {name}"
         unit = self.names.unit_of(quantity.variables[0])
@@ -379,6 +381,9 @@ class Voice:
             unit = self.names.unit(quantity.name)
         if name.startswith("number of ") and not unit:
             return f"each additional {units.counting(size, name.removeprefix('number of '))}"
+        if (word := units.of_a_difference(unit)) in _ABSTRACT_UNITS or word.startswith("per "):
+            step_size = "one" if size == "1" else size
+            return f"each {step_size}-{_ABSTRACT_UNITS.get(word, 'unit')} increase in {name}"
         link = "in the" if re.match(r"[a-z]+ of ", name) else "of"
         return f"each additional {units.one_more(size, units.of_a_difference(unit))} {link} {name}"
 
@@ -459,8 +464,16 @@ class Voice:
             return " ".join(self.group(setting, again=again))
         if predictor.is_date:
             return f"on {self.cell(setting)}"
+        if things := self.counted(predictor):
+            return f"at {units.amount(self.cell(setting), things)}"
         shown = units.amount(self.cell(setting), self.names.unit(predictor.name))
         return f"at {shown}" if again else f"when {self.source(predictor)} was {shown}"
+
+    def counted(self, quantity: Quantity) -> str | None:
+        """Return "rooms" for the number of rooms."""
+        name = self.source(quantity)
+        is_count = name.startswith("number of ") and not self.names.unit(quantity.name)
+        return name.removeprefix("number of ") if is_count else None
 
     def among(self, setting: Setting) -> str:
         """Open a sentence that goes on to compare other groups with "for"."""

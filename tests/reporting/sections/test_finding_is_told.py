@@ -37,7 +37,7 @@ def test_an_idle_interaction_is_not_probed_and_balanced_means_are_given_once():
 
 def test_curves_are_compared_at_the_doses_that_were_given():
     summary, text, _ = report("datasets/ToothGrowth", "len ~ supp * poly(dose, 2)")
-    assert "When dose was 1, the mean len was 5.93 units lower in the VC group" in summary
+    assert "When dose was 1, the mean was 5.93 units lower in the VC group" in summary
     assert "dose uniquely accounted for 70% of the variance" in summary
     passage = text["supp:poly(dose, 2)"]
     assert "95% CI [1.99, 8.51], t(54) = 3.23" in passage
@@ -99,7 +99,7 @@ def test_a_reversed_sign_is_told(formula, then, where):
 
 def test_the_summary_goes_by_size_and_counts_what_it_leaves_out():
     summary, _, _ = report("datasets/airquality", "Ozone ~ Solar.R + Wind + Temp")
-    assert summary.index("unit of temp") < summary.index("unit of wind")
+    assert summary.index("increase in temp") < summary.index("increase in wind")
     assert "one further significant term: Solar.R" in summary
 
 

@@ -44,7 +44,7 @@ def test_the_ends_of_a_scale_are_named(spss):
 
 def test_brackets_in_a_files_label_are_no_unit(spss):
     result = spss("y ~ age", {"y": AGE + NOISE}, column_labels={"age": "Age (recoded)"})
-    assert "Each additional unit of age (recoded) was" in summary(result)
+    assert "Each one-unit increase in age (recoded) was" in summary(result)
 
 
 def test_a_question_is_quoted_and_its_column_named(spss):

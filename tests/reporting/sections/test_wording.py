@@ -140,8 +140,12 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
     ("formula", "key", "expected"),
     [
         # 100 (1.1^-0.5301 - 1), and -10.764 ln(2): lm's slopes.
-        ("log(mpg) ~ log(hp)", "log(hp)", "A 10% higher hp was associated with a 4.9% lower"),
-        ("log10(mpg) ~ log(hp)", "log(hp)", "A 10% higher hp was associated with a 4.9% lower"),
+        ("log(mpg) ~ log(hp)", "log(hp)", "A 10% increase in hp was associated with a 4.9% lower"),
+        (
+            "log10(mpg) ~ log(hp)",
+            "log(hp)",
+            "A 10% increase in hp was associated with a 4.9% lower",
+        ),
         ("mpg ~ log2(hp)", "log2(hp)", "Each doubling of hp was associated with a 7.46-unit lower"),
         ("mpg ~ hp", "hp", "Each additional 100 units of hp was associated with a 6.82-unit lower"),
         ("mpg ~ I(-hp)", "I(-hp)", "100 units of -hp was associated with a 6.82-unit higher"),
@@ -149,7 +153,7 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
         ("scale(mpg) ~ wt", "wt", "a 0.887-standard-deviation lower mean mpg"),
         ("log1p(mpg) ~ wt", "wt", "-unit lower mean log(1 + mpg)"),
         ("log(mpg + 1) ~ wt", "wt", "-unit lower mean log(mpg + 1)"),
-        ("mpg ~ sqrt(hp)", "sqrt(hp)", "Each additional unit of square-root hp"),
+        ("mpg ~ sqrt(hp)", "sqrt(hp)", "Each one-unit increase in square-root hp"),
         ("am ~ wt", "wt", "a 35.3-percentage-point lower probability of am = 1"),
         (
             "mpg ~ I(hp > 120)",

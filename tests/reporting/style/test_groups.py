@@ -22,7 +22,7 @@ from twicefit.reporting.style.names import Names
         ("dose (mg)", ["1", "2"], "at a dose of 1 mg / at 2 mg"),
         ("number of pups", ["1", "4"], "for rats with 1 pup / for those with 4 pups"),
         ("fear", ["High", "Low"], "for rats with high fear / for those with low fear"),
-        ("vitamin D", ["No", "Yes"], "for rats without vitamin D / for those with vitamin D"),
+        ("vitamin D", ["No", "Yes"], "for rats without vitamin D / for those with it"),
         ("treated", ["no", "yes"], "for untreated rats / for treated rats"),
         ("smoker", ["no", "yes"], "for nonsmokers / for smokers"),
         ("weaned", ["no", "yes"], "for rats with weaned = no / for those with weaned = yes"),
