@@ -69,7 +69,7 @@ def test_any_two_values_are_two_groups():
 
 @pytest.mark.parametrize(
     ("values", "expected"),
-    [((0, 1), "for cases with union membership than for those without union membership"),
+    [((0, 1), "for cases with union membership than for those without it"),
      (("0_no", "1_yes"), "for cases with union membership than for those without")],
 )  # fmt: skip
 def test_having_something_is_not_worded_as_a_code(values, expected):

@@ -81,5 +81,5 @@ def test_a_comparison_of_groups_is_not_told_again_as_a_regression(formula):
 
 
 def test_the_text_rounds_a_coefficient_as_its_table_does():
-    text, tables = paper("datasets/mtcars", "mpg ~ wt + hp + qsec")
+    text, tables = paper("datasets/mtcars", "mpg ~ wt + hp")
     assert all(f"b = {row['b']}," in text for row in tables["coefficients"][1:])

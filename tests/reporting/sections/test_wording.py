@@ -147,8 +147,8 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
             "A 10% increase in hp was associated with a 4.9% lower",
         ),
         ("mpg ~ log2(hp)", "log2(hp)", "Each doubling of hp was associated with a 7.46-unit lower"),
-        ("mpg ~ hp", "hp", "Each additional 100 units of hp was associated with a 6.82-unit lower"),
-        ("mpg ~ I(-hp)", "I(-hp)", "100 units of -hp was associated with a 6.82-unit higher"),
+        ("mpg ~ hp", "hp", "Each 100-unit increase in hp was associated with a 6.82-unit lower"),
+        ("mpg ~ I(-hp)", "I(-hp)", "100-unit increase in -hp was associated with a 6.82-unit higher"),
         ("mpg ~ scale(wt)", "scale(wt)", "standard deviation of wt was associated with a 5.23-"),
         ("scale(mpg) ~ wt", "wt", "a 0.887-standard-deviation lower mean mpg"),
         ("log1p(mpg) ~ wt", "wt", "-unit lower mean log(1 + mpg)"),
@@ -193,7 +193,7 @@ def test_many_predictors_keep_the_prose_short_and_the_largest_finding_in_it():
     found = cars("disp ~ gear + am + vs + drat + qsec + mpg + wt")
     described = [passage.topic.name for passage in found.findings.passages]
     assert (described[:3], len(described)) == (["gear", "am", "wt"], 4)
-    assert "None of the other predictors was" in found.text("others")
+    assert "drat, and mpg were not significantly" in found.text("others")
 
 
 def test_focal_terms_choose_the_text_and_the_roles():
