@@ -68,6 +68,10 @@ class Names:
             return self.units.get(name, "days")  # Whatever the label says, times are held in days.
         return self.units.get(name) or self._label_and_unit(name)[1]
 
+    def is_date(self, name: str) -> bool:
+        column = self.columns.get(name)
+        return isinstance(column, NumericColumn) and column.is_date
+
     def unit_of(self, variable: Variable) -> str | None:
         """Return a variable's unit: centring keeps the column's, and other transforms lose it."""
         match variable.expression:

@@ -66,7 +66,9 @@ def is_plural(name: str) -> bool:
     (True, False, False)
     """
     head = re.split(" (?:of|per|in|to|on|for) ", name)[0].rpartition(" ")[2].lower()
-    return len(head) > 4 and singular(head) != head and not head.endswith(("ics", "diabetes", "bias"))
+    return (
+        len(head) > 4 and singular(head) != head and not head.endswith(("ics", "diabetes", "bias"))
+    )
 
 
 def one_more(number: str, unit: str) -> str:

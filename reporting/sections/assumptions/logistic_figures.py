@@ -37,7 +37,7 @@ def _binned_figure(assessment: LogisticAssessment, names: Names) -> Figure:
     panels = [_binned_panel(assessment.calibration, _PREDICTED)]
     for bins in shown:
         variable = assessment.predictors[str(bins.summary.predictor)]
-        is_date = getattr(names.columns.get(variable.name), "is_date", False)
+        is_date = names.is_date(variable.name)
         panels.append(_binned_panel(bins, Axis(label=names.axis(variable), is_date=is_date)))
     is_cut = len(shown) < len(assessment.by_predictor)
     return Figure(

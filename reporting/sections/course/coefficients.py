@@ -105,7 +105,7 @@ def meanings(voice: Voice) -> list[Paragraph]:
                 "predicted {y} is {size} {way}"
             )
             unit = units.of_a_difference(voice.names.unit_of(variable))
-            is_date = getattr(voice.names.columns.get(variable.name), "is_date", False)
+            is_date = voice.names.is_date(variable.name)
             step = "day" if is_date else units.one_more("1", unit)
             fields = {"step": step, "x": voice.names.variable(variable)}
         shared: dict[str, Words] = {"b": each.symbol, "value": each.shown, "y": voice.outcome}

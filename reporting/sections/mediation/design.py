@@ -24,21 +24,16 @@ def mediation_method(mediation: Mediation, names: Names) -> Text:
     words = PathWording(mediation, names)
     is_simple = len(words.found.mediators) == 1
     method = say(
-        "For the mediation analysis, {each} mediator had a regression of its own. {an} indirect "
-        "effect is the product of the paths along it, which were estimated from the "
-        "same {cases}. Its standard error and percentile interval come from {count} bootstrap "
-        "resamples of {drawn} (seed {seed}).",
-        each="the" if is_simple else "each",
-        an="An" if is_simple else "Each",
+        "{each} mediator had a regression of its own, fitted to the same {cases}. {each} indirect "
+        "effect was estimated as the product of its paths, with a standard error and percentile "
+        "interval from {count} bootstrap resamples of {drawn} (seed {seed}).",
+        each="The" if is_simple else "Each",
         cases=names.cases,
         count=apa.count(mediation.count),
         drawn=drawn or names.cases,
         seed=mediation.seed,
     )
-    checked = "The diagnostics describe the outcome’s regression, not those of the mediators."
-    if is_simple:
-        checked = "The diagnostics describe the outcome’s regression, not that of the mediator."
-    return join([method, lost if mediation.lost_rank else "", words.other_errors(), checked])
+    return join([method, lost if mediation.lost_rank else "", words.other_errors()])
 
 
 def design(words: PathWording) -> Text:

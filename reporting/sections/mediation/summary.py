@@ -54,4 +54,6 @@ def _rest(count: int, noun: str) -> str:
 def mediation_name(mediation: Mediation, names: Names) -> str:
     words = PathWording(mediation, names)
     through = some_of(list(map(names.variable, words.found.mediators)), "mediator")
-    return f"mediation analysis of {words.predictor} and {words.outcome} through {through}"
+    return (
+        f"mediation of the association between {words.predictor} and {words.outcome} by {through}"
+    )

@@ -123,7 +123,7 @@ def coefficient_label(names: Names, column: DesignColumn) -> str:
     variables = column.term.variables
     is_number = len(variables) == 1 and not isinstance(variables[0], FactorVariable)
     unit = names.unit_of(variables[0]) if is_number else None
-    if is_number and getattr(names.columns.get(variables[0].name), "is_date", False):
+    if is_number and names.is_date(variables[0].name):
         unit = "days"
     return with_unit(apa.capitalized(names.coefficient(column)), unit)
 

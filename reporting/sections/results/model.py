@@ -331,7 +331,7 @@ def equation_lead(voice: Voice) -> Text:
     shown = _in_equation(voice)
     has_brackets = any(_is_condition(voice, v) for column in shown for v in column.term.variables)
     sources = (name for column in shown for v in column.term.variables for name in v.sources)
-    has_dates = any(getattr(voice.names.columns.get(name), "is_date", False) for name in sources)
+    has_dates = any(voice.names.is_date(name) for name in sources)
     keys = []
     if has_brackets:
         keys.append("a bracket is 1 if it applies and 0 otherwise")

@@ -1,6 +1,6 @@
 """The sentences for a topic of any kind, and for the topics that the text leaves to the tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.fit.answers import Estimate, JointTest
@@ -25,7 +25,7 @@ from .single import effect_sentences
 from .voice import Voice
 
 _MOST_LISTED = 3
-_MOST_NAMED = 5
+_MOST_NAMED = 8
 
 
 def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], list[Table]]:
@@ -85,35 +85,40 @@ def idle_passages(voice: Voice) -> list[Passage]:
 
 
 def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
-    """Name the significant ones, and cite the table whose tests say so."""
+    """Say which were significant, by the table that has their tests; a few tests stand here."""
     joint = {each.topic: each.test for each in idle} | voice.findings.others
-    others = {topic: _own_test(voice, topic, test) for topic, test in joint.items()}
-    has_products = any(len(topic.predictors) > 1 for topic in others)
-    noun = "other terms" if has_products else "other predictors"
-    if any(test.p_value is None for test in others.values()):
-        return say("{table} gives the {noun}.", table=cite("coefficients"), noun=noun)
-    are_joint = any(isinstance(test, JointTest) for test in others.values())
-    if len(others) == 1 or (
-        (are_joint or has_no_coefficient_table(voice)) and len(others) <= _MOST_LISTED
-    ):
-        return join(sentence(_other(voice, *each)) for each in others.items())
-    if are_joint and voice.has_terms_table:
-        others = dict(joint)
-    see = " (see " + cite("terms" if are_joint and voice.has_terms_table else "coefficients") + ")"
-    significant = [voice.topic(t) for t, test in others.items() if voice.is_significant(test)]
+    tests = {topic: _own_test(voice, topic, test) for topic, test in joint.items()}
+    if any(test.p_value is None for test in tests.values()):
+        return cite("coefficients") + " gives the other predictors."
+    tabled = {topic: test for topic, test in tests.items() if isinstance(test, Estimate)}
+    if len(tests) - len(tabled) > _MOST_LISTED and voice.has_terms_table:
+        return _verdicts(voice, joint, "terms")
+    if len(tabled) == 1 or has_no_coefficient_table(voice):
+        tabled = {}
+    spelled = [sentence(_other(voice, *each)) for each in tests.items() if each[0] not in tabled]
+    return join([_verdicts(voice, tabled, "coefficients"), *spelled])
+
+
+def _verdicts(voice: Voice, tests: Mapping[Topic, Estimate | JointTest], table: str) -> Text:
+    def subject(holds: bool) -> str:
+        names = [
+            voice.topic(topic)
+            if len(topic.predictors) == 1
+            else f"the {voice.topic(topic)} interaction"
+            for topic, test in tests.items()
+            if voice.is_significant(test) == holds
+        ]
+        verb = "were" if len(names) > 1 else "was"
+        return f"{some_of(names, 'term', _MOST_NAMED)} {verb}" if names else ""
+
+    if not tests:
+        return Text()
+    significant, idle = subject(True), subject(False)
     verdict = f"significantly associated with {voice.outcome}"
-    if not significant and not has_products and len(others) <= _MOST_NAMED:
-        names = series(map(voice.topic, others))
-        return sentence(names + f" were not {verdict}" + see)
-    if not significant:
-        return sentence(
-            f"{'neither' if len(others) == 2 else 'none'} of the {noun} was {verdict}" + see
-        )
-    which = some_of(significant, "term", 10)
-    if len(significant) == len(others):
-        return sentence(f"the {noun}", which, f"were each {verdict}" + see)
-    verb = "were" if len(significant) > 1 else "was"
-    return sentence(f"of the {noun}", "only " + which + f" {verb} {verdict}" + see)
+    clause = f"{significant} {verdict}" if significant else f"{idle} not {verdict}"
+    if significant and idle:
+        clause += f", whereas {idle} not"
+    return sentence(f"{clause} (see " + cite(table) + ")")
 
 
 def _own_test(voice: Voice, topic: Topic, joint: JointTest) -> Estimate | JointTest:

@@ -148,7 +148,11 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
         ),
         ("mpg ~ log2(hp)", "log2(hp)", "Each doubling of hp was associated with a 7.46-unit lower"),
         ("mpg ~ hp", "hp", "Each 100-unit increase in hp was associated with a 6.82-unit lower"),
-        ("mpg ~ I(-hp)", "I(-hp)", "100-unit increase in -hp was associated with a 6.82-unit higher"),
+        (
+            "mpg ~ I(-hp)",
+            "I(-hp)",
+            "100-unit increase in -hp was associated with a 6.82-unit higher",
+        ),
         ("mpg ~ scale(wt)", "scale(wt)", "standard deviation of wt was associated with a 5.23-"),
         ("scale(mpg) ~ wt", "wt", "a 0.887-standard-deviation lower mean mpg"),
         ("log1p(mpg) ~ wt", "wt", "-unit lower mean log(1 + mpg)"),
