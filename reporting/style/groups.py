@@ -75,6 +75,8 @@ def together(first: str, second: str) -> str:
     (one, noun), (other, same) = (each.rpartition(" ")[::2] for each in (first, second))
     if noun == same and one.startswith("the ") and other.startswith("the "):
         return f"{one} and {other.removeprefix('the ')} {units.plural(noun)}"
+    if one == other and one.istitle():
+        return f"{units.plural(one)} {noun} and {same}"
     if noun == same and one and " " not in one + other:
         return f"{one} and {second}"
     return f"{first} and {second}"
@@ -121,14 +123,17 @@ class Grouping:
         shown = {each.casefold() for each in self.levels}
         if any(shown == set(pair) for pair in zip(PRESENT, ABSENT, strict=True)):
             return self._yes_or_no(level, cases)
-        if self._all(f"{_QUALITY}|{_ORIGIN}|other"):
+        if self._all("(before|after|during)( .+)?"):
+            return "in", self._period(level)
+        if self._all(f"(non-?)?({_QUALITY}|{_ORIGIN}|aboriginal|indigenous|native)|other"):
             return self._described(level)
         if self._all("boy|girl|man|woman|(non)?smoker"):
             return "for", units.plural(level)
         if self.is_graded:
             return "for", f"{cases} with {'no' if _is('none', level) else level} {self.name}"
         if self.is_tagged:
-            return self._preposition, f"{apa.title_case(self.name)} {level}"
+            noun = self._head if _is(f"{_SETTING}|{_KIND}", self._head) else self.name
+            return self._preposition, f"{apa.title_case(noun)} {level}"
         if all(map(is_number, self.levels)):
             return self._numbered(level, cases)
         return self._named(level)
@@ -164,9 +169,16 @@ class Grouping:
         # Under a bare column name, a 1 may be any second category.
         is_answer = (" " in name or not is_number(level)) and not _is(_NO_THING, name)
         if is_answer or _is(_THING_ONE_HAS, name):
-            thing = "it" if cases == "those" and " " in name else name
+            pronoun = "them" if units.is_plural(name) else "it"
+            thing = pronoun if cases == "those" and " " in name else name
             return "for", f"{cases} {'with' if is_present else 'without'} {thing}"
         return "for", f"{cases} with {name} = {level}"
+
+    def _period(self, level: str) -> str:
+        if " " in level:
+            return f"the period {level}"
+        is_time = _is("period|phase|stage|time", self._head)
+        return f"the {level} period" if is_time else f"the period {level} {self.name}"
 
     def _numbered(self, level: str, cases: str) -> tuple[str, str]:
         if self.name.startswith("number of "):
@@ -184,6 +196,8 @@ class Grouping:
         words, head = level.casefold().split() or [""], self._head
         # Beside a control group, the others are groups too.
         has_control = any(_is("control|treatment|intervention|placebo", e) for e in self.levels)
+        if not self.has_given_levels and any(re.search("[,;]| .* .* ", e) for e in self.levels):
+            return "in", f"the “{level}” group"
         if len(words) > 1 and _is(f"{_SETTING}|{_KIND}", words[0]):
             return self._preposition, level
         if len(words) > 1 and _is(_SETTING, words[-1]):
@@ -197,7 +211,10 @@ class Grouping:
         if _is(_PLACE, head):
             return "in", level
         if _is(_SETTING, head) or (_is(_KIND, head) and not has_control):
-            return self._preposition, f"the {level} {head}"
+            return (
+                self._preposition,
+                f"the {level} {self.name if self.name.endswith('type') else head}",
+            )
         return "in", f"the {level} group"
 
 

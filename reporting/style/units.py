@@ -88,6 +88,26 @@ def one_more(number: str, unit: str) -> str:
     return singular(unit) if number == "1" and is_word else amount(number, unit)
 
 
+def step(number: str, unit: str, name: str) -> str:
+    """Name a step in a predictor.
+
+    >>> step("1", "years", "age"), step("10", "years", "age")
+    ('each additional year of age', 'each 10-year increase in age')
+    >>> step("1", "points", "IQ"), step("1", "$1000s", "pay")
+    ('each one-point increase in IQ', 'each $1,000 increase in pay')
+    """
+    unit = "units" if unit.startswith("per ") else unit
+    one = one_more(number, unit)
+    if one[0] in "$€£¥₹":
+        return f"each {one} increase in {name}"
+    if unit in ("units", "points", "percentage points"):
+        number = "one" if number == "1" else number
+    elif not suits_attribute(unit) or (number == "1" and (unit in _SPELLED or one != unit)):
+        link = "in the" if re.match(r"[a-z]+ of ", name) else "of"
+        return f"each additional {one} {link} {name}"
+    return f"each {attributive(number, unit).partition(' ')[2]} increase in {name}"
+
+
 def counting(number: str, things: str) -> str:
     """Write what follows "each additional" where a column counts `things`.
 

@@ -32,8 +32,8 @@ def _scale(words: PathWording) -> Text:
         difference += f" ({units.of_a_difference(unit)})"
     predictor = words.found.predictor
     if not isinstance(predictor, Groups):
-        step = units.one_more("1", units.of_a_difference(words.names.unit_of(words.source)))
-        return sentence(f"effects are {difference} for each additional {step} of {words.predictor}")
+        per = units.of_a_difference(words.names.unit_of(words.source))
+        return sentence(f"effects are {difference} for {units.step('1', per, words.predictor)}")
     if len(words.parts) == 1:
         return sentence(f"effects are {difference} {words.compared(words.parts[0])}")
     reference = words.names.group(words.source, predictor.levels[0])[1]
@@ -49,7 +49,7 @@ def _of_part(words: PathWording, part: int) -> Iterator[Text]:
         for route in routes:
             yield from _of_route(words, part, route)
     for effect in words.effects("total indirect", part=part):
-        yield "together, the indirect effects came to " + words.sized(effect)
+        yield "the total indirect effect was " + words.sized(effect)
     if contrasts := words.effects("contrast", part=part):
         yield _contrasts(words, contrasts)
     direct = words.effects("direct", part=part)

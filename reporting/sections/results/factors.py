@@ -202,7 +202,9 @@ def _every_pair(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustmen
     clauses = [_gaps(voice, significant, adjustment)] if significant else []
     if idle:
         pairs = [
-            voice.between(*each.between) + ", " + _p(voice, each) for each in idle if each.between
+            voice.between(*each.between[::-1]) + ", " + _p(voice, each)
+            for each in idle
+            if each.between
         ]
         clauses.append("the difference was not significant " + semicolons(pairs, "or"))
     opening = f"in {adjustment.title()}-adjusted comparisons"

@@ -140,11 +140,9 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
         whole, part = "variance in {y} that remained after the {effects}", within
     elif not findings.model.has_intercept:
         whole = "sum of squares of {y} about zero"
+    # The test of a lone coefficient has a sentence of its own.
     is_null = voice.is_significant(findings.summary.overall_test) is False
-    if findings.summary.df_model == 1 and voice.has_one_sided_test(
-        findings.steps[-1].columns[-1].name
-    ):
-        is_null = False  # The overall test is then the two-sided one, which the author did not ask.
+    is_null = is_null and findings.summary.df_model > 1
     return say(
         "{model} accounted for {share} of the " + whole + "{verdict}",
         model=subject,

@@ -86,7 +86,9 @@ def _blocks(voice: Voice) -> Iterator[Block]:
         ]
     else:
         is_finding_first = (
-            findings.has_focal or len(findings.predictors) == 1 or model.is_anova(voice)
+            findings.has_focal
+            or len(findings.predictors) == 1
+            or model.has_no_coefficient_table(voice)
         )
         prose = [*passages, *whole] if is_finding_first else [*whole, *passages]
     checks = sensitivity_blocks(voice, findings.sensitivity) if findings.sensitivity else ()

@@ -75,9 +75,11 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
         for topic, row in checks.sole_rows.items()
     ]
     by_finding: dict[tuple[str, str, bool], list[Retest]] = {}
+    lost = {(r.topic, r.analysis) for r in checks.changed if r.change == "lost" and not r.pair}
     for retest in checks.changed:
         is_idle = retest.change == "gained" and (retest.pair or retest.analysis == "without")
-        if is_idle and not is_whole:
+        is_implied = retest.pair and (retest.topic, retest.analysis) in lost
+        if (is_idle or is_implied) and not is_whole:
             continue
         subject = _pair(voice, retest.pair) if retest.pair else _subject(voice, retest.topic)
         by_finding.setdefault((subject, str(retest.change), bool(retest.pair)), []).append(retest)
@@ -118,7 +120,7 @@ def _subject(voice: Voice, topic: Topic) -> str:
 
 def _pair(voice: Voice, pair: Effect) -> str:
     assert pair.between
-    return voice.between(*pair.between)
+    return voice.between(*pair.between[::-1])
 
 
 def _p(voice: Voice, retest: Retest) -> Words:

@@ -108,6 +108,12 @@ def claim(
         return say(
             "the {mean} did not vary with {x}", mean=mean, x=voice.predictor(effect.predictor)
         )
+    if size.scale == "outcome" and not unit:  # The outcome is a count.
+        things = (
+            f"{'more' if size.value > 0 else 'fewer'} {voice.outcome.removeprefix('number of ')}"
+        )
+        step = voice.increment(effect.predictor)
+        return as_text(f"{step} was associated with {number} {things} on average")
     if size.scale != "ratio" and (voice.was == "were" or not units.suits_attribute(unit)):
         return as_text(f"the {mean} {voice.was} {voice.gap(size)} {voice.contrast(effect)}")
     return say(

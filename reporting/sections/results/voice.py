@@ -38,7 +38,6 @@ from twicefit.reporting.style.standard_errors import errors_phrase, test_kind
 
 _TIMES = {1 / 86_400: "second", 1 / 1440: "minute", 1 / 24: "hour"}
 _SDS = {-1: "*M* − 1 *SD*", 0: "*M*", 1: "*M* + 1 *SD*"}
-_ABSTRACT_UNITS = {"units": "unit", "points": "point", "percentage points": "percentage-point"}
 _PERIODS = {DAYS_IN_A_YEAR: "year", 1: "day", 30: "30 days", 1 / 24: "hour"}
 
 
@@ -381,11 +380,7 @@ class Voice:
             unit = self.names.unit(quantity.name)
         if name.startswith("number of ") and not unit:
             return f"each additional {units.counting(size, name.removeprefix('number of '))}"
-        if (word := units.of_a_difference(unit)) in _ABSTRACT_UNITS or word.startswith("per "):
-            step_size = "one" if size == "1" else size
-            return f"each {step_size}-{_ABSTRACT_UNITS.get(word, 'unit')} increase in {name}"
-        link = "in the" if re.match(r"[a-z]+ of ", name) else "of"
-        return f"each additional {units.one_more(size, units.of_a_difference(unit))} {link} {name}"
+        return units.step(size, units.of_a_difference(unit), name)
 
     def contrast(self, effect: Effect) -> str:
         """Say what a difference compares: "for each additional year", "for men versus women"."""
