@@ -18,7 +18,8 @@ _VERDICT = (
 _BANNED = (
     r"(?i:effects? (of|on)|\b(in|de)creas(e(?! in )|es|ed|ing)\b|leads? to|impact|marginally"
     r"|substantial|\bweak\b|no (relationship|effect)|accept|assumptions? (is|are|was|were) met"
-    r"|\bprove[sdn]\b|(table|figure) (above|below)|main effect(?!s? (was|were) (not )?significant)|\bns\b"
+    r"|\bprove[sdn]\b|(table|figure) (above|below)"
+    r"|main effect(?!s? (was|were) (not )?significant)|\bns\b"
     r"|\bnan\b|\binf\b)|[a-z,=] None\b|\d[eE][-+−]?\d"
     r"|\[(?P<end>[^],]+), (?P=end)\]|−0?\.0+(?!\d)|(?<![\w)])-\.?\d|p = [01]?\.000|[{}]"
     r"|\b(?:p|R²|r) [=<>] −?0\."

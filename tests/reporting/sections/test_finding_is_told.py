@@ -48,7 +48,7 @@ def test_a_one_way_f_is_printed_once_and_its_pairs_are_retested():
     summary, text, _ = report("datasets/InsectSprays", "count ~ spray")
     assert (text["spray"] + text["model"]).count("F(5, 66) = 34.70") == 1
     assert "from 2.08 for Spray C to 16.67 for Spray F" in text["spray"]
-    assert "Spray D and Spray C was significant with HC3 errors" in text["survival"]
+    assert "Sprays C and D was significant with HC3 errors" in text["survival"]
     assert "kept its significance" not in summary + text["survival"]
 
 
@@ -167,7 +167,7 @@ def test_a_statistic_has_one_scale_and_sign():
     labels = {"gift_aid": "gift aid ($1000s)", "family_income": "family income ($1000s)"}
     _, text, _ = report("openintro/elmhurst", "gift_aid ~ family_income", label=labels)
     assert (
-        "4.31 thousand dollars lower for each additional $100,000 of family income; per $1,000, "
+        "4.31 thousand dollars lower for each $100,000 increase in family income; per $1,000, "
         "b = −0.043, "
         "SE = 0.011, 95% CI [−0.065, −0.021], t(48) = −3.98"
     ) in text["family_income"]
