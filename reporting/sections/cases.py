@@ -13,7 +13,7 @@ from twicefit.formulas.sample.records import Sample
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.prose import some_of
+from twicefit.reporting.style.prose import sentence, some_of
 
 from .descriptives import mean_and_sd
 from .rules import rule_words
@@ -36,7 +36,9 @@ def cases_text(
     incomplete: list[Words] = []
     if sample.n_missing:
         incomplete.append(
-            _share(sample.n_missing, sample.n_read) + " excluded for missing " + _gaps(model, names)
+            _share(sample.n_missing, sample.n_read)
+            + " excluded for missing data on "
+            + _gaps(model, names)
         )
     if sample.n_zero_weight:
         incomplete.append(
@@ -135,31 +137,20 @@ def _comparison(
 ) -> Text:
     if excluded is None or excluded.n < _FEWEST_WORTH_COMPARING:
         return Text()
+    sample = model.sample
+    # Rows that the author's criteria left out are not compared.
+    state = "incomplete" if sample.n_eligible < sample.n_read else "excluded"
+    which = f"{apa.spelled(excluded.n)} {state} {names.cases}"
+    if excluded.n < sample.n_eligible - sample.n:
+        which += " with a known outcome"
     if model.family == "binomial":
-        return say(
-            "The event occurred in {excluded} of the {count} excluded {cases} with a "
-            "recorded outcome.",
-            excluded=apa.percent(excluded.mean),
-            count=apa.spelled(excluded.n),
-            cases=names.cases,
-        )
-    unit = names.unit_of(model.outcome)
-    sample, which = model.sample, "excluded {cases}"
-    if sample.n_eligible < sample.n_read:
-        which = "{cases} excluded in that last step"
-    template = "Mean {outcome} was {excluded} in excluded and {analyzed} in analyzed {cases}."
-    if excluded.n < sample.n_read - sample.n:
-        if excluded.n < sample.n_eligible - sample.n:
-            which += " with a recorded value"
-        template = (
-            "Mean {outcome} was {excluded} in the {count} " + which + " and {analyzed} in "
-            "the analyzed ones."
-        )
-    return say(
-        template,
+        return sentence(f"the event occurred in {apa.percent(excluded.mean)} of the {which}")
+    unit, analyzed = names.unit_of(model.outcome), described.moments[0]
+    means = say(
+        "mean {outcome} was {excluded} in the {which} and {analyzed} in those analyzed",
         outcome=names.variable(model.outcome),
-        excluded=mean_and_sd(excluded, described.moments[0], unit),
-        analyzed=mean_and_sd(described.moments[0], described.moments[0], unit),
-        count=apa.spelled(excluded.n),
-        cases=names.cases,
+        excluded=mean_and_sd(excluded, analyzed, unit),
+        which=which,
+        analyzed=mean_and_sd(analyzed, analyzed, unit),
     )
+    return sentence(means)

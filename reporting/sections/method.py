@@ -160,6 +160,7 @@ def logarithms(models: Sequence[Model]) -> str:
 def _estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
     model, names = fit.model, voice.names
     kind, method = estimator(fit, names)
+    outcome, terms = names.variable(model.outcome), predictors(model, names)
     if not model.variables:
         template = (
             "The {mean} of {outcome} was estimated by {method}, in a model with only an intercept."
@@ -171,13 +172,16 @@ def _estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
         template = "An {kind} of {outcome}, with terms for {terms}, was fitted by {method}."
         if len(model.variables) == 1:
             template = "A one-way {kind} of {outcome} by {terms} was fitted by {method}."
+        elif is_anova(voice) and len(model.terms) == 2 ** len(model.variables):
+            kind = f"{apa.spelled(len(model.variables))}-way factorial {design}"
+            terms = series(map(names.variable, model.variables))
+            template = "A {kind} of {outcome} by {terms} was fitted by {method}."
     elif model.absorbed:
         template = "A {kind} of {outcome} on {terms}, was fitted by {method}."
     elif model.has_intercept:
         template = "A {kind} of {outcome} on {terms} was fitted by {method}."
     else:
         template = "A {kind} of {outcome} on {terms} with no intercept was fitted by {method}."
-    outcome, terms = names.variable(model.outcome), predictors(model, names)
     mean = "probability" if fit.family == "binomial" else "mean"
     fitted = say(template, kind=kind, mean=mean, outcome=outcome, terms=terms, method=method)
     return join([fitted, event_sentence(model, names)])

@@ -123,10 +123,16 @@ def checks_context(subject: Subject) -> Context:
 
 
 def _omission(voice: Voice, checks: Sensitivity) -> str:
-    changed = {voice.topic(e.topic): None for e in checks.changed if e.analysis == "without"}
-    result = "the conclusions were the same"
-    if changed:
-        result = f"the conclusions about {some_of(list(changed), 'term')} changed"
+    changed = [each for each in checks.changed if each.analysis == "without"]
+    gained = [voice.topic(each.topic) for each in changed if not each.pair]
+    if not changed:
+        result = "the conclusions were the same"
+    elif any(each.change != "gained" for each in changed):
+        result = "some conclusions changed, as reported above"
+    elif gained:
+        result = f"{some_of(gained, 'term')} reached significance"
+    else:
+        result = "more pairwise comparisons reached significance"
     return f"{way_of_retesting(voice, checks, 'without')}, {result}"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from twicefit.formulas.inference.overview import is_event
 from twicefit.formulas.sample.variables import NumericVariable
 from twicefit.reporting.document.blocks import Paragraph
 from twicefit.reporting.document.text import Text, Words, join, say, series
@@ -102,7 +103,8 @@ def _applies(check: str, assessment: Assessment) -> bool:
         checks = assessment.checks
         return bool(checks and checks.independence.durbin_watson.p_value is not None)
     if check == "collinearity":
-        has_numbers = any(isinstance(v, NumericVariable) for v in assessment.model.variables)
+        numbers = (v for v in assessment.model.variables if isinstance(v, NumericVariable))
+        has_numbers = not all(map(is_event, numbers))
         return has_numbers and bool(assessment.collinearity.predictors)
     if isinstance(assessment, LogisticAssessment):
         tested = {"linearity": assessment.bends, "calibration": assessment.calibration.summary.test}

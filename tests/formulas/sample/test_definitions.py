@@ -83,13 +83,14 @@ def test_conditions_are_counted_in_order_and_told_with_their_reasons():
         "Of 10 people, one (10.0%) was excluded for being retired (kept if age was below 60), and "
         "two (20.0%) were excluded because age was missing. Next, none was excluded for not "
         "meeting the criterion that y was above 0. After that, one (10.0%) was excluded (pilot; "
-        "kept if y was not 6). Finally, one (10.0%) was excluded for missing b, leaving N = 5."
+        "kept if y was not 6). Finally, one (10.0%) was excluded for missing data on b, "
+        "leaving N = 5."
     )
 
 
 def test_gaps_in_the_same_rows_are_not_counted_one_by_one():
     result = twicefit.fit("y ~ x + square", people(), define={"square": "x^2"})
-    assert "for missing x and square, leaving" in " ".join(str(result.apa("cases")).split())
+    assert "missing data on x and square, leaving" in " ".join(str(result.apa("cases")).split())
 
 
 def test_a_mean_in_a_condition_is_of_the_rows_that_are_still_in():

@@ -34,6 +34,7 @@ def test_an_analysis_of_variance_has_main_effects_and_no_table_of_dummies():
     assert "coefficients" not in [each.key for each in blocks(conformity, Table)]
     assert "The main effect was significant for partner status" in conformity.apa()
     assert "cases with low authoritarianism" in conformity.apa()
+    assert "A two-way factorial analysis of variance" in conformity.apa("analysis")
     assert "Type II tests" in conformity.apa("analysis")
     assert str(conformity.document.title).startswith("Analysis of Variance of Conformity by")
     assert "descriptives" not in [each.key for each in blocks(conformity, Table)]
@@ -98,7 +99,7 @@ def test_the_text_is_in_one_piece_and_says_what_outliers_did():
     assert "five most influential cases, the conclusions were the same" in ozone.apa("checks")
     # One lot of 92,681 square feet hides the association with lot size.
     houses = paper("wooldridge/hprice1", "price ~ sqrft + lotsize + bdrms")
-    assert "the conclusions about lotsize changed" in houses.apa("checks")
+    assert "lotsize reached significance" in houses.apa("checks")
     assert "the test of lotsize would have been significant" in houses.apa("classical")
 
 

@@ -51,7 +51,7 @@ def test_excluded_cases_are_compared_only_if_there_are_enough(n_missing, is_comp
     x = [None] * n_missing + [i * 7 % 23 for i in range(n_missing, 40)]
     data = pd.DataFrame({"y": [i * i % 31 for i in range(40)], "x": x})
     prose = dict(read(twicefit.fit("y ~ x", data, se="classical")).prose)
-    assert ("in excluded and" in prose["cases"]) == is_compared
+    assert ("in those analyzed" in prose["cases"]) == is_compared
 
 
 def test_a_mediation_is_titled_as_one(tmp_path):
