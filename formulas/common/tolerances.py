@@ -9,6 +9,9 @@ Saving to 15 digits leaves at most 5e-15; the tenth power in NIST's Filip has ab
 REDUNDANT_EFFECT = 1e-11
 """A combination of dummies adds nothing if the others leave this little of its square."""
 
+SLIGHT_EFFECTS = 1e-8
+"""Removing fixed effects that are this share of a column's squares needs no second pass."""
+
 FULL_LEVERAGE = 1e-6
 """A row whose leverage is this close to 1 is fitted exactly, and has no usable residual."""
 

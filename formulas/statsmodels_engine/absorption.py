@@ -4,6 +4,7 @@ By the theorem of Frisch, Waugh and Lovell, the slopes and residuals are those o
 dummy for every level.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import permutations
@@ -28,7 +29,7 @@ class Absorption:
         self._weights = np.ones(model.sample.n) if weights is None else weights.values[:, 0].copy()
         if omitted is not None:
             self._weights[omitted] = 0
-        self._is_unweighted = weights is None and omitted is None
+        self._roots = None if weights is None and omitted is None else np.sqrt(self._weights)
         largest = self._effects.largest
         self._span = _Span(largest.codes, self._effects.apart_from(largest), self._weights)
         self._outcome = model.outcome.values[:, 0]
@@ -39,16 +40,21 @@ class Absorption:
         """What the effects leave of it."""
         return self.within(self._outcome)
 
-    def within(self, values: Floats) -> Floats:
-        """Return what the effects leave of a column: exactly 0 if that is only rounding."""
-        # The second pass removes what rounding left of the effects in the first.
-        rest = self._span.residuals(self._span.residuals(values))
-        is_absorbed = self.length(rest) <= tolerances.ALIASING * self.length(values)
+    def within(self, values: Floats, raw_length: float | None = None) -> Floats:
+        """Return what the effects leave of a column: exactly 0 if that is only rounding.
+
+        `raw_length` is given for a column that has already lost some effects.
+        """
+        before, rest = self.length(values), self._span.residuals(values)
+        if (after := self.length(rest)) < before * math.sqrt(1 - tolerances.SLIGHT_EFFECTS):
+            rest = self._span.residuals(rest)  # This removes what rounding left of the effects.
+            after = self.length(rest)
+        is_absorbed = after <= tolerances.ALIASING * (raw_length or before)
         return np.zeros_like(rest) if is_absorbed else rest
 
     def length(self, values: Floats) -> float:
         """SciPy's norm, unlike NumPy's, neither overflows nor underflows."""
-        weighted = values if self._is_unweighted else values * np.sqrt(self._weights)
+        weighted = values if self._roots is None else values * self._roots
         return float(norm(weighted, check_finite=False))
 
     def centred_squares(self, values: Floats) -> float:

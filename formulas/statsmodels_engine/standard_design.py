@@ -1,6 +1,7 @@
 """The first engine's design: weighted, centred and scaled, and built a block of rows at a time."""
 
 from collections.abc import Iterator
+from copy import copy
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from twicefit.formulas.model.records import Model
 from .absorption import Absorption, absorption_of
 from .design import design_matrix
 
-MOST_CELLS_HELD, _MOST_ROWS_HELD, _MOST_COLUMNS_HELD = 6_000_000, 500_000, 250
+MOST_CELLS_HELD = 6_000_000
+_MOST_ROWS_HELD = 500_000
+_MOST_COLUMNS_HELD = 250
 """The largest design that statsmodels gets row by row.
 
 It keeps about five copies, and its robust errors are slow for many rows or columns.
@@ -25,27 +28,48 @@ _BLOCK_CELLS = 2**18
 class StandardDesign:
     """The last column, and the last entry of each vector, is the outcome."""
 
-    def __init__(self, model: Model, omitted: Integers | None = None) -> None:
-        """Only fixed effects depend on the `omitted` rows."""
+    def __init__(self, model: Model) -> None:
         self.model, self.n = model, model.sample.n
         self.weights = None if model.sample.weights is None else model.sample.weights.values[:, 0]
         size = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // len(model.columns))
         self.slices = [slice(start, start + size) for start in range(0, self.n, size)]
-        is_small = (
+        self._is_small = (
             self.n * len(model.columns) <= MOST_CELLS_HELD
             and self.n <= _MOST_ROWS_HELD
             and len(model.columns) <= _MOST_COLUMNS_HELD
         )
         self.outcome = model.outcome.values[:, 0]
-        self._whole = design_matrix(model) if is_small or model.absorbed else None
-        self.held: Floats | None = self._whole if is_small else None
+        self._whole = design_matrix(model) if self._is_small or model.absorbed else None
+        self.absorption = absorption_of(model) if model.absorbed else None
+        self._unabsorbed_lengths: Floats | None = None
+        if self.absorption and self._whole is not None:
+            lengths = np.array([self.absorption.length(c) for c in (*self._whole.T, self.outcome)])
+            self._check_lengths(lengths)
+            for column in self._whole.T:
+                column[:] = self.absorption.within(column)
+            self.outcome, self._unabsorbed_lengths = self.absorption.outcome, lengths
+        self._standardise()
+
+    @property
+    def held(self) -> Floats | None:
         """The design, without the outcome, unless it is too large to give to statsmodels."""
-        self.absorption = None
-        if model.absorbed:
-            self.absorption = (
-                absorption_of(model) if omitted is None else Absorption(model, omitted)
-            )
-        unabsorbed = self._absorb()
+        return self._whole if self._is_small else None
+
+    def without(self, omitted: Integers) -> "StandardDesign":
+        """Estimate any fixed effects afresh, from what the earlier ones left of the columns."""
+        if self._whole is None or self._unabsorbed_lengths is None:
+            return self
+        other, lengths = copy(self), self._unabsorbed_lengths.tolist()
+        other.absorption = absorption = Absorption(self.model, omitted)
+        other._whole = np.empty_like(self._whole)
+        for j, column in enumerate(self._whole.T):
+            other._whole[:, j] = absorption.within(column, lengths[j])
+        other.outcome = absorption.within(self.outcome, lengths[-1])
+        other._standardise()
+        return other
+
+    def _standardise(self) -> None:
+        model = self.model
         self.centres = np.zeros(len(model.columns) + 1)
         """Any point amid the data serves, so it is the mean of the first block."""
         if model.has_intercept:
@@ -55,7 +79,7 @@ class StandardDesign:
         nothing = np.empty(0, dtype=np.intp)
         self._triangles = [triangle(block) for _, block in self.blocks(nothing)]
         rows = np.vstack(self._triangles)
-        raw_lengths = unabsorbed
+        raw_lengths = self._unabsorbed_lengths
         if raw_lengths is None:
             raw_lengths = np.hypot.reduce(rows + rows[:, :1] * self.centres, axis=0)
         self._check_lengths(raw_lengths)
@@ -63,9 +87,6 @@ class StandardDesign:
         self.scales: Floats = np.select([lengths > 0, raw_lengths > 0], [lengths, raw_lengths], 1.0)
         self.raw_lengths: Floats = raw_lengths / self.scales
         """Each column's length before centring, in its new scale: rounding acts on that."""
-
-    def without(self, omitted: Integers) -> "StandardDesign":
-        return StandardDesign(self.model, omitted) if self.absorption else self
 
     def standardised(self, rows: Floats) -> Floats:
         """Centre and scale rows of the raw design, or combinations of such rows."""
@@ -84,18 +105,6 @@ class StandardDesign:
     def blocks(self, omitted: Integers) -> Iterator[tuple[slice, Floats]]:
         """Yield the rows, centred and weighted but not scaled, with zeros for the omitted ones."""
         return ((rows, self._block(rows, omitted)) for rows in self.slices)
-
-    def _absorb(self) -> Floats | None:
-        """Take any fixed effects out of the columns, and return the lengths that they had."""
-        if self.absorption is None or self._whole is None:
-            return None
-        columns = [*self._whole.T, self.outcome]
-        lengths = np.array([self.absorption.length(column) for column in columns])
-        self._check_lengths(lengths)
-        for column in self._whole.T:
-            column[:] = self.absorption.within(column)
-        self.outcome = self.absorption.outcome
-        return lengths
 
     def _raw(self, rows: slice) -> Floats:
         design = design_matrix(self.model, rows) if self._whole is None else self._whole[rows]

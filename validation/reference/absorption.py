@@ -6,7 +6,9 @@ only by a tiny further effect. That moves a cross-product by its square.
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 
@@ -18,7 +20,23 @@ from .slicing import BLOCK_ROWS
 from .wide import Wide
 
 _GRID_BITS = 52
-"""Whole numbers less effects on such a grid fit one float, which makes their products cheap."""
+_TYPICAL_REACH = 4
+"""Effects lie on a grid of so many bits below this many times a column's root mean square.
+
+Whole numbers less such effects mostly fit one float, which makes their products cheap. The largest
+value must not set the grid, or one outlier would coarsen every effect.
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Within:
+    """What the effects leave of a column."""
+
+    values: Wide
+    raw_squares: float
+    """Of the whole sample's column, before any effects were removed."""
+    cancellation: float = 1.0
+    """How many times longer that was."""
 
 
 class ReferenceAbsorption:
@@ -27,17 +45,22 @@ class ReferenceAbsorption:
         self._effects, self._weights = effects, weights
         others = [factor.codes for factor in effects.apart_from(effects.largest)]
         self._dummies = _Dummies(effects.largest.codes, others, weights)
-        self.rank = self._n_groups(effects.largest.codes) + len(self._dummies.mixing)
+        self._total_weight = float(weights.sum())
+        self.rank = int(np.count_nonzero(self._dummies.reciprocals)) + len(self._dummies.mixing)
 
-    def within(self, column: Wide) -> tuple[Wide, float]:
-        """Return what the effects leave of a column, and how many times longer it was."""
-        rest = column
+    def within(self, column: Wide, raw_squares: float | None = None) -> Within:
+        """`raw_squares` are given for a column that has already lost some effects."""
+        rest, squares = column, self._squares(column.high)
+        raw_squares = raw_squares or squares
         for _ in range(2):  # The second pass removes what rounding left of the effects.
-            rest = _less(rest, self._dummies.fitted(rest.high))
-        before, after = self._squares(column.high), self._squares(rest.high)
-        if after <= tolerances.ALIASING**2 * before:
-            return Wide(np.zeros_like(rest.high)), 1.0
-        return rest, math.sqrt(before / after)
+            typical = math.sqrt(squares / self._total_weight)
+            rest, before = _less(rest, self._dummies.fitted(rest.high, typical)), squares
+            squares = self._squares(rest.high)
+            if before - squares <= tolerances.SLIGHT_EFFECTS * before:
+                break
+        if squares <= tolerances.ALIASING**2 * raw_squares:
+            return Within(Wide(np.zeros_like(rest.high)), raw_squares)
+        return Within(rest, raw_squares, math.sqrt(raw_squares / squares))
 
     def squares_about_mean(self, column: Wide) -> float:
         rest = column.high - np.average(column.high, weights=self._weights)
@@ -72,7 +95,7 @@ class ReferenceAbsorption:
         return _Dummies(inner.codes if inner else None, others, self._weights)
 
     def _squares(self, values: Floats) -> float:
-        return float((self._weights * values) @ values)
+        return float(np.einsum("i,i,i", self._weights, values, values))
 
     def _n_groups(self, codes: Integers) -> int:
         return int(np.count_nonzero(np.bincount(codes, self._weights)))
@@ -96,14 +119,16 @@ class _Dummies:
         self.reciprocals = np.zeros(len(sizes))
         if groups is not None:
             np.divide(1, sizes, out=self.reciprocals, where=sizes > 0)
-        counts = self._counts(self.groups, len(sizes))
-        products = np.zeros((self._width, self._width))
+        counts = np.zeros((len(sizes), self._width))
         for columns in self._columns:
-            products += self._counts(columns, self._width)
+            np.add.at(counts.reshape(-1), self.groups * self._width + columns, weights)
+        products = np.diag(counts.sum(axis=0))
+        for one, other in permutations(self._columns, 2):
+            np.add.at(products.reshape(-1), one * self._width + other, weights)
         self._means = counts * self.reciprocals[:, None]
         self.mixing = _orthonormalising(products - self._means.T @ counts, products.diagonal())
 
-    def fitted(self, values: Floats) -> Floats:
+    def fitted(self, values: Floats, typical: float) -> Floats:
         """Return the least-squares fit, from effects on one grid, so that they add up exactly."""
         weighted = self._weights * values
         by_group = np.bincount(self.groups, weighted)
@@ -113,7 +138,7 @@ class _Dummies:
         small = (self.mixing @ by_dummy) @ self.mixing
         own = by_group * self.reciprocals - self._means @ small
         reach = np.abs(own).max() + len(self._columns) * np.abs(small).max(initial=0)
-        bits = _GRID_BITS - math.frexp(max(reach, values.max(), -values.min()))[1]
+        bits = _GRID_BITS - math.frexp(max(reach, _TYPICAL_REACH * typical))[1]
         own, small = (np.ldexp(np.rint(np.ldexp(each, bits)), -bits) for each in (own, small))
         fit: Floats = own[self.groups]
         for columns in self._columns:
@@ -125,12 +150,6 @@ class _Dummies:
         for columns in self._columns:
             centred[np.arange(len(centred)), columns[rows]] += 1
         return np.asarray(self.mixing @ centred.T * np.sqrt(self._weights[rows]))
-
-    def _counts(self, codes: Integers, count: int) -> Floats:
-        found = np.zeros(count * self._width)
-        for columns in self._columns:
-            np.add.at(found, codes * self._width + columns, self._weights)
-        return found.reshape(count, self._width)
 
 
 def _less(column: Wide, fit: Floats) -> Wide:

@@ -1,7 +1,10 @@
 """The reference engine's own dummies and products, built a block of rows at a time."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from fractions import Fraction
 from functools import cached_property, reduce
 
@@ -9,11 +12,10 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.fit.requests import Point
-from twicefit.formulas.model.fixed_effects import FixedEffects
 from twicefit.formulas.model.records import DesignColumn, Model, NewRows
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
-from .absorption import ReferenceAbsorption
+from .absorption import ReferenceAbsorption, Within
 from .cases import hypothetical_rows
 from .slicing import BLOCK_ROWS
 from .values import ExactEvaluator, Values
@@ -26,8 +28,7 @@ class Design:
     Blocks are transposed: one row of a block is one column of the design.
     """
 
-    def __init__(self, model: Model, omitted: Integers | None = None) -> None:
-        """Only fixed effects depend on the `omitted` rows."""
+    def __init__(self, model: Model) -> None:
         self.model = model
         self._evaluator = ExactEvaluator(model.sample.columns)
         self._bases = self._bases_from(self._evaluator)
@@ -35,22 +36,26 @@ class Design:
         self.codes = self._with_computed(read, self._evaluator)
         self.outcome = self._evaluator.basis(model.outcome.expression)[0]
         factors = [*(_numeric_parts(c, self._bases) for c in model.columns), [self.outcome]]
-        weights = [] if self.root_weights is None else [self.root_weights]
-        exponents = {part: part.exponent() for parts in [*factors, weights] for part in parts}
-        powers = [sum(exponents[part] for part in parts + weights) for parts in factors]
-        self.fragility = np.array([sum(p.fragility for p in parts) or 1.0 for parts in factors])
+        self._own_units = [_unit_of(parts) for parts in factors]
+        self._own_fragility = [sum(part.fragility for part in parts) or 1.0 for parts in factors]
+        self.fragility = np.array(self._own_fragility)
         self.absorption: ReferenceAbsorption | None = None
-        self._within: list[Wide] = []
+        self._within: list[Within] = []
         if model.absorbed:
-            self._absorb(model.absorbed, omitted)
-            of_weights = sum(exponents[part] for part in weights)
-            powers = [Values(column).exponent() + of_weights for column in self._within]
-        self._shrinking = np.ldexp(1.0, -np.array(powers))[:, None]
-        self.units = [
-            math.prod((part.unit for part in parts), start=Fraction(2) ** power)
-            for parts, power in zip(factors, powers, strict=True)
-        ]
-        """What each row of a block is multiplied by to give the column's true values."""
+            self.absorption = ReferenceAbsorption(model.absorbed, self._weights())
+            self._take_within([self.absorption.within(each) for each in self._raw(slice(None))])
+        else:
+            exponents = {part: part.exponent() for part in set().union(*factors)}
+            self._scale([sum(exponents[part] for part in parts) for parts in factors])
+
+    def without(self, omitted: Integers) -> Design:
+        """Estimate the fixed effects afresh, from what the earlier ones left of the columns."""
+        assert self.model.absorbed
+        weights, other = self._weights(), copy(self)
+        weights[omitted] = 0
+        other.absorption = absorption = ReferenceAbsorption(self.model.absorbed, weights)
+        other._take_within([absorption.within(c.values, c.raw_squares) for c in self._within])
+        return other
 
     @cached_property
     def root_weights(self) -> Values | None:
@@ -69,7 +74,7 @@ class Design:
             yield rows, block
 
     def block(self, rows: slice | Integers) -> Wide:
-        block = stacked([column[rows] for column in self._within] or self._raw(rows))
+        block = stacked([column.values[rows] for column in self._within] or self._raw(rows))
         if self.root_weights is not None:
             block = block * self.root_weights.wide[rows]
         return block.times_exact(self._shrinking)
@@ -94,17 +99,23 @@ class Design:
         outcome = self.outcome.wide[rows]
         return [*self._columns(self._bases, self.codes, rows, len(outcome.high)), outcome]
 
-    def _absorb(self, effects: FixedEffects, omitted: Integers | None) -> None:
-        weights = np.ones(self.model.sample.n)
-        if self.root_weights is not None:
-            weights = np.square(self.root_weights.floats())
-        if omitted is not None:
-            weights[omitted] = 0
-        self.absorption = ReferenceAbsorption(effects, weights)
-        for j, column in enumerate(self._raw(slice(None))):
-            rest, cancellation = self.absorption.within(column)
-            self._within.append(rest)
-            self.fragility[j] *= cancellation
+    def _weights(self) -> Floats:
+        roots = self.root_weights
+        return np.ones(self.model.sample.n) if roots is None else np.square(roots.floats())
+
+    def _take_within(self, columns: list[Within]) -> None:
+        self._within = columns
+        self.fragility = np.array([each.cancellation for each in columns]) * self._own_fragility
+        self._scale([Values(each.values).exponent() for each in columns])
+
+    def _scale(self, exponents: list[int]) -> None:
+        """Each column is under 2**exponent, until it is weighted."""
+        of_weights = 0 if self.root_weights is None else self.root_weights.exponent()
+        powers = [exponent + of_weights for exponent in exponents]
+        self._shrinking = np.ldexp(1.0, -np.array(powers))[:, None]
+        pairs = zip(self._own_units, powers, strict=True)
+        self.units = [unit * Fraction(2) ** power for unit, power in pairs]
+        """What each row of a block is multiplied by to give the column's true values."""
 
     def _with_computed(
         self, codes: Mapping[str, Integers], evaluator: ExactEvaluator
@@ -123,10 +134,7 @@ class Design:
     ) -> Wide:
         bases = self._bases_from(evaluator)
         columns = self._columns(bases, codes, slice(None), n, may_average=True)
-        own_units = [
-            math.prod((part.unit for part in _numeric_parts(column, bases)), start=Fraction(1))
-            for column in self.model.columns
-        ]
+        own_units = [_unit_of(_numeric_parts(column, bases)) for column in self.model.columns]
         conversions = stacked([Wide.of(a / b) for a, b in zip(own_units, units, strict=True)])
         return (stacked(columns) * conversions).transposed()
 
@@ -170,6 +178,10 @@ class Design:
 def inside(positions: Integers, rows: slice) -> Integers:
     """Return those positions that fall in a block, counted from its start."""
     return np.asarray(positions[(positions >= rows.start) & (positions < rows.stop)] - rows.start)
+
+
+def _unit_of(parts: list[Values]) -> Fraction:
+    return math.prod((part.unit for part in parts), start=Fraction(1))
 
 
 def _numeric_parts(column: DesignColumn, bases: Mapping[str, list[Values]]) -> list[Values]:

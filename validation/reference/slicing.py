@@ -45,13 +45,13 @@ def _tally(blocks: Iterable[Wide], width: int) -> dict[int, Integers]:
     for block in blocks:
         places, pieces = zip(*_integer_slices(block), strict=True)
         stack = np.vstack(pieces)
-        products = (stack @ stack.T).astype(np.int64)
+        products = stack @ stack.T
         ends = list(accumulate(map(len, places), initial=0))
         for first, second in product(range(len(places)), repeat=2):
             if first + second not in tallies:
                 tallies[first + second] = np.zeros((width, width), dtype=np.int64)
             part = products[ends[first] : ends[first + 1], ends[second] : ends[second + 1]]
-            tallies[first + second][places[first][:, None], places[second]] += part
+            tallies[first + second][places[first][:, None], places[second]] += part.astype(np.int64)
     return tallies
 
 

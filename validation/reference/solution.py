@@ -46,7 +46,7 @@ class Solution:
         """
         omitted = np.union1d(self.omitted, positions)
         if self.design.absorption:
-            found = Solution.of(Design(self.design.model, omitted), omitted)
+            found = Solution.of(self.design.without(omitted), omitted)
         else:
             runs = (positions[at : at + BLOCK_ROWS] for at in range(0, len(positions), BLOCK_ROWS))
             lost = exact_gram(map(self.design.block, runs), len(self._gram))
@@ -208,7 +208,9 @@ class Solution:
         return parts
 
     def _count(self, codes: Integers) -> int:
-        return int(np.count_nonzero(np.bincount(np.delete(codes, self.omitted))))
+        sizes = np.bincount(codes)
+        np.subtract.at(sizes, codes[self.omitted], 1)
+        return int(np.count_nonzero(sizes))
 
     def _window_scores(self, lags: int) -> Iterator[Floats]:
         """Two rows share as many windows of lags + 1 rows as Bartlett's weight gives them."""

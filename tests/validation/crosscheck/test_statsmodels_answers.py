@@ -57,6 +57,21 @@ def test_a_larger_design_is_condensed_and_the_report_says_so(monkeypatch):
     assert "given the rows" not in text
 
 
+@pytest.mark.parametrize(
+    ("n", "groups", "is_on_rows"),
+    [(500_000, 2, True), (500_001, 2, False), (750, 250, True), (753, 251, False)],
+)
+def test_a_long_or_wide_design_is_condensed_and_gives_the_group_means(n, groups, is_on_rows):
+    group, y = np.arange(n) % groups, np.random.default_rng(3).normal(size=n)
+    (model,) = bind("y ~ 0 + factor(group)", open_table({"group": group, "y": y}))
+    fit = CheckedFit.of(model, errors=Covariance("hc2"))
+    assert fit.is_on_rows == is_on_rows
+    by_group, rows = pd.Series(y).groupby(group), fit.coefficients()
+    assert [row.estimate for row in rows] == pytest.approx(list(by_group.mean()), abs=1e-12)
+    # The HC2 error of a group's mean is the usual one, from that group's own SD.
+    assert [row.std_error for row in rows] == pytest.approx(list(by_group.sem()), rel=1e-10)
+
+
 @pytest.mark.parametrize("errors", [*KINDS, Covariance("hac", lags=5)], ids=lambda e: e.kind)
 @pytest.mark.parametrize("most_cells", [100, 10**6])
 def test_engines_agree_over_several_blocks(errors, most_cells, monkeypatch):
