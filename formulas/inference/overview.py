@@ -23,7 +23,7 @@ _MOST_LEVELS_COUNTED = 12
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Count:
-    """The rows at one level of a factor, or those in which an indicator is 1."""
+    """The rows at one level of a factor, or at 0 or 1 of an indicator."""
 
     variable: Variable
     level: str
@@ -117,8 +117,9 @@ def is_counted(variable: Variable) -> bool:
 
 def counts_of(variable: Variable) -> list[Count]:
     if isinstance(variable, NumericVariable):
-        events = int(variable.values.sum())
-        return [Count(variable=variable, level="1", n=events, share=events / len(variable.values))]
+        total, events = len(variable.values), int(variable.values.sum())
+        both = {"0": total - events, "1": events}
+        return [Count(variable=variable, level=k, n=n, share=n / total) for k, n in both.items()]
     sizes, total = np.bincount(variable.codes, minlength=len(variable.levels)), len(variable.codes)
     return [
         Count(

@@ -97,6 +97,17 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from walk(block.blocks)
 
 
+def wording_of(blocks: Iterable[Block]) -> str:
+    """Return the paragraphs, titles and notes as plain text."""
+    parts: list[Words] = []
+    for block in walk(blocks):
+        if isinstance(block, Paragraph):
+            parts.append(block.text)
+        elif isinstance(block, Table | Figure):
+            parts += [block.title, block.note]
+    return "\n".join(map(str, parts))
+
+
 def in_brief(document: Document) -> list[Block]:
     """Return the blocks that stand for the document where there is little room."""
     if document.brief is None:

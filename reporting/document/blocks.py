@@ -85,6 +85,7 @@ class Figure:
     plot: Plot
     alt: str
     note: Words = ""
+    specific_notes: tuple[Words, ...] = ()
     number: int = 0
     label: str = "Figure"
 

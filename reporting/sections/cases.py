@@ -16,7 +16,7 @@ from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import sentence, some_of
 
 from .descriptives import mean_and_sd
-from .rules import rule_words
+from .rules import opposite_words, rule_words
 
 NO_OUTLIERS = "No outliers were removed."
 _MOST_NAMED = 6
@@ -100,6 +100,8 @@ def _selection_steps(sample: Sample, names: Names) -> list[Words]:
 def _grounds(criterion: Criterion, names: Names) -> str:
     """Follow "were excluded" with the author's reason, however it was phrased."""
     rule, reason = rule_words(criterion.condition, names), (criterion.reason or "").rstrip(".")
+    if not reason and (failure := opposite_words(criterion.condition, names)):
+        return f"because {failure}"
     if not reason:
         return f"for not meeting the criterion that {rule}" + (
             "" if _is_clause(criterion) else " was true"
@@ -129,7 +131,7 @@ def _gaps(model: Model, names: Names) -> Text:
         counts[list(counts)[-1]] += f"; {apa.count(overlap)} lacked both"
     gaps = [f"{names.column(name)} ({count})" for name, count in counts.items()]
     listed = some_of(gaps, "variable", _MOST_NAMED, "or")
-    return listed + ", with some lacking several" if overlap and len(counts) > 2 else listed
+    return listed + ", some on more than one" if overlap and len(counts) > 2 else listed
 
 
 def _comparison(

@@ -69,10 +69,7 @@ def mean_and_sd(moments: Moments, yardstick: Moments, unit: str | None) -> Text:
 
 def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Text:
     moments, unit = described.moments[0], names.unit_of(model.outcome)
-    is_whole = moments.min.is_integer() and moments.max.is_integer()
-    low, high = range_cells(
-        model.outcome, moments, names, 0 if is_whole else places_for(moments.sd)
-    )
+    low, high = range_cells(model.outcome, moments, names)
     mean, sd = mean_cells(model.outcome, moments, moments, names)
     return say(
         "Overall, {outcome} ranged from {low} to {high} ({mean}, {sd}).",
@@ -87,7 +84,8 @@ def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Te
 def _is_worth_splitting(split: ByGroup) -> bool:
     """With nothing but the outcome to show, the Results' own group means say it all."""
     arms = split.arms
-    return len(arms[0].moments) + len(arms[0].counts) > 1 or any(arm.n_missing for arm in arms)
+    counted = {count.variable for count in arms[0].counts}
+    return len(arms[0].moments) + len(counted) > 1 or any(arm.n_missing for arm in arms)
 
 
 def _correlation_sentence(described: Descriptives, names: Names) -> Text:

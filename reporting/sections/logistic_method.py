@@ -6,6 +6,8 @@ from twicefit.formulas.model.records import Model
 from twicefit.reporting.document.text import Text, join, say
 from twicefit.reporting.style.names import Names
 
+from .overview_tables import event_value
+
 
 def event_sentence(model: Model, names: Names) -> Text:
     """Name the event by its value in the data, so that no label can hide which it is."""
@@ -19,10 +21,14 @@ def event_sentence(model: Model, names: Names) -> Text:
         f"“{level}”" if level and not level.isdigit() else level or "1",
     )
     coding = "" if code in event else f" (coded {code})"
+    if value := event_value(outcome, names):
+        event, coding = f"that {names.variable(outcome)} was {value}", ""
     return say("The modeled event was {event}{coding}.", event=event, coding=coding)
 
 
 def logistic_inference(findings: Findings) -> Text:
+    if findings.model.family != "binomial":
+        return Text()
     if findings.errors.kind == "cr2":
         tests = "Coefficients and terms were assessed with Wald *t* and *F* tests."
     elif findings.errors.is_classical:

@@ -21,8 +21,10 @@ from .cases import cases_text
 from .logistic_method import event_sentence, logistic_inference
 from .measures import measures_blocks
 from .mediation import mediation_method
+from .mediation.wording import PathWording
 from .panel import absorbed_columns, effects_phrase, nesting_sentence, panel_sentences, size_range
-from .references import ROBUST, procedure_sentences, with_source
+from .procedures import procedure_sentences
+from .references import MEDIATION, ROBUST, with_source
 from .results.model import added_terms, is_ancova, is_anova, is_factorial_design, is_two_groups
 from .results.sensitivity import way_of_retesting
 from .results.voice import Voice
@@ -32,22 +34,25 @@ _MOST_TERMS = 12
 _NATURAL_LOGS = ("log", "log1p")
 
 
-def method_section(analysis: Analysis, names: Names, software: Text) -> Section:
+def method_section(analysis: Analysis, names: Names, software: Text, results: str) -> Section:
+    """`results` is the wording of the Results, so that only what they use is described."""
     fit, described = analysis.fit, analysis.descriptives
     voice = Voice(analysis.findings, names)
     model = join(
         [
+            _mediation(analysis, names),
             _estimation(fit, voice),
+            mediation_sentences(analysis, names),
             _steps(voice),
             logarithms([fit.model]),
             None if design_name(voice) or is_two_groups(voice) else coding([fit.model], names),
             *panel_sentences(analysis, names),
             cluster_sizes(analysis, names),
-            _inference(analysis, names),
+            time_order(analysis, names),
+            _inference(analysis, voice),
             _term_tests(analysis.findings),
-            r_squared_method(analysis),
-            mediation_method(analysis.mediation, names) if analysis.mediation else None,
-            procedure_sentences([analysis]),
+            logistic_inference(analysis.findings),
+            procedure_sentences([analysis], results),
             retests(analysis, names),
             software,
         ]
@@ -157,6 +162,35 @@ def logarithms(models: Sequence[Model]) -> str:
     return "“Log” denotes the natural logarithm." if is_logged else ""
 
 
+def _mediation(analysis: Analysis, names: Names) -> Text:
+    if not analysis.mediation:
+        return Text()
+    found = analysis.mediation.decomposition
+    return say(
+        "The analysis tested whether {mediators} mediated the association between {x} and {y}.",
+        mediators=series(map(names.variable, found.mediators)),
+        x=PathWording(analysis.mediation, names).predictor,
+        y=names.variable(analysis.fit.model.outcome),
+    )
+
+
+def mediation_sentences(analysis: Analysis, names: Names) -> Text:
+    if not analysis.mediation:
+        return Text()
+    rule = "An indirect effect was judged significant if its interval excluded zero"
+    return mediation_method(analysis.mediation, names) + f" {rule} ({MEDIATION.citation})."
+
+
+def time_order(analysis: Analysis, names: Names) -> str:
+    checks = analysis.assessment.checks
+    is_series = checks and checks.independence.durbin_watson.p_value is not None
+    return f"The {names.cases} were treated as a time series." if is_series else ""
+
+
+def _is_t_test(fit: AnyCheckedFit, voice: Voice) -> bool:
+    return is_two_groups(voice) and fit.errors.is_classical and not fit.model.sample.weights
+
+
 def _estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
     model, names = fit.model, voice.names
     kind, method = estimator(fit, names)
@@ -165,8 +199,9 @@ def _estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
         template = (
             "The {mean} of {outcome} was estimated by {method}, in a model with only an intercept."
         )
-    elif is_two_groups(voice) and fit.errors.is_classical and not model.sample.weights:
-        template = "An independent-samples *t* test compared {outcome} by {terms}."
+    elif _is_t_test(fit, voice):
+        template = "An independent-samples *t* test, assuming equal variances, compared "
+        template += "{outcome} by {terms}."
     elif design := design_name(voice):
         kind = design
         template = "An {kind} of {outcome}, with terms for {terms}, was fitted by {method}."
@@ -212,7 +247,7 @@ def retests(analysis: Analysis, names: Names) -> Text:
         return Text()
     quoted = {e.analysis for e in checks.changed if (e.change, e.analysis) != ("gained", "without")}
     is_uneven = analysis.assessment.verdicts.get("equal_variance") in ("caution", "problem")
-    if is_uneven and "hc3" in checks.alternatives:
+    if is_uneven and "hc3" in checks.alternatives and not analysis.mediation:
         quoted.add("hc3")
     if not quoted:
         return Text()
@@ -222,7 +257,9 @@ def retests(analysis: Analysis, names: Names) -> Text:
         for each in checks.alternatives
         if each in quoted
     )
-    return say("As a sensitivity analysis, the main tests were repeated {done}.", done=done)
+    is_one = len(checks.retests) == len(checks.analyses) and not checks.pairs
+    tests = "the main test was" if is_one else "the main tests were"
+    return say("As a sensitivity analysis, {tests} repeated {done}.", tests=tests, done=done)
 
 
 def coding(models: Sequence[Model], names: Names) -> Text:
@@ -251,10 +288,12 @@ def cluster_sizes(analysis: Analysis, names: Names) -> str:
     return f"There were {size_range(extremes)} {names.cases} per {names.variable(clusters)}."
 
 
-def _inference(analysis: Analysis, names: Names) -> Text:
+def _inference(analysis: Analysis, voice: Voice) -> Text:
     if analysis.fit.is_perfect:
         return say("The model fitted every case exactly, so there are no tests or intervals.")
-    errors = "Standard errors were " + errors_and_reason(analysis, names) + "."
+    errors = "Standard errors were " + errors_and_reason(analysis, voice.names) + "."
+    if analysis.fit.errors.is_classical and (is_anova(voice) or _is_t_test(analysis.fit, voice)):
+        errors = Text()
     tests = testing(alpha(analysis.fit.level))
     if len(analysis.fit.model.columns) <= 2 and not analysis.tests:
         tests = "Tests were two-sided, with " + alpha(analysis.fit.level) + "."
@@ -277,15 +316,6 @@ def testing(alphas: Words) -> Text:
         "multiple testing.",
         alphas=alphas,
     )
-
-
-def r_squared_method(analysis: Analysis) -> Text:
-    if analysis.fit.family == "binomial":
-        return logistic_inference(analysis.findings)
-    is_unreported = analysis.mediation or is_two_groups(Voice(analysis.findings, Names()))
-    if is_unreported or not analysis.findings.r_squared_interval:
-        return Text()
-    return say("The interval for *R*² was based on the noncentral *F* distribution.")
 
 
 def _possible_codes(candidates: Iterable[str], names: Names) -> Text:

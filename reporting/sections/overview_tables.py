@@ -39,13 +39,20 @@ def tables_sentence(tables: Sequence[Table], scope: str = "") -> Text:
     return join(clauses, ", and ") + f"{scope}."
 
 
+def event_value(outcome: Variable, names: Names) -> str | None:
+    """Return the value that is an outcome's event, if it has no name of its own."""
+    event = names.event(outcome)
+    value = event.removesuffix(f" on {names.variable(outcome)}")
+    return None if value == event else value
+
+
 def outcome_heading(outcome: Variable, names: Names) -> str:
     """Where one of a column's two words is counted, say which."""
-    return (
-        apa.capitalized(names.event(outcome))
-        if names.event_level(outcome)
-        else names.heading(outcome)
-    )
+    if not names.event_level(outcome):
+        return names.heading(outcome)
+    if value := event_value(outcome, names):
+        return f"{names.heading(outcome)}: {value.strip('“”')}"
+    return apa.capitalized(names.event(outcome))
 
 
 def places_for(sd: float | None) -> int:
@@ -67,17 +74,17 @@ def count_rows(columns: Sequence[Sequence[Count]], names: Names) -> list[Row]:
     """Give "n (%)" for each of `columns`."""
     rows = []
     for variable, levels in groupby(zip(*columns, strict=True), lambda each: each[0].variable):
-        if isinstance(variable, FactorVariable):
+        cells = {
+            counts[0].level: [f"{apa.count(c.n)} ({apa.percent(c.share)})" for c in counts]
+            for counts in levels
+        }
+        has_groups = not names.event_level(variable) and names.speaks_for_itself(variable)
+        if isinstance(variable, FactorVariable) or has_groups:
             rows.append(Row((names.heading(variable),)))
-        for counts in levels:
-            cells = [f"{apa.count(each.n)} ({apa.percent(each.share)})" for each in counts]
-            if isinstance(variable, FactorVariable):
-                level = apa.capitalized(names.level(variable, counts[0].level))
-                rows.append(Row((level, *cells), indent=1))
-            else:
-                is_outcome = names.event_level(variable)
-                name = names.event(variable) if is_outcome else names.part(variable, 0)
-                rows.append(Row((apa.capitalized(name), *cells)))
+            for level, own in cells.items():
+                rows.append(Row((apa.capitalized(names.level(variable, level)), *own), indent=1))
+        else:
+            rows.append(Row((outcome_heading(variable, names), *cells["1"])))
     return rows
 
 
@@ -87,14 +94,11 @@ def means_table(
     """`against` are the variables that get a column of correlations."""
     has_range = len(against) + (2 if overview.counts else 0) < _MOST_WITH_RANGE
     has_sizes = len({overview.moments[i].n for i in overview.quantities}) > 1
-    ends = (end for each in overview.moments for end in (each.min, each.max))
-    has_whole_ends = all(end.is_integer() for end in ends)
 
     def cells(i: int) -> list[str]:
         variable, moments = overview.variables[i], overview.moments[i]
         size = [apa.count(moments.n)] if has_sizes else [""] if overview.counts else []
-        places = 0 if has_whole_ends else places_for(moments.sd)
-        ends = range_cells(variable, moments, names, places) if has_range else []
+        ends = range_cells(variable, moments, names) if has_range else []
         return [*size, *mean_cells(variable, moments, moments, names), *ends]
 
     symbols = ["*n* (%)"] if overview.counts else ["*n*"] if has_sizes else []
@@ -139,12 +143,11 @@ def _is_date(variable: NumericVariable, names: Names) -> bool:
     return isinstance(column, NumericColumn) and column.is_date
 
 
-def range_cells(
-    variable: NumericVariable, moments: Moments, names: Names, places: int
-) -> list[str]:
+def range_cells(variable: NumericVariable, moments: Moments, names: Names) -> list[str]:
     ends = (moments.min, moments.max)
     if _is_date(variable, names):
         return [apa.date(end) for end in ends]
+    places = 0 if all(end.is_integer() for end in ends) else places_for(moments.sd)
     return [apa.ungrouped(apa.fixed(end, places), *ends) for end in ends]
 
 

@@ -1,15 +1,11 @@
 """The literature behind the methods that a report used."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from twicefit.formulas.fit.covariance import Covariance
-from twicefit.formulas.inference.interactions import Interaction
-from twicefit.formulas.inference.means import Comparison
+from twicefit.reporting.document.assembly import wording_of
 from twicefit.reporting.document.blocks import Paragraph, Section
 from twicefit.reporting.document.text import Text, join, say
-from twicefit.reporting.style import apa
-from twicefit.validation.analysis import Analysis
 
 
 @dataclass(frozen=True)
@@ -17,6 +13,7 @@ class Work:
     citation: str
     entry: str
     """A template: *this* is italic."""
+    doi: str = ""
 
 
 STATSMODELS = Work(
@@ -24,23 +21,27 @@ STATSMODELS = Work(
     "Seabold, S., & Perktold, J. (2010). Statsmodels: Econometric and statistical modeling with "
     "Python. In S. van der Walt & J. Millman (Eds.), *Proceedings of the 9th Python in Science "
     "Conference* (pp. 92–96).",
+    "10.25080/Majora-92bf1922-011",
 )
 ROBUST = Work(
     "MacKinnon & White, 1985",
     "MacKinnon, J. G., & White, H. (1985). Some heteroskedasticity-consistent covariance matrix "
     "estimators with improved finite sample properties. *Journal of Econometrics*, *29*(3), "
     "305–325.",
+    "10.1016/0304-4076(85)90158-7",
 )
 CLUSTERS = Work(
     "Cameron & Miller, 2015",
     "Cameron, A. C., & Miller, D. L. (2015). A practitioner’s guide to cluster-robust inference. "
     "*Journal of Human Resources*, *50*(2), 317–372.",
+    "10.3368/jhr.50.2.317",
 )
 FEW_CLUSTERS = Work(
     "Pustejovsky & Tipton, 2018",
     "Pustejovsky, J. E., & Tipton, E. (2018). Small-sample methods for cluster-robust variance "
     "estimation and hypothesis testing in fixed effects models. *Journal of Business & Economic "
     "Statistics*, *36*(4), 672–683.",
+    "10.1080/07350015.2016.1247004",
 )
 FIXED_EFFECTS = Work(
     "Bergé, 2018",
@@ -52,6 +53,7 @@ SERIAL = Work(
     "Newey & West, 1987",
     "Newey, W. K., & West, K. D. (1987). A simple, positive semi-definite, heteroskedasticity and "
     "autocorrelation consistent covariance matrix. *Econometrica*, *55*(3), 703–708.",
+    "10.2307/1913610",
 )
 DIAGNOSTICS = Work(
     "Fox, 2016",
@@ -61,6 +63,7 @@ TUKEY = Work(
     "Kramer, 1956",
     "Kramer, C. Y. (1956). Extension of multiple range tests to group means with unequal numbers "
     "of replications. *Biometrics*, *12*(3), 307–310.",
+    "10.2307/3001469",
 )
 HOLM = Work(
     "Holm, 1979",
@@ -76,6 +79,7 @@ PERMUTATION = Work(
     "Freedman & Lane, 1983",
     "Freedman, D., & Lane, D. (1983). A nonstochastic interpretation of reported significance "
     "levels. *Journal of Business & Economic Statistics*, *1*(4), 292–298.",
+    "10.1080/07350015.1983.10509354",
 )
 BOOTSTRAP = Work(
     "Efron & Tibshirani, 1993",
@@ -91,22 +95,13 @@ _WORKS = (
     TUKEY, HOLM, REGIONS, PERMUTATION, BOOTSTRAP, MEDIATION,
 )  # fmt: skip
 
-_SENTENCES = {
-    TUKEY: "Pairwise comparisons were adjusted by Tukey’s method",
-    HOLM: "Comparisons between groups were adjusted by Holm’s method",
-    REGIONS: "Regions of significance were found by the Johnson–Neyman technique",
-    PERMUTATION: "Permutation tests were also run",
-    BOOTSTRAP: "Bootstrap intervals were also computed",
-    MEDIATION: "An indirect effect was judged significant if its interval excluded zero",
-    DIAGNOSTICS: "Assumptions were checked with regression diagnostics",
-}
-
 
 def references_section(method: Section) -> Section:
     """List exactly the works that the Method cites."""
-    text = " ".join(str(each.text) for each in method.blocks if isinstance(each, Paragraph))
-    entries = sorted(work.entry for work in _WORKS if work.citation in text)
-    paragraphs = tuple(Paragraph(say(entry), role="reference") for entry in entries)
+    text = wording_of(method.blocks)
+    cited = sorted((work for work in _WORKS if work.citation in text), key=lambda work: work.entry)
+    entries = (join([say(w.entry), w.doi and f"https://doi.org/{w.doi}"]) for w in cited)
+    paragraphs = tuple(Paragraph(entry, role="reference") for entry in entries)
     return Section("References", paragraphs, key="references")
 
 
@@ -117,31 +112,3 @@ def with_source(phrase: Text, errors: Covariance) -> Text:
     work = {"cr1": CLUSTERS, "cr2": FEW_CLUSTERS, "hac": SERIAL}.get(errors.kind, ROBUST)
     *start, end = phrase.spans
     return Text((*start, replace(end, text=f"{end.text.removesuffix(')')}; {work.citation})")))
-
-
-def procedure_sentences(analyses: Sequence[Analysis]) -> Text:
-    """Name each further procedure once, with its source."""
-    used = {each for analysis in analyses for each in _procedures(analysis)}
-    sentences = dict(_SENTENCES)
-    if MEDIATION in used:
-        sentences[DIAGNOSTICS] = "Assumptions were checked for the regression of the outcome"
-    return join(f"{words} ({work.citation})." for work, words in sentences.items() if work in used)
-
-
-def _procedures(analysis: Analysis) -> list[Work]:
-    passages, alpha = analysis.findings.passages, apa.alpha_of(analysis.fit.level)
-    details = [each.detail for each in passages]
-    adjustments = {d.adjustment for d in details if isinstance(d, Comparison) and d.contrasts}
-    used = {
-        TUKEY: "tukey" in adjustments,
-        HOLM: "holm" in adjustments,
-        REGIONS: any(
-            isinstance(p.detail, Interaction) and p.detail.regions and (p.test.p_value or 0) < alpha
-            for p in passages
-        ),
-        PERMUTATION: analysis.permutation is not None,
-        BOOTSTRAP: analysis.bootstrap is not None,
-        MEDIATION: analysis.mediation is not None,
-        DIAGNOSTICS: True,
-    }
-    return [work for work, is_used in used.items() if is_used]

@@ -2,13 +2,11 @@
 
 from dataclasses import replace
 
-from twicefit.formulas.inference.sensitivity import Sensitivity
 from twicefit.reporting.document.arrangement import handed_in, supplements
-from twicefit.reporting.document.assembly import walk
+from twicefit.reporting.document.assembly import walk, wording_of
 from twicefit.reporting.document.blocks import Block, Bullets, Document, Paragraph, Section, Verdict
 from twicefit.reporting.document.text import Text, join, series, styled
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import some_of
 from twicefit.validation.analysis import linear_only
 
 from .assumptions import assumptions_section, summary_warning
@@ -25,7 +23,6 @@ from .reproduction import agreement_line, cross_check_section, rerun_section
 from .resampling import bootstrap_blocks, permutation_blocks
 from .results import fragile_findings, results_blocks, summary_lines, summary_opening
 from .results.model import is_anova, is_two_groups, model_name
-from .results.sensitivity import way_of_retesting
 from .results.voice import Voice
 from .standard_errors import classical_blocks, reason_for_errors
 from .styles import Shape, Subject, in_style
@@ -56,7 +53,8 @@ def compose(subject: Subject, shape: Shape) -> Document:
         model, analysis.descriptives, names, groups_are_told=is_of_groups
     )
     results = [*described, *told]
-    method = method_section(analysis, names, subject.provenance.software)
+    software = subject.provenance.software
+    method = method_section(analysis, names, software, wording_of(handed_in(results)))
     document = in_style(
         shape,
         title=model_title(subject),
@@ -110,30 +108,12 @@ def model_title(subject: Subject) -> str:
 
 
 def checks_context(subject: Subject) -> Context:
-    analysis, names = subject.analysis, subject.names
-    context = Context(analysis.assessment, names, bootstrapped=analysis.bootstrap is not None)
-    checks = analysis.findings.sensitivity
-    if not checks or analysis.mediation:  # Indirect effects are not retested.
-        return context
-    if "hc3" in checks.alternatives:
-        context = replace(context, survives_hc3=all(e.analysis != "hc3" for e in checks.changed))
-    if checks.omitted_rows:
-        context = replace(context, omission=_omission(Voice(analysis.findings, names), checks))
-    return context
-
-
-def _omission(voice: Voice, checks: Sensitivity) -> str:
-    changed = [each for each in checks.changed if each.analysis == "without"]
-    gained = [voice.topic(each.topic) for each in changed if not each.pair]
-    if not changed:
-        result = "the conclusions were the same"
-    elif any(each.change != "gained" for each in changed):
-        result = "some conclusions changed, as reported above"
-    elif gained:
-        result = f"{some_of(gained, 'term')} reached significance"
-    else:
-        result = "more pairwise comparisons reached significance"
-    return f"{way_of_retesting(voice, checks, 'without')}, {result}"
+    analysis = subject.analysis
+    checks, survives_hc3 = analysis.findings.sensitivity, None
+    # Indirect effects are not retested.
+    if checks and "hc3" in checks.alternatives and not analysis.mediation:
+        survives_hc3 = all(each.analysis != "hc3" for each in checks.changed)
+    return Context(analysis.assessment, subject.names, analysis.bootstrap is not None, survives_hc3)
 
 
 def diagnostics_section(subject: Subject) -> Section:

@@ -1,6 +1,7 @@
 """Conditions on rows and definitions of columns, in words."""
 
 import math
+from typing import Any
 
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import is_na, operands
@@ -16,6 +17,7 @@ _RELATIONS = {
     ">": "was above",
     ">=": "was at least",
 }
+_OPPOSITES: dict[str, Any] = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
 def rule_words(expression: s.Expression, names: Names) -> str:
@@ -53,6 +55,22 @@ def rule_words(expression: s.Expression, names: Names) -> str:
         case s.Cut():
             return _intervals(expression, names)
     return names.expression(expression)
+
+
+def opposite_words(condition: s.Expression, names: Names) -> str | None:
+    """Word the failure of a simple condition.
+
+    >>> opposite_words(s.Condition(">=", (s.Name("age"), s.Number(18))), Names())
+    'age was below 18'
+    """
+    match condition:
+        case s.Condition("!", (s.Condition() | s.IsMissing() as inner,)):
+            return rule_words(inner, names)
+        case s.Condition("%in%") | s.IsMissing():
+            return rule_words(s.Condition("!", (condition,)), names)
+        case s.Condition(operator, parts) if operator in _OPPOSITES:
+            return rule_words(s.Condition(_OPPOSITES[operator], parts), names)
+    return None
 
 
 def _enclosed(part: s.Expression, operator: str, names: Names) -> str:

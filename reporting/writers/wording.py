@@ -15,11 +15,9 @@ def title(block: Table | Figure) -> Text:
 
 
 def notes(block: Table | Figure) -> list[Words]:
-    if isinstance(block, Figure):
-        general = join([block.note, DENSITY_NOTE if shows_density(block.plot) else ""])
-        specific = []
-    else:
-        general, specific = as_text(block.note), [note for note in block.specific_notes if note]
+    is_dense = isinstance(block, Figure) and shows_density(block.plot)
+    general = join([block.note, DENSITY_NOTE if is_dense else ""])
+    specific = [note for note in block.specific_notes if note]
     return [say("*Note.* {note}", note=general), *specific] if general else specific
 
 

@@ -21,19 +21,20 @@ from twicefit.validation.assumptions.outliers import InfluentialRows
 from twicefit.validation.assumptions.variance import EqualVariance
 
 from .logistic import binned_test
-from .phrases import Context, chi_square, f_test, few
+from .phrases import Context, apart, chi_square, f_test, few
 
 _Listing = Callable[[Sequence[str]], Words]
+_RETAINED = "All cases were retained."
 _ROUGH = "These models are therefore only approximations."
 _KINDS = {
     "linearity": "the residuals showed a curved pattern",
-    "calibration": "observed and predicted rates differed",
+    "calibration": "observed event rates departed from the predicted ones across levels of risk",
     "equal_variance": "there was evidence of unequal residual variance",
     "normality": "the residuals departed from normality",
     "serial": "successive residuals were correlated",
     "repeats": "the residuals were correlated within groups",
     "events": "cases with the rarer outcome were few",
-    "influence": "there were outliers or influential cases",
+    "influence": "some cases were outliers or influential",
     "single": "some estimates rested on a single case",
     "collinearity": "some predictors were highly correlated",
 }
@@ -57,23 +58,25 @@ class _Concern:
     evidence: Words
     response: Words
     """What was done about it, or what it means for the findings, as a whole sentence."""
+    detail: Words = ""
+    """A further sentence, for which a chapter has no room."""
 
 
 def checks_paragraph(
     contexts: Mapping[str, Context], listed: _Listing = series
 ) -> Paragraph | None:
     """`contexts` are by what the text calls each model; a model that stands alone is called ""."""
-    judged = {name: each for name, each in contexts.items() if _is_judged(each.assessment)}
+    judged = {name: each for name, each in contexts.items() if is_judged(each.assessment)}
     scant = [name for name, each in contexts.items() if each.assessment.is_scant]
     overview = _overview(judged)
     sentences = [overview, *_concern_sentences(judged, listed, "however" if overview else "")]
     if scant:
         where = " for " + listed(scant) if any(scant) else ""
-        sentences.append(sentence("too few cases were left to check the assumptions" + where))
+        sentences.append(sentence("there were too few cases to check the assumptions" + where))
     return Paragraph(join(sentences), key="checks") if any(sentences) else None
 
 
-def _is_judged(assessment: Assessment) -> bool:
+def is_judged(assessment: Assessment) -> bool:
     has_checks = assessment.checks is not None or isinstance(assessment, LogisticAssessment)
     return has_checks and not assessment.is_scant
 
@@ -139,6 +142,8 @@ def _concern_sentences(
                 yield sentence(opening, where, first.claim, first.evidence)
             opening = ""
             yield _ROUGH if others and kind == "linearity" else first.response
+            if len(contexts) == 1:
+                yield first.detail
 
 
 def _concerns(context: Context) -> Iterator[_Concern]:
@@ -190,8 +195,14 @@ def _logistic_concerns(
             "The odds ratios may therefore lie too far from 1.",
         )
     if "influence" in flagged:
-        distance = apa.stat("Cook’s distance", apa.nonzero(assessment.influence.max_cooks_distance))
-        yield _Concern("influence", "one case was influential", distance, _retained(context))
+        row = assessment.influence
+        distance = apa.stat("Cook’s distance", apa.nonzero(row.max_cooks_distance))
+        shift = ""
+        if row.term and row.estimate is not None and row.estimate_without is not None:
+            shift = _shift(
+                context, "that case", row.term, apart(row.estimate_without, row.estimate, 2)
+            )
+        yield _Concern("influence", "one case was influential", distance, _RETAINED, shift)
     if "collinearity" in flagged and assessment.collinearity.inflated:
         yield _overlap(assessment.collinearity, context)
 
@@ -304,18 +315,27 @@ def _influence(check: InfluentialRows, context: Context) -> _Concern:
     if not check.needs_checking:
         return _Concern("single", _KINDS["single"], "", "")
     evidence = "largest Cook’s " + apa.stat("distance", apa.nonzero(check.max_cooks_distance))
-    claim = "there was one outlier" if check.n_outliers else "one case was influential"
+    claim = "one case was an outlier" if check.n_outliers else "one case was influential"
     if check.n_outliers > 1:
-        claim = f"there were {apa.counted(check.n_outliers, 'outlier')}"
-    return _Concern("influence", claim, evidence, _retained(context))
+        claim = f"{apa.counted(check.n_outliers, 'case')} were outliers"
+        claim = f"a total of {claim}" if claim[0].isdigit() else claim
+    shift, count = "", len(check.named_rows)
+    if without := check.omission:
+        cases = "the outliers" if count > 1 else "that case"
+        if count != max(check.n_outliers, 1):
+            cases = f"{apa.spelled(count)} of the most influential cases"
+        shown = apart(
+            without.estimate_without, without.estimate, apa.decimals_for(without.std_error)
+        )
+        shift = _shift(context, cases, without.term, shown)
+    return _Concern("influence", claim, evidence, _RETAINED, shift)
 
 
-def _retained(context: Context) -> str:
-    if context.omission:
-        return f"All cases were retained; {context.omission}."
-    if context.assessment.verdicts["influence"] == "problem":
-        return "All cases were retained, which may affect the estimates or their precision."
-    return "All cases were retained."
+def _shift(context: Context, cases: str, term: str, estimates: tuple[str, str]) -> str:
+    name, (after, before) = context.coefficient(term), estimates
+    if len(context.assessment.model.columns) > 2:
+        return f"Without {cases}, the coefficient of {name} changed most, from {before} to {after}."
+    return f"Without {cases}, the coefficient of {name} changed from {before} to {after}."
 
 
 def _overlap(check: Collinearity, context: Context) -> _Concern:

@@ -29,8 +29,6 @@ class Context:
     bootstrapped: bool = False
     survives_hc3: bool | None = None
     """Whether the text's conclusions hold with HC3 errors, if they were retested so."""
-    omission: str = ""
-    """What a retest found: "without the most influential case, the conclusions were the same"."""
 
     @property
     def errors_advised_for(self) -> Literal["shocks", "repeats", "time", "spread"] | None:

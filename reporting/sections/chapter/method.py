@@ -7,11 +7,10 @@ from twicefit.reporting.document.blocks import Paragraph, Section
 from twicefit.reporting.document.text import Text, Words, as_text, join, say, series
 from twicefit.reporting.sections import method
 from twicefit.reporting.sections.cases import NO_OUTLIERS, cases_text, selection_text
-from twicefit.reporting.sections.logistic_method import event_sentence
+from twicefit.reporting.sections.logistic_method import event_sentence, logistic_inference
 from twicefit.reporting.sections.measures import measures_blocks
-from twicefit.reporting.sections.mediation import mediation_method
 from twicefit.reporting.sections.panel import nesting_sentence, panel_sentences
-from twicefit.reporting.sections.references import procedure_sentences
+from twicefit.reporting.sections.procedures import procedure_sentences
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import semicolons, sentence
@@ -19,19 +18,19 @@ from twicefit.reporting.style.prose import semicolons, sentence
 from .parts import StudyModel, grouped, labels
 
 
-def method_section(models: Sequence[StudyModel], names: Names) -> Section:
+def method_section(models: Sequence[StudyModel], names: Names, results: str) -> Section:
     analyses = [each.subject.analysis for each in models]
-    mediations = (each.mediation for each in analyses if each.mediation)
     methods: list[Words] = [
         _estimation(models),
         *_scoped(models, lambda each: [event_sentence(each.model, names)]),
         method.logarithms([each.model for each in models]),
         method.coding([each.model for each in models], names),
         *_groupings(models, names),
+        *_scoped(models, lambda each: [method.time_order(each.subject.analysis, names)]),
         *_inference(models),
-        *_intervals_and_tests(models),
-        *_once(mediation_method(each, names) for each in mediations),
-        procedure_sentences(analyses),
+        *_scoped(models, lambda each: [logistic_inference(each.subject.analysis.findings)]),
+        *_once(method.mediation_sentences(each, names) for each in analyses),
+        procedure_sentences(analyses, results),
         *_scoped(models, lambda each: [method.retests(each.subject.analysis, each.subject.names)]),
         models[0].subject.provenance.software,
     ]
@@ -120,15 +119,6 @@ def _missing(counts: dict[str, int], names: Names) -> Text:
     ranked = sorted(counts.items(), key=lambda item: -item[1])
     listed = [f"{names.column(name)} ({apa.count(n)})" for name, n in ranked]
     return sentence("values were missing for " + series(listed)) if listed else Text()
-
-
-def _intervals_and_tests(models: Sequence[StudyModel]) -> Iterator[Words]:
-    """Only logistic models have these tests, and they differ with the errors."""
-    linear = [each for each in models if each.model.family != "binomial"]
-    yield from _once(method.r_squared_method(each.subject.analysis) for each in linear)
-    yield from _scoped(
-        models, lambda m: [] if m in linear else [method.r_squared_method(m.subject.analysis)]
-    )
 
 
 def _estimation(models: Sequence[StudyModel]) -> Text:

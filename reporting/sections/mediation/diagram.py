@@ -1,5 +1,6 @@
 """The path diagram: where each variable stands, and what each arrow says."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -8,14 +9,14 @@ from twicefit.formulas.inference.paths import Path
 from twicefit.formulas.inference.predictors import Groups, Setting, settings_of
 from twicefit.reporting.document.blocks import Figure
 from twicefit.reporting.document.plots import Arrow, Box, Diagram, Plot
-from twicefit.reporting.document.text import Text, join, say, series
+from twicefit.reporting.document.text import Text, join, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import unmarked
+from twicefit.reporting.style.stars import stars, stars_key
 
 from .wording import PathWording
 
 _MOST_LINES = 3
-_THRESHOLDS = (0.05, 0.01, 0.001)
 _IN_SERIES = {2: ((0.2, 2.0), (0.8, 2.0)), 3: ((0.0, 1.7), (0.5, 2.9), (1.0, 1.7))}
 """Places on an arch, so that an arrow between any two boxes misses the others."""
 
@@ -55,6 +56,7 @@ def path_diagram(words: PathWording) -> Figure | None:
             for ends, paths in interactions.items()
         )
         diagram = Diagram(boxes=(*diagram.boxes, box), arrows=(*diagram.arrows, *moderating))
+    used = {m for a in diagram.arrows for line in a.lines for m in re.findall(r"\*+", line)}
     told = (f"{_route(arrow)}, {', '.join(arrow.lines)}" for arrow in diagram.arrows)
     return Figure(
         key="mediation_diagram",
@@ -62,6 +64,7 @@ def path_diagram(words: PathWording) -> Figure | None:
         plot=Plot(diagram=diagram),
         alt=f"A path diagram with these arrows: {'; '.join(told)}.",
         note=_note(words, at),
+        specific_notes=(stars_key(used),) if used else (),
     )
 
 
@@ -105,8 +108,7 @@ def _direct_lines(words: PathWording, paths: Sequence[Path]) -> tuple[str, ...]:
 
 
 def _starred(row: Estimate, places: int) -> str:
-    stars = "".join("*" for limit in _THRESHOLDS if row.p_value is not None and row.p_value < limit)
-    return unmarked(apa.fixed(row.estimate, places)) + stars
+    return unmarked(apa.fixed(row.estimate, places)) + stars(row.p_value)
 
 
 def _note(words: PathWording, at: Setting | None) -> Text:
@@ -127,8 +129,4 @@ def _note(words: PathWording, at: Setting | None) -> Text:
             parts.append("Interactions are the differences from this for " + others + ".")
     if words.covariates():
         parts.append("Covariates are not drawn.")
-    parts += [
-        stars + say("*p* < {limit}.", limit=apa.probability(limit))
-        for stars, limit in zip(("*", "**", "***"), _THRESHOLDS, strict=True)
-    ]
     return join(parts)

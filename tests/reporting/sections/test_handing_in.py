@@ -87,7 +87,9 @@ def test_the_references_are_the_works_that_the_method_cites():
     cited = re.findall(r"(\w+)(?: & \w+)?, \d{4}\)", jays.apa("analysis"))
     listed = [str(each.text).partition(",")[0] for each in jays.document.blocks[-1].blocks]
     assert listed == sorted(cited) == ["Fox", "MacKinnon", "Seabold"]
-    assert jays.apa("analysis").startswith("An independent-samples t test compared")
+    assert jays.apa("analysis").startswith(
+        "An independent-samples t test, assuming equal variances,"
+    )
     assert "R²" not in jays.apa("analysis") + jays.apa()
 
 
@@ -96,10 +98,10 @@ def test_the_text_is_in_one_piece_and_says_what_outliers_did():
     keys = [each.key for each in walk(ozone.document.blocks)]
     assert keys.index("checks") < keys.index("coefficients")
     assert "natural logarithm" in ozone.apa("analysis")
-    assert "five most influential cases, the conclusions were the same" in ozone.apa("checks")
-    # One lot of 92,681 square feet hides the association with lot size.
+    assert "Outliers were cases whose studentized residuals" in ozone.apa("analysis")
+    # Wooldridge's Example 8.4 has a coefficient of .00207; one lot is of 92,681 square feet.
     houses = paper("wooldridge/hprice1", "price ~ sqrft + lotsize + bdrms")
-    assert "lotsize reached significance" in houses.apa("checks")
+    assert "the coefficient of lotsize changed most, from 0.00207 to" in houses.apa("checks")
     assert "the test of lotsize would have been significant" in houses.apa("classical")
 
 

@@ -15,7 +15,7 @@ from support.proofreading import (
 from support.read_back import NUMBER, read
 from support.table_records import strays_in_tables
 from support.unseen_models import MODELS, fitted
-from twicefit.reporting.document.assembly import in_brief, walk
+from twicefit.reporting.document.assembly import in_brief, walk, wording_of
 from twicefit.reporting.document.blocks import Figure, Paragraph, Table, Verdict
 from twicefit.reporting.document.combination import combine
 
@@ -26,6 +26,20 @@ CHECKS = (p_values_that_do_not_follow, strays_in_prose, strays_in_tables, contra
 def test_words_numbers_and_json_agree(name):
     report = read(fitted(name))
     assert [fault for check in CHECKS for fault in check(report)] == []
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_method_names_just_what_the_results_use(name):
+    sections = {each.key: each for each in fitted(name).document.blocks if hasattr(each, "key")}
+    method, results, listed = (
+        wording_of([sections[key]]) for key in ("method", "results", "references")
+    )
+    for sign in ("Tukey", "Holm", "Johnson–Neyman", "HC3", "Newey–West"):
+        assert (sign in method) == (sign in results), sign
+    assert ("noncentral" in method) == bool(re.search(r"R² . [\d.]+, \d+% CI", results))
+    assert ("Assumptions were checked" in method) == ("too few cases" not in results)
+    cited = set(re.findall(r"(\w+)(?: & \w+)?, \d{4}\)", method))
+    assert cited == {line.partition(",")[0] for line in listed.splitlines()}
 
 
 @pytest.mark.parametrize("name", MODELS)
