@@ -43,7 +43,7 @@ def event_value(outcome: Variable, names: Names) -> str | None:
     """Return the value that is an outcome's event, if it has no name of its own."""
     event = names.event(outcome)
     value = event.removesuffix(f" on {names.variable(outcome)}")
-    return None if value == event else value
+    return None if value == event else value.strip("“”")
 
 
 def outcome_heading(outcome: Variable, names: Names) -> str:
@@ -51,7 +51,7 @@ def outcome_heading(outcome: Variable, names: Names) -> str:
     if not names.event_level(outcome):
         return names.heading(outcome)
     if value := event_value(outcome, names):
-        return f"{names.heading(outcome)}: {value.strip('“”')}"
+        return f"{names.heading(outcome)}: {value}"
     return apa.capitalized(names.event(outcome))
 
 

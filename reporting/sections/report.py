@@ -110,10 +110,17 @@ def model_title(subject: Subject) -> str:
 def checks_context(subject: Subject) -> Context:
     analysis = subject.analysis
     checks, survives_hc3 = analysis.findings.sensitivity, None
+    changed = checks.changed if checks else []
     # Indirect effects are not retested.
     if checks and "hc3" in checks.alternatives and not analysis.mediation:
         survives_hc3 = all(each.analysis != "hc3" for each in checks.changed)
-    return Context(analysis.assessment, subject.names, analysis.bootstrap is not None, survives_hc3)
+    return Context(
+        analysis.assessment,
+        subject.names,
+        bootstrapped=analysis.bootstrap is not None,
+        survives_hc3=survives_hc3,
+        leans_on_rows=any(e.analysis == "without" and e.change != "gained" for e in changed),
+    )
 
 
 def diagnostics_section(subject: Subject) -> Section:

@@ -45,7 +45,7 @@ _DEPARTURES = {
     "calibration": "miscalibration",
     "equal_variance": "unequal variance",
     "independence": "serial correlation",
-    "normality": "nonnormal residuals",
+    "normality": "nonnormality",
     "influence": "unduly influential cases",
     "collinearity": "collinearity",
 }
@@ -83,19 +83,37 @@ def is_judged(assessment: Assessment) -> bool:
 
 def _overview(contexts: Mapping[str, Context]) -> Text:
     assessments = [each.assessment for each in contexts.values()]
-    clear = [
-        departure
-        for check, departure in _DEPARTURES.items()
+    passed = [
+        check
+        for check in _DEPARTURES
         if all(each.verdicts.get(check, "no clear sign") == "no clear sign" for each in assessments)
         and any(_applies(check, each) for each in assessments)
     ]
-    if not clear:
-        return Text()
-    return say(
-        "Regression diagnostics showed no clear sign of {departures}{where}.",
-        departures=series(clear, "or"),
-        where=" in any model" if len(contexts) > 1 else "",
-    )
+    if "influence" in passed and any(each.leans_on_rows for each in contexts.values()):
+        passed.remove("influence")
+    slight = [c for c in passed if any(_is_detectable(c, each) for each in assessments)]
+    clear = [check for check in passed if check not in slight]
+    found = []
+    if clear:
+        where = " in any model" if len(contexts) > 1 else ""
+        found.append("no clear sign of " + series([_DEPARTURES[c] for c in clear], "or") + where)
+    if slight:
+        found.append("only a slight degree of " + series([_DEPARTURES[c] for c in slight]))
+    return sentence("regression diagnostics showed " + join(found, ", and ")) if found else Text()
+
+
+def _is_detectable(check: str, assessment: Assessment) -> bool:
+    """Its test is significant, though the departure is too small to earn a caution."""
+    if not (checks := assessment.checks):
+        return False
+    if check == "independence":
+        p = checks.independence.durbin_watson.p_value
+        return p is not None and p < SUGGESTIVE
+    if assessment.errors.allows_dependence:  # The other tests take the rows as independent.
+        return False
+    if check == "normality" and (test := checks.normality.shapiro_wilk):
+        return test.p_value < SUGGESTIVE
+    return check == "equal_variance" and checks.equal_variance.is_detected
 
 
 def _applies(check: str, assessment: Assessment) -> bool:
@@ -334,8 +352,8 @@ def _influence(check: InfluentialRows, context: Context) -> _Concern:
 def _shift(context: Context, cases: str, term: str, estimates: tuple[str, str]) -> str:
     name, (after, before) = context.coefficient(term), estimates
     if len(context.assessment.model.columns) > 2:
-        return f"Without {cases}, the coefficient of {name} changed most, from {before} to {after}."
-    return f"Without {cases}, the coefficient of {name} changed from {before} to {after}."
+        return f"Without {cases}, the estimate for {name} changed most, from {before} to {after}."
+    return f"Without {cases}, the estimate for {name} changed from {before} to {after}."
 
 
 def _overlap(check: Collinearity, context: Context) -> _Concern:

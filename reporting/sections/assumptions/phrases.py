@@ -29,6 +29,8 @@ class Context:
     bootstrapped: bool = False
     survives_hc3: bool | None = None
     """Whether the text's conclusions hold with HC3 errors, if they were retested so."""
+    leans_on_rows: bool = False
+    """A conclusion is lost without the most influential rows."""
 
     @property
     def errors_advised_for(self) -> Literal["shocks", "repeats", "time", "spread"] | None:

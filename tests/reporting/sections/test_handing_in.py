@@ -101,7 +101,7 @@ def test_the_text_is_in_one_piece_and_says_what_outliers_did():
     assert "Outliers were cases whose studentized residuals" in ozone.apa("analysis")
     # Wooldridge's Example 8.4 has a coefficient of .00207; one lot is of 92,681 square feet.
     houses = paper("wooldridge/hprice1", "price ~ sqrft + lotsize + bdrms")
-    assert "the coefficient of lotsize changed most, from 0.00207 to" in houses.apa("checks")
+    assert "the estimate for lotsize changed most, from 0.00207 to" in houses.apa("checks")
     assert "the test of lotsize would have been significant" in houses.apa("classical")
 
 
@@ -122,3 +122,12 @@ def test_serial_correlation_is_cleared_only_where_rows_are_ordered():
 def test_a_paper_leaves_the_histograms_of_a_bootstrap_to_the_appendix():
     figures = blocks(paper("datasets/cars", "dist ~ speed", bootstrap=200), Figure)
     assert [each.key for each in figures] == ["finding"]
+
+
+def test_a_departure_that_is_significant_but_small_is_not_called_absent():
+    # t on 12 df has an excess kurtosis of 0.75, which 4,000 rows are enough to detect.
+    random = np.random.default_rng(3)
+    data = {"x": random.normal(size=4000), "y": random.standard_t(12, size=4000)}
+    checks = twicefit.fit("y ~ x", data).apa("checks")
+    assert "nonnormality" not in checks.partition("slight")[0]
+    assert "normality" in checks
