@@ -45,7 +45,7 @@ _HOLDS_NO_NAMES = (
     "|treatment|type"
 )
 _KIND = (
-    "brand|breed|diet|drug|fertilizer|format|genotype|method|model|site|species|strain|supplement"
+    "brand|breed|cultivar|diet|drug|fertilizer|format|genotype|method|model|site|species|strain|supplement"
     "|therapy|treatment|type|variety|version"
 )
 
@@ -110,7 +110,7 @@ class Grouping:
         is_numbered = (is_series or _is(f"{_SETTING}|{_KIND}", self._head)) and self._all(r"\d\d?")
         if self.unit or self.name.startswith(("number of ", "“")):
             return False
-        are_letters = all(re.fullmatch("[A-Za-z]|[IVX]+", each) for each in self.levels)
+        are_letters = all(re.fullmatch(r"[A-Za-z]\d*|[IVX]+", each) for each in self.levels)
         return self.is_factor and (is_numbered or are_letters)
 
     @property

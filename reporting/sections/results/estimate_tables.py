@@ -71,7 +71,7 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
     scale, places, held = means[0].size.scale, _decimals(voice, means), voice.adjustment(factors)
     has_spreads = any(mean.observed_sd is not None for mean in means)
     has_counts = all(isinstance(each, Groups) for each in factors)
-    spread_places = max(apa.decimals_for(mean.observed_sd or 0.0) for mean in means)
+    spread_places = max(voice.outcome_decimals(mean.observed_sd or 0.0) for mean in means)
     n_sizes = None if voice.means_have_intervals else 1
     own = []
     if has_spreads:

@@ -98,7 +98,9 @@ def listed_means(
         return sentence(subject + verb + series(shown))
     has_spreads = all(mean.observed_sd is not None for mean in means)
     if has_spreads and are_observed(means):
-        parts = [f"{a} (" + observed(b, False) + ")" for a, b in zip(shown, means, strict=True)]
+        parts = [
+            f"{a} (" + observed(voice, b, False) + ")" for a, b in zip(shown, means, strict=True)
+        ]
         return sentence(subject + verb + series(parts))
     parts = [
         join([words, voice.centre(mean.size, places)[1]], ", ")
@@ -110,7 +112,7 @@ def listed_means(
     # With a focal factor, the descriptive table is by group.
     is_spared = voice.findings.has_focal or len(voice.findings.predictors) > 2
     if has_spreads and not (again and is_spared and not is_anova(voice)):
-        own = [f"{_observed_mean(m)} (" + observed(m, False) + ")" for m in means]
+        own = [f"{_observed_mean(voice, m)} (" + observed(voice, m, False) + ")" for m in means]
         sentences.append(sentence("the unadjusted means were " + series(own), "respectively"))
     return join(sentences)
 
@@ -141,11 +143,11 @@ def events_sentence(voice: Voice, means: Sequence[Mean]) -> Text:
     return sentence(f"{voice.event} occurred in {series(parts)}")
 
 
-def observed(mean: Mean, with_mean: bool = True) -> Text:
+def observed(voice: Voice, mean: Mean, with_mean: bool = True) -> Text:
     sd = mean.observed_sd or 0.0
     parts = [
-        apa.stat("*M*", _observed_mean(mean)) if with_mean else None,
-        apa.stat("*SD*", apa.fixed(sd, _observed_decimals(mean))),
+        apa.stat("*M*", _observed_mean(voice, mean)) if with_mean else None,
+        apa.stat("*SD*", apa.fixed(sd, voice.outcome_decimals(sd))),
         apa.stat("*n*", apa.count(mean.n)),
     ]
     return join(parts, ", ")
@@ -170,12 +172,8 @@ def _sizes(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment | N
     return semicolons(parts)
 
 
-def _observed_mean(mean: Mean) -> str:
-    return apa.fixed(mean.observed_mean or 0.0, _observed_decimals(mean))
-
-
-def _observed_decimals(mean: Mean) -> int:
-    return apa.decimals_for(mean.observed_sd or 0.0, least=apa.fewest_decimals(mean.size.std_error))
+def _observed_mean(voice: Voice, mean: Mean) -> str:
+    return apa.fixed(mean.observed_mean or 0.0, voice.outcome_decimals(mean.observed_sd or 0.0))
 
 
 def _shown(voice: Voice, mean: Mean, places: int, *, again: bool = False) -> str:

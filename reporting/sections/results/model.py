@@ -84,7 +84,16 @@ def is_two_groups(voice: Voice) -> bool:
 
 
 def is_ancova(voice: Voice) -> bool:
-    return _compares_adjusted_groups(voice) and not is_anova(voice)
+    findings = voice.findings
+    crossed = [
+        p for each in findings.passages if len(each.topic.parts) > 1 for p in each.topic.parts
+    ]
+    is_factorial = (
+        bool(crossed)
+        and all(isinstance(each.variables[0], FactorVariable) for each in crossed)
+        and _is_small_design(voice)
+    )
+    return (is_factorial or _compares_adjusted_groups(voice)) and not is_anova(voice)
 
 
 def has_no_coefficient_table(voice: Voice) -> bool:
@@ -100,10 +109,14 @@ def _compares_adjusted_groups(voice: Voice) -> bool:
     return (
         bool(compared)
         and (compared == central if findings.has_focal else len(findings.passages) == 2)
-        and voice.has_terms_table
-        and not (len(findings.steps) > 1 or voice.absorbed or voice.is_logistic)
-        and len(findings.predictors) <= _MOST_IN_NAME
+        and _is_small_design(voice)
     )
+
+
+def _is_small_design(voice: Voice) -> bool:
+    findings = voice.findings
+    is_regression = len(findings.steps) > 1 or voice.absorbed or voice.is_logistic
+    return voice.has_terms_table and not is_regression and len(findings.predictors) <= _MOST_IN_NAME
 
 
 def overall_test(voice: Voice, step: Step) -> Text:

@@ -43,8 +43,8 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
         if voice.has_one_sided_test(row.term):
             opening = join([opening, "in a two-sided test"], ", ")
         is_sought = passage.is_central or passage is voice.findings.passages[0]
-        compatible = _compatible(voice, effect) if is_sought and not is_in_words else Text()
-        return [sentence(opening, subject, statistics), compatible, means]
+        size_in_words = _in_words(voice, effect) if is_sought and not is_in_words else Text()
+        return [sentence(opening, subject, statistics), size_in_words, means]
     finding = claim(voice, effect, adjusted=not opening, asides=asides)
     if is_in_words:
         return [sentence(opening, finding, statistics), means]
@@ -176,7 +176,8 @@ def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wor
     if voice.is_significant(effect.row) is False and voice.has_one_sided_test(effect.row.term):
         opening = join([opening, "in a two-sided test"], ", ")
     finding = sentence(opening, conditional(voice, effect, adjusted=not opening))
-    is_sought = voice.findings.has_focal or len(voice.findings.predictors) <= 2
+    is_few = len(voice.findings.predictors) <= 2
+    is_sought = voice.findings.has_focal or (is_few and (effect.between or passage.is_central))
     return [finding, in_probabilities(voice, passage) if is_sought else Text()]
 
 
@@ -192,7 +193,7 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
         held = voice.held([effect.predictor])
         sentences.append(sentence(held, conditional(voice, effect)))
     elif holds and not held and passage.means and all(m.observed_sd for m in passage.means):
-        asides = {mean.at[0]: "(" + observed(mean) + ")" for mean in passage.means}
+        asides = {mean.at[0]: "(" + observed(voice, mean) + ")" for mean in passage.means}
         size = conditional(voice, effect, with_test=False, asides=asides, again=True)
         return [*sentences, sentence(size, _cohens_d(voice, passage, unsigned=True))]
     elif holds:
@@ -221,6 +222,8 @@ def _per(voice: Voice, effect: Effect) -> str:
     variable = quantity.variables[0]
     if quantity.is_date:
         return "per day"
+    if quantity.shape == "linear" and (things := voice.counted(quantity)):
+        return f"per {units.counting('1', things)}"
     if unit := voice.names.unit_of(variable):
         return f"per {units.one_more('1', units.of_a_difference(unit))}"
     return f"per unit of {voice.names.variable(variable)}"
@@ -232,7 +235,7 @@ def _asides(voice: Voice, passage: Passage) -> dict[Setting, Text]:
         return {}
     if any(mean.observed_sd is None for mean in passage.means):
         return {}
-    return {mean.at[0]: "(" + observed(mean) + ")" for mean in passage.means}
+    return {mean.at[0]: "(" + observed(voice, mean) + ")" for mean in passage.means}
 
 
 def _no_claim(
@@ -258,21 +261,11 @@ def _no_claim(
     )
 
 
-def _compatible(voice: Voice, effect: Effect) -> Text:
-    size = effect.size
-    if size.low is None or size.high is None:
-        return Text()
-    low, high = (
-        units.amount(voice.number(size, abs(end)), voice.change_unit(size))
-        for end in (size.low, size.high)
-    )
-    return say(
-        "The data are compatible with the {mean} being from {low} lower to {high} higher {where}.",
-        mean=voice.mean(size.scale),
-        low=low,
-        high=high,
-        where=voice.where(effect.between[0]) if effect.between else voice.contrast(effect),
-    )
+def _in_words(voice: Voice, effect: Effect) -> Text:
+    """Give the size of a coefficient whose own scale says little."""
+    step = "" if effect.between else f" {voice.contrast(effect)}"
+    size = f"this corresponds to a difference of {voice.change(effect.size)}{step}"
+    return sentence(size, voice.interval(effect.size))
 
 
 def _cohens_d(voice: Voice, passage: Passage, *, unsigned: bool = False) -> Text:

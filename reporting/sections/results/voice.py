@@ -312,7 +312,14 @@ class Voice:
             return apa.decimals_for(size.value, digits=4)
         if is_percentage:
             return apa.decimals_for(size.std_error, digits=1, least=1)
-        return apa.decimals_for(size.std_error)
+        return self.outcome_decimals(size.std_error)
+
+    def outcome_decimals(self, yardstick: float, digits: int = 2) -> int:
+        """An outcome that varies by thousands has no decimals worth printing."""
+        is_large = not self.is_logistic and not apa.fewest_decimals(
+            self.findings.squares.sigma / 10
+        )
+        return apa.decimals_for(yardstick, digits=digits, least=0 if is_large else None)
 
     def number(self, size: Size, value: float) -> str:
         return apa.nonzero(value, self.decimals(size))
@@ -331,11 +338,13 @@ class Voice:
         return max(self._centre_decimals(mean.size) for mean in means)
 
     def _centre_decimals(self, size: Size) -> int:
-        if size.scale == "probability":
+        if size.scale == "probability" or not size.std_error:
             return self.decimals(size)
-        if not size.std_error:
-            return self.decimals(size)
-        return apa.decimals_for(size.std_error, digits=1, least=apa.fewest_decimals(size.std_error))
+        if size.scale == "geometric mean":
+            return apa.decimals_for(
+                size.std_error, digits=1, least=apa.fewest_decimals(size.std_error)
+            )
+        return self.outcome_decimals(size.std_error, digits=1)
 
     def centre(self, size: Size, decimals: int | None = None) -> tuple[str, Text]:
         """Return a mean with its unit, and its interval."""
