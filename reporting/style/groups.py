@@ -31,6 +31,10 @@ _THING_ONE_HAS = (
     r".*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"
     r"|.+ \w*(ing|age|ure|ory|law|use|access)|diabetes|asthma|cancer"
 )
+_COUNTABLE = (
+    "antibiotic|ban|basement|card|child|degree|diagnosis|disability|driveway|fireplace|garage|grant"
+    "|history|job|law|license|loan|mortgage|partner|plan|policy|pool|record|room|zone"
+)
 _NO_THING = (
     r"(is|was|has|had|whether|any|ever|“).*|.*(ed|status|sex|gender|group|condition|type|level)"
 )
@@ -95,8 +99,6 @@ class Grouping:
     cases: str
     unit: str | None = None
     is_factor: bool = True
-    has_given_levels: bool = False
-    """The user labelled each level, as a noun."""
 
     @property
     def is_graded(self) -> bool:
@@ -136,7 +138,7 @@ class Grouping:
             return self._preposition, f"{apa.title_case(noun)} {level}"
         if all(map(is_number, self.levels)):
             return self._numbered(level, cases)
-        return self._named(level)
+        return self._named(level, cases)
 
     @property
     def _head(self) -> str:
@@ -170,7 +172,8 @@ class Grouping:
         is_answer = (" " in name or not is_number(level)) and not _is(_NO_THING, name)
         if is_answer or _is(_THING_ONE_HAS, name):
             pronoun = "them" if units.is_plural(name) else "it"
-            thing = pronoun if cases == "those" and " " in name else name
+            thing = f"{_article(name)} {name}" if _is(_COUNTABLE, self._head) else name
+            thing = pronoun if cases == "those" else thing
             return "for", f"{cases} {'with' if is_present else 'without'} {thing}"
         return "for", f"{cases} with {name} = {level}"
 
@@ -188,15 +191,17 @@ class Grouping:
             return "in", level
         if self.unit:
             size = units.amount(level, self.unit)
-            article = "an" if self.name[0] in "aeiou" else "a"
-            return "at", size if cases == "those" else f"{article} {self.name} of {size}"
+            return (
+                "at",
+                size if cases == "those" else f"{_article(self.name)} {self.name} of {size}",
+            )
         return "for", f"{cases} with {self.name} = {level}"
 
-    def _named(self, level: str) -> tuple[str, str]:
+    def _named(self, level: str, cases: str) -> tuple[str, str]:
         words, head = level.casefold().split() or [""], self._head
         # Beside a control group, the others are groups too.
         has_control = any(_is("control|treatment|intervention|placebo", e) for e in self.levels)
-        if not self.has_given_levels and any(re.search("[,;]| .* .* ", e) for e in self.levels):
+        if any(re.search("[,;]| .* .* .* ", e) for e in self.levels):
             return "in", f"the “{level}” group"
         if len(words) > 1 and _is(f"{_SETTING}|{_KIND}", words[0]):
             return self._preposition, level
@@ -206,16 +211,30 @@ class Grouping:
             return "in", f"Group {level}"
         if _is(_DEGREE, level) and " " not in self.name and not _is(f"{_SETTING}|{_KIND}", head):
             return "in", f"the {'no' if _is('none', level) else level}-{self.name} group"
-        if not has_control and (self.has_given_levels or self._all(".*[a-z]{2}[^sui]s|.*men")):
+        if all(map(_stands_alone, self.levels)):
             return "for", level
+        if self._all("(no|some|any|low|high|little|much) .+"):
+            return "for", f"{cases} with {level}"
         if _is(_PLACE, head):
             return "in", level
-        if _is(_SETTING, head) or (_is(_KIND, head) and not has_control):
+        if _is(_SETTING, head) or (
+            _is(_KIND, head) and not has_control and " of " not in self.name
+        ):
             return (
                 self._preposition,
                 f"the {level} {self.name if self.name.endswith('type') else head}",
             )
         return "in", f"the {level} group"
+
+
+def _stands_alone(level: str) -> bool:
+    """Say whether a level can follow "for", as "smokers" and "the front page" can."""
+    is_plural = units.is_plural(level) or _is(".*men|boys|rats|mice|cars|dogs|cats", level)
+    return is_plural or level.startswith(("the ", "those ", "a ", "an "))
+
+
+def _article(name: str) -> str:
+    return "an" if re.match("[aeio]|u(?!ni|se)", name) else "a"
 
 
 def _head(name: str) -> str:

@@ -139,32 +139,34 @@ class Names:
         return None
 
     def event(self, outcome: Variable) -> str:
-        """Name the higher of an outcome's two values: "death", "“No” on voted"."""
+        """Name the higher of an outcome's two values: "death", "voted = no"."""
+        return " = ".join(filter(None, self.event_and_state(outcome)))
+
+    def event_and_state(self, outcome: Variable) -> tuple[str, str | None]:
+        """Return the event as a noun; or, where there is none, the outcome and its value."""
         name, column = self.variable(outcome), self.columns.get(outcome.name)
         if level := self.event_level(outcome):
-            given, is_word = self.labels.get(f"{outcome.name}[{level}]"), not is_number(level)
+            given = self.labels.get(f"{outcome.name}[{level}]")
             if not given and _is_present(level) and name != _as_words(outcome.name):
-                return name
+                return name, None
             # "The odds of died" is no English.
             if given and not (_SAYS_NOTHING_ALONE.fullmatch(given) or given.endswith("ed")):
-                return given
-            shown = given or _CODE_BEFORE_WORD.sub("", level)
-            return f"“{shown}” on {name}" if given or is_word else f"{name} = {level}"
+                return given, None
+            return name, given or _CODE_BEFORE_WORD.sub("", level)
         match outcome.expression:
             case s.Condition("==", (s.Name() as subject, s.String(text))) if (
                 outcome.name not in self.labels and _is_present(text)
             ):
                 what = self.expression(subject)
-                return f"“{text}” on {what}" if what.startswith("“") else what
+                return what, text if what.startswith("“") else None
             case s.Condition():
-                return name
+                return name, None
         level = _levels(outcome)[1]
         if label := self._given(outcome, level) or value_labels(column).get(float(level)):
-            return f"“{label}” on {name}"
+            return name, label
         if outcome.name in self.labels:
-            return name
-        is_logical = isinstance(column, FactorColumn) and column.is_logical
-        return f"{name} = {'TRUE' if is_logical else level}"
+            return name, None
+        return name, "TRUE" if isinstance(column, FactorColumn) and column.is_logical else level
 
     def member(self, variable: Variable, level: str) -> str:
         """Name a level so that it can stand alone: "smoker", but "cyl = 6"."""
@@ -199,7 +201,6 @@ class Names:
             cases=self.cases,
             unit=self.unit_of(variable),
             is_factor=isinstance(variable, FactorVariable),
-            has_given_levels=self._has_given_levels(variable),
         )
 
     def _has_given_levels(self, variable: Variable) -> bool:
@@ -223,7 +224,7 @@ class Names:
         return " × ".join(map(self.variable, term.variables)) or "intercept"
 
     def coefficient(self, column: DesignColumn) -> str:
-        """Name a design column in running text: "smoker (vs. nonsmoker)", "age × smoker"."""
+        """Name a design column in running text: "sex (male vs. female)", "age × smoker"."""
         term = column.term
         parts = list(map(self.part, term.variables, column.parts))
         if len(parts) > 1:  # "dose = 2 × age" would read as twice the age.
@@ -232,18 +233,22 @@ class Names:
             return " × ".join(parts) or "intercept"
         (variable,), (part,) = term.variables, column.parts
         reference = self.level(variable, _levels(variable)[0])
-        if self.speaks_for_itself(variable):
-            if isinstance(variable, FactorVariable):
-                return f"{parts[0]} (vs. {reference})"
+        if isinstance(variable, FactorVariable):
+            is_plain = not isinstance(variable.expression, s.Condition)
+            level = self.level(variable, variable.levels[part])
+            if is_plain or self.speaks_for_itself(variable):
+                return self.compared(variable, level, reference)
+        elif self.speaks_for_itself(variable):
             low, high = _levels(variable)
             if float(high) - float(low) == 1:
-                return f"{self.level(variable, high)} (vs. {reference})"
-        if isinstance(variable, FactorVariable) and not isinstance(
-            variable.expression, s.Condition
-        ):
-            level = self.level(variable, variable.levels[part])
-            return f"{self.variable(variable)} ({level} vs. {reference})"
+                return self.compared(variable, self.level(variable, high), reference)
         return parts[0]
+
+    def compared(self, variable: Variable, level: str, reference: str) -> str:
+        """Label a row that compares two levels, which are given as they are shown."""
+        if self.is_indicator(variable) and self.speaks_for_itself(variable):
+            return f"{level} (vs. {reference})"
+        return f"{self.variable(variable)} ({level} vs. {reference})"
 
     def part(self, variable: Variable, position: int) -> str:
         """Name one column of a variable."""

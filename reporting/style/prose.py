@@ -1,5 +1,6 @@
 """Sentences, lists and shares."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,6 +19,16 @@ def sentence(*clauses: Words | None) -> Text:
     if first.styles <= {"nobreak"}:
         first = replace(first, text=apa.capitalized(first.text))
     return Text((first, *rest)) + "."
+
+
+def the(name: str) -> str:
+    """Give a name the article that it needs after a preposition.
+
+    >>> the("number of rooms"), the("share with a degree"), the("age")
+    ('the number of rooms', 'the share with a degree', 'age')
+    """
+    needs_one = re.match(r"(number|share|proportion|percentage|fraction|amount|probability) ", name)
+    return f"the {name}" if needs_one else name
 
 
 def semicolons(parts: Sequence[Words], conjunction: str = "and") -> Text:

@@ -1,13 +1,18 @@
 """Numbers with their units, as English wants them."""
 
 import re
+from decimal import Decimal
 
 from .apa import MINUS
+from .marks import unmarked
+from .prose import the
 
 _CURRENCY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹])(?P<rest>(/| per ).+)?")
 _MULTIPLE = re.compile(r"\W*\d")
 _THOUSANDS = re.compile(r"(?P<sign>\D{0,3}?)1(?P<zeros>(,?000){1,3})s?(?P<rest>[ /].+)?")
-_LARGE_MONEY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹]) ?(?P<word>[mb]illion)s?")
+_POWERS = ("thousand", "million", "billion")
+_IN_WORDS = re.compile(r"(?P<sign>[$€£¥₹]?) ?(?P<power>thousand|[mb]illion)s?( of)?(?P<rest> .+)?")
+_SIGNS = {"dollars": "$", "euros": "€"}
 _MONEY = {"$": "dollars", "€": "euros", "£": "pounds"}
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child"}
 _SPELLED = {"lb": "pound", "lbs": "pound", "kg": "kilogram", "g": "gram", "$": "dollar"}
@@ -19,26 +24,40 @@ _NOT_PLURAL = frozenset({"celsius", "siemens", "gauss", "mbps", "kbps"})
 
 def amount(number: str, unit: str | None) -> str:
     """
-    >>> amount("−0.43", "$"), amount("1", "years"), amount("12", "%"), amount("3.2", "$1,000")
-    ('−$0.43', '1 year', '12%', '3.2 thousand dollars')
+    >>> amount("−0.43", "dollars"), amount("1", "years"), amount("12", "%")
+    ('−$0.43', '1 year', '12%')
+    >>> amount("3.2", "$1,000"), amount("3.2", "millions of dollars")
+    ('3.2 thousand dollars', '$3.2 million')
     """
     if not unit:
         return number
+    unit = _in_symbols(unit)
     if money := _CURRENCY.fullmatch(unit):
         sign = MINUS if number.startswith(MINUS) else ""
         return f"{sign}{money['sign']}{number.removeprefix(MINUS)}{money['rest'] or ''}"
     if unit in ("%", "°"):
         return number + unit
     if many := _THOUSANDS.fullmatch(unit):
-        word = ("thousand", "million", "billion")[many["zeros"].count("000") - 1]
+        word = _POWERS[many["zeros"].count("000") - 1]
         if word == "thousand" and many["sign"] in _MONEY:  # Nobody writes "$4.2 thousand".
             return f"{number} {word} {_MONEY[many['sign']]}{many['rest'] or ''}"
         return f"{amount(number, many['sign'])} {word}{many['rest'] or ''}"
-    if large := _LARGE_MONEY.fullmatch(unit):
-        return f"{amount(number, large['sign'])} {large['word']}"
     if _MULTIPLE.match(unit):
         return f"{number} × {unit}"
     return f"{number} {singular(unit) if number == '1' else unit}"
+
+
+def in_full(number: str, unit: str) -> tuple[str, str]:
+    """Multiply out an amount that is in thousands. Any other stays as it is.
+
+    >>> in_full("0.120", "thousands of dollars"), in_full("10", "1000 miles"), in_full("2", "kg")
+    (('120', '$'), ('10,000', 'miles'), ('2', 'kg'))
+    """
+    many, digits = _THOUSANDS.fullmatch(_in_symbols(unit)), unmarked(number).replace(",", "")
+    if not many or many["zeros"].count("000") > 1 or not re.fullmatch(r"[\d.]+", digits):
+        return number, unit
+    rest = f"{many['sign']}{many['rest'] or ''}".strip()
+    return f"{Decimal(digits).scaleb(3):,f}", rest or "units"
 
 
 def attributive(number: str, unit: str) -> str:
@@ -47,7 +66,7 @@ def attributive(number: str, unit: str) -> str:
     >>> attributive("8.4", "%"), attributive("0.06", "points"), attributive("0.28", "lb")
     ('an 8.4%', 'a 0.06-point', 'a 0.28 lb')
     """
-    leading = re.split("[.,]", number)[0]
+    leading, unit = re.split("[.,]", number)[0], _in_symbols(unit)
     article = "an" if leading.startswith("8") or leading in ("11", "18") else "a"
     if singular(unit) == unit or " × " in number:
         return f"{article} {amount(number, unit)}"
@@ -56,8 +75,71 @@ def attributive(number: str, unit: str) -> str:
 
 def suits_attribute(unit: str) -> bool:
     """Say whether an amount reads well before "higher", as "2-minute-per-week" does not."""
+    unit = _in_symbols(unit)
     is_multiple = _MULTIPLE.match(unit) or _THOUSANDS.fullmatch(unit)
     return not is_multiple and (" " not in unit or unit.endswith(("points", "deviations")))
+
+
+def step(number: str, unit: str | None, name: str) -> str:
+    """Name a step in a predictor, in a frame that suits any name.
+
+    >>> step("1", "years", "age"), step("1", "$1000s", "pay")
+    ('each one-year increase in age', 'each $1,000 increase in pay')
+    >>> step("1", None, "number of rooms"), step("1", "hours per day", "sleep")
+    ('each additional room', 'each increase of 1 hour per day in sleep')
+    """
+    if name.startswith("number of ") and not unit:
+        things = name.removeprefix("number of ")
+        if number == "1" and singular(things) != things:
+            return f"each additional {singular(things)}"
+        return f"each increase of {number} in {the(name)}"
+    number, unit = in_full(number, of_a_difference(unit))
+    if not suits_attribute(unit):
+        return f"each increase of {amount(number, unit)} in {the(name)}"
+    size = attributive(number, unit).partition(" ")[2]
+    return f"each {re.sub('^1-', 'one-', size)} increase in {the(name)}"
+
+
+def per(unit: str | None, name: str) -> str:
+    """Write what follows "per" in a slope.
+
+    >>> per("kg", "mass"), per(None, "number of rooms"), per("$1000s", "pay"), per("per mile", "x")
+    ('kilogram', 'room', '$1,000', 'unit of x')
+    """
+    things = name.removeprefix("number of ")
+    if not unit and things != name and singular(things) != things:
+        return singular(things)
+    word = one(of_a_difference(unit))
+    return f"unit of {the(name)}" if word == "unit" else word
+
+
+def one(unit: str) -> str:
+    """Return the word for one of a unit. A rate has none."""
+    unit = _in_symbols(unit)
+    if re.search("(^| )per ", unit):
+        return "unit"
+    if _THOUSANDS.fullmatch(unit):
+        return amount(*in_full("1", unit))
+    return _SPELLED.get(unit) or singular(unit)
+
+
+def of_a_difference(unit: str | None) -> str:
+    """Return the unit of a difference between two values."""
+    is_percentage = re.fullmatch(r"(%|percent|per cent|pct)( .*)?", unit or "")
+    return "percentage points" if is_percentage else unit or "units"
+
+
+def _in_symbols(unit: str) -> str:
+    """
+    >>> _in_symbols("thousands of dollars"), _in_symbols("$ million"), _in_symbols("euros per day")
+    ('$1,000', '$1,000,000', '€ per day')
+    """
+    if many := _IN_WORDS.fullmatch(unit):
+        sign, rest = many["sign"], _in_symbols((many["rest"] or "").strip())
+        if rest[:1] in _MONEY:
+            sign, rest = rest[0], rest[1:].strip()
+        return f"{sign}1{',000' * (_POWERS.index(many['power']) + 1)} {rest}".strip()
+    return re.sub("^(dollars|euros)(?=$|/| per )", lambda found: _SIGNS[found[0]], unit)
 
 
 def is_plural(name: str) -> bool:
@@ -69,60 +151,6 @@ def is_plural(name: str) -> bool:
     return (
         len(head) > 4 and singular(head) != head and not head.endswith(("ics", "diabetes", "bias"))
     )
-
-
-def one_more(number: str, unit: str) -> str:
-    """Write what follows "each additional".
-
-    >>> one_more("1", "years"), one_more("1", "kg"), one_more("1", "mg/dL"), one_more("100", "$")
-    ('year', 'kilogram', 'mg/dL', '$100')
-    """
-    if unit.startswith("per "):  # A rate has no word for one of it.
-        unit = "units"
-    if number == "1" and unit in _SPELLED:
-        return _SPELLED[unit]
-    if (many := _THOUSANDS.fullmatch(unit)) and re.fullmatch(r"[\d,]+", number):
-        size = int(number.replace(",", "")) * 1000 ** many["zeros"].count("000")
-        return f"{many['sign']}{size:,}{many['rest'] or ''}"
-    is_word = (unit[0].isalpha() and not _CURRENCY.fullmatch(unit)) or _MULTIPLE.match(unit)
-    return singular(unit) if number == "1" and is_word else amount(number, unit)
-
-
-def step(number: str, unit: str, name: str) -> str:
-    """Name a step in a predictor.
-
-    >>> step("1", "years", "age"), step("10", "years", "age")
-    ('each additional year of age', 'each 10-year increase in age')
-    >>> step("1", "points", "IQ"), step("1", "$1000s", "pay")
-    ('each one-point increase in IQ', 'each $1,000 increase in pay')
-    """
-    unit = "units" if unit.startswith("per ") else unit
-    one = one_more(number, unit)
-    if one[0] in "$€£¥₹":
-        return f"each {one} increase in {name}"
-    if unit in ("units", "points", "percentage points"):
-        number = "one" if number == "1" else number
-    elif not suits_attribute(unit) or (number == "1" and (unit in _SPELLED or one != unit)):
-        link = "in the" if re.match(r"[a-z]+ of ", name) else "of"
-        return f"each additional {one} {link} {name}"
-    return f"each {attributive(number, unit).partition(' ')[2]} increase in {name}"
-
-
-def counting(number: str, things: str) -> str:
-    """Write what follows "each additional" where a column counts `things`.
-
-    >>> counting("1", "rooms"), counting("10", "beds"), counting("1", "staff")
-    ('room', '10 beds', 'one of the staff')
-    """
-    if number != "1":
-        return f"{number} {things}"
-    return singular(things) if singular(things) != things else f"one of the {things}"
-
-
-def of_a_difference(unit: str | None) -> str:
-    """Return the unit of a difference between two values."""
-    is_percentage = re.fullmatch(r"(%|percent|per cent|pct)( .*)?", unit or "")
-    return "percentage points" if is_percentage else unit or "units"
 
 
 def plural(noun: str) -> str:

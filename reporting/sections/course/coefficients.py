@@ -106,7 +106,7 @@ def meanings(voice: Voice) -> list[Paragraph]:
             )
             unit = units.of_a_difference(voice.names.unit_of(variable))
             is_date = voice.names.is_date(variable.name)
-            step = "day" if is_date else units.one_more("1", unit)
+            step = "day" if is_date else units.one(unit)
             fields = {"step": step, "x": voice.names.variable(variable)}
         shared: dict[str, Words] = {"b": each.symbol, "value": each.shown, "y": voice.outcome}
         clause = say(template, size=size, way=direction, **shared, **fields)

@@ -75,7 +75,7 @@ def links(words: PathWording) -> Text:
 
 def _link(words: PathWording, path: Path) -> Text:
     source, target = words.names.variable(path.source), words.names.variable(path.target)
-    statistics = apa.estimate_statistics(path.row, words.level)
+    statistics = apa.estimate_statistics(path.row, words.level, decimals=words.decimals[path])
     is_clear = path.row.p_value is not None and path.row.p_value < words.alpha
     if path.is_interaction:
         verdict = "varied" if is_clear else "did not vary significantly"

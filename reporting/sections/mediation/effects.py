@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from twicefit.formulas.inference.mediation import PathEffect, Route
 from twicefit.formulas.inference.predictors import Groups
-from twicefit.reporting.document.text import Text, as_text, join, say
+from twicefit.reporting.document.text import Text, as_text, cite, join, say
 from twicefit.reporting.style import apa, units
-from twicefit.reporting.style.prose import semicolons, sentence
+from twicefit.reporting.style.prose import semicolons, sentence, the
 
 from .wording import PathWording
 
@@ -27,13 +27,13 @@ def effect_sentences(words: PathWording) -> Text:
 
 def _scale(words: PathWording) -> Text:
     unit = words.names.unit_of(words.found.fit.model.outcome)
-    difference = f"differences in {words.outcome}"
+    difference = f"expressed as the difference in {the(words.outcome)}"
     if unit:
         difference += f" ({units.of_a_difference(unit)})"
     predictor = words.found.predictor
     if not isinstance(predictor, Groups):
-        per = units.of_a_difference(words.names.unit_of(words.source))
-        return sentence(f"effects are {difference} for {units.step('1', per, words.predictor)}")
+        step = units.step("1", words.names.unit_of(words.source), words.predictor)
+        return sentence(f"effects are {difference} for {step}")
     if len(words.parts) == 1:
         return sentence(f"effects are {difference} {words.compared(words.parts[0])}")
     reference = words.names.group(words.source, predictor.levels[0])[1]
@@ -158,13 +158,17 @@ def _tally(words: PathWording, effects: Sequence[PathEffect], noun: str) -> Text
 
 
 def _closeness(words: PathWording) -> Text:
-    close = sum(row.could_cross_zero for row in words.mediation.rows.values())
+    close = [effect for effect, row in words.mediation.rows.items() if row.could_cross_zero]
     if not close:
         return Text()
+    subject = f"{apa.counted(len(close), 'interval')} in " + cite("mediation_paths")
+    if len(close) == 1 and close[0].kind == "indirect":
+        where = f" {words.where(close[0].at[0])}" if close[0].at else ""
+        which = words.through(close[0].routes[0]) + where + for_part(words, close[0].part)
+        subject = as_text(f"the interval for the indirect effect {which}")
+    ends = "end" if len(close) > 1 else "ends"
     return sentence(
-        f"{apa.counted(close, 'interval')}, marked in the table, "
-        f"{'has' if close == 1 else 'have'} a limit so near zero that another set of resamples "
-        "could put it on the other side"
+        subject + f" {ends} so near zero that other resamples could change the conclusion"
     )
 
 

@@ -179,14 +179,14 @@ class PathWording:
     def statistics(self, effect: PathEffect) -> Text:
         """Return an effect's size and interval, with its test if it has one."""
         if effect.test:
-            return apa.estimate_statistics(effect.test, self.level)
-        size, error, low, high = shown(self.mediation.rows[effect])
+            return apa.estimate_statistics(effect.test, self.level, decimals=self.decimals[effect])
+        size, error, low, high = shown(self.mediation.rows[effect], self.decimals[effect])
         parts = [apa.stat("*b*", size), apa.stat("*SE*", error)]
         return join([*parts, apa.interval(low, high, self.level)], ", ")
 
     def sized(self, effect: PathEffect, where: str = "") -> Text:
         """Return "0.24 for women, 95% CI [0.01, 0.53]"."""
-        size, _, low, high = shown(self.mediation.rows[effect])
+        size, _, low, high = shown(self.mediation.rows[effect], self.decimals[effect])
         return join([size, where]) + ", " + apa.interval(low, high, self.level)
 
     def excludes_zero(self, effect: PathEffect) -> bool:
@@ -194,9 +194,8 @@ class PathWording:
         return (row.conf_low or 0) > 0 or (row.conf_high or 0) < 0
 
 
-def shown(row: MediationRow, places: int | None = None) -> tuple[str, str, str, str]:
+def shown(row: MediationRow, places: int) -> tuple[str, str, str, str]:
     """Return the estimate, its SE and its limits, at one precision."""
-    places = apa.decimals_for(row.std_error) if places is None else places
     low, high = (apa.nonzero(end or 0.0, places) for end in (row.conf_low, row.conf_high))
     return apa.fixed(row.estimate, places), apa.fixed(row.std_error, places), low, high
 

@@ -7,7 +7,7 @@ from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.equal_slopes import EqualSlopes
 from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import semicolons, sentence, some_of
+from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
 from .interactions import listed_slopes
 from .voice import Voice
@@ -69,7 +69,7 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
     differ, is_one = voice.is_significant(check.test), len(check.covariates) == 1
     if voice.is_brief and not differ:
         return Text()
-    names = series(map(voice.slope_name, check.covariates))
+    names = series(the(voice.slope_name(each)) for each in check.covariates)
     clause = say(
         "the {slopes} {verb} significantly {by}",
         slopes=f"slope of {names}" if is_one else f"slopes of {names}, tested jointly,",

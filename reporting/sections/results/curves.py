@@ -6,7 +6,7 @@ from twicefit.formulas.inference.curves import Curve, TurningPoint
 from twicefit.formulas.inference.predictors import Quantity
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa, units
-from twicefit.reporting.style.prose import semicolons, sentence, share
+from twicefit.reporting.style.prose import semicolons, sentence, share, the
 
 from .voice import Voice
 
@@ -32,7 +32,7 @@ def turns(voice: Voice, curve: Curve) -> Text:
     )
 
 
-def _association(voice: Voice, name: Words, test: JointTest, *, adjusted: bool) -> Text:
+def _association(voice: Voice, name: str, test: JointTest, *, adjusted: bool) -> Text:
     """Give the joint test of all the terms that stand for a predictor, as a clause."""
     if test.p_value is None:
         verdict = "could not be tested"
@@ -43,8 +43,8 @@ def _association(voice: Voice, name: Words, test: JointTest, *, adjusted: bool) 
     clause = say(
         "the {adjusted}association between {x} and {y} {verdict}",
         adjusted="adjusted " if adjusted and voice.has_covariates else "",
-        x=name,
-        y=voice.outcome,
+        x=the(name),
+        y=the(voice.outcome),
         verdict=verdict,
     )
     return join([clause, voice.test(test)], ", ")
@@ -54,12 +54,9 @@ def slope_unit(voice: Voice, quantity: Quantity) -> str:
     """Say what a tangent's slope measures: "log wage per year of experience"."""
     if quantity.is_date:
         return f"{voice.modelled} per day"
-    step = units.one_more("1", units.of_a_difference(voice.names.unit(quantity.name)))
     unit = voice.unit("outcome")
     change = units.of_a_difference(unit) if unit else voice.modelled
-    if things := voice.counted(quantity):
-        return f"{change} per {units.counting('1', things)}"
-    return f"{change} per {step} of {voice.predictor(quantity)}"
+    return f"{change} per {units.per(voice.names.unit(quantity.name), voice.predictor(quantity))}"
 
 
 def _bend(voice: Voice, curve: Curve) -> Text:

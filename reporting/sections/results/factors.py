@@ -32,7 +32,7 @@ def factor_passage(
     verdict = differs(voice, groups, passage.test, adjusted=not (opening or passage.topic.crossed))
     sentences = [
         sentence(opening, verdict, voice.eta_squared(passage)),
-        means_gist(voice, found, again=True),
+        means_gist(voice, found, passage),
     ]
     if _MOST_IN_PROSE < len(found.means) <= _MOST_IN_A_TABLE:
         tables.append(means_table(voice, f"means: {name}", found.means))
@@ -42,7 +42,7 @@ def factor_passage(
         tables.append(
             contrasts_table(voice, f"contrasts: {name}", found.contrasts, found.adjustment)
         )
-        if holds and passage.is_central and len(found.contrasts) <= _MOST_PAIRS_NAMED:
+        if holds and len(found.contrasts) <= _MOST_PAIRS_NAMED:
             sentences.append(_every_pair(voice, found.contrasts, found.adjustment))
         elif holds is not False:
             table = tables[-1] if passage.is_central else None
@@ -50,7 +50,7 @@ def factor_passage(
     elif found.contrasts is None and holds:
         many = apa.spelled(len(groups.levels))
         sentences.append(say("With {many} levels, pairs were not compared.", many=many))
-    is_idle = holds is False and (passage.topic.crossed or not passage.is_central)
+    is_idle = holds is False and not (passage.is_central or passage.topic.is_factorial)
     is_idle = is_idle or (is_blocking(passage.topic) and not passage.is_central)
     return sentences[:1] if is_idle else sentences, tables
 
@@ -71,26 +71,27 @@ def differs(voice: Voice, groups: Groups, test: JointTest, *, adjusted: bool = F
     return join([clause, voice.test(test)], ", ")
 
 
-def means_gist(voice: Voice, found: Comparison, *, again: bool = False) -> Text:
+def means_gist(voice: Voice, found: Comparison, passage: Passage | None = None) -> Text:
     if voice.absorbed:  # There are no means then, only differences.
         return _largest(voice, found) if voice.is_brief else Text()
     if len(found.means) < 2:
         return say("Its adjusted means cannot be estimated from these data.")
     if len(found.means) <= _MOST_IN_PROSE:
-        return listed_means(voice, found.means, says_held=not voice.is_brief, again=again)
+        return listed_means(voice, found.means, says_held=not voice.is_brief, passage=passage)
     low, *_, high = sorted(found.means, key=lambda mean: mean.size.value)
     places = voice.mean_decimals(found.means)
     span = f" ranged from {_shown(voice, low, places)} to {_shown(voice, high, places)}"
-    return sentence(_subject(voice, found.means, not voice.is_brief, again)[0] + span)
+    return sentence(_subject(voice, found.means, not voice.is_brief, bool(passage))[0] + span)
 
 
 def listed_means(
-    voice: Voice, means: Sequence[Mean], *, says_held: bool = True, again: bool = False
+    voice: Voice, means: Sequence[Mean], *, says_held: bool = True, passage: Passage | None = None
 ) -> Text:
     """Give the model's means; the cases' own SDs, and their means where those differ.
 
-    With `again`, the sentence before has just named the outcome.
+    Within a `passage`, the sentence before has just named the outcome.
     """
+    again = passage is not None
     subject, verb = _subject(voice, means, says_held, again)
     places = voice.mean_decimals(means)
     shown = [_shown(voice, mean, places, again=mean is not means[0]) for mean in means]
@@ -109,12 +110,16 @@ def listed_means(
     sentences = [sentence(subject + verb + semicolons(parts))]
     if means[0].n_events is not None:
         sentences.insert(0, events_sentence(voice, means))
-    # With a focal factor, the descriptive table is by group.
-    is_spared = voice.findings.has_focal or len(voice.findings.predictors) > 2
-    if has_spreads and not (again and is_spared and not is_anova(voice)):
+    if has_spreads and (passage is None or _needs_observed(voice, passage)):
         own = [f"{_observed_mean(voice, m)} (" + observed(voice, m, False) + ")" for m in means]
         sentences.append(sentence("the unadjusted means were " + series(own), "respectively"))
     return join(sentences)
+
+
+def _needs_observed(voice: Voice, passage: Passage) -> bool:
+    """A table has them for crossed factors and for a focal one; a control factor needs none."""
+    is_main = not voice.findings.has_focal and len(voice.findings.predictors) <= 2
+    return not passage.topic.crossed and (is_main or is_anova(voice))
 
 
 def are_observed(means: Sequence[Mean]) -> bool:
@@ -140,7 +145,7 @@ def events_sentence(voice: Voice, means: Sequence[Mean]) -> Text:
             parts.append(f"{count} {noun}{share}")
         else:
             parts.append(f"{count}{'' if parts else ' ' + voice.names.cases}{share} {where}")
-    return sentence(f"{voice.event} occurred in {series(parts)}")
+    return sentence(f"{voice.occurred} in {series(parts)}")
 
 
 def observed(voice: Voice, mean: Mean, with_mean: bool = True) -> Text:
@@ -200,13 +205,21 @@ def _every_pair(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustmen
     clauses = [_gaps(voice, significant, adjustment)] if significant else []
     if idle:
         pairs = [
-            voice.between(*each.between[::-1]) + ", " + _p(voice, each)
+            join([voice.between(*each.between), _statistics(voice, each, adjustment)], ", ")
             for each in idle
             if each.between
         ]
-        clauses.append("the difference was not significant " + semicolons(pairs, "or"))
+        clauses.append("no significant difference was found " + semicolons(pairs, "or"))
     opening = f"in {adjustment.title()}-adjusted comparisons"
     return join(sentence(opening if each is clauses[0] else None, each) for each in clauses)
+
+
+def _statistics(voice: Voice, contrast: Effect, adjustment: Adjustment) -> Text:
+    symbol = "*OR*" if voice.is_logistic else "difference"
+    interval = None if adjustment == "holm" else voice.interval(contrast.size)
+    return join(
+        [apa.stat(symbol, voice.change(contrast.size)), interval, _p(voice, contrast)], ", "
+    )
 
 
 def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment) -> Text:

@@ -10,8 +10,8 @@ from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.regions import Region
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
-from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import semicolons, sentence, share, some_of
+from twicefit.reporting.style import apa, units
+from twicefit.reporting.style.prose import semicolons, sentence, share, some_of, the
 
 from .estimate_tables import means_table, probes_table, simple_tests_table, slopes_table
 from .factors import differs
@@ -79,9 +79,20 @@ def listed_slopes(voice: Voice, slopes: Sequence[Effect], *, intervals: bool = F
     for each in slopes:
         where = voice.where(each.at[0], again=each is not slopes[0])
         limits = apa.interval(*apa.limits(each.row, places), voice.findings.level)
-        shown = f"{apa.fixed(each.row.estimate, places)} {where}"
+        number = apa.fixed(each.row.estimate, places)
+        shown = f"{_with_slope_unit(voice, each, number) if each is slopes[0] else number} {where}"
         parts.append(join([shown, limits if intervals else None], ", "))
     return semicolons(parts)
+
+
+def _with_slope_unit(voice: Voice, slope: Effect, number: str) -> str:
+    variable, unit = slope.predictor.variables[0], voice.unit("outcome")
+    if not unit or voice.is_logistic or " per " in f" {unit}":
+        return number
+    step = units.per(voice.names.unit_of(variable), voice.names.variable(variable))
+    if voice.names.is_date(variable.name) or step.startswith("unit of "):
+        return number
+    return f"{units.amount(number, units.of_a_difference(unit))} per {step}"
 
 
 def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words) -> Text:
@@ -110,14 +121,17 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
         )
         return sentence(opening, clause, statistics)
     if isinstance(moderator, Quantity):
-        verb, by = "varied" if verdict else "did not vary", f"with {voice.predictor(moderator)}"
+        verb, by = (
+            "varied" if verdict else "did not vary",
+            f"with {the(voice.predictor(moderator))}",
+        )
     else:
         verb, by = "differed" if verdict else "did not differ", voice.by(moderator)
     clause = say(
         "the {adjusted}association between {x} and {y} {verb} significantly {by}",
         adjusted="adjusted " if not opening and voice.has_covariates else "",
-        x=voice.predictor(found.focal),
-        y=f"the {voice.mean('ratio')}" if voice.is_logistic else voice.outcome,
+        x=the(voice.predictor(found.focal)),
+        y=f"the {voice.mean('ratio')}" if voice.is_logistic else the(voice.outcome),
         verb=verb,
         by=by,
     )
@@ -184,7 +198,9 @@ def _listed(
         return sentence(f"differences by {voice.predictor(subject)} were " + semicolons(parts))
     if _has_slope(subject) and not voice.is_logistic:
         slopes = listed_slopes(voice, effects, intervals=not (ending or voice.is_brief))
-        return sentence(f"the simple slope of {voice.slope_name(subject)} was " + slopes + ending)
+        return sentence(
+            f"the simple slope of {the(voice.slope_name(subject))} was " + slopes + ending
+        )
     first = effects[0]
     if isinstance(subject, Groups):
         later = (sentence(voice.among(e.at[0]), once_more(voice, e)) for e in effects[1:])
@@ -242,7 +258,7 @@ def _reverse(voice: Voice, found: Interaction) -> Text:
         return Text()
     assert isinstance(found.focal, Quantity)
     mean = voice.value(found.focal, float(reverse.at[0].value))
-    where = f"with {voice.source(found.focal)} at its mean of {mean}"
+    where = f"with {the(voice.source(found.focal))} at its mean of {mean}"
     if isinstance(reverse, SimpleTest):
         return sentence(where, differs(voice, reverse.groups, reverse.test))
     return sentence(where, conditional(voice, reverse))
@@ -252,24 +268,26 @@ def _regions(voice: Voice, found: Interaction) -> Text:
     if not found.regions or not found.region_roles:
         return Text()
     focal, along = found.region_roles
-    subject = f"the slope of {voice.predictor(focal)}"
+    subject, signs = f"the slope of {the(voice.predictor(focal))} was", _SIGNS
     if isinstance(focal, Groups):
         low, high = settings_of(focal)
-        in_what = " in log odds" if voice.is_logistic else ""
-        subject = f"the difference{in_what} {voice.between(high, low)}"
-    name, significant = voice.source(along), [region for region in found.regions if region.sign]
+        subject = f"the {voice.mean('ratio' if voice.is_logistic else 'outcome')} {voice.was}"
+        pair = f"{voice.where(high)} than {voice.where(low, again=True)}"
+        signs = {1: f"higher {pair}", -1: f"lower {pair}"}
+    name, significant = the(voice.source(along)), [r for r in found.regions if r.sign]
     if not significant:
-        verdict = f"not significant at any observed value of {name}"
+        null = f"different {voice.by(focal)}" if isinstance(focal, Groups) else "different from 0"
+        verdict = f"not significantly {null} at any observed value of {name}"
     elif len(found.regions) == 1:
-        verdict = f"significantly {_SIGNS[significant[0].sign]} at every observed value of {name}"
+        verdict = f"significantly {signs[significant[0].sign]} at every observed value of {name}"
     else:
         stretches = [
-            f"significantly {_SIGNS[region.sign]} when {name} was {_stretch(voice, along, region)} "
+            f"significantly {signs[region.sign]} when {name} was {_stretch(voice, along, region)} "
             f"({share(region.share)} of the {voice.names.cases})"
             for region in significant
         ]
-        verdict = str(series([*stretches, "not significant elsewhere"]))
-    return sentence("by the Johnson–Neyman method", f"{subject} was {verdict}")
+        verdict = str(series(stretches))
+    return sentence("by the Johnson–Neyman method", f"{subject} {verdict}")
 
 
 def _stretch(voice: Voice, along: Quantity, region: Region) -> str:

@@ -34,9 +34,9 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
     step = voice.findings.steps[-1]
     is_null = voice.is_significant(step.summary.overall_test) is False
     return say(
-        "{model} had an AUC of {auc}{verdict}; {event} occurred in {count} ({share})",
+        "{model} had an AUC of {auc}{verdict}; {occurred} in {count} ({share})",
         model=subject,
-        event=voice.event,
+        occurred=voice.occurred,
         count=apa.count(summary_of(step).n_events),
         share=apa.percent(summary_of(step).n_events / step.summary.n),
         auc=apa.proportion(summary_of(step).auc),
@@ -50,9 +50,9 @@ def fit_statistics(voice: Voice) -> Text:
 
 
 def model_sentences(voice: Voice) -> list[Text]:
-    step, event = voice.findings.steps[-1], voice.event
+    step, occurred = voice.findings.steps[-1], voice.occurred
     subject = "the model" if len(voice.findings.steps) == 1 else "the final model"
-    sentences = [say("Overall, {event} occurred in {n}.", event=event, n=events(voice))]
+    sentences = [say("Overall, {occurred} in {n}.", occurred=occurred, n=events(voice))]
     if test := overall_test(voice, step):
         verb = "fitted" if voice.is_significant(step.summary.overall_test) else "did not fit"
         null = "one with no predictors" if step.model.has_intercept else "even odds for all"
@@ -70,7 +70,7 @@ def model_sentences(voice: Voice) -> list[Text]:
 
 
 def mean_sentences(voice: Voice, size: Size) -> list[Text]:
-    clause = say("{event} occurred in {count}", event=voice.event, count=events(voice))
+    clause = say("{occurred} in {count}", occurred=voice.occurred, count=events(voice))
     return [sentence(clause, voice.centre(size)[1]), *errors_sentences(voice)]
 
 

@@ -50,16 +50,15 @@ def _marginal_effects_table(voice: Voice) -> Table:
         rows=tuple(rows),
         note=join(
             [
-                f"These are average marginal effects: means over the analyzed {voice.names.cases}"
+                f"Estimates are marginal effects, averaged over the {voice.names.cases}"
                 + (", with the other predictors as observed." if voice.has_covariates else "."),
-                "For a numeric predictor, it is the mean slope of the probability."
+                "For a numeric predictor, the estimate is the mean slope of the probability."
                 if has_slopes
                 else None,
                 "None is given for " + some_of(absent, "predictor", conjunction="or") + "."
                 if absent
                 else None,
-                "Intervals are by the delta method, so near a bound they can disagree with those "
-                "of the odds ratios.",
+                "Intervals are by the delta method.",
                 voice.errors_note,
                 dash_note(rows),
                 "CI = confidence interval.",
@@ -72,7 +71,8 @@ def _label(voice: Voice, effect: MarginalEffect) -> str:
     predictor = effect.predictor
     if isinstance(predictor, Groups):
         assert effect.between
-        return apa.capitalized(voice.versus(*effect.between))
+        this, that = map(voice.cell, effect.between)
+        return apa.capitalized(voice.names.compared(predictor.variable, this, that))
     if predictor.has_one_slope:
         return apa.capitalized(voice.increment(predictor))
     return apa.capitalized(f"{voice.predictor(predictor)}, per unit along the curve")

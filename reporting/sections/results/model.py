@@ -17,7 +17,7 @@ from twicefit.formulas.model.records import DesignColumn
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 from twicefit.reporting.document.text import Text, Words, join, say, series, styled
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import sentence, share, some_of
+from twicefit.reporting.style.prose import sentence, share, some_of, the
 
 from .voice import Voice
 
@@ -134,7 +134,9 @@ def r_squared(voice: Voice, *, with_interval: bool = True) -> Text:
     centring = "" if voice.findings.model.has_intercept else "uncentered "
     plain = apa.stat(f"{centring}*R*²", apa.proportion(summary.r_squared, places))
     adjusted = apa.stat("adjusted *R*²", apa.proportion(summary.adj_r_squared, places))
-    if not (with_interval and interval and interval[1] > 0):
+    # The interval is two-sided and the test is not, so it can reach 0 beside a significant F.
+    would_puzzle = interval and not interval[0] and voice.is_significant(summary.overall_test)
+    if not (with_interval and interval and interval[1] > 0) or would_puzzle:
         return plain + ", " + adjusted
     limits = apa.interval(*apa.bounded_limits(*interval, places), voice.findings.level)
     if summary.r_squared <= interval[1]:
@@ -160,7 +162,7 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
         "{model} accounted for {share} of the " + whole + "{verdict}",
         model=subject,
         share=share(part, _share_decimals(voice)),
-        y=outcome,
+        y=the(outcome),
         effects=voice.effects,
         verdict=", a share that was not statistically significant" if is_null else "",
     )
@@ -279,7 +281,7 @@ def first_step(voice: Voice, step: Step) -> Text:
         ),
         share=share(step.r_squared, _share_decimals(voice)),
         whole=_whole(step),
-        y=voice.outcome,
+        y=the(voice.outcome),
     )
     fit = apa.stat("*R*²", apa.proportion(step.r_squared, step_decimals(voice)))
     return sentence(clause, voice.test(step_test(step)), fit)

@@ -13,7 +13,8 @@ from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.topics import Topic
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
-from twicefit.reporting.style.prose import sentence, some_of
+from twicefit.reporting.style import units
+from twicefit.reporting.style.prose import sentence, some_of, the
 
 from .context import beside, lower_tests
 from .curves import curve_sentences
@@ -26,6 +27,7 @@ from .voice import Voice
 
 _MOST_LISTED = 3
 _MOST_NAMED = 8
+_VERDICTS = ("positively", "negatively", "significantly", "not significantly")
 
 
 def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], list[Table]]:
@@ -57,7 +59,9 @@ def adjusting(voice: Voice, passage: Passage) -> str:
     others = voice.listed(p for p in voice.findings.predictors if p not in passage.topic.predictors)
     parts = []
     if others:
-        parts.append(f"for {'the other predictors' if len(others) > 2 else series(others)}")
+        parts.append(
+            f"for {'the other predictors' if len(others) > 2 else series(map(the, others))}"
+        )
     if voice.absorbed:
         parts.append(f"for {series(voice.absorbed)} fixed effects")
     return f"adjusting {series(parts)}" if parts else ""
@@ -80,7 +84,9 @@ def idle_passages(voice: Voice) -> list[Passage]:
             each.view or each.topic.is_factorial or voice.has_one_sided_test(each.verdict.term)
         )
     ]
-    is_open = not findings.has_focal and len(findings.steps) == 1 and len(findings.predictors) > 2
+    is_open = not findings.has_focal and len(findings.predictors) > 2
+    if len(findings.steps) > 1 and len(findings.steps[-1].added) == 1:
+        idle = [each for each in idle if each is not findings.passages[0]]
     return idle if is_open and len(idle) + len(findings.others) > 1 else []
 
 
@@ -93,32 +99,45 @@ def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
     tabled = {topic: test for topic, test in tests.items() if isinstance(test, Estimate)}
     if len(tests) - len(tabled) > _MOST_LISTED and voice.has_terms_table:
         return _verdicts(voice, joint, "terms")
+    # Two groups' direction takes a sentence of its own.
+    signed = [t for t, test in tabled.items() if voice.is_significant(test) and not _is_slope(t)]
+    if len(signed) <= _MOST_LISTED:
+        tabled = {topic: test for topic, test in tabled.items() if topic not in signed}
     if len(tabled) == 1 or has_no_coefficient_table(voice):
         tabled = {}
     spelled = [sentence(_other(voice, *each)) for each in tests.items() if each[0] not in tabled]
-    return join([_verdicts(voice, tabled, "coefficients"), *spelled])
+    return join([*spelled, _verdicts(voice, tabled, "coefficients")])
 
 
 def _verdicts(voice: Voice, tests: Mapping[Topic, Estimate | JointTest], table: str) -> Text:
-    def subject(holds: bool) -> str:
-        names = [
-            voice.topic(topic)
-            if len(topic.predictors) == 1
-            else f"the {voice.topic(topic)} interaction"
-            for topic, test in tests.items()
-            if voice.is_significant(test) == holds
-        ]
-        verb = "were" if len(names) > 1 else "was"
-        return f"{some_of(names, 'term', _MOST_NAMED)} {verb}" if names else ""
-
-    if not tests:
+    """Sort the terms by what can be said of them: a direction, significance, or neither."""
+    by_verdict: dict[str, list[str]] = {verdict: [] for verdict in _VERDICTS}
+    for topic, test in tests.items():
+        verdict = "significantly" if voice.is_significant(test) else "not significantly"
+        if voice.is_significant(test) and isinstance(test, Estimate) and _is_slope(topic):
+            verdict = "positively" if test.estimate > 0 else "negatively"
+        name = voice.topic(topic)
+        by_verdict[verdict].append(
+            the(name) if len(topic.predictors) == 1 else f"the {name} interaction"
+        )
+    clauses = []
+    for verdict, names in by_verdict.items():
+        if names:
+            verb = "were" if len(names) > 1 or units.is_plural(names[0]) else "was"
+            subject = f"{some_of(names, 'term', _MOST_NAMED)} {verb}"
+            clauses.append(f"{subject} {verdict} associated with {_target(voice)}")
+    if not clauses:
         return Text()
-    significant, idle = subject(True), subject(False)
-    verdict = f"significantly associated with {voice.outcome}"
-    clause = f"{significant} {verdict}" if significant else f"{idle} not {verdict}"
-    if significant and idle:
-        clause += f", whereas {idle} not"
-    return sentence(f"{clause} (see " + cite(table) + ")")
+    *first, last = clauses
+    return join([*map(sentence, first), sentence(f"{last} (see " + cite(table) + ")")])
+
+
+def _is_slope(topic: Topic) -> bool:
+    return len(topic.predictors) == 1 and isinstance(topic.predictors[0], Quantity)
+
+
+def _target(voice: Voice) -> str:
+    return f"the {voice.mean('ratio')}" if voice.is_logistic else the(voice.outcome)
 
 
 def _own_test(voice: Voice, topic: Topic, joint: JointTest) -> Estimate | JointTest:
@@ -134,7 +153,7 @@ def _other(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:
     """Give a control variable its direction, if it has one, and its statistics."""
     name, holds, statistics = voice.topic(topic), voice.is_significant(test), voice.statistics(test)
     verb = "was" if holds else "was not"
-    clause = f"{name} {verb} significantly associated with {voice.outcome}"
+    clause = f"{the(name)} {verb} significantly associated with {_target(voice)}"
     if len(topic.predictors) > 1:
         clause = f"the {name} interaction {verb} statistically significant"
     if isinstance(test, Estimate):
@@ -152,7 +171,7 @@ def _other(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:
             case [Quantity()] if holds:
                 sign = "positively" if test.estimate > 0 else "negatively"
                 name = voice.names.coefficient(topic.columns[0])
-                clause = f"{name} was {sign} associated with {voice.outcome}"
+                clause = f"{the(name)} was {sign} associated with {_target(voice)}"
     return join([clause, statistics], ", ")
 
 

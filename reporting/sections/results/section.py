@@ -129,9 +129,9 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure]) -> Text:
         plot := coefficient_figure(voice, "coefficient_plot" if views else "finding")
     ):
         exhibits.append(plot)
-    if len(findings.marginal_effects) > 1:
+    if len(findings.marginal_effects) > 1 and not model.is_factorial_design(findings):
         parts.append(cite("marginal_effects") + " gives the differences in probability")
-    if voice.has_terms_table and (is_design or model.is_factorial_design(findings)):
+    if voice.has_terms_table and is_design:
         parts.append(cite("terms") + " gives the test of each term")
     return join([join(parts[:-1], ", "), parts[-1]], ", and ") + "." if parts else Text()
 

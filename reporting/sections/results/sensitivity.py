@@ -12,7 +12,7 @@ from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, S
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import unmarked
-from twicefit.reporting.style.prose import sentence, some_of
+from twicefit.reporting.style.prose import sentence, some_of, the
 from twicefit.reporting.style.standard_errors import short_name
 
 from .estimate_tables import dash_note, test_cells
@@ -83,25 +83,15 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
             continue
         subject = _pair(voice, retest.pair) if retest.pair else _subject(voice, retest.topic)
         by_finding.setdefault((subject, str(retest.change), bool(retest.pair)), []).append(retest)
-    alike: dict[tuple[str, Text, bool], list[str]] = {}
+    alike: dict[tuple[str, bool, tuple[Variant, ...]], dict[str, list[Retest]]] = {}
     for (subject, change, is_pair), retests in by_finding.items():
-        # Pairs can be many, so they go together without their p values.
-        ways = series(
-            (
-                way_of_retesting(voice, checks, r.analysis) + ("" if is_pair else _p(voice, r))
-                for r in retests
-            ),
-            "or",
-        )
-        alike.setdefault((_CHANGES[change], ways, is_pair), []).append(subject)
-    for (change, ways, is_pair), subjects in alike.items():
-        listed, verb = str(series(subjects)), "were" if len(subjects) > 1 else "was"
-        if is_pair and len(subjects) > _MOST_PAIRS_NAMED:
-            listed = f"{apa.spelled(len(subjects))} of the pairwise comparisons"
-        elif is_pair:
-            listed = f"the {'differences' if len(subjects) > 1 else 'difference'} {listed}"
+        key = (change, is_pair, tuple(each.analysis for each in retests))
+        alike.setdefault(key, {})[subject] = retests
+    for (change, is_pair, _), findings in alike.items():
         opening = None if sentences or is_whole or voice.is_brief else "in sensitivity analyses"
-        sentences.append(sentence(opening, f"{listed} {verb} {change} " + ways))
+        for clause in _alike(voice, checks, findings, _CHANGES[change], is_pair=is_pair):
+            sentences.append(sentence(opening, clause))
+            opening = None
     if any(each.analysis == "stretches" and each.change == "lost" for each in checks.changed):
         sentences.append(
             say(
@@ -112,15 +102,39 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
     return sentences
 
 
+def _alike(
+    voice: Voice,
+    checks: Sensitivity,
+    findings: dict[str, list[Retest]],
+    change: str,
+    *,
+    is_pair: bool,
+) -> list[Text]:
+    """Word findings that changed under the same analyses, each with its p."""
+    first = next(iter(findings.values()))
+    ways = [way_of_retesting(voice, checks, each.analysis) for each in first]
+    if is_pair and len(findings) > _MOST_PAIRS_NAMED:
+        count = apa.spelled(len(findings))
+        return [f"{count} of the pairwise comparisons were {change} " + series(ways, "or")]
+    if len(findings) > 1 and len(ways) == 1:
+        subjects = series(subject + _p(voice, retest) for subject, (retest,) in findings.items())
+        return [subjects + f" were {change} {ways[0]}"]
+    return [
+        f"{subject} was {change} "
+        + series((way + _p(voice, r) for way, r in zip(ways, retests, strict=True)), "or")
+        for subject, retests in findings.items()
+    ]
+
+
 def _subject(voice: Voice, topic: Topic) -> str:
     if len(topic.predictors) > 1:
         return f"the {voice.topic(topic)} interaction"
-    return f"the association with {voice.topic(topic)}"
+    return f"the association with {the(voice.topic(topic))}"
 
 
 def _pair(voice: Voice, pair: Effect) -> str:
     assert pair.between
-    return voice.between(*pair.between[::-1])
+    return "the difference " + voice.between(*pair.between[::-1])
 
 
 def _p(voice: Voice, retest: Retest) -> Words:

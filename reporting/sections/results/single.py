@@ -9,7 +9,7 @@ from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
 from twicefit.reporting.document.text import Text, Words, as_text, join, say
 from twicefit.reporting.style import apa, units
-from twicefit.reporting.style.prose import sentence
+from twicefit.reporting.style.prose import sentence, the
 
 from .factors import are_observed, differs, listed_means, observed
 from .model import is_two_groups
@@ -30,7 +30,7 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     means = Text()
     if passage.means and not asides:
         is_said = str(opening) == str(voice.held([effect.predictor]))
-        means = listed_means(voice, passage.means, says_held=not is_said, again=True)
+        means = listed_means(voice, passage.means, says_held=not is_said, passage=passage)
     # Times are held in days, and the coefficient of a day says nothing of a race or a task.
     is_time = isinstance(effect.predictor, Quantity) and effect.predictor.is_time
     if not is_coefficient or is_two_groups(voice) or (is_time and voice.is_significant(row)):
@@ -45,7 +45,7 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
         is_sought = passage.is_central or passage is voice.findings.passages[0]
         size_in_words = _in_words(voice, effect) if is_sought and not is_in_words else Text()
         return [sentence(opening, subject, statistics), size_in_words, means]
-    finding = claim(voice, effect, adjusted=not opening, asides=asides)
+    finding = claim(voice, effect, adjusted=not opening, asides=asides, has_b=True)
     if is_in_words:
         return [sentence(opening, finding, statistics), means]
     # The coefficient has another scale than the words, so it gets a clause of its own.
@@ -80,10 +80,12 @@ def claim(
     adjusted: bool = False,
     asides: Mapping[Setting, Text] = {},
     again: bool = False,
+    has_b: bool = False,
 ) -> Text:
     """Say how much higher or lower the outcome was, as a clause. `asides` follow their groups.
 
-    With `again`, the sentence before had the same subject.
+    With `again`, the sentence before had the same subject. With `has_b`, the statistics that follow
+    have their own estimate, so a slope in thousands can be multiplied out.
     """
     size = effect.size
     mean = voice.mean(size.scale, adjusted=adjusted)
@@ -108,6 +110,8 @@ def claim(
         return say(
             "the {mean} did not vary with {x}", mean=mean, x=voice.predictor(effect.predictor)
         )
+    if has_b:
+        number, unit = units.in_full(number, unit)
     if size.scale == "outcome" and not unit:  # The outcome is a count.
         things = (
             f"{'more' if size.value > 0 else 'fewer'} {voice.outcome.removeprefix('number of ')}"
@@ -115,7 +119,8 @@ def claim(
         step = voice.increment(effect.predictor)
         return as_text(f"{step} was associated with {number} {things} on average")
     if size.scale != "ratio" and (voice.was == "were" or not units.suits_attribute(unit)):
-        return as_text(f"the {mean} {voice.was} {voice.gap(size)} {voice.contrast(effect)}")
+        gap = f"{units.amount(number, unit)} {direction}"
+        return as_text(f"the {mean} {voice.was} {gap} {voice.contrast(effect)}")
     return say(
         "{step} was associated with {gap} {mean}",
         step=voice.increment(effect.predictor),
@@ -201,7 +206,7 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
         sentences.append(sentence(held, size, _cohens_d(voice, passage, unsigned=True)))
     if passage.means:
         sentences.append(
-            listed_means(voice, passage.means, says_held=len(sentences) == 1, again=True)
+            listed_means(voice, passage.means, says_held=len(sentences) == 1, passage=passage)
         )
     return sentences
 
@@ -222,11 +227,7 @@ def _per(voice: Voice, effect: Effect) -> str:
     variable = quantity.variables[0]
     if quantity.is_date:
         return "per day"
-    if quantity.shape == "linear" and (things := voice.counted(quantity)):
-        return f"per {units.counting('1', things)}"
-    if unit := voice.names.unit_of(variable):
-        return f"per {units.one_more('1', units.of_a_difference(unit))}"
-    return f"per unit of {voice.names.variable(variable)}"
+    return f"per {units.per(voice.names.unit_of(variable), voice.names.variable(variable))}"
 
 
 def _asides(voice: Voice, passage: Passage) -> dict[Setting, Text]:
@@ -256,8 +257,8 @@ def _no_claim(
     return say(
         "the {adjusted}association between {x} and {y} was not statistically significant",
         adjusted="adjusted " if adjusted and voice.has_covariates else "",
-        x=voice.names.variable(effect.predictor.variables[0]),
-        y=voice.outcome,
+        x=the(voice.names.variable(effect.predictor.variables[0])),
+        y=the(voice.outcome),
     )
 
 

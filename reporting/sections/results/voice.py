@@ -30,10 +30,10 @@ from twicefit.formulas.language.trees import operands
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa, notes, units
-from twicefit.reporting.style.groups import together
+from twicefit.reporting.style.groups import is_number, together
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import Names, with_unit
-from twicefit.reporting.style.prose import some_of
+from twicefit.reporting.style.prose import some_of, the
 from twicefit.reporting.style.standard_errors import errors_phrase, test_kind
 
 _TIMES = {1 / 86_400: "second", 1 / 1440: "minute", 1 / 24: "hour"}
@@ -141,15 +141,27 @@ class Voice:
     @property
     def outcome(self) -> str:
         outcome = self.findings.model.outcome
-        is_event = self.is_logistic and not re.search("[“=]", self.names.event(outcome))
-        return self.names.event(outcome) if is_event else self.names.variable(outcome)
+        if self.is_logistic:
+            return self.names.event_and_state(outcome)[0]
+        return self.names.variable(outcome)
 
     @property
-    def event(self) -> str:
-        """Name the event as the subject of "occurred"."""
-        event = self.names.event(self.findings.model.outcome)
-        is_noun = not re.search("[“=≠<>≤≥]", event)
-        return event if is_noun else f"the event ({event})"
+    def occurred(self) -> str:
+        """Say that the event happened: "death occurred", "leave was granted"."""
+        name, state = self.names.event_and_state(self.findings.model.outcome)
+        if state is None:
+            return (
+                f"the event ({name}) occurred"
+                if re.search("[=≠<>≤≥]", name)
+                else f"{name} occurred"
+            )
+        is_bare = is_number(state) or (state.islower() and state.endswith("ed"))
+        return f"{name} was {state if is_bare else f'“{state}”'}"
+
+    @property
+    def _of_event(self) -> str:
+        name, state = self.names.event_and_state(self.findings.model.outcome)
+        return f"that {self.occurred}" if state else f"of {name}"
 
     @property
     def original(self) -> s.Expression:
@@ -248,17 +260,16 @@ class Voice:
 
     def mean(self, scale: str, *, adjusted: bool = False) -> str:
         """Name the outcome's centre on a scale: "geometric mean wage", "probability of death"."""
-        outcome = self.findings.model.outcome
         if scale in ("percent", "geometric mean"):
-            centre = f"geometric mean {self.names.expression(self.original)}"
+            centre = _centre("geometric mean", self.names.expression(self.original))
         elif scale == "ratio":
-            centre = f"odds of {self.names.event(outcome)}"
+            centre = f"odds {self._of_event}"
         elif scale == "standard deviations":
-            centre = f"mean {self.names.expression(self.original)}"
+            centre = _centre("mean", self.names.expression(self.original))
         elif self._is_event or scale == "percentage points":
-            centre = f"probability of {self.names.event(outcome)}"
+            centre = f"probability {self._of_event}"
         else:
-            centre = f"mean {self.outcome}"
+            centre = _centre("mean", self.outcome)
         return f"adjusted {centre}" if adjusted and self.has_covariates else centre
 
     def short_mean(self, difference: Size) -> str:
@@ -269,11 +280,9 @@ class Voice:
     @property
     def was(self) -> str:
         """The verb whose subject is the outcome's `mean`."""
-        return (
-            "were"
-            if units.is_plural(self.mean("ratio" if self.is_logistic else "outcome"))
-            else "was"
-        )
+        if self._is_event:
+            return "were" if self.is_logistic else "was"
+        return "were" if units.is_plural(self.outcome) else "was"
 
     def unit(self, scale: str) -> str | None:
         """Return the unit of a mean on a scale."""
@@ -369,30 +378,30 @@ class Voice:
         return kind + apa.interval(low, high, self.findings.level)
 
     def increment(self, quantity: Quantity) -> str:
-        """Return the subject of "was associated with": "each additional year of education"."""
+        """Return the subject of "was associated with": "each one-year increase in age"."""
         step, name = quantity.increment, self.predictor(quantity)
-        size = apa.plain(step.size)
+        size, unit = apa.plain(step.size), self.names.unit_of(quantity.variables[0])
         if step.kind == "percent":
+            is_double = step.size == 100
             return (
-                f"each doubling of {name}" if step.size == 100 else f"a {size}% increase in {name}"
+                f"each doubling of {the(name)}"
+                if is_double
+                else f"a {size}% increase in {the(name)}"
             )
         if step.kind == "sd":
-            return f"each additional standard deviation of {name}"
-        unit = self.names.unit_of(quantity.variables[0])
+            return f"each increase of one standard deviation in {the(name)}"
         if step.kind == "units":
             if quantity.is_date:
                 return f"each successive {_PERIODS[step.size]} of {name}"
             if quantity.is_time and step.size in _TIMES:
-                return f"each additional {_TIMES[step.size]} of {name}"
+                return units.step("1", f"{_TIMES[step.size]}s", name)
             if size == "1" and name.casefold() in ("year", "month", "week", "day"):
                 return f"each successive {name}"
             unit = self.names.unit(quantity.name)
-        if name.startswith("number of ") and not unit:
-            return f"each additional {units.counting(size, name.removeprefix('number of '))}"
-        return units.step(size, units.of_a_difference(unit), name)
+        return units.step(size, unit, name)
 
     def contrast(self, effect: Effect) -> str:
-        """Say what a difference compares: "for each additional year", "for men versus women"."""
+        """Say what a difference compares: "for each additional room", "for men versus women"."""
         if effect.between:
             this, that = effect.between
             if isinstance(this.predictor, Groups):
@@ -471,7 +480,7 @@ class Voice:
         if things := self.counted(predictor):
             return f"at {units.amount(self.cell(setting), things)}"
         shown = units.amount(self.cell(setting), self.names.unit(predictor.name))
-        return f"at {shown}" if again else f"when {self.source(predictor)} was {shown}"
+        return f"at {shown}" if again else f"when {the(self.source(predictor))} was {shown}"
 
     def counted(self, quantity: Quantity) -> str | None:
         """Return "rooms" for the number of rooms."""
@@ -526,7 +535,7 @@ class Voice:
         names = {each.name for each in shown}
         if not (others := self.listed(p for p in self.findings.predictors if p.name not in names)):
             return Text()
-        named = series(others) if len(others) < 4 else "the other predictors"
+        named = series(map(the, others)) if len(others) < 4 else "the other predictors"
         return say("averaged over the observed values of {others}", others=named)
 
     def standing(self, predictors: Sequence[Predictor]) -> Text:
@@ -547,7 +556,8 @@ class Voice:
             numeric, dummies = [], []
         if numeric:
             clauses.append(
-                series(numeric) + (" at its mean" if len(numeric) == 1 else " at their means")
+                series(map(the, numeric))
+                + (" at its mean" if len(numeric) == 1 else " at their means")
             )
         if dummies:  # The mean of a column of 0 and 1 is the share of its groups.
             clauses.append(
@@ -557,6 +567,11 @@ class Voice:
             named = series(map(self.predictor, factors)) if len(factors) < 3 else "other factors"
             clauses.append("the levels of " + named + " weighted equally")
         return "with " + series(clauses) if clauses else Text()
+
+
+def _centre(kind: str, name: str) -> str:
+    """Averages are not stacked, as in "mean average rent"."""
+    return name if re.match("(average|mean|median) ", name) else f"{kind} {name}"
 
 
 def _keeps_codes(expression: s.Expression) -> bool:
