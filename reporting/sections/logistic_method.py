@@ -6,8 +6,6 @@ from twicefit.formulas.model.records import Model
 from twicefit.reporting.document.text import Text, join, say
 from twicefit.reporting.style.names import Names
 
-from .overview_tables import event_value
-
 
 def event_sentence(model: Model, names: Names) -> Text:
     """Name the event by its value in the data, so that no label can hide which it is."""
@@ -21,7 +19,7 @@ def event_sentence(model: Model, names: Names) -> Text:
         f"“{level}”" if level and not level.isdigit() else level or "1",
     )
     coding = "" if code in event else f" (coded {code})"
-    if value := event_value(outcome, names):
+    if value := names.event_and_state(outcome)[1]:
         event, coding = f"that {names.variable(outcome)} was {value}", ""
     return say("The modeled event was {event}{coding}.", event=event, coding=coding)
 

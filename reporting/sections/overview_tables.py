@@ -39,18 +39,11 @@ def tables_sentence(tables: Sequence[Table], scope: str = "") -> Text:
     return join(clauses, ", and ") + f"{scope}."
 
 
-def event_value(outcome: Variable, names: Names) -> str | None:
-    """Return the value that is an outcome's event, if it has no name of its own."""
-    event = names.event(outcome)
-    value = event.removesuffix(f" on {names.variable(outcome)}")
-    return None if value == event else value.strip("“”")
-
-
 def outcome_heading(outcome: Variable, names: Names) -> str:
     """Where one of a column's two words is counted, say which."""
     if not names.event_level(outcome):
         return names.heading(outcome)
-    if value := event_value(outcome, names):
+    if value := names.event_and_state(outcome)[1]:
         return f"{names.heading(outcome)}: {value}"
     return apa.capitalized(names.event(outcome))
 

@@ -16,7 +16,7 @@ _VERDICT = (
     r"|was associated with|(?:higher|lower) (?:for|in) .* than"
 )
 _BANNED = (
-    r"(?i:effects? (of|on)|\b(in|de)creas(e(?! in )|es|ed|ing)\b|leads? to|impact|marginally"
+    r"(?i:effects? (of|on)|\b(in|de)creas(e(?! in | of )|es|ed|ing)\b|leads? to|impact|marginally"
     r"|substantial|\bweak\b|no (relationship|effect)|accept|assumptions? (is|are|was|were) met"
     r"|\bprove[sdn]\b|(table|figure) (above|below)"
     r"|main effect(?!s? (was|were) (not )?significant)|\bns\b"
@@ -156,6 +156,8 @@ def strays_in_prose(report):
             rf"(less than |more than |[<>] )?(?<![\w.])({NUMBER})(?![\w.]*\w)(%?)", words
         ):
             candidates = (*pool, *(100 * x for x in pool if percent))
+            if f"${shown} " in words:  # A slope in thousands of dollars is multiplied out.
+                candidates += tuple(1000 * x for x in pool)
             if not bound and not any(rounds_to(x, shown.lstrip("−")) for x in candidates):
                 yield f"{shown} in {sentence}"
 

@@ -43,10 +43,10 @@ def test_the_sentences_of_a_simple_mediation():
     # The numbers are those of tests/formulas/inference/mediation.json, rounded.
     told = text(mediate("basic", label=LABELS, se="classical"))
     for expected in (
-        "Mean influence was higher for front than for inside, b = 0.48, SE = 0.24,",
-        "Effects are differences in reaction for front versus inside.",
-        "The indirect effect through influence was positive and significant, b = 0.24, SE = 0.13,",
-        "The direct effect was not statistically significant, b = 0.25, SE = 0.26,",
+        "Mean influence was higher in the front group than in the inside group, b = 0.477,",
+        "in reaction for the front group versus the inside group.",
+        "The indirect effect through influence was positive and significant, b = 0.241,",
+        "The direct effect was not statistically significant, b = 0.254, SE = 0.256,",
         "5,000 bootstrap resamples of cases (seed 2027)",
         "Reading them as causal assumes",
     ):

@@ -37,12 +37,12 @@ def cars(formula, **options):
 def test_simple_regression():
     found = births("weight ~ weeks")
     assert found.summary() == [
-        "Each additional week of gestation was associated with a 0.279 lb higher mean birth "
-        "weight, 95% CI [0.253, 0.306]."
+        "Each one-week increase in gestation was associated with a 0.279 lb higher mean "
+        "birth weight, 95% CI [0.253, 0.306]."
     ]
     assert found.text("weeks") == (
-        "Each additional week of gestation was associated with a 0.279 lb higher mean birth "
-        "weight, b = 0.279, SE = 0.013, 95% CI [0.253, 0.306], t(998) = 20.70, p < .001, β = 0.55. "
+        "Each one-week increase in gestation was associated with a 0.279 lb higher mean "
+        "birth weight, b = 0.279, SE = 0.013, 95% CI [0.253, 0.306], t(998) = 20.70, p < .001, β = 0.55. "
         "Figure 1 shows the fitted line."
     )
     assert found.text("equation") == "Predicted birth weight = −3.60 + 0.279 × gestation"
@@ -72,8 +72,8 @@ def test_log_outcome_quadratic_and_a_column_of_zeros_and_ones():
         "p < .001, R² = .43, adjusted R² = .43. Table 1 gives the coefficients with HC3 standard "
     )
     assert found.text("educ") == (
-        "Adjusting for the other predictors, each additional year of education was associated "
-        "with an 8.4% higher geometric mean wage, 95% CI [6.8%, 10.1%]. On the log scale, "
+        "Adjusting for the other predictors, each one-year increase in education was "
+        "associated with an 8.4% higher geometric mean wage, 95% CI [6.8%, 10.1%]. On the log scale, "
         "b = 0.0810, SE = 0.0078, 95% CI [0.0657, 0.0962], t(520) = 10.44, p < .001, β = 0.42, "
         "sr² = .15."
     )
@@ -94,8 +94,8 @@ def test_simple_slopes_stand_at_values_that_occur():
     assert text.startswith(
         "The association between education and wage varied significantly with tenure, interaction "
         "b = 0.0225, SE = 0.0081, 95% CI [0.0066, 0.0385], t(522) = 2.77, p = .006, ΔR² = .019. "
-        "The simple slope of education was 0.427 when tenure was 0 years, 0.472 at 2 years, and "
-        "0.652 at 10 years (see Table 2)."
+        "The simple slope of education was $0.427 per year when tenure was 0 years, 0.472 at 2 "
+        "years, and 0.652 at 10 years (see Table 2)."
     )
 
 
@@ -153,12 +153,12 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
             "I(-hp)",
             "100-unit increase in -hp was associated with a 6.82-unit higher",
         ),
-        ("mpg ~ scale(wt)", "scale(wt)", "standard deviation of wt was associated with a 5.23-"),
+        ("mpg ~ scale(wt)", "scale(wt)", "standard deviation in wt was associated with a 5.23-"),
         ("scale(mpg) ~ wt", "wt", "a 0.887-standard-deviation lower mean mpg"),
         ("log1p(mpg) ~ wt", "wt", "-unit lower mean log(1 + mpg)"),
         ("log(mpg + 1) ~ wt", "wt", "-unit lower mean log(mpg + 1)"),
         ("mpg ~ sqrt(hp)", "sqrt(hp)", "Each one-unit increase in square-root hp"),
-        ("am ~ wt", "wt", "a 35.3-percentage-point lower probability of am = 1"),
+        ("am ~ wt", "wt", "a 35.3-percentage-point lower probability that am was 1"),
         (
             "mpg ~ I(hp > 120)",
             "I(hp > 120)",

@@ -33,7 +33,7 @@ def last_column(term, labels=LABELS):
         ("I((x - 1)/cyl)", "(age − 1)/cyl"),
         ("poly(x, 2)", "quadratic trend in age"),
         ("poly(x, 3, raw = TRUE)", "age cubed"),
-        ("habit", "smoker (vs. nonsmoker)"),
+        ("habit", "habit (smoker vs. nonsmoker)"),
         ("factor(cyl)", "cyl (6 vs. 4)"),
         ("female", "women (vs. men)"),
         ("I(x >= 3 & habit == 'smoker')", "age ≥ 3 and habit = smoker"),

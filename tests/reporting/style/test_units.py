@@ -1,0 +1,25 @@
+"""A step in a predictor reads as English for any label and unit."""
+
+import pytest
+
+from twicefit.reporting.style import units
+
+
+@pytest.mark.parametrize(
+    ("number", "unit", "name", "expected"),
+    [
+        ("100", "pages", "length", "each 100-page increase in length"),
+        ("1", "thousands of miles", "mileage", "each 1,000-mile increase in mileage"),
+        ("10", "$1000s", "income", "each $10,000 increase in income"),
+        ("1", "$ billion", "income", "each increase of $1 billion in income"),
+        ("1", "mph", "speed", "each 1 mph increase in speed"),
+        ("0.1", None, "trade share", "each 0.1-unit increase in trade share"),
+        ("1", "per 1,000", "crime rate", "each increase of 1 per 1,000 in crime rate"),
+        ("1", "% of GDP", "deficit", "each one-percentage-point increase in deficit"),
+        ("1", "%", "share abroad", "each one-percentage-point increase in the share abroad"),
+        ("1", None, "number of children", "each additional child"),
+        ("10", None, "number of beds", "each increase of 10 in the number of beds"),
+    ],
+)
+def test_a_step(number, unit, name, expected):
+    assert units.step(number, unit, name) == expected
