@@ -199,10 +199,6 @@ class Grouping:
 
     def _named(self, level: str, cases: str) -> tuple[str, str]:
         words, head = level.casefold().split() or [""], self._head
-        # Beside a control group, the others are groups too.
-        has_control = any(_is("control|treatment|intervention|placebo", e) for e in self.levels)
-        if any(re.search("[,;]| .* .* .* ", e) for e in self.levels):
-            return "in", f"the “{level}” group"
         if len(words) > 1 and _is(f"{_SETTING}|{_KIND}", words[0]):
             return self._preposition, level
         if len(words) > 1 and _is(_SETTING, words[-1]):
@@ -217,13 +213,11 @@ class Grouping:
             return "for", f"{cases} with {level}"
         if _is(_PLACE, head):
             return "in", level
-        if _is(_SETTING, head) or (
-            _is(_KIND, head) and not has_control and " of " not in self.name
-        ):
-            return (
-                self._preposition,
-                f"the {level} {self.name if self.name.endswith('type') else head}",
-            )
+        # Treatments, and all that stands beside a control, make groups.
+        is_trial = any(_is("control|treatment|placebo|therapy", e) for e in (head, *self.levels))
+        if _is(_SETTING, head) or (_is(_KIND, head) and not is_trial and " of " not in self.name):
+            noun = self.name if self.name.endswith("type") else head
+            return self._preposition, f"the {level} {noun}"
         return "in", f"the {level} group"
 
 

@@ -67,10 +67,10 @@ def test_two_groups_get_their_means_sds_and_d():
 def test_a_trial_leads_with_its_arms():
     formula = "bdi.4m ~ treatment + bdi.pre + drug + length"
     summary, text, _ = report("HSAUR/BtheB", formula, focal=["treatment"])
-    assert "between the TAU and BtheB treatments, difference = 3.70 units" in summary
+    assert "between the TAU and BtheB groups, difference = 3.70 units" in summary
     assert list(text).index("treatment") < list(text).index("model")
-    assert "12.76 for the BtheB treatment" in text["treatment"]
-    assert "16.46 for the TAU treatment" in text["treatment"]
+    assert "12.76 in the BtheB group" in text["treatment"]
+    assert "16.46 in the TAU group" in text["treatment"]
 
 
 def test_unequal_slopes_qualify_an_analysis_of_covariance():

@@ -42,7 +42,8 @@ def test_simple_regression():
     ]
     assert found.text("weeks") == (
         "Each one-week increase in gestation was associated with a 0.279 lb higher mean "
-        "birth weight, b = 0.279, SE = 0.013, 95% CI [0.253, 0.306], t(998) = 20.70, p < .001, β = 0.55. "
+        "birth weight, b = 0.279, SE = 0.013, 95% CI [0.253, 0.306], t(998) = 20.70, p < .001, β "
+        "= 0.55. "
         "Figure 1 shows the fitted line."
     )
     assert found.text("equation") == "Predicted birth weight = −3.60 + 0.279 × gestation"
@@ -73,7 +74,8 @@ def test_log_outcome_quadratic_and_a_column_of_zeros_and_ones():
     )
     assert found.text("educ") == (
         "Adjusting for the other predictors, each one-year increase in education was "
-        "associated with an 8.4% higher geometric mean wage, 95% CI [6.8%, 10.1%]. On the log scale, "
+        "associated with an 8.4% higher geometric mean wage, 95% CI [6.8%, 10.1%]. On the log "
+        "scale, "
         "b = 0.0810, SE = 0.0078, 95% CI [0.0657, 0.0962], t(520) = 10.44, p < .001, β = 0.42, "
         "sr² = .15."
     )
