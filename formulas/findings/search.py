@@ -234,7 +234,9 @@ def find(
         tests=tuple(tests),
         has_focal=bool(focal),
         sensitivity=sensitivity(
-            fit, *_retested(told, fit.level, () if conventions.as_is else tests)
+            fit,
+            *_retested(told, fit.level, () if conventions.as_is else tests),
+            as_is=conventions.as_is,
         ),
     )
 

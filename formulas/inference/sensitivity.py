@@ -14,7 +14,7 @@ from twicefit.formulas.fit.protocols import Inference
 from .effects import Effect, difference, exact
 from .means import Comparison, family_of_pairs
 from .topics import Topic
-from .variants import Variant, variants_of
+from .variants import Variant, Variants, variants_of, without_pivotal_rows
 
 Shift: TypeAlias = Literal["lost", "gained", "reversed"]
 
@@ -55,6 +55,8 @@ class Sensitivity:
     omitted_rows: tuple[int, ...]
     omitted_cluster: int | None
     """Its first row, since its name may be a person's."""
+    is_pivotal: bool
+    """The omitted row was chosen for its effect on a test, and not by Cook's distance."""
     retests: tuple[Retest, ...]
     pairs: tuple[Retest, ...]
     """Of the pairwise comparisons, under the `alternatives`."""
@@ -73,6 +75,11 @@ class Sensitivity:
         retests = (*self.retests, *self.pairs)
         return [each for each in retests if each.change and each.analysis in self.alternatives]
 
+    @property
+    def leans_on_rows(self) -> bool:
+        """Whether a claim falls without the omitted rows or cluster."""
+        return any(each.analysis == "without" and each.change != "gained" for each in self.changed)
+
     def numbers(self) -> dict[str, Any]:
         return {
             "sensitivity": [retest.flat() for retest in self.retests],
@@ -87,6 +94,7 @@ NO_NUMBERS = Sensitivity(
     analyses=(),
     omitted_rows=(),
     omitted_cluster=None,
+    is_pivotal=False,
     retests=(),
     pairs=(),
     sole_rows={},
@@ -96,11 +104,33 @@ NO_NUMBERS = Sensitivity(
 
 
 def sensitivity(
-    fit: Inference, topics: Sequence[Topic], comparisons: Mapping[Topic, Comparison] = {}
+    fit: Inference,
+    topics: Sequence[Topic],
+    comparisons: Mapping[Topic, Comparison] = {},
+    *,
+    as_is: bool = False,
 ) -> Sensitivity | None:
+    """`as_is` goes by Cook's distance alone, as analyses stored in format 1 did."""
     if fit.is_perfect or not topics:
         return None
-    variants, alpha = variants_of(fit), float(1 - exact(fit.level))
+    variants = variants_of(fit)
+    found = _under(variants, fit, topics, comparisons)
+    if found.leans_on_rows or as_is:
+        return found
+    columns = [column for topic in topics for column in topic.columns]
+    for others in without_pivotal_rows(fit, variants, columns):
+        if (tried := _under(others, fit, topics, comparisons)).leans_on_rows:
+            return tried
+    return found
+
+
+def _under(
+    variants: Variants,
+    fit: Inference,
+    topics: Sequence[Topic],
+    comparisons: Mapping[Topic, Comparison],
+) -> Sensitivity:
+    alpha = float(1 - exact(fit.level))
     results = {analysis: _results(each, topics) for analysis, each in variants.fits.items()}
     retests = [
         Retest(
@@ -129,6 +159,7 @@ def sensitivity(
         analyses=tuple(variants.fits),
         omitted_rows=variants.omitted_rows,
         omitted_cluster=variants.omitted_cluster,
+        is_pivotal=variants.is_pivotal,
         retests=tuple(retests),
         pairs=tuple(pairs),
         sole_rows=_sole_rows(fit, topics),

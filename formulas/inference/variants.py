@@ -1,18 +1,20 @@
 """The other analyses that are valid for a fit's design: other errors, and fewer rows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
+from scipy import special
 
 from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.covariance import CLASSICAL, FEW_CLUSTERS, Covariance, CovarianceKind
 from twicefit.formulas.fit.protocols import Inference, is_logistic
 from twicefit.formulas.language.syntax import Name
+from twicefit.formulas.model.records import DesignColumn
 from twicefit.formulas.sample.variables import FactorVariable
 
 from .influence import influence, largest
@@ -24,6 +26,13 @@ STRETCHES = 5
 
 _MOST_ROWS = 5
 _ROWS_PER_OMITTED = 20
+_LARGE_FALL = 0.75
+"""In a test statistic. Some ordinary row can always tip a result that is barely significant."""
+_LEEWAY = 0.3
+"""For the error of estimating that fall without a refit."""
+_LEAST_LEVERAGE, _LEAST_SHIFT = 0.05, 0.25
+"""A row below both, with its shift in standard errors, is no candidate for such a fall."""
+_MOST_PIVOTS = 3
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -32,6 +41,8 @@ class Variants:
     """The reported fit first."""
     omitted_rows: tuple[int, ...] = ()
     omitted_cluster: int | None = None
+    is_pivotal: bool = False
+    """The row was chosen for its effect on a test, and not by Cook's distance."""
 
 
 def variants_of(fit: Inference) -> Variants:
@@ -52,6 +63,51 @@ def variants_of(fit: Inference) -> Variants:
                     return Variants(fits=fits, omitted_cluster=int(numbers[0]))
                 return Variants(fits=fits, omitted_rows=tuple(numbers.tolist()))
     return Variants(fits=fits)
+
+
+def without_pivotal_rows(
+    fit: Inference, variants: Variants, columns: Sequence[DesignColumn]
+) -> Iterator[Variants]:
+    """Yield the variants again, each time without one row on which a column's test may turn.
+
+    A far row that lies on the line has a small Cook's distance, yet it narrows the interval.
+    """
+    if fit.model.sample.clusters:
+        return
+    for position in _pivotal_rows(fit, columns):
+        try:
+            rest = fit.without(np.array([position]))
+        except ModelError:
+            continue
+        if not rest.is_perfect:
+            number = int(fit.model.sample.row_numbers[position])
+            fits = variants.fits | {"without": rest}
+            yield Variants(fits=fits, omitted_rows=(number,), is_pivotal=True)
+
+
+def _pivotal_rows(fit: Inference, columns: Sequence[DesignColumn]) -> list[int]:
+    """Find the rows whose loss would take most from a coefficient's statistic, and decide it."""
+    rows, measures = fit.rows(), influence(fit.rows())
+    could_shift = measures.cooks_distance > _LEAST_SHIFT**2 / len(fit.estimable)
+    candidates = np.flatnonzero(could_shift | (rows.leverage > _LEAST_LEVERAGE))
+    candidates = candidates[~np.isnan(measures.standardized[candidates])]
+    if not len(candidates):
+        return []
+    basis = rows.basis[candidates] / np.sqrt(1 - rows.leverage[candidates, None])
+    critical = special.ndtri((1 + fit.level) / 2)
+    falls, wanted = np.zeros(len(candidates)), set(columns)
+    for column, direction, row in zip(
+        fit.estimable, rows.to_coefficients, fit.coefficients(), strict=True
+    ):
+        if column not in wanted or not row.statistic or abs(row.statistic) < critical:
+            continue
+        # Without a row the estimate moves by its DFBETAS, and the SE grows with its pull.
+        pulls = basis @ (direction / np.linalg.norm(direction))
+        after = (row.statistic - pulls * measures.standardized[candidates]) / np.hypot(1, pulls)
+        after *= np.sign(row.statistic)
+        fall = np.where(after < critical + _LEEWAY, abs(row.statistic) - after, 0)
+        falls = np.maximum(falls, fall)
+    return [int(candidates[j]) for j in largest(falls, _MOST_PIVOTS) if falls[j] >= _LARGE_FALL]
 
 
 def in_stretches(fit: Inference) -> Inference:

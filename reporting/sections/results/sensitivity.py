@@ -205,8 +205,9 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
     omitted = None
     if numbers := [str(number) for number in checks.omitted_rows]:
         omitted = say(
-            "The {rows}, by Cook’s distance, {were} {numbers}; the test without {them} uses {kind} "
+            "The {rows}, by {measure}, {were} {numbers}; the test without {them} uses {kind} "
             "errors.",
+            measure="its effect on a test" if checks.is_pivotal else "Cook’s distance",
             rows=_omitted(voice, checks),
             were="was row" if len(numbers) == 1 else "were rows",
             numbers=some_of(numbers, "row"),
