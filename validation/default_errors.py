@@ -55,7 +55,8 @@ def with_valid_errors(classical: AnyCheckedFit, options: AnalysisOptions) -> Cho
     if classical.is_perfect:
         return ChosenErrors(classical)
     residuals = Residuals(classical, classical.least_squares().rows())
-    if options.ordered and serial_correlation(residuals).verdict == "problem":
+    is_testable = options.ordered and not residuals.is_scant
+    if is_testable and serial_correlation(residuals).verdict == "problem":
         errors = Covariance("hac", newey_west_lags(classical))
         return ChosenErrors(classical.with_errors(errors), "serial correlation")
     if isinstance(classical, CheckedLogistic):  # Its probabilities fix its variances.

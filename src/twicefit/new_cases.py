@@ -170,4 +170,6 @@ def _length(table: Mapping[str, Any]) -> int:
 
 
 def _is_column(cells: Any) -> bool:
-    return not isinstance(cells, str | float) and (isinstance(cells, list) or np.ndim(cells) > 0)
+    if isinstance(cells, str | float):  # The usual cells, for which np.ndim is slow.
+        return False
+    return isinstance(cells, list | tuple) or np.ndim(cells) > 0

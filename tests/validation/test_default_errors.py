@@ -257,3 +257,9 @@ def test_a_panel_is_not_taken_for_one_series(effects, options):
     for rows in (panel(0, 0), by_period):
         with pytest.raises(twicefit.InputError, match="Use --cluster unit instead"):
             twicefit.fit(f"y ~ x | {effects}", rows, **options)
+
+
+@pytest.mark.parametrize(("formula", "n"), [("y ~ 1", 2), ("y ~ x", 3), ("y ~ x", 6)])
+def test_a_series_too_short_to_judge_keeps_classical_errors(formula, n):
+    data = {"x": [1, 2, 3, 4, 5, 6][:n], "y": [1, 9, 2, 8, 1, 9][:n]}
+    assert twicefit.fit(formula, data, ordered=True).to_dict()["standard_errors"] == "classical"

@@ -102,5 +102,5 @@ def assess(
         predictors={predictor.name: predictor for predictor in residuals.predictors.values()},
         max_leverage=min(float(residuals.rows.leverage.max()), 1.0),
         checks=checks,
-        collinearity=check_collinearity(residuals),
+        collinearity=check_collinearity(residuals, as_is=bool(table and table.settings.as_is)),
     )

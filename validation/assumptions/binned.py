@@ -68,7 +68,7 @@ def binned(fit: LogisticFit, values: Floats, predictor: str | None) -> Bins:
 def _bin_codes(values: Floats, variances: Floats, count: int) -> Integers:
     """Give each bin about as much information, so that none rests on a few expected events."""
     # Rounded, so that rows with equal predictors share a bin on every processor.
-    rounded = (values - values.min()).astype(np.float32)
+    rounded = ((values - values.min()) / (np.ptp(values) or 1)).astype(np.float32)
     places = np.unique(rounded, return_inverse=True)[1]
     own = np.bincount(places, variances)
     middles = (np.cumsum(own) - own / 2) / own.sum()

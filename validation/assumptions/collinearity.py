@@ -3,11 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.fit.requests import JointHypothesis, coefficient
 from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import NumericVariable
 
@@ -15,6 +18,7 @@ from .grading import Grade
 from .residuals import Residuals
 
 NOTICEABLE_VIF, LARGE_VIF = 5.0, 10.0
+_LEAST_HIDING_VIF, _MOST_RIVALS = 2.5, 4
 _LARGEST_LOG = 700.0
 
 
@@ -39,7 +43,8 @@ class Collinearity:
     is_centred: bool
 
 
-def check_collinearity(residuals: Residuals) -> Collinearity:
+def check_collinearity(residuals: Residuals, *, as_is: bool = False) -> Collinearity:
+    """`as_is` goes by the size of the factors alone, as analyses stored in format 1 did."""
     fit = residuals.fit
     columns, design = _compact_design(residuals)
     terms = _inflation(columns, design)
@@ -57,6 +62,8 @@ def check_collinearity(residuals: Residuals) -> Collinearity:
     estimable = set(fit.estimable)
     aliased = tuple(column.name for column in fit.model.columns if column not in estimable)
     inflated = tuple(row.term for row in predictors if row.vif >= NOTICEABLE_VIF)
+    if is_plain and not (inflated or as_is):
+        inflated = _hidden_by_a_rival(fit, predictors)
     verdict: Grade = "caution" if inflated or aliased else "no clear sign"
     # Overlap costs only precision, so it is a problem only where it may have hidden something.
     severe = {row.term for row in predictors if row.vif >= LARGE_VIF}
@@ -73,6 +80,26 @@ def check_collinearity(residuals: Residuals) -> Collinearity:
         aliased=aliased,
         is_centred=residuals.spans_constant or bool(residuals.absorption),
     )
+
+
+def _hidden_by_a_rival(fit: Inference, predictors: Sequence[Inflation]) -> tuple[str, ...]:
+    """Find terms that are significant only without another, which is not significant either."""
+    own = {term.name for term in fit.model.cluster_terms}
+    names = [r.term for r in predictors if r.gvif >= _LEAST_HIDING_VIF and r.term not in own]
+    if len(names) < 2:
+        return ()
+
+    def is_significant(name: str, without: str | None = None) -> bool:
+        tested, given = (
+            tuple(coefficient(column) for column in fit.estimable if column.term.name == each)
+            for each in (name, without)
+        )
+        p = fit.joint(JointHypothesis(name=name, tested=tested, given=given)).p_value
+        return p is not None and p < 1 - fit.level
+
+    rivals = [name for name in names[:_MOST_RIVALS] if not is_significant(name)]
+    hidden = {name for name, other in permutations(rivals, 2) if is_significant(name, other)}
+    return tuple(r.term for r in predictors if r.term in hidden and r.vif >= _LEAST_HIDING_VIF)
 
 
 def _compact_design(residuals: Residuals) -> tuple[Sequence[DesignColumn], Floats]:

@@ -121,7 +121,7 @@ def assess_logistic(fit: LogisticFit, *, table: Table | None, ordered: bool) -> 
         predictors={predictor.name: predictor for predictor in residuals.predictors.values()},
         max_leverage=min(float(residuals.rows.leverage.max()), 1.0),
         checks=None,
-        collinearity=check_collinearity(residuals),
+        collinearity=check_collinearity(residuals, as_is=bool(table and table.settings.as_is)),
         events=_events(fit),
         calibration=binned(fit, residuals.rows.fitted, None),
         by_predictor=tuple(sorted(by_predictor, key=_evidence)),
