@@ -81,7 +81,7 @@ def without_pivotal_rows(
             continue
         if not rest.is_perfect:
             number = int(fit.model.sample.row_numbers[position])
-            fits = variants.fits | {"without": rest}
+            fits: dict[Variant, Inference] = {**variants.fits, "without": rest}
             yield Variants(fits=fits, omitted_rows=(number,), is_pivotal=True)
 
 

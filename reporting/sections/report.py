@@ -110,7 +110,6 @@ def model_title(subject: Subject) -> str:
 def checks_context(subject: Subject) -> Context:
     analysis = subject.analysis
     checks, survives_hc3 = analysis.findings.sensitivity, None
-    changed = checks.changed if checks else []
     # Indirect effects are not retested.
     if checks and "hc3" in checks.alternatives and not analysis.mediation:
         survives_hc3 = all(each.analysis != "hc3" for each in checks.changed)
@@ -119,7 +118,7 @@ def checks_context(subject: Subject) -> Context:
         subject.names,
         bootstrapped=analysis.bootstrap is not None,
         survives_hc3=survives_hc3,
-        leans_on_rows=any(e.analysis == "without" and e.change != "gained" for e in changed),
+        leans_on_rows=bool(checks and checks.leans_on_rows),
     )
 
 
