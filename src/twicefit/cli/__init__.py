@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -91,6 +92,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # The help has symbols that ASCII lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
     status = run(sys.argv[1:])
+    # The exit waits for threads, and a second Ctrl+C then should end it without a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.freeze()
     sys.exit(status)
 

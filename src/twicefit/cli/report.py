@@ -1,6 +1,7 @@
 """twicefit report"""
 
 from importlib import import_module
+from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -13,6 +14,7 @@ from twicefit.options import Options
 from .common import OutputPaths, Replace, command, deliver
 
 if TYPE_CHECKING:
+    from twicefit.analysis_files.plan import Plan
     from twicefit.output import Output
 
 app = command(
@@ -63,10 +65,10 @@ def report(
         raise InputError(f"{data} holds its own formulas. Leave out {formula!r}, or edit the file.")
 
     from twicefit.analysis_files.plan import read_plan
-    from twicefit.analysis_files.study import Study
 
     plan = read_plan(located(data), options.given)
-    deliver(lambda: Study(plan), output or plan.output_paths(), "report", replace)
+    paths = output or plan.output_paths()
+    deliver(lambda: _studied(plan), paths, "report", replace, [data, _first_data(plan)])
 
 
 def _analysed(data: str, formula: str | None, options: Options) -> "Output":
@@ -75,11 +77,33 @@ def _analysed(data: str, formula: str | None, options: Options) -> "Output":
 
     from twicefit.problem import Problem
 
-    # A large file is read while the engines load; a small one first, so that faults show at once.
-    if is_large(located(data)):
-        Thread(target=import_module, args=["twicefit.result"]).start()
+    _load_engines_beside(located(data))
     problem = Problem.of(formula, data, options)
 
     from twicefit.result import Result
 
     return Result(problem)
+
+
+def _studied(plan: "Plan") -> "Output":
+    from twicefit.analysis_files.study import Study
+
+    if data := _first_data(plan):
+        _load_engines_beside(data)
+    return Study(plan)
+
+
+def _first_data(plan: "Plan") -> Path | None:
+    """Return the file that is read before the engines are needed, if a model comes first."""
+    from twicefit.analysis_files.entries import MODEL
+
+    first = next(iter(plan.entries.values()), None)
+    if first and first.kind == MODEL and isinstance(first.data, str):
+        return located(first.data, plan.path.parent)
+    return None
+
+
+def _load_engines_beside(data: Path) -> None:
+    """A small file is read first instead, so that a fault in it shows at once."""
+    if is_large(data):
+        Thread(target=import_module, args=["twicefit.result"]).start()

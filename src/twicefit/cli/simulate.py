@@ -32,9 +32,12 @@ def simulate(
 ) -> None:
     """Simulate the sampling distribution of a regression line.
 
-    Args:
-        population: A data file to draw rows from, in place of a stated model.
-        formula: The line to fit to its rows, such as "y ~ x".
+    Parameters
+    ----------
+    population
+        A data file to draw rows from, in place of a stated model.
+    formula
+        The line to fit to its rows, such as "y ~ x".
     """
     deliver(
         lambda: twicefit.simulate(population, formula, **vars(reading), **vars(options)),

@@ -32,8 +32,10 @@ def summary(
 ) -> None:
     """Test and report from printed statistics, without the data.
 
-    Args:
-        table: A file with a row for each variable: its name, M, SD and correlations 1, 2, 3, ...
+    Parameters
+    ----------
+    table
+        A file with a row for each variable: its name, M, SD and correlations 1, 2, 3, ...
     """
     deliver(
         lambda: twicefit.summary(table, **vars(reading), **vars(options)),
