@@ -13,13 +13,14 @@ from twicefit.formulas.common.locations import is_large, located
 from twicefit.formulas.common.progress import announce
 
 from .figure_files import figures_beside
-from .files import Writing, check_place, check_shared_figures, write_together
+from .files import Draft, Writing, check_place, check_shared_figures, write_together
 from .termination import cleaning_up_if_terminated
 
 if TYPE_CHECKING:
     from twicefit.reporting.document.blocks import Block, Document
 
 __all__ = [
+    "Draft",
     "Writing",
     "check_place",
     "fragment",
@@ -47,9 +48,11 @@ def write_reports(
     *,
     document: Callable[[], Document],
     numbers: Callable[[Path], dict[str, Any]],
+    also: Sequence[Draft] = (),
 ) -> None:
     """Render every report and then write them, each in the format that its ending names.
 
+    `also` are other files, which are written in the same step.
     A format that this system cannot produce raises its error after the others are written.
     """
     paths = [located(path) for path in paths]
@@ -59,9 +62,10 @@ def write_reports(
     for path in paths:
         if _ending(path) == "json":
             files[path] = json_bytes(numbers(path.parent))
-    write_together(files, writing)
+    write_together([*(Draft(path, content, writing) for path, content in files.items()), *also])
     if failures:
-        written = ", ".join(str(path) for path in paths if path in files)
+        done = [*(path for path in paths if path in files), *(draft.path for draft in also)]
+        written = ", ".join(map(str, done))
         raise OutputError(f"{failures[0]}\nWritten: {written}" if written else str(failures[0]))
 
 

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +24,15 @@ class Writing:
     replace: bool = False
     """Whether any file but an input may be replaced."""
     inputs: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A file that is complete, but not yet written."""
+
+    path: Path
+    content: bytes
+    writing: Writing = Writing()
 
 
 def check_place(path: Path, writing: Writing) -> None:
@@ -75,29 +84,29 @@ def _loss(path: Path, kind: str) -> str | None:
 
 
 @cleaning_up_if_terminated()
-def write_together(files: Mapping[Path, bytes], writing: Writing) -> None:
+def write_together(drafts: Sequence[Draft]) -> None:
     """Seal and write every file under a temporary name, and rename them once all are complete."""
-    drafts: dict[Path, Path] = {}
+    temporary: list[Path] = []
     new_folders: list[Path] = []
     try:
-        for path, data in files.items():
-            with _explained(path):
-                target = _target(path)
+        for draft in drafts:
+            with _explained(draft.path):
+                target = _target(draft.path)
                 if not target.parent.exists():
                     new_folders.append(target.parent)
                     target.parent.mkdir()
-                check_place(path, writing)
-                drafts[path] = target.with_name(f".twicefit-{os.urandom(6).hex()}.tmp")
-                with drafts[path].open("xb") as draft:
+                check_place(draft.path, draft.writing)
+                temporary.append(target.with_name(f".twicefit-{os.urandom(6).hex()}.tmp"))
+                with temporary[-1].open("xb") as file:
                     if target.exists():
                         with suppress(OSError):  # Some shared drives keep no permissions.
-                            shutil.copymode(target, drafts[path])
-                    draft.write(sealed(path, data, writing.kind))
-        for path, finished in drafts.items():
-            with _explained(path):
-                finished.replace(_target(path))
+                            shutil.copymode(target, temporary[-1])
+                    file.write(sealed(draft.path, draft.content, draft.writing.kind))
+        for draft, finished in zip(drafts, temporary, strict=True):
+            with _explained(draft.path):
+                finished.replace(_target(draft.path))
     except BaseException:
-        for remove in [*(d.unlink for d in drafts.values()), *(f.rmdir for f in new_folders)]:
+        for remove in [*(t.unlink for t in temporary), *(f.rmdir for f in new_folders)]:
             with suppress(OSError):
                 remove()
         raise

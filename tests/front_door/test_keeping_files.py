@@ -176,10 +176,10 @@ def test_updating_loses_no_note(holds_several):
 def test_a_signal_to_end_leaves_no_temporary_file(tmp_path, number):
     script = f"""
 import pathlib, signal
-from twicefit.reporting.writers import Writing, write_together
+from twicefit.reporting.writers import Draft, write_together
 signal.signal(signal.{number}, signal.SIG_DFL)
 pathlib.Path.replace = lambda *_: signal.raise_signal(signal.{number})
-write_together({{pathlib.Path("a.md"): b"a", pathlib.Path("new/b.md"): b"b"}}, Writing())
+write_together([Draft(pathlib.Path("a.md"), b"a"), Draft(pathlib.Path("new/b.md"), b"b")])
 """
     before = set(tmp_path.iterdir())
     assert subprocess.run([sys.executable, "-c", script]).returncode == -getattr(signal, number)

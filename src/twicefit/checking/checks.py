@@ -13,7 +13,7 @@ from twicefit.formulas.common.progress import announce
 from twicefit.output import Output
 from twicefit.reporting import writers
 from twicefit.reporting.document.blocks import Document
-from twicefit.reporting.sections.checks.junit import junit
+from twicefit.reporting.sections.checks.junit import junit as junit_xml
 from twicefit.reporting.sections.checks.manuscripts import manuscript_numbers
 from twicefit.reporting.sections.checks.report import brief_text, check_report
 from twicefit.validation.manuscripts.readers import ENDINGS
@@ -165,14 +165,32 @@ class Checks(Output):
 
     def junit(self, path: str | PathLike[str], *, replace: bool = False) -> None:
         """Write JUnit XML, with a test case for each result, figure and snapshot."""
-        writing = writers.Writing(_KIND, replace, self._inputs())
-        check_junit_path(Path(path), writing)
-        writers.write_together({Path(path): junit(self._told)}, writing)
+        self.report(junit=path, replace=replace)
 
     def comments(self, path: str | PathLike[str], *, replace: bool = False) -> None:
         """Write a copy of the Word manuscript with a comment at each finding."""
-        check_comments_path(Path(path), self._manuscripts.paths, self._inputs(), replace=replace)
-        self._manuscripts.write_comments(Path(path), self._inputs(), replace=replace)
+        self.report(comments=path, replace=replace)
+
+    def report(
+        self,
+        *paths: str | PathLike[str],
+        replace: bool = False,
+        junit: str | PathLike[str] | None = None,
+        comments: str | PathLike[str] | None = None,
+    ) -> None:
+        """Write the reports, and any JUnit XML and commented copy in the same step."""
+        reports, inputs = [Path(path) for path in paths], self._inputs()
+        writing, also = writers.Writing(_KIND, replace, inputs), []
+        if junit is not None:
+            check_junit_path(Path(junit), writing)
+            also.append(writers.Draft(Path(junit), junit_xml(self._told), writing))
+        if comments is not None:
+            copy = Path(comments)
+            check_comments_path(copy, self._manuscripts.paths, inputs, reports, replace=replace)
+            also.append(self._manuscripts.commented_copy(copy, inputs, replace=replace))
+        writers.write_reports(
+            reports, writing, document=lambda: self.document, numbers=self._json, also=also
+        )
 
     def _compose(self) -> Document:
         figures = {self._names.of(each.outcome.file): each.figures() for each in self._claims}

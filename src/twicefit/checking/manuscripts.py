@@ -72,7 +72,9 @@ class Manuscripts:
             self._word_file = raw  # The comments fit these bytes only.
         return parts
 
-    def write_comments(self, path: Path, inputs: tuple[Path, ...], *, replace: bool) -> None:
+    def commented_copy(
+        self, path: Path, inputs: tuple[Path, ...], *, replace: bool
+    ) -> writers.Draft:
         from twicefit.reporting.writers.comments import Comment, commented
 
         (outcome,) = self.outcomes
@@ -85,7 +87,7 @@ class Manuscripts:
             for result in outcome.findings
         ]
         content = commented(self._word_file, comments)
-        writers.write_together({path: content}, writers.Writing(_COMMENTS, replace, inputs))
+        return writers.Draft(path, content, writers.Writing(_COMMENTS, replace, inputs))
 
 
 def check_comments_path(

@@ -11,7 +11,7 @@ from twicefit.analysis_files.runner import Runner
 from twicefit.analysis_files.study import stored
 from twicefit.formulas.common.errors import InputError, OutputError
 from twicefit.output import JSON_FORMAT, SEVERAL, Output
-from twicefit.reporting.writers import Writing, check_place, json_bytes, seals, write_together
+from twicefit.reporting.writers import Draft, Writing, json_bytes, seals, write_together
 from twicefit.stored_paths import found_path
 from twicefit.validation.outcomes import SnapshotOutcome
 from twicefit.validation.snapshots.drift import POOLED, RECORD_OF_RUN, compare
@@ -73,7 +73,7 @@ class Snapshot:
             whole[POOLED] = pooled_again(self._content[POOLED], named)
         return whole
 
-    def revised(self, *, may_lose_keys: bool) -> bytes | None:
+    def revised(self, *, may_lose_keys: bool) -> Draft | None:
         """Return the file with fresh values, unless nothing is new or a part could not be rerun."""
         old, fresh = self._content, self._fresh
         if fresh is None or fresh == old:
@@ -90,12 +90,11 @@ class Snapshot:
                 f"Cannot update {str(self.path)!r}: twicefit does not write {min(added)!r}, which "
                 "would be lost. Move it to another file, or add --replace (replace=True in Python)."
             )
-        return json_bytes(fresh)
-
-    def store(self, content: bytes) -> None:
         # Having been rerun, it is known for a snapshot, with or without a seal.
         kind = self.results[None]._kind if None in self.results else Output._kind
-        write_together({self.path: content}, Writing(kind, replace=True))
+        return Draft(self.path, json_bytes(fresh), Writing(kind, replace=True))
+
+    def mark_updated(self) -> None:
         self.outcomes = [replace(outcome, is_updated=True) for outcome in self.outcomes]
 
     def _found(self, item: Any) -> Any:
@@ -142,7 +141,6 @@ class Snapshot:
 def update_all(snapshots: Sequence[Snapshot], *, replace: bool) -> None:
     """Store the fresh values. A snapshot that cannot be updated is refused before any is."""
     revised = {each: new for each in snapshots if (new := each.revised(may_lose_keys=replace))}
+    write_together(list(revised.values()))
     for snapshot in revised:
-        check_place(snapshot.path, Writing(Output._kind, replace=True))
-    for snapshot, content in revised.items():
-        snapshot.store(content)
+        snapshot.mark_updated()

@@ -61,10 +61,6 @@ def check(
         checks = check(
             paths, against=against or None, tolerance=tolerance, update=update, replace=replace
         )
-        if junit:
-            checks.junit(junit, replace=replace)
-        if comments:
-            checks.comments(comments, replace=replace)
-        checks.report(*output, replace=replace)
+        checks.report(*output, replace=replace, junit=junit, comments=comments)
     terminal.show(checks.outline(), written=[*output, *filter(None, [junit, comments])])
     return 0 if checks.passed else 1

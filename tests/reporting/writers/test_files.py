@@ -59,7 +59,7 @@ def test_permissions_are_ordinary_and_a_private_file_stays_private(tmp_path):
     usual.touch()
     private.touch(0o600)
     link.symlink_to(private)
-    writers.write_together({new: b"text", link: b"text"}, writers.Writing())
+    writers.write_together([writers.Draft(new, b"text"), writers.Draft(link, b"text")])
     assert new.stat().st_mode == usual.stat().st_mode
     assert (private.stat().st_mode & 0o777, private.read_text(encoding="utf-8")[:4]) == (
         0o600,

@@ -1,5 +1,6 @@
 """Each format as people save it, what is refused, and what the command writes."""
 
+import errno
 import json
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import twicefit
 from support.command import run
 from support.manuscripts import rows_of
 from support.pango import require_pango
+from twicefit.reporting.writers import files
 from twicefit.validation.manuscripts.readers.word import read_word
 
 WRONG = "t(28) = 2.20, p = .063"  # R: 2 * pt(-2.2, 28) is .036.
@@ -92,6 +94,21 @@ def test_comments_go_into_a_copy_at_the_words(tmp_path):
     for arguments in (["--comments", paper, "--replace"], ["--comments", copy, "-o", copy]):
         assert run("check", paper, *arguments).status == 2
     assert paper.read_bytes() == before
+
+
+@pytest.mark.parametrize("last", [".json", ".xml", ".docx"])
+def test_a_full_disk_leaves_none_of_the_files_of_a_check(tmp_path, monkeypatch, last):
+    def sealed_until_full(path, content, kind):
+        if path.suffix == last:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return content
+
+    paper = word_file(tmp_path / "paper.docx", words(WRONG))
+    monkeypatch.setattr(files, "sealed", sealed_until_full)
+    monkeypatch.chdir(tmp_path)
+    done = run("check", paper, "-o", "c.json", "--junit", "c.xml", "--comments", "c.docx")
+    assert (done.status, "No space left" in done.errors) == (2, True)
+    assert list(tmp_path.iterdir()) == [paper]
 
 
 def test_the_command_shows_findings_and_writes_json_and_junit(tmp_path):
