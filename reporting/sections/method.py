@@ -247,8 +247,8 @@ def retests(analysis: Analysis, names: Names) -> Text:
         return Text()
     quoted = {e.analysis for e in checks.changed if (e.change, e.analysis) != ("gained", "without")}
     is_uneven = analysis.assessment.verdicts.get("equal_variance") in ("caution", "problem")
-    if is_uneven and "hc3" in checks.alternatives and not analysis.mediation:
-        quoted.add("hc3")
+    if is_uneven and analysis.fit.errors.is_classical and not analysis.mediation:
+        quoted |= {"hc3"} & set(checks.alternatives)
     if not quoted:
         return Text()
     hc3 = f"with heteroscedasticity-consistent (HC3) standard errors ({ROBUST.citation})"

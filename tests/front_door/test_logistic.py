@@ -237,7 +237,7 @@ def test_it_joins_comparisons_chapters_and_snapshots(trial, tmp_path):
     )
     assert run("report", study, "-o", tmp_path / "s.md", "-o", tmp_path / "s.json").status == 0
     chapter = (tmp_path / "s.md").read_text(encoding="utf-8")
-    assert "logistic regression" in chapter
+    assert "Logistic regression, fitted" in chapter
     assert "For Model 1, the modeled event was" in chapter
     assert twicefit.check(tmp_path / "s.json").passed
 
