@@ -23,15 +23,18 @@ _MOST_LEVELS_COUNTED = 12
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Count:
-    """The rows at one level of a factor, or at 0 or 1 of an indicator."""
+    """The rows at one level of a factor, or those in which an indicator is 1."""
 
     variable: Variable
     level: str
     n: int
     share: float
+    rest: "Count | None" = None
+    """An indicator's other rows."""
 
     def numbers(self) -> dict[str, Any]:
-        return {"term": f"{self.variable.name}[{self.level}]", "n": self.n, "share": self.share}
+        own = {"term": f"{self.variable.name}[{self.level}]", "n": self.n, "share": self.share}
+        return own | {"n_at_0": self.rest.n, "share_at_0": self.rest.share} if self.rest else own
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -118,8 +121,8 @@ def is_counted(variable: Variable) -> bool:
 def counts_of(variable: Variable) -> list[Count]:
     if isinstance(variable, NumericVariable):
         total, events = len(variable.values), int(variable.values.sum())
-        both = {"0": total - events, "1": events}
-        return [Count(variable=variable, level=k, n=n, share=n / total) for k, n in both.items()]
+        rest = Count(variable=variable, level="0", n=total - events, share=(total - events) / total)
+        return [Count(variable=variable, level="1", n=events, share=events / total, rest=rest)]
     sizes, total = np.bincount(variable.codes, minlength=len(variable.levels)), len(variable.codes)
     return [
         Count(

@@ -84,8 +84,7 @@ def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Te
 def _is_worth_splitting(split: ByGroup) -> bool:
     """With nothing but the outcome to show, the Results' own group means say it all."""
     arms = split.arms
-    counted = {count.variable for count in arms[0].counts}
-    return len(arms[0].moments) + len(counted) > 1 or any(arm.n_missing for arm in arms)
+    return len(arms[0].moments) + len(arms[0].counts) > 1 or any(arm.n_missing for arm in arms)
 
 
 def _correlation_sentence(described: Descriptives, names: Names) -> Text:
@@ -120,7 +119,10 @@ def by_group_table(
         rows.append(Row((names.heading(variable), *chain(*pairs))))
     headings = [Heading("Variable")]
     for arm in arms:
-        level = apa.capitalized(names.level(split.factor, arm.level))
+        level = names.level(split.factor, arm.level)
+        if level.isdigit():
+            level = names.group(split.factor, arm.level)[1]
+        level = apa.capitalized(level)
         group = level + " (" + apa.stat("*n*", apa.count(arm.n)) + ")"
         if counts:
             headings.append(Heading(group, align="center"))

@@ -248,7 +248,7 @@ def retests(analysis: Analysis, names: Names) -> Text:
     quoted = {e.analysis for e in checks.changed if (e.change, e.analysis) != ("gained", "without")}
     is_uneven = analysis.assessment.verdicts.get("equal_variance") in ("caution", "problem")
     if is_uneven and analysis.fit.errors.is_classical and not analysis.mediation:
-        quoted |= {"hc3"} & set(checks.alternatives)
+        quoted.update(each for each in checks.alternatives if each == "hc3")
     if not quoted:
         return Text()
     hc3 = f"with heteroscedasticity-consistent (HC3) standard errors ({ROBUST.citation})"

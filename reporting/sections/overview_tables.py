@@ -66,7 +66,8 @@ def mean_cells(
 def count_rows(columns: Sequence[Sequence[Count]], names: Names) -> list[Row]:
     """Give "n (%)" for each of `columns`."""
     rows = []
-    for variable, levels in groupby(zip(*columns, strict=True), lambda each: each[0].variable):
+    whole = ([c for each in column for c in (each.rest, each) if c] for column in columns)
+    for variable, levels in groupby(zip(*whole, strict=True), lambda each: each[0].variable):
         cells = {
             counts[0].level: [f"{apa.count(c.n)} ({apa.percent(c.share)})" for c in counts]
             for counts in levels

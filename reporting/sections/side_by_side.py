@@ -17,7 +17,7 @@ from twicefit.reporting.style.names import Names, merged
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.reporting.style.stars import stars, stars_key
 
-from .overview_tables import event_value, outcome_heading
+from .overview_tables import outcome_heading
 from .panel import groups_name
 from .results.coefficient_table import coefficient_label, display_place
 
@@ -103,8 +103,9 @@ def title_of(models: Sequence[tuple[Model, Names]]) -> str:
 
 def _outcome(model: Model, names: Names) -> str:
     outcome = model.outcome
-    has_name = names.event_level(outcome) and not event_value(outcome, names)
-    return names.event(outcome) if has_name else names.variable(outcome)
+    if names.event_level(outcome):
+        return names.event_and_state(outcome)[0]
+    return names.variable(outcome)
 
 
 def _coefficient_rows(models: Sequence[Compared], display: Display, names: Names) -> Iterator[Row]:
