@@ -57,6 +57,8 @@ _KIND = (
 def in_running_text(level: str, levels: Sequence[str], name: str) -> str:
     """Write a level of the data as a word: "M" as "male", "Beef" as "beef", but not "Adelie"."""
     head = _head(name)
+    if sorted(levels) == ["0", "1"]:
+        return _meaning(level, name)
     if _is("sex|gender", head) and all(_is("m|f", each) for each in levels):
         return _SEXES[level.lower()]
     if _is("race|ethnicity", head) and _is(_ORIGIN, level):
@@ -69,6 +71,16 @@ def in_running_text(level: str, levels: Sequence[str], name: str) -> str:
     are_words = all(re.fullmatch(r"[A-Z][a-z]{2,}([ -][a-z]+)*", each) for each in levels)
     is_name = any(PROPER_WORD.fullmatch(each) for each in levels)
     return level.lower() if are_words and not is_name and _is(_HOLDS_NO_NAMES, head) else level
+
+
+def _meaning(code: str, name: str) -> str:
+    """Say what a 0 or 1 stands for, where the variable's name tells."""
+    if _is("male|female", name):
+        return name.lower() if code == "1" else _OPPOSITES[name.lower()]
+    is_thing = _is(_THING_ONE_HAS, name) or (" " in name and not _is(_NO_THING, name))
+    if is_thing or _is(f"{_QUALITY}|{_ORIGIN}|{_PERSON}", name):
+        return "yes" if code == "1" else "no"
+    return code
 
 
 def together(first: str, second: str) -> str:
@@ -168,9 +180,7 @@ class Grouping:
         if _is(_PERSON, word):
             others = f"other {self.cases}" if " " in name else f"non{word}s"
             return "for", f"{name}s" if is_present else others
-        # Under a bare column name, a 1 may be any second category.
-        is_answer = (" " in name or not is_number(level)) and not _is(_NO_THING, name)
-        if is_answer or _is(_THING_ONE_HAS, name):
+        if not is_number(level) and (_is(_THING_ONE_HAS, name) or not _is(_NO_THING, name)):
             pronoun = "them" if units.is_plural(name) else "it"
             thing = f"{_article(name)} {name}" if _is(_COUNTABLE, self._head) else name
             thing = pronoun if cases == "those" else thing

@@ -7,7 +7,7 @@ from typing import Any
 
 from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
 from twicefit.formulas.inference.effects import value_labels
-from twicefit.formulas.inference.predictors import two_values
+from twicefit.formulas.inference.predictors import is_zero_one, two_values
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import number_text, operands, sources, variable_text
 from twicefit.formulas.model.records import DesignColumn, Term
@@ -123,7 +123,7 @@ class Names:
             return label
         if isinstance(variable.expression, s.Condition):
             return "yes" if level == "TRUE" else "no"
-        if is_number(level):
+        if is_number(level) and not _is_zero_or_one(variable):
             return level.replace("-", MINUS)
         # Such prefixes, as in "0_no" and "1_yes", serve only to sort the levels.
         is_sorted = all(map(_CODE_BEFORE_WORD.match, _levels(variable)))
@@ -342,6 +342,12 @@ def _levels(variable: Variable) -> tuple[str, ...]:
     if isinstance(variable, FactorVariable):
         return variable.levels[:30]
     return tuple(map(number_text, two_values(variable.values[:, 0]) or (0.0, 1.0)))
+
+
+def _is_zero_or_one(variable: Variable) -> bool:
+    if isinstance(variable, FactorVariable):
+        return sorted(variable.levels) == ["0", "1"]
+    return is_zero_one(variable.values[:, 0])
 
 
 def _in_running_text(label: str) -> str:

@@ -37,3 +37,11 @@ def test_two_groups_in_running_text(label, levels, expected):
     (factor,) = model.variables
     said = [names.group(factor, level, again=bool(i)) for i, level in enumerate(factor.levels)]
     assert " / ".join(map(" ".join, said)) == expected
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"), [([0, 1, 0, 1], "female (vs. male)"), ([0, 0.2, 0.5, 1], "female")]
+)
+def test_only_a_column_of_zeros_and_ones_is_read_by_its_name(values, expected):
+    (model,) = bind("y ~ female", open_table(pd.DataFrame({"y": [3, 1, 4, 2], "female": values})))
+    assert Names(columns=model.sample.columns).coefficient(model.columns[-1]) == expected
