@@ -25,7 +25,8 @@ from .mediation.wording import PathWording
 from .panel import absorbed_columns, effects_phrase, nesting_sentence, panel_sentences, size_range
 from .procedures import procedure_sentences
 from .references import MEDIATION, ROBUST, with_source
-from .results.model import added_terms, is_ancova, is_anova, is_factorial_design, is_two_groups
+from .results.designs import is_ancova, is_anova, is_factorial_design, is_two_groups
+from .results.model import added_terms
 from .results.sensitivity import way_of_retesting
 from .results.voice import Voice
 from .standard_errors import reason_for_errors

@@ -22,7 +22,8 @@ from .references import references_section
 from .reproduction import agreement_line, cross_check_section, rerun_section
 from .resampling import bootstrap_blocks, permutation_blocks
 from .results import fragile_findings, results_blocks, summary_lines, summary_opening
-from .results.model import is_anova, is_two_groups, model_name
+from .results.designs import is_anova, is_two_groups
+from .results.model import model_name
 from .results.voice import Voice
 from .standard_errors import classical_blocks, reason_for_errors
 from .styles import Shape, Subject, in_style

@@ -15,7 +15,8 @@ from twicefit.reporting.sections.method import aliasing
 from twicefit.reporting.sections.report import model_title, questions_sections
 from twicefit.reporting.sections.results import results_blocks
 from twicefit.reporting.sections.results.coefficient_table import coefficients_table
-from twicefit.reporting.sections.results.model import equation, equation_lead, fit_clause
+from twicefit.reporting.sections.results.equation import equation, equation_lead
+from twicefit.reporting.sections.results.model import fit_clause
 from twicefit.reporting.sections.results.model_tables import anova_table
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.sections.styles import Shape, Subject

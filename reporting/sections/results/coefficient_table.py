@@ -19,6 +19,7 @@ from twicefit.reporting.style.notes import limit_headings, limits_note
 from twicefit.reporting.style.prose import sentence, some_of
 
 from .estimate_tables import DASH, StatisticColumns, dash_note, estimate_cells, unadjusted_note
+from .keys import wordings
 from .logistic import table_note
 from .model import change_statistics, model_name, overall_test, r_squared, step_decimals
 from .voice import Voice
@@ -186,7 +187,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
     parts += [
         _conditions(voice),
         *_withheld(voice),
-        voice.wordings([findings.model.outcome, *variables]),
+        wordings(voice, [findings.model.outcome, *variables]),
     ]
     if any(isinstance(v.expression, s.Polynomial) and not v.expression.raw for v in variables):
         parts.append(say("Trends are orthonormal polynomials, which average 0 over the cases."))

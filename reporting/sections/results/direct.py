@@ -12,7 +12,8 @@ from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import semicolons, sentence
 
 from .estimate_tables import contrasts_table, means_table, slopes_table
-from .factors import listed_differences, listed_means
+from .factors import listed_means
+from .pairs import listed_differences
 from .voice import Voice
 
 _MOST_IN_PROSE = 6

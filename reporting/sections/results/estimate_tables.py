@@ -225,7 +225,9 @@ def probes_table(voice: Voice, key: str, found: Interaction) -> Table:
         cells: list[Words] = [*map(voice.stub, effect.at[-len(found.moderators) :])]
         if is_curve:
             cells.append(
-                voice.versus(*effect.between) if effect.between else voice.cell(effect.at[0])
+                " vs. ".join(map(voice.cell, effect.between))
+                if effect.between
+                else voice.cell(effect.at[0])
             )
         stubs.append(tuple(cells))
     is_slope = is_curve and not first.between

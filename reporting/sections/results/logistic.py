@@ -7,14 +7,8 @@ from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence
 
-from .model import (
-    added_terms,
-    errors_sentences,
-    overall_test,
-    repeats_finding,
-    step_decimals,
-    step_test,
-)
+from .designs import repeats_finding
+from .model import added_terms, errors_sentences, overall_test, step_decimals, step_test
 from .voice import Voice
 
 

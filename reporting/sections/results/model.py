@@ -3,28 +3,19 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from twicefit.formulas.findings import Findings
-from twicefit.formulas.fit.answers import Estimate, JointTest
+from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.fit.covariance import FEW_CLUSTERS
 from twicefit.formulas.fit.derivations import Size
-from twicefit.formulas.inference.curves import Curve
-from twicefit.formulas.inference.differences_in_differences import DifferenceInDifferences
 from twicefit.formulas.inference.effect_sizes import Step
-from twicefit.formulas.inference.means import Comparison
-from twicefit.formulas.inference.predictors import Groups, Quantity, is_zero_one
-from twicefit.formulas.language import syntax as s
-from twicefit.formulas.model.records import DesignColumn
-from twicefit.formulas.sample.variables import FactorVariable, Variable
-from twicefit.reporting.document.text import Text, Words, join, say, series, styled
+from twicefit.formulas.inference.predictors import Quantity
+from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence, share, some_of, the
 
+from .designs import repeats_finding
 from .voice import Voice
 
 _MOST_IN_NAME = 4
-_MOST_IN_EQUATION = 18
-_LONGEST_UNBROKEN = 36
-_EXACT_DIGITS = 10
 
 
 def model_name(voice: Voice) -> str:
@@ -45,78 +36,6 @@ def model_name(voice: Voice) -> str:
 
 def fit_statistics(voice: Voice) -> Text:
     return join([overall_test(voice, voice.findings.steps[-1]), r_squared(voice)], ", ")
-
-
-def repeats_finding(voice: Voice) -> bool:
-    """Say whether the overall F is the one that the only passage prints, as in a one-way ANOVA."""
-    findings = voice.findings
-    if voice.has_covariates or not findings.passages or not findings.model.is_centred:
-        return False
-    only = findings.passages[0]
-    return isinstance(only.detail, Comparison | Curve | DifferenceInDifferences)
-
-
-def is_factorial_design(findings: Findings) -> bool:
-    return any(each.topic.is_factorial and not each.topic.absorbed for each in findings.passages)
-
-
-def is_anova(voice: Voice) -> bool:
-    """Its finding lies in its tests, means and contrasts, and not in the dummies' coefficients."""
-    findings = voice.findings
-    has_only_groups = all(isinstance(each, Groups) for each in findings.predictors)
-    is_design = voice.has_terms_table and is_factorial_design(findings)
-    is_one_way = repeats_finding(voice) and isinstance(findings.passages[0].detail, Comparison)
-    return (
-        (is_design or is_one_way or _compares_adjusted_groups(voice))
-        and has_only_groups
-        and not voice.absorbed
-        and not voice.is_logistic
-    )
-
-
-def is_two_groups(voice: Voice) -> bool:
-    """It is a t test: the groups' means and their difference say all that the model holds."""
-    findings = voice.findings
-    is_alone = (
-        not voice.has_covariates and len(findings.steps) == 1 and findings.model.has_intercept
-    )
-    return is_alone and any(each.cohens_d for each in findings.passages)
-
-
-def is_ancova(voice: Voice) -> bool:
-    findings = voice.findings
-    crossed = [
-        p for each in findings.passages if len(each.topic.parts) > 1 for p in each.topic.parts
-    ]
-    is_factorial = (
-        bool(crossed)
-        and all(isinstance(each.variables[0], FactorVariable) for each in crossed)
-        and _is_small_design(voice)
-    )
-    return (is_factorial or _compares_adjusted_groups(voice)) and not is_anova(voice)
-
-
-def has_no_coefficient_table(voice: Voice) -> bool:
-    """The paper gives the test of each term in its place."""
-    return is_anova(voice) or is_ancova(voice)
-
-
-def _compares_adjusted_groups(voice: Voice) -> bool:
-    """Its dummies would repeat the pairwise contrasts, with p values that are not adjusted."""
-    findings = voice.findings
-    central = [each.detail for each in findings.passages if each.is_central]
-    compared = [each for each in central if isinstance(each, Comparison) and each.contrasts]
-    return (
-        bool(compared)
-        and (compared == central if findings.has_focal else len(findings.passages) == 2)
-        and _is_small_design(voice)
-    )
-
-
-def _is_small_design(voice: Voice) -> bool:
-    findings = voice.findings
-    is_regression = len(findings.steps) > 1 or voice.absorbed or voice.is_logistic
-    return voice.has_terms_table and not is_regression and len(findings.predictors) <= _MOST_IN_NAME
 
 
 def overall_test(voice: Voice, step: Step) -> Text:
@@ -313,66 +232,3 @@ def added_terms(voice: Voice, step: Step) -> Text:
         for term in step.added
     ]
     return some_of(names, "term")
-
-
-def equation(voice: Voice) -> Text:
-    step, parts = voice.findings.steps[-1], list[Words]()
-    leeways = voice.findings.equation_leeway
-    for column, row, leeway in zip(_in_equation(voice), step.coefficients, leeways, strict=False):
-        number = _coefficient(abs(row.estimate) if parts else row.estimate, row, leeway)
-        part = " × ".join([number, *_factors(voice, column)])
-        if parts:
-            part = f"{apa.MINUS if row.estimate < 0 else '+'} {part}"
-        parts.append(styled(part, "nobreak") if len(part) <= _LONGEST_UNBROKEN else part)
-    if len(parts) < len(step.columns):
-        parts.append("+ …")
-    parts += [f"+ {name} effect" for name in voice.absorbed]
-    return f"Predicted {voice.modelled} = " + join(parts)
-
-
-def _coefficient(size: float, row: Estimate, leeway: float) -> str:
-    """Round as in the table, unless a large column, such as a year squared, needs more digits."""
-    places = apa.estimate_decimals(row)
-    if not leeway:
-        return apa.precise(size, _EXACT_DIGITS)
-    while abs(round(size, places) - size) > leeway:
-        places += 1
-    return apa.nonzero(size, places)
-
-
-def equation_lead(voice: Voice) -> Text:
-    shown = _in_equation(voice)
-    has_brackets = any(_is_condition(voice, v) for column in shown for v in column.term.variables)
-    sources = (name for column in shown for v in column.term.variables for name in v.sources)
-    has_dates = any(voice.names.is_date(name) for name in sources)
-    keys = []
-    if has_brackets:
-        keys.append("a bracket is 1 if it applies and 0 otherwise")
-    if has_dates:
-        keys.append(f"a date is the number of days since {apa.date(0)}")
-    where = f", where {', and '.join(keys)}," if keys else ""
-    verb = "is" if shown == voice.findings.steps[-1].columns else "begins"
-    return say("The fitted equation{where} {verb}:", where=where, verb=verb)
-
-
-def _in_equation(voice: Voice) -> tuple[DesignColumn, ...]:
-    columns = voice.findings.steps[-1].columns
-    return columns if len(columns) <= _MOST_IN_EQUATION else columns[: _MOST_IN_EQUATION // 3]
-
-
-def _is_condition(voice: Voice, variable: Variable) -> bool:
-    return isinstance(variable, FactorVariable) or (
-        is_zero_one(variable.values[:, 0]) and voice.names.speaks_for_itself(variable)
-    )
-
-
-def _factors(voice: Voice, column: DesignColumn) -> list[str]:
-    factors = []
-    for variable, part in zip(column.term.variables, column.parts, strict=True):
-        name = voice.names.part(variable, part)
-        if _is_condition(voice, variable):
-            name = f"[{name}]"
-        elif isinstance(variable.expression, s.Arithmetic) and variable.expression.operator in "+-":
-            name = f"({name})"
-        factors.append(name)
-    return factors

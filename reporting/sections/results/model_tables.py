@@ -10,8 +10,9 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import marked, unmarked
 from twicefit.reporting.style.prose import some_of
 
+from .designs import has_no_coefficient_table, is_factorial_design
 from .estimate_tables import DASH, dash_note, df_cell, test_cells
-from .model import has_no_coefficient_table, is_factorial_design, step_decimals, step_test, untested
+from .model import step_decimals, step_test, untested
 from .voice import Voice
 
 TEST_TYPES = {

@@ -11,12 +11,15 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.standard_errors import short_name
 
-from . import model
+from . import designs, model
 from .coefficient_table import coefficients_table
+from .controls import idle_passages, other_topics
+from .equation import equation, equation_lead
 from .figures import coefficient_figure, mean_figure, pointer, view_figure
 from .fixed_effects import panel_figure
+from .keys import outcome_key
 from .kinds import words_for
-from .passages import adjusting, idle_passages, other_topics, worded
+from .passages import adjusting, worded
 from .sensitivity import sensitivity_blocks
 from .voice import Voice
 
@@ -88,7 +91,7 @@ def _blocks(voice: Voice) -> Iterator[Block]:
         is_finding_first = (
             findings.has_focal
             or len(findings.predictors) == 1
-            or model.has_no_coefficient_table(voice)
+            or designs.has_no_coefficient_table(voice)
         )
         prose = [*passages, *whole] if is_finding_first else [*whole, *passages]
     checks = sensitivity_blocks(voice, findings.sensitivity) if findings.sensitivity else ()
@@ -96,8 +99,8 @@ def _blocks(voice: Voice) -> Iterator[Block]:
     yield from _with_cited(prose, exhibits)
     details = [
         *aside,
-        Paragraph(join([*_spare(exhibits), model.equation_lead(voice)]), key="details"),
-        Paragraph(model.equation(voice), key="equation", role="equation"),
+        Paragraph(join([*_spare(exhibits), equation_lead(voice)]), key="details"),
+        Paragraph(equation(voice), key="equation", role="equation"),
     ]
     supplement = tuple(_with_cited(details, exhibits))
     yield Section("Details of the Model", supplement, key="supplement", is_supplement=True)
@@ -107,15 +110,17 @@ def _blocks(voice: Voice) -> Iterator[Block]:
 def _adds_nothing(voice: Voice) -> bool:
     """Say whether the model's fit would only repeat a t test or a one-way ANOVA."""
     findings = voice.findings
-    is_one_way = model.is_anova(voice) and model.repeats_finding(voice) and len(findings.steps) == 1
+    is_one_way = (
+        designs.is_anova(voice) and designs.repeats_finding(voice) and len(findings.steps) == 1
+    )
     has_caveats = model.errors_sentences(voice) or findings.outcome.kind == "probability"
-    return (is_one_way or model.is_two_groups(voice)) and not (has_caveats or findings.is_perfect)
+    return (is_one_way or designs.is_two_groups(voice)) and not (has_caveats or findings.is_perfect)
 
 
 def _pointer(voice: Voice, exhibits: list[Table | Figure]) -> Text:
     """Cite the tables of the whole model, and plot the coefficients if no finding is drawn."""
     findings = voice.findings
-    is_design = model.has_no_coefficient_table(voice)
+    is_design = designs.has_no_coefficient_table(voice)
     parts = (
         []
         if is_design or _adds_nothing(voice)
@@ -129,7 +134,7 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure]) -> Text:
         plot := coefficient_figure(voice, "coefficient_plot" if views else "finding")
     ):
         exhibits.append(plot)
-    if len(findings.marginal_effects) > 1 and not model.is_factorial_design(findings):
+    if len(findings.marginal_effects) > 1 and not designs.is_factorial_design(findings):
         parts.append(cite("marginal_effects") + " gives the differences in probability")
     if voice.has_terms_table and is_design:
         parts.append(cite("terms") + " gives the test of each term")
@@ -177,7 +182,7 @@ def _passages(
             sentences, tables = worded(voice, each, opening)
             exhibits += tables
             if each is passages[0]:
-                sentences.append(voice.outcome_key)
+                sentences.append(outcome_key(voice))
             if each.view:
                 key = "finding" if each is drawn[0] else f"finding: {each.topic.name}"
                 exhibits.append(view_figure(voice, each.view, key))

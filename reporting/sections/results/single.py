@@ -11,8 +11,8 @@ from twicefit.reporting.document.text import Text, Words, as_text, join, say
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import sentence, the
 
+from .designs import is_two_groups
 from .factors import are_observed, differs, listed_means, observed
-from .model import is_two_groups
 from .probabilities import in_probabilities
 from .voice import Voice
 

@@ -17,6 +17,7 @@ from .context import beside
 from .curves import turns
 from .factors import means_gist
 from .interactions import interaction_gist
+from .keys import outcome_key, scale_key
 from .kinds import words_for
 from .passages import adjusting, averaged, worded
 from .probabilities import probabilities_gist
@@ -63,7 +64,7 @@ def summary_lines(findings: Findings, names: Names, room: int = 3) -> tuple[Text
     told = ranked[: max(room - len(lines), 0)]
     gists = [_gist(voice, each, is_first=each is told[0]) for each in told]
     if gists:
-        gists[0] = join([gists[0], voice.outcome_key])
+        gists[0] = join([gists[0], outcome_key(voice)])
     lines += gists
     last_place = max(min(len(lines), room) - 1, 0)
     closing = join([*lines[last_place:], _left_out(voice, ranked[len(told) :])])
@@ -107,7 +108,7 @@ def _gist(voice: Voice, passage: Passage, *, is_first: bool) -> Text:
     if _needs_newey_west(voice, passage):
         opening = ", ".join(filter(None, ["if the Newey–West errors hold", opening]))
     variables = [v for part in passage.topic.parts for v in part.variables]
-    rest = join([beside(voice, passage), voice.scale_key(variables) if holds else None])
+    rest = join([beside(voice, passage), scale_key(voice, variables) if holds else None])
     if isinstance(detail, Effect) and holds == voice.is_significant(detail.row):
         full = Voice(voice.findings, voice.names)
         gist = effect_gist(full, detail, averaged(voice, passage) or opening)

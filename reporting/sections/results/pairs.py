@@ -1,0 +1,126 @@
+"""The pairwise contrasts of a factor, in words."""
+
+from collections.abc import Sequence
+
+from twicefit.formulas.inference.effects import Effect
+from twicefit.formulas.inference.means import Adjustment, Comparison
+from twicefit.reporting.document.blocks import Table
+from twicefit.reporting.document.text import Text, Words, cite, join, say
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import semicolons, sentence
+
+from .voice import Voice
+
+MOST_PAIRS_NAMED = 3
+
+
+def listed_differences(
+    voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment | None
+) -> Text:
+    opening = f"with {adjustment.title()}’s adjustment" if adjustment else None
+    sizes = _sizes(voice, contrasts, adjustment)
+    return sentence(opening, f"the {voice.comparison(contrasts[0].size)} was " + sizes)
+
+
+def _sizes(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment | None) -> Text:
+    """Holm's p values and Bonferroni's intervals can disagree, so only a table has both."""
+    parts = []
+    for each in contrasts:
+        where = f" {voice.everywhere(each.at)}" if each.at else ""
+        statistics = [None if adjustment == "holm" else voice.interval(each.size), _p(voice, each)]
+        size = f"{voice.change(each.size)} {voice.contrast(each)}{where}"
+        parts.append(join([size, *statistics], ", "))
+    return semicolons(parts)
+
+
+def every_pair(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment) -> Text:
+    """Give the sizes of the few pairs that differed, and the tests of those that did not."""
+    significant = [each for each in contrasts if voice.is_significant(each.row)]
+    idle = [each for each in contrasts if voice.is_significant(each.row) is False]
+    clauses = [_gaps(voice, significant, adjustment)] if significant else []
+    if idle:
+        pairs = [
+            join([voice.between(*each.between), _statistics(voice, each, adjustment)], ", ")
+            for each in idle
+            if each.between
+        ]
+        clauses.append("no significant difference was found " + semicolons(pairs, "or"))
+    opening = f"in {adjustment.title()}-adjusted comparisons"
+    return join(sentence(opening if each is clauses[0] else None, each) for each in clauses)
+
+
+def _statistics(voice: Voice, contrast: Effect, adjustment: Adjustment) -> Text:
+    symbol = "*OR*" if voice.is_logistic else "difference"
+    interval = None if adjustment == "holm" else voice.interval(contrast.size)
+    return join(
+        [apa.stat(symbol, voice.change(contrast.size)), interval, _p(voice, contrast)], ", "
+    )
+
+
+def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment) -> Text:
+    """Holm's p values and Bonferroni's intervals can disagree, so only a table has both."""
+    parts = []
+    for each in contrasts:
+        assert each.between
+        size, (this, that) = each.size, each.between
+        groups = f"{voice.where(this)} than {voice.where(that, again=True)}"
+        if size.scale == "ratio":
+            gap = f"{'higher' if size.value > 1 else 'lower'} {groups}, "
+            words: Words = gap + apa.stat("*OR*", voice.change(size))
+        else:
+            words = f"{voice.gap(size)} {groups}"
+        interval = voice.interval(size, unsigned=size.scale != "ratio")
+        parts.append(
+            join([words, None if adjustment == "holm" else interval, _p(voice, each)], ", ")
+        )
+    return (
+        "the odds were " if voice.is_logistic else f"the {voice.short_mean(contrasts[0].size)} was "
+    ) + semicolons(parts)
+
+
+def _p(voice: Voice, contrast: Effect) -> Text:
+    p = contrast.row.p_value
+    return Text() if p is None or voice.is_brief else apa.stat("*p*", apa.p_value(p, voice.alpha))
+
+
+def counted_pairs(voice: Voice, found: Comparison, table: Table | None) -> Text:
+    tested = [each for each in found.contrasts or () if each.row.p_value is not None]
+    if not tested:
+        return cite(table.key) + " gives the pairwise differences." if table else Text()
+    significant = [each for each in tested if voice.is_significant(each.row)]
+    total = apa.counted(len(tested), "pairwise difference")
+    if len(tested) == 1:
+        how_many = f"the {total} that could be tested {'was' if significant else 'was not'}"
+    elif len(significant) == len(tested):
+        how_many = f"all {total} were"
+    elif significant:
+        verb = "were" if len(significant) > 1 else "was"
+        how_many = f"{apa.spelled(len(significant))} of the {total} {verb}"
+    else:
+        how_many = f"none of the {total} was"
+    verdict = say(
+        "After {method}’s adjustment, {how_many} significant{see}.",
+        method=found.adjustment.title(),
+        how_many=how_many,
+        see=" (see " + cite(table.key) + ")" if table else "",
+    )
+    if 0 < len(significant) <= MOST_PAIRS_NAMED:
+        return join([verdict, sentence(_gaps(voice, significant, found.adjustment))])
+    return join([verdict, largest_pair(voice, found) if significant and not table else None])
+
+
+def largest_pair(voice: Voice, found: Comparison) -> Text:
+    tested = [each for each in found.contrasts or () if each.row.p_value is not None]
+    if not tested:
+        return Text()
+    largest = max(tested, key=lambda each: abs(each.row.estimate))
+    if largest.size.scale != "outcome":
+        return sentence("in the largest difference", _gaps(voice, [largest], found.adjustment))
+    assert largest.between
+    size = voice.gap(largest.size).rpartition(" ")[0]
+    is_tukey = found.adjustment == "tukey"
+    return sentence(
+        f"the largest difference was {size}",
+        voice.between(*largest.between),
+        voice.interval(largest.size, unsigned=True, kind="Tukey-adjusted ") if is_tukey else None,
+    )
