@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
-from measuring import FORMULA, TWICEFIT, costs, table, write_csv
+from measuring import COSTS_HEAD, FORMULA, TWICEFIT, costs, print_costs, table, write_csv
 
 PEER = Path(__file__).with_name("peer_scripts") / "easystats.Rmd"
 
@@ -32,15 +32,12 @@ def commands(data, folder):
 
 
 def main(sizes):
-    print(f"{'rows':>10} {'program':9} {'seconds':>8} {'MB':>6}  time over ours")
+    print(COSTS_HEAD)
     for rows in sizes:
         with TemporaryDirectory() as name:
             data = write_csv(with_events(rows), Path(name) / "data.csv")
             measured = costs(commands(data, Path(name)), 3 if rows <= 1000 else 1)
-            for program, cost in measured.items():
-                ratio = cost.seconds / measured["twicefit"].seconds
-                row = f"{rows:10,} {program:9} {cost.seconds:8.2f} {cost.megabytes:6.0f}"
-                print(f"{row}  {ratio:5.2f}x", flush=True)
+            print_costs(rows, measured)
 
 
 if __name__ == "__main__":

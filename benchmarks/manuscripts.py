@@ -7,7 +7,6 @@ statcheck is timed, on the folder's PDF, HTML and XML files, if Rscript can load
 
 import random
 import re
-import resource
 import statistics
 import subprocess
 import sys
@@ -17,7 +16,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from measuring import TWICEFIT
+from measuring import TWICEFIT, cpu_seconds
 from scipy import stats
 
 from twicefit import InputError
@@ -105,13 +104,6 @@ def planted(parts, judged, generator):
                 is_flagged = any(each.fails for each in there)
                 is_noted = any(each.doubted for each in there)
                 yield relation, "flagged" if is_flagged else "noted" if is_noted else "missed"
-
-
-def cpu_seconds(command):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def race(files):

@@ -1,5 +1,6 @@
-"""What the speed benchmarks share: data, and timing a whole process."""
+"""What the speed benchmarks share: data, and timing a call or a whole process."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -33,6 +34,25 @@ def table(rows, *, numbers=8, levels=4, clusters=50, decimals=None):
 def write_csv(data, path):
     pyarrow.csv.write_csv(data, path, pyarrow.csv.WriteOptions(quoting_style="none"))
     return path
+
+
+def timed(work, runs):
+    """Return the least elapsed time and the least CPU time, in seconds."""
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter(), time.process_time()
+        work()
+        times.append((time.perf_counter() - start[0], time.process_time() - start[1]))
+    return min(t[0] for t in times), min(t[1] for t in times)
+
+
+def cpu_seconds(command, *, check=False):
+    """Return the processor time of a whole process and its children."""
+    before = os.times()
+    subprocess.run(command, capture_output=True, check=check)
+    after = os.times()
+    user = after.children_user - before.children_user
+    return user + after.children_system - before.children_system
 
 
 @dataclass
@@ -69,3 +89,13 @@ def costs(commands, repeats):
     return {
         name: Cost(statistics.median(r[name] for r in rounds), memory[name]) for name in commands
     }
+
+
+COSTS_HEAD = f"{'rows':>10} {'program':9} {'seconds':>8} {'MB':>6}  time over ours"
+
+
+def print_costs(rows, measured):
+    for program, cost in measured.items():
+        ratio = cost.seconds / measured["twicefit"].seconds
+        row = f"{rows:10,} {program:9} {cost.seconds:8.2f} {cost.megabytes:6.0f}"
+        print(f"{row}  {ratio:5.2f}x", flush=True)

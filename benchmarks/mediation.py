@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from resampling import timed
+from measuring import timed
 
 import twicefit
 

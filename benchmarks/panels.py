@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
-from measuring import TWICEFIT, costs, write_csv
+from measuring import COSTS_HEAD, TWICEFIT, costs, print_costs, write_csv
 
 FORMULA, YEARS = "y ~ x1 + x2 | unit + year", 20
 
@@ -41,15 +41,12 @@ def commands(data, folder):
 
 
 def main(sizes):
-    print(f"{'rows':>10} {'program':9} {'seconds':>8} {'MB':>6}  time over ours")
+    print(COSTS_HEAD)
     for units in sizes:
         with TemporaryDirectory() as name:
             data = write_csv(panel(units), Path(name) / "panel.csv")
             measured = costs(commands(data, Path(name)), 3)
-            for program, cost in measured.items():
-                ratio = cost.seconds / measured["twicefit"].seconds
-                row = f"{units * YEARS:10,} {program:9} {cost.seconds:8.2f} {cost.megabytes:6.0f}"
-                print(f"{row}  {ratio:5.2f}x", flush=True)
+            print_costs(units * YEARS, measured)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ def questions_of(frame, formula):
 
 def main(shown):
     counts = {"tuning": Counter(), "held out": Counter()}
-    for name, part, _, frame, formula in real_tables():
+    for name, part, frame, formula in real_tables():
         try:
             questions = questions_of(frame, formula)
         except twicefit.InputError:

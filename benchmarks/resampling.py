@@ -11,7 +11,6 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
@@ -19,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measuring import timed
 from scipy import stats
 
 import twicefit
@@ -48,16 +48,6 @@ def sample(rows: int, predictors: int) -> pd.DataFrame:
     random = np.random.default_rng(1)
     frame = pd.DataFrame({f"x{j + 1}": random.normal(size=rows) for j in range(predictors)})
     return frame.assign(y=0.05 * frame.x1 + random.normal(size=rows), group=np.arange(rows) // 10)
-
-
-def timed(work: Callable[[], object], runs: int) -> tuple[float, float]:
-    """Return the least elapsed time and the least CPU time, in seconds."""
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter(), time.process_time()
-        work()
-        times.append((time.perf_counter() - start[0], time.process_time() - start[1]))
-    return min(t[0] for t in times), min(t[1] for t in times)
 
 
 def peak_megabytes(work: Callable[[], object]) -> float:

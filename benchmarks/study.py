@@ -6,12 +6,11 @@ Times are of the processor, over whole processes. Both ways write papers in HTML
 """
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import TWICEFIT, table, write_csv
+from measuring import TWICEFIT, cpu_seconds, table, write_csv
 
 TERMS = [*(f"x{j}" for j in range(1, 9)), "g", "w"]
 FORMULAS = ["y ~ " + " + ".join(TERMS[:size]) for size in range(1, len(TERMS) + 1)]
@@ -21,14 +20,10 @@ STUDY = 'format = 2\ndata = "rows.csv"\n' + "".join(
 
 
 def processor_seconds(*words):
-    before = os.times()
     command = [TWICEFIT, "report", *words, "--style", "paper", "-o", "paper.html"]
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    after = os.times()
+    seconds = cpu_seconds(command, check=True)
     Path("paper.html").unlink()
-    return (
-        after.children_user + after.children_system - before.children_user - before.children_system
-    )
+    return seconds
 
 
 def main(sizes):

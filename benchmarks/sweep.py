@@ -105,6 +105,6 @@ if __name__ == "__main__":
     parser.add_argument("--count", type=int, default=1000)
     arguments = parser.parse_args()
     tables = islice(real_tables(), arguments.first, arguments.first + arguments.count)
-    counts = Counter(outcome_of(name, frame, formula) for name, _, _, frame, formula in tables)
+    counts = Counter(outcome_of(name, frame, formula) for name, _, frame, formula in tables)
     print(dict(counts))
     sys.exit(int(bool(counts.keys() - {"reported", "refused"})))
