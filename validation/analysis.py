@@ -210,6 +210,9 @@ class StagedAnalysis:
         )
         announce("Checking the assumptions")
         reason = self._chosen.reason
+        classical = (
+            fit.with_errors(CLASSICAL).coefficients() if reason == "unequal variance" else ()
+        )
         return Analysis(
             fit=fit,
             summary=fit.summary(),
@@ -218,9 +221,7 @@ class StagedAnalysis:
             descriptives=describe(fit, options.focal),
             assessment=self._assessed(fit),
             errors_reason=reason,
-            classical=fit.with_errors(CLASSICAL).coefficients()
-            if reason == "unequal variance"
-            else (),
+            classical=classical,
             tests=own.tests,
             predictions=own.predictions,
             worked=own.worked,

@@ -43,7 +43,9 @@ def judge_original_fit(
         ),
     ]
     largest = max(abs(row.estimate) for row in rows) * _TOLERANCE if fit.is_perfect else 0.0
-    for row, (estimate, error) in () if fit.aliased else zip(rows, coefficients, strict=True):
+    # With aliased columns, their coefficients are one choice among many and cannot be compared.
+    pairs = [] if fit.aliased else list(zip(rows, coefficients, strict=True))
+    for row, (estimate, error) in pairs:
         claims.append(
             (f"the estimate of {row.term}", estimate, row.estimate, row.std_error + largest)
         )

@@ -75,10 +75,9 @@ def _thin_support(
 ) -> ThinSupport | None:
     basis, codes, count = fit.rows().basis, clusters.codes, len(clusters.levels)
     pulls = directions @ basis.T
-    own, net, gross = (
-        np.array([np.bincount(codes, of(pull)) for pull in pulls], dtype=np.float64)
-        for of in (np.square, np.positive, np.abs)
-    )
+    own = np.array([np.bincount(codes, pull**2) for pull in pulls], dtype=np.float64)
+    net = np.array([np.bincount(codes, pull) for pull in pulls], dtype=np.float64)
+    gross = np.array([np.bincount(codes, np.abs(pull)) for pull in pulls], dtype=np.float64)
     # Each cluster's share of a coefficient's variance, if rows are independent, and if they share
     # a shock. More rows do not shrink a shock, so it gives the large clusters most of the weight.
     shares = np.vstack([own, _with_shocks(own, net)])
@@ -121,10 +120,12 @@ def _marks_out(values: Floats) -> bool:
 
 def _directions_by_term(fit: Inference) -> dict[Term, Floats]:
     """Return each tested term's coefficients in the orthonormal basis, at a length of 1."""
-    transform, places = fit.rows().to_coefficients, dict[Term, list[int]]()
+    transform = fit.rows().to_coefficients
+    # Scaled first, since the squares of a tiny or huge unit would leave the range of a float.
     transform = transform / np.abs(transform).max(axis=1, keepdims=True)
     transform /= np.linalg.norm(transform, axis=1, keepdims=True)
     own = fit.model.cluster_terms
+    places: dict[Term, list[int]] = {}
     determined = fit.are_determined(fit.estimable)
     for j, column in enumerate(fit.estimable):
         if column.term.variables and column.term not in own and determined[j]:

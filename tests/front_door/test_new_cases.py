@@ -59,3 +59,8 @@ def test_the_record_keeps_what_a_defined_predictor_is_made_of(case):
     assert "Kim" not in str(options)
     again = twicefit.fit(options.pop("formula"), LINE, **options).to_dict()
     assert again["predictions"][0]["estimate"] == pytest.approx(3.3)
+
+
+def test_a_ragged_tuple_is_refused_as_a_list_is(line):
+    with pytest.raises(twicefit.InputError, match="'x'"):
+        line.predict({"x": (1, [2, 3])})

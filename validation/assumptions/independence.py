@@ -53,15 +53,11 @@ def check_independence(residuals: Residuals, table: Table | None, *, ordered: bo
     thin = None
     if n_clusters and table and not table.settings.as_is:
         thin = _thin_support(residuals, n_clusters)
-    is_grave = thin and (thin.rests_on_one or thin.is_of_groups)
-    grades = {
-        "problem" if is_grave else "caution" if thin else None,
-        serial,
-        repeats and repeats.verdict,
-        series and series.correlation.verdict,
-        "problem" if shocks else None,
-        "caution" if is_few else None,
-    }
+    grades = [serial, repeats and repeats.verdict, series and series.correlation.verdict]
+    if shocks or (thin and (thin.rests_on_one or thin.is_of_groups)):
+        grades.append("problem")
+    elif thin or is_few:
+        grades.append("caution")
     return Independence(
         verdict=next((grade for grade in _BY_GRAVITY if grade in grades), "cannot be judged"),
         durbin_watson=test,

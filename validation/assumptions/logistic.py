@@ -1,6 +1,5 @@
 """Run every check on a logistic fit."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -134,6 +133,7 @@ def assess_logistic(fit: LogisticFit, *, table: Table | None, ordered: bool) -> 
 
 
 def _evidence(bins: Bins) -> float:
+    """Rounded, so that the formula's order settles a tie; an untested predictor comes last."""
     return float(f"{bins.summary.test.p_value:.8g}") if bins.summary.test else 2.0
 
 
@@ -159,23 +159,26 @@ def _most_influential(fit: LogisticFit) -> InfluentialRow:
         return InfluentialRow(
             verdict="no clear sign", max_cooks_distance=distance, max_cooks_row=row
         )
-    with suppress(ModelError):
+    try:
         pairs = list(zip(plain.coefficients(), plain.without(top).coefficients(), strict=True))
-        pairs = pairs[1:] if fit.model.has_intercept and len(pairs) > 1 else pairs
-        shifts = np.array([abs(b.estimate - a.estimate) / a.std_error for a, b in pairs])
-        before, after = pairs[largest(shifts)[0]]
-        is_strong = distance >= NOTICEABLE_COOK or shifts.max() >= LARGE_SHIFT
-        verdict: Grade = "caution" if is_strong else "no clear sign"
+    except ModelError:
         return InfluentialRow(
-            verdict="problem"
-            if distance >= LARGE_COOK and shifts.max() >= LARGE_SHIFT
-            else verdict,
-            max_cooks_distance=distance,
-            max_cooks_row=row,
-            term=before.term,
-            estimate=before.estimate,
-            estimate_without=after.estimate,
+            verdict="caution", max_cooks_distance=distance, max_cooks_row=row, is_indispensable=True
         )
+    if fit.model.has_intercept and len(pairs) > 1:
+        pairs = pairs[1:]
+    shifts = np.array([abs(b.estimate - a.estimate) / a.std_error for a, b in pairs])
+    before, after = pairs[largest(shifts)[0]]
+    verdict: Grade = "no clear sign"
+    if distance >= LARGE_COOK and shifts.max() >= LARGE_SHIFT:
+        verdict = "problem"
+    elif distance >= NOTICEABLE_COOK or shifts.max() >= LARGE_SHIFT:
+        verdict = "caution"
     return InfluentialRow(
-        verdict="caution", max_cooks_distance=distance, max_cooks_row=row, is_indispensable=True
+        verdict=verdict,
+        max_cooks_distance=distance,
+        max_cooks_row=row,
+        term=before.term,
+        estimate=before.estimate,
+        estimate_without=after.estimate,
     )

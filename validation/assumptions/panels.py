@@ -15,10 +15,10 @@ from twicefit.formulas.fit.covariance import FEW_CLUSTERS
 from twicefit.formulas.sample.variables import FactorVariable
 
 from .grading import CONVINCING
+from .groups import LEAST_GROUPS
 from .repeats import LARGE_ERROR_RATIO
 from .residuals import NEGLIGIBLE, Residuals
 
-_LEAST_GROUPS = 5
 _MOST_SLOPES = 20
 
 
@@ -36,7 +36,7 @@ def find_lasting_shocks(residuals: Residuals) -> LastingShocks | None:
 def _lasting_shocks(residuals: Residuals) -> LastingShocks | None:
     factors = residuals.model.absorbed_factors
     for factor in factors:
-        if len(factor.levels) < _LEAST_GROUPS or residuals.is_scant:
+        if len(factor.levels) < LEAST_GROUPS or residuals.is_scant:
             continue
         ratios, p_values = _clustered_beside_plain(residuals, factor)
         # Among few clusters the ratio is too noisy, and too low, to clear the plain errors.

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.data.table import Column, NumericColumn
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.sample.doubts.column_names import names_a_factor, names_a_time, names_a_unit
@@ -16,13 +16,14 @@ from twicefit.formulas.sample.doubts.unused import UnusedColumns, counts_up, is_
 from twicefit.formulas.sample.variables import NumericVariable
 
 from .grading import CONVINCING, SUGGESTIVE, FTest, Grade, share_test
+from .groups import LEAST_GROUPS, Groups
 from .residuals import NEGLIGIBLE, Residuals
 
 LARGE_DESIGN_EFFECT = 1.2
 LARGE_ERROR_RATIO = 1.15
 _DESIGN_EFFECT_ON_MEANS = 2
 """From here the intervals of means and predictions count too, and not only those of slopes."""
-_LEAST_GROUPS, _SEVERAL_GROUPS, _MANY_GROUPS = 5, 8, 20
+_SEVERAL_GROUPS, _MANY_GROUPS = 8, 20
 _LEAST_KNOWN_SHARE = 0.9
 _MOST_NAMES_AS_IS = 4
 
@@ -52,35 +53,6 @@ class Repeats:
         return "too large" if high < LARGE_ERROR_RATIO else "too small or too large"
 
 
-class _Groups:
-    """The rows in which a column is known, grouped by its values in ascending order."""
-
-    def __init__(self, column: Column) -> None:
-        codes = pd.factorize(keys(column), sort=True)[0]
-        self.column, self.is_known = column, codes >= 0
-        self.codes: Integers = codes[self.is_known]
-        self.sizes = np.bincount(self.codes)
-        self.n, self.count = len(self.codes), len(self.sizes)
-
-    def totals(self, values: Floats) -> Floats:
-        return np.bincount(self.codes, values[self.is_known]).astype(np.float64)
-
-    def n_pairs(self, other: Column) -> int:
-        """Count the different pairs of a group and a value of the other column."""
-        codes, distinct = pd.factorize(keys(other)[self.is_known], use_na_sentinel=False)
-        return len(pd.unique(self.codes * len(distinct) + codes))
-
-    @property
-    def is_in_runs(self) -> bool:
-        return bool(np.count_nonzero(np.diff(self.codes)) < 1.1 * self.count)
-
-    @property
-    def is_balanced(self) -> bool:
-        """Most groups have the same number of rows, which chance does not bring about."""
-        n_of_size = np.bincount(self.sizes)
-        return bool(n_of_size[2:].max(initial=0) >= max(0.6 * self.count, _LEAST_GROUPS))
-
-
 def find_repeats(
     residuals: Residuals, unused: UnusedColumns, *, apart_from: Collection[str] = ()
 ) -> Repeats | None:
@@ -93,9 +65,9 @@ def find_repeats(
         and (unused.is_short or _is_worth_reading(column, residuals.unit[unused.is_on_top]))
     ]
     used = residuals.model.sample.columns
-    candidates = [_Groups(one) for one in unused.whole(names).values() if not counts_up(one)]
+    candidates = [Groups(one) for one in unused.whole(names).values() if not counts_up(one)]
     # A subject's number that was fitted as a slope does nothing for the dependence.
-    candidates += filter(_numbers_units, (_Groups(used[name]) for name in _slopes(residuals)))
+    candidates += filter(_numbers_units, (Groups(used[name]) for name in _slopes(residuals)))
     found = filter(None, (_judged(residuals, groups, unused) for groups in candidates))
     return max(
         found,
@@ -119,7 +91,7 @@ def _slopes(residuals: Residuals) -> list[str]:
     return [name for name in names if is_label(residuals.model.sample.columns[name])]
 
 
-def _numbers_units(groups: _Groups) -> bool:
+def _numbers_units(groups: Groups) -> bool:
     if names_a_unit(groups.column.name):
         return True
     is_many = groups.count >= _MANY_GROUPS and not names_a_time(groups.column.name)
@@ -131,7 +103,7 @@ def named_repeats(residuals: Residuals, unused: UnusedColumns) -> Repeats | None
     names = [name for name in unused.top if names_a_unit(name)][:_MOST_NAMES_AS_IS]
     found = []
     for column in unused.whole(names).values():
-        if repeats := _alikeness(residuals.unit, _Groups(column)):
+        if repeats := _alikeness(residuals.unit, Groups(column)):
             is_large = repeats.design_effect >= LARGE_DESIGN_EFFECT
             is_grave = is_large and repeats.test.p_value < CONVINCING
             found.append(replace(repeats, verdict="problem") if is_grave else repeats)
@@ -140,14 +112,14 @@ def named_repeats(residuals: Residuals, unused: UnusedColumns) -> Repeats | None
 
 def _is_worth_reading(column: Column, errors: Floats) -> bool:
     """Say whether the top of a long table leaves it open that the column marks repeated rows."""
-    groups = _Groups(column)
+    groups = Groups(column)
     if names_a_unit(column.name) or groups.is_in_runs or groups.count > groups.n / 2:
         return True
     repeats = _alikeness(errors, groups)
     return bool(repeats and repeats.test.p_value < SUGGESTIVE)
 
 
-def _judged(residuals: Residuals, groups: _Groups, unused: UnusedColumns) -> Repeats | None:
+def _judged(residuals: Residuals, groups: Groups, unused: UnusedColumns) -> Repeats | None:
     repeats = _alikeness(residuals.unit, groups)
     if not repeats:
         return None
@@ -167,10 +139,10 @@ def _judged(residuals: Residuals, groups: _Groups, unused: UnusedColumns) -> Rep
     return repeats if is_named and is_unused and could_matter else None
 
 
-def _alikeness(errors: Floats, groups: _Groups) -> Repeats | None:
+def _alikeness(errors: Floats, groups: Groups) -> Repeats | None:
     """Run a one-way analysis of variance of the residuals."""
     n, count, sizes = groups.n, groups.count, groups.sizes
-    if not _LEAST_GROUPS <= count < n:
+    if not LEAST_GROUPS <= count < n:
         return None
     errors = errors - errors[groups.is_known].mean()
     squares = float(errors[groups.is_known] @ errors[groups.is_known])
@@ -194,7 +166,7 @@ def _alikeness(errors: Floats, groups: _Groups) -> Repeats | None:
 
 
 def _is_convincing(
-    repeats: Repeats, groups: _Groups, residuals: Residuals, unused: UnusedColumns
+    repeats: Repeats, groups: Groups, residuals: Residuals, unused: UnusedColumns
 ) -> bool:
     """Tell units that were measured repeatedly from a predictor that the model leaves out.
 
@@ -204,11 +176,11 @@ def _is_convincing(
     p, correlation = repeats.test.p_value, repeats.intraclass_correlation
     if p >= SUGGESTIVE or groups.is_known.mean() < _LEAST_KNOWN_SHARE:
         return False
-    is_an_amount = isinstance(groups.column, NumericColumn) and _is_a_trend(groups, residuals.unit)
+    is_an_amount = isinstance(groups.column, NumericColumn) and groups.has_trend_in(residuals.unit)
     if names_a_unit(repeats.column):
         # "school" can be years of it, and "family" its size.
         is_few_numbers = isinstance(groups.column, NumericColumn) and groups.count < _MANY_GROUPS
-        is_doubtful = is_an_amount or (is_few_numbers and _is_lopsided(groups))
+        is_doubtful = is_an_amount or (is_few_numbers and groups.is_lopsided)
         return groups.is_balanced or (p < CONVINCING and (groups.is_in_runs or not is_doubtful))
     if names_a_factor(repeats.column) or (groups.count <= _MANY_GROUPS and correlation < 0.15):
         return False
@@ -218,9 +190,9 @@ def _is_convincing(
         return p < CONVINCING or correlation >= 0.2
     if p >= 1e-4 or is_an_amount:
         return False
-    if _is_lopsided(groups):
+    if groups.is_lopsided:
         times = _times(residuals.model.sample.columns, unused)
-        if not any(_is_a_panel(groups, time) for time in times):
+        if not any(groups.is_a_panel_in(time) for time in times):
             return False
     if groups.is_in_runs:
         return groups.count >= 10 and correlation >= 0.1
@@ -235,13 +207,13 @@ def _predictors(residuals: Residuals) -> list[Column]:
     return [column for name, column in model.sample.columns.items() if name in names]
 
 
-def _has_own_predictor(groups: _Groups, residuals: Residuals) -> bool:
+def _has_own_predictor(groups: Groups, residuals: Residuals) -> bool:
     """Say whether some predictor describes whole groups, as a treatment or a person's sex does."""
     others = [column for column in _predictors(residuals) if column.name != groups.column.name]
     return any(groups.n_pairs(column) == groups.count for column in others)
 
 
-def _is_a_split_plot(groups: _Groups, residuals: Residuals) -> bool:
+def _is_a_split_plot(groups: Groups, residuals: Residuals) -> bool:
     """Say whether one predictor is constant in each group, and another runs through each.
 
     This layout is evidence by itself. With few groups, a test of their residuals has little power.
@@ -255,7 +227,7 @@ def _is_a_split_plot(groups: _Groups, residuals: Residuals) -> bool:
     return runs_through and _has_own_predictor(groups, residuals)
 
 
-def _widening(residuals: Residuals, groups: _Groups) -> float:
+def _widening(residuals: Residuals, groups: Groups) -> float:
     """Find how much wider an interval is on the groups' degrees of freedom than on the rows'."""
     spent = sum(
         groups.totals(column) ** 2 @ (1 / groups.sizes) for column in residuals.rows.basis.T
@@ -264,17 +236,12 @@ def _widening(residuals: Residuals, groups: _Groups) -> float:
     return float(critical[0] / critical[1])
 
 
-def _tracks_outcome(groups: _Groups, residuals: Residuals) -> bool:
+def _tracks_outcome(groups: Groups, residuals: Residuals) -> bool:
     """Say whether the numbers go with the outcome, as a measurement's do and a unit's do not."""
     if not isinstance(groups.column, NumericColumn) or _has_own_predictor(groups, residuals):
         return False  # Units are often numbered by treatment.
     outcome = residuals.rows.fitted + residuals.rows.residuals
-    return _is_a_trend(groups, outcome - outcome[groups.is_known].mean())
-
-
-def _is_lopsided(groups: _Groups) -> bool:
-    """Say whether the sizes vary as those of categories and amounts do, more than units' do."""
-    return bool(groups.sizes.std() > 0.75 * groups.sizes.mean() or np.median(groups.sizes) < 2)
+    return groups.has_trend_in(outcome - outcome[groups.is_known].mean())
 
 
 def _times(used: Mapping[str, Column], unused: UnusedColumns) -> list[Column]:
@@ -282,21 +249,7 @@ def _times(used: Mapping[str, Column], unused: UnusedColumns) -> list[Column]:
     return [*dated.values(), *(used[name] for name in used if names_a_time(name))]
 
 
-def _is_a_panel(groups: _Groups, time: Column) -> bool:
-    """Say whether the groups share their times, and none has any time twice."""
-    n_times = len(pd.unique(keys(time)[groups.is_known]))
-    return groups.n >= 3 * max(groups.count, n_times) and groups.n_pairs(time) == groups.n
-
-
-def _is_a_trend(groups: _Groups, errors: Floats) -> bool:
-    """Say whether groups with neighbouring values have like means, as those of an amount do."""
-    means = groups.totals(errors) / groups.sizes
-    weights = np.minimum(groups.sizes[1:], groups.sizes[:-1])
-    spread = weights @ (means[1:] ** 2 + means[:-1] ** 2) / 2
-    return bool(weights @ (means[1:] * means[:-1]) > min(0.5, 2 / math.sqrt(groups.count)) * spread)
-
-
-def _error_ratios(residuals: Residuals, groups: _Groups, correlation: float) -> tuple[float, float]:
+def _error_ratios(residuals: Residuals, groups: Groups, correlation: float) -> tuple[float, float]:
     """Find the slopes' true over their classical errors, were all pairs in a group this alike.
 
     Unlike clustered errors themselves, this is steady with few groups.

@@ -80,7 +80,7 @@ def unit_scaled(values: Floats) -> Floats:
 
 
 def is_two_valued(values: Floats) -> bool:
-    if len(np.unique(values[:64])) > 2:
+    if len(np.unique(values[:64])) > 2:  # Spares most columns the passes below.
         return False
     return bool(((values == values.min()) | (values == values.max())).all())
 

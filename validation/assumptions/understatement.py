@@ -48,6 +48,7 @@ def find_understatement(residuals: Residuals, robust: LeastSquaresFit) -> Unders
     decisive = [j for j in lost if p[j] * len(significant) < _ENOUGH_IF_DECISIVE]
     if not (clear or decisive):
         return None
+    # Rounded, so that the formula's order settles a tie on every processor.
     worst = min(clear or decisive, key=lambda j: float(f"{p[j]:.8g}"))
     return Understatement(term=fit.estimable[worst].name, is_clear=bool(clear))
 

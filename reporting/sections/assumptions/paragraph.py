@@ -11,10 +11,11 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.assumptions import Assessment
+from twicefit.validation.assumptions.added_powers import Bend
 from twicefit.validation.assumptions.collinearity import Collinearity
 from twicefit.validation.assumptions.grading import SUGGESTIVE
 from twicefit.validation.assumptions.independence import Independence
-from twicefit.validation.assumptions.linearity import Bend, Linearity
+from twicefit.validation.assumptions.linearity import Linearity
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 from twicefit.validation.assumptions.normality import Normality
 from twicefit.validation.assumptions.outliers import InfluentialRows
