@@ -4,8 +4,9 @@ from twicefit.formulas.language.trees import variable_text
 from twicefit.formulas.sample.variables import NumericVariable
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
+from twicefit.validation.assumptions.added_powers import Bend
 from twicefit.validation.assumptions.grading import SUGGESTIVE
-from twicefit.validation.assumptions.linearity import NOTICEABLE_SHARE, Bend, Linearity
+from twicefit.validation.assumptions.linearity import NOTICEABLE_SHARE, Linearity
 
 from .phrases import Context, Finding, apart, code, f_test, p_is
 
