@@ -111,12 +111,10 @@ def race(files):
         return
     pdfs = [file for file in files if file.suffix == ".pdf"]
     marked = [file for file in files if file.suffix in (".html", ".xml")]
-    for name, group in {
-        "one PDF": pdfs[:1],
-        "PDF": pdfs,
-        "XML": marked,
-        "all": pdfs + marked,
-    }.items():
+    groups = {"one PDF": pdfs[:1], "PDF": pdfs, "XML": marked, "all": pdfs + marked}
+    for name, group in groups.items():
+        if not group:
+            continue
         commands = [TWICEFIT, "check", *group], ["Rscript", "-e", STATCHECK, *group]
         rounds = [list(map(cpu_seconds, commands)) for _ in range(3)]
         ours, theirs = map(statistics.median, zip(*rounds, strict=True))
