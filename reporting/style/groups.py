@@ -20,7 +20,7 @@ _QUALITY = (
     "|unexposed|infected|healthy|obese|pregnant|foreign|domestic|adult|juvenile|nonwhite"
     "|private|public"
 )
-_ORIGIN = "black|white|hispanic|asian|caucasian"
+_ORIGIN = "black|white|hispanic|asian|caucasian|(african|asian|native) american"
 _PERSON = "smoker|drinker|citizen|student|immigrant|veteran|athlete|vegetarian|resident|.*member"
 _ORDINARY = (
     "yes|no|other|control|treatment|placebo|experimental|intervention|standard|baseline|before|after"
@@ -35,8 +35,10 @@ _COUNTABLE = (
     "antibiotic|ban|basement|card|child|degree|diagnosis|disability|driveway|fireplace|garage|grant"
     "|history|job|law|license|loan|mortgage|partner|plan|policy|pool|record|room|zone"
 )
+_MEASURE = "amount|concentration|dose|level|number|rate|score|temperature"
 _NO_THING = (
-    r"(is|was|has|had|whether|any|ever|“).*|.*(ed|status|sex|gender|group|condition|type|level)"
+    "(is|was|has|had|whether|any|ever|“).*|status"
+    "|.*(ed|(ing|al|ment|ce|ion) status|sex|gender|group|condition|type|level)"
 )
 _PLACE = "city|continent|country|county|month|province|season|state|town|year"
 _SETTING = (
@@ -62,7 +64,7 @@ def in_running_text(level: str, levels: Sequence[str], name: str) -> str:
     if _is("sex|gender", head) and all(_is("m|f", each) for each in levels):
         return _SEXES[level.lower()]
     if _is("race|ethnicity", head) and _is(_ORIGIN, level):
-        return level.capitalize()
+        return level.title()
     is_ordinary = all(_is(f"{_DEGREE}|{_QUALITY}|{_ORDINARY}", each) for each in levels)
     if is_ordinary or level in ("Control", "Placebo", "Other", "None"):
         return level.lower()
@@ -144,7 +146,8 @@ class Grouping:
         if self._all("boy|girl|man|woman|(non)?smoker"):
             return "for", units.plural(level)
         if self.is_graded:
-            return "for", f"{cases} with {'no' if _is('none', level) else level} {self.name}"
+            degree = f"{_article(level)} {level}" if _is(_MEASURE, self._head) else level
+            return "for", f"{cases} with {'no' if _is('none', level) else degree} {self.name}"
         if self.is_tagged:
             noun = self._head if _is(f"{_SETTING}|{_KIND}", self._head) else self.name
             return self._preposition, f"{apa.title_case(noun)} {level}"
@@ -164,7 +167,7 @@ class Grouping:
         return all(_is(pattern, each) for each in self.levels)
 
     def _described(self, adjective: str) -> tuple[str, str]:
-        if self.cases != "cases":
+        if self.cases not in ("cases", "people"):
             return "for", f"{adjective} {self.cases}"
         if adjective in _SEXES.values():
             return "for", f"{adjective}s"
@@ -181,8 +184,9 @@ class Grouping:
             others = f"other {self.cases}" if " " in name else f"non{word}s"
             return "for", f"{name}s" if is_present else others
         if not is_number(level) and (_is(_THING_ONE_HAS, name) or not _is(_NO_THING, name)):
-            pronoun = "them" if units.is_plural(name) else "it"
-            thing = f"{_article(name)} {name}" if _is(_COUNTABLE, self._head) else name
+            thing, pronoun = name, "them" if units.is_plural(name) else "it"
+            if _is(_COUNTABLE, self._head):
+                thing, pronoun = f"{_article(name)} {name}", "one"
             thing = pronoun if cases == "those" else thing
             return "for", f"{cases} {'with' if is_present else 'without'} {thing}"
         return "for", f"{cases} with {name} = {level}"

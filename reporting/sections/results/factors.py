@@ -92,6 +92,8 @@ def listed_means(
     Within a `passage`, the sentence before has just named the outcome.
     """
     again = passage is not None
+    if passage and passage.topic.crossed and means[0].n_events is not None:
+        return events_sentence(voice, means)  # The cells' probabilities have a table.
     subject, verb = _subject(voice, means, says_held, again)
     places = voice.mean_decimals(means)
     shown = [_shown(voice, mean, places, again=mean is not means[0]) for mean in means]
@@ -173,7 +175,6 @@ def _subject(voice: Voice, means: Sequence[Mean], says_held: bool, again: bool) 
     )
     is_short = again and means[0].size.scale == "outcome"
     centre = "means" if is_short else voice.mean(means[0].size.scale)
+    verb = "were" if is_short else "was" if voice.is_logistic else voice.was
     subject = f"the adjusted {centre}" if held else f"the {centre}"
-    return join(
-        [held if says_held else None, subject], ", "
-    ), " were " if is_short else f" {voice.was} "
+    return join([held if says_held else None, subject], ", "), f" {verb} "

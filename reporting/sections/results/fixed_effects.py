@@ -9,7 +9,7 @@ from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.blocks import Figure, Table
 from twicefit.reporting.document.plots import Axis, Intervals, Line, Panel, Plot, Points, Rule
 from twicefit.reporting.document.text import Text, Words, cite, join, say
-from twicefit.reporting.style import apa, units
+from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import with_unit
 from twicefit.reporting.style.prose import sentence, some_of
 
@@ -60,10 +60,11 @@ def _one_difference(
     size, holds = effect.size, voice.is_significant(effect.row)
     this, that = voice.group(effect.at[0]), voice.group(found.reference, again=True)
     verdict = f"did not differ significantly between {this[1]} and {that[1]}"
-    if holds is not False:
-        amount = units.amount(voice.number(size, abs(size.value)), voice.change_unit(size))
+    if holds:
         direction = "higher" if size.value > 0 else "lower"
-        verdict = f"was {amount} {direction} {' '.join(this)} than {' '.join(that)}"
+        verdict = f"was significantly {direction} {' '.join(this)} than {' '.join(that)}"
+    elif holds is None:
+        verdict = "could not be tested"
     # Its size and interval are the finding, so the Summary has them too.
     interval = Voice(voice.findings, voice.names).interval(size)
     return sentence(

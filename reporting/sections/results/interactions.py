@@ -90,7 +90,7 @@ def _with_slope_unit(voice: Voice, slope: Effect, number: str) -> str:
     if not unit or voice.is_logistic or " per " in f" {unit}":
         return number
     step = units.per(voice.names.unit_of(variable), voice.names.variable(variable))
-    if voice.names.is_date(variable.name) or step.startswith("unit of "):
+    if voice.names.is_date(variable.name) or step.startswith(("unit of ", "point")):
         return number
     return f"{units.amount(number, units.of_a_difference(unit))} per {step}"
 

@@ -1,6 +1,7 @@
 """The pairwise contrasts of a factor, in words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.means import Adjustment, Comparison
@@ -63,12 +64,16 @@ def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment) -> 
     for each in contrasts:
         assert each.between
         size, (this, that) = each.size, each.between
+        is_swapped = size.scale == "outcome" and size.value < 0  # Lists read best one way.
+        if is_swapped:
+            this, that = that, this
         groups = f"{voice.where(this)} than {voice.where(that, again=True)}"
         if size.scale == "ratio":
             gap = f"{'higher' if size.value > 1 else 'lower'} {groups}, "
             words: Words = gap + apa.stat("*OR*", voice.change(size))
         else:
-            words = f"{voice.gap(size)} {groups}"
+            gap = voice.gap(replace(size, value=-size.value) if is_swapped else size)
+            words = f"{gap} {groups}"
         interval = voice.interval(size, unsigned=size.scale != "ratio")
         parts.append(
             join([words, None if adjustment == "holm" else interval, _p(voice, each)], ", ")
