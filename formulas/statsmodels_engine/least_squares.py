@@ -44,7 +44,7 @@ class LeastSquares:
         self.omitted = np.empty(0, dtype=np.intp) if omitted is None else omitted
         self.n = design.n - len(self.omitted)
         condensed = design.condensed(self.omitted)
-        factor = triangle(condensed)
+        factor = condensed if len(design.slices) == 1 else triangle(condensed)
         self.decided = rank or decide_rank(factor, design.raw_lengths)
         self.kept, self.is_perfect = self.decided.kept, self.decided.is_perfect
         self.rank = len(self.kept)
@@ -53,7 +53,8 @@ class LeastSquares:
             _require_variation_within(design, self.rank)
         _require_residuals(self.n, self.rank + self.absorbed_rank)
 
-        factor = triangle(factor[:, self.kept])
+        is_full = self.rank == len(design.model.columns)
+        factor = factor[: self.rank, :-1] if is_full else triangle(factor[:, self.kept])
         self._factor = factor * np.sign(factor.diagonal())[:, None]
         identity = np.eye(self.rank)
         self._transform: Floats = solve_triangular(self._factor, identity)

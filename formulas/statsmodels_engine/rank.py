@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from twicefit.formulas.common import tolerances
-from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.arrays import Flags, Floats
 from twicefit.formulas.common.errors import ModelError
 
 
@@ -26,8 +27,12 @@ def decide_rank(factor: Floats, raw_lengths: Floats) -> Rank:
     width = len(raw_lengths)
     basis, inverse = np.zeros((width, len(factor))), np.zeros((width, width))
     independence = np.zeros(width)
-    kept: list[int] = []
-    for j, column in enumerate(factor.T):
+    leading = _leading_inverse(factor, raw_lengths)
+    start = len(leading)
+    basis[:start, :start], inverse[:start, :start] = np.eye(start), leading
+    independence[:start] = 1 / (raw_lengths[:start] @ np.abs(leading))
+    kept = list(range(start))
+    for j, column in enumerate(factor.T[start:], start):
         rank, residual = len(kept), column[: j + 1].copy()  # The rest of a column of R is 0.
         effects, earlier = np.zeros(rank), basis[:rank, : j + 1]
         for _ in range(2):  # Projecting twice restores the orthogonality that once loses.
@@ -43,6 +48,19 @@ def decide_rank(factor: Floats, raw_lengths: Floats) -> Rank:
             kept.append(j)
     is_perfect = tolerances.is_perfect(independence[-1], length)
     return Rank(kept=kept, is_perfect=is_perfect, independence=independence)
+
+
+def _leading_inverse(factor: Floats, raw_lengths: Floats) -> Floats:
+    """Invert R as far as the first aliased column: until then, no column needs projecting."""
+    count = _n_leading(np.abs(factor[:, :-1].diagonal()) > 0)
+    inverse = solve_triangular(factor[:count, :count], np.eye(count)) if count else np.eye(0)
+    with np.errstate(over="ignore", invalid="ignore"):  # As may happen past that column.
+        count = _n_leading(raw_lengths[:count] @ np.abs(inverse) < 1 / tolerances.ALIASING)
+    return np.asarray(inverse[:count, :count])
+
+
+def _n_leading(flags: Flags) -> int:
+    return len(flags) if flags.all() else int(flags.argmin())
 
 
 def distinct_constraints(name: str, rows: Floats, nulls: Sequence[float]) -> list[int]:

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import cached_property, reduce
+from itertools import groupby
 
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.fit.requests import Point
-from twicefit.formulas.model.records import DesignColumn, Model, NewRows
+from twicefit.formulas.model.records import Model, NewRows, Term
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
 from .absorption import ReferenceAbsorption, Within
@@ -35,7 +36,12 @@ class Design:
         read = {v.name: v.codes for v in model.variables if isinstance(v, FactorVariable)}
         self.codes = self._with_computed(read, self._evaluator)
         self.outcome = self._evaluator.basis(model.outcome.expression)[0]
-        factors = [*(_numeric_parts(c, self._bases) for c in model.columns), [self.outcome]]
+        self._parts = {
+            term: np.array([column.parts for column in columns], dtype=np.intp)
+            for term, columns in groupby(model.columns, key=lambda column: column.term)
+        }
+        """For each term: its columns by its variables."""
+        factors = [*self._numeric_parts(self._bases), [self.outcome]]
         self._own_units = [_unit_of(parts) for parts in factors]
         self._own_fragility = [sum(part.fragility for part in parts) or 1.0 for parts in factors]
         self.fragility = np.array(self._own_fragility)
@@ -43,7 +49,8 @@ class Design:
         self._within: list[Within] = []
         if model.absorbed:
             self.absorption = ReferenceAbsorption(model.absorbed, self._weights())
-            self._take_within([self.absorption.within(each) for each in self._raw(slice(None))])
+            columns = (term[j] for term in self._raw(slice(None)) for j in range(len(term.high)))
+            self._take_within([self.absorption.within(each) for each in columns])
         else:
             exponents = {part: part.exponent() for part in set().union(*factors)}
             self._scale([sum(exponents[part] for part in parts) for parts in factors])
@@ -74,7 +81,7 @@ class Design:
             yield rows, block
 
     def block(self, rows: slice | Integers) -> Wide:
-        block = stacked([column.values[rows] for column in self._within] or self._raw(rows))
+        block = stacked([column.values[rows] for column in self._within] or list(self._raw(rows)))
         if self.root_weights is not None:
             block = block * self.root_weights.wide[rows]
         return block.times_exact(self._shrinking)
@@ -95,9 +102,12 @@ class Design:
     def basis_of(self, variable: NumericVariable) -> list[Values]:
         return [self.outcome] if variable is self.model.outcome else self._bases[variable.name]
 
-    def _raw(self, rows: slice | Integers) -> list[Wide]:
+    def _raw(self, rows: slice | Integers) -> Iterator[Wide]:
+        """Yield each term's columns, and then the outcome."""
         outcome = self.outcome.wide[rows]
-        return [*self._columns(self._bases, self.codes, rows, len(outcome.high)), outcome]
+        for term in self._parts:
+            yield self._term(term, self._bases, self.codes, rows, len(outcome.high))
+        yield outcome[None]
 
     def _weights(self) -> Floats:
         roots = self.root_weights
@@ -133,46 +143,52 @@ class Design:
         units: Sequence[Fraction],
     ) -> Wide:
         bases = self._bases_from(evaluator)
-        columns = self._columns(bases, codes, slice(None), n, may_average=True)
-        own_units = [_unit_of(_numeric_parts(column, bases)) for column in self.model.columns]
-        conversions = stacked([Wide.of(a / b) for a, b in zip(own_units, units, strict=True)])
-        return (stacked(columns) * conversions).transposed()
+        terms = [self._term(t, bases, codes, slice(None), n, may_average=True) for t in self._parts]
+        pairs = zip(self._numeric_parts(bases), units, strict=True)
+        conversions = stacked([Wide.of(_unit_of(parts) / unit) for parts, unit in pairs])
+        return (stacked(terms) * conversions).transposed()
 
     def _bases_from(self, evaluator: ExactEvaluator) -> dict[str, list[Values]]:
         numeric = (v for v in self.model.variables if isinstance(v, NumericVariable))
         return {variable.name: evaluator.basis(variable.expression) for variable in numeric}
 
-    def _columns(
+    def _numeric_parts(self, bases: Mapping[str, list[Values]]) -> Iterator[list[Values]]:
+        """Yield, for each column, the numbers that are multiplied in it."""
+        for column in self.model.columns:
+            pairs = zip(column.term.variables, column.parts, strict=True)
+            yield [bases[v.name][part] for v, part in pairs if isinstance(v, NumericVariable)]
+
+    def _term(
         self,
+        term: Term,
         bases: Mapping[str, list[Values]],
         codes: Mapping[str, Integers],
         rows: slice | Integers,
         n: int,
         *,
         may_average: bool = False,
-    ) -> list[Wide]:
-        columns = []
-        for column in self.model.columns:
-            parts = [values.wide[rows] for values in _numeric_parts(column, bases)]
-            product = reduce(Wide.__mul__, parts) if parts else Wide(np.ones(n))
-            term = column.term
-            for variable, level, is_full in zip(
-                term.variables, column.parts, term.every_level, strict=True
-            ):
-                if isinstance(variable, FactorVariable):
-                    own = codes[variable.name][rows]
-                    sums_to_zero = self.model.coding == "sum" and not is_full
-                    dummy: Floats = (own == level).astype(float)
-                    if sums_to_zero:
-                        dummy -= own == 0
-                    if may_average and not sums_to_zero:
-                        averaged = own == len(variable.levels)
-                        share = Wide.of(Fraction(1, len(variable.levels))).times_exact(averaged)
-                        product = product * (share + Wide(dummy))
-                    else:
-                        product = product.times_exact(dummy)
-            columns.append(product)
-        return columns
+    ) -> Wide:
+        """Return a term's columns, transposed."""
+        members = list(zip(term.variables, self._parts[term].T, term.every_level, strict=True))
+        numbers = [
+            stacked([bases[variable.name][part].wide[rows] for part in parts])
+            for variable, parts, _ in members
+            if isinstance(variable, NumericVariable)
+        ]
+        product = reduce(Wide.__mul__, numbers) if numbers else Wide(np.ones((1, n)))
+        for variable, levels, is_full in members:
+            if not isinstance(variable, FactorVariable):
+                continue
+            own = codes[variable.name][rows]
+            dummies = own == levels[:, None]
+            if self.model.coding == "sum" and not is_full:
+                product = product.times_exact(dummies.astype(float) - (own == 0))
+            elif may_average and (averaged := own == len(variable.levels)).any():
+                share = Wide.of(Fraction(1, len(variable.levels))).times_exact(averaged)
+                product = product * (share + Wide(dummies.astype(float)))
+            else:
+                product = product.times_exact(dummies)
+        return product
 
 
 def inside(positions: Integers, rows: slice) -> Integers:
@@ -182,11 +198,3 @@ def inside(positions: Integers, rows: slice) -> Integers:
 
 def _unit_of(parts: list[Values]) -> Fraction:
     return math.prod((part.unit for part in parts), start=Fraction(1))
-
-
-def _numeric_parts(column: DesignColumn, bases: Mapping[str, list[Values]]) -> list[Values]:
-    return [
-        bases[variable.name][part]
-        for variable, part in zip(column.term.variables, column.parts, strict=True)
-        if isinstance(variable, NumericVariable)
-    ]

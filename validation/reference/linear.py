@@ -139,8 +139,8 @@ class LinearFunctions:
     def _linear(self, rows: Wide, gross: Floats, are_means: Flags) -> Linear:
         solution = self.solution
         unit, residual = float(solution.units[-1]), solution.residual_length
-        directions = accurate_product(rows, solution.transform, cancellation=1e6 * self._condition)
-        values = accurate_product(rows, solution.coefficients, cancellation=1e18)[:, 0]
+        directions = _product(rows, solution.transform, cancellation=1e6 * self._condition)
+        values = _product(rows, solution.coefficients, cancellation=1e18)[:, 0]
         lengths = np.sqrt(np.square(directions.high).sum(axis=1))
         values = values.times_exact(
             np.abs(values.high) > _OWN_ROUNDING * solution.gross_length * lengths
@@ -156,7 +156,9 @@ class LinearFunctions:
         if solution.design.absorption:  # A mean would need the effects; a difference does not.
             is_determined &= ~are_means
         fragile = gross * solution.design.fragility[:-1]
-        slip = np.sqrt(np.square(fragile @ np.abs(solution.transform.high)).sum(axis=1))
+        used = gross.any(axis=0)
+        reaches = fragile[:, used] @ np.abs(solution.transform.high[used])
+        slip = np.sqrt(np.square(reaches).sum(axis=1))
         from_outcome = math.sqrt(self._inflation) * solution.gross_length
         drift = lengths * (from_outcome + self._condition * residual) + slip * residual
         drift += fragile @ np.abs(solution.coefficients.high[:, 0])
@@ -173,6 +175,16 @@ class LinearFunctions:
             leeway=(ROUNDING * drift + ignored * lengths) * unit,
             error_leeway=spread * self._robust_fragility * (solution.sigma * unit),
         )
+
+
+def _product(rows: Wide, matrix: Wide, *, cancellation: float) -> Wide:
+    """Return `accurate_product`, from only those coefficients that the rows use."""
+    is_used = rows.high != 0
+    if (is_used.sum(axis=1) <= 1).all():
+        chosen = is_used.argmax(axis=1)
+        return rows[np.arange(len(chosen)), chosen][:, None] * matrix[chosen]
+    used = is_used.any(axis=0)
+    return accurate_product(rows[:, used], matrix[used], cancellation=cancellation)
 
 
 def gaps_from_null(combinations: Sequence[Combination], linear: Linear) -> Wide:

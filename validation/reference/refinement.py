@@ -13,7 +13,7 @@ from twicefit.formulas.common.arrays import Floats, Integers
 
 from .factors import Factors
 from .slicing import BigIntegers, accurate_product
-from .whitening import gram_schmidt
+from .whitening import inverse_cholesky
 from .wide import Wide
 
 _LEAST_INDEPENDENCE = 1e-6
@@ -21,13 +21,14 @@ _LEAST_INDEPENDENCE = 1e-6
 _SETTLED = 1e-11
 """Newton's method converges quadratically, so one step past this leaves 1e-22."""
 _MOST_STEPS = 5
+_PANEL_COLUMNS = 256
 _EVERY_DIGIT = 1e18
 
 
 def refined(gram: BigIntegers, exponents: Integers, lengths: Floats) -> Factors | None:
     products = _widened(gram, exponents)
     among = products[:-1, :-1]
-    mixing, kept = gram_schmidt(np.eye(len(among.high)), among.high, floor=_LEAST_INDEPENDENCE)
+    mixing, kept = inverse_cholesky(among.high, floor=_LEAST_INDEPENDENCE)
     if not kept or (transform := _orthonormalising(among, Wide(mixing.T))) is None:
         return None
     others = sorted(set(range(len(gram))) - set(kept))
@@ -56,15 +57,26 @@ def refined(gram: BigIntegers, exponents: Integers, lengths: Floats) -> Factors 
 
 
 def _orthonormalising(products: Wide, transform: Wide) -> Wide | None:
-    identity = Wide(np.eye(transform.high.shape[1]))
-    cancellation = 1e6 * float(np.abs(transform.high).max()) ** 2
     for _ in range(_MOST_STEPS):
-        image = accurate_product(products, transform, cancellation=cancellation)
-        gap = identity - accurate_product(transform.transposed(), image, cancellation=cancellation)
-        transform += Wide(transform.high @ (np.triu(gap.high) - np.diag(gap.high.diagonal()) / 2))
-        if np.abs(gap.high).max() < _SETTLED:
+        gap = _upper_gap(products, transform)
+        transform += Wide(transform.high @ (gap - np.diag(gap.diagonal()) / 2))
+        if np.abs(gap).max() < _SETTLED:
             return transform
     return None
+
+
+def _upper_gap(products: Wide, transform: Wide) -> Floats:
+    """Return the upper triangle of I - T'PT, in panels that leave out T's zeros."""
+    gap = np.eye(transform.high.shape[1])
+    cancellation = 1e6 * float(np.abs(transform.high).max()) ** 2
+    for start in range(0, len(gap), _PANEL_COLUMNS):
+        end = start + _PANEL_COLUMNS
+        used = slice(np.flatnonzero(transform.high[:, start:end].any(axis=1))[-1] + 1)
+        panel, so_far = transform[used, start:end], transform[used, :end].transposed()
+        image = accurate_product(products[used, used], panel, cancellation=cancellation)
+        square = accurate_product(so_far, image, cancellation=cancellation)
+        gap[:end, start:end] = (Wide(gap[:end, start:end]) - square).high
+    return np.triu(gap)
 
 
 def _widened(gram: BigIntegers, exponents: Integers) -> Wide:

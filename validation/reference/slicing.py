@@ -74,12 +74,13 @@ def _integer_slices(block: Wide) -> Iterator[tuple[Integers, Floats]]:
 def accurate_product(left: Wide, right: Wide, *, cancellation: float) -> Wide:
     """Return `left @ right` to float64's precision, though its terms cancel by the given factor."""
     depth = min(3, max(0, math.ceil(math.log2(max(cancellation, 1)) / _SLICE_BITS)))
+    if not depth:
+        return Wide(left.high @ right.high)
     left_slices, left_rests = _peeled(left, depth, axis=1)
     right_slices, right_rests = _peeled(right, depth, axis=0)
-    total = left_rests[-1] @ right_rests[0]
-    if not depth:
-        return Wide(total)
-    for level, piece in enumerate(left_slices):
+    total = np.zeros((len(left.high), right.high.shape[1]))
+    # Each slice, and then the last rest, takes what its exact products leave of the other side.
+    for level, piece in enumerate(left_slices + left_rests[depth:]):
         if depth - level < len(right_rests):
             total += piece @ right_rests[depth - level]
     # The products of two slices are exact, so what their sum rounds away is kept.
@@ -88,27 +89,51 @@ def accurate_product(left: Wide, right: Wide, *, cancellation: float) -> Wide:
         for other in reversed(right_slices[: depth - level]):
             total, error = two_sum(piece @ other, total)
             lost += error
-    return Wide(total) + Wide(lost)
+    return Wide(*two_sum(total, lost))
+
+
+def accurate_square(rows: Floats) -> Wide:
+    """Return `rows @ rows.T`, with one slice's digits more than float64 has."""
+    leading = _slice(rows, _grid(rows, axis=1))
+    rest = rows - leading
+    crossed = (leading + rest / 2) @ rest.T
+    return Wide(*two_sum(leading @ leading.T, crossed + crossed.T))
 
 
 def _peeled(matrix: Wide, depth: int, *, axis: int) -> tuple[list[Floats], list[Floats]]:
     """Return the leading slices, and what is left after none, one, ... of them.
 
-    They end early once nothing is left, as in dummies.
+    Both end early once nothing is left, as in dummies.
     """
-    slices, rests = [], [matrix.high]
-    if depth:
-        _, exponent = np.frexp(np.abs(matrix.high).max(axis=axis, keepdims=True))
-        for level in range(1, depth + 1):
-            grid = np.ldexp(1.0, exponent + 1 - _SLICE_BITS * level)
-            slices.append(np.rint(matrix.high / grid) * grid)
-            matrix = _less(matrix, slices[-1])
-            rests.append(matrix.high)
-            if not matrix.high.any():
-                break
+    slices, rests, grid = [], [matrix.high], _grid(matrix.high, axis=axis)
+    for level in range(depth):
+        slices.append(_slice(matrix.high, grid / 2 ** (_SLICE_BITS * level)))
+        matrix = _less(matrix, slices[-1])
+        if not matrix.high.any():
+            break
+        rests.append(matrix.high)
     return slices, rests
+
+
+def _grid(matrix: Floats, *, axis: int) -> Floats:
+    """Return the step of each row's, or column's, first slice."""
+    _, exponent = np.frexp(np.abs(matrix).max(axis=axis, keepdims=True, initial=0))
+    return np.asarray(np.ldexp(1.0, exponent + 1 - _SLICE_BITS))
+
+
+def _slice(matrix: Floats, grid: Floats) -> Floats:
+    steps: Floats = matrix / grid
+    np.rint(steps, out=steps)
+    steps *= grid
+    return steps
 
 
 def _less(values: Wide, leading_slice: Floats) -> Wide:
     rest = values.high - leading_slice
-    return Wide(rest) if values.low is None else Wide(*two_sum(rest, values.low))
+    if values.low is None:
+        return Wide(rest)
+    # The rest is 0 or larger than the low part, so Dekker's shorter sum is exact.
+    high = rest + values.low
+    rest -= high
+    rest += values.low
+    return Wide(high, rest)

@@ -20,7 +20,14 @@ from .design import Design, inside
 from .fixed_point import factorise
 from .refinement import refined
 from .row_degrees import ReferenceRowDegrees
-from .slicing import BLOCK_ROWS, GRAM_BITS, BigIntegers, accurate_product, exact_gram
+from .slicing import (
+    BLOCK_ROWS,
+    GRAM_BITS,
+    BigIntegers,
+    accurate_product,
+    accurate_square,
+    exact_gram,
+)
 from .wide import Wide, stacked
 
 _MOST_IN_FIXED_POINT = 50
@@ -28,6 +35,7 @@ _MOST_IN_FIXED_POINT = 50
 _OWN_ROUNDING = Fraction(1, 2**240)
 _NO_ROWS = np.empty(0, dtype=np.intp)
 _HARMLESS_CANCELLATION = 256
+_MOST_WITH_SPARE_DIGITS = 200
 _VARIANCE_CANCELLATION = 1 / tolerances.VANISHING_ERROR
 
 
@@ -126,9 +134,16 @@ class Solution:
         """Multiply rows of orthonormal coordinates by their covariance, taking σ as 1."""
         if errors.is_classical or self.is_perfect:
             return directions
-        return accurate_product(
-            Wide(directions), self.meat(errors), cancellation=_VARIANCE_CANCELLATION
-        ).high
+        meat = self.meat(errors)
+        images: Floats = directions @ meat.high
+        gross = self.largest_variance[errors] * np.square(directions).sum(axis=1)
+        cancels = (images * directions).sum(axis=1) * _HARMLESS_CANCELLATION < gross
+        if cancels.any():
+            frail = Wide(directions[cancels])
+            images[cancels] = accurate_product(
+                frail, meat, cancellation=_VARIANCE_CANCELLATION
+            ).high
+        return images
 
     def meat(self, errors: Covariance) -> Wide:
         """Return the robust covariance of the orthonormal coordinates, taking σ as 1."""
@@ -165,8 +180,9 @@ class Solution:
         to_residual = stacked([-self.coefficients, Wide(np.ones(1))]).transposed()
         mapping = stacked([to_basis, to_residual]).times_exact(self._shrinking)
         least = self.independence[self.kept + ([] if self.is_perfect else [-1])].min()
-        # Small samples get spare digits: they cost nothing, and 1 - leverage may cancel too.
-        cancellation = (1 / _HARMLESS_CANCELLATION if self.n > BLOCK_ROWS else 2) / least
+        is_small = self.n <= BLOCK_ROWS and self.rank <= _MOST_WITH_SPARE_DIGITS
+        # Small designs get spare digits: they cost nothing, and 1 - leverage may cancel too.
+        cancellation = (2 if is_small else 1 / _HARMLESS_CANCELLATION) / least
         for rows, block in self.design.blocks(self.omitted):
             mapped = accurate_product(mapping, block, cancellation=cancellation).high
             yield rows, mapped[:-1], mapped[-1] / (self.sigma or math.inf)
@@ -175,10 +191,8 @@ class Solution:
         meat, gross = Wide(np.zeros((self.rank, self.rank))), np.zeros(self.rank)
         for factor, parts in self._scores(errors):
             for scores in parts:
-                square = accurate_product(
-                    Wide(scores), Wide(scores.T), cancellation=_VARIANCE_CANCELLATION
-                )
-                meat += square * Wide.of(factor)
+                square = accurate_square(scores)
+                meat += square if factor == 1 else square * Wide.of(factor)
                 gross += square.high.diagonal() * abs(float(factor))
         self.largest_variance[errors] = float(gross.max())
         return meat

@@ -1,5 +1,6 @@
-"""Gram-Schmidt on the rows of a hypothesis, for joint tests."""
+"""Make rows orthonormal: those of a hypothesis, for joint tests, or a wide design's columns."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -12,6 +13,8 @@ from .wide import Wide
 
 _PANEL_ROWS = 48
 """So many rows are cleared of all earlier ones at once, which is far quicker."""
+_MOST_INFLATION = 1e4
+"""Cholesky's method is quicker still, and loses this factor where Gram-Schmidt loses its root."""
 
 
 def independent_rows(rows: Floats) -> list[int]:
@@ -21,7 +24,7 @@ def independent_rows(rows: Floats) -> list[int]:
         return np.flatnonzero(is_used.any(axis=1)).tolist()
     balanced = rows / np.maximum(np.abs(rows).max(axis=0), np.finfo(float).tiny)
     balanced /= np.maximum(np.abs(balanced).max(axis=1, keepdims=True), np.finfo(float).tiny)
-    return gram_schmidt(balanced, balanced, floor=tolerances.REDUNDANCY)[1]
+    return _gram_schmidt(balanced, balanced, floor=tolerances.REDUNDANCY)[1]
 
 
 def whitened(rows: Wide, metric: Callable[[Floats], Floats], *, floor: float) -> Wide | None:
@@ -33,7 +36,14 @@ def whitened(rows: Wide, metric: Callable[[Floats], Floats], *, floor: float) ->
     """
     for _ in range(2):
         directions = rows.high[:, :-1]
-        mixing, kept = gram_schmidt(directions, metric(directions), floor=floor)
+        images = metric(directions)
+        if len(directions) > _PANEL_ROWS:
+            products = directions @ images.T
+            mixing, kept = inverse_cholesky(products, floor=max(floor, tolerances.VANISHING_ERROR))
+            inflations = np.square(mixing) @ products.diagonal()
+            if len(kept) == len(directions) and inflations.max() < _MOST_INFLATION:
+                return Wide(mixing @ rows.high)
+        mixing, kept = _gram_schmidt(directions, images, floor=floor)
         if len(kept) < len(directions):
             return None
         loss = float((np.abs(mixing) @ np.abs(directions)).max())
@@ -43,7 +53,24 @@ def whitened(rows: Wide, metric: Callable[[Floats], Floats], *, floor: float) ->
     return rows
 
 
-def gram_schmidt(rows: Floats, images: Floats, *, floor: float) -> tuple[Floats, list[int]]:
+def inverse_cholesky(products: Floats, *, floor: float) -> tuple[Floats, list[int]]:
+    """Return rows M with M P M' = I, and which of P's had over `floor` left. It works by halves."""
+    if len(products) == 1:
+        if products[0, 0] > floor * floor:
+            return np.array([[1 / math.sqrt(products[0, 0])]]), [0]
+        return np.empty((0, 1)), []
+    half = len(products) // 2
+    early, kept_early = inverse_cholesky(products[:half, :half], floor=floor)
+    overlaps = early @ products[:half, half:]
+    late, kept_late = inverse_cholesky(products[half:, half:] - overlaps.T @ overlaps, floor=floor)
+    mixing = np.zeros((len(early) + len(late), len(products)))
+    mixing[: len(early), :half] = early
+    mixing[len(early) :, :half] = -(late @ overlaps.T) @ early
+    mixing[len(early) :, half:] = late
+    return mixing, kept_early + [half + position for position in kept_late]
+
+
+def _gram_schmidt(rows: Floats, images: Floats, *, floor: float) -> tuple[Floats, list[int]]:
     """Return the mixing that makes rows orthonormal, and which rows had over `floor` left.
 
     `images` are the rows times the metric.
