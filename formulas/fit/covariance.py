@@ -27,6 +27,11 @@ class Covariance:
     """
 
     @property
+    def of_estimates(self) -> "Covariance":
+        """Without what bears only on tests: errors that are equal in this have one matrix."""
+        return Covariance(self.kind, self.lags, self.pools_lone_rows)
+
+    @property
     def has_own_df(self) -> bool:
         """Whether each test has its own df."""
         return self.kind == "cr2" or self.has_row_df

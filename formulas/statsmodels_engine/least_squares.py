@@ -99,6 +99,7 @@ class LeastSquares:
     def results(self, errors: Covariance = CLASSICAL) -> Results:
         if self.is_perfect:
             return self._results[CLASSICAL]
+        errors = errors.of_estimates
         if errors not in self._results:
             self._results[errors] = self._robust_results(errors)
         return self._results[errors]

@@ -33,13 +33,11 @@ class StandardDesign:
         self.weights = None if model.sample.weights is None else model.sample.weights.values[:, 0]
         size = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // len(model.columns))
         self.slices = [slice(start, start + size) for start in range(0, self.n, size)]
-        self._is_small = (
-            self.n * len(model.columns) <= MOST_CELLS_HELD
-            and self.n <= _MOST_ROWS_HELD
-            and len(model.columns) <= _MOST_COLUMNS_HELD
-        )
+        width = len(model.columns)
+        is_short = self.n <= _MOST_ROWS_HELD and self.n * width <= MOST_CELLS_HELD
+        self._is_small = is_short and width <= _MOST_COLUMNS_HELD
         self.outcome = model.outcome.values[:, 0]
-        self._whole = design_matrix(model) if self._is_small or model.absorbed else None
+        self._whole = design_matrix(model) if is_short or model.absorbed else None
         self.absorption = absorption_of(model) if model.absorbed else None
         self._unabsorbed_lengths: Floats | None = None
         if self.absorption and self._whole is not None:

@@ -207,10 +207,13 @@ class Checked(ABC, Generic[_Solutions]):
         """Return, by position, each estimable one's two answers and the leeway of b and its SE."""
         if not combinations:
             return {}
-        firsts, linear = together(
-            self.model,
-            lambda: self.first.estimates(combinations, family),
-            lambda: self._combined(combinations),
+
+        def by_reference() -> tuple[Linear, list[Estimate]]:
+            linear = self._combined(combinations)
+            return linear, self.reference.estimates(combinations, linear, family)
+
+        firsts, (linear, references) = together(
+            self.model, lambda: self.first.estimates(combinations, family), by_reference
         )
         # A coefficient is what it is once the aliased columns are dropped; a mean may not exist.
         kept = [
@@ -228,7 +231,6 @@ class Checked(ABC, Generic[_Solutions]):
                 np.maximum(each, (each / errors).max() * linear.std_errors)
                 for each in (leeways, error_leeways)
             )
-        references = self.reference.estimates(combinations, linear, family)
         return {
             i: (firsts[i], references[i], float(leeways[i]), float(error_leeways[i])) for i in kept
         }

@@ -19,7 +19,7 @@ from twicefit.validation.reference.linear import Linear
 from .agreement import Agreement
 from .checked import Checked
 from .robust_limits import require_existence
-from .solutions import Solutions, solve
+from .solutions import Solutions, solve, together
 
 
 class CheckedFit(Checked[Solutions]):
@@ -82,12 +82,16 @@ class CheckedFit(Checked[Solutions]):
         return tuple(self._compared_test(first, *reference) for first, reference in pairs)
 
     def predict(self, rows: NewRows) -> Predictions:
-        first = self.first.predictions(rows)
-        return self._compared_predictions(first, self.reference.at(rows), rows.weights)
+        first, linear = together(
+            self.model, lambda: self.first.predictions(rows), lambda: self.reference.at(rows)
+        )
+        return self._compared_predictions(first, linear, rows.weights)
 
     def predict_at(self, points: Sequence[Point]) -> Predictions:
-        first = self.first.predictions_at(points)
-        return self._compared_predictions(first, self.reference.at(points), None)
+        first, linear = together(
+            self.model, lambda: self.first.predictions_at(points), lambda: self.reference.at(points)
+        )
+        return self._compared_predictions(first, linear, None)
 
     def _compared_test(
         self, first: SquaresTest, reference: SquaresTest, robust_rounding: float

@@ -122,8 +122,7 @@ class LinearFunctions:
         """The largest robust SE of an orthonormal coordinate beside its classical one, or 1."""
         if self.errors.is_classical or self.solution.is_perfect:
             return 1.0
-        self.solution.meat(self.errors)
-        return math.sqrt(max(1.0, self.solution.largest_variance[self.errors]))
+        return math.sqrt(max(1.0, self.solution.meat(self.errors).largest_variance))
 
     @property
     def _typical_entry(self) -> Floats:

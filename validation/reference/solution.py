@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
@@ -37,6 +38,15 @@ _NO_ROWS = np.empty(0, dtype=np.intp)
 _HARMLESS_CANCELLATION = 256
 _MOST_WITH_SPARE_DIGITS = 200
 _VARIANCE_CANCELLATION = 1 / tolerances.VANISHING_ERROR
+
+
+@dataclass(frozen=True, eq=False)
+class Meat:
+    """The robust covariance of the orthonormal coordinates, taking σ as 1."""
+
+    matrix: Wide
+    largest_variance: float
+    """Before anything cancels."""
 
 
 class Solution:
@@ -96,9 +106,7 @@ class Solution:
         aliased = factors.others[:-1]
         self.null_space = factors.regressions.high[:, :-1].copy()
         self.null_space[aliased, range(len(aliased))] = -1
-        self._meats: dict[Covariance, Wide] = {}
-        self.largest_variance: dict[Covariance, float] = {}
-        """Of an orthonormal coordinate, before anything cancels, for each meat so far."""
+        self._meats: dict[Covariance, Meat] = {}
         self.least_residual_share = 1.0
         """The smallest 1 - leverage, once robust errors have been asked for."""
 
@@ -135,18 +143,18 @@ class Solution:
         if errors.is_classical or self.is_perfect:
             return directions
         meat = self.meat(errors)
-        images: Floats = directions @ meat.high
-        gross = self.largest_variance[errors] * np.square(directions).sum(axis=1)
+        images: Floats = directions @ meat.matrix.high
+        gross = meat.largest_variance * np.square(directions).sum(axis=1)
         cancels = (images * directions).sum(axis=1) * _HARMLESS_CANCELLATION < gross
         if cancels.any():
             frail = Wide(directions[cancels])
             images[cancels] = accurate_product(
-                frail, meat, cancellation=_VARIANCE_CANCELLATION
+                frail, meat.matrix, cancellation=_VARIANCE_CANCELLATION
             ).high
         return images
 
-    def meat(self, errors: Covariance) -> Wide:
-        """Return the robust covariance of the orthonormal coordinates, taking σ as 1."""
+    def meat(self, errors: Covariance) -> Meat:
+        errors = errors.of_estimates
         if errors not in self._meats:
             self._meats[errors] = self._meat(errors)
         return self._meats[errors]
@@ -187,15 +195,14 @@ class Solution:
             mapped = accurate_product(mapping, block, cancellation=cancellation).high
             yield rows, mapped[:-1], mapped[-1] / (self.sigma or math.inf)
 
-    def _meat(self, errors: Covariance) -> Wide:
+    def _meat(self, errors: Covariance) -> Meat:
         meat, gross = Wide(np.zeros((self.rank, self.rank))), np.zeros(self.rank)
         for factor, parts in self._scores(errors):
             for scores in parts:
                 square = accurate_square(scores)
                 meat += square if factor == 1 else square * Wide.of(factor)
                 gross += square.high.diagonal() * abs(float(factor))
-        self.largest_variance[errors] = float(gross.max())
-        return meat
+        return Meat(meat, float(gross.max()))
 
     def _scores(self, errors: Covariance) -> list[tuple[Fraction, Iterable[Floats]]]:
         """Return blocks of columns whose outer products, times a factor, add up to the meat."""
