@@ -18,7 +18,7 @@ class ReferenceRowDegrees:
 
     def df_of_each(self, directions: Floats) -> Floats:
         """`directions` have a length of 1."""
-        fourths = self._summed(lambda basis: (directions @ basis) ** 4)
+        fourths = self._summed(lambda basis: np.square(np.square(directions @ basis)))
         return np.asarray(1 / np.clip(fourths, 1 / self._most, 1))
 
     def df_of_all(self, directions: Floats) -> float:
@@ -37,5 +37,5 @@ class ReferenceRowDegrees:
         total = np.zeros(())
         for basis, leverage in self._blocks():
             usable = 1 - leverage > tolerances.FULL_LEVERAGE
-            total = total + of_rows(basis[:, usable]) @ (1 / (1 - leverage[usable]))
+            total = total + of_rows(basis) @ (1 / np.where(usable, 1 - leverage, np.inf))
         return total

@@ -36,7 +36,8 @@ _MOST_IN_FIXED_POINT = 50
 _OWN_ROUNDING = Fraction(1, 2**240)
 _NO_ROWS = np.empty(0, dtype=np.intp)
 _HARMLESS_CANCELLATION = 256
-_MOST_WITH_SPARE_DIGITS = 200
+_MOST_COLUMNS_WITH_SPARE_DIGITS = 200
+_MOST_ROWS_KEPT = 4 * BLOCK_ROWS
 _VARIANCE_CANCELLATION = 1 / tolerances.VANISHING_ERROR
 
 
@@ -182,13 +183,20 @@ class Solution:
         own: Floats = np.einsum("ij,ij->j", basis, basis)
         return own + self.design.absorption.leverage[rows] if self.design.absorption else own
 
-    def _orthonormal_blocks(self) -> Iterator[tuple[slice, Floats, Floats]]:
-        """Yield the orthonormal basis, transposed, and the residuals over σ."""
+    def _orthonormal_blocks(self) -> Iterable[tuple[slice, Floats, Floats]]:
+        """Return the orthonormal basis, transposed, and the residuals over σ. They are shared."""
+        return self._kept_blocks if self.n <= _MOST_ROWS_KEPT else self._mapped_blocks()
+
+    @cached_property
+    def _kept_blocks(self) -> list[tuple[slice, Floats, Floats]]:
+        return list(self._mapped_blocks())
+
+    def _mapped_blocks(self) -> Iterator[tuple[slice, Floats, Floats]]:
         to_basis = stacked([self.transform, Wide(np.zeros(self.rank))]).transposed()
         to_residual = stacked([-self.coefficients, Wide(np.ones(1))]).transposed()
         mapping = stacked([to_basis, to_residual]).times_exact(self._shrinking)
         least = self.independence[self.kept + ([] if self.is_perfect else [-1])].min()
-        is_small = self.n <= BLOCK_ROWS and self.rank <= _MOST_WITH_SPARE_DIGITS
+        is_small = self.n <= BLOCK_ROWS and self.rank <= _MOST_COLUMNS_WITH_SPARE_DIGITS
         # Small designs get spare digits: they cost nothing, and 1 - leverage may cancel too.
         cancellation = (2 if is_small else 1 / _HARMLESS_CANCELLATION) / least
         for rows, block in self.design.blocks(self.omitted):
@@ -251,7 +259,8 @@ class Solution:
     def _row_scores(self, errors: Covariance) -> Iterator[Floats]:
         for rows, basis, residuals in self._orthonormal_blocks():
             if errors.pools_lone_rows:  # The residuals are in units of σ.
-                residuals[1 - self._leverage(basis, rows) <= tolerances.FULL_LEVERAGE] = 1
+                is_lone = 1 - self._leverage(basis, rows) <= tolerances.FULL_LEVERAGE
+                residuals = np.where(is_lone, 1.0, residuals)
             if errors.divides_by_leverage:
                 share = 1 - self._leverage(basis, rows)
                 share = np.maximum(share, tolerances.FULL_LEVERAGE / 2)

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
+
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.fit.requests import Combination, Family
 
-from .distributions import range_quantile, range_tail, t_quantile, t_tail
+from .distributions import range_quantile, range_tail, t_quantile, t_quantiles, t_tail
 
 
 def t_tests(
@@ -24,7 +26,10 @@ def t_tests(
 ) -> list[Estimate]:
     """`gaps` are the values less their nulls."""
     alpha = float(1 - Fraction(repr(level)))
-    answers = zip(asked, values.tolist(), gaps.tolist(), errors.tolist(), dfs, strict=True)
+    criticals = _two_sided_criticals(alpha, dfs, family)
+    answers = zip(
+        asked, values.tolist(), gaps.tolist(), errors.tolist(), dfs, criticals, strict=True
+    )
     rows = [_t_test(*each, alpha, family) for each in answers]
     return _stepped_down(rows) if family and family.method == "holm" else rows
 
@@ -35,6 +40,7 @@ def _t_test(
     gap: float,
     error: float,
     df: float,
+    critical: float,
     alpha: float,
     family: Family | None,
 ) -> Estimate:
@@ -42,7 +48,7 @@ def _t_test(
     if error:
         t = gap / error
         if asked.alternative == "two-sided":
-            p, log_p, critical = _two_sided(t, df, alpha, family)
+            p, log_p = _two_sided_tail(t, df, family)
         else:
             p, log_p = t_tail(t if asked.alternative == "greater" else -t, df)
             critical = t_quantile(alpha, df)
@@ -63,16 +69,19 @@ def _t_test(
     )
 
 
-def _two_sided(
-    t: float, df: float, alpha: float, family: Family | None
-) -> tuple[float, float, float]:
-    """Return p, its log, and the critical value."""
+def _two_sided_criticals(alpha: float, dfs: Sequence[float], family: Family | None) -> list[float]:
     if family and family.method == "tukey":
-        p, log_p = range_tail(abs(t) * math.sqrt(2), family.size, df)
-        return p, log_p, range_quantile(alpha, family.size, df) / math.sqrt(2)
+        return [range_quantile(alpha, family.size, df) / math.sqrt(2) for df in dfs]
+    tail = alpha / (2 * family.size if family else 2)
+    return list(t_quantiles(tail, np.array(dfs, dtype=float)).tolist())
+
+
+def _two_sided_tail(t: float, df: float, family: Family | None) -> tuple[float, float]:
+    """Return p and its log."""
+    if family and family.method == "tukey":
+        return range_tail(abs(t) * math.sqrt(2), family.size, df)
     p, log_p = t_tail(abs(t), df)
-    critical = t_quantile(alpha / (2 * family.size if family else 2), df)
-    return min(1.0, 2 * p), min(0.0, math.log(2) + log_p), critical
+    return min(1.0, 2 * p), min(0.0, math.log(2) + log_p)
 
 
 def _stepped_down(rows: list[Estimate]) -> list[Estimate]:
