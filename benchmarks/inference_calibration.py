@@ -22,8 +22,8 @@ from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.fit.covariance import CLASSICAL, Covariance
 from twicefit.formulas.fit.requests import JointHypothesis
 from twicefit.formulas.inference.correlation import correlation_test
-from twicefit.formulas.language.hypotheses import parse_hypothesis
 from twicefit.formulas.model.binding import bind
+from twicefit.formulas.model.hypotheses import parse_hypothesis
 from twicefit.formulas.model.new_rows import new_rows
 from twicefit.formulas.resampling import bootstrap, permute
 from twicefit.validation.crosscheck.checked_fit import CheckedFit

@@ -8,7 +8,7 @@ from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import Combination, JointHypothesis
-from twicefit.formulas.language.hypotheses import parse_hypothesis
+from twicefit.formulas.model.hypotheses import parse_hypothesis
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """What a name given to `--focal` refers to, however it was spelled."""
 
 import re
+from collections.abc import Collection
 
 from twicefit.formulas.common.errors import InputError
 from twicefit.formulas.language.terms import parse_formula
@@ -37,18 +38,36 @@ def variable_named(name: str, model: Model) -> Variable | None:
 
 def as_in_model(name: str, model: Model) -> str:
     """Spell a term as the model does, which writes center(x) as scale(x, scale = FALSE)."""
-    try:
-        parsed = parse_formula(f"`{_NO_COLUMN}` ~ 0 + {name}", [_NO_COLUMN, *model.sample.columns])
-    except InputError:
-        return name
-    terms = parsed.steps[0].terms
-    if len(terms) > 1 or name in model.sample.columns:
-        return name
-    spelled = ":".join(variable_name(parsed.variables[position]) for position in terms[0])
+    spelled = _respelled(name, model.sample.columns)
     is_known = spelling(spelled) in (spelling(term.name) for term in model.terms)
     return spelled if is_known else name
+
+
+def name_among(name: str, known: Collection[str], columns: Collection[str]) -> str:
+    """Before there is a model: the known name that this spells, or names a coefficient of."""
+    if name in known:
+        return name
+    by_spelling = {tuple(spelling(each)): each for each in known}
+    for typed in (name, re.sub(r"\[[^:]*\]$", "", name)):
+        for spelled in (typed, _respelled(typed, columns)):
+            if found := by_spelling.get(tuple(spelling(spelled))):
+                return found
+    return name
 
 
 def spelling(name: str) -> list[str]:
     """Disregard spaces, backticks and the order of an interaction's parts."""
     return sorted(re.sub(r"[\s`]", "", name).replace("'", '"').split(":"))
+
+
+def _respelled(name: str, columns: Collection[str]) -> str:
+    if name in columns:
+        return name
+    try:
+        parsed = parse_formula(f"`{_NO_COLUMN}` ~ 0 + {name}", [_NO_COLUMN, *columns])
+    except InputError:
+        return name
+    terms = parsed.steps[0].terms
+    if len(terms) != 1:
+        return name
+    return ":".join(variable_name(parsed.variables[position]) for position in terms[0])

@@ -42,7 +42,9 @@ def new_rows(model: Model, table: Table) -> NewRows:
             f"A prediction needs a value of {some(map(repr, absent))}, and the new rows have "
             f"{'only ' + found if found else 'no columns'}. Give every predictor."
         )
-    weights = [v.name for v in filter(None, [sample.weights]) if v.name in table.names]
+    weights = []
+    if sample.weights and sample.weights.name in table.names:
+        weights.append(sample.weights.name)
     given = {part: None for name in needed for part in _given(name, table, sample) or ()}
     used = list(dict.fromkeys([*(name for name in given if name in table.names), *weights]))
     names = used or list(table.names[:1])  # With no predictor, any column counts the rows.

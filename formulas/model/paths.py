@@ -1,6 +1,6 @@
 """The models of a mediation: one for each mediator, and the outcome's, which they join."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
@@ -14,6 +14,7 @@ from twicefit.formulas.sample.factors import is_factor
 from twicefit.formulas.sample.records import Sample
 
 from .binding import bind_to_sample
+from .focal import name_among
 from .records import Model
 from .specification import Specification, specify
 
@@ -77,7 +78,7 @@ def specify_paths(
     elif absent:
         formula = unmistakable(f"{typed.steps[-1].text} + {absent}", names)
     outcome = parse_formula(formula, names, then)
-    predictor = _predictor(focal, outcome, equations)
+    predictor = _predictor(focal, outcome, equations, names)
     carriers = [predictor, *(each.outcome for each in equations)]
     _refuse_other_forms(carriers, [outcome, *equations])
     moderator = _moderator(carriers, [outcome, *equations])
@@ -191,7 +192,7 @@ def _in_order(equations: Sequence[Formula]) -> list[Formula]:
 
 
 def _predictor(
-    focal: Sequence[str], outcome: Formula, equations: Sequence[Formula]
+    focal: Sequence[str], outcome: Formula, equations: Sequence[Formula], columns: Collection[str]
 ) -> s.Expression:
     mediators = [each.outcome for each in equations]
     candidates = {
@@ -206,6 +207,9 @@ def _predictor(
             "in any formula of a mediator."
         )
     of_mediators = {name for each in mediators for name in (variable_name(each), *sources(each))}
+    made_from = (name for each in candidates.values() for name in sources(each))
+    known = [*made_from, *sorted(of_mediators), *candidates]
+    focal = [name_among(name, known, columns) for name in focal]
     # The author may also ask the text to dwell on a mediator or an interaction.
     wanted = [n for n in focal if n in candidates or not (n in of_mediators or ":" in n)]
     if focal and set(focal) <= of_mediators:

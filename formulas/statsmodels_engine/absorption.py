@@ -89,14 +89,14 @@ class Absorption:
         return _Span(main, self._effects.apart_from(nested), self._weights)
 
 
-_KNOWN: WeakKeyDictionary[Model, Absorption] = WeakKeyDictionary()
+_absorptions: WeakKeyDictionary[Model, Absorption] = WeakKeyDictionary()
 
 
 def absorption_of(model: Model) -> Absorption:
     """The engine and the checks share that of the whole sample."""
-    if model not in _KNOWN:
-        _KNOWN[model] = Absorption(model)
-    return _KNOWN[model]
+    if model not in _absorptions:
+        _absorptions[model] = Absorption(model)
+    return _absorptions[model]
 
 
 class _Span:
@@ -136,7 +136,8 @@ class _Span:
         small = self._root @ (of_small @ self._root)
         rest: Floats = (self._shares @ small - totals * self._per_total)[self._main]
         for places in self._places:
-            rest -= small.take(places, out=weighted, mode="clip")  # Spares a fresh array.
+            # With `out`, only a mode other than "raise" spares NumPy a fresh array.
+            rest -= small.take(places, out=weighted, mode="clip")
         rest += values
         return rest
 
@@ -144,6 +145,7 @@ class _Span:
         inverse = self._root @ self._root.T
         pulls = self._shares @ inverse
         found: Floats = (self._per_total + np.einsum("ij,ij->i", pulls, self._shares))[self._main]
+        # With d a row's dummies and m their group's means, the rest is (d - m)' inverse (d - m).
         pulls *= -2
         pulls += inverse.diagonal()
         for places in self._places:

@@ -1,7 +1,7 @@
 """The design matrix, built by patsy from generated names and the model's own coding."""
 
 from collections import Counter, OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
@@ -81,17 +81,21 @@ def _build(model: Model, inputs: _Inputs, n: int) -> Floats:
     design = np.empty((n, len(model.columns)), order="F")
     widths = Counter(column.term for column in model.columns)
     start = 0
-    # Few columns at a time, since patsy writes across the rows.
-    batches = {term: place // _BATCH_TERMS for place, term in enumerate(model.terms)}
-    for (wide, _), terms in groupby(
-        model.terms, key=lambda term: (_is_wide_factor(term, widths) and term, batches[term])
-    ):
-        run = {term: widths[term] for term in terms}
+    for batch in _batches(model.terms, widths):
+        run = {term: widths[term] for term in batch}
         end = start + sum(run.values())
-        fill = _fill_by_level if wide else _fill_by_row
+        fill = _fill_by_level if _is_wide_factor(batch[0], widths) else _fill_by_row
         fill(design[:, start:end], run, inputs, model.coding)
         start = end
     return design
+
+
+def _batches(terms: Sequence[Term], widths: Mapping[Term, int]) -> Iterator[list[Term]]:
+    """Yield a few terms at a time, since patsy writes across the rows; a wide factor goes alone."""
+    for is_wide, run in groupby(terms, key=lambda term: _is_wide_factor(term, widths)):
+        alike, size = list(run), 1 if is_wide else _BATCH_TERMS
+        for start in range(0, len(alike), size):
+            yield alike[start : start + size]
 
 
 def _is_wide_factor(term: Term, widths: Mapping[Term, int]) -> bool:
@@ -103,7 +107,8 @@ def _fill_by_level(out: Floats, widths: Mapping[Term, int], inputs: _Inputs, cod
     """Code each level of one factor once, and copy: several times quicker with many levels."""
     ((term, width),) = widths.items()
     (factor,) = term.variables
-    by_level = np.empty((width + 1 + (not term.every_level[0]), width), order="F")
+    assert isinstance(factor, FactorVariable)
+    by_level = np.empty((len(factor.levels) + 1, width), order="F")
     _fill_by_row(by_level, widths, {factor: np.arange(len(by_level))}, coding)
     codes = inputs[factor].astype(np.intp)
     np.take(by_level.T, codes, axis=1, out=out.T, mode="clip")

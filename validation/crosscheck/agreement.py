@@ -19,7 +19,7 @@ from twicefit.formulas.fit.answers import (
 AGREEING_DIGITS = 10
 MOST_DIGITS = 15.0
 
-_SCIPY_TAILS = 1e-9
+SCIPY_TAILS = 1e-9
 """The relative error that SciPy's tails and quantiles may have at extreme df."""
 
 
@@ -124,7 +124,7 @@ class Agreement:
             ("upper", first.conf_high, reference.conf_high),
         ]:
             margin = 0.0 if other is None else abs(other - reference.estimate)
-            slack = leeway + margin * (error_leeway / reference.std_error + _SCIPY_TAILS)
+            slack = leeway + margin * (error_leeway / reference.std_error + SCIPY_TAILS)
             self.number(f"the {end} confidence limit {of}", one, other, slack)
 
     def joint(
@@ -207,7 +207,7 @@ class Agreement:
         for field in fields(Predictions):
             one, other = getattr(first, field.name)[rows], getattr(reference, field.name)[rows]
             margin = np.abs(other - (0 if field.name == "std_error" else reference.estimate[rows]))
-            slack = leeway[rows] + margin * (relative[rows] + _SCIPY_TAILS)
+            slack = leeway[rows] + margin * (relative[rows] + SCIPY_TAILS)
             self.numbers(f"a prediction's {field.name}", one, other, slack, np.zeros_like(other))
 
     def derived(self, name: str, first: Any, reference: Any, rounding: float) -> None:
@@ -255,7 +255,7 @@ class Agreement:
         if first.p_value is None or reference.p_value is None or reference.log_p is None:
             self.exact(f"the p value {of}", first.p_value, reference.p_value)
             return
-        leeway += _SCIPY_TAILS * max(1, -reference.log_p)
+        leeway += SCIPY_TAILS * max(1, -reference.log_p)
         if reference.p_value > 1e-10:
             slack = leeway * max(first.p_value, reference.p_value)
             self.number(f"the p value {of}", first.p_value, reference.p_value, slack)

@@ -25,7 +25,8 @@ from twicefit.validation.reference.linear import ROUNDING, Linear
 
 from .agreement import Agreement
 from .robust_limits import require_variation
-from .solutions import Solutions, together
+from .solutions import Solutions
+from .together import together
 
 _A = TypeVar("_A")
 _B = TypeVar("_B")
@@ -109,7 +110,10 @@ class Checked(ABC, Generic[_Solutions]):
     @one_blas_thread()
     def settled(self, analyse: Callable[[Self], _A]) -> _A:
         """Run an analysis so that all its numbers come from one engine."""
-        self.summary(), self.coefficients(), self.covariance()
+        # These nearly always decide whose values are published, which spares a second run.
+        self.summary()
+        self.coefficients()
+        self.covariance()
         before, compared = self.published, self.agreement.compared
         outcome = analyse(self)
         if self.published == before:
@@ -212,9 +216,10 @@ class Checked(ABC, Generic[_Solutions]):
             linear = self._combined(combinations)
             return linear, self.reference.estimates(combinations, linear, family)
 
-        firsts, (linear, references) = together(
+        firsts, answers_of_reference = together(
             self.model, lambda: self.first.estimates(combinations, family), by_reference
         )
+        linear, references = answers_of_reference
         # A coefficient is what it is once the aliased columns are dropped; a mean may not exist.
         kept = [
             i for i, each in enumerate(combinations) if linear.is_determined[i] or not each.points
@@ -246,6 +251,7 @@ class Checked(ABC, Generic[_Solutions]):
         return self._combined(self._each_coefficient)
 
     def _combined(self, combinations: Sequence[Combination]) -> Linear:
+        """Only the coefficients' own are asked for again, so only they are remembered."""
         if combinations is not self._each_coefficient:
             return self.reference.combine(combinations)
         return self._solutions.remembered(

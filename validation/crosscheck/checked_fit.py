@@ -19,7 +19,8 @@ from twicefit.validation.reference.linear import Linear
 from .agreement import Agreement
 from .checked import Checked
 from .robust_limits import require_existence
-from .solutions import Solutions, solve, together
+from .solutions import Solutions, solve
+from .together import together
 
 
 class CheckedFit(Checked[Solutions]):

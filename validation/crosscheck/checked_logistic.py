@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeAlias, TypeVar, cast
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias
 
 import numpy as np
 
@@ -35,31 +35,23 @@ from twicefit.validation.reference.irls import DivergenceError, Irls, variance
 from twicefit.validation.reference.linear import Linear
 from twicefit.validation.reference.logistic import ReferenceLogistic
 
-from .agreement import Agreement
+from .agreement import SCIPY_TAILS, Agreement
 from .checked import Checked
 from .checked_fit import CheckedFit
 from .robust_limits import require_clusters_and_lags, require_cr2
 from .separation import no_estimates
-from .solutions import Solutions, solve, together
-
-_A = TypeVar("_A")
+from .solutions import Remembering, Solutions, solve
+from .together import together
 
 MOST_CELLS = 25_000_000
 """statsmodels' GLM holds about eight copies of the design."""
-_TAILS = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class LogisticSolutions:
+class LogisticSolutions(Remembering):
     linear: Solutions
     first: Glm
     reference: Irls
-    memory: dict[Hashable, Any] = field(default_factory=dict)
-
-    def remembered(self, question: Hashable, answer: Callable[[], _A]) -> _A:
-        if question not in self.memory:
-            self.memory[question] = answer()
-        return cast(_A, self.memory[question])
 
     def rows(self) -> Rows:
         return self.first.rows
@@ -196,7 +188,7 @@ class CheckedLogistic(Checked[LogisticSolutions]):
 
     def _compared_predictions(self, first: Predictions, linear: Linear) -> Predictions:
         reference, known = self.reference.predictions(linear), linear.is_determined
-        reach = linear.leeway + 100 * linear.error_leeway + 10 * _TAILS * linear.std_errors
+        reach = linear.leeway + 100 * linear.error_leeway + 10 * SCIPY_TAILS * linear.std_errors
         for name in ("estimate", "std_error", "conf_low", "conf_high"):
             one, other = vars(first)[name], vars(reference)[name]
             leeway = reach * (other + variance(linear.values.high))
@@ -205,7 +197,7 @@ class CheckedLogistic(Checked[LogisticSolutions]):
                 one[known],
                 other[known],
                 leeway[known],
-                np.ones(np.count_nonzero(known)) * 1e-6,
+                np.full(np.count_nonzero(known), 1e-6),
             )
         chosen = vars(self._pick(first, reference))
         return Predictions(**{name: np.where(known, each, np.nan) for name, each in chosen.items()})

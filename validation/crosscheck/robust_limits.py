@@ -12,7 +12,8 @@ from twicefit.formulas.model.records import DesignColumn, Model
 from twicefit.validation.reference.irls import Irls
 from twicefit.validation.reference.solution import Solution
 
-from .solutions import Solutions, together
+from .solutions import Solutions
+from .together import together
 
 MOST_CR2_CLUSTERS = 1000
 _MOST_CR2_CELLS = 4 * 10**7

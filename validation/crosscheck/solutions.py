@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
@@ -24,26 +22,31 @@ from twicefit.validation.reference.linear import LinearFunctions
 from twicefit.validation.reference.solution import Solution
 
 from .agreement import AGREEING_DIGITS, disagreement
+from .together import together
 
 _A = TypeVar("_A")
-_B = TypeVar("_B")
 
-_CELLS_WORTH_A_THREAD = 200_000
 _BORDERLINE = 100 * tolerances.ALIASING
 
 
 @dataclass(frozen=True, eq=False)
-class Solutions:
-    first: LeastSquares
-    reference: Solution
-    borderline: str | None
-    """The column, if any, on whose rank only the reference engine could be sure."""
-    memory: dict[Hashable, Any] = field(default_factory=dict)
+class Remembering:
+    """Keeps the answers of one pair of solutions, for every fit that shares it."""
+
+    memory: dict[Hashable, Any] = field(default_factory=dict, kw_only=True)
 
     def remembered(self, question: Hashable, answer: Callable[[], _A]) -> _A:
         if question not in self.memory:
             self.memory[question] = answer()
         return cast(_A, self.memory[question])
+
+
+@dataclass(frozen=True, eq=False)
+class Solutions(Remembering):
+    first: LeastSquares
+    reference: Solution
+    borderline: str | None
+    """The column, if any, on whose rank only the reference engine could be sure."""
 
     def rows(self) -> Rows:
         """Return the first engine's rows, unless rounding could have spoilt them."""
@@ -91,13 +94,8 @@ def _reconciled(first: LeastSquares, reference: Solution) -> Solutions:
     if not disputed:
         return Solutions(first, reference, None)
     j = disputed[0]
-    if (
-        max(
-            first.decided.independence[j] / reference.design.fragility[: j + 1].max(),
-            reference.independence[j],
-        )
-        > _BORDERLINE
-    ):
+    by_first = first.decided.independence[j] / reference.design.fragility[: j + 1].max()
+    if max(by_first, reference.independence[j]) > _BORDERLINE:
         verdicts = [
             f"rank {each.rank} and a perfect fit" if each.is_perfect else f"rank {each.rank}"
             for each in (first, reference)
@@ -105,12 +103,3 @@ def _reconciled(first: LeastSquares, reference: Solution) -> Solutions:
         raise disagreement(f"the rank of the design, at {names[j]}", *verdicts)
     settled = replace(first.decided, kept=reference.kept, is_perfect=reference.is_perfect)
     return Solutions(LeastSquares(first.design, first.omitted, settled), reference, names[j])
-
-
-def together(model: Model, first: Callable[[], _A], second: Callable[[], _B]) -> tuple[_A, _B]:
-    """Run each engine's work, on two cores if the design is large. The first one's error wins."""
-    if model.sample.n * len(model.columns) < _CELLS_WORTH_A_THREAD:
-        return first(), second()
-    with ThreadPoolExecutor(1) as pool:
-        pending = pool.submit(copy_context().run, second)
-        return first(), pending.result()

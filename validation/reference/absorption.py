@@ -110,11 +110,9 @@ class _Dummies:
         for codes in small:
             self._columns.append(np.add(codes, self._width, dtype=np.intp))
             self._width += int(codes.max()) + 1
-        self.groups = (
-            np.zeros(len(weights), np.intp)
-            if groups is None
-            else groups.astype(np.intp, copy=False)
-        )
+        self.groups = np.zeros(len(weights), np.intp)
+        if groups is not None:
+            self.groups = groups.astype(np.intp, copy=False)
         sizes = np.bincount(self.groups, weights)
         self.reciprocals = np.zeros(len(sizes))
         if groups is not None:
@@ -142,7 +140,8 @@ class _Dummies:
         own, small = (np.ldexp(np.rint(np.ldexp(each, bits)), -bits) for each in (own, small))
         fit: Floats = own[self.groups]
         for columns in self._columns:
-            fit += small.take(columns, out=weighted, mode="clip")  # Spares a fresh array.
+            # With `out`, only a mode other than "raise" spares NumPy a fresh array.
+            fit += small.take(columns, out=weighted, mode="clip")
         return fit
 
     def orthonormal(self, rows: slice) -> Floats:

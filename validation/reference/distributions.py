@@ -71,13 +71,6 @@ def t_quantiles(upper_tail: float, dfs: Floats) -> Floats:
     return np.asarray(np.exp(series)[positions])
 
 
-@lru_cache(maxsize=1024)
-def f_quantile(upper_tail: float, df1: float, df2: float) -> float:
-    """Return the F that has `upper_tail` above it."""
-    with localcontext(_WIDE):
-        return float(_f_quantile(float(upper_tail), float(df1), float(df2)))
-
-
 def _f_tail(f: Decimal, df1: float, df2: float) -> tuple[float, float]:
     if f.is_nan():
         return math.nan, math.nan

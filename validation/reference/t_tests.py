@@ -27,10 +27,10 @@ def t_tests(
     """`gaps` are the values less their nulls."""
     alpha = float(1 - Fraction(repr(level)))
     criticals = _two_sided_criticals(alpha, dfs, family)
-    answers = zip(
-        asked, values.tolist(), gaps.tolist(), errors.tolist(), dfs, criticals, strict=True
-    )
-    rows = [_t_test(*each, alpha, family) for each in answers]
+    answers = zip(values.tolist(), gaps.tolist(), errors.tolist(), dfs, criticals, strict=True)
+    rows = [
+        _t_test(each, *answer, alpha, family) for each, answer in zip(asked, answers, strict=True)
+    ]
     return _stepped_down(rows) if family and family.method == "holm" else rows
 
 

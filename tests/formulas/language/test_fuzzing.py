@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from support.formula_tables import study
 from twicefit.formulas.common.errors import FormulaError, InputError
 from twicefit.formulas.fit.requests import Point
-from twicefit.formulas.language.hypotheses import parse_hypothesis
 from twicefit.formulas.language.parser import OPERATORS
 from twicefit.formulas.language.translation import FUNCTIONS
 from twicefit.formulas.model.binding import bind
+from twicefit.formulas.model.hypotheses import parse_hypothesis
 from twicefit.formulas.model.new_rows import new_rows, rows_at
 from twicefit.formulas.statsmodels_engine.design import design_at, design_matrix
 

@@ -57,6 +57,18 @@ def test_a_focal_mediator_or_interaction_is_not_the_predictor():
     assert specify_paths("y ~ x * w", "yxwm", ["m"], focal=["m", "x:w", "w"]).predictor == "w"
 
 
+@pytest.mark.parametrize(
+    ("predictor", "focal"),
+    [("center(age)", "center(age)"), ("log(age + 1)", "log(age+1)"), ("age", "`age`"),
+     ("band", "band[b]")],
+)  # fmt: skip
+def test_the_focal_predictor_may_be_spelled_as_for_any_model(predictor, focal):
+    result = twicefit.fit(f"reaction ~ cond + {predictor}", media(), mediator="pmi", focal=focal)
+    assert ("band" if predictor == "band" else "age") in (
+        result.to_dict()["mediation_method"]["predictor"]
+    )
+
+
 def test_a_reference_level_reaches_every_model_that_has_its_factor():
     result = twicefit.fit(
         "reaction ~ band",

@@ -254,7 +254,9 @@ def turning_point_with_the_error_of_the_slope(monkeypatch):
 
 @fault("lower confidence limit of (Intercept)")
 def z_for_t_in_interval(monkeypatch):
-    monkeypatch.setattr(reference_t_tests, "t_quantile", lambda tail, df: stats.norm.isf(tail))
+    monkeypatch.setattr(
+        reference_t_tests, "t_quantiles", lambda tail, dfs: np.full(len(dfs), stats.norm.isf(tail))
+    )
 
 
 @fault("the model's n")

@@ -12,12 +12,17 @@ from twicefit.validation.reference.slicing import (
     BLOCK_ROWS,
     GRAM_BITS,
     accurate_product,
+    accurate_square,
     exact_gram,
 )
 from twicefit.validation.reference.values import as_typed
 from twicefit.validation.reference.wide import Wide
 
 exactly = np.vectorize(Fraction, otypes=[object])
+
+
+def in_fractions(wide):
+    return exactly(wide.high) + (0 if wide.low is None else exactly(wide.low))
 
 
 def test_gram_matrix_has_no_rounding_error():
@@ -40,6 +45,26 @@ def test_accurate_product_survives_cancellation():
     assert product == pytest.approx(
         float((exactly(left) @ exactly(right)).item()), rel=1e-14, abs=0
     )
+
+
+@pytest.mark.parametrize("whole", [(), (0,), (1,), (0, 1)])
+def test_accurate_product_keeps_low_parts_when_whole_numbers_end_early(whole):
+    rng = np.random.default_rng(7)
+    left, right = (
+        Wide(rng.integers(9, size=(6, 6)) * 1.0)
+        if side in whole
+        else Wide(rng.normal(size=(6, 6))) / Wide(np.array(3.0))
+        for side in range(2)
+    )
+    gap = in_fractions(accurate_product(left, right, cancellation=1e18))
+    gap -= in_fractions(left) @ in_fractions(right)
+    assert np.abs(gap).max() < 1e-29
+
+
+def test_accurate_square_has_six_digits_more_than_a_float():
+    rows = np.random.default_rng(8).normal(size=(3, 500))
+    gap = in_fractions(accurate_square(rows)) - exactly(rows) @ exactly(rows).T
+    assert np.abs(gap).max() < 500 * 1e-21
 
 
 @pytest.mark.parametrize(

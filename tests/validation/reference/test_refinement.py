@@ -5,7 +5,7 @@ import pytest
 
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.model.binding import bind
-from twicefit.validation.reference import solution
+from twicefit.validation.reference import refinement, solution
 from twicefit.validation.reference.design import Design
 
 
@@ -24,6 +24,7 @@ def wide_design(formula, seed, *, offset=0.0, noise=1.0):
 )
 def test_refining_gives_the_fixed_point_solution(formula, seed, monkeypatch):
     design = wide_design(formula, seed, offset=2000)
+    monkeypatch.setattr(refinement, "_PANEL_COLUMNS", 25)
     with monkeypatch.context() as patch:
         patch.delattr(solution, "factorise")
         quick = solution.Solution.of(design)

@@ -8,14 +8,14 @@ from typing import TypeAlias
 from twicefit.formulas.common.choices import Alternative
 from twicefit.formulas.common.errors import FormulaError, nearest, some
 from twicefit.formulas.fit.requests import Combination
-from twicefit.formulas.model.coding import part_label
-from twicefit.formulas.model.records import INTERCEPT, DesignColumn, Model
+from twicefit.formulas.language.parser import COMPARISONS, Node, parse
+from twicefit.formulas.language.syntax import AsFactor
+from twicefit.formulas.language.tokens import tokenize
+from twicefit.formulas.language.translation import translate
+from twicefit.formulas.language.trees import number_text, variable_name, variable_text
 
-from .parser import COMPARISONS, Node, parse
-from .syntax import AsFactor
-from .tokens import tokenize
-from .translation import translate
-from .trees import number_text, variable_name, variable_text
+from .coding import part_label
+from .records import INTERCEPT, DesignColumn, Model
 
 _ALTERNATIVES: dict[str, Alternative] = {">": "greater", "<": "less"}
 _EXAMPLES = 'Write a hypothesis such as "x = 0", "x > 0.5" or "a = b".'

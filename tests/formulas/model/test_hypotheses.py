@@ -5,8 +5,8 @@ import pytest
 
 from support.formula_tables import study
 from twicefit.formulas.common.errors import FormulaError
-from twicefit.formulas.language.hypotheses import parse_hypothesis
 from twicefit.formulas.model.binding import bind
+from twicefit.formulas.model.hypotheses import parse_hypothesis
 
 CELLS = {name: [(i * k) % 37 for i in range(1, 61)] for k, name in enumerate("yxz", 2)}
 CELLS |= {"g": list("abc") * 20, "h": list("uuuvv") * 12, "site": [2, 4, 4, 10] * 15}
