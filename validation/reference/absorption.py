@@ -17,6 +17,7 @@ from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.model.fixed_effects import FixedEffects
 
 from .slicing import BLOCK_ROWS
+from .whitening import inverse_cholesky
 from .wide import Wide
 
 _GRID_BITS = 52
@@ -102,7 +103,7 @@ class ReferenceAbsorption:
 
 
 class _Dummies:
-    """The dummies of small factors, less their means within groups, by Gram and Schmidt."""
+    """The dummies of small factors, less their means within groups, made orthonormal."""
 
     def __init__(self, groups: Integers | None, small: Sequence[Integers], weights: Floats) -> None:
         self._weights, self._columns = weights, []
@@ -166,13 +167,9 @@ def _less(column: Wide, fit: Floats) -> Wide:
 
 def _orthonormalising(products: Floats, squares: Floats) -> Floats:
     """Return rows M with M P M' = I, passing over each dummy that the earlier ones explain."""
-    mixing, count = np.zeros_like(products), 0
-    for row in np.eye(len(products)):
-        done = mixing[:count]
-        for _ in range(2):
-            row = row - (done @ (products @ row)) @ done
-        left = row @ products @ row
-        if left > tolerances.REDUNDANT_EFFECT * (squares @ row**2):
-            mixing[count] = row / math.sqrt(left)
-            count += 1
-    return mixing[:count]
+    # With this taken off, a redundant combination has less than nothing left, despite rounding.
+    _, kept = inverse_cholesky(products - np.diag(tolerances.REDUNDANT_EFFECT * squares), floor=0.0)
+    among_kept, _ = inverse_cholesky(products[np.ix_(kept, kept)], floor=0.0)
+    mixing = np.zeros((len(among_kept), len(products)))
+    mixing[:, kept] = among_kept
+    return mixing

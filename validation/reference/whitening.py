@@ -55,10 +55,10 @@ def whitened(rows: Wide, metric: Callable[[Floats], Floats], *, floor: float) ->
 
 def inverse_cholesky(products: Floats, *, floor: float) -> tuple[Floats, list[int]]:
     """Return rows M with M P M' = I, and which of P's had over `floor` left. It works by halves."""
-    if len(products) == 1:
-        if products[0, 0] > floor * floor:
+    if len(products) <= 1:
+        if len(products) and products[0, 0] > floor * floor:
             return np.array([[1 / math.sqrt(products[0, 0])]]), [0]
-        return np.empty((0, 1)), []
+        return np.empty((0, len(products))), []
     half = len(products) // 2
     early, kept_early = inverse_cholesky(products[:half, :half], floor=floor)
     overlaps = early @ products[:half, half:]
