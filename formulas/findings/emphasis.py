@@ -92,11 +92,11 @@ def illustrated(
 def with_net_cases(
     fit: LeastSquaresFit, passages: Sequence[Passage], *, is_main: bool
 ) -> tuple[Passage, ...]:
-    """Fixed effects leave no means to draw, so a lone or named coefficient gets its cases."""
+    """Fixed effects leave no means to draw, so a lone or named slope gets its cases."""
     if not (is_main and passages and isinstance(passages[0].detail, Effect)):
         return tuple(passages)
     first, *others = passages
-    if first.verdict.term == first.topic.columns[0].name:
+    if first.verdict.term == first.topic.columns[0].name and isinstance(first.focal, Quantity):
         first = replace(first, net_cases=added_variable(fit, first.topic.columns[0]))
     return first, *others
 

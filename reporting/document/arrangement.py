@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from .assembly import walk
 from .blocks import Block, Paragraph, Section
+from .text import join
 
 
 def handed_in(blocks: Iterable[Block]) -> tuple[Block, ...]:
@@ -32,3 +33,17 @@ def without_advice(blocks: Iterable[Block]) -> tuple[Block, ...]:
         for block in blocks
         if not (isinstance(block, Paragraph) and block.role in ("aside", "prompt"))
     )
+
+
+def run_together(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """Join each paragraph that runs on to the one before it, at any depth."""
+    joined: list[Block] = []
+    for block in blocks:
+        last = joined[-1] if joined else None
+        if isinstance(block, Paragraph) and block.runs_on and isinstance(last, Paragraph):
+            joined[-1] = replace(last, text=join([last.text, block.text]))
+        elif isinstance(block, Section):
+            joined.append(replace(block, blocks=run_together(block.blocks)))
+        else:
+            joined.append(block)
+    return tuple(joined)

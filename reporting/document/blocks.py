@@ -18,6 +18,8 @@ class Paragraph:
     """An aside guides the reader and is not for pasting; a prompt asks what the author knows."""
     is_named_by_user: bool = False
     """The key is a term of the user's formula, so it gives way to a part that has the same key."""
+    runs_on: bool = False
+    """It is too short to stand alone, so a file sets it as part of the paragraph before."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from . import apa, units
 
@@ -35,7 +35,7 @@ _COUNTABLE = (
     "antibiotic|ban|basement|card|child|degree|diagnosis|disability|driveway|fireplace|garage|grant"
     "|history|job|law|license|loan|mortgage|partner|plan|policy|pool|record|room|zone"
 )
-_MEASURE = "amount|concentration|dose|level|number|rate|score|temperature"
+_MEASURE = "amount|concentration|dose|level|rate|size|speed|temperature"
 _NO_THING = (
     "(is|was|has|had|whether|any|ever|“).*|status"
     "|.*(ed|(ing|al|ment|ce|ion) status|sex|gender|group|condition|type|level)"
@@ -90,13 +90,17 @@ def together(first: str, second: str) -> str:
     >>> together("male students", "female students"), together("the beef diet", "the soy diet")
     ('male and female students', 'the beef and soy diets')
     """
-    (one, noun), (other, same) = (each.rpartition(" ")[::2] for each in (first, second))
-    if noun == same and one.startswith("the ") and other.startswith("the "):
-        return f"{one} and {other.removeprefix('the ')} {units.plural(noun)}"
-    if one == other and one.istitle():
-        return f"{units.plural(one)} {noun} and {same}"
-    if noun == same and one and " " not in one + other:
-        return f"{one} and {second}"
+    one, other = first.split(), second.split()
+    shared = 0
+    while shared < min(len(one), len(other)) - 1 and one[-1 - shared] == other[-1 - shared]:
+        shared += 1
+    if shared and one[0] == other[0] == "the" and shared < min(len(one), len(other)) - 1:
+        nouns = [*other[1:-1], units.plural(other[-1])]
+        return " ".join([*one[:-shared], "and", *nouns])
+    if len(one) == len(other) == 2 and shared and "the" not in (one[0], other[0]):
+        return f"{one[0]} and {second}"
+    if len(one) > 1 and one[:-1] == other[:-1] and " ".join(one[:-1]).istitle():
+        return f"{units.plural(' '.join(one[:-1]))} {one[-1]} and {other[-1]}"
     return f"{first} and {second}"
 
 
@@ -139,6 +143,10 @@ class Grouping:
         shown = {each.casefold() for each in self.levels}
         if any(shown == set(pair) for pair in zip(PRESENT, ABSENT, strict=True)):
             return self._yes_or_no(level, cases)
+        if thing := next(
+            (e for e in self.levels if shown == {e.casefold(), f"no {e.casefold()}"}), None
+        ):
+            return replace(self, name=thing)._yes_or_no("yes" if level == thing else "no", cases)
         if self._all("(before|after|during)( .+)?"):
             return "in", self._period(level)
         if self._all(f"(non-?)?({_QUALITY}|{_ORIGIN}|aboriginal|indigenous|native)|other"):
@@ -146,8 +154,9 @@ class Grouping:
         if self._all("boy|girl|man|woman|(non)?smoker"):
             return "for", units.plural(level)
         if self.is_graded:
-            degree = f"{_article(level)} {level}" if _is(_MEASURE, self._head) else level
-            return "for", f"{cases} with {'no' if _is('none', level) else degree} {self.name}"
+            if _is(_MEASURE, self._head) and not _is("none", level):
+                return "for" if self._head == "size" else "at", f"the {level} {self.name}"
+            return "for", f"{cases} with {'no' if _is('none', level) else level} {self.name}"
         if self.is_tagged:
             noun = self._head if _is(f"{_SETTING}|{_KIND}", self._head) else self.name
             return self._preposition, f"{apa.title_case(noun)} {level}"
@@ -230,7 +239,7 @@ class Grouping:
         # Treatments, and all that stands beside a control, make groups.
         is_trial = any(_is("control|treatment|placebo|therapy", e) for e in (head, *self.levels))
         if _is(_SETTING, head) or (_is(_KIND, head) and not is_trial and " of " not in self.name):
-            noun = self.name if self.name.endswith("type") else head
+            noun = self.name if self.name.endswith("type") and words[-1] not in self.name else head
             return self._preposition, f"the {level} {noun}"
         return "in", f"the {level} group"
 

@@ -120,7 +120,10 @@ class Names:
     def level(self, variable: Variable, level: str) -> str:
         """Name a factor's level, or the "0" or "1" of a column that stands for two groups."""
         if label := self._level_label(variable, level):
-            return label
+            if not self._capitalizes_all:
+                return label
+            labels = [self._level_label(variable, each) or each for each in _levels(variable)]
+            return in_running_text(label, labels, self.variable(variable))
         if isinstance(variable.expression, s.Condition):
             return "yes" if level == "TRUE" else "no"
         if is_number(level) and not _is_zero_or_one(variable):
@@ -147,26 +150,35 @@ class Names:
         name, column = self.variable(outcome), self.columns.get(outcome.name)
         if level := self.event_level(outcome):
             given = self.labels.get(f"{outcome.name}[{level}]")
-            if not given and _is_present(level) and name != _as_words(outcome.name):
-                return name, None
-            # "The odds of died" is no English.
-            if given and not (_SAYS_NOTHING_ALONE.fullmatch(given) or given.endswith("ed")):
-                return given, None
-            return name, given or _CODE_BEFORE_WORD.sub("", level)
+            return self._event_of(
+                outcome, given or _CODE_BEFORE_WORD.sub("", level), is_given=bool(given)
+            )
         match outcome.expression:
             case s.Condition("==", (s.Name() as subject, s.String(text))) if (
                 outcome.name not in self.labels and _is_present(text)
             ):
                 what = self.expression(subject)
-                return what, text if what.startswith("“") else None
+                return what, text.lower() if what.startswith("“") else None
             case s.Condition():
                 return name, None
         level = _levels(outcome)[1]
-        if label := self._given(outcome, level) or value_labels(column).get(float(level)):
-            return name, label
+        if given := self._given(outcome, level):
+            return self._event_of(outcome, given, is_given=True)
+        if label := value_labels(column).get(float(level)):
+            return self._event_of(outcome, label, is_given=False)
         if outcome.name in self.labels:
             return name, None
         return name, "TRUE" if isinstance(column, FactorColumn) and column.is_logical else level
+
+    def _event_of(self, outcome: Variable, value: str, *, is_given: bool) -> tuple[str, str | None]:
+        name = self.variable(outcome)
+        is_named = name != _as_words(outcome.name) and not name.startswith("“")
+        if _is_present(value) and is_named:
+            return name, None
+        # "The odds of died" is no English.
+        if is_given and not (_SAYS_NOTHING_ALONE.fullmatch(value) or value.endswith("ed")):
+            return name if value.casefold() in name.casefold().split() else value, None
+        return name, in_running_text(value, [value], name)
 
     def member(self, variable: Variable, level: str) -> str:
         """Name a level so that it can stand alone: "smoker", but "cyl = 6"."""
@@ -272,6 +284,12 @@ class Names:
         keys = [variable.name, *variable.sources[:1]] if is_column else [variable.name]
         return next(filter(None, (self.labels.get(f"{key}[{level}]") for key in keys)), None)
 
+    @property
+    def _capitalizes_all(self) -> bool:
+        """Where every label opens with a capital, that is a habit, and marks no name."""
+        given = [label for key, label in self.labels.items() if "[" not in key]
+        return len(given) > 1 and not any(label[:1].islower() for label in given)
+
     def _level_label(self, variable: Variable, level: str) -> str | None:
         if not isinstance(variable, FactorVariable):
             # Labels on the 0 and 1 of a longer scale do not make it two groups.
@@ -312,7 +330,7 @@ class Names:
         given = self.labels.get(name) or (
             column.label if column and not self.wording(name) else None
         )
-        if given and name not in self.labels:
+        if given and (name not in self.labels or self._capitalizes_all):
             given = _in_running_text(given)
         split = _LABEL_WITH_UNIT.fullmatch(given or name)
         # The user's own brackets hold a unit; a file's may hold a remark, such as "recoded".

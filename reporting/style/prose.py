@@ -28,6 +28,7 @@ def the(name: str) -> str:
     ('the number of rooms', 'the share with a degree', 'age')
     """
     needs_one = re.match(r"(number|share|proportion|percentage|fraction|amount|probability) ", name)
+    needs_one = needs_one or re.fullmatch(r"(?!the |log |“)[^'’]* (rate|ratio|share|index)", name)
     return f"the {name}" if needs_one else name
 
 

@@ -80,6 +80,12 @@ def suits_attribute(unit: str) -> bool:
     return not is_multiple and (" " not in unit or unit.endswith(("points", "deviations")))
 
 
+def suits_outcome(unit: str) -> bool:
+    """Say the same of a difference in the outcome, where "a 0.5-year higher mean" is stiff."""
+    is_word = singular(_in_symbols(unit)) != _in_symbols(unit)
+    return suits_attribute(unit) and (not is_word or unit.endswith(("points", "units")))
+
+
 def step(number: str, unit: str | None, name: str) -> str:
     """Name a step in a predictor, in a frame that suits any name.
 

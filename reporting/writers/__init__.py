@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -83,8 +84,11 @@ def fragment(blocks: Sequence[Block], form: Literal["text", "html", "md", "tex"]
 
 @cleaning_up_if_terminated()
 def _rendered(paths: list[Path], document: Document) -> tuple[dict[Path, bytes], list[OutputError]]:
+    from twicefit.reporting.document.arrangement import run_together
+
     from .gallery import Gallery
 
+    document = replace(document, blocks=run_together(document.blocks))
     announce("Drawing the figures")
     gallery = Gallery(document.blocks)
     # Workers draw while the writers' libraries load.

@@ -53,7 +53,8 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
     found = passage.reversal
     if not found or not isinstance(passage.detail, Effect):
         return Text()
-    where = "without the other predictors"
+    others = voice.listed(p for p in voice.findings.predictors if p not in passage.topic.predictors)
+    where = "without adjustment" + (f" for {the(others[0])}" if len(others) == 1 else "")
     if found.step:
         later = voice.findings.steps[found.step].added
         added = some_of([voice.names.term(term) for term in later], "term")

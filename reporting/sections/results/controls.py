@@ -7,9 +7,9 @@ from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.topics import Topic
-from twicefit.reporting.document.text import Text, cite, join
+from twicefit.reporting.document.text import Text, Words, cite, join
 from twicefit.reporting.style import units
-from twicefit.reporting.style.prose import sentence, some_of, the
+from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
 from .designs import has_no_coefficient_table
 from .voice import Voice
@@ -22,21 +22,22 @@ _VERDICTS = ("positively", "negatively", "significantly", "not significantly")
 
 
 def idle_passages(voice: Voice) -> list[Passage]:
-    """Several coefficients that are neither significant nor asked about share one sentence."""
+    """Return the coefficients that the paper tells as controls, and the supplement in full.
+
+    They are those of earlier steps, and those that are not significant, if there are several.
+    """
     findings = voice.findings
-    idle = [
-        each
-        for each in findings.passages
-        if isinstance(each.detail, Effect)
-        and voice.is_significant(each.verdict) is False
-        and not (
-            each.view or each.topic.is_factorial or voice.has_one_sided_test(each.verdict.term)
-        )
-    ]
-    is_open = not findings.has_focal and len(findings.predictors) > 2
-    if len(findings.steps) > 1 and len(findings.steps[-1].added) == 1:
-        idle = [each for each in idle if each is not findings.passages[0]]
-    return idle if is_open and len(idle) + len(findings.others) > 1 else []
+    if findings.has_focal or len(findings.predictors) <= 2:
+        return []
+    added = set(findings.steps[-1].added)
+    idle = []
+    for each in findings.passages:
+        is_earlier = not added & set(each.topic.terms)
+        is_null = voice.is_significant(each.verdict) is False and len(added) > 1
+        is_plain = isinstance(each.detail, Effect) and not (each.view or each.reversal)
+        if is_plain and (is_earlier or is_null) and not voice.has_one_sided_test(each.verdict.term):
+            idle.append(each)
+    return idle if len(idle) + len(findings.others) > 1 else []
 
 
 def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
@@ -69,16 +70,23 @@ def _verdicts(voice: Voice, tests: Mapping[Topic, Estimate | JointTest], table: 
         by_verdict[verdict].append(
             the(name) if len(topic.predictors) == 1 else f"the {name} interaction"
         )
-    clauses = []
+    clauses: list[Words] = []
     for verdict, names in by_verdict.items():
         if names:
-            verb = "were" if len(names) > 1 or units.is_plural(names[0]) else "was"
+            # A name with a phrase of its own goes last, lest the phrase swallow the next name.
+            names.sort(key=lambda name: " of " in name or " with " in name)
+            verb = "were" if len(names) > 1 else _was(names[0])
+            target = ("them" if voice.was == "were" else "it") if clauses else _target(voice)
             subject = f"{some_of(names, 'term', _MOST_NAMED)} {verb}"
-            clauses.append(f"{subject} {verdict} associated with {_target(voice)}")
+            clauses.append(f"{subject} {verdict} associated with {target}")
     if not clauses:
         return Text()
-    *first, last = clauses
-    return join([*map(sentence, first), sentence(f"{last} (see " + cite(table) + ")")])
+    listed = join(clauses, ", and ") if len(clauses) == 2 else semicolons(clauses)
+    return sentence("in the adjusted model", listed + " (see " + cite(table) + ")")
+
+
+def _was(name: str) -> str:
+    return "were" if units.is_plural(name) else "was"
 
 
 def _is_slope(topic: Topic) -> bool:
@@ -101,10 +109,10 @@ def _own_test(voice: Voice, topic: Topic, joint: JointTest) -> Estimate | JointT
 def _other(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:
     """Give a control variable its direction, if it has one, and its statistics."""
     name, holds, statistics = voice.topic(topic), voice.is_significant(test), voice.statistics(test)
-    verb = "was" if holds else "was not"
-    clause = f"{the(name)} {verb} significantly associated with {_target(voice)}"
+    negation = "" if holds else " not"
+    clause = f"{the(name)} {_was(name)}{negation} significantly associated with {_target(voice)}"
     if len(topic.predictors) > 1:
-        clause = f"the {name} interaction {verb} statistically significant"
+        clause = f"the {name} interaction was{negation} statistically significant"
     if isinstance(test, Estimate):
         if ratio := voice.findings.steps[-1].odds_ratios.get(test.term):
             statistics = voice.odds_statistics(ratio, test)
@@ -120,5 +128,5 @@ def _other(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:
             case [Quantity()] if holds:
                 sign = "positively" if test.estimate > 0 else "negatively"
                 name = voice.names.coefficient(topic.columns[0])
-                clause = f"{the(name)} was {sign} associated with {_target(voice)}"
+                clause = f"{the(name)} {_was(name)} {sign} associated with {_target(voice)}"
     return join([clause, statistics], ", ")

@@ -75,6 +75,7 @@ def _along(voice: Voice, curve: Curve, held: Text) -> Text:
         return Text()
     parts, first = [], curve.effects[0]
     places = max(voice.decimals(each.size) for each in curve.effects)
+    chosen = voice.how_chosen(curve.quantity)
     for effect in curve.effects:
         again = effect is not first
         if effect.between:
@@ -84,14 +85,17 @@ def _along(voice: Voice, curve: Curve, held: Text) -> Text:
             place = place if again else f"as {voice.source(curve.quantity)} went {place}"
             size = f"by {'a factor of ' if voice.is_logistic else ''}{voice.change(effect.size)}"
         else:
-            place = voice.where(effect.at[0], again=again)
+            place = voice.where(effect.at[0], again=again or bool(chosen))
             size = apa.nonzero(effect.size.value, places)
         interval = voice.interval(effect.size, decimals=None if effect.between else places)
         parts.append(join([f"{size} {place}", interval], ", "))
     subject = f"the slope, in {slope_unit(voice, curve.quantity)}, was "
     if first.between:
         subject = f"along the fitted curve, the {voice.mean(first.size.scale)} changed "
-    return join([sentence(held, subject + semicolons(parts)), voice.percentiles([curve.quantity])])
+    opening = None
+    if chosen and not first.between:
+        opening = "at " + chosen + f" of {the(voice.source(curve.quantity))}"
+    return sentence(held, opening, subject + semicolons(parts))
 
 
 def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) -> Text:

@@ -151,6 +151,11 @@ def contrasts_table(
     centre = voice.mean(first.size.scale)
     if voice.held([first.predictor, *by]):
         centre = f"adjusted {centre}"
+    meaning = "Each difference is that of the first group from the second."
+    if first.size.scale == "outcome":
+        meaning = "Each difference is the first group’s mean minus the second’s."
+    elif voice.is_logistic:
+        meaning = "Each odds ratio is the first group’s odds divided by the second’s."
     families = None
     if by and adjustment:
         families = f"Each value of {series(map(voice.source, by))} is a family of its own."
@@ -162,9 +167,7 @@ def contrasts_table(
         stubs=stubs,
         effects=contrasts,
         p_heading=say("Adjusted *p*" if adjustment else "*p*"),
-        note=join(
-            ["Each compares the first level with the second.", methods[adjustment], families]
-        ),
+        note=join([meaning, methods[adjustment], families]),
     )
 
 

@@ -7,7 +7,9 @@ from itertools import groupby
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.findings.views import View
+from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.predictors import Groups, Predictor, Quantity
 from twicefit.formulas.inference.traces import Trace
 from twicefit.reporting.document.blocks import Figure
@@ -61,9 +63,11 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
     subject = voice.mean("outcome", adjusted=True) if is_means else voice.outcome
     if voice.is_logistic and not is_means:
         subject = voice.mean("outcome")
+    if view.cases_are_adjusted and not is_means:
+        subject = f"adjusted {subject}"
     held = Text() if view.without else voice.adjustment(shown) if is_means else voice.held(shown)
     drawn = voice.means.capitalize() if is_means else "The fitted values"
-    verb = "are" if is_means and voice.is_logistic else "hold"
+    verb = "are" if is_means and voice.is_logistic else "were computed"
     marks = _means_note(voice) if is_means else _lines_note(voice, view)
     return Figure(
         key=key,
@@ -81,15 +85,27 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
     )
 
 
-def pointer(voice: Voice, view: View, key: str) -> Text:
-    shown = voice.means
-    if isinstance(view.along, Quantity):
-        shown = (
-            "fitted line" if view.along.is_straight and not voice.is_logistic else "fitted curve"
-        )
-        if len(view.traces) > 1:
-            shown += "s"
+def pointer(voice: Voice, passage: Passage, key: str) -> Text:
+    """Cite a passage's figure, with the table of cell means that it draws."""
+    view = passage.view
+    assert view
+    if draws_cells(passage):
+        kind = f"adjusted {voice.means}" if voice.held(passage.topic.predictors) else voice.means
+        table = cite(f"means: {passage.topic.name}")
+        return table + " and " + cite(key) + f" give the {kind} for each combination."
+    if isinstance(view.along, Groups):
+        shown = f"adjusted {voice.means}" if view.has_others else voice.means
+    elif view.cases_are_adjusted:
+        shown = "adjusted association"
+    else:
+        is_line = view.along.is_straight and not voice.is_logistic
+        shown = f"fitted {'line' if is_line else 'curve'}{'s' if len(view.traces) > 1 else ''}"
     return say("{figure} shows the {shown}.", figure=cite(key), shown=shown)
+
+
+def draws_cells(passage: Passage) -> bool:
+    has_cells = isinstance(passage.detail, Interaction) and bool(passage.detail.means)
+    return has_cells and passage.is_central and bool(passage.view and passage.view.is_featured)
 
 
 def _sharing_scale(panel: Panel, traces: Sequence[Trace]) -> Panel:
@@ -154,10 +170,12 @@ def _axis_name(voice: Voice, predictor: Groups | Quantity, where: str = "") -> s
     return _within(with_unit(apa.title_case(voice.source(predictor)), unit), where)
 
 
-def _outcome_axis(voice: Voice) -> Axis:
+def _outcome_axis(voice: Voice, *, is_adjusted: bool = False) -> Axis:
     if voice.is_logistic:
         return Axis(label=apa.title_case(voice.mean("outcome")))
-    return Axis(label=voice.names.axis(voice.findings.model.outcome))
+    return Axis(
+        label=("Adjusted " if is_adjusted else "") + voice.names.axis(voice.findings.model.outcome)
+    )
 
 
 def _within(label: str, where: str) -> str:
@@ -226,7 +244,7 @@ def _lines_panel(
         across = Axis(label=_within(voice.names.axis(along.variables[0]), where))
     return Panel(
         x=across,
-        y=_outcome_axis(voice),
+        y=_outcome_axis(voice, is_adjusted=view.cases_are_adjusted),
         layers=tuple(layers()),
         legend_title=_legend(voice, traces),
     )

@@ -5,7 +5,6 @@ import numpy as np
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.differences_in_differences import DifferenceInDifferences
 from twicefit.formulas.inference.effects import Effect
-from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.blocks import Figure, Table
 from twicefit.reporting.document.plots import Axis, Intervals, Line, Panel, Plot, Points, Rule
 from twicefit.reporting.document.text import Text, Words, cite, join, say
@@ -170,8 +169,6 @@ def _net_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     (x, y), (variable,) = passage.net_cases, passage.topic.columns[0].term.variables
     ends = np.array([x.min(), x.max()])
     name = voice.names.variable(variable)
-    if isinstance(passage.focal, Groups):
-        name = voice.names.coefficient(passage.topic.columns[0])
     panel = Panel(
         x=Axis(label=with_unit(apa.title_case(f"residual {name}"), voice.names.unit_of(variable))),
         y=Axis(label="Residual " + voice.names.axis(voice.findings.model.outcome)),

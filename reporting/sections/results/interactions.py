@@ -15,7 +15,8 @@ from twicefit.reporting.style.prose import semicolons, sentence, share, some_of,
 
 from .estimate_tables import means_table, probes_table, simple_tests_table, slopes_table
 from .factors import differs
-from .single import conditional, once_more
+from .figures import draws_cells
+from .single import conditional, one_of_several
 from .voice import Voice
 
 _MOST_IN_PROSE = 4
@@ -53,7 +54,7 @@ def interaction_passage(
         )
     if found.means:
         tables.append(means_table(voice, f"means: {topic.name}", found.means))
-        if passage.is_central:
+        if passage.is_central and not draws_cells(passage):
             kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
             sentences.append(cite(tables[-1].key) + f" gives the {kind} for each combination.")
     return sentences, tables
@@ -90,7 +91,8 @@ def _with_slope_unit(voice: Voice, slope: Effect, number: str) -> str:
     if not unit or voice.is_logistic or " per " in f" {unit}":
         return number
     step = units.per(voice.names.unit_of(variable), voice.names.variable(variable))
-    if voice.names.is_date(variable.name) or step.startswith(("unit of ", "point")):
+    says_nothing = step.startswith(("unit of ", "point")) or step == units.one(unit)
+    if voice.names.is_date(variable.name) or says_nothing:
         return number
     return f"{units.amount(number, units.of_a_difference(unit))} per {step}"
 
@@ -162,7 +164,9 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
             found.region_roles and found.region_roles[0] is found.focal
         )
         which = _significant_slopes(voice, found) if needs_verdicts else None
-        listed = _listed(voice, found.focal, found.effects, " (see " + cite(key) + ")")
+        chosen = voice.how_chosen(found.moderators[0])
+        see = " (" + join([chosen, "see " + cite(key)], "; ") + ")"
+        listed = _listed(voice, found.focal, found.effects, see)
         return join([listed, which]), [table]
     subject = f"the association between {focal} and {voice.outcome}"
     return say(
@@ -203,8 +207,10 @@ def _listed(
         )
     first = effects[0]
     if isinstance(subject, Groups):
-        later = (sentence(voice.among(e.at[0]), once_more(voice, e)) for e in effects[1:])
-        return join([sentence(voice.among(first.at[0]), conditional(voice, first)), *later])
+        return join(
+            sentence(voice.among(each.at[0]), one_of_several(voice, each, again=each is not first))
+            for each in effects
+        )
     parts = [
         join(
             [

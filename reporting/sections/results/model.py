@@ -49,7 +49,7 @@ def r_squared(voice: Voice, *, with_interval: bool = True) -> Text:
     if summary.within_r_squared is not None:
         within = apa.stat("within *R*²", apa.proportion(summary.within_r_squared, places))
         whole = apa.stat("*R*²", apa.proportion(summary.r_squared, places))
-        return within + ", " + whole + " with the fixed effects"
+        return within + " (" + whole + " including the fixed effects)"
     centring = "" if voice.findings.model.has_intercept else "uncentered "
     plain = apa.stat(f"{centring}*R*²", apa.proportion(summary.r_squared, places))
     adjusted = apa.stat("adjusted *R*²", apa.proportion(summary.adj_r_squared, places))

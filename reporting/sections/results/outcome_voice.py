@@ -15,7 +15,6 @@ from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import operands
 from twicefit.reporting.document.text import Text, Words, join, series
 from twicefit.reporting.style import apa, notes, units
-from twicefit.reporting.style.groups import is_number
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.standard_errors import errors_phrase, test_kind
 
@@ -101,8 +100,7 @@ class OutcomeVoice:
                 if re.search("[=≠<>≤≥]", name)
                 else f"{name} occurred"
             )
-        is_bare = is_number(state) or (state.islower() and state.endswith("ed"))
-        return f"{name} was {state if is_bare else f'“{state}”'}"
+        return f"{name} was {state}"
 
     @property
     def _of_event(self) -> str:

@@ -1,6 +1,7 @@
 """Put the passages, tables and figures in reading order, and set aside what the text can spare."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.findings.passages import Passage
@@ -8,6 +9,7 @@ from twicefit.reporting.document.assembly import quoted
 from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Section, Table
 from twicefit.reporting.document.text import Text, as_text, cite, join, say, series
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.standard_errors import short_name
 
@@ -22,6 +24,8 @@ from .kinds import words_for
 from .passages import adjusting, worded
 from .sensitivity import sensitivity_blocks
 from .voice import Voice
+
+_LONG_PARAGRAPH = 700  # Characters.
 
 
 def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
@@ -75,6 +79,7 @@ def _blocks(voice: Voice) -> Iterator[Block]:
     passages = list(_passages(voice, [p for p in findings.passages if p not in idle], exhibits))
     if findings.others or idle:
         passages.append(Paragraph(other_topics(voice, idle), key="others"))
+    passages = _run_on(passages)
     aside = list(_passages(voice, idle, exhibits))
     if _adds_nothing(voice):
         aside, whole = whole, []
@@ -105,6 +110,19 @@ def _blocks(voice: Voice) -> Iterator[Block]:
     supplement = tuple(_with_cited(details, exhibits))
     yield Section("Details of the Model", supplement, key="supplement", is_supplement=True)
     yield from (each for each in checks if isinstance(each, Section))
+
+
+def _run_on(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
+    """Let findings of a sentence or two share a paragraph, until it is long."""
+    arranged, length = [], 0
+    for each in paragraphs:
+        size = len(unmarked(str(each.text)))
+        runs_on = 0 < length < _LONG_PARAGRAPH and size < _LONG_PARAGRAPH / 2
+        arranged.append(replace(each, runs_on=runs_on))
+        length = length + size if runs_on else size
+        if any(span.cites for span in as_text(each.text).spans):  # A citation ends a paragraph.
+            length = 0
+    return arranged
 
 
 def _adds_nothing(voice: Voice) -> bool:
@@ -187,7 +205,7 @@ def _passages(
                 key = "finding" if each is drawn[0] else f"finding: {each.topic.name}"
                 exhibits.append(view_figure(voice, each.view, key))
                 if each.view.is_featured:
-                    sentences.append(pointer(voice, each.view, key))
+                    sentences.append(pointer(voice, each, key))
             is_first = not any(other.key == "finding" for other in exhibits)
             key = "finding" if is_first else f"finding: {each.topic.name}"
             if own := panel_figure(voice, each, key):

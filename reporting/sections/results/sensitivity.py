@@ -129,7 +129,10 @@ def _alike(
 def _subject(voice: Voice, topic: Topic) -> str:
     if len(topic.predictors) > 1:
         return f"the {voice.topic(topic)} interaction"
-    return f"the association with {the(voice.topic(topic))}"
+    name = the(voice.topic(topic))
+    if " with " in name:
+        return f"the association between {name} and {the(voice.outcome)}"
+    return f"the association with {name}"
 
 
 def _pair(voice: Voice, pair: Effect) -> str:

@@ -11,7 +11,7 @@ from twicefit.reporting.document.text import Text, Words, as_text, join, say
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import sentence, the
 
-from .designs import is_two_groups
+from .designs import is_anova, is_two_groups
 from .factors import are_observed, differs, listed_means, observed
 from .probabilities import in_probabilities
 from .voice import Voice
@@ -28,7 +28,9 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     statistics = join([voice.statistics(row), _effect_sizes(voice, passage, row.term)], ", ")
     asides = _asides(voice, passage)
     means = Text()
-    if passage.means and not asides:
+    # With a focal factor, the descriptive table has the observed means.
+    is_tabled = voice.findings.has_focal and are_observed(passage.means) and not is_anova(voice)
+    if passage.means and not asides and not (is_tabled and voice.has_covariates):
         is_said = str(opening) == str(voice.held([effect.predictor]))
         means = listed_means(voice, passage.means, says_held=not is_said, passage=passage)
     # Times are held in days, and the coefficient of a day says nothing of a race or a task.
@@ -90,6 +92,8 @@ def claim(
     size = effect.size
     mean = voice.mean(size.scale, adjusted=adjusted)
     number, unit = voice.number(size, abs(size.value)), voice.change_unit(size)
+    if has_b and size.value == effect.row.estimate and effect.row in voice.places:
+        number = apa.nonzero(abs(size.value), voice.places[effect.row])
     direction = "higher" if size.value > (1 if size.scale == "ratio" else 0) else "lower"
     if effect.between:
         this, that = (
@@ -102,7 +106,7 @@ def claim(
             )
         if not size.value:
             return say("the {mean} was the same {a} as {b}", mean=mean, a=this, b=that)
-        gap = voice.gap(size)
+        gap = f"{units.amount(number, unit)} {direction}"
         subject = "it was" if again and voice.was == "was" else f"the {mean} {voice.was}"
         return say("{subject} {gap} {a} than {b}", subject=subject, gap=gap, a=this, b=that)
     assert isinstance(effect.predictor, Quantity)
@@ -118,7 +122,7 @@ def claim(
         )
         step = voice.increment(effect.predictor)
         return as_text(f"{step} was associated with {number} {things} on average")
-    if size.scale != "ratio" and (voice.was == "were" or not units.suits_attribute(unit)):
+    if size.scale != "ratio" and (voice.was == "were" or not units.suits_outcome(unit)):
         gap = f"{units.amount(number, unit)} {direction}"
         return as_text(f"the {mean} {voice.was} {gap} {voice.contrast(effect)}")
     return say(
@@ -156,19 +160,25 @@ def conditional(
     return join([*parts, voice.test(row) if with_test else None], ", ")
 
 
-def once_more(voice: Voice, effect: Effect) -> Text:
-    """Word two groups' difference at a further value, after `conditional` has named them."""
+def one_of_several(voice: Voice, effect: Effect, *, again: bool) -> Text:
+    """Word two groups' difference at one of several values. All keep their signs, to compare."""
     assert effect.between
-    size, row = effect.size, effect.row
-    if voice.is_significant(row) is False:
-        parts = ["the groups did not differ significantly", _difference(voice, effect)]
-        return join([*parts, voice.interval(size), voice.test(row)], ", ")
-    if size.scale == "ratio":
-        direction = "higher" if size.value > 1 else "lower"
-        clause = f"the odds were {direction} {voice.where(effect.between[0])}"
-        return clause + ", " + voice.odds_statistics(size, row)
-    clause = f"the {voice.short_mean(size)} was {voice.gap(size)} {voice.where(effect.between[0])}"
-    return join([clause, voice.interval(size, unsigned=True), voice.test(_unsigned(row))], ", ")
+    size, (this, that) = effect.size, effect.between
+    subject = "odds" if voice.is_logistic else voice.short_mean(size)
+    subject = f"the {subject if again else voice.mean(size.scale)}"
+    if effect.row.p_value is None:
+        clause = f"{subject} could not be compared {voice.between(this, that)}"
+    elif voice.is_significant(effect.row):
+        verb = voice.was if voice.is_logistic or not again else "was"
+        direction = "higher" if effect.row.estimate > 0 else "lower"
+        clause = f"{subject} {verb} significantly {direction} {voice.where(this)}"
+        clause += "" if again else f" than {voice.where(that, again=True)}"
+    elif again:
+        clause = "the two did not differ significantly"
+    else:
+        clause = f"{subject} did not differ significantly {voice.between(this, that)}"
+    parts = [clause, _difference(voice, effect), voice.interval(size), voice.test(effect.row)]
+    return join(parts, ", ")
 
 
 def _unsigned(row: Estimate) -> Estimate:

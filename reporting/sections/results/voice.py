@@ -185,6 +185,13 @@ class Voice(OutcomeVoice):
             return self.where(at[0], again=again)
         return f"for {series(f'{self.source(each.predictor)} = {self.cell(each)}' for each in at)}"
 
+    def how_chosen(self, predictor: Groups | Quantity) -> Text:
+        """Say, for a bracket after a quantity's values, how they were chosen."""
+        first = settings_of(predictor)[0]
+        if first.sds is not None:
+            return say("*M* − 1 *SD*, *M*, and *M* + 1 *SD*")
+        return say("" if first.percentile is None else "the 16th, 50th, and 84th percentiles")
+
     def percentiles(self, predictors: Iterable[Groups | Quantity]) -> Text:
         """Say how the values of quantities were chosen."""
         quantities = [p for p in predictors if isinstance(p, Quantity)]

@@ -31,7 +31,7 @@ def test_of_two_labelled_codes_the_modelled_one_is_named(spss):
     voted = np.where(AGE + 8 * NOISE > 44, 1.0, 2.0)  # Older people vote more.
     labels = {"voted": {1: "Yes", 2: "No"}}
     result = spss("voted ~ age", {"voted": voted}, variable_value_labels=labels)
-    assert "lower probability that voted was “No”" in summary(result)
+    assert "lower probability that voted was no" in summary(result)
 
 
 def test_the_ends_of_a_scale_are_named(spss):
@@ -58,7 +58,7 @@ def test_a_question_is_quoted_and_its_column_named(spss):
 def test_a_column_that_is_named_by_a_question_is_quoted():
     rows = {"age": AGE, "Do you cycle?": np.where(AGE + 8 * NOISE > 44, "Yes", "No")}
     result = twicefit.fit('I(`Do you cycle?` == "Yes") ~ age', rows, se="classical")
-    assert "higher probability that “Do you cycle?” was “Yes”" in summary(result)
+    assert "higher probability that “Do you cycle?” was yes" in summary(result)
 
 
 def test_any_two_values_are_two_groups():

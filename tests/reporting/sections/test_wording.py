@@ -97,7 +97,7 @@ def test_simple_slopes_stand_at_values_that_occur():
         "The association between education and wage varied significantly with tenure, interaction "
         "b = 0.0225, SE = 0.0081, 95% CI [0.0066, 0.0385], t(522) = 2.77, p = .006, ΔR² = .019. "
         "The simple slope of education was $0.427 per year when tenure was 0 years, 0.472 at 2 "
-        "years, and 0.652 at 10 years (see Table 2)."
+        "years, and 0.652 at 10 years (the 16th, 50th, and 84th percentiles; see Table 2)."
     )
 
 
@@ -156,7 +156,7 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
             "100-unit increase in -hp was associated with a 6.82-unit higher",
         ),
         ("mpg ~ scale(wt)", "scale(wt)", "standard deviation in wt was associated with a 5.23-"),
-        ("scale(mpg) ~ wt", "wt", "a 0.887-standard-deviation lower mean mpg"),
+        ("scale(mpg) ~ wt", "wt", "mean mpg was 0.887 standard deviations lower"),
         ("log1p(mpg) ~ wt", "wt", "-unit lower mean log(1 + mpg)"),
         ("log(mpg + 1) ~ wt", "wt", "-unit lower mean log(mpg + 1)"),
         ("mpg ~ sqrt(hp)", "sqrt(hp)", "Each one-unit increase in square-root hp"),
