@@ -145,9 +145,12 @@ def _comparison(
     which = f"{apa.spelled(excluded.n)} {state} {names.cases}"
     if excluded.n < sample.n_eligible - sample.n:
         which += " with a known outcome"
-    if model.family == "binomial":
-        return sentence(f"the event occurred in {apa.percent(excluded.mean)} of the {which}")
     unit, analyzed = names.unit_of(model.outcome), described.moments[0]
+    if model.family == "binomial":
+        return sentence(
+            f"the rate of {names.event(model.outcome)} was {apa.percent(excluded.mean)} in the "
+            f"{which} and {apa.percent(analyzed.mean)} in those analyzed"
+        )
     means = say(
         "mean {outcome} was {excluded} in the {which} and {analyzed} in those analyzed",
         outcome=names.variable(model.outcome),

@@ -14,33 +14,32 @@ def event_sentence(model: Model, names: Names) -> Text:
     outcome, level = model.outcome, names.event_level(model.outcome)
     if not level and isinstance(outcome.expression, Condition):
         return say("The modeled event was {event}.", event=names.expression(outcome.expression))
-    event, code = (
-        names.event(outcome),
-        f"“{level}”" if level and not level.isdigit() else level or "1",
-    )
+    event = names.event(outcome)
+    code = f"“{level}”" if level and not level.isdigit() else level or "1"
     coding = "" if code in event else f" (coded {code})"
     if value := names.event_and_state(outcome)[1]:
         event, coding = f"that {names.variable(outcome)} was {value}", ""
     return say("The modeled event was {event}{coding}.", event=event, coding=coding)
 
 
-def logistic_inference(findings: Findings) -> Text:
+def logistic_inference(findings: Findings, results: str) -> Text:
+    """`results` is the wording of the Results."""
     if findings.model.family != "binomial":
         return Text()
-    if findings.errors.kind == "cr2":
-        tests = "Coefficients and terms were assessed with Wald *t* and *F* tests."
-    elif findings.errors.is_classical:
-        tests = (
-            "Coefficients were assessed with Wald *z* tests and intervals, and whole terms and "
-            "models with likelihood-ratio tests."
+    tests = "Wald tests and intervals were used throughout."
+    if findings.errors.is_classical:
+        tests = "Coefficients were assessed with Wald *z* tests and intervals"
+        tests += (
+            ", and models were compared with likelihood-ratio tests."
+            if findings.model.variables
+            else "."
         )
-    else:
-        tests = "Coefficients and whole terms were assessed with Wald *z* and χ² tests."
     averages = (
-        "Predicted probabilities and their comparisons were averaged over the analyzed cases, "
-        "with intervals by the delta method."
+        "Differences in probability were averaged over the analyzed cases, with intervals by the "
+        "delta method."
     )
-    return join([say(tests), averages if findings.marginal_effects else None])
+    is_averaged = findings.marginal_effects and "percentage point" in results
+    return join([say(tests), averages if is_averaged else None])
 
 
 def logistic_scope() -> Text:

@@ -51,8 +51,8 @@ def method_section(analysis: Analysis, names: Names, software: Text, results: st
             cluster_sizes(analysis, names),
             time_order(analysis, names),
             _inference(analysis, voice),
-            _term_tests(analysis.findings),
-            logistic_inference(analysis.findings),
+            _term_tests(analysis.findings, results),
+            logistic_inference(analysis.findings, results),
             procedure_sentences([analysis], results),
             retests(analysis, names),
             software,
@@ -234,9 +234,10 @@ def _steps(voice: Voice) -> Text:
     return "The predictors were entered hierarchically: " + join(parts, "; ") + "."
 
 
-def _term_tests(findings: Findings) -> Text:
+def _term_tests(findings: Findings, results: str) -> Text:
     """In a factorial design, the type of test decides what a main effect is."""
-    if findings.model.family == "binomial" or not is_factorial_design(findings):
+    is_used = is_factorial_design(findings) or "Type I" in results
+    if findings.model.family == "binomial" or not is_used:
         return Text()
     return say("Terms were assessed with Type {kind} tests.", kind="I" * findings.test_type)
 
@@ -304,7 +305,10 @@ def _inference(analysis: Analysis, voice: Voice) -> Text:
 def errors_and_reason(analysis: Analysis, names: Names) -> Text:
     fit = analysis.fit
     named = with_source(errors_phrase(fit.errors, fit.model, names), fit.errors)
-    return join([named, reason_for_errors(analysis)], ", ")
+    exception = PathWording(analysis.mediation, names).other_errors() if analysis.mediation else ""
+    if exception:
+        exception += f" ({ROBUST.citation})"
+    return join([named, reason_for_errors(analysis), exception], ", ")
 
 
 def alpha(level: float) -> Text:

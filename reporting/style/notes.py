@@ -20,9 +20,16 @@ def limits_note(*others: Words) -> Text:
     return join([*others, ours], "; ")
 
 
-def errors_note(errors: Covariance, model: Model, names: Names, *, is_perfect: bool) -> Text:
+def errors_note(
+    errors: Covariance, model: Model, names: Names, *, is_perfect: bool, but: Words = ""
+) -> Text:
     weights = model.sample.weights
     weighted = f"Estimates are weighted by {names.variable(weights)}." if weights else ""
     if is_perfect:
         return join([weighted, "The fit is exact, so there are no intervals or tests."])
-    return join([weighted, "Standard errors are " + errors_phrase(errors, model, names) + "."])
+    return join(
+        [
+            weighted,
+            "Standard errors are " + join([errors_phrase(errors, model, names), but], ", ") + ".",
+        ]
+    )

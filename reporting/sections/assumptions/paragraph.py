@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from twicefit.formulas.inference.overview import is_event
 from twicefit.formulas.sample.variables import NumericVariable
 from twicefit.reporting.document.blocks import Paragraph
-from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.document.text import Text, Words, join, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence
 from twicefit.reporting.style.standard_errors import short_name
@@ -34,7 +34,7 @@ _KINDS = {
     "normality": "the residuals departed from normality",
     "serial": "successive residuals were correlated",
     "repeats": "the residuals were correlated within groups",
-    "events": "cases with the rarer outcome were few",
+    "events": "few cases had the less common outcome",
     "influence": "some cases were outliers or influential",
     "single": "some estimates rested on a single case",
     "collinearity": "some predictors were highly correlated",
@@ -59,8 +59,8 @@ class _Concern:
     evidence: Words
     response: Words
     """What was done about it, or what it means for the findings, as a whole sentence."""
-    detail: Words = ""
-    """A further sentence, for which a chapter has no room."""
+    full_response: Words = ""
+    """With particulars for which a chapter has no room."""
 
 
 def checks_paragraph(
@@ -160,9 +160,10 @@ def _concern_sentences(
             else:
                 yield sentence(opening, where, first.claim, first.evidence)
             opening = ""
-            yield _ROUGH if others and kind == "linearity" else first.response
             if len(contexts) == 1:
-                yield first.detail
+                yield first.full_response or first.response
+            else:
+                yield _ROUGH if others and kind == "linearity" else first.response
 
 
 def _concerns(context: Context) -> Iterator[_Concern]:
@@ -206,20 +207,19 @@ def _logistic_concerns(
     if "independence" in flagged:
         yield from _dependence(assessment.independence, context)
     if "events" in flagged:
-        each = apa.fixed(assessment.events.per_coefficient, 1) + " for each coefficient"
-        yield _Concern(
-            "events",
-            _KINDS["events"],
-            each,
-            "The odds ratios may therefore lie too far from 1.",
-        )
+        events = assessment.events
+        claim = f"only {apa.counted(events.n_rarer, 'case')} had the less common outcome"
+        each = apa.fixed(events.per_coefficient, 1) + " per coefficient"
+        yield _Concern("events", claim, each, "The odds ratios may therefore be exaggerated.")
     if "influence" in flagged:
         row = assessment.influence
         distance = apa.stat("Cook’s distance", apa.nonzero(row.max_cooks_distance))
         shift = ""
         if row.term and row.estimate is not None and row.estimate_without is not None:
-            shift = _shift(
-                context, "that case", row.term, apart(row.estimate_without, row.estimate, 2)
+            after, before = apart(row.estimate_without, row.estimate, 2)
+            shift = (
+                f"It was retained; omitting it changed the log-odds coefficient of "
+                f"{context.coefficient(row.term)} from {before} to {after}."
             )
         yield _Concern("influence", "one case was influential", distance, _RETAINED, shift)
     if "collinearity" in flagged and assessment.collinearity.inflated:
@@ -229,8 +229,12 @@ def _logistic_concerns(
 def _curve(check: Linearity, context: Context) -> _Concern:
     claim, evidence, missed = "some fitted values were impossible", Text(), "the true relation"
     if check.culprit and check.culprit.predictor:
-        name = context.names.variable(context.assessment.predictors[check.culprit.predictor])
+        variable = context.assessment.predictors[check.culprit.predictor]
+        name = context.names.variable(variable)
         claim = f"the residuals showed a curved pattern across {name}"
+        own = [v for v in context.assessment.model.variables if v.sources == variable.sources]
+        if sum(v.values.shape[1] for v in own if isinstance(v, NumericVariable)) > 1:
+            claim = f"the residuals showed further curvature across {name}, beyond the fitted curve"
         if context.assessment.model.absorbed:  # They may absorb its slope, but not its curvature.
             claim += ", net of the fixed effects"
         evidence, missed = _bend_test(check.culprit, "curvature"), "that association"
@@ -334,35 +338,36 @@ def _influence(check: InfluentialRows, context: Context) -> _Concern:
     if not check.needs_checking:
         return _Concern("single", _KINDS["single"], "", "")
     evidence = "largest Cook’s " + apa.stat("distance", apa.nonzero(check.max_cooks_distance))
-    claim = "one case was an outlier" if check.n_outliers else "one case was influential"
-    if check.n_outliers > 1:
-        claim = f"{apa.counted(check.n_outliers, 'case')} were outliers"
-        claim = f"a total of {claim}" if claim[0].isdigit() else claim
-    shift, count = "", len(check.named_rows)
+    count, omitted = check.n_outliers, len(check.named_rows)
+    claim = "one case was an outlier" if count else "one case was influential"
+    if count > 1:
+        claim = ("a total of " if count > 9 else "") + f"{apa.spelled(count)} cases were outliers"
+    if 0 < count < omitted:
+        claim += ", and another was influential"
+    subject, them = ("They were", "them") if omitted > 1 else ("It was", "it")
+    response = f"{subject} retained"
     if without := check.omission:
-        cases = "the outliers" if count > 1 else "that case"
-        if count != max(check.n_outliers, 1):
-            cases = f"{apa.spelled(count)} of the most influential cases"
-        shown = apart(
-            without.estimate_without, without.estimate, apa.decimals_for(without.std_error)
+        places = apa.decimals_for(without.std_error)
+        after, before = apart(without.estimate_without, without.estimate, places)
+        if count > omitted:
+            them = f"the {apa.spelled(omitted)} most influential"
+        most = " most," if len(context.assessment.model.columns) > 2 else ""
+        response += (
+            f"; omitting {them} changed the estimate for {context.coefficient(without.term)}{most} "
+            f"from {before} to {after}"
         )
-        shift = _shift(context, cases, without.term, shown)
-    return _Concern("influence", claim, evidence, _RETAINED, shift)
-
-
-def _shift(context: Context, cases: str, term: str, estimates: tuple[str, str]) -> str:
-    name, (after, before) = context.coefficient(term), estimates
-    if len(context.assessment.model.columns) > 2:
-        return f"Without {cases}, the estimate for {name} changed most, from {before} to {after}."
-    return f"Without {cases}, the estimate for {name} changed from {before} to {after}."
+    return _Concern("influence", claim, evidence, _RETAINED, f"{response}.")
 
 
 def _overlap(check: Collinearity, context: Context) -> _Concern:
     vif = check.predictors[0].vif
-    size = apa.fixed(vif) if vif < 1e6 else "> 1,000,000"
-    response = say(
-        "This widens the intervals for {terms}.",
-        terms=few([context.term(name) for name in check.inflated]),
+    size = apa.stat("factor", apa.fixed(vif) if vif < 1e6 else "> 1,000,000")
+    terms = few([context.term(name) for name in check.inflated])
+    if len(check.predictors) == len(check.inflated) == 2:
+        claim, response = terms + " were highly correlated", "This widens both of their intervals."
+        return _Concern("collinearity", claim, "variance inflation " + size, response)
+    evidence, response = (
+        "largest variance inflation " + size,
+        f"This widens the intervals for {terms}.",
     )
-    evidence = "largest variance inflation " + apa.stat("factor", size)
     return _Concern("collinearity", _KINDS["collinearity"], evidence, response)

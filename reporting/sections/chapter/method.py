@@ -28,7 +28,9 @@ def method_section(models: Sequence[StudyModel], names: Names, results: str) -> 
         *_groupings(models, names),
         *_scoped(models, lambda each: [method.time_order(each.subject.analysis, names)]),
         *_inference(models),
-        *_scoped(models, lambda each: [logistic_inference(each.subject.analysis.findings)]),
+        *_scoped(
+            models, lambda each: [logistic_inference(each.subject.analysis.findings, results)]
+        ),
         *_once(method.mediation_sentences(each, names) for each in analyses),
         procedure_sentences(analyses, results),
         *_scoped(models, lambda each: [method.retests(each.subject.analysis, each.subject.names)]),

@@ -33,7 +33,7 @@ def mediation_method(mediation: Mediation, names: Names) -> Text:
         drawn=drawn or names.cases,
         seed=mediation.seed,
     )
-    return join([method, lost if mediation.lost_rank else "", words.other_errors()])
+    return join([method, lost if mediation.lost_rank else ""])
 
 
 def design(words: PathWording) -> Text:

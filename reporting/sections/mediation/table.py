@@ -150,8 +150,9 @@ def _note(words: PathWording) -> Text:
             compared,
             words.covariates(),
             words.probes(),
-            notes.errors_note(fit.errors, fit.model, names, is_perfect=False),
-            words.other_errors(),
+            notes.errors_note(
+                fit.errors, fit.model, names, is_perfect=False, but=words.other_errors()
+            ),
             resampled,
             summed,
             unadjusted,

@@ -162,7 +162,8 @@ class PathWording:
         ]
         kinds = series(dict.fromkeys(fit.errors.kind.upper() for fit in fits), "or")
         return say(
-            "{kinds} errors were used for {models}, where the variance was unequal.",
+            "except for {models}, where unequal variance called for heteroscedasticity-consistent "
+            "({kinds}) errors",
             kinds=kinds,
             models=series(models),
         )

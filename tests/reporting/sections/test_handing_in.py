@@ -101,7 +101,7 @@ def test_the_text_is_in_one_piece_and_says_what_outliers_did():
     assert "Outliers were cases whose studentized residuals" in ozone.apa("analysis")
     # Wooldridge's Example 8.4 has a coefficient of .00207; one lot is of 92,681 square feet.
     houses = paper("wooldridge/hprice1", "price ~ sqrft + lotsize + bdrms")
-    assert "the estimate for lotsize changed most, from 0.0021 to" in houses.apa("checks")
+    assert "changed the estimate for lotsize most, from 0.0021 to" in houses.apa("checks")
     assert "the test of lotsize would have been significant" in houses.apa("classical")
 
 

@@ -111,7 +111,7 @@ def test_the_method_describes_a_panel():
     result = twicefit.fit("lwage ~ union + educ | nr + year", WAGES, cluster="nr")
     method = result.apa("method")
     assert "(545 for nr and 8 for year) were absorbed" in method
-    assert "The panel was balanced, with eight observations per nr and no singletons" in method
+    assert "The panel was balanced, with eight observations per nr." in method
     assert "absorb educ, which did not vary within nr" in method
     assert "no intercept" not in method
     assert result.to_dict()["fixed_effects"] == [
