@@ -141,14 +141,16 @@ def _comparison(
         return Text()
     sample = model.sample
     # Rows that the author's criteria left out are not compared.
-    state = "incomplete" if sample.n_eligible < sample.n_read else "excluded"
-    which = f"{apa.spelled(excluded.n)} {state} {names.cases}"
+    kind = "incomplete" if sample.n_eligible < sample.n_read else "excluded"
+    which = f"{apa.spelled(excluded.n)} {kind} {names.cases}"
     if excluded.n < sample.n_eligible - sample.n:
         which += " with a known outcome"
     unit, analyzed = names.unit_of(model.outcome), described.moments[0]
     if model.family == "binomial":
+        event, state = names.event_and_state(model.outcome)
+        event = f"“{state}” for {event}" if state else event
         return sentence(
-            f"the rate of {names.event(model.outcome)} was {apa.percent(excluded.mean)} in the "
+            f"the rate of {event} was {apa.percent(excluded.mean)} in the "
             f"{which} and {apa.percent(analyzed.mean)} in those analyzed"
         )
     means = say(

@@ -14,11 +14,13 @@ def event_sentence(model: Model, names: Names) -> Text:
     outcome, level = model.outcome, names.event_level(model.outcome)
     if not level and isinstance(outcome.expression, Condition):
         return say("The modeled event was {event}.", event=names.expression(outcome.expression))
-    event = names.event(outcome)
+    event, state = names.event_and_state(outcome)
+    if state:
+        return say(
+            "The modeled event was the category “{state}” of {name}.", state=state, name=event
+        )
     code = f"“{level}”" if level and not level.isdigit() else level or "1"
-    coding = "" if code in event else f" (coded {code})"
-    if value := names.event_and_state(outcome)[1]:
-        event, coding = f"that {names.variable(outcome)} was {value}", ""
+    coding = "" if code == f"“{event}”" else f" (coded {code})"
     return say("The modeled event was {event}{coding}.", event=event, coding=coding)
 
 

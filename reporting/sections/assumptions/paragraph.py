@@ -234,7 +234,7 @@ def _curve(check: Linearity, context: Context) -> _Concern:
         claim = f"the residuals showed a curved pattern across {name}"
         own = [v for v in context.assessment.model.variables if v.sources == variable.sources]
         if sum(v.values.shape[1] for v in own if isinstance(v, NumericVariable)) > 1:
-            claim = f"the residuals showed further curvature across {name}, beyond the fitted curve"
+            claim = f"the residuals showed a further bend across {name}, beyond the fitted curve"
         if context.assessment.model.absorbed:  # They may absorb its slope, but not its curvature.
             claim += ", net of the fixed effects"
         evidence, missed = _bend_test(check.culprit, "curvature"), "that association"

@@ -221,7 +221,7 @@ family = "binomial"
     assert "For Models 2 and 3, coefficients were assessed with Wald z tests" in study.apa(
         "analysis"
     )
-    assert "the modeled event was that level was high." in study.apa("analysis")
+    assert "the modeled event was the category “high” of level." in study.apa("analysis")
     assert "Level: high" in study.table("descriptives")
     assert "Entries are odds ratios, with 95% confidence intervals" in study.table("comparison")
 
