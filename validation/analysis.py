@@ -199,6 +199,8 @@ class StagedAnalysis:
         options, own = self._options, self._own_answers(fit)
         steps = [fit.refit(model) for model in self._models]
         decomposition = self._decomposed(fit)
+        announce("Checking the assumptions")
+        assessment = self._assessed(fit)
         announce("Testing the terms")
         findings = find(
             steps,
@@ -207,8 +209,8 @@ class StagedAnalysis:
             contrasts=options.contrasts,
             tests=own.tests,
             conventions=options.conventions,
+            flagged=assessment.flagged,
         )
-        announce("Checking the assumptions")
         reason = self._chosen.reason
         classical = (
             fit.with_errors(CLASSICAL).coefficients() if reason == "unequal variance" else ()
@@ -219,7 +221,7 @@ class StagedAnalysis:
             coefficients=fit.coefficients(),
             findings=findings,
             descriptives=describe(fit, options.focal),
-            assessment=self._assessed(fit),
+            assessment=assessment,
             errors_reason=reason,
             classical=classical,
             tests=own.tests,

@@ -20,10 +20,10 @@ from twicefit.formulas.inference.effects import (
     outcome_of,
 )
 from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, one_sided
-from twicefit.formulas.inference.means import Adjustment, Comparison
+from twicefit.formulas.inference.means import Adjustment
 from twicefit.formulas.inference.predictors import USUAL, Conventions, Predictor, Tangle
 from twicefit.formulas.inference.risks import MarginalEffect, marginal_effects
-from twicefit.formulas.inference.sensitivity import NO_NUMBERS, Sensitivity, sensitivity
+from twicefit.formulas.inference.sensitivity import NO_NUMBERS, FollowUp, Sensitivity, sensitivity
 from twicefit.formulas.inference.term_tests import TestType, term_tests
 from twicefit.formulas.inference.topics import Topic, topic_tests, topics_of, without_aliased_terms
 from twicefit.formulas.inference.whole_model import (
@@ -158,10 +158,12 @@ def find(
     contrasts: Adjustment = "tukey",
     tests: Sequence[HypothesisTest] = (),
     conventions: Conventions = USUAL,
+    flagged: Sequence[int] = (),
 ) -> Findings:
     """Work out the findings of the last fit; the others are its earlier hierarchical steps.
 
-    `focal` names the terms or columns that the text and figure concentrate on.
+    `focal` names the terms or columns that the text and figure concentrate on. The findings are
+    retested without the rows at the `flagged` positions.
     """
     if contrasts not in ("tukey", "holm"):
         raise ModelError(f"Contrasts cannot be adjusted by {contrasts!r}. Choose tukey or holm.")
@@ -236,6 +238,7 @@ def find(
         sensitivity=sensitivity(
             fit,
             *_retested(told, fit.level, () if conventions.as_is else tests),
+            flagged=flagged,
             as_is=conventions.as_is,
         ),
     )
@@ -243,15 +246,15 @@ def find(
 
 def _retested(
     passages: Sequence[Passage], level: float, tests: Sequence[HypothesisTest]
-) -> tuple[list[Topic], dict[Topic, Comparison]]:
-    """List what the text concludes: the topics, and the pairs that follow a significant test."""
+) -> tuple[list[Topic], dict[Topic, FollowUp]]:
+    """List what the text concludes: the topics, and what follows up a significant test."""
     told = [p for top in passages for p in (top, *(low for low in top.lower if low.detail))]
-    comparisons = {
+    follow_ups = {
         each.topic: each.detail
         for each in told
-        if isinstance(each.detail, Comparison) and is_significant(each.test, level)
+        if isinstance(each.detail, FollowUp) and is_significant(each.test, level)
     }
-    return [_as_told(each, tests) for each in told if not each.topic.remainder], comparisons
+    return [_as_told(each, tests) for each in told if not each.topic.remainder], follow_ups
 
 
 def _as_told(passage: Passage, tests: Sequence[HypothesisTest]) -> Topic:

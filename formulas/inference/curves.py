@@ -69,22 +69,23 @@ def curve(
     effects = answered(fit, outcome, along_curve(quantity))
     if quantity.shape != "polynomial":
         return Curve(quantity=quantity, effects=effects, bend=None, turning_points=())
-    higher = [column for column in columns if _degree_of(column, quantity) > 1]
-    bend: Estimate | JointTest | None = None
-    # Without a linear term, the others would be tested against a flat line, not a straight one.
-    if len(higher) == len(columns):
-        higher = []
-    if len(higher) == 1 and _degree_of(higher[0], quantity) == 2:
-        bend = fit.coefficients()[fit.estimable.index(higher[0])]
-    elif higher:
-        bend = fit.joint(
-            JointHypothesis(
-                name=f"curvature of {quantity.name}", tested=tuple(map(coefficient, higher))
-            )
-        )
+    bend = bend_test(fit, quantity, columns)
     is_low = quantity.degree <= _HIGHEST_TURNING_DEGREE
     turns = _turning_points(fit, quantity) if is_low and effects else ()
     return Curve(quantity=quantity, effects=effects, bend=bend, turning_points=turns)
+
+
+def bend_test(
+    fit: Inference, quantity: Quantity, columns: Sequence[DesignColumn]
+) -> Estimate | JointTest | None:
+    higher = [column for column in columns if _degree_of(column, quantity) > 1]
+    # Without a linear term, the others would be tested against a flat line, not a straight one.
+    if len(higher) in (0, len(columns)):
+        return None
+    if len(higher) == 1 and _degree_of(higher[0], quantity) == 2:
+        return fit.coefficients()[fit.estimable.index(higher[0])]
+    name = f"curvature of {quantity.name}"
+    return fit.joint(JointHypothesis(name=name, tested=tuple(map(coefficient, higher))))
 
 
 def _degree_of(column: DesignColumn, quantity: Quantity) -> int:

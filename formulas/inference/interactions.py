@@ -9,6 +9,7 @@ from twicefit.formulas.fit.requests import JointHypothesis
 
 from .curves import along_curve
 from .effects import (
+    Asked,
     At,
     Effect,
     Mean,
@@ -57,9 +58,13 @@ def simple_effects(
     fit: Inference, outcome: Outcome, focal: Groups | Quantity, probes: Sequence[At]
 ) -> tuple[Effect, ...]:
     """Return the slopes of a quantity, or the difference of two groups, where estimable."""
+    return answered(fit, outcome, simple_questions(focal, probes))
+
+
+def simple_questions(focal: Groups | Quantity, probes: Sequence[At]) -> list[Asked]:
     if isinstance(focal, Quantity) and not focal.has_one_slope:
-        return answered(fit, outcome, [asked for at in probes for asked in along_curve(focal, at)])
-    return answered(fit, outcome, [only_effect(focal, at) for at in probes])
+        return [asked for at in probes for asked in along_curve(focal, at)]
+    return [only_effect(focal, at) for at in probes]
 
 
 def simple_tests(fit: Inference, groups: Groups, probes: Sequence[At]) -> tuple[SimpleTest, ...]:

@@ -1,6 +1,6 @@
 """Does each conclusion survive the other analyses that are valid for the design?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -11,13 +11,19 @@ from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.fit.protocols import Inference
 
+from .curves import Curve, along_curve, bend_test
 from .effects import Effect, difference, exact
+from .interactions import Interaction, SimpleTest, simple_questions, simple_tests
 from .means import Comparison, family_of_pairs
 from .topics import Topic
 from .variants import Variant, Variants, variants_of, without_pivotal_rows
 
 Shift: TypeAlias = Literal["lost", "gained", "reversed"]
+FollowUp: TypeAlias = Comparison | Curve | Interaction
+Part: TypeAlias = Effect | SimpleTest | Curve
+"""A pair of levels, a slope at some value or a simple effect; a curve stands for its bend."""
 
+OMISSIONS = ("without", "flagged")
 _LEAST_PULL = 0.01
 
 
@@ -28,11 +34,11 @@ class Retest:
     result: Estimate | JointTest
     change: Shift | None
     """What became of its significance."""
-    pair: Effect | None = None
-    """The reported comparison of two levels, where that is retested and not the whole topic."""
+    part: Part | None = None
+    """What was reported, where a follow-up is retested and not the whole topic."""
 
     def flat(self) -> dict[str, Any]:
-        result, name = self.result, self.pair.row.term if self.pair else self.topic.name
+        result, name = self.result, self.result.term if self.part else self.topic.name
         return {
             "term": f"{name} | {self.analysis}",
             "finding": self.topic.name,
@@ -56,10 +62,12 @@ class Sensitivity:
     omitted_cluster: int | None
     """Its first row, since its name may be a person's."""
     is_pivotal: bool
-    """The omitted row was chosen for its effect on a test, and not by Cook's distance."""
+    """An omitted row was chosen for its effect on a test, and not by Cook's distance."""
     retests: tuple[Retest, ...]
     pairs: tuple[Retest, ...]
     """Of the pairwise comparisons, under the `alternatives`."""
+    probes: tuple[Retest, ...]
+    """Of the curves' bends and slopes and the interactions' simple effects, likewise."""
     sole_rows: Mapping[Topic, int]
     """The findings that cannot be estimated without one row, and its number."""
     error_ratios: tuple[float, float] | None
@@ -72,18 +80,20 @@ class Sensitivity:
 
     @property
     def changed(self) -> list[Retest]:
+        """The findings and pairs whose significance or direction changed."""
         retests = (*self.retests, *self.pairs)
         return [each for each in retests if each.change and each.analysis in self.alternatives]
 
     @property
     def leans_on_rows(self) -> bool:
         """Whether a claim falls without the omitted rows or cluster."""
-        return any(each.analysis == "without" and each.change != "gained" for each in self.changed)
+        return any(each.analysis in OMISSIONS and each.change != "gained" for each in self.changed)
 
     def numbers(self) -> dict[str, Any]:
         return {
             "sensitivity": [retest.flat() for retest in self.retests],
             "sensitivity_pairs": [retest.flat() for retest in self.pairs],
+            "sensitivity_probes": [retest.flat() for retest in self.probes],
             "sensitivity_error_ratios": self.error_ratios,
             "sensitivity_omitted_rows": list(self.omitted_rows),
             "sensitivity_omitted_cluster": self.omitted_cluster,
@@ -97,6 +107,7 @@ NO_NUMBERS = Sensitivity(
     is_pivotal=False,
     retests=(),
     pairs=(),
+    probes=(),
     sole_rows={},
     error_ratios=None,
 ).numbers()
@@ -106,20 +117,24 @@ NO_NUMBERS = Sensitivity(
 def sensitivity(
     fit: Inference,
     topics: Sequence[Topic],
-    comparisons: Mapping[Topic, Comparison] = {},
+    follow_ups: Mapping[Topic, FollowUp] = {},
     *,
+    flagged: Sequence[int] = (),
     as_is: bool = False,
 ) -> Sensitivity | None:
-    """`as_is` goes by Cook's distance alone, as analyses stored in format 1 did."""
+    """`flagged` are the positions of the rows that the diagnostics single out.
+
+    `as_is` goes by Cook's distance alone, as analyses stored in format 1 did.
+    """
     if fit.is_perfect or not topics:
         return None
-    variants = variants_of(fit)
-    found = _under(variants, fit, topics, comparisons)
+    variants = variants_of(fit, () if as_is else flagged)
+    found = _under(variants, fit, topics, follow_ups)
     if found.leans_on_rows or as_is:
         return found
     columns = [column for topic in topics for column in topic.columns]
-    for others in without_pivotal_rows(fit, variants, columns):
-        if (tried := _under(others, fit, topics, comparisons)).leans_on_rows:
+    for others in without_pivotal_rows(fit, variants, columns, flagged):
+        if (tried := _under(others, fit, topics, follow_ups)).leans_on_rows:
             return tried
     return found
 
@@ -128,7 +143,7 @@ def _under(
     variants: Variants,
     fit: Inference,
     topics: Sequence[Topic],
-    comparisons: Mapping[Topic, Comparison],
+    follow_ups: Mapping[Topic, FollowUp],
 ) -> Sensitivity:
     alpha = float(1 - exact(fit.level))
     results = {analysis: _results(each, topics) for analysis, each in variants.fits.items()}
@@ -142,18 +157,18 @@ def _under(
         for topic in topics
         for analysis, found in results.items()
     ]
-    pairs = [
+    parts = [
         Retest(
             topic=topic,
             analysis=analysis,
-            result=row,
-            change=_change(pair.row, row, alpha),
-            pair=pair,
+            result=after,
+            change=_change(before, after, alpha),
+            part=part,
         )
-        for topic, comparison in comparisons.items()
+        for topic, follow_up in follow_ups.items()
         for analysis, other in variants.fits.items()
         if analysis not in (fit.errors.kind, "classical")
-        for pair, row in _pairs(other, comparison)
+        for part, before, after in _parts(other, topic, follow_up)
     ]
     return Sensitivity(
         analyses=tuple(variants.fits),
@@ -161,7 +176,8 @@ def _under(
         omitted_cluster=variants.omitted_cluster,
         is_pivotal=variants.is_pivotal,
         retests=tuple(retests),
-        pairs=tuple(pairs),
+        pairs=tuple(each for each in parts if isinstance(follow_ups[each.topic], Comparison)),
+        probes=tuple(each for each in parts if not isinstance(follow_ups[each.topic], Comparison)),
         sole_rows=_sole_rows(fit, topics),
         error_ratios=_error_ratios(fit),
     )
@@ -177,12 +193,31 @@ def _results(fit: Inference, topics: Sequence[Topic]) -> dict[Topic, Estimate | 
     return {topic: rows.get(topic) or fit.joint(topic.hypothesis) for topic in topics}
 
 
-def _pairs(fit: Inference, comparison: Comparison) -> list[tuple[Effect, Estimate]]:
-    reported = comparison.contrasts or ()
-    asked = [difference(*each.between, each.at).combination for each in reported if each.between]
-    family = family_of_pairs(comparison.adjustment, len(comparison.groups.levels))
-    rows = fit.estimates(asked, family=family)
-    return [(pair, row) for pair, row in zip(reported, rows, strict=True) if row]
+def _parts(
+    fit: Inference, topic: Topic, told: FollowUp
+) -> Iterator[tuple[Part, Estimate | JointTest, Estimate | JointTest]]:
+    """Yield each part of a follow-up, with its test as reported and under this fit."""
+    family = None
+    match told:
+        case Comparison():
+            effects = told.contrasts or ()
+            asked = [difference(*each.between, each.at) for each in effects if each.between]
+            family = family_of_pairs(told.adjustment, len(told.groups.levels))
+        case Curve():
+            effects, asked = told.effects, along_curve(told.quantity)
+            if told.bend and (bend := bend_test(fit, told.quantity, topic.columns)):
+                yield told, told.bend, bend
+        case Interaction():
+            effects = told.effects
+            asked = simple_questions(told.focal, told.probes) if effects else []
+            for each in told.tests:
+                for again in simple_tests(fit, each.groups, [each.at]):
+                    yield each, each.test, again.test
+    rows = fit.estimates([each.combination for each in asked], family=family)
+    by_name = {row.term: row for row in rows if row}
+    for effect in effects:
+        if effect.row.term in by_name:
+            yield effect, effect.row, by_name[effect.row.term]
 
 
 def _change(

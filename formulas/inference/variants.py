@@ -19,7 +19,9 @@ from twicefit.formulas.sample.variables import FactorVariable
 
 from .influence import influence, largest
 
-Variant: TypeAlias = CovarianceKind | Literal["stretches", "without"]
+Variant: TypeAlias = CovarianceKind | Literal["stretches", "without", "flagged"]
+"""The fit "flagged" omits the rows that the diagnostics single out, and "without" the most
+influential cluster or, where no row is flagged, the most influential rows."""
 
 STRETCHES = 5
 """A series cut into so few clusters allows for dependence that lasts longer than any lags."""
@@ -42,10 +44,11 @@ class Variants:
     omitted_rows: tuple[int, ...] = ()
     omitted_cluster: int | None = None
     is_pivotal: bool = False
-    """The row was chosen for its effect on a test, and not by Cook's distance."""
+    """A row was chosen for its effect on a test, and not by Cook's distance."""
 
 
-def variants_of(fit: Inference) -> Variants:
+def variants_of(fit: Inference, flagged: Sequence[int] = ()) -> Variants:
+    """At most one set of single rows is omitted: the `flagged` positions, if there are any."""
     fits: dict[Variant, Inference] = {fit.errors.kind: fit}
     for errors in _other_errors(fit):
         with suppress(ModelError):
@@ -53,36 +56,51 @@ def variants_of(fit: Inference) -> Variants:
     if fit.errors.kind == "hac":
         with suppress(ModelError):
             fits["stretches"] = in_stretches(fit)
-    sample = fit.model.sample
-    for positions in _omissions(fit):
-        with suppress(ModelError):
-            # A perfect fit has no tests; it arises when the rows were a rare outcome's only events.
-            if not (rest := fit.without(positions)).is_perfect:
-                fits["without"], numbers = rest, sample.row_numbers[np.sort(positions)]
-                if sample.clusters:
-                    return Variants(fits=fits, omitted_cluster=int(numbers[0]))
-                return Variants(fits=fits, omitted_rows=tuple(numbers.tolist()))
-    return Variants(fits=fits)
+    rows: tuple[int, ...] = ()
+    if flagged and (rest := _without(fit, flagged)):
+        fits["flagged"], rows = rest, _numbers(fit, flagged)
+    clusters = fit.model.sample.clusters
+    for positions in _omissions(fit) if clusters or not rows else ():
+        if rest := _without(fit, positions):
+            fits["without"], numbers = rest, _numbers(fit, positions)
+            if clusters:
+                return Variants(fits=fits, omitted_rows=rows, omitted_cluster=numbers[0])
+            return Variants(fits=fits, omitted_rows=numbers)
+    return Variants(fits=fits, omitted_rows=rows)
 
 
 def without_pivotal_rows(
-    fit: Inference, variants: Variants, columns: Sequence[DesignColumn]
+    fit: Inference, variants: Variants, columns: Sequence[DesignColumn], flagged: Sequence[int]
 ) -> Iterator[Variants]:
     """Yield the variants again, each time without one row on which a column's test may turn.
 
     A far row that lies on the line has a small Cook's distance, yet it narrows the interval.
+    It joins any flagged rows.
     """
     if fit.model.sample.clusters:
         return
+    analysis: Variant = "flagged" if "flagged" in variants.fits else "without"
+    others = flagged if analysis == "flagged" else ()
     for position in _pivotal_rows(fit, columns):
-        try:
-            rest = fit.without(np.array([position]))
-        except ModelError:
-            continue
-        if not rest.is_perfect:
-            number = int(fit.model.sample.row_numbers[position])
-            fits: dict[Variant, Inference] = {**variants.fits, "without": rest}
-            yield Variants(fits=fits, omitted_rows=(number,), is_pivotal=True)
+        if position not in others and (rest := _without(fit, [*others, position])):
+            yield Variants(
+                fits={**variants.fits, analysis: rest},
+                omitted_rows=_numbers(fit, [*others, position]),
+                is_pivotal=True,
+            )
+
+
+def _without(fit: Inference, positions: Sequence[int] | Integers) -> Inference | None:
+    try:
+        rest = fit.without(np.sort(positions))
+    except ModelError:
+        return None
+    # A perfect fit has no tests; it arises when the rows were a rare outcome's only events.
+    return None if rest.is_perfect else rest
+
+
+def _numbers(fit: Inference, positions: Sequence[int] | Integers) -> tuple[int, ...]:
+    return tuple(fit.model.sample.row_numbers[np.sort(positions)].tolist())
 
 
 def _pivotal_rows(fit: Inference, columns: Sequence[DesignColumn]) -> list[int]:

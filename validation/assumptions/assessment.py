@@ -14,7 +14,7 @@ from .grading import Grade
 from .independence import Independence, check_independence
 from .linearity import Linearity, check_linearity
 from .normality import Normality, check_normality
-from .outliers import InfluentialRows, check_influence
+from .outliers import InfluentialRows, check_influence, flagged_rows
 from .patterns import Patterns, find_patterns
 from .residuals import Residuals
 from .variance import EqualVariance, check_equal_variance
@@ -45,6 +45,8 @@ class Assessment:
     checks: ResidualChecks | None
     """None for a perfect fit, and for a model that has checks of its own."""
     collinearity: Collinearity
+    flagged: tuple[int, ...]
+    """The positions of the outlying or influential rows, without which findings are retested."""
 
     @property
     def verdicts(self) -> dict[str, Grade]:
@@ -103,4 +105,5 @@ def assess(
         max_leverage=min(float(residuals.rows.leverage.max()), 1.0),
         checks=checks,
         collinearity=check_collinearity(residuals, as_is=bool(table and table.settings.as_is)),
+        flagged=flagged_rows(residuals, checks.influence) if checks else (),
     )

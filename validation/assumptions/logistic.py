@@ -111,6 +111,7 @@ def assess_logistic(fit: LogisticFit, *, table: Table | None, ordered: bool) -> 
     by_predictor = [binned(fit, each.values[:, 0], each.name) for each in quantities]
     # Pearson residuals of rare events have tails too heavy for the tests of dependence.
     linear = Residuals(fit, fit.least_squares().rows())
+    row, tagged = _most_influential(fit), largest(residuals.cooks_distance, _MOST_TAGGED)
     return LogisticAssessment(
         model=fit.model,
         errors=fit.errors,
@@ -125,10 +126,11 @@ def assess_logistic(fit: LogisticFit, *, table: Table | None, ordered: bool) -> 
         calibration=binned(fit, residuals.rows.fitted, None),
         by_predictor=tuple(sorted(by_predictor, key=_evidence)),
         independence=check_independence(linear, table, ordered=ordered),
-        influence=_most_influential(fit),
+        influence=row,
+        flagged=() if row.verdict == "no clear sign" else (int(tagged[0]),),
         leverage=residuals.rows.leverage,
         standardized=residuals.standardized,
-        tagged=largest(residuals.cooks_distance, _MOST_TAGGED),
+        tagged=tagged,
     )
 
 

@@ -63,9 +63,7 @@ def check_influence(residuals: Residuals) -> InfluentialRows:
     squares, top = standardized * standardized, int(largest(cooks)[0])
     farthest, df = int(largest(squares)[0]), residuals.df
     size, p_farthest = _studentized(squares[farthest], df - squares[farthest], df - 1)
-    # A rare value of a binary outcome always has a large residual.
-    is_testable = not (residuals.is_binary or residuals.is_scant)
-    outliers, p = _outliers(residuals, squares) if is_testable else (np.empty(0, np.intp), 1.0)
+    outliers, p = _tested(residuals)
 
     named = outliers[largest(cooks[outliers], _MOST_NAMED)]
     if not len(named) or cooks[top] >= NOTICEABLE_COOK:
@@ -102,6 +100,23 @@ def check_influence(residuals: Residuals) -> InfluentialRows:
     )
 
 
+def flagged_rows(residuals: Residuals, check: InfluentialRows) -> tuple[int, ...]:
+    """Return the positions of all the outliers, and of the named row that is only influential."""
+    if not check.needs_checking or residuals.is_scant:
+        return ()
+    positions = set(_tested(residuals)[0].tolist())
+    if check.max_cooks_row in check.named_rows:
+        positions.add(int(largest(residuals.cooks_distance)[0]))
+    return tuple(sorted(positions))
+
+
+def _tested(residuals: Residuals) -> tuple[Integers, float]:
+    # A rare value of a binary outcome always has a large residual.
+    if residuals.is_binary or residuals.is_scant:
+        return np.empty(0, np.intp), 1.0
+    return residuals.rows.once("outliers", lambda: _outliers(residuals))
+
+
 def _studentized(square: float, left: float, df: int) -> tuple[float, float]:
     """Return |t| and p for a row's share of the squares, against those `left` on `df`."""
     if df < 1 or left < NEGLIGIBLE * df:
@@ -110,13 +125,13 @@ def _studentized(square: float, left: float, df: int) -> tuple[float, float]:
     return size, 2 * t_tail(size, df)[0]
 
 
-def _outliers(residuals: Residuals, squares: Floats) -> tuple[Integers, float]:
+def _outliers(residuals: Residuals) -> tuple[Integers, float]:
     """Return the outlying rows and the least Bonferroni p.
 
     Outliers hide one another by inflating the residual SD, so each of the farthest rows is set
     against the SD without it and those beyond it, as in Rosner's procedure.
     """
-    n, df = residuals.n, residuals.df
+    n, df, squares = residuals.n, residuals.df, residuals.standardized**2
     farthest = largest(squares, min(1 + df // 10, _MOST_MASKED))
     order, p_values = _peeled(residuals, farthest)
     # Each further step is a further chance of a false alarm.

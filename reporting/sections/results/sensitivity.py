@@ -4,8 +4,10 @@ from itertools import groupby
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.covariance import Covariance
-from twicefit.formulas.inference.effects import Effect
-from twicefit.formulas.inference.sensitivity import Retest, Sensitivity
+from twicefit.formulas.inference.curves import Curve
+from twicefit.formulas.inference.interactions import SimpleTest
+from twicefit.formulas.inference.predictors import Groups
+from twicefit.formulas.inference.sensitivity import OMISSIONS, Part, Retest, Sensitivity
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import STRETCHES, Variant
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
@@ -15,11 +17,12 @@ from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.prose import sentence, some_of, the
 from twicefit.reporting.style.standard_errors import short_name
 
+from . import designs
 from .estimate_tables import dash_note, test_cells
 from .voice import Voice
 
 _MOST_PAIRS_NAMED = 3
-_CHANGES = {
+CHANGES = {
     "lost": "no longer significant",
     "gained": "significant",
     "reversed": "significant in the opposite direction",
@@ -37,10 +40,13 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
     if not checks.alternatives:
         return None
     tests = "main test of each finding" if len(voice.findings.passages) > 1 else "main test"
+    follow_ups = ["the pairwise comparisons"] if checks.pairs else []
+    if checks.probes:
+        follow_ups.append("the tests that follow up a curve or an interaction")
     opening = say(
         "The {tests} {were} repeated {ways} (see {table}).",
-        tests=f"{tests} and the pairwise comparisons" if checks.pairs else tests,
-        were="were" if checks.pairs else "was",
+        tests=series([tests, *follow_ups]),
+        were="were" if follow_ups else "was",
         ways=series(way_of_retesting(voice, checks, analysis) for analysis in checks.alternatives),
         table=cite("sensitivity"),
     )
@@ -65,8 +71,8 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
 def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> list[Text]:
     """Word each change in significance or direction; findings that changed alike go together.
 
-    Significance that a pair gains, or that is won by dropping cases, weakens no claim, so only the
-    whole account has it.
+    Significance that a pair gains, or that is won by dropping ordinary cases, weakens no claim, so
+    only the whole account has it. That alone has the probes too.
     """
     sentences = [
         sentence(
@@ -75,21 +81,21 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
         for topic, row in checks.sole_rows.items()
     ]
     by_finding: dict[tuple[str, str, bool], list[Retest]] = {}
-    lost = {(r.topic, r.analysis) for r in checks.changed if r.change == "lost" and not r.pair}
-    for retest in checks.changed:
-        is_idle = retest.change == "gained" and (retest.pair or retest.analysis == "without")
-        is_implied = retest.pair and (retest.topic, retest.analysis) in lost
+    lost = {(r.topic, r.analysis) for r in checks.changed if r.change == "lost" and not r.part}
+    for retest in [*checks.changed, *(r for r in checks.probes if r.change and is_whole)]:
+        is_idle = retest.change == "gained" and (retest.part or retest.analysis == "without")
+        is_implied = retest.part and (retest.topic, retest.analysis) in lost
         if (is_idle or is_implied) and not is_whole:
             continue
-        subject = _pair(voice, retest.pair) if retest.pair else _subject(voice, retest.topic)
-        by_finding.setdefault((subject, str(retest.change), bool(retest.pair)), []).append(retest)
+        subject = part_name(voice, retest.part) if retest.part else _subject(voice, retest.topic)
+        by_finding.setdefault((subject, str(retest.change), bool(retest.part)), []).append(retest)
     alike: dict[tuple[str, bool, tuple[Variant, ...]], dict[str, list[Retest]]] = {}
     for (subject, change, is_pair), retests in by_finding.items():
         key = (change, is_pair, tuple(each.analysis for each in retests))
         alike.setdefault(key, {})[subject] = retests
     for (change, is_pair, _), findings in alike.items():
         opening = None if sentences or is_whole or voice.is_brief else "in sensitivity analyses"
-        for clause in _alike(voice, checks, findings, _CHANGES[change], is_pair=is_pair):
+        for clause in _alike(voice, checks, findings, CHANGES[change], is_pair=is_pair):
             sentences.append(sentence(opening, clause))
             opening = None
     if any(each.analysis == "stretches" and each.change == "lost" for each in checks.changed):
@@ -115,7 +121,9 @@ def _alike(
     ways = [way_of_retesting(voice, checks, each.analysis) for each in first]
     if is_pair and len(findings) > _MOST_PAIRS_NAMED:
         count = apa.spelled(len(findings))
-        return [f"{count} of the pairwise comparisons were {change} " + series(ways, "or")]
+        are_pairs = all(retests[0] in checks.pairs for retests in findings.values())
+        noun = "pairwise comparisons" if are_pairs else "follow-up tests"
+        return [f"{count} of the {noun} were {change} " + series(ways, "or")]
     if len(findings) > 1 and len(ways) == 1:
         subjects = series(subject + _p(voice, retest) for subject, (retest,) in findings.items())
         return [subjects + f" were {change} {ways[0]}"]
@@ -126,18 +134,37 @@ def _alike(
     ]
 
 
-def _subject(voice: Voice, topic: Topic) -> str:
+def topic_name(voice: Voice, topic: Topic) -> tuple[str, str]:
+    """Return a template, in which "(s)" marks the plural, and the name that fills it."""
     if len(topic.predictors) > 1:
-        return f"the {voice.topic(topic)} interaction"
+        return "the {} interaction(s)", voice.topic(topic)
     name = the(voice.topic(topic))
-    if " with " in name:
-        return f"the association between {name} and {the(voice.outcome)}"
-    return f"the association with {name}"
+    if topic.is_factorial:
+        return "the main effect(s) of {}", name
+    is_design = designs.has_no_coefficient_table(voice) or designs.is_two_groups(voice)
+    if is_design and isinstance(topic.predictors[0], Groups):
+        return "the effect(s) of {}", name
+    return "the association(s) with {}", name
 
 
-def _pair(voice: Voice, pair: Effect) -> str:
-    assert pair.between
-    return "the difference " + voice.between(*pair.between[::-1])
+def _subject(voice: Voice, topic: Topic) -> str:
+    template, name = topic_name(voice, topic)
+    return template.replace("(s)", "").format(name)
+
+
+def part_name(voice: Voice, part: Part) -> str:
+    if isinstance(part, Curve):
+        return f"the curvature across {the(voice.source(part.quantity))}"
+    where = f" {voice.everywhere(part.at)}" if part.at else ""
+    if isinstance(part, SimpleTest):
+        return f"the effect of {the(voice.predictor(part.groups))}{where}"
+    if not part.between:
+        if part.at[0].predictor is part.predictor:
+            return f"the slope{where}"
+        return f"the slope of {the(voice.slope_name(part.predictor))}{where}"
+    if isinstance(part.predictor, Groups):
+        return f"the difference {voice.between(*part.between[::-1])}{where}"
+    return f"the difference {voice.contrast(part)}{where}"
 
 
 def _p(voice: Voice, retest: Retest) -> Words:
@@ -158,23 +185,22 @@ def _unchanged(voice: Voice, checks: Sensitivity) -> Text:
 def _errors(voice: Voice, analysis: Variant) -> str:
     if analysis == "classical" and voice.is_logistic:
         return "model-based"
-    if analysis in ("stretches", "without"):
+    if analysis in ("stretches", *OMISSIONS):
         return "blocked"
     return short_name(Covariance(analysis)) if analysis != "cr2" else "CR2"
 
 
-def _omitted(voice: Voice, checks: Sensitivity) -> str:
-    count = len(checks.omitted_rows)
-    if checks.omitted_cluster:
+def _omitted(checks: Sensitivity, analysis: Variant) -> str:
+    if analysis == "without" and checks.omitted_cluster:
         return "most influential cluster"
-    if count == 1:
-        return "most influential case"
-    return f"{apa.spelled(count)} most influential cases"
+    kind = "most influential" if analysis == "without" else "outlying or influential"
+    count = len(checks.omitted_rows)
+    return f"{kind} case" if count == 1 else f"{apa.spelled(count)} {kind} cases"
 
 
 def way_of_retesting(voice: Voice, checks: Sensitivity, analysis: Variant) -> str:
-    if analysis == "without":
-        return f"without the {_omitted(voice, checks)}"
+    if analysis in OMISSIONS:
+        return f"without the {_omitted(checks, analysis)}"
     if analysis == "stretches":
         return f"with errors clustered on {apa.spelled(STRETCHES)} blocks of time"
     return f"with {_errors(voice, analysis)} errors"
@@ -184,11 +210,12 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
     has_estimates = any(isinstance(each.result, Estimate) for each in checks.retests)
     headings = [Heading("Finding")]
     for analysis in checks.analyses:
-        is_without = analysis == "without"
+        is_without = analysis in OMISSIONS
         spanner = "All rows"
         if is_without:
-            count = len(checks.omitted_rows)
-            spanner = f"Without {apa.counted(count, 'row') if count else 'one cluster'}"
+            spanner = f"Without {apa.counted(len(checks.omitted_rows), 'row')}"
+        if analysis == "without" and checks.omitted_cluster:
+            spanner = "Without one cluster"
         if has_estimates and (is_without or analysis == checks.analyses[0]):
             headings.append(Heading(say("*b*"), spanner))
         name = "" if is_without else f"{apa.capitalized(_errors(voice, analysis))} "
@@ -201,26 +228,11 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
             label = voice.names.coefficient(topic.columns[0])
         cells = [apa.capitalized(label)]
         for retest in retests:
-            if has_estimates and (retest is retests[0] or retest.analysis == "without"):
+            if has_estimates and (retest is retests[0] or retest.analysis in OMISSIONS):
                 cells.append(_estimate(retest.result, reported))
             cells.append(test_cells(voice, retest.result)[1])
         rows.append(Row(tuple(cells)))
-    omitted = None
-    if numbers := [str(number) for number in checks.omitted_rows]:
-        omitted = say(
-            "The {rows}, by {measure}, {were} {numbers}; the test without {them} uses {kind} "
-            "errors.",
-            measure="its effect on a test" if checks.is_pivotal else "Cook’s distance",
-            rows=_omitted(voice, checks),
-            were="was row" if len(numbers) == 1 else "were rows",
-            numbers=some_of(numbers, "row"),
-            them="it" if len(numbers) == 1 else "them",
-            kind=_errors(voice, checks.analyses[0]),
-        )
-    elif checks.omitted_cluster:
-        omitted = say(
-            "The most influential cluster was that of row {row}.", row=checks.omitted_cluster
-        )
+    cluster = checks.omitted_cluster
     is_mixed = has_estimates and not all(isinstance(r.result, Estimate) for r in checks.retests)
     return Table(
         key="sensitivity",
@@ -233,12 +245,30 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
                 f"{_errors(voice, 'classical').capitalize()} errors are shown only for comparison."
                 if "classical" in checks.analyses[1:]
                 else None,
-                omitted,
+                _omitted_rows(voice, checks),
+                f"The most influential cluster was that of row {cluster}." if cluster else None,
                 _one_sided(voice, checks),
                 say("A finding without a *b* is a joint test of several.") if is_mixed else None,
                 dash_note(rows),
             ]
         ),
+    )
+
+
+def _omitted_rows(voice: Voice, checks: Sensitivity) -> Text:
+    if not (numbers := [str(number) for number in checks.omitted_rows]):
+        return Text()
+    which = _omitted(checks, "flagged")
+    if "flagged" not in checks.analyses:
+        measure = "its effect on a test" if checks.is_pivotal else "Cook’s distance"
+        which = f"{_omitted(checks, 'without')}, by {measure},"
+    return say(
+        "The {which} {were} {numbers}; the test without {them} uses {kind} errors.",
+        which=which,
+        were="was row" if len(numbers) == 1 else "were rows",
+        numbers=some_of(numbers, "row"),
+        them="it" if len(numbers) == 1 else "them",
+        kind=_errors(voice, checks.analyses[0]),
     )
 
 
