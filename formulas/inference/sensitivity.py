@@ -25,6 +25,8 @@ Part: TypeAlias = Effect | SimpleTest | Curve
 
 OMISSIONS = ("without", "flagged")
 _LEAST_PULL = 0.01
+_MOST_PIVOTAL_COLUMNS = 30
+"""Of more, one is always near its critical value, and the text reports only their joint test."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,7 +134,8 @@ def sensitivity(
     found = _under(variants, fit, topics, follow_ups)
     if found.leans_on_rows or as_is:
         return found
-    columns = [column for topic in topics for column in topic.columns]
+    narrow = (topic for topic in topics if len(topic.columns) <= _MOST_PIVOTAL_COLUMNS)
+    columns = [column for topic in narrow for column in topic.columns]
     for others in without_pivotal_rows(fit, variants, columns, flagged):
         if (tried := _under(others, fit, topics, follow_ups)).leans_on_rows:
             return tried
