@@ -27,7 +27,6 @@ from .procedures import procedure_sentences
 from .references import MEDIATION, ROBUST, with_source
 from .results.designs import is_ancova, is_anova, is_factorial_design, is_two_groups
 from .results.model import added_terms
-from .results.sensitivity import way_of_retesting
 from .results.voice import Voice
 from .standard_errors import reason_for_errors
 
@@ -54,7 +53,6 @@ def method_section(analysis: Analysis, names: Names, software: Text, results: st
             _term_tests(analysis.findings, results),
             logistic_inference(analysis.findings, results),
             procedure_sentences([analysis], results),
-            retests(analysis, names),
             software,
         ]
     )
@@ -240,28 +238,6 @@ def _term_tests(findings: Findings, results: str) -> Text:
     if findings.model.family == "binomial" or not is_used:
         return Text()
     return say("Terms were assessed with Type {kind} tests.", kind="I" * findings.test_type)
-
-
-def retests(analysis: Analysis, names: Names) -> Text:
-    """Introduce the sensitivity analyses, if the Results have cause to mention them."""
-    checks = analysis.findings.sensitivity
-    if not checks:
-        return Text()
-    quoted = {e.analysis for e in checks.changed if (e.change, e.analysis) != ("gained", "without")}
-    is_uneven = analysis.assessment.verdicts.get("equal_variance") in ("caution", "problem")
-    if is_uneven and analysis.fit.errors.is_classical and not analysis.mediation:
-        quoted.update(each for each in checks.alternatives if each == "hc3")
-    if not quoted:
-        return Text()
-    hc3 = f"with heteroscedasticity-consistent (HC3) standard errors ({ROBUST.citation})"
-    done = series(
-        hc3 if each == "hc3" else way_of_retesting(Voice(analysis.findings, names), checks, each)
-        for each in checks.alternatives
-        if each in quoted
-    )
-    is_one = len(checks.retests) == len(checks.analyses) and not checks.pairs
-    tests = "the main test was" if is_one else "the main tests were"
-    return say("As a sensitivity analysis, {tests} repeated {done}.", tests=tests, done=done)
 
 
 def coding(models: Sequence[Model], names: Names) -> Text:

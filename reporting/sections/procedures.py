@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from twicefit.reporting.document.text import Text, Words, join, say
+from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.validation.analysis import Analysis
 
 from . import references as works
@@ -18,6 +18,17 @@ _BY_SIGN = {
     f"({works.REGIONS.citation}).",
 }
 """Each sentence, by what shows in the Results that its procedure was used."""
+_REFITS = {
+    r"With HC3 |with HC3 errors|outcomes with HC3": "with heteroscedasticity-consistent (HC3) "
+    f"standard errors ({works.ROBUST.citation})",
+    r"[Ww]ith CR2 errors": "with CR2 standard errors",
+    r"[Ww]ith errors clustered on": "with standard errors clustered on blocks of time",
+    r"retained; without|outlying or influential": "without the cases that the diagnostics flagged",
+    r"most influential case\b": "without the most influential case",
+    r"most influential cases": "without the most influential cases",
+    r"most influential cluster": "without the most influential cluster",
+}
+"""The same for the sensitivity analyses."""
 
 
 def procedure_sentences(analyses: Sequence[Analysis], results: str) -> Text:
@@ -34,9 +45,9 @@ def procedure_sentences(analyses: Sequence[Analysis], results: str) -> Text:
         sentences.append(f"Assumptions were checked {how} ({works.DIAGNOSTICS.citation}).")
     if re.search(r"(was an outlier|were outliers)", results):
         sentences.append(
-            say(
-                "Outliers were cases whose studentized residuals had a Bonferroni-adjusted *p* "
-                "below .01."
-            )
+            "Outliers were identified by sequential Bonferroni-adjusted tests of the studentized "
+            "residuals (α = .01)."
         )
+    if ways := [way for sign, way in _REFITS.items() if re.search(sign, results)]:
+        sentences.append("Sensitivity analyses were run " + series(ways) + ".")
     return join(sentences)

@@ -12,6 +12,7 @@ from twicefit.validation.analysis import linear_only
 from .assumptions import assumptions_section, summary_warning
 from .assumptions.paragraph import checks_paragraph
 from .assumptions.phrases import Context
+from .assumptions.refits import Refits
 from .data_file import file_remarks
 from .descriptives import descriptive_blocks
 from .hypothesis_tests import test_blocks
@@ -36,13 +37,13 @@ _LONGEST_SUBTITLE = 200
 def compose(subject: Subject, shape: Shape) -> Document:
     analysis, names = subject.analysis, subject.names
     model = analysis.fit.model
-    findings = findings_blocks(subject)
-    checks: list[Block] = list(filter(None, [checks_paragraph({"": checks_context(subject)})]))
+    context = checks_context(subject)
+    # The paragraph on the checks tells what did not survive, beside the reason for each refit.
+    findings = [b for b in findings_blocks(subject) if getattr(b, "key", None) != "fragile"]
+    checks: list[Block] = list(filter(None, [checks_paragraph({"": context})]))
     if analysis.mediation:
         # The outcome's regression holds only the direct effect, which would pass for the finding.
-        checks += [each for each in findings if getattr(each, "key", None) == "fragile"]
-        aside = tuple(each for each in findings if each not in checks)
-        findings = [Section("The Regression of the Outcome", aside, is_supplement=True)]
+        findings = [Section("The Regression of the Outcome", tuple(findings), is_supplement=True)]
     questions = questions_sections(subject)
     if questions and checks:
         told = [*findings, *questions, Section("Assumption Checks", tuple(checks))]
@@ -73,7 +74,8 @@ def compose(subject: Subject, shape: Shape) -> Document:
             rerun_section([analysis], subject.provenance),
         ],
     )
-    return replace(document, brief=brief_keys(document))
+    is_fragile = bool(fragile_findings(analysis.findings, names))
+    return replace(document, brief=brief_keys(document, is_fragile=is_fragile))
 
 
 def findings_blocks(subject: Subject) -> list[Block]:
@@ -110,16 +112,12 @@ def model_title(subject: Subject) -> str:
 
 def checks_context(subject: Subject) -> Context:
     analysis = subject.analysis
-    checks, survives_hc3 = analysis.findings.sensitivity, None
-    # Indirect effects are not retested.
-    if checks and "hc3" in checks.alternatives and not analysis.mediation:
-        survives_hc3 = all(each.analysis != "hc3" for each in checks.changed)
+    voice, checks = Voice(analysis.findings, subject.names), analysis.findings.sensitivity
     return Context(
         analysis.assessment,
         subject.names,
         bootstrapped=analysis.bootstrap is not None,
-        survives_hc3=survives_hc3,
-        leans_on_rows=bool(checks and checks.leans_on_rows),
+        refits=Refits(voice, checks, analysis.decomposition) if checks else None,
     )
 
 
@@ -156,7 +154,7 @@ def warnings_line(subject: Subject) -> Text:
     return join([fragile, summary_warning(analysis.assessment, names)])
 
 
-def brief_keys(document: Document) -> tuple[str, ...]:
+def brief_keys(document: Document, *, is_fragile: bool = False) -> tuple[str, ...]:
     """Choose what a terminal shows: the findings, and whatever calls for the author's care."""
     sections = {block.key: block for block in walk(document.blocks) if isinstance(block, Section)}
     told = [block.key for block in walk([sections["results"]]) if isinstance(block, Paragraph)]
@@ -167,6 +165,7 @@ def brief_keys(document: Document) -> tuple[str, ...]:
     ]
     has_verdicts = "assumptions" in sections
     skipped = {None, "descriptives", "checks"} if has_verdicts else {None, "descriptives"}
+    told += ["survival"] if is_fragile else []
     keys = [*told, "coefficients", "mediation_paths", "work", "cases", "aliasing", "reading"]
     return tuple(
         dict.fromkeys(

@@ -13,12 +13,14 @@ from .marks import marked
 def sentence(*clauses: Words | None) -> Text:
     """Join clauses by commas, and give them a capital and a full stop."""
     text = join(clauses, ", ")
-    if not text:
-        return text
+    return capitalized(text) + "." if text else text
+
+
+def capitalized(text: Text) -> Text:
     first, *rest = text.spans
     if first.styles <= {"nobreak"}:
         first = replace(first, text=apa.capitalized(first.text))
-    return Text((first, *rest)) + "."
+    return Text((first, *rest))
 
 
 def the(name: str) -> str:

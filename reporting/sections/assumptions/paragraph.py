@@ -1,14 +1,15 @@
 """The one paragraph that is handed in: what the checks showed, and what was done about it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from twicefit.formulas.inference.overview import is_event
+from twicefit.formulas.inference.variants import Variant
 from twicefit.formulas.sample.variables import NumericVariable
 from twicefit.reporting.document.blocks import Paragraph
-from twicefit.reporting.document.text import Text, Words, join, series
+from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.sections.results.sensitivity import caveats
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import sentence
+from twicefit.reporting.style.prose import capitalized, sentence
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.added_powers import Bend
@@ -18,15 +19,16 @@ from twicefit.validation.assumptions.independence import Independence
 from twicefit.validation.assumptions.linearity import Linearity
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 from twicefit.validation.assumptions.normality import Normality
-from twicefit.validation.assumptions.outliers import InfluentialRows
+from twicefit.validation.assumptions.outliers import NOTICEABLE_COOK, OUTLYING, InfluentialRows
+from twicefit.validation.assumptions.residuals import is_two_valued
 from twicefit.validation.assumptions.variance import EqualVariance
 
 from .logistic import binned_test
-from .phrases import Context, apart, chi_square, f_test, few
+from .phrases import Context, chi_square, f_test, few
 
 _Listing = Callable[[Sequence[str]], Words]
-_RETAINED = "All cases were retained."
-_ROUGH = "These models are therefore only approximations."
+_RETAINED = "; all cases were retained."
+_ROUGH = ", so these models are only approximations."
 _KINDS = {
     "linearity": "the residuals showed a curved pattern",
     "calibration": "observed event rates departed from the predicted ones across levels of risk",
@@ -41,6 +43,9 @@ _KINDS = {
 }
 """What is said of each kind of concern where several models share it."""
 _LEAST_INTRACLASS = 0.05
+_APPROXIMATE = ", so the tests and intervals are approximate."
+_ASYMPTOTIC = ", so the tests and intervals rest on a large-sample approximation."
+_LARGE_SAMPLE = 100
 _DEPARTURES = {
     "linearity": "nonlinearity",
     "calibration": "miscalibration",
@@ -58,9 +63,10 @@ class _Concern:
     claim: Words
     evidence: Words
     response: Words
-    """What was done about it, or what it means for the findings, as a whole sentence."""
+    """What was done about it or what it means: the rest of the sentence, from its punctuation."""
     full_response: Words = ""
-    """With particulars for which a chapter has no room."""
+    """With what a refit showed, which a chapter tells beside each model."""
+    refit: Variant | None = None
 
 
 def checks_paragraph(
@@ -69,8 +75,13 @@ def checks_paragraph(
     """`contexts` are by what the text calls each model; a model that stands alone is called ""."""
     judged = {name: each for name, each in contexts.items() if is_judged(each.assessment)}
     scant = [name for name, each in contexts.items() if each.assessment.is_scant]
-    overview = _overview(judged)
-    sentences = [overview, *_concern_sentences(judged, listed, "however" if overview else "")]
+    clear, mild = _clear(judged), _mild(judged)
+    sentences: list[Words] = [sentence(join([clear, mild], ", and "))] if clear else []
+    sentences += _concern_sentences(judged, listed, "however" if clear else "")
+    if mild and not clear:
+        sentences.insert(0, sentence("in the regression diagnostics", mild))
+    if len(contexts) == 1 and "" in contexts:
+        sentences += _other_refits(contexts[""])
     if scant:
         where = " for " + listed(scant) if any(scant) else ""
         sentences.append(sentence("there were too few cases to check the assumptions" + where))
@@ -82,39 +93,78 @@ def is_judged(assessment: Assessment) -> bool:
     return has_checks and not assessment.is_scant
 
 
-def _overview(contexts: Mapping[str, Context]) -> Text:
+def _other_refits(context: Context) -> Iterator[Text]:
+    if not (refits := context.refits):
+        return
+    concerns = _concerns(context) if is_judged(context.assessment) else ()
+    yield from refits.unsettling(but={each.refit for each in concerns})
+    yield from caveats(refits.voice, refits.checks)
+
+
+def _clear(contexts: Mapping[str, Context]) -> Text:
+    clear = []
+    for check, departure in _DEPARTURES.items():
+        tested = [each for each in contexts.values() if _applies(check, each.assessment)]
+        is_passed = all(
+            each.assessment.verdicts.get(check, "no clear sign") == "no clear sign"
+            for each in contexts.values()
+        )
+        if tested and is_passed and not any(_is_in_doubt(check, each) for each in tested):
+            clear.append(departure)
+    if not clear:
+        return Text()
+    where = " in any model" if len(contexts) > 1 else ""
+    return "regression diagnostics showed no clear sign of " + series(clear, "or") + where
+
+
+def _mild(contexts: Mapping[str, Context]) -> Text:
+    """Give a departure from normality that is detectable but small no sentence of its own."""
     assessments = [each.assessment for each in contexts.values()]
-    passed = [
-        check
-        for check in _DEPARTURES
-        if all(each.verdicts.get(check, "no clear sign") == "no clear sign" for each in assessments)
-        and any(_applies(check, each) for each in assessments)
-    ]
-    if "influence" in passed and any(each.leans_on_rows for each in contexts.values()):
-        passed.remove("influence")
-    slight = [c for c in passed if any(_is_detectable(c, each) for each in assessments)]
-    clear = [check for check in passed if check not in slight]
-    found = []
-    if clear:
-        where = " in any model" if len(contexts) > 1 else ""
-        found.append("no clear sign of " + series([_DEPARTURES[c] for c in clear], "or") + where)
-    if slight:
-        found.append("only a slight degree of " + series([_DEPARTURES[c] for c in slight]))
-    return sentence("regression diagnostics showed " + join(found, ", and ")) if found else Text()
+    shapes = [each.checks.normality for each in assessments if each.checks]
+    is_detected = any(s.verdict == "caution" or _fails_shapiro_wilk(s) for s in shapes)
+    if not is_detected or any(map(_is_far_from_normal, assessments)):
+        return Text()
+    if len(contexts) > 1:
+        return say("any departure from normality was mild")
+    return "the residuals departed only mildly from normality (" + _moments(shapes[0]) + ")"
 
 
-def _is_detectable(check: str, assessment: Assessment) -> bool:
-    """Its test is significant, though the departure is too small to earn a caution."""
-    if not (checks := assessment.checks):
+def _is_far_from_normal(assessment: Assessment) -> bool:
+    shape = assessment.checks and assessment.checks.normality
+    if not shape or shape.verdict not in ("caution", "problem"):
         return False
-    if check == "independence":
-        p = checks.independence.durbin_watson.p_value
-        return p is not None and p < SUGGESTIVE
-    if assessment.errors.allows_dependence:  # The other tests take the rows as independent.
+    return shape.is_marked or assessment.is_binary
+
+
+def _is_in_doubt(check: str, context: Context) -> bool:
+    """Say whether a reader's own standard test could fail a check that earned no caution."""
+    assessment, checks = context.assessment, context.assessment.checks
+    if check == "influence":
+        own = assessment.influence if isinstance(assessment, LogisticAssessment) else None
+        found = own or (checks and checks.influence)
+        leans = context.refits and context.refits.checks.leans_on_rows
+        return bool(leans or (found and found.max_cooks_distance >= NOTICEABLE_COOK))
+    if not checks:
         return False
-    if check == "normality" and (test := checks.normality.shapiro_wilk):
-        return test.p_value < SUGGESTIVE
-    return check == "equal_variance" and checks.equal_variance.is_detected
+    p_values: list[float | None] = []
+    if check == "linearity":
+        bends = filter(None, [checks.linearity.reset, *checks.linearity.curvature])
+        p_values = [(each.reported_test or each.test).p_value for each in bends]
+    elif check == "independence":
+        p_values = [checks.independence.durbin_watson.p_value]
+    elif check == "normality":
+        return _fails_shapiro_wilk(checks.normality)
+    elif check == "equal_variance":
+        # The test sees only what fixed effects leave of a predictor, and takes rows as independent.
+        if assessment.model.absorbed or assessment.errors.allows_dependence:
+            return True
+        tests = (checks.equal_variance.breusch_pagan, checks.equal_variance.white)
+        p_values = [each.p_value for each in tests if each]
+    return any(p is not None and p < SUGGESTIVE for p in p_values)
+
+
+def _fails_shapiro_wilk(check: Normality) -> bool:
+    return bool(check.shapiro_wilk and check.shapiro_wilk.p_value < SUGGESTIVE)
 
 
 def _applies(check: str, assessment: Assessment) -> bool:
@@ -125,18 +175,22 @@ def _applies(check: str, assessment: Assessment) -> bool:
         checks = assessment.checks
         return bool(checks and checks.independence.durbin_watson.p_value is not None)
     if check == "collinearity":
-        numbers = (v for v in assessment.model.variables if isinstance(v, NumericVariable))
-        has_numbers = not all(map(is_event, numbers))
-        return has_numbers and bool(assessment.collinearity.predictors)
+        return _has_quantities(assessment) and bool(assessment.collinearity.predictors)
     if isinstance(assessment, LogisticAssessment):
         tested = {"linearity": assessment.bends, "calibration": assessment.calibration.summary.test}
         return bool(tested.get(check, True))
     assert assessment.checks
     if check == "linearity":
-        return bool(assessment.checks.linearity.reset or assessment.checks.linearity.curvature)
+        found = assessment.checks.linearity
+        return _has_quantities(assessment) and bool(found.reset or found.curvature)
     if check == "equal_variance":
         return assessment.checks.equal_variance.breusch_pagan is not None
     return True
+
+
+def _has_quantities(assessment: Assessment) -> bool:
+    numbers = (v for v in assessment.predictors.values() if isinstance(v, NumericVariable))
+    return not all(is_two_valued(each.values[:, 0]) for each in numbers)
 
 
 def _concern_sentences(
@@ -152,18 +206,19 @@ def _concern_sentences(
         for concerns in by_response.values():
             (name, first), *others = concerns.items()
             where = name and f"for {listed(list(concerns))}"
+            claim = first.claim
             if others:
                 is_alike = all(each.claim == first.claim for _, each in others)
-                yield sentence(opening, where, first.claim if is_alike else _KINDS[kind])
+                claim = claim if is_alike else _KINDS[kind]
             elif first.evidence and "(" not in str(first.evidence):  # A test has its own brackets.
-                yield sentence(opening, where, first.claim + " (" + first.evidence + ")")
+                claim += " (" + first.evidence + ")"
             else:
-                yield sentence(opening, where, first.claim, first.evidence)
+                claim = join([claim, first.evidence], ", ")
+            ending = (not name and first.full_response) or first.response
+            if others and kind == "linearity":
+                ending = _ROUGH
+            yield capitalized(join([opening, where, claim], ", ")) + (ending or ".")
             opening = ""
-            if len(contexts) == 1:
-                yield first.full_response or first.response
-            else:
-                yield _ROUGH if others and kind == "linearity" else first.response
 
 
 def _concerns(context: Context) -> Iterator[_Concern]:
@@ -175,14 +230,14 @@ def _concerns(context: Context) -> Iterator[_Concern]:
     assert checks
     if "linearity" in flagged:
         yield _curve(checks.linearity, context)
-    # Clustered and Newey-West errors never assumed equal variance.
-    if "equal_variance" in flagged and not assessment.errors.allows_dependence:
+    if "equal_variance" in flagged or checks.equal_variance.is_detected:
         yield _spread(checks.equal_variance, context)
-    if "normality" in flagged:
+    if _is_far_from_normal(assessment):
         yield _shape(checks.normality, context)
     if "independence" in flagged:
         yield from _dependence(checks.independence, context)
-    if "influence" in flagged:
+    has_sole_rows = context.refits and context.refits.checks.sole_rows  # Its `caveats` name them.
+    if "influence" in flagged and (checks.influence.needs_checking or not has_sole_rows):
         yield _influence(checks.influence, context)
     if "collinearity" in flagged and assessment.collinearity.inflated:
         yield _overlap(assessment.collinearity, context)
@@ -191,7 +246,7 @@ def _concerns(context: Context) -> Iterator[_Concern]:
 def _logistic_concerns(
     assessment: LogisticAssessment, flagged: set[str], context: Context
 ) -> Iterator[_Concern]:
-    rough = "The model may therefore only approximate"
+    rough = ", so the model may only approximate"
     is_both = {"linearity", "calibration"} <= flagged  # One response then answers both.
     if "linearity" in flagged:
         worst = assessment.bends[0]
@@ -210,18 +265,15 @@ def _logistic_concerns(
         events = assessment.events
         claim = f"only {apa.counted(events.n_rarer, 'case')} had the less common outcome"
         each = apa.fixed(events.per_coefficient, 1) + " per coefficient"
-        yield _Concern("events", claim, each, "The odds ratios may therefore be exaggerated.")
+        yield _Concern("events", claim, each, ", so the odds ratios may be exaggerated.")
     if "influence" in flagged:
         row = assessment.influence
         distance = apa.stat("Cook’s distance", apa.nonzero(row.max_cooks_distance))
-        shift = ""
-        if row.term and row.estimate is not None and row.estimate_without is not None:
-            after, before = apart(row.estimate_without, row.estimate, 2)
-            shift = (
-                f"It was retained; omitting it changed the log-odds coefficient of "
-                f"{context.coefficient(row.term)} from {before} to {after}."
-            )
-        yield _Concern("influence", "one case was influential", distance, _RETAINED, shift)
+        concern = _omitted("one case was influential", distance, context)
+        if row.is_indispensable:
+            response = ". It was retained; without it, the model could not be estimated."
+            concern = replace(concern, full_response=response)
+        yield concern
     if "collinearity" in flagged and assessment.collinearity.inflated:
         yield _overlap(assessment.collinearity, context)
 
@@ -240,11 +292,12 @@ def _curve(check: Linearity, context: Context) -> _Concern:
         evidence, missed = _bend_test(check.culprit, "curvature"), "that association"
     elif check.reset:
         claim = "the residuals showed a curved pattern across the fitted values"
+        if not _has_quantities(context.assessment):
+            claim = "the residuals suggested an interaction that the model does not include"
+            missed = "the means of the groups"
         evidence = _bend_test(check.reset, "RESET")
-    verb = "therefore only approximates"
-    if check.verdict != "problem":
-        verb = "may therefore only approximate"
-    return _Concern("linearity", claim, evidence, f"The model {verb} {missed}.")
+    verb = "only approximates" if check.verdict == "problem" else "may only approximate"
+    return _Concern("linearity", claim, evidence, f", so the model {verb} {missed}.")
 
 
 def _bend_test(bend: Bend, name: str) -> Text:
@@ -252,64 +305,54 @@ def _bend_test(bend: Bend, name: str) -> Text:
 
 
 def _spread(check: EqualVariance, context: Context) -> _Concern:
-    errors = context.assessment.errors
+    errors, refits = context.assessment.errors, context.refits
     evidence: Words = ""
-    # Neither test need be what raised the concern.
+    # Neither test need be what raised the concern, and both take the rows as independent.
     tests = {"Breusch–Pagan ": check.breusch_pagan, "White’s ": check.white}
     for name, test in tests.items():
-        if test and test.p_value < SUGGESTIVE:
+        if test and test.p_value < SUGGESTIVE and not errors.allows_dependence:
             evidence = name + chi_square(test)
             break
-    if not errors.is_classical:
-        response = f"The {short_name(errors)} standard errors allow for this."
-    elif context.survives_hc3 is None:
-        response = "The tests and intervals are therefore approximate."
-    elif context.survives_hc3:
-        response = "With HC3 standard errors, which allow for this, the conclusions were the same."
-    else:
-        response = "The conclusions that changed with HC3 standard errors are therefore uncertain."
-    claim = "there was some evidence of unequal residual variance"
-    if check.verdict == "problem":
-        claim = "the residual variance was unequal"
+    degree = "slightly " if check.verdict == "no clear sign" else ""
+    claim = f"the residual variance was {degree}unequal"
     if check.understated and not evidence:
         name = context.coefficient(check.understated)
         claim = (
             f"the residuals varied more among the cases that most affect the estimate for {name}"
         )
-    return _Concern("equal_variance", claim, evidence, response)
+    if not errors.is_classical:
+        response = f"; the {short_name(errors)} standard errors allow for this."
+        return _Concern("equal_variance", claim, evidence, response)
+    response = _APPROXIMATE
+    if not (refits and (outcome := refits.outcome("hc3"))):
+        return _Concern("equal_variance", claim, evidence, response)
+    if refits.changes_nothing("hc3"):
+        response = ", but the main tests had the same outcomes with HC3 standard errors."
+    told = ". " + sentence("with HC3 standard errors, which allow for this", outcome)
+    return _Concern("equal_variance", claim, evidence, response, told, "hc3")
 
 
 def _shape(check: Normality, context: Context) -> _Concern:
-    if context.assessment.is_binary or check.skewness is None or check.excess_kurtosis is None:
-        response = "The intervals therefore rest on a large-sample approximation."
-        return _Concern(
-            "normality", "with only two values, the residuals could not be normal", "", response
-        )
-    evidence = [
-        apa.stat("skewness", apa.fixed(check.skewness)),
-        apa.stat("excess kurtosis", apa.fixed(check.excess_kurtosis)),
-    ]
-    response = "At this sample size, that is unlikely to affect the tests and intervals."
+    if context.assessment.is_binary:
+        claim = "with only two values, the residuals could not be normal"
+        return _Concern("normality", claim, "", _ASYMPTOTIC)
+    is_small = check.verdict == "problem" or context.assessment.df_residual < _LARGE_SAMPLE
+    response = _APPROXIMATE if is_small else _ASYMPTOTIC
     if context.bootstrapped:
-        response = "The bootstrap intervals do not assume normality."
-    elif check.verdict == "problem":
-        response = "The tests and intervals are therefore approximate."
-    elif check.is_marked:
-        response = "The tests and intervals therefore rest on a large-sample approximation."
-    degree = "" if check.verdict == "problem" or check.is_marked else "somewhat "
-    return _Concern(
-        "normality",
-        f"the residuals departed {degree}from normality",
-        join(evidence, ", "),
-        response,
-    )
+        response = "; the bootstrap intervals do not assume normality."
+    return _Concern("normality", _KINDS["normality"], _moments(check), response)
+
+
+def _moments(check: Normality) -> Text:
+    sizes = {"skewness": check.skewness, "excess kurtosis": check.excess_kurtosis}
+    return join([apa.stat(name, apa.fixed(size or 0)) for name, size in sizes.items()], ", ")
 
 
 def _dependence(check: Independence, context: Context) -> Iterator[_Concern]:
     errors, flagged = context.assessment.errors, ("caution", "problem")
-    unmet = "The standard errors do not allow for this and may be inaccurate."
+    unmet = "; the standard errors do not allow for this and may be inaccurate."
     partly_met = (
-        "The Newey–West standard errors adjust for this, but can be too small in a short or "
+        "; the Newey–West standard errors adjust for this, but can be too small in a short or "
         "persistent series."
     )
     autocorrelation = check.durbin_watson.autocorrelation
@@ -337,26 +380,52 @@ def _dependence(check: Independence, context: Context) -> Iterator[_Concern]:
 def _influence(check: InfluentialRows, context: Context) -> _Concern:
     if not check.needs_checking:
         return _Concern("single", _KINDS["single"], "", "")
-    evidence = "largest Cook’s " + apa.stat("distance", apa.nonzero(check.max_cooks_distance))
-    count, omitted = check.n_outliers, len(check.named_rows)
-    claim = "one case was an outlier" if count else "one case was influential"
-    if count > 1:
-        claim = ("a total of " if count > 9 else "") + f"{apa.spelled(count)} cases were outliers"
-    if 0 < count < omitted:
-        claim += ", and another was influential"
-    subject, them = ("They were", "them") if omitted > 1 else ("It was", "it")
-    response = f"{subject} retained"
-    if without := check.omission:
-        places = apa.decimals_for(without.std_error)
-        after, before = apart(without.estimate_without, without.estimate, places)
-        if count > omitted:
-            them = f"the {apa.spelled(omitted)} most influential"
-        most = " most," if len(context.assessment.model.columns) > 2 else ""
-        response += (
-            f"; omitting {them} changed the estimate for {context.coefficient(without.term)}{most} "
-            f"from {before} to {after}"
-        )
-    return _Concern("influence", claim, evidence, _RETAINED, f"{response}.")
+    outliers, count = check.n_outliers, _count_flagged(context)
+    clauses: list[Words] = []
+    if outliers:
+        claim: Words = _cases(outliers) + (" were outliers" if outliers > 1 else " was an outlier")
+        # Outliers that hide one another have ordinary residuals in the fit of all rows.
+        if check.max_studentized is not None and (check.bonferroni_p_value or 0) < OUTLYING:
+            size = apa.fixed(abs(check.max_studentized) if outliers > 1 else check.max_studentized)
+            name = "largest absolute studentized" if outliers > 1 else "studentized"
+            claim += f" ({name} " + apa.stat("residual", size) + ")"
+        clauses.append(claim)
+    if others := count - outliers:
+        claim = _cases(others) + (" were" if others > 1 else " was") + " influential"
+        if outliers:
+            claim = "two others were influential" if others > 1 else "another was influential"
+        # A row that was chosen for its effect on a test need not have the largest distance.
+        if len(context.assessment.flagged) > outliers:
+            name = "largest Cook’s" if others > 1 else "Cook’s"
+            claim += (
+                f" ({name} " + apa.stat("distance", apa.nonzero(check.max_cooks_distance)) + ")"
+            )
+        clauses.append(claim)
+    return _omitted(join(clauses, ", and "), "", context)
+
+
+def _cases(count: int) -> str:
+    return (
+        "one case"
+        if count == 1
+        else f"{'a total of ' if count > 9 else ''}{apa.spelled(count)} cases"
+    )
+
+
+def _count_flagged(context: Context) -> int:
+    """The refit may omit one more row, on which a test turns."""
+    checks = context.refits and context.refits.checks
+    if checks and "flagged" in checks.analyses:
+        return len(checks.omitted_rows)
+    return len(context.assessment.flagged)
+
+
+def _omitted(claim: Words, evidence: Words, context: Context) -> _Concern:
+    subject, them = ("They were", "them") if _count_flagged(context) > 1 else ("It was", "it")
+    if not (outcome := context.refits and context.refits.outcome("flagged")):
+        return _Concern("influence", claim, evidence, _RETAINED, f". {subject} retained.")
+    told = f". {subject} retained; without {them}, " + outcome + "."
+    return _Concern("influence", claim, evidence, _RETAINED, told, "flagged")
 
 
 def _overlap(check: Collinearity, context: Context) -> _Concern:
@@ -364,10 +433,9 @@ def _overlap(check: Collinearity, context: Context) -> _Concern:
     size = apa.stat("factor", apa.fixed(vif) if vif < 1e6 else "> 1,000,000")
     terms = few([context.term(name) for name in check.inflated])
     if len(check.predictors) == len(check.inflated) == 2:
-        claim, response = terms + " were highly correlated", "This widens both of their intervals."
-        return _Concern("collinearity", claim, "variance inflation " + size, response)
-    evidence, response = (
-        "largest variance inflation " + size,
-        f"This widens the intervals for {terms}.",
-    )
-    return _Concern("collinearity", _KINDS["collinearity"], evidence, response)
+        claim, evidence = terms + " were highly correlated", "variance inflation " + size
+        return _Concern("collinearity", claim, evidence, ", which widens their intervals.")
+    is_one = len(check.inflated) == 1
+    evidence = ("" if is_one else "largest ") + "variance inflation " + size
+    response = f", which widens {'its interval' if is_one else 'their intervals'}."
+    return _Concern("collinearity", "collinearity was high for " + terms, evidence, response)

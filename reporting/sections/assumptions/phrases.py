@@ -12,6 +12,8 @@ from twicefit.reporting.style.names import Names
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.grading import ChiSquareTest, FTest
 
+from .refits import Refits
+
 _MOST_LISTED = 5
 
 
@@ -27,10 +29,7 @@ class Context:
     assessment: Assessment
     names: Names
     bootstrapped: bool = False
-    survives_hc3: bool | None = None
-    """Whether the text's conclusions hold with HC3 errors, if they were retested so."""
-    leans_on_rows: bool = False
-    """A conclusion is lost without the most influential rows."""
+    refits: Refits | None = None
 
     @property
     def errors_advised_for(self) -> Literal["shocks", "repeats", "time", "spread"] | None:

@@ -1,6 +1,6 @@
 """What became of the findings under another analysis. Each clause names the tests it speaks of."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from twicefit.formulas.fit.answers import Estimate
@@ -8,19 +8,19 @@ from twicefit.formulas.inference.mediation import Decomposition
 from twicefit.formulas.inference.sensitivity import OMISSIONS, Retest, Sensitivity
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import Variant
-from twicefit.reporting.document.text import Text, Words, join, series
+from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.sections.results import designs
-from twicefit.reporting.sections.results.sensitivity import CHANGES, part_name, topic_name
+from twicefit.reporting.sections.results.sensitivity import (
+    CHANGES,
+    part_name,
+    topic_name,
+    way_of_retesting,
+)
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import the
+from twicefit.reporting.style.prose import sentence, the
 
 _MOST_QUOTED = 3
-_VERBS = {
-    "lost": "{be} " + CHANGES["lost"],
-    "reversed": "{be} " + CHANGES["reversed"],
-    "gained": "became significant",
-}
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,25 @@ class Refits:
     checks: Sensitivity
     mediation: Decomposition | None = None
 
-    @property
-    def unsettling(self) -> list[Variant]:
-        """The analyses that a paper must report even if no diagnostic calls for them."""
-        changed = {
-            each.analysis
+    def unsettling(self, *, but: Collection[Variant | None]) -> Iterator[Text]:
+        """Tell each further analysis that changes a finding, though no diagnostic calls for it."""
+        news = [
+            each
             for each in self.checks.changed
-            if self._is_of_interest(each.topic) and self._is_news(each)
-        }
-        return [each for each in self.checks.alternatives if each in changed]
+            # Some rows can always be found whose loss tips a follow-up, or wins significance.
+            if not each.part and (each.analysis, each.change) != ("without", "gained")
+            if each.analysis not in but and self._is_of_interest(each.topic)
+        ]
+        ways = {r.analysis: way_of_retesting(self.voice, self.checks, r.analysis) for r in news}
+        if len(ways) > 1 and len({(each.topic, each.change) for each in news}) == 1:
+            verb = "was " + CHANGES[str(news[0].change)]
+            each_way = series((f"{ways[r.analysis]} " + self._numbers(r) for r in news), "or")
+            yield sentence("in sensitivity analyses", join([self._name(news[0]), verb, each_way]))
+            return
+        for place, (analysis, way) in enumerate(ways.items()):
+            yield sentence(
+                way if place else f"in a sensitivity analysis {way}", self.outcome(analysis)
+            )
 
     def changes_nothing(self, analysis: Variant) -> bool:
         """Whether every test was repeated, and kept its significance or the lack of it."""
@@ -72,12 +82,6 @@ class Refits:
         held, lost = (join(each, ", and ") for each in (self._held(main), self._changes(fallen)))
         return join([held, lost], ", but ")
 
-    def _is_news(self, retest: Retest) -> bool:
-        """Some rows can always be found whose loss tips a follow-up, or wins significance."""
-        if retest.analysis == "without":
-            return not retest.part and retest.change != "gained"
-        return not retest.part or retest.change != "gained"
-
     def _is_of_interest(self, topic: Topic) -> bool:
         """A mediation's text says nothing of its covariates."""
         if not (found := self.mediation):
@@ -88,69 +92,78 @@ class Refits:
     def _changes(self, retests: Sequence[Retest]) -> Iterator[Text]:
         for change in dict.fromkeys(str(each.change) for each in retests):
             alike = [each for each in retests if each.change == change]
-            verb = _VERBS[change].format(be="were" if len(alike) > 1 else "was")
-            yield self._clause(alike, verb)
+            verb = "became" if change == "gained" else "were" if len(alike) > 1 else "was"
+            yield self._clause(alike, f"{verb} {CHANGES[change]}", len(alike) <= _MOST_QUOTED)
 
-    def _held(self, retests: Sequence[Retest]) -> Iterator[Text]:
+    def _held(self, retests: Sequence[Retest]) -> list[Text]:
         significant = [each for each in retests if self.voice.is_significant(each.result)]
         others = [each for each in retests if each not in significant]
+        has_moved = any(self._moved(each) for each in retests)
+        is_quoted = len(retests) <= (_MOST_QUOTED if has_moved else 1)
+        if significant and not is_quoted and self._are_all_predictors(retests):
+            return [say("the same predictors were significant")]
         clauses = [(significant, "remained significant"), (others, "remained nonsignificant")]
         if others and retests[0] is others[0]:
             clauses.reverse()
-        return (self._clause(alike, verb, len(retests)) for alike, verb in clauses if alike)
+        return [self._clause(alike, verb, is_quoted) for alike, verb in clauses if alike]
 
-    def _clause(self, retests: Sequence[Retest], verb: str, among: int = 0) -> Text:
-        """Quote the tests of a few findings; `among` counts all that the sentence tells."""
-        is_quoted = max(among, len(retests)) <= (1 if among else _MOST_QUOTED)
+    def _are_all_predictors(self, retests: Sequence[Retest]) -> bool:
+        tested = [each.topic.predictors for each in retests]
+        is_whole = set(tested) == {(each,) for each in self.voice.findings.predictors}
+        return is_whole and not self.mediation
+
+    def _clause(self, retests: Sequence[Retest], verb: str, is_quoted: bool) -> Text:
+        """Name the findings of each kind together, and count many follow-ups."""
+        numbers = {id(each): self._numbers(each) if is_quoted else None for each in retests}
         if len(retests) == 1:
-            (only,) = retests
-            name = self._name(only)
-            return join([name, verb, self._numbers(only) if is_quoted else None])
-        if is_quoted:
-            return series(f"{self._name(r)} " + self._numbers(r) for r in retests) + f" {verb}"
-        return series(self._names(retests)) + f" {verb}"
-
-    def _names(self, retests: Sequence[Retest]) -> list[Words]:
-        """Name many findings at once, and count many follow-ups."""
-        by_kind: dict[str, list[str]] = {}
-        names: list[Words] = []
+            return join([self._name(retests[0]), verb, *numbers.values()])
+        by_kind: dict[str, list[Text]] = {}
         for each in (each for each in retests if not each.part):
-            kind, rest = self._kind_and_name(each.topic)
-            by_kind.setdefault(kind, []).append(rest)
-        for kind, own in by_kind.items():
-            singular = kind.replace("(s)", "s" if len(own) > 1 else "")
-            names.append(singular.format(series(own)))
+            kind, name = self._kind_and_name(each.topic)
+            by_kind.setdefault(kind, []).append(join([name, numbers[id(each)]]))
+        names: list[Words] = [
+            say(kind.replace("(s)", "s" if len(own) > 1 else ""), name=series(own))
+            for kind, own in by_kind.items()
+        ]
         parts = [each for each in retests if each.part]
-        if len(parts) < _MOST_QUOTED:
-            return [*names, *map(self._name, parts)]
-        are_pairs = all(each in self.checks.pairs for each in parts)
-        noun = "pairwise comparisons" if are_pairs else "follow-up tests"
-        return [*names, f"{apa.spelled(len(parts))} of the {noun}"]
+        if is_quoted or len(parts) == 1:
+            names += [join([self._name(each), numbers[id(each)]]) for each in parts]
+        elif parts:
+            are_pairs = all(each in self.checks.pairs for each in parts)
+            noun = "pairwise comparisons" if are_pairs else "follow-up tests"
+            names.append(f"{apa.spelled(len(parts))} of the {noun}")
+        return series(names) + f" {verb}"
 
     def _name(self, retest: Retest) -> str:
         if retest.part:
-            return part_name(self.voice, retest.part)
+            return part_name(
+                self.voice, retest.part, is_alone=len(self.voice.findings.passages) == 1
+            )
         kind, name = self._kind_and_name(retest.topic)
-        return kind.replace("(s)", "").format(name)
+        return kind.replace("(s)", "").format(name=name)
 
     def _kind_and_name(self, topic: Topic) -> tuple[str, str]:
         if self.mediation and len(topic.predictors) == 1:
             name = the(self.voice.topic(topic))
             if topic.predictors[0].name == self.mediation.predictor.name:
-                return "the direct effect(s) of {}", name
-            return "the path(s) to the outcome from {}", name
+                return "the direct effect(s) of {name}", name
+            return "the path(s) to the outcome from {name}", name
         return topic_name(self.voice, topic)
 
     def _numbers(self, retest: Retest) -> Text:
-        """Give the p and, where omitted rows moved a coefficient that the paper tables, that."""
+        p = apa.stat("*p*", apa.p_value(retest.result.p_value or 0, self.voice.alpha))
+        return "(" + join([self._moved(retest), p], ", ") + ")"
+
+    def _moved(self, retest: Retest) -> Text:
+        """Give a coefficient that the paper tables, as it is without the omitted rows."""
         result, topic, voice = retest.result, retest.topic, self.voice
-        p = apa.stat("*p*", apa.p_value(result.p_value or 0, voice.alpha))
+        reported = next(each.result for each in self.checks.retests if each.topic is topic)
         is_coefficient = not retest.part and result.term == topic.columns[0].name
         is_tabled = not (designs.has_no_coefficient_table(voice) or designs.is_two_groups(voice))
-        is_moved = retest.analysis in OMISSIONS and not voice.is_logistic
-        if isinstance(result, Estimate) and is_coefficient and is_tabled and is_moved:
-            reported = next(each.result for each in self.checks.retests if each.topic is topic)
-            assert isinstance(reported, Estimate)
-            places = voice.places.get(reported) or apa.estimate_decimals(reported)
-            p = apa.stat("*b*", apa.fixed(result.estimate, places)) + ", " + p
-        return "(" + p + ")"
+        if retest.analysis not in OMISSIONS or voice.is_logistic:
+            return Text()
+        if not (isinstance(result, Estimate) and isinstance(reported, Estimate)):
+            return Text()
+        places = voice.places.get(reported) or apa.estimate_decimals(reported)
+        shown = apa.stat("*b*", apa.fixed(result.estimate, places))
+        return shown if is_coefficient and is_tabled else Text()

@@ -33,7 +33,6 @@ def method_section(models: Sequence[StudyModel], names: Names, results: str) -> 
         ),
         *_once(method.mediation_sentences(each, names) for each in analyses),
         procedure_sentences(analyses, results),
-        *_scoped(models, lambda each: [method.retests(each.subject.analysis, each.subject.names)]),
         models[0].subject.provenance.software,
     ]
     blocks = (

@@ -6,7 +6,7 @@ from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.interactions import SimpleTest
-from twicefit.formulas.inference.predictors import Groups
+from twicefit.formulas.inference.predictors import Groups, Quantity
 from twicefit.formulas.inference.sensitivity import OMISSIONS, Part, Retest, Sensitivity
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import STRETCHES, Variant
@@ -74,12 +74,7 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
     Significance that a pair gains, or that is won by dropping ordinary cases, weakens no claim, so
     only the whole account has it. That alone has the probes too.
     """
-    sentences = [
-        sentence(
-            f"{_subject(voice, topic)} rests on row {row} alone, and cannot be estimated without it"
-        )
-        for topic, row in checks.sole_rows.items()
-    ]
+    sentences: list[Text] = []
     by_finding: dict[tuple[str, str, bool], list[Retest]] = {}
     lost = {(r.topic, r.analysis) for r in checks.changed if r.change == "lost" and not r.part}
     for retest in [*checks.changed, *(r for r in checks.probes if r.change and is_whole)]:
@@ -98,6 +93,17 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
         for clause in _alike(voice, checks, findings, CHANGES[change], is_pair=is_pair):
             sentences.append(sentence(opening, clause))
             opening = None
+    return [*sentences, *caveats(voice, checks)]
+
+
+def caveats(voice: Voice, checks: Sensitivity) -> list[Text]:
+    """Name the findings that rest on one row, or on Newey-West errors."""
+    sentences = [
+        sentence(
+            f"{_subject(voice, topic)} rests on row {row} alone, and cannot be estimated without it"
+        )
+        for topic, row in checks.sole_rows.items()
+    ]
     if any(each.analysis == "stretches" and each.change == "lost" for each in checks.changed):
         sentences.append(
             say(
@@ -137,30 +143,33 @@ def _alike(
 def topic_name(voice: Voice, topic: Topic) -> tuple[str, str]:
     """Return a template, in which "(s)" marks the plural, and the name that fills it."""
     if len(topic.predictors) > 1:
-        return "the {} interaction(s)", voice.topic(topic)
-    name = the(voice.topic(topic))
+        return "the {name} interaction(s)", voice.topic(topic)
+    (only,) = topic.predictors
+    name = the(voice.slope_name(only) if isinstance(only, Quantity) else voice.topic(topic))
     if topic.is_factorial:
-        return "the main effect(s) of {}", name
+        return "the main effect(s) of {name}", name
     is_design = designs.has_no_coefficient_table(voice) or designs.is_two_groups(voice)
-    if is_design and isinstance(topic.predictors[0], Groups):
-        return "the effect(s) of {}", name
-    return "the association(s) with {}", name
+    if is_design and isinstance(only, Groups):
+        return "the effect(s) of {name}", name
+    return "the association(s) with {name}", name
 
 
 def _subject(voice: Voice, topic: Topic) -> str:
     template, name = topic_name(voice, topic)
-    return template.replace("(s)", "").format(name)
+    return template.replace("(s)", "").format(name=name)
 
 
-def part_name(voice: Voice, part: Part) -> str:
+def part_name(voice: Voice, part: Part, *, is_alone: bool = False) -> str:
+    """`is_alone` says that there is only one finding, whose predictor need not be named again."""
     if isinstance(part, Curve):
-        return f"the curvature across {the(voice.source(part.quantity))}"
+        across = "" if is_alone else f" across {the(voice.source(part.quantity))}"
+        return f"the curvature{across}"
     where = f" {voice.everywhere(part.at)}" if part.at else ""
     if isinstance(part, SimpleTest):
         return f"the effect of {the(voice.predictor(part.groups))}{where}"
     if not part.between:
         if part.at[0].predictor is part.predictor:
-            return f"the slope{where}"
+            return f"the slope {voice.everywhere(part.at, again=is_alone)}"
         return f"the slope of {the(voice.slope_name(part.predictor))}{where}"
     if isinstance(part.predictor, Groups):
         return f"the difference {voice.between(*part.between[::-1])}{where}"
@@ -185,7 +194,7 @@ def _unchanged(voice: Voice, checks: Sensitivity) -> Text:
 def _errors(voice: Voice, analysis: Variant) -> str:
     if analysis == "classical" and voice.is_logistic:
         return "model-based"
-    if analysis in ("stretches", *OMISSIONS):
+    if analysis in ("stretches", "without", "flagged"):
         return "blocked"
     return short_name(Covariance(analysis)) if analysis != "cr2" else "CR2"
 
