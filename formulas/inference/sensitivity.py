@@ -25,7 +25,7 @@ Part: TypeAlias = Effect | SimpleTest | Curve
 
 OMISSIONS = ("without", "flagged")
 _LEAST_PULL = 0.01
-_MOST_PIVOTAL_COLUMNS = 30
+_MOST_PIVOTAL_COLUMNS = 12
 """Of more, one is always near its critical value, and the text reports only their joint test."""
 
 
@@ -130,7 +130,7 @@ def sensitivity(
     """
     if fit.is_perfect or not topics:
         return None
-    variants = variants_of(fit, () if as_is else flagged)
+    variants = variants_of(fit, () if as_is else flagged, as_is=as_is)
     found = _under(variants, fit, topics, follow_ups)
     if found.leans_on_rows or as_is:
         return found

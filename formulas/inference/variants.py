@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy import special
 
-from twicefit.formulas.common.arrays import Integers
+from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.covariance import CLASSICAL, FEW_CLUSTERS, Covariance, CovarianceKind
 from twicefit.formulas.fit.protocols import Inference, is_logistic
@@ -35,6 +35,8 @@ _LEEWAY = 0.3
 _LEAST_LEVERAGE, _LEAST_SHIFT = 0.05, 0.25
 """A row below both, with its shift in standard errors, is no candidate for such a fall."""
 _MOST_PIVOTS = 3
+_LEAST_SHARE = 0.01
+"""A cluster with less of the slopes' squared scores moves them by under 0.1 standard errors."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -47,7 +49,7 @@ class Variants:
     """A row was chosen for its effect on a test, and not by Cook's distance."""
 
 
-def variants_of(fit: Inference, flagged: Sequence[int] = ()) -> Variants:
+def variants_of(fit: Inference, flagged: Sequence[int] = (), *, as_is: bool = False) -> Variants:
     """At most one set of single rows is omitted: the `flagged` positions, if there are any."""
     fits: dict[Variant, Inference] = {fit.errors.kind: fit}
     for errors in _other_errors(fit):
@@ -60,7 +62,7 @@ def variants_of(fit: Inference, flagged: Sequence[int] = ()) -> Variants:
     if flagged and (rest := _without(fit, flagged)):
         fits["flagged"], rows = rest, _numbers(fit, flagged)
     clusters = fit.model.sample.clusters
-    for positions in _omissions(fit) if clusters or not rows else ():
+    for positions in _omissions(fit, as_is=as_is) if clusters or not rows else ():
         if rest := _without(fit, positions):
             fits["without"], numbers = rest, _numbers(fit, positions)
             if clusters:
@@ -154,7 +156,7 @@ def _other_errors(fit: Inference) -> list[Covariance]:
     return []
 
 
-def _omissions(fit: Inference) -> Iterator[Integers]:
+def _omissions(fit: Inference, *, as_is: bool) -> Iterator[Integers]:
     """Yield the rows to leave out; a later choice is for when one fails."""
     rows, clusters = fit.rows(), fit.model.sample.clusters
     if clusters is None:
@@ -171,8 +173,16 @@ def _omissions(fit: Inference) -> Iterator[Integers]:
     elif not fit.model.cluster_terms:
         # To first order, leaving a cluster out moves the orthonormal coefficients by its scores.
         slopes = rows.basis.T[1:] if fit.model.has_intercept else rows.basis.T
-        shifts = np.zeros(len(clusters.levels))
+        shifts, shares = np.zeros((2, len(clusters.levels)))
         for column in slopes:
-            shifts += np.bincount(clusters.codes, column * rows.weighted_residuals) ** 2
-        code = int(largest(shifts / (shifts.max() or 1))[0])
-        yield np.flatnonzero(clusters.codes == code)
+            squares = np.bincount(clusters.codes, column * rows.weighted_residuals) ** 2
+            shifts += squares
+            shares += squares / (squares.sum() or 1)
+        if as_is or shares.max() >= _LEAST_SHARE or _has_far_cluster(slopes, clusters.codes):
+            code = int(largest(shifts / (shifts.max() or 1))[0])
+            yield np.flatnonzero(clusters.codes == code)
+
+
+def _has_far_cluster(slopes: Floats, codes: Integers) -> bool:
+    """A cluster of high leverage draws the fit to itself, which keeps its scores small."""
+    return any(np.bincount(codes, column * column).max() >= _LEAST_SHARE for column in slopes)

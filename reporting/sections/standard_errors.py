@@ -8,6 +8,7 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.analysis import Analysis
+from twicefit.validation.assumptions.grading import SUGGESTIVE
 
 from .results.voice import Voice
 
@@ -17,8 +18,12 @@ _MOST_QUOTED = 3
 def reason_for_errors(analysis: Analysis) -> Words:
     """Return a clause to follow the errors' name: "because ...". Empty if they were not chosen."""
     checks = analysis.assessment.checks
+    test = checks and checks.equal_variance.breusch_pagan
+    is_shown = test and test.p_value < SUGGESTIVE
     match analysis.errors_reason:
-        case "unequal variance" if checks and checks.equal_variance.verdict != "problem":
+        case "unequal variance" if (
+            checks and checks.equal_variance.verdict != "problem" and not is_shown
+        ):
             return "because the residual variance may be unequal"
         case "unequal variance":
             return "because the residual variance was unequal"

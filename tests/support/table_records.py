@@ -156,7 +156,7 @@ def _retests(retests):
             "hac": "Newey–West",
             "stretches": "Blocked",
         }.get(each["analysis"])
-        if each["analysis"] == "without":
+        if each["analysis"] in ("without", "flagged"):
             cells |= {"b'": each["estimate"], "p": each["p_value"]}
         else:
             cells[f"{name or each['analysis'].upper()} p"] = each["p_value"]

@@ -191,7 +191,7 @@ class _Walk:
         return self._is_other_release and bool(within_report) and within_report[0] in TELLING
 
     def _is_about_something_else(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
-        is_refit = old.get("analysis") == "without" or "estimate_without" in old
+        is_refit = old.get("analysis") in ("without", "flagged") or "estimate_without" in old
         is_other_term = "term" in old and old["term"] != new.get("term")
         return is_other_term or (is_refit and self._omits_other_rows)
 

@@ -45,6 +45,7 @@ _KINDS = {
 _LEAST_INTRACLASS = 0.05
 _APPROXIMATE = ", so the tests and intervals are approximate."
 _ASYMPTOTIC = ", so the tests and intervals rest on a large-sample approximation."
+_DF_PER_COLUMN = 4
 _LARGE_SAMPLE = 100
 _DEPARTURES = {
     "linearity": "nonlinearity",
@@ -230,7 +231,7 @@ def _concerns(context: Context) -> Iterator[_Concern]:
     assert checks
     if "linearity" in flagged:
         yield _curve(checks.linearity, context)
-    if "equal_variance" in flagged or checks.equal_variance.is_detected:
+    if "equal_variance" in flagged or _is_uneven(checks.equal_variance, assessment):
         yield _spread(checks.equal_variance, context)
     if _is_far_from_normal(assessment):
         yield _shape(checks.normality, context)
@@ -304,6 +305,14 @@ def _bend_test(bend: Bend, name: str) -> Text:
     return f"{name} " + f_test(bend.reported_test) if bend.reported_test else Text()
 
 
+def _is_uneven(check: EqualVariance, assessment: Assessment) -> bool:
+    """A reader's Breusch-Pagan test is answered too, except where small groups make it reject."""
+    test, is_independent = check.breusch_pagan, not assessment.errors.allows_dependence
+    is_large = assessment.df_residual >= _DF_PER_COLUMN * len(assessment.model.columns)
+    rejects = bool(test and test.p_value < SUGGESTIVE)
+    return check.is_detected or (rejects and is_independent and is_large)
+
+
 def _spread(check: EqualVariance, context: Context) -> _Concern:
     errors, refits = context.assessment.errors, context.refits
     evidence: Words = ""
@@ -313,8 +322,11 @@ def _spread(check: EqualVariance, context: Context) -> _Concern:
         if test and test.p_value < SUGGESTIVE and not errors.allows_dependence:
             evidence = name + chi_square(test)
             break
-    degree = "slightly " if check.verdict == "no clear sign" else ""
-    claim = f"the residual variance was {degree}unequal"
+    claim = "the residual variance was unequal"
+    if check.verdict == "no clear sign":
+        claim = "a test indicated unequal residual variance"
+        if check.is_detected:
+            claim = "the residual variance was slightly unequal"
     if check.understated and not evidence:
         name = context.coefficient(check.understated)
         claim = (

@@ -31,12 +31,14 @@ class Refits:
 
     def unsettling(self, *, but: Collection[Variant | None]) -> Iterator[Text]:
         """Tell each further analysis that changes a finding, though no diagnostic calls for it."""
+        changed = sorted(self.checks.changed, key=lambda r: self.checks.analyses.index(r.analysis))
+        told = {(r.topic, r.change) for r in changed if r.analysis in but and not r.part}
         news = [
             each
-            for each in self.checks.changed
+            for each in changed
             # Some rows can always be found whose loss tips a follow-up, or wins significance.
             if not each.part and (each.analysis, each.change) != ("without", "gained")
-            if each.analysis not in but and self._is_of_interest(each.topic)
+            if (each.topic, each.change) not in told and self._is_of_interest(each.topic)
         ]
         ways = {r.analysis: way_of_retesting(self.voice, self.checks, r.analysis) for r in news}
         if len(ways) > 1 and len({(each.topic, each.change) for each in news}) == 1:

@@ -15,7 +15,7 @@ def test_a_conclusion_that_turns_on_malta_is_told():
     assert report["sensitivity_omitted_rows"] == [65]
     # R: lm(GROWTH, GrowthSW[-65, ])
     assert (retest["p_value"], retest["change"]) == (pytest.approx(0.079, abs=5e-4), "lost")
-    assert "no longer significant without the most influential case" in result.apa()
+    assert "most influential case, the association with tradeshare was no longer" in result.apa()
     assert "by its effect on a test, was row 65" in result.table("sensitivity")
 
 

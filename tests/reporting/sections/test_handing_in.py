@@ -22,10 +22,10 @@ def blocks(result, kind):
 
 def test_the_checks_agree_with_the_sensitivity_analyses_and_the_method_introduces_them():
     recall = paper("carData/Friendly", "correct ~ condition")
-    assert "no longer significant with HC3" in recall.apa("fragile")
-    assert "conclusions that changed with HC3" in recall.apa("checks")
-    assert "repeated with heteroscedasticity-consistent (HC3)" in recall.apa("analysis")
-    assert "conclusions were the same" in paper("openintro/starbucks", "calories ~ carb").apa()
+    assert "the effect of condition was no longer significant (p" in recall.apa("checks")
+    assert "run with heteroscedasticity-consistent (HC3)" in recall.apa("analysis")
+    drinks = paper("openintro/starbucks", "calories ~ carb")
+    assert "for this, the association with carb remained significant" in drinks.apa("checks")
 
 
 def test_an_analysis_of_variance_has_main_effects_and_no_table_of_dummies():
@@ -98,10 +98,12 @@ def test_the_text_is_in_one_piece_and_says_what_outliers_did():
     keys = [each.key for each in walk(ozone.document.blocks)]
     assert keys.index("checks") < keys.index("coefficients")
     assert "natural logarithm" in ozone.apa("analysis")
-    assert "Outliers were cases whose studentized residuals" in ozone.apa("analysis")
+    assert "Outliers were identified by" in ozone.apa("analysis")
     # Wooldridge's Example 8.4 has a coefficient of .00207; one lot is of 92,681 square feet.
     houses = paper("wooldridge/hprice1", "price ~ sqrft + lotsize + bdrms")
-    assert "changed the estimate for lotsize most, from 0.0021 to" in houses.apa("checks")
+    assert "without them, the associations with lotsize (b = 0.0093, p < .001)" in houses.apa(
+        "checks"
+    )
     assert "the test of lotsize would have been significant" in houses.apa("classical")
 
 
