@@ -210,6 +210,7 @@ class StagedAnalysis:
             tests=own.tests,
             conventions=options.conventions,
             flagged=assessment.flagged,
+            bent=assessment.bent,
         )
         reason = self._chosen.reason
         classical = (

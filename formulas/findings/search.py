@@ -92,6 +92,8 @@ class Findings:
     tests: tuple[HypothesisTest, ...]
     """The author's own."""
     has_focal: bool
+    bent: tuple[str, ...]
+    """The data columns along which the model's form clearly fails."""
     sensitivity: Sensitivity | None
 
     @property
@@ -159,6 +161,7 @@ def find(
     tests: Sequence[HypothesisTest] = (),
     conventions: Conventions = USUAL,
     flagged: Sequence[int] = (),
+    bent: Sequence[str] = (),
 ) -> Findings:
     """Work out the findings of the last fit; the others are its earlier hierarchical steps.
 
@@ -235,6 +238,7 @@ def find(
         withheld=tuple(map(withheld, fits)),
         tests=tuple(tests),
         has_focal=bool(focal),
+        bent=tuple(bent),
         sensitivity=sensitivity(
             fit,
             *_retested(told, fit.level, () if conventions.as_is else tests),

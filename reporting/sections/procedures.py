@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.style.marks import unmarked
 from twicefit.validation.analysis import Analysis
 
 from . import references as works
@@ -33,6 +34,7 @@ _REFITS = {
 
 def procedure_sentences(analyses: Sequence[Analysis], results: str) -> Text:
     """`results` is the wording of the Results as they are handed in."""
+    results = unmarked(results)
     sentences: list[Words] = [say(s) for sign, s in _BY_SIGN.items() if re.search(sign, results)]
     if any(each.permutation for each in analyses):
         sentences.append(f"Permutation tests were also run ({works.PERMUTATION.citation}).")

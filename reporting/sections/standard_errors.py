@@ -19,11 +19,9 @@ def reason_for_errors(analysis: Analysis) -> Words:
     """Return a clause to follow the errors' name: "because ...". Empty if they were not chosen."""
     checks = analysis.assessment.checks
     test = checks and checks.equal_variance.breusch_pagan
-    is_shown = test and test.p_value < SUGGESTIVE
+    is_clear = checks and checks.equal_variance.verdict == "problem"
     match analysis.errors_reason:
-        case "unequal variance" if (
-            checks and checks.equal_variance.verdict != "problem" and not is_shown
-        ):
+        case "unequal variance" if not (is_clear or (test and test.p_value < SUGGESTIVE)):
             return "because the residual variance may be unequal"
         case "unequal variance":
             return "because the residual variance was unequal"

@@ -157,7 +157,8 @@ def _retests(retests):
             "stretches": "Blocked",
         }.get(each["analysis"])
         if each["analysis"] in ("without", "flagged"):
-            cells |= {"b'": each["estimate"], "p": each["p_value"]}
+            again = "'" if "p" in cells else ""
+            cells |= {f"b'{again}": each["estimate"], f"p{again}": each["p_value"]}
         else:
             cells[f"{name or each['analysis'].upper()} p"] = each["p_value"]
     return cells

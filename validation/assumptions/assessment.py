@@ -56,6 +56,14 @@ class Assessment:
         }
         return of_residuals | {"collinearity": self.collinearity.verdict}
 
+    @property
+    def bent(self) -> tuple[str, ...]:
+        """The data columns along which the model's form clearly fails."""
+        found = self.checks and self.checks.linearity
+        if not (found and found.verdict == "problem" and found.culprit and found.culprit.predictor):
+            return ()
+        return self.predictors[found.culprit.predictor].sources
+
     def numbers(self) -> dict[str, Any]:
         """Return the JSON report's "diagnostics"."""
         checks, no_test = self.checks, {"statistic": None, "p_value": None}

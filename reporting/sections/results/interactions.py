@@ -274,6 +274,8 @@ def _regions(voice: Voice, found: Interaction) -> Text:
     if not found.regions or not found.region_roles:
         return Text()
     focal, along = found.region_roles
+    if along.name in voice.findings.bent:  # Its bounds would be artefacts of the straight line.
+        return Text()
     subject, signs = f"the slope of {the(voice.predictor(focal))} was", _SIGNS
     if isinstance(focal, Groups):
         low, high = settings_of(focal)
