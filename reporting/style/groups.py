@@ -157,6 +157,8 @@ class Grouping:
             if _is(_MEASURE, self._head) and not _is("none", level):
                 return "for" if self._head == "size" else "at", f"the {level} {self.name}"
             return "for", f"{cases} with {'no' if _is('none', level) else level} {self.name}"
+        if self.is_tagged and len(self.name) <= 2:  # "G a" is no name.
+            return "for", f"{cases} with {self.name} = {level}"
         if self.is_tagged:
             noun = self._head if _is(f"{_SETTING}|{_KIND}", self._head) else self.name
             return self._preposition, f"{apa.title_case(noun)} {level}"

@@ -25,7 +25,7 @@ def test_a_term_that_a_later_one_repeats_has_no_test(kind):
     # car::Anova, which gives Sex 0 df.
     assert sums_of_squares(found) == {"age": (1, 235.36), "Subject": (25, 377.91)}
     assert found.text("Sex").startswith(
-        "The association between Sex and distance could not be tested, because it is confounded"
+        "The association between sex and distance could not be tested, because it is confounded"
     )
     numbers = found.findings.numbers()
     assert [row["term"] for row in numbers["associations"]] == ["age"]
