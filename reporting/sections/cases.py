@@ -127,11 +127,11 @@ def _gaps(model: Model, names: Names) -> Text:
     counts = {
         name: apa.count(count) for name, count in sorted(missing.items(), key=lambda item: -item[1])
     }
-    if overlap and len(counts) == 2:
-        counts[list(counts)[-1]] += f"; {apa.count(overlap)} lacked both"
+    if overlap and len(counts) <= _MOST_NAMED:
+        both = f"{apa.count(overlap)} lacked both"
+        counts[list(counts)[-1]] += f"; {both if len(counts) == 2 else 'the counts overlap'}"
     gaps = [f"{names.column(name)} ({count})" for name, count in counts.items()]
-    listed = some_of(gaps, "variable", _MOST_NAMED, "or")
-    return listed + ", some on more than one" if overlap and len(counts) > 2 else listed
+    return some_of(gaps, "variable", _MOST_NAMED, "or")
 
 
 def _comparison(

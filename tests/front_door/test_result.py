@@ -17,8 +17,7 @@ def test_excluded_rows_are_accounted_for(result):
     # Counted in the file: 11 rows lack sex, and two of them lack everything.
     assert result.apa("cases").startswith(
         "Of 344 penguins, 11 (3.2%) were excluded for missing data on sex (11), body mass (2), "
-        "or flipper "
-        "length (2), with some lacking several, leaving N = 333."
+        "or flipper length (2; the counts overlap), leaving N = 333."
     )
 
 
