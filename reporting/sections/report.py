@@ -12,7 +12,7 @@ from twicefit.validation.analysis import linear_only
 from .assumptions import assumptions_section, summary_warning
 from .assumptions.paragraph import checks_paragraph
 from .assumptions.phrases import Context
-from .assumptions.refits import Refits
+from .assumptions.refits import RefitOutcomes
 from .data_file import file_remarks
 from .descriptives import descriptive_blocks
 from .hypothesis_tests import test_blocks
@@ -117,7 +117,7 @@ def checks_context(subject: Subject) -> Context:
         analysis.assessment,
         subject.names,
         bootstrapped=analysis.bootstrap is not None,
-        refits=Refits(voice, checks, analysis.decomposition) if checks else None,
+        refits=RefitOutcomes(voice, checks, analysis.decomposition) if checks else None,
     )
 
 

@@ -150,7 +150,9 @@ def _is_in_doubt(check: str, context: Context) -> bool:
     p_values: list[float | None] = []
     if check == "linearity":
         bends = filter(None, [checks.linearity.reset, *checks.linearity.curvature])
-        p_values = [(each.reported_test or each.test).p_value for each in bends]
+        p_values = [
+            test.p_value for each in bends for test in (each.test, each.reported_test) if test
+        ]
     elif check == "independence":
         p_values = [checks.independence.durbin_watson.p_value]
     elif check == "normality":

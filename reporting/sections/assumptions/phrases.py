@@ -12,7 +12,7 @@ from twicefit.reporting.style.names import Names
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.grading import ChiSquareTest, FTest
 
-from .refits import Refits
+from .refits import RefitOutcomes
 
 _MOST_LISTED = 5
 
@@ -29,7 +29,7 @@ class Context:
     assessment: Assessment
     names: Names
     bootstrapped: bool = False
-    refits: Refits | None = None
+    refits: RefitOutcomes | None = None
 
     @property
     def errors_advised_for(self) -> Literal["shocks", "repeats", "time", "spread"] | None:

@@ -24,7 +24,7 @@ _MOST_QUOTED = 3
 
 
 @dataclass(frozen=True)
-class Refits:
+class RefitOutcomes:
     voice: Voice
     checks: Sensitivity
     mediation: Decomposition | None = None
