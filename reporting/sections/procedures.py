@@ -19,12 +19,13 @@ _BY_SIGN = {
     f"({works.REGIONS.citation}).",
 }
 """Each sentence, by what shows in the Results that its procedure was used."""
+_FLAGGED = "without the cases that the diagnostics flagged"
 _REFITS = {
     r"With HC3 |with HC3 errors|outcomes with HC3": "with heteroscedasticity-consistent (HC3) "
     f"standard errors ({works.ROBUST.citation})",
     r"[Ww]ith CR2 errors": "with CR2 standard errors",
     r"[Ww]ith errors clustered on": "with standard errors clustered on blocks of time",
-    r"retained; without|outlying or influential": "without the cases that the diagnostics flagged",
+    r"retained; without|flagged cases|outlying or influential": _FLAGGED,
     r"most influential case\b": "without the most influential case",
     r"most influential cases": "without the most influential cases",
     r"most influential cluster": "without the most influential cluster",
@@ -51,5 +52,7 @@ def procedure_sentences(analyses: Sequence[Analysis], results: str) -> Text:
             "residuals (α = .01)."
         )
     if ways := [way for sign, way in _REFITS.items() if re.search(sign, results)]:
-        sentences.append("Sensitivity analyses were run " + series(ways) + ".")
+        sentences.append(
+            "To assess sensitivity, the main tests were repeated " + series(ways) + "."
+        )
     return join(sentences)

@@ -93,7 +93,9 @@ def _comparison(voice: Voice) -> Text:
     changed = [each for each in retests if each.change]
     if not changed:
         first = retests[0]
-        same = f"led to the same main conclusions; for {_topic(voice, first)}, they gave "
+        same = (
+            f"left the main tests’ significance unchanged; for {_topic(voice, first)}, they gave "
+        )
         return opening + same + _statistics(voice, first) + "."
     quoted = [
         f"the test of {_topic(voice, each)} would {'not ' if each.change == 'lost' else ''}have "

@@ -12,7 +12,7 @@ from twicefit.formulas.sample.doubts.unused import keys
 LEAST_GROUPS = 5
 
 
-class Groups:
+class RowGroups:
     """The rows in which a column is known, grouped by its values in ascending order."""
 
     def __init__(self, column: Column) -> None:

@@ -16,7 +16,7 @@ from twicefit.formulas.sample.doubts.unused import UnusedColumns, counts_up, is_
 from twicefit.formulas.sample.variables import NumericVariable
 
 from .grading import CONVINCING, SUGGESTIVE, FTest, Grade, share_test
-from .groups import LEAST_GROUPS, Groups
+from .groups import LEAST_GROUPS, RowGroups
 from .residuals import NEGLIGIBLE, Residuals
 
 LARGE_DESIGN_EFFECT = 1.2
@@ -65,9 +65,9 @@ def find_repeats(
         and (unused.is_short or _is_worth_reading(column, residuals.unit[unused.is_on_top]))
     ]
     used = residuals.model.sample.columns
-    candidates = [Groups(one) for one in unused.whole(names).values() if not counts_up(one)]
+    candidates = [RowGroups(one) for one in unused.whole(names).values() if not counts_up(one)]
     # A subject's number that was fitted as a slope does nothing for the dependence.
-    candidates += filter(_numbers_units, (Groups(used[name]) for name in _slopes(residuals)))
+    candidates += filter(_numbers_units, (RowGroups(used[name]) for name in _slopes(residuals)))
     found = filter(None, (_judged(residuals, groups, unused) for groups in candidates))
     return max(
         found,
@@ -91,7 +91,7 @@ def _slopes(residuals: Residuals) -> list[str]:
     return [name for name in names if is_label(residuals.model.sample.columns[name])]
 
 
-def _numbers_units(groups: Groups) -> bool:
+def _numbers_units(groups: RowGroups) -> bool:
     if names_a_unit(groups.column.name):
         return True
     is_many = groups.count >= _MANY_GROUPS and not names_a_time(groups.column.name)
@@ -103,7 +103,7 @@ def named_repeats(residuals: Residuals, unused: UnusedColumns) -> Repeats | None
     names = [name for name in unused.top if names_a_unit(name)][:_MOST_NAMES_AS_IS]
     found = []
     for column in unused.whole(names).values():
-        if repeats := _alikeness(residuals.unit, Groups(column)):
+        if repeats := _alikeness(residuals.unit, RowGroups(column)):
             is_large = repeats.design_effect >= LARGE_DESIGN_EFFECT
             is_grave = is_large and repeats.test.p_value < CONVINCING
             found.append(replace(repeats, verdict="problem") if is_grave else repeats)
@@ -112,14 +112,14 @@ def named_repeats(residuals: Residuals, unused: UnusedColumns) -> Repeats | None
 
 def _is_worth_reading(column: Column, errors: Floats) -> bool:
     """Say whether the top of a long table leaves it open that the column marks repeated rows."""
-    groups = Groups(column)
+    groups = RowGroups(column)
     if names_a_unit(column.name) or groups.is_in_runs or groups.count > groups.n / 2:
         return True
     repeats = _alikeness(errors, groups)
     return bool(repeats and repeats.test.p_value < SUGGESTIVE)
 
 
-def _judged(residuals: Residuals, groups: Groups, unused: UnusedColumns) -> Repeats | None:
+def _judged(residuals: Residuals, groups: RowGroups, unused: UnusedColumns) -> Repeats | None:
     repeats = _alikeness(residuals.unit, groups)
     if not repeats:
         return None
@@ -139,7 +139,7 @@ def _judged(residuals: Residuals, groups: Groups, unused: UnusedColumns) -> Repe
     return repeats if is_named and is_unused and could_matter else None
 
 
-def _alikeness(errors: Floats, groups: Groups) -> Repeats | None:
+def _alikeness(errors: Floats, groups: RowGroups) -> Repeats | None:
     """Run a one-way analysis of variance of the residuals."""
     n, count, sizes = groups.n, groups.count, groups.sizes
     if not LEAST_GROUPS <= count < n:
@@ -166,7 +166,7 @@ def _alikeness(errors: Floats, groups: Groups) -> Repeats | None:
 
 
 def _is_convincing(
-    repeats: Repeats, groups: Groups, residuals: Residuals, unused: UnusedColumns
+    repeats: Repeats, groups: RowGroups, residuals: Residuals, unused: UnusedColumns
 ) -> bool:
     """Tell units that were measured repeatedly from a predictor that the model leaves out.
 
@@ -207,13 +207,13 @@ def _predictors(residuals: Residuals) -> list[Column]:
     return [column for name, column in model.sample.columns.items() if name in names]
 
 
-def _has_own_predictor(groups: Groups, residuals: Residuals) -> bool:
+def _has_own_predictor(groups: RowGroups, residuals: Residuals) -> bool:
     """Say whether some predictor describes whole groups, as a treatment or a person's sex does."""
     others = [column for column in _predictors(residuals) if column.name != groups.column.name]
     return any(groups.n_pairs(column) == groups.count for column in others)
 
 
-def _is_a_split_plot(groups: Groups, residuals: Residuals) -> bool:
+def _is_a_split_plot(groups: RowGroups, residuals: Residuals) -> bool:
     """Say whether one predictor is constant in each group, and another runs through each.
 
     This layout is evidence by itself. With few groups, a test of their residuals has little power.
@@ -227,7 +227,7 @@ def _is_a_split_plot(groups: Groups, residuals: Residuals) -> bool:
     return runs_through and _has_own_predictor(groups, residuals)
 
 
-def _widening(residuals: Residuals, groups: Groups) -> float:
+def _widening(residuals: Residuals, groups: RowGroups) -> float:
     """Find how much wider an interval is on the groups' degrees of freedom than on the rows'."""
     spent = sum(
         groups.totals(column) ** 2 @ (1 / groups.sizes) for column in residuals.rows.basis.T
@@ -236,7 +236,7 @@ def _widening(residuals: Residuals, groups: Groups) -> float:
     return float(critical[0] / critical[1])
 
 
-def _tracks_outcome(groups: Groups, residuals: Residuals) -> bool:
+def _tracks_outcome(groups: RowGroups, residuals: Residuals) -> bool:
     """Say whether the numbers go with the outcome, as a measurement's do and a unit's do not."""
     if not isinstance(groups.column, NumericColumn) or _has_own_predictor(groups, residuals):
         return False  # Units are often numbered by treatment.
@@ -249,7 +249,9 @@ def _times(used: Mapping[str, Column], unused: UnusedColumns) -> list[Column]:
     return [*dated.values(), *(used[name] for name in used if names_a_time(name))]
 
 
-def _error_ratios(residuals: Residuals, groups: Groups, correlation: float) -> tuple[float, float]:
+def _error_ratios(
+    residuals: Residuals, groups: RowGroups, correlation: float
+) -> tuple[float, float]:
     """Find the slopes' true over their classical errors, were all pairs in a group this alike.
 
     Unlike clustered errors themselves, this is steady with few groups.

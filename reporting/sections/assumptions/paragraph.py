@@ -80,7 +80,7 @@ def checks_paragraph(
     sentences: list[Words] = [sentence(join([clear, mild], ", and "))] if clear else []
     sentences += _concern_sentences(judged, listed, "however" if clear else "")
     if mild and not clear:
-        sentences.insert(0, sentence("in the regression diagnostics", mild))
+        sentences.append(sentence(mild))
     if len(contexts) == 1 and "" in contexts:
         sentences += _other_refits(contexts[""])
     if scant:
@@ -233,7 +233,10 @@ def _concerns(context: Context) -> Iterator[_Concern]:
     assert checks
     if "linearity" in flagged:
         yield _curve(checks.linearity, context)
-    if "equal_variance" in flagged or _is_uneven(checks.equal_variance, assessment):
+    # One mention of Newey-West errors is enough.
+    is_serial = assessment.errors.kind == "hac" and "independence" in flagged
+    is_uneven = "equal_variance" in flagged or _is_uneven(checks.equal_variance, assessment)
+    if is_uneven and not is_serial:
         yield _spread(checks.equal_variance, context)
     if _is_far_from_normal(assessment):
         yield _shape(checks.normality, context)
@@ -330,10 +333,7 @@ def _spread(check: EqualVariance, context: Context) -> _Concern:
         if check.is_detected:
             claim = "the residual variance was slightly unequal"
     if check.understated and not evidence:
-        name = context.coefficient(check.understated)
-        claim = (
-            f"the residuals varied more among the cases that most affect the estimate for {name}"
-        )
+        claim = "the residual variance appeared unequal"
     if not errors.is_classical:
         response = f"; the {short_name(errors)} standard errors allow for this."
         return _Concern("equal_variance", claim, evidence, response)
@@ -439,7 +439,10 @@ def _omitted(claim: Words, evidence: Words, context: Context) -> _Concern:
     if not (outcome := context.refits and context.refits.outcome("flagged")):
         return _Concern("influence", claim, evidence, _RETAINED, f". {subject} retained.")
     told = f". {subject} retained; without {them}, " + outcome + "."
-    return _Concern("influence", claim, evidence, _RETAINED, told, "flagged")
+    response = _RETAINED
+    if context.refits and context.refits.changes_nothing("flagged"):
+        response = ", but the main tests had the same outcomes without the flagged cases."
+    return _Concern("influence", claim, evidence, response, told, "flagged")
 
 
 def _overlap(check: Collinearity, context: Context) -> _Concern:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from twicefit.formulas.fit.answers import Estimate
+from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.mediation import Decomposition
 from twicefit.formulas.inference.sensitivity import OMISSIONS, Retest, Sensitivity
 from twicefit.formulas.inference.topics import Topic
@@ -92,10 +92,22 @@ class RefitOutcomes:
         return any(each.name in names for each in topic.predictors)
 
     def _changes(self, retests: Sequence[Retest]) -> Iterator[Text]:
-        for change in dict.fromkeys(str(each.change) for each in retests):
-            alike = [each for each in retests if each.change == change]
-            verb = "became" if change == "gained" else "were" if len(alike) > 1 else "was"
-            yield self._clause(alike, f"{verb} {CHANGES[change]}", len(alike) <= _MOST_QUOTED)
+        by_change: dict[tuple[bool, str], list[Retest]] = {}
+        for each in retests:
+            change = "reversed" if self._is_turned(each) else str(each.change)
+            by_change.setdefault((each.change == "gained", CHANGES[change]), []).append(each)
+        for (is_gained, state), alike in by_change.items():
+            verb = "became" if is_gained else "were" if len(alike) > 1 else "was"
+            yield self._clause(alike, f"{verb} {state}", len(alike) <= _MOST_QUOTED)
+
+    def _is_turned(self, retest: Retest) -> bool:
+        """It became significant, and with the other sign than the reported estimate's."""
+        if retest.change != "gained":
+            return False
+        return (self._reported(retest).statistic or 0) * (retest.result.statistic or 0) < 0
+
+    def _reported(self, retest: Retest) -> Estimate | JointTest:
+        return next(each.result for each in self.checks.retests if each.topic is retest.topic)
 
     def _held(self, retests: Sequence[Retest]) -> list[Text]:
         significant = [each for each in retests if self.voice.is_significant(each.result)]
@@ -149,7 +161,7 @@ class RefitOutcomes:
             name = the(self.voice.topic(topic))
             if topic.predictors[0].name == self.mediation.predictor.name:
                 return "the direct effect(s) of {name}", name
-            return "the path(s) to the outcome from {name}", name
+            return "the path(s) from {name}", f"{name} to {the(self.voice.outcome)}"
         return topic_name(self.voice, topic)
 
     def _numbers(self, retest: Retest) -> Text:
@@ -159,7 +171,7 @@ class RefitOutcomes:
     def _moved(self, retest: Retest) -> Text:
         """Give a coefficient that the paper tables, as it is without the omitted rows."""
         result, topic, voice = retest.result, retest.topic, self.voice
-        reported = next(each.result for each in self.checks.retests if each.topic is topic)
+        reported = self._reported(retest)
         is_coefficient = not retest.part and result.term == topic.columns[0].name
         is_tabled = not (designs.has_no_coefficient_table(voice) or designs.is_two_groups(voice))
         if retest.analysis not in OMISSIONS or voice.is_logistic:

@@ -124,17 +124,19 @@ def _alike(
 ) -> list[Text]:
     """Word findings that changed under the same analyses, each with its p."""
     first = next(iter(findings.values()))
+    is_gained = first[0].change == "gained" and first[0].analysis == "flagged"
+    was, were = ("became", "became") if is_gained else ("was", "were")
     ways = [way_of_retesting(voice, checks, each.analysis) for each in first]
     if is_pair and len(findings) > _MOST_PAIRS_NAMED:
         count = apa.spelled(len(findings))
         are_pairs = all(retests[0] in checks.pairs for retests in findings.values())
         noun = "pairwise comparisons" if are_pairs else "follow-up tests"
-        return [f"{count} of the {noun} were {change} " + series(ways, "or")]
+        return [f"{count} of the {noun} {were} {change} " + series(ways, "or")]
     if len(findings) > 1 and len(ways) == 1:
         subjects = series(subject + _p(voice, retest) for subject, (retest,) in findings.items())
-        return [subjects + f" were {change} {ways[0]}"]
+        return [subjects + f" {were} {change} {ways[0]}"]
     return [
-        f"{subject} was {change} "
+        f"{subject} {was} {change} "
         + series((way + _p(voice, r) for way, r in zip(ways, retests, strict=True)), "or")
         for subject, retests in findings.items()
     ]
@@ -143,7 +145,7 @@ def _alike(
 def topic_name(voice: Voice, topic: Topic) -> tuple[str, str]:
     """Return a template, in which "(s)" marks the plural, and the name that fills it."""
     if len(topic.predictors) > 1:
-        return "the {name} interaction(s)", voice.topic(topic)
+        return "{name}", f"the {voice.topic(topic)} interaction"
     (only,) = topic.predictors
     name = the(voice.slope_name(only) if isinstance(only, Quantity) else voice.topic(topic))
     if topic.is_factorial:

@@ -23,7 +23,7 @@ def blocks(result, kind):
 def test_the_checks_agree_with_the_sensitivity_analyses_and_the_method_introduces_them():
     recall = paper("carData/Friendly", "correct ~ condition")
     assert "the effect of condition was no longer significant (p" in recall.apa("checks")
-    assert "run with heteroscedasticity-consistent (HC3)" in recall.apa("analysis")
+    assert "repeated with heteroscedasticity-consistent (HC3)" in recall.apa("analysis")
     drinks = paper("openintro/starbucks", "calories ~ carb")
     assert "for this, the association with carb remained significant" in drinks.apa("checks")
 
@@ -78,7 +78,7 @@ def test_groups_that_share_a_few_values_do_not_hide_each_other():
 
 def test_a_test_that_found_nothing_is_not_quoted_as_evidence():
     checks = paper("datasets/state.x77", "`Life Exp` ~ `HS Grad` + Murder").apa("checks")
-    assert "the cases that most affect the estimate for" in checks
+    assert "the residual variance appeared unequal; the HC3" in checks
     assert "χ²" not in checks
 
 

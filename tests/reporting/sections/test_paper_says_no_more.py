@@ -34,7 +34,7 @@ def test_a_few_controls_are_tested_in_the_text():
 
 def test_the_method_names_only_sensitivity_analyses_whose_results_follow():
     text, _ = paper("openintro/hsb2", "write ~ read * gender")
-    assert "run with heteroscedasticity-consistent (HC3) standard errors (Mac" in text
+    assert "repeated with heteroscedasticity-consistent (HC3) standard errors (Mac" in text
 
 
 def test_a_labelled_event_stands_alone_and_a_covariate_gets_its_odds_ratio():
