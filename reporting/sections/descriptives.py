@@ -14,6 +14,7 @@ from twicefit.reporting.document.text import Text, Words, cite, join, say, serie
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.correlation import r_statistics, r_value
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.prose import the
 from twicefit.reporting.style.units import amount
 
 from .overview_tables import (
@@ -73,7 +74,7 @@ def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Te
     mean, sd = mean_cells(model.outcome, moments, moments, names)
     return say(
         "Overall, {outcome} ranged from {low} to {high} ({mean}, {sd}).",
-        outcome=names.variable(model.outcome),
+        outcome=the(names.variable(model.outcome)),
         low=amount(low, unit) if amount(low, unit).endswith(low) else low,
         high=amount(high, unit),
         mean=apa.stat("*M*", mean),

@@ -20,7 +20,10 @@ def event_sentence(model: Model, names: Names) -> Text:
             "The modeled event was the category “{state}” of {name}.", state=state, name=event
         )
     code = f"“{level}”" if level and not level.isdigit() else level or "1"
-    coding = "" if code == f"“{event}”" else f" (coded {code})"
+    is_plain = (
+        level and level.isalpha() and (level.lower() in event.lower() or level.lower() == "yes")
+    )
+    coding = "" if is_plain else f" (coded {code})"
     return say("The modeled event was {event}{coding}.", event=event, coding=coding)
 
 

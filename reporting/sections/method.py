@@ -12,7 +12,7 @@ from twicefit.reporting.document.blocks import Paragraph, Section
 from twicefit.reporting.document.text import Text, Words, join, say, series, styled
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.prose import some_of
+from twicefit.reporting.style.prose import sentence, some_of, the
 from twicefit.reporting.style.standard_errors import errors_phrase
 from twicefit.validation.analysis import Analysis
 from twicefit.validation.crosscheck.checked_logistic import AnyCheckedFit
@@ -144,7 +144,7 @@ def _in_model(term: Term, names: Names) -> str:
             return f"a polynomial of degree {degree} in {names.expression(operand)}"
         case [Spline(operand, degree)]:
             return f"a B-spline of degree {degree} in {names.expression(operand)}"
-    return names.term(term)
+    return names.term(term) if len(term.variables) > 1 else the(names.term(term))
 
 
 def design_name(voice: Voice) -> str | None:
@@ -190,26 +190,55 @@ def _is_t_test(fit: AnyCheckedFit, voice: Voice) -> bool:
     return is_two_groups(voice) and fit.errors.is_classical and not fit.model.sample.weights
 
 
+def compared_and_adjusted(voice: Voice) -> tuple[list[str], list[str]]:
+    """Name the factors of an analysis of variance or covariance, and its covariates."""
+    predictors = voice.findings.predictors
+    central = [
+        p for each in voice.findings.passages if each.is_central for p in each.topic.predictors
+    ]
+    factors = [each for each in predictors if each in central or not is_ancova(voice)]
+    others = [each for each in predictors if each not in factors]
+    return list(voice.listed(factors)), list(voice.listed(others))
+
+
+def _design(fit: AnyCheckedFit, voice: Voice) -> Text:
+    """Describe a comparison of groups by the name under which readers know it."""
+    model, name = fit.model, design_name(voice)
+    factors, covariates = compared_and_adjusted(voice)
+    is_crossed = len(model.terms) == 2 ** len(model.variables)
+    subject, further = say("an {name}", name=name or ""), []
+    if _is_t_test(fit, voice):
+        subject = say("an independent-samples *t* test, assuming equal variances,")
+    elif is_crossed and not covariates:
+        kind = "one-way" if len(factors) == 1 else f"{apa.spelled(len(factors))}-way factorial"
+        subject = say("a {kind} {name}", kind=kind, name=name or "")
+    else:
+        further = [
+            _in_model(term, voice.names)
+            for term in model.terms
+            if term.variables and voice.names.term(term) not in (*factors, *covariates)
+        ]
+    outcome = the(voice.names.variable(model.outcome))
+    return sentence(
+        subject + f" compared {outcome} across the levels of {series(map(the, factors))}",
+        f"adjusting for {series(map(the, covariates))}" if covariates else None,
+        f"allowing for {series(further)}" if further else None,
+        f"by {estimator(fit, voice.names)[1]}" if model.sample.weights else None,
+    )
+
+
 def _estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
+    if _is_t_test(fit, voice) or design_name(voice):
+        return _design(fit, voice)
     model, names = fit.model, voice.names
     kind, method = estimator(fit, names)
-    outcome, terms = names.variable(model.outcome), predictors(model, names)
+    outcome, terms = the(names.variable(model.outcome)), predictors(model, names)
+    if fit.family == "binomial":
+        outcome = names.event_and_state(model.outcome)[0]
     if not model.variables:
         template = (
             "The {mean} of {outcome} was estimated by {method}, in a model with only an intercept."
         )
-    elif _is_t_test(fit, voice):
-        template = "An independent-samples *t* test, assuming equal variances, compared "
-        template += "{outcome} by {terms}."
-    elif design := design_name(voice):
-        kind = design
-        template = "An {kind} of {outcome}, with terms for {terms}, was fitted by {method}."
-        if len(model.variables) == 1:
-            template = "A one-way {kind} of {outcome} by {terms} was fitted by {method}."
-        elif is_anova(voice) and len(model.terms) == 2 ** len(model.variables):
-            kind = f"{apa.spelled(len(model.variables))}-way factorial {design}"
-            terms = series(map(names.variable, model.variables))
-            template = "A {kind} of {outcome} by {terms} was fitted by {method}."
     elif model.absorbed:
         template = "A {kind} of {outcome} on {terms}, was fitted by {method}."
     elif model.has_intercept:
@@ -245,9 +274,12 @@ def coding(models: Sequence[Model], names: Names) -> Text:
     contrasted: dict[str, set[str]] = {}
     for term in (term for model in models for term in model.terms):
         for v, is_full in zip(term.variables, term.every_level, strict=True):
-            if isinstance(v, FactorVariable) and not is_full:
+            # That "yes" is compared with "no" needs no saying.
+            if isinstance(v, FactorVariable) and not is_full and not names.is_indicator(v):
                 contrasted.setdefault(names.variable(v), set()).add(names.level(v, v.levels[0]))
-    references = [f"“{min(own)}” for {name}" for name, own in contrasted.items() if len(own) == 1]
+    references = [
+        f"“{min(own)}” for {the(name)}" for name, own in contrasted.items() if len(own) == 1
+    ]
     if not references:
         return Text()
     template = (

@@ -35,8 +35,6 @@ def panel_sentences(analysis: Analysis, names: Names) -> list[Words]:
         f"{apa.count(len(f.levels))} for {groups_name(f, names)}" for f in panel.factors
     )
     sizes = f"{size_range(panel.sizes)} observations per {groups_name(panel.units, names)}"
-    if not analysis.fit.model.sample.n_singletons and panel.sizes[0] != panel.sizes[1]:
-        sizes += " and no singletons"
     opening = "There were"
     if panel.is_balanced is not None and _is_two_way_panel(panel):
         opening = f"The panel was {'balanced' if panel.is_balanced else 'unbalanced'}, with"

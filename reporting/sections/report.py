@@ -17,7 +17,7 @@ from .data_file import file_remarks
 from .descriptives import descriptive_blocks
 from .hypothesis_tests import test_blocks
 from .mediation import mediation_name, mediation_section, mediation_summary
-from .method import aliasing, design_name, method_section, notes_to_author
+from .method import aliasing, compared_and_adjusted, design_name, method_section, notes_to_author
 from .predictions import prediction_blocks
 from .references import references_section
 from .reproduction import agreement_line, cross_check_section, rerun_section
@@ -102,11 +102,10 @@ def model_title(subject: Subject) -> str:
         return apa.title_case(mediation_name(mediation, subject.names))
     voice = Voice(subject.analysis.findings, subject.names)
     title = model_name(voice)
-    by = f"{voice.outcome} by {series(voice.listed(voice.findings.predictors))}"
-    if design := design_name(voice):
-        title = f"{design} of {by}"
-    elif is_two_groups(voice):
-        title = f"comparison of {by}"
+    factors, covariates = compared_and_adjusted(voice)
+    if kind := design_name(voice) or ("comparison" if is_two_groups(voice) else None):
+        title = f"{kind} of {voice.outcome} by {series(factors)}"
+        title += f", adjusting for {series(covariates)}" if covariates else ""
     return apa.title_case(title)
 
 

@@ -17,6 +17,7 @@ _RELATIONS = {
     ">": "was above",
     ">=": "was at least",
 }
+_OPERATIONS = {"+": "plus", "-": "minus", "*": "multiplied by", "/": "divided by"}
 _OPPOSITES: dict[str, Any] = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
@@ -45,6 +46,12 @@ def rule_words(expression: s.Expression, names: Names) -> str:
         case s.Condition("%in%", (first, *members)):
             listed = series([rule_words(member, names) for member in members], "or")
             return f"{rule_words(first, names)} was {listed}"
+        case s.Arithmetic("*", s.Number() as factor, s.Name() as column):
+            return rule_words(s.Arithmetic("*", column, factor), names)
+        case s.Arithmetic(operator, s.Name() as left, s.Name() | s.Number() as right) if (
+            operator in _OPERATIONS
+        ):
+            return f"{rule_words(left, names)} {_OPERATIONS[operator]} {rule_words(right, names)}"
         case s.IfElse():
             return _choices(expression, names)
         case s.RowSummary(summary, skips_missing=skips_missing):

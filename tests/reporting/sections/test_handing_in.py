@@ -133,3 +133,12 @@ def test_a_departure_that_is_significant_but_small_is_not_called_absent():
     checks = twicefit.fit("y ~ x", data).apa("checks")
     assert "nonnormality" not in checks.partition("slight")[0]
     assert "normality" in checks
+
+
+def test_an_analysis_of_covariance_tells_its_factor_from_its_covariate():
+    labels = {"Treat": "treatment", "Prewt": "initial weight", "gain": "gain", "Postwt": "weight"}
+    options = {"focal": "Treat", "label": labels, "define": {"gain": "Postwt / 1000"}}
+    trial = paper("MASS/anorexia", "gain ~ Treat + Prewt", **options)
+    assert str(trial.document.title).endswith("by Treatment, Adjusting for Initial Weight")
+    assert "across the levels of treatment, adjusting for initial weight." in trial.apa("analysis")
+    assert "defined as weight divided by 1,000." in trial.apa("measures")
