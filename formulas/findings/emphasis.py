@@ -107,6 +107,8 @@ def _group_lines(
     """Parallel lines would hide slopes that differ."""
     checks = (each.equal_slopes for each in passages if each.equal_slopes)
     if unequal := next((c for c in checks if is_significant(c.test, fit.level)), None):
+        if len(passages) == 1:  # The groups are focal, so their lines stand in for their means.
+            topic = next(each for each in topics if each is not topic)
         drawn = parallel_view(fit.refit(unequal.model), topic, topics)
         return drawn and replace(drawn, has_separate_slopes=True)
     return parallel_view(fit, topic, topics)

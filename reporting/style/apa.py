@@ -262,7 +262,10 @@ def title_case(words: str) -> str:
 
     def cased(word: re.Match[str]) -> str:
         minor = word.start() > 0 and word[0] in _MINOR_WORDS
-        return word[0] if minor else capitalized(word[0])
+        # A unit's symbol after a number keeps its case.
+        after_number = re.search(r"\d[- ]$", words[max(word.start() - 2, 0) : word.start()])
+        is_symbol = after_number and not re.search("[aeiou]", word[0])
+        return word[0] if minor or is_symbol else capitalized(word[0])
 
     # What is written as a formula, such as "log(x + 1)", stays as it is, and so does a quotation.
     return re.sub(r"“[^”]*”|[^\s(]+\([^()]*\)|[^\s()–-]+", cased, words)
@@ -290,7 +293,7 @@ def interval(low: str, high: str, level: float, kind: str = "CI") -> Text:
 def estimate_decimals(row: Estimate) -> int:
     """Return the one precision that an estimate, its SE and its limits share."""
     if row.std_error:
-        return decimals_for(row.std_error)
+        return decimals_for(row.std_error) if fewest_decimals(row.std_error / 10) else 0
     return decimals_for(row.estimate, digits=4)
 
 
@@ -308,7 +311,9 @@ def column_decimals(rows: Sequence[Estimate]) -> list[int]:
     own = list(map(estimate_decimals, rows))
     shared = max((each for each in own if each <= _MOST_SHARED_DECIMALS), default=0)
     return [
-        places if row.std_error * 10.0**shared >= 10**_MOST_DECIMALS else max(places, shared)
+        places
+        if not places or row.std_error * 10.0**shared >= 10**_MOST_DECIMALS
+        else max(places, shared)
         for row, places in zip(rows, own, strict=True)
     ]
 

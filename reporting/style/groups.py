@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from twicefit.reporting.document.text import series
+
 from . import apa, units
 
 PRESENT, ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
@@ -85,23 +87,33 @@ def _meaning(code: str, name: str) -> str:
     return code
 
 
-def together(first: str, second: str) -> str:
-    """
+def together(*groups: str) -> str:
+    """List groups, saying once the words that they share.
+
     >>> together("male students", "female students"), together("the beef diet", "the soy diet")
     ('male and female students', 'the beef and soy diets')
+    >>> together("Diet 1", "Diet 2", "Diet 4")
+    'Diets 1, 2, and 4'
     """
-    one, other = first.split(), second.split()
+    words = [each.split() for each in groups]
+    shortest = min(map(len, words))
+    if len(groups) == 1 or shortest < 2:
+        return str(series(groups))
     shared = 0
-    while shared < min(len(one), len(other)) - 1 and one[-1 - shared] == other[-1 - shared]:
+    while shared < shortest and len({each[-1 - shared] for each in words}) == 1:
         shared += 1
-    if shared and one[0] == other[0] == "the" and shared < min(len(one), len(other)) - 1:
-        nouns = [*other[1:-1], units.plural(other[-1])]
-        return " ".join([*one[:-shared], "and", *nouns])
-    if len(one) == len(other) == 2 and shared and "the" not in (one[0], other[0]):
-        return f"{one[0]} and {second}"
-    if len(one) > 1 and one[:-1] == other[:-1] and " ".join(one[:-1]).istitle():
-        return f"{units.plural(' '.join(one[:-1]))} {one[-1]} and {other[-1]}"
-    return f"{first} and {second}"
+    ending = words[0][len(words[0]) - shared :]
+    if all(each[0] == "the" for each in words) and 0 < shared < shortest - 1:
+        own = series(" ".join(each[1:-shared]) for each in words)
+        return " ".join(["the", str(own), *ending[:-1], units.plural(ending[-1])])
+    if shared == 1 and all(len(each) == 2 and each[0] != "the" for each in words):
+        return f"{series(each[0] for each in words)} {ending[0]}"
+    if (
+        len(stems := {" ".join(each[:-1]) for each in words}) == 1
+        and (stem := stems.pop()).istitle()
+    ):
+        return f"{units.plural(stem)} {series(each[-1] for each in words)}"
+    return str(series(groups))
 
 
 def is_number(text: str) -> bool:
@@ -162,6 +174,8 @@ class Grouping:
         if self.is_tagged:
             noun = self._head if _is(f"{_SETTING}|{_KIND}", self._head) else self.name
             return self._preposition, f"{apa.title_case(noun)} {level}"
+        if self._all(r"[\d.,]+ ?(%|°[CF]?|[a-zµ/]+)") and self._all(r"[\d.,]+[ %°].*"):
+            return "at", level
         if all(map(is_number, self.levels)):
             return self._numbered(level, cases)
         return self._named(level, cases)
@@ -234,7 +248,7 @@ class Grouping:
             return "in", f"the {'no' if _is('none', level) else level}-{self.name} group"
         if all(map(_stands_alone, self.levels)):
             return "for", level
-        if self._all("(no|some|any|low|high|little|much) .+"):
+        if self._all("(no|some|any|low|high|little|much) .+") or self._all(r".+ \w+ing"):
             return "for", f"{cases} with {level}"
         if _is(_PLACE, head):
             return "in", level

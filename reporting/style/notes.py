@@ -11,7 +11,7 @@ from .standard_errors import errors_phrase
 
 
 def limit_headings(level: float, kind: str = "CI") -> tuple[Heading, Heading]:
-    spanner = f"{apa.level_percent(level)} {kind}"
+    spanner = say(f"{apa.level_percent(level)} {kind}")
     return Heading(say("*LL*"), spanner), Heading(say("*UL*"), spanner)
 
 

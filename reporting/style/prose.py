@@ -34,6 +34,14 @@ def the(name: str) -> str:
     return f"the {name}" if needs_one else name
 
 
+def interaction(names: Sequence[str]) -> str:
+    """
+    >>> interaction(["dose", "sex"]), interaction(["a", "b", "c"])
+    ('the interaction between dose and sex', 'the interaction among a, b, and c')
+    """
+    return f"the interaction {'between' if len(names) == 2 else 'among'} {series(map(the, names))}"
+
+
 def semicolons(parts: Sequence[Words], conjunction: str = "and") -> Text:
     """List parts that hold commas of their own."""
     if not any(", " in str(part) for part in parts):

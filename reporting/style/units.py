@@ -153,7 +153,11 @@ def is_plural(name: str) -> bool:
     >>> is_plural("monthly earnings"), is_plural("number of rooms"), is_plural("body mass")
     (True, False, False)
     """
-    head = re.split(" (?:of|per|in|to|on|for) ", name)[0].rpartition(" ")[2].lower()
+    head = (
+        re.split(" (?:of|per|in|to|on|for|with|without|who|from|at|after) ", name)[0]
+        .rpartition(" ")[2]
+        .lower()
+    )
     return (
         len(head) > 4 and singular(head) != head and not head.endswith(("ics", "diabetes", "bias"))
     )

@@ -6,7 +6,6 @@ from twicefit.formulas.findings.withheld import Withholding
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step
 from twicefit.formulas.inference.means import Comparison
-from twicefit.formulas.inference.predictors import Quantity
 from twicefit.formulas.inference.term_tests import columns_by_term
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import DesignColumn
@@ -51,7 +50,11 @@ def coefficients_table(voice: Voice) -> Table:
     headings = [Heading("Predictor"), Heading(say("*b*"))]
     if has_tests:
         ratio = [Heading(say("*OR*"))] if has_ratios else []
-        headings += [Heading(say("*SE*")), *ratio, *limit_headings(findings.level)]
+        headings += [
+            Heading(say("*SE*")),
+            *ratio,
+            *limit_headings(findings.level, "CI for *OR*" if has_ratios else "CI"),
+        ]
     if has_beta:
         headings.append(Heading("β"))
     if has_tests:
@@ -205,10 +208,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
     if voice.is_logistic and not findings.mean:
         has_products = any(len(term.variables) > 1 for term in findings.model.terms)
         aside = " (for an interaction, a ratio of odds ratios)" if has_products else ""
-        steps = [p.increment for p in findings.predictors if isinstance(p, Quantity)]
-        if any(each.kind == "units" and each.size != 1 for each in steps):
-            aside = " per whole unit" + aside
-        symbols.append(say("*OR* = odds ratio{aside}, for which the limits are given", aside=aside))
+        symbols.append(say("*OR* = odds ratio{aside}", aside=aside))
     if has_beta:
         template = "β = *b* × {w}*SD* of the predictor ÷ {w}*SD* of {y}"
         symbols.append(say(template, w=weighted, y=voice.outcome))

@@ -43,7 +43,7 @@ def _tests(voice: Voice, passages: Sequence[Passage], verdict: str) -> Text:
     if len(passages) > _MOST_TESTS_LISTED:
         return subject + "for " + some_of([voice.topic(p.topic) for p in passages], "term", 15)
     parts = [
-        join([f"for {voice.topic(p.topic)}", voice.test(p.test), voice.eta_squared(p)], ", ")
+        join([f"for {voice.term(p.topic)}", voice.test(p.test), voice.eta_squared(p)], ", ")
         for p in passages
     ]
     return subject + semicolons(parts, "and" if verdict == "significant" else "or")
@@ -77,7 +77,7 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
         verb="differed" if differ else "did not differ",
         by=voice.by(check.groups),
     )
-    opening = "however" if differ else "in a test of equal slopes"
+    opening = "however" if differ else None
     verdict = sentence(opening, clause, voice.test(check.test))
     if not differ:
         return verdict
@@ -87,9 +87,7 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
             f"the slope{' in log odds' if voice.is_logistic else ''} was "
             + listed_slopes(voice, check.slopes, intervals=True)
         )
-    consequence = say(
-        "Differences between the groups therefore depend on {covariates}, and those of the "
-        "adjusted means are only averages.",
-        covariates=names if is_one else "at least one of these",
-    )
+    consequence = "The adjusted differences between groups are therefore only averages."
+    if len(check.groups.levels) == 2:
+        consequence = "The adjusted difference between the groups is therefore only an average."
     return join([verdict, slopes, consequence])

@@ -55,7 +55,14 @@ def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
         tabled = {topic: test for topic, test in tabled.items() if topic not in signed}
     if len(tabled) == 1 or has_no_coefficient_table(voice):
         tabled = {}
-    spelled = [sentence(_other(voice, *each)) for each in tests.items() if each[0] not in tabled]
+    spelled, subject = [], ""
+    for topic, test in tests.items():
+        if topic not in tabled:
+            is_groups = (
+                isinstance(test, Estimate) and len(topic.predictors) == 1 and not _is_slope(topic)
+            )
+            spelled.append(sentence(_other(voice, topic, test, subject or _centre(voice))))
+            subject = ("they" if voice.was == "were" else "it") if is_groups else ""
     return join([*spelled, _verdicts(voice, tabled, "coefficients")])
 
 
@@ -66,23 +73,25 @@ def _verdicts(voice: Voice, tests: Mapping[Topic, Estimate | JointTest], table: 
         verdict = "significantly" if voice.is_significant(test) else "not significantly"
         if voice.is_significant(test) and isinstance(test, Estimate) and _is_slope(topic):
             verdict = "positively" if test.estimate > 0 else "negatively"
-        name = voice.topic(topic)
-        by_verdict[verdict].append(
-            the(name) if len(topic.predictors) == 1 else f"the {name} interaction"
-        )
+        by_verdict[verdict].append(voice.term(topic))
     clauses: list[Words] = []
     for verdict, names in by_verdict.items():
         if names:
             # A name with a phrase of its own goes last, lest the phrase swallow the next name.
             names.sort(key=lambda name: " of " in name or " with " in name)
             verb = "were" if len(names) > 1 else _was(names[0])
-            target = ("them" if voice.was == "were" else "it") if clauses else _target(voice)
+            pronoun = "those odds" if voice.is_logistic else "them" if voice.was == "were" else "it"
+            target = pronoun if clauses else _target(voice)
             subject = f"{some_of(names, 'term', _MOST_NAMED)} {verb}"
             clauses.append(f"{subject} {verdict} associated with {target}")
     if not clauses:
         return Text()
     listed = join(clauses, ", and ") if len(clauses) == 2 else semicolons(clauses)
     return sentence("in the adjusted model", listed + " (see " + cite(table) + ")")
+
+
+def _centre(voice: Voice) -> str:
+    return "the " + voice.mean("ratio" if voice.is_logistic else "outcome", adjusted=True)
 
 
 def _was(name: str) -> str:
@@ -106,25 +115,24 @@ def _own_test(voice: Voice, topic: Topic, joint: JointTest) -> Estimate | JointT
     return rows[topic.columns[0]] if is_lone else joint
 
 
-def _other(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:
+def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, centre: str) -> Text:
     """Give a control variable its direction, if it has one, and its statistics."""
     name, holds, statistics = voice.topic(topic), voice.is_significant(test), voice.statistics(test)
     negation = "" if holds else " not"
     clause = f"{the(name)} {_was(name)}{negation} significantly associated with {_target(voice)}"
     if len(topic.predictors) > 1:
-        clause = f"the {name} interaction was{negation} statistically significant"
+        clause = f"{voice.term(topic)} was{negation} statistically significant"
     if isinstance(test, Estimate):
         if ratio := voice.findings.steps[-1].odds_ratios.get(test.term):
             statistics = voice.odds_statistics(ratio, test)
         match topic.predictors:
             case [Groups() as groups]:
                 that, this = settings_of(groups)
-                centre = voice.mean("ratio" if voice.is_logistic else "outcome", adjusted=True)
-                clause = f"the {centre} did not differ significantly {voice.between(this, that)}"
+                clause = f"{centre} did not differ significantly {voice.between(this, that)}"
                 if holds:
                     pair = f"{voice.where(this)} than {voice.where(that, again=True)}"
                     direction = "higher" if test.estimate > 0 else "lower"
-                    clause = f"the {centre} {voice.was} {direction} {pair}"
+                    clause = f"{centre} {voice.was} {direction} {pair}"
             case [Quantity()] if holds:
                 sign = "positively" if test.estimate > 0 else "negatively"
                 name = voice.names.coefficient(topic.columns[0])

@@ -6,7 +6,7 @@ from twicefit.formulas.inference.curves import Curve, TurningPoint
 from twicefit.formulas.inference.predictors import Quantity
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa, units
-from twicefit.reporting.style.prose import semicolons, sentence, share, the
+from twicefit.reporting.style.prose import semicolons, sentence, the
 
 from .voice import Voice
 
@@ -14,12 +14,15 @@ from .voice import Voice
 def curve_sentences(voice: Voice, passage: Passage, curve: Curve, opening: Words) -> list[Text]:
     quantity = curve.quantity
     verdict = _association(voice, voice.predictor(quantity), passage.test, adjusted=not opening)
-    sentences = [sentence(opening, verdict, voice.eta_squared(passage))]
+    # Alone in the model, its share of the variance is R².
+    sentences = [
+        sentence(opening, verdict, voice.eta_squared(passage) if voice.has_covariates else None)
+    ]
     is_aside = passage.topic.crossed or not passage.is_central
     if voice.is_significant(passage.test) is False and is_aside:
         return sentences
     along = _along(voice, curve, voice.standing(passage.topic.crossed))
-    return [*sentences, _bend(voice, curve), along, turns(voice, curve)]
+    return [*sentences, _bend(voice, curve), _course(voice, curve), along, turns(voice, curve)]
 
 
 def turns(voice: Voice, curve: Curve) -> Text:
@@ -70,12 +73,29 @@ def _bend(voice: Voice, curve: Curve) -> Text:
     return sentence(f"the relation {verb} significantly from a straight line{scale}", statistics)
 
 
+def _course(voice: Voice, curve: Curve) -> Text:
+    """Give the direction, if it is the same wherever the curve was probed."""
+    are_clear = all(voice.is_significant(each.row) for each in curve.effects)
+    signs = {each.row.estimate > 0 for each in curve.effects}
+    if not are_clear or len(signs) != 1:
+        return Text()
+    mean = voice.mean("ratio" if voice.is_logistic else "outcome")
+    direction, name = "higher" if signs.pop() else "lower", the(voice.source(curve.quantity))
+    return sentence(
+        "over most of the range", f"the {mean} {voice.was} {direction} at higher values of {name}"
+    )
+
+
 def _along(voice: Voice, curve: Curve, held: Text) -> Text:
     if not curve.effects:
         return Text()
     parts, first = [], curve.effects[0]
     places = max(voice.decimals(each.size) for each in curve.effects)
     chosen = voice.how_chosen(curve.quantity)
+    # The slope of a natural logarithm is a relative rate of change.
+    is_rate = voice.findings.outcome.logarithm == "log" and not (
+        voice.is_logistic or first.between or curve.quantity.is_date or voice.findings.is_perfect
+    )
     for effect in curve.effects:
         again = effect is not first
         if effect.between:
@@ -88,8 +108,15 @@ def _along(voice: Voice, curve: Curve, held: Text) -> Text:
             place = voice.where(effect.at[0], again=again or bool(chosen))
             size = apa.nonzero(effect.size.value, places)
         interval = voice.interval(effect.size, decimals=None if effect.between else places)
+        if is_rate and effect.row.conf_low is not None and effect.row.conf_high is not None:
+            ends = (effect.row.estimate, effect.row.conf_low, effect.row.conf_high)
+            size, low, high = (apa.percent(end, max(places - 3, 1)) for end in ends)
+            interval = apa.interval(low, high, voice.findings.level)
         parts.append(join([f"{size} {place}", interval], ", "))
     subject = f"the slope, in {slope_unit(voice, curve.quantity)}, was "
+    if is_rate:
+        step = units.per(voice.names.unit(curve.quantity.name), voice.predictor(curve.quantity))
+        subject = f"the instantaneous rate of change per {step} was "
     if first.between:
         subject = f"along the fitted curve, the {voice.mean(first.size.scale)} changed "
     opening = None
@@ -116,15 +143,14 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
             for end in limits
         ]
         interval = apa.interval(ends[0], ends[1], voice.findings.level)
+    turned = "peaked" if turn.is_peak else "reached a minimum"
+    if not all(low <= end <= high for end in limits):  # The data need hold no turn.
+        turned = "was level"
     clause = say(
         "{subject} {turned} {at} {value}",
         subject=subject,
-        turned="peaked" if turn.is_peak else "reached a minimum",
-        at="on" if quantity.is_date else f"when {voice.source(quantity)} was",
+        turned=turned,
+        at="on" if quantity.is_date else f"when {the(voice.source(quantity))} was",
         value=voice.value(quantity, turn.estimate, places),
     )
-    beyond = "came later" if quantity.is_date else "had higher values"
-    rest = (
-        "" if voice.is_brief else f"; {share(turn.share_above)} of the {voice.names.cases} {beyond}"
-    )
-    return sentence(join([clause, interval], ", ") + rest)
+    return sentence(clause, interval)

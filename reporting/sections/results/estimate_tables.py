@@ -7,7 +7,7 @@ from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.inference.effects import Effect, Mean
 from twicefit.formulas.inference.interactions import Interaction
-from twicefit.formulas.inference.means import Adjustment
+from twicefit.formulas.inference.means import Adjustment, Comparison
 from twicefit.formulas.inference.predictors import Groups, Quantity
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, as_text, join, say, series, styled
@@ -21,6 +21,8 @@ from .curves import slope_unit
 from .voice import Voice
 
 DASH = "—"
+MOST_MEANS_IN_PROSE = 4
+_MOST_MEANS_IN_A_TABLE = 60
 
 
 def test_cells(voice: Voice, test: Estimate | JointTest) -> tuple[str, str]:
@@ -66,12 +68,18 @@ def dash_note(rows: Sequence[Row]) -> str:
     return "A dash marks a value that the data cannot give." if has_dash else ""
 
 
+def has_means_table(found: Comparison) -> bool:
+    return MOST_MEANS_IN_PROSE < len(found.means) <= _MOST_MEANS_IN_A_TABLE
+
+
 def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
     factors = [setting.predictor for setting in means[0].at]
-    scale, places, held = means[0].size.scale, _decimals(voice, means), voice.adjustment(factors)
+    scale, places, held = means[0].size.scale, voice.mean_decimals(means), voice.adjustment(factors)
     has_spreads = any(mean.observed_sd is not None for mean in means)
     has_counts = all(isinstance(each, Groups) for each in factors)
     spread_places = max(voice.outcome_decimals(mean.observed_sd or 0.0) for mean in means)
+    if has_spreads:
+        places = spread_places = max(places, spread_places)
     n_sizes = None if voice.means_have_intervals else 1
     own = []
     if has_spreads:

@@ -10,17 +10,14 @@ from twicefit.formulas.inference.effects import Mean
 from twicefit.formulas.inference.means import Comparison
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.blocks import Table
-from twicefit.reporting.document.text import Text, Words, cite, join, say, series
-from twicefit.reporting.style import apa
+from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series
+from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import semicolons, sentence
 
 from .designs import is_anova
-from .estimate_tables import contrasts_table, means_table
+from .estimate_tables import MOST_MEANS_IN_PROSE, contrasts_table, has_means_table, means_table
 from .pairs import MOST_PAIRS_NAMED, counted_pairs, every_pair, largest_pair
 from .voice import Voice
-
-_MOST_IN_PROSE = 4
-_MOST_IN_A_TABLE = 60
 
 
 def factor_passage(
@@ -34,10 +31,8 @@ def factor_passage(
         sentence(opening, verdict, voice.eta_squared(passage)),
         means_gist(voice, found, passage),
     ]
-    if _MOST_IN_PROSE < len(found.means) <= _MOST_IN_A_TABLE:
+    if has_means_table(found):
         tables.append(means_table(voice, f"means: {name}", found.means))
-        if passage.is_central:
-            sentences.append(cite(tables[0].key) + f" gives the {voice.means} of all levels.")
     if found.contrasts:
         tables.append(
             contrasts_table(voice, f"contrasts: {name}", found.contrasts, found.adjustment)
@@ -76,11 +71,13 @@ def means_gist(voice: Voice, found: Comparison, passage: Passage | None = None) 
         return largest_pair(voice, found) if voice.is_brief else Text()
     if len(found.means) < 2:
         return say("Its adjusted means cannot be estimated from these data.")
-    if len(found.means) <= _MOST_IN_PROSE:
+    if len(found.means) <= MOST_MEANS_IN_PROSE:
         return listed_means(voice, found.means, says_held=not voice.is_brief, passage=passage)
     low, *_, high = sorted(found.means, key=lambda mean: mean.size.value)
     places = voice.mean_decimals(found.means)
-    span = f" ranged from {_shown(voice, low, places)} to {_shown(voice, high, places)}"
+    span = as_text(f" ranged from {_shown(voice, low, places)} to {_shown(voice, high, places)}")
+    if passage and passage.is_central and has_means_table(found):
+        span += " (see " + cite(f"means: {passage.topic.name}") + ")"
     return sentence(_subject(voice, found.means, not voice.is_brief, bool(passage))[0] + span)
 
 
@@ -142,7 +139,9 @@ def events_sentence(voice: Voice, means: Sequence[Mean]) -> Text:
         count = f"{apa.count(mean.n_events or 0)} of {apa.count(mean.n)}"
         share = "" if mean.observed_mean is None else f" ({apa.percent(mean.observed_mean)})"
         noun = where.removeprefix("for ")
-        is_counted = voice.names.cases in noun or noun.endswith(("men", "ers", "males"))
+        is_counted = (
+            voice.names.cases in noun or units.is_plural(noun) or noun.endswith(("men", "boys"))
+        )
         if len(mean.at) == 1 and noun != where and is_counted:
             parts.append(f"{count} {noun}{share}")
         else:

@@ -104,8 +104,9 @@ def pointer(voice: Voice, passage: Passage, key: str) -> Text:
 
 
 def draws_cells(passage: Passage) -> bool:
-    has_cells = isinstance(passage.detail, Interaction) and bool(passage.detail.means)
-    return has_cells and passage.is_central and bool(passage.view and passage.view.is_featured)
+    """Say whether a passage has both a table and a figure of its means in the paper."""
+    has_table = isinstance(passage.detail, Interaction) and bool(passage.detail.means)
+    return has_table and passage.is_central and bool(passage.view and passage.view.is_featured)
 
 
 def _sharing_scale(panel: Panel, traces: Sequence[Trace]) -> Panel:
@@ -134,6 +135,8 @@ def _has_prediction_band(voice: Voice, view: View) -> bool:
 def _means_note(voice: Voice) -> str:
     has_bars = voice.means_have_intervals and not voice.findings.is_perfect
     bars = f", and bars are their {voice.ci}s" if has_bars else ""
+    if has_bars and voice.findings.errors.is_classical and not voice.is_logistic:
+        bars += ", based on the pooled variance"
     return f"Points are estimated {voice.means}{bars}."
 
 

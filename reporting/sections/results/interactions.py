@@ -83,6 +83,8 @@ def listed_slopes(voice: Voice, slopes: Sequence[Effect], *, intervals: bool = F
         number = apa.fixed(each.row.estimate, places)
         shown = f"{_with_slope_unit(voice, each, number) if each is slopes[0] else number} {where}"
         parts.append(join([shown, limits if intervals else None], ", "))
+    if len(parts) > 2 and isinstance(slopes[0].at[0].predictor, Quantity):
+        return join(parts[:-1], "; ") + "; and " + parts[-1]  # Numbers would meet at a comma.
     return semicolons(parts)
 
 
@@ -91,9 +93,10 @@ def _with_slope_unit(voice: Voice, slope: Effect, number: str) -> str:
     if not unit or voice.is_logistic or " per " in f" {unit}":
         return number
     step = units.per(voice.names.unit_of(variable), voice.names.variable(variable))
-    says_nothing = step.startswith(("unit of ", "point")) or step == units.one(unit)
-    if voice.names.is_date(variable.name) or says_nothing:
+    if voice.names.is_date(variable.name) or step.startswith("unit of "):
         return number
+    if step == units.one(unit):
+        return f"{number} per {step}"
     return f"{units.amount(number, units.of_a_difference(unit))} per {step}"
 
 
@@ -117,8 +120,8 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
     if len(found.moderators) > 1 or verdict is None or passage.topic.is_factorial:
         ending = "was statistically significant" if verdict else "was not statistically significant"
         clause = say(
-            "the {name} interaction {ending}",
-            name=voice.topic(passage.topic),
+            "{name} {ending}",
+            name=voice.term(passage.topic),
             ending="could not be tested" if verdict is None else ending,
         )
         return sentence(opening, clause, statistics)
@@ -167,7 +170,7 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
         chosen = voice.how_chosen(found.moderators[0])
         see = " (" + join([chosen, "see " + cite(key)], "; ") + ")"
         listed = _listed(voice, found.focal, found.effects, see)
-        return join([listed, which]), [table]
+        return join([_trend(voice, passage, found), listed, which]), [table]
     subject = f"the association between {focal} and {voice.outcome}"
     return say(
         "{table} gives {subject} at {values} of {others}.",
@@ -176,6 +179,17 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
         values="each combination" if len(found.moderators) > 1 else _values(found),
         others=moderators,
     ), [table]
+
+
+def _trend(voice: Voice, passage: Passage, found: Interaction) -> Text:
+    """Say how a slope goes with a numeric moderator."""
+    (moderator,), first, last = found.moderators, found.effects[0].row, found.effects[-1].row
+    if isinstance(moderator, Groups) or not voice.is_significant(passage.verdict):
+        return Text()
+    course = "more positive" if last.estimate > first.estimate else "more negative"
+    if first.estimate * last.estimate > 0:
+        course = "stronger" if abs(last.estimate) > abs(first.estimate) else "weaker"
+    return sentence(f"it was {course} at higher values of {the(voice.source(moderator))}")
 
 
 def _has_slope(predictor: Groups | Quantity) -> bool:

@@ -10,7 +10,7 @@ from twicefit.formulas.inference.effect_sizes import Step
 from twicefit.formulas.inference.predictors import Quantity
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import sentence, share, some_of, the
+from twicefit.reporting.style.prose import interaction, sentence, share, some_of, the
 
 from .designs import repeats_finding
 from .voice import Voice
@@ -228,7 +228,7 @@ def added_terms(voice: Voice, step: Step) -> Text:
     names = [
         voice.names.term(term)
         if len(term.variables) == 1
-        else f"the {voice.names.term(term)} interaction"
+        else interaction(list(map(voice.names.variable, term.variables)))
         for term in step.added
     ]
     return some_of(names, "term")

@@ -92,15 +92,13 @@ class OutcomeVoice:
 
     @property
     def occurred(self) -> str:
-        """Say that the event happened: "death occurred", "leave was granted"."""
+        """Say that the event happened: "death was observed", "leave was granted"."""
         name, state = self.names.event_and_state(self.findings.model.outcome)
-        if state is None:
-            return (
-                f"the event ({name}) occurred"
-                if re.search("[=≠<>≤≥]", name)
-                else f"{name} occurred"
-            )
-        return f"{name} was {state}"
+        if state is not None:
+            return f"{name} was {state}"
+        if re.search("[=≠<>≤≥]", name):
+            return f"the event ({name}) occurred"
+        return f"{name} {'were' if units.is_plural(name) else 'was'} observed"
 
     @property
     def _of_event(self) -> str:
@@ -231,16 +229,19 @@ class OutcomeVoice:
         )
         return apa.decimals_for(yardstick, digits=digits, least=0 if is_large else None)
 
-    def number(self, size: Size, value: float) -> str:
-        return apa.nonzero(value, self.decimals(size))
+    def number(self, size: Size, value: float, decimals: int | None = None) -> str:
+        return apa.nonzero(value, self.decimals(size) if decimals is None else decimals)
 
-    def change(self, size: Size) -> str:
-        """Write a signed difference with its unit."""
-        return units.amount(self.number(size, size.value), self.change_unit(size))
+    def change(self, size: Size, decimals: int | None = None) -> str:
+        """Write a signed difference, with its unit if it has one."""
+        unit = self.change_unit(size)
+        return units.amount(
+            self.number(size, size.value, decimals), None if unit == "units" else unit
+        )
 
-    def gap(self, size: Size) -> str:
+    def gap(self, size: Size, decimals: int | None = None) -> str:
         """Write a difference with its sign in a word: "3.2 g lower"."""
-        amount = units.amount(self.number(size, abs(size.value)), self.change_unit(size))
+        amount = units.amount(self.number(size, abs(size.value), decimals), self.change_unit(size))
         return f"{amount} {'higher' if size.value > 0 else 'lower'}"
 
     def mean_decimals(self, means: Sequence[Mean]) -> int:

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.means import Adjustment, Comparison
+from twicefit.formulas.inference.predictors import Setting
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.groups import together
 from twicefit.reporting.style.prose import semicolons, sentence
 
 from .voice import Voice
@@ -38,27 +40,32 @@ def every_pair(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment
     """Give the sizes of the few pairs that differed, and the tests of those that did not."""
     significant = [each for each in contrasts if voice.is_significant(each.row)]
     idle = [each for each in contrasts if voice.is_significant(each.row) is False]
-    clauses = [_gaps(voice, significant, adjustment)] if significant else []
+    places = _places(voice, contrasts)
+    clauses = [_gaps(voice, significant, adjustment, places)] if significant else []
     if idle:
         pairs = [
-            join([voice.between(*each.between), _statistics(voice, each, adjustment)], ", ")
+            join([voice.between(*each.between), _statistics(voice, each, adjustment, places)], ", ")
             for each in idle
             if each.between
         ]
         clauses.append("no significant difference was found " + semicolons(pairs, "or"))
-    opening = f"in {adjustment.title()}-adjusted comparisons"
+    opening = f"{'' if significant else 'however, '}in {adjustment.title()}-adjusted comparisons"
     return join(sentence(opening if each is clauses[0] else None, each) for each in clauses)
 
 
-def _statistics(voice: Voice, contrast: Effect, adjustment: Adjustment) -> Text:
+def _statistics(voice: Voice, contrast: Effect, adjustment: Adjustment, places: int) -> Text:
     symbol = "*OR*" if voice.is_logistic else "difference"
-    interval = None if adjustment == "holm" else voice.interval(contrast.size)
+    interval = None if adjustment == "holm" else voice.interval(contrast.size, decimals=places)
     return join(
-        [apa.stat(symbol, voice.change(contrast.size)), interval, _p(voice, contrast)], ", "
+        [apa.stat(symbol, voice.change(contrast.size, places)), interval, _p(voice, contrast)], ", "
     )
 
 
-def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment) -> Text:
+def _places(voice: Voice, contrasts: Sequence[Effect]) -> int:
+    return max(voice.decimals(each.size) for each in contrasts)
+
+
+def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment, places: int) -> Text:
     """Holm's p values and Bonferroni's intervals can disagree, so only a table has both."""
     parts = []
     for each in contrasts:
@@ -70,11 +77,11 @@ def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment) -> 
         groups = f"{voice.where(this)} than {voice.where(that, again=True)}"
         if size.scale == "ratio":
             gap = f"{'higher' if size.value > 1 else 'lower'} {groups}, "
-            words: Words = gap + apa.stat("*OR*", voice.change(size))
+            words: Words = gap + apa.stat("*OR*", voice.change(size, places))
         else:
-            gap = voice.gap(replace(size, value=-size.value) if is_swapped else size)
+            gap = voice.gap(replace(size, value=-size.value) if is_swapped else size, places)
             words = f"{gap} {groups}"
-        interval = voice.interval(size, unsigned=size.scale != "ratio")
+        interval = voice.interval(size, unsigned=size.scale != "ratio", decimals=places)
         parts.append(
             join([words, None if adjustment == "holm" else interval, _p(voice, each)], ", ")
         )
@@ -110,8 +117,45 @@ def counted_pairs(voice: Voice, found: Comparison, table: Table | None) -> Text:
         see=" (see " + cite(table.key) + ")" if table else "",
     )
     if 0 < len(significant) <= MOST_PAIRS_NAMED:
-        return join([verdict, sentence(_gaps(voice, significant, found.adjustment))])
-    return join([verdict, largest_pair(voice, found) if significant and not table else None])
+        return join(
+            [verdict, sentence(_gaps(voice, significant, found.adjustment, _places(voice, tested)))]
+        )
+    return join(
+        [
+            verdict,
+            _pattern(voice, significant)
+            or (largest_pair(voice, found) if significant and not table else None),
+        ]
+    )
+
+
+def _pattern(voice: Voice, significant: Sequence[Effect]) -> Text:
+    """Say which groups lay above which, if that takes only a few clauses."""
+    below: dict[Setting, list[Setting]] = {}
+    for each in significant:
+        assert each.between
+        high, low = each.between if each.row.estimate > 0 else each.between[::-1]
+        below.setdefault(high, []).append(low)
+    above: dict[frozenset[Setting], list[Setting]] = {}
+    for high, lows in below.items():
+        above.setdefault(frozenset(lows), []).append(high)
+    if not 0 < len(above) <= MOST_PAIRS_NAMED:
+        return Text()
+    clauses = [
+        f"{_wherever(voice, highs)} than {_wherever(voice, below[highs[0]])}"
+        for highs in above.values()
+    ]
+    subject = "odds were" if voice.is_logistic else f"{voice.short_mean(significant[0].size)} was"
+    again = "they were also" if voice.is_logistic else "it was also"
+    return join(
+        sentence(f"{again if i else f'the {subject}'} higher {each}")
+        for i, each in enumerate(clauses)
+    )
+
+
+def _wherever(voice: Voice, groups: Sequence[Setting]) -> str:
+    phrases = [voice.group(each, again=each is not groups[0]) for each in groups]
+    return f"{phrases[0][0]} {together(*(noun for _, noun in phrases))}"
 
 
 def largest_pair(voice: Voice, found: Comparison) -> Text:
@@ -120,7 +164,10 @@ def largest_pair(voice: Voice, found: Comparison) -> Text:
         return Text()
     largest = max(tested, key=lambda each: abs(each.row.estimate))
     if largest.size.scale != "outcome":
-        return sentence("in the largest difference", _gaps(voice, [largest], found.adjustment))
+        return sentence(
+            "in the largest difference",
+            _gaps(voice, [largest], found.adjustment, _places(voice, tested)),
+        )
     assert largest.between
     size = voice.gap(largest.size).rpartition(" ")[0]
     is_tukey = found.adjustment == "tukey"

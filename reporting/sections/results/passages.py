@@ -101,7 +101,7 @@ def _confounded(voice: Voice, passage: Passage) -> list[Text]:
     test = passage.test
     subject = f"the association between {voice.topic(passage.topic)} and {voice.outcome}"
     if len(passage.topic.predictors) > 1:
-        subject = f"the {voice.topic(passage.topic)} interaction"
+        subject = voice.term(passage.topic)
     if test.p_value is None:
         cause = "could not be tested, because it is confounded with other terms in the model"
         return [sentence(f"{subject} {cause}")]

@@ -152,7 +152,7 @@ def _pointer(voice: Voice, exhibits: list[Table | Figure]) -> Text:
         plot := coefficient_figure(voice, "coefficient_plot" if views else "finding")
     ):
         exhibits.append(plot)
-    if len(findings.marginal_effects) > 1 and not designs.is_factorial_design(findings):
+    if len(findings.marginal_effects) > 2 and not designs.is_factorial_design(findings):
         parts.append(cite("marginal_effects") + " gives the differences in probability")
     if voice.has_terms_table and is_design:
         parts.append(cite("terms") + " gives the test of each term")

@@ -145,7 +145,7 @@ def _alike(
 def topic_name(voice: Voice, topic: Topic) -> tuple[str, str]:
     """Return a template, in which "(s)" marks the plural, and the name that fills it."""
     if len(topic.predictors) > 1:
-        return "{name}", f"the {voice.topic(topic)} interaction"
+        return "{name}", voice.term(topic)
     (only,) = topic.predictors
     name = the(voice.slope_name(only) if isinstance(only, Quantity) else voice.topic(topic))
     if topic.is_factorial:

@@ -1,5 +1,6 @@
 """Sentences for one slope or one difference."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -190,7 +191,13 @@ def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wor
     """Odds are misread, so the same finding follows in probabilities."""
     if voice.is_significant(effect.row) is False and voice.has_one_sided_test(effect.row.term):
         opening = join([opening, "in a two-sided test"], ", ")
-    finding = sentence(opening, conditional(voice, effect, adjusted=not opening))
+    clause = conditional(voice, effect, adjusted=not opening)
+    ratio = voice.findings.steps[-1].odds_ratios.get(effect.row.term)
+    if (
+        ratio and not effect.between and not math.isclose(ratio.value, effect.size.value)
+    ):  # As the table has it.
+        clause += f"; {_per(voice, effect)}, " + apa.stat("*OR*", voice.change(ratio))
+    finding = sentence(opening, clause)
     is_few = len(voice.findings.predictors) <= 2
     is_sought = voice.findings.has_focal or (is_few and (effect.between or passage.is_central))
     return [finding, in_probabilities(voice, passage) if is_sought else Text()]

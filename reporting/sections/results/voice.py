@@ -21,7 +21,7 @@ from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.groups import together
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import with_unit
-from twicefit.reporting.style.prose import some_of, the
+from twicefit.reporting.style.prose import interaction, some_of, the
 
 from .outcome_voice import OutcomeVoice
 
@@ -63,6 +63,11 @@ class Voice(OutcomeVoice):
 
     def topic(self, topic: Topic) -> str:
         return " × ".join(map(self.predictor, topic.predictors))
+
+    def term(self, topic: Topic) -> str:
+        """Name a topic in running text: "the number of rooms", "the interaction between …"."""
+        names = list(map(self.predictor, topic.predictors))
+        return interaction(names) if len(names) > 1 else the(names[0])
 
     def heading(self, predictor: Groups | Quantity) -> str:
         return with_unit(apa.capitalized(self.source(predictor)), self.source_unit(predictor))
