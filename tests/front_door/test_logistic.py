@@ -43,7 +43,8 @@ def test_a_trial_is_told_in_events_odds_and_risks(trial):
     assert trial.apa("rx").startswith(
         "Adjusting for risk and age, the odds of pancreatitis were lower in the indomethacin group "
         "than in the placebo group, OR = 0.47, 95% CI [0.28, 0.77], z = −2.98, p = .003. "
-        "Pancreatitis occurred in 27 of 295 patients (9.2%) in the indomethacin group and 52 of "
+        "Pancreatitis was observed in 27 of 295 patients (9.2%) in the indomethacin group and 52 "
+        "of "
         "307 (16.9%) in the placebo group. Averaged over the observed values of risk and age, the "
         "predicted probabilities were 9.0% and 17.2%, respectively. The adjusted risk difference "
         "was −8.3 percentage points, 95% CI [−13.6, −3.0], and the adjusted risk ratio was 0.52, "

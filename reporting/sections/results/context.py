@@ -38,7 +38,7 @@ def lower_tests(voice: Voice, passage: Passage) -> Text:
 
 def _tests(voice: Voice, passages: Sequence[Passage], verdict: str) -> Text:
     are_main = all(p.topic.is_factorial and len(p.topic.parts) == 1 for p in passages)
-    noun = "main effect" if are_main else "lower-order test"
+    noun = "main effect" if are_main else "test"
     subject = f"the {noun}{'s were' if len(passages) > 1 else ' was'} {verdict} "
     if len(passages) > _MOST_TESTS_LISTED:
         return subject + "for " + some_of([voice.topic(p.topic) for p in passages], "term", 15)

@@ -19,7 +19,7 @@ def report(data, formula, **options):
 def test_a_factorial_design_is_told_from_the_top_down():
     summary, text, _ = report("carData/Salaries", "salary ~ rank * discipline * sex")
     assert "The mean salary differed significantly by rank." in summary
-    assert "interaction was not statistically significant" in text["rank:discipline:sex"]
+    assert "and sex was not statistically significant" in text["rank:discipline:sex"]
     assert "by rank, F(2, 385) = 140.04, p < .001, partial η² = .42." in text["rank"]
     # The term's F is its one test: the t of equally weighted means would be another.
     assert "higher for Discipline B than for Discipline A" in text["discipline"]
@@ -67,7 +67,7 @@ def test_two_groups_get_their_means_sds_and_d():
 def test_a_trial_leads_with_its_arms():
     formula = "bdi.4m ~ treatment + bdi.pre + drug + length"
     summary, text, _ = report("HSAUR/BtheB", formula, focal=["treatment"])
-    assert "between the TAU and BtheB groups, difference = 3.70 units" in summary
+    assert "between the TAU and BtheB groups, difference = 3.70," in summary
     assert list(text).index("treatment") < list(text).index("model")
     assert "12.76 in the BtheB group" in text["treatment"]
     assert "16.46 in the TAU group" in text["treatment"]
@@ -230,3 +230,9 @@ def test_a_lower_term_is_retested_as_it_was_told():
     assert retests("mpg ~ wt * factor(am) * hp", "mtcars", "factor(am)")[
         "classical"
     ] == pytest.approx(0.6005536, abs=1e-6)
+
+
+def test_many_significant_pairs_are_summed_up_by_which_groups_lie_higher():
+    _, text, _ = report("datasets/InsectSprays", "count ~ spray")
+    # TukeyHSD: each of A, B and F differs from each of C, D and E, and no other pair does.
+    assert "higher for Sprays A, B, and F than for Sprays C, D, and E. Figure" in text["spray"]

@@ -16,7 +16,7 @@ def paper(data, formula, **options):
 def test_a_joint_test_of_slopes_is_not_claimed_for_each_of_them():
     text, _ = paper("openintro/babies", "bwt ~ smoke + gestation + height + age", focal="smoke")
     assert "the slopes of gestation, height, and age, tested jointly, differed" in text
-    assert "depend on at least one of these" in text
+    assert "is therefore only an average" in text
 
 
 def test_an_analysis_of_covariance_gives_term_tests_in_place_of_dummies():

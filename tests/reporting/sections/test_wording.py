@@ -86,7 +86,7 @@ def test_log_outcome_quadratic_and_a_column_of_zeros_and_ones():
     assert "robust F(2, 520) = 25.45, p < .001, partial η² = .08. The relation" in found.text(
         "exper"
     )
-    assert "peaked when experience was 25.3 years, 95% CI [22.8, 27.9]; 27%" in found.text("exper")
+    assert "peaked when experience was 25.3 years, 95% CI [22.8, 27.9]." in found.text("exper")
     betas = {row[0]: row[5] for row in found.cells("coefficients")}
     assert (betas["Experience squared"], betas["Women (vs. men)"]) == ("", "−0.28")
 
@@ -96,8 +96,9 @@ def test_simple_slopes_stand_at_values_that_occur():
     assert text.startswith(
         "The association between education and wage varied significantly with tenure, interaction "
         "b = 0.0225, SE = 0.0081, 95% CI [0.0066, 0.0385], t(522) = 2.77, p = .006, ΔR² = .019. "
-        "The simple slope of education was $0.427 per year when tenure was 0 years, 0.472 at 2 "
-        "years, and 0.652 at 10 years (the 16th, 50th, and 84th percentiles; see Table 2)."
+        "It was stronger at higher values of tenure. The simple slope of education was $0.427 per "
+        "year when tenure was 0 years; 0.472 at 2 years; and 0.652 at 10 years (the 16th, 50th, "
+        "and 84th percentiles; see Table 2)."
     )
 
 
@@ -105,7 +106,8 @@ def test_steps_and_a_group_difference_inside_an_interaction():
     found = births("weight ~ weeks + mage + sex", then=["gained + habit", "weeks:habit"])
     assert found.text("hierarchy").endswith(
         "In Step 2, gained and smoking accounted for a further 2.4% of the variance, ΔR² = .024, "
-        "ΔF(2, 935) = 16.92, p < .001. In Step 3, the gestation × smoking interaction did not add "
+        "ΔF(2, 935) = 16.92, p < .001. In Step 3, the interaction between gestation and smoking "
+        "did not add "
         "significantly to the variance accounted for, ΔR² < .001, ΔF(1, 934) = 0.45, p = .505."
     )
     assert (
