@@ -37,6 +37,10 @@ _COUNTABLE = (
     "antibiotic|ban|basement|card|child|degree|diagnosis|disability|driveway|fireplace|garage|grant"
     "|history|job|law|license|loan|mortgage|partner|plan|policy|pool|record|room|zone"
 )
+_NO_BEINGS = (
+    "cases|people|observations|rows|records|measurements|readings|visits|occasions|trials|sessions"
+    "|responses|.*-(years|months|weeks|days)"
+)
 _MEASURE = "amount|concentration|dose|level|rate|size|speed|temperature"
 _NO_THING = (
     "(is|was|has|had|whether|any|ever|“).*|status"
@@ -68,6 +72,11 @@ def in_running_text(level: str, levels: Sequence[str], name: str) -> str:
     if _is("race|ethnicity", head) and _is(_ORIGIN, level):
         return level.title()
     is_ordinary = all(_is(f"{_DEGREE}|{_QUALITY}|{_ORDINARY}", each) for each in levels)
+    is_had_or_not = len(levels) == 2 and any(
+        f"no {a}".lower() == b.lower() for a in levels for b in levels
+    )
+    if is_had_or_not and not PROPER_WORD.search(level) and level[1:].islower():
+        return level.lower()
     if is_ordinary or level in ("Control", "Placebo", "Other", "None"):
         return level.lower()
     if re.fullmatch(r"[a-z]{3,}([._][a-z]{2,})+", level):
@@ -192,7 +201,7 @@ class Grouping:
         return all(_is(pattern, each) for each in self.levels)
 
     def _described(self, adjective: str) -> tuple[str, str]:
-        if self.cases not in ("cases", "people"):
+        if not _is(_NO_BEINGS, self.cases):
             return "for", f"{adjective} {self.cases}"
         if adjective in _SEXES.values():
             return "for", f"{adjective}s"
@@ -228,6 +237,8 @@ class Grouping:
             return "for", f"{cases} with {things}"
         if self._all(r"(1[5-9]|2[01])\d\d") and self._head == "year":
             return "in", level
+        if not self.unit and _is("age|dose|time", self.name):
+            return "at", f"{self.name} {level}"
         if self.unit:
             size = units.amount(level, self.unit)
             return (

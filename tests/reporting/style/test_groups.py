@@ -25,6 +25,8 @@ from twicefit.reporting.style.names import Names
         ("fear", ["High", "Low"], "for rats with high fear / for those with low fear"),
         ("vitamin D", ["No", "Yes"], "for rats without vitamin D / for those with it"),
         ("treated", ["no", "yes"], "for untreated rats / for treated rats"),
+        ("study", ["Degree", "No degree"], "for rats with a degree / for those without one"),
+        ("age", ["6", "8"], "at age 6 / at age 8"),
         ("smoker", ["no", "yes"], "for nonsmokers / for smokers"),
         ("weaned", ["no", "yes"], "for rats with weaned = no / for those with weaned = yes"),
         ("cage", ["0", "1"], "for rats with cage = 0 / for those with cage = 1"),
