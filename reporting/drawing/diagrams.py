@@ -73,7 +73,7 @@ def fill(figure: Figure, diagram: Diagram) -> None:
         axes.text(box.centre[0], box.centre[1], box.text, size=LABEL_SIZE, ha="center", va="center")
     for tail, tip in placed.lines.values():
         axes.annotate("", (tip[0], tip[1]), (tail[0], tail[1]), arrowprops=_ARROW, zorder=2)
-    backing = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
+    backing = {"facecolor": "white", "edgecolor": "none", "pad": 3}
     for label in placed.labels.values():
         axes.text(
             label.centre[0], label.centre[1], label.text, ha="center", va="center", bbox=backing

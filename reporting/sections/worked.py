@@ -1,5 +1,6 @@
 """A simple regression worked by hand: each formula, with this data's numbers put in."""
 
+import re
 from typing import Any
 
 from twicefit.formulas.fit.protocols import LeastSquaresFit
@@ -40,10 +41,10 @@ _STEPS = {
     ],
     "Find the slope and the intercept.": [
         "{b1} = {Sxy} / {Sxx} = {sxy} / {sxx} = {slope}",
-        "{b0} = *ȳ* − {b1}*x̄* = {mean_y} − {slope_} × {mean_x_} = {intercept}",
+        "{b0} = *ȳ* − {b1}*x̄* = {mean_y} − {slope} × {mean_x} = {intercept}",
     ],
     "Split the total sum of squares, and estimate the error.": [
-        "*SSM* = {b1}{Sxy} = {slope} × {sxy_} = {ss_model}",
+        "*SSM* = {b1}{Sxy} = {slope} × {sxy} = {ss_model}",
         "*SSE* = {Syy} − *SSM* = {syy} − {ss_model} = {ss_error}",
         "*s*² = *SSE* / (*n* − 2) = {ss_error} / {df} = {ms_error}",
         "*s* = √{ms_error} = {sigma}",
@@ -61,6 +62,17 @@ _STEPS = {
         "*R*² = *SSM* / {Syy} = {ss_model} / {syy} = {r_squared}, which equals *r*²",
     ],
 }
+
+
+def _bracketed(equation: str, shown: dict[str, str]) -> str:
+    """Enclose a negative number, or a power of ten, that follows an operator or a root."""
+
+    def enclosed(found: re.Match[str]) -> str:
+        number = shown.get(found["name"], "")
+        is_compound = number.startswith(apa.MINUS) or "×" in number
+        return f"{found['sign']}({{{found['name']}}})" if is_compound else found[0]
+
+    return re.sub(r"(?P<sign>[−×/±] |√)\{(?P<name>\w+)\}", enclosed, equation)
 
 
 def worked_section(work: WorkedSolution, fit: LeastSquaresFit, names: Names) -> Section:
@@ -82,8 +94,6 @@ def worked_section(work: WorkedSolution, fit: LeastSquaresFit, names: Names) -> 
     fields: dict[str, Text | str | int] = {
         **_SYMBOLS,
         **shown,
-        # A name with a trailing underscore follows an operator, where a negative needs brackets.
-        **{f"{name}_": f"({text})" if values[name] < 0 else text for name, text in shown.items()},
         "n": apa.count(summary.n),
         "df": apa.degrees(summary.df_residual),
         "df_total": apa.degrees(summary.n - 1),
@@ -100,7 +110,8 @@ def worked_section(work: WorkedSolution, fit: LeastSquaresFit, names: Names) -> 
     blocks: list[Block] = [Paragraph(opening)]
     for number, (instruction, equations) in enumerate(_STEPS.items(), 1):
         blocks.append(Paragraph(say(f"**Step {number}.** {instruction}", **fields)))
-        blocks += [Paragraph(say(equation, **fields), role="equation") for equation in equations]
+        for equation in equations:
+            blocks.append(Paragraph(say(_bracketed(equation, shown), **fields), role="equation"))
     table = Table(
         key="worked_anova",
         title="Analysis of Variance, Worked by Hand",
