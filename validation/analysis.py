@@ -9,6 +9,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Literal
 
+import numpy as np
+
+from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.common.progress import announce
 from twicefit.formulas.common.questions import ask
 from twicefit.formulas.findings import Findings, find
@@ -22,7 +25,12 @@ from twicefit.formulas.inference.worked import WorkedSolution, work_through
 from twicefit.formulas.model.events import event_text
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.resampling import Bootstrap, Permutation, bootstrap, permute
-from twicefit.formulas.resampling.indirect import Mediation, mediation_numbers, resample_paths
+from twicefit.formulas.resampling.indirect import (
+    Mediation,
+    MediationRow,
+    mediation_numbers,
+    resample_paths,
+)
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 from twicefit.validation.crosscheck.checked_logistic import AnyCheckedFit, CheckedLogistic
 
@@ -31,6 +39,9 @@ from .assumptions import Assessment, assess
 from .assumptions.logistic import assess_logistic
 from .default_errors import ChosenErrors, ErrorsReason, errors_are_settled, with_valid_errors
 from .questions import open_questions
+
+_MOST_RETESTED_ROWS = 10_000
+"""With more, a second bootstrap of a mediation would take too long."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,7 +146,8 @@ class StagedAnalysis:
         # Resampling comes after the verdict, which can make the steps above run a second time.
         if analysis.decomposition:
             mediation = resample_paths(analysis.decomposition, options.bootstrap, seed=options.seed)
-            analysis = replace(analysis, mediation=mediation)
+            retested = self._indirect_without_flagged(fit, analysis.findings)
+            analysis = replace(analysis, mediation=replace(mediation, without_flagged=retested))
         if options.permute is not None:
             permutation = permute(
                 linear_only(fit.apart()), options.permute, seed=options.seed, terms=options.focal
@@ -180,6 +192,33 @@ class StagedAnalysis:
             return None
         refit = partial(self._further_fit, fit)
         return decompose(linear_only(fit), paths, refit, self._options.conventions.probing)
+
+    def _indirect_without_flagged(
+        self, fit: AnyCheckedFit, findings: Findings
+    ) -> tuple[MediationRow, ...]:
+        """Repeat the bootstrap without the rows that the outcome's diagnostics flag."""
+        options, checks, sample = self._options, findings.sensitivity, fit.model.sample
+        if not (options.paths and checks and "flagged" in checks.analyses):
+            return ()
+        if sample.clusters or sample.n > _MOST_RETESTED_ROWS:
+            return ()
+        omitted = np.flatnonzero(np.isin(sample.row_numbers, checks.omitted_rows))
+        paths, probing = options.paths, options.conventions.probing
+
+        def decomposed(whole: AnyCheckedFit) -> Decomposition:
+            def refit(model: Model) -> CheckedFit:
+                return self._further_fit(whole, model).without(omitted)
+
+            return decompose(linear_only(whole).without(omitted), paths, refit, probing)
+
+        try:
+            found = fit.apart().settled(decomposed)
+            again = resample_paths(
+                found, options.bootstrap, seed=options.seed, omitted=omitted.tolist()
+            )
+        except ModelError:  # A mediator's model needs those rows.
+            return ()
+        return tuple(row for row in again.rows.values() if row.kind in ("indirect", "index"))
 
     def _further_fit(self, fit: AnyCheckedFit, model: Model) -> CheckedFit:
         """A mediator's variance may be unequal where the outcome's is not."""

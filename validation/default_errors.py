@@ -12,10 +12,11 @@ from twicefit.formulas.common.threads import one_blas_thread
 from twicefit.formulas.fit.covariance import FEW_CLUSTERS, Covariance, named_errors, textbook_kind
 from twicefit.formulas.inference.lags import newey_west_lags
 from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .analysis_options import AnalysisOptions
 from .assumptions.panels import find_lasting_shocks
-from .assumptions.residuals import Residuals
+from .assumptions.residuals import Residuals, is_two_valued
 from .assumptions.serial import serial_correlation
 from .assumptions.understatement import find_understatement
 from .assumptions.variance import EqualVariance, check_equal_variance, compare_errors, robust_errors
@@ -113,6 +114,10 @@ def _require_many_both_ways(model: Model) -> None:
         )
 
 
+def _has_two_values(variable: Variable) -> bool:
+    return isinstance(variable, FactorVariable) or is_two_valued(variable.values[:, 0])
+
+
 def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors:
     check = check_equal_variance(residuals)
     if check.verdict == "cannot be judged" or not classical.summary().df_model:
@@ -120,7 +125,11 @@ def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors
     if not (compared := check.robust or robust_errors(classical)):
         return ChosenErrors(classical, equal_variance=check)
     robust = classical.with_errors(Covariance(compared.errors))
-    if check.verdict != "problem":
+    # A t test that assumes equal variances is never reported beside a test that rejects them.
+    is_t_test = len(classical.estimable) == 2 and all(
+        map(_has_two_values, classical.model.variables)
+    )
+    if check.verdict != "problem" and not (is_t_test and check.is_detected):
         if not (found := find_understatement(residuals, robust)):
             return ChosenErrors(classical, equal_variance=check)
         verdict: Literal["problem", "caution"] = "problem" if found.is_clear else "caution"

@@ -1,21 +1,25 @@
 """Does each conclusion survive the other analyses that are valid for the design?"""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from twicefit.formulas.common import tolerances
+from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.covariance import CLASSICAL
-from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.fit.derivations import Size
+from twicefit.formulas.fit.protocols import Inference, is_logistic
 
 from .curves import Curve, along_curve, bend_test
-from .effects import Effect, difference, exact
+from .effects import Effect, difference, exact, has_only_effect, outcome_of
 from .interactions import Interaction, SimpleTest, simple_questions, simple_tests
 from .means import Comparison, family_of_pairs
-from .topics import Topic
+from .predictors import USUAL
+from .topics import Topic, topic_effect
 from .variants import Variant, Variants, variants_of, without_pivotal_rows
 
 Shift: TypeAlias = Literal["lost", "gained", "reversed"]
@@ -38,6 +42,8 @@ class Retest:
     """What became of its significance."""
     part: Part | None = None
     """What was reported, where a follow-up is retested and not the whole topic."""
+    odds_ratio: Size | None = None
+    """Of a logistic model's lone slope or pair of groups, without the omitted rows."""
 
     def flat(self) -> dict[str, Any]:
         result, name = self.result, self.result.term if self.part else self.topic.name
@@ -53,6 +59,7 @@ class Retest:
             "df_error": getattr(result, "df_error", None),
             "p_value": result.p_value,
             "change": self.change,
+            **({"odds_ratio": self.odds_ratio.value} if self.odds_ratio else {}),
         }
 
 
@@ -156,6 +163,9 @@ def _under(
             analysis=analysis,
             result=found[topic],
             change=_change(results[fit.errors.kind][topic], found[topic], alpha),
+            odds_ratio=_odds_ratio(variants.fits[analysis], topic)
+            if analysis in OMISSIONS
+            else None,
         )
         for topic in topics
         for analysis, found in results.items()
@@ -184,6 +194,15 @@ def _under(
         sole_rows=_sole_rows(fit, topics),
         error_ratios=_error_ratios(fit),
     )
+
+
+def _odds_ratio(fit: Inference, topic: Topic) -> Size | None:
+    """It is for the same increment as the reported one."""
+    is_lone = len(topic.parts) == len(topic.predictors) == 1 and not topic.crossed
+    if is_logistic(fit) and is_lone and topic.is_separable and has_only_effect(topic.parts[0]):
+        with suppress(ModelError):  # Its interval is too wide to write down.
+            return topic_effect(fit, outcome_of(fit.model, USUAL), topic).size
+    return None
 
 
 def _results(fit: Inference, topics: Sequence[Topic]) -> dict[Topic, Estimate | JointTest]:

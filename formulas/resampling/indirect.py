@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.common.threads import one_blas_thread
+from twicefit.formulas.fit.answers import Rows
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.mediation import Decomposition, PathEffect, PathEffectKind
 from twicefit.formulas.inference.paths import Path, spread_of
@@ -23,6 +24,8 @@ from .joint_refits import JointRefits
 from .refits import Refits, refit_work
 
 DEFAULT_RESAMPLES = 5_000
+
+_RETESTED = ("term", "kind", "estimate", "std_error", "conf_low", "conf_high")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,11 +60,16 @@ class Mediation:
     lost_rank: int
     """Resamples, among `count`, that could not estimate every path and were left out."""
     seed: int
+    without_flagged: tuple[MediationRow, ...] = ()
+    """The indirect effects and indexes, estimated again without the flagged rows."""
 
     def numbers(self) -> dict[str, Any]:
         found = self.decomposition
         return {
             "mediation": tuple(self.rows.values()),
+            "mediation_sensitivity": [
+                {key: getattr(row, key) for key in _RETESTED} for row in self.without_flagged
+            ],
             "mediation_paths": [path.flat() for path in found.paths],
             "mediation_models": [
                 {
@@ -89,6 +97,7 @@ def mediation_numbers(mediation: Mediation | None) -> dict[str, Any]:
         return mediation.numbers()
     return {
         "mediation": [],
+        "mediation_sensitivity": [],
         "mediation_paths": [],
         "mediation_models": [],
         "mediation_method": None,
@@ -96,7 +105,10 @@ def mediation_numbers(mediation: Mediation | None) -> dict[str, Any]:
 
 
 @one_blas_thread()
-def resample_paths(found: Decomposition, count: int | None, *, seed: int) -> Mediation:
+def resample_paths(
+    found: Decomposition, count: int | None, *, seed: int, omitted: Sequence[int] = ()
+) -> Mediation:
+    """`omitted` are the positions of any unclustered rows that the fits leave out."""
     count = DEFAULT_RESAMPLES if count is None else count
     fit, sample = found.fit, found.fit.model.sample
     for checked in (fit, *found.other_errors):
@@ -109,10 +121,14 @@ def resample_paths(found: Decomposition, count: int | None, *, seed: int) -> Med
     work = sum(refit_work(cases, sample.n, len(each.estimable)) for each in by_fit)
     scope.check_size(count, statistics=len(paths), work=work, noun="bootstrap resamples")
 
-    refits = [Refits(f.rows(), sample.clusters, _mapping(f, own)) for f, own in by_fit.items()]
+    refits = [
+        Refits(_kept(f.rows(), omitted), sample.clusters, _mapping(f, own))
+        for f, own in by_fit.items()
+    ]
     spreads = _Spreads(sample, fit.model.outcome, spread_of(found.predictor.variables[0]))
+    table = np.delete(spreads.table, omitted, axis=1) if omitted else spreads.table
 
-    results = JointRefits(refits, spreads.table).run(count, seed, "Bootstrapping the paths")
+    results = JointRefits(refits, table).run(count, seed, "Bootstrapping the paths")
     results = np.vstack([results[: len(paths)], spreads.ratios(results[len(paths) :])])
     *shifts, ratios = results[:, np.isfinite(results).all(axis=0)]
     lost = int(count) - len(ratios)
@@ -130,6 +146,15 @@ def resample_paths(found: Decomposition, count: int | None, *, seed: int) -> Med
         lost_rank=lost,
         seed=int(seed),
     )
+
+
+def _kept(rows: Rows, omitted: Sequence[int]) -> Rows:
+    """A fit holds zeros for the rows that it omits, and those must not be drawn."""
+    if not omitted:
+        return rows
+    by_row = ("basis", "fitted", "residuals", "weighted_residuals", "leverage")
+    kept: dict[str, Any] = {name: np.delete(getattr(rows, name), omitted, 0) for name in by_row}
+    return replace(rows, **kept)
 
 
 def _mapping(fit: LeastSquaresFit, paths: Sequence[Path]) -> Floats:

@@ -19,7 +19,7 @@ _BY_SIGN = {
     f"({works.REGIONS.citation}).",
 }
 """Each sentence, by what shows in the Results that its procedure was used."""
-_FLAGGED = "without the cases that the diagnostics flagged"
+_FLAGGED = "without any case that the diagnostics flagged"
 _REFITS = {
     r"With HC3 |with HC3 errors|outcomes with HC3": "with heteroscedasticity-consistent (HC3) "
     f"standard errors ({works.ROBUST.citation})",
@@ -28,7 +28,7 @@ _REFITS = {
     r"retained; without|flagged cases|outlying or influential": _FLAGGED,
     r"most influential case\b": "without the most influential case",
     r"most influential cases": "without the most influential cases",
-    r"most influential cluster": "without the most influential cluster",
+    r"most influential (?!case)(\w+)": r"without the most influential \1",
 }
 """The same for the sensitivity analyses."""
 
@@ -51,8 +51,7 @@ def procedure_sentences(analyses: Sequence[Analysis], results: str) -> Text:
             "Outliers were identified by sequential Bonferroni-adjusted tests of the studentized "
             "residuals (α = .01)."
         )
-    if ways := [way for sign, way in _REFITS.items() if re.search(sign, results)]:
-        sentences.append(
-            "To assess sensitivity, the main tests were repeated " + series(ways) + "."
-        )
+    signs = ((re.search(sign, results), way) for sign, way in _REFITS.items())
+    if ways := [found.expand(way) for found, way in signs if found]:
+        sentences.append("To assess sensitivity, the analysis was repeated " + series(ways) + ".")
     return join(sentences)

@@ -116,7 +116,7 @@ def checks_context(subject: Subject) -> Context:
         analysis.assessment,
         subject.names,
         bootstrapped=analysis.bootstrap is not None,
-        refits=RefitOutcomes(voice, checks, analysis.decomposition) if checks else None,
+        refits=RefitOutcomes(voice, checks, analysis.mediation) if checks else None,
     )
 
 

@@ -9,14 +9,14 @@ from twicefit.reporting.document.blocks import Paragraph
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.sections.results.sensitivity import caveats
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import capitalized, sentence
+from twicefit.reporting.style.prose import capitalized, sentence, the
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.added_powers import Bend
 from twicefit.validation.assumptions.collinearity import Collinearity
 from twicefit.validation.assumptions.grading import SUGGESTIVE
 from twicefit.validation.assumptions.independence import Independence
-from twicefit.validation.assumptions.linearity import Linearity
+from twicefit.validation.assumptions.linearity import LARGE_SHARE, Linearity
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 from twicefit.validation.assumptions.normality import Normality
 from twicefit.validation.assumptions.outliers import NOTICEABLE_COOK, OUTLYING, InfluentialRows
@@ -31,6 +31,7 @@ _RETAINED = "; all cases were retained."
 _ROUGH = ", so these models are only approximations."
 _KINDS = {
     "linearity": "the residuals showed a curved pattern",
+    "hint": "a test suggested some curvature",
     "calibration": "observed event rates departed from the predicted ones across levels of risk",
     "equal_variance": "there was evidence of unequal residual variance",
     "normality": "the residuals departed from normality",
@@ -82,6 +83,7 @@ def checks_paragraph(
     if mild and not clear:
         sentences.append(sentence(mild))
     if len(contexts) == 1 and "" in contexts:
+        sentences += map(_unassumed, judged.values())
         sentences += _other_refits(contexts[""])
     if scant:
         where = " for " + listed(scant) if any(scant) else ""
@@ -94,6 +96,15 @@ def is_judged(assessment: Assessment) -> bool:
     return has_checks and not assessment.is_scant
 
 
+def _unassumed(context: Context) -> Words:
+    """Fixed effects leave the variance unjudged, which clustered errors make harmless."""
+    assessment, checks = context.assessment, context.assessment.checks
+    is_unjudged = checks and assessment.model.absorbed and not checks.equal_variance.is_detected
+    if is_unjudged and assessment.errors.is_clustered:
+        return "The clustered standard errors do not assume equal variances."
+    return ""
+
+
 def _other_refits(context: Context) -> Iterator[Text]:
     if not (refits := context.refits):
         return
@@ -103,7 +114,7 @@ def _other_refits(context: Context) -> Iterator[Text]:
 
 
 def _clear(contexts: Mapping[str, Context]) -> Text:
-    clear = []
+    clear, is_alone = [], len(contexts) == 1
     for check, departure in _DEPARTURES.items():
         tested = [each for each in contexts.values() if _applies(check, each.assessment)]
         is_passed = all(
@@ -111,10 +122,10 @@ def _clear(contexts: Mapping[str, Context]) -> Text:
             for each in contexts.values()
         )
         if tested and is_passed and not any(_is_in_doubt(check, each) for each in tested):
-            clear.append(departure)
+            clear.append(join([departure, _proviso(check, tested[0]) if is_alone else None]))
     if not clear:
         return Text()
-    where = " in any model" if len(contexts) > 1 else ""
+    where = "" if is_alone else " in any model"
     return "regression diagnostics showed no clear sign of " + series(clear, "or") + where
 
 
@@ -141,29 +152,48 @@ def _is_in_doubt(check: str, context: Context) -> bool:
     """Say whether a reader's own standard test could fail a check that earned no caution."""
     assessment, checks = context.assessment, context.assessment.checks
     if check == "influence":
-        own = assessment.influence if isinstance(assessment, LogisticAssessment) else None
-        found = own or (checks and checks.influence)
-        leans = context.refits and context.refits.checks.leans_on_rows
-        return bool(leans or (found and found.max_cooks_distance >= NOTICEABLE_COOK))
+        return bool(context.refits and context.refits.leans_on_rows)
     if not checks:
         return False
-    p_values: list[float | None] = []
     if check == "linearity":
-        bends = filter(None, [checks.linearity.reset, *checks.linearity.curvature])
-        p_values = [
-            test.p_value for each in bends for test in (each.test, each.reported_test) if test
-        ]
-    elif check == "independence":
-        p_values = [checks.independence.durbin_watson.p_value]
-    elif check == "normality":
+        return _suggested_bend(checks.linearity) is not None
+    if check == "normality":
         return _fails_shapiro_wilk(checks.normality)
-    elif check == "equal_variance":
-        # The test sees only what fixed effects leave of a predictor, and takes rows as independent.
-        if assessment.model.absorbed or assessment.errors.allows_dependence:
-            return True
-        tests = (checks.equal_variance.breusch_pagan, checks.equal_variance.white)
-        p_values = [each.p_value for each in tests if each]
-    return any(p is not None and p < SUGGESTIVE for p in p_values)
+    if check == "independence":
+        p = checks.independence.durbin_watson.p_value
+        return p is not None and p < SUGGESTIVE
+    if check == "equal_variance":
+        # The test sees only what fixed effects leave of the predictors.
+        spread = checks.equal_variance
+        return bool(assessment.model.absorbed) or spread.is_detected or _rejects(spread)
+    return False
+
+
+def _proviso(check: str, context: Context) -> Words:
+    """Say what a lone model's reassurance rests on, where a reader might expect otherwise."""
+    assessment, checks = context.assessment, context.assessment.checks
+    if check == "influence":
+        own = assessment.influence if isinstance(assessment, LogisticAssessment) else None
+        found = own or (checks and checks.influence)
+        if found and found.max_cooks_distance >= NOTICEABLE_COOK:
+            distance = apa.stat("distance", apa.nonzero(found.max_cooks_distance))
+            return "(largest Cook’s " + distance + ")"
+    bends = _bends(checks.linearity) if check == "linearity" and checks else []
+    return "(by robust tests)" if any(each.test.p_value < SUGGESTIVE for each in bends) else ""
+
+
+def _bends(check: Linearity) -> list[Bend]:
+    return [*check.curvature, *filter(None, [check.reset])]
+
+
+def _suggested_bend(check: Linearity) -> Bend | None:
+    """Find a bend that is significant by itself, under the errors that the paper reports."""
+    tested = ((each, each.reported_test) for each in _bends(check))
+    return next((bend for bend, test in tested if test and test.p_value < SUGGESTIVE), None)
+
+
+def _rejects(check: EqualVariance) -> bool:
+    return bool(check.breusch_pagan and check.breusch_pagan.p_value < SUGGESTIVE)
 
 
 def _fails_shapiro_wilk(check: Normality) -> bool:
@@ -233,6 +263,8 @@ def _concerns(context: Context) -> Iterator[_Concern]:
     assert checks
     if "linearity" in flagged:
         yield _curve(checks.linearity, context)
+    elif bend := _suggested_bend(checks.linearity):
+        yield _hint_of_curve(bend, context)
     # One mention of Newey-West errors is enough.
     is_serial = assessment.errors.kind == "hac" and "independence" in flagged
     is_uneven = "equal_variance" in flagged or _is_uneven(checks.equal_variance, assessment)
@@ -306,16 +338,28 @@ def _curve(check: Linearity, context: Context) -> _Concern:
     return _Concern("linearity", claim, evidence, f", so the model {verb} {missed}.")
 
 
+def _hint_of_curve(bend: Bend, context: Context) -> _Concern:
+    """It is too small, or one among too many tests, to earn a caution."""
+    across, name = "the fitted values", "RESET"
+    if bend.predictor:
+        across, name = context.names.variable(context.assessment.predictors[bend.predictor]), ""
+    claim = f"a test suggested some curvature across {the(across)}"
+    if bend.share < LARGE_SHARE:
+        claim = f"the residuals showed slight curvature across {the(across)}"
+    if not _has_quantities(context.assessment):
+        claim = "a test suggested an interaction that the model does not include"
+    return _Concern("hint", claim, _bend_test(bend, name), "")
+
+
 def _bend_test(bend: Bend, name: str) -> Text:
-    return f"{name} " + f_test(bend.reported_test) if bend.reported_test else Text()
+    return join([name, f_test(bend.reported_test)]) if bend.reported_test else Text()
 
 
 def _is_uneven(check: EqualVariance, assessment: Assessment) -> bool:
     """A reader's Breusch-Pagan test is answered too, except where small groups make it reject."""
-    test, is_independent = check.breusch_pagan, not assessment.errors.allows_dependence
+    is_independent = not assessment.errors.allows_dependence
     is_large = assessment.df_residual >= _DF_PER_COLUMN * len(assessment.model.columns)
-    rejects = bool(test and test.p_value < SUGGESTIVE)
-    return check.is_detected or (rejects and is_independent and is_large)
+    return check.is_detected or (_rejects(check) and is_independent and is_large)
 
 
 def _spread(check: EqualVariance, context: Context) -> _Concern:
@@ -402,7 +446,11 @@ def _influence(check: InfluentialRows, context: Context) -> _Concern:
         if check.max_studentized is not None and (check.bonferroni_p_value or 0) < OUTLYING:
             size = apa.fixed(abs(check.max_studentized) if outliers > 1 else check.max_studentized)
             name = "largest absolute studentized" if outliers > 1 else "studentized"
-            claim += f" ({name} " + apa.stat("residual", size) + ")"
+            numbers = [f"{name} " + apa.stat("residual", size)]
+            is_top = check.max_cooks_row == check.max_studentized_row
+            if count == 1 and is_top and check.max_cooks_distance >= NOTICEABLE_COOK:
+                numbers.append(apa.stat("Cook’s distance", apa.nonzero(check.max_cooks_distance)))
+            claim += " (" + join(numbers, ", ") + ")"
         clauses.append(claim)
     if others := count - outliers:
         claim = _cases(others) + (" were" if others > 1 else " was") + " influential"

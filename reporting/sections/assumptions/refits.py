@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
-from twicefit.formulas.inference.mediation import Decomposition
+from twicefit.formulas.inference.mediation import PathEffect, PathEffectKind
 from twicefit.formulas.inference.sensitivity import OMISSIONS, Retest, Sensitivity
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import Variant
+from twicefit.formulas.resampling.indirect import Mediation, MediationRow
 from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.sections.mediation.wording import PathWording, shown
 from twicefit.reporting.sections.results import designs
 from twicefit.reporting.sections.results.sensitivity import (
     CHANGES,
@@ -27,7 +29,16 @@ _MOST_QUOTED = 3
 class RefitOutcomes:
     voice: Voice
     checks: Sensitivity
-    mediation: Decomposition | None = None
+    mediation: Mediation | None = None
+
+    @property
+    def leans_on_rows(self) -> bool:
+        """Whether a finding that the paper tells falls without the omitted rows or cluster."""
+        return any(
+            each.analysis in OMISSIONS and each.change != "gained" and not each.part
+            for each in self.checks.changed
+            if self._is_of_interest(each.topic)
+        )
 
     def unsettling(self, *, but: Collection[Variant | None]) -> Iterator[Text]:
         """Tell each further analysis that changes a finding, though no diagnostic calls for it."""
@@ -79,15 +90,38 @@ class RefitOutcomes:
             and each.change in ("lost", "reversed")
             and any(own.topic is each.topic and not own.change for own in main)
         ]
+        if analysis == "flagged" and (indirect := self._indirect()):
+            return join([*indirect, *self._changes(changed)], ", and ")
         if changed:
             return join(self._changes([*changed, *fallen]), ", and ")
         held, lost = (join(each, ", and ") for each in (self._held(main), self._changes(fallen)))
         return join([held, lost], ", but ")
 
+    def _indirect(self) -> list[Text]:
+        """Tell a mediation's own question without the flagged rows, the changes first."""
+        if not (mediation := self.mediation):
+            return []
+        words = PathWording(mediation, self.voice.names)
+        kind: PathEffectKind = "index" if words.found.moderator else "indirect"
+        reported = {effect.term: effect for effect in words.effects(kind)}
+        # A moderator of several groups has an index for each, which would need a table.
+        if len(reported) > len(words.found.routes) * len(words.parts):
+            return []
+        by_verb: dict[str, list[Text]] = {}
+        for row in mediation.without_flagged:
+            if effect := reported.get(row.term):
+                verb = _verb(_sign(mediation.rows[effect]), _sign(row))
+                by_verb.setdefault(verb, []).append(_path_effect(words, effect, row))
+        return [
+            series(names) + " " + verb.format(be="were" if len(names) > 1 else "was")
+            for verb, names in sorted(by_verb.items(), key=lambda item: "remained" in item[0])
+        ]
+
     def _is_of_interest(self, topic: Topic) -> bool:
         """A mediation's text says nothing of its covariates."""
-        if not (found := self.mediation):
+        if not self.mediation:
             return True
+        found = self.mediation.decomposition
         names = {found.predictor.name, *(each.name for each in found.mediators)}
         return any(each.name in names for each in topic.predictors)
 
@@ -159,9 +193,15 @@ class RefitOutcomes:
     def _kind_and_name(self, topic: Topic) -> tuple[str, str]:
         if self.mediation and len(topic.predictors) == 1:
             name = the(self.voice.topic(topic))
-            if topic.predictors[0].name == self.mediation.predictor.name:
+            if topic.predictors[0].name == self.mediation.decomposition.predictor.name:
                 return "the direct effect(s) of {name}", name
             return "the path(s) from {name}", f"{name} to {the(self.voice.outcome)}"
+        is_product = len(topic.predictors) > 1
+        if (
+            is_product
+            and sum(len(set(t.variables)) > 1 for t in self.voice.findings.model.terms) == 1
+        ):
+            return "{name}", "the interaction"
         return topic_name(self.voice, topic)
 
     def _numbers(self, retest: Retest) -> Text:
@@ -169,15 +209,40 @@ class RefitOutcomes:
         return "(" + join([self._moved(retest), p], ", ") + ")"
 
     def _moved(self, retest: Retest) -> Text:
-        """Give a coefficient that the paper tables, as it is without the omitted rows."""
+        """Give an estimate that the paper reports, as it is without the omitted rows."""
         result, topic, voice = retest.result, retest.topic, self.voice
         reported = self._reported(retest)
         is_coefficient = not retest.part and result.term == topic.columns[0].name
         is_tabled = not (designs.has_no_coefficient_table(voice) or designs.is_two_groups(voice))
-        if retest.analysis not in OMISSIONS or voice.is_logistic:
+        if retest.analysis not in OMISSIONS:
             return Text()
+        if voice.is_logistic:
+            ratio = retest.odds_ratio
+            return apa.stat("*OR*", voice.change(ratio)) if ratio else Text()
         if not (isinstance(result, Estimate) and isinstance(reported, Estimate)):
             return Text()
         places = voice.places.get(reported) or apa.estimate_decimals(reported)
         shown = apa.stat("*b*", apa.fixed(result.estimate, places))
         return shown if is_coefficient and is_tabled else Text()
+
+
+def _sign(row: MediationRow) -> int:
+    """Return the side of 0 on which the interval lies, or 0 if it holds 0."""
+    return ((row.conf_low or 0) > 0) - ((row.conf_high or 0) < 0)
+
+
+def _verb(before: int, after: int) -> str:
+    if before == after:
+        return "remained significant" if after else "remained nonsignificant"
+    return "{be} " + CHANGES["reversed" if after else "lost"] if before else "became significant"
+
+
+def _path_effect(words: PathWording, effect: PathEffect, row: MediationRow) -> Text:
+    name = [
+        "the index of moderated mediation" if effect.kind == "index" else "the indirect effect",
+        words.through(effect.routes[0]) if len(words.found.routes) > 1 else None,
+        words.compared(effect.part) if len(words.parts) > 1 else None,
+    ]
+    size, _, low, high = shown(row, words.decimals[effect])
+    numbers = apa.stat("*b*", size) + ", " + apa.interval(low, high, words.level)
+    return join([*name, "(" + numbers + ")"])

@@ -1,5 +1,6 @@
 """Whether each conclusion survives other standard errors and the loss of influential rows."""
 
+import re
 from itertools import groupby
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
@@ -150,8 +151,9 @@ def topic_name(voice: Voice, topic: Topic) -> tuple[str, str]:
     name = the(voice.slope_name(only) if isinstance(only, Quantity) else voice.topic(topic))
     if topic.is_factorial:
         return "the main effect(s) of {name}", name
-    is_design = designs.has_no_coefficient_table(voice) or designs.is_two_groups(voice)
-    if is_design and isinstance(only, Groups):
+    if designs.is_two_groups(voice):
+        return "{name}", "the difference between the groups"
+    if designs.has_no_coefficient_table(voice) and isinstance(only, Groups):
         return "the effect(s) of {name}", name
     return "the association(s) with {name}", name
 
@@ -201,17 +203,26 @@ def _errors(voice: Voice, analysis: Variant) -> str:
     return short_name(Covariance(analysis)) if analysis != "cr2" else "CR2"
 
 
-def _omitted(checks: Sensitivity, analysis: Variant) -> str:
+def _omitted(checks: Sensitivity, analysis: Variant, cluster: str = "cluster") -> str:
     if analysis == "without" and checks.omitted_cluster:
-        return "most influential cluster"
+        return f"most influential {cluster}"
     kind = "most influential" if analysis == "without" else "outlying or influential"
     count = len(checks.omitted_rows)
     return f"{kind} case" if count == 1 else f"{apa.spelled(count)} {kind} cases"
 
 
+def _cluster_noun(voice: Voice) -> str:
+    """Call a cluster "school" or "state" where its column is so named, but never "id"."""
+    clusters = voice.findings.model.sample.clusters
+    name = voice.names.variable(clusters) if clusters else ""
+    return (
+        name if re.fullmatch(r"(?!.*(id|code|name|number|no|nr|s)$)[a-z]{4,}", name) else "cluster"
+    )
+
+
 def way_of_retesting(voice: Voice, checks: Sensitivity, analysis: Variant) -> str:
     if analysis in OMISSIONS:
-        return f"without the {_omitted(checks, analysis)}"
+        return f"without the {_omitted(checks, analysis, _cluster_noun(voice))}"
     if analysis == "stretches":
         return f"with errors clustered on {apa.spelled(STRETCHES)} blocks of time"
     return f"with {_errors(voice, analysis)} errors"
