@@ -187,7 +187,9 @@ def time_order(analysis: Analysis, names: Names) -> str:
 
 
 def _is_t_test(fit: AnyCheckedFit, voice: Voice) -> bool:
-    return is_two_groups(voice) and fit.errors.is_classical and not fit.model.sample.weights
+    return (
+        is_two_groups(voice) and not fit.errors.allows_dependence and not fit.model.sample.weights
+    )
 
 
 def compared_and_adjusted(voice: Voice) -> tuple[list[str], list[str]]:
@@ -208,7 +210,8 @@ def _design(fit: AnyCheckedFit, voice: Voice) -> Text:
     is_crossed = len(model.terms) == 2 ** len(model.variables)
     subject, further = say("an {name}", name=name or ""), []
     if _is_t_test(fit, voice):
-        subject = say("an independent-samples *t* test, assuming equal variances,")
+        how = "assuming" if fit.errors.is_classical else "not assuming"
+        subject = say("an independent-samples *t* test, {how} equal variances,", how=how)
     elif is_crossed and not covariates:
         kind = "one-way" if len(factors) == 1 else f"{apa.spelled(len(factors))}-way factorial"
         subject = say("a {kind} {name}", kind=kind, name=name or "")

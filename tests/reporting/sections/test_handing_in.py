@@ -88,7 +88,7 @@ def test_the_references_are_the_works_that_the_method_cites():
     listed = [str(each.text).partition(",")[0] for each in jays.document.blocks[-1].blocks]
     assert listed == sorted(cited) == ["Fox", "MacKinnon", "Seabold"]
     assert jays.apa("analysis").startswith(
-        "An independent-samples t test, assuming equal variances,"
+        "An independent-samples t test, not assuming equal variances,"
     )
     assert "R²" not in jays.apa("analysis") + jays.apa()
 
