@@ -37,15 +37,15 @@ def pooled_numbers(by_model: Mapping[str, Pooled]) -> list[dict[str, Any]]:
     ]
 
 
-def pooled_again(stored: Any, results: Mapping[str, Output]) -> list[dict[str, Any]]:
-    """Return today's numbers for the data sets that a study's JSON holds."""
+def overviews_again(stored: Any, results: Mapping[str, Output]) -> dict[str, Pooled]:
+    """Return today's overviews of the data sets that a study's JSON holds."""
     frames = {
         str(name): number
         for number, each in enumerate(stored if isinstance(stored, list) else ())
         if isinstance(each, dict) and isinstance(each.get("models"), list)
         for name in each["models"]
     }
-    return pooled_numbers(overviews(results, frames))
+    return overviews(results, frames)
 
 
 def _data_set(problem: Problem, frame: int | None) -> Hashable:

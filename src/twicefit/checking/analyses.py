@@ -75,6 +75,8 @@ class Analyses:
                 raise InputError("It is the record of a check. Give the JSON report of a model.")
         snapshot = Snapshot(path, content, data=data, tolerance=DEFAULT_TOLERANCE)
         self.used_data |= snapshot.used_data
+        if chapter := snapshot.chapter():
+            yield KnownAnalysis(numbers={}, report=parts_of(chapter))
         # A chapter's descriptives may have an outcome of their own, which comes last.
         for outcome, stored in zip(snapshot.outcomes, analyses(content).values(), strict=False):
             name, drift = outcome.name or "", outcome.comparison

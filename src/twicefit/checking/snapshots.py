@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from twicefit.analysis_files.entries import MODEL, RECORDS, Entry, keys_of
-from twicefit.analysis_files.overviews import pooled_again
+from twicefit.analysis_files.overviews import overviews_again, pooled_numbers
+from twicefit.analysis_files.plan import Plan
 from twicefit.analysis_files.runner import Runner
 from twicefit.analysis_files.study import stored
 from twicefit.formulas.common.errors import InputError, OutputError
+from twicefit.formulas.inference.pooled import Pooled
 from twicefit.output import JSON_FORMAT, SEVERAL, Output
+from twicefit.reporting.document.blocks import Document
 from twicefit.reporting.writers import Draft, Writing, json_bytes, seals, write_together
 from twicefit.stored_paths import found_path
 from twicefit.validation.outcomes import SnapshotOutcome
@@ -69,9 +73,37 @@ class Snapshot:
             return dict(reports[None])
         whole = {"format": JSON_FORMAT, "title": self._content.get("title"), SEVERAL: reports}
         if POOLED in self._content:
-            named = {str(name): result for name, result in self.results.items()}
-            whole[POOLED] = pooled_again(self._content[POOLED], named)
+            whole[POOLED] = pooled_numbers(self._overviews)
         return whole
+
+    @property
+    def _named(self) -> dict[str, Output]:
+        return {str(name): result for name, result in self.results.items()}
+
+    @cached_property
+    def _overviews(self) -> dict[str, Pooled]:
+        return overviews_again(self._content[POOLED], self._named)
+
+    def chapter(self) -> Document | None:
+        """Return today's chapter, if the file holds one and all of it could be rerun.
+
+        It sets no models side by side, since the file does not record how they stood.
+        """
+        from twicefit.analysis_files.chapter import chapter  # It loads statsmodels.
+
+        if not (self._fresh and self._fresh.get(POOLED)):
+            return None
+        plan = Plan(
+            path=self.path,
+            title=None,
+            about="",
+            entries={},
+            outputs=(),
+            claims=[],
+            comparisons={},
+            overrides={},
+        )
+        return chapter(plan, self._named, self._overviews)
 
     def revised(self, *, may_lose_keys: bool) -> Draft | None:
         """Return the file with fresh values, unless nothing is new or a part could not be rerun."""

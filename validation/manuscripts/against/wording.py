@@ -19,7 +19,7 @@ _MOST_TWINS = 200
 class Twin:
     match: Match
     is_certain: bool
-    """Most of its numbers agree. Otherwise it may be of another model, in the same words."""
+    """Most of its numbers agree, or nearly. Otherwise it may be another model's, worded alike."""
 
 
 class OwnWording:
@@ -42,10 +42,11 @@ class OwnWording:
             if not line.wording.endswith(own.wording):
                 continue
             pairs = list(zip(line.numbers[-len(own.numbers) :], own.numbers, strict=True))
-            wrong = [(typed, right) for typed, right in pairs if not typed.span.meets(right.span)]
+            wrong = [(typed, right) for typed, right in pairs if _differs(typed, right)]
             if not wrong and any(typed.unit < right.unit for typed, right in pairs):
                 continue  # It has digits that the report cannot vouch for.
-            is_certain = 3 * len(wrong) <= len(pairs) > 1
+            far = sum(not typed.span.meets(right.span) for typed, right in wrong)
+            is_certain = 3 * far <= len(pairs) > 1
             if own.table is not None:
                 is_reordered = len(wrong) > 1 and any(t in own.numbers for t, _ in wrong)
                 if is_reordered or not (is_certain or _has_title(line, own)):
@@ -56,6 +57,13 @@ class OwnWording:
                 source=f"{source} of “{name}”" if name else source, differences=differences
             )
             yield Twin(match, is_certain or not wrong)
+
+
+def _differs(typed: Numeral, right: Numeral) -> bool:
+    """The spans of 0.17 and 0.18 touch, but the report printed only one of them."""
+    if typed.relation == right.relation == "=" and typed.unit == right.unit:
+        return typed.value != right.value
+    return not typed.span.meets(right.span)
 
 
 def _key(line: Statement) -> tuple[bool, str]:

@@ -35,6 +35,7 @@ _LAST_PRINTED = {
     "textcolor": "[{{",
     "makebox": "[[{",
     "parbox": "[{{",
+    "raisebox": "{[[{",
     "multicolumn": "{{{",
     "multirow": "[{[{[{",
 }
