@@ -71,7 +71,7 @@ def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]
 
     def images(figure: Figure) -> list[str]:
         return [
-            f"% {alt}\n\\includegraphics[width=\\linewidth]{{{links[picture]}}}"
+            f"% {escaped(alt)}\n\\includegraphics[width=\\linewidth]{{{links[picture]}}}"
             for picture, alt in gallery.pictures(figure)
         ]
 

@@ -4,6 +4,7 @@ import io
 import re
 import sys
 from base64 import b64encode
+from dataclasses import replace
 from hashlib import sha256
 
 import docx
@@ -222,6 +223,12 @@ def test_latex_spelling(words, spelled):
 
 def test_latex_needs_no_other_font_for_statistical_symbols():
     assert not latex_text.FOREIGN.search(latex_text.inline(sample.SYMBOLS))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_sign_in_alt_text_calls_for_no_other_engine(tmp_path):
+    figure = replace(sample.figure("signed", sample.scatter(10)), alt="A slope of −2, for x ≥ 1.")
+    assert "foreign" not in write(tmp_path, sample.report(figure), "tex")["tex"].read_text("utf-8")
 
 
 def test_latex_says_which_engine_other_scripts_need(tmp_path):
