@@ -34,7 +34,8 @@ def height(text: str, size: float = SMALL_SIZE) -> float:
 def wrapped(text: str, room: float, size: float = SMALL_SIZE, *, most_lines: int = 4) -> str:
     """Break at spaces, hyphens and underscores; a word wider than the room breaks anywhere."""
     lines = [""]
-    for word in re.split(r"(?<=[ _/-])", printable(text)):
+    # A unit in parentheses stays whole.
+    for word in re.findall(r"\([^()]{1,16}\) ?|[^ _/-]*[ _/-]?", printable(text))[:-1]:
         for piece in word if width(word.rstrip(), size) > room else [word]:
             if lines[-1] and width((lines[-1] + piece).rstrip(), size) > room:
                 lines.append("")

@@ -124,13 +124,14 @@ def _gaps(model: Model, names: Names) -> Text:
     if set(missing.values()) == {model.sample.n_missing}:  # The same rows lack them all.
         return some_of([names.column(name) for name in missing], "variable", _MOST_NAMED)
     overlap = sum(missing.values()) - model.sample.n_missing
-    counts = {
-        name: apa.count(count) for name, count in sorted(missing.items(), key=lambda item: -item[1])
-    }
+    ranked = sorted(missing.items(), key=lambda item: -item[1])
+    counts = [apa.stat("*n*", apa.count(count)) for _, count in ranked]
     if overlap and len(counts) <= _MOST_NAMED:
-        both = f"{apa.count(overlap)} lacked both"
-        counts[list(counts)[-1]] += f"; {both if len(counts) == 2 else 'the counts overlap'}"
-    gaps = [f"{names.column(name)} ({count})" for name, count in counts.items()]
+        both = f"{apa.spelled(overlap)} lacked both"
+        counts[-1] += f"; {both if len(counts) == 2 else 'the counts overlap'}"
+    gaps = [
+        f"{names.column(name)} (" + n + ")" for (name, _), n in zip(ranked, counts, strict=True)
+    ]
     return some_of(gaps, "variable", _MOST_NAMED, "or")
 
 

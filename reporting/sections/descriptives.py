@@ -45,8 +45,10 @@ def descriptive_blocks(
     further = []
     if split := by_group_table(described, described.by_group, names, note):
         tables, further = [split], [replace(tables[0], key="overall"), *tables[1:]]
-    elif groups_are_told and described.quantities == (0,):
-        tables, further, opening = [], tables, _overall_sentence(model, described, names)
+    counts_exclusions = split and model.sample.n_missing
+    if groups_are_told and described.quantities == (0,) and not counts_exclusions:
+        tables, further = [], [*tables, *further]
+        opening = _overall_sentence(model, described, names)
     further += filter(None, [_groups_table(model, described, names)])
     text = join([tables_sentence(tables) if tables else None, opening])
     blocks: list[Block] = [Paragraph(text, key="descriptives"), *tables]
@@ -124,10 +126,11 @@ def by_group_table(
         if level.isdigit():
             level = names.group(split.factor, arm.level)[1]
         level = apa.capitalized(level)
-        group = level + " (" + apa.stat("*n*", apa.count(arm.n)) + ")"
+        size = "(" + apa.stat("*n*", apa.count(arm.n)) + ")"
         if counts:
-            headings.append(Heading(group, align="center"))
+            headings.append(Heading(size, spanner=level, align="center"))
         else:
+            group = f"{level} " + size
             headings += [Heading(say("*M*"), group), Heading(say("*SD*"), group)]
     entries = say("Entries are *M* (*SD*) or *n* (%)." if rows else "Entries are *n* (%).")
     lost: Words = ""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.inference.descriptives import Descriptives
+from twicefit.formulas.inference.predictors import Groups
 from twicefit.formulas.language.syntax import Function, Name, Polynomial, Spline
 from twicefit.formulas.language.trees import layers, variable_text
 from twicefit.formulas.model.records import Model, Term
@@ -209,7 +210,12 @@ def _design(fit: AnyCheckedFit, voice: Voice) -> Text:
     factors, covariates = compared_and_adjusted(voice)
     is_crossed = len(model.terms) == 2 ** len(model.variables)
     subject, further = say("an {name}", name=name or ""), []
-    if _is_t_test(fit, voice):
+    across = f"across the levels of {series(map(the, factors))}"
+    groups = voice.findings.predictors[0]
+    if _is_t_test(fit, voice) and isinstance(groups, Groups):
+        first, second = groups.levels
+        across = "between " + voice.names.group(groups.variable, first)[1]
+        across += " and " + voice.names.group(groups.variable, second, again=True)[1]
         how = "assuming" if fit.errors.is_classical else "not assuming"
         subject = say("an independent-samples *t* test, {how} equal variances,", how=how)
     elif is_crossed and not covariates:
@@ -223,7 +229,7 @@ def _design(fit: AnyCheckedFit, voice: Voice) -> Text:
         ]
     outcome = the(voice.names.variable(model.outcome))
     return sentence(
-        subject + f" compared {outcome} across the levels of {series(map(the, factors))}",
+        subject + f" compared {outcome} {across}",
         f"adjusting for {series(map(the, covariates))}" if covariates else None,
         f"allowing for {series(further)}" if further else None,
         f"by {estimator(fit, voice.names)[1]}" if model.sample.weights else None,

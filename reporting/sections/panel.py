@@ -32,14 +32,14 @@ def panel_sentences(analysis: Analysis, names: Names) -> list[Words]:
     if not panel:
         return []
     counts = series(
-        f"{apa.count(len(f.levels))} for {groups_name(f, names)}" for f in panel.factors
+        f"{groups_name(f, names)} ({apa.counted(len(f.levels), 'level')})" for f in panel.factors
     )
     sizes = f"{size_range(panel.sizes)} observations per {groups_name(panel.units, names)}"
     opening = "There were"
     if panel.is_balanced is not None and _is_two_way_panel(panel):
         opening = f"The panel was {'balanced' if panel.is_balanced else 'unbalanced'}, with"
     return [
-        f"Fixed effects ({counts}) were absorbed ({FIXED_EFFECTS.citation}).",
+        f"Fixed effects for {counts} were absorbed ({FIXED_EFFECTS.citation}).",
         f"{opening} {sizes}.",
     ]
 

@@ -15,7 +15,7 @@ _BY_SIGN = {
     "distribution.",
     r"Tukey[’-]": f"Pairwise comparisons were adjusted by Tukey’s method ({works.TUKEY.citation}).",
     r"Holm[’-]": f"Comparisons of groups were adjusted by Holm’s method ({works.HOLM.citation}).",
-    r"Johnson–Neyman": "Regions of significance were found by the Johnson–Neyman technique "
+    r"Johnson–Neyman": "Regions of significance were found by the Johnson–Neyman method "
     f"({works.REGIONS.citation}).",
 }
 """Each sentence, by what shows in the Results that its procedure was used."""

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from twicefit.formulas.language import syntax as s
-from twicefit.formulas.language.trees import is_na, operands
+from twicefit.formulas.language.trees import is_na, number_text, operands
 from twicefit.reporting.document.text import series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
@@ -39,12 +39,14 @@ def rule_words(expression: s.Expression, names: Names) -> str:
             word = " and " if operator == "&" else " or "
             return word.join(_enclosed(part, operator, names) for part in parts)
         case s.Condition("!", (s.Condition("%in%", (first, *members)),)):
-            listed = series([rule_words(member, names) for member in members], "or")
+            listed = series([_value(first, member, names) for member in members], "or")
             return f"{rule_words(first, names)} was not {listed}"
+        case s.Condition("==" | "!=" as operator, (left, right)):
+            return f"{rule_words(left, names)} {_RELATIONS[operator]} {_value(left, right, names)}"
         case s.Condition(operator, (left, right)) if operator in _RELATIONS:
             return f"{rule_words(left, names)} {_RELATIONS[operator]} {rule_words(right, names)}"
         case s.Condition("%in%", (first, *members)):
-            listed = series([rule_words(member, names) for member in members], "or")
+            listed = series([_value(first, member, names) for member in members], "or")
             return f"{rule_words(first, names)} was {listed}"
         case s.Arithmetic("*", s.Number() as factor, s.Name() as column):
             return rule_words(s.Arithmetic("*", column, factor), names)
@@ -62,6 +64,15 @@ def rule_words(expression: s.Expression, names: Names) -> str:
         case s.Cut():
             return _intervals(expression, names)
     return names.expression(expression)
+
+
+def _value(subject: s.Expression, value: s.Expression, names: Names) -> str:
+    """Name a column's value by its label, if the author gave one."""
+    if isinstance(subject, s.Name) and isinstance(value, s.Number | s.String):
+        code = value.value if isinstance(value, s.String) else number_text(value.value)
+        if label := names.labels.get(f"{subject.column}[{code}]"):
+            value = s.String(label)
+    return rule_words(value, names)
 
 
 def opposite_words(condition: s.Expression, names: Names) -> str | None:

@@ -142,3 +142,12 @@ def test_an_analysis_of_covariance_tells_its_factor_from_its_covariate():
     assert str(trial.document.title).endswith("by Treatment, Adjusting for Initial Weight")
     assert "across the levels of treatment, adjusting for initial weight." in trial.apa("analysis")
     assert "defined as weight divided by 1,000." in trial.apa("measures")
+
+
+def test_a_criterion_and_a_t_test_use_the_labels_of_levels():
+    labels = {"fte[1]": "full-time", "degree[BA]": "graduates", "degree[MA]": "masters"}
+    pay = paper(
+        "openintro/teacher", "base ~ degree", where="fte == 1", se="classical", label=labels
+    )
+    assert "because fte was not “full-time”" in pay.apa("cases")
+    assert "between graduates and masters." in pay.apa("analysis")

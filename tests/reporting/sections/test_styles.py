@@ -110,7 +110,7 @@ def test_the_method_describes_a_panel():
     # 545 men were each seen in the 8 years from 1980 to 1987, and none gained schooling.
     result = twicefit.fit("lwage ~ union + educ | nr + year", WAGES, cluster="nr")
     method = result.apa("method")
-    assert "(545 for nr and 8 for year) were absorbed" in method
+    assert "nr (545 levels) and year (eight levels) were absorbed" in method
     assert "The panel was balanced, with eight observations per nr." in method
     assert "absorb educ, which did not vary within nr" in method
     assert "no intercept" not in method
