@@ -242,6 +242,7 @@ def find(
         sensitivity=sensitivity(
             fit,
             *_retested(told, fit.level, () if conventions.as_is else tests),
+            controls=[topic for topic in tested if topic not in chosen],
             flagged=flagged,
             as_is=conventions.as_is,
         ),

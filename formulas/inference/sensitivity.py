@@ -29,6 +29,7 @@ Part: TypeAlias = Effect | SimpleTest | Curve
 
 OMISSIONS = ("without", "flagged")
 _LEAST_PULL = 0.01
+_MOST_CONTROL_COLUMNS = 30
 _MOST_PIVOTAL_COLUMNS = 12
 """Of more, one is always near its critical value, and the text reports only their joint test."""
 
@@ -77,6 +78,8 @@ class Sensitivity:
     """Of the pairwise comparisons, under the `alternatives`."""
     probes: tuple[Retest, ...]
     """Of the curves' bends and slopes and the interactions' simple effects, likewise."""
+    controls: tuple[Retest, ...] = ()
+    """Of the topics that the text only mentions, under the analyses that a paper reports."""
     sole_rows: Mapping[Topic, int]
     """The findings that cannot be estimated without one row, and its number."""
     error_ratios: tuple[float, float] | None
@@ -103,6 +106,7 @@ class Sensitivity:
             "sensitivity": [retest.flat() for retest in self.retests],
             "sensitivity_pairs": [retest.flat() for retest in self.pairs],
             "sensitivity_probes": [retest.flat() for retest in self.probes],
+            "sensitivity_controls": [retest.flat() for retest in self.controls],
             "sensitivity_error_ratios": self.error_ratios,
             "sensitivity_omitted_rows": list(self.omitted_rows),
             "sensitivity_omitted_cluster": self.omitted_cluster,
@@ -128,6 +132,7 @@ def sensitivity(
     topics: Sequence[Topic],
     follow_ups: Mapping[Topic, FollowUp] = {},
     *,
+    controls: Sequence[Topic] = (),
     flagged: Sequence[int] = (),
     as_is: bool = False,
 ) -> Sensitivity | None:
@@ -138,13 +143,15 @@ def sensitivity(
     if fit.is_perfect or not topics:
         return None
     variants = variants_of(fit, () if as_is else flagged, as_is=as_is)
-    found = _under(variants, fit, topics, follow_ups)
+    if as_is or sum(len(topic.columns) for topic in controls) > _MOST_CONTROL_COLUMNS:
+        controls = ()
+    found = _under(variants, fit, topics, follow_ups, controls)
     if found.leans_on_rows or as_is:
         return found
     narrow = (topic for topic in topics if len(topic.columns) <= _MOST_PIVOTAL_COLUMNS)
     columns = [column for topic in narrow for column in topic.columns]
     for others in without_pivotal_rows(fit, variants, columns, flagged):
-        if (tried := _under(others, fit, topics, follow_ups)).leans_on_rows:
+        if (tried := _under(others, fit, topics, follow_ups, controls)).leans_on_rows:
             return tried
     return found
 
@@ -154,6 +161,7 @@ def _under(
     fit: Inference,
     topics: Sequence[Topic],
     follow_ups: Mapping[Topic, FollowUp],
+    controls: Sequence[Topic],
 ) -> Sensitivity:
     alpha = float(1 - exact(fit.level))
     results = {analysis: _results(each, topics) for analysis, each in variants.fits.items()}
@@ -191,9 +199,28 @@ def _under(
         retests=tuple(retests),
         pairs=tuple(each for each in parts if isinstance(follow_ups[each.topic], Comparison)),
         probes=tuple(each for each in parts if not isinstance(follow_ups[each.topic], Comparison)),
+        controls=tuple(_controls(variants, fit, controls, alpha)),
         sole_rows=_sole_rows(fit, topics),
         error_ratios=_error_ratios(fit),
     )
+
+
+def _controls(
+    variants: Variants, fit: Inference, controls: Sequence[Topic], alpha: float
+) -> Iterator[Retest]:
+    topics = [topic for topic in controls if not topic.remainder]
+    errors = "classical" if fit.errors.kind == "hac" else "hc3"
+    for analysis, other in variants.fits.items():
+        if topics and analysis in ("flagged", errors) and other is not fit:
+            before, after = _results(fit, topics), _results(other, topics)
+            for topic in topics:
+                yield Retest(
+                    topic=topic,
+                    analysis=analysis,
+                    result=after[topic],
+                    change=_change(before[topic], after[topic], alpha),
+                    odds_ratio=_odds_ratio(other, topic),
+                )
 
 
 def _odds_ratio(fit: Inference, topic: Topic) -> Size | None:

@@ -56,6 +56,9 @@ def variants_of(fit: Inference, flagged: Sequence[int] = (), *, as_is: bool = Fa
         with suppress(ModelError):
             fits.setdefault(errors.kind, fit.with_errors(errors))
     if fit.errors.kind == "hac":
+        # Newey-West errors shrink where a few neighbouring rows have a coefficient to themselves.
+        if not as_is:
+            fits["classical"] = fit.with_errors(CLASSICAL)
         with suppress(ModelError):
             fits["stretches"] = in_stretches(fit)
     rows: tuple[int, ...] = ()

@@ -93,8 +93,9 @@ def assess(
     `equal_variance` is that check, if it was already run to choose the errors.
     """
     residuals, checks = Residuals(fit), None
+    as_is = bool(table and table.settings.as_is)
     if not fit.is_perfect:
-        linearity, influence = check_linearity(residuals), check_influence(residuals)
+        linearity, influence = check_linearity(residuals), check_influence(residuals, as_is=as_is)
         checks = ResidualChecks(
             linearity=linearity,
             independence=check_independence(residuals, table, ordered=ordered),
@@ -112,6 +113,6 @@ def assess(
         predictors={predictor.name: predictor for predictor in residuals.predictors.values()},
         max_leverage=min(float(residuals.rows.leverage.max()), 1.0),
         checks=checks,
-        collinearity=check_collinearity(residuals, as_is=bool(table and table.settings.as_is)),
-        flagged=flagged_rows(residuals, checks.influence) if checks else (),
+        collinearity=check_collinearity(residuals, as_is=as_is),
+        flagged=flagged_rows(residuals, checks.influence, as_is=as_is) if checks else (),
     )

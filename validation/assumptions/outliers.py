@@ -58,12 +58,13 @@ class InfluentialRows:
     """The first few."""
 
 
-def check_influence(residuals: Residuals) -> InfluentialRows:
+def check_influence(residuals: Residuals, *, as_is: bool = False) -> InfluentialRows:
+    """`as_is` counts only the outliers of the strict test, as analyses stored in format 1 did."""
     cooks, standardized = residuals.cooks_distance, residuals.standardized
     squares, top = standardized * standardized, int(largest(cooks)[0])
     farthest, df = int(largest(squares)[0]), residuals.df
     size, p_farthest = _studentized(squares[farthest], df - squares[farthest], df - 1)
-    outliers, p = _tested(residuals)
+    outliers, p = _tested(residuals, as_is=as_is)
 
     named = outliers[largest(cooks[outliers], _MOST_NAMED)]
     if not len(named) or cooks[top] >= NOTICEABLE_COOK:
@@ -100,21 +101,25 @@ def check_influence(residuals: Residuals) -> InfluentialRows:
     )
 
 
-def flagged_rows(residuals: Residuals, check: InfluentialRows) -> tuple[int, ...]:
-    """Return the positions of all the outliers, and of the named row that is only influential."""
-    if not check.needs_checking or residuals.is_scant:
+def flagged_rows(residuals: Residuals, check: InfluentialRows, *, as_is: bool) -> tuple[int, ...]:
+    """Return the positions of all the outliers, and of a row that is only influential.
+
+    A large Cook's distance earns a refit even where chance could explain it.
+    """
+    if residuals.is_scant:
         return ()
-    positions = set(_tested(residuals)[0].tolist())
-    if check.max_cooks_row in check.named_rows:
+    positions = set(_tested(residuals, as_is=as_is)[0].tolist())
+    is_named = check.needs_checking and check.max_cooks_row in check.named_rows
+    if is_named or check.max_cooks_distance >= NOTICEABLE_COOK:
         positions.add(int(largest(residuals.cooks_distance)[0]))
     return tuple(sorted(positions))
 
 
-def _tested(residuals: Residuals) -> tuple[Integers, float]:
+def _tested(residuals: Residuals, *, as_is: bool) -> tuple[Integers, float]:
     # A rare value of a binary outcome always has a large residual.
     if residuals.is_binary or residuals.is_scant:
         return np.empty(0, np.intp), 1.0
-    return residuals.rows.once("outliers", lambda: _outliers(residuals))
+    return residuals.rows.once(("outliers", as_is), lambda: _outliers(residuals, as_is=as_is))
 
 
 def _studentized(square: float, left: float, df: int) -> tuple[float, float]:
@@ -125,7 +130,7 @@ def _studentized(square: float, left: float, df: int) -> tuple[float, float]:
     return size, 2 * t_tail(size, df)[0]
 
 
-def _outliers(residuals: Residuals) -> tuple[Integers, float]:
+def _outliers(residuals: Residuals, *, as_is: bool) -> tuple[Integers, float]:
     """Return the outlying rows and the least Bonferroni p.
 
     Outliers hide one another by inflating the residual SD, so each of the farthest rows is set
@@ -136,7 +141,11 @@ def _outliers(residuals: Residuals) -> tuple[Integers, float]:
     order, p_values = _peeled(residuals, farthest)
     # Each further step is a further chance of a false alarm.
     p = p_values * n * np.arange(1, len(order) + 1)
-    outliers = order[: np.flatnonzero(p < OUTLYING).max(initial=-1) + 1]
+    count = int(np.flatnonzero(p < OUTLYING).max(initial=-1)) + 1
+    # Once there are outliers, the rest are counted by the plain rule that a reader would apply.
+    while 0 < count < len(order) and p_values[count] * (n - count) < OUTLYING and not as_is:
+        count += 1
+    outliers = order[:count]
     if len(outliers) == len(farthest):
         critical = t_quantile(OUTLYING / 2 / n, df - 1) ** 2
         beyond = np.flatnonzero(squares > df * critical / (df - 1 + critical))
@@ -148,6 +157,13 @@ def _peeled(residuals: Residuals, rows: Integers) -> tuple[Integers, Floats]:
     """Leave out the farthest of the rows, again and again; return their order and p values."""
     basis, errors = residuals.rows.basis[rows], residuals.unit[rows]
     remaining, left = np.eye(len(rows)) - basis @ basis.T, float(residuals.n)
+    if effects := residuals.model.absorbed:
+        # Rows of one unit share its effect. What other effects add between rows is far smaller.
+        codes, roots = effects.units.codes, residuals.roots
+        totals = np.bincount(codes, None if roots is None else roots**2)[codes[rows]]
+        shares = residuals.weighted(np.ones(residuals.n))[rows] / np.sqrt(totals)
+        remaining -= np.outer(shares, shares) * np.equal.outer(codes[rows], codes[rows])
+        np.fill_diagonal(remaining, 1 - residuals.rows.leverage[rows])
     order: list[int] = []
     p_values: list[float] = []
     while left > NEGLIGIBLE * residuals.n:

@@ -32,7 +32,7 @@ _ROUGH = ", so these models are only approximations."
 _KINDS = {
     "linearity": "the residuals showed a curved pattern",
     "hint": "a test suggested some curvature",
-    "calibration": "observed event rates departed from the predicted ones across levels of risk",
+    "calibration": "observed event rates departed from the predicted probabilities",
     "equal_variance": "there was evidence of unequal residual variance",
     "normality": "the residuals departed from normality",
     "serial": "successive residuals were correlated",
@@ -43,7 +43,6 @@ _KINDS = {
     "collinearity": "some predictors were highly correlated",
 }
 """What is said of each kind of concern where several models share it."""
-_LEAST_INTRACLASS = 0.05
 _APPROXIMATE = ", so the tests and intervals are approximate."
 _ASYMPTOTIC = ", so the tests and intervals rest on a large-sample approximation."
 _DF_PER_COLUMN = 4
@@ -111,6 +110,7 @@ def _other_refits(context: Context) -> Iterator[Text]:
     concerns = _concerns(context) if is_judged(context.assessment) else ()
     yield from refits.unsettling(but={each.refit for each in concerns})
     yield from caveats(refits.voice, refits.checks)
+    yield refits.needing_newey_west()
 
 
 def _clear(contexts: Mapping[str, Context]) -> Text:
@@ -152,7 +152,7 @@ def _is_in_doubt(check: str, context: Context) -> bool:
     """Say whether a reader's own standard test could fail a check that earned no caution."""
     assessment, checks = context.assessment, context.assessment.checks
     if check == "influence":
-        return bool(context.refits and context.refits.leans_on_rows)
+        return bool(assessment.flagged or (context.refits and context.refits.leans_on_rows))
     if not checks:
         return False
     if check == "linearity":
@@ -170,14 +170,8 @@ def _is_in_doubt(check: str, context: Context) -> bool:
 
 
 def _proviso(check: str, context: Context) -> Words:
-    """Say what a lone model's reassurance rests on, where a reader might expect otherwise."""
-    assessment, checks = context.assessment, context.assessment.checks
-    if check == "influence":
-        own = assessment.influence if isinstance(assessment, LogisticAssessment) else None
-        found = own or (checks and checks.influence)
-        if found and found.max_cooks_distance >= NOTICEABLE_COOK:
-            distance = apa.stat("distance", apa.nonzero(found.max_cooks_distance))
-            return "(largest Cook’s " + distance + ")"
+    """Say what a lone model's linearity rests on, where the plain tests would deny it."""
+    checks = context.assessment.checks
     bends = _bends(checks.linearity) if check == "linearity" and checks else []
     return "(by robust tests)" if any(each.test.p_value < SUGGESTIVE for each in bends) else ""
 
@@ -275,7 +269,7 @@ def _concerns(context: Context) -> Iterator[_Concern]:
     if "independence" in flagged:
         yield from _dependence(checks.independence, context)
     has_sole_rows = context.refits and context.refits.checks.sole_rows  # Its `caveats` name them.
-    if "influence" in flagged and (checks.influence.needs_checking or not has_sole_rows):
+    if assessment.flagged or ("influence" in flagged and not has_sole_rows):
         yield _influence(checks.influence, context)
     if "collinearity" in flagged and assessment.collinearity.inflated:
         yield _overlap(assessment.collinearity, context)
@@ -422,10 +416,8 @@ def _dependence(check: Independence, context: Context) -> Iterator[_Concern]:
             partly_met if errors.kind == "hac" else unmet,
         )
     repeats = check.repeats
-    if not repeats or repeats.verdict not in flagged or repeats.test.p_value >= SUGGESTIVE:
-        return
-    # Among many unused columns, some have a trace of correlation. The Appendix mentions those.
-    if repeats.verdict == "problem" or repeats.intraclass_correlation >= _LEAST_INTRACLASS:
+    # A caution may be about a column that is no identifier, so only the Appendix has it.
+    if repeats and repeats.verdict == "problem" and repeats.test.p_value < SUGGESTIVE:
         yield _Concern(
             "repeats",
             "residuals were correlated among cases with the same "
@@ -436,7 +428,7 @@ def _dependence(check: Independence, context: Context) -> Iterator[_Concern]:
 
 
 def _influence(check: InfluentialRows, context: Context) -> _Concern:
-    if not check.needs_checking:
+    if not context.assessment.flagged:
         return _Concern("single", _KINDS["single"], "", "")
     outliers, count = check.n_outliers, _count_flagged(context)
     clauses: list[Words] = []

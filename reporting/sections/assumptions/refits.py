@@ -62,19 +62,32 @@ class RefitOutcomes:
                 way if place else f"in a sensitivity analysis {way}", self.outcome(analysis)
             )
 
+    def needing_newey_west(self) -> Text:
+        """Name what is significant only because those errors are smaller than classical ones."""
+        lost = [
+            each
+            for each in (*self.checks.retests, *self.checks.controls)
+            if (each.analysis, each.change) == ("classical", "lost")
+        ]
+        if not lost or self.voice.findings.errors.kind != "hac":
+            return Text()
+        verb = f"{'were' if len(lost) > 1 else 'was'} not significant"
+        opening = "with classical standard errors"
+        return sentence(opening, self._clause(lost, verb, len(lost) <= _MOST_QUOTED))
+
     def changes_nothing(self, analysis: Variant) -> bool:
         """Whether every test was repeated, and kept its significance or the lack of it."""
         checks = self.checks
         retests = [
             each
-            for each in (*checks.retests, *checks.pairs, *checks.probes)
+            for each in (*checks.retests, *checks.pairs, *checks.probes, *checks.controls)
             if each.analysis == analysis
         ]
         is_whole = bool(retests) and all(each.result.p_value is not None for each in retests)
         return is_whole and not self.mediation and not any(each.change for each in retests)
 
     def outcome(self, analysis: Variant) -> Text:
-        """Tell the findings that changed or else those that held, then the follow-ups that fell."""
+        """Tell the findings that changed or else those that held, then what else changed."""
         main = [
             each
             for each in self.checks.retests
@@ -92,6 +105,11 @@ class RefitOutcomes:
         ]
         if analysis == "flagged" and (indirect := self._indirect()):
             return join([*indirect, *self._changes(changed)], ", and ")
+        fallen += [
+            each
+            for each in self.checks.controls
+            if each.analysis == analysis and each.change and self._is_of_interest(each.topic)
+        ]
         if changed:
             return join(self._changes([*changed, *fallen]), ", and ")
         held, lost = (join(each, ", and ") for each in (self._held(main), self._changes(fallen)))
@@ -136,12 +154,13 @@ class RefitOutcomes:
 
     def _is_turned(self, retest: Retest) -> bool:
         """It became significant, and with the other sign than the reported estimate's."""
-        if retest.change != "gained":
-            return False
-        return (self._reported(retest).statistic or 0) * (retest.result.statistic or 0) < 0
+        reported = self._reported(retest) if retest.change == "gained" else None
+        return bool(reported and (reported.statistic or 0) * (retest.result.statistic or 0) < 0)
 
-    def _reported(self, retest: Retest) -> Estimate | JointTest:
-        return next(each.result for each in self.checks.retests if each.topic is retest.topic)
+    def _reported(self, retest: Retest) -> Estimate | JointTest | None:
+        own = (each.result for each in self.checks.retests if each.topic is retest.topic)
+        rows = self.voice.findings.steps[-1].coefficients
+        return next(own, None) or next((r for r in rows if r.term == retest.result.term), None)
 
     def _held(self, retests: Sequence[Retest]) -> list[Text]:
         significant = [each for each in retests if self.voice.is_significant(each.result)]

@@ -73,12 +73,13 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
     """Word each change in significance or direction; findings that changed alike go together.
 
     Significance that a pair gains, or that is won by dropping ordinary cases, weakens no claim, so
-    only the whole account has it. That alone has the probes too.
+    only the whole account has it. That alone has the probes and controls too.
     """
     sentences: list[Text] = []
     by_finding: dict[tuple[str, str, bool], list[Retest]] = {}
     lost = {(r.topic, r.analysis) for r in checks.changed if r.change == "lost" and not r.part}
-    for retest in [*checks.changed, *(r for r in checks.probes if r.change and is_whole)]:
+    further = (r for r in (*checks.probes, *checks.controls) if r.change and is_whole)
+    for retest in [*checks.changed, *(r for r in further if r.analysis in checks.alternatives)]:
         is_idle = retest.change == "gained" and (retest.part or retest.analysis == "without")
         is_implied = retest.part and (retest.topic, retest.analysis) in lost
         if (is_idle or is_implied) and not is_whole:

@@ -57,7 +57,7 @@ def test_no_reassurance_rests_on_a_check_that_cannot_apply():
     formula = "totfatrte ~ perse + sbprim + unem + perc14_24 | state + year"
     panel = paper("wooldridge/driving", formula, cluster="state", focal="sbprim").apa("checks")
     assert "unequal variance" not in panel
-    assert "became significant (b = −1.21, p = .027)" in panel
+    assert "became significant (b = −1.19, p = " in panel
     groups = paper("Stat2Data/Swahili", "`Attitude.Score` ~ Province + Sex", cluster="School")
     assert "nonlinearity" not in groups.apa("checks")
     assert "unequal; the clustered standard errors allow for this" in groups.apa("checks")
@@ -115,3 +115,34 @@ def test_no_region_of_significance_is_told_along_a_moderator_that_bends():
     result = paper("Stat2Data/ElephantsMF", "Height ~ Age * Sex", focal="Age")
     assert "curved pattern across age" in result.apa("checks")
     assert "Johnson" not in result.apa() + result.apa("analysis")
+
+
+def test_a_large_cooks_distance_is_always_followed_up():
+    formula = "salary ~ LSAT + GPA + libvol + cost + rank"
+    text = paper("wooldridge/lawsch85", formula).apa("checks")
+    assert "was influential (Cook’s distance = 0.81)" in text
+    assert "libvol became significant (b = 19.74, p < .001)" in text  # statsmodels, with HC3.
+
+
+def test_a_panel_has_the_outliers_that_refitting_with_dummies_finds():
+    # By NumPy: drop the largest studentized residual and refit, while its Bonferroni p < .01.
+    formula = "math4 ~ log(rexpp) + lunch + log(enrol) | distid + year"
+    result = paper("wooldridge/mathpnl", formula, cluster="distid", focal="log(rexpp)")
+    assert "Nine cases were outliers" in result.apa("checks")
+    assert "(b = 3.83, p = " in result.apa("checks")
+
+
+def test_a_control_that_changes_is_told_after_the_focal_results():
+    formula = "ecolbs ~ ecoprc + regprc + faminc + hhsize + educ"
+    text = paper("wooldridge/apple", formula, focal=["ecoprc", "regprc"]).apa("checks")
+    assert "remained significant, but the association with hhsize became significant" in text
+
+
+def test_a_result_that_needs_newey_west_errors_to_be_the_smaller_is_named():
+    formula = "approve ~ rgasprice + unemploy + `X11.Sep` + iraqinvade"
+    text = paper("wooldridge/approval", formula, ordered=True, focal="rgasprice").apa("checks")
+    assert "errors, the association with iraqinvade was not significant (p = .143)" in text
+
+
+def test_an_unused_column_that_earns_only_a_caution_is_not_taken_for_a_cluster():
+    assert "MaleID" not in paper("Stat2Data/Handwriting", "Survey1 ~ Gender").apa()
