@@ -28,7 +28,6 @@ _idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
 
 
 def start(*, leave_a_core: bool = False) -> None:
-    """Small data keep one core busy at most, and large data two."""
     cores = os.cpu_count() or 1
     if _workers or cores == 1:
         return

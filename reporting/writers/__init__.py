@@ -40,7 +40,9 @@ def prepare(paths: Sequence[Path], writing: Writing) -> None:
     if any(_ending(path) in _MODULES for path in paths):
         from twicefit.reporting.drawing import workers
 
-        workers.start(leave_a_core=any(map(is_large, writing.inputs)))
+        # A small report waits on statsmodels' import, long enough for one core to start two.
+        is_small_report = writing.kind == "report" and not any(map(is_large, writing.inputs))
+        workers.start(leave_a_core=not is_small_report)
 
 
 def write_reports(
