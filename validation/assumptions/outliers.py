@@ -22,7 +22,7 @@ LARGE_SHIFT = 1.0
 LARGE_SD_RATIO = 1.15
 _SHIFT_WORTH_QUOTING = 0.1
 _MOST_NAMED = 5
-_MOST_MASKED = 20
+_MOST_MASKED, _MOST_COUNTED = 20, 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,14 +130,16 @@ def _studentized(square: float, left: float, df: int) -> tuple[float, float]:
     return size, 2 * t_tail(size, df)[0]
 
 
-def _outliers(residuals: Residuals, *, as_is: bool) -> tuple[Integers, float]:
+def _outliers(
+    residuals: Residuals, most: int = _MOST_MASKED, *, as_is: bool
+) -> tuple[Integers, float]:
     """Return the outlying rows and the least Bonferroni p.
 
     Outliers hide one another by inflating the residual SD, so each of the farthest rows is set
     against the SD without it and those beyond it, as in Rosner's procedure.
     """
     n, df, squares = residuals.n, residuals.df, residuals.standardized**2
-    farthest = largest(squares, min(1 + df // 10, _MOST_MASKED))
+    farthest = largest(squares, min(1 + df // 10, most))
     order, p_values = _peeled(residuals, farthest)
     # Each further step is a further chance of a false alarm.
     p = p_values * n * np.arange(1, len(order) + 1)
@@ -146,6 +148,8 @@ def _outliers(residuals: Residuals, *, as_is: bool) -> tuple[Integers, float]:
     while 0 < count < len(order) and p_values[count] * (n - count) < OUTLYING and not as_is:
         count += 1
     outliers = order[:count]
+    if count and len(farthest) == most < _MOST_COUNTED and not as_is:
+        return _outliers(residuals, _MOST_COUNTED, as_is=False)[0], float(p.min())
     if len(outliers) == len(farthest):
         critical = t_quantile(OUTLYING / 2 / n, df - 1) ** 2
         beyond = np.flatnonzero(squares > df * critical / (df - 1 + critical))

@@ -288,9 +288,7 @@ def _logistic_concerns(
         yield _Concern("linearity", claim, binned_test(worst), response)
     if "calibration" in flagged:
         evidence = binned_test(assessment.calibration.summary)
-        yield _Concern(
-            "calibration", _KINDS["calibration"], evidence, f"{rough} the probabilities."
-        )
+        yield _Concern("calibration", _KINDS["calibration"], evidence, f"{rough} the data.")
     if "independence" in flagged:
         yield from _dependence(assessment.independence, context)
     if "events" in flagged:

@@ -146,3 +146,9 @@ def test_a_result_that_needs_newey_west_errors_to_be_the_smaller_is_named():
 
 def test_an_unused_column_that_earns_only_a_caution_is_not_taken_for_a_cluster():
     assert "MaleID" not in paper("Stat2Data/Handwriting", "Survey1 ~ Gender").apa()
+
+
+def test_outliers_that_emerge_only_as_others_are_dropped_are_counted():
+    # By NumPy, as for the panel.
+    result = paper("MASS/Boston", "crim ~ lstat + rad", se="classical")
+    assert "23 cases were outliers" in result.apa("checks")
