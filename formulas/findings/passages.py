@@ -52,6 +52,8 @@ class Passage:
     """The terms beneath an interaction, from the top down."""
     is_qualified: bool = False
     """It lies beneath a significant interaction."""
+    is_asked: bool = False
+    """The author named this very interaction, and not just one of its predictors."""
     means: tuple[Mean, ...] = ()
     """Of two groups."""
     cohens_d: CohensD | None = None
@@ -159,4 +161,10 @@ def passage(
             detail = compare(fit, outcome, first, adjustment, is_main=is_main)
         else:
             detail = curve(fit, outcome, first, topic.columns)
-    return Passage(topic=topic, test=test, estimate=topic_estimate(fit, topic), detail=detail)
+    return Passage(
+        topic=topic,
+        test=test,
+        estimate=topic_estimate(fit, topic),
+        detail=detail,
+        is_asked=len(topic.parts) > 1 and any(":" in name for name in wanted),
+    )

@@ -31,6 +31,7 @@ def the(name: str) -> str:
     """
     needs_one = re.match(r"(number|share|proportion|percentage|fraction|amount|probability) ", name)
     needs_one = needs_one or re.fullmatch(r"(?!the |log |“)[^'’]* (rate|ratio|share|index)", name)
+    needs_one = needs_one or re.match(r"(?!quality|fear|sense|locus|lack)[a-z]+[^s\W] of ", name)
     return f"the {name}" if needs_one else name
 
 

@@ -83,7 +83,7 @@ def suits_attribute(unit: str) -> bool:
 def suits_outcome(unit: str) -> bool:
     """Say the same of a difference in the outcome, where "a 0.5-year higher mean" is stiff."""
     is_word = singular(_in_symbols(unit)) != _in_symbols(unit)
-    return suits_attribute(unit) and (not is_word or unit.endswith(("points", "units")))
+    return suits_attribute(unit) and (not is_word or unit in ("points", "units"))
 
 
 def step(number: str, unit: str | None, name: str) -> str:
@@ -100,6 +100,8 @@ def step(number: str, unit: str | None, name: str) -> str:
             return f"each additional {singular(things)}"
         return f"each increase of {number} in {the(name)}"
     number, unit = in_full(number, of_a_difference(unit))
+    if _CURRENCY.fullmatch(_in_symbols(unit)) and re.fullmatch(r"\d+\.\d", number):
+        number += "0"
     if not suits_attribute(unit):
         return f"each increase of {amount(number, unit)} in {the(name)}"
     size = attributive(number, unit).partition(" ")[2]
@@ -163,6 +165,10 @@ def is_plural(name: str) -> bool:
     )
 
 
+def was(name: str) -> str:
+    return "were" if is_plural(name) else "was"
+
+
 def plural(noun: str) -> str:
     """
     >>> plural("diet"), plural("class"), plural("category"), plural("species")
@@ -180,7 +186,7 @@ def singular(unit: str) -> str:
     """
     words = unit.split(" ")
     for i, word in enumerate(words):
-        if word in ("per", "of") or _MULTIPLE.match(word):
+        if word in ("per", "of") or (not i and _MULTIPLE.match(word)):
             break
         has_s = re.fullmatch(r"[a-z]{3,}(?<![sui])s", word) and word not in _NOT_PLURAL
         if has_s or word in _IRREGULAR:

@@ -5,9 +5,9 @@ from twicefit.formulas.inference.paths import Path
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.formulas.resampling.indirect import Mediation
 from twicefit.reporting.document.text import Text, join, say, series
-from twicefit.reporting.style import apa
+from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.prose import sentence
+from twicefit.reporting.style.prose import sentence, the
 
 from .wording import PathWording
 
@@ -45,10 +45,10 @@ def design(words: PathWording) -> Text:
     opening = say(
         "The association between {predictor} and {outcome} was divided into a direct effect and "
         "{indirect} through {mediators}{manner}.",
-        predictor=words.predictor,
-        outcome=words.outcome,
+        predictor=the(words.predictor),
+        outcome=the(words.outcome),
         indirect="indirect effects" if len(mediators) > 1 else "an indirect effect",
-        mediators=series(mediators),
+        mediators=series(map(the, mediators)),
         manner=manner,
     )
     varying = dict.fromkeys(_ends(words, path) for path in words.found.paths if path.is_interaction)
@@ -74,7 +74,7 @@ def links(words: PathWording) -> Text:
 
 
 def _link(words: PathWording, path: Path) -> Text:
-    source, target = words.names.variable(path.source), words.names.variable(path.target)
+    source, target = (the(words.names.variable(each)) for each in (path.source, path.target))
     statistics = apa.estimate_statistics(path.row, words.level, decimals=words.decimals[path])
     is_clear = path.row.p_value is not None and path.row.p_value < words.alpha
     if path.is_interaction:
@@ -89,16 +89,17 @@ def _link(words: PathWording, path: Path) -> Text:
         for each in path.fit.model.variables
         if each.name in words.roles - {path.source.name}
     ]
-    opening = "adjusting for " + series(held) if held else ""
+    opening = "adjusting for " + series(map(the, held)) if held else ""
     direction = "higher" if path.row.estimate > 0 else "lower"
     predictor = words.found.predictor
     if not is_clear:
-        claim = f"{source} was not significantly associated with {target}"
+        claim = f"{source} {units.was(source)} not significantly associated with {target}"
     elif is_first and isinstance(predictor, Groups):
         that, this = (" ".join(words.names.group(words.source, each)) for each in predictor.levels)
-        claim = f"mean {target} was {direction} {this} than {that}"
+        claim = f"{target} {units.was(target)} on average {direction} {this} than {that}"
     else:
-        claim = f"higher {source} was associated with {direction} {target}"
+        sign = "positively" if path.row.estimate > 0 else "negatively"
+        claim = f"{source} {units.was(source)} {sign} associated with {target}"
     return sentence(opening, claim, statistics)
 
 

@@ -12,6 +12,7 @@ from twicefit.formulas.sample.variables import Variable
 from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.prose import the
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class PathWording:
         """Return "through a and then b", or "through a alone" where it must be told from that."""
         is_shared = any(route[0] in other for other in self.found.routes if other != route)
         alone = " alone" if len(route) == 1 and is_shared else ""
-        return f"through {' and then '.join(self.stops(route))}{alone}"
+        return f"through {' and then '.join(map(the, self.stops(route)))}{alone}"
 
     def comparison(self, part: int) -> str:
         """Return "treated vs. control" for groups, and nothing for a quantity."""
@@ -142,7 +143,9 @@ class PathWording:
             say(
                 "{which} adjusted for {covariates}.",
                 which=_models(outcomes, are_all=len(models) == 1),
-                covariates=series(own) if len(own) < 9 else apa.counted(len(own), "covariate"),
+                covariates=series(map(the, own))
+                if len(own) < 9
+                else apa.counted(len(own), "covariate"),
             )
             for own, outcomes in models.values()
             if own

@@ -6,16 +6,17 @@ from twicefit.formulas.findings.withheld import Withholding
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step
 from twicefit.formulas.inference.means import Comparison
+from twicefit.formulas.inference.predictors import is_zero_one
 from twicefit.formulas.inference.term_tests import columns_by_term
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import DesignColumn
-from twicefit.formulas.sample.variables import FactorVariable
+from twicefit.formulas.sample.variables import FactorVariable, Variable
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.notes import limit_headings, limits_note
-from twicefit.reporting.style.prose import sentence, some_of
+from twicefit.reporting.style.prose import sentence, some_of, the
 
 from .estimate_tables import DASH, StatisticColumns, dash_note, estimate_cells, unadjusted_note
 from .keys import wordings
@@ -200,7 +201,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
     pairs = zip(last.columns, last.effect_sizes, strict=True)
     sized = [size for c, size in pairs if c.term.variables and c not in findings.withheld[-1]]
     if has_beta and any(size.beta is None for size in sized):
-        parts.append(say("β is omitted for terms that are part of a curve or an interaction."))
+        parts.append(say("β is omitted for terms that cannot vary on their own."))
     weighted = "weighted " if findings.model.sample.weights else ""
     symbols = [say("*b* = unstandardized coefficient")]
     if voice.is_logistic:
@@ -222,6 +223,15 @@ def _conditions(voice: Voice) -> Text:
     inside = [v for term in terms if len(term.variables) > 1 for v in term.variables]
     if not inside:
         return Text()
+    products = [term for term in terms if len(term.variables) > 1]
+    are_alone = all(any(term.variables == (v,) for term in terms) for v in inside)
+    if len(products) == 1 and len(inside) == 2 and are_alone:
+        one, other = (the(voice.names.variable(each)) for each in inside)
+        return sentence(
+            "because of the interaction",
+            f"the estimate for {one} holds {_at_zero(voice, inside[1])}",
+            f"and that for {other} {_at_zero(voice, inside[0])}",
+        )
     are_factors = [isinstance(v, FactorVariable) for v in inside]
     places = [] if all(are_factors) else ["0"]
     if any(are_factors):
@@ -230,6 +240,14 @@ def _conditions(voice: Voice) -> Text:
         "A coefficient inside an interaction holds where the terms that it interacts with are "
     )
     return opening + series(places, "or") + "."
+
+
+def _at_zero(voice: Voice, variable: Variable) -> str:
+    if isinstance(variable, FactorVariable):
+        return " ".join(voice.names.group(variable, variable.levels[0]))
+    if is_zero_one(variable.values[:, 0]):
+        return " ".join(voice.names.group(variable, "0"))
+    return f"when {the(voice.names.variable(variable))} is 0"
 
 
 def _withheld(voice: Voice) -> Iterator[Text]:

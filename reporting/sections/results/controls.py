@@ -79,7 +79,7 @@ def _verdicts(voice: Voice, tests: Mapping[Topic, Estimate | JointTest], table: 
         if names:
             # A name with a phrase of its own goes last, lest the phrase swallow the next name.
             names.sort(key=lambda name: " of " in name or " with " in name)
-            verb = "were" if len(names) > 1 else _was(names[0])
+            verb = "were" if len(names) > 1 else units.was(names[0])
             pronoun = "those odds" if voice.is_logistic else "them" if voice.was == "were" else "it"
             target = pronoun if clauses else _target(voice)
             subject = f"{some_of(names, 'term', _MOST_NAMED)} {verb}"
@@ -87,15 +87,12 @@ def _verdicts(voice: Voice, tests: Mapping[Topic, Estimate | JointTest], table: 
     if not clauses:
         return Text()
     listed = join(clauses, ", and ") if len(clauses) == 2 else semicolons(clauses)
-    return sentence("in the adjusted model", listed + " (see " + cite(table) + ")")
+    see = " (see " + cite(table) + ")" if table == "terms" else ""  # The model cites the other.
+    return sentence("in the adjusted model", listed + see)
 
 
 def _centre(voice: Voice) -> str:
     return "the " + voice.mean("ratio" if voice.is_logistic else "outcome", adjusted=True)
-
-
-def _was(name: str) -> str:
-    return "were" if units.is_plural(name) else "was"
 
 
 def _is_slope(topic: Topic) -> bool:
@@ -119,7 +116,9 @@ def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, centre: str) 
     """Give a control variable its direction, if it has one, and its statistics."""
     name, holds, statistics = voice.topic(topic), voice.is_significant(test), voice.statistics(test)
     negation = "" if holds else " not"
-    clause = f"{the(name)} {_was(name)}{negation} significantly associated with {_target(voice)}"
+    clause = (
+        f"{the(name)} {units.was(name)}{negation} significantly associated with {_target(voice)}"
+    )
     if len(topic.predictors) > 1:
         clause = f"{voice.term(topic)} was{negation} statistically significant"
     if isinstance(test, Estimate):
@@ -136,5 +135,5 @@ def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, centre: str) 
             case [Quantity()] if holds:
                 sign = "positively" if test.estimate > 0 else "negatively"
                 name = voice.names.coefficient(topic.columns[0])
-                clause = f"{the(name)} {_was(name)} {sign} associated with {_target(voice)}"
+                clause = f"{the(name)} {units.was(name)} {sign} associated with {_target(voice)}"
     return join([clause, statistics], ", ")

@@ -11,7 +11,7 @@ from twicefit.formulas.inference.means import Comparison
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series
-from twicefit.reporting.style import apa, units
+from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import semicolons, sentence
 
 from .designs import is_anova
@@ -132,21 +132,14 @@ def are_observed(means: Sequence[Mean]) -> bool:
 
 
 def events_sentence(voice: Voice, means: Sequence[Mean]) -> Text:
-    """Give each group's events as n of N (%)."""
-    parts: list[str] = []
-    for mean in means:
-        where = voice.everywhere(mean.at)
-        count = f"{apa.count(mean.n_events or 0)} of {apa.count(mean.n)}"
-        share = "" if mean.observed_mean is None else f" ({apa.percent(mean.observed_mean)})"
-        noun = where.removeprefix("for ")
-        is_counted = (
-            voice.names.cases in noun or units.is_plural(noun) or noun.endswith(("men", "boys"))
-        )
-        if len(mean.at) == 1 and noun != where and is_counted:
-            parts.append(f"{count} {noun}{share}")
-        else:
-            parts.append(f"{count}{'' if parts else ' ' + voice.names.cases}{share} {where}")
-    return sentence(f"{voice.occurred} in {series(parts)}")
+    """Give each group's share of events, with its counts."""
+    parts = [
+        f"{'undefined' if mean.observed_mean is None else apa.percent(mean.observed_mean)} "
+        f"({apa.count(mean.n_events or 0)} of {apa.count(mean.n)}) "
+        f"{voice.everywhere(mean.at, again=mean is not means[0])}"
+        for mean in means
+    ]
+    return sentence(f"the observed rate was {series(parts)}")
 
 
 def observed(voice: Voice, mean: Mean, with_mean: bool = True) -> Text:

@@ -5,10 +5,11 @@ import numpy as np
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.differences_in_differences import DifferenceInDifferences
 from twicefit.formulas.inference.effects import Effect
+from twicefit.formulas.sample.variables import Variable
 from twicefit.reporting.document.blocks import Figure, Table
 from twicefit.reporting.document.plots import Axis, Intervals, Line, Panel, Plot, Points, Rule
 from twicefit.reporting.document.text import Text, Words, cite, join, say
-from twicefit.reporting.style import apa
+from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.names import with_unit
 from twicefit.reporting.style.prose import sentence, some_of
 
@@ -163,6 +164,12 @@ def _event_figure(voice: Voice, found: DifferenceInDifferences, key: str) -> Fig
     )
 
 
+def _residual_axis(voice: Voice, variable: Variable) -> Axis:
+    unit = voice.names.unit_of(variable)
+    name = apa.title_case(f"residual {voice.names.variable(variable)}")
+    return Axis(label=with_unit(name, unit and units.of_a_difference(unit)))
+
+
 def _net_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     assert passage.net_cases
     assert passage.estimate
@@ -170,8 +177,8 @@ def _net_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     ends = np.array([x.min(), x.max()])
     name = voice.names.variable(variable)
     panel = Panel(
-        x=Axis(label=with_unit(apa.title_case(f"residual {name}"), voice.names.unit_of(variable))),
-        y=Axis(label="Residual " + voice.names.axis(voice.findings.model.outcome)),
+        x=_residual_axis(voice, variable),
+        y=_residual_axis(voice, voice.findings.model.outcome),
         layers=(Points(x=x, y=y), Line(x=ends, y=passage.estimate.estimate * ends)),
     )
     removed = f"the {voice.effects}" + (" and the other predictors" if voice.has_covariates else "")

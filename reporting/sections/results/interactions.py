@@ -6,7 +6,7 @@ from twicefit.formulas.findings import MOST_PROBES
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
-from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
+from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
 from twicefit.formulas.inference.regions import Region
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
@@ -32,7 +32,8 @@ def interaction_passage(
     probed, tables = _probed(voice, passage, found)
     sentences = [_verdict(voice, passage, found, opening)]
     is_moderation = tells_both_sides(found) and passage is voice.findings.passages[0]
-    if holds or voice.findings.has_focal or is_moderation or not has_lower:
+    is_focal = passage.is_asked or (voice.findings.has_focal and not topic.is_factorial)
+    if holds or is_focal or is_moderation or not has_lower:
         sentences.append(probed)
         if found.unestimable:
             places = some_of([voice.everywhere(at) for at in found.unestimable], "combination", 3)
@@ -40,7 +41,7 @@ def interaction_passage(
         if topic.crossed and found.probes:
             sentences.append("These estimates hold " + voice.standing(topic.crossed) + ".")
     if holds:
-        sentences.append(_regions(voice, found))
+        sentences += [_regions(voice, found), _extremes(voice, passage, found)]
     if not has_lower:
         sentences.append(_reverse(voice, found))
     if topic.omitted:
@@ -58,6 +59,37 @@ def interaction_passage(
             kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
             sentences.append(cite(tables[-1].key) + f" gives the {kind} for each combination.")
     return sentences, tables
+
+
+def _extremes(voice: Voice, passage: Passage, found: Interaction) -> Text:
+    """Give a main effect its direction, where the other factor does not change that."""
+    if len(passage.topic.parts) != 2:
+        return Text()
+    sentences = []
+    for lower in passage.lower:
+        factor = lower.topic.parts[0]
+        if not voice.is_significant(lower.test) or (factor is found.focal and found.effects):
+            continue
+        by_other: dict[Setting, list[tuple[float, Setting]]] = {}
+        for mean in found.means:
+            own, other = mean.at if mean.at[0].predictor is factor else mean.at[::-1]
+            by_other.setdefault(other, []).append((mean.size.value, own))
+        ends = {
+            tuple(pick(cells, key=lambda cell: cell[0])[1] for pick in (max, min))
+            for cells in by_other.values()
+        }
+        if len(ends) == 1 and all(
+            len(cells) == len(settings_of(factor)) for cells in by_other.values()
+        ):
+            high, low = ends.pop()
+            order = f"highest {voice.where(high)} and lowest {voice.where(low, again=True)}"
+            if len(settings_of(factor)) == 2:
+                order = f"higher {voice.where(high)} than {voice.where(low, again=True)}"
+            across = the(voice.predictor(next(iter(by_other)).predictor))
+            sentences.append(
+                sentence(f"at each level of {across}", f"the {voice.means} were {order}")
+            )
+    return join(sentences)
 
 
 def tells_both_sides(found: Interaction) -> bool:
@@ -212,7 +244,9 @@ def _listed(
     effects = [each for each in probed if isinstance(each, Effect)]
     if not effects:
         tests = [each for each in probed if isinstance(each, SimpleTest)]
-        parts = [_simple_test(voice, each, each is not tests[0]) for each in tests]
+        parts = [
+            _simple_test(voice, each, tests[i - 1] if i else None) for i, each in enumerate(tests)
+        ]
         return sentence(f"differences by {voice.predictor(subject)} were " + semicolons(parts))
     if _has_slope(subject) and not voice.is_logistic:
         slopes = listed_slopes(voice, effects, intervals=not (ending or voice.is_brief))
@@ -258,13 +292,14 @@ def _values(found: Interaction) -> str:
     return "each level" if is_factor else f"{apa.spelled(len(found.probes))} values"
 
 
-def _simple_test(voice: Voice, each: SimpleTest, again: bool) -> Text:
+def _simple_test(voice: Voice, each: SimpleTest, before: SimpleTest | None) -> Text:
     if each.test.p_value is None:
         verdict = "not testable"
     else:
         verdict = "significant" if voice.is_significant(each.test) else "not significant"
-    where = voice.where(each.at[0], again=again)
-    return join([f"{verdict} {where}", voice.test(each.test)], ", ")
+    is_same = before and voice.is_significant(before.test) == voice.is_significant(each.test)
+    where = voice.where(each.at[0], again=bool(before))
+    return join([where if is_same else f"{verdict} {where}", voice.test(each.test)], ", ")
 
 
 def _reverse(voice: Voice, found: Interaction) -> Text:

@@ -59,7 +59,9 @@ def model_sentences(voice: Voice) -> list[Text]:
     if not step.model.has_intercept:
         sentences.append(say("With no intercept, that *R*² is measured against even odds."))
     auc = apa.proportion(summary_of(step).auc)
-    template = "The in-sample area under the ROC curve (AUC) was {auc}."
+    template = (
+        "The in-sample area under the receiver operating characteristic curve (AUC) was {auc}."
+    )
     return [*sentences, say(template, auc=auc), *errors_sentences(voice)]
 
 

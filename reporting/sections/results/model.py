@@ -189,7 +189,29 @@ def step_sentences(
         say("{same}", same=same),
         opening,
         *(of_later(voice, s, n) for n, s in enumerate(later, 2)),
+        _faded(voice),
     ]
+
+
+def _faded(voice: Voice) -> Text:
+    """Name the predictors that were significant as they entered, and are not in the end."""
+    *earlier, last = voice.findings.steps
+    final = dict(zip(last.columns, last.coefficients, strict=True))
+    topics = (*voice.findings.others, *(each.topic for each in voice.findings.passages))
+    lone = {t.columns[0] for t in topics if len(t.columns) == len(t.predictors) == 1} & set(final)
+    sentences = []
+    for number, step in enumerate(earlier, 1):
+        names = [
+            the(voice.names.term(column.term))
+            for column, row in zip(step.columns, step.coefficients, strict=True)
+            if column in lone and column.term in step.added and voice.is_significant(row)
+            if voice.is_significant(final[column]) is False
+        ]
+        if names:
+            verb = "were" if len(names) > 1 else "was"
+            clause = f" {verb} significant in Step {number} but not in the final model"
+            sentences.append(sentence(some_of(names, "term") + clause))
+    return join(sentences)
 
 
 def first_step(voice: Voice, step: Step) -> Text:

@@ -98,7 +98,7 @@ class OutcomeVoice:
             return f"{name} was {state}"
         if re.search("[=≠<>≤≥]", name):
             return f"the event ({name}) occurred"
-        return f"{name} {'were' if units.is_plural(name) else 'was'} observed"
+        return f"{name} {units.was(name)} observed"
 
     @property
     def _of_event(self) -> str:
@@ -181,7 +181,7 @@ class OutcomeVoice:
         """The verb whose subject is the outcome's `mean`."""
         if self.is_event:
             return "were" if self.is_logistic else "was"
-        return "were" if units.is_plural(self.outcome) else "was"
+        return units.was(self.outcome)
 
     def unit(self, scale: str) -> str | None:
         """Return the unit of a mean on a scale."""

@@ -50,10 +50,13 @@ def _without_means(voice: Voice, effect: MarginalEffect) -> Text:
 def _difference_and_ratio(voice: Voice, effect: MarginalEffect) -> Text:
     adjusted = "adjusted " if voice.adjustment([effect.predictor]) else ""
     parts: list[Words] = [
-        f"the {adjusted}risk difference was {voice.change(effect.size)}",
+        f"the {adjusted}difference in probability was {voice.change(effect.size)}",
         voice.interval(effect.size),
     ]
     if effect.ratio:
         ratio = apa.fixed(effect.ratio.value, voice.decimals(effect.ratio))
-        parts += [f"and the {adjusted}risk ratio was {ratio}", voice.interval(effect.ratio)]
+        parts += [
+            f"and the ratio of the probabilities (risk ratio) was {ratio}",
+            voice.interval(effect.ratio),
+        ]
     return sentence(*parts)

@@ -48,6 +48,8 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
         is_sought = passage.is_central or passage is voice.findings.passages[0]
         size_in_words = _in_words(voice, effect) if is_sought and not is_in_words else Text()
         return [sentence(opening, subject, statistics), size_in_words, means]
+    if _reads_per_unit(effect):
+        effect, is_in_words = replace(effect, size=replace(size, value=row.estimate)), True
     finding = claim(voice, effect, adjusted=not opening, asides=asides, has_b=True)
     if is_in_words:
         return [sentence(opening, finding, statistics), means]
@@ -60,6 +62,19 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
             means,
         ]
     return [sentence(opening, finding + f"; {_per(voice, effect)}", statistics), means]
+
+
+def _reads_per_unit(effect: Effect) -> bool:
+    """A coefficient that is large enough to read needs no second size, for a larger step."""
+    if (
+        not isinstance(quantity := effect.predictor, Quantity)
+        or quantity.is_date
+        or quantity.is_time
+    ):
+        return False
+    step = quantity.increment
+    is_enlarged = step.kind == "units" and step.step == step.size > 1
+    return is_enlarged and effect.size.scale == "outcome" and abs(effect.row.estimate) >= 0.1
 
 
 def effect_gist(voice: Voice, effect: Effect, opening: Words) -> Text:
@@ -115,20 +130,20 @@ def claim(
         return say(
             "the {mean} did not vary with {x}", mean=mean, x=voice.predictor(effect.predictor)
         )
+    step = voice.increment(effect.predictor, per_unit=has_b and _reads_per_unit(effect))
     if has_b:
         number, unit = units.in_full(number, unit)
     if size.scale == "outcome" and not unit:  # The outcome is a count.
         things = (
             f"{'more' if size.value > 0 else 'fewer'} {voice.outcome.removeprefix('number of ')}"
         )
-        step = voice.increment(effect.predictor)
         return as_text(f"{step} was associated with {number} {things} on average")
     if size.scale != "ratio" and (voice.was == "were" or not units.suits_outcome(unit)):
         gap = f"{units.amount(number, unit)} {direction}"
-        return as_text(f"the {mean} {voice.was} {gap} {voice.contrast(effect)}")
+        return as_text(f"the {mean} {voice.was} {gap} for {step}")
     return say(
         "{step} was associated with {gap} {mean}",
-        step=voice.increment(effect.predictor),
+        step=step,
         gap=direction
         if size.scale == "ratio"
         else f"{units.attributive(number, unit)} {direction}",

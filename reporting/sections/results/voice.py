@@ -80,10 +80,13 @@ class Voice(OutcomeVoice):
             else self.names.unit(predictor.name)
         )
 
-    def increment(self, quantity: Quantity) -> str:
+    def increment(self, quantity: Quantity, *, per_unit: bool = False) -> str:
         """Return the subject of "was associated with": "each one-year increase in age"."""
         step, name = quantity.increment, self.predictor(quantity)
-        size, unit = apa.plain(step.size), self.names.unit_of(quantity.variables[0])
+        size, unit = (
+            apa.plain(1 if per_unit else step.size),
+            self.names.unit_of(quantity.variables[0]),
+        )
         if step.kind == "percent":
             is_double = step.size == 100
             return (
@@ -259,7 +262,8 @@ class Voice(OutcomeVoice):
             )
         if dummies:  # The mean of a column of 0 and 1 is the share of its groups.
             clauses.append(
-                f"the levels of {series(map(self.predictor, dummies))} weighted by their size"
+                f"the levels of {series(map(self.predictor, dummies))} in their observed "
+                f"proportions"
             )
         if factors:
             named = series(map(self.predictor, factors)) if len(factors) < 3 else "other factors"
