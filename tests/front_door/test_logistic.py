@@ -43,12 +43,11 @@ def test_a_trial_is_told_in_events_odds_and_risks(trial):
     assert trial.apa("rx").startswith(
         "Adjusting for risk and age, the odds of pancreatitis were lower in the indomethacin group "
         "than in the placebo group, OR = 0.47, 95% CI [0.28, 0.77], z = −2.98, p = .003. "
-        "Pancreatitis was observed in 27 of 295 patients (9.2%) in the indomethacin group and 52 "
-        "of "
-        "307 (16.9%) in the placebo group. Averaged over the observed values of risk and age, the "
-        "predicted probabilities were 9.0% and 17.2%, respectively. The adjusted risk difference "
-        "was −8.3 percentage points, 95% CI [−13.6, −3.0], and the adjusted risk ratio was 0.52, "
-        "95% CI [0.34, 0.80]."
+        "The observed rate was 9.2% (27 of 295) in the indomethacin group and 16.9% (52 of 307) in "
+        "the placebo group. Averaged over the observed values of risk and age, the predicted "
+        "probabilities were 9.0% and 17.2%, respectively. The adjusted difference in probability "
+        "was −8.3 percentage points, 95% CI [−13.6, −3.0], and the ratio of the probabilities "
+        "(risk ratio) was 0.52, 95% CI [0.34, 0.80]."
     )
     assert "likelihood-ratio χ²(3) = 19.59, p < .001, Nagelkerke R² = .06" in trial.apa("model")
     assert "event was pancreatitis (coded “1_yes”)." in trial.apa("analysis")
@@ -250,7 +249,7 @@ def births():
 
 def test_a_difference_between_groups_is_never_called_a_slope(births):
     result = logistic("low ~ smoke + ui + ht", births, focal="smoke")
-    assert "The adjusted risk difference was" in result.apa("smoke")
+    assert "The adjusted difference in probability was" in result.apa("smoke")
     assert "slope" not in result.apa("smoke")
 
 

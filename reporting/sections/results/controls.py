@@ -87,8 +87,7 @@ def _verdicts(voice: Voice, tests: Mapping[Topic, Estimate | JointTest], table: 
     if not clauses:
         return Text()
     listed = join(clauses, ", and ") if len(clauses) == 2 else semicolons(clauses)
-    see = " (see " + cite(table) + ")" if table == "terms" else ""  # The model cites the other.
-    return sentence("in the adjusted model", listed + see)
+    return sentence("in the adjusted model", listed + " (see " + cite(table) + ")")
 
 
 def _centre(voice: Voice) -> str:

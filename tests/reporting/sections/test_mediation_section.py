@@ -43,7 +43,7 @@ def test_the_sentences_of_a_simple_mediation():
     # The numbers are those of tests/formulas/inference/mediation.json, rounded.
     told = text(mediate("basic", label=LABELS, se="classical"))
     for expected in (
-        "Mean influence was higher in the front group than in the inside group, b = 0.477,",
+        "Influence was on average higher in the front group than in the inside group, b = 0.477,",
         "in reaction for the front group versus the inside group.",
         "The indirect effect through influence was positive and significant, b = 0.241,",
         "The direct effect was not statistically significant, b = 0.254, SE = 0.256,",
@@ -54,14 +54,16 @@ def test_the_sentences_of_a_simple_mediation():
 
 
 def test_a_path_is_told_with_what_it_adjusts_for():
-    assert "Adjusting for cond and import, higher pmi was associated" in text(mediated("serial"))
+    assert "Adjusting for cond and import, pmi was positively associated" in text(
+        mediated("serial")
+    )
     assert "Adjusting for cond and age, higher pmi was associated" in text(mediated("model_8"))
 
 
 def test_directions_follow_the_signs():
     rows = media()
     told = text(mediate("simple", rows.assign(reaction=-rows.reaction)))
-    assert "higher pmi was associated with lower reaction" in told
+    assert "pmi was negatively associated with reaction" in told
     assert "The indirect effect through pmi was negative" in told
 
 
