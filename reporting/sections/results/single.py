@@ -138,7 +138,8 @@ def claim(
             f"{'more' if size.value > 0 else 'fewer'} {voice.outcome.removeprefix('number of ')}"
         )
         return as_text(f"{step} was associated with {number} {things} on average")
-    if not voice.is_event and (voice.was == "were" or not units.suits_outcome(unit)):
+    is_of_event = size.scale in ("ratio", "percentage points")
+    if not is_of_event and (voice.was == "were" or not units.suits_outcome(unit)):
         gap = f"{units.amount(number, unit)} {direction}"
         return as_text(f"the {mean} {voice.was} {gap} for {step}")
     return say(

@@ -57,7 +57,7 @@ def test_a_path_is_told_with_what_it_adjusts_for():
     assert "Adjusting for cond and import, pmi was positively associated" in text(
         mediated("serial")
     )
-    assert "Adjusting for cond and age, higher pmi was associated" in text(mediated("model_8"))
+    assert "Adjusting for cond and age, pmi was positively associated" in text(mediated("model_8"))
 
 
 def test_directions_follow_the_signs():
