@@ -1,12 +1,14 @@
 """Do a few rows lie far from the rest, and do the results lean on them?"""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from twicefit.formulas.common import tolerances
-from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.distributions.tails import t_quantile, t_tail
 from twicefit.formulas.fit.requests import coefficient
@@ -22,7 +24,7 @@ LARGE_SHIFT = 1.0
 LARGE_SD_RATIO = 1.15
 _SHIFT_WORTH_QUOTING = 0.1
 _MOST_NAMED = 5
-_MOST_MASKED, _MOST_COUNTED = 20, 200
+_MOST_MASKED, _MOST_COUNTED = 20, 400
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,35 +132,37 @@ def _studentized(square: float, left: float, df: int) -> tuple[float, float]:
     return size, 2 * t_tail(size, df)[0]
 
 
-def _outliers(
-    residuals: Residuals, most: int = _MOST_MASKED, *, as_is: bool
-) -> tuple[Integers, float]:
+def _outliers(residuals: Residuals, *, as_is: bool) -> tuple[Integers, float]:
     """Return the outlying rows and the least Bonferroni p.
 
     Outliers hide one another by inflating the residual SD, so each of the farthest rows is set
     against the SD without it and those beyond it, as in Rosner's procedure.
     """
     n, df, squares = residuals.n, residuals.df, residuals.standardized**2
-    farthest = largest(squares, min(1 + df // 10, most))
-    order, p_values = _peeled(residuals, farthest)
+    farthest = largest(squares, min(1 + df // 10, _MOST_MASKED))
+    steps = list(_peeled(residuals, farthest))
     # Each further step is a further chance of a false alarm.
-    p = p_values * n * np.arange(1, len(order) + 1)
-    count = int(np.flatnonzero(p < OUTLYING).max(initial=-1)) + 1
-    # Once there are outliers, the rest are counted by the plain rule that a reader would apply.
-    while 0 < count < len(order) and p_values[count] * (n - count) < OUTLYING and not as_is:
-        count += 1
-    outliers = order[:count]
-    if count and len(farthest) == most < _MOST_COUNTED and not as_is:
-        return _outliers(residuals, _MOST_COUNTED, as_is=False)[0], float(p.min())
-    if len(outliers) == len(farthest):
+    p = np.array([each * n * step for step, (_, each) in enumerate(steps, 1)])
+    count, most = int(np.flatnonzero(p < OUTLYING).max(initial=-1)) + 1, len(farthest)
+    found = [row for row, _ in steps[:count]]
+    if count and not as_is:
+        # The rest are counted by the plain rule that a reader would apply. As the fit moves, rows
+        # that lay near it can become outliers, so more are tried.
+        found, most = [], min(_MOST_COUNTED, df // 2)
+        for row, each in islice(_peeled(residuals, largest(squares, _MOST_COUNTED)), most):
+            if len(found) >= count and each * (n - len(found)) >= OUTLYING:
+                break
+            found.append(row)
+    outliers = np.array(found, np.intp)
+    if len(found) == most:
         critical = t_quantile(OUTLYING / 2 / n, df - 1) ** 2
         beyond = np.flatnonzero(squares > df * critical / (df - 1 + critical))
         outliers = np.union1d(outliers, beyond)
     return outliers, float(p.min(initial=1))
 
 
-def _peeled(residuals: Residuals, rows: Integers) -> tuple[Integers, Floats]:
-    """Leave out the farthest of the rows, again and again; return their order and p values."""
+def _peeled(residuals: Residuals, rows: Integers) -> Iterator[tuple[int, float]]:
+    """Leave out the farthest of the rows, again and again; yield each with its p value."""
     basis, errors = residuals.rows.basis[rows], residuals.unit[rows]
     remaining, left = np.eye(len(rows)) - basis @ basis.T, float(residuals.n)
     if effects := residuals.model.absorbed:
@@ -168,20 +172,17 @@ def _peeled(residuals: Residuals, rows: Integers) -> tuple[Integers, Floats]:
         shares = residuals.weighted(np.ones(residuals.n))[rows] / np.sqrt(totals)
         remaining -= np.outer(shares, shares) * np.equal.outer(codes[rows], codes[rows])
         np.fill_diagonal(remaining, 1 - residuals.rows.leverage[rows])
-    order: list[int] = []
-    p_values: list[float] = []
+    df = residuals.df
     while left > NEGLIGIBLE * residuals.n:
         shares = remaining.diagonal()
         drops = errors**2 / np.where(shares > tolerances.FULL_LEVERAGE, shares, np.inf)
         j = int(largest(drops)[0])
         if not drops[j]:
             break
-        left -= drops[j]
-        order.append(j)
-        p_values.append(_studentized(drops[j], left, residuals.df - len(order))[1])
+        left, df = left - drops[j], df - 1
+        yield int(rows[j]), _studentized(drops[j], left, df)[1]
         pull = remaining[j] / shares[j]
         errors, remaining = errors - pull * errors[j], remaining - np.outer(pull, remaining[j])
-    return rows[order], np.array(p_values)
 
 
 def _without(residuals: Residuals, named: Integers) -> tuple[float, int, float]:
