@@ -1,5 +1,6 @@
 """Table 1 of one model, and the further descriptive tables of its Appendix."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, groupby
 
@@ -29,6 +30,7 @@ from .overview_tables import (
 )
 
 _MOST_GROUPS_LISTED = 30
+_MOST_GROUPS_IN_PROSE = 4
 
 
 def descriptive_blocks(
@@ -49,6 +51,8 @@ def descriptive_blocks(
     if groups_are_told and described.quantities == (0,) and not counts_exclusions:
         tables, further = [], [*tables, *further]
         opening = _overall_sentence(model, described, names)
+    if tables and not split:
+        opening = join([opening, *_moderator_means(model, described, names)])
     further += filter(None, [_groups_table(model, described, names)])
     text = join([tables_sentence(tables) if tables else None, opening])
     blocks: list[Block] = [Paragraph(text, key="descriptives"), *tables]
@@ -82,6 +86,26 @@ def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Te
         mean=apa.stat("*M*", mean),
         sd=apa.stat("*SD*", sd),
     )
+
+
+def _moderator_means(model: Model, described: Descriptives, names: Names) -> Iterator[Text]:
+    """Describe the groups whose slopes are compared, for which the findings give no means."""
+    products = (term.variables for term in model.terms if len(term.variables) > 1)
+    factors = dict.fromkeys(v for each in products for v in each if isinstance(v, FactorVariable))
+    for factor in () if is_event(model.outcome) else factors:
+        groups = [group for group in described.groups if group.variable == factor.name]
+        if len(groups) > _MOST_GROUPS_IN_PROSE or any(group.sd is None for group in groups):
+            continue
+        places, unit = places_for(described.moments[0].sd), names.unit_of(model.outcome)
+        means = [
+            f"{amount(apa.fixed(group.mean, places), unit)} ("
+            + apa.stat("*SD*", apa.fixed(group.sd or 0, places))
+            + ") "
+            + " ".join(names.group(factor, group.level))
+            for group in (groups[i] for i in factor.display_order)
+        ]
+        outcome = names.variable(model.outcome)
+        yield say("The observed mean of {y} was {means}.", y=the(outcome), means=series(means))
 
 
 def _is_worth_splitting(split: ByGroup) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.inference.descriptives import Descriptives
+from twicefit.formulas.inference.overview import is_event
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.formulas.language.syntax import Function, Name, Polynomial, Spline
 from twicefit.formulas.language.trees import layers, variable_text
@@ -283,9 +284,12 @@ def coding(models: Sequence[Model], names: Names) -> Text:
     contrasted: dict[str, set[str]] = {}
     for term in (term for model in models for term in model.terms):
         for v, is_full in zip(term.variables, term.every_level, strict=True):
-            # That "yes" is compared with "no" needs no saying.
-            if isinstance(v, FactorVariable) and not is_full and not names.is_indicator(v):
-                contrasted.setdefault(names.variable(v), set()).add(names.level(v, v.levels[0]))
+            is_factor = isinstance(v, FactorVariable)
+            if is_full or not (is_factor or (is_event(v) and names.speaks_for_itself(v))):
+                continue
+            reference = names.level(v, v.levels[0] if isinstance(v, FactorVariable) else "0")
+            if reference.lower() != "no":  # That "yes" is compared with "no" needs no saying.
+                contrasted.setdefault(names.variable(v), set()).add(reference)
     references = [
         f"“{min(own)}” for {the(name)}" for name, own in contrasted.items() if len(own) == 1
     ]

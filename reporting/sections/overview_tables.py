@@ -24,7 +24,7 @@ def overview_tables(overview: Overview, names: Names, note: Words) -> list[Table
     if _MOST_IN_ONE_TABLE < count <= MOST_CORRELATED:
         return [means_table(overview, names, note), correlation_table(overview, names, note)]
     against = overview.quantities[:-1]
-    if count > MOST_CORRELATED:
+    if count > MOST_CORRELATED or count == 2:  # A lone column is for the outcome.
         against = (0,) if overview.quantities[0] == 0 else ()
     return [means_table(overview, names, note, against)]
 
@@ -108,7 +108,9 @@ def means_table(
         if (source := _untransformed(overview, j)) is not None:
             label = with_unit("Original scale", names.unit_of(overview.variables[source]))
             rows.append(Row((label, *cells(source)), indent=1))
-    rows += count_rows([overview.counts], names)
+    outcome = [c for c in overview.counts if c.variable in overview.variables[:1]]
+    others = [c for c in overview.counts if c not in outcome]
+    rows = [*count_rows([outcome], names), *rows, *count_rows([others], names)]
     headings = [Heading("Variable"), *(Heading(say(symbol)) for symbol in symbols)]
     if len(against) == 1:
         first = names.variable(overview.variables[against[0]])

@@ -151,3 +151,20 @@ def test_a_criterion_and_a_t_test_use_the_labels_of_levels():
     )
     assert "because fte was not “full-time”" in pay.apa("cases")
     assert "between graduates and masters." in pay.apa("analysis")
+
+
+def test_the_groups_whose_slopes_are_compared_get_their_means():
+    # R: tapply(ToothGrowth$len, ToothGrowth$supp, mean) is 20.663 and 16.963; sd, 6.606 and 8.266.
+    told = paper("datasets/ToothGrowth", "len ~ dose * supp").apa("descriptives")
+    assert "20.66 (SD = 6.61) in the OJ group and 16.96 (SD = 8.27)" in told
+
+
+def test_a_logistic_table_1_starts_with_the_outcome_and_the_method_names_each_reference():
+    labels = {"low": "low weight", "smoke[0]": "nonsmokers", "smoke[1]": "smokers"}
+    births = paper("MASS/birthwt", "low ~ age + lwt + smoke", family="binomial", label=labels)
+    table = births.table("descriptives").blocks[0]
+    assert (str(table.title), str(table.rows[0].cells[0])) == (
+        "Descriptive Statistics",
+        "Low weight",
+    )
+    assert "The reference category was “nonsmokers”" in births.apa("analysis")
