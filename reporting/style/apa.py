@@ -309,11 +309,14 @@ def ratio_decimals(size: "Size") -> int:
 def column_decimals(rows: Sequence[Estimate]) -> list[int]:
     """Give the rows of a table one precision, except those that are of quite another size."""
     own = list(map(estimate_decimals, rows))
+    if not all(own):  # Beside thousands, no row needs more than its own digits.
+        return [
+            decimals_for(row.std_error, least=0) if row.std_error else places
+            for row, places in zip(rows, own, strict=True)
+        ]
     shared = max((each for each in own if each <= _MOST_SHARED_DECIMALS), default=0)
     return [
-        places
-        if not places or row.std_error * 10.0**shared >= 10**_MOST_DECIMALS
-        else max(places, shared)
+        places if row.std_error * 10.0**shared >= 10**_MOST_DECIMALS else max(places, shared)
         for row, places in zip(rows, own, strict=True)
     ]
 

@@ -103,7 +103,11 @@ def together(*groups: str) -> str:
     ('male and female students', 'the beef and soy diets')
     >>> together("Diet 1", "Diet 2", "Diet 4")
     'Diets 1, 2, and 4'
+    >>> together("a dose of 1 mg", "2 mg")
+    'doses of 1 and 2 mg'
     """
+    if len(groups) > 1 and (sized := re.fullmatch(r"an? (.+) of (\S*\d.*)", groups[0])):
+        return f"{units.plural(sized[1])} of {together(sized[2], *groups[1:])}"
     words = [each.split() for each in groups]
     shortest = min(map(len, words))
     if len(groups) == 1 or shortest < 2:

@@ -102,6 +102,12 @@ def step(number: str, unit: str | None, name: str) -> str:
     number, unit = in_full(number, of_a_difference(unit))
     if _CURRENCY.fullmatch(_in_symbols(unit)) and re.fullmatch(r"\d+\.\d", number):
         number += "0"
+    if (
+        number == "1"
+        and _MULTIPLE.match(_in_symbols(unit))
+        and not _THOUSANDS.fullmatch(_in_symbols(unit))
+    ):
+        return f"each increase of {_in_symbols(unit)} in {the(name)}"
     if not suits_attribute(unit):
         return f"each increase of {amount(number, unit)} in {the(name)}"
     size = attributive(number, unit).partition(" ")[2]
@@ -142,6 +148,8 @@ def _in_symbols(unit: str) -> str:
     >>> _in_symbols("thousands of dollars"), _in_symbols("$ million"), _in_symbols("euros per day")
     ('$1,000', '$1,000,000', '€ per day')
     """
+    if tens := re.fullmatch("(?P<times>ten|hundred)s of thousands of dollars", unit):
+        return "$10,000" if tens["times"] == "ten" else "$100,000"
     if many := _IN_WORDS.fullmatch(unit):
         sign, rest = many["sign"], _in_symbols((many["rest"] or "").strip())
         if rest[:1] in _MONEY:

@@ -113,11 +113,9 @@ def _own_test(voice: Voice, topic: Topic, joint: JointTest) -> Estimate | JointT
 
 def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, centre: str) -> Text:
     """Give a control variable its direction, if it has one, and its statistics."""
-    name, holds, statistics = voice.topic(topic), voice.is_significant(test), voice.statistics(test)
+    name, holds, statistics = voice.term(topic), voice.is_significant(test), voice.statistics(test)
     negation = "" if holds else " not"
-    clause = (
-        f"{the(name)} {units.was(name)}{negation} significantly associated with {_target(voice)}"
-    )
+    clause = f"{name} {units.was(name)}{negation} significantly associated with {_target(voice)}"
     if len(topic.predictors) > 1:
         clause = f"{voice.term(topic)} was{negation} statistically significant"
     if isinstance(test, Estimate):
@@ -135,4 +133,4 @@ def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, centre: str) 
                 sign = "positively" if test.estimate > 0 else "negatively"
                 name = voice.names.coefficient(topic.columns[0])
                 clause = f"{the(name)} {units.was(name)} {sign} associated with {_target(voice)}"
-    return join([clause, statistics], ", ")
+    return join([voice.common_slope(topic), clause, statistics], ", ")

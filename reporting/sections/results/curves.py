@@ -74,10 +74,9 @@ def _bend(voice: Voice, curve: Curve) -> Text:
 
 
 def _course(voice: Voice, curve: Curve) -> Text:
-    """Give the direction, if it is the same wherever the curve was probed."""
-    are_clear = all(voice.is_significant(each.row) for each in curve.effects)
-    signs = {each.row.estimate > 0 for each in curve.effects}
-    if not are_clear or len(signs) != 1:
+    """Give the direction, if it is the same at most of the values that were probed."""
+    clear = [each.row.estimate > 0 for each in curve.effects if voice.is_significant(each.row)]
+    if len(clear) < 2 or len(signs := set(clear)) != 1:
         return Text()
     mean = voice.mean("ratio" if voice.is_logistic else "outcome")
     direction, name = "higher" if signs.pop() else "lower", the(voice.source(curve.quantity))
@@ -91,11 +90,16 @@ def _along(voice: Voice, curve: Curve, held: Text) -> Text:
         return Text()
     parts, first = [], curve.effects[0]
     places = max(voice.decimals(each.size) for each in curve.effects)
-    chosen = voice.how_chosen(curve.quantity)
     # The slope of a natural logarithm is a relative rate of change.
     is_rate = voice.findings.outcome.logarithm == "log" and not (
         voice.is_logistic or first.between or curve.quantity.is_date or voice.findings.is_perfect
     )
+    subject = f"the slope, in {slope_unit(voice, curve.quantity)}, was "
+    if is_rate:
+        step = units.per(voice.names.unit(curve.quantity.name), voice.predictor(curve.quantity))
+        subject = f"the instantaneous rate of change per {step} was "
+    if first.between:
+        subject = f"along the fitted curve, the {voice.mean(first.size.scale)} changed "
     for effect in curve.effects:
         again = effect is not first
         if effect.between:
@@ -105,24 +109,24 @@ def _along(voice: Voice, curve: Curve, held: Text) -> Text:
             place = place if again else f"as {voice.source(curve.quantity)} went {place}"
             size = f"by {'a factor of ' if voice.is_logistic else ''}{voice.change(effect.size)}"
         else:
-            place = voice.where(effect.at[0], again=again or bool(chosen))
+            place = voice.where(effect.at[0], again=again)
             size = apa.nonzero(effect.size.value, places)
         interval = voice.interval(effect.size, decimals=None if effect.between else places)
         if is_rate and effect.row.conf_low is not None and effect.row.conf_high is not None:
             ends = (effect.row.estimate, effect.row.conf_low, effect.row.conf_high)
             size, low, high = (apa.percent(end, max(places - 3, 1)) for end in ends)
             interval = apa.interval(low, high, voice.findings.level)
-        parts.append(join([f"{size} {place}", interval], ", "))
-    subject = f"the slope, in {slope_unit(voice, curve.quantity)}, was "
-    if is_rate:
-        step = units.per(voice.names.unit(curve.quantity.name), voice.predictor(curve.quantity))
-        subject = f"the instantaneous rate of change per {step} was "
-    if first.between:
-        subject = f"along the fitted curve, the {voice.mean(first.size.scale)} changed "
-    opening = None
-    if chosen and not first.between:
-        opening = "at " + chosen + f" of {the(voice.source(curve.quantity))}"
-    return sentence(held, opening, subject + semicolons(parts))
+        if effect.between:
+            parts.append(join([f"{size} {place}", interval], ", "))
+        else:  # The place goes first, so that the interval follows its slope.
+            if percentile := effect.at[0].percentile:
+                place += f" (the {percentile}th percentile)"
+            lead = "it was" if again else subject.strip()
+            parts.append(join([place, f"{lead} {size}", interval], ", "))
+    listed = semicolons(parts)
+    told = sentence(held, subject + listed if first.between else listed)
+    is_marked = not first.between and first.at[0].percentile
+    return told if is_marked else join([told, voice.percentiles([curve.quantity])])
 
 
 def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) -> Text:
@@ -153,4 +157,7 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
         at="on" if quantity.is_date else f"when {the(voice.source(quantity))} was",
         value=voice.value(quantity, turn.estimate, places),
     )
-    return sentence(clause, interval)
+    is_open = interval and turned == "was level"
+    return sentence(
+        clause, interval, "an interval that extends beyond the data" if is_open else None
+    )

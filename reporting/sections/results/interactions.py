@@ -115,7 +115,8 @@ def listed_slopes(voice: Voice, slopes: Sequence[Effect], *, intervals: bool = F
         number = apa.fixed(each.row.estimate, places)
         shown = f"{_with_slope_unit(voice, each, number) if each is slopes[0] else number} {where}"
         parts.append(join([shown, limits if intervals else None], ", "))
-    if len(parts) > 2 and isinstance(slopes[0].at[0].predictor, Quantity):
+    moderator = slopes[0].at[0].predictor
+    if len(parts) > 2 and isinstance(moderator, Quantity) and not voice.source_unit(moderator):
         return join(parts[:-1], "; ") + "; and " + parts[-1]  # Numbers would meet at a comma.
     return semicolons(parts)
 
@@ -125,8 +126,9 @@ def _with_slope_unit(voice: Voice, slope: Effect, number: str) -> str:
     if not unit or voice.is_logistic or " per " in f" {unit}":
         return number
     step = units.per(voice.names.unit_of(variable), voice.names.variable(variable))
-    if voice.names.is_date(variable.name) or step.startswith("unit of "):
+    if voice.names.is_date(variable.name):
         return number
+    step = step.partition(" of ")[0]
     if step == units.one(unit):
         return f"{number} per {step}"
     return f"{units.amount(number, units.of_a_difference(unit))} per {step}"

@@ -28,7 +28,10 @@ def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], 
     match detail := passage.detail:
         case Effect():
             sentences = effect_sentences(
-                voice, passage, detail, averaged(voice, passage) or opening
+                voice,
+                passage,
+                detail,
+                averaged(voice, passage) or opening or voice.common_slope(passage.topic),
             )
         case Comparison():
             sentences, tables = factor_passage(voice, passage, detail, opening)

@@ -66,8 +66,20 @@ class Voice(OutcomeVoice):
 
     def term(self, topic: Topic) -> str:
         """Name a topic in running text: "the number of rooms", "the interaction between …"."""
-        names = list(map(self.predictor, topic.predictors))
+        names = [
+            self.slope_name(each) if isinstance(each, Quantity) else self.predictor(each)
+            for each in topic.predictors
+        ]
         return interaction(names) if len(names) > 1 else the(names[0])
+
+    def common_slope(self, topic: Topic) -> str:
+        """Open a sentence on a covariate whose slope was found to differ between groups."""
+        checks = (each.equal_slopes for each in self.findings.passages)
+        differs = any(
+            check and self.is_significant(check.test) and topic.predictors[0] in check.covariates
+            for check in checks
+        )
+        return "with one slope for all groups" if differs else ""
 
     def heading(self, predictor: Groups | Quantity) -> str:
         return with_unit(apa.capitalized(self.source(predictor)), self.source_unit(predictor))
@@ -101,7 +113,7 @@ class Voice(OutcomeVoice):
                 return f"each successive {_PERIODS[step.size]} of {name}"
             if quantity.is_time and step.size in _TIMES:
                 return units.step("1", f"{_TIMES[step.size]}s", name)
-            if size == "1" and name.casefold() in ("year", "month", "week", "day"):
+            if size == "1" and re.fullmatch("(?i)(year|month|week|day)|year of .*", name):
                 return f"each successive {name}"
             unit = self.names.unit(quantity.name)
         return units.step(size, unit, name)

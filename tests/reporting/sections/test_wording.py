@@ -97,7 +97,7 @@ def test_simple_slopes_stand_at_values_that_occur():
         "The association between education and wage varied significantly with tenure, interaction "
         "b = 0.0225, SE = 0.0081, 95% CI [0.0066, 0.0385], t(522) = 2.77, p = .006, ΔR² = .019. "
         "It was stronger at higher values of tenure. The simple slope of education was $0.427 per "
-        "year when tenure was 0 years; 0.472 at 2 years; and 0.652 at 10 years (the 16th, 50th, "
+        "year when tenure was 0 years, 0.472 at 2 years, and 0.652 at 10 years (the 16th, 50th, "
         "and 84th percentiles; see Table 2)."
     )
 
