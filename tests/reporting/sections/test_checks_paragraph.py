@@ -121,7 +121,7 @@ def test_a_large_cooks_distance_is_always_followed_up():
     formula = "salary ~ LSAT + GPA + libvol + cost + rank"
     text = paper("wooldridge/lawsch85", formula).apa("checks")
     assert "was influential (Cook’s distance = 0.81)" in text
-    assert "libvol became significant (b = 19.74, p < .001)" in text  # statsmodels, with HC3.
+    assert "libvol became significant (b = 19.7, p < .001)" in text  # statsmodels, with HC3.
 
 
 def test_a_panel_has_the_outliers_that_refitting_with_dummies_finds():
