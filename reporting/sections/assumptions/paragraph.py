@@ -77,8 +77,11 @@ def checks_paragraph(
     judged = {name: each for name, each in contexts.items() if is_judged(each.assessment)}
     scant = [name for name, each in contexts.items() if each.assessment.is_scant]
     clear, mild = _clear(judged), _mild(judged)
-    sentences: list[Words] = [sentence(join([clear, mild], ", and "))] if clear else []
-    sentences += _concern_sentences(judged, listed, "however" if clear else "")
+    scope = _scope(judged[""]) if "" in judged else ""
+    subject = f"{scope}, diagnostics" if scope else "regression diagnostics"
+    overview = join([f"{subject} showed " + clear, mild], ", and ")
+    sentences: list[Words] = [sentence(overview)] if clear else []
+    sentences += _concern_sentences(judged, listed, "however" if clear else scope)
     if mild and not clear:
         sentences.append(sentence(mild))
     if len(contexts) == 1 and "" in contexts:
@@ -93,6 +96,13 @@ def checks_paragraph(
 def is_judged(assessment: Assessment) -> bool:
     has_checks = assessment.checks is not None or isinstance(assessment, LogisticAssessment)
     return has_checks and not assessment.is_scant
+
+
+def _scope(context: Context) -> str:
+    """Of a mediation's several regressions, only the outcome's is checked."""
+    if not (context.refits and context.refits.mediation):
+        return ""
+    return f"in the regression of {the(context.names.variable(context.assessment.model.outcome))}"
 
 
 def _unassumed(context: Context) -> Words:
@@ -126,7 +136,7 @@ def _clear(contexts: Mapping[str, Context]) -> Text:
     if not clear:
         return Text()
     where = "" if is_alone else " in any model"
-    return "regression diagnostics showed no clear sign of " + series(clear, "or") + where
+    return "no clear sign of " + series(clear, "or") + where
 
 
 def _mild(contexts: Mapping[str, Context]) -> Text:

@@ -152,3 +152,8 @@ def test_outliers_that_emerge_only_as_others_are_dropped_are_counted():
     # By NumPy, as for the panel.
     result = paper("MASS/Boston", "crim ~ lstat + rad", se="classical")
     assert "23 cases were outliers" in result.apa("checks")
+
+
+def test_a_mediation_says_which_of_its_regressions_was_checked():
+    result = paper("psych/Tal_Or", "reaction ~ cond", mediator="pmi", bootstrap=200)
+    assert result.apa("checks").startswith("In the regression of reaction, diagnostics showed no")
