@@ -27,7 +27,7 @@ _REFITS = {
     r"[Ww]ith errors clustered on": "with standard errors clustered on blocks of time",
     r"retained; without|flagged cases|outlying or influential": _FLAGGED,
     r"most influential case\b": "without the most influential case",
-    r"most influential cases": "without the cases of largest Cook’s distance (1 in 20, at most five)",
+    r"most influential cases": "without the cases of largest Cook’s distance",
     r"most influential (?!case)(\w+)": r"without the most influential \1",
 }
 """The same for the sensitivity analyses."""
