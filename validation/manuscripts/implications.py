@@ -295,6 +295,8 @@ class _Tests:
             is_unclear |= owner == "r" and "statistic" in spans
             if owner != "unnamed":  # That may be any number that stands before the interval.
                 yield Implication("inside", owner, limits, False, "scales" if is_unclear else None)
+        elif self._is_centred_as_ratios(owner):
+            yield Implication("inside", owner, limits, True)
         elif owner in _SLOPES and (margin := self._margin(owner)):
             yield from self._limits(owner, margin)
         elif owner in ("r", "unnamed") or self._is_centred(owner, _LEEWAY):
@@ -312,6 +314,20 @@ class _Tests:
         estimate, low, high = ends
         middle = image(lambda a, b: (a + b) / 2, low, high)
         return estimate.meets(middle.widened(leeway * abs(high.high - low.low) / 2))
+
+    def _is_centred_as_ratios(self, owner: Role) -> bool:
+        """Percentages higher, or lower, from a log outcome are even only on the log scale."""
+        roles = (owner, *_LIMITS)
+        if not all(self._values[role].text.endswith("%") for role in roles):
+            return False
+        for sign in (1, -1):
+            ratios = [
+                image(lambda x, s: 1 + s * x / 100, self._spans[r], exactly(sign)) for r in roles
+            ]
+            estimate, low, high = (ratio.clipped(_TINY) for ratio in ratios)
+            if estimate.meets(image(lambda a, b: math.sqrt(a * b), low, high)):
+                return not self._is_centred(owner)
+        return False
 
     def _margin(self, owner: Role) -> Interval | None:
         """Return half the width of the usual interval, by either quantile."""

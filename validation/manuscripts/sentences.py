@@ -257,7 +257,10 @@ def _interval_terms(found: re.Match[str], done: int) -> list[_Term]:
     start = stated.start() if stated else start
     level = stated["level"] if stated else found["after"]
     terms = [_interval(start, found, float(level) / 100 if level else None)]
-    if lead := _UNNAMED.search(text, max(done, start - 30), start):
+    lead = _UNNAMED.search(text, max(done, start - 30), start)
+    # A whole number before finer limits is part of a name, as in "for car 2, 95% CI [0.1, 0.9]".
+    has_decimals = number(found["low"]).unit < 1
+    if lead and not (has_decimals and number(lead["number"]).unit >= 1):
         values: dict[Role, Numeral] = {"unnamed": number(lead["number"])}
         symbol = Symbol(role="unnamed", text="")
         terms.insert(0, _Term(start=lead.start(), end=lead.end(1), symbol=symbol, values=values))

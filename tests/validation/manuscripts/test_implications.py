@@ -21,6 +21,8 @@ from support.manuscripts import checked, judged, statuses, table
         ("b = 0.69, OR = 2.00", "2.00", "2.20", "OR = 1.98 to 2.00"),
         ("OR = 2.00, 95% CI [1.00, 4.00]", "2.00", "3.00", "off the middle"),
         ("OR = 2.00, 95% CI [1.60, 2.50], p < .001", "< .001", "= .30", "would be significant"),
+        # 100(exp(x) - 1) of 0.2 and of its limits, with an SE of 0.05.
+        ("difference = 22.1%, 95% CI [10.6%, 34.9%], t(100) = 4.00", "34.9", "39.4", "upper limit"),
         ("F(2, 97) = 12.13, R² = .20", ".20", ".30", "R² = .20"),
         ("F(2, 97) = 12.13, R² = .20, adjusted R² = .18", ".18", ".15", "adjusted R² = .18"),
         ("F(2, 40) = 4.00, ηp² = .17", ".17", ".27", "partial η² = .17"),
