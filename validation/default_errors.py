@@ -12,7 +12,7 @@ from twicefit.formulas.common.threads import one_blas_thread
 from twicefit.formulas.fit.covariance import FEW_CLUSTERS, Covariance, named_errors, textbook_kind
 from twicefit.formulas.inference.lags import newey_west_lags
 from twicefit.formulas.model.records import Model
-from twicefit.formulas.sample.variables import FactorVariable, Variable
+from twicefit.formulas.sample.variables import FactorVariable
 
 from .analysis_options import AnalysisOptions
 from .assumptions.panels import find_lasting_shocks
@@ -114,8 +114,15 @@ def _require_many_both_ways(model: Model) -> None:
         )
 
 
-def _has_two_values(variable: Variable) -> bool:
-    return isinstance(variable, FactorVariable) or is_two_valued(variable.values[:, 0])
+def _compares_two_groups(residuals: Residuals) -> bool:
+    """Without a constant, as under fixed effects, two columns are more than one difference."""
+    model = residuals.model
+    if model.absorbed or residuals.rank != 2 or not residuals.spans_constant:
+        return False
+    return all(
+        isinstance(variable, FactorVariable) or is_two_valued(variable.values[:, 0])
+        for variable in model.variables
+    )
 
 
 def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors:
@@ -126,10 +133,7 @@ def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors
         return ChosenErrors(classical, equal_variance=check)
     robust = classical.with_errors(Covariance(compared.errors))
     # A t test that assumes equal variances is never reported beside a test that rejects them.
-    is_t_test = len(classical.estimable) == 2 and all(
-        map(_has_two_values, classical.model.variables)
-    )
-    if check.verdict != "problem" and not (is_t_test and check.is_detected):
+    if check.verdict != "problem" and not (check.is_detected and _compares_two_groups(residuals)):
         if not (found := find_understatement(residuals, robust)):
             return ChosenErrors(classical, equal_variance=check)
         verdict: Literal["problem", "caution"] = "problem" if found.is_clear else "caution"

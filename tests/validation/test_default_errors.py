@@ -263,3 +263,20 @@ def test_a_panel_is_not_taken_for_one_series(effects, options):
 def test_a_series_too_short_to_judge_keeps_classical_errors(formula, n):
     data = {"x": [1, 2, 3, 4, 5, 6][:n], "y": [1, 9, 2, 8, 1, 9][:n]}
     assert twicefit.fit(formula, data, ordered=True).to_dict()["standard_errors"] == "classical"
+
+
+@pytest.mark.parametrize(
+    ("formula", "errors"),
+    [
+        ("y ~ a", "hc3"),
+        ("y ~ 0 + factor(a)", "hc3"),
+        ("y ~ a + b", "classical"),
+        ("y ~ a + b | site", "classical"),
+    ],
+)
+def test_a_mild_difference_in_variance_switches_only_two_groups(formula, errors):
+    random = np.random.default_rng(0)
+    a, b = random.integers(0, 2, (2, 120))
+    y = random.normal(size=120) * (1 + 0.35 * a + 0.35 * (np.arange(120) % 3 == 1))
+    rows = {"site": np.repeat(range(4), 30), "a": a, "b": b, "y": y}
+    assert twicefit.fit(formula, rows).to_dict()["standard_errors"] == errors
