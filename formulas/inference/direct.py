@@ -236,7 +236,7 @@ class Grid:
 
 def _values(given: Any) -> list[Any]:
     # As objects, NumPy's finest dates would become counts of nanoseconds.
-    if getattr(given, "dtype", np.dtype(object)).kind == "M":
+    if hasattr(given, "dtype") and np.asarray(given).dtype.kind == "M":
         return [str(each) for each in np.ravel(given)]
     return list(np.ravel(np.array(given, object)))
 

@@ -5,6 +5,7 @@ import pickle
 from pathlib import Path
 
 import pandas as pd
+import polars as pl
 import pytest
 
 import twicefit
@@ -114,6 +115,7 @@ def test_a_predictor_keeps_its_column_when_a_result_has_its_name():
         pd.Timestamp("2024-01-03").date(),
         pd.to_datetime(["2024-01-03"]).as_unit("ns"),
         pd.to_datetime(["2024-01-03"]).as_unit("ns").to_numpy(),
+        pl.Series([pd.Timestamp("2024-01-03").date()]),
     ],
 )
 def test_a_date_is_given_as_a_date(day):
@@ -121,6 +123,13 @@ def test_a_date_is_given_as_a_date(day):
     answer = fitted("y ~ day", data).means("day", at={"day": day})
     assert answer.estimate == pytest.approx(4.7)  # 0.5 + 1.4 x 3, by hand
     assert "2024" in str(answer.table())
+
+
+@pytest.mark.parametrize("column", [list, pd.Series, pl.Series])
+def test_values_come_in_any_kind_of_column(column):
+    result = fitted("y ~ x", {"x": [1, 2, 3, 4], "y": [2, 3, 5, 6]})
+    means = result.means("x", at={"x": column([0, 3])}).tidy()
+    assert list(means.estimate) == pytest.approx([0.5, 4.7])  # 0.5 + 1.4x, by hand
 
 
 def test_too_many_probabilities_are_refused_for_their_number():
