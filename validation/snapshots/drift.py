@@ -28,14 +28,20 @@ TELLING = frozenset({
     "associations", "contrasts", "simple_slopes", "curves", "turning_points", "adjusted_means",
     "joint_tests", "johnson_neyman", "cohens_d", "equal_slopes", "separate_slopes", "reversals",
     "differences_in_differences", "marginal_effects",
-    "sensitivity", "sensitivity_pairs", "sensitivity_error_ratios", "sensitivity_omitted_rows",
-    "sensitivity_omitted_cluster",
+    "sensitivity", "sensitivity_pairs", "sensitivity_probes", "sensitivity_controls",
+    "sensitivity_error_ratios", "sensitivity_omitted_rows", "sensitivity_omitted_cluster",
+    "mediation_sensitivity",
     "descriptives", "counts", "correlations", "groups", "by_group",
     "diagnostics", "standard_errors_reason", "example_case",
 })  # fmt: skip
 """The parts of a report whose content twicefit chooses, and the analyst did not ask for."""
 
-_LEAST_TOLERANCES = {"diagnostics": 1e-6, "bootstrap": 5e-7, "mediation": 5e-7}
+_LEAST_TOLERANCES = {
+    "diagnostics": 1e-6,
+    "bootstrap": 5e-7,
+    "mediation": 5e-7,
+    "mediation_sensitivity": 5e-7,
+}
 """SciPy's releases agree on Shapiro-Wilk to seven digits, and RESET's powers or a resample's
 columns can be nearly collinear."""
 _RANKED_NAMES = ("inflated",)
@@ -127,7 +133,7 @@ class _Walk:
             self._ignored |= _FROM_UNUSED_COLUMNS
 
     def records(self, steps: _Steps, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
-        if self._is_telling(steps) and self._is_about_something_else(old, new):
+        if self._is_telling(steps) and self._is_about_something_else(steps, old, new):
             self.retold.append(Change(spelled(steps), old, new))
             return
         for key, value in old.items():
@@ -190,8 +196,14 @@ class _Walk:
         within_report = steps[2:] if steps[:1] == (POOLED,) else steps
         return self._is_other_release and bool(within_report) and within_report[0] in TELLING
 
-    def _is_about_something_else(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
-        is_refit = old.get("analysis") in ("without", "flagged") or "estimate_without" in old
+    def _is_about_something_else(
+        self, steps: _Steps, old: Mapping[str, Any], new: Mapping[str, Any]
+    ) -> bool:
+        is_refit = (
+            old.get("analysis") in ("without", "flagged")
+            or "estimate_without" in old
+            or steps[0] == "mediation_sensitivity"
+        )
         is_other_term = "term" in old and old["term"] != new.get("term")
         return is_other_term or (is_refit and self._omits_other_rows)
 

@@ -137,11 +137,20 @@ def test_another_release_is_still_held_to_the_numbers(old, new, drifts):
     assert compare(old | {"versions": {"twicefit": "0.0.1"}}, new, 1e-9).fails is drifts
 
 
-def test_a_refit_is_compared_only_if_it_omits_the_same_rows():
+@pytest.mark.parametrize(
+    ("key", "marks"),
+    [
+        ("sensitivity", {"analysis": "without"}),
+        ("sensitivity_probes", {"analysis": "flagged"}),
+        ("sensitivity_controls", {"analysis": "flagged"}),
+        ("mediation_sensitivity", {}),
+    ],
+)
+def test_a_refit_is_compared_only_if_it_omits_the_same_rows(key, marks):
     def report(release, omitted, estimate):
         return {
             "versions": {"twicefit": release},
-            "sensitivity": [row("x | without", estimate) | {"analysis": "without"}],
+            key: [row("x", estimate) | marks],
             "sensitivity_omitted_rows": omitted,
         }
 
@@ -149,8 +158,9 @@ def test_a_refit_is_compared_only_if_it_omits_the_same_rows():
     assert not compare(report("1", [4], 1.0), report("2", [5], 2.0), 1e-9).fails
 
 
-def test_every_list_of_findings_is_the_release_s_to_choose():
+def test_every_list_of_findings_is_the_release_s_to_choose(snapshot):
     assert set(search._LISTS) <= TELLING
+    assert {key for key in json.loads(snapshot.read_bytes()) if "sensitivity" in key} <= TELLING
 
 
 @pytest.mark.parametrize("key", ["estimate", "std_error"])
