@@ -104,7 +104,9 @@ def _compared(
             for_a_count = _FOR_DF if right > 3 else 0.2
             evidence += _AGAINST if role in wrong else for_a_count
         elif role in wrong:
-            evidence += _FOR_A_SLIP if _is_slip(values[role], right) else _AGAINST
+            # A slip never counts for more than agreement would have.
+            for_a_slip = min(_FOR_A_SLIP, digits(values[role]))
+            evidence += for_a_slip if _is_slip(values[role], right) else _AGAINST
         elif role in P_ROLES and "statistic" in rights and "statistic" not in wrong:
             # It follows from the statistic, whosever that is, but may have more digits.
             evidence += max(digits(values[role]) - digits(values["statistic"]), 0.1)
@@ -159,7 +161,8 @@ def _limits(
     low, high = values["low"], values["high"]
     if not candidates:
         return {}
-    best = min(candidates, key=lambda c: abs(c[0] - low.value) + abs(c[1] - high.value))
+    agreeing = [c for c in candidates if _agrees("low", low, c[0]) and _agrees("high", high, c[1])]
+    best = min(agreeing or candidates, key=lambda c: abs(c[0] - low.value) + abs(c[1] - high.value))
     fits = low.span.meets(exactly(best[0])) or high.span.meets(exactly(best[1]))
     is_resampled = "resampled" in result.cues and record.family not in ("bootstrap", "mediation")
     # Programs differ in their intervals for a share of variance.

@@ -214,6 +214,9 @@ def _other_views(record: Record, row: Mapping[str, Any]) -> Iterator[Record]:
         if _is_number(row.get("change_std_error")):
             changed["se"] = row["change_std_error"]
         yield replace(record, view="change", values=changed, intervals={"estimate": limits})
+        if row.get("change_scale") == "ratio":
+            as_ratio: dict[Role, float] = {**values, "ratio": row["change"]}
+            yield replace(record, view="ratio", values=as_ratio, intervals={"ratio": limits})
     for kind in ("bca", "normal"):
         if limits := _limits(row, kind):
             yield replace(record, view=kind, intervals={"estimate": limits})
