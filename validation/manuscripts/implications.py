@@ -394,6 +394,7 @@ class _Tests:
             is_other = spans["r_squared"].meets(adjusted) or self._slope is not None
             # The F of one term implies less than the R² of its model.
             is_other |= df.high == 1 and spans["r_squared"].low > share.high
+            is_other |= "within" in self._result.text.lower()  # The F is of the within R².
             doubt = doubt or ("method" if is_other else None)
             yield Implication("r_squared", "r_squared", share, holds, doubt)
             if not holds:

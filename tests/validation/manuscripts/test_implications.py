@@ -56,6 +56,7 @@ def test_a_slip_is_told_with_the_right_value(tmp_path, right, old, new, told):
         "R² = .10, 95% CI [.02, 1.00]",
         "b = 1.00, SE = 0.50, 90% CI [0.18, 1.82]",
         "With robust standard errors, F(2, 97) = 9.00, R² = .20",
+        "F(3, 90) = 11.27, p < .001, within R² = .27 (R² = .30 including the fixed effects)",
         "ΔR² = .05, F(1, 96) = 6.40, R² = .25",
         "b = 0.42, SE = 0.20, Wald = 4.4, p = .04",
         "Fs(1, 30) < 1.2, ps > .2",

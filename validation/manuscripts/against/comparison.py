@@ -157,7 +157,8 @@ def _limits(
     if owner in ("r_squared", "r", "adj_r_squared", "d", "partial_eta_squared", "eta_squared"):
         candidates = [record.intervals[owner]] if owner in record.intervals else []
     else:
-        candidates = [limits for role, limits in record.intervals.items() if role != "r_squared"]
+        unfit = {"r_squared", "beta"} if values["low"].text.endswith("%") else {"r_squared"}
+        candidates = [limits for role, limits in record.intervals.items() if role not in unfit]
     low, high = values["low"], values["high"]
     if not candidates:
         return {}
