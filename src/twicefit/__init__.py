@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from .original_fit import from_statsmodels
     from .result import Result, fit
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 
 __all__ = [
     "CrossCheckError",
