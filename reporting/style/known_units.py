@@ -15,7 +15,10 @@ _SYMBOLS = (
     r"|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK"
 )
 _UNIT = re.compile(rf"[%‰°$€£¥₹]|(?<![^\W\d])(?:(?i:(?:{_MEASURES})s?)|{_SYMBOLS})(?![^\W\d²³_])")
-_REMARK = re.compile(r"(?i)\b(?:last|past|previous|at|after|before|recoded|\w+ \d+$)|^[A-Z]$")
+_REMARK = re.compile(
+    r"(?i)\b(?:last|past|previous|first|at|after|before|recoded|scale|wave|\w+ \d+$)"
+    r"|['’]s\b|^[A-Z]$"
+)
 
 
 def is_unit(text: str) -> bool:

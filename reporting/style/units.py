@@ -8,13 +8,16 @@ from .marks import unmarked
 from .prose import the
 
 _CURRENCY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹])(?P<rest>(/| per ).+)?")
-_MULTIPLE = re.compile(r"\W*\d")
-_THOUSANDS = re.compile(r"(?P<sign>\D{0,3}?)1(?P<zeros>(,?000){1,3})s?(?P<rest>[ /].+)?")
+# After a slash, as in "g/1000 kcal", a number divides the unit and does not multiply it.
+_MULTIPLE = re.compile(r"[^\w/×]*\d")
+_THOUSANDS = re.compile(r"(?P<sign>[^\d/×x]{0,3}?)1(?P<zeros>(,?000){1,3})s?(?P<rest>[ /].+)?")
 _POWERS = ("thousand", "million", "billion")
 _IN_WORDS = re.compile(r"(?P<sign>[$€£¥₹]?) ?(?P<power>thousand|[mb]illion)s?( of)?(?P<rest> .+)?")
 _SIGNS = {"dollars": "$", "euros": "€"}
 _MONEY = {"$": "dollars", "€": "euros", "£": "pounds"}
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child"}
+_IRREGULAR |= {"calories": "calorie", "kilocalories": "kilocalorie", "movies": "movie"}
+_IRREGULAR |= {"species": "species", "series": "series", "headaches": "headache", "lives": "life"}
 _SPELLED = {"lb": "pound", "lbs": "pound", "kg": "kilogram", "g": "gram", "$": "dollar"}
 _SPELLED |= {"mm": "millimeter", "cm": "centimeter", "km": "kilometer", "min": "minute"}
 _SPELLED |= {"°C": "degree Celsius", "°F": "degree Fahrenheit", "°": "degree", "m": "meter"}
@@ -182,7 +185,9 @@ def plural(noun: str) -> str:
     >>> plural("diet"), plural("class"), plural("category"), plural("species")
     ('diets', 'classes', 'categories', 'species')
     """
-    if noun.endswith(("ies", "man")):
+    if noun.endswith("ies"):
+        return noun
+    if noun in ("man", "woman"):
         return noun.replace("man", "men")
     return re.sub("(?<![aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "ch")) else "s")
 
@@ -198,6 +203,12 @@ def singular(unit: str) -> str:
             break
         has_s = re.fullmatch(r"[a-z]{3,}(?<![sui])s", word) and word not in _NOT_PLURAL
         if has_s or word in _IRREGULAR:
-            words[i] = _IRREGULAR.get(word) or re.sub("(?<!calor)ies$", "ys", word)[:-1]
+            words[i] = _IRREGULAR.get(word) or _without_plural_ending(word)
             break
     return " ".join(words)
+
+
+def _without_plural_ending(word: str) -> str:
+    if word.endswith("ies"):
+        return word.removesuffix("ies") + "y"
+    return word.removesuffix("es" if word.endswith(("sses", "xes", "ches", "shes")) else "s")

@@ -15,3 +15,8 @@ def test_units(text):
 )
 def test_remarks(text):
     assert not is_unit(text)
+
+
+@pytest.mark.parametrize("text", ["mother's report", "second wave", "first year", "5-point scale"])
+def test_remarks_that_hold_a_unit_s_word(text):
+    assert not is_unit(text)

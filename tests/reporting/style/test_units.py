@@ -20,8 +20,19 @@ from twicefit.reporting.style import units
         ("1", "% of GDP", "deficit", "each one-percentage-point increase in deficit"),
         ("1", "%", "share abroad", "each one-percentage-point increase in the share abroad"),
         ("1", None, "number of children", "each additional child"),
+        ("1", None, "number of classes", "each additional class"),
+        ("1", None, "number of crashes", "each additional crash"),
+        ("1", None, "number of courses", "each additional course"),
+        ("1", None, "number of movies", "each additional movie"),
+        ("1", None, "number of injuries", "each additional injury"),
+        ("1", "g/1000 kcal", "fiber", "each increase of 1 g/1000 kcal in fiber"),
         ("10", None, "number of beds", "each increase of 10 in the number of beds"),
     ],
 )
 def test_a_step(number, unit, name, expected):
     assert units.step(number, unit, name) == expected
+
+
+@pytest.mark.parametrize("unit", ["g/1000 kcal", "/1,000", "per 1000"])
+def test_a_rate_per_thousand_is_not_multiplied_out(unit):
+    assert units.amount(*units.in_full("2.05", unit)) == f"2.05 {unit}"
