@@ -33,6 +33,11 @@ _THING_ONE_HAS = (
     r".*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"
     r"|.+ \w*(ing|age|ure|ory|law|use|access)|diabetes|asthma|cancer"
 )
+_HAS_KINDS = (
+    "affiliation|arm|cohort|condition|department|ethnicity|institution|location|nationality"
+    "|occupation|orientation|party|position|profession|region|residence|sector|session|version"
+)
+"""Every case has one of these, so a 0 is another kind, and not the lack of it."""
 _COUNTABLE = (
     "antibiotic|ban|basement|card|child|degree|diagnosis|disability|driveway|fireplace|garage|grant"
     "|history|job|law|license|loan|mortgage|partner|plan|policy|pool|record|room|zone"
@@ -90,6 +95,8 @@ def _meaning(code: str, name: str) -> str:
     """Say what a 0 or 1 stands for, where the variable's name tells."""
     if _is("male|female", name):
         return name.lower() if code == "1" else _OPPOSITES[name.lower()]
+    if _is(_HAS_KINDS, _head(name)):
+        return code
     is_thing = _is(_THING_ONE_HAS, name) or (" " in name and not _is(_NO_THING, name))
     if is_thing or _is(f"{_QUALITY}|{_ORIGIN}|{_PERSON}", name):
         return "yes" if code == "1" else "no"
@@ -219,7 +226,8 @@ class Grouping:
         if _is(_QUALITY, word):
             return self._described(word if is_present else _OPPOSITES.get(word, "other"))
         if _is(_PERSON, word):
-            others = f"other {self.cases}" if " " in name else f"non{word}s"
+            takes_prefix = " " not in name and not word.startswith("non")
+            others = f"non{word}s" if takes_prefix else f"other {self.cases}"
             return "for", f"{name}s" if is_present else others
         if not is_number(level) and (_is(_THING_ONE_HAS, name) or not _is(_NO_THING, name)):
             thing, pronoun = name, "them" if units.is_plural(name) else "it"

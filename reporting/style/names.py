@@ -29,6 +29,8 @@ _IS_A_SENTENCE = re.compile(
     r".* .*[?!].*|.*[a-z]{3}\. [A-Z].* .*|(\S+ ){3,}\S*[a-z]{2}\.|(\S+ ){10,}.*", re.S
 )
 _CODE_BEFORE_WORD = re.compile(r"\d_(?=[a-zA-Z]{2})")
+# A name that holds one of these need not mean what its other words do: "survival without relapse".
+_TURNS_MEANING = {"no", "not", "non", "without", "free", "from", "of", "or", "vs", "vs.", "versus"}
 _FUNCTIONS = {
     "log": "log {}",
     "log2": "base-2 log {}",
@@ -177,7 +179,9 @@ class Names:
             return name, None
         # "The odds of died" is no English.
         if is_given and not (_SAYS_NOTHING_ALONE.fullmatch(value) or value.endswith("ed")):
-            return name if value.casefold() in name.casefold().split() else value, None
+            words = name.casefold().split()
+            is_fuller = value.casefold() in words and _TURNS_MEANING.isdisjoint(words)
+            return name if is_fuller else value, None
         return name, in_running_text(value, [value], name)
 
     def member(self, variable: Variable, level: str) -> str:

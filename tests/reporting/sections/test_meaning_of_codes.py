@@ -90,3 +90,11 @@ def test_a_race_time_goes_by_the_minute():
     text = str(twicefit.fit("y ~ run", pd.DataFrame(rows), se="classical").apa("run"))
     assert text.startswith("Each one-minute increase in run was associated with a 3.946-unit")
     assert "day" not in text
+
+
+@pytest.mark.parametrize("name", ["survival without relapse", "relapse or remission"])
+def test_an_event_does_not_take_a_name_that_means_something_else(name):
+    rows = {"age": AGE, "e": np.where(AGE + 8 * NOISE > 44, 1, 0)}
+    labels = {"e": name, "e[1]": "relapse", "e[0]": "remission"}
+    result = twicefit.fit("e ~ age", rows, family="binomial", label=labels)
+    assert "higher odds of relapse," in result.apa("age")

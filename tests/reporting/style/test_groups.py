@@ -29,6 +29,9 @@ from twicefit.reporting.style.names import Names
         ("age", ["6", "8"], "at age 6 / at age 8"),
         ("smoker", ["no", "yes"], "for nonsmokers / for smokers"),
         ("weaned", ["no", "yes"], "for rats with weaned = no / for those with weaned = yes"),
+        ("condition", ["0", "1"], "for rats with condition = 0 / for those with condition = 1"),
+        ("study arm", ["0", "1"], "for rats with study arm = 0 / for those with study arm = 1"),
+        ("nonmember", ["0", "1"], "for other rats / for nonmembers"),
         ("cage", ["0", "1"], "for rats with cage = 0 / for those with cage = 1"),
     ],
 )
