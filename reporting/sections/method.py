@@ -1,5 +1,6 @@
 """The Method section: the cases, the model, and what the variables look like."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from twicefit.formulas.findings import Findings
@@ -273,7 +274,7 @@ def _steps(voice: Voice) -> Text:
 
 def _term_tests(findings: Findings, results: str) -> Text:
     """In a factorial design, the type of test decides what a main effect is."""
-    is_used = is_factorial_design(findings) or "Type I" in results
+    is_used = is_factorial_design(findings) or re.search("Type I+ Tests", results)
     if findings.model.family == "binomial" or not is_used:
         return Text()
     return say("Terms were assessed with Type {kind} tests.", kind="I" * findings.test_type)

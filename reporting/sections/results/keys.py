@@ -41,7 +41,7 @@ def wordings(voice: Voice, variables: Iterable[Variable]) -> Text:
     columns = dict.fromkeys(name for each in variables for name in each.sources)
     asked = {name: voice.names.wording(name) for name in columns}
     return join(
-        f"{name} is the item “{text}”" + "." * (text[-1] not in ".?!")
+        f"{name} is the item “{text}”" + ("" if text.endswith((".", "?", "!")) else ".")
         for name, text in asked.items()
         if text
     )

@@ -66,7 +66,7 @@ def _places(voice: Voice, contrasts: Sequence[Effect]) -> int:
 
 
 def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment, places: int) -> Text:
-    """Holm's p values and Bonferroni's intervals can disagree, so only a table has both."""
+    """Say by how much one group of each pair lay above or below the other."""
     parts = []
     for each in contrasts:
         assert each.between

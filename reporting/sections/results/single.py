@@ -209,9 +209,8 @@ def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wor
         opening = join([opening, "in a two-sided test"], ", ")
     clause = conditional(voice, effect, adjusted=not opening)
     ratio = voice.findings.steps[-1].odds_ratios.get(effect.row.term)
-    if (
-        ratio and not effect.between and not math.isclose(ratio.value, effect.size.value)
-    ):  # As the table has it.
+    # The table has the ratio for one unit, where the words may take a larger step.
+    if ratio and not effect.between and not math.isclose(ratio.value, effect.size.value):
         clause += f"; {_per(voice, effect)}, " + apa.stat("*OR*", voice.change(ratio))
     finding = sentence(opening, clause)
     is_few = len(voice.findings.predictors) <= 2

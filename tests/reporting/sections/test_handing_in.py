@@ -168,3 +168,8 @@ def test_a_logistic_table_1_starts_with_the_outcome_and_the_method_names_each_re
         "Low weight",
     )
     assert "The reference category was “nonsmokers”" in births.apa("analysis")
+
+
+def test_a_label_is_not_taken_for_a_type_of_test():
+    cars = paper("datasets/mtcars", "mpg ~ wt + am", label={"am": "Type I gearbox"})
+    assert "Terms were assessed" not in cars.apa("analysis")

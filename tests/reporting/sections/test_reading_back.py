@@ -1,4 +1,4 @@
-"""Whole reports on real data, read back as a supervisor with a calculator would."""
+"""Whole reports on real data, read back as a reader with a calculator would."""
 
 import copy
 import re
