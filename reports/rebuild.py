@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 import twicefit
 
 HERE = Path(__file__).parent
-PICTURED_PAGES = (1, 3, 10)
+PICTURED_PAGES = (1, 3, 9)
 
 
 def picture(sample: Path, target: Path) -> None:
