@@ -74,7 +74,8 @@ def _label(voice: Voice, effect: MarginalEffect) -> str:
         this, that = map(voice.cell, effect.between)
         return apa.capitalized(voice.names.compared(predictor.variable, this, that))
     if predictor.has_one_slope:
-        return apa.capitalized(voice.increment(predictor))
+        # Over a long step the probability changes by less than its slope suggests.
+        return f"Slope for {voice.increment(predictor)}"
     return apa.capitalized(f"{voice.predictor(predictor)}, per unit along the curve")
 
 
