@@ -201,7 +201,9 @@ def compared_and_adjusted(voice: Voice) -> tuple[list[str], list[str]]:
     central = [
         p for each in voice.findings.passages if each.is_central for p in each.topic.predictors
     ]
-    factors = [each for each in predictors if each in central or not is_ancova(voice)]
+    factors = [each for each in predictors if isinstance(each, Groups)]
+    if is_ancova(voice):  # A number is a covariate, however central it is.
+        factors = [each for each in factors if each in central] or factors
     others = [each for each in predictors if each not in factors]
     return list(voice.listed(factors)), list(voice.listed(others))
 

@@ -122,5 +122,5 @@ def _consequence(robust: RobustErrors, context: Context) -> Text:
 
 def _changes(robust: RobustErrors, context: Context) -> Words:
     if not robust.changed:
-        return "no coefficient gains or loses significance"
+        return "no predictor’s coefficient gains or loses significance"
     return "significance changes for " + few([context.coefficient(c) for c in robust.changed])
