@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from twicefit.formulas.common.arrays import Flags
-from twicefit.formulas.data.arrow import flags, select, to_numpy
+from twicefit.formulas.data.arrow import among, flags, select, to_numpy
 
 from .untyped import Cells
 
@@ -42,6 +42,8 @@ def other_spellings(cells: Cells) -> dict[str, str]:
 
 def spelt_otherwise(cells: Cells, codes: Collection[str]) -> list[str]:
     """Return the texts that are one category with any of these codes."""
+    if not among(cells.texts, codes).any():  # Spares a search of every text.
+        return list(codes)
     spellings = other_spellings(cells)
     usual = {spellings.get(code, code) for code in codes}
     return [*usual, *(other for other in spellings if spellings[other] in usual)]

@@ -89,10 +89,11 @@ class Snapshot:
 
         It sets no models side by side, since the file does not record how they stood.
         """
-        from twicefit.analysis_files.chapter import chapter  # It loads statsmodels.
-
         if not (self._fresh and self._fresh.get(POOLED)):
             return None
+
+        from twicefit.analysis_files.chapter import chapter  # It loads statsmodels.
+
         plan = Plan(
             path=self.path,
             title=None,
