@@ -42,7 +42,7 @@ class ThinSupport:
 
 def thinly_clustered(fit: Inference) -> list[ThinSupport]:
     """Return the terms whose CR1 tests do not hold, either way of clustering, the weakest first."""
-    return fit.rows().once("thin support", lambda: _thinly_clustered(fit))
+    return fit.rows().remembered("thin support", lambda: _thinly_clustered(fit))
 
 
 def _thinly_clustered(fit: Inference) -> list[ThinSupport]:

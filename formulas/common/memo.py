@@ -1,7 +1,8 @@
-"""A cache for one object's method that, unlike `functools.cache`, can be pickled and copied."""
+"""Caches for one object's answers that, unlike `functools.cache`, can be pickled and copied."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar, cast
 
 _Value = TypeVar("_Value")
 
@@ -20,3 +21,15 @@ class Memo(Generic[_Value]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Memo, (self._function,)
+
+
+@dataclass(frozen=True, eq=False)
+class Remembering:
+    """Keeps the answers that follow from a record. They are shared, so nobody may write to them."""
+
+    memory: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def remembered(self, question: Hashable, answer: Callable[[], _Value]) -> _Value:
+        if question not in self.memory:
+            self.memory[question] = answer()
+        return cast(_Value, self.memory[question])

@@ -1,14 +1,12 @@
 """Unrounded results. Both engines fill the same records; None stands for "undefined"."""
 
 import math
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias, TypeVar, cast
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.choices import Alternative
-
-_A = TypeVar("_A")
+from twicefit.formulas.common.memo import Remembering
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,7 +167,7 @@ class Predictions:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Rows:
+class Rows(Remembering):
     """The fit row by row: one factorisation for diagnostics and resampling to share.
 
     With weights, `basis` and `weighted_residuals` are those of the rows times sqrt(weight).
@@ -188,10 +186,3 @@ class Rows:
     """Of the fixed effects. The basis is what they leave of the columns; leverage has both."""
     variance: float | None = None
     """Of the weighted residuals, where the model fixes it."""
-    _known: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
-
-    def once(self, question: Hashable, answer: Callable[[], _A]) -> _A:
-        """Remember what follows from these rows alone. It is shared, so nobody may write to it."""
-        if question not in self._known:
-            self._known[question] = answer()
-        return cast(_A, self._known[question])

@@ -27,7 +27,7 @@ class Influence:
 
 
 def influence(rows: Rows) -> Influence:
-    return rows.once("influence", lambda: _influence(rows))
+    return rows.remembered("influence", lambda: _influence(rows))
 
 
 def _influence(rows: Rows) -> Influence:

@@ -81,7 +81,7 @@ def _thin_support(residuals: Residuals, n_clusters: int) -> ThinSupport | None:
 
 def find_dependence(residuals: Residuals, table: Table) -> tuple[Repeats | None, TimeSeries | None]:
     """Search the data. The verdict and the question before it both rest on this."""
-    return residuals.rows.once("dependence", lambda: _dependence(residuals, table))
+    return residuals.rows.remembered("dependence", lambda: _dependence(residuals, table))
 
 
 def _dependence(residuals: Residuals, table: Table) -> tuple[Repeats | None, TimeSeries | None]:

@@ -121,7 +121,7 @@ def _tested(residuals: Residuals, *, as_is: bool) -> tuple[Integers, float]:
     # A rare value of a binary outcome always has a large residual.
     if residuals.is_binary or residuals.is_scant:
         return np.empty(0, np.intp), 1.0
-    return residuals.rows.once(("outliers", as_is), lambda: _outliers(residuals, as_is=as_is))
+    return residuals.rows.remembered(("outliers", as_is), lambda: _outliers(residuals, as_is=as_is))
 
 
 def _studentized(square: float, left: float, df: int) -> tuple[float, float]:

@@ -30,7 +30,7 @@ class LastingShocks:
 
 def find_lasting_shocks(residuals: Residuals) -> LastingShocks | None:
     """Return the first absorbed factor by which clustering is clearly needed."""
-    return residuals.rows.once("lasting shocks", lambda: _lasting_shocks(residuals))
+    return residuals.rows.remembered("lasting shocks", lambda: _lasting_shocks(residuals))
 
 
 def _lasting_shocks(residuals: Residuals) -> LastingShocks | None:

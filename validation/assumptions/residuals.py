@@ -43,7 +43,7 @@ class Residuals:
             self.constant = ones @ self.rows.basis / np.linalg.norm(ones)
         self.spans_constant = bool(1 - self.constant @ self.constant < 1e-12)
 
-        self.unit = self.rows.once("unit", lambda: unit_scaled(self.rows.weighted_residuals))
+        self.unit = self.rows.remembered("unit", lambda: unit_scaled(self.rows.weighted_residuals))
         """The weighted residuals, with a mean square of 1."""
         measures = influence(self.rows)
         self.is_usable = ~np.isnan(measures.standardized)
@@ -54,7 +54,7 @@ class Residuals:
             self.cooks_distance = np.where(self.is_usable, self.cooks_distance, 0)
 
         self.is_binary = is_two_valued(self.model.outcome.values[:, 0])
-        self.fitted = self.rows.once("fitted", self._fitted_z_scores)
+        self.fitted = self.rows.remembered("fitted", self._fitted_z_scores)
         """None if the fitted values are all equal."""
 
     def _fitted_z_scores(self) -> Floats | None:

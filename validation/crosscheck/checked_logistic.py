@@ -11,6 +11,7 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.common.memo import Remembering
 from twicefit.formulas.common.threads import one_blas_thread
 from twicefit.formulas.fit.answers import (
     Estimate,
@@ -40,7 +41,7 @@ from .checked import Checked
 from .checked_fit import CheckedFit
 from .robust_limits import require_clusters_and_lags, require_cr2
 from .separation import no_estimates
-from .solutions import Remembering, Solutions, solve
+from .solutions import Solutions, solve
 from .together import together
 
 MOST_CELLS = 25_000_000

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, cast
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import ModelError
+from twicefit.formulas.common.memo import Remembering
 from twicefit.formulas.common.progress import announce
 from twicefit.formulas.fit.answers import Rows
 from twicefit.formulas.fit.covariance import CLASSICAL
@@ -24,21 +23,7 @@ from twicefit.validation.reference.solution import Solution
 from .agreement import AGREEING_DIGITS, disagreement
 from .together import together
 
-_A = TypeVar("_A")
-
 _BORDERLINE = 100 * tolerances.ALIASING
-
-
-@dataclass(frozen=True, eq=False)
-class Remembering:
-    """Keeps the answers of one pair of solutions, for every fit that shares it."""
-
-    memory: dict[Hashable, Any] = field(default_factory=dict, kw_only=True)
-
-    def remembered(self, question: Hashable, answer: Callable[[], _A]) -> _A:
-        if question not in self.memory:
-            self.memory[question] = answer()
-        return cast(_A, self.memory[question])
 
 
 @dataclass(frozen=True, eq=False)

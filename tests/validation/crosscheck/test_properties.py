@@ -80,7 +80,7 @@ def defined(record):
     return {
         name: value
         for name, value in vars(record).items()
-        if value is not None and name != "_known"
+        if value is not None and name != "memory"
     }
 
 
