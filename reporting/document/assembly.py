@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from .blocks import Block, Document, Figure, Paragraph, Section, Table
 from .plots import Plot
-from .text import Span, Words
+from .text import Procedure, Span, Words, as_text
 
 APPENDIX = "appendix"
 """The key of the section whose tables and figures are numbered apart."""
@@ -99,13 +99,23 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
 
 def wording_of(blocks: Iterable[Block]) -> str:
     """Return the paragraphs, titles and notes as plain text."""
-    parts: list[Words] = []
+    return "\n".join(map(str, _passages(blocks)))
+
+
+def procedures_in(blocks: Iterable[Block]) -> list[Procedure]:
+    """List the procedures that the blocks are marked as using, in order of first use."""
+    whole = tuple(blocks)
+    headings = [block.title for block in walk(whole) if isinstance(block, Section)]
+    spans = (span for words in (*headings, *_passages(whole)) for span in as_text(words).spans)
+    return list(dict.fromkeys(each for span in spans for each in span.uses))
+
+
+def _passages(blocks: Iterable[Block]) -> Iterator[Words]:
     for block in walk(blocks):
         if isinstance(block, Paragraph):
-            parts.append(block.text)
+            yield block.text
         elif isinstance(block, Table | Figure):
-            parts += [block.title, block.note]
-    return "\n".join(map(str, parts))
+            yield from (block.title, block.note)
 
 
 def in_brief(document: Document) -> list[Block]:

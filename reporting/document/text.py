@@ -12,11 +12,21 @@ Style: TypeAlias = Literal["italic", "bold", "sup", "sub", "code", "nobreak"]
 
 
 @dataclass(frozen=True)
+class Procedure:
+    """Something that was done, as the Method tells it."""
+
+    account: Words
+    is_refit: bool = False
+    """Its account is no sentence, but one of the ways in which the analysis was repeated."""
+
+
+@dataclass(frozen=True)
 class Span:
     text: str
     styles: frozenset[Style] = frozenset()
     cites: str | None = None
     """The key of a table or figure; the document fills in `text` when it numbers them."""
+    uses: tuple[Procedure, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,11 @@ def as_text(words: Words) -> Text:
 
 def styled(words: Words, style: Style) -> Text:
     return Text(tuple(replace(s, styles=s.styles | {style}) for s in as_text(words).spans))
+
+
+def using(words: Words, procedure: Procedure) -> Text:
+    """Mark words as reporting a procedure, so that the Method names it if they are handed in."""
+    return Text(tuple(replace(s, uses=(*s.uses, procedure)) for s in as_text(words).spans))
 
 
 def cite(key: str) -> Text:

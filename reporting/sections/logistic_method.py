@@ -3,7 +3,7 @@
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.language.syntax import Condition
 from twicefit.formulas.model.records import Model
-from twicefit.reporting.document.text import Text, join, say
+from twicefit.reporting.document.text import Text, say
 from twicefit.reporting.style.names import Names
 
 
@@ -27,8 +27,7 @@ def event_sentence(model: Model, names: Names) -> Text:
     return say("The modeled event was {event}{coding}.", event=event, coding=coding)
 
 
-def logistic_inference(findings: Findings, results: str) -> Text:
-    """`results` is the wording of the Results."""
+def logistic_inference(findings: Findings) -> Text:
     if findings.model.family != "binomial":
         return Text()
     tests = "Wald tests and intervals were used throughout."
@@ -39,12 +38,7 @@ def logistic_inference(findings: Findings, results: str) -> Text:
             if findings.model.variables
             else "."
         )
-    averages = (
-        "Differences in probability were averaged over the analyzed cases, with intervals by the "
-        "delta method."
-    )
-    is_averaged = findings.marginal_effects and "percentage point" in results
-    return join([say(tests), averages if is_averaged else None])
+    return say(tests)
 
 
 def logistic_scope() -> Text:

@@ -1,9 +1,7 @@
 """The Method section: the cases, the model, and what the variables look like."""
 
-import re
 from collections.abc import Iterable, Sequence
 
-from twicefit.formulas.findings import Findings
 from twicefit.formulas.inference.descriptives import Descriptives
 from twicefit.formulas.inference.overview import is_event
 from twicefit.formulas.inference.predictors import Groups
@@ -12,7 +10,7 @@ from twicefit.formulas.language.trees import layers, variable_text
 from twicefit.formulas.model.records import Model, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 from twicefit.reporting.document.blocks import Paragraph, Section
-from twicefit.reporting.document.text import Text, Words, join, say, series, styled
+from twicefit.reporting.document.text import Procedure, Text, Words, join, say, series, styled
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import sentence, some_of, the
@@ -28,7 +26,7 @@ from .mediation.wording import PathWording
 from .panel import absorbed_columns, effects_phrase, nesting_sentence, panel_sentences, size_range
 from .procedures import procedure_sentences
 from .references import MEDIATION, ROBUST, with_source
-from .results.designs import is_ancova, is_anova, is_factorial_design, is_two_groups
+from .results.designs import is_ancova, is_anova, is_two_groups
 from .results.model import added_terms
 from .results.voice import Voice
 from .standard_errors import reason_for_errors
@@ -37,8 +35,9 @@ _MOST_TERMS = 12
 _NATURAL_LOGS = ("log", "log1p")
 
 
-def method_section(analysis: Analysis, names: Names, software: Text, results: str) -> Section:
-    """`results` is the wording of the Results, so that only what they use is described."""
+def method_section(
+    analysis: Analysis, names: Names, software: Text, used: Sequence[Procedure]
+) -> Section:
     fit, described = analysis.fit, analysis.descriptives
     voice = Voice(analysis.findings, names)
     model = join(
@@ -53,9 +52,8 @@ def method_section(analysis: Analysis, names: Names, software: Text, results: st
             cluster_sizes(analysis, names),
             time_order(analysis, names),
             _inference(analysis, voice),
-            _term_tests(analysis.findings, results),
-            logistic_inference(analysis.findings, results),
-            procedure_sentences([analysis], results),
+            logistic_inference(analysis.findings),
+            procedure_sentences(used),
             software,
         ]
     )
@@ -272,14 +270,6 @@ def _steps(voice: Voice) -> Text:
     if len(parts) < 2:
         return Text()
     return "The predictors were entered hierarchically: " + join(parts, "; ") + "."
-
-
-def _term_tests(findings: Findings, results: str) -> Text:
-    """In a factorial design, the type of test decides what a main effect is."""
-    is_used = is_factorial_design(findings) or re.search("Type I+ Tests", results)
-    if findings.model.family == "binomial" or not is_used:
-        return Text()
-    return say("Terms were assessed with Type {kind} tests.", kind="I" * findings.test_type)
 
 
 def coding(models: Sequence[Model], names: Names) -> Text:

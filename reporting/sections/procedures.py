@@ -1,57 +1,78 @@
-"""The Method's account of further procedures. It names one only if the Results report it."""
+"""The Method's account of further procedures. It names one only if the Results report it.
 
-import re
-from collections.abc import Sequence
+A sentence or note that reports a procedure is marked with `using`.
+"""
 
-from twicefit.reporting.document.text import Text, Words, join, say, series
-from twicefit.reporting.style.marks import unmarked
-from twicefit.validation.analysis import Analysis
+from collections.abc import Collection
+
+from twicefit.reporting.document.text import Procedure, Text, Words, join, say, series
+from twicefit.reporting.style import apa
+from twicefit.validation.assumptions.outliers import OUTLYING
 
 from . import references as works
-from .assumptions.paragraph import is_judged
 
-_BY_SIGN = {
-    r"R² [=<>] [\d.]+, [\d.]+% CI": "The interval for *R*² was based on the noncentral *F* "
-    "distribution.",
-    r"Tukey[’-]": f"Pairwise comparisons were adjusted by Tukey’s method ({works.TUKEY.citation}).",
-    r"Holm[’-]": f"Comparisons of groups were adjusted by Holm’s method ({works.HOLM.citation}).",
-    r"Johnson–Neyman": "Regions of significance were found by the Johnson–Neyman method "
-    f"({works.REGIONS.citation}).",
+AVERAGED_PROBABILITIES = Procedure(
+    "Differences in probability were averaged over the sample, with intervals by the delta method."
+)
+R_SQUARED_INTERVAL = Procedure(
+    say("The interval for *R*² was based on the noncentral *F* distribution.")
+)
+TERM_TESTS = {
+    kind: Procedure(f"Terms were assessed with Type {'I' * kind} tests.") for kind in (1, 2, 3)
 }
-"""Each sentence, by what shows in the Results that its procedure was used."""
-_FLAGGED = "without any case that the diagnostics flagged"
-_REFITS = {
-    r"With HC3 |with HC3 errors|outcomes with HC3": "with heteroscedasticity-consistent (HC3) "
-    f"standard errors ({works.ROBUST.citation})",
-    r"[Ww]ith CR2 errors": "with CR2 standard errors",
-    r"[Ww]ith errors clustered on": "with standard errors clustered on blocks of time",
-    r"retained; without|flagged cases|outlying or influential": _FLAGGED,
-    r"most influential case\b": "without the most influential case",
-    r"most influential cases": "without the cases of largest Cook’s distance",
-    r"most influential (?!case)(\w+)": r"without the most influential \1",
+ADJUSTMENTS = {
+    "tukey": Procedure(
+        f"Pairwise comparisons were adjusted by Tukey’s method ({works.TUKEY.citation})."
+    ),
+    "holm": Procedure(
+        f"Pairwise comparisons were adjusted by Holm’s method ({works.HOLM.citation})."
+    ),
 }
-"""The same for the sensitivity analyses."""
+EQUAL_SLOPES = Procedure(
+    "Equality of slopes was tested by adding group-by-covariate interactions to the model."
+)
+REGIONS = Procedure(
+    f"Regions of significance were found by the Johnson–Neyman method ({works.REGIONS.citation})."
+)
+PERMUTATION = Procedure(f"Permutation tests were also run ({works.PERMUTATION.citation}).")
+BOOTSTRAP = Procedure(f"Bootstrap intervals were also computed ({works.BOOTSTRAP.citation}).")
+DIAGNOSTICS = Procedure(
+    f"Assumptions were checked with regression diagnostics ({works.DIAGNOSTICS.citation})."
+)
+OUTLIERS = Procedure(
+    "Outliers were identified by sequential Bonferroni-adjusted tests of the studentized "
+    "residuals (" + apa.stat("α", apa.probability(OUTLYING)) + ")."
+)
+_IN_ORDER = (
+    *TERM_TESTS.values(),
+    AVERAGED_PROBABILITIES,
+    R_SQUARED_INTERVAL,
+    *ADJUSTMENTS.values(),
+    EQUAL_SLOPES,
+    REGIONS,
+    PERMUTATION,
+    BOOTSTRAP,
+    DIAGNOSTICS,
+    OUTLIERS,
+)
 
 
-def procedure_sentences(analyses: Sequence[Analysis], results: str) -> Text:
-    """`results` is the wording of the Results as they are handed in."""
-    results = unmarked(results)
-    sentences: list[Words] = [say(s) for sign, s in _BY_SIGN.items() if re.search(sign, results)]
-    if any(each.permutation for each in analyses):
-        sentences.append(f"Permutation tests were also run ({works.PERMUTATION.citation}).")
-    if any(each.bootstrap for each in analyses):
-        sentences.append(f"Bootstrap intervals were also computed ({works.BOOTSTRAP.citation}).")
-    if any(is_judged(each.assessment) for each in analyses):
-        how = "with regression diagnostics"
-        if all(each.mediation for each in analyses):
-            how = "for the regression of the outcome"
-        sentences.append(f"Assumptions were checked {how} ({works.DIAGNOSTICS.citation}).")
-    if re.search(r"(was an outlier|were outliers)", results):
-        sentences.append(
-            "Outliers were identified by sequential Bonferroni-adjusted tests of the studentized "
-            "residuals (α = .01)."
-        )
-    signs = ((re.search(sign, results), way) for sign, way in _REFITS.items())
-    if ways := [found.expand(way) for found, way in signs if found]:
+def refit(way: str) -> Procedure:
+    """`way` completes "the analysis was repeated ..."."""
+    return Procedure(way, is_refit=True)
+
+
+WITH_HC3 = refit(
+    f"with heteroscedasticity-consistent (HC3) standard errors ({works.ROBUST.citation})"
+)
+WITHOUT_FLAGGED = refit("without outlying or influential cases")
+
+
+def procedure_sentences(used: Collection[Procedure]) -> Text:
+    """Those that are not listed here come last, in the order in which they were used."""
+    known = [each for each in _IN_ORDER if each in used]
+    others = [each for each in used if each not in known]
+    sentences: list[Words] = [each.account for each in (*known, *others) if not each.is_refit]
+    if ways := [each.account for each in others if each.is_refit]:
         sentences.append("To assess sensitivity, the analysis was repeated " + series(ways) + ".")
     return join(sentences)

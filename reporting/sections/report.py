@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from twicefit.reporting.document.arrangement import handed_in, supplements
-from twicefit.reporting.document.assembly import walk, wording_of
+from twicefit.reporting.document.arrangement import handed_in, supplements, without_advice
+from twicefit.reporting.document.assembly import procedures_in, walk
 from twicefit.reporting.document.blocks import Block, Bullets, Document, Paragraph, Section, Verdict
-from twicefit.reporting.document.text import Text, join, series, styled
+from twicefit.reporting.document.text import Text, join, series, styled, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.validation.analysis import linear_only
 
@@ -56,7 +57,9 @@ def compose(subject: Subject, shape: Shape) -> Document:
     )
     results = [*described, *told]
     software = subject.provenance.software
-    method = method_section(analysis, names, software, wording_of(handed_in(results)))
+    method = method_section(
+        analysis, names, software, procedures_in(without_advice(handed_in(results)))
+    )
     document = in_style(
         shape,
         title=model_title(subject),
@@ -138,10 +141,10 @@ def questions_sections(subject: Subject, *, is_paper: bool = True) -> list[Secti
         sections.append(Section("Predictions", prediction_blocks(analysis.predictions, fit, names)))
     if analysis.permutation:
         blocks = permutation_blocks(analysis.permutation, names, is_paper=is_paper)
-        sections.append(Section("Permutation Tests", blocks))
+        sections.append(Section(using("Permutation Tests", procedures.PERMUTATION), blocks))
     if analysis.bootstrap:
         blocks = bootstrap_blocks(analysis.bootstrap, names, is_paper=is_paper)
-        sections.append(Section("Bootstrap", blocks))
+        sections.append(Section(using("Bootstrap", procedures.BOOTSTRAP), blocks))
     if analysis.worked:
         sections.append(worked_section(analysis.worked, linear_only(fit), names))
     return sections

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from twicefit.formulas.inference.variants import Variant
 from twicefit.formulas.sample.variables import NumericVariable
 from twicefit.reporting.document.blocks import Paragraph
-from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.document.text import Text, Words, join, say, series, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.results.sensitivity import caveats
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import capitalized, sentence, the
@@ -87,6 +88,8 @@ def checks_paragraph(
     if len(contexts) == 1 and "" in contexts:
         sentences += map(_unassumed, judged.values())
         sentences += _other_refits(contexts[""])
+    if judged:
+        sentences = [using(each, procedures.DIAGNOSTICS) for each in sentences]
     if scant:
         where = " for " + listed(scant) if any(scant) else ""
         sentences.append(sentence("there were too few cases to check the assumptions" + where))
@@ -381,13 +384,16 @@ def _spread(check: EqualVariance, context: Context) -> _Concern:
     if check.understated and not evidence:
         claim = "the residual variance appeared unequal"
     if not errors.is_classical:
-        response = f"; the {short_name(errors)} standard errors allow for this."
-        return _Concern("equal_variance", claim, evidence, response)
-    response = _APPROXIMATE
+        allowed = f"; the {short_name(errors)} standard errors allow for this."
+        return _Concern("equal_variance", claim, evidence, allowed)
+    response: Words = _APPROXIMATE
     if not (refits and (outcome := refits.outcome("hc3"))):
         return _Concern("equal_variance", claim, evidence, response)
     if refits.changes_nothing("hc3"):
-        response = ", but the main tests had the same outcomes with HC3 standard errors."
+        response = using(
+            ", but the main tests had the same outcomes with HC3 standard errors.",
+            procedures.WITH_HC3,
+        )
     told = ". " + sentence("with HC3 standard errors, which allow for this", outcome)
     return _Concern("equal_variance", claim, evidence, response, told, "hc3")
 
@@ -451,7 +457,7 @@ def _influence(check: InfluentialRows, context: Context) -> _Concern:
             if count == 1 and is_top and check.max_cooks_distance >= NOTICEABLE_COOK:
                 numbers.append(apa.stat("Cook’s distance", apa.nonzero(check.max_cooks_distance)))
             claim += " (" + join(numbers, ", ") + ")"
-        clauses.append(claim)
+        clauses.append(using(claim, procedures.OUTLIERS))
     if others := count - outliers:
         claim = _cases(others) + (" were" if others > 1 else " was") + " influential"
         if outliers:
@@ -487,9 +493,12 @@ def _omitted(claim: Words, evidence: Words, context: Context) -> _Concern:
     if not (outcome := context.refits and context.refits.outcome("flagged")):
         return _Concern("influence", claim, evidence, _RETAINED, f". {subject} retained.")
     told = f". {subject} retained; without {them}, " + outcome + "."
-    response = _RETAINED
+    response: Words = _RETAINED
     if context.refits and context.refits.changes_nothing("flagged"):
-        response = ", but the main tests had the same outcomes without the flagged cases."
+        response = using(
+            ", but the main tests had the same outcomes without the flagged cases.",
+            procedures.WITHOUT_FLAGGED,
+        )
     return _Concern("influence", claim, evidence, response, told, "flagged")
 
 

@@ -9,7 +9,8 @@ from twicefit.formulas.inference.sensitivity import OMISSIONS, Retest, Sensitivi
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import Variant
 from twicefit.formulas.resampling.indirect import Mediation, MediationRow
-from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.document.text import Text, Words, join, say, series, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.mediation.wording import PathWording, shown
 from twicefit.reporting.sections.results import designs
 from twicefit.reporting.sections.results.sensitivity import (
@@ -54,7 +55,10 @@ class RefitOutcomes:
         ways = {r.analysis: way_of_retesting(self.voice, self.checks, r.analysis) for r in news}
         if len(ways) > 1 and len({(each.topic, each.change) for each in news}) == 1:
             verb = "was " + CHANGES[str(news[0].change)]
-            each_way = series((f"{ways[r.analysis]} " + self._numbers(r) for r in news), "or")
+            each_way = series(
+                (self._marked(f"{ways[r.analysis]} " + self._numbers(r), r.analysis) for r in news),
+                "or",
+            )
             yield sentence("in sensitivity analyses", join([self._name(news[0]), verb, each_way]))
             return
         for place, (analysis, way) in enumerate(ways.items()):
@@ -88,6 +92,17 @@ class RefitOutcomes:
 
     def outcome(self, analysis: Variant) -> Text:
         """Tell the findings that changed or else those that held, then what else changed."""
+        return self._marked(self._outcome(analysis), analysis)
+
+    def _marked(self, words: Text, analysis: Variant) -> Text:
+        """Have the Method name the refit. Classical errors need no introduction."""
+        if analysis == "classical":
+            return words
+        known = {"hc3": procedures.WITH_HC3, "flagged": procedures.WITHOUT_FLAGGED}
+        way = way_of_retesting(self.voice, self.checks, analysis)
+        return using(words, known.get(analysis) or procedures.refit(way))
+
+    def _outcome(self, analysis: Variant) -> Text:
         main = [
             each
             for each in self.checks.retests

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from twicefit.reporting.document.blocks import Paragraph, Section
-from twicefit.reporting.document.text import Text, Words, as_text, join, say, series
+from twicefit.reporting.document.text import Procedure, Text, Words, as_text, join, say, series
 from twicefit.reporting.sections import method
 from twicefit.reporting.sections.cases import NO_OUTLIERS, cases_text, selection_text
 from twicefit.reporting.sections.logistic_method import event_sentence, logistic_inference
@@ -18,7 +18,9 @@ from twicefit.reporting.style.prose import semicolons, sentence
 from .parts import StudyModel, grouped, labels
 
 
-def method_section(models: Sequence[StudyModel], names: Names, results: str) -> Section:
+def method_section(
+    models: Sequence[StudyModel], names: Names, used: Sequence[Procedure]
+) -> Section:
     analyses = [each.subject.analysis for each in models]
     methods: list[Words] = [
         _estimation(models),
@@ -28,11 +30,9 @@ def method_section(models: Sequence[StudyModel], names: Names, results: str) -> 
         *_groupings(models, names),
         *_scoped(models, lambda each: [method.time_order(each.subject.analysis, names)]),
         *_inference(models),
-        *_scoped(
-            models, lambda each: [logistic_inference(each.subject.analysis.findings, results)]
-        ),
+        *_scoped(models, lambda each: [logistic_inference(each.subject.analysis.findings)]),
         *_once(method.mediation_sentences(each, names) for each in analyses),
-        procedure_sentences(analyses, results),
+        procedure_sentences(used),
         models[0].subject.provenance.software,
     ]
     blocks = (

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from twicefit.reporting.document.arrangement import handed_in, supplements
-from twicefit.reporting.document.assembly import with_prefix, wording_of
+from twicefit.reporting.document.arrangement import handed_in, supplements, without_advice
+from twicefit.reporting.document.assembly import procedures_in, with_prefix
 from twicefit.reporting.document.blocks import Block, Bullets, Document, Section
 from twicefit.reporting.document.combination import paragraphs
 from twicefit.reporting.document.text import Text, join, styled
@@ -54,7 +54,7 @@ def compose_chapter(
         *(sections[each.name] for each in entries),
         *checks_section(models),
     ]
-    method = method_section(models, names, wording_of(handed_in(results)))
+    method = method_section(models, names, procedures_in(without_advice(handed_in(results))))
     document = in_style(
         shape,
         title=title_of([(each.model, each.subject.names) for each in models]),

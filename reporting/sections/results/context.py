@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.equal_slopes import EqualSlopes
-from twicefit.reporting.document.text import Text, join, say, series
+from twicefit.reporting.document.text import Text, join, say, series, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
@@ -78,7 +79,7 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
         by=voice.by(check.groups),
     )
     opening = "however" if differ else None
-    verdict = sentence(opening, clause, voice.test(check.test))
+    verdict = using(sentence(opening, clause, voice.test(check.test)), procedures.EQUAL_SLOPES)
     if not differ:
         return verdict
     slopes = None

@@ -10,7 +10,8 @@ from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.means import Adjustment, Comparison
 from twicefit.formulas.inference.predictors import Groups, Quantity
 from twicefit.reporting.document.blocks import Heading, Row, Table
-from twicefit.reporting.document.text import Text, Words, as_text, join, say, series, styled
+from twicefit.reporting.document.text import Text, Words, as_text, join, say, series, styled, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import with_unit
@@ -147,6 +148,9 @@ def contrasts_table(
             null="1" if voice.is_logistic else "0",
         ),
     }
+    method = methods[adjustment]
+    if method and adjustment:
+        method = using(method, procedures.ADJUSTMENTS[adjustment])
     first = contrasts[0]
     by = [each.predictor for each in first.at]
     stubs: list[tuple[Words, ...]] = [
@@ -175,7 +179,7 @@ def contrasts_table(
         stubs=stubs,
         effects=contrasts,
         p_heading=say("Adjusted *p*" if adjustment else "*p*"),
-        note=join([meaning, methods[adjustment], families]),
+        note=join([meaning, method, families]),
     )
 
 

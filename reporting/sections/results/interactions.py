@@ -9,7 +9,8 @@ from twicefit.formulas.inference.interactions import Interaction, SimpleTest
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
 from twicefit.formulas.inference.regions import Region
 from twicefit.reporting.document.blocks import Table
-from twicefit.reporting.document.text import Text, Words, cite, join, say, series
+from twicefit.reporting.document.text import Text, Words, cite, join, say, series, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import semicolons, sentence, share, some_of, the
 
@@ -346,7 +347,9 @@ def _regions(voice: Voice, found: Interaction) -> Text:
             for region in significant
         ]
         verdict = str(series(stretches))
-    return sentence("by the Johnson–Neyman method", f"{subject} {verdict}")
+    return using(
+        sentence("by the Johnson–Neyman method", f"{subject} {verdict}"), procedures.REGIONS
+    )
 
 
 def _stretch(voice: Voice, along: Quantity, region: Region) -> str:

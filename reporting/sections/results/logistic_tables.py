@@ -7,7 +7,8 @@ from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.inference.predictors import Groups, Quantity
 from twicefit.formulas.inference.risks import MarginalEffect
 from twicefit.reporting.document.blocks import Heading, Row, Table
-from twicefit.reporting.document.text import Text, Words, join, say
+from twicefit.reporting.document.text import Text, Words, join, say, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import some_of
 
@@ -58,7 +59,7 @@ def _marginal_effects_table(voice: Voice) -> Table:
                 "None is given for " + some_of(absent, "predictor", conjunction="or") + "."
                 if absent
                 else None,
-                "Intervals are by the delta method.",
+                using("Intervals are by the delta method.", procedures.AVERAGED_PROBABILITIES),
                 voice.errors_note,
                 dash_note(rows),
                 "CI = confidence interval.",

@@ -8,7 +8,8 @@ from twicefit.formulas.fit.covariance import FEW_CLUSTERS
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.inference.effect_sizes import Step
 from twicefit.formulas.inference.predictors import Quantity
-from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.document.text import Text, Words, join, say, series, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import interaction, sentence, share, some_of, the
 
@@ -58,6 +59,7 @@ def r_squared(voice: Voice, *, with_interval: bool = True) -> Text:
     if not (with_interval and interval and interval[1] > 0) or would_puzzle:
         return plain + ", " + adjusted
     limits = apa.interval(*apa.bounded_limits(*interval, places), voice.findings.level)
+    limits = using(limits, procedures.R_SQUARED_INTERVAL)
     if summary.r_squared <= interval[1]:
         return join([plain, limits, adjusted], ", ")
     # The interval is for the population's value, which R² overstates when coefficients are many.

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.inference.term_tests import TermTest
 from twicefit.reporting.document.blocks import Heading, Row, Table
-from twicefit.reporting.document.text import Text, Words, join, say, styled
+from twicefit.reporting.document.text import Text, Words, join, say, styled, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import marked, unmarked
 from twicefit.reporting.style.prose import some_of
@@ -156,7 +157,7 @@ def terms_table(voice: Voice) -> Table:
         rows=tuple(rows),
         note=join(
             [
-                TEST_TYPES[findings.test_type],
+                using(TEST_TYPES[findings.test_type], procedures.TERM_TESTS[findings.test_type]),
                 _wald_note(voice, findings.valid_terms),
                 dash_note(rows),
                 key,

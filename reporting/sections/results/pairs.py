@@ -7,7 +7,8 @@ from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.means import Adjustment, Comparison
 from twicefit.formulas.inference.predictors import Setting
 from twicefit.reporting.document.blocks import Table
-from twicefit.reporting.document.text import Text, Words, cite, join, say
+from twicefit.reporting.document.text import Text, Words, cite, join, say, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.groups import together
 from twicefit.reporting.style.prose import semicolons, sentence
@@ -20,9 +21,13 @@ MOST_PAIRS_NAMED = 3
 def listed_differences(
     voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment | None
 ) -> Text:
-    opening = f"with {adjustment.title()}’s adjustment" if adjustment else None
+    opening = "with " + _method(adjustment) + "’s adjustment" if adjustment else None
     sizes = _sizes(voice, contrasts, adjustment)
     return sentence(opening, f"the {voice.comparison(contrasts[0].size)} was " + sizes)
+
+
+def _method(adjustment: Adjustment) -> Text:
+    return using(adjustment.title(), procedures.ADJUSTMENTS[adjustment])
 
 
 def _sizes(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment | None) -> Text:
@@ -49,7 +54,9 @@ def every_pair(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment
             if each.between
         ]
         clauses.append("no significant difference was found " + semicolons(pairs, "or"))
-    opening = f"{'' if significant else 'however, '}in {adjustment.title()}-adjusted comparisons"
+    opening = (
+        ("in " if significant else "however, in ") + _method(adjustment) + "-adjusted comparisons"
+    )
     return join(sentence(opening if each is clauses[0] else None, each) for each in clauses)
 
 
@@ -112,7 +119,7 @@ def counted_pairs(voice: Voice, found: Comparison, table: Table | None) -> Text:
         how_many = f"none of the {total} was"
     verdict = say(
         "After {method}’s adjustment, {how_many} significant{see}.",
-        method=found.adjustment.title(),
+        method=_method(found.adjustment),
         how_many=how_many,
         see=" (see " + cite(table.key) + ")" if table else "",
     )
@@ -171,8 +178,9 @@ def largest_pair(voice: Voice, found: Comparison) -> Text:
     assert largest.between
     size = voice.gap(largest.size).rpartition(" ")[0]
     is_tukey = found.adjustment == "tukey"
-    return sentence(
+    text = sentence(
         f"the largest difference was {size}",
         voice.between(*largest.between),
         voice.interval(largest.size, unsigned=True, kind="Tukey-adjusted ") if is_tukey else None,
     )
+    return using(text, procedures.ADJUSTMENTS["tukey"]) if is_tukey else text

@@ -7,7 +7,8 @@ from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.means import Comparison
 from twicefit.reporting.document.blocks import Table
-from twicefit.reporting.document.text import Text, Words, cite, join, say, series
+from twicefit.reporting.document.text import Text, Words, cite, join, say, series, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.style.prose import sentence, some_of, the
 
 from .context import beside, lower_tests
@@ -45,6 +46,9 @@ def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], 
             sentences, tables = differences_passage(voice, passage, detail, opening)
         case None:
             sentences = _inseparable(voice, passage, opening)
+    if passage.topic.is_factorial and not passage.topic.absorbed and not voice.is_logistic:
+        # The type of test decides what a main effect is.
+        sentences[0] = using(sentences[0], procedures.TERM_TESTS[voice.findings.test_type])
     variables = [v for part in passage.topic.parts for v in part.variables]
     key = None if passage.topic.crossed else scale_key(voice, variables)
     return [*sentences, join([beside(voice, passage), key])], tables

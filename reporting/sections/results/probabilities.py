@@ -3,7 +3,8 @@
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.predictors import Quantity
 from twicefit.formulas.inference.risks import MarginalEffect
-from twicefit.reporting.document.text import Text, Words, join, series
+from twicefit.reporting.document.text import Text, Words, join, series, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence
 
@@ -44,7 +45,7 @@ def _without_means(voice: Voice, effect: MarginalEffect) -> Text:
         return _difference_and_ratio(voice, effect)
     size = f"{voice.change(effect.size)} {voice.contrast(effect)}"
     clause = f"the average marginal effect was {size}"
-    return sentence(clause, voice.interval(effect.size))
+    return using(sentence(clause, voice.interval(effect.size)), procedures.AVERAGED_PROBABILITIES)
 
 
 def _difference_and_ratio(voice: Voice, effect: MarginalEffect) -> Text:
@@ -59,4 +60,8 @@ def _difference_and_ratio(voice: Voice, effect: MarginalEffect) -> Text:
             f"and the ratio of the probabilities (risk ratio) was {ratio}",
             voice.interval(effect.ratio),
         ]
-    return sentence(*parts)
+    return (
+        using(sentence(*parts), procedures.AVERAGED_PROBABILITIES)
+        if voice.has_covariates
+        else sentence(*parts)
+    )
