@@ -1,6 +1,7 @@
 """The rules that exclude rows, each from those that the earlier ones left."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from twicefit.formulas.language.evaluation import (
     rows_text,
 )
 from twicefit.formulas.language.groupings import Grouping, groupings_text
+from twicefit.formulas.language.levels import level_names
 from twicefit.formulas.language.row_values import RowEvaluator, RowValues
 from twicefit.formulas.language.trees import expression_text, sources
 
@@ -20,6 +22,8 @@ from .groups import singletons
 from .preparation import Criterion
 from .recipes import refuse_undefined
 from .records import Exclusion, Reason
+
+_SECONDS_A_DAY = 86_400
 
 
 class Selection:
@@ -101,10 +105,15 @@ def weight_values(column: Column, among: Flags | bool = True) -> Floats:
 
 
 def _span(column: Column) -> str:
-    if isinstance(column, FactorColumn) or column.is_date or is_missing(column).all():
+    if isinstance(column, FactorColumn) or is_missing(column).all():
         return ""
-    low, high = np.nanmin(column.values), np.nanmax(column.values)
-    return f"In the data, {column.name!r} runs from {low:g} to {high:g}. "
+    ends = [float(np.nanmin(column.values)), float(np.nanmax(column.values))]
+    low, high = (f"{each:g}" for each in ends)
+    if column.is_date:
+        low, high = level_names(column, ends)
+    elif column.is_time:
+        low, high = (str(timedelta(seconds=round(days * _SECONDS_A_DAY))) for days in ends)
+    return f"In the data, {column.name!r} runs from {low} to {high}. "
 
 
 def _no_rows(n_read: int, missing: Mapping[str, int]) -> ModelError:

@@ -11,6 +11,7 @@ from scipy.linalg import solve_triangular
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import JointHypothesis, coefficient
+from twicefit.formulas.inference.effects import is_significant
 from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import NumericVariable
 
@@ -68,7 +69,7 @@ def check_collinearity(residuals: Residuals, *, as_is: bool = False) -> Collinea
     # Overlap costs only precision, so it is a problem only where it may have hidden something.
     severe = {row.term for row in predictors if row.vif >= LARGE_VIF}
     if severe and any(
-        column.term.name in severe and (row.p_value or 0) >= 1 - fit.level
+        column.term.name in severe and row.p_value and not is_significant(row, fit.level)
         for column, row in zip(fit.estimable, fit.coefficients(), strict=True)
     ):
         verdict = "problem"
@@ -89,16 +90,16 @@ def _hidden_by_a_rival(fit: Inference, predictors: Sequence[Inflation]) -> tuple
     if len(names) < 2:
         return ()
 
-    def is_significant(name: str, without: str | None = None) -> bool:
+    def matters(name: str, without: str | None = None) -> bool:
         tested, given = (
             tuple(coefficient(column) for column in fit.estimable if column.term.name == each)
             for each in (name, without)
         )
-        p = fit.joint(JointHypothesis(name=name, tested=tested, given=given)).p_value
-        return p is not None and p < 1 - fit.level
+        test = fit.joint(JointHypothesis(name=name, tested=tested, given=given))
+        return is_significant(test, fit.level)
 
-    rivals = [name for name in names[:_MOST_RIVALS] if not is_significant(name)]
-    hidden = {name for name, other in permutations(rivals, 2) if is_significant(name, other)}
+    rivals = [name for name in names[:_MOST_RIVALS] if not matters(name)]
+    hidden = {name for name, other in permutations(rivals, 2) if matters(name, other)}
     return tuple(r.term for r in predictors if r.term in hidden and r.vif >= _LEAST_HIDING_VIF)
 
 

@@ -28,6 +28,11 @@ _OPEN_END = re.compile(
 )
 _LEAST_OTHERS = 8
 _MOST_UNLABELLED_SHARE = 0.1
+_MOST_WILD, _LEAST_ROWS_FOR_WILD = 3, 20
+_WILD_GAP = 25
+"""In ranges of the other values."""
+_LEAST_CORE = 0.2
+"""The share of that range that their middle 80% fill. With less, a long tail is to be expected."""
 
 
 def far_codes(values: Floats) -> list[float]:
@@ -69,14 +74,38 @@ def _is_far(distinct: Floats, counts: Integers, first: int, last: int, place: in
     return bool(gap >= 5 and (gap > span or is_heaped))
 
 
+def wild_values(values: Floats) -> list[float]:
+    """Return a few values at one end that are too far out to be of a kind with the others.
+
+    >>> wild_values(np.array([*range(20, 60), 5555.0])), wild_values(30.0 ** np.arange(40))
+    ([5555.0], [])
+    """
+    if len(values) < _LEAST_ROWS_FOR_WILD:
+        return []
+    tame = np.sort(values[:_LEAST_ROWS_FOR_WILD])[_MOST_WILD:-_MOST_WILD]
+    if np.ptp(values) <= _WILD_GAP * np.ptp(tame):  # Spares most columns the sorting.
+        return []
+    rising = np.sort(values)
+    for count in range(_MOST_WILD, 0, -1):
+        for ordered in (rising, rising[::-1]):
+            others, tenth = ordered[:-count], (len(values) - count) // 10
+            span, core = abs(others[-1] - others[0]), abs(others[-1 - tenth] - others[tenth])
+            is_apart = abs(ordered[-count] - others[-1]) > _WILD_GAP * span
+            if is_apart and core > _LEAST_CORE * span:
+                return list(np.unique(ordered[-count:]).tolist())
+    return []
+
+
 def far_codes_question(
     column: NumericColumn, counting: Floats, kept: Collection[str]
 ) -> Question | None:
     """Judge by the whole column, but ask only about codes among the values that are `counting`."""
-    values, labels = column.values[~np.isnan(column.values)], column.value_labels
-    if column.is_date or not len(values):
+    values, labels = column.values[np.isfinite(column.values)], column.value_labels
+    if column.is_date or column.is_time or not len(values):
         return None
     far = far_codes(values)
+    wild = wild_values(values[~np.isin(values, far)] if far else values)
+    far = sorted([*far, *wild])
     codes = [
         code
         for code in far
@@ -88,11 +117,14 @@ def far_codes_question(
         return None
     others = values[~np.isin(values, far)]
     it = "it" if len(codes) == 1 else "each"
+    doubt, answer = "a code for a missing value", "stands for a missing value"
+    if wild:
+        doubt, answer = f"a mistake, or {doubt}", f"is a mistake, or {answer}"
     return Question(
         f"{column.name!r} has {_counted(values, codes, labels)}, far from its other values, which "
-        f"run from {others.min():g} to {others.max():g}. Is {it} a code for a missing value?",
+        f"run from {others.min():g} to {others.max():g}. Is {it} {doubt}?",
         (
-            Choice(f"{it} stands for a missing value", {"missing": _pairs(column, codes)}),
+            Choice(f"{it} {answer}", {"missing": _pairs(column, codes)}),
             Choice(f"{it} is a real value", {"keep": _pairs(column, codes)}),
         ),
     )

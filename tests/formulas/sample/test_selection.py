@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import twicefit
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.model.binding import bind, bind_to_sample
@@ -86,3 +87,17 @@ def test_rows_that_differ_in_a_doubtful_column_are_no_duplicates(tmp_path, names
     preparation = prepare(table.names, duplicates="drop")
     sample = select_sample(table, [Name("y")], preparation=preparation)
     assert sample.row_numbers.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("cells", "span"),
+    [
+        (["09:30", "10:15", "17:45"], "from 9:30:00 to 17:45:00"),
+        (["2020-01-05", "2020-02-01", "2021-03-09"], "from 2020-01-05 to 2021-03-09"),
+    ],
+)
+def test_a_condition_that_keeps_no_rows_gives_the_range_as_it_is_typed(tmp_path, cells, span):
+    path = tmp_path / "times.csv"
+    path.write_text("y,at\n" + "".join(f"{i},{cell}\n" for i, cell in enumerate(cells)))
+    with pytest.raises(twicefit.InputError, match=span):
+        twicefit.fit("y ~ 1", path, where=f"at > '{cells[-1]}'")
