@@ -101,7 +101,7 @@ def _moderator_means(model: Model, described: Descriptives, names: Names) -> Ite
             f"{amount(apa.fixed(group.mean, places), unit)} ("
             + apa.stat("*SD*", apa.fixed(group.sd or 0, places))
             + ") "
-            + " ".join(names.group(factor, group.level))
+            + names.where(factor, group.level)
             for group in (groups[i] for i in factor.display_order)
         ]
         outcome = names.variable(model.outcome)
@@ -163,7 +163,7 @@ def by_group_table(
             "Exclusions for missing values were {counts}.",
             counts=series(
                 f"{apa.count(arm.n_missing or 0)} of {apa.count(arm.n + (arm.n_missing or 0))} "
-                + " ".join(names.group(split.factor, arm.level))
+                + names.where(split.factor, arm.level)
                 for arm in arms
             ),
         )

@@ -14,8 +14,9 @@ from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .apa import MINUS, capitalized, plain, title_case
-from .groups import PRESENT, PROPER_WORD, Grouping, in_running_text, is_number
+from .groups import PRESENT, Frame, Grouping, is_number
 from .known_units import is_unit
+from .levels import PROPER_WORD, in_running_text
 
 # A scale's anchors ("1 = low"), its range ("1-7") and a year are not units.
 _LABEL_WITH_UNIT = re.compile(
@@ -122,10 +123,7 @@ class Names:
     def level(self, variable: Variable, level: str) -> str:
         """Name a factor's level, or the "0" or "1" of a column that stands for two groups."""
         if label := self._level_label(variable, level):
-            if not self._capitalizes_all:
-                return label
-            labels = [self._level_label(variable, each) or each for each in _levels(variable)]
-            return in_running_text(label, labels, self.variable(variable))
+            return label
         if isinstance(variable.expression, s.Condition):
             return "yes" if level == "TRUE" else "no"
         if is_number(level) and not _is_zero_or_one(variable):
@@ -197,14 +195,21 @@ class Names:
             return f"{shown} {name}"
         return f"{name} {shown}" if grouping.is_tagged else f"{name} = {shown}"
 
-    def group(self, variable: Variable, level: str, *, again: bool = False) -> tuple[str, str]:
-        """Return a preposition and a noun: "for", "women"; "in", "the control group".
-
-        With `again`, another of the variable's groups has just been named.
-        """
+    def frame(self, variable: Variable, level: str, *, again: bool = False) -> Frame:
+        """With `again`, another of the variable's groups has just been named."""
         if isinstance(variable.expression, s.Condition) and not self.speaks_for_itself(variable):
-            return "for", f"{'those' if again else self.cases} with {self.member(variable, level)}"
-        return self._grouping(variable).phrase(self.level(variable, level), again=again)
+            cases = "those" if again else self.cases
+            return Frame("for", f"{cases} with {self.member(variable, level)}")
+        return self._grouping(variable).frame(self.level(variable, level), again=again)
+
+    def where(self, variable: Variable, level: str, *, again: bool = False) -> str:
+        """Say in which group: "for women", "in the control group", "before the war"."""
+        return self.frame(variable, level, again=again).where
+
+    def group(self, variable: Variable, level: str, *, again: bool = False) -> tuple[str, str]:
+        """Return a preposition and a noun: "for", "women"; "in", "the control group"."""
+        frame = self.frame(variable, level, again=again)
+        return frame.preposition, frame.noun
 
     def is_indicator(self, variable: Variable) -> bool:
         """Say whether a variable bears the name of one of its groups, as "married" does."""
@@ -288,12 +293,6 @@ class Names:
         keys = [variable.name, *variable.sources[:1]] if is_column else [variable.name]
         return next(filter(None, (self.labels.get(f"{key}[{level}]") for key in keys)), None)
 
-    @property
-    def _capitalizes_all(self) -> bool:
-        """Where every label opens with a capital, that is a habit, and marks no name."""
-        given = [label for key, label in self.labels.items() if "[" not in key]
-        return len(given) > 1 and not any(label[:1].islower() for label in given)
-
     def _level_label(self, variable: Variable, level: str) -> str | None:
         if not isinstance(variable, FactorVariable):
             # Labels on the 0 and 1 of a longer scale do not make it two groups.
@@ -334,7 +333,7 @@ class Names:
         given = self.labels.get(name) or (
             column.label if column and not self.wording(name) else None
         )
-        if given and (name not in self.labels or self._capitalizes_all):
+        if given and name not in self.labels:
             given = _in_running_text(given)
         split = _LABEL_WITH_UNIT.fullmatch(given or name)
         # The user's own brackets hold a unit; a file's may hold a remark, such as "recoded".

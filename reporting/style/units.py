@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from .apa import MINUS
 from .marks import unmarked
+from .nouns import is_plural
 from .prose import the
 
 _CURRENCY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹])(?P<rest>(/| per ).+)?")
@@ -161,35 +162,8 @@ def _in_symbols(unit: str) -> str:
     return re.sub("^(dollars|euros)(?=$|/| per )", lambda found: _SIGNS[found[0]], unit)
 
 
-def is_plural(name: str) -> bool:
-    """
-    >>> is_plural("monthly earnings"), is_plural("number of rooms"), is_plural("body mass")
-    (True, False, False)
-    """
-    head = (
-        re.split(" (?:of|per|in|to|on|for|with|without|who|from|at|after) ", name)[0]
-        .rpartition(" ")[2]
-        .lower()
-    )
-    return (
-        len(head) > 4 and singular(head) != head and not head.endswith(("ics", "diabetes", "bias"))
-    )
-
-
 def was(name: str) -> str:
     return "were" if is_plural(name) else "was"
-
-
-def plural(noun: str) -> str:
-    """
-    >>> plural("diet"), plural("class"), plural("category"), plural("species")
-    ('diets', 'classes', 'categories', 'species')
-    """
-    if noun.endswith("ies"):
-        return noun
-    if noun in ("man", "woman"):
-        return noun.replace("man", "men")
-    return re.sub("(?<![aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "ch")) else "s")
 
 
 def singular(unit: str) -> str:

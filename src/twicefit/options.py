@@ -171,11 +171,12 @@ class Options(ReadSettings):
     label: Annotated[Mapping[str, str], _repeated(_pairs, _WORDING, "COL=TEXT")] = field(
         default_factory=dict
     )
-    """What to call a column, or COL[LEVEL]. May end in a unit: "weight (lb)"."""
+    """What to call a column or COL[LEVEL], as in mid-sentence: a column as a noun, which may end in
+    a unit, "weight (lb)"; a level in the plural, "smokers"; a yes/no outcome as its event."""
     unit: Annotated[Mapping[str, str], _repeated(_pairs, _WORDING, "COL=UNIT")] = field(
         default_factory=dict
     )
-    """A column's unit. Repeatable."""
+    """A column's unit, as a symbol or a plural: kg, years. Repeatable."""
     cases: Annotated[str, Parameter(group=_WORDING)] = "cases"
     """What the rows are, in the plural: births, workers."""
     probes: Annotated[Literal["percentiles", "sd"], Parameter(group=_WORDING)] = "percentiles"

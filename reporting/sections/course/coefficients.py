@@ -227,7 +227,7 @@ def _intercept(voice: Voice) -> Text:
     model, names, intercept = voice.findings.model, voice.names, _all(voice)[0]
     numeric = [v for v in model.variables if isinstance(v, NumericVariable)]
     factors = [v for v in model.variables if isinstance(v, FactorVariable)]
-    where: list[Words] = [" ".join(names.group(v, v.levels[0])) for v in factors]
+    where: list[Words] = [names.where(v, v.levels[0]) for v in factors]
     if len(factors) > 2:
         where = ["at every factor’s reference level"]
     zeros: Words = ""

@@ -95,7 +95,7 @@ def _link(words: PathWording, path: Path) -> Text:
     if not is_clear:
         claim = f"{source} {units.was(source)} not significantly associated with {target}"
     elif is_first and isinstance(predictor, Groups):
-        that, this = (" ".join(words.names.group(words.source, each)) for each in predictor.levels)
+        that, this = (words.names.where(words.source, each) for each in predictor.levels)
         claim = f"{target} {units.was(target)} on average {direction} {this} than {that}"
     else:
         sign = "positively" if path.row.estimate > 0 else "negatively"

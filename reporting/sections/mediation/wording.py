@@ -112,7 +112,7 @@ class PathWording:
 
     def where(self, setting: Setting, *, again: bool = False) -> str:
         if isinstance(setting.predictor, Groups):
-            return " ".join(self.names.group(setting.predictor.variable, str(setting.value)))
+            return self.names.where(setting.predictor.variable, str(setting.value))
         shown = self.value(setting)
         return f"at {shown}" if again else f"when {self.moderator} was {shown}"
 

@@ -244,9 +244,9 @@ def _conditions(voice: Voice) -> Text:
 
 def _at_zero(voice: Voice, variable: Variable) -> str:
     if isinstance(variable, FactorVariable):
-        return " ".join(voice.names.group(variable, variable.levels[0]))
+        return voice.names.where(variable, variable.levels[0])
     if is_zero_one(variable.values[:, 0]):
-        return " ".join(voice.names.group(variable, "0"))
+        return voice.names.where(variable, "0")
     return f"when {the(voice.names.variable(variable))} is 0"
 
 

@@ -10,7 +10,6 @@ from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.groups import together
 from twicefit.reporting.style.prose import semicolons, sentence
 
 from .voice import Voice
@@ -149,7 +148,7 @@ def _pattern(voice: Voice, significant: Sequence[Effect]) -> Text:
     if not 0 < len(above) <= MOST_PAIRS_NAMED:
         return Text()
     clauses = [
-        f"{_wherever(voice, highs)} than {_wherever(voice, below[highs[0]])}"
+        f"{voice.wherever(highs)} than {voice.wherever(below[highs[0]])}"
         for highs in above.values()
     ]
     subject = "odds were" if voice.is_logistic else f"{voice.short_mean(significant[0].size)} was"
@@ -158,11 +157,6 @@ def _pattern(voice: Voice, significant: Sequence[Effect]) -> Text:
         sentence(f"{again if i else f'the {subject}'} higher {each}")
         for i, each in enumerate(clauses)
     )
-
-
-def _wherever(voice: Voice, groups: Sequence[Setting]) -> str:
-    phrases = [voice.group(each, again=each is not groups[0]) for each in groups]
-    return f"{phrases[0][0]} {together(*(noun for _, noun in phrases))}"
 
 
 def largest_pair(voice: Voice, found: Comparison) -> Text:

@@ -18,7 +18,7 @@ from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa, units
-from twicefit.reporting.style.groups import together
+from twicefit.reporting.style.groups import Frame, together, wherever
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import with_unit
 from twicefit.reporting.style.prose import interaction, some_of, the
@@ -131,7 +131,7 @@ class Voice(OutcomeVoice):
         return "for " + self.increment(effect.predictor)
 
     def between(self, this: Setting, that: Setting) -> str:
-        return "between " + together(self.group(this)[1], self.group(that, again=True)[1])
+        return "between " + together(self._frames([this, that]))
 
     def by(self, groups: Groups) -> str:
         """Say what differed: "by species", but "between smokers and nonsmokers"."""
@@ -176,11 +176,21 @@ class Voice(OutcomeVoice):
         assert isinstance(setting.predictor, Groups)
         return self.names.group(setting.predictor.variable, str(setting.value), again=again)
 
+    def wherever(self, groups: Sequence[Setting]) -> str:
+        """Say that something holds in several groups: "in the beef and soy groups"."""
+        return wherever(self._frames(groups))
+
+    def _frames(self, groups: Sequence[Setting]) -> list[Frame]:
+        return [
+            self.names.frame(each.predictor.variables[0], str(each.value), again=place > 0)
+            for place, each in enumerate(groups)
+        ]
+
     def where(self, setting: Setting, *, again: bool = False) -> str:
         """Say where something holds: "for women", "when age was 30 years", then "at 40 years"."""
         predictor = setting.predictor
         if isinstance(predictor, Groups):
-            return " ".join(self.group(setting, again=again))
+            return self.names.where(predictor.variable, str(setting.value), again=again)
         if predictor.is_date:
             return f"on {self.cell(setting)}"
         if things := self.counted(predictor):

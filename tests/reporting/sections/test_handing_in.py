@@ -33,7 +33,7 @@ def test_an_analysis_of_variance_has_main_effects_and_no_table_of_dummies():
     conformity = paper("carData/Moore", "conformity ~ fcategory * partner.status", label=labels)
     assert "coefficients" not in [each.key for each in blocks(conformity, Table)]
     assert "The main effect was significant for partner status" in conformity.apa()
-    assert "cases with low authoritarianism" in conformity.apa()
+    assert "the low-authoritarianism group" in conformity.apa()
     assert "A two-way factorial analysis of variance" in conformity.apa("analysis")
     assert "Type II tests" in conformity.apa("analysis")
     assert str(conformity.document.title).startswith("Analysis of Variance of Conformity by")

@@ -100,7 +100,6 @@ def test_labelling_an_event_s_levels_keeps_its_name(levels):
     assert "lower odds of manual transmission," in text
 
 
-def test_labels_that_all_have_a_capital_lose_it_in_mid_sentence():
-    labels = {"dist": "Stopping distance (ft)", "speed": "Speed (mph)"}
-    text, _ = paper("datasets/cars", "dist ~ speed", label=labels)
-    assert "increase in speed was associated with a 3.93 ft higher mean stopping distance" in text
+def test_a_label_keeps_its_capital():
+    text, _ = paper("datasets/cars", "dist ~ speed", label={"dist": "IQ", "speed": "Stroop score"})
+    assert "increase in Stroop score" in text

@@ -1,10 +1,13 @@
 """Groups are named as a careful author would name them."""
 
+import re
+
 import pandas as pd
 import pytest
 
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.model.binding import bind
+from twicefit.reporting.style.groups import Grouping, together, wherever
 from twicefit.reporting.style.names import Names
 
 
@@ -15,14 +18,14 @@ from twicefit.reporting.style.names import Names
         ("protein source", ["Beef", "Cereal"], "in the beef group / in the cereal group"),
         ("species", ["Adelie", "Gentoo"], "for the Adelie species / for the Gentoo species"),
         ("fertilizer", ["F10", "F20"], "for Fertilizer F10 / for Fertilizer F20"),
-        ("war", ["After", "Before"], "in the period after war / in the period before war"),
+        ("war", ["After", "Before"], "in the “after” period / in the “before” period"),
         ("treatment", ["Control", "Drug"], "in the control group / in the drug group"),
         ("country", ["Chile", "Peru"], "in Chile / in Peru"),
         ("shelf", ["1", "2"], "for Shelf 1 / for Shelf 2"),
         ("group", ["A", "B"], "in Group A / in Group B"),
         ("dose (mg)", ["1", "2"], "at a dose of 1 mg / at 2 mg"),
         ("number of pups", ["1", "4"], "for rats with 1 pup / for those with 4 pups"),
-        ("fear", ["High", "Low"], "for rats with high fear / for those with low fear"),
+        ("fear", ["High", "Low"], "in the high-fear group / in the low-fear group"),
         ("vitamin D", ["No", "Yes"], "for rats without vitamin D / for those with it"),
         ("treated", ["no", "yes"], "for untreated rats / for treated rats"),
         ("study", ["Degree", "No degree"], "for rats with a degree / for those without one"),
@@ -40,8 +43,56 @@ def test_two_groups_in_running_text(label, levels, expected):
     (model,) = bind("y ~ factor(g)", open_table(rows))
     names = Names(columns=model.sample.columns, labels={"g": label}, cases="rats")
     (factor,) = model.variables
-    said = [names.group(factor, level, again=bool(i)) for i, level in enumerate(factor.levels)]
-    assert " / ".join(map(" ".join, said)) == expected
+    said = [names.where(factor, level, again=bool(i)) for i, level in enumerate(factor.levels)]
+    assert " / ".join(said) == expected
+
+
+LABELS = [
+    ["cold days", "rainy days"],
+    ["before the crisis", "during the crisis"],
+    ["with a lawyer", "without a lawyer"],
+    ["in the labor force", "not in the labor force"],
+    ["who smoke", "who quit"],
+    ["the front page", "the back page"],
+    ["joke card", "did not say"],
+    ["patients with diabetes", "controls"],
+    ["Roy Rogers", "KFC"],
+    ["0–10 cm", "10–30 cm"],
+]
+
+
+@pytest.mark.parametrize("name", ["period", "card type", "Obama’s lead", "type of crime", "diet"])
+@pytest.mark.parametrize("levels", LABELS)
+def test_a_label_stands_whole_in_every_frame(name, levels):
+    grouping = Grouping(name=name, levels=levels, cases="rats")
+    frames = [grouping.frame(each, again=each != levels[0]) for each in levels]
+    for text in (together(frames), wherever(frames)):
+        assert all(re.search(rf"(?<!\w){each}(?!\w)", text) for each in levels)
+
+
+@pytest.mark.parametrize(
+    ("levels", "where", "both"),
+    [
+        (LABELS[0], "on cold days", "cold days and rainy days"),
+        (
+            LABELS[1],
+            "before the crisis",
+            "the period before the crisis and the period during the crisis",
+        ),
+        (LABELS[2], "for rats with a lawyer", "rats with a lawyer and those without a lawyer"),
+        (LABELS[4], "for rats who smoke", "rats who smoke and those who quit"),
+        (LABELS[5], "for the front page", "the front page and the back page"),
+        (LABELS[6], "in the joke card group", "the joke card and “did not say” groups"),
+        (["no card", "joke card"], "in the no-card group", "the no-card and joke card groups"),
+        (LABELS[8], "in the Roy Rogers group", "the Roy Rogers and KFC groups"),
+        (LABELS[9], "at 0–10 cm", "0–10 cm and 10–30 cm"),
+        (["White", "Black"], "in the White group", "the White and Black groups"),
+    ],
+)
+def test_the_form_of_a_label_chooses_its_frame(levels, where, both):
+    grouping = Grouping(name="owner’s choice", levels=levels, cases="rats")
+    frames = [grouping.frame(each, again=each != levels[0]) for each in levels]
+    assert (frames[0].where, together(frames)) == (where, both)
 
 
 @pytest.mark.parametrize(
