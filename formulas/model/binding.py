@@ -68,7 +68,9 @@ def bind_to_sample(specification: Specification, sample: Sample) -> tuple[Model,
     for position, (name, expression) in placed.items():
         if is_factor(expression, sample.columns):
             with _naming_rows(name, sample):
-                factors[position] = factor_variable(name, expression, evaluator)
+                factors[position] = factor_variable(
+                    name, expression, evaluator, sample.labelled_levels
+                )
     layout = parsed.steps[-1].terms
     flags = every_level(layout, factors)
     absorbed = _fixed_effects(parsed.absorbed, sample)

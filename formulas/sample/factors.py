@@ -60,7 +60,13 @@ def recode(codes: Integers, old: Sequence[str], new: Sequence[str]) -> Integers:
     return np.array([places.get(level, -1) for level in old], dtype=np.int32)[codes]
 
 
-def factor_variable(name: str, expression: Expression, evaluator: Evaluator) -> FactorVariable:
+def factor_variable(
+    name: str,
+    expression: Expression,
+    evaluator: Evaluator,
+    labelled: Mapping[str, Sequence[str]] = {},
+) -> FactorVariable:
+    """`labelled` lists, by column, the levels in the order in which the user labelled them."""
     column = grouping(expression, evaluator, evaluator.sample)
     found, codes = observed(column, most=MAX_COLUMNS)
     if len(found) == 1:
@@ -75,15 +81,24 @@ def factor_variable(name: str, expression: Expression, evaluator: Evaluator) -> 
         sources=sources(expression),
         levels=tuple(levels),
         codes=recode(codes, found, levels),
-        shown_levels=_shown(found, expression, column),
+        shown_levels=_shown(found, expression, column, labelled.get(column.name, ())),
     )
 
 
-def _shown(found: Sequence[str], expression: Expression, column: Column) -> tuple[str, ...] | None:
+def _shown(
+    found: Sequence[str], expression: Expression, column: Column, labelled: Sequence[str]
+) -> tuple[str, ...] | None:
     """Improve on the alphabet, but not on an order that the user or the file chose."""
     if isinstance(expression, AsFactor) and expression.levels is not None:
         return None
-    if isinstance(column, NumericColumn) or list(found) != sorted(found, key=str.lower):
+    if isinstance(column, NumericColumn):
+        return None
+    alphabetical = sorted(found, key=str.lower)
+    chosen = [level for level in labelled if level in found]
+    # Labels in the alphabet's order were probably copied from a listing.
+    if len(chosen) == len(found) > 2 and chosen != alphabetical:
+        return tuple(chosen)
+    if list(found) != alphabetical:
         return None
     if column.numbers is None:
         natural = natural_order(found)

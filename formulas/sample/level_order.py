@@ -7,36 +7,56 @@ from .ladders import ladder_of
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_CALENDARS = tuple(
-    {name[:length]: place for place, name in enumerate(names.split()) for length in (3, 4, 9)}
-    for names in (_MONTHS, _WEEKDAYS)
+_SERIES = (
+    "before/pre/pretest/pre-test during/mid after/post/posttest/post-test follow-up/followup",
+    "no/never low/lo/light/small/short/young/early/lower/weak/slow/easy/cold "
+    "medium/med/mid/middle/moderate/intermediate/normal/average/warm "
+    "high/hi/heavy/large/long/tall/old/late/upper/strong/fast/hard/hot",
+    "first second third fourth fifth sixth",
+    "freshman sophomore junior senior",
+    "spring summer autumn/fall winter",
+    "morning noon/midday afternoon evening night",
+    "never former/past/ex current",
+)
+"""Steps are parted by a space, and other wordings of one step by "/"."""
+_RANKINGS = (
+    *(
+        {name[:length]: place for place, name in enumerate(names.split()) for length in (3, 4, 9)}
+        for names in (_MONTHS, _WEEKDAYS)
+    ),
+    *(
+        {name: place for place, step in enumerate(steps.split()) for name in step.split("/")}
+        for steps in _SERIES
+    ),
 )
 _AMOUNT = re.compile(r"(\D*?)((?:(?<!\S)-)?\d+(?:,\d{3}\b)*(?:[.,]\d+)?)(.*)", re.DOTALL)
 _BELOW = re.compile(r"<|≤|(under|below|less than|fewer than|up to)\b")
 _NOTHING = ("none", "placebo", "control", "vehicle", "baseline")
+_REMAINDERS = ("other", "others", "unknown")
 
 
 def natural_order(levels: Sequence[str]) -> tuple[str, ...]:
-    """Order answers, months, weekdays and amounts as a reader expects; leave other levels be.
+    """Order answers, times and amounts as a reader expects. A control leads and "other" ends.
 
     >>> natural_order(["10 mg", "5 mg", "Placebo"]), natural_order(["Apr", "Feb", "Mar"])
     (('Placebo', '5 mg', '10 mg'), ('Feb', 'Mar', 'Apr'))
     """
     if ladder := ladder_of(levels):
         return tuple(sorted(levels, key=ladder.scores.__getitem__))
-    for calendar in _CALENDARS:
-        if all(level.casefold() in calendar for level in levels):
-            return tuple(sorted(levels, key=lambda level: calendar[level.casefold()]))
-    parts = {
-        level: _AMOUNT.fullmatch(level.casefold())
-        for level in levels
-        if level.casefold() not in _NOTHING
-    }
-    amounts = {level: found for level, found in parts.items() if found}
-    if len(amounts) < max(2, len(parts)) or not _share_a_unit(list(amounts.values())):
-        return tuple(levels)
-    first = [level for level in levels if level not in amounts]
-    return (*first, *sorted(amounts, key=lambda level: _size(amounts[level])))
+    first = [level for level in levels if level.casefold() in _NOTHING]
+    last = [level for level in levels if level.casefold() in _REMAINDERS]
+    rest = [level for level in levels if level.casefold() not in (*_NOTHING, *_REMAINDERS)]
+    return (*first, *_ranked(rest), *last)
+
+
+def _ranked(levels: list[str]) -> list[str]:
+    for places in _RANKINGS:
+        if all(level.casefold() in places for level in levels):
+            return sorted(levels, key=lambda level: places[level.casefold()])
+    amounts = {level: found for level in levels if (found := _AMOUNT.fullmatch(level.casefold()))}
+    if len(amounts) < len(levels) or not _share_a_unit(list(amounts.values())):
+        return levels
+    return sorted(amounts, key=lambda level: _size(amounts[level]))
 
 
 def _share_a_unit(amounts: list[re.Match[str]]) -> bool:

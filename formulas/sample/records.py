@@ -1,6 +1,6 @@
 """The analysed rows, which several models can share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -70,6 +70,8 @@ class Sample:
     """For the columns of answers in words that serve as numbers outside any scale."""
     questions: tuple[Question, ...]
     """About the scales."""
+    labelled_levels: Mapping[str, Sequence[str]]
+    """By column, in the order of the user's labels."""
 
     @property
     def derived(self) -> Mapping[str, Definition]:

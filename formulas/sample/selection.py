@@ -1,6 +1,6 @@
 """Choosing the analysed rows: those that meet the criteria, are complete, and have weight."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -41,6 +41,7 @@ def select_sample(
     clusters: Sequence[str] = (),
     absorbed: Sequence[Grouping] = (),
     preparation: Preparation = _UNPREPARED,
+    labelled_levels: Mapping[str, Sequence[str]] = {},
 ) -> Sample:
     """Return the one sample for every model that is made of these outcomes and predictors.
 
@@ -116,6 +117,7 @@ def select_sample(
         scales=scales,
         wordings=wordings,
         questions=tuple(filter(None, asked)),
+        labelled_levels=labelled_levels,
     )
 
 

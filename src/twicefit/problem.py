@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -69,6 +69,7 @@ class Problem:
             clusters=options.cluster,
             absorbed=specification.formula.absorbed,
             preparation=preparation,
+            labelled_levels=_labelled_levels(options.label),
         )
         models = bind_to_sample(specification, sample)
         model = models[-1]
@@ -114,6 +115,15 @@ def preparation_of(table: Table, options: Options) -> Preparation:
         duplicates=options.duplicates,
         sort=options.sort,
     )
+
+
+def _labelled_levels(keys: Iterable[str]) -> dict[str, list[str]]:
+    levels: dict[str, list[str]] = {}
+    for key in keys:
+        column, bracket, level = key.partition("[")
+        if bracket and level.endswith("]"):
+            levels.setdefault(column, []).append(level[:-1])
+    return levels
 
 
 def _check_labels(keys: list[str], columns: Sequence[str], model: Model) -> None:

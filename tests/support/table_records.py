@@ -1,6 +1,7 @@
 """Tie each cell of a report's tables to the JSON record and field that it stands for."""
 
 import re
+from itertools import groupby
 
 from support.read_back import holds
 
@@ -94,17 +95,28 @@ def _stubs(key, rows):
     return headings[: has_several and [bool(re.fullmatch(first, h)) for h in headings].index(True)]
 
 
+def _as_shown(records):
+    """The JSON has a factor's levels as they are coded; tables put "none" first, "other" last."""
+
+    def place(record):
+        level = record.get("level") or record["term"].partition("[")[2].rstrip("]")
+        return {"none": -1, "other": 1}.get(level, 0)
+
+    factors = groupby(records, lambda each: each.get("variable") or each["term"].partition("[")[0])
+    return [each for _, own in factors for each in sorted(own, key=place)]
+
+
 def _records_of(report, key, rows):
     json, (kind, _, topic) = report.numbers, key.partition(": ")
     if kind == "coefficients":
         betas = [{"beta": size["beta"]} for size in json["effect_sizes"]]
         last = [row | beta for row, beta in zip(json["coefficients"], betas, strict=True)]
         earlier = json["step_coefficients"]
-        steps, estimates = iter(json["steps"]), iter(earlier + last)
+        steps, estimates = iter(json["steps"]), iter(_as_shown(earlier + last))
         return [next(steps if "R²" in row else estimates) for row in rows]
     if kind == "groups":
         shares = [{"%": 100 * each["share"], "%'": 100 * each["mean"]} for each in json[kind]]
-        return [each | share for each, share in zip(json[kind], shares, strict=True)]
+        return _as_shown(each | share for each, share in zip(json[kind], shares, strict=True))
     if kind == "anova":
         test = {"statistic": json["fit"]["f_statistic"], "p_value": json["fit"]["p_value"]}
         return [each | test for each in json["anova"]]

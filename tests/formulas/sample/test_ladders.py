@@ -2,10 +2,12 @@
 
 import pytest
 
+import twicefit
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.model.binding import bind
 from twicefit.formulas.sample.ladders import ladder_of
 from twicefit.formulas.sample.level_order import natural_order
+from twicefit.reporting.document.assembly import walk
 
 
 @pytest.mark.parametrize(
@@ -21,6 +23,11 @@ from twicefit.formulas.sample.level_order import natural_order
         "Mon|Tues|Fri",
         "Never|Rarely|Sometimes|Often|Always",
         "low|medium|high",
+        "Before|During|After",
+        "pre|post",
+        "none|light|heavy",
+        "Control|Aspirin|Warfarin",
+        "Montreal|Toronto|Other",
     ],
 )
 def test_natural_order(levels):
@@ -53,3 +60,16 @@ def test_a_factor_is_shown_in_natural_order_unless_one_was_given(term, shown):
     table = open_table({"y": [1, 2, 4, 3, 7, 5], "dose": ["5 mg", "10 mg", "20 mg"] * 2})
     (dose,) = bind(f"y ~ {term}", table)[-1].variables
     assert dose.display_order == shown
+
+
+@pytest.mark.parametrize(
+    ("labelled", "shown"),
+    [("cab", "CAB"), ("abc", "ABC"), ("ca", "ABC")],
+    ids=["all", "alphabetical", "some"],
+)
+def test_labels_set_the_order_and_leave_the_reference(labelled, shown):
+    data = {"y": [1, 2, 4, 3, 7, 5, 2, 4, 9], "arm": list("abc") * 3}
+    result = twicefit.fit("y ~ arm", data, label={f"arm[{x}]": x.upper() for x in labelled})
+    (figure,) = (b for b in walk(result.document.blocks) if getattr(b, "key", "") == "finding")
+    assert figure.plot.panels[0].x.categories == tuple(shown)
+    assert list(result.tidy().term) == list(twicefit.fit("y ~ arm", data).tidy().term)
