@@ -1,12 +1,18 @@
 """Unrounded results. Both engines fill the same records; None stands for "undefined"."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from functools import cached_property
+from typing import Literal, Protocol, TypeAlias
 
-from twicefit.formulas.common.arrays import Floats
+import numpy as np
+
+from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.common.choices import Alternative
 from twicefit.formulas.common.memo import Remembering
+
+_BLOCK_ROWS = 8192
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,6 +172,10 @@ class Predictions:
     pred_high: Floats
 
 
+class RowsOnRequest(Protocol):
+    def __getitem__(self, rows: slice | Integers, /) -> Floats: ...
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Rows(Remembering):
     """The fit row by row: one factorisation for diagnostics and resampling to share.
@@ -174,8 +184,8 @@ class Rows(Remembering):
     A logistic fit's weights are p(1 - p), and its weighted residuals are Pearson's.
     """
 
-    basis: Floats
-    """n x rank, column-major and orthonormal: its first k columns span the first k estimable."""
+    basis_at: RowsOnRequest
+    """Any rows of `basis`, which a long fit works out when asked and does not hold."""
     to_coefficients: Floats
     """Upper triangular T with X T = basis, so that b = T basis'y and (X'X)^-1 = T T'."""
     fitted: Floats
@@ -186,3 +196,27 @@ class Rows(Remembering):
     """Of the fixed effects. The basis is what they leave of the columns; leverage has both."""
     variance: float | None = None
     """Of the weighted residuals, where the model fixes it."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of rows, and the rank."""
+        return len(self.residuals), len(self.to_coefficients)
+
+    @cached_property
+    def basis(self) -> Floats:
+        """n x rank, column-major and orthonormal: its first k columns span the first k estimable.
+
+        It is as large as the data, so what every report needs is taken from `blocks` instead.
+        """
+        if isinstance(self.basis_at, np.ndarray):
+            return self.basis_at
+        whole = np.empty(self.shape, order="F")
+        for rows, block in self.blocks():
+            whole[rows] = block
+        return whole
+
+    def blocks(self) -> Iterator[tuple[slice, Floats]]:
+        """Yield the basis in runs of rows that fit the processor's cache."""
+        for start in range(0, len(self.residuals), _BLOCK_ROWS):
+            rows = slice(start, start + _BLOCK_ROWS)
+            yield rows, self.basis_at[rows]

@@ -31,15 +31,15 @@ def influence(rows: Rows) -> Influence:
 
 
 def _influence(rows: Rows) -> Influence:
-    n, rank = rows.basis.shape
+    n, rank = rows.shape
     residuals, df = rows.weighted_residuals, n - rank - rows.absorbed_rank
     variance = rows.variance or residuals @ residuals / df or np.nan
     remaining = 1 - rows.leverage
     remaining[remaining <= tolerances.FULL_LEVERAGE] = np.nan
-    standardized = residuals / np.sqrt(variance * remaining)
+    standardized = residuals / np.sqrt(remaining) / np.sqrt(variance)
     # A row's pull on its own fixed effects, which nobody reads, does not count.
     pull = np.einsum("ij,ij->i", rows.basis, rows.basis) if rows.absorbed_rank else rows.leverage
-    cooks_distance = standardized**2 * pull / (rank * remaining)
+    cooks_distance = standardized**2 * pull / remaining / rank
     return Influence(standardized=standardized, cooks_distance=cooks_distance, df_residual=df)
 
 

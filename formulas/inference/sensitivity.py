@@ -288,7 +288,7 @@ def _sole_rows(fit: Inference, topics: Sequence[Topic]) -> dict[Topic, int]:
     for topic in topics:
         if len(exact_rows) and len(topic.columns) == 1:
             direction = rows.to_coefficients[fit.estimable.index(topic.columns[0])]
-            pulls = np.abs(rows.basis[exact_rows] @ direction) / np.linalg.norm(direction)
+            pulls = np.abs(rows.basis_at[exact_rows] @ direction) / np.linalg.norm(direction)
             if pulls.max() > _LEAST_PULL:
                 found[topic] = int(fit.model.sample.row_numbers[exact_rows[pulls.argmax()]])
     return found

@@ -116,7 +116,7 @@ def _pivotal_rows(fit: Inference, columns: Sequence[DesignColumn]) -> list[int]:
     candidates = candidates[~np.isnan(measures.standardized[candidates])]
     if not len(candidates):
         return []
-    basis = rows.basis[candidates] / np.sqrt(1 - rows.leverage[candidates, None])
+    basis = rows.basis_at[candidates] / np.sqrt(1 - rows.leverage[candidates, None])
     critical = special.ndtri((1 + fit.level) / 2)
     falls, wanted = np.zeros(len(candidates)), set(columns)
     for column, direction, row in zip(

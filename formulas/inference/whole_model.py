@@ -45,7 +45,10 @@ def r_squared_limits(fit: LeastSquaresFit) -> tuple[float, float] | None:
 
 
 def residual_quartiles(fit: LeastSquaresFit) -> tuple[float, ...]:
-    return tuple(np.quantile(fit.rows().weighted_residuals, [0, 0.25, 0.5, 0.75, 1]).tolist())
+    ordered = np.sort(fit.rows().weighted_residuals)  # Quicker than `quantile`'s partitions.
+    places = np.linspace(0, len(ordered) - 1, 5)
+    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+    return tuple((below + places % 1 * (above - below)).tolist())
 
 
 def equation_leeway(fit: Inference, share: float) -> tuple[float, ...]:

@@ -133,7 +133,7 @@ def passes(fit: LeastSquaresFit, hypotheses: Sequence[Hypothesis]) -> Iterator[S
     """Prepare the statistics in groups whose tables fit in memory together."""
     clusters, rows = fit.model.sample.clusters, fit.rows()
     if clusters:  # Totals are taken row by row.
-        rows = replace(rows, basis=np.ascontiguousarray(rows.basis))
+        rows = replace(rows, basis_at=np.ascontiguousarray(rows.basis))
     estimates = np.array([row.estimate for row in fit.coefficients()])
     group, cells = Statistics(), 0
     for each in hypotheses:

@@ -1,4 +1,4 @@
-"""The design matrix, built by patsy from generated names and the model's own coding."""
+"""The design matrix, in the model's own coding. patsy multiplies out the interactions."""
 
 from collections import Counter, OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ import pandas as pd
 import patsy
 from numpy.typing import NDArray
 
-from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.requests import Combination
 from twicefit.formulas.model.bases import Bases
@@ -22,7 +22,6 @@ from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 _BLOCK_CELLS = 2**18
 _LEAST_BLOCK_ROWS = 2000
-_WIDE = 8
 _BATCH_TERMS = 12
 
 _Inputs: TypeAlias = Mapping[Variable, NDArray[Any]]
@@ -31,7 +30,7 @@ _Inputs: TypeAlias = Mapping[Variable, NDArray[Any]]
 _bases: WeakKeyDictionary[Sample, Bases] = WeakKeyDictionary()
 
 
-def design_matrix(model: Model, rows: slice = slice(None)) -> Floats:
+def design_matrix(model: Model, rows: slice | Integers = slice(None)) -> Floats:
     """Return the analysed rows' design, column-major, with the columns of `model.columns`."""
     inputs = {
         v: (v.codes if isinstance(v, FactorVariable) else v.values)[rows] for v in model.variables
@@ -81,44 +80,48 @@ def _build(model: Model, inputs: _Inputs, n: int) -> Floats:
     design = np.empty((n, len(model.columns)), order="F")
     widths = Counter(column.term for column in model.columns)
     start = 0
-    for batch in _batches(model.terms, widths):
+    for batch in _batches(model.terms):
         run = {term: widths[term] for term in batch}
         end = start + sum(run.values())
-        fill = _fill_by_level if _is_wide_factor(batch[0], widths) else _fill_by_row
-        fill(design[:, start:end], run, inputs, model.coding)
+        if _is_product(batch[0]):
+            _fill_by_row(design[:, start:end], run, inputs, model.coding)
+        else:
+            _fill_main_effect(design[:, start:end], batch[0], inputs, model.coding)
         start = end
     return design
 
 
-def _batches(terms: Sequence[Term], widths: Mapping[Term, int]) -> Iterator[list[Term]]:
-    """Yield a few terms at a time, since patsy writes across the rows; a wide factor goes alone."""
-    for is_wide, run in groupby(terms, key=lambda term: _is_wide_factor(term, widths)):
-        alike, size = list(run), 1 if is_wide else _BATCH_TERMS
+def has_products(model: Model) -> bool:
+    """Say whether patsy must see every row. If not, building a design costs no more than a copy."""
+    return any(map(_is_product, model.terms))
+
+
+def _is_product(term: Term) -> bool:
+    return len(term.variables) > 1
+
+
+def _batches(terms: Sequence[Term]) -> Iterator[list[Term]]:
+    """Yield a few products at a time, since patsy writes across the rows; other terms go alone."""
+    for is_product, run in groupby(terms, key=_is_product):
+        alike, size = list(run), _BATCH_TERMS if is_product else 1
         for start in range(0, len(alike), size):
             yield alike[start : start + size]
 
 
-def _is_wide_factor(term: Term, widths: Mapping[Term, int]) -> bool:
-    kinds = [type(variable) for variable in term.variables]
-    return kinds == [FactorVariable] and widths[term] > _WIDE
-
-
-def _fill_by_level(out: Floats, widths: Mapping[Term, int], inputs: _Inputs, coding: str) -> None:
-    """Code each level of one factor once, and copy: several times quicker with many levels."""
-    ((term, width),) = widths.items()
-    (factor,) = term.variables
-    assert isinstance(factor, FactorVariable)
-    by_level = np.empty((len(factor.levels) + 1, width), order="F")
-    _fill_by_row(by_level, widths, {factor: np.arange(len(by_level))}, coding)
-    codes = inputs[factor].astype(np.intp)
-    np.take(by_level.T, codes, axis=1, out=out.T, mode="clip")
+def _fill_main_effect(out: Floats, term: Term, inputs: _Inputs, coding: str) -> None:
+    """Copy a variable's values, or the coding of each row's level."""
+    match term.variables:
+        case (FactorVariable() as factor,):
+            by_level = _contrast(len(factor.levels), term.every_level[0], coding).matrix
+            np.take(by_level.T, inputs[factor].astype(np.intp), axis=1, out=out.T, mode="clip")
+        case (variable,):
+            out[:] = inputs[variable]
+        case _:
+            out[:] = 1
 
 
 def _fill_by_row(out: Floats, widths: Mapping[Term, int], inputs: _Inputs, coding: str) -> None:
     names = {v: f"v{i}" for i, v in enumerate({v for term in widths for v in term.variables})}
-    if not names:
-        out[:] = 1
-        return
     lookups = {variable: patsy.LookupFactor(name) for variable, name in names.items()}
     info = design_info(widths, lookups, coding, [f"c{i}" for i in range(out.shape[1])])
     categories: dict[Variable, Any] = {

@@ -111,7 +111,7 @@ class Glm:
         fitted[self.positions], residuals[self.positions] = plain.mu, plain.resid_response
         pearson[self.positions] = plain.resid_response / roots
         return Rows(
-            basis=basis,
+            basis_at=basis,
             to_coefficients=self.to_coefficients @ self.root,
             fitted=fitted,
             residuals=residuals,

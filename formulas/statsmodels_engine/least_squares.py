@@ -20,7 +20,7 @@ from .cr2 import Cr2
 from .rank import Rank, decide_rank
 from .row_degrees import RowDegrees
 from .sandwich import Blocks, fewest_clusters, is_in_statsmodels, robust_options, streamed_meat
-from .standard_design import StandardDesign, triangle
+from .standard_design import MappedRows, StandardDesign, triangle
 
 Results: TypeAlias = Any
 """statsmodels' `RegressionResults`, which has no type annotations."""
@@ -114,15 +114,17 @@ class LeastSquares:
 
     def _row_by_row(self) -> Rows:
         design = self.design
-        basis, weighted = np.empty((design.n, self.rank), order="F"), np.empty(design.n)
+        basis = None if design.is_cheap_to_rebuild else np.empty((design.n, self.rank), order="F")
+        weighted, leverage = np.empty(design.n), np.empty(design.n)
         for rows, block, residuals in self._orthonormal_blocks():
-            basis[rows] = block
             weighted[rows] = 0 if self.is_perfect else residuals
+            leverage[rows] = np.einsum("ij,ij->i", block, block)
+            if basis is not None:
+                basis[rows] = block
         residuals = weighted if design.weights is None else weighted / np.sqrt(design.weights)
         columns = np.eye(len(design.model.columns))[self.kept]
-        leverage = np.einsum("ij,ij->i", basis, basis)
         return Rows(
-            basis=basis,
+            basis_at=self._mapped(slice(-1)) if basis is None else basis,
             to_coefficients=self.restrictions(columns) @ self.root,
             fitted=design.model.outcome.values[:, 0] - residuals,
             residuals=residuals,
@@ -192,8 +194,15 @@ class LeastSquares:
         """Yield the weighted rows in an orthonormal basis, and their residuals."""
         if known := self._rows:
             for rows in self.design.slices:
-                yield rows, known.basis[rows], known.weighted_residuals[rows]
+                yield rows, known.basis_at[rows], known.weighted_residuals[rows]
             return
+        mapped = self._mapped(slice(None))
+        for rows in self.design.slices:
+            block = mapped[rows]
+            yield rows, block[:, :-1], block[:, -1]
+
+    def _mapped(self, columns: slice) -> MappedRows:
+        """Return some columns of the orthonormal basis, after whose last stand the residuals."""
         design, estimates = self.design, self.results().params
         standard = solve_triangular(self._factor, estimates) if self.is_rotated else estimates
         mapping = np.zeros((self.rank + 1, len(design.scales)))
@@ -201,9 +210,7 @@ class LeastSquares:
         mapping /= design.scales
         mapping[-1, -1] = 1
         mapping[-1, 0] += design.centres[-1]
-        for rows, block in design.blocks(self.omitted):
-            mapped = (mapping @ block.T).T
-            yield rows, mapped[:, :-1], mapped[:, -1]
+        return MappedRows(design, self.omitted, mapping[columns])
 
 
 def _with_scale(results: Results, variance: float) -> Results:

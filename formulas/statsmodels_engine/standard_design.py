@@ -1,7 +1,7 @@
 """The first engine's design: weighted, centred and scaled, and built a block of rows at a time."""
 
-from collections.abc import Iterator
 from copy import copy
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.model.records import Model
 
 from .absorption import Absorption, absorption_of
-from .design import design_matrix
+from .design import design_matrix, has_products
 
 MOST_CELLS_HELD = 6_000_000
 _MOST_ROWS_HELD = 500_000
@@ -21,6 +21,7 @@ _MOST_COLUMNS_HELD = 250
 It keeps about five copies, and its robust errors are slow for many rows or columns.
 """
 
+_MOST_COLUMNS_REBUILT = 32
 _LEAST_BLOCK_ROWS = 8192
 _BLOCK_CELLS = 2**18
 
@@ -53,6 +54,12 @@ class StandardDesign:
         """The design, without the outcome, unless it is too large to give to statsmodels."""
         return self._whole if self._is_small else None
 
+    @property
+    def is_cheap_to_rebuild(self) -> bool:
+        """Say whether its rows are not held, and take little longer to build than to look up."""
+        is_narrow = len(self.model.columns) <= _MOST_COLUMNS_REBUILT
+        return self._whole is None and is_narrow and not has_products(self.model)
+
     def without(self, omitted: Integers) -> "StandardDesign":
         """Estimate any fixed effects afresh, from what the earlier ones left of the columns."""
         if self._whole is None or self._unabsorbed_lengths is None:
@@ -75,7 +82,7 @@ class StandardDesign:
             weights = None if self.weights is None else self.weights[first]
             self.centres[1:] = np.average(self._raw(first)[:, 1:], axis=0, weights=weights)
         nothing = np.empty(0, dtype=np.intp)
-        self._triangles = [triangle(block) for _, block in self.blocks(nothing)]
+        self._triangles = [triangle(self.block(rows, nothing)) for rows in self.slices]
         rows = np.vstack(self._triangles)
         raw_lengths = self._unabsorbed_lengths
         if raw_lengths is None:
@@ -95,26 +102,23 @@ class StandardDesign:
     def condensed(self, omitted: Integers) -> Floats:
         """Return a few rows that have the same cross-products as the weighted, standard ones."""
         triangles = [
-            triangle(self._block(rows, omitted)) if len(_within(omitted, rows)) else whole
+            triangle(self.block(rows, omitted)) if len(_within(omitted, rows)) else whole
             for rows, whole in zip(self.slices, self._triangles, strict=True)
         ]
         return np.vstack(triangles) / self.scales
 
-    def blocks(self, omitted: Integers) -> Iterator[tuple[slice, Floats]]:
-        """Yield the rows, centred and weighted but not scaled, with zeros for the omitted ones."""
-        return ((rows, self._block(rows, omitted)) for rows in self.slices)
-
-    def _raw(self, rows: slice) -> Floats:
-        design = design_matrix(self.model, rows) if self._whole is None else self._whole[rows]
-        return np.vstack([design.T, self.outcome[rows]]).T
-
-    def _block(self, rows: slice, omitted: Integers) -> Floats:
+    def block(self, rows: slice | Integers, omitted: Integers) -> Floats:
+        """Return some rows, centred and weighted but not scaled, with zeros for omitted ones."""
         block = self._raw(rows)
         block -= self.centres
         if self.weights is not None:
             block *= np.sqrt(self.weights[rows, None])
         block[_within(omitted, rows)] = 0
         return block
+
+    def _raw(self, rows: slice | Integers) -> Floats:
+        design = design_matrix(self.model, rows) if self._whole is None else self._whole[rows]
+        return np.vstack([design.T, self.outcome[rows]]).T
 
     def _check_lengths(self, lengths: Floats) -> None:
         names = [*(column.name for column in self.model.columns), self.model.outcome.name]
@@ -128,10 +132,25 @@ class StandardDesign:
                 )
 
 
+@dataclass(frozen=True, eq=False)
+class MappedRows:
+    """Combinations of a design's columns, worked out for the rows that are asked for."""
+
+    design: StandardDesign
+    omitted: Integers
+    mapping: Floats
+    """A row for each combination."""
+
+    def __getitem__(self, rows: slice | Integers) -> Floats:
+        return (self.mapping @ self.design.block(rows, self.omitted).T).T
+
+
 def triangle(rows: Floats) -> Floats:
     """Return the R of a QR factorisation."""
     return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
-def _within(positions: Integers, rows: slice) -> Integers:
+def _within(positions: Integers, rows: slice | Integers) -> Integers:
+    if not isinstance(rows, slice):
+        return np.flatnonzero(np.isin(rows, positions))
     return np.asarray(positions[(positions >= rows.start) & (positions < rows.stop)] - rows.start)

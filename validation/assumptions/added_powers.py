@@ -58,9 +58,9 @@ class AddedPowers:
         self._within = [_within(power, residuals) for power in powers if residuals.absorption]
         self.overlap = np.zeros((len(powers), residuals.rank))
         gram, scores = np.zeros((len(powers), len(powers))), np.zeros(len(powers))
-        for rows in residuals.blocks():
+        for rows, basis in residuals.rows.blocks():
             block = self._block(range(len(powers)), rows)
-            self.overlap += block @ residuals.rows.basis[rows]
+            self.overlap += block @ basis
             gram += block @ block.T
             scores += block @ residuals.unit[rows]
         self.lengths = np.sqrt(np.where(gram.diagonal() > 0, gram.diagonal(), 1))
@@ -81,9 +81,8 @@ class AddedPowers:
         residuals, effects = self.residuals, self.scores[chosen] @ self._whitening(chosen)
 
         def blocks() -> Iterator[tuple[slice, Floats, Floats]]:
-            for rows, added in self._orthonormal(chosen):
-                basis = np.hstack([residuals.rows.basis[rows], added.T])
-                yield rows, basis, residuals.unit[rows] - effects @ added
+            for rows, basis, added in self._orthonormal(chosen):
+                yield rows, np.hstack([basis, added.T]), residuals.unit[rows] - effects @ added
 
         found = last_columns_test(
             errors,
@@ -103,25 +102,25 @@ class AddedPowers:
         """In a small sample a robust Wald test rejects too often, and this one too seldom."""
         effects, unit = self.scores[chosen] @ self._whitening(chosen), self.residuals.unit
         meat = NEGLIGIBLE * np.eye(len(effects))
-        for rows, added in self._orthonormal(chosen):
+        for rows, _, added in self._orthonormal(chosen):
             meat += (added * unit[rows] ** 2) @ added.T
         score = float(effects @ np.linalg.solve(meat, effects))
         return chi_square_test(score, len(effects)).p_value
 
     def rests_on_one_row(self, chosen: list[int]) -> bool:
         leverage, is_usable = self.residuals.rows.leverage, self.residuals.is_usable
-        for rows, added in self._orthonormal(chosen):
+        for rows, _, added in self._orthonormal(chosen):
             remaining = 1 - leverage[rows] - (added * added).sum(axis=0)
             if (remaining[is_usable[rows]] < tolerances.FULL_LEVERAGE).any():
                 return True
         return False
 
-    def _orthonormal(self, chosen: list[int]) -> Iterator[tuple[slice, Floats]]:
-        """Yield the further columns, transposed, made orthonormal to the model's own."""
+    def _orthonormal(self, chosen: list[int]) -> Iterator[tuple[slice, Floats, Floats]]:
+        """Yield the model's basis, and the further columns, transposed and orthonormal to it."""
         mapping = self._whitening(chosen).T / self.lengths[chosen]
-        for rows in self.residuals.blocks():
-            explained = self.overlap[chosen] @ self.residuals.rows.basis[rows].T
-            yield rows, mapping @ (self._block(chosen, rows) - explained)
+        for rows, basis in self.residuals.rows.blocks():
+            explained = self.overlap[chosen] @ basis.T
+            yield rows, basis, mapping @ (self._block(chosen, rows) - explained)
 
     def _whitening(self, chosen: list[int]) -> Floats:
         return inverse_root(self.gram[np.ix_(chosen, chosen)])

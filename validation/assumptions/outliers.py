@@ -163,7 +163,7 @@ def _outliers(residuals: Residuals, *, as_is: bool) -> tuple[Integers, float]:
 
 def _peeled(residuals: Residuals, rows: Integers) -> Iterator[tuple[int, float]]:
     """Leave out the farthest of the rows, again and again; yield each with its p value."""
-    basis, errors = residuals.rows.basis[rows], residuals.unit[rows]
+    basis, errors = residuals.rows.basis_at[rows], residuals.unit[rows]
     remaining, left = np.eye(len(rows)) - basis @ basis.T, float(residuals.n)
     if effects := residuals.model.absorbed:
         # Rows of one unit share its effect. What other effects add between rows is far smaller.
@@ -187,10 +187,10 @@ def _peeled(residuals: Residuals, rows: Integers) -> Iterator[tuple[int, float]]
 
 def _without(residuals: Residuals, named: Integers) -> tuple[float, int, float]:
     """Return the largest shift in SEs, its column, and how many times the residual SD shrinks."""
-    basis, errors = residuals.rows.basis[named], residuals.unit[named]
+    basis, errors = residuals.rows.basis_at[named], residuals.unit[named]
     remaining = np.eye(len(named)) - basis @ basis.T
     deleted = np.linalg.pinv(remaining, rtol=tolerances.FULL_LEVERAGE, hermitian=True) @ errors
-    left = max(residuals.n - errors @ deleted, NEGLIGIBLE)
+    left = max(residuals.n - float(errors @ deleted), NEGLIGIBLE)
     sd = math.sqrt(left / max(residuals.df - len(named), 1))
     transform = residuals.rows.to_coefficients
     shifts = np.abs(transform @ (deleted @ basis)) / np.linalg.norm(transform, axis=1) / sd

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.arrays import Flags, Floats, Integers
 from twicefit.formulas.inference.influence import largest
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
@@ -81,7 +81,7 @@ def find_patterns(
     errors, standardized = rows.weighted_residuals, residuals.standardized
     fitted = rows.fitted if residuals.fitted is not None else np.full(residuals.n, rows.fitted[0])
     positions, counts, (means, squares, usable) = _binned(
-        fitted, errors, standardized * standardized, residuals.is_usable.astype(float)
+        fitted, errors, standardized * standardized, residuals.is_usable
     )
     most_influential = largest(residuals.cooks_distance, _MOST_TAGS)
     return Patterns(
@@ -96,7 +96,7 @@ def find_patterns(
         },
         n_predictors=len(residuals.predictors),
         spread=_spread(positions[usable > 0], squares[usable > 0], usable[usable > 0]),
-        shape=_shape(standardized[residuals.is_usable]),
+        shape=_shape(np.sort(residuals.usable(standardized))),
         leverage=rows.leverage,
         standardized=standardized,
         tagged=np.union1d(most_influential, np.flatnonzero(np.isin(numbers, influence.named_rows))),
@@ -115,7 +115,7 @@ def _selection(residuals: Residuals, linearity: Linearity) -> list[Variable]:
     return [predictor for predictor in drawable if predictor in chosen]
 
 
-def _binned(x: Floats, *values: Floats) -> tuple[Floats, Floats, list[Floats]]:
+def _binned(x: Floats, *values: Floats | Flags) -> tuple[Floats, Floats, list[Floats]]:
     """Return the bins' positions, counts and totals. Merging narrow cells saves sorting x."""
     n, low = len(x), x.min()
     step = (x.max() - low) / (_CELLS - 1)
@@ -158,8 +158,7 @@ def _spread(positions: Floats, squares: Floats, counts: Floats) -> Summaries:
 
 
 def _shape(values: Floats) -> ResidualShape:
-    """Sorts `values` in place. The Q-Q plot keeps both tails and evenly spaced points between."""
-    values.sort()
+    """`values` are in order. The Q-Q plot keeps both tails and evenly spaced points between."""
     n = len(values)
     ranks = np.arange(1, n + 1) if n <= _QUANTILES + 2 * _TAIL else _spaced_ranks(n)
     offset = 3 / 8 if n <= 10 else 1 / 2

@@ -1,7 +1,6 @@
 """What the checks share: a fit's rows in forms that neither units nor offsets can spoil."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -22,13 +21,11 @@ NEGLIGIBLE = 1e-9
 LEAST_DF = 5
 """With fewer residual degrees of freedom, the residuals mirror the design more than the errors."""
 
-_BLOCK_ROWS = 8192
-
 
 class Residuals:
     def __init__(self, fit: Inference, rows: Rows | None = None) -> None:
         self.fit, self.model, self.rows = fit, fit.model, rows or fit.rows()
-        self.n, self.rank = self.rows.basis.shape
+        self.n, self.rank = self.rows.shape
         self.df = self.n - self.rank - self.rows.absorbed_rank
         self.is_scant = self.df < LEAST_DF
         self.predictors = _predictors(self.model)
@@ -64,15 +61,18 @@ class Residuals:
         centred = self.absorption.outcome if self.absorption else outcome - outcome.mean()
         fitted = centred - self.rows.residuals
         fitted -= fitted.mean()
-        is_varied = np.linalg.norm(fitted) > 1e-7 * np.linalg.norm(centred)
-        return unit_scaled(fitted) if is_varied else None
+        length = np.linalg.norm(fitted)
+        if length <= 1e-7 * np.linalg.norm(centred):
+            return None
+        fitted *= math.sqrt(self.n) / length
+        return np.asarray(fitted)
+
+    def usable(self, values: Floats) -> Floats:
+        """Leave out the rows of leverage 1. Where there are none, this makes no copy."""
+        return values if self.is_usable.all() else values[self.is_usable]
 
     def weighted(self, values: Floats, rows: slice = slice(None)) -> Floats:
         return values if self.roots is None else values * self.roots[rows]
-
-    def blocks(self) -> Iterator[slice]:
-        """Cut the rows into runs that fit the processor's cache."""
-        return (slice(start, start + _BLOCK_ROWS) for start in range(0, self.n, _BLOCK_ROWS))
 
 
 def unit_scaled(values: Floats) -> Floats:

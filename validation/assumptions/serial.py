@@ -76,7 +76,7 @@ def serial_correlation(residuals: Residuals, order: Integers | None = None) -> S
     statistic, autocorrelation = durbin_watson(errors), float(errors[1:] @ errors[:-1]) / n
     # With D the differencing matrix and A = D'D, find Q'AQ and the trace of Q'A²Q.
     gram, lagged = np.zeros((residuals.rank, residuals.rank)), 0.0
-    for rows in residuals.blocks():
+    for rows, _ in residuals.rows.blocks():
         block = np.diff(basis[rows.start : rows.stop + 2], axis=0)
         own = block[: rows.stop - rows.start]
         gram += own.T @ own

@@ -64,8 +64,8 @@ def _p_values(residuals: Residuals, columns: list[int]) -> Floats:
     # A row of leverage 1 has no residual, and speaks neither way.
     deviations = (squares - squares.mean(where=residuals.is_usable)) * residuals.is_usable
     totals = np.zeros((3, len(columns)))
-    for rows in residuals.blocks():
-        excess = (residuals.rows.basis[rows] @ directions.T) ** 2 - 1 / residuals.n
+    for rows, basis in residuals.rows.blocks():
+        excess = (basis @ directions.T) ** 2 - 1 / residuals.n
         excess *= residuals.is_usable[rows, None]
         totals += [deviations[rows] @ excess, (excess**2).sum(axis=0), (excess**3).sum(axis=0)]
     score, spread, skew = totals

@@ -1,6 +1,7 @@
 """Does the residuals' spread vary, and does that change the standard errors?"""
 
 import math
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -47,24 +48,24 @@ class EqualVariance:
 
 
 def check_equal_variance(residuals: Residuals) -> EqualVariance:
-    on_columns = _Columns(residuals)
-    breusch_pagan = on_columns.test(_centred_squares(residuals.unit))
+    squares = _centred_squares(residuals.standardized, residuals.is_usable)
+    on_columns = _Columns(residuals, _centred_squares(residuals.unit), squares)
+    breusch_pagan, of_standardized = on_columns.tests
     if breusch_pagan is None:
         return EqualVariance(verdict="cannot be judged")
-    squares = _centred_squares(residuals.standardized, residuals.is_usable)
     white, by_fitted = _on_fitted(residuals, squares)
     result = EqualVariance(verdict="no clear sign", breusch_pagan=breusch_pagan, white=white)
     if residuals.is_scant:
         return replace(result, verdict="cannot be judged")
 
     # The allowance is exact for groups but too strict for numeric predictors, so it counts half.
-    allowed = _allowing_for_leverage(on_columns.test(squares), residuals) / 2
+    allowed = _allowing_for_leverage(of_standardized, residuals) / 2
     p_columns = max(breusch_pagan.p_value, allowed)
     # White's test is a second try, and its tail is too heavy when the fitted values are skewed.
     p = min(p_columns, 5 * _allowing_for_leverage(white, residuals))
     if p >= SUGGESTIVE:
         return result
-    predicted = on_columns.predicted(squares) if p_columns == p else by_fitted
+    predicted = on_columns.last_predicted() if p_columns == p else by_fitted()
     sd_ratio = _sd_ratio(residuals, predicted)
     is_classical = residuals.fit.errors.is_classical
     robust = robust_errors(residuals.fit) if is_classical else None
@@ -81,31 +82,31 @@ def check_equal_variance(residuals: Residuals) -> EqualVariance:
 
 
 class _Columns:
-    """Regression on a constant and the model's unweighted columns."""
+    """Regressions of centred outcomes on a constant and the model's unweighted columns."""
 
-    def __init__(self, residuals: Residuals) -> None:
-        self.residuals, basis = residuals, residuals.rows.basis
-        roots = residuals.roots
-        self.unweight = None if roots is None else 1 / roots
-        if self.unweight is None:
-            gram, sums = np.eye(residuals.rank), residuals.constant * math.sqrt(residuals.n)
-        else:
-            parts = (basis[rows].T * self.unweight[rows] for rows in residuals.blocks())
-            gram, sums = np.asarray(sum(part @ part.T for part in parts)), self.unweight @ basis
-        lengths = np.sqrt(gram.diagonal())
+    def __init__(self, residuals: Residuals, *outcomes: Floats) -> None:
+        self._residuals, rank = residuals, residuals.rank
+        gram, totals = np.zeros((rank, rank)), np.zeros((1 + len(outcomes), rank))
+        for rows, block in self._blocks():
+            totals += np.array([np.ones(len(block)), *(each[rows] for each in outcomes)]) @ block
+            if residuals.roots is not None:
+                gram += block.T @ block
+        if residuals.roots is None:
+            gram, totals[0] = np.eye(rank), residuals.constant * math.sqrt(residuals.n)
+        sums, lengths = totals[0], np.sqrt(gram.diagonal())
         centred = (gram - np.outer(sums, sums) / residuals.n) / np.outer(lengths, lengths)
-        self.whitening = inverse_root(centred) / lengths[:, None]
+        self._whitening = inverse_root(centred) / lengths[:, None]
+        self._effects = totals[1:] @ self._whitening
+        self.tests = list(map(_n_r_squared, self._effects, outcomes))
 
-    def test(self, centred: Floats) -> ChiSquareTest | None:
-        return _n_r_squared(self._effects(centred), centred)
+    def last_predicted(self) -> Floats:
+        slopes = self._whitening @ self._effects[-1]
+        return np.concatenate([block @ slopes for _, block in self._blocks()])
 
-    def predicted(self, centred: Floats) -> Floats:
-        weighted = self.residuals.rows.basis @ (self.whitening @ self._effects(centred))
-        return weighted if self.unweight is None else weighted * self.unweight
-
-    def _effects(self, centred: Floats) -> Floats:
-        weighted = centred if self.unweight is None else centred * self.unweight
-        return weighted @ self.residuals.rows.basis @ self.whitening
+    def _blocks(self) -> Iterator[tuple[slice, Floats]]:
+        roots = self._residuals.roots
+        for rows, basis in self._residuals.rows.blocks():
+            yield rows, basis if roots is None else basis / roots[rows, None]
 
 
 def _centred_squares(values: Floats, where: Flags | bool = True) -> Floats:
@@ -127,24 +128,31 @@ def _allowing_for_leverage(test: ChiSquareTest | None, residuals: Residuals) -> 
     """Residuals in a small group mirror one another, which inflates n R² by 1 / (1 - leverage)."""
     if test is None:
         return 1.0
-    leverage = residuals.rows.leverage * residuals.is_usable
+    leverage = residuals.usable(residuals.rows.leverage)
     typical = float(leverage @ leverage / (leverage.sum() or 1))
     return chi_square_test(test.statistic * (1 - typical), test.df).p_value
 
 
-def _on_fitted(residuals: Residuals, squares: Floats) -> tuple[ChiSquareTest | None, Floats]:
-    """Find spread that is widest at both ends or in the middle, which Breusch-Pagan misses."""
-    if residuals.fitted is None:
-        return None, squares
-    columns = np.array([residuals.fitted, _centred_squares(residuals.fitted)])
-    whitening = inverse_root(columns @ columns.T / residuals.n) / math.sqrt(residuals.n)
-    effects = columns @ squares @ whitening
-    return _n_r_squared(effects, squares), whitening @ effects @ columns
+def _on_fitted(
+    residuals: Residuals, squares: Floats
+) -> tuple[ChiSquareTest | None, Callable[[], Floats]]:
+    """Find spread that is widest at both ends or in the middle, which Breusch-Pagan misses.
+
+    Return the test, and a function for the predicted squares, which only a finding needs.
+    """
+    if (fitted := residuals.fitted) is None:
+        return None, lambda: squares
+    columns = (fitted, _centred_squares(fitted))
+    gram = np.array([[one @ other for other in columns] for one in columns])
+    whitening = inverse_root(gram / residuals.n) / math.sqrt(residuals.n)
+    effects = np.array([column @ squares for column in columns]) @ whitening
+    linear, quadratic = whitening @ effects
+    return _n_r_squared(effects, squares), lambda: linear * columns[0] + quadratic * columns[1]
 
 
 def _sd_ratio(residuals: Residuals, predicted: Floats) -> float:
-    predicted = predicted[residuals.is_usable]
-    standardized = residuals.standardized[residuals.is_usable]
+    predicted = residuals.usable(predicted)
+    standardized = residuals.usable(residuals.standardized)
     low, high = np.quantile(predicted, [0.2, 0.8])
     # Rows of one group tie apart from rounding, and stay together.
     middle, slack = predicted.mean(), 1e-6 * predicted.std()

@@ -45,7 +45,8 @@ def column_questions(
         # Any function of the column, even as.numeric(), says that it is an amount.
         is_bare = [use.expression for use in uses] == [Name(name)] and uses[0] is not model.outcome
         # Any row's answer to an item can set its scale's range.
-        counting = whole.values if name in items else whole.values[sample.row_numbers - 1]
+        is_whole = name in items or sample.n == len(whole.values)
+        counting = whole.values if is_whole else whole.values[sample.row_numbers - 1]
         question = far_codes_question(whole, counting, kept)
         if isinstance(column, NumericColumn) and is_bare and name not in settings.numeric:
             question = stray_codes_question(column, kept) or question

@@ -170,7 +170,7 @@ class Solution:
         residuals = weighted if roots is None else weighted / roots.floats()
         units = np.array([float(self.units[j]) for j in self.kept])
         return Rows(
-            basis=basis.T,
+            basis_at=basis.T,
             to_coefficients=self.transform.high[self.kept] / units[:, None],
             fitted=self.design.outcome.floats() - residuals,
             residuals=residuals,

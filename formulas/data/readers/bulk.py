@@ -40,6 +40,8 @@ def read_in_bulk(
     """Read the columns, or return None if some row needs a closer look."""
     quote = dialect.quote.encode()
     quotes = sum(_count(block, quote) for block in content.blocks() if quote in block)
+    above = b"".join(content.head(2**16).splitlines()[: layout.start - 1])
+    has_quotes = quotes > above.count(quote)  # Many programs quote only the header.
     width, *other_widths = {len(cells) for cells in layout.sample}
     if quotes % 2 or other_widths or any(layout.header[width:]):
         return None
@@ -48,7 +50,7 @@ def read_in_bulk(
     size = _size_without_foot(content, dialect, layout, foot)
     if size is None:
         return None
-    reader = _Reader(content, dialect, layout, width=width, size=size, has_quotes=quotes > 0)
+    reader = _Reader(content, dialect, layout, width=width, size=size, has_quotes=has_quotes)
     marks = {at: mark for at in requests if (mark := _bare_mark(layout, at, requests[at]))}
     mark = Counter(marks.values()).most_common(1)[0][0] if marks else "point"
     floats = {at for at in marks if marks[at] == mark}
@@ -61,7 +63,9 @@ def read_in_bulk(
             arrays = reader.read([*requests, *unnamed], floats, mark, codes)
             if not all(_are_blank(arrays.pop(at)).all() for at in unnamed):
                 return None
-            if _repeats_header(arrays, layout) or (quotes and _has_padded_quotes(arrays, dialect)):
+            if _repeats_header(arrays, layout):
+                return None
+            if has_quotes and _has_padded_quotes(arrays, dialect):
                 return None
             kept = reader.filled_rows(arrays)
         except (pa.ArrowInvalid, UnicodeError) as error:
@@ -70,7 +74,7 @@ def read_in_bulk(
                 return None
             floats = floats - {int(culprit[1])} if attempt == 0 else set()
         else:
-            if quotes and _line_count(content) > layout.start - 1 + len(arrays[min(arrays)]):
+            if has_quotes and _line_count(content) > layout.start - 1 + len(arrays[min(arrays)]):
                 deque(file_rows(content, dialect), 0)  # Refuses quotes that swallow rows.
             return (_column(arrays.pop(at), kept, mark, requests[at]) for at in requests)
     return None

@@ -16,8 +16,8 @@ from typing import Any, BinaryIO
 from twicefit.formulas.common.errors import DataError, nearest
 from twicefit.formulas.data.table import STANDARD_INPUT
 
-# Large, because a thread may wait 5 ms for the interpreter's lock after every block.
-BLOCK_BYTES = 2**23
+# Not smaller, because a thread may wait for the interpreter's lock after every block.
+BLOCK_BYTES = 2**21
 _PACKED: dict[bytes, Callable[[BinaryIO], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh[1-9]1AY": bz2.open,

@@ -45,7 +45,9 @@ def is_label(column: Column) -> bool:
     """Say whether the values could name things: they are words, dates or whole numbers."""
     if not isinstance(column, NumericColumn):
         return True
-    return column.is_date or not (np.abs(column.values - np.rint(column.values)) > 0).any()
+    # The first rows spare most measurements a pass over all.
+    parts = (column.values[:64], column.values)
+    return column.is_date or not any((np.abs(part - np.rint(part)) > 0).any() for part in parts)
 
 
 def keys(column: Column) -> Floats:

@@ -24,7 +24,7 @@ def curvature_in_x(assessment):
 @pytest.mark.parametrize("block_rows", [7, 8192])
 @pytest.mark.parametrize("r", ANSWERS["models"], ids=lambda r: r["formula"])
 def test_statistics_match(r, block_rows, monkeypatch):
-    monkeypatch.setattr("twicefit.validation.assumptions.residuals._BLOCK_ROWS", block_rows)
+    monkeypatch.setattr("twicefit.formulas.fit.answers._BLOCK_ROWS", block_rows)
     assessment = fitted_as(r, ordered=True)
     checks = assessment.checks
     ours = {
