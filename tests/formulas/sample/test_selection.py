@@ -92,7 +92,7 @@ def test_rows_that_differ_in_a_doubtful_column_are_no_duplicates(tmp_path, names
 @pytest.mark.parametrize(
     ("cells", "span"),
     [
-        (["09:30", "10:15", "17:45"], "from 9:30:00 to 17:45:00"),
+        (["09:30:00", "10:15:00", "17:45:00"], "from 9:30:00 to 17:45:00"),
         (["2020-01-05", "2020-02-01", "2021-03-09"], "from 2020-01-05 to 2021-03-09"),
     ],
 )
