@@ -1,9 +1,10 @@
 """Does each conclusion survive the other analyses that are valid for the design?"""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from functools import cache
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 
@@ -26,10 +27,14 @@ Shift: TypeAlias = Literal["lost", "gained", "reversed"]
 FollowUp: TypeAlias = Comparison | Curve | Interaction
 Part: TypeAlias = Effect | SimpleTest | Curve
 """A pair of levels, a slope at some value or a simple effect; a curve stands for its bend."""
+_Results: TypeAlias = Callable[[Inference], dict[Topic, Estimate | JointTest]]
 
 OMISSIONS = ("without", "flagged")
 _LEAST_PULL = 0.01
 _MOST_CONTROL_COLUMNS = 30
+_LARGE_MOVE = 1 / 3
+_BEYOND_DOUBT = 1e-4
+"""A model with a smaller p cannot lose its significance unless one of its findings does."""
 _MOST_PIVOTAL_COLUMNS = 12
 """Of more, one is always near its critical value, and the text reports only their joint test."""
 
@@ -38,6 +43,7 @@ _MOST_PIVOTAL_COLUMNS = 12
 class Retest:
     topic: Topic
     analysis: Variant
+    reported: Estimate | JointTest
     result: Estimate | JointTest
     change: Shift | None
     """What became of its significance."""
@@ -45,6 +51,21 @@ class Retest:
     """What was reported, where a follow-up is retested and not the whole topic."""
     odds_ratio: Size | None = None
     """Of a logistic model's lone slope or pair of groups, without the omitted rows."""
+
+    @property
+    def is_turned(self) -> bool:
+        """It is significant, and with the other sign than the reported estimate's."""
+        return self.change in ("gained", "reversed") and _flips(self.reported, self.result)
+
+    @property
+    def large_move(self) -> float:
+        """The estimate's move in standard errors, if it is one or more and a third of its size."""
+        before, after = self.reported, self.result
+        if not (isinstance(before, Estimate) and isinstance(after, Estimate)):
+            return 0.0
+        move, error = abs(after.estimate - before.estimate), min(before.std_error, after.std_error)
+        size = max(abs(before.estimate), abs(after.estimate))
+        return move / error if move >= max(error, _LARGE_MOVE * size) and error else 0.0
 
     def flat(self) -> dict[str, Any]:
         result, name = self.result, self.result.term if self.part else self.topic.name
@@ -65,6 +86,15 @@ class Retest:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ModelRetest:
+    """The overall test, under an analysis that changes its significance."""
+
+    analysis: Variant
+    p_value: float | None
+    change: Shift
+
+
+@dataclass(frozen=True, kw_only=True)
 class Sensitivity:
     analyses: tuple[Variant, ...]
     """The reported one first; those that do not exist for this model are left out."""
@@ -80,6 +110,7 @@ class Sensitivity:
     """Of the curves' bends and slopes and the interactions' simple effects, likewise."""
     controls: tuple[Retest, ...] = ()
     """Of the topics that the text only mentions, under the analyses that a paper reports."""
+    model_changes: tuple[ModelRetest, ...] = ()
     sole_rows: Mapping[Topic, int]
     """The findings that cannot be estimated without one row, and its number."""
     error_ratios: tuple[float, float] | None
@@ -96,17 +127,16 @@ class Sensitivity:
         retests = (*self.retests, *self.pairs)
         return [each for each in retests if each.change and each.analysis in self.alternatives]
 
-    @property
-    def leans_on_rows(self) -> bool:
-        """Whether a claim falls without the omitted rows or cluster."""
-        return any(each.analysis in OMISSIONS and each.change != "gained" for each in self.changed)
-
     def numbers(self) -> dict[str, Any]:
         return {
             "sensitivity": [retest.flat() for retest in self.retests],
             "sensitivity_pairs": [retest.flat() for retest in self.pairs],
             "sensitivity_probes": [retest.flat() for retest in self.probes],
             "sensitivity_controls": [retest.flat() for retest in self.controls],
+            "sensitivity_model": [
+                {"term": f"the model | {each.analysis}", **vars(each)}
+                for each in self.model_changes
+            ],
             "sensitivity_error_ratios": self.error_ratios,
             "sensitivity_omitted_rows": list(self.omitted_rows),
             "sensitivity_omitted_cluster": self.omitted_cluster,
@@ -145,43 +175,17 @@ def sensitivity(
     variants = variants_of(fit, () if as_is else flagged, as_is=as_is)
     if as_is or sum(len(topic.columns) for topic in controls) > _MOST_CONTROL_COLUMNS:
         controls = ()
-    found = _under(variants, fit, topics, follow_ups, controls)
-    if found.leans_on_rows or as_is:
-        return found
-    narrow = (topic for topic in topics if len(topic.columns) <= _MOST_PIVOTAL_COLUMNS)
-    columns = [column for topic in narrow for column in topic.columns]
-    for others in without_pivotal_rows(fit, variants, columns, flagged):
-        if (tried := _under(others, fit, topics, follow_ups, controls)).leans_on_rows:
-            return tried
-    return found
-
-
-def _under(
-    variants: Variants,
-    fit: Inference,
-    topics: Sequence[Topic],
-    follow_ups: Mapping[Topic, FollowUp],
-    controls: Sequence[Topic],
-) -> Sensitivity:
-    alpha = float(1 - exact(fit.level))
-    results = {analysis: _results(each, topics) for analysis, each in variants.fits.items()}
-    retests = [
-        Retest(
-            topic=topic,
-            analysis=analysis,
-            result=found[topic],
-            change=_change(results[fit.errors.kind][topic], found[topic], alpha),
-            odds_ratio=_odds_ratio(variants.fits[analysis], topic)
-            if analysis in OMISSIONS
-            else None,
-        )
-        for topic in topics
-        for analysis, found in results.items()
-    ]
+    alpha, results = float(1 - exact(fit.level)), _tester(topics)
+    if not (as_is or _leans_on_rows(fit, variants, results, alpha)):
+        narrow = (topic for topic in topics if len(topic.columns) <= _MOST_PIVOTAL_COLUMNS)
+        columns = [column for topic in narrow for column in topic.columns]
+        tried = without_pivotal_rows(fit, variants, columns, flagged)
+        variants = next((v for v in tried if _leans_on_rows(fit, v, results, alpha)), variants)
     parts = [
         Retest(
             topic=topic,
             analysis=analysis,
+            reported=before,
             result=after,
             change=_change(before, after, alpha),
             part=part,
@@ -196,31 +200,63 @@ def _under(
         omitted_rows=variants.omitted_rows,
         omitted_cluster=variants.omitted_cluster,
         is_pivotal=variants.is_pivotal,
-        retests=tuple(retests),
+        retests=_retests(fit, variants.fits, results, alpha),
         pairs=tuple(each for each in parts if isinstance(follow_ups[each.topic], Comparison)),
         probes=tuple(each for each in parts if not isinstance(follow_ups[each.topic], Comparison)),
-        controls=tuple(_controls(variants, fit, controls, alpha)),
+        controls=_controls(variants, fit, controls, alpha),
+        model_changes=() if as_is else tuple(_model_changes(variants, fit, alpha)),
         sole_rows=_sole_rows(fit, topics),
         error_ratios=_error_ratios(fit),
     )
 
 
+def _leans_on_rows(fit: Inference, variants: Variants, results: _Results, alpha: float) -> bool:
+    """Say whether a finding falls without the omitted rows or cluster."""
+    return any(
+        _change(results(fit)[topic], after, alpha) in ("lost", "reversed")
+        for analysis, other in variants.fits.items()
+        if analysis in OMISSIONS
+        for topic, after in results(other).items()
+    )
+
+
+def _retests(
+    fit: Inference, others: Mapping[Variant, Inference], results: _Results, alpha: float
+) -> tuple[Retest, ...]:
+    return tuple(
+        Retest(
+            topic=topic,
+            analysis=analysis,
+            reported=before,
+            result=results(other)[topic],
+            change=_change(before, results(other)[topic], alpha),
+            odds_ratio=_odds_ratio(other, topic) if analysis in OMISSIONS else None,
+        )
+        for topic, before in results(fit).items()
+        for analysis, other in others.items()
+    )
+
+
 def _controls(
     variants: Variants, fit: Inference, controls: Sequence[Topic], alpha: float
-) -> Iterator[Retest]:
+) -> tuple[Retest, ...]:
     topics = [topic for topic in controls if not topic.remainder]
-    errors = "classical" if fit.errors.kind == "hac" else "hc3"
+    wanted = ("flagged", "classical" if fit.errors.kind == "hac" else "hc3")
+    others = {key: each for key, each in variants.fits.items() if key in wanted and each is not fit}
+    if not (topics and others):
+        return ()
+    return _retests(fit, others, _tester(topics), alpha)
+
+
+def _model_changes(variants: Variants, fit: Inference, alpha: float) -> Iterator[ModelRetest]:
+    before = fit.summary().overall_test
+    if before.df < 2 or (before.p_value or 0) < _BEYOND_DOUBT or fit.model.cluster_terms:
+        return
     for analysis, other in variants.fits.items():
-        if topics and analysis in ("flagged", errors) and other is not fit:
-            before, after = _results(fit, topics), _results(other, topics)
-            for topic in topics:
-                yield Retest(
-                    topic=topic,
-                    analysis=analysis,
-                    result=after[topic],
-                    change=_change(before[topic], after[topic], alpha),
-                    odds_ratio=_odds_ratio(other, topic),
-                )
+        if analysis not in (fit.errors.kind, "classical"):
+            after = other.summary().overall_test
+            if change := _change(before, after, alpha):
+                yield ModelRetest(analysis=analysis, p_value=after.p_value, change=change)
 
 
 def _odds_ratio(fit: Inference, topic: Topic) -> Size | None:
@@ -230,6 +266,11 @@ def _odds_ratio(fit: Inference, topic: Topic) -> Size | None:
         with suppress(ModelError):  # Its interval is too wide to write down.
             return topic_effect(fit, outcome_of(fit.model, USUAL), topic).size
     return None
+
+
+def _tester(topics: Sequence[Topic]) -> _Results:
+    """Return what tests the topics under a fit, once for each fit."""
+    return cast(_Results, cache(lambda fit: _results(fit, topics)))
 
 
 def _results(fit: Inference, topics: Sequence[Topic]) -> dict[Topic, Estimate | JointTest]:
@@ -277,8 +318,11 @@ def _change(
     was, now = before.p_value < alpha, after.p_value < alpha
     if was != now:
         return "lost" if was else "gained"
-    flips = (before.statistic or 0) * (after.statistic or 0) < 0
-    return "reversed" if was and flips else None
+    return "reversed" if was and _flips(before, after) else None
+
+
+def _flips(before: Estimate | JointTest, after: Estimate | JointTest) -> bool:
+    return (before.statistic or 0) * (after.statistic or 0) < 0
 
 
 def _sole_rows(fit: Inference, topics: Sequence[Topic]) -> dict[Topic, int]:

@@ -39,6 +39,10 @@ BOOTSTRAP = Procedure(f"Bootstrap intervals were also computed ({works.BOOTSTRAP
 DIAGNOSTICS = Procedure(
     f"Assumptions were checked with regression diagnostics ({works.DIAGNOSTICS.citation})."
 )
+ROBUST_CURVATURE = Procedure(
+    "Tests for curvature added polynomial terms and used the same kind of standard errors as the "
+    "model."
+)
 OUTLIERS = Procedure(
     "Outliers were identified by sequential Bonferroni-adjusted tests of the studentized "
     "residuals (" + apa.stat("α", apa.probability(OUTLYING)) + ")."
@@ -53,6 +57,7 @@ _IN_ORDER = (
     PERMUTATION,
     BOOTSTRAP,
     DIAGNOSTICS,
+    ROBUST_CURVATURE,
     OUTLIERS,
 )
 

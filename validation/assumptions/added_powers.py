@@ -28,6 +28,7 @@ class Bend:
     r_squared: float
     """With the powers added."""
     predictor: str | None = None
+    exponent: int | None = None
     term: str | None = None
     """The power, as it is typed in a formula."""
     replaces: str | None = None

@@ -50,7 +50,8 @@ def check_linearity(residuals: Residuals) -> Linearity:
     curvature, culprit = [bend for bend, _, _ in found], None
     # A wild row can put a false bend ahead of a true one, so look a little past the first.
     for place, (bend, source, j) in enumerate(found[:3]):
-        confirmed, own = _judged(bend, source, [j], 2 * len(found), is_named=place == 0)
+        is_named = place == 0 or bend.test.p_value < SUGGESTIVE
+        confirmed, own = _judged(bend, source, [j], 2 * len(found), is_named=is_named)
         if confirmed and own != "no clear sign":
             culprit = curvature[place] = confirmed
             verdict = "problem" if "problem" in (own, verdict) else own
@@ -116,7 +117,10 @@ def _curvature(
 
 
 def _named(bend: Bend, variable: Variable, exponent: int, residuals: Residuals) -> Bend:
-    expression, bend = variable.expression, replace(bend, predictor=variable.name)
+    expression, bend = (
+        variable.expression,
+        replace(bend, predictor=variable.name, exponent=exponent),
+    )
     if isinstance(expression, Polynomial):
         term = variable_text(replace(expression, degree=exponent))
         name = residuals.predictors[variable].name

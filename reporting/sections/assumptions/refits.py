@@ -1,6 +1,6 @@
 """What became of the findings under another analysis. Each clause names the tests it speaks of."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
@@ -9,7 +9,7 @@ from twicefit.formulas.inference.sensitivity import OMISSIONS, Retest, Sensitivi
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import Variant
 from twicefit.formulas.resampling.indirect import Mediation, MediationRow
-from twicefit.reporting.document.text import Text, Words, join, say, series, using
+from twicefit.reporting.document.text import Text, Words, as_text, join, say, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.mediation.wording import PathWording, shown
 from twicefit.reporting.sections.results import designs
@@ -21,9 +21,10 @@ from twicefit.reporting.sections.results.sensitivity import (
 )
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import sentence, the
+from twicefit.reporting.style.prose import the
 
 _MOST_QUOTED = 3
+_FALLEN = ("lost", "reversed")
 
 
 @dataclass(frozen=True)
@@ -33,25 +34,24 @@ class RefitOutcomes:
     mediation: Mediation | None = None
 
     @property
-    def leans_on_rows(self) -> bool:
-        """Whether a finding that the paper tells falls without the omitted rows or cluster."""
-        return any(
-            each.analysis in OMISSIONS and each.change != "gained" and not each.part
-            for each in self.checks.changed
-            if self._is_of_interest(each.topic)
-        )
+    def unsettled_by_omission(self) -> bool:
+        return any(each.analysis in OMISSIONS for each in self._unsettled())
 
-    def unsettling(self, *, but: Collection[Variant | None]) -> Iterator[Text]:
-        """Tell each further analysis that changes a finding, though no diagnostic calls for it."""
+    def _unsettled(self) -> list[Retest]:
+        """List the changes that are told even though no diagnostic calls for their analysis."""
         changed = sorted(self.checks.changed, key=lambda r: self.checks.analyses.index(r.analysis))
-        told = {(r.topic, r.change) for r in changed if r.analysis in but and not r.part}
-        news = [
+        return [
             each
             for each in changed
             # Some rows can always be found whose loss tips a follow-up, or wins significance.
             if not each.part and (each.analysis, each.change) != ("without", "gained")
-            if (each.topic, each.change) not in told and self._is_of_interest(each.topic)
+            if self._is_of_interest(each.topic)
         ]
+
+    def unsettling(self, *, but: Collection[Variant | None]) -> Iterator[Text]:
+        """Yield a clause for each further analysis that changes a finding."""
+        told = {(r.topic, r.change) for r in self._unsettled() if r.analysis in but}
+        news = [each for each in self._unsettled() if (each.topic, each.change) not in told]
         ways = {r.analysis: way_of_retesting(self.voice, self.checks, r.analysis) for r in news}
         if len(ways) > 1 and len({(each.topic, each.change) for each in news}) == 1:
             verb = "was " + CHANGES[str(news[0].change)]
@@ -59,12 +59,11 @@ class RefitOutcomes:
                 (self._marked(f"{ways[r.analysis]} " + self._numbers(r), r.analysis) for r in news),
                 "or",
             )
-            yield sentence("in sensitivity analyses", join([self._name(news[0]), verb, each_way]))
+            yield "in sensitivity analyses, " + join([self._name(news[0]), verb, each_way])
             return
         for place, (analysis, way) in enumerate(ways.items()):
-            yield sentence(
-                way if place else f"in a sensitivity analysis {way}", self.outcome(analysis)
-            )
+            opening = way if place else f"in a sensitivity analysis {way}"
+            yield f"{opening}, " + self.outcome(analysis)
 
     def needing_newey_west(self) -> Text:
         """Name what is significant only because those errors are smaller than classical ones."""
@@ -76,8 +75,8 @@ class RefitOutcomes:
         if not lost or self.voice.findings.errors.kind != "hac":
             return Text()
         verb = f"{'were' if len(lost) > 1 else 'was'} not significant"
-        opening = "with classical standard errors"
-        return sentence(opening, self._clause(lost, verb, len(lost) <= _MOST_QUOTED))
+        clause = self._clause(lost, verb, len(lost) <= _MOST_QUOTED)
+        return "with classical standard errors, " + clause
 
     def changes_nothing(self, analysis: Variant) -> bool:
         """Whether every test was repeated, and kept its significance or the lack of it."""
@@ -103,32 +102,58 @@ class RefitOutcomes:
         return using(words, known.get(analysis) or procedures.refit(way))
 
     def _outcome(self, analysis: Variant) -> Text:
-        main = [
-            each
-            for each in self.checks.retests
-            if each.analysis == analysis
-            and each.result.p_value is not None
-            and self._is_of_interest(each.topic)
-        ]
+        checks = self.checks
+        main, controls, parts = (
+            [
+                each
+                for each in retests
+                if each.analysis == analysis and each.result.p_value is not None
+                if self._is_of_interest(each.topic)
+            ]
+            for retests in (checks.retests, checks.controls, (*checks.probes, *checks.pairs))
+        )
         changed = [each for each in main if each.change]
-        fallen = [
-            each
-            for each in (*self.checks.probes, *self.checks.pairs)
-            if each.analysis == analysis
-            and each.change in ("lost", "reversed")
-            and any(own.topic is each.topic and not own.change for own in main)
-        ]
         if analysis == "flagged" and (indirect := self._indirect()):
-            return join([*indirect, *self._changes(changed)], ", and ")
-        fallen += [
-            each
-            for each in self.checks.controls
-            if each.analysis == analysis and each.change and self._is_of_interest(each.topic)
+            return _listed([*indirect, *self._changes(changed)])
+        held = {each.topic for each in main if not each.change}
+        further = [each for each in parts if each.topic in held and each.change in _FALLEN]
+        further += [each for each in controls if each.change]
+        quoted = [*changed, *further, *(main if len(main) == 1 else ())]
+        candidates = main if self.voice.findings.has_focal else [*main, *controls]
+        news = [
+            *self._changes([*changed, *further]),
+            self._model_change(analysis),
+            self._large_move([each for each in candidates if each not in quoted]),
         ]
         if changed:
-            return join(self._changes([*changed, *fallen]), ", and ")
-        held, lost = (join(each, ", and ") for each in (self._held(main), self._changes(fallen)))
-        return join([held, lost], ", but ")
+            return _listed(news)
+        is_whole = not further and self._are_all_terms([*main, *controls])
+        return join([_listed(self._held(main, is_whole=is_whole)), _listed(news)], ", but ")
+
+    def _model_change(self, analysis: Variant) -> Text:
+        """A lone finding's test is the model's, and a mediation does not report the model's."""
+        if self.mediation or designs.repeats_finding(self.voice):
+            return Text()
+        for each in self.checks.model_changes:
+            if each.analysis == analysis:
+                verb = "became" if each.change == "gained" else "was"
+                state = f"the overall model {verb} {CHANGES[each.change]} "
+                return state + "(" + self._p(each.p_value) + ")"
+        return Text()
+
+    def _large_move(self, retests: Sequence[Retest]) -> Text:
+        """Tell the estimate that the flagged rows move most, if they move it far."""
+        moved = [r for r in retests if r.analysis == "flagged" and r.large_move and self._size(r)]
+        if not moved or self.mediation:
+            return Text()
+        most = max(moved, key=lambda each: each.large_move)
+        name = self.voice.term(most.topic)
+        if most.odds_ratio:
+            return as_text(f"the odds ratio for {name} changed to ") + self.voice.change(
+                most.odds_ratio
+            )
+        before, after = (self._coefficient(most, each) for each in (most.reported, most.result))
+        return as_text(f"the coefficient for {name} changed from {before} to {after}")
 
     def _indirect(self) -> list[Text]:
         """Tell a mediation's own question without the flagged rows, the changes first."""
@@ -161,38 +186,34 @@ class RefitOutcomes:
     def _changes(self, retests: Sequence[Retest]) -> Iterator[Text]:
         by_change: dict[tuple[bool, str], list[Retest]] = {}
         for each in retests:
-            change = "reversed" if self._is_turned(each) else str(each.change)
+            change = "reversed" if each.is_turned else str(each.change)
             by_change.setdefault((each.change == "gained", CHANGES[change]), []).append(each)
         for (is_gained, state), alike in by_change.items():
             verb = "became" if is_gained else "were" if len(alike) > 1 else "was"
             yield self._clause(alike, f"{verb} {state}", len(alike) <= _MOST_QUOTED)
 
-    def _is_turned(self, retest: Retest) -> bool:
-        """It became significant, and with the other sign than the reported estimate's."""
-        reported = self._reported(retest) if retest.change == "gained" else None
-        return bool(reported and (reported.statistic or 0) * (retest.result.statistic or 0) < 0)
-
-    def _reported(self, retest: Retest) -> Estimate | JointTest | None:
-        own = (each.result for each in self.checks.retests if each.topic is retest.topic)
-        rows = self.voice.findings.steps[-1].coefficients
-        return next(own, None) or next((r for r in rows if r.term == retest.result.term), None)
-
-    def _held(self, retests: Sequence[Retest]) -> list[Text]:
+    def _held(self, retests: Sequence[Retest], *, is_whole: bool) -> list[Text]:
+        """`is_whole` says that every term of the model kept its significance or the lack of it."""
         significant = [each for each in retests if self.voice.is_significant(each.result)]
         others = [each for each in retests if each not in significant]
-        has_moved = any(self._moved(each) for each in retests)
-        is_quoted = len(retests) <= (_MOST_QUOTED if has_moved else 1)
-        if significant and not is_quoted and self._are_all_predictors(retests):
-            return [say("the same predictors were significant")]
+        if is_whole and significant and len(retests) > 1:
+            noun = "effects" if designs.has_no_coefficient_table(self.voice) else "predictors"
+            return [as_text(f"the same {noun} were significant")]
         clauses = [(significant, "remained significant"), (others, "remained nonsignificant")]
         if others and retests[0] is others[0]:
             clauses.reverse()
-        return [self._clause(alike, verb, is_quoted) for alike, verb in clauses if alike]
+        return [self._clause(alike, verb, len(retests) == 1) for alike, verb in clauses if alike]
 
-    def _are_all_predictors(self, retests: Sequence[Retest]) -> bool:
-        tested = [each.topic.predictors for each in retests]
-        is_whole = set(tested) == {(each,) for each in self.voice.findings.predictors}
-        return is_whole and not self.mediation
+    def _are_all_terms(self, retests: Sequence[Retest]) -> bool:
+        """A table of coefficients tests the terms beneath a product in another way."""
+        findings = self.voice.findings
+        tested = {term for each in retests for term in each.topic.terms}
+        are_alone = all(len(r.topic.terms) == len(r.topic.predictors) == 1 for r in retests)
+        return (
+            tested == {term for term in findings.model.terms if term.variables}
+            and (are_alone or designs.has_no_coefficient_table(self.voice))
+            and not self.mediation
+        )
 
     def _clause(self, retests: Sequence[Retest], verb: str, is_quoted: bool) -> Text:
         """Name the findings of each kind together, and count many follow-ups."""
@@ -239,25 +260,37 @@ class RefitOutcomes:
         return topic_name(self.voice, topic)
 
     def _numbers(self, retest: Retest) -> Text:
-        p = apa.stat("*p*", apa.p_value(retest.result.p_value or 0, self.voice.alpha))
-        return "(" + join([self._moved(retest), p], ", ") + ")"
+        return "(" + join([self._size(retest), self._p(retest.result.p_value)], ", ") + ")"
 
-    def _moved(self, retest: Retest) -> Text:
+    def _p(self, p_value: float | None) -> Text:
+        return apa.stat("*p*", apa.p_value(p_value or 0, self.voice.alpha))
+
+    def _size(self, retest: Retest) -> Text:
         """Give an estimate that the paper reports, as it is without the omitted rows."""
-        result, topic, voice = retest.result, retest.topic, self.voice
-        reported = self._reported(retest)
-        is_coefficient = not retest.part and result.term == topic.columns[0].name
-        is_tabled = not (designs.has_no_coefficient_table(voice) or designs.is_two_groups(voice))
+        result, voice = retest.result, self.voice
         if retest.analysis not in OMISSIONS:
             return Text()
         if voice.is_logistic:
             ratio = retest.odds_ratio
             return apa.stat("*OR*", voice.change(ratio)) if ratio else Text()
-        if not (isinstance(result, Estimate) and isinstance(reported, Estimate)):
+        is_coefficient = not retest.part and result.term == retest.topic.columns[0].name
+        is_tabled = not (designs.has_no_coefficient_table(voice) or designs.is_two_groups(voice))
+        if not (isinstance(result, Estimate) and is_coefficient and is_tabled):
             return Text()
-        places = voice.places.get(reported) or apa.estimate_decimals(reported)
-        shown = apa.stat("*b*", apa.fixed(result.estimate, places))
-        return shown if is_coefficient and is_tabled else Text()
+        return apa.stat("*b*", self._coefficient(retest, result))
+
+    def _coefficient(self, retest: Retest, row: Estimate | JointTest) -> str:
+        """Show it with the decimals of the reported one."""
+        reported = retest.reported
+        assert isinstance(row, Estimate)
+        assert isinstance(reported, Estimate)
+        places = self.voice.places.get(reported) or apa.estimate_decimals(reported)
+        return apa.fixed(row.estimate, places)
+
+
+def _listed(clauses: Iterable[Text]) -> Text:
+    *first, last = [each for each in clauses if each] or [Text()]
+    return join([join(first, ", "), last], ", and ")
 
 
 def _sign(row: MediationRow) -> int:

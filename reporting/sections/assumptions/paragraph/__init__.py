@@ -1,0 +1,85 @@
+"""The one paragraph that is handed in: what the checks showed, and what was done about it.
+
+It has three parts: the checks that raised no concern, a sentence for each concern, and any other
+analysis that changes a finding. The first is worked out from the other two, so it cannot deny them.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from twicefit.reporting.document.blocks import Paragraph
+from twicefit.reporting.document.text import Text, Words, join, series, using
+from twicefit.reporting.sections import procedures
+from twicefit.reporting.sections.assumptions.phrases import Context
+from twicefit.reporting.sections.results.sensitivity import caveats
+from twicefit.reporting.style.prose import capitalized, sentence, the
+from twicefit.validation.assumptions import Assessment
+from twicefit.validation.assumptions.logistic import LogisticAssessment
+
+from .concerns import concerns_of
+from .reassurance import cleared, mild_shape
+from .records import SHARED_CLAIMS, Concern
+
+_Listing = Callable[[Sequence[str]], Words]
+
+
+def checks_paragraph(
+    contexts: Mapping[str, Context], listed: _Listing = series
+) -> Paragraph | None:
+    """`contexts` are by what the text calls each model; a model that stands alone is called ""."""
+    judged = {name: each for name, each in contexts.items() if _is_judged(each.assessment)}
+    concerns = {name: concerns_of(each) for name, each in judged.items()}
+    raised = [each for own in concerns.values() for each in own]
+    clear, mild = cleared(list(judged.values()), raised), mild_shape(list(judged.values()), raised)
+    scope = _scope(judged[""]) if "" in judged else ""
+    subject = "diagnostics" if scope else "regression diagnostics"
+    overview = join([clear and f"{subject} showed " + clear, mild], ", and ")
+    doubts = list(_concern_sentences(concerns, listed))
+    if "" in contexts:
+        doubts += _other_refits(contexts[""], raised)
+    if doubts and (opening := "however" if overview else scope):
+        doubts[0] = f"{opening}, " + doubts[0]
+    told = join([overview and sentence(scope, overview), *map(capitalized, doubts)])
+    sentences = [using(told, procedures.DIAGNOSTICS) if judged else told]
+    if scant := [name for name, each in contexts.items() if each.assessment.is_scant]:
+        where = " for " + listed(scant) if any(scant) else ""
+        sentences.append(sentence("there were too few cases to check the assumptions" + where))
+    return Paragraph(join(sentences), key="checks") if any(sentences) else None
+
+
+def _is_judged(assessment: Assessment) -> bool:
+    has_checks = assessment.checks is not None or isinstance(assessment, LogisticAssessment)
+    return has_checks and not assessment.is_scant
+
+
+def _scope(context: Context) -> str:
+    """Of a mediation's several regressions, only the outcome's is checked."""
+    if not (context.refits and context.refits.mediation):
+        return ""
+    return f"in the regression of {the(context.names.variable(context.assessment.model.outcome))}"
+
+
+def _concern_sentences(
+    concerns: Mapping[str, Sequence[Concern]], listed: _Listing
+) -> Iterator[Text]:
+    """Give the evidence for one model's concern, and only the kind of one that several share."""
+    shared: dict[str, dict[str, dict[str, Concern]]] = {kind: {} for kind in SHARED_CLAIMS}
+    for name, own in concerns.items():
+        for each in own:
+            shared[each.kind].setdefault(str(each.response), {})[name] = each
+    for kind, by_response in shared.items():
+        for alike in by_response.values():
+            (name, first), *others = alike.items()
+            claim = first.claim
+            if any(str(each.claim) != str(claim) for _, each in others):
+                claim = SHARED_CLAIMS[kind]
+            elif not others:
+                claim = first.with_evidence
+            ending = (not name and first.full_response) or first.response or "."
+            yield join([name and f"for {listed(list(alike))}", claim], ", ") + ending
+
+
+def _other_refits(context: Context, raised: Sequence[Concern]) -> list[Text]:
+    if not (refits := context.refits):
+        return []
+    clauses = [*refits.unsettling(but={each.refit for each in raised}), refits.needing_newey_west()]
+    return [each + "." for each in (*clauses, *caveats(refits.voice, refits.checks)) if each]

@@ -1,0 +1,95 @@
+"""Concerns about single cases, and what became of the findings without them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from twicefit.reporting.document.text import Text, Words, join, using
+from twicefit.reporting.sections import procedures
+from twicefit.reporting.sections.assumptions.phrases import Context
+from twicefit.reporting.style import apa
+from twicefit.validation.assumptions.logistic import InfluentialRow
+from twicefit.validation.assumptions.outliers import NOTICEABLE_COOK, OUTLYING, InfluentialRows
+
+from .records import Concern
+
+_RETAINED = "; all cases were retained."
+
+
+def outlying_cases(check: InfluentialRows, context: Context) -> Iterator[Concern]:
+    flagged, outliers = context.assessment.flagged, check.n_outliers
+    if not flagged:
+        are_named = context.refits and context.refits.checks.sole_rows  # By its `caveats`.
+        if check.n_full_leverage and not are_named:
+            yield Concern("influence", "some estimates rested on a single case")
+        return
+    clauses: list[Words] = [_outliers(check, _count_omitted(context))] if outliers else []
+    if others := _count_omitted(context) - outliers:
+        claim: Words = f"{_cases(others)} {'were' if others > 1 else 'was'} influential"
+        if outliers:
+            claim = "two others were influential" if others > 1 else "another was influential"
+        # A row that was chosen for its effect on a test need not have the largest distance.
+        if len(flagged) > outliers:
+            largest = "largest " if others > 1 else ""
+            claim += f" ({largest}" + _distance(check.max_cooks_distance) + ")"
+        clauses.append(claim)
+    yield _with_refit(Concern("influence", join(clauses, ", and ")), context)
+
+
+def influential_case(check: InfluentialRow, context: Context) -> Iterator[Concern]:
+    if not context.assessment.flagged:
+        return
+    claim, size = "one case was influential", _distance(check.max_cooks_distance)
+    if (count := _count_omitted(context)) > 1:
+        claim, size = f"{_cases(count)} were influential", "largest " + size
+    concern = _with_refit(Concern("influence", claim, size), context)
+    if check.is_indispensable:
+        told = ". It was retained; without it, the model could not be estimated."
+        concern = replace(concern, full_response=told)
+    yield concern
+
+
+def _outliers(check: InfluentialRows, n_omitted: int) -> Text:
+    are_several = check.n_outliers > 1
+    claim: Words = (
+        f"{_cases(check.n_outliers)} {'were outliers' if are_several else 'was an outlier'}"
+    )
+    # Outliers that hide one another have ordinary residuals in the fit of all rows.
+    if check.max_studentized is not None and (check.bonferroni_p_value or 0) < OUTLYING:
+        size = apa.fixed(abs(check.max_studentized) if are_several else check.max_studentized)
+        name = "largest absolute studentized " if are_several else "studentized "
+        numbers = [name + apa.stat("residual", size)]
+        is_top = check.max_cooks_row == check.max_studentized_row
+        if n_omitted == 1 and is_top and check.max_cooks_distance >= NOTICEABLE_COOK:
+            numbers.append(_distance(check.max_cooks_distance))
+        claim += " (" + join(numbers, ", ") + ")"
+    return using(claim, procedures.OUTLIERS)
+
+
+def _distance(value: float) -> Text:
+    return apa.stat("Cook’s distance", apa.nonzero(value))
+
+
+def _cases(count: int) -> str:
+    """A sentence cannot begin with a numeral."""
+    return ("a total of " if count > 9 else "") + apa.counted(count, "case")
+
+
+def _count_omitted(context: Context) -> int:
+    """The refit may omit one more row than was flagged, on which a test turns."""
+    checks = context.refits and context.refits.checks
+    if checks and "flagged" in checks.analyses:
+        return len(checks.omitted_rows)
+    return len(context.assessment.flagged)
+
+
+def _with_refit(concern: Concern, context: Context) -> Concern:
+    refits = context.refits
+    subject, them = ("They were", "them") if _count_omitted(context) > 1 else ("It was", "it")
+    if not (refits and (outcome := refits.outcome("flagged"))):
+        return replace(concern, response=_RETAINED, full_response=f". {subject} retained.")
+    response: Words = _RETAINED
+    if refits.changes_nothing("flagged"):
+        same = ", but the main tests had the same outcomes without the flagged cases."
+        response = using(same, procedures.WITHOUT_FLAGGED)
+    told = f". {subject} retained; without {them}, " + outcome + "."
+    return replace(concern, response=response, full_response=told, refit="flagged")

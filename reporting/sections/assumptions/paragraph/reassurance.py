@@ -1,0 +1,98 @@
+"""The checks that were made and raised no concern."""
+
+from collections.abc import Sequence
+
+from twicefit.reporting.document.text import Text, Words, say, series, using
+from twicefit.reporting.sections import procedures
+from twicefit.reporting.sections.assumptions.phrases import Context
+from twicefit.reporting.style import apa
+from twicefit.validation.assumptions import Assessment
+from twicefit.validation.assumptions.grading import SUGGESTIVE
+from twicefit.validation.assumptions.logistic import LogisticAssessment
+
+from .concerns import moments
+from .form import bends, has_curve, has_quantities
+from .records import Concern
+
+_DEPARTURES = {
+    "linearity": "nonlinearity",
+    "calibration": "miscalibration",
+    "equal_variance": "unequal variance",
+    "independence": "serial correlation",
+    "normality": "nonnormality",
+    "influence": "unduly influential cases",
+    "collinearity": "collinearity",
+}
+
+
+def cleared(contexts: Sequence[Context], raised: Sequence[Concern]) -> Text:
+    """Return what follows "diagnostics showed"."""
+    in_doubt = {each.kind for each in raised}
+    if any(each.refits and each.refits.unsettled_by_omission for each in contexts):
+        in_doubt.add("influence")
+    if any(_is_detectably_nonnormal(each.assessment) for each in contexts):
+        in_doubt.add("normality")
+    assessments = [each.assessment for each in contexts]
+    clear = [
+        _departure(check, assessments)
+        for check in _DEPARTURES
+        if check not in in_doubt and any(_was_tested(check, each) for each in assessments)
+        if all(_is_passed(check, each) for each in assessments)
+    ]
+    where = " in any model" if len(contexts) > 1 else ""
+    return "no clear sign of " + series(clear, "or") + where if clear else Text()
+
+
+def mild_shape(contexts: Sequence[Context], raised: Sequence[Concern]) -> Text:
+    """Give a departure from normality that is detectable but small no sentence of its own."""
+    detected = [c.assessment.checks for c in contexts if _is_detectably_nonnormal(c.assessment)]
+    if not (detected and detected[0]) or any(each.kind == "normality" for each in raised):
+        return Text()
+    if len(contexts) > 1:
+        return say("any departure from normality was mild")
+    sizes = moments(detected[0].normality)
+    return "the residuals departed only mildly from normality (" + sizes + ")"
+
+
+def _is_detectably_nonnormal(assessment: Assessment) -> bool:
+    if not assessment.checks:
+        return False
+    shape, test = assessment.checks.normality, assessment.checks.normality.shapiro_wilk
+    return shape.verdict == "caution" or bool(test and test.p_value < SUGGESTIVE)
+
+
+def _is_passed(check: str, assessment: Assessment) -> bool:
+    return assessment.verdicts.get(check, "no clear sign") == "no clear sign"
+
+
+def _departure(check: str, assessments: Sequence[Assessment]) -> Words:
+    departure, checks = _DEPARTURES[check], [each.checks for each in assessments if each.checks]
+    if check == "linearity":
+        if any(map(has_curve, assessments)):
+            departure = "unmodeled curvature"
+        # A reader's classical test would reject, so the Method says which test was used.
+        if any(bend.test.p_value < SUGGESTIVE for c in checks for bend in bends(c.linearity)):
+            return using(departure, procedures.ROBUST_CURVATURE)
+    if check == "independence" and len(assessments) == len(checks) == 1:
+        size = apa.bounded(checks[0].independence.durbin_watson.autocorrelation or 0)
+        return f"{departure} (" + apa.stat("lag-1 *r*", size) + ")"
+    return departure
+
+
+def _was_tested(check: str, assessment: Assessment) -> bool:
+    """A check that had nothing to test is not cited as reassurance."""
+    checks = assessment.checks
+    if check == "collinearity":
+        return has_quantities(assessment) and bool(assessment.collinearity.predictors)
+    if isinstance(assessment, LogisticAssessment):
+        tested = {"linearity": assessment.bends, "calibration": assessment.calibration.summary.test}
+        return check == "influence" or bool(tested.get(check))
+    assert checks
+    if check == "linearity":
+        return has_quantities(assessment) and any(b.reported_test for b in bends(checks.linearity))
+    if check == "independence":
+        return checks.independence.durbin_watson.p_value is not None
+    if check == "equal_variance":
+        # The test sees only what fixed effects leave of the predictors.
+        return checks.equal_variance.breusch_pagan is not None and not assessment.model.absorbed
+    return check in assessment.verdicts
