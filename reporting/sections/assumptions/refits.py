@@ -99,6 +99,9 @@ class RefitOutcomes:
             return words
         known = {"hc3": procedures.WITH_HC3, "flagged": procedures.WITHOUT_FLAGGED}
         way = way_of_retesting(self.voice, self.checks, analysis)
+        if analysis == "without" and not self.checks.omitted_cluster:
+            way += ", as judged by "
+            way += "its effect on the tests" if self.checks.is_pivotal else "Cook’s distance"
         return using(words, known.get(analysis) or procedures.refit(way))
 
     def _outcome(self, analysis: Variant) -> Text:

@@ -48,7 +48,7 @@ def test_a_one_way_f_is_printed_once_and_its_pairs_are_retested():
     summary, text, _ = report("datasets/InsectSprays", "count ~ spray")
     assert (text["spray"] + text["model"]).count("F(5, 66) = 34.70") == 1
     assert "from 2.08 for Spray C to 16.67 for Spray F" in text["spray"]
-    assert "Sprays C and D was significant with HC3 errors" in text["survival"]
+    assert "Sprays C and D was significant with HC3 standard errors" in text["survival"]
     assert "kept its significance" not in summary + text["survival"]
 
 

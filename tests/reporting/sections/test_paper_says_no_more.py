@@ -42,7 +42,7 @@ def test_a_labelled_event_stands_alone_and_a_covariate_gets_its_odds_ratio():
     labels = {"outcome[Dead]": "death"}
     text, _ = paper("mosaicData/Whickham", "outcome ~ smoker + age", label=labels, **options)
     assert "the odds of death did not differ" in text
-    assert text.count("only approximate") == 1
+    assert text.count("only an approximation") == 1
     assert "Age was positively associated with the odds of death, OR = " in text
 
 

@@ -135,7 +135,7 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
     rows = pd.DataFrame({"x": [1, 2, 3, 4, 5, 6, 30], "y": [2, 1, 2, 1, 2, 1, 20]})
     found = results("y ~ x", rows)
     assert found.findings.sensitivity.omitted_rows == (7,)
-    assert "x was no longer significant with HC3 errors" in found.summary()[-1]
+    assert "x was no longer significant with HC3 standard errors" in found.summary()[-1]
     assert found.summary()[-1].endswith("or without the most influential case.")
     assert "or without the most influential case (p = .573)." in found.text("survival")
 
