@@ -15,6 +15,7 @@ from twicefit.formulas.common.errors import OutputError
 from twicefit.reporting.document.blocks import Document
 
 from . import html
+from .floats import Metrics, floated
 from .gallery import Gallery
 from .spelling import reworded
 
@@ -29,6 +30,19 @@ _FACES = (
 )
 # WeasyPrint breaks a line after its first word if only a run's final space overflows it.
 _SPACE_BEFORE_TAG = re.compile(r"(?<=[^>]) (?=<[a-z])")
+# As the style sheets set a manuscript.
+_METRICS = Metrics(
+    size=11.5,
+    leading=17.25,
+    indent=28.75,
+    around_heading=11.5,
+    around_exhibit=29,
+    note_size=10.12,
+    note_leading=13.66,
+    above_note=4,
+    row_leading=1.25,
+    around_row=3.3,
+)
 _INSTALL_LINES = {
     "Darwin": "brew install pango\n"
     '  export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib:$DYLD_FALLBACK_LIBRARY_PATH"',
@@ -43,6 +57,7 @@ _INSTALL_LINES = {
 
 
 def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
+    document = floated(document, gallery, _METRICS)
     pdf, missing = _typeset(document, gallery, path)
     if missing:  # They would be blanks, and levels could not be told apart.
         gallery.missing |= missing

@@ -1,6 +1,5 @@
 """Lay out a table for any format: where decimal points fall, and how columns share a line."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -17,12 +16,13 @@ LINE_WIDTHS: dict[Page, int] = {"letter": 468, "a4": 451}
 """The points between APA's margins."""
 GAP = 0.8  # Ems between columns.
 INDENT = 1.0
-FONT_SIZES = (11, 10, 9, 8)
-_LEAST_ALLOWANCE = 1.15  # With less, numbers break in a wide font.
+FONT_SIZES = (11, 10, 9)
+_LEAST_ALLOWANCE = 1.04  # With the gap, it keeps numbers whole in a wider font.
 _NARROWEST_LABEL, _NARROWEST_PROSE = 9, 13  # Ems to which they may wrap.
 _LONGEST_NUMBER = 32
 _MOST_LINES_ON_A_PAGE = 36  # With the title, the headings and a note of several lines.
 _UP_TO_POINT = re.compile(r"[<>≤≥(]? ?[−+±-]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?=(\.\d+)?)")
+_AFTER_BREAK = re.compile(r"(?<=[ –-])")
 # Widths in Times, which STIX and Liberation Serif follow. The rest of ASCII is half an em.
 _TIMES = {
     character: width
@@ -121,15 +121,13 @@ def on_page(
     Columns leave room for a font up to `allowance` times as wide, if that costs no extra part.
     """
     measured, line = columns(table), LINE_WIDTHS[page]
-    large, middle, small, smallest = FONT_SIZES
+    large, middle, small = FONT_SIZES
     if _least(measured) * small > line:
         tight = columns(_breakable(table))
         measured = tight if _least(tight) * small <= line else measured
     least, most = _least(measured), sum(column.most for column in measured)
-    size = middle
-    if least * small <= line:
-        needed = least * min(allowance, _LEAST_ALLOWANCE)
-        size = next((each for each in (middle, small) if needed * each <= line), smallest)
+    is_tight = least * small <= line < least * min(allowance, _LEAST_ALLOWANCE) * middle
+    size = small if is_tight else middle
     if most * large <= line and least * allowance * large <= line:
         size = large
     room = line / size
@@ -194,12 +192,36 @@ def is_short(rows: Sequence[Row]) -> bool:
 
 def fits_a_page(part: Sequence[TableColumn]) -> bool:
     """Unlike `is_short`, allow for the cells that wrap at their columns' widths."""
+    return sum(lines_by_row(part)[-len(part[0].cells) :]) <= _MOST_LINES_ON_A_PAGE
 
-    def lines(column: TableColumn, cell: Cell) -> int:
-        return math.ceil(sum(map(times_width, runs(cell.text))) / max(column.width - GAP, 1))
 
-    heights = ([lines(column, cell) for cell in column.cells] for column in part)
-    return sum(max(1, *row) for row in zip(*heights, strict=True)) <= _MOST_LINES_ON_A_PAGE
+def lines_by_row(part: Sequence[TableColumn]) -> list[int]:
+    """Count the lines of each row, beginning with those of the spanners and the headings."""
+
+    def lines(words: Words, group: Sequence[TableColumn]) -> int:
+        return line_count(words, max(sum(column.width for column in group) - GAP, 1))
+
+    spanned = [lines(words, group) for words, group in spanners(part) if words]
+    columns = (
+        [lines(c.heading.text, [c]), *(lines(cell.text, [c]) for cell in c.cells)] for c in part
+    )
+    return [*([max(spanned)] if spanned else []), *map(max, zip(*columns, strict=True))]
+
+
+def line_count(words: Words, room: float, indent: float = 0) -> int:
+    """Estimate how many lines of `room` ems the words take."""
+    widths = [0.0]
+    for span in runs(words):
+        pieces = [span.text] if "nobreak" in span.styles else _AFTER_BREAK.split(span.text)
+        for index, piece in enumerate(pieces):
+            widths += [0.0] if index else []
+            widths[-1] += times_width(Span(piece, span.styles))
+    count, used = 1, indent
+    for width in widths:
+        if used and used + width > room + _TIMES[" "]:
+            count, used = count + 1, 0
+        used += width
+    return count
 
 
 def _column(table: Table, index: int, measure: Measure, em: float) -> TableColumn:

@@ -1,8 +1,11 @@
 """DOCX with real styles and native tables. Writing the XML is far quicker than cell by cell."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from html import escape
+from itertools import groupby
 from pathlib import Path
 
 from docx.document import Document as Word
@@ -24,10 +27,11 @@ from twicefit.reporting.document.blocks import (
     Table,
     Verdict,
 )
-from twicefit.reporting.document.text import Words, printable, runs
+from twicefit.reporting.document.text import Span, Text, Words, printable, runs
 
 from . import tables, wording
 from .direction import RIGHT_TO_LEFT, fenced
+from .floats import Metrics, floated
 from .gallery import Gallery
 from .tables import Cell, TableColumn
 from .word_styles import RULE, TABLE_RULES, blank
@@ -46,9 +50,26 @@ _KEEP = "<w:keepNext/>"
 _NEW_PAGE = "<w:pageBreakBefore/>"
 _CENTRED = '<w:jc w:val="center"/>'
 _SPACE_AFTER = '<w:spacing w:after="280"/>'
+# As `word_styles` sets a manuscript. A line of Times is 1.15 times its size.
+_METRICS = Metrics(
+    size=12,
+    leading=27.6,
+    indent=36,
+    around_heading=0,
+    around_exhibit=26,
+    note_size=12,
+    note_leading=27.6,
+    above_note=4,
+    row_leading=1.15,
+    around_row=4.3,
+    allowance=_WIDER_FONT,
+)
+# statcheck overlooks a test or p value that has a no-break space or a word joiner in it.
+_READ_BY_CHECKERS = re.compile(r"(\b[ptFrzQ]|χ²)(\(.*\))? [<=>]")
 
 
 def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
+    document = floated(document, gallery, _METRICS)
     word = blank(
         printable(str(document.title)), document.page, is_manuscript=document.is_manuscript
     )
@@ -119,7 +140,7 @@ def _paragraph(style: str, words: Words, properties: str = "", size: int | None 
 
 def _runs(words: Words, size: int | None = None) -> str:
     markup = ""
-    for span in runs(words, ignoring="nobreak"):
+    for span in runs(_bound(words), ignoring="nobreak"):
         chosen = [xml for style, xml in _RUN_PROPERTIES.items() if style in span.styles]
         if size:  # The schema puts the size before any vertical alignment.
             chosen.insert(len(span.styles - {"sup", "sub"}), f'<w:sz w:val="{2 * size}"/>')
@@ -130,6 +151,18 @@ def _runs(words: Words, size: int | None = None) -> str:
             text = f'<w:t xml:space="preserve">{escape(part)}</w:t>'
             markup += f"<w:r><w:rPr>{properties}</w:rPr>{text}</w:r>"
     return markup
+
+
+def _bound(words: Words) -> Text:
+    """Keep a statistic on one line by no-break spaces, which are Word's only means."""
+    spans: list[Span] = []
+    for is_whole, group in groupby(runs(words), lambda span: "nobreak" in span.styles):
+        own = list(group)
+        text = "".join(span.text for span in own)
+        if is_whole and not (_READ_BY_CHECKERS.search(text) or RIGHT_TO_LEFT.search(text)):
+            own = [replace(span, text=span.text.replace(" ", "\N{NO-BREAK SPACE}")) for span in own]
+        spans += own
+    return Text(tuple(spans))
 
 
 def _table(table: Table, part: list[TableColumn], size: int, is_last: bool) -> str:

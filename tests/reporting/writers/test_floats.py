@@ -1,0 +1,51 @@
+"""Text fills the pages around a manuscript's tables."""
+
+from dataclasses import replace
+
+import docx
+import pypdf
+import pytest
+
+from support.pango import require_pango
+from twicefit.reporting import writers
+from twicefit.reporting.document.assembly import assemble
+from twicefit.reporting.document.blocks import Heading, Paragraph, Row, Section, Table
+from twicefit.reporting.document.text import cite, join
+from twicefit.reporting.style import apa
+
+PROSE = Paragraph("The quick brown fox jumps over the lazy dog. " * 6)
+
+
+def table(key, rows):
+    cells = tuple(Row((f"{key} row", "1.00")) for _ in range(rows))
+    return Table(key=key, title=key, headings=(Heading("Row"), Heading("Value")), rows=cells)
+
+
+def written(path, *blocks):
+    paper = replace(assemble("Title", [Section("Results", blocks)]), is_manuscript=True)
+    writers.write_reports([path], document=lambda: paper, numbers=lambda _: {})
+    return path
+
+
+@pytest.mark.parametrize("before", [5, 7, 9])
+def test_text_passes_a_table_that_has_no_room(tmp_path, before):
+    require_pango()
+    blocks = [*[PROSE] * before, Paragraph(cite("big")), table("big", 20), *[PROSE] * 12]
+    first, second, *_ = pypdf.PdfReader(written(tmp_path / "paper.pdf", *blocks)).pages
+    assert len(first.extract_text().splitlines()) >= 35  # Of the 37 that a page holds.
+    assert second.extract_text().count("big row") == 20
+
+
+def test_tables_keep_their_order_and_follow_their_citations(tmp_path):
+    citing = [Paragraph(cite(key) + " is cited.") for key in ("big", "small")]
+    blocks = [*[PROSE] * 4, *citing, *[PROSE] * 8, table("big", 15), table("small", 1)]
+    texts = [each.text for each in docx.Document(written(tmp_path / "p.docx", *blocks)).paragraphs]
+    assert texts.index("Table\xa02 is cited.") < texts.index("Table 1") < texts.index("Table 2")
+    assert texts[-1] == PROSE.text
+
+
+def test_word_binds_statistics_but_those_that_statcheck_reads(tmp_path):
+    pairs = [("*SE*", "0.39"), ("*t*(28)", "2.20"), ("χ²(1)", "4.00"), ("*p*", "< .001")]
+    text = join((apa.stat(*pair) for pair in pairs), ", ")
+    last = docx.Document(written(tmp_path / "p.docx", Paragraph(text))).paragraphs[-1]
+    assert last.text == "SE\xa0=\xa00.39, t(28) = 2.20, χ²(1) = 4.00, p < .001"
