@@ -75,7 +75,7 @@ def _reverse(
 ) -> Effect | SimpleTest | None:
     if isinstance(focal, Groups):
         return None
-    return next(iter(_effects_at(fit, outcome, moderator, [Setting(focal, focal.mean)])), None)
+    return next(iter(_effects_at(fit, outcome, moderator, [Setting(focal, focal.centre)])), None)
 
 
 def _reverse_probes(

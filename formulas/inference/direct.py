@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Literal, TypeAlias
 
@@ -71,7 +71,7 @@ class DirectAnswer:
 
 
 class Grid:
-    """Predictors that are not named stand as in a `Point`.
+    """Predictors that are not named stand as in emmeans: even a logged one is at its mean.
 
     A named quantity stands at its mean or, like a sex coded 1 and 2, at its only two values.
     """
@@ -80,6 +80,7 @@ class Grid:
         self, fit: Inference, conventions: Conventions, at: Mapping[str, Any] | None
     ) -> None:
         self._fit, self._outcome = without_aliased_terms(fit), outcome_of(fit.model, conventions)
+        conventions = replace(conventions, centres_logs=False)
         self._predictors = [p for topic in topics_of(fit, conventions) for p in topic.predictors]
         at = {} if at is None else at
         if not isinstance(at, Mapping):
@@ -97,7 +98,8 @@ class Grid:
         if is_logistic(self._fit):
             self._check_probabilities(places)
         counts = {at: self._count(at) for at in places}
-        means = means_at(self._fit, self._outcome, counts)
+        centres = self._predictors[0].centres if self._predictors else ()
+        means = means_at(self._fit, self._outcome, counts, centres)
         return DirectAnswer(kind="means", entries=means, n_asked=len(places), places=tuple(places))
 
     def contrasts(

@@ -15,7 +15,7 @@ from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
-from .predictors import Conventions, Groups, Quantity, Setting, two_values
+from .predictors import Centres, Conventions, Groups, Quantity, Setting, two_values
 from .shapes import log_of_base
 
 At: TypeAlias = tuple[Setting, ...]
@@ -161,23 +161,25 @@ def is_significant(test: Estimate | JointTest, level: float) -> bool:
     return test.p_value is not None and test.p_value < float(1 - exact(level))
 
 
-def point(at: Iterable[Setting]) -> Point:
-    numbers, levels = [], []
+def point(at: At, centres: Centres = ()) -> Point:
+    """Only an empty `at` needs the `centres`, which every predictor carries."""
+    numbers, levels = dict(at[0].predictor.centres if at else centres), []
     for setting in at:
         predictor = setting.predictor
         if isinstance(predictor, Groups) and isinstance(predictor.variable, FactorVariable):
             levels.append((predictor.name, str(setting.value)))
         else:
-            numbers.append((predictor.name, float(setting.value)))
-    return Point(tuple(numbers), tuple(levels))
+            numbers[predictor.name] = float(setting.value)
+    return Point(tuple(numbers.items()), tuple(levels))
 
 
 def named(subject: str, at: At) -> str:
     return f"{subject} | {', '.join(map(str, at))}" if at else subject
 
 
-def fitted_mean(at: At) -> Combination:
-    return Combination(name=", ".join(map(str, at)) or "mean", points=((point(at), Fraction(1)),))
+def fitted_mean(at: At, centres: Centres = ()) -> Combination:
+    name = ", ".join(map(str, at)) or "mean"
+    return Combination(name=name, points=((point(at, centres), Fraction(1)),))
 
 
 def combined(name: str, weighted: Weighted, at: At = ()) -> Combination:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, product
-from math import comb, sqrt
+from math import comb, isclose, sqrt
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -12,7 +12,7 @@ from twicefit.formulas.fit.protocols import Inference, is_logistic
 from twicefit.formulas.fit.requests import Family
 
 from .effects import At, Effect, Mean, Outcome, answered, difference, fitted_mean, mean_sizes
-from .predictors import Groups, Setting, settings_of
+from .predictors import Centres, Groups, Setting, settings_of
 from .risks import average_risks
 
 Adjustment: TypeAlias = Literal["tukey", "holm"]
@@ -34,7 +34,7 @@ class Comparison:
 
 
 def adjusted_means(fit: Inference, outcome: Outcome, factors: Sequence[Groups]) -> tuple[Mean, ...]:
-    """Return the mean of each cell that has one, with other predictors as in a `Point`."""
+    """Return the mean of each cell that has one, with other predictors at their centres."""
     cells = list(product(*map(settings_of, factors)))
     positions = np.ravel_multi_index([f.codes for f in factors], [len(f.levels) for f in factors])
     counts = np.bincount(positions, minlength=len(cells))
@@ -57,11 +57,23 @@ def adjusted_means(fit: Inference, outcome: Outcome, factors: Sequence[Groups]) 
     )
 
 
+def are_observed(means: Sequence[Mean]) -> bool:
+    """Say whether the model's means are the cases' own, as in any balanced design."""
+    return bool(means) and all(
+        mean.observed_mean is not None
+        and mean.n_events is None
+        and isclose(mean.observed_mean, mean.size.value, abs_tol=mean.size.std_error * 1e-6)
+        for mean in means
+    )
+
+
 def _with_events(mean: Mean, events: int) -> Mean:
     return replace(mean, n_events=events, observed_mean=events / mean.n if mean.n else None)
 
 
-def means_at(fit: Inference, outcome: Outcome, counts: Mapping[At, int]) -> tuple[Mean, ...]:
+def means_at(
+    fit: Inference, outcome: Outcome, counts: Mapping[At, int], centres: Centres = ()
+) -> tuple[Mean, ...]:
     """Return the model's mean wherever it has one. `counts` gives the places and their cases.
 
     A probability is averaged over the rows, since that of an average row can be far from typical.
@@ -69,7 +81,7 @@ def means_at(fit: Inference, outcome: Outcome, counts: Mapping[At, int]) -> tupl
     if is_logistic(fit):
         rows = average_risks(fit, list(counts))
     else:
-        rows = fit.estimates([fitted_mean(at) for at in counts])
+        rows = fit.estimates([fitted_mean(at, centres) for at in counts])
     found = {at: row for at, row in zip(counts, rows, strict=True) if row}
     sizes = mean_sizes(fit, list(found.values()), outcome)
     return tuple(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -25,6 +25,8 @@ DAYS_IN_A_YEAR = 365.25
 
 Shape: TypeAlias = Literal["linear", "log", "transformed", "polynomial", "curve"]
 Probing: TypeAlias = Literal["percentiles", "sd"]
+Centres: TypeAlias = tuple[tuple[str, float], ...]
+"""The model's columns that do not stand at their means while others vary, and where they do."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,8 @@ class Conventions:
     probing: Probing = "percentiles"
     as_is: bool = False
     """Take codes as plain numbers, times as days, and levels in the order of their coding."""
+    centres_logs: bool = True
+    """Hold a logged column at its geometric mean, which is its mean on the model's scale."""
 
 
 USUAL = Conventions()
@@ -48,8 +52,19 @@ class Increment:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Groups:
+class _Named:
     name: str
+    """A data column, or a variable such as `I(x/z)` that no one column stands for."""
+    centres: Centres = ()
+
+    @property
+    def is_centred_apart(self) -> bool:
+        """It stands midway between its two codes, or at its geometric mean."""
+        return self.name in dict(self.centres)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Groups(_Named):
     variable: Variable
     levels: tuple[str, ...]
     """Of two, the reference first; more are in their natural order."""
@@ -74,9 +89,7 @@ class Groups:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Quantity:
-    name: str
-    """A data column, or a variable such as `I(x/z)` that no one column stands for."""
+class Quantity(_Named):
     variables: tuple[NumericVariable, ...]
     values: Floats
     shape: Shape
@@ -85,6 +98,8 @@ class Quantity:
     is_date: bool = False
     is_time: bool = False
     probing: Probing = "percentiles"
+    shortening: int = 1
+    """By which the usual increment is divided."""
 
     @property
     def has_one_slope(self) -> bool:
@@ -102,6 +117,11 @@ class Quantity:
     @cached_property
     def mean(self) -> float:
         return float(self.values.mean())
+
+    @property
+    def centre(self) -> float:
+        """Where it stands while others vary."""
+        return dict(self.centres).get(self.name, self.mean)
 
     @cached_property
     def sd(self) -> float:
@@ -144,14 +164,15 @@ class Quantity:
     def increment(self) -> Increment:
         variable = self.variables[0]
         if self.shape not in ("linear", "log"):
-            size = _round_step(standard_deviation(variable.values[:, 0]))
+            size = _round_step(standard_deviation(variable.values[:, 0])) / self.shortening
             return Increment("variable", size, size)
         if variable.expression == s.Scale(s.Name(self.name)):
             return Increment("sd", 1, 1)
         (x0, v0), (x1, v1) = self.ends
         if self.shape == "log":
             doubles = variable.expression == s.Function("log2", s.Name(self.name))
-            size = 100 if doubles else 10 if max(x0 / x1, x1 / x0) > 1.2 else 1
+            is_wide = max(x0 / x1, x1 / x0) > 1.2 and self.shortening == 1
+            size = 100 if doubles else 10 if is_wide else 1
             step = math.log1p(size / 100) * (v1 - v0) / math.log(x1 / x0)
             return Increment("percent", size, 1 if doubles else step)
         per_step = float(f"{(x1 - x0) / (v1 - v0):.12g}")
@@ -162,15 +183,14 @@ class Quantity:
         elif per_step == abs(float(f"{per_step:.2g}")) and _round_step(self.sd / per_step) == 1:
             size = per_step  # The author's own unit, as in I(x/12).
         else:
-            size = _round_step(self._usual_spread)
+            size = _round_step(self._usual_spread) / self.shortening
         return Increment("units", size, size / per_step)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Tangle:
+class Tangle(_Named):
     """Variables that share a column, so that none can vary while the others stay put."""
 
-    name: str
     variables: tuple[Variable, ...]
 
 
@@ -216,7 +236,23 @@ def predictors_of(
             found |= {v: tuple(parts[name] for name in v.sources) for v in family}
         else:
             found |= dict.fromkeys(family, (_tangle(family),))
-    return found
+    every = dict.fromkeys(p for each in found.values() for p in each)
+    centres = tuple((p.name, at) for p in every if (at := _centre(p, conventions)) is not None)
+    placed = {p: replace(p, centres=centres) for p in every}
+    return {variable: tuple(placed[p] for p in each) for variable, each in found.items()}
+
+
+def _centre(predictor: Predictor, conventions: Conventions) -> float | None:
+    """Midway between two codes, their groups weigh equally, as the levels of a factor do."""
+    if conventions.as_is:
+        return None
+    if isinstance(predictor, Groups) and isinstance(predictor.variable, NumericVariable):
+        return sum(map(float, predictor.levels)) / 2
+    if isinstance(predictor, Quantity) and predictor.shape == "log" and conventions.centres_logs:
+        (x0, v0), (x1, v1) = predictor.ends
+        mean = float(predictor.variables[0].values.mean())
+        return x0 * math.exp(math.log(x1 / x0) * (mean - v0) / (v1 - v0))
+    return None
 
 
 def standard_deviation(values: Floats, weights: Floats | None = None) -> float:

@@ -90,7 +90,7 @@ def _slope(fit: LogisticFit, quantity: Quantity) -> list[MarginalEffect]:
         ends = [int(own.argmin()), int(own.argmax())]
         below, above = ({n: _repeated(columns[n], i) for n in variable.sources} for i in ends)
         widths = np.full(len(own), own[ends[1]] - own[ends[0]])
-        name, step = variable.name, quantity.increment.step
+        name = variable.name
     elif quantity.has_one_slope:
         return []
     else:
@@ -98,7 +98,7 @@ def _slope(fit: LogisticFit, quantity: Quantity) -> list[MarginalEffect]:
         nudges = _NUDGE * (np.minimum(values, quantity.sd) if least > 0 else quantity.sd)
         low, high = np.maximum(values - nudges, least), np.minimum(values + nudges, most)
         below, above = ({quantity.name: _holding(columns[quantity.name], v)} for v in (low, high))
-        name, step, widths = quantity.name, 1.0, high - low
+        name, widths = quantity.name, high - low
     if not widths.all():
         return []
     (row,) = fit.averages(
@@ -106,8 +106,26 @@ def _slope(fit: LogisticFit, quantity: Quantity) -> list[MarginalEffect]:
             name=name, part=part, below=_rows(part, below), above=_rows(part, above), widths=widths
         )
     )
+    step = 1.0
+    if quantity.has_one_slope:
+        quantity = _in_short_steps(quantity, row.estimate, float(fit.model.outcome.values.mean()))
+        step = quantity.increment.step
     size = fit.derive(Rescaling(row, "percentage points", step))
     return [MarginalEffect(row=row, predictor=quantity, size=size)]
+
+
+def _in_short_steps(quantity: Quantity, slope: float, rate: float) -> Quantity:
+    """A slope holds only for a step that is short beside the probability's room to move.
+
+    Whole numbers keep a step of at least 1.
+    """
+    while abs(slope * quantity.increment.step) > min(rate, 1 - rate) / 2:
+        shorter = replace(quantity, shortening=10 * quantity.shortening)
+        size = shorter.increment.size
+        if size == quantity.increment.size or (size < 1 and not (quantity.values % 1).any()):
+            break
+        quantity = shorter
+    return quantity
 
 
 def _risks(
