@@ -1,15 +1,15 @@
-"""What a reader needs beside a finding: its groups, their slopes, and a sign that reversed."""
+"""What a reader needs beside a finding: its groups, their slopes, and what adjustment changed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.inference.cohens_d import cohens_d
-from twicefit.formulas.inference.effects import Effect, Outcome
+from twicefit.formulas.inference.effects import Effect, Outcome, is_significant
 from twicefit.formulas.inference.equal_slopes import EqualSlopes, equal_slopes
 from twicefit.formulas.inference.means import adjusted_means
 from twicefit.formulas.inference.predictors import Groups, Quantity
-from twicefit.formulas.inference.reversals import reversal
+from twicefit.formulas.inference.reversals import Change, reversal
 from twicefit.formulas.inference.topics import Topic
 
 from .passages import Passage
@@ -35,14 +35,26 @@ def in_context(
         return passage
     if has_focal or len(topics) <= 2:
         passage = _with_groups(fit, outcome, passage)
-    if any(topic.terms[0].every_level) or len(topics) == 1:
+    if any(topic.terms[0].every_level) or (len(topics) == 1 and not fit.model.absorbed):
         return passage
     if isinstance(passage.detail, Effect):
-        passage = replace(passage, reversal=reversal(fits, topic.columns[0], is_focal=has_focal))
+        changes = _changes_to_tell(passage, fit.level, is_main=has_focal or len(topics) == 1)
+        passage = replace(passage, reversal=reversal(fits, topic.columns[0], changes))
     is_ancova = (has_focal or len(topics) == 2) and not fit.model.absorbed
     if isinstance(groups := topic.parts[0], Groups) and is_ancova:
         passage = replace(passage, equal_slopes=_equal_slopes(fit, outcome, groups, topics))
     return passage
+
+
+def _changes_to_tell(passage: Passage, level: float, *, is_main: bool) -> list[Change]:
+    """The more a finding matters, the more is said of what adjustment did to it."""
+    if is_significant(passage.verdict, level):
+        return ["reversed", "emerged"] if passage.is_central else ["reversed"]
+    if not is_main:
+        return []
+    # Groups' observed means are tabled, so even an idle difference is seen to change sign.
+    is_tabled = isinstance(passage.focal, Groups)
+    return ["reversed", "vanished", "flipped"] if is_tabled else ["reversed", "vanished"]
 
 
 def _with_groups(fit: Inference, outcome: Outcome, passage: Passage) -> Passage:

@@ -20,7 +20,7 @@ from twicefit.formulas.inference.effects import (
     outcome_of,
 )
 from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, one_sided
-from twicefit.formulas.inference.means import Adjustment
+from twicefit.formulas.inference.means import Adjustment, is_balanced
 from twicefit.formulas.inference.predictors import USUAL, Conventions, Predictor, Tangle
 from twicefit.formulas.inference.risks import MarginalEffect, marginal_effects
 from twicefit.formulas.inference.sensitivity import NO_NUMBERS, FollowUp, Sensitivity, sensitivity
@@ -92,6 +92,8 @@ class Findings:
     tests: tuple[HypothesisTest, ...]
     """The author's own."""
     has_focal: bool
+    is_balanced: bool
+    """Its predictors are groups, crossed in cells of one size, so adjusting changes no mean."""
     bent: tuple[str, ...]
     """The data columns along which the model's form clearly fails."""
     sensitivity: Sensitivity | None
@@ -238,6 +240,7 @@ def find(
         withheld=tuple(map(withheld, fits)),
         tests=tuple(tests),
         has_focal=bool(focal),
+        is_balanced=bool(linear) and is_balanced(model, predictors),
         bent=tuple(bent),
         sensitivity=sensitivity(
             fit,

@@ -1,15 +1,13 @@
 """Whether groups share the slopes of their covariates, as an analysis of covariance assumes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.fit.protocols import Inference
-from twicefit.formulas.fit.requests import JointHypothesis, coefficient
-from twicefit.formulas.model.coding import design_columns
-from twicefit.formulas.model.records import Model, Term
+from twicefit.formulas.model.records import Model
 
+from .added_products import with_products
 from .effects import Effect, Outcome
 from .interactions import simple_effects
 from .predictors import Groups, Quantity, settings_of
@@ -30,32 +28,14 @@ def equal_slopes(
     fit: Inference, outcome: Outcome, groups: Groups, covariates: Sequence[Quantity]
 ) -> EqualSlopes | None:
     """Return None where the data cannot support separate slopes."""
-    products = tuple(
-        Term(
-            name=f"{each.variables[0].name}:{groups.name}",
-            variables=(each.variables[0], groups.variable),
-            every_level=(False, False),
-        )
-        for each in covariates
-    )
-    columns = fit.model.columns + design_columns(products)
-    model = replace(fit.model, terms=fit.model.terms + products, columns=columns)
-    if len(columns) >= model.sample.n:
+    found = with_products(fit, ((each.variables[0], groups.variable) for each in covariates))
+    if not found:
         return None
-    try:
-        separate = fit.refit(model)
-    except ModelError:
-        return None
-    if not (tested := [coefficient(c) for c in separate.estimable if c.term in products]):
-        return None
-    name = " + ".join(term.name for term in products)
-    test = separate.joint(JointHypothesis(name=name, tested=tuple(tested)))
-    if test.p_value is None:
-        return None
+    separate, test = found
     slopes: tuple[Effect, ...] = ()
     if len(covariates) == 1:
         levels = [(level,) for level in settings_of(groups)]
         slopes = simple_effects(separate, outcome, covariates[0], levels)
     return EqualSlopes(
-        groups=groups, covariates=tuple(covariates), model=model, test=test, slopes=slopes
+        groups=groups, covariates=tuple(covariates), model=separate.model, test=test, slopes=slopes
     )

@@ -3,16 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, product
-from math import comb, isclose, sqrt
+from math import comb, isclose, prod, sqrt
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from twicefit.formulas.fit.protocols import Inference, is_logistic
 from twicefit.formulas.fit.requests import Family
+from twicefit.formulas.model.records import Model
 
 from .effects import At, Effect, Mean, Outcome, answered, difference, fitted_mean, mean_sizes
-from .predictors import Centres, Groups, Setting, settings_of
+from .predictors import Centres, Groups, Predictor, Setting, settings_of
 from .risks import average_risks
 
 Adjustment: TypeAlias = Literal["tukey", "holm"]
@@ -55,6 +56,17 @@ def adjusted_means(fit: Inference, outcome: Outcome, factors: Sequence[Groups]) 
         )
         for mean in means
     )
+
+
+def is_balanced(model: Model, predictors: Sequence[Predictor]) -> bool:
+    groups = [each for each in predictors if isinstance(each, Groups)]
+    if not groups or len(groups) < len(predictors) or model.absorbed or model.sample.weights:
+        return False
+    shape = [len(each.levels) for each in groups]
+    if model.sample.n % prod(shape):
+        return False
+    counts = np.bincount(np.ravel_multi_index([each.codes for each in groups], shape))
+    return bool((counts == model.sample.n // prod(shape)).all())
 
 
 def are_observed(means: Sequence[Mean]) -> bool:

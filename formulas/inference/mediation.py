@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 from typing import Literal, TypeAlias
 
 from twicefit.formulas.common.errors import ModelError
-from twicefit.formulas.fit.answers import Estimate, LeastSquaresSummary
+from twicefit.formulas.fit.answers import Estimate, JointTest, LeastSquaresSummary
 from twicefit.formulas.fit.derivations import Multiplying
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.language.trees import quoted
@@ -15,6 +15,7 @@ from twicefit.formulas.model.paths import PathModels
 from twicefit.formulas.model.records import Model, Term
 from twicefit.formulas.sample.variables import Variable
 
+from .added_products import with_products
 from .paths import Path, as_predictor, parts_of, paths_from, spread_of, variable_called
 from .predictors import Groups, Probing, Quantity, Setting, settings_of
 
@@ -68,6 +69,8 @@ class Decomposition:
     routes: tuple[Route, ...]
     paths: tuple[Path, ...]
     effects: tuple[PathEffect, ...]
+    interaction: JointTest | None
+    """Of the predictor with the mediators, which the outcome's model takes to be absent."""
 
     @property
     def fit(self) -> LeastSquaresFit:
@@ -111,6 +114,8 @@ def decompose(
     routes = _routes(models)
     totals = [] if moderator else _total_paths(fit, models, source, refit)
     effects = _Effects(fit, source, moderator, paths)
+    pairs = ((source, variable_called(name, fit.model)) for name in mediators)
+    crossed = with_products(fit, ((x, m) for x, m in pairs if m and x in fit.model.variables))
     return Decomposition(
         equations=tuple(
             Equation(fit=each, summary=each.summary(), coefficients=each.coefficients())
@@ -121,6 +126,7 @@ def decompose(
         routes=routes,
         paths=tuple(paths),
         effects=tuple(e for part in parts_of(source) for e in effects.of(part, routes, totals)),
+        interaction=crossed[1] if crossed else None,
     )
 
 

@@ -1,19 +1,31 @@
-"""A coefficient that had the opposite sign, and was significant, before it was adjusted."""
+"""A coefficient that told another story before it was adjusted."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
 
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.fit.protocols import Inference
-from twicefit.formulas.model.records import DesignColumn, Model
+from twicefit.formulas.model.coding import design_columns
+from twicefit.formulas.model.records import INTERCEPT, DesignColumn, Model, Term
 from twicefit.formulas.sample.variables import FactorVariable
 
 from .effect_sizes import coefficient_numbers, odds_ratios
 from .effects import is_significant
+
+Change: TypeAlias = Literal["reversed", "emerged", "vanished", "flipped"]
+"""Reversed: it was significant with the other sign. Emerged: only now is it significant.
+Vanished: it is significant no longer. Flipped: it had the other sign, and is not significant."""
+
+_CLEAR_T = 1.96
+_MUCH_SMALLER = 0.5
+"""A verdict that changes while the estimate does not is a matter of precision alone."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,39 +34,63 @@ class Reversal:
     step: int | None
     """The step that had the other sign; None for the predictor alone."""
     odds_ratio: Size | None
+    change: Change
 
     def flat(self) -> dict[str, Any]:
         ratios = {self.before.term: self.odds_ratio} if self.odds_ratio else {}
-        return {**coefficient_numbers([self.before], ratios)[0], "step": self.step}
+        numbers = coefficient_numbers([self.before], ratios)[0]
+        return {**numbers, "step": self.step, "change": self.change}
 
 
-def reversal(fits: Sequence[Inference], column: DesignColumn, *, is_focal: bool) -> Reversal | None:
-    """Look in the earlier steps, the latest first, and then at the predictor alone.
-
-    Only a focal coefficient need not be significant itself.
-    """
+def reversal(
+    fits: Sequence[Inference], column: DesignColumn, wanted: Collection[Change]
+) -> Reversal | None:
+    """Look for another sign in the earlier steps, the latest first, then at the predictor alone."""
     *earlier, last = fits
-    now = _row(last, column)
-    if not now or not (is_focal or is_significant(now, last.level)):
+    if not wanted or not (now := _row(last, column)):
         return None
+    is_clear = is_significant(now, last.level)
 
-    def opposite(fit: Inference, step: int | None) -> Reversal | None:
-        row = _row(fit, column)
-        if not (row and row.estimate * now.estimate < 0 and is_significant(row, fit.level)):
+    def changed(fit: Inference, step: int | None, kinds: Collection[Change]) -> Reversal | None:
+        if not (row := _row(fit, column)) or row.p_value is None or not now.estimate:
             return None
-        return Reversal(before=row, step=step, odds_ratio=odds_ratios(fit).get(row.term))
+        change = _change(row.estimate / now.estimate, is_significant(row, fit.level), is_clear)
+        if change is None or change not in kinds:
+            return None
+        ratio = odds_ratios(fit).get(row.term)
+        return Reversal(before=row, step=step, odds_ratio=ratio, change=change)
 
     for number, fit in reversed(list(enumerate(earlier, 1))):
-        if found := opposite(fit, number):
+        if found := changed(fit, number, {"reversed"}):
             return found
-    model = last.model
-    # The sign of the covariance spares most predictors a fit of their own.
-    if model.has_intercept and _covariation(model, column) * now.estimate < 0:
-        columns = (model.columns[0], column)
-        alone = replace(model, terms=(model.terms[0], column.term), columns=columns)
-        with suppress(ModelError):
-            return opposite(last.refit(alone), None)
+    if not last.model.is_centred:
+        return None
+    # The correlation spares most predictors a fit of their own.
+    t = _plain_t(last.model, column)
+    if t * now.estimate >= 0 and (abs(t) > _CLEAR_T) == is_clear:
+        return None
+    if abs(t) > _CLEAR_T:  # "Not significant" would contradict the table of correlations.
+        wanted = set(wanted) - {"emerged", "flipped"}
+    with suppress(ModelError):
+        return changed(last.refit(_alone(last.model, column)), None, wanted)
     return None
+
+
+def _change(ratio: float, was_clear: bool, is_clear: bool) -> Change | None:
+    """`ratio` is that of the earlier estimate to the adjusted one."""
+    if was_clear and ratio < 0:
+        return "reversed"
+    if was_clear:
+        return "vanished" if not is_clear and ratio > 1 / _MUCH_SMALLER else None
+    if is_clear:
+        return "emerged" if ratio < _MUCH_SMALLER else None
+    return "flipped" if ratio < 0 else None
+
+
+def _alone(model: Model, column: DesignColumn) -> Model:
+    intercept = Term(name=INTERCEPT, variables=(), every_level=())
+    columns = (*design_columns([intercept]), column)
+    return replace(model, terms=(intercept, column.term), columns=columns, absorbed=None)
 
 
 def _row(fit: Inference, column: DesignColumn) -> Estimate | None:
@@ -63,10 +99,13 @@ def _row(fit: Inference, column: DesignColumn) -> Estimate | None:
     return fit.coefficients()[fit.estimable.index(column)]
 
 
-def _covariation(model: Model, column: DesignColumn) -> float:
-    (variable,), outcome = column.term.variables, model.outcome.values[:, 0]
+def _plain_t(model: Model, column: DesignColumn) -> float:
+    """Return the classical t of a column's correlation with the outcome."""
+    (variable,), sample = column.term.variables, model.sample
+    weights = sample.weights.values[:, 0] if sample.weights else None
     values = variable.codes if isinstance(variable, FactorVariable) else variable.values[:, 0]
-    if model.sample.weights is None:
-        return float((values - values.mean()) @ (outcome - outcome.mean()))
-    weights = model.sample.weights.values[:, 0]
-    return float((weights * (values - weights @ values / weights.sum())) @ outcome)
+    x, y = (v - np.average(v, weights=weights) for v in (values, model.outcome.values[:, 0]))
+    if weights is not None:
+        x, y = x * np.sqrt(weights), y * np.sqrt(weights)
+    r = float(x @ y) / (math.sqrt(x @ x) * math.sqrt(y @ y) or math.inf)
+    return r * math.sqrt((sample.n - 2) / (1 - r * r)) if abs(r) < 1 else r * math.inf

@@ -70,6 +70,7 @@ class Mediation:
             "mediation_sensitivity": [
                 {key: getattr(row, key) for key in _RETESTED} for row in self.without_flagged
             ],
+            "mediation_interaction": found.interaction,
             "mediation_paths": [path.flat() for path in found.paths],
             "mediation_models": [
                 {
@@ -98,6 +99,7 @@ def mediation_numbers(mediation: Mediation | None) -> dict[str, Any]:
     return {
         "mediation": [],
         "mediation_sensitivity": [],
+        "mediation_interaction": None,
         "mediation_paths": [],
         "mediation_models": [],
         "mediation_method": None,

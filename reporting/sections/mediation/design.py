@@ -1,6 +1,7 @@
 """The sentences on how a mediation was set up, and on what it assumes."""
 
 from twicefit.formulas.fit.covariance import FEW_CLUSTERS
+from twicefit.formulas.inference.effects import is_significant
 from twicefit.formulas.inference.paths import Path
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.formulas.resampling.indirect import Mediation
@@ -8,6 +9,7 @@ from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import sentence, the
+from twicefit.reporting.style.standard_errors import test_kind
 
 from .wording import PathWording
 
@@ -105,16 +107,40 @@ def _link(words: PathWording, path: Path) -> Text:
 
 def assumptions(words: PathWording) -> Text:
     sample = words.found.fit.model.sample
+    mediator = "mediators" if len(words.found.mediators) > 1 else "mediator"
     caveat = say(
         "These estimates describe associations. Reading them as causal assumes the stated order of "
-        "the variables, no unmeasured confounding, no measurement error in the {mediator}, and no "
-        "interaction between the predictor and the {mediator}.",
-        mediator="mediators" if len(words.found.mediators) > 1 else "mediator",
+        "the variables, no unmeasured confounding, and no measurement error in the {mediator}.",
+        mediator=mediator,
     )
+    caveat = join([_interaction(words, mediator), caveat])
     if sample.clusters and len(sample.clusters.levels) < FEW_CLUSTERS:
         few = apa.counted(len(sample.clusters.levels), "cluster")
         return caveat + f" With only {few}, the bootstrap intervals may be too narrow."
     return caveat
+
+
+def _interaction(words: PathWording, mediator: str) -> Text:
+    """Splitting an effect in this way assumes that the predictor and the mediators just add up."""
+    found = words.found
+    others = series(the(words.names.variable(each)) for each in found.mediators)
+    subject = f"the interaction between {the(words.predictor)} and {others}"
+    if len(found.mediators) > 1:
+        subject = f"the joint test of interactions between {the(words.predictor)} and the mediators"
+    if not (test := found.interaction):
+        return sentence(
+            f"the model assumes no interaction between the predictor and the {mediator}"
+        )
+    statistics = apa.f_test(test, words.alpha, test_kind(test, found.fit.errors))
+    opening = f"when added to the model of {the(words.outcome)}"
+    if len(found.mediators) > 1:
+        opening = f"in the model of {the(words.outcome)}"
+    if not is_significant(test, words.level):
+        return sentence(opening, f"{subject} was not significant", statistics)
+    consequence = (
+        "The direct and indirect effects assume no such interaction, and so are only approximate."
+    )
+    return join([sentence(opening, f"{subject} was significant", statistics), consequence])
 
 
 def _ends(words: PathWording, path: Path) -> str:

@@ -14,6 +14,12 @@ from .interactions import listed_slopes
 from .voice import Voice
 
 _MOST_TESTS_LISTED = 6
+_BEFORE = {
+    "reversed": "was significant in the opposite direction",
+    "emerged": "was smaller and not significant",
+    "vanished": "was larger and significant",
+    "flipped": "had the opposite sign, and was also not significant",
+}
 
 
 def beside(voice: Voice, passage: Passage) -> Text:
@@ -56,6 +62,8 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
         return Text()
     others = voice.listed(p for p in voice.findings.predictors if p not in passage.topic.predictors)
     where = "without adjustment" + (f" for {the(others[0])}" if len(others) == 1 else "")
+    if voice.absorbed:
+        where = "without the fixed effects" + (" or other adjustment" if others else "")
     if found.step:
         later = voice.findings.steps[found.step].added
         added = some_of([voice.names.term(term) for term in later], "term")
@@ -64,7 +72,11 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
     statistics = size if voice.is_brief else voice.statistics(found.before)
     if found.odds_ratio:
         statistics = voice.odds_statistics(found.odds_ratio, found.before)
-    return sentence(where, "the association was significant in the opposite direction", statistics)
+    subject = "the difference" if passage.detail.between else "the association"
+    verdict = _BEFORE[found.change]
+    if found.change == "emerged" and found.before.estimate * passage.detail.row.estimate < 0:
+        verdict = "had the opposite sign and was not significant"
+    return sentence(where, f"{subject} {verdict}", statistics)
 
 
 def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:

@@ -41,32 +41,47 @@ def idle_passages(voice: Voice) -> list[Passage]:
 
 
 def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
-    """Say which were significant, by the table that has their tests; a few tests stand here."""
+    """Say which were significant. A lone test stands here, as do those that no cited table has."""
     joint = {each.topic: each.test for each in idle} | voice.findings.others
     tests = {topic: _own_test(voice, topic, test) for topic, test in joint.items()}
     if any(test.p_value is None for test in tests.values()):
         return cite("coefficients") + " gives the other predictors."
     tabled = {topic: test for topic, test in tests.items() if isinstance(test, Estimate)}
     if len(tests) - len(tabled) > _MOST_LISTED and voice.has_terms_table:
-        return _verdicts(voice, joint, "terms")
-    # Two groups' direction takes a sentence of its own.
-    signed = [t for t, test in tabled.items() if voice.is_significant(test) and not _is_slope(t)]
-    if len(signed) <= _MOST_LISTED:
-        tabled = {topic: test for topic, test in tabled.items() if topic not in signed}
+        return _verdicts(voice, joint, " (see " + cite("terms") + ")")
     if len(tabled) == 1 or has_no_coefficient_table(voice):
         tabled = {}
-    spelled, subject = [], ""
+    is_all = len(tabled) == len(voice.findings.passages) + len(voice.findings.others)
+    if is_all and not any(map(voice.is_significant, tabled.values())):
+        clause = f"no predictor was significantly associated with {_target(voice)}"
+        return sentence(_opening(voice), clause)
+    # Two groups' direction takes a sentence of its own.
+    signed = [t for t, test in tabled.items() if voice.is_significant(test) and _is_pair(t)]
+    listed = {
+        t: test for t, test in tabled.items() if t not in signed or len(signed) > _MOST_LISTED
+    }
+    sentences, subject = [_verdicts(voice, listed)], ""
     for topic, test in tests.items():
-        if topic not in tabled:
-            is_groups = (
-                isinstance(test, Estimate) and len(topic.predictors) == 1 and not _is_slope(topic)
-            )
-            spelled.append(sentence(_other(voice, topic, test, subject or _centre(voice))))
-            subject = ("they" if voice.was == "were" else "it") if is_groups else ""
-    return join([*spelled, _verdicts(voice, tabled, "coefficients")])
+        if topic not in listed:
+            clause = _other(voice, topic, test, subject or _centre(voice))
+            is_first = not any(sentences) and not _is_pair(topic)
+            opening = voice.common_slope(topic) or (_opening(voice) if is_first else "")
+            statistics = None if topic in tabled else _statistics(voice, test)
+            sentences.append(sentence(opening, clause, statistics))
+            subject = ("they" if voice.was == "were" else "it") if _is_pair(topic) else ""
+    return join(sentences)
 
 
-def _verdicts(voice: Voice, tests: Mapping[Topic, Estimate | JointTest], table: str) -> Text:
+def _opening(voice: Voice) -> str:
+    """A control's association is adjusted too, and so need not be that of its correlation."""
+    if voice.findings.is_balanced:
+        return ""
+    return "in the final model" if len(voice.findings.steps) > 1 else "in the adjusted model"
+
+
+def _verdicts(
+    voice: Voice, tests: Mapping[Topic, Estimate | JointTest], pointer: Words = ""
+) -> Text:
     """Sort the terms by what can be said of them: a direction, significance, or neither."""
     by_verdict: dict[str, list[str]] = {verdict: [] for verdict in _VERDICTS}
     for topic, test in tests.items():
@@ -87,7 +102,8 @@ def _verdicts(voice: Voice, tests: Mapping[Topic, Estimate | JointTest], table: 
     if not clauses:
         return Text()
     listed = join(clauses, ", and ") if len(clauses) == 2 else semicolons(clauses)
-    return sentence("in the adjusted model", listed + " (see " + cite(table) + ")")
+    shared = next(filter(None, map(voice.common_slope, tests)), None)
+    return sentence(shared or _opening(voice), listed + pointer)
 
 
 def _centre(voice: Voice) -> str:
@@ -96,6 +112,13 @@ def _centre(voice: Voice) -> str:
 
 def _is_slope(topic: Topic) -> bool:
     return len(topic.predictors) == 1 and isinstance(topic.predictors[0], Quantity)
+
+
+def _is_pair(topic: Topic) -> bool:
+    match topic.predictors:
+        case [Groups(levels=[_, _])]:
+            return True
+    return False
 
 
 def _target(voice: Voice) -> str:
@@ -111,16 +134,14 @@ def _own_test(voice: Voice, topic: Topic, joint: JointTest) -> Estimate | JointT
     return rows[topic.columns[0]] if is_lone else joint
 
 
-def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, centre: str) -> Text:
-    """Give a control variable its direction, if it has one, and its statistics."""
-    name, holds, statistics = voice.term(topic), voice.is_significant(test), voice.statistics(test)
+def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, centre: str) -> Words:
+    """Give a control variable its verdict, and its direction if it has one, as a clause."""
+    name, holds = voice.term(topic), voice.is_significant(test)
     negation = "" if holds else " not"
     clause = f"{name} {units.was(name)}{negation} significantly associated with {_target(voice)}"
     if len(topic.predictors) > 1:
         clause = f"{voice.term(topic)} was{negation} statistically significant"
     if isinstance(test, Estimate):
-        if ratio := voice.findings.steps[-1].odds_ratios.get(test.term):
-            statistics = voice.odds_statistics(ratio, test)
         match topic.predictors:
             case [Groups() as groups]:
                 that, this = settings_of(groups)
@@ -128,9 +149,16 @@ def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, centre: str) 
                 if holds:
                     pair = f"{voice.where(this)} than {voice.where(that, again=True)}"
                     direction = "higher" if test.estimate > 0 else "lower"
-                    clause = f"{centre} {voice.was} {direction} {pair}"
+                    clause = f"{centre} {voice.was} significantly {direction} {pair}"
             case [Quantity()] if holds:
                 sign = "positively" if test.estimate > 0 else "negatively"
                 name = voice.names.coefficient(topic.columns[0])
                 clause = f"{the(name)} {units.was(name)} {sign} associated with {_target(voice)}"
-    return join([voice.common_slope(topic), clause, statistics], ", ")
+    return clause
+
+
+def _statistics(voice: Voice, test: Estimate | JointTest) -> Text:
+    ratio = voice.findings.steps[-1].odds_ratios.get(test.term)
+    if ratio and isinstance(test, Estimate):
+        return voice.odds_statistics(ratio, test)
+    return voice.statistics(test)

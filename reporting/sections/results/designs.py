@@ -3,6 +3,7 @@
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.differences_in_differences import DifferenceInDifferences
+from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.means import Comparison
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.formulas.sample.variables import FactorVariable
@@ -17,8 +18,10 @@ def repeats_finding(voice: Voice) -> bool:
     findings = voice.findings
     if voice.has_covariates or not findings.passages or not findings.model.is_centred:
         return False
-    only = findings.passages[0]
-    return isinstance(only.detail, Comparison | Curve | DifferenceInDifferences)
+    only = findings.passages[0].detail
+    if isinstance(only, Effect):  # F is then the square of t, but a likelihood ratio is not of z.
+        return findings.summary.df_model == 1 and not voice.is_logistic
+    return isinstance(only, Comparison | Curve | DifferenceInDifferences)
 
 
 def is_factorial_design(findings: Findings) -> bool:

@@ -7,7 +7,7 @@ from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.inference.effects import Effect, Mean
 from twicefit.formulas.inference.interactions import Interaction
-from twicefit.formulas.inference.means import Adjustment, Comparison
+from twicefit.formulas.inference.means import Adjustment, Comparison, are_observed
 from twicefit.formulas.inference.predictors import Groups, Quantity
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, as_text, join, say, series, styled, using
@@ -77,6 +77,7 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
     factors = [setting.predictor for setting in means[0].at]
     scale, places, held = means[0].size.scale, voice.mean_decimals(means), voice.adjustment(factors)
     has_spreads = any(mean.observed_sd is not None for mean in means)
+    is_adjusted = not are_observed(means) if has_spreads else bool(held)
     has_counts = all(isinstance(each, Groups) for each in factors)
     spread_places = max(voice.outcome_decimals(mean.observed_sd or 0.0) for mean in means)
     if has_spreads:
@@ -84,7 +85,7 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
     n_sizes = None if voice.means_have_intervals else 1
     own = []
     if has_spreads:
-        own = ["observed_mean", "observed_sd"] if held else ["observed_sd"]
+        own = ["observed_mean", "observed_sd"] if is_adjusted else ["observed_sd"]
     rows = []
     for mean in means:
         observed = [
@@ -97,10 +98,10 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
         if mean.n_events is not None:
             cells.append(apa.count(mean.n_events))
         centre, *rest = _size_cells(mean.size, places)[:n_sizes]
-        cells += [*observed, centre, *rest] if held else [centre, *observed, *rest]
+        cells += [*observed, centre, *rest] if is_adjusted else [centre, *observed, *rest]
         rows.append(Row(tuple(cells)))
     symbol = "Geometric mean" if scale == "geometric mean" else say("*M*")
-    if held and has_spreads:
+    if is_adjusted and has_spreads:
         symbol = say("Adjusted *M*")
     if voice.is_logistic:
         symbol = "Probability"
@@ -110,12 +111,12 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
     first, *others = _size_headings(voice, symbol, means[0].size, voice.unit(scale))[:n_sizes]
     if not has_spreads:
         sizes = [first, *others]
-    elif held:
+    elif is_adjusted:
         sizes = [*(Heading(say(each), "Observed") for each in ("*M*", "*SD*")), first, *others]
     else:
         sizes = [first, Heading(say("*SD*")), *others]
     stubs = [Heading(voice.heading(each), align="left") for each in factors] or [Heading("Cases")]
-    centre = f"adjusted {voice.mean(scale)}" if held else voice.mean(scale)
+    centre = f"adjusted {voice.mean(scale)}" if is_adjusted else voice.mean(scale)
     by = f" by {series(map(voice.source, factors))}" if factors else ""
     return Table(
         key=key,
@@ -124,9 +125,11 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
         rows=tuple(rows),
         note=join(
             [
-                held and f"Adjusted {voice.means} are estimated from the model, " + held + ".",
+                sentence(f"adjusted {voice.means} are estimated from the model", held)
+                if is_adjusted
+                else None,
                 say("*SE* and CI are from the model.")
-                if has_spreads and not n_sizes and not held
+                if has_spreads and not n_sizes and not is_adjusted
                 else None,
                 voice.unusual_errors_note if voice.means_have_intervals else None,
                 dash_note(rows),

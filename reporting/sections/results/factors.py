@@ -1,13 +1,12 @@
 """Groups: a factor's test, its means and their contrasts."""
 
-import math
 from collections.abc import Sequence
 
 from twicefit.formulas.findings.emphasis import is_blocking
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.inference.effects import Mean
-from twicefit.formulas.inference.means import Comparison
+from twicefit.formulas.inference.means import Comparison, are_observed
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series
@@ -26,7 +25,8 @@ def factor_passage(
     """A control variable cites no table, and gets only its test unless that is significant."""
     groups, name, tables = found.groups, passage.topic.name, []
     holds = voice.is_significant(passage.test)
-    verdict = differs(voice, groups, passage.test, adjusted=not (opening or passage.topic.crossed))
+    is_plain = opening or passage.topic.crossed or are_observed(found.means)
+    verdict = differs(voice, groups, passage.test, adjusted=not is_plain)
     sentences = [
         sentence(opening, verdict, voice.eta_squared(passage)),
         means_gist(voice, found, passage),
@@ -91,6 +91,8 @@ def listed_means(
     again = passage is not None
     if passage and passage.topic.crossed and means[0].n_events is not None:
         return events_sentence(voice, means)  # The cells' probabilities have a table.
+    if means[0].n_events is not None and len(voice.findings.predictors) == 1:
+        return events_sentence(voice, means, intervals=True)  # The model's rates are the observed.
     subject, verb = _subject(voice, means, says_held, again)
     places = voice.mean_decimals(means)
     shown = [_shown(voice, mean, places, again=mean is not means[0]) for mean in means]
@@ -121,25 +123,16 @@ def _needs_observed(voice: Voice, passage: Passage) -> bool:
     return not passage.topic.crossed and (is_main or is_anova(voice))
 
 
-def are_observed(means: Sequence[Mean]) -> bool:
-    """Say whether the model's means are the cases' own, as in any balanced design."""
-    return all(
-        mean.observed_mean is not None
-        and mean.n_events is None
-        and math.isclose(mean.observed_mean, mean.size.value, abs_tol=mean.size.std_error * 1e-6)
-        for mean in means
-    )
-
-
-def events_sentence(voice: Voice, means: Sequence[Mean]) -> Text:
+def events_sentence(voice: Voice, means: Sequence[Mean], *, intervals: bool = False) -> Text:
     """Give each group's share of events, with its counts."""
-    parts = [
-        f"{'undefined' if mean.observed_mean is None else apa.percent(mean.observed_mean)} "
-        f"({apa.count(mean.n_events or 0)} of {apa.count(mean.n)}) "
-        f"{voice.everywhere(mean.at, again=mean is not means[0])}"
-        for mean in means
-    ]
-    return sentence(f"the observed rate was {series(parts)}")
+    parts = []
+    for mean in means:
+        rate = "undefined" if mean.observed_mean is None else apa.percent(mean.observed_mean)
+        counts = f"({apa.count(mean.n_events or 0)} of {apa.count(mean.n)})"
+        where = voice.everywhere(mean.at, again=mean is not means[0])
+        interval = voice.centre(mean.size, 1)[1] if intervals else None
+        parts.append(join([f"{rate} {counts} {where}", interval], ", "))
+    return sentence("the observed rate was " + semicolons(parts))
 
 
 def observed(voice: Voice, mean: Mean, with_mean: bool = True) -> Text:

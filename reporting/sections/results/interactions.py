@@ -315,8 +315,12 @@ def _reverse(voice: Voice, found: Interaction) -> Text:
     if not (reverse := found.reverse):
         return Text()
     assert isinstance(found.focal, Quantity)
-    mean = voice.value(found.focal, float(reverse.at[0].value))
-    where = f"with {the(voice.source(found.focal))} at its mean of {mean}"
+    value = float(reverse.at[0].value)
+    # A skewed column's SD is no yardstick for its geometric mean.
+    places = apa.decimals_for(value, least=0) if found.focal.is_centred_apart else None
+    mean = voice.value(found.focal, value, places)
+    kind = "geometric mean" if found.focal.is_centred_apart else "mean"
+    where = f"with {the(voice.source(found.focal))} at its {kind} of {mean}"
     if isinstance(reverse, SimpleTest):
         return sentence(where, differs(voice, reverse.groups, reverse.test))
     return sentence(where, conditional(voice, reverse))

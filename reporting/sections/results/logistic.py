@@ -47,22 +47,20 @@ def model_sentences(voice: Voice) -> list[Text]:
     step, occurred = voice.findings.steps[-1], voice.occurred
     subject = "the model" if len(voice.findings.steps) == 1 else "the final model"
     sentences = [say("Overall, {occurred} in {n}.", occurred=occurred, n=events(voice))]
+    auc = apa.proportion(summary_of(step).auc)
+    area = "in-sample area under the receiver operating characteristic curve (AUC)"
+    if repeats_finding(voice):
+        fit = say("{model} had a Nagelkerke *R*² of {r}", model=subject, r=_share(voice, step))
+        return [*sentences, sentence(fit + f" and an {area} of {auc}"), *errors_sentences(voice)]
+    clause = f"these standard errors support no overall test of {subject}"
     if test := overall_test(voice, step):
         verb = "fitted" if voice.is_significant(step.summary.overall_test) else "did not fit"
         null = "one with no predictors" if step.model.has_intercept else "even odds for all"
-        shown = None if repeats_finding(voice) else test
         clause = f"{subject} {verb} significantly better than {null}"
-        sentences.append(sentence(clause, shown, _r_squared(voice, step)))
-    else:
-        clause = f"these standard errors support no overall test of {subject}"
-        sentences.append(sentence(clause, _r_squared(voice, step)))
+    sentences.append(sentence(clause, test, _r_squared(voice, step)))
     if not step.model.has_intercept:
         sentences.append(say("With no intercept, that *R*² is measured against even odds."))
-    auc = apa.proportion(summary_of(step).auc)
-    template = (
-        "The in-sample area under the receiver operating characteristic curve (AUC) was {auc}."
-    )
-    return [*sentences, say(template, auc=auc), *errors_sentences(voice)]
+    return [*sentences, sentence(f"the {area} was {auc}"), *errors_sentences(voice)]
 
 
 def mean_sentences(voice: Voice, size: Size) -> list[Text]:
@@ -101,7 +99,11 @@ def table_note(voice: Voice) -> Text:
 
 
 def _r_squared(voice: Voice, step: Step) -> Text:
-    return apa.stat("Nagelkerke *R*²", apa.proportion(step.r_squared, step_decimals(voice)))
+    return apa.stat("Nagelkerke *R*²", _share(voice, step))
+
+
+def _share(voice: Voice, step: Step) -> str:
+    return apa.proportion(step.r_squared, step_decimals(voice))
 
 
 def _auc(step: Step) -> Text:

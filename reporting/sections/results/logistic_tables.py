@@ -39,8 +39,8 @@ def _marginal_effects_table(voice: Voice) -> Table:
     spanners = ["Difference (percentage points)", *(["Risk ratio"] if has_ratios else [])]
     names = ["Estimate", voice.ci]
     has_slopes = any(isinstance(each.predictor, Quantity) for each in effects)
-    shown = {each.predictor for each in effects}
-    absent = voice.listed(each for each in voice.findings.predictors if each not in shown)
+    shown = {each.predictor.name for each in effects}
+    absent = voice.listed(each for each in voice.findings.predictors if each.name not in shown)
     return Table(
         key="marginal_effects",
         title=apa.title_case(f"average differences in the {voice.mean('outcome')}"),

@@ -54,16 +54,23 @@ def r_squared(voice: Voice, *, with_interval: bool = True) -> Text:
     centring = "" if voice.findings.model.has_intercept else "uncentered "
     plain = apa.stat(f"{centring}*R*²", apa.proportion(summary.r_squared, places))
     adjusted = apa.stat("adjusted *R*²", apa.proportion(summary.adj_r_squared, places))
-    # The interval is two-sided and the test is not, so it can reach 0 beside a significant F.
-    would_puzzle = interval and not interval[0] and voice.is_significant(summary.overall_test)
-    if not (with_interval and interval and interval[1] > 0) or would_puzzle:
+    if not (with_interval and interval and _is_readable(voice, interval, places)):
         return plain + ", " + adjusted
     limits = apa.interval(*apa.bounded_limits(*interval, places), voice.findings.level)
-    limits = using(limits, procedures.R_SQUARED_INTERVAL)
-    if summary.r_squared <= interval[1]:
-        return join([plain, limits, adjusted], ", ")
-    # The interval is for the population's value, which R² overstates when coefficients are many.
-    return join([plain, adjusted, limits + " for the population value that it estimates"], ", ")
+    return join([plain, using(limits, procedures.R_SQUARED_INTERVAL), adjusted], ", ")
+
+
+def _is_readable(voice: Voice, interval: tuple[float, float], places: int) -> bool:
+    """Say whether the interval of R² would not seem to contradict what stands beside it.
+
+    It is for the population's value, so it can end below an R² that many coefficients inflate, and
+    it shrinks to nothing as F nears 0. It is two-sided, so it can reach 0 beside a significant F.
+    """
+    (low, high), summary = interval, voice.findings.squares
+    if not low and voice.is_significant(summary.overall_test):
+        return False
+    is_inflated = summary.r_squared - summary.adj_r_squared > high - summary.r_squared
+    return not is_inflated and round(high, places) > round(summary.r_squared, places)
 
 
 def fit_clause(voice: Voice, subject: Words) -> Text:
@@ -78,7 +85,9 @@ def fit_clause(voice: Voice, subject: Words) -> Text:
         whole = "sum of squares of {y} about zero"
     # The test of a lone coefficient has a sentence of its own.
     is_null = voice.is_significant(findings.summary.overall_test) is False
-    is_null = is_null and findings.summary.df_model > 1
+    is_null = (
+        is_null and findings.summary.df_model > 1 and (voice.is_brief or not repeats_finding(voice))
+    )
     return say(
         "{model} accounted for {share} of the " + whole + "{verdict}",
         model=subject,

@@ -152,11 +152,12 @@ def _pattern(voice: Voice, significant: Sequence[Effect]) -> Text:
         for highs in above.values()
     ]
     subject = "odds were" if voice.is_logistic else f"{voice.short_mean(significant[0].size)} was"
-    again = "they were also" if voice.is_logistic else "it was also"
-    return join(
-        sentence(f"{again if i else f'the {subject}'} higher {each}")
-        for i, each in enumerate(clauses)
+    listed = (
+        join(clauses[:-1], "; ") + "; and " + clauses[-1]
+        if clauses[2:]
+        else join(clauses, ", and higher ")
     )
+    return sentence(f"the {subject} higher " + listed)
 
 
 def largest_pair(voice: Voice, found: Comparison) -> Text:

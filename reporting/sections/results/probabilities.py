@@ -36,8 +36,8 @@ def probabilities_gist(voice: Voice, passage: Passage) -> Text:
 
 
 def _marginal(voice: Voice, passage: Passage) -> MarginalEffect | None:
-    found = voice.findings.marginal_effects
-    return next((each for each in found if each.predictor is passage.topic.parts[0]), None)
+    found, name = voice.findings.marginal_effects, passage.topic.parts[0].name
+    return next((each for each in found if each.predictor.name == name), None)
 
 
 def _without_means(voice: Voice, effect: MarginalEffect) -> Text:

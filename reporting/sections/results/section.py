@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.findings.passages import Passage
+from twicefit.formulas.inference.effects import Effect
 from twicefit.reporting.document.assembly import quoted
 from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Section, Table
 from twicefit.reporting.document.text import Text, as_text, cite, join, say, series
@@ -25,7 +26,7 @@ from .passages import adjusting, worded
 from .sensitivity import sensitivity_blocks
 from .voice import Voice
 
-_LONG_PARAGRAPH = 700  # Characters.
+_SHORT_PARAGRAPH, _LONG_PARAGRAPH = 280, 900  # Characters.
 
 
 def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
@@ -76,31 +77,20 @@ def _blocks(voice: Voice) -> Iterator[Block]:
     where = _pointer(voice, exhibits)
     whole = [Paragraph(join([*words.model_sentences(voice), where]), key="model")]
     idle = idle_passages(voice)
-    passages = list(_passages(voice, [p for p in findings.passages if p not in idle], exhibits))
+    passages = list(_passages(voice, _told(voice, idle), exhibits))
     if findings.others or idle:
         passages.append(Paragraph(other_topics(voice, idle), key="others"))
-    passages = _run_on(passages)
     aside = list(_passages(voice, idle, exhibits))
     if _adds_nothing(voice):
         aside, whole = whole, []
     if len(findings.steps) > 1:
-        prose = [
-            Paragraph(
-                join(model.step_sentences(voice, words.first_step, words.step_sentence)),
-                key="hierarchy",
-            ),
-            *whole,
-            *passages,
-        ]
-    else:
-        is_finding_first = (
-            findings.has_focal
-            or len(findings.predictors) == 1
-            or designs.has_no_coefficient_table(voice)
-        )
-        prose = [*passages, *whole] if is_finding_first else [*whole, *passages]
+        steps = model.step_sentences(voice, words.first_step, words.step_sentence)
+        whole.insert(0, Paragraph(join(steps), key="hierarchy"))
+    # The model comes first, unless the only finding has its test. Events are always counted first.
+    is_last = designs.repeats_finding(voice) and len(findings.steps) == 1 and not voice.is_logistic
+    prose = [*passages, *whole] if is_last else [*whole, *passages]
     checks = sensitivity_blocks(voice, findings.sensitivity) if findings.sensitivity else ()
-    prose += [each for each in checks if isinstance(each, Paragraph)]
+    prose = _run_on([*prose, *(each for each in checks if isinstance(each, Paragraph))])
     yield from _with_cited(prose, exhibits)
     details = [
         *aside,
@@ -112,16 +102,26 @@ def _blocks(voice: Voice) -> Iterator[Block]:
     yield from (each for each in checks if isinstance(each, Section))
 
 
+def _told(voice: Voice, idle: Sequence[Passage]) -> list[Passage]:
+    """Unless the author chose the order, coefficients that are not significant come last."""
+    told = [each for each in voice.findings.passages if each not in idle]
+    if voice.findings.has_focal or len(voice.findings.steps) > 1 or len(told) < 3:
+        return told
+    return sorted(
+        told, key=lambda p: isinstance(p.detail, Effect) and not voice.is_significant(p.verdict)
+    )
+
+
 def _run_on(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
-    """Let findings of a sentence or two share a paragraph, until it is long."""
+    """Let short passages share a paragraph until it is long, and leave no stub at either end."""
+    sizes = [len(unmarked(str(each.text))) for each in paragraphs]
     arranged, length = [], 0
-    for each in paragraphs:
-        size = len(unmarked(str(each.text)))
-        runs_on = 0 < length < _LONG_PARAGRAPH and size < _LONG_PARAGRAPH / 2
+    for place, (each, size) in enumerate(zip(paragraphs, sizes, strict=True)):
+        leaves_stub = min(length, sum(sizes[place:])) < _SHORT_PARAGRAPH
+        has_room = size < _SHORT_PARAGRAPH and length + size < _LONG_PARAGRAPH
+        runs_on = length > 0 and (leaves_stub or has_room)
         arranged.append(replace(each, runs_on=runs_on))
         length = length + size if runs_on else size
-        if any(span.cites for span in as_text(each.text).spans):  # A citation ends a paragraph.
-            length = 0
     return arranged
 
 

@@ -7,13 +7,14 @@ from dataclasses import replace
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.inference.effects import Effect
+from twicefit.formulas.inference.means import are_observed
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
 from twicefit.reporting.document.text import Text, Words, as_text, join, say
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import sentence, the
 
 from .designs import is_anova, is_two_groups
-from .factors import are_observed, differs, listed_means, observed
+from .factors import differs, listed_means, observed
 from .probabilities import in_probabilities
 from .voice import Voice
 
@@ -33,7 +34,7 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     is_tabled = voice.findings.has_focal and are_observed(passage.means) and not is_anova(voice)
     if passage.means and not asides and not (is_tabled and voice.has_covariates):
         is_said = str(opening) == str(voice.held([effect.predictor]))
-        means = listed_means(voice, passage.means, says_held=not is_said, passage=passage)
+        means = listed_means(voice, passage.means[::-1], says_held=not is_said, passage=passage)
     # Times are held in days, and the coefficient of a day says nothing of a race or a task.
     is_time = isinstance(effect.predictor, Quantity) and effect.predictor.is_time
     if not is_coefficient or is_two_groups(voice) or (is_time and voice.is_significant(row)):
@@ -312,7 +313,7 @@ def _cohens_d(voice: Voice, passage: Passage, *, unsigned: bool = False) -> Text
         apa.interval(apa.nonzero(low), apa.nonzero(high), voice.findings.level),
     ]
     if passage.means and not are_observed(passage.means):
-        sd = apa.fixed(d.pooled_sd, apa.decimals_for(d.pooled_sd))
+        sd = apa.fixed(d.pooled_sd, voice.outcome_decimals(d.pooled_sd))
         parts.append(say("based on the unadjusted pooled *SD* of {sd}", sd=sd))
     return join(parts, ", ")
 
