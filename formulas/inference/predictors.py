@@ -183,7 +183,9 @@ class Quantity(_Named):
         elif per_step == abs(float(f"{per_step:.2g}")) and _round_step(self.sd / per_step) == 1:
             size = per_step  # The author's own unit, as in I(x/12).
         else:
-            size = _round_step(self._usual_spread) / self.shortening
+            size = _round_step(self._usual_spread)
+        if not (self.is_date or self.is_time):
+            size /= self.shortening
         return Increment("units", size, size / per_step)
 
 

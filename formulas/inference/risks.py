@@ -119,7 +119,7 @@ def _in_short_steps(quantity: Quantity, slope: float, rate: float) -> Quantity:
 
     Whole numbers keep a step of at least 1.
     """
-    while abs(slope * quantity.increment.step) > min(rate, 1 - rate) / 2:
+    while abs(slope * quantity.increment.step) > (rate if slope < 0 else 1 - rate) / 2:
         shorter = replace(quantity, shortening=10 * quantity.shortening)
         size = shorter.increment.size
         if size == quantity.increment.size or (size < 1 and not (quantity.values % 1).any()):

@@ -110,37 +110,29 @@ def assumptions(words: PathWording) -> Text:
     mediator = "mediators" if len(words.found.mediators) > 1 else "mediator"
     caveat = say(
         "These estimates describe associations. Reading them as causal assumes the stated order of "
-        "the variables, no unmeasured confounding, and no measurement error in the {mediator}.",
+        "the variables, no unmeasured confounding, no measurement error in the {mediator}, and no "
+        "interaction between the predictor and the {mediator}.",
         mediator=mediator,
     )
-    caveat = join([_interaction(words, mediator), caveat])
+    caveat = join([caveat, _interaction(words)])
     if sample.clusters and len(sample.clusters.levels) < FEW_CLUSTERS:
         few = apa.counted(len(sample.clusters.levels), "cluster")
         return caveat + f" With only {few}, the bootstrap intervals may be too narrow."
     return caveat
 
 
-def _interaction(words: PathWording, mediator: str) -> Text:
-    """Splitting an effect in this way assumes that the predictor and the mediators just add up."""
-    found = words.found
-    others = series(the(words.names.variable(each)) for each in found.mediators)
-    subject = f"the interaction between {the(words.predictor)} and {others}"
-    if len(found.mediators) > 1:
-        subject = f"the joint test of interactions between {the(words.predictor)} and the mediators"
-    if not (test := found.interaction):
-        return sentence(
-            f"the model assumes no interaction between the predictor and the {mediator}"
-        )
-    statistics = apa.f_test(test, words.alpha, test_kind(test, found.fit.errors))
+def _interaction(words: PathWording) -> Text:
+    if not (test := words.found.interaction):
+        return Text()
+    subject = "that interaction was"
+    if len(words.found.mediators) > 1:
+        subject = "those interactions, tested jointly, were"
+    statistics = apa.f_test(test, words.alpha, test_kind(test, words.found.fit.errors))
     opening = f"when added to the model of {the(words.outcome)}"
-    if len(found.mediators) > 1:
-        opening = f"in the model of {the(words.outcome)}"
     if not is_significant(test, words.level):
-        return sentence(opening, f"{subject} was not significant", statistics)
-    consequence = (
-        "The direct and indirect effects assume no such interaction, and so are only approximate."
-    )
-    return join([sentence(opening, f"{subject} was significant", statistics), consequence])
+        return sentence(opening, f"{subject} not significant", statistics)
+    consequence = "so the division into direct and indirect effects is only approximate"
+    return sentence("however", opening, f"{subject} significant", statistics, consequence)
 
 
 def _ends(words: PathWording, path: Path) -> str:

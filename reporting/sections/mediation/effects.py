@@ -48,10 +48,10 @@ def _of_part(words: PathWording, part: int) -> Iterator[Text]:
     else:
         for route in routes:
             yield from _of_route(words, part, route)
-    for effect in words.effects("total indirect", part=part):
-        yield "the total indirect effect was " + words.sized(effect)
     if contrasts := words.effects("contrast", part=part):
         yield _contrasts(words, contrasts)
+    for effect in words.effects("total indirect", part=part):
+        yield "the total indirect effect was " + words.sized(effect)
     direct = words.effects("direct", part=part)
     if direct[0].at:
         if len(direct) <= MOST_TOLD:

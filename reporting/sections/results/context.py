@@ -1,6 +1,4 @@
-"""What is said beside a finding: the lower terms' tests, equal slopes, and a reversed sign."""
-
-from collections.abc import Sequence
+"""What is said beside a finding: what adjustment changed, and the test of equal slopes."""
 
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.effects import Effect
@@ -8,12 +6,12 @@ from twicefit.formulas.inference.equal_slopes import EqualSlopes
 from twicefit.reporting.document.text import Text, join, say, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
+from twicefit.reporting.style.prose import sentence, some_of, the
 
 from .interactions import listed_slopes
 from .voice import Voice
 
-_MOST_TESTS_LISTED = 6
+_MOST_SLOPES_LISTED = 6
 _BEFORE = {
     "reversed": "was significant in the opposite direction",
     "emerged": "was smaller and not significant",
@@ -25,35 +23,6 @@ _BEFORE = {
 def beside(voice: Voice, passage: Passage) -> Text:
     check = passage.equal_slopes
     return join([_reversed(voice, passage), _equal_slopes(voice, check) if check else None])
-
-
-def lower_tests(voice: Voice, passage: Passage) -> Text:
-    """Give the tests of the lower terms that have no passage of their own."""
-    brief = [each for each in passage.lower if not each.detail and each.test.p_value is not None]
-    significant = [each for each in brief if voice.is_significant(each.test)]
-    idle = [each for each in brief if each not in significant]
-    sentences = []
-    if significant:
-        are_qualified = all(each.is_qualified for each in significant)
-        which = "these results" if len(significant) > 1 else "this result"
-        caveat = f"; the interaction qualifies {which}" if are_qualified else ""
-        sentences.append(sentence(_tests(voice, significant, "significant") + caveat))
-    if idle:
-        sentences.append(sentence(_tests(voice, idle, "not significant")))
-    return join(sentences)
-
-
-def _tests(voice: Voice, passages: Sequence[Passage], verdict: str) -> Text:
-    are_main = all(p.topic.is_factorial and len(p.topic.parts) == 1 for p in passages)
-    noun = "main effect" if are_main else "test"
-    subject = f"the {noun}{'s were' if len(passages) > 1 else ' was'} {verdict} "
-    if len(passages) > _MOST_TESTS_LISTED:
-        return subject + "for " + some_of([voice.topic(p.topic) for p in passages], "term", 15)
-    parts = [
-        join([f"for {voice.term(p.topic)}", voice.test(p.test), voice.eta_squared(p)], ", ")
-        for p in passages
-    ]
-    return subject + semicolons(parts, "and" if verdict == "significant" else "or")
 
 
 def _reversed(voice: Voice, passage: Passage) -> Text:
@@ -95,7 +64,7 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
     if not differ:
         return verdict
     slopes = None
-    if 0 < len(check.slopes) <= _MOST_TESTS_LISTED and not voice.is_brief:
+    if 0 < len(check.slopes) <= _MOST_SLOPES_LISTED and not voice.is_brief:
         slopes = sentence(
             f"the slope{' in log odds' if voice.is_logistic else ''} was "
             + listed_slopes(voice, check.slopes, intervals=True)

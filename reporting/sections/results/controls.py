@@ -7,7 +7,7 @@ from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.topics import Topic
-from twicefit.reporting.document.text import Text, Words, cite, join
+from twicefit.reporting.document.text import Text, Words, cite, join, series
 from twicefit.reporting.style import units
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
@@ -60,16 +60,29 @@ def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
     listed = {
         t: test for t, test in tabled.items() if t not in signed or len(signed) > _MOST_LISTED
     }
-    sentences, subject = [_verdicts(voice, listed)], ""
+    pairs = {topic: test for topic, test in tabled.items() if topic not in listed}
+    sentences = [_verdicts(voice, listed), _directions(voice, pairs)]
     for topic, test in tests.items():
-        if topic not in listed:
-            clause = _other(voice, topic, test, subject or _centre(voice))
+        if topic not in tabled:
             is_first = not any(sentences) and not _is_pair(topic)
             opening = voice.common_slope(topic) or (_opening(voice) if is_first else "")
-            statistics = None if topic in tabled else _statistics(voice, test)
-            sentences.append(sentence(opening, clause, statistics))
-            subject = ("they" if voice.was == "were" else "it") if _is_pair(topic) else ""
+            sentences.append(
+                sentence(opening, _other(voice, topic, test), _statistics(voice, test))
+            )
     return join(sentences)
+
+
+def _directions(voice: Voice, pairs: Mapping[Topic, Estimate]) -> Text:
+    """Say which of two groups lay higher, for each pair that differed."""
+    parts = [_direction(voice, topic.parts[0], row) for topic, row in pairs.items()]
+    subject = f"{_centre(voice)} {voice.was} significantly "
+    return sentence(subject + series(parts)) if parts else Text()
+
+
+def _direction(voice: Voice, groups: Groups | Quantity, row: Estimate) -> str:
+    that, this = settings_of(groups)
+    direction = "higher" if row.estimate > 0 else "lower"
+    return f"{direction} {voice.where(this)} than {voice.where(that, again=True)}"
 
 
 def _opening(voice: Voice) -> str:
@@ -134,7 +147,7 @@ def _own_test(voice: Voice, topic: Topic, joint: JointTest) -> Estimate | JointT
     return rows[topic.columns[0]] if is_lone else joint
 
 
-def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, centre: str) -> Words:
+def _other(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Words:
     """Give a control variable its verdict, and its direction if it has one, as a clause."""
     name, holds = voice.term(topic), voice.is_significant(test)
     negation = "" if holds else " not"
@@ -145,11 +158,10 @@ def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, centre: str) 
         match topic.predictors:
             case [Groups() as groups]:
                 that, this = settings_of(groups)
-                clause = f"{centre} did not differ significantly {voice.between(this, that)}"
+                verdict = f"did not differ significantly {voice.between(this, that)}"
                 if holds:
-                    pair = f"{voice.where(this)} than {voice.where(that, again=True)}"
-                    direction = "higher" if test.estimate > 0 else "lower"
-                    clause = f"{centre} {voice.was} significantly {direction} {pair}"
+                    verdict = f"{voice.was} {_direction(voice, groups, test)}"
+                clause = f"{_centre(voice)} {verdict}"
             case [Quantity()] if holds:
                 sign = "positively" if test.estimate > 0 else "negatively"
                 name = voice.names.coefficient(topic.columns[0])

@@ -6,7 +6,7 @@ from twicefit.formulas.findings import MOST_PROBES
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
-from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
+from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.regions import Region
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series, using
@@ -17,6 +17,7 @@ from twicefit.reporting.style.prose import semicolons, sentence, share, some_of,
 from .estimate_tables import means_table, probes_table, simple_tests_table, slopes_table
 from .factors import differs
 from .figures import draws_cells
+from .lower_terms import directions, lower_tests
 from .single import conditional, one_of_several
 from .voice import Voice
 
@@ -42,9 +43,13 @@ def interaction_passage(
         if topic.crossed and found.probes:
             sentences.append("These estimates hold " + voice.standing(topic.crossed) + ".")
     if holds:
-        sentences += [_regions(voice, found), _extremes(voice, passage, found)]
+        sentences.append(_regions(voice, found))
     if not has_lower:
         sentences.append(_reverse(voice, found))
+    if not tells_both_sides(found):
+        sentences.append(lower_tests(voice, passage))
+    if holds:
+        sentences.append(directions(voice, passage, found))
     if topic.omitted:
         absent = series((" × ".join(map(voice.predictor, each)) for each in topic.omitted), "or")
         sentences.append(
@@ -60,37 +65,6 @@ def interaction_passage(
             kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
             sentences.append(cite(tables[-1].key) + f" gives the {kind} for each combination.")
     return sentences, tables
-
-
-def _extremes(voice: Voice, passage: Passage, found: Interaction) -> Text:
-    """Give a main effect its direction, where the other factor does not change that."""
-    if len(passage.topic.parts) != 2:
-        return Text()
-    sentences = []
-    for lower in passage.lower:
-        factor = lower.topic.parts[0]
-        if not voice.is_significant(lower.test) or (factor is found.focal and found.effects):
-            continue
-        by_other: dict[Setting, list[tuple[float, Setting]]] = {}
-        for mean in found.means:
-            own, other = mean.at if mean.at[0].predictor is factor else mean.at[::-1]
-            by_other.setdefault(other, []).append((mean.size.value, own))
-        ends = {
-            tuple(pick(cells, key=lambda cell: cell[0])[1] for pick in (max, min))
-            for cells in by_other.values()
-        }
-        if len(ends) == 1 and all(
-            len(cells) == len(settings_of(factor)) for cells in by_other.values()
-        ):
-            high, low = ends.pop()
-            order = f"highest {voice.where(high)} and lowest {voice.where(low, again=True)}"
-            if len(settings_of(factor)) == 2:
-                order = f"higher {voice.where(high)} than {voice.where(low, again=True)}"
-            across = the(voice.predictor(next(iter(by_other)).predictor))
-            sentences.append(
-                sentence(f"at each level of {across}", f"the {voice.means} were {order}")
-            )
-    return join(sentences)
 
 
 def tells_both_sides(found: Interaction) -> bool:

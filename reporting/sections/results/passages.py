@@ -11,11 +11,11 @@ from twicefit.reporting.document.text import Text, Words, cite, join, say, serie
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style.prose import sentence, some_of, the
 
-from .context import beside, lower_tests
+from .context import beside
 from .curves import curve_sentences
 from .factors import factor_passage
 from .fixed_effects import differences_passage
-from .interactions import interaction_passage, tells_both_sides
+from .interactions import interaction_passage
 from .keys import scale_key
 from .single import effect_sentences
 from .voice import Voice
@@ -40,8 +40,6 @@ def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], 
             sentences = curve_sentences(voice, passage, detail, opening)
         case Interaction():
             sentences, tables = interaction_passage(voice, passage, detail, opening)
-            if not tells_both_sides(detail):
-                sentences.append(lower_tests(voice, passage))
         case DifferenceInDifferences():
             sentences, tables = differences_passage(voice, passage, detail, opening)
         case None:

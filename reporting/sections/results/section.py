@@ -26,7 +26,7 @@ from .passages import adjusting, worded
 from .sensitivity import sensitivity_blocks
 from .voice import Voice
 
-_SHORT_PARAGRAPH, _LONG_PARAGRAPH = 280, 900  # Characters.
+_SHORT_PARAGRAPH, _LONG_PARAGRAPH = 600, 1000  # Characters.
 
 
 def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
@@ -113,16 +113,20 @@ def _told(voice: Voice, idle: Sequence[Passage]) -> list[Passage]:
 
 
 def _run_on(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
-    """Let short passages share a paragraph until it is long, and leave no stub at either end."""
-    sizes = [len(unmarked(str(each.text))) for each in paragraphs]
-    arranged, length = [], 0
-    for place, (each, size) in enumerate(zip(paragraphs, sizes, strict=True)):
-        leaves_stub = min(length, sum(sizes[place:])) < _SHORT_PARAGRAPH
-        has_room = size < _SHORT_PARAGRAPH and length + size < _LONG_PARAGRAPH
-        runs_on = length > 0 and (leaves_stub or has_room)
+    """Let short passages share a paragraph until it is long, and let no sentence stand alone."""
+    texts = [unmarked(str(each.text)) for each in paragraphs]
+    arranged, current = [], ""
+    for place, (each, text) in enumerate(zip(paragraphs, texts, strict=True)):
+        leaves_stub = _is_stub(current) or _is_stub(" ".join(texts[place:]))
+        has_room = len(current + text) < (_LONG_PARAGRAPH if _is_stub(text) else _SHORT_PARAGRAPH)
+        runs_on = bool(current) and (leaves_stub or has_room)
         arranged.append(replace(each, runs_on=runs_on))
-        length = length + size if runs_on else size
+        current = f"{current} {text}" if runs_on else text
     return arranged
+
+
+def _is_stub(text: str) -> bool:
+    return ". " not in text
 
 
 def _adds_nothing(voice: Voice) -> bool:

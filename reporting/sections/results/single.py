@@ -235,11 +235,11 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
         size = conditional(voice, effect, with_test=False, asides=asides, again=True)
         return [*sentences, sentence(size, _cohens_d(voice, passage, unsigned=True))]
     elif holds:
-        size = conditional(voice, effect, with_test=False)
+        size = conditional(voice, effect, with_test=False, again=True)
         sentences.append(sentence(held, size, _cohens_d(voice, passage, unsigned=True)))
     if passage.means:
         sentences.append(
-            listed_means(voice, passage.means, says_held=len(sentences) == 1, passage=passage)
+            listed_means(voice, passage.means[::-1], says_held=len(sentences) == 1, passage=passage)
         )
     return sentences
 
