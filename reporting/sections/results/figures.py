@@ -94,7 +94,7 @@ def pointer(voice: Voice, passage: Passage, key: str) -> Text:
         table = cite(f"means: {passage.topic.name}")
         return table + " and " + cite(key) + f" give the {kind} for each combination."
     if isinstance(view.along, Groups):
-        shown = f"adjusted {voice.means}" if view.has_others else voice.means
+        shown = f"adjusted {voice.means}" if voice.held([view.along]) else voice.means
     elif view.cases_are_adjusted:
         shown = "adjusted association"
     else:

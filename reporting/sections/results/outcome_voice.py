@@ -169,7 +169,8 @@ class OutcomeVoice:
             centre = f"probability {self._of_event}"
         else:
             centre = _centre("mean", self.outcome)
-        return f"adjusted {centre}" if adjusted and self.has_covariates else centre
+        is_adjusted = adjusted and self.has_covariates and not self.findings.is_balanced
+        return f"adjusted {centre}" if is_adjusted else centre
 
     def short_mean(self, difference: Size) -> str:
         """Name what a difference is in, once the outcome has been named."""

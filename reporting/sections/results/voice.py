@@ -247,7 +247,9 @@ class Voice(OutcomeVoice):
         return join(sentences)
 
     def held(self, shown: Sequence[Predictor]) -> Text:
-        """Say where the predictors that are not `shown` stand, as a clause."""
+        """Say where the predictors that are not `shown` stand, as a clause, if that matters."""
+        if self.findings.is_balanced:
+            return Text()
         names = {each.name for each in shown}
         return self.standing([p for p in self.findings.predictors if p.name not in names])
 
@@ -262,20 +264,28 @@ class Voice(OutcomeVoice):
         return say("averaged over the observed values of {others}", others=named)
 
     def standing(self, predictors: Sequence[Predictor]) -> Text:
-        factors = [p for p in predictors if all(isinstance(v, FactorVariable) for v in p.variables)]
+        factors = [
+            each
+            for each in predictors
+            if all(isinstance(v, FactorVariable) for v in each.variables)
+            or (isinstance(each, Groups) and each.is_centred_apart)
+        ]
         dummies = [p for p in predictors if isinstance(p, Groups) and p not in factors]
-        # It is the column that stands at its mean, and not its square or logarithm.
+        logged = [p for p in predictors if isinstance(p, Quantity) and p.is_centred_apart]
+        # It is the column that stands at its mean, and not its square.
         columns = (
             n
             for p in predictors
-            if p not in (*factors, *dummies)
+            if p not in (*factors, *dummies, *logged)
             for v in p.variables
             for n in v.sources
         )
-        numeric = list(map(self.names.column, dict.fromkeys(columns)))
+        numeric = [*map(self.names.column, dict.fromkeys(columns)), *map(self.slope_name, logged)]
         clauses: list[Words] = []
         if len(numeric) + len(dummies) > 2:
-            clauses.append(f"the {'numeric' if factors else 'other'} predictors at their means")
+            scale = " on the model’s scale" if logged else ""
+            kind = "numeric" if factors else "other"
+            clauses.append(f"the {kind} predictors at their means{scale}")
             numeric, dummies = [], []
         if numeric:
             clauses.append(

@@ -44,7 +44,7 @@ probes <- function(errors, weights) {
     f(m, ..., vcov. = covariance(m, errors), df = error_df(m, errors), data = d)
   }
   usual <- function(v) unname(quantile(v, c(.16, .5, .84), type = 1))
-  means <- grid(emmeans, "y ~ g + log(x) + h", "g")
+  means <- grid(emmeans, "y ~ g + log(x) + h", "g", at = list(x = exp(mean(log(d$x)))))
 
   # emtrends differences forwards, so a curve's slopes come from the coefficients instead.
   m <- fitted_model("y ~ x + I(x^2) + g", weights)
