@@ -163,14 +163,24 @@ class Output(ABC):
         return {"document": self.document, **vars(self)}
 
     def _keyed(self, *kinds: type[_Kind]) -> dict[str, _Kind]:
-        blocks = walk(self.document.blocks)
-        return {key: b for b in blocks if isinstance(b, kinds) and (key := getattr(b, "key", None))}
+        return _by_key(self.document, kinds)
+
+    def _with_appendix(self) -> Document:
+        """Return the document with all that its style may leave out."""
+        return self.document
 
     def _find(self, key: str, *kinds: type[_Kind]) -> _Kind:
         keyed = self._keyed(*kinds)
         if key not in keyed:
+            keyed = _by_key(self._with_appendix(), kinds)
+        if key not in keyed:
             raise InputError(f"This report has no {key!r}. {nearest(key, keyed, kind='keys')}")
         return keyed[key]
+
+
+def _by_key(document: Document, kinds: tuple[type[_Kind], ...]) -> dict[str, _Kind]:
+    blocks = walk(document.blocks)
+    return {key: b for b in blocks if isinstance(b, kinds) and (key := getattr(b, "key", None))}
 
 
 def jsonable(value: Any) -> Any:

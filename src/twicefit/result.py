@@ -244,6 +244,12 @@ class Result(Output):
                 )
             return compose(self._subject(), self._shape())
 
+    def _with_appendix(self) -> Document:
+        if self._options.style != "paper":
+            return self.document
+        with apa.precision(self._options.decimals):
+            return compose(self._subject(), Shape())
+
     def _subject(self) -> Subject:
         return Subject(
             analysis=self.analysis,

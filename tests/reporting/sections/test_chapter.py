@@ -148,7 +148,7 @@ def test_the_tables_can_be_chosen_or_declined(tmp_path):
 def test_the_text_cites_no_row_that_the_table_sums_up(tmp_path):
     study = run(tmp_path, MODELS + '[compare]\ncontrols = ["age", "arm"]')
     assert study.apa("adjusted.others") not in study.apa()
-    assert "(see Table A" in study.apa("adjusted.others")
+    assert "age was positively associated" in study.apa("adjusted.others")
 
 
 def test_six_models_stand_whole_across_a_page(tmp_path):

@@ -68,7 +68,7 @@ def test_a_trial_leads_with_its_arms():
     formula = "bdi.4m ~ treatment + bdi.pre + drug + length"
     summary, text, _ = report("HSAUR/BtheB", formula, focal=["treatment"])
     assert "between the TAU and BtheB groups, difference = 3.70," in summary
-    assert list(text).index("treatment") < list(text).index("model")
+    assert list(text).index("treatment") < list(text).index("others")
     assert "12.76 in the BtheB group" in text["treatment"]
     assert "16.46 in the TAU group" in text["treatment"]
 
@@ -158,9 +158,9 @@ def test_a_transformed_covariate_is_held_where_the_text_says():
     )
 
 
-def test_an_interval_below_r_squared_is_explained():
+def test_an_interval_below_r_squared_is_left_out():
     _, text, _ = report("datasets/ChickWeight", "weight ~ factor(Chick)")
-    assert "R² = .18, adjusted R² = .11, 95% CI [.05, .17] for the population" in text["model"]
+    assert text["model"].endswith("R² = .18, adjusted R² = .11.")  # It would be [.05, .17].
 
 
 def test_a_statistic_has_one_scale_and_sign():
@@ -242,7 +242,7 @@ def test_a_main_effect_beneath_an_interaction_gets_its_direction():
     _, text, _ = report("carData/Wool", "log(cycles) ~ factor(len) * factor(amp) + factor(load)")
     # Box and Cox (1964): longer specimens last longer at every amplitude.
     told = " ".join(text.values())
-    assert "level of amp, the means were highest for cases with len = 350 and lowest" in told
+    assert "level of amp, the mean was highest for cases with len = 350 and lowest" in told
 
 
 @pytest.mark.parametrize(("focal", "is_probed"), [("supp", False), ("supp:factor(half)", True)])
