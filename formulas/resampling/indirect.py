@@ -154,9 +154,9 @@ def _kept(rows: Rows, omitted: Sequence[int]) -> Rows:
     """A fit holds zeros for the rows that it omits, and those must not be drawn."""
     if not omitted:
         return rows
-    by_row = ("basis", "fitted", "residuals", "weighted_residuals", "leverage")
+    by_row = ("fitted", "residuals", "weighted_residuals", "leverage")
     kept: dict[str, Any] = {name: np.delete(getattr(rows, name), omitted, 0) for name in by_row}
-    return replace(rows, **kept)
+    return replace(rows, basis_at=np.delete(rows.basis, omitted, 0), **kept)
 
 
 def _mapping(fit: LeastSquaresFit, paths: Sequence[Path]) -> Floats:

@@ -107,7 +107,8 @@ def test_a_slope_of_probability_is_quoted_for_a_step_that_it_can_take():
 @pytest.mark.parametrize(("slope", "told"), [(0, "not significant"), (1, "only approximate")])
 def test_a_mediation_tests_the_interaction_that_it_assumes_away(slope, told):
     x, noise, error = np.random.default_rng(3).normal(size=(3, 120))
-    rows = pd.DataFrame({"x": x, "m": x + noise}).eval("y = m + @slope * x * m + @error")
+    m = x + noise
+    rows = pd.DataFrame({"x": x, "m": m, "y": m + slope * x * m + error})
     result = fit(rows, "y ~ x", mediator="m", bootstrap=1000)
     assert told in result.apa("mediation_assumptions")
     t = smf.ols("y ~ x * m", rows).fit().tvalues["x:m"]
