@@ -113,12 +113,11 @@ def _serve() -> None:
     rule = Rule(axis="x", at=0, label="x")
     _draw_here(Plot(panels=(Panel(x=Axis(label="x"), y=Axis(label="y"), layers=(rule,)),)))
     gc.freeze()
-    gc.set_threshold(100_000)
-    gc.enable()
     with suppress(EOFError):
         while True:
             pickle.dump(_draw_here(pickle.load(sys.stdin.buffer)), answers)
             answers.flush()
+            gc.collect()  # A figure's parts refer to one another, and hold its pixels.
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The twicefit command: subcommands, and what becomes of their errors."""
 
+import atexit
 import gc
 import io
 import os
@@ -85,17 +86,26 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator reserves a gigabyte of address space, which a memory cap counts.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # Imports make objects by the million and next to no garbage, and neither does the exit.
+    # Imports make objects by the million and next to no garbage.
     gc.set_threshold(500_000)
     # Threads that read and fit in short native calls should not wait 5 ms to begin each.
     sys.setswitchinterval(0.0002)
     if isinstance(sys.stdout, io.TextIOWrapper):  # The help has symbols that ASCII lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
-    status = run(sys.argv[1:])
+    statuses: list[int] = []
+    atexit.register(_leave, statuses)  # The first to be registered is the last to run.
+    statuses.append(run(sys.argv[1:]))
     # The exit waits for threads, and a second Ctrl+C then should end it without a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    gc.freeze()
-    sys.exit(status)
+    sys.exit(statuses[0])
+
+
+def _leave(statuses: list[int]) -> None:
+    """End without freeing every object in turn, which takes a tenth of a second."""
+    if statuses:  # A crash leaves in the usual way.
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(statuses[0])
 
 
 def _fail(message: str, status: int) -> int:
