@@ -4,7 +4,7 @@ It has two stages. `analyse` fits the model and answers the user's own questions
 in one is refused at once. `StagedAnalysis.complete` adds what only a report needs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Literal
@@ -37,6 +37,8 @@ from twicefit.validation.crosscheck.checked_logistic import AnyCheckedFit, Check
 from .analysis_options import AnalysisOptions
 from .assumptions import Assessment, assess
 from .assumptions.logistic import assess_logistic
+from .assumptions.patterns import MOST_PREDICTORS, Patterns, find_patterns
+from .assumptions.residuals import Residuals
 from .default_errors import ChosenErrors, ErrorsReason, errors_are_settled, with_valid_errors
 from .questions import open_questions
 
@@ -273,14 +275,25 @@ class StagedAnalysis:
         )
 
 
-def analyse(models: Sequence[Model], options: AnalysisOptions) -> StagedAnalysis:
-    """Analyse the last model; the others are its earlier hierarchical steps."""
+def analyse(
+    models: Sequence[Model],
+    options: AnalysisOptions,
+    preview: Callable[[Patterns], None] | None = None,
+) -> StagedAnalysis:
+    """Analyse the last model; the others are its earlier hierarchical steps.
+
+    `preview` gets the residuals' patterns where they are known early, to begin drawing them.
+    """
     classical = CheckedFit.of(models[-1], level=options.level)
     if options.table and not options.as_is:
         is_settled = errors_are_settled(classical.model, options)
         ask(open_questions(classical, options.table, errors_are_settled=is_settled))
     # The questions come first, since a doubtful code can be why an outcome is separated.
     fit = CheckedLogistic.after(classical) if models[-1].family == "binomial" else classical
+    if preview and fit is classical and not fit.is_perfect:
+        residuals = Residuals(fit)
+        if len(residuals.predictors) <= MOST_PREDICTORS:
+            preview(find_patterns(residuals, (), ordered=options.ordered, as_is=options.as_is))
     return StagedAnalysis(with_valid_errors(fit, options), models, options)
 
 

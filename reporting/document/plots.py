@@ -1,7 +1,9 @@
 """Figures as plain data. Sections say what to show; only `drawing` knows matplotlib."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Literal, TypeAlias
+
+import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
 
@@ -135,3 +137,16 @@ class Plot:
     columns: int = 1
     diagram: Diagram | None = None
     """In place of panels."""
+
+
+def is_alike(one: object, other: object) -> bool:
+    """Say whether two plots, or two of their parts, hold the same words and numbers."""
+    if one is other or type(one) is not type(other):
+        return one is other
+    if isinstance(one, np.ndarray):
+        return np.array_equal(one, np.asarray(other))
+    if isinstance(one, tuple) and isinstance(other, tuple):
+        return len(one) == len(other) and all(map(is_alike, one, other))
+    if is_dataclass(one):
+        return all(map(is_alike, vars(one).values(), vars(other).values()))
+    return one == other

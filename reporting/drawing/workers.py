@@ -12,7 +12,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
@@ -22,9 +22,12 @@ if TYPE_CHECKING:
 
     from . import Picture
 
+    _Jobs = dict[Plot, Future[list[Picture] | None]]
+
 _MOST_WORKERS = 2
 _workers: list[subprocess.Popen[bytes]] = []
 _idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+_ahead: _Jobs = {}
 
 
 def start(*, leave_a_core: bool = False) -> None:
@@ -49,6 +52,7 @@ def start(*, leave_a_core: bool = False) -> None:
 def stop() -> None:
     global _idle
     _idle = SimpleQueue()
+    _ahead.clear()
     for worker in _workers:
         worker.kill()
     while _workers:
@@ -56,24 +60,45 @@ def stop() -> None:
             pass  # Leaving closes its pipes and waits for it.
 
 
+def are_running() -> bool:
+    return bool(_workers)
+
+
+def draw_ahead(plots: Sequence[Plot]) -> None:
+    """Begin on plots that a document will probably hold. One that it lacks only costs time."""
+    _ahead.update(_begun(plots))
+
+
 def draw_all(plots: Sequence[Plot]) -> Callable[[], list[list[Picture]]]:
     """Begin drawing, and return a function that waits for each plot's pictures."""
+    from twicefit.reporting.document.plots import is_alike
+
     from .reduction import reduced
 
     if not _workers:
         return lambda: [_draw_here(reduced(plot)) for plot in plots]
-    threads = ThreadPoolExecutor(len(_workers) + 1)
-    largest_first = sorted(plots, key=lambda plot: -len(plot.panels))
-    jobs = {plot: threads.submit(lambda p: _ask(reduced(p)), plot) for plot in largest_first}
-    threads.shutdown(wait=False)
+    jobs = {plot: job for plot in plots for early, job in _ahead.items() if is_alike(plot, early)}
+    _ahead.clear()
+    jobs |= _begun([plot for plot in plots if plot not in jobs])
 
     def finish() -> list[list[Picture]]:
         try:
             return [jobs[plot].result() or _draw_here(reduced(plot)) for plot in plots]
         finally:
-            threads.shutdown(wait=False, cancel_futures=True)
+            for job in jobs.values():
+                job.cancel()
 
     return finish
+
+
+def _begun(plots: Sequence[Plot]) -> _Jobs:
+    from .reduction import reduced
+
+    threads = ThreadPoolExecutor(len(_workers) + 1)
+    largest_first = sorted(plots, key=lambda plot: -len(plot.panels))
+    jobs = {plot: threads.submit(lambda p: _ask(reduced(p)), plot) for plot in largest_first}
+    threads.shutdown(wait=False)
+    return jobs
 
 
 def _draw_here(plot: Plot) -> list[Picture]:

@@ -21,6 +21,8 @@ from twicefit.formulas.inference.predictions import predict_cases
 from twicefit.formulas.inference.term_tests import term_tests
 from twicefit.formulas.statsmodels_engine.export import exported
 from twicefit.reporting.document.blocks import Block, Document, Paragraph
+from twicefit.reporting.drawing import workers
+from twicefit.reporting.sections.assumptions.figures import diagnostic_figures
 from twicefit.reporting.sections.course import course_answer
 from twicefit.reporting.sections.hypothesis_tests import test_blocks
 from twicefit.reporting.sections.report import compose
@@ -31,6 +33,7 @@ from twicefit.reporting.sections.styles import Shape, Subject
 from twicefit.reporting.style import apa
 from twicefit.validation.analysis import Analysis, analyse, linear_only
 from twicefit.validation.analysis_options import AnalysisOptions
+from twicefit.validation.assumptions.patterns import Patterns
 
 from .answers import Answer
 from .frames import analysed_cases, augmented, frame_of, prediction_frame
@@ -56,9 +59,11 @@ def fit(formula: str, data: Any, **options: Any) -> Result:
 class Result(Output):
     """A cross-checked model. What only a report needs is computed when first asked for."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, *, draws_ahead: bool = False) -> None:
+        """With `draws_ahead`, the command's workers draw the diagnostics during the analysis."""
         self._problem, self._options = problem, problem.options
-        self._staged = analyse(problem.models, _analysis_options(problem))
+        preview = self._draw_ahead if draws_ahead else None
+        self._staged = analyse(problem.models, _analysis_options(problem), preview)
         self._fit = self._staged.fit
 
     @property
@@ -249,6 +254,10 @@ class Result(Output):
             return self.document
         with apa.precision(self._options.decimals):
             return compose(self._subject(), Shape())
+
+    def _draw_ahead(self, patterns: Patterns) -> None:
+        figures = diagnostic_figures(patterns, self._problem.models[-1], self._problem.names)
+        workers.draw_ahead([figure.plot for figure in figures])
 
     def _subject(self) -> Subject:
         return Subject(

@@ -102,7 +102,7 @@ def assess(
             normality=check_normality(residuals),
             equal_variance=equal_variance or check_equal_variance(residuals),
             influence=influence,
-            patterns=find_patterns(residuals, linearity, influence, ordered=ordered),
+            patterns=find_patterns(residuals, linearity.curvature, ordered=ordered, as_is=as_is),
         )
     return Assessment(
         model=fit.model,

@@ -67,11 +67,7 @@ def check_influence(residuals: Residuals, *, as_is: bool = False) -> Influential
     farthest, df = int(largest(squares)[0]), residuals.df
     size, p_farthest = _studentized(squares[farthest], df - squares[farthest], df - 1)
     outliers, p = _tested(residuals, as_is=as_is)
-
-    named = outliers[largest(cooks[outliers], _MOST_NAMED)]
-    if not len(named) or cooks[top] >= NOTICEABLE_COOK:
-        room = _MOST_NAMED if top in named else _MOST_NAMED - 1
-        named = np.union1d(named[:room], [top])
+    named = rows_to_name(residuals, as_is=as_is)
     shift, column, sd_ratio = _without(residuals, named)
     full_leverage = np.flatnonzero(~residuals.is_usable)
 
@@ -101,6 +97,16 @@ def check_influence(residuals: Residuals, *, as_is: bool = False) -> Influential
         n_full_leverage=len(full_leverage),
         full_leverage_rows=tuple(numbers[full_leverage[:_MOST_NAMED]].tolist()),
     )
+
+
+def rows_to_name(residuals: Residuals, *, as_is: bool) -> Integers:
+    """Return the positions of `InfluentialRows.named_rows`."""
+    cooks, outliers = residuals.cooks_distance, _tested(residuals, as_is=as_is)[0]
+    named, top = outliers[largest(cooks[outliers], _MOST_NAMED)], int(largest(cooks)[0])
+    if len(named) and cooks[top] < NOTICEABLE_COOK:
+        return named
+    room = _MOST_NAMED if top in named else _MOST_NAMED - 1
+    return np.union1d(named[:room], [top])
 
 
 def flagged_rows(residuals: Residuals, check: InfluentialRows, *, as_is: bool) -> tuple[int, ...]:

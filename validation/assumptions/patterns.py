@@ -1,6 +1,7 @@
 """The numbers behind the diagnostic plots: binned means and spreads, quantiles and counts."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,14 +11,14 @@ from twicefit.formulas.common.arrays import Flags, Floats, Integers
 from twicefit.formulas.inference.influence import largest
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
-from .linearity import Linearity
-from .outliers import InfluentialRows
+from .added_powers import Bend
+from .outliers import rows_to_name
 from .residuals import Residuals
 
 MOST_PREDICTORS = 11
 MOST_LEVELS = 12
 _CELLS = 2048
-_BLOCK_ROWS = 65_536
+_BLOCK_ROWS = 32_768
 _QUANTILES, _TAIL = 200, 50
 _MOST_TAGS = 3
 
@@ -75,7 +76,18 @@ class Patterns:
 
 
 def find_patterns(
-    residuals: Residuals, linearity: Linearity, influence: InfluentialRows, *, ordered: bool
+    residuals: Residuals, bends: Sequence[Bend], *, ordered: bool, as_is: bool
+) -> Patterns:
+    """`bends` choose among more than `MOST_PREDICTORS`. The standard errors play no part."""
+    shown = _selection(residuals, bends)
+    return residuals.rows.remembered(
+        ("patterns", *shown, ordered, as_is),
+        lambda: _patterns(residuals, shown, ordered=ordered, as_is=as_is),
+    )
+
+
+def _patterns(
+    residuals: Residuals, shown: Sequence[Variable], *, ordered: bool, as_is: bool
 ) -> Patterns:
     rows, numbers = residuals.rows, residuals.model.sample.row_numbers
     errors, standardized = rows.weighted_residuals, residuals.standardized
@@ -92,25 +104,25 @@ def find_patterns(
             predictor: _by_level(predictor, errors)
             if isinstance(predictor, FactorVariable)
             else _trend(predictor.values[:, 0], errors)
-            for predictor in _selection(residuals, linearity)
+            for predictor in shown
         },
         n_predictors=len(residuals.predictors),
         spread=_spread(positions[usable > 0], squares[usable > 0], usable[usable > 0]),
         shape=_shape(np.sort(residuals.usable(standardized))),
         leverage=rows.leverage,
         standardized=standardized,
-        tagged=np.union1d(most_influential, np.flatnonzero(np.isin(numbers, influence.named_rows))),
+        tagged=np.union1d(most_influential, rows_to_name(residuals, as_is=as_is)),
     )
 
 
-def _selection(residuals: Residuals, linearity: Linearity) -> list[Variable]:
+def _selection(residuals: Residuals, bends: Sequence[Bend]) -> list[Variable]:
     """Keep the formula's order; where there are too many, keep those that bend most."""
     drawable = [
         predictor
         for predictor in residuals.predictors.values()
         if not isinstance(predictor, FactorVariable) or len(predictor.levels) <= MOST_LEVELS
     ]
-    shares = {bend.predictor: bend.share for bend in linearity.curvature}
+    shares = {bend.predictor: bend.share for bend in bends}
     chosen = sorted(drawable, key=lambda one: -shares.get(one.name, 0))[:MOST_PREDICTORS]
     return [predictor for predictor in drawable if predictor in chosen]
 
@@ -143,10 +155,13 @@ def _trend(x: Floats, errors: Floats) -> Trend:
 
 
 def _by_level(factor: FactorVariable, errors: Floats) -> Summaries:
-    codes = factor.codes.astype(np.intp, copy=False)
-    counts = np.bincount(codes)
-    means = np.bincount(codes, errors) / counts
-    squares = np.maximum(np.bincount(codes, errors * errors) - counts * means**2, 0)
+    tallies = np.zeros((3, len(factor.levels)))
+    for start in range(0, len(errors), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        codes, own = factor.codes[rows].astype(np.intp), errors[rows]
+        tallies += [np.bincount(codes, each, len(factor.levels)) for each in (None, own, own * own)]
+    counts, means = tallies[0], tallies[1] / tallies[0]
+    squares = np.maximum(tallies[2] - counts * means**2, 0)
     sd = np.sqrt(squares / np.maximum(counts - 1, 1))
     positions = np.arange(len(counts), dtype=float)
     return Summaries(positions=positions, centres=means, low=means - sd, high=means + sd)

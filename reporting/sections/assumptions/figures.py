@@ -38,6 +38,10 @@ _JITTER = (np.arange(997) * (5**0.5 - 1) / 2 % 1 - 0.5) * 0.5
 """Evenly scattered without a random generator, so that a report is the same at every run."""
 
 
+def diagnostic_figures(patterns: Patterns, model: Model, names: Names) -> list[Figure]:
+    return [residuals_figure(patterns, model, names), distribution_figure(patterns, model)]
+
+
 def residuals_figure(patterns: Patterns, model: Model, names: Names) -> Figure:
     y = Axis(label="Weighted Residual" if model.sample.weights else "Residual")
     panels = [_trend_panel(patterns.by_fitted, patterns, Axis(label="Fitted Value"), y)]

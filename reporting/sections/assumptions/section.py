@@ -11,7 +11,7 @@ from twicefit.validation.assumptions.grading import Grade
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 
 from . import collinearity, independence, influence, linearity, logistic, normality, variance
-from .figures import DISTRIBUTION, RESIDUALS, distribution_figure, residuals_figure
+from .figures import DISTRIBUTION, RESIDUALS, diagnostic_figures
 from .logistic_figures import logistic_figures
 from .phrases import Context, Finding
 
@@ -56,11 +56,7 @@ def assumptions_section(
     if isinstance(assessment, LogisticAssessment):
         blocks += logistic_figures(assessment, names)
     elif assessment.checks:
-        patterns = assessment.checks.patterns
-        blocks += [
-            residuals_figure(patterns, assessment.model, names),
-            distribution_figure(patterns, assessment.model),
-        ]
+        blocks += diagnostic_figures(assessment.checks.patterns, assessment.model, names)
     return Section("Assumption Checks", tuple(blocks), key="assumptions")
 
 

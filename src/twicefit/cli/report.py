@@ -80,9 +80,11 @@ def _analysed(data: str, formula: str | None, options: Options) -> "Output":
     _load_engines_beside(located(data))
     problem = Problem.of(formula, data, options)
 
+    from twicefit.reporting.drawing import workers
     from twicefit.result import Result
 
-    return Result(problem)
+    is_drawn = workers.are_running() and options.style == "full"
+    return Result(problem, draws_ahead=is_drawn)
 
 
 def _studied(plan: "Plan") -> "Output":
