@@ -139,4 +139,12 @@ def runs(words: Words, *, ignoring: Style | None = None) -> list[Span]:
             merged[-1] = Span(merged[-1].text + printable(span.text), styles)
         elif span.text:
             merged.append(Span(printable(span.text), styles))
-    return merged
+    return [each if "code" in each.styles else _punctuated(each) for each in merged]
+
+
+def _punctuated(span: Span) -> Span:
+    """APA sets a comma or a period inside a closing quotation mark, where "?" serves as one."""
+    if "”" not in span.text:
+        return span
+    text = re.sub(r"(?<=[.?!])”\.(?= |$)", "”", span.text)
+    return replace(span, text=re.sub(r"”([,.])(?= |$)", r"\1”", text))

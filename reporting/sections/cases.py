@@ -10,13 +10,14 @@ from twicefit.formulas.language.trees import sources
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.preparation import Criterion
 from twicefit.formulas.sample.records import Sample
-from twicefit.reporting.document.text import Text, Words, join, say
-from twicefit.reporting.style import apa
+from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.prose import sentence, some_of
+from twicefit.reporting.style.nouns import centre_of
+from twicefit.reporting.style.prose import sentence, some_of, the
 
 from .descriptives import mean_and_sd
-from .rules import opposite_words, rule_words
+from .rules import aim_words, opposite_words, rule_words
 
 NO_OUTLIERS = "No outliers were removed."
 _MOST_NAMED = 6
@@ -91,15 +92,17 @@ def _selection_steps(sample: Sample, names: Names) -> list[Words]:
         elif each.criterion and each.reason == "not met":
             steps.append(f"{share} excluded {_grounds(each.criterion, names)}")
         elif each.criterion and each.reason == "unknown":
-            lacking = [names.column(name) for name in sources(each.criterion.condition)]
+            lacking = [the(names.column(name)) for name in sources(each.criterion.condition)]
             gap = some_of(lacking, "variable", _MOST_NAMED, "or")
-            steps[-1] += f", and {share} excluded because " + gap + " was missing"
+            steps[-1] += f", and {share} excluded for missing data on " + gap
     return steps
 
 
 def _grounds(criterion: Criterion, names: Names) -> str:
     """Follow "were excluded" with the author's reason, however it was phrased."""
     rule, reason = rule_words(criterion.condition, names), (criterion.reason or "").rstrip(".")
+    if not reason and (aim := aim_words(criterion.condition, names)):
+        return aim
     if not reason and (failure := opposite_words(criterion.condition, names)):
         return f"because {failure}"
     if not reason:
@@ -122,17 +125,18 @@ def _share(count: int, total: int) -> str:
 def _gaps(model: Model, names: Names) -> Text:
     missing = model.sample.missing
     if set(missing.values()) == {model.sample.n_missing}:  # The same rows lack them all.
-        return some_of([names.column(name) for name in missing], "variable", _MOST_NAMED)
+        return some_of([the(names.column(name)) for name in missing], "variable", _MOST_NAMED)
     overlap = sum(missing.values()) - model.sample.n_missing
     ranked = sorted(missing.items(), key=lambda item: -item[1])
-    counts = [apa.stat("*n*", apa.count(count)) for _, count in ranked]
-    if overlap and len(counts) <= _MOST_NAMED:
-        both = f"{apa.spelled(overlap)} lacked both"
-        counts[-1] += f"; {both if len(counts) == 2 else 'the counts overlap'}"
     gaps = [
-        f"{names.column(name)} (" + n + ")" for (name, _), n in zip(ranked, counts, strict=True)
+        f"{the(names.column(name))} (" + apa.stat("*n*", apa.count(count)) + ")"
+        for name, count in ranked
     ]
-    return some_of(gaps, "variable", _MOST_NAMED, "or")
+    if not overlap:
+        return some_of(gaps, "variable", _MOST_NAMED, "or")
+    if len(gaps) == 2:
+        return series([*gaps, "both"], "or")
+    return "one or more of " + some_of(gaps, "variable", _MOST_NAMED)
 
 
 def _comparison(
@@ -148,15 +152,16 @@ def _comparison(
         which += " with a known outcome"
     unit, analyzed = names.unit_of(model.outcome), described.moments[0]
     if model.family == "binomial":
-        event, state = names.event_and_state(model.outcome)
-        event = f"“{state}” for {event}" if state else event
+        event = names.event_phrases(model.outcome).noun
         return sentence(
             f"the rate of {event} was {apa.percent(excluded.mean)} in the "
             f"{which} and {apa.percent(analyzed.mean)} in those analyzed"
         )
+    centre = centre_of(names.variable(model.outcome))
     means = say(
-        "mean {outcome} was {excluded} in the {which} and {analyzed} in those analyzed",
-        outcome=names.variable(model.outcome),
+        "the {centre} {was} {excluded} in the {which} and {analyzed} in those analyzed",
+        centre=centre,
+        was=units.was(centre),
         excluded=mean_and_sd(excluded, analyzed, unit),
         which=which,
         analyzed=mean_and_sd(analyzed, analyzed, unit),

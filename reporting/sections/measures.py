@@ -11,9 +11,9 @@ from twicefit.formulas.sample.scales import ScoredScale
 from twicefit.formulas.sample.worded import AnswerScores
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Table
 from twicefit.reporting.document.text import Text, cite, join, say, series
-from twicefit.reporting.style import apa
+from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.prose import sentence
+from twicefit.reporting.style.prose import sentence, the
 from twicefit.validation.analysis import Analysis
 
 from .rules import rule_words
@@ -124,8 +124,9 @@ def _other_sentences(sample: Sample, names: Names) -> list[Text]:
             continue
         is_test = isinstance(definition, s.Condition | s.IsMissing)
         text = say(
-            "{name} recorded whether {rule}" if is_test else "{name} was defined as {rule}",
-            name=names.column(name),
+            "{name} recorded whether {rule}" if is_test else "{name} {was} defined as {rule}",
+            name=the(names.column(name)),
+            was=units.was(names.column(name)),
             rule=rule_words(definition, names),
         )
         parts = (part for layer in layers(definition) for part in layer)

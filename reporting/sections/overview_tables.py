@@ -49,7 +49,7 @@ def outcome_heading(outcome: Variable, names: Names) -> str:
 
 
 def places_for(sd: float | None) -> int:
-    return apa.decimals_for(sd or 0)
+    return apa.spread_decimals(sd or 0)
 
 
 def mean_cells(

@@ -1,21 +1,24 @@
 """Conditions on rows and definitions of columns, in words."""
 
 import math
+import re
 from typing import Any
 
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import is_na, number_text, operands
 from twicefit.reporting.document.text import series
-from twicefit.reporting.style import apa
+from twicefit.reporting.style import apa, units
+from twicefit.reporting.style.groups import together
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.prose import the
 
 _RELATIONS = {
-    "==": "was",
-    "!=": "was not",
-    "<": "was below",
-    "<=": "was at most",
-    ">": "was above",
-    ">=": "was at least",
+    "==": "{}",
+    "!=": "not {}",
+    "<": "below {}",
+    "<=": "{} or less",
+    ">": "above {}",
+    ">=": "at least {}",
 }
 _OPERATIONS = {"+": "plus", "-": "minus", "*": "multiplied by", "/": "divided by"}
 _OPPOSITES: dict[str, Any] = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -32,22 +35,21 @@ def rule_words(expression: s.Expression, names: Names) -> str:
         case s.String(text):
             return f"“{text}”"
         case s.IsMissing(operand):
-            return f"{rule_words(operand, names)} was missing"
+            return f"{_is(operand, names)} missing"
         case s.Condition("!", (s.IsMissing(operand),)):
-            return f"{rule_words(operand, names)} was recorded"
+            return f"{_is(operand, names)} recorded"
         case s.Condition("&" | "|" as operator, parts):
             word = " and " if operator == "&" else " or "
             return word.join(_enclosed(part, operator, names) for part in parts)
         case s.Condition("!", (s.Condition("%in%", (first, *members)),)):
             listed = series([_value(first, member, names) for member in members], "or")
-            return f"{rule_words(first, names)} was not {listed}"
-        case s.Condition("==" | "!=" as operator, (left, right)):
-            return f"{rule_words(left, names)} {_RELATIONS[operator]} {_value(left, right, names)}"
+            return f"{_is(first, names)} not {listed}"
         case s.Condition(operator, (left, right)) if operator in _RELATIONS:
-            return f"{rule_words(left, names)} {_RELATIONS[operator]} {rule_words(right, names)}"
+            relation = _RELATIONS[operator].format(_value(left, right, names, operator))
+            return f"{_is(left, names)} {relation}"
         case s.Condition("%in%", (first, *members)):
             listed = series([_value(first, member, names) for member in members], "or")
-            return f"{rule_words(first, names)} was {listed}"
+            return f"{_is(first, names)} {listed}"
         case s.Arithmetic("*", s.Number() as factor, s.Name() as column):
             return rule_words(s.Arithmetic("*", column, factor), names)
         case s.Arithmetic(operator, s.Name() as left, s.Name() | s.Number() as right) if (
@@ -63,16 +65,47 @@ def rule_words(expression: s.Expression, names: Names) -> str:
             return f"the {kind} of {listed} ({rule})"
         case s.Cut():
             return _intervals(expression, names)
-    return names.expression(expression)
+    return the(names.expression(expression))
 
 
-def _value(subject: s.Expression, value: s.Expression, names: Names) -> str:
-    """Name a column's value by its label, if the author gave one."""
-    if isinstance(subject, s.Name) and isinstance(value, s.Number | s.String):
-        code = value.value if isinstance(value, s.String) else number_text(value.value)
-        if label := names.labels.get(f"{subject.column}[{code}]"):
-            value = s.String(label)
-    return rule_words(value, names)
+def _is(subject: s.Expression, names: Names) -> str:
+    words = rule_words(subject, names)
+    return f"{words} {units.was(words) if isinstance(subject, s.Name) else 'was'}"
+
+
+def _code(value: s.Number | s.String) -> str:
+    return value.value if isinstance(value, s.String) else number_text(value.value)
+
+
+def _value(subject: s.Expression, value: s.Expression, names: Names, operator: str = "==") -> str:
+    """Name a column's value by the author's label for it, or with its unit."""
+    if not (isinstance(subject, s.Name) and isinstance(value, s.Number | s.String)) or is_na(value):
+        return rule_words(value, names)
+    label = names.labels.get(f"{subject.column}[{_code(value)}]")
+    if label and operator in ("==", "!="):
+        return f"“{label}”"
+    if isinstance(value, s.String):
+        return rule_words(value, names)
+    number, name = apa.plain(value.value, 15), names.column(subject.column)
+    year = apa.ungrouped(number, value.value, value.value)
+    if year != number and re.search(r"(?i)year\b|yr\b", f"{subject.column} {name}"):
+        return year
+    return units.given(number, names.unit(subject.column))
+
+
+def aim_words(condition: s.Expression, names: Names) -> str | None:
+    """Say what a condition on groups is for: "to restrict the sample to union members"."""
+    match condition:
+        case s.Condition("==" | "%in%" | "!=" as operator, (s.Name(column), *values)):
+            keeps = operator != "!="
+        case s.Condition("!", (s.Condition("==" | "%in%", (s.Name(column), *values)),)):
+            keeps = False
+        case _:
+            return None
+    codes = [_code(each) for each in values if isinstance(each, s.Number | s.String)]
+    if len(codes) < len(values) or not (frames := names.frames_of(column, codes)):
+        return None
+    return f"to {'restrict the sample to' if keeps else 'leave out'} {together(frames)}"
 
 
 def opposite_words(condition: s.Expression, names: Names) -> str | None:

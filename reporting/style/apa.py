@@ -23,6 +23,7 @@ _MOST_SHARED_DECIMALS = 3
 _LARGEST_FIXED = 1e15
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ROUNDING = Context(prec=800, rounding=ROUND_HALF_UP)
+_TRUSTED = Context(prec=12)
 _SMALL_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _MINOR_WORDS = frozenset(
     {"a", "an", "and", "as", "at", "but", "by", "for", "if", "in", "nor", "of", "on", "or"}
@@ -60,7 +61,11 @@ def _shortest(value: float) -> Decimal:
 
 
 def _rounded(value: float, decimals: int) -> Decimal:
-    return _shortest(value).quantize(Decimal(1).scaleb(-decimals), context=_ROUNDING)
+    """Two routes to one value differ in its last bits, which must not decide a tie."""
+    exact = _shortest(value)
+    if exact.adjusted() + decimals < _TRUSTED.prec - 4:
+        exact = _TRUSTED.plus(exact)
+    return exact.quantize(Decimal(1).scaleb(-decimals), context=_ROUNDING)
 
 
 def _typeset(value: Decimal) -> str:
@@ -290,10 +295,26 @@ def interval(low: str, high: str, level: float, kind: str = "CI") -> Text:
     return styled(f"{level_percent(level)} {kind}", "nobreak") + " " + brackets(low, high)
 
 
+def shared_decimals(decimals: int, *values: float | None) -> int:
+    """Give values one more decimal if that keeps one of them from printing as zero.
+
+    >>> shared_decimals(3, 0.0002, 0.044), shared_decimals(2, 0.0002, 0.44)
+    (4, 2)
+    """
+    is_lost = any(v and not _rounded(v, decimals) and _rounded(v, decimals + 1) for v in values)
+    return decimals + 1 if is_lost and decimals and _chosen_decimals.get() is None else decimals
+
+
+def spread_decimals(sd: float) -> int:
+    """Return the precision of a variable's means and SDs: none if it varies by thousands."""
+    return decimals_for(sd) if fewest_decimals(sd / 10) else 0
+
+
 def estimate_decimals(row: Estimate) -> int:
     """Return the one precision that an estimate, its SE and its limits share."""
     if row.std_error:
-        return decimals_for(row.std_error) if fewest_decimals(row.std_error / 10) else 0
+        places = decimals_for(row.std_error) if fewest_decimals(row.std_error / 10) else 0
+        return shared_decimals(places, row.estimate, row.conf_low, row.conf_high)
     return decimals_for(row.estimate, digits=4)
 
 
@@ -319,6 +340,12 @@ def column_decimals(rows: Sequence[Estimate]) -> list[int]:
         places if row.std_error * 10.0**shared >= 10**_MOST_DECIMALS else max(places, shared)
         for row, places in zip(rows, own, strict=True)
     ]
+
+
+def estimate(row: Estimate, decimals: int) -> str:
+    """Show an estimate, as zero only if it is so but for the error of the arithmetic."""
+    is_zero = abs(row.estimate) < row.std_error * 1e-6 or not row.std_error
+    return (fixed if is_zero else nonzero)(row.estimate, decimals)
 
 
 def limits(row: Estimate, decimals: int | None = None) -> tuple[str, str]:
@@ -382,7 +409,7 @@ def estimate_statistics(
 ) -> Text:
     """Return the whole string in APA's order: b, SE, CI, t, p."""
     places = estimate_decimals(row) if decimals is None else decimals
-    size = stat(symbol, fixed(row.estimate, places))
+    size = stat(symbol, estimate(row, places))
     if row.statistic is None:
         return size
     error = stat("*SE*", fixed(row.std_error, places))

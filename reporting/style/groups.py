@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from twicefit.reporting.document.text import series
 
 from . import apa, units
-from .nouns import PREPOSITIONS, as_a_possession, has_determiner, head, indefinite, is_a, is_plural
+from .nouns import PREPOSITIONS, as_a_possession, has_determiner, head, indefinite, is_a, is_clause, is_plural
 
 PRESENT, ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
 DEGREE = "(very )?(low|high|good|poor)|medium|moderate|small|large|fair|mild|severe|normal|none"
@@ -35,7 +35,7 @@ _NO_BEINGS = (
 _ABSTRACT = r".*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"
 _HAS_KINDS = (
     "affiliation|arm|cohort|condition|department|ethnicity|gender|group|institution|level|location"
-    "|nationality|occupation|orientation|party|period|position|profession|race|region|residence"
+    "|nationality|occupation|outcome|orientation|party|period|position|profession|race|region|residence"
     "|sector|session|sex|status|type|version"
 )
 _MEASURE = "amount|concentration|dose|level|rate|size|speed|temperature"
@@ -78,13 +78,15 @@ def names_its_group(name: str) -> bool:
     return is_a(f"(non)?({ADJECTIVE}|{ORIGIN}|{_PERSON})", name)
 
 
-def names_a_possession(name: str, *, is_yes_or_no: bool) -> bool:
-    """Say whether cases can be with or without what a variable names.
+def has_kinds(name: str) -> bool:
+    """Every case has a sex or a status, so a 0 there is another kind, and not the lack of it."""
+    return is_a(_HAS_KINDS, head(name))
 
-    Every case has a sex or a region, so a 0 there is another kind, and not the lack of it.
-    """
-    is_clause = is_a(r"(is|was|has|had|did|whether|ever|“).*|.*ed|\w+ed (a|an|the|in|for) .*", name)
-    if is_clause or is_a(_HAS_KINDS, head(name)) or is_a(_FOLLOWS_A_NOUN, name):
+
+def names_a_possession(name: str, *, is_yes_or_no: bool) -> bool:
+    """Say whether cases can be with or without what a variable names."""
+    is_no_noun = is_clause(name) or is_a(f"whether .*|“.*|.*ed|{_FOLLOWS_A_NOUN}", name)
+    if is_no_noun or has_kinds(name):
         return False
     is_noun = " " in name or as_a_possession(name)[1] == "one"
     return is_yes_or_no or is_noun or is_a(f"{_ABSTRACT}|diabetes|asthma|cancer", name)

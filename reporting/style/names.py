@@ -14,9 +14,11 @@ from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .apa import MINUS, capitalized, plain, title_case
-from .groups import PRESENT, Frame, Grouping, is_number
+from .events import Event, reads_as_a_noun
+from .groups import PRESENT, Frame, Grouping, has_kinds, is_number
 from .known_units import is_unit
 from .levels import PROPER_WORD, in_running_text
+from .nouns import bare
 
 # A scale's anchors ("1 = low"), its range ("1-7") and a year are not units.
 _LABEL_WITH_UNIT = re.compile(
@@ -39,6 +41,7 @@ _FUNCTIONS = {
     "sqrt": "square-root {}",
     "abs": "absolute {}",
 }
+_ENOUGH_LEVELS = 30
 _POWERS = {1: "{}", 2: "{} squared", 3: "{} cubed"}
 _DEGREES = ("linear", "quadratic", "cubic", "quartic")
 _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
@@ -57,7 +60,7 @@ class Names:
 
     def column(self, name: str) -> str:
         """Name a data column in running text."""
-        label = self._label_and_unit(name)[0]
+        label = _typeset(self._label_and_unit(name)[0])
         return f"“{label}”" if _IS_A_SENTENCE.fullmatch(label) else label
 
     def wording(self, name: str) -> str | None:
@@ -109,11 +112,11 @@ class Names:
             case s.AsFactor(operand) | s.Arithmetic("+", s.Name() as operand, s.Number(0)):
                 return self.expression(operand)
             case s.Function(name, s.Name() as operand) if name in _FUNCTIONS:
-                return _FUNCTIONS[name].format(self.expression(operand))
+                return _FUNCTIONS[name].format(bare(self.expression(operand)))
             case s.Function("log1p", s.Name() as operand):
                 return f"log(1 + {self.expression(operand)})"
             case s.Scale(s.Name() | s.Function() as operand, True, divides):
-                return f"{'standardized' if divides else 'centered'} {self.expression(operand)}"
+                return f"{'standardized' if divides else 'centered'} {bare(self.expression(operand))}"
             case s.Arithmetic("^", s.Name() | s.Scale() | s.Function("log") as base, s.Number(k)):
                 return _power(self.expression(base), k)
             case s.Condition():
@@ -123,7 +126,7 @@ class Names:
     def level(self, variable: Variable, level: str) -> str:
         """Name a factor's level, or the "0" or "1" of a column that stands for two groups."""
         if label := self._level_label(variable, level):
-            return label
+            return _typeset(label)
         if isinstance(variable.expression, s.Condition):
             return "yes" if level == "TRUE" else "no"
         if is_number(level) and not _is_zero_or_one(variable):
@@ -144,6 +147,9 @@ class Names:
     def event(self, outcome: Variable) -> str:
         """Name the higher of an outcome's two values: "death", "voted = no"."""
         return " = ".join(filter(None, self.event_and_state(outcome)))
+
+    def event_phrases(self, outcome: Variable) -> Event:
+        return Event(*self.event_and_state(outcome))
 
     def event_and_state(self, outcome: Variable) -> tuple[str, str | None]:
         """Return the event as a noun; or, where there is none, the outcome and its value."""
@@ -166,21 +172,20 @@ class Names:
             return self._event_of(outcome, given, is_given=True)
         if label := value_labels(column).get(float(level)):
             return self._event_of(outcome, label, is_given=False)
-        if outcome.name in self.labels:
+        if outcome.name in self.labels and not has_kinds(name):
             return name, None
         return name, "TRUE" if isinstance(column, FactorColumn) and column.is_logical else level
 
     def _event_of(self, outcome: Variable, value: str, *, is_given: bool) -> tuple[str, str | None]:
         name = self.variable(outcome)
         is_named = name != _as_words(outcome.name) and not name.startswith("“")
-        if _is_present(value) and is_named:
+        if _is_present(value) and is_named and not has_kinds(name):
             return name, None
-        # "The odds of died" is no English.
-        if is_given and not (_SAYS_NOTHING_ALONE.fullmatch(value) or value.endswith("ed")):
+        if is_given and not _SAYS_NOTHING_ALONE.fullmatch(value) and reads_as_a_noun(value, name):
             words = name.casefold().split()
             is_fuller = value.casefold() in words and _TURNS_MEANING.isdisjoint(words)
             return name if is_fuller else value, None
-        return name, in_running_text(value, [value], name)
+        return name, value if is_given else in_running_text(value, [value], name)
 
     def member(self, variable: Variable, level: str) -> str:
         """Name a level so that it can stand alone: "smoker", but "cyl = 6"."""
@@ -211,6 +216,28 @@ class Names:
         frame = self.frame(variable, level, again=again)
         return frame.preposition, frame.noun
 
+    def frames_of(self, column: str, codes: Sequence[str]) -> list[Frame]:
+        """Name groups of a data column, as those among the cases, if words stand for its codes."""
+        found = self.columns.get(column)
+        given = {
+            key[len(column) + 1 : -1]: _typeset(label)
+            for key, label in self.labels.items()
+            if key.startswith(f"{column}[")
+        }
+        words = {number_text(code): label for code, label in value_labels(found).items()}
+        if isinstance(found, FactorColumn):
+            words |= {level: level for level in found.levels[:_ENOUGH_LEVELS]}
+        name, levels = self.column(column), list(dict.fromkeys(words.values()))
+        shown = {
+            code: given.get(word) or in_running_text(word, levels, name)
+            for code, word in words.items()
+        } | given
+        if not all(code in shown for code in codes):
+            return []
+        levels = list(dict.fromkeys(shown.values()))
+        grouping = Grouping(name=name, levels=levels, cases="those")
+        return [grouping.frame(shown[code]) for code in codes]
+
     def is_indicator(self, variable: Variable) -> bool:
         """Say whether a variable bears the name of one of its groups, as "married" does."""
         return self._grouping(variable).is_indicator
@@ -236,10 +263,10 @@ class Names:
 
     def heading(self, variable: Variable) -> str:
         """Name a variable in a table, with its unit."""
-        return with_unit(capitalized(self.variable(variable)), self.unit_of(variable))
+        return with_unit(capitalized(bare(self.variable(variable))), self.unit_of(variable))
 
     def axis(self, variable: Variable) -> str:
-        return with_unit(title_case(self.variable(variable)), self.unit_of(variable))
+        return with_unit(title_case(bare(self.variable(variable))), self.unit_of(variable))
 
     def term(self, term: Term) -> str:
         return " × ".join(map(self.variable, term.variables)) or "intercept"
@@ -269,7 +296,7 @@ class Names:
         """Label a row that compares two levels, which are given as they are shown."""
         if self.is_indicator(variable) and self.speaks_for_itself(variable):
             return f"{level} (vs. {reference})"
-        return f"{self.variable(variable)} ({level} vs. {reference})"
+        return f"{bare(self.variable(variable))} ({level} vs. {reference})"
 
     def part(self, variable: Variable, position: int) -> str:
         """Name one column of a variable."""
@@ -354,6 +381,11 @@ def merged(several: Sequence[Names]) -> Names:
     )
 
 
+def _typeset(label: str) -> str:
+    """Curl an apostrophe, as the report's own are."""
+    return re.sub(r"(?<=[^\W\d])'(?=s\b|t\b)|(?<=[a-z]s)'(?= \w)", "’", label)
+
+
 def with_unit(name: str, unit: str | None) -> str:
     return f"{name} ({unit})" if unit else name
 
@@ -361,7 +393,7 @@ def with_unit(name: str, unit: str | None) -> str:
 def _levels(variable: Variable) -> tuple[str, ...]:
     """Return the first levels, which are enough to judge how a factor's levels read."""
     if isinstance(variable, FactorVariable):
-        return variable.levels[:30]
+        return variable.levels[:_ENOUGH_LEVELS]
     return tuple(map(number_text, two_values(variable.values[:, 0]) or (0.0, 1.0)))
 
 

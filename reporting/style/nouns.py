@@ -51,9 +51,31 @@ def _is_plural_word(word: str) -> bool:
     return bool(is_regular or _IRREGULAR_PLURALS.fullmatch(word))
 
 
+def is_clause(label: str) -> bool:
+    """Say whether a label is built on a verb, as "voted" and "has a job" are."""
+    past = r"\w{2,}(?<!e)ed"
+    return is_a(rf"(is|was|has|had|did|does|ever) .*|{past}( (an?|the|{PREPOSITIONS}) .*)?", label)
+
+
 def has_determiner(label: str) -> bool:
     """Say whether a label can take no article or adjective before it, as "Obama's lead" cannot."""
     return bool(re.match(r"(the|an?|whether|how|their) |“|(\S+ )?\S+(['’]s|s['’]) ", label))
+
+
+def bare(label: str) -> str:
+    """Drop the article, for a heading or before an adjective."""
+    return label.removeprefix("the ")
+
+
+def centre_of(label: str, kind: str = "mean") -> str:
+    """Name a variable's mean. Averages are not stacked, as in "mean average rent".
+
+    >>> centre_of("the distance"), centre_of("Obama’s lead"), centre_of("median pay")
+    ('mean distance', 'mean of Obama’s lead', 'median pay')
+    """
+    if re.match("(average|mean|median) ", bare(label)):
+        return bare(label)
+    return f"{kind} of {label}" if has_determiner(bare(label)) else f"{kind} {bare(label)}"
 
 
 def indefinite(label: str) -> str:

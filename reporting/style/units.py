@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from .apa import MINUS
+from .apa import MINUS, nonzero
 from .marks import unmarked
 from .nouns import is_plural
 from .prose import the
@@ -12,6 +12,7 @@ _CURRENCY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹])(?P<rest>(/| per ).+)?
 # After a slash, as in "g/1000 kcal", a number divides the unit and does not multiply it.
 _MULTIPLE = re.compile(r"[^\w/×]*\d")
 _THOUSANDS = re.compile(r"(?P<sign>[^\d/×x]{0,3}?)1(?P<zeros>(,?000){1,3})s?(?P<rest>[ /].+)?")
+_LEAST_TO_THE_CENT = 0.095
 _POWERS = ("thousand", "million", "billion")
 _IN_WORDS = re.compile(r"(?P<sign>[$€£¥₹]?) ?(?P<power>thousand|[mb]illion)s?( of)?(?P<rest> .+)?")
 _SIGNS = {"dollars": "$", "euros": "€"}
@@ -51,50 +52,72 @@ def amount(number: str, unit: str | None) -> str:
     return f"{number} {singular(unit) if number == '1' else unit}"
 
 
+def given(number: str, unit: str | None) -> str:
+    """Write a value that is exact, such as one that the author typed.
+
+    >>> given("2.5", "dollars"), given("2.5", "$1000s"), given("2.5", "kg")
+    ('$2.50', '$2,500', '2.5 kg')
+    """
+    number, unit = in_full(number, unit or "")
+    return amount(_with_cents(number, unit), unit)
+
+
+def _with_cents(number: str, unit: str) -> str:
+    return number + "0" if is_money(unit) and re.fullmatch(r".*\d\.\d", number) else number
+
+
+def is_money(unit: str | None) -> bool:
+    return bool(_CURRENCY.fullmatch(_in_symbols(unit or "")))
+
+
+def money(value: float, decimals: int, unit: str) -> str:
+    """Write a positive estimate to the cent, or in cents where that would leave too little of it.
+
+    >>> money(1.769, 3, "dollars"), money(0.056, 3, "dollars"), money(8270.2, 0, "£")
+    ('$1.77', '5.6 cents', '£8,270')
+    """
+    if value >= _LEAST_TO_THE_CENT or decimals <= 2:
+        return amount(nonzero(value, 2 if decimals else 0), unit)
+    if _in_symbols(unit)[0] in "$€":
+        cents = unmarked(nonzero(value * 100, decimals - 2))
+        return f"{cents} cents{_in_symbols(unit)[1:]}"
+    return amount(nonzero(value, decimals), unit)
+
+
 def in_full(number: str, unit: str) -> tuple[str, str]:
     """Multiply out an amount that is in thousands. Any other stays as it is.
 
     >>> in_full("0.120", "thousands of dollars"), in_full("10", "1000 miles"), in_full("2", "kg")
     (('120', '$'), ('10,000', 'miles'), ('2', 'kg'))
     """
-    many, digits = _THOUSANDS.fullmatch(_in_symbols(unit)), unmarked(number).replace(",", "")
-    if not many or many["zeros"].count("000") > 1 or not re.fullmatch(r"[\d.]+", digits):
+    many = _THOUSANDS.fullmatch(_in_symbols(unit))
+    digits = unmarked(number).replace(",", "").replace(MINUS, "-")
+    if not many or many["zeros"].count("000") > 1 or not re.fullmatch(r"-?[\d.]+", digits):
         return number, unit
     rest = f"{many['sign']}{many['rest'] or ''}".strip()
-    return f"{Decimal(digits).scaleb(3):,f}", rest or "units"
+    scaled = f"{Decimal(digits).scaleb(3):,f}".replace("-", MINUS)
+    return _with_cents(scaled, rest), rest or "units"
 
 
-def attributive(number: str, unit: str) -> str:
-    """Write an amount that stands before an adjective, with its article.
+def spoken(number: str, unit: str | None) -> str:
+    """Write an estimate as prose has it: "$13,660", and not "13.66 thousand dollars"."""
+    return amount(*in_full(number, unit or ""))
 
-    >>> attributive("8.4", "%"), attributive("0.06", "points"), attributive("0.28", "lb")
-    ('an 8.4%', 'a 0.06-point', 'a 0.28 lb')
+
+def beside(number: str, unit: str | None) -> str:
+    """Write a limit or an SD that goes with a `spoken` amount. It is bare unless multiplied out.
+
+    >>> beside("2.13", "thousands of dollars"), beside("2.13", "dollars")
+    ('$2,130', '2.13')
     """
-    leading, unit = re.split("[.,]", number)[0], _in_symbols(unit)
-    article = "an" if leading.startswith("8") or leading in ("11", "18") else "a"
-    if singular(unit) == unit or " × " in number:
-        return f"{article} {amount(number, unit)}"
-    return f"{article} {number}-{singular(unit).replace(' ', '-')}"
-
-
-def suits_attribute(unit: str) -> bool:
-    """Say whether an amount reads well before "higher", as "2-minute-per-week" does not."""
-    unit = _in_symbols(unit)
-    is_multiple = _MULTIPLE.match(unit) or _THOUSANDS.fullmatch(unit)
-    return not is_multiple and (" " not in unit or unit.endswith(("points", "deviations")))
-
-
-def suits_outcome(unit: str) -> bool:
-    """Say the same of a difference in the outcome, where "a 0.5-year higher mean" is stiff."""
-    is_word = singular(_in_symbols(unit)) != _in_symbols(unit)
-    return suits_attribute(unit) and (not is_word or unit in ("points", "units"))
+    return number if in_full(number, unit or "")[0] == number else spoken(number, unit)
 
 
 def step(number: str, unit: str | None, name: str) -> str:
     """Name a step in a predictor, in a frame that suits any name.
 
     >>> step("1", "years", "age"), step("1", "$1000s", "pay")
-    ('each one-year increase in age', 'each $1,000 increase in pay')
+    ('each 1-year increase in age', 'each $1,000 increase in pay')
     >>> step("1", None, "number of rooms"), step("1", "hours per day", "sleep")
     ('each additional room', 'each increase of 1 hour per day in sleep')
     """
@@ -104,18 +127,15 @@ def step(number: str, unit: str | None, name: str) -> str:
             return f"each additional {singular(things)}"
         return f"each increase of {number} in {the(name)}"
     number, unit = in_full(number, of_a_difference(unit))
-    if _CURRENCY.fullmatch(_in_symbols(unit)) and re.fullmatch(r"\d+\.\d", number):
-        number += "0"
-    if (
-        number == "1"
-        and _MULTIPLE.match(_in_symbols(unit))
-        and not _THOUSANDS.fullmatch(_in_symbols(unit))
-    ):
-        return f"each increase of {_in_symbols(unit)} in {the(name)}"
-    if not suits_attribute(unit):
-        return f"each increase of {amount(number, unit)} in {the(name)}"
-    size = attributive(number, unit).partition(" ")[2]
-    return f"each {re.sub('^1-', 'one-', size)} increase in {the(name)}"
+    number, unit = _with_cents(number, unit), _in_symbols(unit)
+    if number == "1" and _MULTIPLE.match(unit) and not _THOUSANDS.fullmatch(unit):
+        return f"each increase of {unit} in {the(name)}"
+    if re.fullmatch("[$€£¥₹°]", unit) and " × " not in number:
+        return f"each {amount(number, unit)} increase in {the(name)}"
+    # "Each 2-minute-per-week increase" is hard to read.
+    if re.fullmatch(r"[^\W\d_]+|(percentage|standard) \w+", unit) and " × " not in number:
+        return f"each {number}-{singular(unit).replace(' ', '-')} increase in {the(name)}"
+    return f"each increase of {amount(number, unit)} in {the(name)}"
 
 
 def per(unit: str | None, name: str) -> str:

@@ -1,6 +1,6 @@
 """The phrases for a model's outcome: its name, its amounts, and their tests and intervals."""
 
-import re
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,9 @@ from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import operands
 from twicefit.reporting.document.text import Text, Words, join, series
 from twicefit.reporting.style import apa, notes, units
+from twicefit.reporting.style.events import Event
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.nouns import centre_of
 from twicefit.reporting.style.standard_errors import errors_phrase, test_kind
 
 
@@ -93,17 +95,11 @@ class OutcomeVoice:
     @property
     def occurred(self) -> str:
         """Say that the event happened: "death was observed", "leave was granted"."""
-        name, state = self.names.event_and_state(self.findings.model.outcome)
-        if state is not None:
-            return f"{name} was {state}"
-        if re.search("[=≠<>≤≥]", name):
-            return f"the event ({name}) occurred"
-        return f"{name} {units.was(name)} observed"
+        return self.event.occurred
 
     @property
-    def _of_event(self) -> str:
-        name, state = self.names.event_and_state(self.findings.model.outcome)
-        return f"that {self.occurred}" if state else f"of {name}"
+    def event(self) -> Event:
+        return self.names.event_phrases(self.findings.model.outcome)
 
     @property
     def original(self) -> s.Expression:
@@ -160,15 +156,15 @@ class OutcomeVoice:
     def mean(self, scale: str, *, adjusted: bool = False) -> str:
         """Name the outcome's centre on a scale: "geometric mean wage", "probability of death"."""
         if scale in ("percent", "geometric mean"):
-            centre = _centre("geometric mean", self.names.expression(self.original))
+            centre = centre_of(self.names.expression(self.original), "geometric mean")
         elif scale == "ratio":
-            centre = f"odds {self._of_event}"
+            centre = f"odds {self.event.complement}"
         elif scale == "standard deviations":
-            centre = _centre("mean", self.names.expression(self.original))
+            centre = centre_of(self.names.expression(self.original))
         elif self.is_event or scale == "percentage points":
-            centre = f"probability {self._of_event}"
+            centre = f"probability {self.event.complement}"
         else:
-            centre = _centre("mean", self.outcome)
+            centre = centre_of(self.outcome)
         is_adjusted = adjusted and self.has_covariates and not self.findings.is_balanced
         return f"adjusted {centre}" if is_adjusted else centre
 
@@ -182,7 +178,7 @@ class OutcomeVoice:
         """The verb whose subject is the outcome's `mean`."""
         if self.is_event:
             return "were" if self.is_logistic else "was"
-        return units.was(self.outcome)
+        return units.was(centre_of(self.outcome))
 
     def unit(self, scale: str) -> str | None:
         """Return the unit of a mean on a scale."""
@@ -220,15 +216,42 @@ class OutcomeVoice:
         if not size.std_error:
             return apa.decimals_for(size.value, digits=4)
         if is_percentage:
-            return apa.decimals_for(size.std_error, digits=1, least=1)
-        return self.outcome_decimals(size.std_error)
+            places = apa.decimals_for(size.std_error, digits=1, least=1)
+        elif size.scale != "outcome":
+            places = apa.decimals_for(size.std_error)
+        elif units.is_money(self.unit("outcome")):
+            places = self.outcome_decimals(2 * size.std_error)
+        else:
+            places = self.outcome_decimals(size.std_error / 2)
+        return apa.shared_decimals(places, size.value, size.low, size.high)
 
-    def outcome_decimals(self, yardstick: float, digits: int = 2) -> int:
-        """An outcome that varies by thousands has no decimals worth printing."""
-        is_large = not self.is_logistic and not apa.fewest_decimals(
-            self.findings.squares.sigma / 10
-        )
-        return apa.decimals_for(yardstick, digits=digits, least=0 if is_large else None)
+    def outcome_decimals(self, yardstick: float) -> int:
+        """Return the outcome's one precision, or more if an SD or SE is too small to show at it."""
+        if self.is_logistic:
+            return apa.decimals_for(yardstick)
+        places = apa.decimals_for(yardstick, digits=1, least=self._usual_decimals)
+        return 2 if places == 1 and units.is_money(self.unit("outcome")) else places
+
+    @cached_property
+    def _usual_decimals(self) -> int:
+        squares = self.findings.squares
+        is_about_the_mean = self.findings.model.has_intercept and not self.findings.model.sample.weights
+        if not is_about_the_mean:
+            return apa.spread_decimals(squares.sigma)
+        return apa.spread_decimals(math.sqrt(squares.ss_total / max(squares.n - 1, 1)))
+
+    def spread(self, value: float, sd: float) -> str:
+        """Write a group's observed mean or its SD, for a bracket in running text."""
+        return units.beside(apa.fixed(value, self.outcome_decimals(sd)), self.unit("outcome"))
+
+    def size_in_words(self, size: Size, row: Estimate | None = None) -> str:
+        """Write a difference without its sign: "3.2 g". Its coefficient `row` follows, if given."""
+        unit, value = self.change_unit(size), abs(size.value)
+        if row is None or size.value != row.estimate or row not in self.places:
+            return units.spoken(self.number(size, value), unit)
+        if not units.is_money(unit):
+            return units.spoken(apa.nonzero(value, self.places[row]), unit)
+        return units.money(value, self.places[row], unit)
 
     def number(self, size: Size, value: float, decimals: int | None = None) -> str:
         return apa.nonzero(value, self.decimals(size) if decimals is None else decimals)
@@ -236,13 +259,13 @@ class OutcomeVoice:
     def change(self, size: Size, decimals: int | None = None) -> str:
         """Write a signed difference, with its unit if it has one."""
         unit = self.change_unit(size)
-        return units.amount(
+        return units.spoken(
             self.number(size, size.value, decimals), None if unit == "units" else unit
         )
 
     def gap(self, size: Size, decimals: int | None = None) -> str:
         """Write a difference with its sign in a word: "3.2 g lower"."""
-        amount = units.amount(self.number(size, abs(size.value), decimals), self.change_unit(size))
+        amount = units.spoken(self.number(size, abs(size.value), decimals), self.change_unit(size))
         return f"{amount} {'higher' if size.value > 0 else 'lower'}"
 
     def mean_decimals(self, means: Sequence[Mean]) -> int:
@@ -256,16 +279,19 @@ class OutcomeVoice:
             return apa.decimals_for(
                 size.std_error, digits=1, least=apa.fewest_decimals(size.std_error)
             )
-        return self.outcome_decimals(size.std_error, digits=1)
+        return self.outcome_decimals(2 * size.std_error)
 
     def centre(self, size: Size, decimals: int | None = None) -> tuple[str, Text]:
         """Return a mean with its unit, and its interval."""
         places = self._centre_decimals(size) if decimals is None else decimals
-        value = units.amount(apa.fixed(size.value, places), self.unit(size.scale))
+        unit = self.unit(size.scale)
+        value = units.spoken(apa.fixed(size.value, places), unit)
         if size.low is None or size.high is None or self.is_brief or not self.means_have_intervals:
             return value, Text()
-        unit = "%" if size.scale == "probability" else ""
-        low, high = (apa.nonzero(end, places) + unit for end in (size.low, size.high))
+        sign = "%" if size.scale == "probability" else ""
+        low, high = (
+            units.beside(apa.nonzero(end, places), unit) + sign for end in (size.low, size.high)
+        )
         return value, apa.interval(low, high, self.findings.level)
 
     def interval(
@@ -275,12 +301,7 @@ class OutcomeVoice:
         if size.low is None or size.high is None or self.is_brief:
             return Text()
         ends = (-size.high, -size.low) if unsigned and size.value < 0 else (size.low, size.high)
-        unit = "%" if size.scale == "percent" else ""
+        sign, unit = "%" if size.scale == "percent" else "", self.change_unit(size)
         places = self.decimals(size) if decimals is None else decimals
-        low, high = (apa.nonzero(end, places) + unit for end in ends)
+        low, high = (units.beside(apa.nonzero(end, places), unit) + sign for end in ends)
         return kind + apa.interval(low, high, self.findings.level)
-
-
-def _centre(kind: str, name: str) -> str:
-    """Averages are not stacked, as in "mean average rent"."""
-    return name if re.match("(average|mean|median) ", name) else f"{kind} {name}"

@@ -21,6 +21,7 @@ from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.groups import Frame, together, wherever
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import with_unit
+from twicefit.reporting.style.nouns import bare, is_plural
 from twicefit.reporting.style.prose import interaction, some_of, the
 
 from .outcome_voice import OutcomeVoice
@@ -93,7 +94,7 @@ class Voice(OutcomeVoice):
         )
 
     def increment(self, quantity: Quantity, *, per_unit: bool = False) -> str:
-        """Return the subject of "was associated with": "each one-year increase in age"."""
+        """Return the subject of "was associated with": "each 1-year increase in age"."""
         step, name = quantity.increment, self.predictor(quantity)
         size, unit = (
             apa.plain(1 if per_unit else step.size),
@@ -104,7 +105,7 @@ class Voice(OutcomeVoice):
             return (
                 f"each doubling of {the(name)}"
                 if is_double
-                else f"a {size}% increase in {the(name)}"
+                else f"each {size}% increase in {the(name)}"
             )
         if step.kind == "sd":
             return f"each increase of one standard deviation in {the(name)}"
@@ -137,7 +138,7 @@ class Voice(OutcomeVoice):
         """Say what differed: "by species", but "between smokers and nonsmokers"."""
         if self.names.is_indicator(groups.variable):
             return self.between(*settings_of(groups)[::-1])
-        return f"by {self.predictor(groups)}"
+        return f"by {bare(self.predictor(groups))}"
 
     def cell(self, setting: Setting) -> str:
         """Show a level or a value in a table or legend."""
@@ -169,8 +170,9 @@ class Voice(OutcomeVoice):
             return apa.date(value)
         least = 1 if quantity.sd < 100 else 0
         places = apa.decimals_for(quantity.sd, least=least) if decimals is None else decimals
-        number = apa.ungrouped(apa.fixed(value, places), *quantity.limits)
-        return units.amount(number, self.names.unit(quantity.name))
+        unit = self.names.unit(quantity.name)
+        places = 2 if places == 1 and units.is_money(unit) else places
+        return units.spoken(apa.ungrouped(apa.fixed(value, places), *quantity.limits), unit)
 
     def group(self, setting: Setting, *, again: bool = False) -> tuple[str, str]:
         assert isinstance(setting.predictor, Groups)
@@ -195,8 +197,9 @@ class Voice(OutcomeVoice):
             return f"on {self.cell(setting)}"
         if things := self.counted(predictor):
             return f"at {units.amount(self.cell(setting), things)}"
-        shown = units.amount(self.cell(setting), self.names.unit(predictor.name))
-        return f"at {shown}" if again else f"when {the(self.source(predictor))} was {shown}"
+        shown = units.given(self.cell(setting), self.names.unit(predictor.name))
+        name = self.source(predictor)
+        return f"at {shown}" if again else f"when {the(name)} {units.was(name)} {shown}"
 
     def counted(self, quantity: Quantity) -> str | None:
         """Return "rooms" for the number of rooms."""
@@ -207,8 +210,7 @@ class Voice(OutcomeVoice):
     def among(self, setting: Setting) -> str:
         """Open a sentence that goes on to compare other groups with "for"."""
         where = self.where(setting)
-        is_plural = self.names.cases in where or where.endswith(("men", "ers", "males"))
-        return re.sub("^for ", "among ", where) if is_plural else where
+        return re.sub("^for ", "among ", where) if is_plural(where.removeprefix("for ")) else where
 
     def everywhere(self, at: At, *, again: bool = False) -> str:
         if len(at) == 1:

@@ -1,0 +1,71 @@
+"""How running text names the event of a yes/no outcome."""
+
+import re
+from dataclasses import dataclass
+
+from . import units
+from .groups import ADJECTIVE, DEGREE, is_number
+from .nouns import is_a, is_clause
+
+_DECISION = "granted|approved|accepted|denied|refused|rejected|declined|present|absent|(posi|nega)tive"
+_NOUN = r"(an?|the|\w{2,}ing)( .*)?|.*\w{2}([st]ion|ment|[ae]n[cs]e|ity|ure|is|ia|ness|ease|ry|val|th)"
+
+
+def reads_as_a_noun(label: str, name: str) -> bool:
+    """Say whether a level's label can surely follow "the odds of". `name` is its variable's.
+
+    >>> [reads_as_a_noun(each, "grade") for each in ("voting", "grade rise", "died", "no loss")]
+    [True, True, False, False]
+    """
+    shares_a_word = not set(label.casefold().split()).isdisjoint(name.casefold().split())
+    is_negated = is_a("(no|not|never) .*", label)
+    return not (is_clause(label) or is_negated) and (shares_a_word or is_a(_NOUN, label))
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    """The event as a noun; or, with a `state`, the outcome."""
+    state: str | None = None
+
+    @property
+    def noun(self) -> str:
+        """Follow "the rate of": "death", "being employed", "the outcome “did not vote”"."""
+        name, state = self.name, self.state
+        if state is None:
+            return f"the outcome “{name}”" if is_clause(name) else name
+        if is_a(ADJECTIVE, state):
+            return f"being {state}"
+        if is_a("yes|true", state):
+            return f"the outcome “{name.strip('“”')}”"
+        return f"{name} being {self._value}" if self._is_predicate else f"the outcome “{state}”"
+
+    @property
+    def complement(self) -> str:
+        """Follow "the odds": "of death", "that leave was granted"."""
+        is_said = self._is_predicate or (self.state is None and self.name.startswith("whether "))
+        return f"that {self.occurred}" if is_said else f"of {self.noun}"
+
+    @property
+    def occurred(self) -> str:
+        """Say that it happened: "death was observed", "leave was granted"."""
+        if self._is_predicate:
+            return f"{self.name} {units.was(self.name)} {self._value}"
+        if self.state is None and self.name.startswith("whether "):
+            return self.name.removeprefix("whether ")
+        if self.state is None and re.search("[=≠<>≤≥]", self.name):
+            return f"the event ({self.name}) occurred"
+        is_adjective = is_a(ADJECTIVE, self.state or "")
+        subject = f"the outcome “{self.state}”" if is_adjective else self.noun
+        return f"{subject} {units.was(subject)} observed"
+
+    @property
+    def _is_predicate(self) -> bool:
+        """Say whether the state is sure to follow "was", or means nothing without the outcome."""
+        state = self.state or ""
+        return is_number(state) or is_a(f"{_DECISION}|{DEGREE}|no|false|other|.", state)
+
+    @property
+    def _value(self) -> str:
+        state = self.state or ""
+        return state if is_number(state) or is_a(f"{_DECISION}|{DEGREE}", state) else f"“{state}”"
