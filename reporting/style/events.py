@@ -7,8 +7,12 @@ from . import units
 from .groups import ADJECTIVE, DEGREE, is_number
 from .nouns import is_a, is_clause
 
-_DECISION = "granted|approved|accepted|denied|refused|rejected|declined|present|absent|(posi|nega)tive"
-_NOUN = r"(an?|the|\w{2,}ing)( .*)?|.*\w{2}([st]ion|ment|[ae]n[cs]e|ity|ure|is|ia|ness|ease|ry|val|th)"
+_DECISION = (
+    "granted|approved|accepted|denied|refused|rejected|declined|present|absent|(posi|nega)tive"
+)
+_NOUN = (
+    r"(an?|the|\w{2,}ing)( .*)?|.*\w{2}([st]ion|ment|[ae]n[cs]e|ity|ure|is|ia|ness|ease|ry|val|th)"
+)
 
 
 def reads_as_a_noun(label: str, name: str) -> bool:

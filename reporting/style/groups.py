@@ -11,7 +11,16 @@ from dataclasses import dataclass, replace
 from twicefit.reporting.document.text import series
 
 from . import apa, units
-from .nouns import PREPOSITIONS, as_a_possession, has_determiner, head, indefinite, is_a, is_clause, is_plural
+from .nouns import (
+    PREPOSITIONS,
+    as_a_possession,
+    has_determiner,
+    head,
+    indefinite,
+    is_a,
+    is_clause,
+    is_plural,
+)
 
 PRESENT, ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
 DEGREE = "(very )?(low|high|good|poor)|medium|moderate|small|large|fair|mild|severe|normal|none"

@@ -116,7 +116,9 @@ class Names:
             case s.Function("log1p", s.Name() as operand):
                 return f"log(1 + {self.expression(operand)})"
             case s.Scale(s.Name() | s.Function() as operand, True, divides):
-                return f"{'standardized' if divides else 'centered'} {bare(self.expression(operand))}"
+                return (
+                    f"{'standardized' if divides else 'centered'} {bare(self.expression(operand))}"
+                )
             case s.Arithmetic("^", s.Name() | s.Scale() | s.Function("log") as base, s.Number(k)):
                 return _power(self.expression(base), k)
             case s.Condition():

@@ -235,7 +235,9 @@ class OutcomeVoice:
     @cached_property
     def _usual_decimals(self) -> int:
         squares = self.findings.squares
-        is_about_the_mean = self.findings.model.has_intercept and not self.findings.model.sample.weights
+        is_about_the_mean = (
+            self.findings.model.has_intercept and not self.findings.model.sample.weights
+        )
         if not is_about_the_mean:
             return apa.spread_decimals(squares.sigma)
         return apa.spread_decimals(math.sqrt(squares.ss_total / max(squares.n - 1, 1)))

@@ -103,14 +103,11 @@ def claim(
 ) -> Text:
     """Say how much higher or lower the outcome was, as a clause. `asides` follow their groups.
 
-    With `again`, the sentence before had the same subject. With `has_b`, the statistics that follow
-    have their own estimate, so a slope in thousands can be multiplied out.
+    With `again`, the sentence before had the same subject. With `has_b`, the coefficient follows.
     """
     size = effect.size
     mean = voice.mean(size.scale, adjusted=adjusted)
-    number, unit = voice.number(size, abs(size.value)), voice.change_unit(size)
-    if has_b and size.value == effect.row.estimate and effect.row in voice.places:
-        number = apa.nonzero(abs(size.value), voice.places[effect.row])
+    amount = voice.size_in_words(size, effect.row if has_b else None)
     direction = "higher" if size.value > (1 if size.scale == "ratio" else 0) else "lower"
     if effect.between:
         this, that = (
@@ -123,7 +120,7 @@ def claim(
             )
         if not size.value:
             return say("the {mean} was the same {a} as {b}", mean=mean, a=this, b=that)
-        gap = f"{units.amount(number, unit)} {direction}"
+        gap = f"{amount} {direction}"
         subject = "it was" if again and voice.was == "was" else f"the {mean} {voice.was}"
         return say("{subject} {gap} {a} than {b}", subject=subject, gap=gap, a=this, b=that)
     assert isinstance(effect.predictor, Quantity)
@@ -132,25 +129,14 @@ def claim(
             "the {mean} did not vary with {x}", mean=mean, x=voice.predictor(effect.predictor)
         )
     step = voice.increment(effect.predictor, per_unit=has_b and _reads_per_unit(effect))
-    if has_b:
-        number, unit = units.in_full(number, unit)
-    if size.scale == "outcome" and not unit:  # The outcome is a count.
+    if size.scale == "ratio":
+        return as_text(f"{step} was associated with {direction} {mean}")
+    if size.scale == "outcome" and not voice.change_unit(size):  # The outcome is a count.
         things = (
             f"{'more' if size.value > 0 else 'fewer'} {voice.outcome.removeprefix('number of ')}"
         )
-        return as_text(f"{step} was associated with {number} {things} on average")
-    is_of_event = size.scale in ("ratio", "percentage points")
-    if not is_of_event and (voice.was == "were" or not units.suits_outcome(unit)):
-        gap = f"{units.amount(number, unit)} {direction}"
-        return as_text(f"the {mean} {voice.was} {gap} for {step}")
-    return say(
-        "{step} was associated with {gap} {mean}",
-        step=step,
-        gap=direction
-        if size.scale == "ratio"
-        else f"{units.attributive(number, unit)} {direction}",
-        mean=mean,
-    )
+        return as_text(f"{step} was associated with {amount} {things} on average")
+    return as_text(f"the {mean} {voice.was} {amount} {direction} for {step}")
 
 
 def conditional(
