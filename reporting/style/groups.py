@@ -316,7 +316,9 @@ class Grouping:
         if is_a(r"\w+ type", self.name) and self._all(r"[\w-]+") and not self._all(r"\d.*"):
             return Frame("for", f"the {self._modifier(level)} {self.name}")
         has_own_noun = self._head in _CLASSIFIERS and not is_repeated
-        return _classified(self._modifier(level), self._head if has_own_noun else "group")
+        frame = _classified(self._modifier(level), self._head if has_own_noun else "group")
+        is_beside_members = any(map(self._names_members, self.levels))
+        return replace(frame, preposition="for") if is_beside_members else frame
 
     def _modifier(self, level: str) -> str:
         """Set a level before a noun. Quotation marks hold together what could be misread there."""
@@ -325,7 +327,7 @@ class Grouping:
         first, *rest = level.split(" ")
         is_plain = re.fullmatch(r"[\w'’ .–-]+", level) and len(rest) < 4 and not is_number(level)
         has_clause = any(re.fullmatch(_CLAUSE_WORD, word) for word in (first.lower(), *rest))
-        return level if is_plain and not has_clause and level != "other" else f"“{level}”"
+        return level if is_plain and not has_clause and first != "other" else f"“{level}”"
 
 
 def _classified(word: str, noun: str = "group") -> Frame:

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from .apa import MINUS, nonzero
+from .known_units import is_unit
 from .marks import unmarked
 from .nouns import is_plural
 from .prose import the
@@ -133,7 +134,8 @@ def step(number: str, unit: str | None, name: str) -> str:
     if re.fullmatch("[$€£¥₹°]", unit) and " × " not in number:
         return f"each {amount(number, unit)} increase in {the(name)}"
     # "Each 2-minute-per-week increase" is hard to read.
-    if re.fullmatch(r"[^\W\d_]+|(percentage|standard) \w+", unit) and " × " not in number:
+    is_simple = re.fullmatch(r"[^\W\d_]+|percentage points", unit) and is_unit(unit)
+    if is_simple and " × " not in number:
         return f"each {number}-{singular(unit).replace(' ', '-')} increase in {the(name)}"
     return f"each increase of {amount(number, unit)} in {the(name)}"
 

@@ -281,7 +281,8 @@ class OutcomeVoice:
             return apa.decimals_for(
                 size.std_error, digits=1, least=apa.fewest_decimals(size.std_error)
             )
-        return self.outcome_decimals(2 * size.std_error)
+        places = self.outcome_decimals(2 * size.std_error)
+        return apa.shared_decimals(places, size.low, size.high)
 
     def centre(self, size: Size, decimals: int | None = None) -> tuple[str, Text]:
         """Return a mean with its unit, and its interval."""

@@ -44,7 +44,7 @@ def test_the_ends_of_a_scale_are_named(spss):
 
 def test_brackets_in_a_files_label_are_no_unit(spss):
     result = spss("y ~ age", {"y": AGE + NOISE}, column_labels={"age": "Age (recoded)"})
-    assert "Each one-unit increase in age (recoded) was" in summary(result)
+    assert "Each 1-unit increase in age (recoded) was" in summary(result)
 
 
 def test_a_question_is_quoted_and_its_column_named(spss):
@@ -88,7 +88,7 @@ def test_a_race_time_goes_by_the_minute():
     rows = {"run": [datetime.timedelta(minutes=each / 4) for each in AGE], "y": NOISE - AGE}
     # numpy.polyfit on the minutes gives -3.946.
     text = str(twicefit.fit("y ~ run", pd.DataFrame(rows), se="classical").apa("run"))
-    assert text.startswith("Each one-minute increase in run was associated with a 3.946-unit")
+    assert text.startswith("Each 1-minute increase in run was associated with a 3.946-unit")
     assert "day" not in text
 
 

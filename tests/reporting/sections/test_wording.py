@@ -37,11 +37,11 @@ def cars(formula, **options):
 def test_simple_regression():
     found = births("weight ~ weeks")
     assert found.summary() == [
-        "Each one-week increase in gestation was associated with a 0.279 lb higher mean "
+        "Each 1-week increase in gestation was associated with a 0.279 lb higher mean "
         "birth weight, 95% CI [0.253, 0.306]."
     ]
     assert found.text("weeks") == (
-        "Each one-week increase in gestation was associated with a 0.279 lb higher mean "
+        "Each 1-week increase in gestation was associated with a 0.279 lb higher mean "
         "birth weight, b = 0.279, SE = 0.013, 95% CI [0.253, 0.306], t(998) = 20.70, p < .001, β "
         "= 0.55. "
         "Figure 1 shows the fitted line."
@@ -73,7 +73,7 @@ def test_log_outcome_quadratic_and_a_column_of_zeros_and_ones():
         "p < .001, R² = .43, adjusted R² = .43. Table 1 gives the coefficients with HC3 standard "
     )
     assert found.text("educ") == (
-        "Adjusting for the other predictors, each one-year increase in education was "
+        "Adjusting for the other predictors, each 1-year increase in education was "
         "associated with an 8.4% higher geometric mean wage, 95% CI [6.8%, 10.1%]. On the log "
         "scale, "
         "b = 0.0810, SE = 0.0078, 95% CI [0.0657, 0.0962], t(520) = 10.44, p < .001, β = 0.42, "
@@ -161,7 +161,7 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
         ("scale(mpg) ~ wt", "wt", "mean mpg was 0.887 standard deviations lower"),
         ("log1p(mpg) ~ wt", "wt", "-unit lower mean log(1 + mpg)"),
         ("log(mpg + 1) ~ wt", "wt", "-unit lower mean log(mpg + 1)"),
-        ("mpg ~ sqrt(hp)", "sqrt(hp)", "Each one-unit increase in square-root hp"),
+        ("mpg ~ sqrt(hp)", "sqrt(hp)", "Each 1-unit increase in square-root hp"),
         ("am ~ wt", "wt", "a 35.3-percentage-point lower probability that am was 1"),
         (
             "mpg ~ I(hp > 120)",
