@@ -40,8 +40,8 @@ class Event:
             return f"the outcome “{name}”" if is_clause(name) else name
         if is_a(ADJECTIVE, state):
             return f"being {state}"
-        if is_a("yes|true", state):
-            return f"the outcome “{name.strip('“”')}”"
+        if is_a("yes|true", state) and not self._is_predicate:
+            return f"the outcome “{name}”"
         return f"{name} being {self._value}" if self._is_predicate else f"the outcome “{state}”"
 
     @property
@@ -67,7 +67,9 @@ class Event:
     def _is_predicate(self) -> bool:
         """Say whether the state is sure to follow "was", or means nothing without the outcome."""
         state = self.state or ""
-        return is_number(state) or is_a(f"{_DECISION}|{DEGREE}|no|false|other|.", state)
+        is_an_answer = self.name.startswith("“") and is_a("yes|true", state)
+        is_mute = is_number(state) or is_a("no|false|other|.", state)
+        return is_an_answer or is_mute or is_a(f"{_DECISION}|{DEGREE}", state)
 
     @property
     def _value(self) -> str:

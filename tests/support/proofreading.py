@@ -156,8 +156,8 @@ def strays_in_prose(report):
             rf"(less than |more than |[<>] )?(?<![\w.])({NUMBER})(?![\w.]*\w)(%?)", words
         ):
             candidates = (*pool, *(100 * x for x in pool if percent))
-            if f"${shown} " in words:  # A slope in thousands of dollars is multiplied out.
-                candidates += tuple(1000 * x for x in pool)
+            if f"${shown}" in words:  # Thousands of dollars are rounded, then multiplied out.
+                candidates += tuple(1000 * y for x in pool for y in (x, round(x, 2)))
             if not bound and not any(rounds_to(x, shown.lstrip("−")) for x in candidates):
                 yield f"{shown} in {sentence}"
 

@@ -162,7 +162,7 @@ class OutcomeVoice:
         elif scale == "standard deviations":
             centre = centre_of(self.names.expression(self.original))
         elif self.is_event or scale == "percentage points":
-            centre = f"probability {self.event.complement}"
+            centre = f"probability of {self.event.noun}"
         else:
             centre = centre_of(self.outcome)
         is_adjusted = adjusted and self.has_covariates and not self.findings.is_balanced
@@ -217,7 +217,7 @@ class OutcomeVoice:
             return apa.decimals_for(size.value, digits=4)
         if is_percentage:
             places = apa.decimals_for(size.std_error, digits=1, least=1)
-        elif size.scale != "outcome":
+        elif size.scale != "outcome" or self.absorbed:  # No means stand beside it.
             places = apa.decimals_for(size.std_error)
         elif units.is_money(self.unit("outcome")):
             places = self.outcome_decimals(2 * size.std_error)

@@ -31,7 +31,7 @@ def test_of_two_labelled_codes_the_modelled_one_is_named(spss):
     voted = np.where(AGE + 8 * NOISE > 44, 1.0, 2.0)  # Older people vote more.
     labels = {"voted": {1: "Yes", 2: "No"}}
     result = spss("voted ~ age", {"voted": voted}, variable_value_labels=labels)
-    assert "lower probability that voted was no" in summary(result)
+    assert "probability of voted being “no” was 2.8 percentage points lower" in summary(result)
 
 
 def test_the_ends_of_a_scale_are_named(spss):
@@ -39,12 +39,12 @@ def test_the_ends_of_a_scale_are_named(spss):
     labels = {"health": dict(enumerate(["Excellent", "Very good", "Good", "Fair", "Poor"], 1))}
     result = spss("health ~ age", {"health": health}, variable_value_labels=labels)
     for text in (summary(result), str(result.apa())):
-        assert "The scale of health runs from 1 = “Excellent” to 5 = “Poor”." in text
+        assert "The scale of health runs from 1 = “Excellent” to 5 = “Poor" in text
 
 
 def test_brackets_in_a_files_label_are_no_unit(spss):
     result = spss("y ~ age", {"y": AGE + NOISE}, column_labels={"age": "Age (recoded)"})
-    assert "Each 1-unit increase in age (recoded) was" in summary(result)
+    assert "each 1-unit increase in age (recoded)," in summary(result)
 
 
 def test_a_question_is_quoted_and_its_column_named(spss):
@@ -58,7 +58,7 @@ def test_a_question_is_quoted_and_its_column_named(spss):
 def test_a_column_that_is_named_by_a_question_is_quoted():
     rows = {"age": AGE, "Do you cycle?": np.where(AGE + 8 * NOISE > 44, "Yes", "No")}
     result = twicefit.fit('I(`Do you cycle?` == "Yes") ~ age', rows, se="classical")
-    assert "higher probability that “Do you cycle?” was yes" in summary(result)
+    assert "probability of “Do you cycle?” being “yes” was" in summary(result)
 
 
 def test_any_two_values_are_two_groups():
@@ -80,7 +80,7 @@ def test_having_something_is_not_worded_as_a_code(values, expected):
 def test_an_event_is_named_without_its_code():
     rows = {"age": AGE, "pancreatitis": np.where(AGE + 8 * NOISE > 44, "1_yes", "0_no")}
     result = twicefit.fit('I(pancreatitis == "1_yes") ~ age', rows, se="classical")
-    assert "higher probability of pancreatitis," in summary(result)
+    assert "probability of pancreatitis was" in summary(result)
     assert "1_yes" not in summary(result) + str(result.apa())
 
 
@@ -88,7 +88,7 @@ def test_a_race_time_goes_by_the_minute():
     rows = {"run": [datetime.timedelta(minutes=each / 4) for each in AGE], "y": NOISE - AGE}
     # numpy.polyfit on the minutes gives -3.946.
     text = str(twicefit.fit("y ~ run", pd.DataFrame(rows), se="classical").apa("run"))
-    assert text.startswith("Each 1-minute increase in run was associated with a 3.946-unit")
+    assert text.startswith("The mean y was 3.95 units lower for each 1-minute increase in run")
     assert "day" not in text
 
 

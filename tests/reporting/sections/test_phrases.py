@@ -65,7 +65,7 @@ def test_terminal_leads_with_the_findings(capsys):
     terminal.show(fitted("galton").document)
     lines = list(filter(None, capsys.readouterr().out.splitlines()))
     assert lines[1].startswith("The model accounted for 64%")
-    assert "each 1-inch increase in father's height" in lines[2]
+    assert "each 1-inch increase in father’s height" in lines[2]
     assert len(lines) < 30
 
 

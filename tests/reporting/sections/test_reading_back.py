@@ -111,7 +111,7 @@ def planted(name, old, new):
         (contradictions, "ais", "[1.33, 2.12]", "[−1.33, 2.12]"),
         (contradictions, "cuckoos", "differed significantly", "did not differ significantly"),
         (contradictions, "ais", "−0.0015", "0.0015"),
-        (bad_style, "sleep", "was associated with", "increased"),
+        (bad_style, "sleep", "higher for each", "increased by each"),
         (bad_style, "ais", "[1.33, 2.12]", "[0.00, 0.00]"),
         (bad_style, "ais", "0.0136", "1.36e-02"),
         (bad_style, "ais", "(Fox, 2016)", "(Fox (2016))"),
@@ -139,7 +139,7 @@ def test_a_slip_in_the_last_digit_of_any_cell_is_found(name):
 def test_a_column_cannot_take_the_key_of_a_part_of_the_report(column):
     rows = {column: [1.5, 2, 3, 4, 5, 6], "y": [2, 3, 5, 6, 8, 7]}
     result = twicefit.fit(f"y ~ {column}", rows, test=[f"{column} = 1"])
-    assert result.apa(f"`{column}`").startswith(f"Each 1-unit increase in {column}")
+    assert f"each 1-unit increase in {column}," in result.apa(f"`{column}`")
     assert f"`{column}`" in result.document.brief
 
 
@@ -152,11 +152,11 @@ def test_a_column_named_after_any_part_leaves_every_key_distinct():
     for column in sorted(ours | {"name", "aliasing"}):
         result = report(column)
         key = f"`{column}`" if column in ours else column
-        assert result.apa(key).startswith("Each 1-unit increase in")
+        assert result.apa(key).startswith("The mean y was")
         assert result.statistic().startswith("F(1, 4)")
         assert result.statistic("`model`" if column == "model" else column).startswith("b = ")
         both = combine({"a": result.document, "b": result.document}, title=None, about="")
         keys = [getattr(block, "key", None) for block in walk(both.blocks)]
         assert keys.count("a.`name`" if column == "name" else f"a.{key}") == 1
         shown = [str(getattr(block, "text", "")) for block in in_brief(both)]
-        assert sum(text.startswith("Each 1-unit increase") for text in shown) == 2, column
+        assert sum(text.startswith("The mean y was") for text in shown) == 2, column

@@ -37,12 +37,12 @@ def cars(formula, **options):
 def test_simple_regression():
     found = births("weight ~ weeks")
     assert found.summary() == [
-        "Each 1-week increase in gestation was associated with a 0.279 lb higher mean "
-        "birth weight, 95% CI [0.253, 0.306]."
+        "The mean birth weight was 0.279 lb higher for each 1-week increase in "
+        "gestation, 95% CI [0.253, 0.306]."
     ]
     assert found.text("weeks") == (
-        "Each 1-week increase in gestation was associated with a 0.279 lb higher mean "
-        "birth weight, b = 0.279, SE = 0.013, 95% CI [0.253, 0.306], t(998) = 20.70, p < .001, β "
+        "The mean birth weight was 0.279 lb higher for each 1-week increase in "
+        "gestation, b = 0.279, SE = 0.013, 95% CI [0.253, 0.306], t(998) = 20.70, p < .001, β "
         "= 0.55. "
         "Figure 1 shows the fitted line."
     )
@@ -73,8 +73,8 @@ def test_log_outcome_quadratic_and_a_column_of_zeros_and_ones():
         "p < .001, R² = .43, adjusted R² = .43. Table 1 gives the coefficients with HC3 standard "
     )
     assert found.text("educ") == (
-        "Adjusting for the other predictors, each 1-year increase in education was "
-        "associated with an 8.4% higher geometric mean wage, 95% CI [6.8%, 10.1%]. On the log "
+        "Adjusting for the other predictors, the geometric mean wage was 8.4% higher for "
+        "each 1-year increase in education, 95% CI [6.8%, 10.1%]. On the log "
         "scale, "
         "b = 0.0810, SE = 0.0078, 95% CI [0.0657, 0.0962], t(520) = 10.44, p < .001, β = 0.42, "
         "sr² = .15."
@@ -144,25 +144,25 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
     ("formula", "key", "expected"),
     [
         # 100 (1.1^-0.5301 - 1), and -10.764 ln(2): lm's slopes.
-        ("log(mpg) ~ log(hp)", "log(hp)", "A 10% increase in hp was associated with a 4.9% lower"),
+        ("log(mpg) ~ log(hp)", "log(hp)", "4.9% lower for each 10% increase in hp"),
         (
             "log10(mpg) ~ log(hp)",
             "log(hp)",
-            "A 10% increase in hp was associated with a 4.9% lower",
+            "4.9% lower for each 10% increase in hp",
         ),
-        ("mpg ~ log2(hp)", "log2(hp)", "Each doubling of hp was associated with a 7.46-unit lower"),
-        ("mpg ~ hp", "hp", "Each 100-unit increase in hp was associated with a 6.82-unit lower"),
+        ("mpg ~ log2(hp)", "log2(hp)", "7.46 units lower for each doubling of hp"),
+        ("mpg ~ hp", "hp", "6.82 units lower for each 100-unit increase in hp"),
         (
             "mpg ~ I(-hp)",
             "I(-hp)",
-            "100-unit increase in -hp was associated with a 6.82-unit higher",
+            "6.82 units higher for each 100-unit increase in -hp",
         ),
-        ("mpg ~ scale(wt)", "scale(wt)", "standard deviation in wt was associated with a 5.23-"),
+        ("mpg ~ scale(wt)", "scale(wt)", "5.23 units lower for each increase of one standard"),
         ("scale(mpg) ~ wt", "wt", "mean mpg was 0.887 standard deviations lower"),
-        ("log1p(mpg) ~ wt", "wt", "-unit lower mean log(1 + mpg)"),
-        ("log(mpg + 1) ~ wt", "wt", "-unit lower mean log(mpg + 1)"),
-        ("mpg ~ sqrt(hp)", "sqrt(hp)", "Each 1-unit increase in square-root hp"),
-        ("am ~ wt", "wt", "a 35.3-percentage-point lower probability that am was 1"),
+        ("log1p(mpg) ~ wt", "wt", "mean log(1 + mpg) was 0.258 units lower"),
+        ("log(mpg + 1) ~ wt", "wt", "mean log(mpg + 1) was 0.258 units lower"),
+        ("mpg ~ sqrt(hp)", "sqrt(hp)", "each 1-unit increase in square-root hp"),
+        ("am ~ wt", "wt", "probability of am being 1 was 35.3 percentage points lower"),
         (
             "mpg ~ I(hp > 120)",
             "I(hp > 120)",
@@ -194,7 +194,7 @@ def test_a_perfect_fit_has_estimates_and_no_tests():
 def test_dates_get_an_increment_that_informs():
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(LINE.x * 400, "D")
     found = results("y ~ date", LINE.assign(date=days))  # 3 in 400 days is 2.739 in 365.25.
-    assert "Each successive year of date was associated with a 2.739-unit" in found.text("date")
+    assert "2.739 units higher for each successive year of date" in found.text("date")
 
 
 def test_many_predictors_keep_the_prose_short_and_the_largest_finding_in_it():

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from twicefit.reporting.document.text import runs
 from twicefit.reporting.style import apa
 
 
@@ -52,3 +53,14 @@ def test_printed_p_is_on_the_same_side_of_alpha(p, alpha):
     text = apa.p_value(p, alpha)
     number = float(text.lstrip("<> "))
     assert (number <= alpha if text.startswith("<") else number < alpha) == (p < alpha)
+
+
+def test_the_last_bits_of_a_float_do_not_decide_a_tie():
+    # Both are 4.1725, by two routes.
+    assert apa.fixed(4.1725, 3) == apa.fixed(4.172499999999999, 3) == "4.173"
+    assert apa.fixed(4.17249999, 3) == "4.172"
+
+
+def test_punctuation_stands_inside_a_quotation_mark():
+    (span,) = runs("The answers were “no”, “yes”, and “why?”. One was “n/a”.")
+    assert span.text == "The answers were “no,” “yes,” and “why?” One was “n/a.”"

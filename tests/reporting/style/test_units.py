@@ -8,13 +8,13 @@ from twicefit.reporting.style import units
 @pytest.mark.parametrize(
     ("number", "unit", "name", "expected"),
     [
-        ("100", "pages", "length", "each 100-page increase in length"),
+        ("100", "pages", "length", "each increase of 100 pages in length"),
         ("1", "thousands of miles", "mileage", "each 1,000-mile increase in mileage"),
         ("10", "$1000s", "income", "each $10,000 increase in income"),
         ("1", "$ billion", "income", "each increase of $1 billion in income"),
         ("1", "tens of thousands of dollars", "pay", "each increase of $10,000 in pay"),
         ("1", "10 miles", "distance", "each increase of 10 miles in distance"),
-        ("1", "mph", "speed", "each 1 mph increase in speed"),
+        ("1", "mph", "speed", "each 1-mph increase in speed"),
         ("0.1", None, "trade share", "each 0.1-unit increase in the trade share"),
         ("1", "per 1,000", "crime rate", "each increase of 1 per 1,000 in the crime rate"),
         ("1", "% of GDP", "deficit", "each 1-percentage-point increase in deficit"),

@@ -1,0 +1,31 @@
+"""A yes/no outcome reads as English whatever its labels are."""
+
+import pandas as pd
+import pytest
+
+import twicefit
+
+ROWS = pd.DataFrame({"y": [0, 1, 0, 1, 1, 0, 1, 1], "x": [1, 2, 3, 4, 5, 6, 7, 8]})
+
+
+@pytest.mark.parametrize(
+    ("name", "level", "odds", "occurred"),
+    [
+        ("voting", None, "of voting", "voting was observed"),
+        ("voted", None, "of the outcome “voted”", "the outcome “voted” was observed"),
+        ("turnout", "did not vote", "of the outcome “did not vote”", None),
+        ("turnout", "abstaining", "of abstaining", "abstaining was observed"),
+        ("vital status", "died", "of the outcome “died”", "the outcome “died” was observed"),
+        ("vital status", None, "that vital status was 1", "vital status was 1"),
+        ("work", "employed", "of being employed", "the outcome “employed” was observed"),
+        ("leave", "granted", "that leave was granted", "leave was granted"),
+        ("risk", "high", "that risk was high", "risk was high"),
+        ("whether it rained", None, "that it rained", "it rained"),
+        ("complications", "yes", "of complications", "complications were observed"),
+    ],
+)
+def test_an_event(name, level, odds, occurred):
+    labels = {"y": name} | ({"y[1]": level} if level else {})
+    result = twicefit.fit("y ~ x", ROWS, family="binomial", label=labels)
+    event = result._problem.names.event_phrases(result.analysis.fit.model.outcome)
+    assert (event.complement, event.occurred) == (odds, occurred or event.noun + " was observed")
