@@ -13,7 +13,7 @@ from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.correlation import r_statistics, r_value
+from twicefit.reporting.style.correlation import r_interval, r_value
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import the
 from twicefit.reporting.style.units import amount
@@ -47,6 +47,8 @@ def descriptive_blocks(
     further = []
     if split := by_group_table(described, described.by_group, names, note):
         tables, further = [split], [replace(tables[0], key="overall"), *tables[1:]]
+    elif rates := _rates_table(model, described, names):
+        tables, further = [rates], [replace(tables[0], key="overall")]
     counts_exclusions = split and model.sample.n_missing
     if groups_are_told and described.quantities == (0,) and not counts_exclusions:
         tables, further = [], [*tables, *further]
@@ -121,12 +123,14 @@ def _correlation_sentence(described: Descriptives, names: Names) -> Text:
     if test is None:
         return Text()
     first, second = (names.variable(described.variables[i]) for i in described.quantities)
-    is_tested = described.correlations_are_tested
+    shown = [apa.stat("*r*", r_value(test.r))]
+    # Its test is the slope's, which the findings give.
+    shown += [r_interval(test)] if described.correlations_are_tested else []
     return say(
         "The correlation between {first} and {second} was {statistics}.",
-        first=first,
-        second=second,
-        statistics=r_statistics(test) if is_tested else apa.stat("*r*", r_value(test.r)),
+        first=the(first),
+        second=the(second),
+        statistics=join(shown, ", "),
     )
 
 
@@ -174,6 +178,43 @@ def by_group_table(
         rows=(*rows, *counts),
         note=join([note, entries if counts else None, lost]),
     )
+
+
+def _rates_table(model: Model, described: Descriptives, names: Names) -> Table | None:
+    """Where there are only factors and an event, count the event in each group."""
+    factors = {v.name: v for v in model.variables if isinstance(v, FactorVariable)}
+    if not is_event(model.outcome) or not 0 < len(factors) == len(model.variables):
+        return None
+    if len(described.groups) > _MOST_GROUPS_LISTED:
+        return None
+    rows, is_alone = [], len(factors) == 1
+    for name, members in groupby(described.groups, key=lambda group: group.variable):
+        factor, groups = factors[name], list(members)
+        rows += [] if is_alone else [Row((names.heading(factor),))]
+        for group in (groups[i] for i in factor.display_order):
+            label = apa.capitalized(names.level(factor, group.level))
+            rows.append(
+                Row((label, *_rate_cells(group.n, group.mean)), indent=0 if is_alone else 1)
+            )
+    rows.append(Row(("Total", *_rate_cells(model.sample.n, described.moments[0].mean))))
+    outcome = outcome_heading(model.outcome, names)
+    by = names.variable(model.variables[0]) if is_alone else "group"
+    return Table(
+        key="descriptives",
+        title=apa.title_case(f"observed rates by {by}"),
+        headings=(
+            Heading(names.heading(model.variables[0]) if is_alone else "Group"),
+            Heading(say("Total *n*")),
+            Heading(say("*n*"), outcome),
+            Heading("%", outcome),
+        ),
+        rows=tuple(rows),
+        note=join([size_note(model), "Percentages are of the row’s total."]),
+    )
+
+
+def _rate_cells(n: int, rate: float) -> tuple[str, str, str]:
+    return apa.count(n), apa.count(round(n * rate)), apa.percent(rate).replace("%", "")
 
 
 def _groups_table(model: Model, described: Descriptives, names: Names) -> Table | None:

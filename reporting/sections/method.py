@@ -12,8 +12,9 @@ from twicefit.formulas.sample.variables import FactorVariable, Variable
 from twicefit.reporting.document.blocks import Paragraph, Section
 from twicefit.reporting.document.text import Procedure, Text, Words, join, say, series, styled
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.prose import sentence, some_of, the
+from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 from twicefit.reporting.style.standard_errors import errors_phrase
 from twicefit.validation.analysis import Analysis
 from twicefit.validation.crosscheck.checked_logistic import AnyCheckedFit
@@ -32,6 +33,7 @@ from .results.voice import Voice
 from .standard_errors import reason_for_errors
 
 _MOST_TERMS = 12
+_SHORTEST_PARAGRAPH = 160  # Characters.
 _NATURAL_LOGS = ("log", "log1p")
 
 
@@ -58,10 +60,12 @@ def method_section(
         ]
     )
     dropped = aliasing(fit, described, names)
+    cases, measures = cases_text(fit.model, described, names), measures_blocks([analysis], names)
+    is_brief = not measures and len(unmarked(str(cases))) < _SHORTEST_PARAGRAPH
     blocks = (
-        Paragraph(cases_text(fit.model, described, names), key="cases"),
-        *measures_blocks([analysis], names),
-        Paragraph(model, key="analysis"),
+        Paragraph(cases, key="cases"),
+        *measures,
+        Paragraph(model, key="analysis", runs_on=is_brief),
         *([Paragraph(dropped, key="aliasing")] if dropped else []),
     )
     return Section("Data Analysis", blocks, key="method")
@@ -128,14 +132,16 @@ def estimator(fit: AnyCheckedFit, names: Names) -> tuple[str, str]:
 
 
 def predictors(model: Model, names: Names) -> Text:
-    terms = some_of(
-        [_in_model(term, names) for term in model.terms if term.variables], "term", _MOST_TERMS
-    )
-    return (
-        terms + f", with {effects_phrase(model.absorbed_factors, names)}"
-        if model.absorbed
-        else terms
-    )
+    effects = effects_phrase(model.absorbed_factors, names)
+    return _terms(model, names) + (f", with {effects}" if model.absorbed else "")
+
+
+def _terms(model: Model, names: Names) -> Text:
+    terms = [term for term in model.terms if term.variables]
+    listed = [_in_model(term, names) for term in terms]
+    if len(terms) == 3 and terms[0].variables + terms[1].variables == terms[2].variables:
+        listed[2] = "their interaction"
+    return some_of(listed, "term", _MOST_TERMS)
 
 
 def _in_model(term: Term, names: Names) -> str:
@@ -145,7 +151,8 @@ def _in_model(term: Term, names: Names) -> str:
             return f"a polynomial of degree {degree} in {names.expression(operand)}"
         case [Spline(operand, degree)]:
             return f"a B-spline of degree {degree} in {names.expression(operand)}"
-    return names.term(term) if len(term.variables) > 1 else the(names.term(term))
+    name = names.term(term)
+    return f"the {name.removeprefix('the ')} interaction" if len(term.variables) > 1 else the(name)
 
 
 def design_name(voice: Voice) -> str | None:
@@ -168,9 +175,9 @@ def _mediation(analysis: Analysis, names: Names) -> Text:
     found = analysis.mediation.decomposition
     return say(
         "The analysis tested whether {mediators} mediated the association between {x} and {y}.",
-        mediators=series(map(names.variable, found.mediators)),
-        x=PathWording(analysis.mediation, names).predictor,
-        y=names.variable(analysis.fit.model.outcome),
+        mediators=series(the(names.variable(each)) for each in found.mediators),
+        x=the(PathWording(analysis.mediation, names).predictor),
+        y=the(names.variable(analysis.fit.model.outcome)),
     )
 
 
@@ -206,53 +213,59 @@ def compared_and_adjusted(voice: Voice) -> tuple[list[str], list[str]]:
     return list(voice.listed(factors)), list(voice.listed(others))
 
 
-def _design(fit: AnyCheckedFit, voice: Voice) -> Text:
-    """Describe a comparison of groups by the name under which readers know it."""
-    model, name = fit.model, design_name(voice)
-    factors, covariates = compared_and_adjusted(voice)
-    is_crossed = len(model.terms) == 2 ** len(model.variables)
-    subject, further = say("an {name}", name=name or ""), []
-    across = f"across the levels of {series(map(the, factors))}"
-    groups = voice.findings.predictors[0]
-    if _is_t_test(fit, voice) and isinstance(groups, Groups):
-        first, second = groups.levels
-        across = "between " + voice.names.group(groups.variable, first)[1]
-        across += " and " + voice.names.group(groups.variable, second, again=True)[1]
-        how = "assuming" if fit.errors.is_classical else "not assuming"
-        subject = say("an independent-samples *t* test, {how} equal variances,", how=how)
-    elif is_crossed and not covariates:
-        kind = "one-way" if len(factors) == 1 else f"{apa.spelled(len(factors))}-way factorial"
-        subject = say("a {kind} {name}", kind=kind, name=name or "")
-    else:
-        further = [
-            _in_model(term, voice.names)
-            for term in model.terms
-            if term.variables and voice.names.term(term) not in (*factors, *covariates)
-        ]
-    outcome = the(voice.names.variable(model.outcome))
-    return sentence(
-        subject + f" compared {outcome} {across}",
-        f"adjusting for {series(map(the, covariates))}" if covariates else None,
-        f"allowing for {series(further)}" if further else None,
-        f"by {estimator(fit, voice.names)[1]}" if model.sample.weights else None,
+def _t_test(fit: AnyCheckedFit, voice: Voice) -> Text:
+    groups, names = voice.findings.predictors[0], voice.names
+    return say(
+        "An independent-samples *t* test, {how} equal variances, was conducted, with {outcome} as "
+        "the outcome and {groups} as the grouping variable.",
+        how="assuming" if fit.errors.is_classical else "not assuming",
+        outcome=the(names.variable(fit.model.outcome)),
+        groups=the(voice.predictor(groups)),
     )
 
 
+def _design(fit: AnyCheckedFit, voice: Voice, name: str) -> Text:
+    """Describe a comparison of groups by the name under which readers know it."""
+    model, names = fit.model, voice.names
+    factors, covariates = compared_and_adjusted(voice)
+    further = [
+        _in_model(term, names)
+        for term in model.terms
+        if term.variables and names.term(term) not in (*factors, *covariates)
+    ]
+    subject = f"an {name}"
+    if len(model.terms) == 2 ** len(model.variables) and not covariates:
+        kind = "one-way" if len(factors) == 1 else f"{apa.spelled(len(factors))}-way factorial"
+        subject, further = f"a {kind} {name}", []
+    roles = [
+        f"{series(map(the, own))} as the {role}{'s' if len(own) > 1 else ''}"
+        for role, own in (
+            ("outcome", [names.variable(model.outcome)]),
+            ("factor", factors),
+            ("covariate", covariates),
+        )
+        if own
+    ]
+    manner = f" by {estimator(fit, names)[1]}" if model.sample.weights else ""
+    design = sentence(f"{subject} was conducted{manner}", "with " + semicolons(roles))
+    return join([design, sentence(f"the model included {series(further)}") if further else None])
+
+
 def _estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
-    if _is_t_test(fit, voice) or design_name(voice):
-        return _design(fit, voice)
+    if _is_t_test(fit, voice):
+        return _t_test(fit, voice)
+    if name := design_name(voice):
+        return _design(fit, voice, name)
     model, names = fit.model, voice.names
     kind, method = estimator(fit, names)
-    outcome, terms = the(names.variable(model.outcome)), predictors(model, names)
+    outcome, terms = the(names.variable(model.outcome)), _terms(model, names)
     if fit.family == "binomial":
         outcome = names.event_and_state(model.outcome)[0]
     if not model.variables:
         template = (
             "The {mean} of {outcome} was estimated by {method}, in a model with only an intercept."
         )
-    elif model.absorbed:
-        template = "A {kind} of {outcome} on {terms}, was fitted by {method}."
-    elif model.has_intercept:
+    elif model.has_intercept or model.absorbed:
         template = "A {kind} of {outcome} on {terms} was fitted by {method}."
     else:
         template = "A {kind} of {outcome} on {terms} with no intercept was fitted by {method}."
@@ -283,17 +296,11 @@ def coding(models: Sequence[Model], names: Names) -> Text:
             reference = names.level(v, v.levels[0] if isinstance(v, FactorVariable) else "0")
             if reference.lower() != "no":  # That "yes" is compared with "no" needs no saying.
                 contrasted.setdefault(names.variable(v), set()).add(reference)
-    references = [
-        f"“{min(own)}” for {the(name)}" for name, own in contrasted.items() if len(own) == 1
-    ]
-    if not references:
-        return Text()
-    template = (
-        "The reference category was {levels}."
-        if len(references) == 1
-        else "The reference categories were {levels}."
-    )
-    return say(template, levels=series(references))
+    references = {the(name): f"“{min(own)}”" for name, own in contrasted.items() if len(own) == 1}
+    if len(references) > 1:
+        listed = series(f"{level} for {name}" for name, level in references.items())
+        return "The reference categories were " + listed + "."
+    return join(f"The reference category for {name} was {x}." for name, x in references.items())
 
 
 def cluster_sizes(analysis: Analysis, names: Names) -> str:

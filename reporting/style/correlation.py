@@ -16,11 +16,15 @@ def r_value(r: float) -> str:
     return apa.without_zero(apa.nonzero(r, decimals))
 
 
+def r_interval(test: CorrelationTest) -> Text:
+    if test.conf_low is None or test.conf_high is None:
+        return Text()
+    return apa.interval(*apa.bounded_limits(test.conf_low, test.conf_high), test.level)
+
+
 def r_statistics(test: CorrelationTest) -> Text:
     """Return "r = −.39, 95% CI [−.54, −.20], t(98) = −4.13, p < .001", less what is undefined."""
-    parts = [apa.stat("*r*", r_value(test.r))]
-    if test.conf_low is not None and test.conf_high is not None:
-        parts.append(apa.interval(*apa.bounded_limits(test.conf_low, test.conf_high), test.level))
+    parts = [apa.stat("*r*", r_value(test.r)), r_interval(test)]
     if test.statistic is not None and test.p_value is not None:
         parts.append(apa.stat(f"*t*({apa.degrees(test.df)})", apa.fixed(test.statistic)))
         parts.append(apa.stat("*p*", apa.p_value(test.p_value, apa.alpha_of(test.level))))

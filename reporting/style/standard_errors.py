@@ -50,7 +50,7 @@ def errors_phrase(errors: Covariance, model: Model, names: Names) -> Text:
             "clustered by {names} ({kind}; {counts} clusters{df})",
             names=series(names.variable(each) for each in clusterings),
             kind=errors.kind.upper(),
-            counts=series(map(apa.count, counts)),
+            counts=series(map(apa.spelled, counts)),
             df=say(", {df} *df*", df=df) if has_df else "",
         )
     if errors.kind == "hac":

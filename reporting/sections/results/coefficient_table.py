@@ -211,8 +211,8 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
         aside = " (for an interaction, a ratio of odds ratios)" if has_products else ""
         symbols.append(say("*OR* = odds ratio{aside}", aside=aside))
     if has_beta:
-        template = "β = *b* × {w}*SD* of the predictor ÷ {w}*SD* of {y}"
-        symbols.append(say(template, w=weighted, y=voice.outcome))
+        template = "β = standardized coefficient (*b* × {w}*SD* of predictor ÷ {w}*SD* of outcome)"
+        symbols.append(say(template, w=weighted))
     key = join(symbols, "; ") + "." if findings.is_perfect else limits_note(*symbols)
     return join([*parts, key])
 
@@ -229,15 +229,16 @@ def _conditions(voice: Voice) -> Text:
         one, other = (the(voice.names.variable(each)) for each in inside)
         return sentence(
             "because of the interaction",
-            f"the estimate for {one} holds {_at_zero(voice, inside[1])}",
-            f"and that for {other} {_at_zero(voice, inside[0])}",
+            f"the coefficient of {one} applies only {_at_zero(voice, inside[1])}",
+            f"and the coefficient of {other} applies only {_at_zero(voice, inside[0])}",
         )
     are_factors = [isinstance(v, FactorVariable) for v in inside]
     places = [] if all(are_factors) else ["0"]
     if any(are_factors):
         places.append("at their reference levels")
     opening = (
-        "A coefficient inside an interaction holds where the terms that it interacts with are "
+        "The coefficient of a term that is part of an interaction applies only when the other "
+        "variables in that interaction are "
     )
     return opening + series(places, "or") + "."
 
@@ -247,6 +248,8 @@ def _at_zero(voice: Voice, variable: Variable) -> str:
         return voice.names.where(variable, variable.levels[0])
     if is_zero_one(variable.values[:, 0]):
         return voice.names.where(variable, "0")
+    if isinstance(variable.expression, s.Scale) and variable.expression.center:
+        return f"when {the(voice.names.expression(variable.expression.operand))} is at its mean"
     return f"when {the(voice.names.variable(variable))} is 0"
 
 
