@@ -141,7 +141,10 @@ def by_group_table(
         return None
     arms, rows = split.arms, []
     # Counts cannot stand under the headings M and SD, so each group then has one column.
-    counts = count_rows([arm.counts for arm in arms], names)
+    outcome = described.variables[:1]
+    events = count_rows([[c for c in arm.counts if c.variable in outcome] for arm in arms], names)
+    others = count_rows([[c for c in a.counts if c.variable not in outcome] for a in arms], names)
+    counts = events or others
     for place, i in enumerate(described.quantities):
         variable, whole = described.variables[i], described.moments[i]
         pairs = [mean_cells(variable, arm.moments[place], whole, names) for arm in arms]
@@ -175,7 +178,7 @@ def by_group_table(
         key="descriptives",
         title=apa.title_case(f"descriptive statistics by {names.variable(split.factor)}"),
         headings=tuple(headings),
-        rows=(*rows, *counts),
+        rows=(*events, *rows, *others),
         note=join([note, entries if counts else None, lost]),
     )
 
@@ -253,5 +256,5 @@ def _groups_table(model: Model, described: Descriptives, names: Names) -> Table 
 def size_note(model: Model) -> Text:
     size = apa.stat("*N*", apa.count(model.sample.n)) + "."
     unweighted = "The statistics are unweighted." if model.sample.weights else None
-    pooled = "The statistics ignore the fixed effects." if model.absorbed else None
+    pooled = "The statistics are not adjusted for the fixed effects." if model.absorbed else None
     return join([size, unweighted, pooled])

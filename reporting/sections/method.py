@@ -238,7 +238,7 @@ def _design(fit: AnyCheckedFit, voice: Voice, name: str) -> Text:
         kind = "one-way" if len(factors) == 1 else f"{apa.spelled(len(factors))}-way factorial"
         subject, further = f"a {kind} {name}", []
     roles = [
-        f"{series(map(the, own))} as the {role}{'s' if len(own) > 1 else ''}"
+        f"the {role}{'s were' if len(own) > 1 else ' was'} {series(map(the, own))}"
         for role, own in (
             ("outcome", [names.variable(model.outcome)]),
             ("factor", factors),
@@ -247,8 +247,9 @@ def _design(fit: AnyCheckedFit, voice: Voice, name: str) -> Text:
         if own
     ]
     manner = f" by {estimator(fit, names)[1]}" if model.sample.weights else ""
-    design = sentence(f"{subject} was conducted{manner}", "with " + semicolons(roles))
-    return join([design, sentence(f"the model included {series(further)}") if further else None])
+    clauses = join(roles, ", and ") if len(roles) == 2 else semicolons(roles)
+    included = sentence(f"the model included {series(further)}") if further else None
+    return join([sentence(f"{subject} was conducted{manner}"), sentence(clauses), included])
 
 
 def _estimation(fit: AnyCheckedFit, voice: Voice) -> Text:

@@ -29,6 +29,7 @@ from twicefit.reporting.document.text import Text, cite, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import with_unit
 
+from .framing import framed, hides_bands
 from .voice import Voice
 
 _MOST_UPRIGHT = 6
@@ -54,8 +55,11 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
             panels.append(_means_panel(voice, view.along, traces, len(order), where))
         else:
             panels.append(_lines_panel(voice, view, view.along, traces, where))
+    cut = ""
     if len(panels) > 1:
         panels = [_sharing_scale(panel, view.traces) for panel in panels]
+    else:
+        panels[0], cut = framed(panels[0])
     is_log = isinstance(view.along, Quantity) and view.along.shape == "log"
     across = voice.slope_name(view.along) if is_log else voice.source(view.along)
     by = series([across, *(voice.source(s.predictor) for s in settings)])
@@ -68,7 +72,7 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
     held = Text() if view.without else voice.adjustment(shown) if is_means else voice.held(shown)
     drawn = voice.means.capitalize() if is_means else "The fitted values"
     verb = "are" if is_means and voice.is_logistic else "were computed"
-    marks = _means_note(voice) if is_means else _lines_note(voice, view)
+    marks = _means_note(voice) if is_means else _lines_note(voice, view, panels)
     return Figure(
         key=key,
         title=apa.title_case(f"{subject} by {by}"),
@@ -77,6 +81,7 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
         note=join(
             [
                 marks,
+                cut,
                 held and f"Estimates {verb} " + held + ".",
                 voice.percentiles(setting.predictor for setting in settings),
                 voice.unusual_errors_note,
@@ -140,7 +145,7 @@ def _means_note(voice: Voice) -> str:
     return f"Points are estimated {voice.means}{bars}."
 
 
-def _lines_note(voice: Voice, view: View) -> str:
+def _lines_note(voice: Voice, view: View, panels: Sequence[Panel]) -> str:
     is_several = len(view.traces) > 1
     one = "probability" if voice.is_logistic else "mean"
     note = f"Lines are fitted {voice.means}" if is_several else f"The line is the fitted {one}"
@@ -154,11 +159,12 @@ def _lines_note(voice: Voice, view: View) -> str:
             if is_several
             else f", and the band is its {voice.ci}"
         )
+        note += " (too narrow to be seen)" if all(map(hides_bands, panels)) else ""
     if _has_prediction_band(voice, view):
         level = apa.level_percent(voice.findings.level)
         note += f"; dashed lines bound the {level} prediction interval for a single case"
     if view.cases_are_adjusted:
-        return f"{note}. Points are partial residuals: each residual added to the line."
+        return f"{note}. Points are partial residuals."
     has_cases = any(trace.cases for trace in view.traces)
     offset = ", jittered so that ties show" if any(_jitter(view)) else ""
     return f"{note}. Points are the observed values{offset}." if has_cases else f"{note}."
@@ -256,14 +262,16 @@ def _lines_panel(
 def _means_panel(
     voice: Voice, along: Groups, traces: Sequence[tuple[int, Trace]], n_series: int, where: str
 ) -> Panel:
-    labels = tuple(apa.capitalized(voice.names.level(along.variable, x)) for x in along.levels)
+    shown = getattr(along.variable, "shown_levels", None) or along.levels
+    places = np.array([shown.index(level) for level in along.levels])
+    labels = tuple(apa.capitalized(voice.names.level(along.variable, x)) for x in shown)
     is_named = len(labels) <= _MOST_NAMED
     horizontal = is_named and len(labels) > _MOST_UPRIGHT
     layers = []
     for number, trace in traces:
         fitted = trace.fitted
         kept = np.flatnonzero(np.isfinite(fitted.estimate))
-        positions = trace.x[kept] + _dodge(number, n_series)
+        positions = places[trace.x[kept].astype(int)] + _dodge(number, n_series)
         if not is_named:
             kept = kept[np.argsort(fitted.estimate[kept], kind="stable")]
             positions = np.arange(1.0, len(kept) + 1)

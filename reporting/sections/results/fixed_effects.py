@@ -14,6 +14,7 @@ from twicefit.reporting.style.names import with_unit
 from twicefit.reporting.style.prose import sentence, some_of
 
 from .estimate_tables import effects_table, unadjusted_note
+from .framing import framed
 from .voice import Voice
 
 _MOST_UPRIGHT = 12
@@ -181,6 +182,7 @@ def _net_figure(voice: Voice, passage: Passage, key: str) -> Figure:
         y=_residual_axis(voice, voice.findings.model.outcome),
         layers=(Points(x=x, y=y), Line(x=ends, y=passage.estimate.estimate * ends)),
     )
+    panel, cut = framed(panel)
     removed = f"the {voice.effects}" + (" and the other predictors" if voice.has_covariates else "")
     marks = (
         f"Both variables are residuals from a regression on {removed}. The line’s slope is the "
@@ -191,5 +193,5 @@ def _net_figure(voice: Voice, passage: Passage, key: str) -> Figure:
         title=apa.title_case(f"{voice.outcome} by {name}, net of the fixed effects"),
         plot=Plot(panels=(panel,)),
         alt=f"A scatterplot of {voice.outcome} by {name}. {marks}",
-        note=marks,
+        note=join([marks, cut]),
     )

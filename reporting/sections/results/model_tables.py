@@ -11,15 +11,15 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import marked, unmarked
 from twicefit.reporting.style.prose import some_of
 
-from .designs import has_no_coefficient_table, is_factorial_design
+from .designs import design_name, has_no_coefficient_table, is_factorial_design
 from .estimate_tables import DASH, dash_note, df_cell, test_cells
 from .model import step_decimals, step_test, untested
 from .voice import Voice
 
 TEST_TYPES = {
-    1: "Each term is adjusted for those above it.",
-    2: "Each term is adjusted for all others that do not contain it.",
-    3: "Each term is adjusted for all others, with factors coded to sum to zero.",
+    1: "Tests are Type I: Each term is adjusted for those above it.",
+    2: "Tests are Type II: Each term is adjusted for all others that do not contain it.",
+    3: "Tests are Type III: Each term is adjusted for all others, with sum-to-zero coding.",
 }
 
 
@@ -152,7 +152,7 @@ def terms_table(voice: Voice) -> Table:
     )
     return Table(
         key="terms",
-        title=f"Type {'I' * findings.test_type} Tests and Effect Sizes of the Terms",
+        title=apa.title_case(f"{design_name(voice) or 'tests of the terms'} for {voice.outcome}"),
         headings=tuple(map(Heading, headings)),
         rows=tuple(rows),
         note=join(
