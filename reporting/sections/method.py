@@ -27,7 +27,7 @@ from .mediation.wording import PathWording
 from .panel import absorbed_columns, effects_phrase, nesting_sentence, panel_sentences, size_range
 from .procedures import procedure_sentences
 from .references import MEDIATION, ROBUST, with_source
-from .results.designs import is_ancova, is_anova, is_two_groups
+from .results.designs import design_name, is_ancova, is_anova, is_two_groups
 from .results.model import added_terms
 from .results.voice import Voice
 from .standard_errors import reason_for_errors
@@ -153,13 +153,6 @@ def _in_model(term: Term, names: Names) -> str:
             return f"a B-spline of degree {degree} in {names.expression(operand)}"
     name = names.term(term)
     return f"the {name.removeprefix('the ')} interaction" if len(term.variables) > 1 else the(name)
-
-
-def design_name(voice: Voice) -> str | None:
-    """Name a model whose Results are those of an analysis of variance or covariance."""
-    if is_anova(voice):
-        return "analysis of variance"
-    return "analysis of covariance" if is_ancova(voice) else None
 
 
 def logarithms(models: Sequence[Model]) -> str:

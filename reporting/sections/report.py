@@ -18,13 +18,13 @@ from .data_file import file_remarks
 from .descriptives import descriptive_blocks
 from .hypothesis_tests import test_blocks
 from .mediation import mediation_name, mediation_section, mediation_summary
-from .method import aliasing, compared_and_adjusted, design_name, method_section, notes_to_author
+from .method import aliasing, compared_and_adjusted, method_section, notes_to_author
 from .predictions import prediction_blocks
 from .references import references_section
 from .reproduction import agreement_line, cross_check_section, rerun_section
 from .resampling import bootstrap_blocks, permutation_blocks
 from .results import fragile_findings, results_blocks, summary_lines, summary_opening
-from .results.designs import is_anova, is_two_groups
+from .results.designs import design_name, is_anova, is_two_groups
 from .results.model import model_name
 from .results.voice import Voice
 from .standard_errors import classical_blocks, reason_for_errors

@@ -201,7 +201,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
     pairs = zip(last.columns, last.effect_sizes, strict=True)
     sized = [size for c, size in pairs if c.term.variables and c not in findings.withheld[-1]]
     if has_beta and any(size.beta is None for size in sized):
-        parts.append(say("β is omitted for terms that cannot vary on their own."))
+        parts.append(say("β is omitted for terms that are part of an interaction or a curve."))
     weighted = "weighted " if findings.model.sample.weights else ""
     symbols = [say("*b* = unstandardized coefficient")]
     if voice.is_logistic:

@@ -64,6 +64,13 @@ def is_ancova(voice: Voice) -> bool:
     return (is_factorial or _compares_adjusted_groups(voice)) and not is_anova(voice)
 
 
+def design_name(voice: Voice) -> str | None:
+    """Name a model whose Results are those of an analysis of variance or covariance."""
+    if is_anova(voice):
+        return "analysis of variance"
+    return "analysis of covariance" if is_ancova(voice) else None
+
+
 def has_no_coefficient_table(voice: Voice) -> bool:
     """The paper gives the test of each term in its place."""
     return is_anova(voice) or is_ancova(voice)

@@ -23,11 +23,16 @@ def framed(panel: Panel) -> tuple[Panel, str]:
         return panel, ""
     cases = np.concatenate(clouds)
     fitted = [layer.y for layer in panel.layers if isinstance(layer, Line)]
-    fitted += [y for layer in panel.layers if isinstance(layer, Band) for y in (layer.low, layer.high)]
+    fitted += [
+        y for layer in panel.layers if isinstance(layer, Band) for y in (layer.low, layer.high)
+    ]
     kept = np.concatenate([np.quantile(cases, [_TAIL, 1 - _TAIL]), *fitted])
     low, high = float(np.nanmin(kept)), float(np.nanmax(kept))
     span, least, most = high - low, min(low, cases.min()), max(high, cases.max())
-    low, high = max(low - _MARGIN * span, least - span / 20), min(high + _MARGIN * span, most + span / 20)
+    low, high = (
+        max(low - _MARGIN * span, least - span / 20),
+        min(high + _MARGIN * span, most + span / 20),
+    )
     if not span or most - least < _WORST_STRETCH * (high - low):
         return panel, ""
     hidden = int(np.count_nonzero((cases < low) | (cases > high)))
