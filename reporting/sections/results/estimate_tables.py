@@ -128,8 +128,8 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
                 sentence(f"adjusted {voice.means} are estimated from the model", held)
                 if is_adjusted
                 else None,
-                say("*SE* and CI are from the model.")
-                if has_spreads and not n_sizes and not is_adjusted
+                say("*SE*s and CIs are based on the pooled variance.")
+                if has_spreads and not n_sizes and voice.findings.errors.is_classical
                 else None,
                 voice.unusual_errors_note if voice.means_have_intervals else None,
                 dash_note(rows),
@@ -163,9 +163,7 @@ def contrasts_table(
         )
         for each in contrasts
     ]
-    centre = voice.mean(first.size.scale)
-    if voice.held([first.predictor, *by]):
-        centre = f"adjusted {centre}"
+    held = voice.held([first.predictor, *by])
     meaning = "Each difference is that of the first group from the second."
     if first.size.scale == "outcome":
         meaning = "Each difference is the first group’s mean minus the second’s."
@@ -173,16 +171,16 @@ def contrasts_table(
         meaning = "Each odds ratio is the first group’s odds divided by the second’s."
     families = None
     if by and adjustment:
-        families = f"Each value of {series(map(voice.source, by))} is a family of its own."
+        families = f"The adjustment is made within each value of {series(map(voice.source, by))}."
     return effects_table(
         voice,
         key=key,
-        title=f"pairwise differences in {centre} by {voice.source(first.predictor)}",
+        title=f"pairwise comparisons of {voice.mean(first.size.scale)} by {voice.source(first.predictor)}",
         headings=[*map(voice.heading, by), "Comparison"],
         stubs=stubs,
         effects=contrasts,
         p_heading=say("Adjusted *p*" if adjustment else "*p*"),
-        note=join([meaning, method, families]),
+        note=join([meaning, held and "Estimates were computed " + held + ".", method, families]),
     )
 
 

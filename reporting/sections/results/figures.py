@@ -10,6 +10,7 @@ from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.findings.views import View
 from twicefit.formulas.inference.interactions import Interaction
+from twicefit.formulas.inference.means import Comparison, are_observed
 from twicefit.formulas.inference.predictors import Groups, Predictor, Quantity
 from twicefit.formulas.inference.traces import Trace
 from twicefit.reporting.document.blocks import Figure
@@ -42,7 +43,9 @@ _GREY_SERIES = 6
 _MOST_BANDS = 3
 
 
-def view_figure(voice: Voice, view: View, key: str) -> Figure:
+def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
+    view = passage.view
+    assert view
     first = view.traces[0]
     settings = [*filter(None, [first.series]), *first.panel]
     shown: list[Predictor] = [view.along, *(setting.predictor for setting in settings)]
@@ -64,12 +67,15 @@ def view_figure(voice: Voice, view: View, key: str) -> Figure:
     across = voice.slope_name(view.along) if is_log else voice.source(view.along)
     by = series([across, *(voice.source(s.predictor) for s in settings)])
     is_means = isinstance(view.along, Groups)
-    subject = voice.mean("outcome", adjusted=True) if is_means else voice.outcome
+    is_adjusted = _means_are_adjusted(voice, passage)
+    subject = voice.mean("outcome", adjusted=is_adjusted) if is_means else voice.outcome
     if voice.is_logistic and not is_means:
         subject = voice.mean("outcome")
     if view.cases_are_adjusted and not is_means:
         subject = f"adjusted {subject}"
-    held = Text() if view.without else voice.adjustment(shown) if is_means else voice.held(shown)
+    held = voice.adjustment(shown) if is_means else voice.held(shown)
+    if view.without or (is_means and not is_adjusted):
+        held = Text()
     drawn = voice.means.capitalize() if is_means else "The fitted values"
     verb = "are" if is_means and voice.is_logistic else "were computed"
     marks = _means_note(voice) if is_means else _lines_note(voice, view, panels)
@@ -94,18 +100,24 @@ def pointer(voice: Voice, passage: Passage, key: str) -> Text:
     """Cite a passage's figure, with the table of cell means that it draws."""
     view = passage.view
     assert view
+    means = f"adjusted {voice.means}" if _means_are_adjusted(voice, passage) else voice.means
     if draws_cells(passage):
-        kind = f"adjusted {voice.means}" if voice.held(passage.topic.predictors) else voice.means
         table = cite(f"means: {passage.topic.name}")
-        return table + " and " + cite(key) + f" give the {kind} for each combination."
+        return table + " and " + cite(key) + f" give the {means} for each combination."
     if isinstance(view.along, Groups):
-        shown = f"adjusted {voice.means}" if voice.held([view.along]) else voice.means
+        shown = means
     elif view.cases_are_adjusted:
         shown = "adjusted association"
     else:
         is_line = view.along.is_straight and not voice.is_logistic
         shown = f"fitted {'line' if is_line else 'curve'}{'s' if len(view.traces) > 1 else ''}"
     return say("{figure} shows the {shown}.", figure=cite(key), shown=shown)
+
+
+def _means_are_adjusted(voice: Voice, passage: Passage) -> bool:
+    detail = passage.detail
+    means = detail.means if isinstance(detail, Comparison | Interaction) else passage.means
+    return bool(voice.held(passage.topic.predictors)) and not are_observed(means)
 
 
 def draws_cells(passage: Passage) -> bool:

@@ -130,7 +130,7 @@ def _terms_table(voice: Voice) -> Table:
     ]
     return Table(
         key="terms",
-        title=f"Type {'I' * findings.test_type} Tests of the Terms",
+        title="Tests of the Terms",
         headings=(Heading("Term"), *_test_headings(findings.terms[0])),
         rows=tuple(rows),
         note=join([TEST_TYPES[findings.test_type], _method(voice), dash_note(rows)]),

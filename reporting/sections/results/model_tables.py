@@ -138,6 +138,7 @@ def terms_table(voice: Voice) -> Table:
     if findings.errors.is_classical:
         error = findings.anova[-2]
         rows.append(Row(("Error", apa.nonzero(error.sum_sq, places), apa.degrees(error.df))))
+    design = design_name(voice)
     partial = say("η") + styled("p", "sub") + "²"
     headings = [
         *map(say, ("Term", "*SS*", "*df*", apa.test_symbol(findings.terms[0]), "*p*")),
@@ -152,7 +153,7 @@ def terms_table(voice: Voice) -> Table:
     )
     return Table(
         key="terms",
-        title=apa.title_case(f"{design_name(voice) or 'tests of the terms'} for {voice.outcome}"),
+        title=apa.title_case(f"{design} for {voice.outcome}" if design else "tests of the terms"),
         headings=tuple(map(Heading, headings)),
         rows=tuple(rows),
         note=join(

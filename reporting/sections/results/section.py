@@ -207,7 +207,7 @@ def _passages(
                 sentences.append(outcome_key(voice))
             if each.view:
                 key = "finding" if each is drawn[0] else f"finding: {each.topic.name}"
-                exhibits.append(view_figure(voice, each.view, key))
+                exhibits.append(view_figure(voice, each, key))
                 if each.view.is_featured:
                     sentences.append(pointer(voice, each, key))
             is_first = not any(other.key == "finding" for other in exhibits)

@@ -140,7 +140,7 @@ def test_an_analysis_of_covariance_tells_its_factor_from_its_covariate():
     options = {"focal": "Treat", "label": labels, "define": {"gain": "Postwt / 1000"}}
     trial = paper("MASS/anorexia", "gain ~ Treat + Prewt", **options)
     assert str(trial.document.title).endswith("by Treatment, Adjusting for Initial Weight")
-    assert "across the levels of treatment, adjusting for initial weight." in trial.apa("analysis")
+    assert "factor was treatment, and the covariate was initial weight." in trial.apa("analysis")
     assert "defined as weight divided by 1,000." in trial.apa("measures")
 
 
@@ -150,7 +150,7 @@ def test_a_criterion_and_a_t_test_use_the_labels_of_levels():
         "openintro/teacher", "base ~ degree", where="fte == 1", se="classical", label=labels
     )
     assert "to restrict the sample to the full-time group" in pay.apa("cases")
-    assert "between graduates and masters." in pay.apa("analysis")
+    assert "degree as the grouping variable." in pay.apa("analysis")
 
 
 def test_the_groups_whose_slopes_are_compared_get_their_means():
@@ -167,7 +167,7 @@ def test_a_logistic_table_1_starts_with_the_outcome_and_the_method_names_each_re
         "Descriptive Statistics",
         "Low weight",
     )
-    assert "The reference category was “nonsmokers”" in births.apa("analysis")
+    assert "The reference category for smoke was “nonsmokers" in births.apa("analysis")
 
 
 def test_a_label_is_not_taken_for_a_type_of_test():

@@ -21,7 +21,7 @@ from twicefit.reporting.writers.tables import on_page
             "mileage = 50 thousand miles, the predicted mean price was 41.",
         ),
         ("diamonds", "predictions", "corresponds to a geometric mean price of $6,416.65, 95% CI"),
-        ("ais", "analysis", "The reference category was “women” for sex."),
+        ("ais", "analysis", "The reference category for sex was “women"),
         ("housing", "tests", "was rejected, robust F(2, 541)"),
         # Grunfeld followed each firm for 20 years.
         ("grunfeld", "analysis", "There were 20 cases per firm."),
