@@ -133,7 +133,9 @@ def on_page(
     room = line / size
     parts = []
     for part in fitted(measured, room):
-        wider = max(1, min(allowance, room / _least(part)))
+        # Labels wrap for the least allowance only.
+        unwrapped = room / sum(column.most for column in part)
+        wider = max(1, min(allowance, room / _least(part), max(unwrapped, _LEAST_ALLOWANCE)))
         roomy = [replace(c, least=c.least * wider, most=c.most * wider) for c in part]
         parts.append(_stretched(_widths(roomy, room), room))
     return size, parts

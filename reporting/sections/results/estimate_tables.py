@@ -163,7 +163,8 @@ def contrasts_table(
         )
         for each in contrasts
     ]
-    held = voice.held([first.predictor, *by])
+    centre, held = voice.mean(first.size.scale), voice.held([first.predictor, *by])
+    unit = voice.source_unit(first.predictor)
     meaning = "Each difference is that of the first group from the second."
     if first.size.scale == "outcome":
         meaning = "Each difference is the first group’s mean minus the second’s."
@@ -175,8 +176,8 @@ def contrasts_table(
     return effects_table(
         voice,
         key=key,
-        title=f"pairwise comparisons of {voice.mean(first.size.scale)} by {voice.source(first.predictor)}",
-        headings=[*map(voice.heading, by), "Comparison"],
+        title=f"pairwise comparisons of {centre} by {voice.source(first.predictor)}",
+        headings=[*map(voice.heading, by), with_unit("Comparison", unit)],
         stubs=stubs,
         effects=contrasts,
         p_heading=say("Adjusted *p*" if adjustment else "*p*"),

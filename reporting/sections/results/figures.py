@@ -279,7 +279,7 @@ def _means_panel(
     labels = tuple(apa.capitalized(voice.names.level(along.variable, x)) for x in shown)
     is_named = len(labels) <= _MOST_NAMED
     horizontal = is_named and len(labels) > _MOST_UPRIGHT
-    layers = []
+    layers: list[Layer] = []
     for number, trace in traces:
         fitted = trace.fitted
         kept = np.flatnonzero(np.isfinite(fitted.estimate))
@@ -287,6 +287,12 @@ def _means_panel(
         if not is_named:
             kept = kept[np.argsort(fitted.estimate[kept], kind="stable")]
             positions = np.arange(1.0, len(kept) + 1)
+        if n_series > 1 and not horizontal:  # Lines that are not parallel show an interaction.
+            layers.append(
+                Line(
+                    x=positions, y=fitted.estimate[kept], series=number, label=_label(voice, trace)
+                )
+            )
         layers.append(
             Intervals(
                 positions=positions,

@@ -12,4 +12,4 @@ def test_a_number_is_a_covariate_and_has_no_levels(focal):
     result = twicefit.fit("Weight ~ WingLength + Treatment", sparrows, focal=focal)
     method = str(result.apa("method"))
     assert "the factor was treatment, " in method
-    assert "the covariate was wing length" in method
+    assert "the covariate was WingLength" in method
