@@ -146,9 +146,12 @@ def _comparison(
         return Text()
     sample = model.sample
     # Rows that the author's criteria left out are not compared.
-    kind = "incomplete" if sample.n_eligible < sample.n_read else "excluded"
-    which = f"{apa.spelled(excluded.n)} {kind} {names.cases}"
-    if excluded.n < sample.n_eligible - sample.n:
+    which = f"{apa.spelled(excluded.n)} excluded {names.cases}"
+    is_partial = excluded.n < sample.n_eligible - sample.n
+    if sample.n_eligible < sample.n_read:
+        which = f"{apa.spelled(excluded.n)} {names.cases} with incomplete data"
+        which += " but a known outcome" if is_partial else ""
+    elif is_partial:
         which += " with a known outcome"
     unit, analyzed = names.unit_of(model.outcome), described.moments[0]
     if model.family == "binomial":

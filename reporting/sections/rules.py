@@ -96,16 +96,11 @@ def _value(subject: s.Expression, value: s.Expression, names: Names, operator: s
 def aim_words(condition: s.Expression, names: Names) -> str | None:
     """Say what a condition on groups is for: "to restrict the sample to union members"."""
     match condition:
-        case s.Condition("==" | "%in%" | "!=" as operator, (s.Name(column), *values)):
-            keeps = operator != "!="
-        case s.Condition("!", (s.Condition("==" | "%in%", (s.Name(column), *values)),)):
-            keeps = False
-        case _:
-            return None
-    codes = [_code(each) for each in values if isinstance(each, s.Number | s.String)]
-    if len(codes) < len(values) or not (frames := names.frames_of(column, codes)):
-        return None
-    return f"to {'restrict the sample to' if keeps else 'leave out'} {together(frames)}"
+        case s.Condition("==" | "%in%", (s.Name(column), *values)):
+            codes = [_code(each) for each in values if isinstance(each, s.Number | s.String)]
+            if len(codes) == len(values) and (frames := names.frames_of(column, codes)):
+                return f"to restrict the sample to {together(frames)}"
+    return None
 
 
 def opposite_words(condition: s.Expression, names: Names) -> str | None:

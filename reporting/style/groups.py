@@ -14,6 +14,7 @@ from . import apa, units
 from .nouns import (
     PREPOSITIONS,
     as_a_possession,
+    counted_things,
     has_determiner,
     head,
     indefinite,
@@ -50,6 +51,7 @@ _HAS_KINDS = (
 _MEASURE = "amount|concentration|dose|level|rate|size|speed|temperature"
 _PLACE = "city|continent|country|county|month|province|season|state|town|year"
 _NUMBERED = "arm|block|class|cohort|condition|diet|grade|group|phase|school|session|site|stage|wave"
+_TAG = rf"({_NUMBERED}) (\d+|[a-z]|[ivx]+)"
 # Nouns that any level can stand before, with their prepositions and plurals.
 _CLASSIFIERS = {
     "group": ("in", "groups"),
@@ -158,7 +160,7 @@ class Grouping:
     @property
     def is_tagged(self) -> bool:
         """Say whether the levels are mere tags, as in "Diet 2", and not amounts."""
-        if self.unit or self.name.startswith("number of ") or has_determiner(self.name):
+        if self.unit or counted_things(self.name) or has_determiner(self.name):
             return False
         is_series = list(self.levels) == [str(i + 1) for i in range(len(self.levels))]
         is_numbered = (is_series or is_a(_NUMBERED, self._head)) and self._all(r"\d\d?")
@@ -204,8 +206,10 @@ class Grouping:
         elif is_number(level) or not names_a_possession(name, is_yes_or_no=True):
             return self._equal_to(level, cases)
         thing, pronoun = as_a_possession(name)
-        link = "with" if is_present else "without"
-        return Frame("for", f"{cases} {link} {pronoun if cases == 'those' else thing}")
+        phrase = f"{'with' if is_present else 'without'} {pronoun if cases == 'those' else thing}"
+        # An activity is not had, and need not be the cases' own: "smoking during pregnancy".
+        is_activity = is_a(".*(ing|ship|ployment|pation)|use", head(name))
+        return Frame("for", f"{cases} {phrase}", alone=phrase if is_activity else "")
 
     def _namesake(self, word: str, is_present: bool) -> Frame:
         if is_a(ORIGIN, word):
@@ -220,11 +224,11 @@ class Grouping:
         """Tags, numbers and amounts."""
         if self.is_tagged and len(self.name) > 2:  # "G a" is no name.
             noun = self._head if is_a(_NUMBERED, self._head) else self.name
-            default = "in" if is_a(_NUMBERED, self._head) else "for"
-            preposition = _CLASSIFIERS.get(self._head, (default,))[0]
             noun = apa.title_case(noun)
             takes_s = is_a("[a-z]+([^fhsxyz]|[aeo]y)", noun)
-            return Frame(preposition, level, noun, shared=(f"{noun}s", "") if takes_s else None)
+            return Frame(
+                _preposition(self._head), level, noun, shared=(f"{noun}s", "") if takes_s else None
+            )
         if self._all(r"[\d.,–-]+( ?(%|°[CF]?)| [a-zµ/]+)") and not self._all(
             r"\d+ (?!\w{1,3}$).*s"
         ):
@@ -237,9 +241,8 @@ class Grouping:
         return self._measured(level, cases)
 
     def _measured(self, level: str, cases: str) -> Frame:
-        if self.name.startswith("number of "):
-            things = units.amount(level, self.name.removeprefix("number of "))
-            return Frame("for", f"{cases} with {things}")
+        if things := counted_things(self.name, self.unit):
+            return Frame("for", f"{cases} with {units.amount(level, things)}")
         if not self.unit:
             is_said = is_a("age|dose|time", self.name)
             return Frame("at", f"{self.name} {level}") if is_said else self._equal_to(level, cases)
@@ -263,7 +266,7 @@ class Grouping:
         if self._all("|".join(_PEOPLE)):
             return Frame("for", _PEOPLE[level.lower()])
         if is_a("(the|an?|those) .+", level):
-            return Frame(_CLASSIFIERS.get(head(level), ("for",))[0], level)
+            return Frame(_preposition(head(level)), level)
         if self._names_members(level):
             return Frame("on" if is_a(".*days", head(level)) else "for", level)
         return None
@@ -306,15 +309,16 @@ class Grouping:
 
     def _as_a_name(self, level: str) -> Frame:
         words = level.casefold().split() or [""]
-        if len(words) == 2 and is_a(rf"({_NUMBERED}) (\d+|[a-z]|[ivx]+)", level):
-            return Frame(_CLASSIFIERS.get(words[0], ("in",))[0], level)
+        if self._all(rf"{re.escape(words[0])} (\d+|[a-z]|[ivx]+)") or is_a(_TAG, level):
+            return Frame(_preposition(words[0]), level)
         if len(words) > 1 and words[-1] in _CLASSIFIERS and words[0] != "no":
             return Frame(_CLASSIFIERS[words[-1]][0], f"the {level}")
         if is_a(_PLACE, self._head) and not any(is_a("other|.*\\d.*", e) for e in self.levels):
             return Frame("in", level)
         is_repeated = any(self._head in each.casefold() for each in self.levels)
         if is_a(r"\w+ type", self.name) and self._all(r"[\w-]+") and not self._all(r"\d.*"):
-            return Frame("for", f"the {self._modifier(level)} {self.name}")
+            shared = ("the", f"{self.name}s")
+            return Frame("for", self._modifier(level), "the", self.name, shared=shared)
         has_own_noun = self._head in _CLASSIFIERS and not is_repeated
         frame = _classified(self._modifier(level), self._head if has_own_noun else "group")
         is_beside_members = any(map(self._names_members, self.levels))
@@ -328,6 +332,12 @@ class Grouping:
         is_plain = re.fullmatch(r"[\w'’ .–-]+", level) and len(rest) < 4 and not is_number(level)
         has_clause = any(re.fullmatch(_CLAUSE_WORD, word) for word in (first.lower(), *rest))
         return level if is_plain and not has_clause and first != "other" else f"“{level}”"
+
+
+def _preposition(noun: str) -> str:
+    if noun in _CLASSIFIERS:
+        return _CLASSIFIERS[noun][0]
+    return {"day": "on", "time": "at"}.get(noun, "in" if is_a(_NUMBERED, noun) else "for")
 
 
 def _classified(word: str, noun: str = "group") -> Frame:

@@ -14,11 +14,11 @@ from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .apa import MINUS, capitalized, plain, title_case
-from .events import Event, reads_as_a_noun
+from .events import Event, reads_as_a_noun, restates
 from .groups import PRESENT, Frame, Grouping, has_kinds, is_number
 from .known_units import is_unit
 from .levels import PROPER_WORD, in_running_text
-from .nouns import bare
+from .nouns import Definite
 
 # A scale's anchors ("1 = low"), its range ("1-7") and a year are not units.
 _LABEL_WITH_UNIT = re.compile(
@@ -61,7 +61,9 @@ class Names:
     def column(self, name: str) -> str:
         """Name a data column in running text."""
         label = _typeset(self._label_and_unit(name)[0])
-        return f"“{label}”" if _IS_A_SENTENCE.fullmatch(label) else label
+        if _IS_A_SENTENCE.fullmatch(label):
+            return f"“{label}”"
+        return Definite(label.removeprefix("the ")) if label.startswith("the ") else label
 
     def wording(self, name: str) -> str | None:
         """Return a file's label that is too much of a sentence to serve as a name."""
@@ -112,13 +114,11 @@ class Names:
             case s.AsFactor(operand) | s.Arithmetic("+", s.Name() as operand, s.Number(0)):
                 return self.expression(operand)
             case s.Function(name, s.Name() as operand) if name in _FUNCTIONS:
-                return _FUNCTIONS[name].format(bare(self.expression(operand)))
+                return _FUNCTIONS[name].format(self.expression(operand))
             case s.Function("log1p", s.Name() as operand):
                 return f"log(1 + {self.expression(operand)})"
             case s.Scale(s.Name() | s.Function() as operand, True, divides):
-                return (
-                    f"{'standardized' if divides else 'centered'} {bare(self.expression(operand))}"
-                )
+                return f"{'standardized' if divides else 'centered'} {self.expression(operand)}"
             case s.Arithmetic("^", s.Name() | s.Scale() | s.Function("log") as base, s.Number(k)):
                 return _power(self.expression(base), k)
             case s.Condition():
@@ -128,7 +128,7 @@ class Names:
     def level(self, variable: Variable, level: str) -> str:
         """Name a factor's level, or the "0" or "1" of a column that stands for two groups."""
         if label := self._level_label(variable, level):
-            return _typeset(label)
+            return re.sub("^(?=(who|whose|that) )", "those ", _typeset(label))
         if isinstance(variable.expression, s.Condition):
             return "yes" if level == "TRUE" else "no"
         if is_number(level) and not _is_zero_or_one(variable):
@@ -147,8 +147,8 @@ class Names:
         return None
 
     def event(self, outcome: Variable) -> str:
-        """Name the higher of an outcome's two values: "death", "voted = no"."""
-        return " = ".join(filter(None, self.event_and_state(outcome)))
+        """Name the higher of an outcome's two values: "death", "the outcome “died”"."""
+        return self.event_phrases(outcome).noun
 
     def event_phrases(self, outcome: Variable) -> Event:
         return Event(*self.event_and_state(outcome))
@@ -158,6 +158,8 @@ class Names:
         name, column = self.variable(outcome), self.columns.get(outcome.name)
         if level := self.event_level(outcome):
             given = self.labels.get(f"{outcome.name}[{level}]")
+            if given and _is_present(level) and restates(given, name):
+                return name, None
             return self._event_of(
                 outcome, given or _CODE_BEFORE_WORD.sub("", level), is_given=bool(given)
             )
@@ -171,6 +173,8 @@ class Names:
                 return name, None
         level = _levels(outcome)[1]
         if given := self._given(outcome, level):
+            if _is_present(level) and restates(given, name):
+                return name, None
             return self._event_of(outcome, given, is_given=True)
         if label := value_labels(column).get(float(level)):
             return self._event_of(outcome, label, is_given=False)
@@ -237,8 +241,8 @@ class Names:
         if not all(code in shown for code in codes):
             return []
         levels = list(dict.fromkeys(shown.values()))
-        grouping = Grouping(name=name, levels=levels, cases="those")
-        return [grouping.frame(shown[code]) for code in codes]
+        grouping = Grouping(name=name, levels=levels, cases=self.cases)
+        return [grouping.frame(shown[code], again=True) for code in codes]
 
     def is_indicator(self, variable: Variable) -> bool:
         """Say whether a variable bears the name of one of its groups, as "married" does."""
@@ -265,13 +269,13 @@ class Names:
 
     def heading(self, variable: Variable) -> str:
         """Name a variable in a table, with its unit."""
-        return with_unit(capitalized(bare(self.variable(variable))), self.unit_of(variable))
+        return with_unit(capitalized(self.variable(variable)), self.unit_of(variable))
 
     def axis(self, variable: Variable) -> str:
-        return with_unit(title_case(bare(self.variable(variable))), self.unit_of(variable))
+        return with_unit(title_case(self.variable(variable)), self.unit_of(variable))
 
     def term(self, term: Term) -> str:
-        return " × ".join(map(self.variable, term.variables)) or "intercept"
+        return product([self.variable(each) for each in term.variables]) or "intercept"
 
     def coefficient(self, column: DesignColumn) -> str:
         """Name a design column in running text: "sex (male vs. female)", "age × smoker"."""
@@ -280,7 +284,7 @@ class Names:
         if len(parts) > 1:  # "dose = 2 × age" would read as twice the age.
             parts = [f"[{part}]" if re.search(" [=≠<>≤≥] ", part) else part for part in parts]
         if len(parts) != 1 or term.every_level[0]:
-            return " × ".join(parts) or "intercept"
+            return product(parts) or "intercept"
         (variable,), (part,) = term.variables, column.parts
         reference = self.level(variable, _levels(variable)[0])
         if isinstance(variable, FactorVariable):
@@ -298,7 +302,7 @@ class Names:
         """Label a row that compares two levels, which are given as they are shown."""
         if self.is_indicator(variable) and self.speaks_for_itself(variable):
             return f"{level} (vs. {reference})"
-        return f"{bare(self.variable(variable))} ({level} vs. {reference})"
+        return f"{self.variable(variable)} ({level} vs. {reference})"
 
     def part(self, variable: Variable, position: int) -> str:
         """Name one column of a variable."""
@@ -386,6 +390,11 @@ def merged(several: Sequence[Names]) -> Names:
 def _typeset(label: str) -> str:
     """Curl an apostrophe, as the report's own are."""
     return re.sub(r"(?<=[^\W\d])'(?=s\b|t\b)|(?<=[a-z]s)'(?= \w)", "’", label)
+
+
+def product(names: Sequence[str]) -> str:
+    """Name a term by its variables. A lone one stays as it is, and so keeps its article."""
+    return names[0] if len(names) == 1 else " × ".join(names)
 
 
 def with_unit(name: str, unit: str | None) -> str:

@@ -13,9 +13,19 @@ _IRREGULAR_PLURALS = re.compile(
 _SINGULAR_IN_S = re.compile(
     r".*(ss|us|is|ics|['’]s)|diabetes|bias|gas|news|series|species|yes|lens"
 )
+_DEFINITE_FORMS = (
+    re.compile(r"(number|share|proportion|percentage|fraction|amount|probability) "),
+    re.compile(r"(?!the |log |“)[^'’]* (rate|ratio|share|index)$"),
+    re.compile(r"(?!quality|fear|sense|locus|lack)[a-z]+[^s\W] of "),
+)
+_SPAN_OF_TIME = re.compile(r"(years|months|weeks|days|hours|minutes) (of|in|at|with|since|per) .+")
+_NAMES_A_LEVEL = (
+    "category|condition|depth|diet|dose|group|level|method|month|site|size|species|type"
+)
 _COUNTED = (
     "antibiotic|ban|basement|card|child|degree|diagnosis|disability|driveway|fireplace|garage|grant"
-    "|history|job|law|license|limit|loan|mortgage|partner|plan|policy|pool|record|room|zone"
+    "|history|job|law|license|limit|loan|mortgage|partner|plan|policy|pool|record|program|room"
+    "|account|car|course|scholarship|sentence|system|test|zone"
 )
 
 
@@ -43,7 +53,8 @@ def is_plural(label: str) -> bool:
     [True, True, False, False]
     """
     is_abbreviation = label.isupper() or re.search(r"\b[A-Z]+S$", label)
-    return not is_abbreviation and _is_plural_word(head(label))
+    is_one_amount = _SPAN_OF_TIME.fullmatch(label.removeprefix("mean ")) or label.startswith("log ")
+    return not (is_abbreviation or is_one_amount) and _is_plural_word(head(label))
 
 
 def _is_plural_word(word: str) -> bool:
@@ -62,20 +73,49 @@ def has_determiner(label: str) -> bool:
     return bool(re.match(r"(the|an?|whether|how|their) |“|(\S+ )?\S+(['’]s|s['’]) ", label))
 
 
-def bare(label: str) -> str:
-    """Drop the article, for a heading or before an adjective."""
-    return label.removeprefix("the ")
+class Definite(str):
+    """A label that its author opened with "the", which headings leave out and `the` restores."""
+
+
+def the(name: str) -> str:
+    """Give a name the article that it needs in a sentence.
+
+    >>> the("number of rooms"), the("share with a degree"), the("age"), the(Definite("vote"))
+    ('the number of rooms', 'the share with a degree', 'age', 'the vote')
+    """
+    needs_one = isinstance(name, Definite) or any(each.match(name) for each in _DEFINITE_FORMS)
+    return f"the {name}" if needs_one else name
+
+
+def counted_things(name: str, unit: str | None = None) -> str | None:
+    """Return what a variable counts, if its name says so and no other unit is given.
+
+    >>> counted_things("number of rooms"), counted_things("years of service", "years")
+    ('rooms', 'years of service')
+    """
+    things = name.removeprefix("number of ")
+    is_a_count = things != name or _SPAN_OF_TIME.fullmatch(name)
+    return things if is_a_count and (not unit or unit == head(things)) else None
 
 
 def centre_of(label: str, kind: str = "mean") -> str:
     """Name a variable's mean. Averages are not stacked, as in "mean average rent".
 
-    >>> centre_of("the distance"), centre_of("Obama’s lead"), centre_of("median pay")
+    >>> centre_of("distance"), centre_of("Obama’s lead"), centre_of("median pay")
     ('mean distance', 'mean of Obama’s lead', 'median pay')
     """
-    if re.match("(average|mean|median) ", bare(label)):
-        return bare(label)
-    return f"{kind} of {label}" if has_determiner(bare(label)) else f"{kind} {bare(label)}"
+    if re.match("(average|mean|median) ", label):
+        return label
+    return f"{kind} of {the(label)}" if has_determiner(label) else f"{kind} {label}"
+
+
+def each_level(name: str) -> str:
+    """
+    >>> each_level("type of crime"), each_level("tension")
+    ('each type of crime', 'each level of tension')
+    """
+    names_one = is_a(_NAMES_A_LEVEL, head(name)) and not has_determiner(name)
+    return f"each {name}" if names_one else f"each level of {the(name)}"
 
 
 def indefinite(label: str) -> str:

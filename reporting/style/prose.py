@@ -1,6 +1,5 @@
 """Sentences, lists and shares."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ from twicefit.reporting.document.text import Text, Words, join, series
 
 from . import apa
 from .marks import marked
+from .nouns import the as the
 
 
 def sentence(*clauses: Words | None) -> Text:
@@ -21,18 +21,6 @@ def capitalized(text: Text) -> Text:
     if first.styles <= {"nobreak"}:
         first = replace(first, text=apa.capitalized(first.text))
     return Text((first, *rest))
-
-
-def the(name: str) -> str:
-    """Give a name the article that it needs after a preposition.
-
-    >>> the("number of rooms"), the("share with a degree"), the("age")
-    ('the number of rooms', 'the share with a degree', 'age')
-    """
-    needs_one = re.match(r"(number|share|proportion|percentage|fraction|amount|probability) ", name)
-    needs_one = needs_one or re.fullmatch(r"(?!the |log |“)[^'’]* (rate|ratio|share|index)", name)
-    needs_one = needs_one or re.match(r"(?!quality|fear|sense|locus|lack)[a-z]+[^s\W] of ", name)
-    return f"the {name}" if needs_one else name
 
 
 def interaction(names: Sequence[str]) -> str:

@@ -6,8 +6,7 @@ from decimal import Decimal
 from .apa import MINUS, nonzero
 from .known_units import is_unit
 from .marks import unmarked
-from .nouns import is_plural
-from .prose import the
+from .nouns import PREPOSITIONS, counted_things, is_plural, the
 
 _CURRENCY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹])(?P<rest>(/| per ).+)?")
 # After a slash, as in "g/1000 kcal", a number divides the unit and does not multiply it.
@@ -25,6 +24,7 @@ _SPELLED = {"lb": "pound", "lbs": "pound", "kg": "kilogram", "g": "gram", "$": "
 _SPELLED |= {"mm": "millimeter", "cm": "centimeter", "km": "kilometer", "min": "minute"}
 _SPELLED |= {"°C": "degree Celsius", "°F": "degree Fahrenheit", "°": "degree", "m": "meter"}
 _SPELLED |= {"s": "second", "h": "hour", "ft": "foot", "in": "inch", "oz": "ounce", "L": "liter"}
+_UNSURE = re.compile(r".*(ves|oes|zzes|[yi]ses|[nr]oses|[^ao]uses|okies)|ties|pies")
 _NOT_PLURAL = frozenset({"celsius", "siemens", "gauss", "mbps", "kbps"})
 
 
@@ -68,7 +68,8 @@ def _with_cents(number: str, unit: str) -> str:
 
 
 def is_money(unit: str | None) -> bool:
-    return bool(_CURRENCY.fullmatch(_in_symbols(unit or "")))
+    is_named = re.fullmatch(r"(?!\S+s of )(\S+ )?(dollars|euros)|USD|EUR|GBP", unit or "")
+    return bool(is_named or _CURRENCY.fullmatch(_in_symbols(unit or "")))
 
 
 def money(value: float, decimals: int, unit: str) -> str:
@@ -102,7 +103,8 @@ def in_full(number: str, unit: str) -> tuple[str, str]:
 
 def spoken(number: str, unit: str | None) -> str:
     """Write an estimate as prose has it: "$13,660", and not "13.66 thousand dollars"."""
-    return amount(*in_full(number, unit or ""))
+    in_ones, one_unit = in_full(number, unit or "")
+    return amount(in_ones, one_unit) if is_money(one_unit) else amount(number, unit)
 
 
 def beside(number: str, unit: str | None) -> str:
@@ -111,7 +113,7 @@ def beside(number: str, unit: str | None) -> str:
     >>> beside("2.13", "thousands of dollars"), beside("2.13", "dollars")
     ('$2,130', '2.13')
     """
-    return number if in_full(number, unit or "")[0] == number else spoken(number, unit)
+    return number if spoken(number, unit) == amount(number, unit) else spoken(number, unit)
 
 
 def step(number: str, unit: str | None, name: str) -> str:
@@ -122,10 +124,11 @@ def step(number: str, unit: str | None, name: str) -> str:
     >>> step("1", None, "number of rooms"), step("1", "hours per day", "sleep")
     ('each additional room', 'each increase of 1 hour per day in sleep')
     """
-    if name.startswith("number of ") and not unit:
-        things = name.removeprefix("number of ")
+    if things := counted_things(name, unit):
         if number == "1" and singular(things) != things:
             return f"each additional {singular(things)}"
+        if things == name:
+            return f"each additional {number} {things}"
         return f"each increase of {number} in {the(name)}"
     number, unit = in_full(number, of_a_difference(unit))
     number, unit = _with_cents(number, unit), _in_symbols(unit)
@@ -134,7 +137,9 @@ def step(number: str, unit: str | None, name: str) -> str:
     if re.fullmatch("[$€£¥₹°]", unit) and " × " not in number:
         return f"each {amount(number, unit)} increase in {the(name)}"
     # "Each 2-minute-per-week increase" is hard to read.
-    is_simple = re.fullmatch(r"[^\W\d_]+|percentage points", unit) and is_unit(unit)
+    is_simple = re.fullmatch(r"[^\W\d_]+|percentage points", unit) and (
+        len(unit) < 3 or is_unit(unit)
+    )
     if is_simple and " × " not in number:
         return f"each {number}-{singular(unit).replace(' ', '-')} increase in {the(name)}"
     return f"each increase of {amount(number, unit)} in {the(name)}"
@@ -146,8 +151,7 @@ def per(unit: str | None, name: str) -> str:
     >>> per("kg", "mass"), per(None, "number of rooms"), per("$1000s", "pay"), per("per mile", "x")
     ('kilogram', 'room', '$1,000', 'unit of x')
     """
-    things = name.removeprefix("number of ")
-    if not unit and things != name and singular(things) != things:
+    if (things := counted_things(name, unit)) and singular(things) != things:
         return singular(things)
     word = one(of_a_difference(unit))
     return f"unit of {the(name)}" if word == "unit" else word
@@ -176,6 +180,10 @@ def _in_symbols(unit: str) -> str:
     """
     if tens := re.fullmatch("(?P<times>ten|hundred)s of thousands of dollars", unit):
         return "$10,000" if tens["times"] == "ten" else "$100,000"
+    if few := re.fullmatch("(ten|hundred)s of (?!thousands|[mb]illions|dollars)(.+)", unit):
+        return f"{10 if few[1] == 'ten' else 100} {few[2]}"
+    if unit == "hundreds of dollars":
+        return "$100"
     if many := _IN_WORDS.fullmatch(unit):
         sign, rest = many["sign"], _in_symbols((many["rest"] or "").strip())
         if rest[:1] in _MONEY:
@@ -192,16 +200,23 @@ def singular(unit: str) -> str:
     """
     >>> singular("miles per gallon"), singular("percentage points"), singular("ms")
     ('mile per gallon', 'percentage point', 'ms')
+    >>> singular("sports cars"), singular("hours spent watching films"), singular("leaves")
+    ('sports car', 'hour spent watching films', 'leaves')
     """
-    words = unit.split(" ")
+    words, last = unit.split(" "), None
     for i, word in enumerate(words):
-        if word in ("per", "of") or (not i and _MULTIPLE.match(word)):
+        ends_noun = re.fullmatch(PREPOSITIONS, word) or (not i and _MULTIPLE.match(word))
+        if ends_noun or (last is not None and not _has_plural_ending(word)):
             break
-        has_s = re.fullmatch(r"[a-z]{3,}(?<![sui])s", word) and word not in _NOT_PLURAL
-        if has_s or word in _IRREGULAR:
-            words[i] = _IRREGULAR.get(word) or _without_plural_ending(word)
-            break
+        last = i if _has_plural_ending(word) else last
+    if last is not None and (words[last] in _IRREGULAR or not _UNSURE.fullmatch(words[last])):
+        words[last] = _IRREGULAR.get(words[last]) or _without_plural_ending(words[last])
     return " ".join(words)
+
+
+def _has_plural_ending(word: str) -> bool:
+    has_s = re.fullmatch(r"([\w-]+-)?[a-z]{3,}(?<![sui])s", word) and word not in _NOT_PLURAL
+    return bool(has_s) or word in _IRREGULAR
 
 
 def _without_plural_ending(word: str) -> str:

@@ -17,7 +17,7 @@ from twicefit.reporting.document.text import Text, Words, join, series
 from twicefit.reporting.style import apa, notes, units
 from twicefit.reporting.style.events import Event
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.nouns import centre_of
+from twicefit.reporting.style.nouns import centre_of, counted_things
 from twicefit.reporting.style.standard_errors import errors_phrase, test_kind
 
 
@@ -191,8 +191,7 @@ class OutcomeVoice:
     def change_unit(self, size: Size) -> str:
         if size.scale == "outcome":
             unit = self.unit(size.scale)
-            is_count = self.outcome.startswith("number of ") and not unit
-            return "" if is_count else units.of_a_difference(unit)
+            return "" if counted_things(self.outcome) and not unit else units.of_a_difference(unit)
         return {"percent": "%", "ratio": ""}.get(size.scale, size.scale)
 
     def comparison(self, size: Size) -> str:
@@ -252,7 +251,7 @@ class OutcomeVoice:
         if row is None or size.value != row.estimate or row not in self.places:
             return units.spoken(self.number(size, value), unit)
         if not units.is_money(unit):
-            return units.spoken(apa.nonzero(value, self.places[row]), unit)
+            return units.amount(*units.in_full(apa.nonzero(value, self.places[row]), unit))
         return units.money(value, self.places[row], unit)
 
     def number(self, size: Size, value: float, decimals: int | None = None) -> str:

@@ -20,12 +20,13 @@ from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.groups import Frame, together, wherever
 from twicefit.reporting.style.marks import unmarked
-from twicefit.reporting.style.names import with_unit
-from twicefit.reporting.style.nouns import bare, is_plural
+from twicefit.reporting.style.names import product, with_unit
+from twicefit.reporting.style.nouns import counted_things, each_level, is_plural
 from twicefit.reporting.style.prose import interaction, some_of, the
 
 from .outcome_voice import OutcomeVoice
 
+_MOST_WORDS_FOR_TWO = 5
 _TIMES = {1 / 86_400: "second", 1 / 1440: "minute", 1 / 24: "hour"}
 _SDS = {-1: "*M* − 1 *SD*", 0: "*M*", 1: "*M* + 1 *SD*"}
 _PERIODS = {DAYS_IN_A_YEAR: "year", 1: "day", 30: "30 days", 1 / 24: "hour"}
@@ -63,7 +64,7 @@ class Voice(OutcomeVoice):
         return self.names.column(predictor.name) if is_column else self.predictor(predictor)
 
     def topic(self, topic: Topic) -> str:
-        return " × ".join(map(self.predictor, topic.predictors))
+        return product([self.predictor(each) for each in topic.predictors])
 
     def term(self, topic: Topic) -> str:
         """Name a topic in running text: "the number of rooms", "the interaction between …"."""
@@ -138,7 +139,7 @@ class Voice(OutcomeVoice):
         """Say what differed: "by species", but "between smokers and nonsmokers"."""
         if self.names.is_indicator(groups.variable):
             return self.between(*settings_of(groups)[::-1])
-        return f"by {bare(self.predictor(groups))}"
+        return f"by {the(self.predictor(groups))}"
 
     def cell(self, setting: Setting) -> str:
         """Show a level or a value in a table or legend."""
@@ -203,9 +204,7 @@ class Voice(OutcomeVoice):
 
     def counted(self, quantity: Quantity) -> str | None:
         """Return "rooms" for the number of rooms."""
-        name = self.source(quantity)
-        is_count = name.startswith("number of ") and not self.names.unit(quantity.name)
-        return name.removeprefix("number of ") if is_count else None
+        return counted_things(self.source(quantity), self.names.unit(quantity.name))
 
     def among(self, setting: Setting) -> str:
         """Open a sentence that goes on to compare other groups with "for"."""
@@ -290,16 +289,26 @@ class Voice(OutcomeVoice):
             clauses.append(f"the {kind} predictors at their means{scale}")
             numeric, dummies = [], []
         if numeric:
-            clauses.append(
-                series(map(the, numeric))
-                + (" at its mean" if len(numeric) == 1 else " at their means")
-            )
+            ending = "their mean" if is_plural(numeric[0]) else "its mean"
+            ending = ending if len(numeric) == 1 else "their means"
+            clauses.append(f"{series(map(the, numeric))} at {ending}")
         if dummies:  # The mean of a column of 0 and 1 is the share of its groups.
             clauses.append(
                 f"the levels of {series(map(self.predictor, dummies))} in their observed "
                 f"proportions"
             )
         if factors:
-            named = series(map(self.predictor, factors)) if len(factors) < 3 else "other factors"
-            clauses.append("the levels of " + named + " weighted equally")
+            clauses.append(f"{self._levels_of(factors)} weighted equally")
         return "with " + series(clauses) if clauses else Text()
+
+    def _levels_of(self, factors: Sequence[Predictor]) -> str:
+        """Name two groups if that is as short as naming their variable."""
+        names = [self.predictor(each) for each in factors]
+        if len(factors) > 1:
+            named = series(map(the, names)) if len(factors) < 3 else "the other factors"
+            return f"the levels of {named}"
+        if isinstance(groups := factors[0], Groups) and len(groups.levels) == 2:
+            both = together(self._frames(settings_of(groups)))
+            if len(both.split()) <= _MOST_WORDS_FOR_TWO:
+                return both
+        return each_level(names[0])

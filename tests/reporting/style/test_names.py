@@ -4,6 +4,7 @@ import pytest
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.model.binding import bind
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.nouns import the
 
 ROWS = pd.DataFrame(
     {
@@ -64,3 +65,9 @@ def test_a_heading_has_a_unit_only_while_it_applies(term, label, expected):
 def test_not_all_that_stands_in_brackets_is_a_unit(label):
     names = Names(labels={"x": label})
     assert (names.column("x"), names.unit("x")) == (label, None)
+
+
+def test_an_authors_article_stands_in_sentences_and_not_in_headings():
+    names, column = last_column("x", {"x": "the buyer's age"})
+    assert the(names.term(column.term)) == "the buyer’s age"
+    assert names.heading(column.term.variables[0]) == "Buyer’s age"

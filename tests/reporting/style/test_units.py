@@ -27,6 +27,10 @@ from twicefit.reporting.style import units
         ("1", None, "number of injuries", "each additional injury"),
         ("1", "g/1000 kcal", "fiber", "each increase of 1 g/1000 kcal in fiber"),
         ("10", None, "number of beds", "each increase of 10 in the number of beds"),
+        ("1", None, "years of education", "each additional year of education"),
+        ("1", None, "number of sports cars", "each additional sports car"),
+        ("1", None, "number of leaves", "each increase of 1 in the number of leaves"),
+        ("1", "hundreds of µg/L", "lead", "each increase of 100 µg/L in lead"),
     ],
 )
 def test_a_step(number, unit, name, expected):
