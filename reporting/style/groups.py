@@ -208,7 +208,7 @@ class Grouping:
         thing, pronoun = as_a_possession(name)
         phrase = f"{'with' if is_present else 'without'} {pronoun if cases == 'those' else thing}"
         # An activity is not had, and need not be the cases' own: "smoking during pregnancy".
-        is_activity = is_a(".*(ing|ship|ployment|pation)|use", head(name))
+        is_activity = is_a(rf"\w+ing( ({PREPOSITIONS}|an?|the) .+)?", name)
         return Frame("for", f"{cases} {phrase}", alone=phrase if is_activity else "")
 
     def _namesake(self, word: str, is_present: bool) -> Frame:
