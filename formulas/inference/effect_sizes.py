@@ -89,6 +89,7 @@ class Step:
             **{name: value for name, value in vars(change).items() if name != "term"},
             "model_statistic": summary.overall_test.statistic,
             "model_df": summary.df_model,
+            "model_df_error": summary.df_error,
             "model_p_value": summary.p_value,
         }
 

@@ -73,12 +73,9 @@ def classical_blocks(analysis: Analysis, names: Names) -> tuple[Block, ...]:
         ),
         note=f"The estimates are the same. The text reports the {kind} tests.",
     )
-    # A test that is not valid here belongs in a paper only if it would have decided otherwise.
-    checks = analysis.findings.sensitivity
-    differs = checks and any(r.change and r.analysis == "classical" for r in checks.retests)
     comparison = _comparison(Voice(analysis.findings, names))
     return (
-        Paragraph(comparison, key="classical", role="body" if differs else "aside"),
+        Paragraph(comparison, key="classical", role="aside"),
         Section("Classical Standard Errors", (table,), is_supplement=True),
     )
 

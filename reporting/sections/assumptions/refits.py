@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.mediation import PathEffect, PathEffectKind
-from twicefit.formulas.inference.sensitivity import OMISSIONS, Retest, Sensitivity
+from twicefit.formulas.inference.sensitivity import OMISSIONS, Retest, Sensitivity, Shift
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import Variant
 from twicefit.formulas.resampling.indirect import Mediation, MediationRow
@@ -23,7 +23,7 @@ from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import the
 
-_MOST_QUOTED = 3
+_MOST_QUOTED, _MOST_PATHS_QUOTED = 3, 1
 _FALLEN = ("lost", "reversed")
 
 
@@ -65,18 +65,20 @@ class RefitOutcomes:
             opening = way if place else f"in a sensitivity analysis {way}"
             yield f"{opening}, " + self.outcome(analysis)
 
-    def needing_newey_west(self) -> Text:
-        """Name what is significant only because those errors are smaller than classical ones."""
-        lost = [
+    def with_classical_errors(self, changes: Sequence[Shift] = ("lost", "gained")) -> Text:
+        """Name the tests that another program's usual errors would decide otherwise."""
+        retests = [
             each
             for each in (*self.checks.retests, *self.checks.controls)
-            if (each.analysis, each.change) == ("classical", "lost")
+            if each.analysis == "classical" and self._is_of_interest(each.topic)
         ]
-        if not lost or self.voice.findings.errors.kind != "hac":
-            return Text()
-        verb = f"{'were' if len(lost) > 1 else 'was'} not significant"
-        clause = self._clause(lost, verb, len(lost) <= _MOST_QUOTED)
-        return "with classical standard errors, " + clause
+        verbs = {"lost": "would not have been significant", "gained": "would have been significant"}
+        clauses = _listed(
+            self._clause(alike, verbs[change], len(alike) <= _MOST_QUOTED)
+            for change in changes
+            if (alike := [each for each in retests if each.change == change])
+        )
+        return clauses and "with classical standard errors, " + clauses
 
     def changes_nothing(self, analysis: Variant) -> bool:
         """Whether every test was repeated, and kept its significance or the lack of it."""
@@ -168,15 +170,18 @@ class RefitOutcomes:
         # A moderator of several groups has an index for each, which would need a table.
         if len(reported) > len(words.found.routes) * len(words.parts):
             return []
-        by_verb: dict[str, list[Text]] = {}
-        for row in mediation.without_flagged:
-            if effect := reported.get(row.term):
-                verb = _verb(_sign(mediation.rows[effect]), _sign(row))
-                by_verb.setdefault(verb, []).append(_path_effect(words, effect, row))
-        return [
-            series(names) + " " + verb.format(be="were" if len(names) > 1 else "was")
-            for verb, names in sorted(by_verb.items(), key=lambda item: "remained" in item[0])
+        retested = [
+            (_verb(_sign(mediation.rows[effect]), _sign(row)), effect, row)
+            for row in mediation.without_flagged
+            if (effect := reported.get(row.term))
         ]
+        changed = [each for each in retested if "remained" not in each[0]]
+        if len(retested) > _MOST_PATHS_QUOTED and not changed:
+            noun = "indices of moderated mediation" if kind == "index" else "indirect effects"
+            is_any = any(_sign(row) for _, _, row in retested)
+            held = f"the same {noun} were significant"
+            return [as_text(held if is_any else f"the {noun} remained nonsignificant")]
+        return [_path_effect(words, verb, effect, row) for verb, effect, row in changed or retested]
 
     def _is_of_interest(self, topic: Topic) -> bool:
         """A mediation's text says nothing of its covariates."""
@@ -304,10 +309,10 @@ def _sign(row: MediationRow) -> int:
 def _verb(before: int, after: int) -> str:
     if before == after:
         return "remained significant" if after else "remained nonsignificant"
-    return "{be} " + CHANGES["reversed" if after else "lost"] if before else "became significant"
+    return "was " + CHANGES["reversed" if after else "lost"] if before else "became significant"
 
 
-def _path_effect(words: PathWording, effect: PathEffect, row: MediationRow) -> Text:
+def _path_effect(words: PathWording, verb: str, effect: PathEffect, row: MediationRow) -> Text:
     name = [
         "the index of moderated mediation" if effect.kind == "index" else "the indirect effect",
         words.through(effect.routes[0]) if len(words.found.routes) > 1 else None,
@@ -315,4 +320,4 @@ def _path_effect(words: PathWording, effect: PathEffect, row: MediationRow) -> T
     ]
     size, _, low, high = shown(row, words.decimals[effect])
     numbers = apa.stat("*b*", size) + ", " + apa.interval(low, high, words.level)
-    return join([*name, "(" + numbers + ")"])
+    return join([*name, verb, "(" + numbers + ")"])

@@ -12,7 +12,7 @@ from twicefit.formulas.inference.sensitivity import OMISSIONS, Part, Retest, Sen
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import STRETCHES, Variant
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
-from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series
+from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.prose import sentence, some_of, the
@@ -95,19 +95,24 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
         for clause in _alike(voice, checks, findings, CHANGES[change], is_pair=is_pair):
             sentences.append(sentence(opening, clause))
             opening = None
-    return [*sentences, *map(sentence, caveats(voice, checks))]
+    sentences += map(sentence, lone_cases(voice, checks))
+    if any(each.analysis == "stretches" and each.change == "lost" for each in checks.changed):
+        sentences.append(
+            say(
+                "Newey–West errors are too small when dependence lasts long, so a finding that "
+                "needs them is not established."
+            )
+        )
+    return sentences
 
 
-def caveats(voice: Voice, checks: Sensitivity) -> list[Text]:
-    """Return a clause for each finding that rests on one row, or on Newey-West errors."""
-    clauses = [
-        f"{_subject(voice, topic)} rests on a single case (row {row}) and cannot be estimated "
-        "without it"
+def lone_cases(voice: Voice, checks: Sensitivity) -> list[Text]:
+    """Return a clause for each finding that rests on one row."""
+    template = "{finding} rests on a single case (row {row}) and cannot be estimated without it"
+    return [
+        say(template, finding=_subject(voice, topic), row=row)
         for topic, row in checks.sole_rows.items()
     ]
-    if any(each.analysis == "stretches" and each.change == "lost" for each in checks.changed):
-        clauses.append("a finding that is significant only with Newey–West errors is uncertain")
-    return list(map(as_text, clauses))
 
 
 def _alike(

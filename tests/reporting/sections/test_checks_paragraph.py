@@ -141,7 +141,9 @@ def test_a_control_that_changes_is_told_after_the_focal_results():
 def test_a_result_that_needs_newey_west_errors_to_be_the_smaller_is_named():
     formula = "approve ~ rgasprice + unemploy + `X11.Sep` + iraqinvade"
     text = paper("wooldridge/approval", formula, ordered=True, focal="rgasprice").apa("checks")
-    assert "errors, the association with iraqinvade was not significant (p = .143)" in text
+    assert (
+        "errors, the association with iraqinvade would not have been significant (p = .143)" in text
+    )
 
 
 def test_an_unused_column_that_earns_only_a_caution_is_not_taken_for_a_cluster():

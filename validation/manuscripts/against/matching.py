@@ -196,6 +196,13 @@ def _choice(
             return meant[0].compared, best.record if meant[0].compared.differences else None
         if best.score < _ENOUGH + _FOR_A_NAME:
             return None
+    if best.compared.differences and not home:
+        # A name is no reason to doubt a test that another of the analysis's own gives exactly.
+        disputed = {difference.role for difference in best.compared.differences}
+        for each in candidates:
+            is_exact = not each.compared.differences and each.compared.evidence >= _ENOUGH
+            if is_exact and disputed <= each.record.values.keys() and not each.is_misnamed:
+                return each.compared, None
     at_home = [each for each in named if home and each.record.table == home.table]
     if home and home.is_sole and at_home and at_home[0].compared.differences:
         own = at_home[0].record

@@ -227,4 +227,6 @@ def _other_views(record: Record, row: Mapping[str, Any]) -> Iterator[Record]:
     }
     if all(_is_number(row.get(key)) for key in whole):
         model = {role: row[key] for key, role in whole.items()}
+        if _is_number(row.get("model_df_error")):
+            model["df_error"] = row["model_df_error"]
         yield replace(record, view="model", names=frozenset(), values={**values, **model})

@@ -10,7 +10,7 @@ from twicefit.reporting.document.blocks import Paragraph
 from twicefit.reporting.document.text import Text, Words, join, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.assumptions.phrases import Context
-from twicefit.reporting.sections.results.sensitivity import caveats
+from twicefit.reporting.sections.results.sensitivity import lone_cases
 from twicefit.reporting.style.prose import capitalized, sentence, the
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.logistic import LogisticAssessment
@@ -81,5 +81,7 @@ def _concern_sentences(
 def _other_refits(context: Context, raised: Sequence[Concern]) -> list[Text]:
     if not (refits := context.refits):
         return []
-    clauses = [*refits.unsettling(but={each.refit for each in raised}), refits.needing_newey_west()]
-    return [each + "." for each in (*clauses, *caveats(refits.voice, refits.checks)) if each]
+    clauses = list(refits.unsettling(but={each.refit for each in raised}))
+    if context.assessment.errors.kind == "hac":  # They can be smaller than classical ones.
+        clauses.append(refits.with_classical_errors(("lost",)))
+    return [each + "." for each in (*clauses, *lone_cases(refits.voice, refits.checks)) if each]

@@ -18,7 +18,7 @@ _RETAINED = "; all cases were retained."
 def outlying_cases(check: InfluentialRows, context: Context) -> Iterator[Concern]:
     flagged, outliers = context.assessment.flagged, check.n_outliers
     if not flagged:
-        are_named = context.refits and context.refits.checks.sole_rows  # By its `caveats`.
+        are_named = context.refits and context.refits.checks.sole_rows  # By `lone_cases`.
         if check.n_full_leverage and not are_named:
             yield Concern("influence", "some estimates rested on a single case")
         return

@@ -7,7 +7,7 @@ from twicefit.reporting.document.text import Text, join, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.assumptions.phrases import Context, chi_square, few
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import the
+from twicefit.reporting.style.prose import sentence, the
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.assumptions.collinearity import NOTICEABLE_VIF, Collinearity
 from twicefit.validation.assumptions.grading import SUGGESTIVE
@@ -23,6 +23,10 @@ from .records import SHARED_CLAIMS, Concern
 _FLAGGED = ("caution", "problem")
 _APPROXIMATE = ", so the tests and intervals are approximate."
 _ASYMPTOTIC = ", so the tests and intervals rest on a large-sample approximation."
+_NEWEY_WEST = (
+    "; the Newey–West standard errors adjust for {}, but can be too small in a short or persistent "
+    "series."
+)
 _DF_PER_COLUMN = 4
 """With fewer, the Breusch-Pagan test rejects far too often."""
 _LARGE_SAMPLE = 100
@@ -40,11 +44,20 @@ def concerns_of(context: Context) -> list[Concern]:
             *influential_case(assessment.influence, context),
         ]
     assert checks
+    spread = list(_spread(checks.equal_variance, context))
+    dependence = list(_dependence(checks.independence, context))
+    if spread and dependence and dependence[0].response == _NEWEY_WEST.format("this"):
+        both = "the residual variance appeared unequal, and " + dependence[0].claim
+        response = _NEWEY_WEST.format("both")
+        spread, dependence = (
+            [],
+            [replace(dependence[0], claim=both, response=response, also="equal_variance")],
+        )
     return [
         *linear_form(checks.linearity, context),
-        *_spread(checks.equal_variance, context),
+        *spread,
         *_shape(checks.normality, context),
-        *_dependence(checks.independence, context),
+        *dependence,
         *overlap,
         *outlying_cases(checks.influence, context),
     ]
@@ -60,7 +73,9 @@ def _spread(check: EqualVariance, context: Context) -> Iterator[Concern]:
     if not (found := _unequal_variance(check, context)):
         return
     if not errors.is_classical:
-        yield replace(found, response=f"; the {short_name(errors)} standard errors allow for this.")
+        allowed = f"; the {short_name(errors)} standard errors allow for this."
+        classical = refits.with_classical_errors() if refits and errors.kind != "hac" else None
+        yield replace(found, response=allowed, full_response=join([allowed, sentence(classical)]))
         return
     found = replace(found, response=_APPROXIMATE)
     if not (refits and (outcome := refits.outcome("hc3"))):
@@ -84,7 +99,14 @@ def _unequal_variance(check: EqualVariance, context: Context) -> Concern | None:
     tests = {"Breusch–Pagan ": check.breusch_pagan, "White’s ": check.white}
     evidence = [name + chi_square(t) for name, t in tests.items() if t and t.p_value < SUGGESTIVE]
     is_small = assessment.df_residual < _DF_PER_COLUMN * len(assessment.model.columns)
-    if not evidence or (is_small and not (is_flagged or check.is_detected)):
+    if not evidence and (compared := check.robust):
+        places = apa.decimals_for(compared.classical)
+        plain, robust = (apa.fixed(each, places) for each in (compared.classical, compared.robust))
+        claim = (
+            f"the standard error for {the(context.coefficient(compared.term))} changed from "
+            f"{plain} (classical) to {robust} (robust), which suggests unequal residual variance"
+        )
+    elif not evidence or (is_small and not (is_flagged or check.is_detected)):
         claim = "the residual variance may have been unequal"
     elif is_flagged:
         claim = "the residual variance was unequal"
@@ -116,10 +138,7 @@ def _dependence(check: Independence, context: Context) -> Iterator[Concern]:
         if check.serial_verdict not in _FLAGGED:
             claim, response = "successive residuals were slightly correlated", ""
         elif errors.kind == "hac":
-            response = (
-                "; the Newey–West standard errors adjust for this, but can be too small in a short "
-                "or persistent series."
-            )
+            response = _NEWEY_WEST.format("this")
         elif errors.is_clustered:
             response = "; the standard errors allow for this within clusters."
         size = apa.stat("lag-1 *r*", apa.bounded(serial.autocorrelation))

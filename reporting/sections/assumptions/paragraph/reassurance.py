@@ -27,7 +27,7 @@ _DEPARTURES = {
 
 def cleared(contexts: Sequence[Context], raised: Sequence[Concern]) -> Text:
     """Return what follows "diagnostics showed"."""
-    in_doubt = {each.kind for each in raised}
+    in_doubt = {kind for each in raised for kind in (each.kind, each.also)}
     if any(each.refits and each.refits.unsettled_by_omission for each in contexts):
         in_doubt.add("influence")
     if any(_is_detectably_nonnormal(each.assessment) for each in contexts):

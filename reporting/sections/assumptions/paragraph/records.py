@@ -28,6 +28,8 @@ class Concern:
     full_response: Words = ""
     """With what a refit showed, which a chapter tells beside each model."""
     refit: Variant | None = None
+    also: str = ""
+    """Another kind of concern that the claim tells."""
 
     @property
     def with_evidence(self) -> Words:
