@@ -50,8 +50,10 @@ class RefitOutcomes:
 
     def unsettling(self, *, but: Collection[Variant | None]) -> Iterator[Text]:
         """Yield a clause for each further analysis that changes a finding."""
-        told = {(r.topic, r.change) for r in self._unsettled() if r.analysis in but}
-        news = [each for each in self._unsettled() if (each.topic, each.change) not in told]
+        # A change is told once for other errors, and once for fewer rows.
+        keyed = [(r, (r.topic, r.change, r.analysis in OMISSIONS)) for r in self._unsettled()]
+        told = {key for each, key in keyed if each.analysis in but}
+        news = [each for each, key in keyed if key not in told]
         ways = {r.analysis: way_of_retesting(self.voice, self.checks, r.analysis) for r in news}
         if len(ways) > 1 and len({(each.topic, each.change) for each in news}) == 1:
             verb = "was " + CHANGES[str(news[0].change)]
@@ -89,7 +91,8 @@ class RefitOutcomes:
             if each.analysis == analysis
         ]
         is_whole = bool(retests) and all(each.result.p_value is not None for each in retests)
-        return is_whole and not self.mediation and not any(each.change for each in retests)
+        has_change = any(each.change for each in retests) or self._model_change(analysis)
+        return is_whole and not (self.mediation or has_change or self._large_move(retests))
 
     def outcome(self, analysis: Variant) -> Text:
         """Tell the findings that changed or else those that held, then what else changed."""
@@ -131,7 +134,9 @@ class RefitOutcomes:
             self._large_move([each for each in candidates if each not in quoted]),
         ]
         if changed:
-            return _listed(news)
+            return _listed(news) + (
+                "; no other main result changed in significance" if held else ""
+            )
         is_whole = not further and self._are_all_terms([*main, *controls])
         return join([_listed(self._held(main, is_whole=is_whole)), _listed(news)], ", but ")
 

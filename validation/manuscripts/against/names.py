@@ -13,9 +13,10 @@ _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])|(?<![\d.])\d+(?![\d.]\d)
 _OPERATORS = re.compile(r"[:|,\[\]()*+^~`]|=(?:-?[\d.]+(?!\w))?| [-/] |->")
 _FUNCTIONS = frozenset({"I", "C", "factor", "scale", "center", "poly", "all"})
 _COVARIATES = re.compile(
-    r"(?i)\b(?:(?:adjust|controll|account)(?:ing|ed|ment) for(?! \d)|holding|"
-    r"independent(?:ly)? of|over and above|net of|regardless of)\b(?:[^,;]{0,60},(?: [\w ]{1,25},){0,8} and [^,;]{1,40}"
-    r"|[^,;]{0,120})|\bwith [^;]{1,80} at (?:its|their) (?:geometric )?mean"
+    r"(?i)\b(?:(?:adjust|controll|account)(?:ing|ed|ment) for(?! \d)|holding|over and above|"
+    r"independent(?:ly)? of|net of|regardless of)\b"
+    r"(?:[^,;]{0,60},(?: [\w ]{1,25},){0,8} and [^,;]{1,40}|[^,;]{0,120})"
+    r"|\bwith [^;]{1,80} at (?:its|their) (?:geometric )?mean"
 )
 _STEM = 5
 

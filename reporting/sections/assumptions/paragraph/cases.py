@@ -89,7 +89,7 @@ def _with_refit(concern: Concern, context: Context) -> Concern:
         return replace(concern, response=_RETAINED, full_response=f". {subject} retained.")
     response: Words = _RETAINED
     if refits.changes_nothing("flagged"):
-        same = ", but the main tests had the same outcomes without the flagged cases."
+        same = ", but the main conclusions were the same without the flagged cases."
         response = using(same, procedures.WITHOUT_FLAGGED)
     told = f". {subject} retained; without {them}, " + outcome + "."
     return replace(concern, response=response, full_response=told, refit="flagged")

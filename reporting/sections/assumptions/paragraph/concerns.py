@@ -81,10 +81,12 @@ def _spread(check: EqualVariance, context: Context) -> Iterator[Concern]:
     if not (refits and (outcome := refits.outcome("hc3"))):
         yield found
         return
-    if refits.changes_nothing("hc3"):
-        same = ", but the main tests had the same outcomes with HC3 standard errors."
-        found = replace(found, response=using(same, procedures.WITH_HC3))
     told = ". With HC3 standard errors, which allow for this, " + outcome + "."
+    if refits.changes_nothing("hc3"):
+        same = ", but the main conclusions were the same with HC3 standard errors."
+        found = replace(found, response=using(same, procedures.WITH_HC3))
+        if check.robust and not check.robust.changed:  # No row of the table changes either.
+            told = Text()
     yield replace(found, full_response=told, refit="hc3")
 
 
