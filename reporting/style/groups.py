@@ -242,7 +242,10 @@ class Grouping:
 
     def _measured(self, level: str, cases: str) -> Frame:
         if things := counted_things(self.name, self.unit):
-            return Frame("for", f"{cases} with {units.amount(level, things)}")
+            many = units.amount(level, things)
+            if things != self.name and self._all(r"\d"):  # Numerals are for amounts of time.
+                many = ("no" if level == "0" else apa.spelled(int(level))) + many[1:]
+            return Frame("for", f"{cases} with {many}")
         if not self.unit:
             is_said = is_a("age|dose|time", self.name)
             return Frame("at", f"{self.name} {level}") if is_said else self._equal_to(level, cases)

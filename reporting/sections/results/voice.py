@@ -21,7 +21,7 @@ from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.groups import Frame, together, wherever
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import product, with_unit
-from twicefit.reporting.style.nouns import counted_things, each_level, is_plural
+from twicefit.reporting.style.nouns import counted_things, each_level, head, is_plural
 from twicefit.reporting.style.prose import interaction, some_of, the
 
 from .outcome_voice import OutcomeVoice
@@ -196,15 +196,11 @@ class Voice(OutcomeVoice):
             return self.names.where(predictor.variable, str(setting.value), again=again)
         if predictor.is_date:
             return f"on {self.cell(setting)}"
-        if things := self.counted(predictor):
-            return f"at {units.amount(self.cell(setting), things)}"
-        shown = units.given(self.cell(setting), self.names.unit(predictor.name))
-        name = self.source(predictor)
+        name, unit = self.source(predictor), self.names.unit(predictor.name)
+        if counted_things(name, unit) == name:  # "Years of service" is its own unit.
+            return f"at {units.amount(self.cell(setting), head(name) if again else name)}"
+        shown = units.given(self.cell(setting), unit)
         return f"at {shown}" if again else f"when {the(name)} {units.was(name)} {shown}"
-
-    def counted(self, quantity: Quantity) -> str | None:
-        """Return "rooms" for the number of rooms."""
-        return counted_things(self.source(quantity), self.names.unit(quantity.name))
 
     def among(self, setting: Setting) -> str:
         """Open a sentence that goes on to compare other groups with "for"."""
@@ -298,7 +294,8 @@ class Voice(OutcomeVoice):
                 f"proportions"
             )
         if factors:
-            clauses.append(f"{self._levels_of(factors)} weighted equally")
+            link = "with " if len(clauses) == 1 else ""
+            clauses.append(f"{link}{self._levels_of(factors)} weighted equally")
         return "with " + series(clauses) if clauses else Text()
 
     def _levels_of(self, factors: Sequence[Predictor]) -> str:

@@ -24,7 +24,7 @@ from twicefit.reporting.style.names import Names
         ("shelf", ["1", "2"], "for Shelf 1 / for Shelf 2"),
         ("group", ["A", "B"], "in Group A / in Group B"),
         ("dose (mg)", ["1", "2"], "at a dose of 1 mg / at 2 mg"),
-        ("number of pups", ["1", "4"], "for rats with 1 pup / for those with 4 pups"),
+        ("number of pups", ["1", "4"], "for rats with one pup / for those with four pups"),
         ("fear", ["High", "Low"], "in the high-fear group / in the low-fear group"),
         ("vitamin D", ["No", "Yes"], "for rats without vitamin D / for those with it"),
         ("treated", ["no", "yes"], "for untreated rats / for treated rats"),
