@@ -124,7 +124,9 @@ def _other_sentences(sample: Sample, names: Names) -> list[Text]:
             continue
         is_test = isinstance(definition, s.Condition | s.IsMissing)
         text = say(
-            "{name} recorded whether {rule}" if is_test else "{name} {was} defined as {rule}",
+            "{name} {was} coded as yes if {rule} and as no if not"
+            if is_test
+            else "{name} {was} defined as {rule}",
             name=the(names.column(name)),
             was=units.was(names.column(name)),
             rule=rule_words(definition, names),

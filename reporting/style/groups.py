@@ -21,6 +21,7 @@ from .nouns import (
     is_a,
     is_clause,
     is_plural,
+    the,
 )
 
 PRESENT, ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
@@ -33,7 +34,10 @@ ADJECTIVE = (
 )
 ORIGIN = "black|white|hispanic|asian|caucasian|(african|asian|native) american"
 
-_PERSON = "smoker|drinker|citizen|student|immigrant|veteran|athlete|vegetarian|resident|.*member"
+_PERSON = (
+    "(.+ )?(smoker|drinker|citizen|student|immigrant|veteran|athlete|vegetarian|resident|speaker"
+    "|graduate|user)|.*(member|owner)"
+)
 _OPPOSITES = {"male": "female", "female": "male"}
 _OPPOSITES |= {word: f"un{word}" for word in ("married", "treated", "insured", "exposed")}
 _PEOPLE = {"man": "men", "woman": "women", "boy": "boys", "girl": "girls"}
@@ -86,7 +90,12 @@ def is_number(text: str) -> bool:
 
 def names_its_group(name: str) -> bool:
     """Say whether a variable bears the name of one of its groups, as "married" does."""
-    return is_a(f"(non)?({ADJECTIVE}|{ORIGIN}|{_PERSON})", name)
+    return is_a(f"(non)?({ADJECTIVE}|{ORIGIN}|{_PERSON})", own_word(name))
+
+
+def own_word(name: str) -> str:
+    """Return "male" for "male sex"."""
+    return re.sub(" (sex|gender|race|ethnicity)$", "", name)
 
 
 def has_kinds(name: str) -> bool:
@@ -99,7 +108,7 @@ def names_a_possession(name: str, *, is_yes_or_no: bool) -> bool:
     is_no_noun = is_clause(name) or is_a(f"whether .*|“.*|.*ed|{_FOLLOWS_A_NOUN}", name)
     if is_no_noun or has_kinds(name):
         return False
-    is_noun = " " in name or as_a_possession(name)[1] == "one"
+    is_noun = " " in name or as_a_possession(name)[1] != "it" or name.endswith("ing")
     return is_yes_or_no or is_noun or is_a(f"{_ABSTRACT}|diabetes|asthma|cancer", name)
 
 
@@ -155,7 +164,7 @@ class Grouping:
     @property
     def is_graded(self) -> bool:
         """Say whether the levels are degrees of the variable, as in "low anxiety"."""
-        return self._all(DEGREE) and not has_determiner(self.name)
+        return self._all(DEGREE) and not has_determiner(self.name) and self._ends_in_head
 
     @property
     def is_tagged(self) -> bool:
@@ -178,13 +187,17 @@ class Grouping:
             self._with_or_without(level, cases)
             or self._as_a_value(level, cases)
             or self._as_a_phrase(level, cases)
-            or self._as_an_adjective(level)
+            or self._as_an_adjective(level, again)
             or self._as_a_name(level)
         )
 
     @property
     def _head(self) -> str:
         return head(self.name)
+
+    @property
+    def _ends_in_head(self) -> bool:
+        return self.name.casefold().endswith(self._head)
 
     def _all(self, pattern: str) -> bool:
         return all(is_a(pattern, each) for each in self.levels)
@@ -202,7 +215,7 @@ class Grouping:
         elif not any(shown == set(pair) for pair in zip(PRESENT, ABSENT, strict=True)):
             return None
         elif names_its_group(name):
-            return self._namesake(name.lower(), is_present)
+            return self._namesake(own_word(name), is_present)
         elif is_number(level) or not names_a_possession(name, is_yes_or_no=True):
             return self._equal_to(level, cases)
         thing, pronoun = as_a_possession(name)
@@ -211,14 +224,15 @@ class Grouping:
         is_activity = is_a(rf"\w+ing( ({PREPOSITIONS}|an?|the) .+)?", name)
         return Frame("for", f"{cases} {phrase}", alone=phrase if is_activity else "")
 
-    def _namesake(self, word: str, is_present: bool) -> Frame:
+    def _namesake(self, name: str, is_present: bool) -> Frame:
+        word = name.lower()
         if is_a(ORIGIN, word):
             return self._described(word.title() if is_present else f"non-{word.title()}")
         if not is_a(f"(non)?({_PERSON})", word):
             return self._described(word if is_present else _OPPOSITES.get(word, "other"))
         takes_prefix = " " not in word and not word.startswith("non")
         others = f"non{word}s" if takes_prefix else f"other {self.cases}"
-        return Frame("for", f"{word}s" if is_present else others)
+        return Frame("for", f"{name}s" if is_present else others)
 
     def _as_a_value(self, level: str, cases: str) -> Frame | None:
         """Tags, numbers and amounts."""
@@ -269,7 +283,7 @@ class Grouping:
         if self._all("|".join(_PEOPLE)):
             return Frame("for", _PEOPLE[level.lower()])
         if is_a("(the|an?|those) .+", level):
-            return Frame(_preposition(head(level)), level)
+            return Frame("in" if is_a(_PLACE, self._head) else _preposition(head(level)), level)
         if self._names_members(level):
             return Frame("on" if is_a(".*days", head(level)) else "for", level)
         return None
@@ -286,20 +300,25 @@ class Grouping:
         has_own_noun = self._head in _CLASSIFIERS and self._head != "group"
         return is_many(level) and is_a_phrase and not (has_own_noun or level.startswith("no "))
 
-    def _as_an_adjective(self, level: str) -> Frame | None:
+    def _as_an_adjective(self, level: str, again: bool) -> Frame | None:
         if self.is_graded and is_a(_MEASURE, self._head) and not is_a("none", level):
             return Frame("for" if self._head == "size" else "at", f"the {level} {self.name}")
         if self.is_graded and self._head in _CLASSIFIERS and self._head != "group":
             return Frame(_CLASSIFIERS[self._head][0], f"the {level} {self.name}")
-        if self.is_graded and self.name.casefold().endswith(self._head):
+        if self.is_graded:
             degree = "no" if is_a("none", level) else level
             name = self.name.removesuffix(" group")
             if " " not in f"{degree}{name}":
                 return _classified(degree if name == "group" else f"{degree}-{name}")
             return Frame("in", degree, "the", f"{name} group", shared=("the", f"{name} groups"))
+        if self._all(DEGREE) and not any(is_a("none", each) for each in self.levels):
+            if self.name.startswith("level of "):
+                return Frame("at", f"the {level} {'level' if again else self.name}")
+            return Frame("at", f"the {level} level" + ("" if again else f" of {the(self.name)}"))
         # In "defendant race", the adjective is not the cases' own.
-        is_their_own = is_a(r"\S+|\S+ (status|type|treatment)", self.name)
-        if is_their_own and self._all(f"(non-?)?({ADJECTIVE}|{ORIGIN})|other"):
+        is_their_own = is_a(r"\S+|\S+ (status|treatment)", self.name) or self.is_indicator
+        are_known = self._all(f"(?!public|private)(non-?)?({ADJECTIVE}|{ORIGIN})|other")
+        if is_their_own and are_known:
             return self._described(level)
         return None
 
@@ -333,6 +352,7 @@ class Grouping:
             return level.replace(" ", "-")
         first, *rest = level.split(" ")
         is_plain = re.fullmatch(r"[\w'’ .–-]+", level) and len(rest) < 4 and not is_number(level)
+        is_plain = is_plain and not re.fullmatch(r"\d+ [a-z]{4,}", level)
         has_clause = any(re.fullmatch(_CLAUSE_WORD, word) for word in (first.lower(), *rest))
         return level if is_plain and not has_clause and first != "other" else f"“{level}”"
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from .groups import ADJECTIVE, DEGREE, ORIGIN, names_a_possession, names_its_group
+from .groups import ADJECTIVE, DEGREE, ORIGIN, names_a_possession, names_its_group, own_word
 from .nouns import head, is_a
 
 PROPER_WORD = re.compile(r"\w+(ish|ese|ican|ian|anic)|French|German|Dutch|Black|White")
@@ -50,8 +50,8 @@ def in_running_text(level: str, levels: Sequence[str], name: str) -> str:
 
 def _meaning(code: str, name: str) -> str:
     """Say what a 0 or 1 stands for, where the variable's name tells."""
-    if is_a("male|female", name):
-        return "female" if (code == "1") == is_a("female", name) else "male"
+    if is_a("male|female", sex := own_word(name)):
+        return "female" if (code == "1") == is_a("female", sex) else "male"
     if names_its_group(name) or names_a_possession(name, is_yes_or_no=False):
         return "yes" if code == "1" else "no"
     return code

@@ -129,8 +129,9 @@ class Names:
         """Name a factor's level, or the "0" or "1" of a column that stands for two groups."""
         if label := self._level_label(variable, level):
             return re.sub("^(?=(who|whose|that) )", "those ", _typeset(label))
-        if isinstance(variable.expression, s.Condition):
-            return "yes" if level == "TRUE" else "no"
+        is_logical = getattr(self.columns.get(variable.name), "is_logical", False)
+        if is_logical or isinstance(variable.expression, s.Condition):
+            return "yes" if level.casefold() in PRESENT else "no"
         if is_number(level) and not _is_zero_or_one(variable):
             return level.replace("-", MINUS)
         # Such prefixes, as in "0_no" and "1_yes", serve only to sort the levels.
@@ -242,7 +243,10 @@ class Names:
             return []
         levels = list(dict.fromkeys(shown.values()))
         grouping = Grouping(name=name, levels=levels, cases=self.cases)
-        return [grouping.frame(shown[code], again=True) for code in codes]
+        frames = [grouping.frame(shown[code], again=True) for code in codes]
+        # A quoted level, or a bare "high", says nothing without its column's name.
+        are_mute = any("“" in each.word or each.noun.endswith(" level") for each in frames)
+        return [] if are_mute else frames
 
     def is_indicator(self, variable: Variable) -> bool:
         """Say whether a variable bears the name of one of its groups, as "married" does."""

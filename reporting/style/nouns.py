@@ -15,10 +15,14 @@ _SINGULAR_IN_S = re.compile(
 )
 _DEFINITE_FORMS = (
     re.compile(r"(number|share|proportion|percentage|fraction|amount|probability) "),
-    re.compile(r"(?!the |log |“)[^'’]* (rate|ratio|share|index)$"),
+    re.compile(r"(?!the |log |“)[^'’]*(?<! per) (rate|ratio|share|index)$"),
     re.compile(r"(?!quality|fear|sense|locus|lack)[a-z]+[^s\W] of "),
 )
-_SPAN_OF_TIME = re.compile(r"(years|months|weeks|days|hours|minutes) (of|in|at|with|since|per) .+")
+_OWN_UNIT = re.compile(
+    r"(years|months|weeks|days|hours|minutes) ((of|in|at|with|since|per) .+|(\w+ed|spent)( .+)?)"
+    r"|(?!\w*(ings|sales|tures|costs|nues|taxes|wages|sions|ports|sets|fits|ss|us|is) )"
+    r"[a-z]{3,}s( [a-z]+(ed|en))? per .+"
+)
 _NAMES_A_LEVEL = (
     "category|condition|depth|diet|dose|group|level|method|month|site|size|species|type"
 )
@@ -53,7 +57,7 @@ def is_plural(label: str) -> bool:
     [True, True, False, False]
     """
     is_abbreviation = label.isupper() or re.search(r"\b[A-Z]+S$", label)
-    is_one_amount = _SPAN_OF_TIME.fullmatch(label.removeprefix("mean ")) or label.startswith("log ")
+    is_one_amount = _OWN_UNIT.fullmatch(label.removeprefix("mean ")) or label.startswith("log ")
     return not (is_abbreviation or is_one_amount) and _is_plural_word(head(label))
 
 
@@ -94,7 +98,7 @@ def counted_things(name: str, unit: str | None = None) -> str | None:
     ('rooms', 'years of service')
     """
     things = name.removeprefix("number of ")
-    is_a_count = things != name or _SPAN_OF_TIME.fullmatch(name)
+    is_a_count = things != name or _OWN_UNIT.fullmatch(name)
     return things if is_a_count and (not unit or unit == head(things)) else None
 
 

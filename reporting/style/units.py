@@ -15,7 +15,10 @@ _THOUSANDS = re.compile(r"(?P<sign>[^\d/×x]{0,3}?)1(?P<zeros>(,?000){1,3})s?(?P
 _LEAST_TO_THE_CENT = 0.095
 _POWERS = ("thousand", "million", "billion")
 _IN_WORDS = re.compile(r"(?P<sign>[$€£¥₹]?) ?(?P<power>thousand|[mb]illion)s?( of)?(?P<rest> .+)?")
-_SIGNS = {"dollars": "$", "euros": "€"}
+_NAMED_MONEY = re.compile(
+    r"^(constant |real )?((19|20)\d\d )?((U\.?S\.? )?dollars|USD|US\$|(?P<euros>euros|EUR))"
+    r"(?=$|/| per )"
+)
 _MONEY = {"$": "dollars", "€": "euros", "£": "pounds"}
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child"}
 _IRREGULAR |= {"calories": "calorie", "kilocalories": "kilocalorie", "movies": "movie"}
@@ -68,7 +71,7 @@ def _with_cents(number: str, unit: str) -> str:
 
 
 def is_money(unit: str | None) -> bool:
-    is_named = re.fullmatch(r"(?!\S+s of )(\S+ )?(dollars|euros)|USD|EUR|GBP", unit or "")
+    is_named = re.fullmatch(r"(?!\S+s of )(\S+ )?(dollars|euros)|GBP", unit or "")
     return bool(is_named or _CURRENCY.fullmatch(_in_symbols(unit or "")))
 
 
@@ -98,13 +101,13 @@ def in_full(number: str, unit: str) -> tuple[str, str]:
         return number, unit
     rest = f"{many['sign']}{many['rest'] or ''}".strip()
     scaled = f"{Decimal(digits).scaleb(3):,f}".replace("-", MINUS)
-    return _with_cents(scaled, rest), rest or "units"
+    return _with_cents(scaled, rest), rest
 
 
 def spoken(number: str, unit: str | None) -> str:
     """Write an estimate as prose has it: "$13,660", and not "13.66 thousand dollars"."""
     in_ones, one_unit = in_full(number, unit or "")
-    return amount(in_ones, one_unit) if is_money(one_unit) else amount(number, unit)
+    return amount(in_ones, one_unit) if _CURRENCY.fullmatch(one_unit) else amount(number, unit)
 
 
 def beside(number: str, unit: str | None) -> str:
@@ -132,6 +135,8 @@ def step(number: str, unit: str | None, name: str) -> str:
         return f"each increase of {number} in {the(name)}"
     number, unit = in_full(number, of_a_difference(unit))
     number, unit = _with_cents(number, unit), _in_symbols(unit)
+    if not unit:
+        return f"each increase of {number} in {the(name)}"
     if number == "1" and _MULTIPLE.match(unit) and not _THOUSANDS.fullmatch(unit):
         return f"each increase of {unit} in {the(name)}"
     if re.fullmatch("[$€£¥₹°]", unit) and " × " not in number:
@@ -189,7 +194,7 @@ def _in_symbols(unit: str) -> str:
         if rest[:1] in _MONEY:
             sign, rest = rest[0], rest[1:].strip()
         return f"{sign}1{',000' * (_POWERS.index(many['power']) + 1)} {rest}".strip()
-    return re.sub("^(dollars|euros)(?=$|/| per )", lambda found: _SIGNS[found[0]], unit)
+    return _NAMED_MONEY.sub(lambda found: "€" if found["euros"] else "$", unit)
 
 
 def was(name: str) -> str:

@@ -87,7 +87,7 @@ _SECTIONS: dict[str, dict[str, _Look]] = {
         "style": _Look("Report style", choices=_STYLES),
         "title": _Look("Title"),
         "cases": _Look("The rows are"),
-        "label": _Look("Labels", "A label may end in a unit: weight (kg)."),
+        "label": _Look("Labels", "As in mid-sentence. A label may end in a unit: weight (kg)."),
         "unit": _Look("Units"),
         "decimals": _Look("Decimals"),
         "page": _Look("Paper size"),

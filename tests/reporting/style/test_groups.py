@@ -35,6 +35,10 @@ from twicefit.reporting.style.names import Names
         ("condition", ["0", "1"], "for rats with condition = 0 / for those with condition = 1"),
         ("study arm", ["0", "1"], "for rats with study arm = 0 / for those with study arm = 1"),
         ("nonmember", ["0", "1"], "for other rats / for nonmembers"),
+        ("smoking", ["0", "1"], "without smoking / with it"),
+        ("male sex", ["0", "1"], "for female rats / for male rats"),
+        ("sector", ["private", "public"], "in the private sector / in the public sector"),
+        ("mate’s rank", ["high", "low"], "at the high level of mate’s rank / at the low level"),
         ("cage", ["0", "1"], "for rats with cage = 0 / for those with cage = 1"),
     ],
 )
