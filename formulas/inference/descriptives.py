@@ -94,8 +94,12 @@ def _groups(factor: FactorVariable, model: Model) -> list[Group]:
     outcome, codes = model.outcome.values[:, 0], factor.codes.astype(np.intp)
     values, _ = centring(outcome)
     counts = np.bincount(codes)
-    squares = np.bincount(codes, (values - (np.bincount(codes, values) / counts)[codes]) ** 2)
     totals = np.bincount(codes, outcome)
+    deviations = ((totals if values is outcome else np.bincount(codes, values)) / counts).take(
+        codes
+    )
+    deviations -= values
+    squares = np.bincount(codes, np.square(deviations, out=deviations))
     return [
         Group(
             variable=factor.name,

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.deviations import deviation_products
 from twicefit.formulas.sample.variables import NumericVariable
 
 from .correlation import CorrelationTest, correlation_test
 
 _TYPED_DIGITS = 15
-_BLOCK_ROWS = 32_768
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,12 +42,7 @@ def moments_of(variables: Sequence[NumericVariable]) -> tuple[tuple[Moments, ...
     """Return each variable's moments, and the sums of products of their deviations."""
     columns = [variable.values[:, 0] for variable in variables]
     centrings, n = [centring(column) for column in columns], len(columns[0])
-    products = np.zeros((len(columns), len(columns)))
-    for start in range(0, n, _BLOCK_ROWS):
-        block = np.array(
-            [values[start : start + _BLOCK_ROWS] - centre for values, centre in centrings]
-        )
-        products += block @ block.T
+    products = deviation_products([each for each, _ in centrings], None, [c for _, c in centrings])
     moments = tuple(
         Moments(
             variable=variable.name,

@@ -11,6 +11,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from twicefit.formulas.common.arrays import Flags, Floats, Integers
+from twicefit.formulas.common.deviations import standard_deviation
 from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.evaluation import numbers
@@ -255,12 +256,6 @@ def _centre(predictor: Predictor, conventions: Conventions) -> float | None:
         mean = float(predictor.variables[0].values.mean())
         return x0 * math.exp(math.log(x1 / x0) * (mean - v0) / (v1 - v0))
     return None
-
-
-def standard_deviation(values: Floats, weights: Floats | None = None) -> float:
-    deviations = values - np.average(values, weights=weights)
-    weighted = deviations if weights is None else deviations * (weights / weights.mean())
-    return math.sqrt(weighted @ deviations / (len(values) - 1))
 
 
 def two_values(values: Floats) -> tuple[float, float] | None:

@@ -6,8 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
-import numpy as np
-
+from twicefit.formulas.common.deviations import deviation_products
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.fit.derivations import Size
@@ -104,8 +103,6 @@ def _plain_t(model: Model, column: DesignColumn) -> float:
     (variable,), sample = column.term.variables, model.sample
     weights = sample.weights.values[:, 0] if sample.weights else None
     values = variable.codes if isinstance(variable, FactorVariable) else variable.values[:, 0]
-    x, y = (v - np.average(v, weights=weights) for v in (values, model.outcome.values[:, 0]))
-    if weights is not None:
-        x, y = x * np.sqrt(weights), y * np.sqrt(weights)
-    r = float(x @ y) / (math.sqrt(x @ x) * math.sqrt(y @ y) or math.inf)
+    (xx, xy), (_, yy) = deviation_products([values, model.outcome.values[:, 0]], weights)
+    r = float(xy) / (math.sqrt(xx) * math.sqrt(yy) or math.inf)
     return r * math.sqrt((sample.n - 2) / (1 - r * r)) if abs(r) < 1 else r * math.inf

@@ -8,13 +8,13 @@ from typing import Any, Literal
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.deviations import standard_deviation
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.common.threads import one_blas_thread
 from twicefit.formulas.fit.answers import Rows
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.mediation import Decomposition, PathEffect, PathEffectKind
 from twicefit.formulas.inference.paths import Path, spread_of
-from twicefit.formulas.inference.predictors import standard_deviation
 from twicefit.formulas.sample.records import Sample
 from twicefit.formulas.sample.variables import NumericVariable
 

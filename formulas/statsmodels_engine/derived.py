@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.deviations import standard_deviation
 from twicefit.formulas.common.memo import Memo
 from twicefit.formulas.fit import derivations as asked
 from twicefit.formulas.fit.answers import LeastSquaresSummary, Predictions
@@ -74,12 +75,10 @@ class StatsmodelsDerivations:
         """Return the SD of each of a variable's columns, or of each level's dummy."""
         sample = self._model.sample
         weights = None if sample.weights is None else sample.weights.values[:, 0]
-        if isinstance(variable, FactorVariable):
-            totals = np.bincount(variable.codes, weights)
-            variances = totals / totals.sum() * (1 - totals / totals.sum())
-        else:
-            deviations = variable.values - np.average(variable.values, axis=0, weights=weights)
-            variances = np.average(deviations**2, axis=0, weights=weights)
+        if not isinstance(variable, FactorVariable):
+            return np.array([standard_deviation(each, weights) for each in variable.values.T])
+        totals = np.bincount(variable.codes, weights)
+        variances = totals / totals.sum() * (1 - totals / totals.sum())
         return np.asarray(np.sqrt(variances * sample.n / (sample.n - 1)))
 
 

@@ -1,5 +1,6 @@
 """Cut a plot down to what a page can show, so that drawing takes the same time at any n."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,13 +29,40 @@ class Cloud(Points):
     counts: Integers
 
 
+@dataclass(frozen=True)
+class _Binned:
+    """Finite values on one side of a grid."""
+
+    extremes: Integers
+    """The positions of the least and the greatest."""
+    edges: Floats
+    bins: Integers
+
+    @classmethod
+    def of(cls, values: Floats, count: int) -> "_Binned":
+        extremes = np.array([values.argmin(), values.argmax()])
+        edges, bins = _edges(values[extremes].astype(float), count), np.empty(len(values), np.int16)
+        per_unit = count / (edges[-1] - edges[0] or 1)
+        for chunk in _chunks(len(values)):
+            bins[chunk] = (values[chunk] - edges[0]) * per_unit
+        return cls(extremes, edges, bins)
+
+
 def shows_density(plot: Plot) -> bool:
     return any(_is_crowded(panel, layer) for panel in plot.panels for layer in panel.layers)
 
 
 def reduced(plot: Plot) -> Plot:
+    known: dict[int, _Binned] = {}
+
+    def binned_y(values: Floats) -> _Binned:
+        """Panels of residuals all have the same."""
+        if id(values) not in known:
+            known[id(values)] = _Binned.of(values, _ROWS)
+        return known[id(values)]
+
     panels = (
-        replace(panel, layers=tuple(_reduced(panel, layer) for layer in panel.layers))
+        replace(panel, layers=tuple(_reduced(panel, layer, binned_y) for layer in panel.layers))
         for panel in plot.panels
     )
     return replace(plot, panels=tuple(panels))
@@ -50,9 +78,13 @@ def _is_crowded(panel: Panel, layer: Layer) -> bool:
     )
 
 
-def _reduced(panel: Panel, layer: Layer) -> Layer:
+def _reduced(panel: Panel, layer: Layer, binned_y: Callable[[Floats], _Binned]) -> Layer:
     if isinstance(layer, Points) and _is_crowded(panel, layer):
-        return _cloud(layer, panel.x, panel.y)
+        shown = _shown(layer, panel.x, panel.y)
+        if not len(shown.x):
+            return shown
+        y = binned_y(layer.y) if shown is layer else _Binned.of(shown.y, _ROWS)
+        return _cloud(shown, _Binned.of(shown.x, _COLUMNS), y)
     if isinstance(layer, Line) and len(layer.x) > 4 * _STRIPS:
         first, last = _strips(layer.x, layer.y)
         x, y = layer.x, layer.y
@@ -86,42 +118,34 @@ def _woven(*arrays: Floats) -> Floats:
     return np.column_stack(arrays).ravel()
 
 
-def _cloud(points: Points, x_axis: Axis, y_axis: Axis) -> Points:
-    x, y = np.ascontiguousarray(points.x, float), np.ascontiguousarray(points.y, float)
-    extremes = _extremes(x, y)
-    if x_axis.limits or y_axis.limits or not np.isfinite([x[extremes], y[extremes]]).all():
-        shown = np.isfinite(x) & np.isfinite(y)
-        for values, axis in ((x, x_axis), (y, y_axis)):
-            if axis.limits:
-                shown &= (values >= min(axis.limits)) & (values <= max(axis.limits))
-        x, y = x[shown], y[shown]
-        if not len(x):
-            return replace(points, x=x, y=y)
-        extremes = _extremes(x, y)
-    x_edges, y_edges = _edges(x[extremes], _COLUMNS), _edges(y[extremes], _ROWS)
-    cells = np.empty(len(x), np.int16)
-    counts = np.zeros(_ROWS * _COLUMNS, np.intp)
-    chunks = [slice(start, start + _CHUNK) for start in range(0, len(x), _CHUNK)]
-    for chunk in chunks:
-        cells[chunk] = _bins(y[chunk], y_edges) * _COLUMNS + _bins(x[chunk], x_edges)
-        counts += np.bincount(cells[chunk], minlength=len(counts))
+def _shown(points: Points, x_axis: Axis, y_axis: Axis) -> Points:
+    shown = np.isfinite(points.x) & np.isfinite(points.y)
+    for values, axis in ((points.x, x_axis), (points.y, y_axis)):
+        if axis.limits:
+            shown &= (values >= min(axis.limits)) & (values <= max(axis.limits))
+    return points if shown.all() else replace(points, x=points.x[shown], y=points.y[shown])
+
+
+def _cloud(points: Points, x: _Binned, y: _Binned) -> Cloud:
+    cells, chunks = y.bins * _COLUMNS + x.bins, _chunks(len(x.bins))
+    counts = np.sum([np.bincount(cells[c], minlength=_ROWS * _COLUMNS) for c in chunks], axis=0)
     around = sliding_window_view(np.pad(counts.reshape(_ROWS, _COLUMNS), 1), (3, 3))
     sparse = around.sum(axis=(2, 3)).ravel() <= _MOST_AROUND_ISOLATED
     isolated = [np.flatnonzero(sparse.take(cells[chunk])) + chunk.start for chunk in chunks]
-    kept = np.unique(np.concatenate([extremes, *isolated]))
+    kept = np.unique(np.concatenate([x.extremes, y.extremes, *isolated]))
     return Cloud(
-        x=x[kept],
-        y=y[kept],
+        x=points.x[kept],
+        y=points.y[kept],
         series=points.series,
         label=points.label,
-        x_edges=x_edges,
-        y_edges=y_edges,
+        x_edges=x.edges,
+        y_edges=y.edges,
         counts=np.where(sparse, 0, counts).reshape(_ROWS, _COLUMNS),
     )
 
 
-def _extremes(x: Floats, y: Floats) -> Integers:
-    return np.array([x.argmin(), x.argmax(), y.argmin(), y.argmax()])
+def _chunks(n: int) -> list[slice]:
+    return [slice(start, start + _CHUNK) for start in range(0, n, _CHUNK)]
 
 
 def _edges(values: Floats, count: int) -> Floats:
@@ -129,9 +153,3 @@ def _edges(values: Floats, count: int) -> Floats:
     low, high = values.min(), values.max()
     step = max((high - low) / (count - 1), 8 * np.spacing(abs(low))) if high > low else 0.01
     return np.asarray(low + step * (np.arange(count + 1) - 0.5))
-
-
-def _bins(values: Floats, edges: Floats) -> Integers:
-    shifted = values - edges[0]
-    shifted *= (len(edges) - 1) / (edges[-1] - edges[0] or 1)
-    return np.asarray(shifted, np.int16)

@@ -186,6 +186,8 @@ class Design:
             elif may_average and (averaged := own == len(variable.levels)).any():
                 share = Wide.of(Fraction(1, len(variable.levels))).times_exact(averaged)
                 product = product * (share + Wide(dummies.astype(float)))
+            elif len(members) == 1:
+                product = Wide(dummies.astype(float))
             else:
                 product = product.times_exact(dummies)
         return product

@@ -68,6 +68,8 @@ class Wide:
 
 def stacked(parts: list[Wide]) -> Wide:
     """Put vectors, or matrices, one under another."""
+    if len(parts) == 1 and parts[0].high.ndim == 1:
+        return parts[0][None]
     high = np.vstack([part.high for part in parts])
     if all(part.low is None for part in parts):
         return Wide(high)

@@ -53,6 +53,8 @@ def drop_codes(cells: Cells, codes: list[str]) -> tuple[Cells, Counter[str]]:
 def drop_numbers(values: Floats, settings: ReadSettings) -> Counter[str]:
     """Blank, in place, the numbers that the user declared missing, however they were spelt."""
     tally = Counter[str]()
+    if not settings.missing:
+        return tally
     spellings = [code.replace("−", "-") for code in settings.missing]
     if settings.decimal == "comma":
         spellings = [code.replace(",", ".") for code in spellings]

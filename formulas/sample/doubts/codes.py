@@ -100,7 +100,8 @@ def far_codes_question(
     column: NumericColumn, counting: Floats, kept: Collection[str]
 ) -> Question | None:
     """Judge by the whole column, but ask only about codes among the values that are `counting`."""
-    values, labels = column.values[np.isfinite(column.values)], column.value_labels
+    is_finite, labels = np.isfinite(column.values), column.value_labels
+    values = column.values if is_finite.all() else column.values[is_finite]
     if column.is_date or column.is_time or not len(values):
         return None
     far = far_codes(values)

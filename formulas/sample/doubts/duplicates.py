@@ -26,6 +26,8 @@ def doubled_identifier(table: Table, sample: Sample) -> str | None:
     Without one, equal rows may well be different cases with the same few answers.
     """
     unused = unused_columns(table, sample)
+    if not unused.top:
+        return None
     top = {name: keys(column) for name, column in unused.top.items()}
     used = [keys(column)[unused.is_on_top] for column in sample.columns.values()]
     n_distinct = _n_distinct([*top.values(), *used])
