@@ -5,9 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arrays import Floats, Integers
-
-_BLOCK_ROWS = 16_384
+from .arrays import Floats, Integers, runs
 
 
 def deviation_products(
@@ -18,8 +16,7 @@ def deviation_products(
     """Return the sums of products of each two columns' deviations, by default from their means."""
     centres = centres or [float(np.average(column, weights=weights)) for column in columns]
     products = np.zeros((len(columns), len(columns)))
-    for start in range(0, len(columns[0]), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
+    for rows in runs(len(columns[0])):
         block = [column[rows] - centre for column, centre in zip(columns, centres, strict=True)]
         weighted = block if weights is None else [each * weights[rows] for each in block]
         if len(block) > 2:

@@ -8,7 +8,7 @@ from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
 
-from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.arrays import Floats, Integers, runs
 from twicefit.formulas.common.choices import Alternative
 from twicefit.formulas.common.memo import Remembering
 
@@ -217,6 +217,4 @@ class Rows(Remembering):
 
     def blocks(self) -> Iterator[tuple[slice, Floats]]:
         """Yield the basis in runs of rows that fit the processor's cache."""
-        for start in range(0, len(self.residuals), _BLOCK_ROWS):
-            rows = slice(start, start + _BLOCK_ROWS)
-            yield rows, self.basis_at[rows]
+        return ((rows, self.basis_at[rows]) for rows in runs(len(self.residuals), _BLOCK_ROWS))

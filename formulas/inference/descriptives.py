@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.arrays import Floats, runs
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.model.records import Model
@@ -91,15 +91,13 @@ def outcome_histogram(model: Model) -> tuple[Floats, Floats]:
 
 
 def _groups(factor: FactorVariable, model: Model) -> list[Group]:
-    outcome, codes = model.outcome.values[:, 0], factor.codes.astype(np.intp)
+    outcome, codes, size = model.outcome.values[:, 0], factor.codes, len(factor.levels)
     values, _ = centring(outcome)
-    counts = np.bincount(codes)
-    totals = np.bincount(codes, outcome)
-    deviations = ((totals if values is outcome else np.bincount(codes, values)) / counts).take(
-        codes
-    )
-    deviations -= values
-    squares = np.bincount(codes, np.square(deviations, out=deviations))
+    counts, totals = np.bincount(codes), np.bincount(codes, outcome)
+    centres = (totals if values is outcome else np.bincount(codes, values)) / counts
+    squares = np.zeros(size)
+    for rows in runs(len(codes), max(size, 2**16)):
+        squares += np.bincount(codes[rows], (values[rows] - centres.take(codes[rows])) ** 2, size)
     return [
         Group(
             variable=factor.name,

@@ -8,6 +8,8 @@ from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.fit.answers import Rows
 
+_SEARCHED_FOR_A_FLOOR = 1000
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Influence:
@@ -54,6 +56,8 @@ def largest(values: Floats, count: int = 1) -> Integers:
     rounded = values.astype(np.float32)
     if count == 1 and len(values):
         return np.array([rounded.argmax()])
-    least = np.partition(rounded, -count)[-count] if len(values) > count else -np.inf
+    # The largest of the first values are a floor for the largest of all.
+    first = rounded[: _SEARCHED_FOR_A_FLOOR * count]
+    least = np.partition(first, -count)[-count] if len(first) > count else -np.inf
     positions = np.flatnonzero(rounded >= least)
     return positions[np.argsort(-rounded[positions], kind="stable")[:count]]

@@ -11,7 +11,7 @@ import pandas as pd
 import patsy
 from numpy.typing import NDArray
 
-from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.arrays import Floats, Integers, runs
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.requests import Combination
 from twicefit.formulas.model.bases import Bases
@@ -132,8 +132,7 @@ def _fill_by_row(out: Floats, widths: Mapping[Term, int], inputs: _Inputs, codin
     keep_all = patsy.NAAction(on_NA="raise", NA_types=[])
     # patsy fills a row-major matrix column by column, which is quick only while it is in cache.
     size = max(_BLOCK_CELLS // out.shape[1], _LEAST_BLOCK_ROWS)
-    for start in range(0, len(out), size):
-        rows = slice(start, start + size)
+    for rows in runs(len(out), size):
         block = {
             name: pd.Categorical.from_codes(inputs[v][rows], dtype=categories[v])
             if v in categories

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from twicefit.formulas.common import tolerances
-from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.arrays import Floats, Integers, runs
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.model.records import Model
 
@@ -33,7 +33,7 @@ class StandardDesign:
         self.model, self.n = model, model.sample.n
         self.weights = None if model.sample.weights is None else model.sample.weights.values[:, 0]
         size = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // len(model.columns))
-        self.slices = [slice(start, start + size) for start in range(0, self.n, size)]
+        self.slices = runs(self.n, size)
         width = len(model.columns)
         is_short = self.n <= _MOST_ROWS_HELD and self.n * width <= MOST_CELLS_HELD
         self._is_small = is_short and width <= _MOST_COLUMNS_HELD

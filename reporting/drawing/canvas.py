@@ -101,7 +101,11 @@ def _png(drawn: Figure) -> bytes:
     pixels = canvas.buffer_rgba()  # type: ignore[no-untyped-call]
     image = Image.frombuffer("RGBA", pixels.shape[1::-1], pixels, "raw", "RGBA", 0, 1)
     # A palette makes the file a third of the size, and quicker to compress.
-    image = image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+    image = image.convert("RGB")
+    sample = image.resize((image.width // 2, image.height // 2), Image.Resampling.NEAREST)
+    image = image.quantize(
+        palette=sample.quantize(method=Image.Quantize.FASTOCTREE), dither=Image.Dither.NONE
+    )
     image.putpalette([255 if value > 250 else value for value in image.getpalette() or ()])
     png = io.BytesIO()
     image.save(png, "png", compress_level=4, dpi=(_DPI, _DPI))

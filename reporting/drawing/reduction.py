@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from twicefit.formulas.common.arrays import Floats, Integers
+from twicefit.formulas.common.arrays import Floats, Integers, runs
 from twicefit.reporting.document.plots import Axis, Band, Layer, Line, Panel, Plot, Points
 
 DENSITY_NOTE = (
@@ -41,9 +41,9 @@ class _Binned:
     @classmethod
     def of(cls, values: Floats, count: int) -> "_Binned":
         extremes = np.array([values.argmin(), values.argmax()])
-        edges, bins = _edges(values[extremes].astype(float), count), np.empty(len(values), np.int16)
+        edges, bins = _edges(values[extremes].astype(float), count), np.empty(len(values), np.int8)
         per_unit = count / (edges[-1] - edges[0] or 1)
-        for chunk in _chunks(len(values)):
+        for chunk in runs(len(values), _CHUNK):
             bins[chunk] = (values[chunk] - edges[0]) * per_unit
         return cls(extremes, edges, bins)
 
@@ -83,8 +83,8 @@ def _reduced(panel: Panel, layer: Layer, binned_y: Callable[[Floats], _Binned]) 
         shown = _shown(layer, panel.x, panel.y)
         if not len(shown.x):
             return shown
-        y = binned_y(layer.y) if shown is layer else _Binned.of(shown.y, _ROWS)
-        return _cloud(shown, _Binned.of(shown.x, _COLUMNS), y)
+        rows = binned_y(layer.y) if shown is layer else _Binned.of(shown.y, _ROWS)
+        return _cloud(shown, _Binned.of(shown.x, _COLUMNS), rows)
     if isinstance(layer, Line) and len(layer.x) > 4 * _STRIPS:
         first, last = _strips(layer.x, layer.y)
         x, y = layer.x, layer.y
@@ -119,7 +119,8 @@ def _woven(*arrays: Floats) -> Floats:
 
 
 def _shown(points: Points, x_axis: Axis, y_axis: Axis) -> Points:
-    shown = np.isfinite(points.x) & np.isfinite(points.y)
+    shown = np.isfinite(points.x)
+    shown &= np.isfinite(points.y)
     for values, axis in ((points.x, x_axis), (points.y, y_axis)):
         if axis.limits:
             shown &= (values >= min(axis.limits)) & (values <= max(axis.limits))
@@ -127,11 +128,15 @@ def _shown(points: Points, x_axis: Axis, y_axis: Axis) -> Points:
 
 
 def _cloud(points: Points, x: _Binned, y: _Binned) -> Cloud:
-    cells, chunks = y.bins * _COLUMNS + x.bins, _chunks(len(x.bins))
-    counts = np.sum([np.bincount(cells[c], minlength=_ROWS * _COLUMNS) for c in chunks], axis=0)
+    def cells(chunk: slice) -> Integers:
+        return y.bins[chunk].astype(np.int16) * _COLUMNS + x.bins[chunk]
+
+    chunks, counts = runs(len(x.bins), _CHUNK), np.zeros(_ROWS * _COLUMNS, np.intp)
+    for chunk in chunks:
+        counts += np.bincount(cells(chunk), minlength=len(counts))
     around = sliding_window_view(np.pad(counts.reshape(_ROWS, _COLUMNS), 1), (3, 3))
     sparse = around.sum(axis=(2, 3)).ravel() <= _MOST_AROUND_ISOLATED
-    isolated = [np.flatnonzero(sparse.take(cells[chunk])) + chunk.start for chunk in chunks]
+    isolated = [np.flatnonzero(sparse.take(cells(chunk))) + chunk.start for chunk in chunks]
     kept = np.unique(np.concatenate([x.extremes, y.extremes, *isolated]))
     return Cloud(
         x=points.x[kept],
@@ -142,10 +147,6 @@ def _cloud(points: Points, x: _Binned, y: _Binned) -> Cloud:
         y_edges=y.edges,
         counts=np.where(sparse, 0, counts).reshape(_ROWS, _COLUMNS),
     )
-
-
-def _chunks(n: int) -> list[slice]:
-    return [slice(start, start + _CHUNK) for start in range(0, n, _CHUNK)]
 
 
 def _edges(values: Floats, count: int) -> Floats:

@@ -150,9 +150,11 @@ def _next_powers(residuals: Residuals) -> dict[Variable, Power]:
 def _powers_of_fitted(residuals: Residuals) -> list[Power]:
     if residuals.fitted is None or residuals.absorption:
         return []
-    fitted = residuals.fitted if residuals.spans_constant else residuals.rows.fitted
-    scale = max(fitted.max(), -fitted.min())
-    return [Power(fitted, exponent, scale=scale) for exponent in (2, 3)]
+    values, centre = residuals.fitted.values, residuals.fitted.centre
+    if not residuals.spans_constant:
+        values, centre = residuals.rows.fitted, 0.0
+    scale = max(values.max() - centre, centre - values.min())
+    return [Power(values, exponent, centre, scale) for exponent in (2, 3)]
 
 
 def _count_out_of_range(residuals: Residuals) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
+from twicefit.formulas.common.arrays import runs
 from twicefit.formulas.language.syntax import Function, Name
 from twicefit.formulas.language.trees import variable_text
 from twicefit.formulas.model.records import Model
@@ -36,16 +37,18 @@ class Normality:
 
 
 def check_normality(residuals: Residuals) -> Normality:
-    centred = residuals.unit - residuals.unit.mean()
-    squares = centred * centred
-    variance = float(squares.mean())
+    mean, totals = residuals.unit.mean(), np.zeros(3)
+    for rows in runs(residuals.n):
+        centred = residuals.unit[rows] - mean
+        squares = centred * centred
+        totals += squares.sum(), squares @ centred, squares @ squares
+    variance, third, fourth = (totals / residuals.n).tolist()
     if variance < NEGLIGIBLE:
         return Normality(verdict="cannot be judged")
-    skewness = float(squares @ centred) / residuals.n / variance**1.5
-    kurtosis = float(squares @ squares) / residuals.n / variance**2 - 3
+    skewness, kurtosis = third / variance**1.5, fourth / variance**2 - 3
     test = None
     if 3 <= residuals.n <= SHAPIRO_WILK_LIMIT:
-        statistic, p = stats.shapiro(centred)
+        statistic, p = stats.shapiro(residuals.unit - mean)
         test = ShapiroWilk(statistic=float(statistic), p_value=float(p))
 
     # Cochran's rule: averaging over 25 times the squared skewness makes an estimate near normal.

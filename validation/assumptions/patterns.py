@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
 
-from twicefit.formulas.common.arrays import Flags, Floats, Integers
+from twicefit.formulas.common.arrays import Flags, Floats, Integers, runs
 from twicefit.formulas.inference.influence import largest
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
@@ -18,9 +19,10 @@ from .residuals import Residuals
 MOST_PREDICTORS = 11
 MOST_LEVELS = 12
 _CELLS = 2048
-_BLOCK_ROWS = 32_768
 _QUANTILES, _TAIL = 200, 50
 _MOST_TAGS = 3
+_JITTER = (np.arange(997) * (5**0.5 - 1) / 2 % 1 - 0.5) * 0.5
+"""Evenly scattered without a random generator, so that a report is the same at every run."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -31,6 +33,20 @@ class Summaries:
     centres: Floats
     low: Floats
     high: Floats
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ByLevel(Summaries):
+    """Each level's mean residual, and one SD to either side."""
+
+    codes: Integers
+
+    @cached_property
+    def x(self) -> Floats:
+        """Each row's place, a little to one side of its level's."""
+        scattered = np.resize(_JITTER, len(self.codes))
+        scattered += self.codes
+        return scattered
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -63,8 +79,7 @@ class Patterns:
     """Times the square root of the weight, if any."""
     by_fitted: Trend
     by_row: Trend | None
-    by_predictor: dict[Variable, Trend | Summaries]
-    """For a factor, each level's mean and one SD either side."""
+    by_predictor: dict[Variable, Trend | ByLevel]
     n_predictors: int
     spread: Summaries
     """The standardized residuals' SD by fitted value, with 95% intervals."""
@@ -132,8 +147,7 @@ def _binned(x: Floats, *values: Floats | Flags) -> tuple[Floats, Floats, list[Fl
     n, low = len(x), x.min()
     step = (x.max() - low) / (_CELLS - 1)
     tallies = np.zeros((1 + len(values), _CELLS))
-    for start in range(0, n, _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
+    for rows in runs(n):
         # Shifted by an odd fraction, so that rounding never parts tied values such as midpoints.
         cells = ((x[rows] - low) * (1 / (step or 1)) + 0.4871).astype(np.intp)
         for tally, weights in zip(tallies, [None, *(v[rows] for v in values)], strict=True):
@@ -154,17 +168,18 @@ def _trend(x: Floats, errors: Floats) -> Trend:
     return Trend(x=x, positions=positions, means=totals / counts)
 
 
-def _by_level(factor: FactorVariable, errors: Floats) -> Summaries:
+def _by_level(factor: FactorVariable, errors: Floats) -> ByLevel:
     tallies = np.zeros((3, len(factor.levels)))
-    for start in range(0, len(errors), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
+    for rows in runs(len(errors)):
         codes, own = factor.codes[rows].astype(np.intp), errors[rows]
         tallies += [np.bincount(codes, each, len(factor.levels)) for each in (None, own, own * own)]
     counts, means = tallies[0], tallies[1] / tallies[0]
     squares = np.maximum(tallies[2] - counts * means**2, 0)
     sd = np.sqrt(squares / np.maximum(counts - 1, 1))
     positions = np.arange(len(counts), dtype=float)
-    return Summaries(positions=positions, centres=means, low=means - sd, high=means + sd)
+    return ByLevel(
+        positions=positions, centres=means, low=means - sd, high=means + sd, codes=factor.codes
+    )
 
 
 def _spread(positions: Floats, squares: Floats, counts: Floats) -> Summaries:

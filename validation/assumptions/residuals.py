@@ -1,10 +1,12 @@
 """What the checks share: a fit's rows in forms that neither units nor offsets can spoil."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.common.deviations import standard_deviation
 from twicefit.formulas.fit.answers import Rows
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.inference.influence import influence
@@ -20,6 +22,22 @@ NEGLIGIBLE = 1e-9
 
 LEAST_DF = 5
 """With fewer residual degrees of freedom, the residuals mirror the design more than the errors."""
+
+
+_HARMLESS_OFFSET = 100
+"""In standard deviations."""
+
+
+@dataclass(frozen=True, eq=False)
+class ZScores:
+    """Values that are brought to a mean of 0 and a mean square of 1 as they are looked up."""
+
+    values: Floats
+    centre: float
+    scale: float
+
+    def __getitem__(self, rows: slice) -> Floats:
+        return (self.values[rows] - self.centre) / self.scale
 
 
 class Residuals:
@@ -54,18 +72,17 @@ class Residuals:
         self.fitted = self.rows.remembered("fitted", self._fitted_z_scores)
         """None if the fitted values are all equal."""
 
-    def _fitted_z_scores(self) -> Floats | None:
-        # `rows.fitted` has lost digits to any large offset, so start again from the outcome.
-        # With fixed effects, each fitted value would hold a share of its own error.
-        outcome = self.model.outcome.values[:, 0]
-        centred = self.absorption.outcome if self.absorption else outcome - outcome.mean()
-        fitted = centred - self.rows.residuals
-        fitted -= fitted.mean()
-        length = np.linalg.norm(fitted)
-        if length <= 1e-7 * np.linalg.norm(centred):
+    def _fitted_z_scores(self) -> ZScores | None:
+        outcome, values = self.model.outcome.values[:, 0], self.rows.fitted
+        if self.absorption:  # With the effects, each fitted value would hold some of its own error.
+            outcome = self.absorption.outcome
+            values = outcome - self.rows.residuals
+        elif abs(values.mean()) > _HARMLESS_OFFSET * standard_deviation(values):
+            values = outcome - outcome.mean() - self.rows.residuals  # The offset has cost digits.
+        sd = standard_deviation(values)
+        if sd <= 1e-7 * standard_deviation(outcome):
             return None
-        fitted *= math.sqrt(self.n) / length
-        return np.asarray(fitted)
+        return ZScores(values, float(values.mean()), sd * math.sqrt(1 - 1 / self.n))
 
     def usable(self, values: Floats) -> Floats:
         """Leave out the rows of leverage 1. Where there are none, this makes no copy."""

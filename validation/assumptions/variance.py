@@ -1,13 +1,13 @@
 """Does the residuals' spread vary, and does that change the standard errors?"""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from twicefit.formulas.common.arrays import Flags, Floats
+from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.covariance import Covariance, CovarianceKind
 from twicefit.formulas.fit.protocols import Inference
@@ -48,12 +48,10 @@ class EqualVariance:
 
 
 def check_equal_variance(residuals: Residuals) -> EqualVariance:
-    squares = _centred_squares(residuals.standardized, residuals.is_usable)
-    on_columns = _Columns(residuals, _centred_squares(residuals.unit), squares)
-    breusch_pagan, of_standardized = on_columns.tests
+    regressions = _Regressions(residuals)
+    breusch_pagan, of_standardized, white = regressions.tests()
     if breusch_pagan is None:
         return EqualVariance(verdict="cannot be judged")
-    white, by_fitted = _on_fitted(residuals, squares)
     result = EqualVariance(verdict="no clear sign", breusch_pagan=breusch_pagan, white=white)
     if residuals.is_scant:
         return replace(result, verdict="cannot be judged")
@@ -65,7 +63,7 @@ def check_equal_variance(residuals: Residuals) -> EqualVariance:
     p = min(p_columns, 5 * _allowing_for_leverage(white, residuals))
     if p >= SUGGESTIVE:
         return result
-    predicted = on_columns.last_predicted() if p_columns == p else by_fitted()
+    predicted = regressions.by_columns() if p_columns == p else regressions.by_fitted()
     sd_ratio = _sd_ratio(residuals, predicted)
     is_classical = residuals.fit.errors.is_classical
     robust = robust_errors(residuals.fit) if is_classical else None
@@ -81,27 +79,53 @@ def check_equal_variance(residuals: Residuals) -> EqualVariance:
     return replace(result, verdict=verdict, is_detected=True, sd_ratio=shown, robust=robust)
 
 
-class _Columns:
-    """Regressions of centred outcomes on a constant and the model's unweighted columns."""
+class _Regressions:
+    """The regressions of the squared residuals, summed up in one pass over the rows.
 
-    def __init__(self, residuals: Residuals, *outcomes: Floats) -> None:
-        self._residuals, rank = residuals, residuals.rank
-        gram, totals = np.zeros((rank, rank)), np.zeros((1 + len(outcomes), rank))
+    Those on the model's unweighted columns miss spread that is widest at both ends or in the
+    middle. The one on the fitted values and their squares finds it.
+    """
+
+    def __init__(self, residuals: Residuals) -> None:
+        self._residuals, n, rank = residuals, residuals.n, residuals.rank
+        unit, standardized = residuals.unit, residuals.standardized
+        means = unit @ unit / n, standardized @ standardized / (residuals.is_usable.sum() or 1)
+        gram, sums = np.zeros((rank, rank)), np.zeros(rank)
+        on_columns, products = np.zeros((2, rank)), np.zeros((4, 4))
         for rows, block in self._blocks():
-            totals += np.array([np.ones(len(block)), *(each[rows] for each in outcomes)]) @ block
+            squares = unit[rows] ** 2 - means[0], standardized[rows] ** 2 - means[1]
+            stack = np.array([*squares, *self._of_fitted(rows)])
+            stack[1] *= residuals.is_usable[rows]
+            on_columns += stack[:2] @ block
+            products += stack @ stack.T
             if residuals.roots is not None:
-                gram += block.T @ block
+                gram, sums = gram + block.T @ block, sums + block.sum(axis=0)
         if residuals.roots is None:
-            gram, totals[0] = np.eye(rank), residuals.constant * math.sqrt(residuals.n)
-        sums, lengths = totals[0], np.sqrt(gram.diagonal())
-        centred = (gram - np.outer(sums, sums) / residuals.n) / np.outer(lengths, lengths)
-        self._whitening = inverse_root(centred) / lengths[:, None]
-        self._effects = totals[1:] @ self._whitening
-        self.tests = list(map(_n_r_squared, self._effects, outcomes))
+            gram, sums = np.eye(rank), residuals.constant * math.sqrt(n)
+        lengths = np.sqrt(gram.diagonal())
+        centred = (gram - np.outer(sums, sums) / n) / np.outer(lengths, lengths)
+        self._to_columns = inverse_root(centred) / lengths[:, None]
+        self._to_fitted = inverse_root(products[2:, 2:] / n) / math.sqrt(n)
+        self._effects = [*(on_columns @ self._to_columns), products[1, 2:] @ self._to_fitted]
+        self._variances = products.diagonal()[[0, 1, 1]] / n
 
-    def last_predicted(self) -> Floats:
-        slopes = self._whitening @ self._effects[-1]
+    def tests(self) -> list[ChiSquareTest | None]:
+        """Return n R² on the columns, plain and standardized, and then on the fitted values."""
+        return list(map(_n_r_squared, self._effects, self._variances))
+
+    def by_columns(self) -> Floats:
+        """Predict the squared standardized residuals, but for a constant."""
+        slopes = self._to_columns @ self._effects[1]
         return np.concatenate([block @ slopes for _, block in self._blocks()])
+
+    def by_fitted(self) -> Floats:
+        return np.asarray(self._to_fitted @ self._effects[2] @ self._of_fitted(slice(None)))
+
+    def _of_fitted(self, rows: slice) -> Floats:
+        if (fitted := self._residuals.fitted) is None:
+            return np.zeros((2, len(self._residuals.unit[rows])))
+        scores = fitted[rows]
+        return np.array([scores, scores * scores - 1])
 
     def _blocks(self) -> Iterator[tuple[slice, Floats]]:
         roots = self._residuals.roots
@@ -109,17 +133,9 @@ class _Columns:
             yield rows, basis if roots is None else basis / roots[rows, None]
 
 
-def _centred_squares(values: Floats, where: Flags | bool = True) -> Floats:
-    squares = values * values
-    squares -= squares.mean(where=where)
-    squares *= where
-    return squares
-
-
-def _n_r_squared(effects: Floats, centred: Floats) -> ChiSquareTest | None:
+def _n_r_squared(effects: Floats, variance: float) -> ChiSquareTest | None:
     if not len(effects):
         return None
-    variance = centred @ centred / len(centred)
     statistic = float(effects @ effects / variance) if variance > NEGLIGIBLE else 0.0
     return chi_square_test(statistic, len(effects))
 
@@ -131,23 +147,6 @@ def _allowing_for_leverage(test: ChiSquareTest | None, residuals: Residuals) -> 
     leverage = residuals.usable(residuals.rows.leverage)
     typical = float(leverage @ leverage / (leverage.sum() or 1))
     return chi_square_test(test.statistic * (1 - typical), test.df).p_value
-
-
-def _on_fitted(
-    residuals: Residuals, squares: Floats
-) -> tuple[ChiSquareTest | None, Callable[[], Floats]]:
-    """Find spread that is widest at both ends or in the middle, which Breusch-Pagan misses.
-
-    Return the test, and a function for the predicted squares, which only a finding needs.
-    """
-    if (fitted := residuals.fitted) is None:
-        return None, lambda: squares
-    columns = (fitted, _centred_squares(fitted))
-    gram = np.array([[one @ other for other in columns] for one in columns])
-    whitening = inverse_root(gram / residuals.n) / math.sqrt(residuals.n)
-    effects = np.array([column @ squares for column in columns]) @ whitening
-    linear, quadratic = whitening @ effects
-    return _n_r_squared(effects, squares), lambda: linear * columns[0] + quadratic * columns[1]
 
 
 def _sd_ratio(residuals: Residuals, predicted: Floats) -> float:

@@ -66,14 +66,14 @@ class UnusedColumns:
     """The unused columns in the analysed rows. Only the top of a long table is read unasked."""
 
     def __init__(self, table: Table, sample: Sample) -> None:
-        self._table, self._positions = table, sample.row_numbers - 1
+        self._table, self._numbers = table, sample.row_numbers
         n_top = max(_LEAST_TOP_ROWS, min(_MOST_TOP_ROWS, _TOP_CELLS // len(table.names)))
         self.is_short = sample.n_read <= n_top
-        self.is_on_top = self._positions < n_top
+        self.is_on_top = self._numbers <= n_top
         """For each analysed row."""
         names = _searched([name for name in table.names if name not in sample.columns])
         columns = readable(table if self.is_short else table.top(n_top), names, names)
-        self.top = take(columns, self._positions[self.is_on_top])
+        self.top = take(columns, self._numbers[self.is_on_top] - 1)
         self._whole = dict(self.top) if self.is_short else {}
 
     def whole(self, names: Sequence[str]) -> dict[str, Column]:
@@ -81,7 +81,7 @@ class UnusedColumns:
         names = names if self.is_short else names[:_MOST_LONG_COLUMNS]
         unread = [name for name in names if name not in self._whole]
         groups = [name for name in unread if not isinstance(self.top[name], NumericColumn)]
-        self._whole |= take(readable(self._table, unread, groups), self._positions)
+        self._whole |= take(readable(self._table, unread, groups), self._numbers - 1)
         return {name: self._whole[name] for name in names if name in self._whole}
 
 

@@ -1,7 +1,5 @@
 """The two diagnostic figures: where the residuals lie, and their shape, spread and influence."""
 
-import numpy as np
-
 from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.model.records import Model
@@ -34,8 +32,6 @@ RESIDUALS, DISTRIBUTION = "residuals", "residual_distribution"
 
 _ZERO = Rule(axis="y", at=0)
 _STANDARDIZED = Axis(label="Standardized Residual")
-_JITTER = (np.arange(997) * (5**0.5 - 1) / 2 % 1 - 0.5) * 0.5
-"""Evenly scattered without a random generator, so that a report is the same at every run."""
 
 
 def diagnostic_figures(patterns: Patterns, model: Model, names: Names) -> list[Figure]:
@@ -51,9 +47,7 @@ def residuals_figure(patterns: Patterns, model: Model, names: Names) -> Figure:
             panels.append(_trend_panel(pattern, patterns, x, y))
         elif isinstance(variable, FactorVariable):
             levels = tuple(names.level(variable, level) for level in variable.levels)
-            jittered = np.resize(_JITTER, model.sample.n)
-            jittered += variable.codes
-            layers = (_ZERO, Points(x=jittered, y=patterns.residuals), _intervals(pattern))
+            layers = (_ZERO, Points(x=pattern.x, y=patterns.residuals), _intervals(pattern))
             x = Axis(label=names.axis(variable), categories=levels)
             panels.append(Panel(x=x, y=y, layers=layers))
     if patterns.by_row:
