@@ -103,8 +103,9 @@ def main() -> None:
 def _leave(statuses: list[int]) -> None:
     """End without freeing every object in turn, which takes a tenth of a second."""
     if statuses:  # A crash leaves in the usual way.
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
+        for stream in (sys.stdout, sys.stderr):
+            if stream and not stream.closed:
+                stream.flush()
         os._exit(statuses[0])
 
 

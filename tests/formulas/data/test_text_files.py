@@ -310,3 +310,11 @@ def test_lists_of_ticked_boxes_are_not_taken_for_decimals(save):
 
 def test_plain_numbers_can_be_read_as_categories(save):
     assert read_cells(save(CLEAN), read_as="x=categories")["x"] == ["1200", "950", "31000"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("cell", ["plain", '"two\nlines"'])
+def test_quotes_in_the_header_say_nothing_of_the_rows(save, end, cell):
+    lines = ['"x","note, long"', *(f"{i},{cell if i == 250 else 'a'}" for i in range(300))]
+    table = open_table(save(end.join(lines) + end))
+    assert table.read(["x"])[0].values.tolist() == list(range(300))

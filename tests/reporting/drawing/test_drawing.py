@@ -9,8 +9,20 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
+import twicefit
 from support import sample_documents as sample
-from twicefit.reporting.document.plots import Axis, Band, Intervals, Line, Panel, Plot, Points, Tags
+from support.command import PENGUINS, run
+from twicefit.reporting.document.plots import (
+    Axis,
+    Band,
+    Intervals,
+    Line,
+    Panel,
+    Plot,
+    Points,
+    Tags,
+    is_alike,
+)
 from twicefit.reporting.drawing import canvas, draw, workers
 from twicefit.reporting.drawing.reduction import reduced, shows_density
 from twicefit.reporting.drawing.scales import scale
@@ -204,3 +216,35 @@ def test_a_worker_draws_the_same_ends_with_its_input_and_is_not_missed(monkeypat
         assert workers.draw_all([small])() == expected
     finally:
         workers.stop()
+
+
+@pytest.mark.parametrize("formula", ["body_mass_g ~ flipper_length_mm + species", "sex ~ island"])
+def test_the_command_draws_each_figure_once_and_as_the_api_does(formula, monkeypatch, tmp_path):
+    options = {"family": "binomial"} if formula.startswith("sex") else {}
+    twicefit.fit(formula, PENGUINS, **options).report(tmp_path / "api.md")
+    asked, ask = [], workers._ask
+    monkeypatch.setattr(workers, "_ask", lambda plot: asked.append(plot) or ask(plot))
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    workers.start(leave_a_core=True)
+    try:
+        flags = [f"--{name}={value}" for name, value in options.items()]
+        assert run("report", PENGUINS, formula, *flags, "-o", tmp_path / "command.md").status == 0
+    finally:
+        workers.stop()
+    by_api, by_command = (
+        [path.read_bytes() for path in sorted(tmp_path.glob(f"{name}*/*.png"))]
+        for name in ("api", "command")
+    )
+    assert by_command == by_api
+    assert len(asked) == len(by_api) > 1
+
+
+def test_a_plot_that_differs_in_one_number_or_word_is_not_taken_for_one_drawn_ahead():
+    def made(last=3.0, label="x"):
+        points = Points(x=np.array([1.0, 2.0, last]), y=np.ones(3))
+        return Plot(panels=(Panel(x=Axis(label=label), y=Axis(label="y"), layers=(points,)),))
+
+    assert is_alike(made(), made())
+    assert not is_alike(made(), made(last=3.1))
+    assert not is_alike(made(), made(label="z"))
+    assert not is_alike(made(), Plot(panels=made().panels * 2))

@@ -95,3 +95,28 @@ def test_newey_west_matches_r():
     assert [row.std_error for row in rows] == pytest.approx(
         [0.540241829086205, 0.001444549497014], rel=1e-10
     )
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+def test_a_long_fit_reports_the_same_without_ever_holding_its_basis(weights, monkeypatch):
+    rng, n = np.random.default_rng(4), 20_000
+    x, g = rng.normal(1e4, 5, n), rng.choice(list("abc"), n)
+    y = x + (g == "b") + rng.normal(size=n) * np.exp((x - 1e4) / 40) + 9 * (np.arange(n) == 9000)
+    data = {"x": x, "g": g, "w": rng.uniform(1, 3, n), "y": y}
+
+    def numbers():
+        result = twicefit.fit("y ~ x + g", data, weights=weights)
+        flat = pd.json_normalize(result.to_dict()["diagnostics"]).select_dtypes("number")
+        return flat.iloc[0].to_dict(), result.analysis.fit
+
+    expected, held = numbers()
+    monkeypatch.setattr(standard_design, "MOST_CELLS_HELD", 100)
+    found, fit = numbers()
+    assert found == pytest.approx(expected, rel=1e-7, abs=1e-12)
+    assert not isinstance(fit.rows().basis_at, np.ndarray)
+    assert "basis" not in vars(fit.rows())
+
+    omitted, chosen = np.array([3, 9000]), np.array([9000, 2, 19_999])
+    rows, expected = fit.without(omitted).rows(), held.without(omitted).rows().basis
+    np.testing.assert_allclose(rows.basis_at[chosen], expected[chosen], atol=1e-12)
+    np.testing.assert_allclose(rows.basis, expected, atol=1e-12)
