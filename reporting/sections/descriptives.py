@@ -15,8 +15,9 @@ from twicefit.reporting.document.text import Text, Words, cite, join, say, serie
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.correlation import r_interval, r_value
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.nouns import centre_of
 from twicefit.reporting.style.prose import the
-from twicefit.reporting.style.units import amount
+from twicefit.reporting.style.units import beside, spoken
 
 from .overview_tables import (
     count_rows,
@@ -71,9 +72,12 @@ def descriptive_blocks(
 
 
 def mean_and_sd(moments: Moments, yardstick: Moments, unit: str | None) -> Text:
-    places = places_for(yardstick.sd)
-    mean = amount(apa.fixed(moments.mean, places), unit)
-    return say("{mean} ({sd})", mean=mean, sd=apa.stat("*SD*", apa.fixed(moments.sd or 0, places)))
+    return _with_sd(moments.mean, moments.sd or 0, places_for(yardstick.sd), unit)
+
+
+def _with_sd(mean: float, sd: float, places: int, unit: str | None) -> Text:
+    spread = apa.stat("*SD*", beside(apa.fixed(sd, places), unit))
+    return say("{mean} ({sd})", mean=spoken(apa.fixed(mean, places), unit), sd=spread)
 
 
 def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Text:
@@ -81,12 +85,12 @@ def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Te
     low, high = range_cells(model.outcome, moments, names)
     mean, sd = mean_cells(model.outcome, moments, moments, names)
     return say(
-        "Overall, {outcome} ranged from {low} to {high} ({mean}, {sd}).",
-        outcome=the(names.variable(model.outcome)),
-        low=amount(low, unit) if amount(low, unit).endswith(low) else low,
-        high=amount(high, unit),
-        mean=apa.stat("*M*", mean),
-        sd=apa.stat("*SD*", sd),
+        "Overall, the {centre} was {mean} ({sd}), and values ranged from {low} to {high}.",
+        centre=centre_of(names.variable(model.outcome)),
+        mean=spoken(mean, unit),
+        sd=apa.stat("*SD*", beside(sd, unit)),
+        low=low if spoken(low, unit).startswith(f"{low} ") else spoken(low, unit),
+        high=spoken(high, unit),
     )
 
 
@@ -100,14 +104,12 @@ def _moderator_means(model: Model, described: Descriptives, names: Names) -> Ite
             continue
         places, unit = places_for(described.moments[0].sd), names.unit_of(model.outcome)
         means = [
-            f"{amount(apa.fixed(group.mean, places), unit)} ("
-            + apa.stat("*SD*", apa.fixed(group.sd or 0, places))
-            + ") "
-            + names.where(factor, group.level)
+            _with_sd(group.mean, group.sd or 0, places, unit)
+            + f" {names.where(factor, group.level)}"
             for group in (groups[i] for i in factor.display_order)
         ]
-        outcome = names.variable(model.outcome)
-        yield say("The observed mean of {y} was {means}.", y=the(outcome), means=series(means))
+        centre = centre_of(names.variable(model.outcome))
+        yield say("The observed {centre} was {means}.", centre=centre, means=series(means))
 
 
 def _is_worth_splitting(split: ByGroup) -> bool:
@@ -167,9 +169,9 @@ def by_group_table(
     lost: Words = ""
     if any(arm.n_missing for arm in arms):
         lost = say(
-            "Exclusions for missing values were {counts}.",
+            "The number excluded for missing data was {counts}.",
             counts=series(
-                f"{apa.count(arm.n_missing or 0)} of {apa.count(arm.n + (arm.n_missing or 0))} "
+                f"{apa.count(arm.n_missing or 0)} (of {apa.count(arm.n + (arm.n_missing or 0))}) "
                 + names.where(split.factor, arm.level)
                 for arm in arms
             ),

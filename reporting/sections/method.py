@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from twicefit.formulas.inference.descriptives import Descriptives
 from twicefit.formulas.inference.overview import is_event
-from twicefit.formulas.inference.predictors import Groups
 from twicefit.formulas.language.syntax import Function, Name, Polynomial, Spline
 from twicefit.formulas.language.trees import layers, variable_text
 from twicefit.formulas.model.records import Model, Term
@@ -27,8 +26,9 @@ from .mediation.wording import PathWording
 from .panel import absorbed_columns, effects_phrase, nesting_sentence, panel_sentences, size_range
 from .procedures import procedure_sentences
 from .references import MEDIATION, ROBUST, with_source
-from .results.designs import design_name, is_ancova, is_anova, is_two_groups
+from .results.designs import design_name, is_anova, is_two_groups
 from .results.model import added_terms
+from .results.titles import compared_and_adjusted
 from .results.voice import Voice
 from .standard_errors import reason_for_errors
 
@@ -191,19 +191,6 @@ def _is_t_test(fit: AnyCheckedFit, voice: Voice) -> bool:
     return (
         is_two_groups(voice) and not fit.errors.allows_dependence and not fit.model.sample.weights
     )
-
-
-def compared_and_adjusted(voice: Voice) -> tuple[list[str], list[str]]:
-    """Name the factors of an analysis of variance or covariance, and its covariates."""
-    predictors = voice.findings.predictors
-    central = [
-        p for each in voice.findings.passages if each.is_central for p in each.topic.predictors
-    ]
-    factors = [each for each in predictors if isinstance(each, Groups)]
-    if is_ancova(voice):  # A number is a covariate, however central it is.
-        factors = [each for each in factors if each in central] or factors
-    others = [each for each in predictors if each not in factors]
-    return list(voice.listed(factors)), list(voice.listed(others))
 
 
 def _t_test(fit: AnyCheckedFit, voice: Voice) -> Text:

@@ -12,6 +12,7 @@ from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names, with_unit
+from twicefit.reporting.style.nouns import bare
 from twicefit.reporting.style.stars import stars, stars_note
 
 _MOST_WITH_RANGE = 5
@@ -113,7 +114,7 @@ def means_table(
     rows = [*count_rows([outcome], names), *rows, *count_rows([others], names)]
     headings = [Heading("Variable"), *(Heading(say(symbol)) for symbol in symbols)]
     if len(against) == 1:
-        first = names.variable(overview.variables[against[0]])
+        first = bare(names.variable(overview.variables[against[0]]))
         headings.append(Heading(say("*r* with {first}", first=first)))
     else:
         headings += [Heading(str(place + 1), spanner=say("*r*")) for place in range(len(against))]
@@ -122,9 +123,13 @@ def means_table(
         title="Descriptive Statistics and Correlations" if against else "Descriptive Statistics",
         headings=tuple(headings),
         rows=tuple(rows),
-        note=note,
+        note=join([note, _untested(overview) if against else None]),
         specific_notes=stars_note(rows),
     )
+
+
+def _untested(overview: Overview) -> str:
+    return "" if overview.correlations_are_tested else "Correlations are descriptive only."
 
 
 def _untransformed(overview: Overview, position: int) -> int | None:
@@ -144,7 +149,7 @@ def range_cells(variable: NumericVariable, moments: Moments, names: Names) -> li
     if _is_date(variable, names):
         return [apa.date(end) for end in ends]
     places = 0 if all(end.is_integer() for end in ends) else places_for(moments.sd)
-    return [apa.ungrouped(apa.fixed(end, places), *ends) for end in ends]
+    return [apa.ungrouped(apa.nonzero(end, places), *ends) for end in ends]
 
 
 def correlation_table(overview: Overview, names: Names, note: Words) -> Table:
@@ -152,7 +157,7 @@ def correlation_table(overview: Overview, names: Names, note: Words) -> Table:
     rows = [
         Row(
             (
-                f"{place + 1}. {apa.capitalized(names.variable(overview.variables[j]))}",
+                f"{place + 1}. {apa.capitalized(bare(names.variable(overview.variables[j])))}",
                 *(_correlation_cell(overview, i, j) for i in against[: place + 1]),
             )
         )
@@ -163,7 +168,7 @@ def correlation_table(overview: Overview, names: Names, note: Words) -> Table:
         title="Correlations",
         headings=(Heading("Variable"), *(Heading(str(i + 1)) for i in range(len(against)))),
         rows=tuple(rows),
-        note=note,
+        note=join([note, _untested(overview)]),
         specific_notes=stars_note(rows),
     )
 

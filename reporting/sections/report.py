@@ -5,7 +5,7 @@ from dataclasses import replace
 from twicefit.reporting.document.arrangement import handed_in, supplements, without_advice
 from twicefit.reporting.document.assembly import procedures_in, walk
 from twicefit.reporting.document.blocks import Block, Bullets, Document, Paragraph, Section, Verdict
-from twicefit.reporting.document.text import Text, join, series, styled, using
+from twicefit.reporting.document.text import Text, join, styled, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.validation.analysis import linear_only
@@ -18,14 +18,14 @@ from .data_file import file_remarks
 from .descriptives import descriptive_blocks
 from .hypothesis_tests import test_blocks
 from .mediation import mediation_name, mediation_section, mediation_summary
-from .method import aliasing, compared_and_adjusted, method_section, notes_to_author
+from .method import aliasing, method_section, notes_to_author
 from .predictions import prediction_blocks
 from .references import references_section
 from .reproduction import agreement_line, cross_check_section, rerun_section
 from .resampling import bootstrap_blocks, permutation_blocks
 from .results import fragile_findings, results_blocks, summary_lines, summary_opening
-from .results.designs import design_name, is_anova, is_two_groups
-from .results.model import model_name
+from .results.designs import is_anova, is_two_groups
+from .results.titles import paper_title
 from .results.voice import Voice
 from .standard_errors import classical_blocks, reason_for_errors
 from .styles import Shape, Subject, in_style
@@ -103,13 +103,7 @@ def finding_lines(subject: Subject, room: int) -> list[Text]:
 def model_title(subject: Subject) -> str:
     if mediation := subject.analysis.mediation:
         return apa.title_case(mediation_name(mediation, subject.names))
-    voice = Voice(subject.analysis.findings, subject.names)
-    title = model_name(voice)
-    factors, covariates = compared_and_adjusted(voice)
-    if kind := design_name(voice) or ("comparison" if is_two_groups(voice) else None):
-        title = f"{kind} of {voice.outcome} by {series(factors)}"
-        title += f", adjusting for {series(covariates)}" if covariates else ""
-    return apa.title_case(title)
+    return apa.title_case(paper_title(Voice(subject.analysis.findings, subject.names)))
 
 
 def checks_context(subject: Subject) -> Context:

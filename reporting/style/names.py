@@ -31,6 +31,9 @@ _SAYS_NOTHING_ALONE = re.compile(
 _IS_A_SENTENCE = re.compile(
     r".* .*[?!].*|.*[a-z]{3}\. [A-Z].* .*|(\S+ ){3,}\S*[a-z]{2}\.|(\S+ ){10,}.*", re.S
 )
+_UNIT_IN_WORDS = re.compile(
+    r"(?<![^ ])(?![a-z]?(mol|cal|bar|sec)s?\b)(?=\w*[aeiouy])([a-z]{4,}|day|ton|egg|car)(?![^ -])"
+)
 _CODE_BEFORE_WORD = re.compile(r"\d_(?=[a-zA-Z]{2})")
 # A name that holds one of these need not mean what its other words do: "survival without relapse".
 _TURNS_MEANING = {"no", "not", "non", "without", "free", "from", "of", "or", "vs", "vs.", "versus"}
@@ -276,7 +279,7 @@ class Names:
         return with_unit(capitalized(self.variable(variable)), self.unit_of(variable))
 
     def axis(self, variable: Variable) -> str:
-        return with_unit(title_case(self.variable(variable)), self.unit_of(variable))
+        return axis_label(self.variable(variable), self.unit_of(variable))
 
     def term(self, term: Term) -> str:
         return product([self.variable(each) for each in term.variables]) or "intercept"
@@ -403,6 +406,16 @@ def product(names: Sequence[str]) -> str:
 
 def with_unit(name: str, unit: str | None) -> str:
     return f"{name} ({unit})" if unit else name
+
+
+def axis_label(name: str, unit: str | None) -> str:
+    """Put a name and its unit in title case, but for the unit's symbols.
+
+    >>> [axis_label("the dose", unit) for unit in ("grams per day", "mmol/L", "kcal per kg")]
+    ['Dose (Grams per Day)', 'Dose (mmol/L)', 'Dose (kcal per kg)']
+    """
+    cased = unit and _UNIT_IN_WORDS.sub(lambda word: word[0].capitalize(), unit)
+    return with_unit(title_case(bare(name)), cased)
 
 
 def _levels(variable: Variable) -> tuple[str, ...]:

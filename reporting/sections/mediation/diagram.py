@@ -60,7 +60,7 @@ def path_diagram(words: PathWording) -> Figure | None:
     told = (f"{_route(arrow)}, {', '.join(arrow.lines)}" for arrow in diagram.arrows)
     return Figure(
         key="mediation_diagram",
-        title=apa.title_case(f"path diagram from {words.predictor} to {words.outcome}"),
+        title=apa.title_case(f"diagram of the paths from {words.predictor} to {words.outcome}"),
         plot=Plot(diagram=diagram),
         alt=f"A path diagram with these arrows: {'; '.join(told)}.",
         note=_note(words, at),

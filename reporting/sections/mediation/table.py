@@ -64,7 +64,7 @@ def _path_row(words: PathWording, path: Path) -> Row:
     places = words.decimals[path]
     cells = (
         _label(f"{source} → {target}", details),
-        apa.fixed(row.estimate, places),
+        apa.estimate(row, places),
         apa.fixed(row.std_error, places),
         *apa.limits(row, places),
         "" if path.standardized is None else apa.fixed(path.standardized),

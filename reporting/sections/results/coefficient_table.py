@@ -21,7 +21,8 @@ from twicefit.reporting.style.prose import sentence, some_of, the
 from .estimate_tables import DASH, StatisticColumns, dash_note, estimate_cells, unadjusted_note
 from .keys import wordings
 from .logistic import table_note
-from .model import change_statistics, model_name, overall_test, r_squared, step_decimals
+from .model import change_statistics, overall_test, r_squared, step_decimals
+from .titles import model_name
 from .voice import Voice
 
 _WITHHELD: dict[Withholding, str] = {
@@ -146,7 +147,7 @@ def _cells(
     if has_beta:
         beta.append("" if size.beta is None else apa.fixed(size.beta))
     if voice.findings.is_perfect:
-        return [apa.fixed(row.estimate, places), *beta]
+        return [apa.estimate(row, places), *beta]
     return [*estimate_cells(row, places), *beta, *tests.cells(voice, row)]
 
 

@@ -231,7 +231,7 @@ def slopes_table(voice: Voice, key: str, slopes: Sequence[Effect]) -> Table:
 def estimate_cells(row: Estimate, places: int) -> list[str]:
     """Return an estimate, its SE and its limits."""
     limits = (DASH, DASH) if row.statistic is None else apa.limits(row, places)
-    return [apa.fixed(row.estimate, places), apa.fixed(row.std_error, places), *limits]
+    return [apa.estimate(row, places), apa.fixed(row.std_error, places), *limits]
 
 
 def probes_table(voice: Voice, key: str, found: Interaction) -> Table:

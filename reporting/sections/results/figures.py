@@ -28,7 +28,7 @@ from twicefit.reporting.document.plots import (
 )
 from twicefit.reporting.document.text import Text, cite, join, say, series
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.names import with_unit
+from twicefit.reporting.style.names import axis_label
 
 from .framing import framed, hides_bands
 from .voice import Voice
@@ -71,8 +71,10 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     subject = voice.mean("outcome", adjusted=is_adjusted) if is_means else voice.outcome
     if voice.is_logistic and not is_means:
         subject = voice.mean("outcome")
+    title = f"{subject} by {by}"
     if view.cases_are_adjusted and not is_means:
-        subject = f"adjusted {subject}"
+        others = voice.listed(p for p in voice.findings.predictors if p is not view.along)
+        title += f", adjusted for {others[0] if len(others) == 1 else 'the other predictors'}"
     held = voice.adjustment(shown) if is_means else voice.held(shown)
     if view.without or (is_means and not is_adjusted):
         held = Text()
@@ -81,7 +83,7 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     marks = _means_note(voice) if is_means else _lines_note(voice, view, panels)
     return Figure(
         key=key,
-        title=apa.title_case(f"{subject} by {by}"),
+        title=apa.title_case(title),
         plot=Plot(panels=tuple(panels), columns=min(len(panels), 2)),
         alt=f"{drawn} of {voice.outcome} by {by}. {marks}",
         note=join(
@@ -188,7 +190,7 @@ def _label(voice: Voice, trace: Trace) -> str | None:
 
 def _axis_name(voice: Voice, predictor: Groups | Quantity, where: str = "") -> str:
     unit = voice.source_unit(predictor)
-    return _within(with_unit(apa.title_case(voice.source(predictor)), unit), where)
+    return _within(axis_label(voice.source(predictor), unit), where)
 
 
 def _outcome_axis(voice: Voice, *, is_adjusted: bool = False) -> Axis:

@@ -10,7 +10,8 @@ from twicefit.reporting.document.blocks import Figure, Table
 from twicefit.reporting.document.plots import Axis, Intervals, Line, Panel, Plot, Points, Rule
 from twicefit.reporting.document.text import Text, Words, cite, join, say
 from twicefit.reporting.style import apa, units
-from twicefit.reporting.style.names import with_unit
+from twicefit.reporting.style.names import axis_label
+from twicefit.reporting.style.nouns import bare
 from twicefit.reporting.style.prose import sentence, some_of
 
 from .estimate_tables import effects_table, unadjusted_note
@@ -134,7 +135,7 @@ def _event_figure(voice: Voice, found: DifferenceInDifferences, key: str) -> Fig
     horizontal = len(levels) > _MOST_UPRIGHT
     positions = np.array([levels.index(each.at[0]) for each in found.effects], dtype=np.float64)
     unit = voice.change_unit(sizes[0])
-    change = Axis(label=with_unit("Difference in Differences", None if unit == "units" else unit))
+    change = Axis(label=axis_label("difference in differences", None if unit == "units" else unit))
     periods = Axis(
         label=apa.title_case(voice.predictor(found.periods)),
         categories=tuple(apa.capitalized(voice.cell(each)) for each in levels),
@@ -167,8 +168,8 @@ def _event_figure(voice: Voice, found: DifferenceInDifferences, key: str) -> Fig
 
 def _residual_axis(voice: Voice, variable: Variable) -> Axis:
     unit = voice.names.unit_of(variable)
-    name = apa.title_case(f"residual {voice.names.variable(variable)}")
-    return Axis(label=with_unit(name, unit and units.of_a_difference(unit)))
+    name = f"residual {bare(voice.names.variable(variable))}"
+    return Axis(label=axis_label(name, unit and units.of_a_difference(unit)))
 
 
 def _net_figure(voice: Voice, passage: Passage, key: str) -> Figure:

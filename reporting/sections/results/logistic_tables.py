@@ -147,4 +147,4 @@ def _method(voice: Voice) -> Text:
         return say(
             "These are likelihood-ratio tests, so *p* can differ from that of a coefficient’s *z*."
         )
-    return say("These are Wald tests, from standard errors that are {errors}.", errors=voice.errors)
+    return say("These are Wald tests. Standard errors are {errors}.", errors=voice.errors)

@@ -10,6 +10,7 @@ from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import marked, unmarked
 from twicefit.reporting.style.prose import some_of
+from twicefit.reporting.style.standard_errors import short_name
 
 from .designs import design_name, has_no_coefficient_table, is_factorial_design
 from .estimate_tables import DASH, dash_note, df_cell, test_cells
@@ -179,11 +180,11 @@ def _wald_note(voice: Voice, tests: Sequence[JointTest]) -> Text:
         return Text()
     df = _shared_error_df(tests)
     return say(
-        "{statistic} is not a ratio of mean squares but a Wald test{df}, from standard errors "
-        "that are {errors}.",
+        "{statistic} is a Wald statistic based on {errors} standard errors{df}, not a ratio of "
+        "mean squares.",
         statistic=say(apa.test_symbol(tests[0])),
-        df=say(" with error *df* = {df}", df=df) if df else "",
-        errors=voice.errors,
+        errors=short_name(voice.findings.errors),
+        df=say(" (error *df* = {df})", df=df) if df else "",
     )
 
 
