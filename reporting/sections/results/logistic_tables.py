@@ -53,7 +53,7 @@ def _marginal_effects_table(voice: Voice) -> Table:
             [
                 f"Estimates are marginal effects, averaged over the {voice.names.cases}"
                 + (", with the other predictors as observed." if voice.has_covariates else "."),
-                "For a numeric predictor, the estimate is the mean slope of the probability."
+                "For a numeric predictor, the estimate is the average slope of the probability."
                 if has_slopes
                 else None,
                 "None is given for " + some_of(absent, "predictor", conjunction="or") + "."
@@ -75,8 +75,7 @@ def _label(voice: Voice, effect: MarginalEffect) -> str:
         this, that = map(voice.cell, effect.between)
         return apa.capitalized(voice.names.compared(predictor.variable, this, that))
     if predictor.has_one_slope:
-        # Over a long step the probability changes by less than its slope suggests.
-        return f"Slope for {voice.increment(predictor)}"
+        return "Per " + voice.increment(predictor).removeprefix("each ")
     return apa.capitalized(f"{voice.predictor(predictor)}, per unit along the curve")
 
 

@@ -174,9 +174,7 @@ def test_a_trial_s_outcomes_share_one_table_by_arm(tmp_path):
     means = means.loc[["placebo", "drug"]]
     printed = {row.cells[0].lower(): [float(c) for c in row.cells[1::2]] for row in table.rows}
     assert printed == {name: pytest.approx(list(means[name]), abs=0.0051) for name in means}
-    assert "Exclusions for missing values were 2 of 45 in the placebo arm and 2 of 45" in str(
-        table.note
-    )
+    assert "missing data was 2 (of 45) in the placebo arm and 2 (of 45)" in str(table.note)
     assert [each.key for each in blocks(trial, Table)] == ["descriptives", "comparison"]
 
 

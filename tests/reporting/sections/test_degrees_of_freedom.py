@@ -45,7 +45,7 @@ def test_one_fractional_df_stays_in_the_heading():
     found = fit_with(itertools.repeat(21.6531))
     assert headings(found, "coefficients")[-2:] == ["t(21.65)", "p"]
     assert headings(found, "contrasts: g")[-2] == "t(21.65)"
-    assert "error df = 21.65," in str(found.blocks(Table)["terms"].note)
+    assert "error df = 21.65)" in str(found.blocks(Table)["terms"].note)
     assert "F(2, 21.65)" in found.text("g")
 
 

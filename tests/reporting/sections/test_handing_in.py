@@ -39,7 +39,7 @@ def test_an_analysis_of_variance_has_main_effects_and_no_table_of_dummies():
     assert str(conformity.document.title).startswith("Analysis of Variance of Conformity by")
     assert "descriptives" not in [each.key for each in blocks(conformity, Table)]
     # R: mean(carData::Moore$conformity) is 12.133, and its SD 5.242.
-    assert "ranged from 4 to 24 (M = 12.13, SD = 5.24)" in conformity.apa("descriptives")
+    assert "12.13 (SD = 5.24), and values ranged from 4 to 24" in conformity.apa("descriptives")
 
 
 def test_the_method_gives_the_steps_and_the_degree_of_a_curve():
