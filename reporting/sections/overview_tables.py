@@ -12,7 +12,6 @@ from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names, with_unit
-from twicefit.reporting.style.nouns import bare
 from twicefit.reporting.style.stars import stars, stars_note
 
 _MOST_WITH_RANGE = 5
@@ -114,7 +113,7 @@ def means_table(
     rows = [*count_rows([outcome], names), *rows, *count_rows([others], names)]
     headings = [Heading("Variable"), *(Heading(say(symbol)) for symbol in symbols)]
     if len(against) == 1:
-        first = bare(names.variable(overview.variables[against[0]]))
+        first = names.variable(overview.variables[against[0]])
         headings.append(Heading(say("*r* with {first}", first=first)))
     else:
         headings += [Heading(str(place + 1), spanner=say("*r*")) for place in range(len(against))]
@@ -157,7 +156,7 @@ def correlation_table(overview: Overview, names: Names, note: Words) -> Table:
     rows = [
         Row(
             (
-                f"{place + 1}. {apa.capitalized(bare(names.variable(overview.variables[j])))}",
+                f"{place + 1}. {apa.capitalized(names.variable(overview.variables[j]))}",
                 *(_correlation_cell(overview, i, j) for i in against[: place + 1]),
             )
         )

@@ -411,11 +411,11 @@ def with_unit(name: str, unit: str | None) -> str:
 def axis_label(name: str, unit: str | None) -> str:
     """Put a name and its unit in title case, but for the unit's symbols.
 
-    >>> [axis_label("the dose", unit) for unit in ("grams per day", "mmol/L", "kcal per kg")]
+    >>> [axis_label("dose", unit) for unit in ("grams per day", "mmol/L", "kcal per kg")]
     ['Dose (Grams per Day)', 'Dose (mmol/L)', 'Dose (kcal per kg)']
     """
     cased = unit and _UNIT_IN_WORDS.sub(lambda word: word[0].capitalize(), unit)
-    return with_unit(title_case(bare(name)), cased)
+    return with_unit(title_case(name), cased)
 
 
 def _levels(variable: Variable) -> tuple[str, ...]:

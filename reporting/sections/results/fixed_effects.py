@@ -11,7 +11,6 @@ from twicefit.reporting.document.plots import Axis, Intervals, Line, Panel, Plot
 from twicefit.reporting.document.text import Text, Words, cite, join, say
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.names import axis_label
-from twicefit.reporting.style.nouns import bare
 from twicefit.reporting.style.prose import sentence, some_of
 
 from .estimate_tables import effects_table, unadjusted_note
@@ -168,7 +167,7 @@ def _event_figure(voice: Voice, found: DifferenceInDifferences, key: str) -> Fig
 
 def _residual_axis(voice: Voice, variable: Variable) -> Axis:
     unit = voice.names.unit_of(variable)
-    name = f"residual {bare(voice.names.variable(variable))}"
+    name = f"residual {voice.names.variable(variable)}"
     return Axis(label=axis_label(name, unit and units.of_a_difference(unit)))
 
 
