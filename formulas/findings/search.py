@@ -93,7 +93,7 @@ class Findings:
     """The author's own."""
     has_focal: bool
     is_balanced: bool
-    """Its predictors are groups, crossed in cells of one size, so adjusting changes no mean."""
+    """Its predictors are groups, and so evenly crossed that adjusting changes no mean."""
     bent: tuple[str, ...]
     """The data columns along which the model's form clearly fails."""
     sensitivity: Sensitivity | None

@@ -54,6 +54,11 @@ class Outcome:
             return cls(kind="probability")
         return cls(kind="two codes" if is_labelled and pair and pair[1] - pair[0] == 1 else "plain")
 
+    @property
+    def centre_scale(self) -> SizeScale:
+        """What a test of groups compares: their odds, geometric means or means."""
+        return _CHANGES[self.kind] if self.logarithm else "outcome"
+
     def for_sizes_up_to(self, sizes: Iterable[float]) -> "Outcome":
         """Keep a set of estimates on the log scale if one of them would be too large to read."""
         largest = max(sizes, default=0) * self.log_of_base

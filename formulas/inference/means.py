@@ -59,14 +59,20 @@ def adjusted_means(fit: Inference, outcome: Outcome, factors: Sequence[Groups]) 
 
 
 def is_balanced(model: Model, predictors: Sequence[Predictor]) -> bool:
-    groups = [each for each in predictors if isinstance(each, Groups)]
-    if not groups or len(groups) < len(predictors) or model.absorbed or model.sample.weights:
+    """Say whether any two terms are crossed in cells of one size, as even a Latin square's are."""
+    groups = {each.variable: each for each in predictors if isinstance(each, Groups)}
+    if not groups or set(groups) != set(model.variables) or model.absorbed or model.sample.weights:
         return False
-    shape = [len(each.levels) for each in groups]
-    if model.sample.n % prod(shape):
+    crossings = {frozenset(a.variables + b.variables) for a, b in combinations(model.terms, 2)}
+    return all(_are_equal([groups[v] for v in each], model.sample.n) for each in crossings)
+
+
+def _are_equal(factors: Sequence[Groups], n: int) -> bool:
+    shape = [len(each.levels) for each in factors]
+    if n % prod(shape):
         return False
-    counts = np.bincount(np.ravel_multi_index([each.codes for each in groups], shape))
-    return bool((counts == model.sample.n // prod(shape)).all())
+    counts = np.bincount(np.ravel_multi_index([each.codes for each in factors], shape))
+    return bool((counts == n // prod(shape)).all())
 
 
 def are_observed(means: Sequence[Mean]) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 from twicefit.formulas.common.deviations import deviation_products
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.answers import Estimate
-from twicefit.formulas.fit.derivations import Size
+from twicefit.formulas.fit.derivations import Rescaling, Size
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.model.coding import design_columns
 from twicefit.formulas.model.records import INTERCEPT, DesignColumn, Model, Term
@@ -34,6 +34,8 @@ class Reversal:
     """The step that had the other sign; None for the predictor alone."""
     odds_ratio: Size | None
     change: Change
+    quoted_ratio: Size | None
+    """The odds ratio for the step that the text takes."""
 
     def flat(self) -> dict[str, Any]:
         ratios = {self.before.term: self.odds_ratio} if self.odds_ratio else {}
@@ -42,7 +44,7 @@ class Reversal:
 
 
 def reversal(
-    fits: Sequence[Inference], column: DesignColumn, wanted: Collection[Change]
+    fits: Sequence[Inference], column: DesignColumn, wanted: Collection[Change], increment: float
 ) -> Reversal | None:
     """Look for another sign in the earlier steps, the latest first, then at the predictor alone."""
     *earlier, last = fits
@@ -57,7 +59,8 @@ def reversal(
         if change is None or change not in kinds:
             return None
         ratio = odds_ratios(fit).get(row.term)
-        return Reversal(before=row, step=step, odds_ratio=ratio, change=change)
+        quoted = ratio and fit.derive(Rescaling(row, "ratio", increment, "log"))
+        return Reversal(before=row, step=step, odds_ratio=ratio, change=change, quoted_ratio=quoted)
 
     for number, fit in reversed(list(enumerate(earlier, 1))):
         if found := changed(fit, number, {"reversed"}):

@@ -17,12 +17,12 @@ MOST_TOLD = 3
 def effect_sentences(words: PathWording) -> Text:
     if len(words.parts) > MOST_TOLD:
         return join([_scale(words), *map(sentence, _tallies(words, None)), _closeness(words)])
-    told: list[Text | str] = [_scale(words)]
+    told: list[Text | str] = [_scale(words), _values(words)]
     for part in words.parts:
         first, *rest = _of_part(words, part)
         opening = words.compared(part) if len(words.parts) > 1 else ""
         told += [sentence(opening, first), *map(sentence, rest)]
-    return join([*told, words.probes(), _closeness(words)])
+    return join([*told, _closeness(words)])
 
 
 def _scale(words: PathWording) -> Text:
@@ -38,6 +38,11 @@ def _scale(words: PathWording) -> Text:
         return sentence(f"effects are {difference} {words.compared(words.parts[0])}")
     reference = words.names.group(words.source, predictor.levels[0])[1]
     return sentence(f"effects are {difference} relative to {reference}")
+
+
+def _values(words: PathWording) -> Text:
+    chosen = words.chosen_values()
+    return "Those that vary are given at " + chosen + "." if chosen else Text()
 
 
 def _of_part(words: PathWording, part: int) -> Iterator[Text]:
@@ -107,7 +112,9 @@ def moderation(words: PathWording, index: PathEffect, subject: str) -> Text:
         if is_clear:
             verdict = f"was {'higher' if is_positive else 'lower'} {this} than {that}"
     elif is_clear:
-        verdict = f"was {'higher' if is_positive else 'lower'} at higher {words.moderator}"
+        verdict = (
+            f"was {'higher' if is_positive else 'lower'} at higher values of {the(words.moderator)}"
+        )
     else:
         verdict = f"did not vary significantly with {words.moderator}"
     name = "index of moderated mediation" if index.kind == "index" else "difference"

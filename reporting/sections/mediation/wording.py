@@ -116,18 +116,20 @@ class PathWording:
         shown = self.value(setting)
         return f"at {shown}" if again else f"when {self.moderator} was {shown}"
 
-    def probes(self) -> Text:
-        """Say how the moderator's values were chosen."""
-        moderator = self.found.moderator
+    def chosen_values(self) -> Text:
+        """Say how a numeric moderator's values were chosen, unless they are all that it has."""
+        moderator, name = self.found.moderator, the(self.moderator)
         if not isinstance(moderator, Quantity):
             return Text()
         if moderator.probes[0].sds is not None:
-            return say(
-                "The values of {w} are its mean and one *SD* to each side.", w=self.moderator
-            )
+            return say("the mean of {w} and one *SD* to each side", w=name)
         if moderator.probes[0].percentile is None:
             return Text()
-        return say("The values of {w} are its 16th, 50th, and 84th percentiles.", w=self.moderator)
+        return say("the 16th, 50th, and 84th percentiles of {w}", w=name)
+
+    def probes(self) -> Text:
+        chosen = self.chosen_values()
+        return "Conditional estimates are at " + chosen + "." if chosen else Text()
 
     def covariates(self) -> Text:
         """Say what each model adjusts for, if anything."""

@@ -22,7 +22,9 @@ _BEFORE = {
 
 def beside(voice: Voice, passage: Passage) -> Text:
     check = passage.equal_slopes
-    return join([_reversed(voice, passage), _equal_slopes(voice, check) if check else None])
+    parts = [_reversed(voice, passage), _equal_slopes(voice, check) if check else None]
+    # Unequal slopes qualify the finding, so they follow it at once.
+    return join(parts[::-1] if check and voice.is_significant(check.test) else parts)
 
 
 def _reversed(voice: Voice, passage: Passage) -> Text:
@@ -39,8 +41,8 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
         where = f"in Step {found.step}, before {added} entered the model"
     size = apa.stat("*b*", apa.fixed(found.before.estimate, apa.estimate_decimals(found.before)))
     statistics = size if voice.is_brief else voice.statistics(found.before)
-    if found.odds_ratio:
-        statistics = voice.odds_statistics(found.odds_ratio, found.before)
+    if found.quoted_ratio:
+        statistics = voice.odds_statistics(found.quoted_ratio, found.before)
     subject = "the difference" if passage.detail.between else "the association"
     verdict = _BEFORE[found.change]
     if found.change == "emerged" and found.before.estimate * passage.detail.row.estimate < 0:
@@ -65,10 +67,7 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
         return verdict
     slopes = None
     if 0 < len(check.slopes) <= _MOST_SLOPES_LISTED and not voice.is_brief:
-        slopes = sentence(
-            f"the slope{' in log odds' if voice.is_logistic else ''} was "
-            + listed_slopes(voice, check.slopes, intervals=True)
-        )
+        slopes = sentence(listed_slopes(voice, check.slopes, "slopes", intervals=True))
     consequence = "The adjusted differences between groups are therefore only averages."
     if len(check.groups.levels) == 2:
         consequence = "The adjusted difference between the groups is therefore only an average."

@@ -53,7 +53,7 @@ def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
         tabled = {}
     is_all = len(tabled) == len(voice.findings.passages) + len(voice.findings.others)
     if is_all and not any(map(voice.is_significant, tabled.values())):
-        clause = f"no predictor was significantly associated with {_target(voice)}"
+        clause = f"no single predictor was significantly associated with {_target(voice)}"
         return sentence(_opening(voice), clause)
     # Two groups' direction takes a sentence of its own.
     signed = [t for t, test in tabled.items() if voice.is_significant(test) and _is_pair(t)]
@@ -62,13 +62,16 @@ def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
     }
     pairs = {topic: test for topic, test in tabled.items() if topic not in listed}
     sentences = [_verdicts(voice, listed), _directions(voice, pairs)]
+    subject = _centre(voice)
     for topic, test in tests.items():
         if topic not in tabled:
             is_first = not any(sentences) and not _is_pair(topic)
             opening = voice.common_slope(topic) or (_opening(voice) if is_first else "")
             sentences.append(
-                sentence(opening, _other(voice, topic, test), _statistics(voice, test))
+                sentence(opening, _other(voice, topic, test, subject), _statistics(voice, test))
             )
+            pronoun = "they" if voice.was == "were" else "it"
+            subject = pronoun if _is_pair(topic) else _centre(voice)
     return join(sentences)
 
 
@@ -120,7 +123,7 @@ def _verdicts(
 
 
 def _centre(voice: Voice) -> str:
-    return "the " + voice.mean("ratio" if voice.is_logistic else "outcome", adjusted=True)
+    return "the " + voice.mean(voice.findings.outcome.centre_scale, adjusted=True)
 
 
 def _is_slope(topic: Topic) -> bool:
@@ -147,11 +150,13 @@ def _own_test(voice: Voice, topic: Topic, joint: JointTest) -> Estimate | JointT
     return rows[topic.columns[0]] if is_lone else joint
 
 
-def _other(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Words:
+def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, subject: str) -> Words:
     """Give a control variable its verdict, and its direction if it has one, as a clause."""
     name, holds = voice.term(topic), voice.is_significant(test)
-    negation = "" if holds else " not"
-    clause = f"{name} {units.was(name)}{negation} significantly associated with {_target(voice)}"
+    negation, verb = "" if holds else " not", units.was(name)
+    if isinstance(first := topic.predictors[0], Quantity) and not first.has_one_slope:
+        name += ", entered as a curve,"
+    clause = f"{name} {verb}{negation} significantly associated with {_target(voice)}"
     if len(topic.predictors) > 1:
         clause = f"{voice.term(topic)} was{negation} statistically significant"
     if isinstance(test, Estimate):
@@ -161,7 +166,7 @@ def _other(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Words:
                 verdict = f"did not differ significantly {voice.between(this, that)}"
                 if holds:
                     verdict = f"{voice.was} {_direction(voice, groups, test)}"
-                clause = f"{_centre(voice)} {verdict}"
+                clause = f"{subject} {verdict}"
             case [Quantity()] if holds:
                 sign = "positively" if test.estimate > 0 else "negatively"
                 name = voice.names.coefficient(topic.columns[0])

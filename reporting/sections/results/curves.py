@@ -78,8 +78,7 @@ def _course(voice: Voice, curve: Curve) -> Text:
     clear = [each.row.estimate > 0 for each in curve.effects if voice.is_significant(each.row)]
     if len(clear) < 2 or len(signs := set(clear)) != 1:
         return Text()
-    scales = {"log odds": "ratio", "log": "percent"}
-    mean = voice.mean(scales.get(voice.findings.outcome.kind, "outcome"))
+    mean = voice.mean(voice.findings.outcome.centre_scale)
     direction, name = "higher" if signs.pop() else "lower", the(voice.source(curve.quantity))
     return sentence(
         "over most of the range", f"the {mean} {voice.was} {direction} at higher values of {name}"

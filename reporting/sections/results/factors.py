@@ -60,7 +60,7 @@ def differs(voice: Voice, groups: Groups, test: JointTest, *, adjusted: bool = F
         template = "the {mean} did not differ significantly {by}"
     clause = say(
         template,
-        mean=voice.mean("ratio" if voice.is_logistic else "outcome", adjusted=adjusted),
+        mean=voice.mean(voice.findings.outcome.centre_scale, adjusted=adjusted),
         by=voice.by(groups),
     )
     return join([clause, voice.test(test)], ", ")
@@ -158,8 +158,10 @@ def _subject(voice: Voice, means: Sequence[Mean], says_held: bool, again: bool) 
     held = (
         None if are_observed(means) else voice.adjustment([each.predictor for each in means[0].at])
     )
-    is_short = again and means[0].size.scale == "outcome"
-    centre = "means" if is_short else voice.mean(means[0].size.scale)
+    scale = means[0].size.scale
+    short = {"outcome": "means", "geometric mean": "geometric means"}
+    is_short = again and scale in short
+    centre = short[scale] if is_short else voice.mean(scale)
     verb = "were" if is_short else "was" if voice.is_logistic else voice.was
     subject = f"the adjusted {centre}" if held else f"the {centre}"
     return join([held if says_held else None, subject], ", "), f" {verb} "

@@ -11,13 +11,13 @@ from twicefit.formulas.inference.regions import Region
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series, using
 from twicefit.reporting.sections import procedures
-from twicefit.reporting.style import apa, units
+from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import semicolons, sentence, share, some_of, the
 
 from .estimate_tables import means_table, probes_table, simple_tests_table, slopes_table
 from .factors import differs
 from .figures import draws_cells
-from .lower_terms import directions, lower_tests
+from .lower_terms import lower_tests
 from .single import conditional, one_of_several
 from .voice import Voice
 
@@ -47,9 +47,7 @@ def interaction_passage(
     if not has_lower:
         sentences.append(_reverse(voice, found))
     if not tells_both_sides(found):
-        sentences.append(lower_tests(voice, passage))
-    if holds:
-        sentences.append(directions(voice, passage, found))
+        sentences.append(lower_tests(voice, passage, found))
     if topic.omitted:
         absent = series((" × ".join(map(voice.predictor, each)) for each in topic.omitted), "or")
         sentences.append(
@@ -81,32 +79,28 @@ def interaction_gist(voice: Voice, found: Interaction) -> Text:
     return _listed(voice, found.moderators[0], others) if others else Text()
 
 
-def listed_slopes(voice: Voice, slopes: Sequence[Effect], *, intervals: bool = False) -> Text:
-    """List slopes as coefficients, each with where it holds."""
-    parts, places = [], max(apa.estimate_decimals(each.row) for each in slopes)
+def listed_slopes(
+    voice: Voice, slopes: Sequence[Effect], noun: str, *, intervals: bool = False
+) -> Text:
+    """Say what the slopes measure, and give each with where it holds, as a clause."""
+    first, parts = slopes[0], []
+    places = max(voice.decimals(each.size) for each in slopes)
+    if all(each.size.value == each.row.estimate for each in slopes):  # As their table has them.
+        places = max(apa.column_decimals([each.row for each in slopes]))
     for each in slopes:
-        where = voice.where(each.at[0], again=each is not slopes[0])
-        limits = apa.interval(*apa.limits(each.row, places), voice.findings.level)
-        number = apa.fixed(each.row.estimate, places)
-        shown = f"{_with_slope_unit(voice, each, number) if each is slopes[0] else number} {where}"
-        parts.append(join([shown, limits if intervals else None], ", "))
-    moderator = slopes[0].at[0].predictor
+        shown = voice.change(each.size, places)
+        if each is not first and len(shown.split()) > 1:  # A unit in words is said once.
+            shown = voice.number(each.size, each.size.value, places)
+        shown += " " + voice.where(each.at[0], again=each is not first)
+        interval = voice.interval(each.size, decimals=places) if intervals else None
+        parts.append(join([shown, interval], ", "))
+    listed, moderator = semicolons(parts), first.at[0].predictor
     if len(parts) > 2 and isinstance(moderator, Quantity) and not voice.source_unit(moderator):
-        return join(parts[:-1], "; ") + "; and " + parts[-1]  # Numbers would meet at a comma.
-    return semicolons(parts)
-
-
-def _with_slope_unit(voice: Voice, slope: Effect, number: str) -> str:
-    variable, unit = slope.predictor.variables[0], voice.unit("outcome")
-    if not unit or voice.is_logistic or " per " in f" {unit}":
-        return number
-    step = units.per(voice.names.unit_of(variable), voice.names.variable(variable))
-    if voice.names.is_date(variable.name):
-        return number
-    step = step.partition(" of ")[0]
-    if step == units.one(unit):
-        return f"{number} per {step}"
-    return f"{units.amount(number, units.of_a_difference(unit))} per {step}"
+        listed = join(parts[:-1], "; ") + "; and " + parts[-1]  # Numbers would meet at a comma.
+    measure = f"differences in the {voice.mean(first.size.scale)}"
+    if voice.is_logistic:
+        measure = "odds ratios"
+    return f"expressed as {measure} {voice.contrast(first)}, the {noun} were " + listed
 
 
 def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words) -> Text:
@@ -122,7 +116,7 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
     if passage.topic.is_factorial and not (passage.topic.absorbed and passage.estimate):
         statistics = join([voice.test(passage.test), voice.eta_squared(passage)], ", ")
     elif (shares := voice.findings.shares.get(passage.topic)) and not (
-        voice.is_brief or voice.absorbed
+        voice.is_brief or voice.absorbed or _is_last_step(voice, passage)
     ):
         gain = apa.proportion(shares.sr_squared, apa.usual_decimals(3))
         statistics = join([statistics, apa.stat("Δ*R*²", gain)], ", ")
@@ -150,6 +144,12 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
         by=by,
     )
     return sentence(opening, clause, statistics)
+
+
+def _is_last_step(voice: Voice, passage: Passage) -> bool:
+    """The account of the steps has then given its ΔR²."""
+    steps = voice.findings.steps
+    return len(steps) > 1 and set(steps[-1].added) == set(passage.topic.terms)
 
 
 def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, list[Table]]:
@@ -226,10 +226,8 @@ def _listed(
         ]
         return sentence(f"differences by {voice.predictor(subject)} were " + semicolons(parts))
     if _has_slope(subject) and not voice.is_logistic:
-        slopes = listed_slopes(voice, effects, intervals=not (ending or voice.is_brief))
-        return sentence(
-            f"the simple slope of {the(voice.slope_name(subject))} was " + slopes + ending
-        )
+        slopes = listed_slopes(voice, effects, "simple slopes", intervals=not ending)
+        return sentence(slopes + ending)
     first = effects[0]
     if isinstance(subject, Groups):
         return join(
@@ -261,7 +259,7 @@ def _significant_slopes(voice: Voice, found: Interaction) -> Text:
     if len(significant) == len(found.effects):
         return sentence(f"{'both' if are_two else 'all'} slopes differed significantly from 0")
     places = [voice.where(e.at[0], again=e is not significant[0]) for e in significant]
-    return sentence("it differed significantly from 0 only " + series(places))
+    return sentence("the slope differed significantly from 0 only " + series(places))
 
 
 def _values(found: Interaction) -> str:
@@ -309,9 +307,13 @@ def _regions(voice: Voice, found: Interaction) -> Text:
     subject, signs = f"the slope of {the(voice.predictor(focal))} was", _SIGNS
     if isinstance(focal, Groups):
         low, high = settings_of(focal)
-        subject = f"the {voice.mean('ratio' if voice.is_logistic else 'outcome')} {voice.was}"
+        subject = f"the {voice.mean(voice.findings.outcome.centre_scale)} {voice.was}"
         pair = f"{voice.where(high)} than {voice.where(low, again=True)}"
-        signs = {1: f"higher {pair}", -1: f"lower {pair}"}
+        leading = next((region.sign for region in found.regions if region.sign), 0)
+        signs = {
+            sign: f"{word} {pair}" if sign == leading else word
+            for sign, word in ((1, "higher"), (-1, "lower"))
+        }
     name, significant = the(voice.source(along)), [r for r in found.regions if r.sign]
     if not significant:
         null = f"different {voice.by(focal)}" if isinstance(focal, Groups) else "different from 0"

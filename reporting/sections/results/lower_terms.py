@@ -1,7 +1,7 @@
 """The terms beneath an interaction that have no passage of their own: tests and directions."""
 
 from collections.abc import Sequence
-from statistics import fmean
+from math import prod
 
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.interactions import Interaction
@@ -14,7 +14,7 @@ from .voice import Voice
 _MOST_TESTS_LISTED = 6
 
 
-def lower_tests(voice: Voice, passage: Passage) -> Text:
+def lower_tests(voice: Voice, passage: Passage, found: Interaction) -> Text:
     """Give the tests of the lower terms that have no passage of their own."""
     brief = [each for each in passage.lower if not each.detail and each.test.p_value is not None]
     significant = [each for each in brief if voice.is_significant(each.test)]
@@ -25,6 +25,7 @@ def lower_tests(voice: Voice, passage: Passage) -> Text:
         which = "these results" if len(significant) > 1 else "this result"
         caveat = f"; the interaction qualifies {which}" if are_qualified else ""
         sentences.append(sentence(_tests(voice, significant, "significant") + caveat))
+        sentences.append(_directions(voice, significant, found))
     if idle:
         sentences.append(sentence(_tests(voice, idle, "not significant")))
     return join(sentences)
@@ -33,6 +34,10 @@ def lower_tests(voice: Voice, passage: Passage) -> Text:
 def _tests(voice: Voice, passages: Sequence[Passage], verdict: str) -> Text:
     are_main = all(p.topic.is_factorial and len(p.topic.parts) == 1 for p in passages)
     noun = "main effect" if are_main else "test"
+    if are_main and len(passages) == 1:
+        (only,) = passages
+        clause = f"the main effect of {voice.term(only.topic)} was {verdict}"
+        return join([clause, voice.test(only.test), voice.eta_squared(only)], ", ")
     subject = f"the {noun}{'s were' if len(passages) > 1 else ' was'} {verdict} "
     if len(passages) > _MOST_TESTS_LISTED:
         return subject + "for " + some_of([voice.topic(p.topic) for p in passages], "term", 15)
@@ -43,14 +48,12 @@ def _tests(voice: Voice, passages: Sequence[Passage], verdict: str) -> Text:
     return subject + semicolons(parts, "and" if verdict == "significant" else "or")
 
 
-def directions(voice: Voice, passage: Passage, found: Interaction) -> Text:
+def _directions(voice: Voice, significant: Sequence[Passage], found: Interaction) -> Text:
     """Give each significant main effect of two factors its direction, if no simple effect has."""
-    parts = passage.topic.parts
-    if len(parts) != 2 or len(found.means) != len(settings_of(parts[0])) * len(
-        settings_of(parts[1])
-    ):
+    parts = (found.focal, *found.moderators)
+    if len(parts) != 2 or len(found.means) != prod(len(settings_of(each)) for each in parts):
         return Text()
-    factors = [each.topic.parts[0] for each in passage.lower if voice.is_significant(each.test)]
+    factors = [each.topic.parts[0] for each in significant]
     return join(
         _direction(voice, found, each)
         for each in factors
@@ -63,16 +66,18 @@ def _direction(voice: Voice, found: Interaction, factor: Groups | Quantity) -> T
     for mean in found.means:
         own, other = mean.at if mean.at[0].predictor is factor else mean.at[::-1]
         cells.setdefault(other, {})[own] = mean.row.estimate
-    averages = {own: fmean(row[own] for row in cells.values()) for own in settings_of(factor)}
-    high, low = _ends(averages)
+    totals = {own: sum(row[own] for row in cells.values()) for own in settings_of(factor)}
+    high, low = _ends(totals)
     order = f"highest {voice.where(high)} and lowest {voice.where(low, again=True)}"
-    if len(averages) == 2:
+    if len(totals) == 2:
         order = f"higher {voice.where(high)} than {voice.where(low, again=True)}"
     across = the(voice.predictor(next(iter(cells)).predictor))
     opening = f"averaged over the levels of {across}"
     if all(_ends(row) == (high, low) for row in cells.values()):
         opening = f"at each level of {across}"
-    return sentence(opening, f"the {'odds were' if voice.is_logistic else 'mean was'} {order}")
+    subjects = {"ratio": "odds were", "percent": "geometric mean was"}
+    subject = subjects.get(voice.findings.outcome.centre_scale, "mean was")
+    return sentence(opening, f"the {subject} {order}")
 
 
 def _ends(means: dict[Setting, float]) -> tuple[Setting, Setting]:

@@ -137,7 +137,7 @@ def errors_sentences(voice: Voice) -> list[Text]:
         )
     if findings.model.cluster_terms:
         terms = series(map(voice.names.term, findings.model.cluster_terms))
-        sentences.append(say("The model adjusts for {terms}, which is not tested.", terms=terms))
+        sentences.append(say("The model adjusts for {terms} without a test.", terms=terms))
     return sentences
 
 

@@ -11,7 +11,6 @@ from twicefit.reporting.document.text import Text, Words, cite, join, say, serie
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style.prose import sentence, some_of, the
 
-from .context import beside
 from .curves import curve_sentences
 from .factors import factor_passage
 from .fixed_effects import differences_passage
@@ -48,8 +47,8 @@ def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], 
         # The type of test decides what a main effect is.
         sentences[0] = using(sentences[0], procedures.TERM_TESTS[voice.findings.test_type])
     variables = [v for part in passage.topic.parts for v in part.variables]
-    key = None if passage.topic.crossed else scale_key(voice, variables)
-    return [*sentences, join([beside(voice, passage), key])], tables
+    key = Text() if passage.topic.crossed else scale_key(voice, variables)
+    return [*sentences, key], tables
 
 
 def adjusting(voice: Voice, passage: Passage) -> str:

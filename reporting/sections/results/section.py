@@ -16,6 +16,7 @@ from twicefit.reporting.style.standard_errors import short_name
 
 from . import designs, model
 from .coefficient_table import coefficients_table
+from .context import beside
 from .controls import idle_passages, other_topics
 from .equation import equation, equation_lead
 from .figures import coefficient_figure, mean_figure, pointer, view_figure
@@ -26,7 +27,7 @@ from .passages import adjusting, worded
 from .sensitivity import sensitivity_blocks
 from .voice import Voice
 
-_SHORT_PARAGRAPH, _LONG_PARAGRAPH = 600, 1000  # Characters.
+_LONG_PARAGRAPH = 750  # Characters.
 
 
 def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
@@ -118,7 +119,7 @@ def _run_on(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
     arranged, current = [], ""
     for place, (each, text) in enumerate(zip(paragraphs, texts, strict=True)):
         leaves_stub = _is_stub(current) or _is_stub(" ".join(texts[place:]))
-        has_room = len(current + text) < (_LONG_PARAGRAPH if _is_stub(text) else _SHORT_PARAGRAPH)
+        has_room = len(current + text) < _LONG_PARAGRAPH
         runs_on = bool(current) and (leaves_stub or has_room)
         arranged.append(replace(each, runs_on=runs_on))
         current = f"{current} {text}" if runs_on else text
@@ -126,7 +127,7 @@ def _run_on(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
 
 
 def _is_stub(text: str) -> bool:
-    return ". " not in text
+    return ". " not in text.strip()
 
 
 def _adds_nothing(voice: Voice) -> bool:
@@ -203,16 +204,20 @@ def _passages(
             opening = adjusting(voice, each) if each is passages[0] else ""
             sentences, tables = worded(voice, each, opening)
             exhibits += tables
-            if each is passages[0]:
-                sentences.append(outcome_key(voice))
+            pointers = []
             if each.view:
                 key = "finding" if each is drawn[0] else f"finding: {each.topic.name}"
                 exhibits.append(view_figure(voice, each, key))
                 if each.view.is_featured:
-                    sentences.append(pointer(voice, each, key))
+                    pointers.append(pointer(voice, each, key))
             is_first = not any(other.key == "finding" for other in exhibits)
             key = "finding" if is_first else f"finding: {each.topic.name}"
             if own := panel_figure(voice, each, key):
                 exhibits.append(own[0])
-                sentences.append(own[1])
+                pointers.append(own[1])
+            # A figure is cited beside what it shows: the finding, or the slopes that qualify it.
+            parts = [join(pointers), beside(voice, each)]
+            sentences += parts[::-1] if each.view and each.view.has_separate_slopes else parts
+            if each is passages[0]:
+                sentences.append(outcome_key(voice))
             yield Paragraph(join(sentences), key=each.topic.name, is_named_by_user=True)
