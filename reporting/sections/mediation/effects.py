@@ -94,7 +94,7 @@ def _verdict(words: PathWording, subject: str, effect: PathEffect) -> Text:
 def _standardized(words: PathWording, effect: PathEffect) -> Text:
     size = apa.fixed(effect.standardized)
     if isinstance(words.found.predictor, Groups):
-        return say("or {size} *SD* of {outcome}", size=size, outcome=words.outcome)
+        return apa.stat("partially standardized effect", size)
     return apa.stat("β", size)
 
 

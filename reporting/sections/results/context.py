@@ -39,8 +39,10 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
         later = voice.findings.steps[found.step].added
         added = some_of([voice.names.term(term) for term in later], "term")
         where = f"in Step {found.step}, before {added} entered the model"
-    size = apa.stat("*b*", apa.fixed(found.before.estimate, apa.estimate_decimals(found.before)))
-    statistics = size if voice.is_brief else voice.statistics(found.before)
+    places = apa.column_decimals([found.before, passage.detail.row])[0]
+    statistics = apa.estimate_statistics(found.before, voice.findings.level, decimals=places)
+    if voice.is_brief:
+        statistics = apa.stat("*b*", apa.estimate(found.before, places))
     if found.quoted_ratio:
         statistics = voice.odds_statistics(found.quoted_ratio, found.before)
     subject = "the difference" if passage.detail.between else "the association"

@@ -56,7 +56,7 @@ def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
         clause = f"no single predictor was significantly associated with {_target(voice)}"
         return sentence(_opening(voice), clause)
     # Two groups' direction takes a sentence of its own.
-    signed = [t for t, test in tabled.items() if voice.is_significant(test) and _is_pair(t)]
+    signed = [t for t, test in tabled.items() if voice.is_significant(test) and _is_factor(t)]
     listed = {
         t: test for t, test in tabled.items() if t not in signed or len(signed) > _MOST_LISTED
     }
@@ -65,13 +65,13 @@ def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
     subject = _centre(voice)
     for topic, test in tests.items():
         if topic not in tabled:
-            is_first = not any(sentences) and not _is_pair(topic)
+            is_first = not any(sentences) and not _is_factor(topic)
             opening = voice.common_slope(topic) or (_opening(voice) if is_first else "")
             sentences.append(
                 sentence(opening, _other(voice, topic, test, subject), _statistics(voice, test))
             )
             pronoun = "they" if voice.was == "were" else "it"
-            subject = pronoun if _is_pair(topic) else _centre(voice)
+            subject = pronoun if _is_factor(topic) else _centre(voice)
     return join(sentences)
 
 
@@ -130,11 +130,8 @@ def _is_slope(topic: Topic) -> bool:
     return len(topic.predictors) == 1 and isinstance(topic.predictors[0], Quantity)
 
 
-def _is_pair(topic: Topic) -> bool:
-    match topic.predictors:
-        case [Groups(levels=[_, _])]:
-            return True
-    return False
+def _is_factor(topic: Topic) -> bool:
+    return len(topic.predictors) == 1 and isinstance(topic.predictors[0], Groups)
 
 
 def _target(voice: Voice) -> str:
@@ -154,11 +151,15 @@ def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, subject: str)
     """Give a control variable its verdict, and its direction if it has one, as a clause."""
     name, holds = voice.term(topic), voice.is_significant(test)
     negation, verb = "" if holds else " not", units.was(name)
-    if isinstance(first := topic.predictors[0], Quantity) and not first.has_one_slope:
+    first = topic.predictors[0]
+    if isinstance(first, Quantity) and not first.has_one_slope:
         name += ", entered as a curve,"
     clause = f"{name} {verb}{negation} significantly associated with {_target(voice)}"
     if len(topic.predictors) > 1:
         clause = f"{voice.term(topic)} was{negation} statistically significant"
+    elif isinstance(first, Groups):
+        verb = "differed" if holds else "did not differ"
+        clause = f"{subject} {verb} significantly {voice.by(first)}"
     if isinstance(test, Estimate):
         match topic.predictors:
             case [Groups() as groups]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from twicefit.formulas.findings import MOST_PROBES
 from twicefit.formulas.findings.passages import Passage
-from twicefit.formulas.inference.effects import Effect
+from twicefit.formulas.inference.effects import Effect, has_only_effect
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
 from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.regions import Region
@@ -18,7 +18,8 @@ from .estimate_tables import means_table, probes_table, simple_tests_table, slop
 from .factors import differs
 from .figures import draws_cells
 from .lower_terms import lower_tests
-from .single import conditional, one_of_several
+from .simple_differences import simple_differences
+from .single import conditional
 from .voice import Voice
 
 _MOST_IN_PROSE = 4
@@ -167,7 +168,7 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
         table = slopes_table(voice, key, found.effects)
     elif _is_brief(found):
         listed = _listed(voice, found.focal, found.effects or found.tests)
-        return join([listed, voice.percentiles(found.moderators)]), []
+        return join([listed, _unmarked_values(voice, found.focal, found.moderators[0])]), []
     else:
         table = (probes_table if found.effects else simple_tests_table)(voice, key, found)
     if has_slope and _is_brief(found):
@@ -225,28 +226,17 @@ def _listed(
             _simple_test(voice, each, tests[i - 1] if i else None) for i, each in enumerate(tests)
         ]
         return sentence(f"differences by {voice.predictor(subject)} were " + semicolons(parts))
-    if _has_slope(subject) and not voice.is_logistic:
-        slopes = listed_slopes(voice, effects, "simple slopes", intervals=not ending)
-        return sentence(slopes + ending)
-    first = effects[0]
     if isinstance(subject, Groups):
-        return join(
-            sentence(voice.among(each.at[0]), one_of_several(voice, each, again=each is not first))
-            for each in effects
-        )
-    parts = [
-        join(
-            [
-                f"{voice.change(each.size)} {voice.where(each.at[0], again=each is not first)}",
-                voice.interval(each.size),
-                voice.test(each.row),
-            ],
-            ", ",
-        )
-        for each in effects
-    ]
-    what = "odds ratio" if voice.is_logistic else voice.change_in(first.size)
-    return sentence(f"the {what} {voice.contrast(first)} was " + semicolons(parts) + ending)
+        return simple_differences(voice, effects)
+    # A table of slopes has log odds, so the intervals of odds ratios stand only here.
+    intervals = voice.is_logistic or not ending
+    return sentence(listed_slopes(voice, effects, "simple slopes", intervals=intervals) + ending)
+
+
+def _unmarked_values(voice: Voice, subject: Groups | Quantity, along: Groups | Quantity) -> Text:
+    """Say how values were chosen, unless two groups' differences have each named a percentile."""
+    is_marked = has_only_effect(subject) and isinstance(subject, Groups)
+    return Text() if is_marked and settings_of(along)[0].percentile else voice.percentiles([along])
 
 
 def _significant_slopes(voice: Voice, found: Interaction) -> Text:
@@ -282,7 +272,9 @@ def _reverse(voice: Voice, found: Interaction) -> Text:
     if found.reverse_probes:
         listed = _listed(voice, found.moderators[0], found.reverse_probes)
         return (
-            listed if tells_both_sides(found) else join([listed, voice.percentiles([found.focal])])
+            listed
+            if tells_both_sides(found)
+            else join([listed, _unmarked_values(voice, found.moderators[0], found.focal)])
         )
     if not (reverse := found.reverse):
         return Text()

@@ -11,6 +11,12 @@ from .designs import repeats_finding
 from .model import added_terms, errors_sentences, overall_test, step_decimals, step_test
 from .voice import Voice
 
+_GAINS = {
+    True: "improved the fit significantly",
+    False: "did not improve the fit significantly",
+    None: "could not be tested",
+}
+
 
 def summary_of(step: Step) -> LogisticSummary:
     assert isinstance(step.summary, LogisticSummary)
@@ -44,9 +50,9 @@ def fit_statistics(voice: Voice) -> Text:
 
 
 def model_sentences(voice: Voice) -> list[Text]:
-    step, occurred = voice.findings.steps[-1], voice.occurred
+    step = voice.findings.steps[-1]
     subject = "the model" if len(voice.findings.steps) == 1 else "the final model"
-    sentences = [say("Overall, {occurred} in {n}.", occurred=occurred, n=events(voice))]
+    sentences = [_overall(voice)] if len(voice.findings.steps) == 1 else []
     auc = apa.proportion(summary_of(step).auc)
     area = "in-sample area under the receiver operating characteristic curve (AUC)"
     if repeats_finding(voice):
@@ -63,25 +69,26 @@ def model_sentences(voice: Voice) -> list[Text]:
     return [*sentences, sentence(f"the {area} was {auc}"), *errors_sentences(voice)]
 
 
+def _overall(voice: Voice) -> Text:
+    return say("Overall, {occurred} in {n}.", occurred=voice.occurred, n=events(voice))
+
+
 def mean_sentences(voice: Voice, size: Size) -> list[Text]:
     clause = say("{occurred} in {count}", occurred=voice.occurred, count=events(voice))
     return [sentence(clause, voice.centre(size)[1]), *errors_sentences(voice)]
 
 
 def first_step(voice: Voice, step: Step) -> Text:
-    clause = "Step 1 held " + added_terms(voice, step)
-    return sentence(clause, voice.test(step_test(step)), _r_squared(voice, step))
+    test = step_test(step)
+    clause = f"in Step 1, {added_terms(voice, step)} {_GAINS[voice.is_significant(test)]}"
+    return join([_overall(voice), sentence(clause, voice.test(test), _r_squared(voice, step))])
 
 
 def step_sentence(voice: Voice, step: Step, number: int) -> Text:
     subject = f"in Step {number}, {added_terms(voice, step)}"
     if not step.change.df:
         return sentence(f"{subject} added nothing that earlier terms did not already hold")
-    outcome = {
-        True: "improved the fit significantly",
-        False: "did not improve the fit significantly",
-        None: "could not be tested",
-    }[voice.is_significant(step_test(step))]
+    outcome = _GAINS[voice.is_significant(step_test(step))]
     gain = apa.stat("Nagelkerke Δ*R*²", apa.proportion(step.delta_r_squared, step_decimals(voice)))
     return sentence(f"{subject} {outcome}", voice.test(step_test(step)), gain)
 

@@ -1,12 +1,14 @@
 """The terms beneath an interaction that have no passage of their own: tests and directions."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from math import prod
 
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
-from twicefit.reporting.document.text import Text, join
+from twicefit.reporting.document.text import Text, join, series
+from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
 from .voice import Voice
@@ -19,31 +21,36 @@ def lower_tests(voice: Voice, passage: Passage, found: Interaction) -> Text:
     brief = [each for each in passage.lower if not each.detail and each.test.p_value is not None]
     significant = [each for each in brief if voice.is_significant(each.test)]
     idle = [each for each in brief if each not in significant]
-    sentences = []
-    if significant:
-        are_qualified = all(each.is_qualified for each in significant)
+    told = _by_order(voice, significant, "significant")
+    if significant and all(each.is_qualified for each in significant):
         which = "these results" if len(significant) > 1 else "this result"
-        caveat = f"; the interaction qualifies {which}" if are_qualified else ""
-        sentences.append(sentence(_tests(voice, significant, "significant") + caveat))
-        sentences.append(_directions(voice, significant, found))
-    if idle:
-        sentences.append(sentence(_tests(voice, idle, "not significant")))
-    return join(sentences)
+        told[-1] += f"; the interaction qualifies {which}"
+    nulls = _by_order(voice, idle, "not significant")
+    return join(
+        [*map(sentence, told), _directions(voice, significant, found), *map(sentence, nulls)]
+    )
 
 
-def _tests(voice: Voice, passages: Sequence[Passage], verdict: str) -> Text:
-    are_main = all(p.topic.is_factorial and len(p.topic.parts) == 1 for p in passages)
-    noun = "main effect" if are_main else "test"
-    if are_main and len(passages) == 1:
-        (only,) = passages
-        clause = f"the main effect of {voice.term(only.topic)} was {verdict}"
-        return join([clause, voice.test(only.test), voice.eta_squared(only)], ", ")
-    subject = f"the {noun}{'s were' if len(passages) > 1 else ' was'} {verdict} "
+def _by_order(voice: Voice, passages: Sequence[Passage], verdict: str) -> list[Text]:
+    """Return a clause for the interactions of each order, and then one for the main effects."""
+    alike = groupby(passages, key=lambda each: len(each.topic.parts))
+    return [_tests(voice, list(members), order, verdict) for order, members in alike]
+
+
+def _tests(voice: Voice, passages: Sequence[Passage], order: int, verdict: str) -> Text:
+    statistics = [join([voice.test(p.test), voice.eta_squared(p)], ", ") for p in passages]
+    if len(passages) == 1:
+        name = voice.term(passages[0].topic)
+        subject = f"the main effect of {name}" if order == 1 else name
+        return join([f"{subject} was {verdict}", statistics[0]], ", ")
+    noun = "main effects" if order == 1 else f"{apa.spelled(order)}-way interactions"
+    subject = f"the {noun} were {verdict} "
     if len(passages) > _MOST_TESTS_LISTED:
         return subject + "for " + some_of([voice.topic(p.topic) for p in passages], "term", 15)
+    preposition = {1: "for ", 2: "between "}.get(order, "among ")
     parts = [
-        join([f"for {voice.term(p.topic)}", voice.test(p.test), voice.eta_squared(p)], ", ")
-        for p in passages
+        join([preposition + series(the(voice.slope_name(p)) for p in each.topic.parts), own], ", ")
+        for each, own in zip(passages, statistics, strict=True)
     ]
     return subject + semicolons(parts, "and" if verdict == "significant" else "or")
 

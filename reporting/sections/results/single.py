@@ -46,7 +46,7 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
         subject = _no_claim(voice, effect, adjusted=not opening, asides=asides)
         if voice.has_one_sided_test(row.term):
             opening = join([opening, "in a two-sided test"], ", ")
-        is_sought = passage.is_central or passage is voice.findings.passages[0]
+        is_sought = passage.is_central or (bool(opening) and passage is voice.findings.passages[0])
         size_in_words = _in_words(voice, effect) if is_sought and not is_in_words else Text()
         return [sentence(opening, subject, statistics), size_in_words, means]
     if _reads_per_unit(effect):
@@ -162,27 +162,6 @@ def conditional(
             parts.append(voice.interval(size, unsigned=True))
             row = _unsigned(row)
     return join([*parts, voice.test(row) if with_test else None], ", ")
-
-
-def one_of_several(voice: Voice, effect: Effect, *, again: bool) -> Text:
-    """Word two groups' difference at one of several values. All keep their signs, to compare."""
-    assert effect.between
-    size, (this, that) = effect.size, effect.between
-    subject = "odds" if voice.is_logistic else voice.short_mean(size)
-    subject = f"the {subject if again else voice.mean(size.scale)}"
-    if effect.row.p_value is None:
-        clause = f"{subject} could not be compared {voice.between(this, that)}"
-    elif voice.is_significant(effect.row):
-        verb = voice.was if voice.is_logistic or not again else "was"
-        direction = "higher" if effect.row.estimate > 0 else "lower"
-        clause = f"{subject} {verb} significantly {direction} {voice.where(this)}"
-        clause += "" if again else f" than {voice.where(that, again=True)}"
-    elif again:
-        clause = "the two did not differ significantly"
-    else:
-        clause = f"{subject} did not differ significantly {voice.between(this, that)}"
-    parts = [clause, _difference(voice, effect), voice.interval(size), voice.test(effect.row)]
-    return join(parts, ", ")
 
 
 def _unsigned(row: Estimate) -> Estimate:

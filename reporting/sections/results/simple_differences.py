@@ -1,0 +1,69 @@
+"""Two groups' difference at several values of another predictor. All keep their signs."""
+
+from collections.abc import Sequence
+
+from twicefit.formulas.inference.effects import Effect
+from twicefit.formulas.inference.predictors import Groups, Setting
+from twicefit.reporting.document.text import Text, join
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import sentence, the
+
+from .voice import Voice
+
+
+def simple_differences(voice: Voice, effects: Sequence[Effect]) -> Text:
+    """Give one verdict for all if they agree, and else a sentence to each."""
+    first, places = effects[0], max(voice.decimals(each.size) for each in effects)
+    verdicts = {_verdict(voice, each, again=False) for each in effects}
+    if len(verdicts) > 1 or len(effects) == 1:
+        return join(
+            sentence(
+                _place(voice, each.at[0], again=False),
+                _verdict(voice, each, again=each is not first),
+                _statistics(voice, each, places),
+            )
+            for each in effects
+        )
+    moderator = first.at[0].predictor
+    values = "level" if isinstance(moderator, Groups) else f"of {apa.spelled(len(effects))} values"
+    if isinstance(moderator, Groups) and len(effects) < len(moderator.levels):
+        values = "estimable level"
+    which = "each" if voice.is_significant(first.row) else "either" if len(effects) == 2 else "any"
+    parts = [
+        _place(voice, each.at[0], again=True) + ", " + _statistics(voice, each, places)
+        for each in effects
+    ]
+    listed = join(parts[:-1], "; ") + "; and " + parts[-1]
+    return sentence(
+        f"{verdicts.pop()} at {which} {values} of {the(voice.source(moderator))}: " + listed
+    )
+
+
+def _place(voice: Voice, at: Setting, *, again: bool) -> str:
+    if isinstance(at.predictor, Groups):
+        return voice.among(at)
+    rank = f" (the {at.percentile}th percentile)" if at.percentile else ""
+    return voice.where(at, again=again) + rank
+
+
+def _verdict(voice: Voice, effect: Effect, *, again: bool) -> str:
+    assert effect.between
+    size, (this, that) = effect.size, effect.between
+    short = "odds" if voice.is_logistic else voice.short_mean(size)
+    subject = f"the {short if again else voice.mean(size.scale)}"
+    if effect.row.p_value is None:
+        return f"{subject} could not be compared {voice.between(this, that)}"
+    if voice.is_significant(effect.row):
+        verb = voice.was if voice.is_logistic or not again else "was"
+        direction = "higher" if effect.row.estimate > 0 else "lower"
+        clause = f"{subject} {verb} significantly {direction} {voice.where(this)}"
+        return clause if again else f"{clause} than {voice.where(that, again=True)}"
+    if again:
+        return "the two did not differ significantly"
+    return f"{subject} did not differ significantly {voice.between(this, that)}"
+
+
+def _statistics(voice: Voice, effect: Effect, places: int) -> Text:
+    symbol = "*OR*" if effect.size.scale == "ratio" else "difference"
+    size = apa.stat(symbol, voice.change(effect.size, places))
+    return join([size, voice.interval(effect.size, decimals=places), voice.test(effect.row)], ", ")
