@@ -39,8 +39,8 @@ def in_context(
         return passage
     if isinstance(passage.detail, Effect):
         changes = _changes_to_tell(passage, fit.level, is_main=has_focal or len(topics) <= 2)
-        step = passage.focal.increment.step if isinstance(passage.focal, Quantity) else 1.0
-        passage = replace(passage, reversal=reversal(fits, topic.columns[0], changes, step))
+        found = reversal(fits, outcome, topic, passage.detail.row, changes)
+        passage = replace(passage, reversal=found)
     is_ancova = (has_focal or len(topics) == 2) and not fit.model.absorbed
     if isinstance(groups := topic.parts[0], Groups) and is_ancova:
         passage = replace(passage, equal_slopes=_equal_slopes(fit, outcome, groups, topics))

@@ -9,14 +9,15 @@ from typing import Any, Literal, TypeAlias
 from twicefit.formulas.common.deviations import deviation_products
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.answers import Estimate
-from twicefit.formulas.fit.derivations import Rescaling, Size
+from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.model.coding import design_columns
 from twicefit.formulas.model.records import INTERCEPT, DesignColumn, Model, Term
 from twicefit.formulas.sample.variables import FactorVariable
 
 from .effect_sizes import coefficient_numbers, odds_ratios
-from .effects import is_significant
+from .effects import Effect, Outcome, is_significant
+from .topics import Topic, topic_effect
 
 Change: TypeAlias = Literal["reversed", "emerged", "vanished", "flipped"]
 """Reversed: it was significant with the other sign. Emerged: only now is it significant.
@@ -29,42 +30,46 @@ _MUCH_SMALLER = 0.5
 
 @dataclass(frozen=True, kw_only=True)
 class Reversal:
-    before: Estimate
+    before: Effect
     step: int | None
     """The step that had the other sign; None for the predictor alone."""
     odds_ratio: Size | None
+    """For one unit, as the coefficient is."""
     change: Change
-    quoted_ratio: Size | None
-    """The odds ratio for the step that the text takes."""
 
     def flat(self) -> dict[str, Any]:
-        ratios = {self.before.term: self.odds_ratio} if self.odds_ratio else {}
-        numbers = coefficient_numbers([self.before], ratios)[0]
-        return {**numbers, "step": self.step, "change": self.change}
+        row = self.before.row
+        ratios = {row.term: self.odds_ratio} if self.odds_ratio else {}
+        return {**coefficient_numbers([row], ratios)[0], "step": self.step, "change": self.change}
 
 
 def reversal(
-    fits: Sequence[Inference], column: DesignColumn, wanted: Collection[Change], increment: float
+    fits: Sequence[Inference],
+    outcome: Outcome,
+    topic: Topic,
+    now: Estimate,
+    wanted: Collection[Change],
 ) -> Reversal | None:
     """Look for another sign in the earlier steps, the latest first, then at the predictor alone."""
-    *earlier, last = fits
-    if not wanted or not (now := _row(last, column)):
+    (*earlier, last), column = fits, topic.columns[0]
+    if not wanted or not now.estimate:
         return None
     is_clear = is_significant(now, last.level)
 
     def changed(fit: Inference, step: int | None, kinds: Collection[Change]) -> Reversal | None:
-        if not (row := _row(fit, column)) or row.p_value is None or not now.estimate:
-            return None
+        before = topic_effect(fit, outcome, topic)
+        row = before.row
         change = _change(row.estimate / now.estimate, is_significant(row, fit.level), is_clear)
-        if change is None or change not in kinds:
+        if change is None or change not in kinds or row.p_value is None:
             return None
         ratio = odds_ratios(fit).get(row.term)
-        quoted = ratio and fit.derive(Rescaling(row, "ratio", increment, "log"))
-        return Reversal(before=row, step=step, odds_ratio=ratio, change=change, quoted_ratio=quoted)
+        return Reversal(before=before, step=step, odds_ratio=ratio, change=change)
 
     for number, fit in reversed(list(enumerate(earlier, 1))):
-        if found := changed(fit, number, {"reversed"}):
-            return found
+        if column in fit.estimable and fit.are_determined([column])[0]:
+            with suppress(ModelError):
+                if found := changed(fit, number, {"reversed"}):
+                    return found
     if not last.model.is_centred:
         return None
     # The correlation spares most predictors a fit of their own.
@@ -93,12 +98,6 @@ def _alone(model: Model, column: DesignColumn) -> Model:
     intercept = Term(name=INTERCEPT, variables=(), every_level=())
     columns = (*design_columns([intercept]), column)
     return replace(model, terms=(intercept, column.term), columns=columns, absorbed=None)
-
-
-def _row(fit: Inference, column: DesignColumn) -> Estimate | None:
-    if column not in fit.estimable:
-        return None
-    return fit.coefficients()[fit.estimable.index(column)]
 
 
 def _plain_t(model: Model, column: DesignColumn) -> float:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from .assembly import walk
 from .blocks import Block, Paragraph, Section
-from .text import join
+from .text import Text, as_text, join
 
 
 def handed_in(blocks: Iterable[Block]) -> tuple[Block, ...]:
@@ -41,9 +41,20 @@ def run_together(blocks: Iterable[Block]) -> tuple[Block, ...]:
     for block in blocks:
         last = joined[-1] if joined else None
         if isinstance(block, Paragraph) and block.runs_on and isinstance(last, Paragraph):
-            joined[-1] = replace(last, text=join([last.text, block.text]))
+            joined[-1] = replace(last, text=join([last.text, _continuing(block)]))
         elif isinstance(block, Section):
             joined.append(replace(block, blocks=run_together(block.blocks)))
         else:
             joined.append(block)
     return tuple(joined)
+
+
+def _continuing(paragraph: Paragraph) -> Text:
+    text = as_text(paragraph.text)
+    if not paragraph.pronoun:
+        return text
+    (subject, pronoun), spans = paragraph.pronoun, []
+    for span in text.spans:
+        spans.append(replace(span, text=span.text[len(subject) :]))
+        subject = subject[len(span.text) :]
+    return pronoun + Text(tuple(spans))

@@ -14,7 +14,7 @@ from .voice import Voice
 _MOST_SLOPES_LISTED = 6
 _BEFORE = {
     "reversed": "was significant in the opposite direction",
-    "emerged": "was smaller and not significant",
+    "emerged": "was not significant",
     "vanished": "was larger and significant",
     "flipped": "had the opposite sign, and was also not significant",
 }
@@ -39,17 +39,15 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
         later = voice.findings.steps[found.step].added
         added = some_of([voice.names.term(term) for term in later], "term")
         where = f"in Step {found.step}, before {added} entered the model"
-    places = apa.column_decimals([found.before, passage.detail.row])[0]
-    statistics = apa.estimate_statistics(found.before, voice.findings.level, decimals=places)
-    if voice.is_brief:
-        statistics = apa.stat("*b*", apa.estimate(found.before, places))
-    if found.quoted_ratio:
-        statistics = voice.odds_statistics(found.quoted_ratio, found.before)
-    subject = "the difference" if passage.detail.between else "the association"
-    verdict = _BEFORE[found.change]
-    if found.change == "emerged" and found.before.estimate * passage.detail.row.estimate < 0:
-        verdict = "had the opposite sign and was not significant"
-    return sentence(where, f"{subject} {verdict}", statistics)
+    before, subject = found.before, "difference" if passage.detail.between else "association"
+    places = apa.column_decimals([*voice.places, before.row])[-1]
+    symbol = "*b*" if before.row.term == passage.topic.columns[0].name else "difference"
+    statistics = apa.estimate_statistics(before.row, voice.findings.level, symbol, places)
+    if voice.is_logistic:
+        statistics = voice.odds_statistics(before.size, before.row)
+    elif voice.is_brief:
+        statistics = apa.stat(symbol, apa.estimate(before.row, places))
+    return sentence(where, f"the {subject} {_BEFORE[found.change]}", statistics)
 
 
 def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:

@@ -70,7 +70,7 @@ def _bend(voice: Voice, curve: Curve) -> Text:
         statistics = "quadratic " + statistics
     verb = "departed" if is_curved else "did not depart"
     scale = " in the log odds" if voice.is_logistic else ""
-    return sentence(f"the relation {verb} significantly from a straight line{scale}", statistics)
+    return sentence(f"it {verb} significantly from a straight line{scale}", statistics)
 
 
 def _course(voice: Voice, curve: Curve) -> Text:

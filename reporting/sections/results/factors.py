@@ -139,14 +139,14 @@ def observed(voice: Voice, mean: Mean, with_mean: bool = True) -> Text:
     sd = mean.observed_sd or 0.0
     parts = [
         apa.stat("*M*", _observed_mean(voice, mean)) if with_mean else None,
-        apa.stat("*SD*", apa.fixed(sd, voice.outcome_decimals(sd))),
+        apa.stat("*SD*", voice.spread(sd, sd)),
         apa.stat("*n*", apa.count(mean.n)),
     ]
     return join(parts, ", ")
 
 
 def _observed_mean(voice: Voice, mean: Mean) -> str:
-    return apa.fixed(mean.observed_mean or 0.0, voice.outcome_decimals(mean.observed_sd or 0.0))
+    return voice.spread(mean.observed_mean or 0.0, mean.observed_sd or 0.0)
 
 
 def _shown(voice: Voice, mean: Mean, places: int, *, again: bool = False) -> str:

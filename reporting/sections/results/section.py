@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.findings.passages import Passage
@@ -91,7 +92,9 @@ def _blocks(voice: Voice) -> Iterator[Block]:
     is_last = designs.repeats_finding(voice) and len(findings.steps) == 1 and not voice.is_logistic
     prose = [*passages, *whole] if is_last else [*whole, *passages]
     checks = sensitivity_blocks(voice, findings.sensitivity) if findings.sensitivity else ()
-    prose = _run_on([*prose, *(each for each in checks if isinstance(each, Paragraph))])
+    prose = _run_on(
+        [*_with_pronouns(voice, prose), *(p for p in checks if isinstance(p, Paragraph))]
+    )
     yield from _with_cited(prose, exhibits)
     details = [
         *aside,
@@ -111,6 +114,24 @@ def _told(voice: Voice, idle: Sequence[Passage]) -> list[Passage]:
     return sorted(
         told, key=lambda p: isinstance(p.detail, Effect) and not voice.is_significant(p.verdict)
     )
+
+
+def _with_pronouns(voice: Voice, paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
+    """Name the outcome once in a run of sentences that each have its mean for their subject."""
+    scale = voice.findings.outcome.centre_scale
+    plain, adjusted = voice.mean(scale), voice.mean(scale, adjusted=True)
+    arranged = list(paragraphs[:1])
+    for before, each in pairwise(paragraphs):
+        last = str(before.text)
+        shares_subject = _is_stub(last) and f"{plain} {voice.was} " in last
+        subject, pronoun = f"The {adjusted}", "They" if voice.was == "were" else "It"
+        if shares_subject and str(each.text).startswith(
+            (f"{subject} {voice.was} ", f"{subject} did ")
+        ):
+            arranged.append(replace(each, pronoun=(subject, pronoun)))
+        else:
+            arranged.append(each)
+    return arranged
 
 
 def _run_on(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
@@ -217,7 +238,11 @@ def _passages(
                 pointers.append(own[1])
             # A figure is cited beside what it shows: the finding, or the slopes that qualify it.
             parts = [join(pointers), beside(voice, each)]
-            sentences += parts[::-1] if each.view and each.view.has_separate_slopes else parts
+            sentences += (
+                parts[::-1]
+                if each.equal_slopes and voice.is_significant(each.equal_slopes.test)
+                else parts
+            )
             if each is passages[0]:
                 sentences.append(outcome_key(voice))
             yield Paragraph(join(sentences), key=each.topic.name, is_named_by_user=True)

@@ -57,11 +57,8 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     # The coefficient has another scale than the words, so it gets a clause of its own.
     if size.scale == "percent":
         interval = voice.interval(size, unsigned=True)
-        return [
-            sentence(opening, finding, interval),
-            sentence("on the log scale", statistics),
-            means,
-        ]
+        finding = join([finding, interval], ", ") + "; on the log scale"
+        return [sentence(opening, finding, statistics), means]
     return [sentence(opening, finding + f"; {_per(voice, effect)}", statistics), means]
 
 
@@ -278,7 +275,7 @@ def _cohens_d(voice: Voice, passage: Passage, *, unsigned: bool = False) -> Text
         apa.interval(apa.nonzero(low), apa.nonzero(high), voice.findings.level),
     ]
     if passage.means and not are_observed(passage.means):
-        sd = apa.fixed(d.pooled_sd, voice.outcome_decimals(d.pooled_sd))
+        sd = voice.spread(d.pooled_sd, d.pooled_sd)
         parts.append(say("based on the unadjusted pooled *SD* of {sd}", sd=sd))
     return join(parts, ", ")
 

@@ -55,7 +55,7 @@ def test_a_balanced_design_has_no_adjusted_means():
             "wooldridge/meap01",
             "math4 ~ log(exppp) + lunch",
             {"focal": "exppp"},
-            "the association had the opposite sign and was not significant",
+            "for lunch, the association was not significant",
         ),
         (
             "datasets/mtcars",
