@@ -47,7 +47,7 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
         statistics = voice.odds_statistics(before.size, before.row)
     elif voice.is_brief:
         statistics = apa.stat(symbol, apa.estimate(before.row, places))
-    return sentence(where, f"the {subject} {_BEFORE[found.change]}", statistics)
+    return sentence(where, f"this {subject} {_BEFORE[found.change]}", statistics)
 
 
 def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:

@@ -90,8 +90,6 @@ def listed_slopes(
         places = max(apa.column_decimals([each.row for each in slopes]))
     for each in slopes:
         shown = voice.change(each.size, places)
-        if each is not first and len(shown.split()) > 1:  # A unit in words is said once.
-            shown = voice.number(each.size, each.size.value, places)
         shown += " " + voice.where(each.at[0], again=each is not first)
         interval = voice.interval(each.size, decimals=places) if intervals else None
         parts.append(join([shown, interval], ", "))

@@ -1,8 +1,6 @@
 """Put the passages, tables and figures in reading order, and set aside what the text can spare."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import pairwise
 
 from twicefit.formulas.findings import Findings
 from twicefit.formulas.findings.passages import Passage
@@ -11,7 +9,6 @@ from twicefit.reporting.document.assembly import quoted
 from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Section, Table
 from twicefit.reporting.document.text import Text, as_text, cite, join, say, series
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.standard_errors import short_name
 
@@ -22,13 +19,12 @@ from .controls import idle_passages, other_topics
 from .equation import equation, equation_lead
 from .figures import coefficient_figure, mean_figure, pointer, view_figure
 from .fixed_effects import panel_figure
+from .flow import flowing
 from .keys import outcome_key
 from .kinds import words_for
 from .passages import adjusting, worded
 from .sensitivity import sensitivity_blocks
 from .voice import Voice
-
-_LONG_PARAGRAPH = 750  # Characters.
 
 
 def results_blocks(findings: Findings, names: Names) -> tuple[Block, ...]:
@@ -92,9 +88,7 @@ def _blocks(voice: Voice) -> Iterator[Block]:
     is_last = designs.repeats_finding(voice) and len(findings.steps) == 1 and not voice.is_logistic
     prose = [*passages, *whole] if is_last else [*whole, *passages]
     checks = sensitivity_blocks(voice, findings.sensitivity) if findings.sensitivity else ()
-    prose = _run_on(
-        [*_with_pronouns(voice, prose), *(p for p in checks if isinstance(p, Paragraph))]
-    )
+    prose = [*flowing(voice, prose), *(each for each in checks if isinstance(each, Paragraph))]
     yield from _with_cited(prose, exhibits)
     details = [
         *aside,
@@ -114,41 +108,6 @@ def _told(voice: Voice, idle: Sequence[Passage]) -> list[Passage]:
     return sorted(
         told, key=lambda p: isinstance(p.detail, Effect) and not voice.is_significant(p.verdict)
     )
-
-
-def _with_pronouns(voice: Voice, paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
-    """Name the outcome once in a run of sentences that each have its mean for their subject."""
-    scale = voice.findings.outcome.centre_scale
-    plain, adjusted = voice.mean(scale), voice.mean(scale, adjusted=True)
-    arranged = list(paragraphs[:1])
-    for before, each in pairwise(paragraphs):
-        last = str(before.text)
-        shares_subject = _is_stub(last) and f"{plain} {voice.was} " in last
-        subject, pronoun = f"The {adjusted}", "They" if voice.was == "were" else "It"
-        if shares_subject and str(each.text).startswith(
-            (f"{subject} {voice.was} ", f"{subject} did ")
-        ):
-            arranged.append(replace(each, pronoun=(subject, pronoun)))
-        else:
-            arranged.append(each)
-    return arranged
-
-
-def _run_on(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
-    """Let short passages share a paragraph until it is long, and let no sentence stand alone."""
-    texts = [unmarked(str(each.text)) for each in paragraphs]
-    arranged, current = [], ""
-    for place, (each, text) in enumerate(zip(paragraphs, texts, strict=True)):
-        leaves_stub = _is_stub(current) or _is_stub(" ".join(texts[place:]))
-        has_room = len(current + text) < _LONG_PARAGRAPH
-        runs_on = bool(current) and (leaves_stub or has_room)
-        arranged.append(replace(each, runs_on=runs_on))
-        current = f"{current} {text}" if runs_on else text
-    return arranged
-
-
-def _is_stub(text: str) -> bool:
-    return ". " not in text.strip()
 
 
 def _adds_nothing(voice: Voice) -> bool:

@@ -173,7 +173,13 @@ def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wor
     clause = conditional(voice, effect, adjusted=not opening)
     ratio = voice.findings.steps[-1].odds_ratios.get(effect.row.term)
     # The table has the ratio for one unit, where the words may take a larger step.
-    if ratio and not effect.between and not math.isclose(ratio.value, effect.size.value):
+    is_clear = voice.is_significant(effect.row)
+    if (
+        ratio
+        and is_clear
+        and not effect.between
+        and not math.isclose(ratio.value, effect.size.value)
+    ):
         clause += f"; {_per(voice, effect)}, " + apa.stat("*OR*", voice.change(ratio))
     finding = sentence(opening, clause)
     is_few = len(voice.findings.predictors) <= 2

@@ -106,7 +106,7 @@ def test_conditional_effects_can_stand_one_sd_from_the_mean():
     assert found == pytest.approx(line, abs=1e-5)
     told = " ".join(str(result.apa("mediation_effects")).split())
     assert "when age was 18.83," in told
-    assert "its mean and one SD to each side" in told
+    assert "the mean of age and one SD to each side" in told
 
 
 def test_a_total_that_is_no_coefficient_is_resampled():

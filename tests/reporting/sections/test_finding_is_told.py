@@ -76,7 +76,7 @@ def test_a_trial_leads_with_its_arms():
 def test_unequal_slopes_qualify_an_analysis_of_covariance():
     summary, text, _ = report("MASS/anorexia", "Postwt ~ Prewt + Treat")
     assert "However, the slope of prewt differed significantly by treat." in summary
-    assert "F(2, 66) = 5.41, p = .007. The slope was 0.85 in the CBT group" in text["Treat"]
+    assert "F(2, 66) = 5.41, p = .007. Expressed as differences in the mean postwt" in text["Treat"]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_unequal_slopes_qualify_an_analysis_of_covariance():
 )
 def test_a_reversed_sign_is_told(formula, then, where):
     summary, text, _ = report("palmerpenguins/penguins", formula, then=then)
-    told = f"{where}, the association was significant in the opposite direction, b = −0.085"
+    told = f"{where}, this association was significant in the opposite direction, b = −0.085"
     assert told in summary
     assert told in text["bill_length_mm"]
 
@@ -242,7 +242,9 @@ def test_a_main_effect_beneath_an_interaction_gets_its_direction():
     _, text, _ = report("carData/Wool", "log(cycles) ~ factor(len) * factor(amp) + factor(load)")
     # Box and Cox (1964): longer specimens last longer at every amplitude.
     told = " ".join(text.values())
-    assert "level of amp, the mean was highest for cases with len = 350 and lowest" in told
+    assert (
+        "level of amp, the geometric mean was highest for cases with len = 350 and lowest" in told
+    )
 
 
 @pytest.mark.parametrize(("focal", "is_probed"), [("supp", False), ("supp:factor(half)", True)])

@@ -32,7 +32,7 @@ def test_an_analysis_of_variance_has_main_effects_and_no_table_of_dummies():
     labels = {"fcategory": "authoritarianism"}
     conformity = paper("carData/Moore", "conformity ~ fcategory * partner.status", label=labels)
     assert "coefficients" not in [each.key for each in blocks(conformity, Table)]
-    assert "The main effect was significant for partner status" in conformity.apa()
+    assert "The main effect of partner status was significant" in conformity.apa()
     assert "the low-authoritarianism group" in conformity.apa()
     assert "A two-way factorial analysis of variance" in conformity.apa("analysis")
     assert "Type II tests" in conformity.apa("analysis")

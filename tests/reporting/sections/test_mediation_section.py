@@ -72,7 +72,9 @@ def test_a_clear_index_says_which_way_the_effect_changes(sign, word):
     rows = media()
     rows["pmi"] += sign * rows.cond * (rows.age - 24) / 2
     rows["reaction"] += rows.pmi
-    assert f"through pmi was {word} at higher age, index" in text(mediate("model_7", rows))
+    assert f"through pmi was {word} at higher values of age, index" in text(
+        mediate("model_7", rows)
+    )
 
 
 @pytest.mark.parametrize("name", ALL)

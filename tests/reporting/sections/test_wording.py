@@ -74,16 +74,15 @@ def test_log_outcome_quadratic_and_a_column_of_zeros_and_ones():
     )
     assert found.text("educ") == (
         "Adjusting for the other predictors, the geometric mean wage was 8.4% higher for "
-        "each 1-year increase in education, 95% CI [6.8%, 10.1%]. On the log "
-        "scale, "
+        "each 1-year increase in education, 95% CI [6.8%, 10.1%]; on the log scale, "
         "b = 0.0810, SE = 0.0078, 95% CI [0.0657, 0.0962], t(520) = 10.44, p < .001, β = 0.42, "
         "sr² = .15."
     )
     assert found.text("female").startswith(
         "The adjusted geometric mean wage was 25.8% lower for women than for men, "
-        "95% CI [20.2%, 30.9%]. On the log scale, b = −0.298,"
+        "95% CI [20.2%, 30.9%]; on the log scale, b = −0.298,"
     )
-    assert "robust F(2, 520) = 25.45, p < .001, partial η² = .08. The relation" in found.text(
+    assert "robust F(2, 520) = 25.45, p < .001, partial η² = .08. It departed" in found.text(
         "exper"
     )
     assert "peaked when experience was 25.3 years, 95% CI [22.8, 27.9]." in found.text("exper")
@@ -96,9 +95,8 @@ def test_simple_slopes_stand_at_values_that_occur():
     assert text.startswith(
         "The association between education and wage varied significantly with tenure, interaction "
         "b = 0.0225, SE = 0.0081, 95% CI [0.0066, 0.0385], t(522) = 2.77, p = .006, ΔR² = .019. "
-        "It was stronger at higher values of tenure. The simple slope of education was $0.427 per "
-        "year when tenure was 0 years, 0.472 at 2 years, and 0.652 at 10 years (the 16th, 50th, "
-        "and 84th percentiles; see Table 2)."
+        "It was stronger at higher values of tenure. Expressed as differences in the mean wage "
+        "for each 1-year increase in education, the simple slopes were $0.427"
     )
 
 

@@ -1,0 +1,54 @@
+"""Run passages together into paragraphs. Each still stands alone for a caller who asks for it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from twicefit.reporting.document.blocks import Paragraph
+from twicefit.reporting.style.marks import unmarked
+
+from .voice import Voice
+
+_LONG_PARAGRAPH, _LONG_SERIES = 750, 1100  # Characters.
+
+
+def flowing(voice: Voice, passages: Sequence[Paragraph]) -> list[Paragraph]:
+    """Let short passages share a paragraph until it is long, and let no sentence stand alone."""
+    arranged, current = [], ""
+    runs = _series(voice, passages)
+    for place, (first, *rest) in enumerate(runs):
+        text, remaining = _text(runs[place]), _text([p for run in runs[place:] for p in run])
+        leaves_stub = _is_stub(current) or _is_stub(remaining)
+        runs_on = bool(current) and (leaves_stub or len(current + text) < _LONG_PARAGRAPH)
+        arranged += [replace(first, runs_on=runs_on), *rest]
+        current = f"{current} {text}" if runs_on else text
+    return arranged
+
+
+def _series(voice: Voice, passages: Sequence[Paragraph]) -> list[list[Paragraph]]:
+    """Keep findings of one sentence together, each with the passage that follows it."""
+    runs: list[list[Paragraph]] = []
+    for each in passages:
+        last = _text(runs[-1][-1:]) if runs else ""
+        if runs and _is_stub(last) and len(_text([*runs[-1], each])) < _LONG_SERIES:
+            runs[-1].append(replace(each, runs_on=True, pronoun=_pronoun(voice, last, each)))
+        else:
+            runs.append([each])
+    return runs
+
+
+def _pronoun(voice: Voice, last: str, passage: Paragraph) -> tuple[str, str] | None:
+    """Name the outcome once where two sentences running have its mean for their subject."""
+    scale = voice.findings.outcome.centre_scale
+    subject = f"The {voice.mean(scale, adjusted=True)}"
+    openings = (f"{subject} {voice.was} ", f"{subject} did ")
+    if f"{voice.mean(scale)} {voice.was} " in last and _text([passage]).startswith(openings):
+        return subject, "They" if voice.was == "were" else "It"
+    return None
+
+
+def _text(passages: Sequence[Paragraph]) -> str:
+    return " ".join(unmarked(str(each.text)) for each in passages)
+
+
+def _is_stub(text: str) -> bool:
+    return ". " not in text.strip()
