@@ -4,6 +4,7 @@ from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.lapack import dgeqrf
 
 from twicefit.formulas.common import tolerances
 from twicefit.formulas.common.arrays import Floats, Integers, runs
@@ -146,8 +147,9 @@ class MappedRows:
 
 
 def triangle(rows: Floats) -> Floats:
-    """Return the R of a QR factorisation."""
-    return np.asarray(np.linalg.qr(rows, mode="r"))
+    """Return the R of a QR factorisation. NumPy's would stall the other engine's thread."""
+    factored = dgeqrf(rows, lwork=64 * rows.shape[1])[0]
+    return np.asarray(np.triu(factored[: rows.shape[1]]))
 
 
 def _within(positions: Integers, rows: slice | Integers) -> Integers:

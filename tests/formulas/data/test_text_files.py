@@ -316,5 +316,4 @@ def test_plain_numbers_can_be_read_as_categories(save):
 @pytest.mark.parametrize("cell", ["plain", '"two\nlines"'])
 def test_quotes_in_the_header_say_nothing_of_the_rows(save, end, cell):
     lines = ['"x","note, long"', *(f"{i},{cell if i == 250 else 'a'}" for i in range(300))]
-    table = open_table(save(end.join(lines) + end))
-    assert table.read(["x"])[0].values.tolist() == list(range(300))
+    assert read_cells(save(end.join(lines) + end))["x"] == list(range(300))
