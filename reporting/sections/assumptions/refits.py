@@ -123,22 +123,21 @@ class RefitOutcomes:
         changed = [each for each in main if each.change]
         if analysis == "flagged" and (indirect := self._indirect()):
             return _listed([*indirect, *self._changes(changed)])
-        held = {each.topic for each in main if not each.change}
-        further = [each for each in parts if each.topic in held and each.change in _FALLEN]
-        further += [each for each in controls if each.change]
-        quoted = [*changed, *further, *(main if len(main) == 1 else ())]
-        candidates = main if self.voice.findings.has_focal else [*main, *controls]
+        held = [each for each in main if not each.change]
+        topics, has_focal = {each.topic for each in held}, self.voice.findings.has_focal
+        changed += [each for each in parts if each.topic in topics and each.change in _FALLEN]
+        changed += [each for each in controls if each.change]
+        if len(held) < len(main):  # Of what held, only the study's own question is then news.
+            held = [main[0]] if has_focal and not main[0].change else []
+        quoted = [*changed, *(held if len(held) == 1 else ())]
+        candidates = main if has_focal else [*main, *controls]
         news = [
-            *self._changes([*changed, *further]),
+            *self._changes(changed),
             self._model_change(analysis),
             self._large_move([each for each in candidates if each not in quoted]),
         ]
-        if changed:
-            return _listed(news) + (
-                "; no other main result changed in significance" if held else ""
-            )
-        is_whole = not further and self._are_all_terms([*main, *controls])
-        return join([_listed(self._held(main, is_whole=is_whole)), _listed(news)], ", but ")
+        same = None if changed else self._all_held(held, controls)
+        return join([same or _listed(self._held(held)), _listed(news)], ", but ")
 
     def _model_change(self, analysis: Variant) -> Text:
         """A lone finding's test is the model's, and a mediation does not report the model's."""
@@ -205,28 +204,28 @@ class RefitOutcomes:
             verb = "became" if is_gained else "were" if len(alike) > 1 else "was"
             yield self._clause(alike, f"{verb} {state}", len(alike) <= _MOST_QUOTED)
 
-    def _held(self, retests: Sequence[Retest], *, is_whole: bool) -> list[Text]:
-        """`is_whole` says that every term of the model kept its significance or the lack of it."""
+    def _held(self, retests: Sequence[Retest]) -> list[Text]:
         significant = [each for each in retests if self.voice.is_significant(each.result)]
         others = [each for each in retests if each not in significant]
-        if is_whole and significant and len(retests) > 1:
-            noun = "effects" if designs.has_no_coefficient_table(self.voice) else "predictors"
-            return [as_text(f"the same {noun} were significant")]
         clauses = [(significant, "remained significant"), (others, "remained nonsignificant")]
         if others and retests[0] is others[0]:
             clauses.reverse()
         return [self._clause(alike, verb, len(retests) == 1) for alike, verb in clauses if alike]
 
-    def _are_all_terms(self, retests: Sequence[Retest]) -> bool:
-        """A table of coefficients tests the terms beneath a product in another way."""
-        findings = self.voice.findings
-        tested = {term for each in retests for term in each.topic.terms}
-        are_alone = all(len(r.topic.terms) == len(r.topic.predictors) == 1 for r in retests)
-        return (
-            tested == {term for term in findings.model.terms if term.variables}
-            and (are_alone or designs.has_no_coefficient_table(self.voice))
-            and not self.mediation
-        )
+    def _all_held(self, main: Sequence[Retest], controls: Sequence[Retest]) -> str:
+        """Say it of several tests at once, where naming each would be long."""
+        if len(main) < 2 or self.mediation:
+            return ""
+        topics = [each.topic for each in (*main, *controls)]
+        terms = {term for term in self.voice.findings.model.terms if term.variables}
+        is_whole = {term for topic in topics for term in topic.terms} == terms
+        if is_whole and any(self.voice.is_significant(each.result) for each in main):
+            if designs.has_no_coefficient_table(self.voice):
+                return "the same effects were significant"
+            # A table of coefficients tests the terms beneath a product in another way.
+            if all(len(topic.predictors) == 1 for topic in topics):
+                return "the same predictors were significant"
+        return "none of the main tests changed in significance" if len(main) > 2 else ""
 
     def _clause(self, retests: Sequence[Retest], verb: str, is_quoted: bool) -> Text:
         """Name the findings of each kind together, and count many follow-ups."""

@@ -83,7 +83,7 @@ def _spread(check: EqualVariance, context: Context) -> Iterator[Concern]:
         return
     told = ". With HC3 standard errors, which allow for this, " + outcome + "."
     if refits.changes_nothing("hc3"):
-        same = ", but the main conclusions were the same with HC3 standard errors."
+        same = "; HC3 standard errors, which allow for this, gave the same main conclusions."
         found = replace(found, response=using(same, procedures.WITH_HC3))
         if check.robust and not check.robust.changed:  # No row of the table changes either.
             told = Text()
