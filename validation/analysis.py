@@ -167,7 +167,7 @@ class StagedAnalysis:
         tests = tuple(run_test(fit, hypothesis) for hypothesis in options.hypotheses)
         predictions = None
         if options.new_rows:
-            predictions = predict_cases(fit, options.new_rows, as_is=options.as_is)
+            predictions = predict_cases(fit, options.new_rows, legacy=options.legacy)
         worked = work_through(linear_only(fit)) if options.show_work else None
         return _OwnAnswers(
             tests=tests,
@@ -230,10 +230,16 @@ class StagedAnalysis:
         return linear_only(further)
 
     def _assessed(self, fit: AnyCheckedFit) -> Assessment:
-        table, ordered = self._options.table, self._options.ordered
+        table, ordered, legacy = self._options.table, self._options.ordered, self._options.legacy
         if isinstance(fit, CheckedLogistic):
-            return assess_logistic(fit, table=table, ordered=ordered)
-        return assess(fit, table=table, ordered=ordered, equal_variance=self._chosen.equal_variance)
+            return assess_logistic(fit, table=table, ordered=ordered, legacy=legacy)
+        return assess(
+            fit,
+            table=table,
+            ordered=ordered,
+            legacy=legacy,
+            equal_variance=self._chosen.equal_variance,
+        )
 
     def _work_out(self, fit: AnyCheckedFit) -> Analysis:
         """Run every step whose numbers both engines give; a further analysis joins these."""
@@ -293,7 +299,7 @@ def analyse(
     if preview and fit is classical and not fit.is_perfect:
         residuals = Residuals(fit)
         if len(residuals.predictors) <= MOST_PREDICTORS:
-            preview(find_patterns(residuals, (), ordered=options.ordered, as_is=options.as_is))
+            preview(find_patterns(residuals, (), ordered=options.ordered, legacy=options.legacy))
     return StagedAnalysis(with_valid_errors(fit, options), models, options)
 
 

@@ -23,6 +23,7 @@ class AnalysisOptions:
     textbook: bool = False
     """Unless errors are named, use a textbook's: classical, or CR1 with clusters."""
     as_is: bool = False
+    legacy: bool = False
     term_tests: TestType = 2
     contrasts: Adjustment = "tukey"
     probes: Probing = "percentiles"
@@ -41,4 +42,4 @@ class AnalysisOptions:
 
     @property
     def conventions(self) -> Conventions:
-        return Conventions(probing=self.probes, as_is=self.as_is)
+        return Conventions(probing=self.probes, legacy=self.legacy)

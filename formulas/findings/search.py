@@ -244,10 +244,10 @@ def find(
         bent=tuple(bent),
         sensitivity=sensitivity(
             fit,
-            *_retested(told, fit.level, () if conventions.as_is else tests),
+            *_retested(told, fit.level, () if conventions.legacy else tests),
             controls=[topic for topic in tested if topic not in chosen],
             flagged=flagged,
-            as_is=conventions.as_is,
+            legacy=conventions.legacy,
         ),
     )
 

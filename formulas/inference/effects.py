@@ -150,7 +150,7 @@ def outcome_of(model: Model, conventions: Conventions) -> Outcome:
     if model.family == "binomial":
         return Outcome(kind="log odds", logarithm="log")
     labels = value_labels(model.sample.columns.get(model.outcome.name))
-    return Outcome.of(model.outcome, is_labelled=bool(labels) and not conventions.as_is)
+    return Outcome.of(model.outcome, is_labelled=bool(labels) and not conventions.legacy)
 
 
 def flat_settings(at: At) -> dict[str, Any]:

@@ -54,12 +54,12 @@ class PredictedCases:
 
 
 def predict_cases(
-    fit: Inference, batches: Sequence[NewRows], *, as_is: bool = False
+    fit: Inference, batches: Sequence[NewRows], *, legacy: bool = False
 ) -> PredictedCases:
-    """A case without a weight gets the analysed cases' mean weight, or with `as_is` 1."""
+    """A case without a weight gets the analysed cases' mean weight, or with `legacy` 1."""
     model, weight = fit.model, None
     if model.sample.weights and any(rows.weights is None for rows in batches):
-        weight = 1.0 if as_is else float(model.sample.weights.values.mean())
+        weight = 1.0 if legacy else float(model.sample.weights.values.mean())
         batches = [
             replace(rows, weights=np.full(rows.n, weight)) if rows.weights is None else rows
             for rows in batches

@@ -33,7 +33,7 @@ Centres: TypeAlias = tuple[tuple[str, float], ...]
 @dataclass(frozen=True, kw_only=True)
 class Conventions:
     probing: Probing = "percentiles"
-    as_is: bool = False
+    legacy: bool = False
     """Take codes as plain numbers, times as days, and levels in the order of their coding."""
     centres_logs: bool = True
     """Hold a logged column at its geometric mean, which is its mean on the model's scale."""
@@ -247,7 +247,7 @@ def predictors_of(
 
 def _centre(predictor: Predictor, conventions: Conventions) -> float | None:
     """Midway between two codes, their groups weigh equally, as the levels of a factor do."""
-    if conventions.as_is:
+    if conventions.legacy:
         return None
     if isinstance(predictor, Groups) and isinstance(predictor.variable, NumericVariable):
         return sum(map(float, predictor.levels)) / 2
@@ -295,7 +295,7 @@ def _predictor(family: Sequence[Variable], sample: Sample, conventions: Conventi
     first = family[0]
     if len(family) == 1 and isinstance(first, FactorVariable):
         levels = first.levels
-        if len(levels) > 2 and not conventions.as_is:
+        if len(levels) > 2 and not conventions.legacy:
             levels = tuple(levels[place] for place in first.display_order)
         return Groups(name=first.name, variable=first, levels=levels)
     numeric = tuple(variable for variable in family if isinstance(variable, NumericVariable))
@@ -306,7 +306,7 @@ def _predictor(family: Sequence[Variable], sample: Sample, conventions: Conventi
     is_single = len(numeric) == 1 and numeric[0].values.shape[1] == 1
     is_date = isinstance(column, NumericColumn) and column.is_date
     pair = two_values(own) if is_single and isinstance(first.expression, s.Name) else None
-    if pair and (pair == (0, 1) or not (is_date or conventions.as_is)):
+    if pair and (pair == (0, 1) or not (is_date or conventions.legacy)):
         return Groups(name=name, variable=first, levels=tuple(map(number_text, pair)))
     if is_single and (own[:100] == own[0]).all() and (own == own[0]).all():
         return _tangle(family)
@@ -334,7 +334,7 @@ def _predictor(family: Sequence[Variable], sample: Sample, conventions: Conventi
         shape=shape,
         degree=highest,
         is_date=is_date,
-        is_time=isinstance(column, NumericColumn) and column.is_time and not conventions.as_is,
+        is_time=isinstance(column, NumericColumn) and column.is_time and not conventions.legacy,
         probing=conventions.probing,
     )
 

@@ -164,19 +164,19 @@ def sensitivity(
     *,
     controls: Sequence[Topic] = (),
     flagged: Sequence[int] = (),
-    as_is: bool = False,
+    legacy: bool = False,
 ) -> Sensitivity | None:
     """`flagged` are the positions of the rows that the diagnostics single out.
 
-    `as_is` goes by Cook's distance alone, as analyses stored in format 1 did.
+    `legacy` goes by Cook's distance alone, as analyses stored in format 1 did.
     """
     if fit.is_perfect or not topics:
         return None
-    variants = variants_of(fit, () if as_is else flagged, as_is=as_is)
-    if as_is or sum(len(topic.columns) for topic in controls) > _MOST_CONTROL_COLUMNS:
+    variants = variants_of(fit, () if legacy else flagged, legacy=legacy)
+    if legacy or sum(len(topic.columns) for topic in controls) > _MOST_CONTROL_COLUMNS:
         controls = ()
     alpha, results = float(1 - exact(fit.level)), _tester(topics)
-    if not (as_is or _leans_on_rows(fit, variants, results, alpha)):
+    if not (legacy or _leans_on_rows(fit, variants, results, alpha)):
         narrow = (topic for topic in topics if len(topic.columns) <= _MOST_PIVOTAL_COLUMNS)
         columns = [column for topic in narrow for column in topic.columns]
         tried = without_pivotal_rows(fit, variants, columns, flagged)
@@ -204,7 +204,7 @@ def sensitivity(
         pairs=tuple(each for each in parts if isinstance(follow_ups[each.topic], Comparison)),
         probes=tuple(each for each in parts if not isinstance(follow_ups[each.topic], Comparison)),
         controls=_controls(variants, fit, controls, alpha),
-        model_changes=() if as_is else tuple(_model_changes(variants, fit, alpha)),
+        model_changes=() if legacy else tuple(_model_changes(variants, fit, alpha)),
         sole_rows=_sole_rows(fit, topics),
         error_ratios=_error_ratios(fit),
     )

@@ -49,7 +49,7 @@ class Variants:
     """A row was chosen for its effect on a test, and not by Cook's distance."""
 
 
-def variants_of(fit: Inference, flagged: Sequence[int] = (), *, as_is: bool = False) -> Variants:
+def variants_of(fit: Inference, flagged: Sequence[int] = (), *, legacy: bool = False) -> Variants:
     """At most one set of single rows is omitted: the `flagged` positions, if there are any."""
     fits: dict[Variant, Inference] = {fit.errors.kind: fit}
     for errors in _other_errors(fit):
@@ -57,7 +57,7 @@ def variants_of(fit: Inference, flagged: Sequence[int] = (), *, as_is: bool = Fa
             fits.setdefault(errors.kind, fit.with_errors(errors))
     if fit.errors.kind == "hac":
         # Newey-West errors shrink where a few neighbouring rows have a coefficient to themselves.
-        if not as_is:
+        if not legacy:
             fits["classical"] = fit.with_errors(CLASSICAL)
         with suppress(ModelError):
             fits["stretches"] = in_stretches(fit)
@@ -65,7 +65,7 @@ def variants_of(fit: Inference, flagged: Sequence[int] = (), *, as_is: bool = Fa
     if flagged and (rest := _without(fit, flagged)):
         fits["flagged"], rows = rest, _numbers(fit, flagged)
     clusters = fit.model.sample.clusters
-    for positions in _omissions(fit, as_is=as_is) if clusters or not rows else ():
+    for positions in _omissions(fit, legacy=legacy) if clusters or not rows else ():
         if rest := _without(fit, positions):
             fits["without"], numbers = rest, _numbers(fit, positions)
             if clusters:
@@ -159,7 +159,7 @@ def _other_errors(fit: Inference) -> list[Covariance]:
     return []
 
 
-def _omissions(fit: Inference, *, as_is: bool) -> Iterator[Integers]:
+def _omissions(fit: Inference, *, legacy: bool) -> Iterator[Integers]:
     """Yield the rows to leave out; a later choice is for when one fails."""
     rows, clusters = fit.rows(), fit.model.sample.clusters
     if clusters is None:
@@ -181,7 +181,7 @@ def _omissions(fit: Inference, *, as_is: bool) -> Iterator[Integers]:
             squares = np.bincount(clusters.codes, column * rows.weighted_residuals) ** 2
             shifts += squares
             shares += squares / (squares.sum() or 1)
-        if as_is or shares.max() >= _LEAST_SHARE or _has_far_cluster(slopes, clusters.codes):
+        if legacy or shares.max() >= _LEAST_SHARE or _has_far_cluster(slopes, clusters.codes):
             code = int(largest(shifts / (shifts.max() or 1))[0])
             yield np.flatnonzero(clusters.codes == code)
 

@@ -144,6 +144,8 @@ class Options(ReadSettings):
     """A factor's reference level. Repeatable."""
     term_tests: Annotated[Literal[1, 2, 3], Parameter(group=_MODEL)] = 2
     """The type of sums of squares in the tests of whole terms."""
+    legacy: Annotated[bool, Parameter(group=_MODEL)] = False
+    """Check the model and set its covariates as version 0.1.0 did, to match an old report."""
     contrasts: Annotated[Literal["tukey", "holm"], Parameter(group=_MODEL)] = "tukey"
     """The correction of pairwise comparisons."""
     ordered: Annotated[bool, Parameter(group=_MODEL)] = False

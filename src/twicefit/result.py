@@ -171,7 +171,7 @@ class Result(Output):
         """Return the mean response and both intervals for a frame, mapping or file of new cases."""
         batches = self._problem.new_rows(new_rows)
         found = self._fit.apart().settled(
-            lambda fit: predict_cases(fit, batches, as_is=self._options.as_is)
+            lambda fit: predict_cases(fit, batches, legacy=self._options.legacy)
         )
         return prediction_frame(found, new_rows)
 
@@ -289,6 +289,7 @@ def _analysis_options(problem: Problem) -> AnalysisOptions:
         errors=options.se,
         lags=options.lags,
         as_is=options.as_is,
+        legacy=options.legacy,
         term_tests=options.term_tests,
         contrasts=options.contrasts,
         probes=options.probes,

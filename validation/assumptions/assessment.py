@@ -84,6 +84,7 @@ def assess(
     *,
     table: Table | None = None,
     ordered: bool = False,
+    legacy: bool = False,
     equal_variance: EqualVariance | None = None,
 ) -> Assessment:
     """Judge a fit's assumptions.
@@ -93,16 +94,15 @@ def assess(
     `equal_variance` is that check, if it was already run to choose the errors.
     """
     residuals, checks = Residuals(fit), None
-    as_is = bool(table and table.settings.as_is)
     if not fit.is_perfect:
-        linearity, influence = check_linearity(residuals), check_influence(residuals, as_is=as_is)
+        linearity, influence = check_linearity(residuals), check_influence(residuals, legacy=legacy)
         checks = ResidualChecks(
             linearity=linearity,
-            independence=check_independence(residuals, table, ordered=ordered),
+            independence=check_independence(residuals, table, ordered=ordered, legacy=legacy),
             normality=check_normality(residuals),
             equal_variance=equal_variance or check_equal_variance(residuals),
             influence=influence,
-            patterns=find_patterns(residuals, linearity.curvature, ordered=ordered, as_is=as_is),
+            patterns=find_patterns(residuals, linearity.curvature, ordered=ordered, legacy=legacy),
         )
     return Assessment(
         model=fit.model,
@@ -113,6 +113,6 @@ def assess(
         predictors={predictor.name: predictor for predictor in residuals.predictors.values()},
         max_leverage=min(float(residuals.rows.leverage.max()), 1.0),
         checks=checks,
-        collinearity=check_collinearity(residuals, as_is=as_is),
-        flagged=flagged_rows(residuals, checks.influence, as_is=as_is) if checks else (),
+        collinearity=check_collinearity(residuals, legacy=legacy),
+        flagged=flagged_rows(residuals, checks.influence, legacy=legacy) if checks else (),
     )

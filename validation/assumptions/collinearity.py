@@ -44,8 +44,8 @@ class Collinearity:
     is_centred: bool
 
 
-def check_collinearity(residuals: Residuals, *, as_is: bool = False) -> Collinearity:
-    """`as_is` goes by the size of the factors alone, as analyses stored in format 1 did."""
+def check_collinearity(residuals: Residuals, *, legacy: bool = False) -> Collinearity:
+    """`legacy` goes by the size of the factors alone, as analyses stored in format 1 did."""
     fit = residuals.fit
     columns, design = _compact_design(residuals)
     terms = _inflation(columns, design)
@@ -63,7 +63,7 @@ def check_collinearity(residuals: Residuals, *, as_is: bool = False) -> Collinea
     estimable = set(fit.estimable)
     aliased = tuple(column.name for column in fit.model.columns if column not in estimable)
     inflated = tuple(row.term for row in predictors if row.vif >= NOTICEABLE_VIF)
-    if is_plain and not (inflated or as_is):
+    if is_plain and not (inflated or legacy):
         inflated = _hidden_by_a_rival(fit, predictors)
     verdict: Grade = "caution" if inflated or aliased else "no clear sign"
     # Overlap costs only precision, so it is a problem only where it may have hidden something.

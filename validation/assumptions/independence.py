@@ -30,7 +30,9 @@ class Independence:
     """A term whose test has too few clusters behind it for the errors in use."""
 
 
-def check_independence(residuals: Residuals, table: Table | None, *, ordered: bool) -> Independence:
+def check_independence(
+    residuals: Residuals, table: Table | None, *, ordered: bool, legacy: bool
+) -> Independence:
     errors = residuals.fit.errors
     clusterings = residuals.model.sample.clusterings if errors.is_clustered else ()
     ordered = ordered or errors.kind == "hac"
@@ -43,7 +45,9 @@ def check_independence(residuals: Residuals, table: Table | None, *, ordered: bo
         is_allowed_for = bool(clusterings) or errors.kind == "hac"
         serial = "caution" if is_allowed_for and found.verdict == "problem" else found.verdict
     repeats, series = None, None
-    if table and not clusterings:
+    if table and not clusterings and legacy:
+        repeats = named_repeats(residuals, unused_columns(table, residuals.model.sample))
+    elif table and not clusterings:
         repeats, series = find_dependence(residuals, table)
     if ordered:
         series = None
@@ -51,7 +55,7 @@ def check_independence(residuals: Residuals, table: Table | None, *, ordered: bo
     n_clusters = min((len(clusters.levels) for clusters in clusterings), default=None)
     is_few = n_clusters is not None and n_clusters < FEW_CLUSTERS and errors.kind == "cr1"
     thin = None
-    if n_clusters and table and not table.settings.as_is:
+    if n_clusters and table and not legacy:
         thin = _thin_support(residuals, n_clusters)
     grades = [serial, repeats and repeats.verdict, series and series.correlation.verdict]
     if shocks or (thin and (thin.rests_on_one or thin.is_of_groups)):
@@ -86,8 +90,6 @@ def find_dependence(residuals: Residuals, table: Table) -> tuple[Repeats | None,
 
 def _dependence(residuals: Residuals, table: Table) -> tuple[Repeats | None, TimeSeries | None]:
     unused = unused_columns(table, residuals.model.sample)
-    if table.settings.as_is:
-        return named_repeats(residuals, unused), None
     series = find_time_series(residuals, unused)
     if series and series.layout == "stacked" and residuals.model.absorbed:
         series = None  # The series are the absorbed units, which `panels` examines.

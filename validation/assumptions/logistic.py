@@ -101,7 +101,9 @@ class LogisticAssessment(Assessment):
         }
 
 
-def assess_logistic(fit: LogisticFit, *, table: Table | None, ordered: bool) -> LogisticAssessment:
+def assess_logistic(
+    fit: LogisticFit, *, table: Table | None, ordered: bool, legacy: bool
+) -> LogisticAssessment:
     residuals = Residuals(fit)
     quantities = [
         each
@@ -121,11 +123,11 @@ def assess_logistic(fit: LogisticFit, *, table: Table | None, ordered: bool) -> 
         predictors={predictor.name: predictor for predictor in residuals.predictors.values()},
         max_leverage=min(float(residuals.rows.leverage.max()), 1.0),
         checks=None,
-        collinearity=check_collinearity(residuals, as_is=bool(table and table.settings.as_is)),
+        collinearity=check_collinearity(residuals, legacy=legacy),
         events=_events(fit),
         calibration=binned(fit, residuals.rows.fitted, None),
         by_predictor=tuple(sorted(by_predictor, key=_evidence)),
-        independence=check_independence(linear, table, ordered=ordered),
+        independence=check_independence(linear, table, ordered=ordered, legacy=legacy),
         influence=row,
         flagged=() if row.verdict == "no clear sign" else (int(tagged[0]),),
         leverage=residuals.rows.leverage,

@@ -60,14 +60,14 @@ class InfluentialRows:
     """The first few."""
 
 
-def check_influence(residuals: Residuals, *, as_is: bool = False) -> InfluentialRows:
-    """`as_is` counts only the outliers of the strict test, as analyses stored in format 1 did."""
+def check_influence(residuals: Residuals, *, legacy: bool = False) -> InfluentialRows:
+    """`legacy` counts only the outliers of the strict test, as analyses stored in format 1 did."""
     cooks, standardized = residuals.cooks_distance, residuals.standardized
     squares, top = standardized * standardized, int(largest(cooks)[0])
     farthest, df = int(largest(squares)[0]), residuals.df
     size, p_farthest = _studentized(squares[farthest], df - squares[farthest], df - 1)
-    outliers, p = _tested(residuals, as_is=as_is)
-    named = rows_to_name(residuals, as_is=as_is)
+    outliers, p = _tested(residuals, legacy=legacy)
+    named = rows_to_name(residuals, legacy=legacy)
     shift, column, sd_ratio = _without(residuals, named)
     full_leverage = np.flatnonzero(~residuals.is_usable)
 
@@ -99,9 +99,9 @@ def check_influence(residuals: Residuals, *, as_is: bool = False) -> Influential
     )
 
 
-def rows_to_name(residuals: Residuals, *, as_is: bool) -> Integers:
+def rows_to_name(residuals: Residuals, *, legacy: bool) -> Integers:
     """Return the positions of `InfluentialRows.named_rows`."""
-    cooks, outliers = residuals.cooks_distance, _tested(residuals, as_is=as_is)[0]
+    cooks, outliers = residuals.cooks_distance, _tested(residuals, legacy=legacy)[0]
     named, top = outliers[largest(cooks[outliers], _MOST_NAMED)], int(largest(cooks)[0])
     if len(named) and cooks[top] < NOTICEABLE_COOK:
         return named
@@ -109,25 +109,27 @@ def rows_to_name(residuals: Residuals, *, as_is: bool) -> Integers:
     return np.union1d(named[:room], [top])
 
 
-def flagged_rows(residuals: Residuals, check: InfluentialRows, *, as_is: bool) -> tuple[int, ...]:
+def flagged_rows(residuals: Residuals, check: InfluentialRows, *, legacy: bool) -> tuple[int, ...]:
     """Return the positions of all the outliers, and of a row that is only influential.
 
     A large Cook's distance earns a refit even where chance could explain it.
     """
     if residuals.is_scant:
         return ()
-    positions = set(_tested(residuals, as_is=as_is)[0].tolist())
+    positions = set(_tested(residuals, legacy=legacy)[0].tolist())
     is_named = check.needs_checking and check.max_cooks_row in check.named_rows
     if is_named or check.max_cooks_distance >= NOTICEABLE_COOK:
         positions.add(int(largest(residuals.cooks_distance)[0]))
     return tuple(sorted(positions))
 
 
-def _tested(residuals: Residuals, *, as_is: bool) -> tuple[Integers, float]:
+def _tested(residuals: Residuals, *, legacy: bool) -> tuple[Integers, float]:
     # A rare value of a binary outcome always has a large residual.
     if residuals.is_binary or residuals.is_scant:
         return np.empty(0, np.intp), 1.0
-    return residuals.rows.remembered(("outliers", as_is), lambda: _outliers(residuals, as_is=as_is))
+    return residuals.rows.remembered(
+        ("outliers", legacy), lambda: _outliers(residuals, legacy=legacy)
+    )
 
 
 def _studentized(square: float, left: float, df: int) -> tuple[float, float]:
@@ -138,7 +140,7 @@ def _studentized(square: float, left: float, df: int) -> tuple[float, float]:
     return size, 2 * t_tail(size, df)[0]
 
 
-def _outliers(residuals: Residuals, *, as_is: bool) -> tuple[Integers, float]:
+def _outliers(residuals: Residuals, *, legacy: bool) -> tuple[Integers, float]:
     """Return the outlying rows and the least Bonferroni p.
 
     Outliers hide one another by inflating the residual SD, so each of the farthest rows is set
@@ -151,7 +153,7 @@ def _outliers(residuals: Residuals, *, as_is: bool) -> tuple[Integers, float]:
     p = np.array([each * n * step for step, (_, each) in enumerate(steps, 1)])
     count, most = int(np.flatnonzero(p < OUTLYING).max(initial=-1)) + 1, len(farthest)
     found = [row for row, _ in steps[:count]]
-    if count and not as_is:
+    if count and not legacy:
         # The rest are counted by the plain rule that a reader would apply. As the fit moves, rows
         # that lay near it can become outliers, so more are tried.
         found, most = [], min(_MOST_COUNTED, df // 2)

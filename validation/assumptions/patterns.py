@@ -91,18 +91,18 @@ class Patterns:
 
 
 def find_patterns(
-    residuals: Residuals, bends: Sequence[Bend], *, ordered: bool, as_is: bool
+    residuals: Residuals, bends: Sequence[Bend], *, ordered: bool, legacy: bool
 ) -> Patterns:
     """`bends` choose among more than `MOST_PREDICTORS`. The standard errors play no part."""
     shown = _selection(residuals, bends)
     return residuals.rows.remembered(
-        ("patterns", *shown, ordered, as_is),
-        lambda: _patterns(residuals, shown, ordered=ordered, as_is=as_is),
+        ("patterns", *shown, ordered, legacy),
+        lambda: _patterns(residuals, shown, ordered=ordered, legacy=legacy),
     )
 
 
 def _patterns(
-    residuals: Residuals, shown: Sequence[Variable], *, ordered: bool, as_is: bool
+    residuals: Residuals, shown: Sequence[Variable], *, ordered: bool, legacy: bool
 ) -> Patterns:
     rows, numbers = residuals.rows, residuals.model.sample.row_numbers
     errors, standardized = rows.weighted_residuals, residuals.standardized
@@ -126,7 +126,7 @@ def _patterns(
         shape=_shape(np.sort(residuals.usable(standardized))),
         leverage=rows.leverage,
         standardized=standardized,
-        tagged=np.union1d(most_influential, rows_to_name(residuals, as_is=as_is)),
+        tagged=np.union1d(most_influential, rows_to_name(residuals, legacy=legacy)),
     )
 
 

@@ -17,8 +17,8 @@ def with_textbook_errors(keywords: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def migrated_keywords(kind: str, keywords: Mapping[str, Any], *, has_data: bool) -> dict[str, Any]:
-    """In format 1 the errors were a textbook's, and no value was mended or questioned."""
-    pinned = with_textbook_errors(keywords) if kind == MODEL else dict(keywords)
+    """In format 1 the errors were a textbook's, the checks fewer, and no value was questioned."""
+    pinned = {"legacy": True, **with_textbook_errors(keywords)} if kind == MODEL else dict(keywords)
     return {"as_is": True, **pinned} if has_data else pinned
 
 

@@ -78,6 +78,7 @@ _SECTIONS: dict[str, dict[str, _Look]] = {
             "Sums of squares", choices={"1": "Type I", "2": "Type II", "3": "Type III"}
         ),
         "contrasts": _Look("Pairwise correction"),
+        "legacy": _Look("Checks and means of version 0.1.0"),
         "probes": _Look(
             "Simple slopes at", choices={"percentiles": "Percentiles", "sd": "Mean and ±1 SD"}
         ),

@@ -94,7 +94,7 @@ def test_a_question_without_an_answer_names_its_remedy(kind, of, options, messag
 def test_a_number_with_two_values_is_asked_at_both():
     # As emmeans does. Its mean, 1.5, is a value that no case has.
     rows = {"g": [1, 1, 1, 2, 2, 2], "x": [0, 1, 2] * 2, "y": [0, 2, 2, 1, 5, 7]}
-    result = fitted("y ~ x * g", rows, as_is=True)
+    result = fitted("y ~ x * g", rows, legacy=True)
     slopes = result.slopes("x", by="g").tidy()
     assert list(slopes.g) == [1, 2]
     assert list(slopes.estimate) == pytest.approx([1, 3])  # Half of the last y less the first.

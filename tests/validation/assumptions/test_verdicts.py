@@ -196,7 +196,7 @@ def test_overlap_that_hides_an_association_is_a_caution_below_the_usual_limit():
     found = collinearity()
     assert found["predictors"][0]["vif"] < 5
     assert (found["verdict"], found["inflated"]) == ("caution", ["language"])
-    assert collinearity(as_is=True)["verdict"] == "no clear sign"
+    assert collinearity(legacy=True)["verdict"] == "no clear sign"
 
 
 @pytest.mark.parametrize("slope", [0, 2])

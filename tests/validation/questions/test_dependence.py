@@ -229,9 +229,9 @@ def test_the_remedy_for_a_series_works_and_is_then_credited():
     assert "allow for correlation up to four rows apart" in wording(assessment)["independence"]
 
 
-def test_as_is_goes_by_names_as_stored_analyses_did():
+def test_legacy_goes_by_names_as_stored_analyses_did():
     def verdict(frame):
-        result = twicefit.fit("y ~ x", frame, as_is=True)
+        result = twicefit.fit("y ~ x", frame, as_is=True, legacy=True)
         return result.to_dict()["diagnostics"]["verdicts"]["independence"]
 
     assert verdict(panel()) == "cannot be judged"
