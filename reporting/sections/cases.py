@@ -110,8 +110,8 @@ def _grounds(criterion: Criterion, names: Names) -> str:
             "" if _is_clause(criterion) else " was true"
         )
     if _CONTINUES_SENTENCE.match(reason):
-        return f"{reason[0].lower()}{reason[1:]} (kept if {rule})"
-    return f"({reason}; kept if {rule})"
+        return f"{reason[0].lower()}{reason[1:]}"
+    return f"({reason})"
 
 
 def _is_clause(criterion: Criterion) -> bool:

@@ -20,11 +20,12 @@ def event_sentence(model: Model, names: Names) -> Text:
             "The modeled event was the category “{state}” of {name}.", state=state, name=event
         )
     code = f"“{level}”" if level and not level.isdigit() else level or "1"
-    is_plain = (
-        level and level.isalpha() and (level.lower() in event.lower() or level.lower() == "yes")
+    is_plain = level and level.isalpha() and level.lower() in f"{event} yes true".lower().split()
+    return say(
+        "The model estimated the odds {event}{coding}.",
+        event=names.event_phrases(outcome).complement,
+        coding="" if is_plain else f" (coded {code})",
     )
-    coding = "" if is_plain else f" (coded {code})"
-    return say("The modeled event was {event}{coding}.", event=event, coding=coding)
 
 
 def logistic_inference(findings: Findings) -> Text:

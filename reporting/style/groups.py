@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from twicefit.reporting.document.text import series
 
 from . import apa, units
+from .known_units import is_unit
 from .nouns import (
     PREPOSITIONS,
     as_a_possession,
@@ -112,6 +113,13 @@ def names_a_possession(name: str, *, is_yes_or_no: bool) -> bool:
     return is_yes_or_no or is_noun or is_a(f"{_ABSTRACT}|diabetes|asthma|cancer", name)
 
 
+def had_or_not(levels: Sequence[str]) -> str | None:
+    """Return X, where two levels are "with X" and "without X"."""
+    things = {re.sub("^with(out)? ", "", each) for each in levels}
+    is_pair = len(levels) == 2 and len(things) == 1 and all(e.startswith("with") for e in levels)
+    return things.pop() if is_pair else None
+
+
 @dataclass(frozen=True)
 class Frame:
     """A group as "{preposition} {before} {word} {after}"."""
@@ -210,7 +218,9 @@ class Grouping:
         """Yes and no, or "degree" and "no degree"."""
         shown = {each.casefold() for each in self.levels}
         name, is_present = self.name, level.casefold() in PRESENT
-        if pair := [e for e in self.levels if shown == {e.casefold(), f"no {e.casefold()}"}]:
+        if thing := had_or_not(self.levels):
+            name, is_present = thing, level.startswith("with ")
+        elif pair := [e for e in self.levels if shown == {e.casefold(), f"no {e.casefold()}"}]:
             name, is_present = pair[0], level == pair[0]
         elif not any(shown == set(pair) for pair in zip(PRESENT, ABSENT, strict=True)):
             return None
@@ -243,9 +253,7 @@ class Grouping:
             return Frame(
                 _preposition(self._head), level, noun, shared=(f"{noun}s", "") if takes_s else None
             )
-        if self._all(r"[\d.,–-]+( ?(%|°[CF]?)| [a-zµ/]+)") and not self._all(
-            r"\d+ (?!\w{1,3}$).*s"
-        ):
+        if self._all(r"[\d.,–-]+( ?(%|°[CF]?)| \S+)") and all(map(is_unit, self.levels)):
             is_age = is_a("age", self._head) or self.name.startswith("age ")
             return Frame("for", f"{cases} aged {level}") if is_age else Frame("at", level)
         if not all(map(is_number, self.levels)):
@@ -264,6 +272,9 @@ class Grouping:
             is_said = is_a("age|dose|time", self.name)
             return Frame("at", f"{self.name} {level}") if is_said else self._equal_to(level, cases)
         size = units.amount(level, self.unit)
+        if self.name.startswith(("amount of ", "quantity of ", "dose of ")):
+            stuff = self.name.partition(" of ")[2]
+            return Frame("with", size if cases == "those" else f"{size} of {stuff}")
         if cases == "those":
             return Frame("at", f"one of {size}", alone=f"at {size}")
         return Frame("at", f"{indefinite(self.name)} of {size}")

@@ -15,7 +15,7 @@ from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .apa import MINUS, capitalized, plain, title_case
 from .events import Event, reads_as_a_noun, restates
-from .groups import PRESENT, Frame, Grouping, has_kinds, is_number
+from .groups import PRESENT, Frame, Grouping, had_or_not, has_kinds, is_number
 from .known_units import is_unit
 from .levels import PROPER_WORD, in_running_text
 from .nouns import Definite
@@ -34,6 +34,7 @@ _IS_A_SENTENCE = re.compile(
 _UNIT_IN_WORDS = re.compile(
     r"(?<![^ ])(?![a-z]?(mol|cal|bar|sec)s?\b)(?=\w*[aeiouy])([a-z]{4,}|day|ton|egg|car)(?![^ -])"
 )
+_ARTICLE = re.compile("^(the|an?) ")
 _CODE_BEFORE_WORD = re.compile(r"\d_(?=[a-zA-Z]{2})")
 # A name that holds one of these need not mean what its other words do: "survival without relapse".
 _TURNS_MEANING = {"no", "not", "non", "without", "free", "from", "of", "or", "vs", "vs.", "versus"}
@@ -129,9 +130,18 @@ class Names:
         return self._as_typed(expression)
 
     def level(self, variable: Variable, level: str) -> str:
-        """Name a factor's level, or the "0" or "1" of a column that stands for two groups."""
+        """Show a factor's level, or the "0" or "1" of two groups, beside its variable's name."""
+        worded = self._worded(variable, level)
+        if worded.startswith("with"):
+            levels = [self._worded(variable, each) for each in _levels(variable)]
+            if (thing := had_or_not(levels)) and _ARTICLE.sub("", thing) == self.variable(variable):
+                return "no" if worded.startswith("without") else "yes"
+        return _ARTICLE.sub("", worded) if self._given(variable, level) else worded
+
+    def _worded(self, variable: Variable, level: str) -> str:
+        """Write a level for a sentence."""
         if label := self._level_label(variable, level):
-            return re.sub("^(?=(who|whose|that) )", "those ", _typeset(label))
+            return re.sub("^(?=(who|whose|that) )", lambda _: f"{self.cases} ", _typeset(label))
         is_logical = getattr(self.columns.get(variable.name), "is_logical", False)
         if is_logical or isinstance(variable.expression, s.Condition):
             return "yes" if level.casefold() in PRESENT else "no"
@@ -215,7 +225,7 @@ class Names:
         if isinstance(variable.expression, s.Condition) and not self.speaks_for_itself(variable):
             cases = "those" if again else self.cases
             return Frame("for", f"{cases} with {self.member(variable, level)}")
-        return self._grouping(variable).frame(self.level(variable, level), again=again)
+        return self._grouping(variable).frame(self._worded(variable, level), again=again)
 
     def where(self, variable: Variable, level: str, *, again: bool = False) -> str:
         """Say in which group: "for women", "in the control group", "before the war"."""
@@ -258,7 +268,7 @@ class Names:
     def _grouping(self, variable: Variable) -> Grouping:
         return Grouping(
             name=self.variable(variable),
-            levels=[self.level(variable, each) for each in _levels(variable)],
+            levels=[self._worded(variable, each) for each in _levels(variable)],
             cases=self.cases,
             unit=self.unit_of(variable),
             is_factor=isinstance(variable, FactorVariable),

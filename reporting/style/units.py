@@ -111,12 +111,13 @@ def spoken(number: str, unit: str | None) -> str:
 
 
 def beside(number: str, unit: str | None) -> str:
-    """Write a limit or an SD that goes with a `spoken` amount. It is bare unless multiplied out.
+    """Write a limit or an SD that goes with a `spoken` amount. It is bare but for scaled money.
 
     >>> beside("2.13", "thousands of dollars"), beside("2.13", "dollars")
     ('$2,130', '2.13')
     """
-    return number if spoken(number, unit) == amount(number, unit) else spoken(number, unit)
+    many = _THOUSANDS.fullmatch(_in_symbols(unit or ""))
+    return spoken(number, unit) if many and is_money(many["sign"]) else number
 
 
 def step(number: str, unit: str | None, name: str) -> str:

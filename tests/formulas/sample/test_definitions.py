@@ -80,10 +80,10 @@ def test_conditions_are_counted_in_order_and_told_with_their_reasons():
         ("missing values", 1),
     ]
     assert " ".join(str(result.apa("cases")).split()) == (
-        "Of 10 people, one (10.0%) was excluded for being retired (kept if age was below 60), and "
-        "two (20.0%) were excluded because age was missing. Next, none was excluded because "
-        "y was at most 0. After that, one (10.0%) was excluded (pilot; "
-        "kept if y was not 6). Finally, one (10.0%) was excluded for missing data on b, "
+        "Of 10 people, one (10.0%) was excluded for being retired, and "
+        "two (20.0%) were excluded for missing data on age. Next, none was excluded because "
+        "y was 0 or less. After that, one (10.0%) was excluded (pilot)"
+        ". Finally, one (10.0%) was excluded for missing data on b, "
         "leaving N = 5."
     )
 

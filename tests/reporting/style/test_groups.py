@@ -39,6 +39,7 @@ from twicefit.reporting.style.names import Names
         ("male sex", ["0", "1"], "for female rats / for male rats"),
         ("sector", ["private", "public"], "in the private sector / in the public sector"),
         ("mate’s rank", ["high", "low"], "at the high level of mate’s rank / at the low level"),
+        ("amount of oil (ml)", ["5", "8"], "with 5 ml of oil / with 8 ml"),
         ("cage", ["0", "1"], "for rats with cage = 0 / for those with cage = 1"),
     ],
 )
@@ -54,7 +55,7 @@ def test_two_groups_in_running_text(label, levels, expected):
 LABELS = [
     ["cold days", "rainy days"],
     ["before the crisis", "during the crisis"],
-    ["with a lawyer", "without a lawyer"],
+    ["with a lawyer", "without help"],
     ["in the labor force", "not in the labor force"],
     ["who smoke", "who quit"],
     ["the front page", "the back page"],
@@ -83,7 +84,12 @@ def test_a_label_stands_whole_in_every_frame(name, levels):
             "before the crisis",
             "the period before the crisis and the period during the crisis",
         ),
-        (LABELS[2], "for rats with a lawyer", "rats with a lawyer and those without a lawyer"),
+        (LABELS[2], "for rats with a lawyer", "rats with a lawyer and those without help"),
+        (
+            ["with a ban", "without a ban"],
+            "for rats with a ban",
+            "rats with a ban and those without one",
+        ),
         (LABELS[4], "for rats who smoke", "rats who smoke and those who quit"),
         (LABELS[5], "for the front page", "the front page and the back page"),
         (LABELS[6], "in the joke card group", "the joke card and “did not say” groups"),
