@@ -50,7 +50,7 @@ def test_a_trial_is_told_in_events_odds_and_risks(trial):
         "(risk ratio) was 0.52, 95% CI [0.34, 0.80]."
     )
     assert "likelihood-ratio χ²(3) = 19.59, p < .001, Nagelkerke R² = .06" in trial.apa("model")
-    assert "event was pancreatitis (coded “1_yes”)." in trial.apa("analysis")
+    assert "odds of pancreatitis (coded “1_yes”)." in trial.apa("analysis")
     assert trial.statistic("risk") == "OR = 1.54, 95% CI [1.17, 2.01], z = 3.12, p = .002"
 
 
