@@ -114,7 +114,7 @@ def test_a_file_of_format_1_opens_with_the_errors_that_it_had(job, tmp_path_fact
         "analysis", "open", document=written(tmp_path_factory.mktemp("old") / "a.toml", text)
     )
     assert opened["analysis"]["shared"] == {"as_is": True}
-    assert opened["analysis"]["models"][0]["options"] == {"se": "classical"}
+    assert opened["analysis"]["models"][0]["options"] == {"se": "classical", "legacy": True}
     assert opened["left_out"] == "the calculation 'next'"
 
 
