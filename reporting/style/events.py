@@ -1,44 +1,24 @@
 """How running text names the event of a yes/no outcome."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from . import units
-from .groups import ADJECTIVE, DEGREE, has_kinds, is_number
+from .groups import ADJECTIVE, DEGREE, PRESENT, has_kinds, is_number
 from .nouns import PREPOSITIONS, is_a, is_clause, the
 
 _DECISION = (
     "granted|approved|accepted|denied|refused|rejected|declined|present|absent|(posi|nega)tive"
 )
 _NOUN = (
-    r"(an?|the|\w{2,}ing)( .*)?|.*\w{2}([st]ion|ment|[ae]n[cs]e|ity|ure|is|ia|ness|ease|ry|val|th)"
+    r"(an?|the|\w{2,}ing)( .*)?"
+    r"|.*(\w{2}([st]ion|ment|[ae]n[cs]e|ity|[st]is|ia|ness|ease|[eu]ry|val)"
+    r"|death|birth|failure|success|relapse|default|dropout)"
 )
 _NEGATION = r"(.* )?(no|not|never|without|non.*|.*n['’]t)( .*)?"
-
-
-def reads_as_a_noun(label: str, name: str) -> bool:
-    """Say whether a level's label can surely follow "the odds of". `name` is its variable's.
-
-    >>> [reads_as_a_noun(each, "grade") for each in ("voting", "grade rise", "died", "no loss")]
-    [True, True, False, False]
-    """
-    shares_a_word = not set(label.casefold().split()).isdisjoint(name.casefold().split())
-    is_no_noun = is_clause(label) or is_a(f"{_NEGATION}|({PREPOSITIONS}) .*", label)
-    return not is_no_noun and (shares_a_word or is_a(_NOUN, label))
-
-
-def restates(label: str, name: str) -> bool:
-    """Say whether a level that is no noun says again what its variable's name does.
-
-    >>> restates("switched", "well switching"), restates("did not switch", "well switching")
-    (True, False)
-    """
-    stems = [
-        {word[:4] for word in re.findall(r"\w{4,}", each.casefold())} for each in (label, name)
-    ]
-    is_negated = any(is_a(_NEGATION, each) for each in (label, name))
-    is_other = is_negated or has_kinds(name) or reads_as_a_noun(label, name)
-    return bool(stems[0] & stems[1]) and not is_other
+# A name that holds one of these need not mean what its other words do: "survival without relapse".
+_TURNS_MEANING = {"no", "not", "non", "without", "free", "from", "of", "or", "vs", "vs.", "versus"}
 
 
 @dataclass(frozen=True)
@@ -97,3 +77,32 @@ class Event:
     def _value(self) -> str:
         state = self.state or ""
         return state if is_number(state) or is_a(f"{_DECISION}|{DEGREE}", state) else f"“{state}”"
+
+
+def labelled_event(name: str, label: str, *, is_named: bool, is_yes: bool) -> Event:
+    """Choose between an outcome's name and its event's label. `is_yes` is of the event's code.
+
+    >>> labelled_event("well switching", "switched", is_named=True, is_yes=True)
+    Event(name='well switching', state=None)
+    >>> labelled_event("grade change", "grade increase", is_named=True, is_yes=False)
+    Event(name='grade increase', state=None)
+    """
+    words = name.casefold().split()
+    if _reads_as_a_noun(label, words):
+        is_fuller = label.casefold() in words and _TURNS_MEANING.isdisjoint(words)
+        return Event(name if is_fuller else label)
+    agrees = (is_named and label.casefold() in PRESENT) or (is_yes and _restates(label, name))
+    return Event(name, None if agrees and not has_kinds(name) else label)
+
+
+def _reads_as_a_noun(label: str, words_of_name: Sequence[str]) -> bool:
+    """Say whether a level's label is sure to follow "the odds of"."""
+    is_gerund = is_a(r"\w{2,}ing .+", label)
+    is_no_noun = is_a(f"{_NEGATION}|({PREPOSITIONS}) .*|.*[^e]ed|.*\\d", label) or is_clause(label)
+    shares_a_word = any(word in words_of_name for word in label.casefold().split())
+    return is_gerund or (not is_no_noun and (shares_a_word or is_a(_NOUN, label)))
+
+
+def _restates(label: str, name: str) -> bool:
+    ours, theirs = ({w[:4] for w in re.findall(r"\w{4,}", e.casefold())} for e in (label, name))
+    return bool(ours & theirs) and not any(is_a(_NEGATION, each) for each in (label, name))

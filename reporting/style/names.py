@@ -14,7 +14,7 @@ from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .apa import MINUS, capitalized, plain, title_case
-from .events import Event, reads_as_a_noun, restates
+from .events import Event, labelled_event
 from .groups import PRESENT, Frame, Grouping, had_or_not, has_kinds, is_number
 from .known_units import is_unit
 from .levels import PROPER_WORD, in_running_text
@@ -36,8 +36,6 @@ _UNIT_IN_WORDS = re.compile(
 )
 _ARTICLE = re.compile("^(the|an?) ")
 _CODE_BEFORE_WORD = re.compile(r"\d_(?=[a-zA-Z]{2})")
-# A name that holds one of these need not mean what its other words do: "survival without relapse".
-_TURNS_MEANING = {"no", "not", "non", "without", "free", "from", "of", "or", "vs", "vs.", "versus"}
 _FUNCTIONS = {
     "log": "log {}",
     "log2": "base-2 log {}",
@@ -164,48 +162,40 @@ class Names:
         """Name the higher of an outcome's two values: "death", "the outcome “died”"."""
         return self.event_phrases(outcome).noun
 
-    def event_phrases(self, outcome: Variable) -> Event:
-        return Event(*self.event_and_state(outcome))
-
     def event_and_state(self, outcome: Variable) -> tuple[str, str | None]:
         """Return the event as a noun; or, where there is none, the outcome and its value."""
+        event = self.event_phrases(outcome)
+        return event.name, event.state
+
+    def event_phrases(self, outcome: Variable) -> Event:
         name, column = self.variable(outcome), self.columns.get(outcome.name)
         if level := self.event_level(outcome):
             given = self.labels.get(f"{outcome.name}[{level}]")
-            if given and _is_present(level) and restates(given, name):
-                return name, None
-            return self._event_of(
-                outcome, given or _CODE_BEFORE_WORD.sub("", level), is_given=bool(given)
-            )
+            word: str | None = _CODE_BEFORE_WORD.sub("", level)
+        elif isinstance(outcome.expression, s.Condition):
+            return self._event_of_condition(outcome)
+        else:
+            level = _levels(outcome)[1]
+            given, word = self._given(outcome, level), value_labels(column).get(float(level))
+        is_named = name != _as_words(outcome.name) and not name.startswith("“")
+        if given:
+            return labelled_event(name, given, is_named=is_named, is_yes=_is_present(level))
+        if word:
+            is_own = _is_present(word) and is_named and not has_kinds(name)
+            return Event(name, None if is_own else in_running_text(word, [word], name))
+        if outcome.name in self.labels and not has_kinds(name):
+            return Event(name)
+        is_logical = isinstance(column, FactorColumn) and column.is_logical
+        return Event(name, "TRUE" if is_logical else level)
+
+    def _event_of_condition(self, outcome: Variable) -> Event:
         match outcome.expression:
             case s.Condition("==", (s.Name() as subject, s.String(text))) if (
                 outcome.name not in self.labels and _is_present(text)
             ):
                 what = self.expression(subject)
-                return what, text.lower() if what.startswith("“") else None
-            case s.Condition():
-                return name, None
-        level = _levels(outcome)[1]
-        if given := self._given(outcome, level):
-            if _is_present(level) and restates(given, name):
-                return name, None
-            return self._event_of(outcome, given, is_given=True)
-        if label := value_labels(column).get(float(level)):
-            return self._event_of(outcome, label, is_given=False)
-        if outcome.name in self.labels and not has_kinds(name):
-            return name, None
-        return name, "TRUE" if isinstance(column, FactorColumn) and column.is_logical else level
-
-    def _event_of(self, outcome: Variable, value: str, *, is_given: bool) -> tuple[str, str | None]:
-        name = self.variable(outcome)
-        is_named = name != _as_words(outcome.name) and not name.startswith("“")
-        if _is_present(value) and is_named and not has_kinds(name):
-            return name, None
-        if is_given and not _SAYS_NOTHING_ALONE.fullmatch(value) and reads_as_a_noun(value, name):
-            words = name.casefold().split()
-            is_fuller = value.casefold() in words and _TURNS_MEANING.isdisjoint(words)
-            return name if is_fuller else value, None
-        return name, value if is_given else in_running_text(value, [value], name)
+                return Event(what, text.lower() if what.startswith("“") else None)
+        return Event(self.variable(outcome))
 
     def member(self, variable: Variable, level: str) -> str:
         """Name a level so that it can stand alone: "smoker", but "cyl = 6"."""

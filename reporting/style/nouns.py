@@ -14,7 +14,9 @@ _SINGULAR_IN_S = re.compile(
     r".*(ss|us|is|ics|['’]s)|diabetes|bias|gas|news|series|species|yes|lens"
 )
 _DEFINITE_FORMS = (
-    re.compile(r"(number|share|proportion|percentage|fraction|amount|probability) "),
+    re.compile(
+        r"(log |square-root )?(number|share|proportion|percentage|fraction|amount|probability) "
+    ),
     re.compile(r"(?!the |log |“)[^'’]*(?<! per) (rate|ratio|share|index)$"),
     re.compile(r"(?!quality|fear|sense|locus|lack)[a-z]+[^s\W] of "),
 )
