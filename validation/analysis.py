@@ -268,7 +268,9 @@ class StagedAnalysis:
             summary=fit.summary(),
             coefficients=fit.coefficients(),
             findings=findings,
-            descriptives=describe(fit, options.focal),
+            descriptives=describe(
+                fit, [options.paths.predictor] if options.paths else options.focal
+            ),
             assessment=assessment,
             errors_reason=reason,
             classical=classical,

@@ -105,6 +105,8 @@ class Panel:
     y: Axis
     layers: tuple[Layer, ...]
     legend_title: str | None = None
+    title: str | None = None
+    """What tells it from the other panels."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -80,7 +80,7 @@ def pictures(plot: Plot) -> list[Picture]:
 def _our_settings(plot: Plot) -> Iterator[frozenset[str]]:
     texts: list[str | None] = []
     for panel in plot.panels:
-        texts += [panel.legend_title, panel.x.label, panel.y.label]
+        texts += [panel.title, panel.legend_title, panel.x.label, panel.y.label]
         texts += [*(panel.x.categories or ()), *(panel.y.categories or ())]
         for layer in panel.layers:
             texts += layer.texts if isinstance(layer, Tags) else [layer.label]
@@ -148,6 +148,8 @@ def _letter(axes: Axes, frame: Frame) -> None:
         axis.set_ticks(scale.ticks, scale.labels, rotation=90 if scale.is_turned else 0)
     axes.set_xlabel(frame.x_label)
     axes.set_ylabel(frame.y_label)
+    if frame.title:
+        axes.set_title(frame.title, fontsize=LABEL_SIZE, pad=frame.under_title)
 
 
 def _fill(axes: Axes, frame: Frame, width: float, height: float) -> dict[str, tuple[Artist, ...]]:

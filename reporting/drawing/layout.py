@@ -51,10 +51,16 @@ class Frame:
     right: float
     bottom: float
     height: float
+    title: str
+
+    @property
+    def under_title(self) -> float:
+        return GAP + (self.key.height if self.key else 0)
 
     @property
     def top(self) -> float:
-        return GAP + 2 + (self.key.height if self.key else 0)
+        title = lettering.height(self.title, LABEL_SIZE) + GAP if self.title else 0
+        return self.under_title + 2 + title
 
 
 @dataclass(frozen=True)
@@ -132,7 +138,8 @@ def _frame(panel: Panel, columns: int, least_left: float, *, has_key: bool) -> F
     depth = max(map(lettering.width if x.is_turned else lettering.height, x.labels), default=0)
     bottom = TICK + depth + GAP + lettering.height(x_label, LABEL_SIZE) + GAP
     key = _key(panel, cell - left) if has_key else None
-    return Frame(panel, x, y, x_label, y_label, key, left, right, bottom, height)
+    title = lettering.wrapped(panel.title or "", cell - left - right, LABEL_SIZE, most_lines=3)
+    return Frame(panel, x, y, x_label, y_label, key, left, right, bottom, height, title)
 
 
 def _key(panel: Panel, room: float) -> Key | None:

@@ -1,6 +1,7 @@
 """The Method section: the cases, the model, and what the variables look like."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from twicefit.formulas.inference.descriptives import Descriptives
 from twicefit.formulas.inference.overview import is_event
@@ -8,7 +9,7 @@ from twicefit.formulas.language.syntax import Function, Name, Polynomial, Spline
 from twicefit.formulas.language.trees import layers, variable_text
 from twicefit.formulas.model.records import Model, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
-from twicefit.reporting.document.blocks import Paragraph, Section
+from twicefit.reporting.document.blocks import Block, Paragraph, Section
 from twicefit.reporting.document.text import Procedure, Text, Words, join, say, series, styled
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import unmarked
@@ -60,15 +61,29 @@ def method_section(
         ]
     )
     dropped = aliasing(fit, described, names)
-    cases, measures = cases_text(fit.model, described, names), measures_blocks([analysis], names)
-    is_brief = not measures and len(unmarked(str(cases))) < _SHORTEST_PARAGRAPH
     blocks = (
-        Paragraph(cases, key="cases"),
-        *measures,
-        Paragraph(model, key="analysis", runs_on=is_brief),
+        Paragraph(cases_text(fit.model, described, names), key="cases"),
+        *measures_blocks([analysis], names),
+        Paragraph(model, key="analysis"),
         *([Paragraph(dropped, key="aliasing")] if dropped else []),
     )
-    return Section("Data Analysis", blocks, key="method")
+    return Section("Data Analysis", without_stubs(blocks), key="method")
+
+
+def without_stubs(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """Run paragraphs on where one of the two would be too short to stand alone."""
+    arranged: list[Block] = []
+    length = 0
+    for block in blocks:
+        if not isinstance(block, Paragraph):
+            arranged.append(block)
+            length = 0
+            continue
+        own = len(unmarked(str(block.text)))
+        runs_on = 0 < min(length, own) < _SHORTEST_PARAGRAPH
+        arranged.append(replace(block, runs_on=runs_on))
+        length = length + own if runs_on else own
+    return tuple(arranged)
 
 
 def notes_to_author(analyses: Sequence[Analysis], names: Names) -> list[Paragraph]:

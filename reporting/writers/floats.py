@@ -18,13 +18,13 @@ from twicefit.reporting.document.blocks import (
     Section,
     Table,
 )
-from twicefit.reporting.document.text import Words, as_text
+from twicefit.reporting.document.text import Words, as_text, styled
 
 from . import tables, wording
 from .gallery import Gallery
 
 _PAGE_HEIGHTS: dict[Page, int] = {"letter": 648, "a4": 698}
-_SLACK = 8  # For the error of the estimates.
+_SLACK = 10  # For the error of the estimates.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +36,7 @@ class Metrics:
     indent: float
     around_heading: float
     around_exhibit: float
+    """On each side. Neighbours share it."""
     note_size: float
     note_leading: float
     above_note: float
@@ -50,7 +51,7 @@ def floated(document: Document, gallery: Gallery, metrics: Metrics) -> Document:
     if not document.is_manuscript:
         return document
     pages = _Pages(document.page, gallery, metrics)
-    pages.add_lines(document.title)
+    pages.add_lines(styled(document.title, "bold"))
     blocks = [
         replace(part, blocks=pages.arranged(part)) if isinstance(part, Section) else pages.add(part)
         for part in document.blocks
@@ -65,6 +66,7 @@ class _Pages:
         self.page, self.gallery, self.metrics = page, gallery, metrics
         self.height, self.width = _PAGE_HEIGHTS[page], tables.LINE_WIDTHS[page]
         self.used = 0.0
+        self.follows_exhibit = False
         self.unplaced: list[Table | Figure] = []
         self.cited: set[str | None] = set()
 
@@ -85,6 +87,8 @@ class _Pages:
     def add_lines(self, words: Words, indent: float = 0) -> None:
         size, leading = self.metrics.size, self.metrics.leading
         count = tables.line_count(words, self.width / size, indent / size)
+        if self.follows_exhibit:
+            self.used, self.follows_exhibit = self.used + self.metrics.around_exhibit, False
         room = int((self.height - self.used) // leading)
         if count <= room:
             self.used += count * leading
@@ -131,6 +135,7 @@ class _Pages:
         needed = self._height(exhibit)
         is_pushed = self.used + needed > self.height >= needed
         self.used = ((0 if is_pushed else self.used) + needed) % self.height
+        self.follows_exhibit = True
         return exhibit
 
     def _height(self, exhibit: Table | Figure) -> float:

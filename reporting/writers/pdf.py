@@ -36,12 +36,12 @@ _METRICS = Metrics(
     leading=17.25,
     indent=28.75,
     around_heading=11.5,
-    around_exhibit=29,
+    around_exhibit=17,
     note_size=10.12,
     note_leading=13.66,
     above_note=4,
     row_leading=1.25,
-    around_row=3.3,
+    around_row=3.5,
 )
 _INSTALL_LINES = {
     "Darwin": "brew install pango\n"

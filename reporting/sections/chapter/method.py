@@ -40,7 +40,7 @@ def method_section(
         *measures_blocks(analyses, names),
         Paragraph(join(methods), key="analysis"),
     )
-    return Section("Data Analysis", blocks, key="method")
+    return Section("Data Analysis", method.without_stubs(blocks), key="method")
 
 
 def _once(sentences: Iterator[Words]) -> list[Words]:

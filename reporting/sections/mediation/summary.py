@@ -54,6 +54,5 @@ def _rest(count: int, noun: str) -> str:
 def mediation_name(mediation: Mediation, names: Names) -> str:
     words = PathWording(mediation, names)
     through = some_of(list(map(names.variable, words.found.mediators)), "mediator")
-    return (
-        f"mediation of the association between {words.predictor} and {words.outcome} by {through}"
-    )
+    role = "mediators" if len(words.found.mediators) > 1 else "a mediator"
+    return f"{through} as {role} of the association between {words.predictor} and {words.outcome}"

@@ -9,6 +9,7 @@ import numpy as np
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.findings.views import View
+from twicefit.formulas.fit.answers import Predictions
 from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.means import Comparison, are_observed
 from twicefit.formulas.inference.predictors import Groups, Predictor, Quantity
@@ -30,6 +31,7 @@ from twicefit.reporting.document.text import Text, cite, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import axis_label
 
+from .estimate_tables import has_means_table
 from .framing import framed, hides_bands
 from .voice import Voice
 
@@ -41,28 +43,33 @@ _JITTER = 0.2
 _DODGE = 0.5
 _GREY_SERIES = 6
 _MOST_BANDS = 3
+_Steps = tuple[float, float]
 
 
 def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     view = passage.view
     assert view
+    if voice.is_logistic:
+        view = replace(view, traces=tuple(map(_in_percent, view.traces)))
     first = view.traces[0]
     settings = [*filter(None, [first.series]), *first.panel]
     shown: list[Predictor] = [view.along, *(setting.predictor for setting in settings)]
     order = list(dict.fromkeys(trace.series for trace in view.traces))
-    panels = []
+    panels, jitter = [], _jitter(view)
     for at, group in groupby(view.traces, key=lambda trace: trace.panel):
         traces = [(order.index(trace.series), trace) for trace in group]
-        where = ", ".join(f"{voice.source(s.predictor)} = {voice.cell(s)}" for s in at)
         if isinstance(view.along, Groups):
-            panels.append(_means_panel(voice, view.along, traces, len(order), where))
+            panel = _means_panel(voice, view.along, traces, len(order))
         else:
-            panels.append(_lines_panel(voice, view, view.along, traces, where))
+            panel = _lines_panel(voice, view, view.along, traces, jitter)
+        where = (f"{_axis_name(voice, s.predictor)}: {apa.title_case(voice.cell(s))}" for s in at)
+        panels.append(replace(panel, title="; ".join(where) or None))
     cut = ""
     if len(panels) > 1:
         panels = [_sharing_scale(panel, view.traces) for panel in panels]
-    else:
-        panels[0], cut = framed(panels[0])
+    elif isinstance(view.along, Quantity):
+        is_straight = view.along.is_straight and not voice.is_logistic
+        panels[0], cut = framed(panels[0], is_straight=is_straight)
     is_log = isinstance(view.along, Quantity) and view.along.shape == "log"
     across = voice.slope_name(view.along) if is_log else voice.source(view.along)
     by = series([across, *(voice.source(s.predictor) for s in settings)])
@@ -75,12 +82,16 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     if view.cases_are_adjusted and not is_means:
         others = voice.listed(p for p in voice.findings.predictors if p is not view.along)
         title += f", adjusted for {others[0] if len(others) == 1 else 'the other predictors'}"
+    if draws_cells(passage) or (
+        isinstance(passage.detail, Comparison) and has_means_table(passage.detail)
+    ):
+        title = f"plot of {title}"  # Its table has the plain title.
     held = voice.adjustment(shown) if is_means else voice.held(shown)
     if view.without or (is_means and not is_adjusted):
         held = Text()
     drawn = voice.means.capitalize() if is_means else "The fitted values"
     verb = "are" if is_means and voice.is_logistic else "were computed"
-    marks = _means_note(voice) if is_means else _lines_note(voice, view, panels)
+    marks = _means_note(voice) if is_means else _lines_note(voice, view, panels, jitter)
     return Figure(
         key=key,
         title=apa.title_case(title),
@@ -128,6 +139,13 @@ def draws_cells(passage: Passage) -> bool:
     return has_table and passage.is_central and bool(passage.view and passage.view.is_featured)
 
 
+def _in_percent(trace: Trace) -> Trace:
+    """Show probabilities as the text does."""
+    fitted = Predictions(**{name: 100 * values for name, values in vars(trace.fitted).items()})
+    cases = trace.cases and (trace.cases[0], 100 * trace.cases[1])
+    return replace(trace, fitted=fitted, cases=cases)
+
+
 def _sharing_scale(panel: Panel, traces: Sequence[Trace]) -> Panel:
     """Give the outcome the same axis in every panel, so that heights can be compared."""
     ends = np.concatenate([(t.fitted.conf_low, t.fitted.conf_high) for t in traces], axis=1)
@@ -159,7 +177,7 @@ def _means_note(voice: Voice) -> str:
     return f"Points are estimated {voice.means}{bars}."
 
 
-def _lines_note(voice: Voice, view: View, panels: Sequence[Panel]) -> str:
+def _lines_note(voice: Voice, view: View, panels: Sequence[Panel], jitter: _Steps) -> str:
     is_several = len(view.traces) > 1
     one = "probability" if voice.is_logistic else "mean"
     note = f"Lines are fitted {voice.means}" if is_several else f"The line is the fitted {one}"
@@ -177,32 +195,27 @@ def _lines_note(voice: Voice, view: View, panels: Sequence[Panel]) -> str:
     if _has_prediction_band(voice, view):
         level = apa.level_percent(voice.findings.level)
         note += f"; dashed lines bound the {level} prediction interval for a single case"
-    if view.cases_are_adjusted:
-        return f"{note}. Points are partial residuals."
-    has_cases = any(trace.cases for trace in view.traces)
-    offset = ", jittered so that ties show" if any(_jitter(view)) else ""
-    return f"{note}. Points are the observed values{offset}." if has_cases else f"{note}."
+    if not any(trace.cases for trace in view.traces):
+        return f"{note}."
+    points = "partial residuals" if view.cases_are_adjusted else "the observed values"
+    offset = ", jittered to reduce overlap" if any(jitter) else ""
+    return f"{note}. Points are {points}{offset}."
 
 
 def _label(voice: Voice, trace: Trace) -> str | None:
     return apa.title_case(voice.cell(trace.series)) if trace.series else None
 
 
-def _axis_name(voice: Voice, predictor: Groups | Quantity, where: str = "") -> str:
-    unit = voice.source_unit(predictor)
-    return _within(axis_label(voice.source(predictor), unit), where)
+def _axis_name(voice: Voice, predictor: Groups | Quantity) -> str:
+    return axis_label(voice.source(predictor), voice.source_unit(predictor))
 
 
 def _outcome_axis(voice: Voice, *, is_adjusted: bool = False) -> Axis:
     if voice.is_logistic:
-        return Axis(label=apa.title_case(voice.mean("outcome")))
+        return Axis(label=axis_label(voice.mean("outcome"), "%"))
     return Axis(
         label=("Adjusted " if is_adjusted else "") + voice.names.axis(voice.findings.model.outcome)
     )
-
-
-def _within(label: str, where: str) -> str:
-    return f"{label}, for {apa.title_case(where)}" if where else label
 
 
 def _legend(voice: Voice, traces: Sequence[tuple[int, Trace]]) -> str | None:
@@ -222,36 +235,35 @@ def _step(values: Floats) -> float:
     return float(np.median(np.diff(distinct))) if is_crowded else 0.0
 
 
-def _jitter(view: View) -> tuple[float, float]:
-    """Return the steps of the two axes, if both have few values, as ratings do."""
+def _jitter(view: View) -> _Steps:
+    """Return the steps of the two axes, if the horizontal one has few values, as ratings do."""
     if not (cases := [trace.cases for trace in view.traces if trace.cases]):
         return 0.0, 0.0
-    across, up = (_step(np.concatenate(values)) for values in zip(*cases, strict=True))
-    return (across, up) if across and up else (0.0, 0.0)
+    across = _step(np.concatenate([x for x, _ in cases]))
+    return across, across and _step(np.concatenate([y for _, y in cases]))
 
 
-def _points(view: View, cases: tuple[Floats, Floats], series: int, place: float) -> Points:
+def _jittered(points: Points, steps: _Steps, place: int, n_groups: int) -> Points:
     """Spread tied cases out, each group in its own `place` beside the value."""
-    (x, y), (across, up) = cases, _jitter(view)
+    across, up = steps
     if not across:
-        return Points(x=x, y=y, series=series)
-    sideways, upward = np.random.default_rng(series).uniform(-0.5, 0.5, (2, len(x)))
-    width = _DODGE / sum(1 for trace in view.traces if trace.cases)
-    return Points(
-        x=x + across * (place + width * sideways), y=y + up * _JITTER * upward, series=series
-    )
+        return points
+    sideways, upward = np.random.default_rng(points.series).uniform(-0.5, 0.5, (2, len(points.x)))
+    x = points.x + across * (_dodge(place, n_groups) + _DODGE / n_groups * sideways)
+    return replace(points, x=x, y=points.y + up * _JITTER * upward)
 
 
 def _lines_panel(
-    voice: Voice, view: View, along: Quantity, traces: Sequence[tuple[int, Trace]], where: str
+    voice: Voice, view: View, along: Quantity, traces: Sequence[tuple[int, Trace]], jitter: _Steps
 ) -> Panel:
     def layers() -> Iterator[Layer]:
         with_cases = [(number, trace, trace.cases) for number, trace in traces if trace.cases]
         for i, (number, trace, cases) in enumerate(with_cases):
             is_own = not trace.series or isinstance(trace.series.predictor, Groups)
-            yield _points(
-                view, cases, number if is_own else _GREY_SERIES, _dodge(i, len(with_cases))
-            )
+            points = Points(x=cases[0], y=cases[1], series=_GREY_SERIES)
+            if is_own:
+                points = replace(points, series=number, label=_label(voice, trace))
+            yield _jittered(points, jitter, i, len(with_cases))
         for number, trace in traces:
             x, fitted = trace.x, trace.fitted
             if _has_bands(voice, view):
@@ -262,9 +274,9 @@ def _lines_panel(
                     Line(x=x, y=y, kind="dashed") for y in (fitted.pred_low, fitted.pred_high)
                 )
 
-    across = Axis(label=_axis_name(voice, along, where), is_date=along.is_date)
+    across = Axis(label=_axis_name(voice, along), is_date=along.is_date)
     if along.shape == "log":
-        across = Axis(label=_within(voice.names.axis(along.variables[0]), where))
+        across = Axis(label=voice.names.axis(along.variables[0]))
     return Panel(
         x=across,
         y=_outcome_axis(voice, is_adjusted=view.cases_are_adjusted),
@@ -274,7 +286,7 @@ def _lines_panel(
 
 
 def _means_panel(
-    voice: Voice, along: Groups, traces: Sequence[tuple[int, Trace]], n_series: int, where: str
+    voice: Voice, along: Groups, traces: Sequence[tuple[int, Trace]], n_series: int
 ) -> Panel:
     shown = getattr(along.variable, "shown_levels", None) or along.levels
     places = np.array([shown.index(level) for level in along.levels])
@@ -306,14 +318,14 @@ def _means_panel(
                 label=_label(voice, trace),
             )
         )
-    name = _axis_name(voice, along, where)
+    name = _axis_name(voice, along)
     levels = (
         Axis(label=name, categories=labels) if is_named else Axis(label=f"{name}, Ranked by Mean")
     )
     means = _outcome_axis(voice)
     if voice.is_logistic:  # A scale that began above 0 would exaggerate the ratio of two risks.
         top = max(float(np.nanmax(trace.fitted.conf_high)) for _, trace in traces)
-        means = replace(means, limits=(0, min(1.1 * top, 1)))
+        means = replace(means, limits=(0, min(1.1 * top, 100)))
     return Panel(
         x=means if horizontal else levels,
         y=levels if horizontal else means,

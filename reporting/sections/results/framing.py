@@ -1,47 +1,39 @@
-"""How much of a scatter its vertical axis shows."""
+"""How much of a scatter a figure shows."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from twicefit.reporting.document.plots import Band, Line, Panel, Points
+from twicefit.formulas.common.arrays import Flags, Floats
+from twicefit.reporting.document.plots import Band, Layer, Line, Panel, Points
 from twicefit.reporting.style import apa
 
 _FEWEST_CASES = 80
-_TAIL = 0.025
-_MARGIN = 0.2
-_WORST_STRETCH = 2.0
 _THINNEST_BAND = 0.012
 """As a share of the axis. The line hides a thinner one."""
 
 
-def framed(panel: Panel) -> tuple[Panel, str]:
-    """Cut the axis where a few far cases would flatten the lines, and say so for the note."""
-    clouds = [layer.y for layer in panel.layers if isinstance(layer, Points)]
-    total = sum(map(len, clouds))
+def framed(panel: Panel, *, is_straight: bool = True) -> tuple[Panel, str]:
+    """Leave out a few cases that would take up much of an axis, and say so for the note.
+
+    Straight lines end with the cases that are left. A curve is drawn whole, as its far end may
+    be a finding.
+    """
+    total = len(across := _cases(panel, "x"))
     if total < _FEWEST_CASES:
         return panel, ""
-    cases = np.concatenate(clouds)
-    fitted = [layer.y for layer in panel.layers if isinstance(layer, Line)]
-    fitted += [
-        y for layer in panel.layers if isinstance(layer, Band) for y in (layer.low, layer.high)
-    ]
-    kept = np.concatenate([np.quantile(cases, [_TAIL, 1 - _TAIL]), *fitted])
-    low, high = float(np.nanmin(kept)), float(np.nanmax(kept))
-    span, least, most = high - low, min(low, cases.min()), max(high, cases.max())
-    low, high = (
-        max(low - _MARGIN * span, least - span / 20),
-        min(high + _MARGIN * span, most + span / 20),
-    )
-    if not span or most - least < _WORST_STRETCH * (high - low):
+    if is_straight and (ends := _bulk(across, [], tail=0.01, margin=0.05, least_share=0.7)):
+        panel = replace(panel, layers=tuple(_between(each, "x", ends) for each in panel.layers))
+    fitted = [each.y for each in panel.layers if isinstance(each, Line)]
+    fitted += [y for each in panel.layers if isinstance(each, Band) for y in (each.low, each.high)]
+    if ends := _bulk(_cases(panel, "y"), fitted, tail=0.025, margin=0.2, least_share=0.5):
+        layers = (_between(x, "y", ends) if isinstance(x, Points) else x for x in panel.layers)
+        panel = replace(panel, layers=tuple(layers))
+    hidden = total - sum(len(each.x) for each in panel.layers if isinstance(each, Points))
+    if not hidden:
         return panel, ""
-    hidden = int(np.count_nonzero((cases < low) | (cases > high)))
-    verb = "is" if hidden == 1 else "are"
-    note = (
-        f"Of the {apa.count(total)} points, {apa.spelled(hidden)} {verb} outside the range of the "
-        "vertical axis and not shown."
-    )
-    return replace(panel, y=replace(panel.y, limits=(low, high))), note
+    verb = "lies beyond the axes and is" if hidden == 1 else "lie beyond the axes and are"
+    return panel, f"Of the {apa.count(total)} points, {apa.spelled(hidden)} {verb} not shown."
 
 
 def hides_bands(panel: Panel) -> bool:
@@ -52,3 +44,34 @@ def hides_bands(panel: Panel) -> bool:
         return False
     low, high = panel.y.limits or (min(map(np.nanmin, heights)), max(map(np.nanmax, heights)))
     return bool(max(widths) < _THINNEST_BAND * (high - low))
+
+
+def _cases(panel: Panel, side: str) -> Floats:
+    own = [getattr(each, side) for each in panel.layers if isinstance(each, Points)]
+    return own[0] if len(own) == 1 else np.concatenate([[], *own])
+
+
+def _bulk(
+    cases: Floats, kept: list[Floats], *, tail: float, margin: float, least_share: float
+) -> tuple[float, float] | None:
+    """Bound all but the tails, and all that is `kept`, if that is too small a share of the axis."""
+    inner = np.concatenate([np.quantile(cases, [tail, 1 - tail]), *kept])
+    low, high = float(np.nanmin(inner)), float(np.nanmax(inner))
+    least, most = min(low, cases.min()), max(high, cases.max())
+    low, high = max(low - margin * (high - low), least), min(high + margin * (high - low), most)
+    return (low, high) if 0 < high - low < least_share * (most - least) else None
+
+
+def _between(layer: Layer, side: str, ends: tuple[float, float]) -> Layer:
+    assert isinstance(layer, Points | Line | Band)
+    if isinstance(layer, Points):
+        inside: Flags = (getattr(layer, side) >= ends[0]) & (getattr(layer, side) <= ends[1])
+        return replace(layer, x=layer.x[inside], y=layer.y[inside])
+    order = np.argsort(layer.x)
+    grid = layer.x[order]
+    start, end = np.clip(ends, grid[0], grid[-1])
+    x = np.linspace(start, end, len(grid))
+    if isinstance(layer, Line):
+        return replace(layer, x=x, y=np.interp(x, grid, layer.y[order]))
+    low, high = (np.interp(x, grid, each[order]) for each in (layer.low, layer.high))
+    return replace(layer, x=x, low=low, high=high)

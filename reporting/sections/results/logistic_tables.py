@@ -1,6 +1,7 @@
 """The tables of a logistic model as a whole: marginal effects, fit, and the terms' tests."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.fit.derivations import Size
@@ -31,10 +32,19 @@ def _marginal_effects_table(voice: Voice) -> Table:
     effects = voice.findings.marginal_effects
     places = max(voice.decimals(each.size) for each in effects)
     rows = []
-    for each in effects:
-        cells = _size_cells(each.size, places)
-        cells += _size_cells(each.ratio, voice.decimals(each.ratio)) if each.ratio else []
-        rows.append(Row((_label(voice, each), *cells)))
+    for predictor, group in groupby(effects, lambda each: each.predictor):
+        own = list(group)
+        reference = own[0].between[1] if len(own) > 1 and own[0].between else None
+        if reference:
+            name = apa.capitalized(voice.predictor(predictor))
+            rows.append(Row((f"{name} (vs. {voice.cell(reference)})",)))
+        for each in own:
+            cells = _size_cells(each.size, places)
+            cells += _size_cells(each.ratio, voice.decimals(each.ratio)) if each.ratio else []
+            if reference and each.between:
+                rows.append(Row((apa.capitalized(voice.cell(each.between[0])), *cells), indent=1))
+            else:
+                rows.append(Row((_label(voice, each), *cells)))
     has_ratios = any(each.ratio for each in effects)
     spanners = ["Difference (percentage points)", *(["Risk ratio"] if has_ratios else [])]
     names = ["Estimate", voice.ci]

@@ -6,7 +6,7 @@ import pytest
 import twicefit
 from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import Figure
-from twicefit.reporting.document.plots import Points
+from twicefit.reporting.document.plots import Line, Points
 
 
 def paper(data, formula, **options):
@@ -25,19 +25,40 @@ def scatter(far):
     return figure_of(paper({"x": x, "y": y}, "y ~ x", as_is=True))
 
 
+def cases_of(figure):
+    (points,) = (layer for layer in figure.plot.panels[0].layers if isinstance(layer, Points))
+    return points
+
+
 def test_far_cases_are_counted_and_do_not_flatten_the_line():
     figure = scatter(far=200)
-    (panel,) = figure.plot.panels
-    low, high = panel.y.limits
-    (cases,) = (layer.y for layer in panel.layers if isinstance(layer, Points))
-    assert np.count_nonzero((cases < low) | (cases > high)) == 3
-    assert "Of the 300 points, three are outside the range" in str(figure.note)
+    assert len(cases_of(figure).y) == 297
+    assert cases_of(figure).y.max() < 20
+    assert "Of the 300 points, three lie beyond the axes" in str(figure.note)
 
 
 def test_an_ordinary_scatter_is_shown_whole():
     figure = scatter(far=5)
-    assert figure.plot.panels[0].y.limits is None
-    assert "outside" not in str(figure.note)
+    assert len(cases_of(figure).y) == 300
+    assert "beyond" not in str(figure.note)
+
+
+def test_a_line_ends_with_the_bulk_of_the_cases():
+    x = np.append(np.linspace(0, 10, 299), 40)
+    y = 2 * x + np.random.default_rng(1).normal(size=300)
+    result = paper({"x": x, "y": y}, "y ~ x", as_is=True)
+    line = next(each for each in figure_of(result).plot.panels[0].layers if isinstance(each, Line))
+    assert 10 < line.x.max() < 11
+    assert line.y == pytest.approx(np.polyval(np.polyfit(x, y, 1), line.x))
+    assert "one lies beyond the axes" in str(figure_of(result).note)
+
+
+def test_panels_are_named_above_and_not_in_the_axis():
+    panels = figure_of(
+        paper("datasets/npk", "yield ~ N * P * K", focal="N:P:K", se="classical")
+    ).plot.panels
+    assert [panel.title[-3:] for panel in panels] == [": 0", ": 1"]
+    assert panels[0].x.label == panels[1].x.label
 
 
 def test_a_logistic_model_of_factors_counts_the_event_by_group():
