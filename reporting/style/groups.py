@@ -26,7 +26,10 @@ from .nouns import (
 )
 
 PRESENT, ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
-DEGREE = "(very )?(low|high|good|poor)|medium|moderate|small|large|fair|mild|severe|normal|none"
+DEGREE = (
+    "(very )?(low|high|good|poor)|medium|mid|middle|moderate|small|large|fair|mild|severe|normal"
+    "|none"
+)
 ADJECTIVE = (
     "male|female|urban|suburban|rural|young|younger|old|older|single|married|unmarried|divorced"
     "|widowed|separated|employed|unemployed|self-employed|retired|treated|untreated|insured"
@@ -55,6 +58,7 @@ _HAS_KINDS = (
 )
 _MEASURE = "amount|concentration|dose|level|rate|size|speed|temperature"
 _PLACE = "city|continent|country|county|month|province|season|state|town|year"
+_PLACE_WITH_THE = r"United .+|U\.?[SK]\.?(A\.?)?|.+ Republic|Americas|Netherlands|Philippines"
 _NUMBERED = "arm|block|class|cohort|condition|diet|grade|group|phase|school|session|site|stage|wave"
 _TAG = rf"({_NUMBERED}) (\d+|[a-z]|[ivx]+)"
 # Nouns that any level can stand before, with their prepositions and plurals.
@@ -181,7 +185,8 @@ class Grouping:
             return False
         is_series = list(self.levels) == [str(i + 1) for i in range(len(self.levels))]
         is_numbered = (is_series or is_a(_NUMBERED, self._head)) and self._all(r"\d\d?")
-        are_letters = all(re.fullmatch(r"[A-Za-z]\d*|[IVX]+", each) for each in self.levels)
+        # "B" and "W" are more likely initials than names.
+        are_letters = self._all(r"[a-z]\d+|[ivx]+") or (self._all("[a-z]") and self._any("a"))
         return self.is_factor and (is_numbered or are_letters)
 
     @property
@@ -210,9 +215,13 @@ class Grouping:
     def _all(self, pattern: str) -> bool:
         return all(is_a(pattern, each) for each in self.levels)
 
+    def _any(self, pattern: str) -> bool:
+        return any(is_a(pattern, each) for each in self.levels)
+
     def _equal_to(self, level: str, cases: str) -> Frame:
         """The frame that is right for any value."""
-        return Frame("for", f"{cases} with {self.name} = {level}")
+        relation = "" if level.startswith(("<", ">", "≤", "≥")) else " ="
+        return Frame("for", f"{cases} with {self.name}{relation} {level}")
 
     def _with_or_without(self, level: str, cases: str) -> Frame | None:
         """Yes and no, or "degree" and "no degree"."""
@@ -257,7 +266,8 @@ class Grouping:
             is_age = is_a("age", self._head) or self.name.startswith("age ")
             return Frame("for", f"{cases} aged {level}") if is_age else Frame("at", level)
         if not all(map(is_number, self.levels)):
-            return self._equal_to(level, cases) if self.is_tagged or self._all(".") else None
+            are_mute = self.is_tagged or self._all(r".|[<>=≤≥ ]*[\d.]+\+?") or self._any("yes|no")
+            return self._equal_to(level, cases) if are_mute else None
         if self._all(r"(1[5-9]|2[01])\d\d") and self._head == "year":
             return Frame("in", level)
         return self._measured(level, cases)
@@ -283,7 +293,7 @@ class Grouping:
         """A label that says by its own form how it joins a sentence."""
         if self._all("before|during|after"):
             return _classified(f"“{level}”", "period")
-        if is_a(_FOLLOWS_A_NOUN, level):
+        if re.fullmatch(_FOLLOWS_A_NOUN, level):
             preposition, _, rest = level.partition(" ")
             if head(rest) == head(self.cases):  # "On cold days", of days.
                 return Frame(preposition, rest)
@@ -322,7 +332,7 @@ class Grouping:
             if " " not in f"{degree}{name}":
                 return _classified(degree if name == "group" else f"{degree}-{name}")
             return Frame("in", degree, "the", f"{name} group", shared=("the", f"{name} groups"))
-        if self._all(DEGREE) and not any(is_a("none", each) for each in self.levels):
+        if self._all(DEGREE) and not self._any("none"):
             if self.name.startswith("level of "):
                 return Frame("at", f"the {level} {'level' if again else self.name}")
             return Frame("at", f"the {level} level" + ("" if again else f" of {the(self.name)}"))
@@ -346,8 +356,8 @@ class Grouping:
             return Frame(_preposition(words[0]), level)
         if len(words) > 1 and words[-1] in _CLASSIFIERS and words[0] != "no":
             return Frame(_CLASSIFIERS[words[-1]][0], f"the {level}")
-        if is_a(_PLACE, self._head) and not any(is_a("other|.*\\d.*", e) for e in self.levels):
-            return Frame("in", level)
+        if is_a(_PLACE, self._head) and not self._any(r"other|.*\d.*|city|state"):
+            return Frame("in", level, "the" if re.fullmatch(_PLACE_WITH_THE, level) else "")
         is_repeated = any(self._head in each.casefold() for each in self.levels)
         if is_a(r"\w+ type", self.name) and self._all(r"[\w-]+") and not self._all(r"\d.*"):
             shared = ("the", f"{self.name}s")
@@ -364,8 +374,13 @@ class Grouping:
         first, *rest = level.split(" ")
         is_plain = re.fullmatch(r"[\w'’ .–-]+", level) and len(rest) < 4 and not is_number(level)
         is_plain = is_plain and not re.fullmatch(r"\d+ [a-z]{4,}", level)
-        has_clause = any(re.fullmatch(_CLAUSE_WORD, word) for word in (first.lower(), *rest))
-        return level if is_plain and not has_clause and first != "other" else f"“{level}”"
+        opening = first.lower() if len(first) > 1 or rest else first
+        has_clause = any(re.fullmatch(_CLAUSE_WORD, word) for word in (opening, *rest))
+        return (
+            level
+            if is_plain and not has_clause and first not in ("other", "group")
+            else f"“{level}”"
+        )
 
 
 def _preposition(noun: str) -> str:

@@ -40,6 +40,8 @@ from twicefit.reporting.style.names import Names
         ("sector", ["private", "public"], "in the private sector / in the public sector"),
         ("mate’s rank", ["high", "low"], "at the high level of mate’s rank / at the low level"),
         ("amount of oil (ml)", ["5", "8"], "with 5 ml of oil / with 8 ml"),
+        ("race", ["B", "W"], "for rats with race = B / for those with race = W"),
+        ("country", ["Chile", "UK"], "in Chile / in the UK"),
         ("cage", ["0", "1"], "for rats with cage = 0 / for those with cage = 1"),
     ],
 )
