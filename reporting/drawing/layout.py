@@ -21,7 +21,7 @@ TICK = 6  # From the axis to its tick labels.
 GAP = 5
 NARROWEST = 20
 _MOST_COLUMNS = 3
-_AXES_HEIGHT = {1: 168, 2: 135, 3: 85}
+_AXES_HEIGHT = {1: 156, 2: 135, 3: 85}
 _KEY_WIDTH = 4.5 * SMALL_SIZE  # A legend entry's symbol and the space around it.
 
 

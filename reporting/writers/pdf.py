@@ -33,7 +33,7 @@ _SPACE_BEFORE_TAG = re.compile(r"(?<=[^>]) (?=<[a-z])")
 # As the style sheets set a manuscript.
 _METRICS = Metrics(
     size=11.5,
-    leading=17.25,
+    leading=16.1,
     indent=28.75,
     around_heading=11.5,
     around_exhibit=17,

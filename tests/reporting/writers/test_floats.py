@@ -32,7 +32,7 @@ def test_text_passes_a_table_that_has_no_room(tmp_path, before):
     require_pango()
     blocks = [*[PROSE] * before, Paragraph(cite("big")), table("big", 20), *[PROSE] * 12]
     first, second, *_ = pypdf.PdfReader(written(tmp_path / "paper.pdf", *blocks)).pages
-    assert len(first.extract_text().splitlines()) >= 35  # Of the 37 that a page holds.
+    assert len(first.extract_text().splitlines()) >= 38  # Of the 40 that a page holds.
     assert second.extract_text().count("big row") == 20
 
 
