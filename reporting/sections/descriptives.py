@@ -17,7 +17,7 @@ from twicefit.reporting.style.correlation import r_interval, r_value
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.nouns import centre_of
 from twicefit.reporting.style.prose import the
-from twicefit.reporting.style.units import beside, spoken
+from twicefit.reporting.style.units import beside, spoken, was
 
 from .overview_tables import (
     count_rows,
@@ -84,9 +84,11 @@ def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Te
     moments, unit = described.moments[0], names.unit_of(model.outcome)
     low, high = range_cells(model.outcome, moments, names)
     mean, sd = mean_cells(model.outcome, moments, moments, names)
+    centre = centre_of(names.variable(model.outcome))
     return say(
-        "Overall, the {centre} was {mean} ({sd}), and values ranged from {low} to {high}.",
-        centre=centre_of(names.variable(model.outcome)),
+        "Overall, the {centre} {was} {mean} ({sd}), and values ranged from {low} to {high}.",
+        centre=centre,
+        was=was(centre),
         mean=spoken(mean, unit),
         sd=apa.stat("*SD*", beside(sd, unit)),
         low=low if spoken(low, unit).startswith(f"{low} ") else spoken(low, unit),
@@ -109,7 +111,7 @@ def _moderator_means(model: Model, described: Descriptives, names: Names) -> Ite
             for group in (groups[i] for i in factor.display_order)
         ]
         centre = centre_of(names.variable(model.outcome))
-        yield say("The observed {centre} was {means}.", centre=centre, means=series(means))
+        yield say("The observed {y} {was} {means}.", y=centre, was=was(centre), means=series(means))
 
 
 def _is_worth_splitting(split: ByGroup) -> bool:

@@ -83,9 +83,10 @@ _CLASSIFIERS = {
 _FOLLOWS_A_NOUN = (
     rf"(not )?({PREPOSITIONS}|inside|outside|who|whose|that|aged|given|(older|younger) than) .+"
 )
+_NO_OR_SOME = r"(no|some) \w+"
 _CLAUSE_WORD = (
     rf"{PREPOSITIONS}|and|or|no|not|never|none|yes|only|all|some|any|both|neither|the|an?|than"
-    "|is|was|are|were|has|had|have|did|does|do|i|my"
+    "|is|was|are|were|has|had|have|did|does|do|i|my|other|group"
 )
 
 
@@ -115,6 +116,13 @@ def names_a_possession(name: str, *, is_yes_or_no: bool) -> bool:
         return False
     is_noun = " " in name or as_a_possession(name)[1] != "it" or name.endswith("ing")
     return is_yes_or_no or is_noun or is_a(f"{_ABSTRACT}|diabetes|asthma|cancer", name)
+
+
+def shared_preposition(levels: Sequence[str]) -> str | None:
+    """Return the preposition that opens every level, which then tells none from another."""
+    first = levels[0].partition(" ")[0]
+    is_shared = all(each.startswith(f"{first} ") for each in levels) and len(levels) > 1
+    return first if is_shared and first in ("at", "from", "in", "on", "with") else None
 
 
 def had_or_not(levels: Sequence[str]) -> str | None:
@@ -212,6 +220,12 @@ class Grouping:
     def _ends_in_head(self) -> bool:
         return self.name.casefold().endswith(self._head)
 
+    @property
+    def _are_proper_places(self) -> bool:
+        """Regions such as "Europe" need no noun, unlike "South" and "Atlantic"."""
+        is_relative = self._any(r"(north|south|east|west|mid).*(?<!a)|central|atlantic|pacific")
+        return all(each[:1].isupper() for each in self.levels) and not is_relative
+
     def _all(self, pattern: str) -> bool:
         return all(is_a(pattern, each) for each in self.levels)
 
@@ -293,12 +307,14 @@ class Grouping:
         """A label that says by its own form how it joins a sentence."""
         if self._all("before|during|after"):
             return _classified(f"“{level}”", "period")
-        if re.fullmatch(_FOLLOWS_A_NOUN, level):
+        if (shared := shared_preposition(self.levels)) in ("at", "in", "on"):
+            return Frame(shared, level.removeprefix(f"{shared} "))
+        if self._all("(before|during|after) .+"):
+            return Frame("in", f"the period {level}", alone=level)
+        if re.fullmatch(_FOLLOWS_A_NOUN, level) and all(map(self._stands_alone, self.levels)):
             preposition, _, rest = level.partition(" ")
             if head(rest) == head(self.cases):  # "On cold days", of days.
                 return Frame(preposition, rest)
-            if self._all("(before|during|after) .+"):
-                return Frame("in", f"the period {level}", alone=level)
             alone = level if self._all("(before|during|after|at|in|on) .+") else ""
             return Frame("for", f"{cases} {level}", alone=alone)
         if self._all("|".join(_PEOPLE)):
@@ -309,11 +325,15 @@ class Grouping:
             return Frame("on" if is_a(".*days", head(level)) else "for", level)
         return None
 
+    def _stands_alone(self, level: str) -> bool:
+        return is_a(f"{_FOLLOWS_A_NOUN}|(the|an?|those) .+", level) or self._names_members(level)
+
     def _names_members(self, level: str) -> bool:
         """Say whether a level is a plural noun, and no name that ends in s, such as "Texas"."""
 
         def is_many(each: str) -> bool:
-            return is_plural(each) or head(each) == head(self.cases)
+            opens_with_cases = each.startswith(f"{self.cases} ")
+            return is_plural(each) or opens_with_cases or head(each) == head(self.cases)
 
         if all(map(is_many, self.levels)):
             return True
@@ -356,7 +376,8 @@ class Grouping:
             return Frame(_preposition(words[0]), level)
         if len(words) > 1 and words[-1] in _CLASSIFIERS and words[0] != "no":
             return Frame(_CLASSIFIERS[words[-1]][0], f"the {level}")
-        if is_a(_PLACE, self._head) and not self._any(r"other|.*\d.*|city|state"):
+        is_place = is_a(_PLACE, self._head) or (self._head == "region" and self._are_proper_places)
+        if is_place and not self._any(r"other|.*\d.*|city|state"):
             return Frame("in", level, "the" if re.fullmatch(_PLACE_WITH_THE, level) else "")
         is_repeated = any(self._head in each.casefold() for each in self.levels)
         if is_a(r"\w+ type", self.name) and self._all(r"[\w-]+") and not self._all(r"\d.*"):
@@ -368,19 +389,20 @@ class Grouping:
         return replace(frame, preposition="for") if is_beside_members else frame
 
     def _modifier(self, level: str) -> str:
-        """Set a level before a noun. Quotation marks hold together what could be misread there."""
-        if re.fullmatch(r"(no|some) \w+", level):
-            return level.replace(" ", "-")
-        first, *rest = level.split(" ")
-        is_plain = re.fullmatch(r"[\w'’ .–-]+", level) and len(rest) < 4 and not is_number(level)
-        is_plain = is_plain and not re.fullmatch(r"\d+ [a-z]{4,}", level)
-        opening = first.lower() if len(first) > 1 or rest else first
-        has_clause = any(re.fullmatch(_CLAUSE_WORD, word) for word in (opening, *rest))
-        return (
-            level
-            if is_plain and not has_clause and first not in ("other", "group")
-            else f"“{level}”"
-        )
+        """Set a level before a noun. If one could be misread there, all are quoted."""
+        others = (each for each in self.levels if not is_a("none|other", each))
+        if not _is_a_modifier(level) or not all(map(_is_a_modifier, others)):
+            return f"“{level}”"
+        return level.replace(" ", "-") if re.fullmatch(_NO_OR_SOME, level) else level
+
+
+def _is_a_modifier(level: str) -> bool:
+    if re.fullmatch(f"{_NO_OR_SOME}|[A-Z]", level):
+        return True
+    first, *rest = level.split(" ")
+    is_plain = re.fullmatch(r"(?!\d+ [a-z]{4})[\w'’ .–-]+", level) and not is_number(level)
+    has_clause = any(re.fullmatch(_CLAUSE_WORD, word) for word in (first.lower(), *rest))
+    return bool(is_plain) and len(rest) < 4 and not has_clause
 
 
 def _preposition(noun: str) -> str:

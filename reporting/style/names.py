@@ -15,7 +15,7 @@ from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .apa import MINUS, capitalized, plain, title_case
 from .events import Event, labelled_event
-from .groups import PRESENT, Frame, Grouping, had_or_not, has_kinds, is_number
+from .groups import PRESENT, Frame, Grouping, had_or_not, has_kinds, is_number, shared_preposition
 from .known_units import is_unit
 from .levels import PROPER_WORD, in_running_text
 from .nouns import Definite
@@ -130,11 +130,14 @@ class Names:
     def level(self, variable: Variable, level: str) -> str:
         """Show a factor's level, or the "0" or "1" of two groups, beside its variable's name."""
         worded = self._worded(variable, level)
-        if worded.startswith("with"):
-            levels = [self._worded(variable, each) for each in _levels(variable)]
-            if (thing := had_or_not(levels)) and _ARTICLE.sub("", thing) == self.variable(variable):
-                return "no" if worded.startswith("without") else "yes"
-        return _ARTICLE.sub("", worded) if self._given(variable, level) else worded
+        if not self._given(variable, level):
+            return worded
+        levels = [self._worded(variable, each) for each in _levels(variable)]
+        if (thing := had_or_not(levels)) and _ARTICLE.sub("", thing) == self.variable(variable):
+            return "no" if worded.startswith("without") else "yes"
+        if shared := shared_preposition(levels):
+            worded = worded.removeprefix(f"{shared} ")
+        return _ARTICLE.sub("", worded)
 
     def _worded(self, variable: Variable, level: str) -> str:
         """Write a level for a sentence."""

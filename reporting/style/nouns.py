@@ -8,7 +8,8 @@ PREPOSITIONS = (
     "|off|on|over|per|since|to|toward|under|until|with|within|without"
 )
 _IRREGULAR_PLURALS = re.compile(
-    r"(wo)?men|.*[^ieu]men|children|people|mice|geese|cattle|staff|police"
+    r"(wo)?men|.*[^ieu]men|children|people|mice|geese|cattle|staff|police|sheep|deer|teeth|feet"
+    r"|stimuli|fungi|alumni|nuclei|larvae|pupae|algae|bacteria|criteria"
 )
 _SINGULAR_IN_S = re.compile(
     r".*(ss|us|is|ics|['’]s)|diabetes|bias|gas|news|series|species|yes|lens"
@@ -18,7 +19,7 @@ _DEFINITE_FORMS = (
         r"(log |square-root )?(number|share|proportion|percentage|fraction|amount|probability) "
     ),
     re.compile(r"(?!the |log |“)[^'’]*(?<! per) (rate|ratio|share|index)$"),
-    re.compile(r"(?!quality|fear|sense|locus|lack)[a-z]+[^s\W] of "),
+    re.compile(r"(area|concentration|cost|duration|price|rate|size|strength|value|weight) of "),
 )
 _OWN_UNIT = re.compile(
     r"(years|months|weeks|days|hours|minutes) ((of|in|at|with|since|per) .+|(\w+ed|spent)( .+)?)"
@@ -26,7 +27,8 @@ _OWN_UNIT = re.compile(
     r"[a-z]{3,}s( [a-z]+(ed|en))? per .+"
 )
 _NAMES_A_LEVEL = (
-    "category|condition|depth|diet|dose|group|level|method|month|site|size|species|type"
+    "block|category|city|condition|country|depth|diet|dose|group|level|method|month|occupation"
+    "|program|region|school|season|site|size|species|state|treatment|type|variety|year"
 )
 _COUNTED = (
     "antibiotic|ban|basement|card|child|degree|diagnosis|disability|driveway|fireplace|garage|grant"
@@ -47,7 +49,9 @@ def head(label: str) -> str:
     """
     words = re.split(", | [(]", label)[0].casefold().split()
     for word, following in pairwise(words):
-        has_clause = is_a(rf"{PREPOSITIONS}|who|whose|that|which|not|given|born", following)
+        has_clause = is_a(
+            rf"{PREPOSITIONS}|who|whose|that|which|not|given|born|told|shown|fed", following
+        )
         if has_clause or (_is_plural_word(word) and following.endswith(("ed", "ing"))):
             return word
     return words[-1] if words else ""
@@ -141,6 +145,8 @@ def as_a_possession(label: str) -> tuple[str, str]:
     >>> as_a_possession("garage"), as_a_possession("standing water"), as_a_possession("a lawyer")
     (('a garage', 'one'), ('standing water', 'it'), ('a lawyer', 'one'))
     """
+    if isinstance(label, Definite):
+        return the(label), "them" if is_plural(label) else "it"
     if is_a("an? .*", label) or (is_a(_COUNTED, head(label)) and not has_determiner(label)):
         return indefinite(label), "one"
     return label, "them" if is_plural(label) else "it"

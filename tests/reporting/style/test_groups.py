@@ -94,10 +94,17 @@ def test_a_label_stands_whole_in_every_frame(name, levels):
         ),
         (LABELS[4], "for rats who smoke", "rats who smoke and those who quit"),
         (LABELS[5], "for the front page", "the front page and the back page"),
-        (LABELS[6], "in the joke card group", "the joke card and “did not say” groups"),
+        (LABELS[6], "in the “joke card” group", "the “joke card” and “did not say” groups"),
         (["no card", "joke card"], "in the no-card group", "the no-card and joke card groups"),
         (LABELS[8], "in the Roy Rogers group", "the Roy Rogers and KFC groups"),
         (LABELS[9], "at 0–10 cm", "0–10 cm and 10–30 cm"),
+        (["in Boston", "in Houston"], "in Boston", "Boston and Houston"),
+        (["rats told so", "rats left out"], "for rats told so", "rats told so and rats left out"),
+        (
+            ["not at all keen", "very keen"],
+            "in the “not at all keen” group",
+            "the “not at all keen” and “very keen” groups",
+        ),
         (["White", "Black"], "in the White group", "the White and Black groups"),
     ],
 )
