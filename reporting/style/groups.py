@@ -83,6 +83,7 @@ _CLASSIFIERS = {
 _FOLLOWS_A_NOUN = (
     rf"(not )?({PREPOSITIONS}|inside|outside|who|whose|that|aged|given|(older|younger) than) .+"
 )
+_OF_PLACE = {"at", "in", "on"}
 _NO_OR_SOME = r"(no|some) \w+"
 _CLAUSE_WORD = (
     rf"{PREPOSITIONS}|and|or|no|not|never|none|yes|only|all|some|any|both|neither|the|an?|than"
@@ -118,11 +119,11 @@ def names_a_possession(name: str, *, is_yes_or_no: bool) -> bool:
     return is_yes_or_no or is_noun or is_a(f"{_ABSTRACT}|diabetes|asthma|cancer", name)
 
 
-def shared_preposition(levels: Sequence[str]) -> str | None:
-    """Return the preposition that opens every level, which then tells none from another."""
-    first = levels[0].partition(" ")[0]
-    is_shared = all(each.startswith(f"{first} ") for each in levels) and len(levels) > 1
-    return first if is_shared and first in ("at", "from", "in", "on", "with") else None
+def share_a_preposition(levels: Sequence[str]) -> bool:
+    """Say whether every level opens with a preposition that tells none from another."""
+    firsts, _, rests = zip(*(each.partition(" ") for each in levels), strict=True)
+    are_alike = set(firsts) <= _OF_PLACE or set(firsts) in ({"by"}, {"from"}, {"to"}, {"with"})
+    return are_alike and all(rests) and len(set(rests)) == len(levels) > 1
 
 
 def had_or_not(levels: Sequence[str]) -> str | None:
@@ -307,12 +308,12 @@ class Grouping:
         """A label that says by its own form how it joins a sentence."""
         if self._all("before|during|after"):
             return _classified(f"“{level}”", "period")
-        if (shared := shared_preposition(self.levels)) in ("at", "in", "on"):
-            return Frame(shared, level.removeprefix(f"{shared} "))
+        preposition, _, rest = level.partition(" ")
+        if preposition in _OF_PLACE and share_a_preposition(self.levels):
+            return Frame(preposition, rest)
         if self._all("(before|during|after) .+"):
             return Frame("in", f"the period {level}", alone=level)
         if re.fullmatch(_FOLLOWS_A_NOUN, level) and all(map(self._stands_alone, self.levels)):
-            preposition, _, rest = level.partition(" ")
             if head(rest) == head(self.cases):  # "On cold days", of days.
                 return Frame(preposition, rest)
             alone = level if self._all("(before|during|after|at|in|on) .+") else ""

@@ -15,7 +15,7 @@ from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .apa import MINUS, capitalized, plain, title_case
 from .events import Event, labelled_event
-from .groups import PRESENT, Frame, Grouping, had_or_not, has_kinds, is_number, shared_preposition
+from .groups import PRESENT, Frame, Grouping, had_or_not, has_kinds, is_number, share_a_preposition
 from .known_units import is_unit
 from .levels import PROPER_WORD, in_running_text
 from .nouns import Definite
@@ -116,7 +116,8 @@ class Names:
             case s.AsFactor(operand) | s.Arithmetic("+", s.Name() as operand, s.Number(0)):
                 return self.expression(operand)
             case s.Function(name, s.Name() as operand) if name in _FUNCTIONS:
-                return _FUNCTIONS[name].format(self.expression(operand))
+                inner = self.expression(operand)
+                return type(inner)(_FUNCTIONS[name].format(inner))  # It keeps the article.
             case s.Function("log1p", s.Name() as operand):
                 return f"log(1 + {self.expression(operand)})"
             case s.Scale(s.Name() | s.Function() as operand, True, divides):
@@ -135,8 +136,8 @@ class Names:
         levels = [self._worded(variable, each) for each in _levels(variable)]
         if (thing := had_or_not(levels)) and _ARTICLE.sub("", thing) == self.variable(variable):
             return "no" if worded.startswith("without") else "yes"
-        if shared := shared_preposition(levels):
-            worded = worded.removeprefix(f"{shared} ")
+        if share_a_preposition(levels):
+            worded = worded.partition(" ")[2]
         return _ARTICLE.sub("", worded)
 
     def _worded(self, variable: Variable, level: str) -> str:

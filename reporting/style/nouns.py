@@ -18,7 +18,7 @@ _DEFINITE_FORMS = (
     re.compile(
         r"(log |square-root )?(number|share|proportion|percentage|fraction|amount|probability) "
     ),
-    re.compile(r"(?!the |log |“)[^'’]*(?<! per) (rate|ratio|share|index)$"),
+    re.compile(r"(?!the |“)[^'’]*(?<! per) (rate|ratio|share|index)$"),
     re.compile(r"(area|concentration|cost|duration|price|rate|size|strength|value|weight) of "),
 )
 _OWN_UNIT = re.compile(
