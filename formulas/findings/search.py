@@ -210,6 +210,10 @@ def find(
     }
     movable = [p for p in predictors if not isinstance(p, Tangle) and p not in apart]
     is_mean = model.has_intercept and not topics
+    # A retest of a term beneath an interaction is of Type II, so it cannot speak for another type.
+    retested = [
+        each if test_type == 2 or conventions.legacy else replace(each, lower=()) for each in told
+    ]
     return Findings(
         errors=fit.errors,
         level=fit.level,
@@ -244,8 +248,8 @@ def find(
         bent=tuple(bent),
         sensitivity=sensitivity(
             fit,
-            *_retested(told, fit.level, () if conventions.legacy else tests),
-            controls=[topic for topic in tested if topic not in chosen],
+            *_retested(retested, fit.level, () if conventions.legacy else tests),
+            controls=[*(topic for topic in tested if topic not in chosen), *_only_tested(retested)],
             flagged=flagged,
             legacy=conventions.legacy,
         ),
@@ -263,6 +267,12 @@ def _retested(
         if isinstance(each.detail, FollowUp) and is_significant(each.test, level)
     }
     return [_as_told(each, tests) for each in told if not each.topic.remainder], follow_ups
+
+
+def _only_tested(passages: Sequence[Passage]) -> list[Topic]:
+    """List the terms of a factorial design of which the text gives only the test."""
+    lower = (each for top in passages for each in top.lower if not each.detail)
+    return list(dict.fromkeys(each.topic for each in lower if each.topic.is_factorial))
 
 
 def _as_told(passage: Passage, tests: Sequence[HypothesisTest]) -> Topic:

@@ -17,6 +17,7 @@ from twicefit.formulas.fit.protocols import Inference, is_logistic
 
 from .curves import Curve, along_curve, bend_test
 from .effects import Effect, difference, exact, has_only_effect, outcome_of
+from .influence import influence
 from .interactions import Interaction, SimpleTest, simple_questions, simple_tests
 from .means import Comparison, family_of_pairs
 from .predictors import USUAL
@@ -33,6 +34,7 @@ OMISSIONS = ("without", "flagged")
 _LEAST_PULL = 0.01
 _MOST_CONTROL_COLUMNS = 30
 _LARGE_MOVE = 1 / 3
+_NOTABLE_COOK = 0.3
 _BEYOND_DOUBT = 1e-4
 """A model with a smaller p cannot lose its significance unless one of its findings does."""
 _MOST_PIVOTAL_COLUMNS = 12
@@ -103,6 +105,8 @@ class Sensitivity:
     """Its first row, since its name may be a person's."""
     is_pivotal: bool
     """An omitted row was chosen for its effect on a test, and not by Cook's distance."""
+    has_notable_row: bool = False
+    """A row's Cook's distance is large enough that whatever its loss changes is worth telling."""
     retests: tuple[Retest, ...]
     pairs: tuple[Retest, ...]
     """Of the pairwise comparisons, under the `alternatives`."""
@@ -200,6 +204,7 @@ def sensitivity(
         omitted_rows=variants.omitted_rows,
         omitted_cluster=variants.omitted_cluster,
         is_pivotal=variants.is_pivotal,
+        has_notable_row=bool((influence(fit.rows()).cooks_distance >= _NOTABLE_COOK).any()),
         retests=_retests(fit, variants.fits, results, alpha),
         pairs=tuple(each for each in parts if isinstance(follow_ups[each.topic], Comparison)),
         probes=tuple(each for each in parts if not isinstance(follow_ups[each.topic], Comparison)),

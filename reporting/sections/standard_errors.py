@@ -22,7 +22,7 @@ def reason_for_errors(analysis: Analysis) -> Words:
     is_clear = checks and checks.equal_variance.verdict == "problem"
     match analysis.errors_reason:
         case "unequal variance" if not (is_clear or (test and test.p_value < SUGGESTIVE)):
-            return "because the residual variance may be unequal"
+            return "because the residual variance appeared unequal"
         case "unequal variance":
             return "because the residual variance was unequal"
         case "serial correlation":

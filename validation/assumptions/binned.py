@@ -9,7 +9,7 @@ from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.fit.protocols import LogisticFit
 
 from .grading import ChiSquareTest, Grade, chi_square_test, graded
-from .residuals import inverse_root
+from .residuals import NEGLIGIBLE, inverse_root
 
 NOTICEABLE_MISFIT, LARGE_MISFIT = 0.1, 0.2
 """Root mean square departures, in log odds."""
@@ -29,6 +29,8 @@ class BinnedTest:
     """None where the model fits each bin's total by construction."""
     misfit: float
     """The root mean square departure in log odds, beyond what chance gives."""
+    quadratic: ChiSquareTest | None = None
+    """A score test of the predictor's square, which sees a smooth bend that bins can miss."""
 
     def verdict(self, n_tests: int = 1) -> Grade:
         p = self.test.p_value * n_tests if self.test else 1.0
@@ -61,7 +63,13 @@ def binned(fit: LogisticFit, values: Floats, predictor: str | None) -> Bins:
         predicted=np.bincount(codes, rows.fitted) / sizes,
         residuals=np.bincount(codes, rows.residuals) / sizes,
         margins=_TWO_SIDED_95 * np.sqrt(information) / sizes,
-        summary=BinnedTest(predictor=predictor, n_bins=len(sizes), test=test, misfit=misfit),
+        summary=BinnedTest(
+            predictor=predictor,
+            n_bins=len(sizes),
+            test=test,
+            misfit=misfit,
+            quadratic=_quadratic_test(fit, values, variances) if predictor else None,
+        ),
     )
 
 
@@ -74,6 +82,18 @@ def _bin_codes(values: Floats, variances: Floats, count: int) -> Integers:
     middles = (np.cumsum(own) - own / 2) / own.sum()
     bins = np.minimum((middles * count + 1e-7).astype(np.intp), count - 1)
     return np.asarray(np.unique(bins, return_inverse=True)[1][places])
+
+
+def _quadratic_test(fit: LogisticFit, values: Floats, variances: Floats) -> ChiSquareTest | None:
+    """None if the model has the square already, or if the rows are not independent."""
+    if fit.errors.allows_dependence:
+        return None
+    rows, added = fit.rows(), ((values - values.mean()) / np.ptp(values)) ** 2 * np.sqrt(variances)
+    spanned = np.sum([added[run] @ basis for run, basis in rows.blocks()], axis=0)
+    left = added @ added - spanned @ spanned
+    if left <= NEGLIGIBLE * (added @ added):
+        return None
+    return chi_square_test((added @ rows.weighted_residuals) ** 2 / left, 1)
 
 
 def _score_test(

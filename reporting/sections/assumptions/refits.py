@@ -39,13 +39,20 @@ class RefitOutcomes:
 
     def _unsettled(self) -> list[Retest]:
         """List the changes that are told even though no diagnostic calls for their analysis."""
-        changed = sorted(self.checks.changed, key=lambda r: self.checks.analyses.index(r.analysis))
+        checks = self.checks
+        # Some analysis can always be found that wins significance.
+        is_notable = checks.has_notable_row and "flagged" not in checks.analyses
+
+        def is_news(retest: Retest) -> bool:
+            if retest.analysis == "without" and is_notable:
+                return bool(retest.change or self._has_moved(retest))
+            return retest.change in _FALLEN
+
         return [
             each
-            for each in changed
-            # Some rows can always be found whose loss tips a follow-up, or wins significance.
-            if not each.part and (each.analysis, each.change) != ("without", "gained")
-            if self._is_of_interest(each.topic)
+            for analysis in checks.alternatives
+            for each in checks.retests
+            if each.analysis == analysis and is_news(each) and self._is_of_interest(each.topic)
         ]
 
     def unsettling(self, *, but: Collection[Variant | None]) -> Iterator[Text]:
@@ -55,7 +62,7 @@ class RefitOutcomes:
         told = {key for each, key in keyed if each.analysis in but}
         news = [each for each, key in keyed if key not in told]
         ways = {r.analysis: way_of_retesting(self.voice, self.checks, r.analysis) for r in news}
-        if len(ways) > 1 and len({(each.topic, each.change) for each in news}) == 1:
+        if len(ways) > 1 and len({(r.topic, r.change) for r in news}) == 1 and news[0].change:
             verb = "was " + CHANGES[str(news[0].change)]
             each_way = series(
                 (self._marked(f"{ways[r.analysis]} " + self._numbers(r), r.analysis) for r in news),
@@ -92,7 +99,7 @@ class RefitOutcomes:
         ]
         is_whole = bool(retests) and all(each.result.p_value is not None for each in retests)
         has_change = any(each.change for each in retests) or self._model_change(analysis)
-        return is_whole and not (self.mediation or has_change or self._large_move(retests))
+        return is_whole and not (self.mediation or has_change or any(map(self._has_moved, retests)))
 
     def outcome(self, analysis: Variant) -> Text:
         """Tell the findings that changed or else those that held, then what else changed."""
@@ -127,15 +134,14 @@ class RefitOutcomes:
         topics, has_focal = {each.topic for each in held}, self.voice.findings.has_focal
         changed += [each for each in parts if each.topic in topics and each.change in _FALLEN]
         changed += [each for each in controls if each.change]
-        if len(held) < len(main):  # Of what held, only the study's own question is then news.
+        if len(held) < len(main) or (changed and len(held) > 2):
+            # Of what held, only the study's own question is then worth its words.
             held = [main[0]] if has_focal and not main[0].change else []
-        quoted = [*changed, *(held if len(held) == 1 else ())]
         candidates = main if has_focal else [*main, *controls]
-        news = [
-            *self._changes(changed),
-            self._model_change(analysis),
-            self._large_move([each for each in candidates if each not in quoted]),
-        ]
+        move = self._large_move([each for each in candidates if each not in changed], held)
+        news = [*self._changes(changed), self._model_change(analysis)]
+        # "Its coefficient" must follow the finding that it belongs to.
+        news = [move, *news] if len(held) == 1 else [*news, move]
         same = None if changed else self._all_held(held, controls)
         return join([same or _listed(self._held(held)), _listed(news)], ", but ")
 
@@ -150,19 +156,24 @@ class RefitOutcomes:
                 return state + "(" + self._p(each.p_value) + ")"
         return Text()
 
-    def _large_move(self, retests: Sequence[Retest]) -> Text:
-        """Tell the estimate that the flagged rows move most, if they move it far."""
-        moved = [r for r in retests if r.analysis == "flagged" and r.large_move and self._size(r)]
-        if not moved or self.mediation:
+    def _has_moved(self, retest: Retest) -> bool:
+        """Some rows can always be found that move an estimate, so they must stand out."""
+        stands_out = retest.analysis == "flagged" or self.checks.has_notable_row
+        return bool(stands_out and retest.large_move and self._size(retest)) and not self.mediation
+
+    def _large_move(self, retests: Sequence[Retest], held: Sequence[Retest]) -> Text:
+        """Tell the estimate that the omitted rows move most, if they move it far."""
+        if not (moved := list(filter(self._has_moved, retests))):
             return Text()
-        most = max(moved, key=lambda each: each.large_move)
-        name = self.voice.term(most.topic)
+        most = max(moved, key=lambda each: ([each] == held, each.large_move))
+        noun = "odds ratio" if most.odds_ratio else "coefficient"
+        subject = (
+            f"its {noun}" if [most] == held else f"the {noun} for {self.voice.term(most.topic)}"
+        )
         if most.odds_ratio:
-            return as_text(f"the odds ratio for {name} changed to ") + self.voice.change(
-                most.odds_ratio
-            )
+            return as_text(f"{subject} changed to ") + self.voice.change(most.odds_ratio)
         before, after = (self._coefficient(most, each) for each in (most.reported, most.result))
-        return as_text(f"the coefficient for {name} changed from {before} to {after}")
+        return as_text(f"{subject} changed from {before} to {after}")
 
     def _indirect(self) -> list[Text]:
         """Tell a mediation's own question without the flagged rows, the changes first."""
@@ -272,7 +283,8 @@ class RefitOutcomes:
         return topic_name(self.voice, topic)
 
     def _numbers(self, retest: Retest) -> Text:
-        return "(" + join([self._size(retest), self._p(retest.result.p_value)], ", ") + ")"
+        size = None if self._has_moved(retest) and not retest.change else self._size(retest)
+        return "(" + join([size, self._p(retest.result.p_value)], ", ") + ")"
 
     def _p(self, p_value: float | None) -> Text:
         return apa.stat("*p*", apa.p_value(p_value or 0, self.voice.alpha))

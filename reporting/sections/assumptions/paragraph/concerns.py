@@ -98,23 +98,32 @@ def _unequal_variance(check: EqualVariance, context: Context) -> Concern | None:
         return None
     if assessment.errors.allows_dependence:  # Both tests take the rows as independent.
         return Concern("equal_variance", "the residual variance appeared unequal")
-    tests = {"Breusch–Pagan ": check.breusch_pagan, "White’s ": check.white}
-    evidence = [name + chi_square(t) for name, t in tests.items() if t and t.p_value < SUGGESTIVE]
-    is_small = assessment.df_residual < _DF_PER_COLUMN * len(assessment.model.columns)
-    if not evidence and (compared := check.robust):
-        places = apa.decimals_for(compared.classical)
-        plain, robust = (apa.fixed(each, places) for each in (compared.classical, compared.robust))
-        claim = (
-            f"the standard error for {the(context.coefficient(compared.term))} changed from "
-            f"{plain} (classical) to {robust} (robust), which suggests unequal residual variance"
+    tests = {"Breusch–Pagan": check.breusch_pagan, "White’s": check.white}
+    name, test = next(
+        ((n, t) for n, t in tests.items() if t and t.p_value < SUGGESTIVE), ("", None)
+    )
+    if not test:
+        return Concern("equal_variance", _understated(check, context))
+    if is_flagged and not assessment.errors.is_classical:
+        return Concern(
+            "equal_variance", "the residual variance was unequal", f"{name} " + chi_square(test)
         )
-    elif not evidence or (is_small and not (is_flagged or check.is_detected)):
-        claim = "the residual variance may have been unequal"
-    elif is_flagged:
-        claim = "the residual variance was unequal"
-    else:
-        claim = "a test indicated unequal residual variance"
-    return Concern("equal_variance", claim, evidence[0] if evidence else "")
+    is_small = assessment.df_residual < _DF_PER_COLUMN * len(assessment.model.columns)
+    verb = "suggested" if is_small and not (is_flagged or check.is_detected) else "indicated"
+    claim = f"{'' if test is check.white else 'the '}{name} test {verb} unequal residual variance"
+    return Concern("equal_variance", claim, chi_square(test))
+
+
+def _understated(check: EqualVariance, context: Context) -> str:
+    """No general test rejects, but the spread is wider in the rows that a coefficient rests on."""
+    if not (compared := check.robust):
+        return "the residual variance appeared unequal"
+    places = apa.decimals_for(compared.classical)
+    plain, robust = (apa.fixed(each, places) for each in (compared.classical, compared.robust))
+    return (
+        f"the standard error for {the(context.coefficient(compared.term))} changed from {plain} "
+        f"(classical) to {robust} (robust), which suggests unequal residual variance"
+    )
 
 
 def _shape(check: Normality, context: Context) -> Iterator[Concern]:

@@ -6,11 +6,11 @@ from twicefit.formulas.language.syntax import Spline
 from twicefit.formulas.sample.variables import NumericVariable
 from twicefit.reporting.document.text import Text
 from twicefit.reporting.sections.assumptions.logistic import binned_test
-from twicefit.reporting.sections.assumptions.phrases import Context, f_test
+from twicefit.reporting.sections.assumptions.phrases import Context, chi_square, f_test
 from twicefit.reporting.style.prose import the
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.added_powers import Bend
-from twicefit.validation.assumptions.grading import SUGGESTIVE
+from twicefit.validation.assumptions.grading import CONVINCING, SUGGESTIVE
 from twicefit.validation.assumptions.linearity import LARGE_SHARE, Linearity
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 from twicefit.validation.assumptions.residuals import is_two_valued
@@ -68,9 +68,21 @@ def logistic_form(assessment: LogisticAssessment, context: Context) -> Iterator[
         claim = f"binned residuals indicated {kind} in the association with {name}"
         responses = () if is_off else (_ROUGH, _ROUGH_ALONG)  # One response then answers both.
         yield Concern("linearity", claim, binned_test(worst), *responses)
+    elif assessment.can_be_binned:
+        yield from _quadratic_hint(assessment, context)
     if is_off:
         evidence = binned_test(assessment.calibration.summary)
         yield Concern("calibration", SHARED_CLAIMS["calibration"], evidence, _ROUGH)
+
+
+def _quadratic_hint(assessment: LogisticAssessment, context: Context) -> Iterator[Concern]:
+    summaries = (each.summary for each in assessment.by_predictor)
+    tests = {str(each.predictor): each.quadratic for each in summaries if each.quadratic}
+    worst = min(tests, key=lambda name: tests[name].p_value, default=None)
+    if worst and tests[worst].p_value < SUGGESTIVE:
+        verb = "indicated" if tests[worst].p_value < CONVINCING else "suggested some"
+        claim = _added_power(worst, 2, verb, context)
+        yield Concern("linearity", claim, "score " + chi_square(tests[worst]))
 
 
 def _claim(bend: Bend, verb: str, context: Context) -> str:
@@ -80,8 +92,12 @@ def _claim(bend: Bend, verb: str, context: Context) -> str:
         if not has_quantities(assessment):
             return f"{test} suggested an interaction that the model does not include"
         return f"{test} {verb} {'unmodeled curvature' if has_curve(assessment) else 'nonlinearity'}"
-    name = the(context.names.variable(assessment.predictors[bend.predictor]))
-    degree = _DEGREES.get(bend.exponent or 0, "higher-order")
+    return _added_power(bend.predictor, bend.exponent or 0, verb, context)
+
+
+def _added_power(predictor: str, exponent: int, verb: str, context: Context) -> str:
+    name = the(context.names.variable(context.assessment.predictors[predictor]))
+    degree = _DEGREES.get(exponent, "higher-order")
     kind = "curvature" if degree == "quadratic" else "unmodeled curvature"
     return f"a test of an added {degree} term {verb} {kind} in the association with {name}"
 
