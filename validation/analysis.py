@@ -36,6 +36,7 @@ from twicefit.validation.crosscheck.checked_logistic import AnyCheckedFit, Check
 
 from .analysis_options import AnalysisOptions
 from .assumptions import Assessment, assess
+from .assumptions.assessment import with_mediators
 from .assumptions.logistic import assess_logistic
 from .assumptions.patterns import MOST_PREDICTORS, Patterns, find_patterns
 from .assumptions.residuals import Residuals
@@ -248,6 +249,8 @@ class StagedAnalysis:
         decomposition = self._decomposed(fit)
         announce("Checking the assumptions")
         assessment = self._assessed(fit)
+        if decomposition:
+            assessment = with_mediators(assessment, [e.fit for e in decomposition.equations[:-1]])
         announce("Testing the terms")
         findings = find(
             steps,

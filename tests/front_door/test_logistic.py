@@ -256,7 +256,8 @@ def test_a_difference_between_groups_is_never_called_a_slope(births):
 @pytest.mark.parametrize("extreme", [1e5, 1e7])
 def test_one_extreme_value_does_not_set_the_unit_of_an_odds_ratio(births, extreme):
     rows = births.assign(lwt=births.lwt.where(births.index != 3, extreme))
-    assert logistic("low ~ ht + lwt", rows).apa("lwt").startswith("Each 1-unit increase in lwt")
+    result = logistic("low ~ ht + lwt", rows, keep=f"lwt={extreme:.0f}")
+    assert result.apa("lwt").startswith("Each 1-unit increase in lwt")
 
 
 def test_a_predictor_that_another_nearly_repeats_is_named(births):

@@ -1,11 +1,13 @@
 """Run every check on a fit."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from twicefit.formulas.data.table import Table
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.fit.protocols import LeastSquaresFit
+from twicefit.formulas.inference.influence import largest
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import Variable
 
@@ -14,7 +16,7 @@ from .grading import Grade
 from .independence import Independence, check_independence
 from .linearity import Linearity, check_linearity
 from .normality import Normality, check_normality
-from .outliers import InfluentialRows, check_influence, flagged_rows
+from .outliers import NOTICEABLE_COOK, InfluentialRows, check_influence, flagged_rows
 from .patterns import Patterns, find_patterns
 from .residuals import Residuals
 from .variance import EqualVariance, check_equal_variance
@@ -33,6 +35,14 @@ class ResidualChecks:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class MediatorRow:
+    """A row that is influential in a mediator's regression, and not in the outcome's."""
+
+    mediator: Variable
+    cooks_distance: float
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Assessment:
     model: Model
     errors: Covariance
@@ -47,6 +57,8 @@ class Assessment:
     collinearity: Collinearity
     flagged: tuple[int, ...]
     """The positions of the outlying or influential rows, without which findings are retested."""
+    mediator_row: MediatorRow | None = None
+    """It is among the flagged ones."""
 
     @property
     def verdicts(self) -> dict[str, Grade]:
@@ -74,6 +86,7 @@ class Assessment:
             "shapiro_wilk": (checks and checks.normality.shapiro_wilk) or no_test,
             "max_cooks_distance": checks and checks.influence.max_cooks_distance,
             "max_leverage": self.max_leverage,
+            "mediator_cooks_distance": self.mediator_row and self.mediator_row.cooks_distance,
             **{key: checks and getattr(checks, key) for key in _OF_RESIDUALS},
             "collinearity": self.collinearity,
         }
@@ -116,3 +129,19 @@ def assess(
         collinearity=check_collinearity(residuals, legacy=legacy),
         flagged=flagged_rows(residuals, checks.influence, legacy=legacy) if checks else (),
     )
+
+
+def with_mediators(assessment: Assessment, fits: Sequence[LeastSquaresFit]) -> Assessment:
+    """Flag the mediators' most influential row too, if its Cook's distance is large."""
+    found = assessment
+    for fit in fits:
+        residuals = Residuals(fit)
+        top = int(largest(residuals.cooks_distance)[0])
+        distance = float(residuals.cooks_distance[top])
+        least = found.mediator_row.cooks_distance if found.mediator_row else NOTICEABLE_COOK
+        if distance >= least and top not in assessment.flagged and not assessment.is_scant:
+            row = MediatorRow(mediator=fit.model.outcome, cooks_distance=distance)
+            found = replace(
+                found, flagged=tuple(sorted([*assessment.flagged, top])), mediator_row=row
+            )
+    return found

@@ -89,6 +89,12 @@ class RefitOutcomes:
         )
         return clauses and "with classical standard errors, " + clauses
 
+    def lone_p(self, analysis: Variant) -> Text:
+        """Give the p of the finding, where there is only one predictor that it can belong to."""
+        own = [each for each in self.checks.retests if each.analysis == analysis]
+        is_alone = len(own) == len(self.voice.findings.predictors) == 1
+        return self._p(own[0].result.p_value) if is_alone else Text()
+
     def changes_nothing(self, analysis: Variant) -> bool:
         """Whether every test was repeated, and kept its significance or the lack of it."""
         checks = self.checks
@@ -127,6 +133,8 @@ class RefitOutcomes:
             ]
             for retests in (checks.retests, checks.controls, (*checks.probes, *checks.pairs))
         )
+        if self.mediation:  # Its text tells the mediators' paths in full.
+            main, controls = [*main, *controls], []
         changed = [each for each in main if each.change]
         if analysis == "flagged" and (indirect := self._indirect()):
             return _listed([*indirect, *self._changes(changed)])
@@ -136,7 +144,8 @@ class RefitOutcomes:
         changed += [each for each in controls if each.change]
         if len(held) < len(main) or (changed and len(held) > 2):
             # Of what held, only the study's own question is then worth its words.
-            held = [main[0]] if has_focal and not main[0].change else []
+            is_sole = has_focal and len(self.voice.findings.passages) == 1
+            held = [main[0]] if is_sole and not main[0].change else []
         candidates = main if has_focal else [*main, *controls]
         move = self._large_move([each for each in candidates if each not in changed], held)
         news = [*self._changes(changed), self._model_change(analysis)]
@@ -223,18 +232,24 @@ class RefitOutcomes:
             clauses.reverse()
         return [self._clause(alike, verb, len(retests) == 1) for alike, verb in clauses if alike]
 
-    def _all_held(self, main: Sequence[Retest], controls: Sequence[Retest]) -> str:
+    def _all_held(self, main: Sequence[Retest], controls: Sequence[Retest]) -> Words:
         """Say it of several tests at once, where naming each would be long."""
         if len(main) < 2 or self.mediation:
             return ""
         topics = [each.topic for each in (*main, *controls)]
         terms = {term for term in self.voice.findings.model.terms if term.variables}
         is_whole = {term for topic in topics for term in topic.terms} == terms
-        if is_whole and any(self.voice.is_significant(each.result) for each in main):
+        significant = [r for r in (*main, *controls) if self.voice.is_significant(r.result)]
+        are_alone = all(len(topic.predictors) == 1 for topic in topics)
+        if is_whole and len(significant) == 1 and significant[0] in main and are_alone:
+            only = significant[0]
+            size = None if self._has_moved(only) else self._numbers(only)
+            return join([self._name(only), "remained the only significant one", size])
+        if is_whole and len(significant) > 1:
             if designs.has_no_coefficient_table(self.voice):
                 return "the same effects were significant"
             # A table of coefficients tests the terms beneath a product in another way.
-            if all(len(topic.predictors) == 1 for topic in topics):
+            if are_alone:
                 return "the same predictors were significant"
         return "none of the main tests changed in significance" if len(main) > 2 else ""
 

@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
+from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.text import Text, Words, join, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.assumptions.phrases import Context
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import the
 from twicefit.validation.assumptions.logistic import InfluentialRow
 from twicefit.validation.assumptions.outliers import NOTICEABLE_COOK, OUTLYING, InfluentialRows
 
@@ -22,16 +26,22 @@ def outlying_cases(check: InfluentialRows, context: Context) -> Iterator[Concern
         if check.n_full_leverage and not are_named:
             yield Concern("influence", "some estimates rested on a single case")
         return
-    clauses: list[Words] = [_outliers(check, _count_omitted(context))] if outliers else []
-    if others := _count_omitted(context) - outliers:
-        claim: Words = f"{_cases(others)} {'were' if others > 1 else 'was'} influential"
+    in_mediator, noun = context.assessment.mediator_row, _noun(context)
+    n_own = _count_omitted(context) - bool(in_mediator)
+    clauses: list[Words] = [_outliers(check, n_own, noun)] if outliers else []
+    if others := n_own - outliers:
+        claim: Words = f"{_counted(others, noun)} {'were' if others > 1 else 'was'} influential"
         if outliers:
             claim = "two others were influential" if others > 1 else "another was influential"
         # A row that was chosen for its effect on a test need not have the largest distance.
-        if len(flagged) > outliers:
+        if len(flagged) - bool(in_mediator) > outliers:
             largest = "largest " if others > 1 else ""
             claim += f" ({largest}" + _distance(check.max_cooks_distance) + ")"
         clauses.append(claim)
+    if in_mediator:
+        name = the(context.names.variable(in_mediator.mediator))
+        claim = f"one {'more' if clauses else 'case'} was influential in the regression of {name}"
+        clauses.append(claim + " (" + _distance(in_mediator.cooks_distance) + ")")
     yield _with_refit(Concern("influence", join(clauses, ", and ")), context)
 
 
@@ -39,8 +49,8 @@ def influential_case(check: InfluentialRow, context: Context) -> Iterator[Concer
     if not context.assessment.flagged:
         return
     claim, size = "one case was influential", _distance(check.max_cooks_distance)
-    if (count := _count_omitted(context)) > 1:
-        claim, size = f"{_cases(count)} were influential", "largest " + size
+    if _count_omitted(context) > 1:
+        claim, size = "two cases were influential", "largest " + size
     concern = _with_refit(Concern("influence", claim, size), context)
     if check.is_indispensable:
         told = ". It was retained; without it, the model could not be estimated."
@@ -48,15 +58,18 @@ def influential_case(check: InfluentialRow, context: Context) -> Iterator[Concer
     yield concern
 
 
-def _outliers(check: InfluentialRows, n_omitted: int) -> Text:
+def _outliers(check: InfluentialRows, n_omitted: int, noun: str) -> Text:
     are_several = check.n_outliers > 1
     claim: Words = (
-        f"{_cases(check.n_outliers)} {'were outliers' if are_several else 'was an outlier'}"
+        f"{_counted(check.n_outliers, noun)} {'were outliers' if are_several else 'was an outlier'}"
     )
     # Outliers that hide one another have ordinary residuals in the fit of all rows.
     if check.max_studentized is not None and (check.bonferroni_p_value or 0) < OUTLYING:
-        size = apa.fixed(abs(check.max_studentized) if are_several else check.max_studentized)
-        name = "largest absolute studentized " if are_several else "studentized "
+        has_sign = not are_several and noun == "case"
+        size = apa.fixed(check.max_studentized if has_sign else abs(check.max_studentized))
+        name = (
+            ("largest " if are_several else "") + ("" if has_sign else "absolute ") + "studentized "
+        )
         numbers = [name + apa.stat("residual", size)]
         is_top = check.max_cooks_row == check.max_studentized_row
         if n_omitted == 1 and is_top and check.max_cooks_distance >= NOTICEABLE_COOK:
@@ -69,9 +82,24 @@ def _distance(value: float) -> Text:
     return apa.stat("Cook’s distance", apa.nonzero(value))
 
 
-def _cases(count: int) -> str:
+def _noun(context: Context) -> str:
+    """Where each unit has two rows and an effect of its own, the two stand or fall together."""
+    model = context.assessment.model
+    factors = [
+        *model.absorbed_factors,
+        *(v for v in model.variables if isinstance(v, FactorVariable)),
+    ]
+    is_paired = any(
+        2 * len(each.levels) == model.sample.n and np.bincount(each.codes).max() == 2
+        for each in factors
+    )
+    return "pair of observations" if is_paired else "case"
+
+
+def _counted(count: int, noun: str) -> str:
     """A sentence cannot begin with a numeral."""
-    return ("a total of " if count > 9 else "") + apa.counted(count, "case")
+    plural = "cases" if noun == "case" else "pairs of observations"
+    return ("a total of " if count > 9 else "") + apa.counted(count, noun, plural)
 
 
 def _count_omitted(context: Context) -> int:

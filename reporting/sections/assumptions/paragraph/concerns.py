@@ -47,7 +47,7 @@ def concerns_of(context: Context) -> list[Concern]:
     spread = list(_spread(checks.equal_variance, context))
     dependence = list(_dependence(checks.independence, context))
     if spread and dependence and dependence[0].response == _NEWEY_WEST.format("this"):
-        both = "the residual variance appeared unequal, and " + dependence[0].claim
+        both = spread[0].with_evidence + ", and " + dependence[0].claim
         response = _NEWEY_WEST.format("both")
         spread, dependence = (
             [],
@@ -83,10 +83,11 @@ def _spread(check: EqualVariance, context: Context) -> Iterator[Concern]:
         return
     told = ". With HC3 standard errors, which allow for this, " + outcome + "."
     if refits.changes_nothing("hc3"):
-        same = "; HC3 standard errors, which allow for this, gave the same main conclusions."
-        found = replace(found, response=using(same, procedures.WITH_HC3))
+        same = "; HC3 standard errors, which allow for this, gave the same "
+        found = replace(found, response=using(same + "main conclusions.", procedures.WITH_HC3))
         if check.robust and not check.robust.changed:  # No row of the table changes either.
-            told = Text()
+            p = refits.lone_p("hc3")
+            told = p and using(same + "conclusion (" + p + ").", procedures.WITH_HC3)
     yield replace(found, full_response=told, refit="hc3")
 
 
@@ -96,18 +97,17 @@ def _unequal_variance(check: EqualVariance, context: Context) -> Concern | None:
     rejects = bool(check.breusch_pagan and check.breusch_pagan.p_value < SUGGESTIVE)
     if not (is_flagged or check.is_detected or rejects):
         return None
-    if assessment.errors.allows_dependence:  # Both tests take the rows as independent.
-        return Concern("equal_variance", "the residual variance appeared unequal")
     tests = {"Breusch–Pagan": check.breusch_pagan, "White’s": check.white}
     name, test = next(
         ((n, t) for n, t in tests.items() if t and t.p_value < SUGGESTIVE), ("", None)
     )
     if not test:
         return Concern("equal_variance", _understated(check, context))
+    evidence = f"{name} " + chi_square(test)
+    if assessment.errors.allows_dependence:  # Both tests take the rows as independent.
+        return Concern("equal_variance", "the residual variance appeared unequal", evidence)
     if is_flagged and not assessment.errors.is_classical:
-        return Concern(
-            "equal_variance", "the residual variance was unequal", f"{name} " + chi_square(test)
-        )
+        return Concern("equal_variance", "the residual variance was unequal", evidence)
     is_small = assessment.df_residual < _DF_PER_COLUMN * len(assessment.model.columns)
     verb = "suggested" if is_small and not (is_flagged or check.is_detected) else "indicated"
     claim = f"{'' if test is check.white else 'the '}{name} test {verb} unequal residual variance"
