@@ -26,8 +26,8 @@ class Arm:
     n: int
     n_missing: int | None
     """Its rows that were excluded for missing values; None if they cannot be told apart."""
-    moments: tuple[Moments, ...]
-    """Of the overview's quantities."""
+    moments: Mapping[int, Moments]
+    """Of the overview's quantities and the columns that they were made from, by position."""
     counts: tuple[Count, ...]
     """Of the overview's other counts, in their order."""
 
@@ -42,7 +42,10 @@ class ByGroup:
         for arm in self.arms:
             group = f"{self.factor.name} = {arm.level}"
             rows.append({"term": group, "n": arm.n, "n_missing": arm.n_missing})
-            rows += [{"term": f"{each.variable} | {group}", **vars(each)} for each in arm.moments]
+            rows += [
+                {"term": f"{each.variable} | {group}", **vars(each)}
+                for each in arm.moments.values()
+            ]
             for count in (each.numbers() for each in arm.counts):
                 rows.append(count | {"term": f"{count['term']} | {group}"})
         return rows
@@ -76,16 +79,19 @@ def split_by(
     if not all(np.unique(codes[rows]).size == len(levels) for rows in recorded.values()):
         return None
     missing = _missing(model, factor) if model else None
+    pairs = ((i, overview.untransformed(i)) for i in overview.quantities)
+    measured = [i for pair in pairs for i in pair if i is not None]
     arms = []
     for code in order:
         members = codes == code
-        measured = [within(overview.variables[i], members) for i in overview.quantities]
         arms.append(
             Arm(
                 level=levels[code],
                 n=int(members.sum()),
                 n_missing=None if missing is None else missing.count(levels[code]),
-                moments=tuple(map(moments_of_one, measured)),
+                moments={
+                    i: moments_of_one(within(overview.variables[i], members)) for i in measured
+                },
                 counts=tuple(count for v in counted for count in counts_of(within(v, members))),
             )
         )

@@ -53,6 +53,12 @@ class Overview:
     def correlation(self, i: int, j: int) -> CorrelationTest | None:
         return self.correlations.get((min(i, j), max(i, j)))
 
+    def untransformed(self, position: int) -> int | None:
+        """Find the one column that a variable was made from, unless that is a quantity too."""
+        sources = self.variables[position].sources
+        found = (i for i, variable in enumerate(self.variables) if (variable.name,) == sources)
+        return next((i for i in found if i not in self.quantities), None)
+
     def numbers(self) -> dict[str, Any]:
         return {
             "descriptives": self.moments,

@@ -62,8 +62,17 @@ def scale(panel: Panel, side: Literal["x", "y"], room: float) -> AxisScale:
         return AxisScale(limits, *_dates(low, high, room))
     heights = [layer.heights for layer in panel.layers if isinstance(layer, Bars)]
     whole = side == "y" and bool(heights) and high > 1 and not any((h % 1).any() for h in heights)
+    # A year has no unit, and is seldom an outcome.
+    is_of_years = (
+        "(" not in axis.label
+        and (side == "x" or "Year" in axis.label)
+        and low > 1000
+        and high < 2500
+    )
     for most in range(max(5, min(8, int(room / 22))), 2, -1):
         ticks, labels = _numbers(low, high, most, whole)
+        if is_of_years:
+            labels = [label.replace(",", "") for label in labels]
         if side == "y" or len(ticks) < 2:
             return AxisScale(limits, ticks, labels)
         spacing = (ticks[1] - ticks[0]) / (high - low) * room
@@ -115,9 +124,10 @@ def _numbers(low: float, high: float, most: int, whole: bool) -> tuple[list[floa
     ticks = [round(float(t), decimals) for t in found if low - step / 1e6 <= t <= high + step / 1e6]
     if decimals > 6:
         return ticks, [apa.plain(tick, 15) for tick in ticks]
-    labels = [apa.fixed(tick, max(decimals, 0)) for tick in ticks]
-    could_be_years = low > 1000 and high < 2500
-    return ticks, [label.replace(",", "") for label in labels] if could_be_years else labels
+    if 1e6 <= step < 1e12:
+        size, word = (1e6, "million") if max(-low, high) < 1e9 else (1e9, "billion")
+        return ticks, [f"{apa.plain(tick / size, 15)} {word}" if tick else "0" for tick in ticks]
+    return ticks, [apa.fixed(tick, max(decimals, 0)) for tick in ticks]
 
 
 def _dates(low: float, high: float, room: float) -> tuple[list[float], list[str]]:

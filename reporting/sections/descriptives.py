@@ -11,7 +11,7 @@ from twicefit.formulas.inference.overview import Overview, is_event
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
-from twicefit.reporting.document.text import Text, Words, cite, join, say, series
+from twicefit.reporting.document.text import Text, Words, cite, join, say, series, styled
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.correlation import r_interval, r_value
 from twicefit.reporting.style.names import Names
@@ -23,6 +23,7 @@ from .overview_tables import (
     count_rows,
     mean_cells,
     means_table,
+    original_label,
     outcome_heading,
     overview_tables,
     places_for,
@@ -114,10 +115,10 @@ def _moderator_means(model: Model, described: Descriptives, names: Names) -> Ite
         yield say("The observed {y} {was} {means}.", y=centre, was=was(centre), means=series(means))
 
 
-def _is_worth_splitting(split: ByGroup) -> bool:
+def _is_worth_splitting(split: ByGroup, described: Overview) -> bool:
     """With nothing but the outcome to show, the Results' own group means say it all."""
     arms = split.arms
-    return len(arms[0].moments) + len(arms[0].counts) > 1 or any(arm.n_missing for arm in arms)
+    return len(described.quantities) + len(arms[0].counts) > 1 or any(a.n_missing for a in arms)
 
 
 def _correlation_sentence(described: Descriptives, names: Names) -> Text:
@@ -141,7 +142,7 @@ def _correlation_sentence(described: Descriptives, names: Names) -> Text:
 def by_group_table(
     described: Overview, split: ByGroup | None, names: Names, note: Words
 ) -> Table | None:
-    if not split or not _is_worth_splitting(split):
+    if not split or not _is_worth_splitting(split, described):
         return None
     arms, rows = split.arms, []
     # Counts cannot stand under the headings M and SD, so each group then has one column.
@@ -149,23 +150,25 @@ def by_group_table(
     events = count_rows([[c for c in arm.counts if c.variable in outcome] for arm in arms], names)
     others = count_rows([[c for c in a.counts if c.variable not in outcome] for a in arms], names)
     counts = events or others
-    for place, i in enumerate(described.quantities):
+    for i in arms[0].moments:
         variable, whole = described.variables[i], described.moments[i]
-        pairs = [mean_cells(variable, arm.moments[place], whole, names) for arm in arms]
+        pairs = [mean_cells(variable, arm.moments[i], whole, names) for arm in arms]
         if counts:
             pairs = [[f"{mean} ({sd})" if sd else mean] for mean, sd in pairs]
-        rows.append(Row((names.heading(variable), *chain(*pairs))))
+        if i in described.quantities:
+            rows.append(Row((names.heading(variable), *chain(*pairs))))
+        else:
+            rows.append(Row((original_label(variable, names), *chain(*pairs)), indent=1))
     headings = [Heading("Variable")]
     for arm in arms:
         level = names.level(split.factor, arm.level)
         if level.isdigit():
             level = names.group(split.factor, arm.level)[1]
         level = apa.capitalized(level)
-        size = "(" + apa.stat("*n*", apa.count(arm.n)) + ")"
+        group = f"{level} " + styled("(" + apa.stat("*n*", apa.count(arm.n)) + ")", "nobreak")
         if counts:
-            headings.append(Heading(size, spanner=level, align="center"))
+            headings.append(Heading(group, align="center"))
         else:
-            group = f"{level} " + size
             headings += [Heading(say("*M*"), group), Heading(say("*SD*"), group)]
     entries = say("Entries are *M* (*SD*) or *n* (%)." if rows else "Entries are *n* (%).")
     lost: Words = ""

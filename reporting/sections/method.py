@@ -56,7 +56,7 @@ def method_section(
             time_order(analysis, names),
             _inference(analysis, voice),
             logistic_inference(analysis.findings),
-            procedure_sentences(used),
+            procedure_sentences([analysis], used),
             software,
         ]
     )

@@ -105,8 +105,8 @@ def means_table(
         )
         correlations = [_correlation_cell(overview, i, j) for i in against[: place + 1]]
         rows.append(Row((label, *cells(j), *correlations)))
-        if (source := _untransformed(overview, j)) is not None:
-            label = with_unit("Original scale", names.unit_of(overview.variables[source]))
+        if (source := overview.untransformed(j)) is not None:
+            label = original_label(overview.variables[source], names)
             rows.append(Row((label, *cells(source)), indent=1))
     outcome = [c for c in overview.counts if c.variable in overview.variables[:1]]
     others = [c for c in overview.counts if c not in outcome]
@@ -131,11 +131,8 @@ def _untested(overview: Overview) -> str:
     return "" if overview.correlations_are_tested else "Correlations are descriptive only."
 
 
-def _untransformed(overview: Overview, position: int) -> int | None:
-    """Find the one column that a variable was made from, unless that has a row of its own."""
-    sources = overview.variables[position].sources
-    found = (i for i, variable in enumerate(overview.variables) if (variable.name,) == sources)
-    return next((i for i in found if i not in overview.quantities), None)
+def original_label(variable: NumericVariable, names: Names) -> str:
+    return with_unit("Original scale", names.unit_of(variable))
 
 
 def _is_date(variable: NumericVariable, names: Names) -> bool:

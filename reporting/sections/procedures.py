@@ -3,10 +3,11 @@
 A sentence or note that reports a procedure is marked with `using`.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from twicefit.reporting.document.text import Procedure, Text, Words, join, say, series
 from twicefit.reporting.style import apa
+from twicefit.validation.analysis import Analysis
 from twicefit.validation.assumptions.outliers import OUTLYING
 
 from . import references as works
@@ -73,11 +74,18 @@ WITH_HC3 = refit(
 WITHOUT_FLAGGED = refit("without outlying or influential cases")
 
 
-def procedure_sentences(used: Collection[Procedure]) -> Text:
+def procedure_sentences(analyses: Sequence[Analysis], used: Collection[Procedure]) -> Text:
     """Those that are not listed here come last, in the order in which they were used."""
     known = [each for each in _IN_ORDER if each in used]
     others = [each for each in used if each not in known]
+    if any(map(_reports_hc3, analyses)):  # The Method has introduced them.
+        others = [refit("with HC3 standard errors") if x == WITH_HC3 else x for x in others]
     sentences: list[Words] = [each.account for each in (*known, *others) if not each.is_refit]
     if ways := [each.account for each in others if each.is_refit]:
         sentences.append("To assess sensitivity, the analysis was repeated " + series(ways) + ".")
     return join(sentences)
+
+
+def _reports_hc3(analysis: Analysis) -> bool:
+    paths = analysis.mediation.decomposition.other_errors if analysis.mediation else ()
+    return any(fit.errors.kind == "hc3" for fit in (analysis.fit, *paths))

@@ -323,8 +323,8 @@ def _note(models: Sequence[Compared], display: Display) -> Text:
     shown = [(each, column) for each in models for column in _shown(each, models, display).values()]
     if any(len(column.term.variables) > 1 for _, column in shown):
         parts.append(
-            "A coefficient inside an interaction holds where the other variables are 0 or at "
-            "their reference levels."
+            "The coefficient of a term that is part of an interaction applies only when the other "
+            "variables in that interaction are 0 or at their reference levels."
         )
     if not all(_has_estimate(each, column) for each, column in shown):
         parts.append("A dash marks a coefficient that the model does not determine.")

@@ -32,7 +32,7 @@ def method_section(
         *_inference(models),
         *_scoped(models, lambda each: [logistic_inference(each.subject.analysis.findings)]),
         *_once(method.mediation_sentences(each, names) for each in analyses),
-        procedure_sentences(used),
+        procedure_sentences(analyses, used),
         models[0].subject.provenance.software,
     ]
     blocks = (

@@ -27,7 +27,8 @@ from twicefit.reporting.sections.report import checks_context, findings_blocks, 
 from twicefit.reporting.sections.side_by_side import Compared, is_in, side_by_side_table
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.prose import sentence
+from twicefit.reporting.style.prose import sentence, the
+from twicefit.reporting.style.units import was
 
 from .figures import with_fewer_figures
 from .parts import SharedTable, StudyCalculation, StudyModel, grouped, labels
@@ -221,7 +222,8 @@ def _design(model: StudyModel) -> Text:
     terms = method.predictors(model.model, names)
     if len(findings.steps) > 1 or not terms:
         return Text()
-    return sentence(f"the model regressed {names.variable(model.model.outcome)} on " + terms)
+    outcome = names.variable(model.model.outcome)
+    return sentence(f"{the(outcome)} {was(outcome)} regressed on " + terms)
 
 
 def _opened(blocks: Sequence[Block], opening: Text) -> list[Block]:

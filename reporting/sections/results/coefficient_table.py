@@ -211,6 +211,8 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
         has_products = any(len(term.variables) > 1 for term in findings.model.terms)
         aside = " (for an interaction, a ratio of odds ratios)" if has_products else ""
         symbols.append(say("*OR* = odds ratio{aside}", aside=aside))
+    if voice.is_logistic and not findings.mean and len(findings.steps) == 1:
+        symbols.append(say("AUC = area under the receiver operating characteristic curve"))
     if has_beta:
         template = "β = standardized coefficient (*b* × {w}*SD* of predictor ÷ {w}*SD* of outcome)"
         symbols.append(say(template, w=weighted))

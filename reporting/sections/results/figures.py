@@ -1,6 +1,6 @@
 """Figures of the findings: lines with bands, means with intervals, or the coefficients."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -49,8 +49,12 @@ _Steps = tuple[float, float]
 def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     view = passage.view
     assert view
+    scale = "outcome"
     if voice.is_logistic:
-        view = replace(view, traces=tuple(map(_in_percent, view.traces)))
+        view = _rescaled(view, lambda values: 100 * values)
+    elif _is_logged(voice) and isinstance(view.along, Groups):
+        scale, log_of_base = "geometric mean", voice.findings.outcome.log_of_base
+        view = _rescaled(view, lambda values: np.exp(values * log_of_base))
     first = view.traces[0]
     settings = [*filter(None, [first.series]), *first.panel]
     shown: list[Predictor] = [view.along, *(setting.predictor for setting in settings)]
@@ -75,7 +79,7 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     by = series([across, *(voice.source(s.predictor) for s in settings)])
     is_means = isinstance(view.along, Groups)
     is_adjusted = _means_are_adjusted(voice, passage)
-    subject = voice.mean("outcome", adjusted=is_adjusted) if is_means else voice.outcome
+    subject = voice.mean(scale, adjusted=is_adjusted) if is_means else voice.outcome
     if voice.is_logistic and not is_means:
         subject = voice.mean("outcome")
     title = f"{subject} by {by}"
@@ -92,6 +96,7 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     drawn = voice.means.capitalize() if is_means else "The fitted values"
     verb = "are" if is_means and voice.is_logistic else "were computed"
     marks = _means_note(voice) if is_means else _lines_note(voice, view, panels, jitter)
+    has_intervals = voice.means_have_intervals if is_means else _has_bands(voice, view)
     return Figure(
         key=key,
         title=apa.title_case(title),
@@ -103,7 +108,7 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
                 cut,
                 held and f"Estimates {verb} " + held + ".",
                 voice.percentiles(setting.predictor for setting in settings),
-                voice.unusual_errors_note,
+                voice.unusual_errors_note if has_intervals else None,
             ]
         ),
     )
@@ -113,7 +118,7 @@ def pointer(voice: Voice, passage: Passage, key: str) -> Text:
     """Cite a passage's figure, with the table of cell means that it draws."""
     view = passage.view
     assert view
-    means = f"adjusted {voice.means}" if _means_are_adjusted(voice, passage) else voice.means
+    means = ("adjusted " if _means_are_adjusted(voice, passage) else "") + _means(voice)
     if draws_cells(passage):
         table = cite(f"means: {passage.topic.name}")
         return table + " and " + cite(key) + f" give the {means} for each combination."
@@ -125,6 +130,14 @@ def pointer(voice: Voice, passage: Passage, key: str) -> Text:
         is_line = view.along.is_straight and not voice.is_logistic
         shown = f"fitted {'line' if is_line else 'curve'}{'s' if len(view.traces) > 1 else ''}"
     return say("{figure} shows the {shown}.", figure=cite(key), shown=shown)
+
+
+def _is_logged(voice: Voice) -> bool:
+    return voice.findings.outcome.kind == "log"
+
+
+def _means(voice: Voice) -> str:
+    return "geometric means" if _is_logged(voice) else voice.means
 
 
 def _means_are_adjusted(voice: Voice, passage: Passage) -> bool:
@@ -139,11 +152,15 @@ def draws_cells(passage: Passage) -> bool:
     return has_table and passage.is_central and bool(passage.view and passage.view.is_featured)
 
 
-def _in_percent(trace: Trace) -> Trace:
-    """Show probabilities as the text does."""
-    fitted = Predictions(**{name: 100 * values for name, values in vars(trace.fitted).items()})
-    cases = trace.cases and (trace.cases[0], 100 * trace.cases[1])
-    return replace(trace, fitted=fitted, cases=cases)
+def _rescaled(view: View, convert: Callable[[Floats], Floats]) -> View:
+    """Show the outcome as the text does: in percent, or as geometric means."""
+
+    def converted(trace: Trace) -> Trace:
+        fitted = Predictions(**{name: convert(each) for name, each in vars(trace.fitted).items()})
+        cases = trace.cases and (trace.cases[0], convert(trace.cases[1]))
+        return replace(trace, fitted=fitted, cases=cases)
+
+    return replace(view, traces=tuple(map(converted, view.traces)))
 
 
 def _sharing_scale(panel: Panel, traces: Sequence[Trace]) -> Panel:
@@ -166,7 +183,12 @@ def _has_prediction_band(voice: Voice, view: View) -> bool:
     findings = voice.findings
     is_even = findings.errors.is_classical and not findings.model.sample.weights
     is_smooth = findings.outcome.kind not in ("probability", "log odds") and not findings.is_perfect
-    return is_even and is_smooth and view.traces[0].series is None and not view.without
+    first, *others = view.traces
+    if others or first.series or view.without or view.cases_are_adjusted:
+        return False
+    # Limits below 0 for a price or a count would only distract.
+    is_impossible = (first.fitted.pred_low < 0).any() and first.cases and first.cases[1].min() >= 0
+    return is_even and is_smooth and not is_impossible
 
 
 def _means_note(voice: Voice) -> str:
@@ -174,7 +196,7 @@ def _means_note(voice: Voice) -> str:
     bars = f", and bars are their {voice.ci}s" if has_bars else ""
     if has_bars and voice.findings.errors.is_classical and not voice.is_logistic:
         bars += ", based on the pooled variance"
-    return f"Points are estimated {voice.means}{bars}."
+    return f"Points are estimated {_means(voice)}{bars}."
 
 
 def _lines_note(voice: Voice, view: View, panels: Sequence[Panel], jitter: _Steps) -> str:
@@ -323,6 +345,9 @@ def _means_panel(
         Axis(label=name, categories=labels) if is_named else Axis(label=f"{name}, Ranked by Mean")
     )
     means = _outcome_axis(voice)
+    if _is_logged(voice):
+        original = voice.names.expression(voice.original)
+        means = Axis(label=axis_label(original, voice.unit("geometric mean")))
     if voice.is_logistic:  # A scale that began above 0 would exaggerate the ratio of two risks.
         top = max(float(np.nanmax(trace.fitted.conf_high)) for _, trace in traces)
         means = replace(means, limits=(0, min(1.1 * top, 100)))

@@ -281,8 +281,8 @@ class Voice(OutcomeVoice):
         clauses: list[Words] = []
         if len(numeric) + len(dummies) > 2:
             scale = " on the model’s scale" if logged else ""
-            kind = "numeric" if factors else "other"
-            clauses.append(f"the {kind} predictors at their means{scale}")
+            kind = "numeric covariates" if factors else "other predictors"
+            clauses.append(f"the {kind} at their means{scale}")
             numeric, dummies = [], []
         if numeric:
             ending = "their mean" if is_plural(numeric[0]) else "its mean"

@@ -97,3 +97,26 @@ def test_the_method_names_the_test_of_equal_slopes_where_it_is_reported():
 def test_a_title_names_the_focal_predictor_among_many():
     result = paper("datasets/mtcars", "mpg ~ wt + hp + qsec + drat + disp", focal="wt")
     assert str(result.document.title).endswith("on Wt and Four Covariates")
+
+
+def test_groups_of_a_logged_outcome_are_shown_on_its_own_scale():
+    options = {"focal": "supp", "unit": {"len": "mm"}}
+    result = paper("datasets/ToothGrowth", "log(len) ~ supp + factor(dose)", **options)
+    (panel,) = figure_of(result).plot.panels
+    # R: with(ToothGrowth, exp(tapply(log(len), supp, mean))), and the same without the logarithm.
+    assert panel.layers[0].estimates == pytest.approx([19.3987, 14.7767], abs=1e-4)
+    assert panel.y.label == "Len (mm)"
+    original = result.table("descriptives").blocks[0].rows[1]
+    assert [str(cell) for cell in original.cells] == [
+        "Original scale (mm)",
+        "20.66 (6.61)",
+        "16.96 (8.27)",
+    ]
+
+
+def test_probabilities_are_drawn_and_cited_as_such():
+    result = paper("carData/TitanicSurvival", "survived ~ sex", family="binomial", focal="sex")
+    (panel,) = figure_of(result).plot.panels
+    # R: with(carData::TitanicSurvival, table(sex, survived))
+    assert panel.layers[0].estimates == pytest.approx([100 * 339 / 466, 100 * 161 / 843])
+    assert "Figure 1 shows the probabilities." in result.apa()
