@@ -11,6 +11,7 @@ from twicefit.formulas.inference.effects import Effect, Outcome, has_only_effect
 from twicefit.formulas.inference.interactions import (
     Interaction,
     SimpleTest,
+    overlap,
     simple_effects,
     simple_tests,
 )
@@ -58,6 +59,7 @@ def interaction(
         reverse_probes=_reverse_probes(fit, outcome, focal, moderators[0]) if is_two_way else (),
         regions=johnson_neyman(fit, *roles) if roles else (),
         region_roles=roles,
+        overlap=overlap(topic.parts),
     )
 
 

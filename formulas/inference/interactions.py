@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.fit.requests import JointHypothesis
@@ -52,6 +54,8 @@ class Interaction:
     regions: tuple[Region, ...]
     region_roles: tuple[Groups | Quantity, Quantity] | None
     """Whose effect the regions describe, and along what."""
+    overlap: tuple[float, float] | None
+    """For one factor and one quantity: the range of the quantity that every group covers."""
 
 
 def simple_effects(
@@ -86,3 +90,14 @@ def _simple_test(fit: Inference, groups: Groups, at: At) -> SimpleTest | None:
     tested = tuple(difference(level, present[0], at).combination for level in present[1:])
     test = fit.joint(JointHypothesis(name=name, tested=tested))
     return SimpleTest(test=test, groups=groups, at=at)
+
+
+def overlap(parts: Sequence[Groups | Quantity]) -> tuple[float, float] | None:
+    """If the groups share no values, the first end lies above the second."""
+    match parts:
+        case [Groups() as groups, Quantity() as along] | [Quantity() as along, Groups() as groups]:
+            lows, highs = np.full((2, len(groups.levels)), [[np.inf], [-np.inf]])
+            np.minimum.at(lows, groups.codes, along.values)
+            np.maximum.at(highs, groups.codes, along.values)
+            return float(lows.max()), float(highs.min())
+    return None

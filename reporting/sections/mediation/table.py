@@ -8,6 +8,7 @@ from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, series, styled
 from twicefit.reporting.style import apa, notes
+from twicefit.reporting.style.prose import the
 
 from .wording import PathWording, shown
 
@@ -129,7 +130,7 @@ def _note(words: PathWording) -> Text:
     is_groups = isinstance(words.found.predictor, Groups)
     beta = say(_standard_symbol(words) + " = standardized estimate")
     if is_groups:
-        beta += say(", which from {x} is a difference between groups in *SD*s", x=words.predictor)
+        beta += say(" (for {x}, the groups’ difference in *SD* units)", x=the(words.predictor))
     summed = ""
     if any(effect.test is None for effect in words.effects("total")):
         summed = "The total effect is the sum of the direct and indirect effects."

@@ -162,7 +162,7 @@ class PathWording:
         models = [
             "the total effect"
             if fit.model.outcome is outcome
-            else f"the paths to {self.names.variable(fit.model.outcome)}"
+            else f"the model of {the(self.names.variable(fit.model.outcome))}"
             for fit in fits
         ]
         kinds = series(dict.fromkeys(fit.errors.kind.upper() for fit in fits), "or")

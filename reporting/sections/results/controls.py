@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+from twicefit.formulas.findings.emphasis import is_blocking
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.effects import Effect
-from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
+from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
 from twicefit.formulas.inference.topics import Topic
+from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.text import Text, Words, cite, join, series
 from twicefit.reporting.style import units
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
@@ -68,7 +70,9 @@ def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
             is_first = not any(sentences) and not _is_factor(topic)
             opening = voice.common_slope(topic) or (_opening(voice) if is_first else "")
             sentences.append(
-                sentence(opening, _other(voice, topic, test, subject), _statistics(voice, test))
+                sentence(
+                    opening, _other(voice, topic, test, subject), _statistics(voice, topic, test)
+                )
             )
             pronoun = "they" if voice.was == "were" else "it"
             subject = pronoun if _is_factor(topic) else _centre(voice)
@@ -175,8 +179,28 @@ def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, subject: str)
     return clause
 
 
-def _statistics(voice: Voice, test: Estimate | JointTest) -> Text:
+def _extremes(voice: Voice, topic: Topic, test: Estimate | JointTest) -> str:
+    """Give a significant factor of several levels its direction, by its coefficients."""
+    groups, step = topic.predictors[0], voice.findings.steps[-1]
+    if not (_is_factor(topic) and isinstance(test, JointTest) and voice.is_significant(test)):
+        return ""
+    assert isinstance(groups, Groups)
+    rows, factor = dict(zip(step.columns, step.coefficients, strict=True)), groups.variable
+    is_whole = not topic.remainder and len(topic.columns) >= len(groups.levels) - 1
+    if not (is_whole and isinstance(factor, FactorVariable)) or is_blocking(topic):
+        return ""
+    heights = {factor.levels[column.parts[0]]: rows[column].estimate for column in topic.columns}
+    reference = -sum(heights.values()) if step.model.coding == "sum" else 0.0
+    heights.setdefault(groups.reference, reference)
+    low, *_, high = (Setting(groups, each) for each in sorted(heights, key=heights.__getitem__))
+    subject = "they were" if voice.was == "were" else "it was"
+    return f"; {subject} highest {voice.where(high)} and lowest {voice.where(low, again=True)}"
+
+
+def _statistics(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:
     ratio = voice.findings.steps[-1].odds_ratios.get(test.term)
     if ratio and isinstance(test, Estimate):
         return voice.odds_statistics(ratio, test)
-    return voice.statistics(test)
+    is_in_logs = voice.findings.outcome.kind == "log" and isinstance(test, Estimate)
+    symbol = "log-scale *b*" if is_in_logs and _is_factor(topic) else "*b*"
+    return voice.statistics(test, symbol) + _extremes(voice, topic, test)

@@ -91,8 +91,8 @@ def listed_means(
     again = passage is not None
     if passage and passage.topic.crossed and means[0].n_events is not None:
         return events_sentence(voice, means)  # The cells' probabilities have a table.
-    if means[0].n_events is not None and len(voice.findings.predictors) == 1:
-        return events_sentence(voice, means, intervals=True)  # The model's rates are the observed.
+    if are_observed_rates(means):
+        return join([events_sentence(voice, means, intervals=True), unchanged_rates(voice)])
     subject, verb = _subject(voice, means, says_held, again)
     places = voice.mean_decimals(means)
     shown = [_shown(voice, mean, places, again=mean is not means[0]) for mean in means]
@@ -121,6 +121,19 @@ def _needs_observed(voice: Voice, passage: Passage) -> bool:
     """A table has them for crossed factors and for a focal one; a control factor needs none."""
     is_main = not voice.findings.has_focal and len(voice.findings.predictors) <= 2
     return not passage.topic.crossed and (is_main or is_anova(voice))
+
+
+def are_observed_rates(means: Sequence[Mean]) -> bool:
+    """Say whether a logistic model's probabilities would print as the observed rates do."""
+    return all(
+        mean.n_events is not None
+        and round(mean.size.value, 1) == round(100 * (mean.observed_mean or 0), 1)
+        for mean in means
+    )
+
+
+def unchanged_rates(voice: Voice) -> Text:
+    return say("Adjustment left these rates unchanged.") if voice.has_covariates else Text()
 
 
 def events_sentence(voice: Voice, means: Sequence[Mean], *, intervals: bool = False) -> Text:

@@ -121,7 +121,7 @@ def pointer(voice: Voice, passage: Passage, key: str) -> Text:
     means = ("adjusted " if _means_are_adjusted(voice, passage) else "") + _means(voice)
     if draws_cells(passage):
         table = cite(f"means: {passage.topic.name}")
-        return table + " and " + cite(key) + f" give the {means} for each combination."
+        return table + " and " + cite(key) + f" give the {means} {by_cell(voice, passage)}."
     if isinstance(view.along, Groups):
         shown = means
     elif view.cases_are_adjusted:
@@ -144,6 +144,10 @@ def _means_are_adjusted(voice: Voice, passage: Passage) -> bool:
     detail = passage.detail
     means = detail.means if isinstance(detail, Comparison | Interaction) else passage.means
     return bool(voice.held(passage.topic.predictors)) and not are_observed(means)
+
+
+def by_cell(voice: Voice, passage: Passage) -> str:
+    return f"for each combination of {series(map(voice.predictor, passage.topic.parts))}"
 
 
 def draws_cells(passage: Passage) -> bool:

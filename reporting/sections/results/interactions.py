@@ -7,23 +7,22 @@ from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.effects import Effect, has_only_effect
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
 from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
-from twicefit.formulas.inference.regions import Region
+from twicefit.formulas.inference.topics import Topic
 from twicefit.reporting.document.blocks import Table
-from twicefit.reporting.document.text import Text, Words, cite, join, say, series, using
-from twicefit.reporting.sections import procedures
+from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import semicolons, sentence, share, some_of, the
+from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
 from .estimate_tables import means_table, probes_table, simple_tests_table, slopes_table
 from .factors import differs
-from .figures import draws_cells
+from .figures import by_cell, draws_cells
 from .lower_terms import lower_tests
+from .regions import regions_sentence
 from .simple_differences import simple_differences
 from .single import conditional
 from .voice import Voice
 
 _MOST_IN_PROSE = 4
-_SIGNS = {1: "positive", -1: "negative"}
 
 
 def interaction_passage(
@@ -42,9 +41,9 @@ def interaction_passage(
             places = some_of([voice.everywhere(at) for at in found.unestimable], "combination", 3)
             sentences.append("The data give no estimate " + places + ".")
         if topic.crossed and found.probes:
-            sentences.append("These estimates hold " + voice.standing(topic.crossed) + ".")
+            sentences.append(_averaged_over(voice, topic))
     if holds:
-        sentences.append(_regions(voice, found))
+        sentences.append(regions_sentence(voice, found))
     if not has_lower:
         sentences.append(_reverse(voice, found))
     if not tells_both_sides(found):
@@ -62,8 +61,15 @@ def interaction_passage(
         tables.append(means_table(voice, f"means: {topic.name}", found.means))
         if passage.is_central and not draws_cells(passage):
             kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
-            sentences.append(cite(tables[-1].key) + f" gives the {kind} for each combination.")
+            sentences.append(cite(tables[-1].key) + f" gives the {kind} {by_cell(voice, passage)}.")
     return sentences, tables
+
+
+def _averaged_over(voice: Voice, topic: Topic) -> Text:
+    if topic.is_factorial:
+        others = series(the(voice.predictor(each)) for each in topic.crossed)
+        return "These comparisons are averaged over " + others + "."
+    return "These estimates hold " + voice.standing(topic.crossed) + "."
 
 
 def tells_both_sides(found: Interaction) -> bool:
@@ -283,50 +289,10 @@ def _reverse(voice: Voice, found: Interaction) -> Text:
     mean = voice.value(found.focal, value, places)
     kind = "geometric mean" if found.focal.is_centred_apart else "mean"
     where = f"with {the(voice.source(found.focal))} at its {kind} of {mean}"
+    if found.overlap and not found.overlap[0] <= value <= found.overlap[1]:
+        where += ", which lies outside the range of " + (
+            "one group" if len(settings_of(found.moderators[0])) == 2 else "some groups"
+        )
     if isinstance(reverse, SimpleTest):
         return sentence(where, differs(voice, reverse.groups, reverse.test))
     return sentence(where, conditional(voice, reverse))
-
-
-def _regions(voice: Voice, found: Interaction) -> Text:
-    if not found.regions or not found.region_roles:
-        return Text()
-    focal, along = found.region_roles
-    if along.name in voice.findings.bent:  # Its bounds would be artefacts of the straight line.
-        return Text()
-    subject, signs = f"the slope of {the(voice.predictor(focal))} was", _SIGNS
-    if isinstance(focal, Groups):
-        low, high = settings_of(focal)
-        subject = f"the {voice.mean(voice.findings.outcome.centre_scale)} {voice.was}"
-        pair = f"{voice.where(high)} than {voice.where(low, again=True)}"
-        leading = next((region.sign for region in found.regions if region.sign), 0)
-        signs = {
-            sign: f"{word} {pair}" if sign == leading else word
-            for sign, word in ((1, "higher"), (-1, "lower"))
-        }
-    name, significant = the(voice.source(along)), [r for r in found.regions if r.sign]
-    if not significant:
-        null = f"different {voice.by(focal)}" if isinstance(focal, Groups) else "different from 0"
-        verdict = f"not significantly {null} at any observed value of {name}"
-    elif len(found.regions) == 1:
-        verdict = f"significantly {signs[significant[0].sign]} at every observed value of {name}"
-    else:
-        stretches = [
-            f"significantly {signs[region.sign]} when {name} was {_stretch(voice, along, region)} "
-            f"({share(region.share)} of the {voice.names.cases})"
-            for region in significant
-        ]
-        verdict = str(series(stretches))
-    return using(
-        sentence("by the Johnson–Neyman method", f"{subject} {verdict}"), procedures.REGIONS
-    )
-
-
-def _stretch(voice: Voice, along: Quantity, region: Region) -> str:
-    places = apa.decimals_for(min(along.sd, region.high - region.low), least=0)
-    low, high = (voice.value(along, end, places) for end in (region.low, region.high))
-    if region.low == along.limits[0]:
-        return f"{'before' if along.is_date else 'below'} {high}"
-    if region.high == along.limits[1]:
-        return f"{'after' if along.is_date else 'above'} {low}"
-    return f"between {low} and {high}"

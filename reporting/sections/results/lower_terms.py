@@ -18,7 +18,7 @@ _MOST_TESTS_LISTED = 6
 
 def lower_tests(voice: Voice, passage: Passage, found: Interaction) -> Text:
     """Give the tests of the lower terms that have no passage of their own."""
-    brief = [each for each in passage.lower if not each.detail and each.test.p_value is not None]
+    brief = _beneath(voice, passage)
     significant = [each for each in brief if voice.is_significant(each.test)]
     idle = [each for each in brief if each not in significant]
     told = _by_order(voice, significant, "significant")
@@ -29,6 +29,20 @@ def lower_tests(voice: Voice, passage: Passage, found: Interaction) -> Text:
     return join(
         [*map(sentence, told), _directions(voice, significant, found), *map(sentence, nulls)]
     )
+
+
+def _beneath(voice: Voice, passage: Passage) -> list[Passage]:
+    """A term follows the first significant interaction that qualifies it, else the highest."""
+    top = next(each for each in voice.findings.passages if passage in (each, *each.lower))
+    told = (top, *(each for each in top.lower if each.detail))
+    significant = [each for each in told if voice.is_significant(each.test)]
+
+    def above(lower: Passage) -> Passage:
+        own = set(lower.topic.predictors)
+        return next((each for each in significant if own < set(each.topic.predictors)), top)
+
+    brief = [each for each in top.lower if not each.detail and each.test.p_value is not None]
+    return [each for each in brief if above(each) is passage]
 
 
 def _by_order(voice: Voice, passages: Sequence[Passage], verdict: str) -> list[Text]:

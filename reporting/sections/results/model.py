@@ -7,7 +7,6 @@ from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.fit.covariance import FEW_CLUSTERS
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.inference.effect_sizes import Step
-from twicefit.formulas.inference.predictors import Quantity
 from twicefit.reporting.document.text import Text, Words, join, say, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
@@ -15,24 +14,6 @@ from twicefit.reporting.style.prose import interaction, sentence, share, some_of
 
 from .designs import repeats_finding
 from .voice import Voice
-
-_MOST_IN_NAME = 4
-
-
-def model_name(voice: Voice) -> str:
-    predictors = [
-        name
-        for each in voice.findings.predictors
-        for name in (
-            [voice.slope_name(each)] if isinstance(each, Quantity) else voice.listed([each])
-        )
-    ]
-    if not predictors:
-        return voice.mean("outcome") if voice.is_logistic else f"mean of {voice.outcome}"
-    is_many = len(predictors) > _MOST_IN_NAME
-    on = apa.counted(len(predictors), "predictor") if is_many else series(predictors)
-    kind = "logistic regression" if voice.is_logistic else "regression"
-    return f"{kind} of {voice.outcome} on {on}"
 
 
 def fit_statistics(voice: Voice) -> Text:

@@ -8,7 +8,7 @@ from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence
 
-from .factors import events_sentence
+from .factors import are_observed_rates, events_sentence, unchanged_rates
 from .voice import Voice
 
 
@@ -19,8 +19,8 @@ def in_probabilities(voice: Voice, passage: Passage) -> Text:
     if isinstance(effect.predictor, Quantity) or len(passage.means) != 2:
         return _without_means(voice, effect)
     means = passage.means[::-1]
-    risks = Text()
-    if held := voice.adjustment([effect.predictor]):
+    risks, held = unchanged_rates(voice), voice.adjustment([effect.predictor])
+    if held and not are_observed_rates(means):
         places = voice.mean_decimals(means)
         shown = series(voice.centre(mean.size, places)[0] for mean in means)
         risks = sentence(held, "the predicted probabilities were " + shown, "respectively")

@@ -46,6 +46,9 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
         subject = _no_claim(voice, effect, adjusted=not opening, asides=asides)
         if voice.has_one_sided_test(row.term):
             opening = join([opening, "in a two-sided test"], ", ")
+        if size.scale == "percent" and effect.between:  # The subject is a geometric mean.
+            clause = join([subject, _difference(voice, effect), voice.interval(size)], ", ")
+            return [sentence(opening, clause + "; on the log scale", statistics), means]
         is_sought = passage.is_central or (bool(opening) and passage is voice.findings.passages[0])
         size_in_words = _in_words(voice, effect) if is_sought and not is_in_words else Text()
         return [sentence(opening, subject, statistics), size_in_words, means]
@@ -257,7 +260,8 @@ def _no_claim(
         )
     return say(
         "the {adjusted}association between {x} and {y} was not statistically significant",
-        adjusted="adjusted " if adjusted and voice.has_covariates else "",
+        adjusted=("adjusted " if adjusted and voice.has_covariates else "")
+        + ("linear " if effect.predictor.name in voice.findings.bent else ""),
         x=the(voice.names.variable(effect.predictor.variables[0])),
         y=the(voice.outcome),
     )

@@ -1,0 +1,74 @@
+"""The Johnson–Neyman regions in words."""
+
+from twicefit.formulas.inference.interactions import Interaction
+from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
+from twicefit.formulas.inference.regions import Region
+from twicefit.reporting.document.text import Text, series, using
+from twicefit.reporting.sections import procedures
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import sentence, share, the
+
+from .voice import Voice
+
+_NEARLY_ALL = 0.8
+
+
+def regions_sentence(voice: Voice, found: Interaction) -> Text:
+    """Two groups are compared only where both have cases."""
+    if not found.regions or not found.region_roles:
+        return Text()
+    focal, along = found.region_roles
+    low, high = found.overlap or along.limits
+    regions = [each for each in found.regions if each.low < high and each.high > low]
+    # Where the model bends, the bounds would be artefacts of the straight line.
+    if along.name in voice.findings.bent or low >= high or not regions:
+        return Text()
+    name, significant = the(voice.source(along)), [each for each in regions if each.sign]
+    is_narrow = high - low < _NEARLY_ALL * (along.limits[1] - along.limits[0])
+    is_cut = is_narrow or len(regions) < len(found.regions)
+    values = f"value of {name} in that range" if is_cut else f"observed value of {name}"
+    subject, signs = _subject(voice, focal, significant[0].sign if significant else 0)
+    if not significant:
+        null = f"different {voice.by(focal)}" if isinstance(focal, Groups) else "different from 0"
+        verdict = f"not significantly {null} at any {values}"
+    elif len(regions) == 1:
+        verdict = f"significantly {signs[significant[0].sign]} at every {values}"
+    else:
+        stretches = [
+            f"significantly {signs[region.sign]} when {name} was {_stretch(voice, along, region)} "
+            f"({share(region.share)} of the {voice.names.cases})"
+            for region in significant
+        ]
+        verdict = str(series(stretches))
+    method = "by the Johnson–Neyman method"
+    if is_cut:
+        ends = " to ".join(voice.value(along, end) for end in (low, high))
+        method += f", within the range that both groups cover ({ends})"
+    return using(sentence(method, f"{subject} {verdict}"), procedures.REGIONS)
+
+
+def _subject(voice: Voice, focal: Groups | Quantity, first_sign: int) -> tuple[str, dict[int, str]]:
+    """Return what is significant, with its verb, and the words for each sign."""
+    if isinstance(focal, Quantity):
+        return f"the slope of {the(voice.predictor(focal))} was", {1: "positive", -1: "negative"}
+    that, this = settings_of(focal)
+    pair = f" {voice.where(this)} than {voice.where(that, again=True)}"
+    words = {1: "higher", -1: "lower"}
+    return (
+        f"the {voice.mean(voice.findings.outcome.centre_scale)} {voice.was}",
+        {sign: word + pair if sign == first_sign else word for sign, word in words.items()},
+    )
+
+
+def _stretch(voice: Voice, along: Quantity, region: Region) -> str:
+    """A bound is rounded to a hundredth of the SD or so, and may then be the end of the range."""
+    width = max(min(along.sd, region.high - region.low), along.sd / 10)
+    places = apa.decimals_for(width, least=0)
+    low, high = (voice.value(along, end, places) for end in (region.low, region.high))
+    if round(region.low, places) == round(region.high, places):
+        return low
+    if region.low == along.limits[0]:
+        return f"{'before' if along.is_date else 'below'} {high}"
+    if region.high == along.limits[1]:
+        return f"{'after' if along.is_date else 'above'} {low}"
+    return f"between {low} and {high}"
