@@ -24,6 +24,7 @@ Change: TypeAlias = Literal["reversed", "emerged", "vanished", "flipped"]
 Vanished: it is significant no longer. Flipped: it had the other sign, and is not significant."""
 
 _CLEAR_T = 1.96
+_NEGLIGIBLE = 0.1
 _MUCH_SMALLER = 0.5
 """A verdict that changes while the estimate does not is a matter of precision alone."""
 
@@ -91,7 +92,7 @@ def _change(ratio: float, was_clear: bool, is_clear: bool) -> Change | None:
         return "vanished" if not is_clear and ratio > 1 / _MUCH_SMALLER else None
     if is_clear:
         return "emerged" if ratio < _MUCH_SMALLER else None
-    return "flipped" if ratio < 0 else None
+    return "flipped" if ratio < -_NEGLIGIBLE else None
 
 
 def _alone(model: Model, column: DesignColumn) -> Model:

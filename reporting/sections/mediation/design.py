@@ -8,6 +8,7 @@ from twicefit.formulas.resampling.indirect import Mediation
 from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.nouns import centre_of
 from twicefit.reporting.style.prose import sentence, the
 from twicefit.reporting.style.standard_errors import test_kind
 
@@ -98,7 +99,8 @@ def _link(words: PathWording, path: Path) -> Text:
         claim = f"{source} {units.was(source)} not significantly associated with {target}"
     elif is_first and isinstance(predictor, Groups):
         that, this = (words.names.where(words.source, each) for each in predictor.levels)
-        claim = f"{target} {units.was(target)} on average {direction} {this} than {that}"
+        mean = centre_of(words.names.variable(path.target))
+        claim = f"the {mean} {units.was(target)} {direction} {this} than {that}"
     else:
         sign = "positively" if path.row.estimate > 0 else "negatively"
         claim = f"{source} {units.was(source)} {sign} associated with {target}"

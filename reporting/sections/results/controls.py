@@ -64,7 +64,8 @@ def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
     }
     pairs = {topic: test for topic, test in tabled.items() if topic not in listed}
     sentences = [_verdicts(voice, listed), _directions(voice, pairs)]
-    subject = _centre(voice)
+    pronoun = "they" if voice.was == "were" else "it"
+    subject = pronoun if pairs else _centre(voice)
     for topic, test in tests.items():
         if topic not in tabled:
             is_first = not any(sentences) and not _is_factor(topic)
@@ -74,7 +75,6 @@ def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
                     opening, _other(voice, topic, test, subject), _statistics(voice, topic, test)
                 )
             )
-            pronoun = "they" if voice.was == "were" else "it"
             subject = pronoun if _is_factor(topic) else _centre(voice)
     return join(sentences)
 

@@ -104,7 +104,7 @@ def _along(voice: Voice, curve: Curve, held: Text) -> Text:
         again = effect is not first
         if effect.between:
             unit = voice.names.unit(curve.quantity.name)
-            end, start = (units.amount(voice.cell(each), unit) for each in effect.between)
+            end, start = (units.given(voice.cell(each), unit) for each in effect.between)
             place = f"from {start} to {end}"
             place = place if again else f"as {voice.source(curve.quantity)} went {place}"
             size = f"by {'a factor of ' if voice.is_logistic else ''}{voice.change(effect.size)}"

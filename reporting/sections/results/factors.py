@@ -99,7 +99,10 @@ def listed_means(
     if voice.is_brief:
         return sentence(subject + verb + series(shown))
     has_spreads = all(mean.observed_sd is not None for mean in means)
-    if has_spreads and are_observed(means):
+    print_alike = all(
+        round(mean.size.value, places) == round(mean.observed_mean or 0.0, places) for mean in means
+    )
+    if has_spreads and (print_alike or are_observed(means)):
         parts = [
             f"{a} (" + observed(voice, b, False) + ")" for a, b in zip(shown, means, strict=True)
         ]

@@ -23,22 +23,21 @@ def summary_of(step: Step) -> LogisticSummary:
     return step.summary
 
 
-def events(voice: Voice) -> str:
-    """Return "79 of 602 patients (13.1%)"."""
+def _rate(voice: Voice) -> str:
+    """Return "rate of death was 13.1% (79 of 602 patients)"."""
     summary = summary_of(voice.findings.steps[-1])
+    counts = f"{apa.count(summary.n_events)} of {apa.count(summary.n)} {voice.names.cases}"
     share = apa.percent(summary.n_events / summary.n)
-    return f"{apa.count(summary.n_events)} of {apa.count(summary.n)} {voice.names.cases} ({share})"
+    return f"rate of {voice.event.noun} was {share} ({counts})"
 
 
 def fit_clause(voice: Voice, subject: Words) -> Text:
     step = voice.findings.steps[-1]
     is_null = voice.is_significant(step.summary.overall_test) is False
     return say(
-        "{model} had an AUC of {auc}{verdict}; {occurred} in {count} ({share})",
+        "{model} had an AUC of {auc}{verdict}; the {rate}",
         model=subject,
-        occurred=voice.occurred,
-        count=apa.count(summary_of(step).n_events),
-        share=apa.percent(summary_of(step).n_events / step.summary.n),
+        rate=_rate(voice),
         auc=apa.proportion(summary_of(step).auc),
         verdict=" and was not statistically significant" if is_null else "",
     )
@@ -70,11 +69,11 @@ def model_sentences(voice: Voice) -> list[Text]:
 
 
 def _overall(voice: Voice) -> Text:
-    return say("Overall, {occurred} in {n}.", occurred=voice.occurred, n=events(voice))
+    return sentence(f"the overall {_rate(voice)}")
 
 
 def mean_sentences(voice: Voice, size: Size) -> list[Text]:
-    clause = say("{occurred} in {count}", occurred=voice.occurred, count=events(voice))
+    clause = f"the {_rate(voice)}"
     return [sentence(clause, voice.centre(size)[1]), *errors_sentences(voice)]
 
 

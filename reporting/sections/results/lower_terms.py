@@ -9,6 +9,7 @@ from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
 from twicefit.reporting.document.text import Text, join, series
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.nouns import each_level
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
 from .voice import Voice
@@ -92,10 +93,10 @@ def _direction(voice: Voice, found: Interaction, factor: Groups | Quantity) -> T
     order = f"highest {voice.where(high)} and lowest {voice.where(low, again=True)}"
     if len(totals) == 2:
         order = f"higher {voice.where(high)} than {voice.where(low, again=True)}"
-    across = the(voice.predictor(next(iter(cells)).predictor))
-    opening = f"averaged over the levels of {across}"
+    across = voice.predictor(next(iter(cells)).predictor)
+    opening = f"averaged over {the(across)}"
     if all(_ends(row) == (high, low) for row in cells.values()):
-        opening = f"at each level of {across}"
+        opening = f"for {each_level(across)}"
     subjects = {"ratio": "odds were", "percent": "geometric mean was"}
     subject = subjects.get(voice.findings.outcome.centre_scale, "mean was")
     return sentence(opening, f"the {subject} {order}")

@@ -93,11 +93,6 @@ class OutcomeVoice:
         return self.names.variable(outcome)
 
     @property
-    def occurred(self) -> str:
-        """Say that the event happened: "death was observed", "leave was granted"."""
-        return self.event.occurred
-
-    @property
     def event(self) -> Event:
         return self.names.event_phrases(self.findings.model.outcome)
 

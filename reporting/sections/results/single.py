@@ -209,9 +209,8 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
         size = conditional(voice, effect, with_test=False, again=True)
         sentences.append(sentence(held, size, _cohens_d(voice, passage, unsigned=True)))
     if passage.means:
-        sentences.append(
-            listed_means(voice, passage.means[::-1], says_held=len(sentences) == 1, passage=passage)
-        )
+        means = passage.means[::-1] if holds else passage.means  # In the difference's order.
+        sentences.append(listed_means(voice, means, says_held=len(sentences) == 1, passage=passage))
     return sentences
 
 

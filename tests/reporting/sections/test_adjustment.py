@@ -1,5 +1,7 @@
 """What is adjusted, where the covariates then stand, and what that changed."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -126,3 +128,34 @@ def test_a_lone_test_is_given_once():
 
 def test_a_paper_answers_to_the_keys_that_only_its_appendix_has():
     assert "R² = .36" in fit("datasets/mtcars", "mpg ~ factor(am)").apa("model")
+
+
+def test_groups_are_compared_only_where_both_have_cases():
+    # No female cat weighs over 3.0 kg, and males' hearts are heavier only above 3.25 kg.
+    text = fit("MASS/cats", "Hwt ~ Bwt * Sex").apa()
+    assert "within the range that both groups cover (2.00 to 3.00)" in text
+    assert "3.25" not in text
+
+
+def test_a_main_effect_follows_the_interaction_that_qualifies_it():
+    result = fit("Stat2Data/OilDeapsorbtion", "Diff ~ Salt * factor(Ultra) * factor(Oil)")
+    assert "main effect" not in result.apa("Salt:factor(Ultra):factor(Oil)")
+    assert "the interaction qualifies this result" in result.apa("Salt:factor(Oil)")
+
+
+def test_a_control_factor_gets_its_direction():
+    # R: the coefficients of type are 16.7 for prof and -14.7 for wc, against bc.
+    result = fit("carData/Duncan", "prestige ~ income + education + type", focal="income")
+    assert re.search("highest [^.]*prof.* and lowest [^.]*wc", result.apa("others"))
+
+
+def test_rates_that_adjustment_leaves_alone_are_given_once():
+    text = fit("Stat2Data/LostLetter", "Returned ~ Address + Location", family="binomial").apa()
+    assert text.count("72.9%") == text.count("56.3%") == 1
+
+
+def test_a_file_names_the_outcome_once_in_a_run_of_coefficients(tmp_path):
+    result = fit("datasets/swiss", "Fertility ~ Education + Catholic + Agriculture")
+    result.report(tmp_path / "paper.md")
+    assert (tmp_path / "paper.md").read_text(encoding="utf-8").count(". It was 0.") == 2
+    assert result.apa("Catholic").startswith("The adjusted mean fertility was 0.")
