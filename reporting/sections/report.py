@@ -18,7 +18,9 @@ from .data_file import file_remarks
 from .descriptives import descriptive_blocks
 from .hypothesis_tests import test_blocks
 from .mediation import mediation_name, mediation_section, mediation_summary
-from .method import aliasing, method_section, notes_to_author
+from .method.advice import notes_to_author
+from .method.dropped import aliasing
+from .method.section import method_section
 from .predictions import prediction_blocks
 from .references import references_section
 from .reproduction import agreement_line, cross_check_section, rerun_section

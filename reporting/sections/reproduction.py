@@ -28,7 +28,7 @@ from twicefit.validation.analysis import Analysis, CrossCheck
 from twicefit.validation.crosscheck.agreement import AGREEING_DIGITS
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 
-from .logistic_method import logistic_scope
+from .method.logistic import logistic_scope
 from .references import STATSMODELS
 
 _NAMELESS = {DATA_FRAME: "a data frame", STANDARD_INPUT: "standard input"}

@@ -19,7 +19,7 @@ from twicefit.reporting.style.stars import stars, stars_key
 
 from .overview_tables import outcome_heading
 from .panel import groups_name
-from .results.coefficient_table import coefficient_label, display_place
+from .results.tables.coefficients import coefficient_label, display_place
 
 _MOST_IN_TITLE = 3
 _SHARES = {

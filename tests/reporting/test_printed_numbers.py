@@ -15,7 +15,7 @@ from twicefit.reporting import writers
 from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.printed_numbers import printed_numbers
-from twicefit.reporting.sections.results import model_tables
+from twicefit.reporting.sections.results.tables import linear
 from twicefit.reporting.style import apa, marks
 from twicefit.validation import json_paths
 
@@ -124,8 +124,8 @@ def test_a_number_knows_its_text_value_place_and_path():
 
 
 def test_a_number_wrong_in_a_digit_that_is_not_even_printed_is_caught(monkeypatch):
-    result, right = awkward("y ~ x + g"), model_tables._f_squared
-    monkeypatch.setattr(model_tables, "_f_squared", lambda value: right(value * (1 + 1e-12)))
+    result, right = awkward("y ~ x + g"), linear._f_squared
+    monkeypatch.setattr(linear, "_f_squared", lambda value: right(value * (1 + 1e-12)))
     assert [fault[:2] for fault in faults(result)] == [("not in the JSON", "terms")] * 2
 
 

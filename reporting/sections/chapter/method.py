@@ -5,10 +5,23 @@ from dataclasses import replace
 
 from twicefit.reporting.document.blocks import Paragraph, Section
 from twicefit.reporting.document.text import Procedure, Text, Words, as_text, join, say, series
-from twicefit.reporting.sections import method
-from twicefit.reporting.sections.cases import NO_OUTLIERS, cases_text, selection_text
-from twicefit.reporting.sections.logistic_method import event_sentence, logistic_inference
-from twicefit.reporting.sections.measures import measures_blocks
+from twicefit.reporting.sections.method.cases import NO_OUTLIERS, cases_text, selection_text
+from twicefit.reporting.sections.method.inference import (
+    alpha,
+    cluster_sizes,
+    errors_and_reason,
+    testing,
+    time_order,
+)
+from twicefit.reporting.sections.method.logistic import event_sentence, logistic_inference
+from twicefit.reporting.sections.method.measures import measures_blocks
+from twicefit.reporting.sections.method.model import (
+    coding,
+    estimator,
+    logarithms,
+    mediation_sentences,
+)
+from twicefit.reporting.sections.method.section import without_stubs
 from twicefit.reporting.sections.panel import nesting_sentence, panel_sentences
 from twicefit.reporting.sections.procedures import procedure_sentences
 from twicefit.reporting.style import apa
@@ -25,13 +38,13 @@ def method_section(
     methods: list[Words] = [
         _estimation(models),
         *_scoped(models, lambda each: [event_sentence(each.model, names)]),
-        method.logarithms([each.model for each in models]),
-        method.coding([each.model for each in models], names),
+        logarithms([each.model for each in models]),
+        coding([each.model for each in models], names),
         *_groupings(models, names),
-        *_scoped(models, lambda each: [method.time_order(each.subject.analysis, names)]),
+        *_scoped(models, lambda each: [time_order(each.subject.analysis, names)]),
         *_inference(models),
         *_scoped(models, lambda each: [logistic_inference(each.subject.analysis.findings)]),
-        *_once(method.mediation_sentences(each, names) for each in analyses),
+        *_once(mediation_sentences(each, names) for each in analyses),
         procedure_sentences(analyses, used),
         models[0].subject.provenance.software,
     ]
@@ -40,7 +53,7 @@ def method_section(
         *measures_blocks(analyses, names),
         Paragraph(join(methods), key="analysis"),
     )
-    return Section("Data Analysis", method.without_stubs(blocks), key="method")
+    return Section("Data Analysis", without_stubs(blocks), key="method")
 
 
 def _once(sentences: Iterator[Words]) -> list[Words]:
@@ -123,7 +136,7 @@ def _missing(counts: dict[str, int], names: Names) -> Text:
 
 
 def _estimation(models: Sequence[StudyModel]) -> Text:
-    kinds = grouped(models, lambda m: method.estimator(m.subject.analysis.fit, m.subject.names))
+    kinds = grouped(models, lambda m: estimator(m.subject.analysis.fit, m.subject.names))
     return join(
         sentence(
             f"{kind}, fitted by {manner}, was used "
@@ -146,7 +159,7 @@ def _groupings(models: Sequence[StudyModel], names: Names) -> Iterator[Words]:
 
     def account(model: StudyModel) -> list[Words]:
         analysis = fullest[model].subject.analysis
-        sentences = [*panel_sentences(analysis, names), method.cluster_sizes(analysis, names)]
+        sentences = [*panel_sentences(analysis, names), cluster_sizes(analysis, names)]
         return [each for each in sentences if each]
 
     return _scoped(models, account)
@@ -157,7 +170,7 @@ def _inference(models: Sequence[StudyModel]) -> Iterator[Words]:
     tested = [each for each in models if not each.subject.analysis.fit.is_perfect]
 
     def errors(each: StudyModel) -> Text:
-        return method.errors_and_reason(each.subject.analysis, each.subject.names)
+        return errors_and_reason(each.subject.analysis, each.subject.names)
 
     kinds = list(grouped(tested, lambda each: str(errors(each))).values())
     for members in kinds:
@@ -167,8 +180,8 @@ def _inference(models: Sequence[StudyModel]) -> Iterator[Words]:
     yield nesting_sentence([each.subject.analysis for each in tested])
     levels = grouped(tested, lambda each: each.subject.analysis.fit.level)
     alphas = [
-        method.alpha(level) + (f" for {labels(members)}" if len(levels) > 1 else "")
+        alpha(level) + (f" for {labels(members)}" if len(levels) > 1 else "")
         for level, members in levels.items()
     ]
     if alphas:
-        yield method.testing(semicolons(alphas))
+        yield testing(semicolons(alphas))

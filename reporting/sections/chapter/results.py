@@ -15,9 +15,10 @@ from twicefit.reporting.document.assembly import (
 )
 from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Section, Table
 from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say
-from twicefit.reporting.sections import method
 from twicefit.reporting.sections.assumptions.paragraph import checks_paragraph
 from twicefit.reporting.sections.descriptives import by_group_table, size_note
+from twicefit.reporting.sections.method.dropped import aliasing
+from twicefit.reporting.sections.method.model import predictors
 from twicefit.reporting.sections.overview_tables import (
     correlation_table,
     overview_tables,
@@ -184,7 +185,7 @@ def _section(model: StudyModel) -> Section:
         told = list(mediation.blocks)
     else:
         told = _opened(told, _design(model))
-    dropped = method.aliasing(analysis.fit, analysis.descriptives, names)
+    dropped = aliasing(analysis.fit, analysis.descriptives, names)
     described = analysis.descriptives
     table = by_group_table(described, described.by_group, names, size_note(model.model))
     blocks = [*([Paragraph(dropped, key="aliasing")] if dropped else []), *told]
@@ -219,7 +220,7 @@ def with_distinct_titles(sections: Sequence[Section], labels: Sequence[str]) -> 
 def _design(model: StudyModel) -> Text:
     """Say what was regressed on what, unless the steps do."""
     findings, names = model.subject.analysis.findings, model.subject.names
-    terms = method.predictors(model.model, names)
+    terms = predictors(model.model, names)
     if len(findings.steps) > 1 or not terms:
         return Text()
     outcome = names.variable(model.model.outcome)

@@ -9,7 +9,7 @@ from twicefit.reporting.document.blocks import Block, Bullets, Document, Section
 from twicefit.reporting.document.combination import paragraphs
 from twicefit.reporting.document.text import Text, join, styled
 from twicefit.reporting.sections.data_file import file_remarks
-from twicefit.reporting.sections.method import notes_to_author
+from twicefit.reporting.sections.method.advice import notes_to_author
 from twicefit.reporting.sections.references import references_section
 from twicefit.reporting.sections.report import diagnostics_section, finding_lines, warnings_line
 from twicefit.reporting.sections.reproduction import (

@@ -9,15 +9,15 @@ from twicefit.reporting.document.arrangement import handed_in, without_advice
 from twicefit.reporting.document.assembly import assemble, walk
 from twicefit.reporting.document.blocks import Block, Document, Figure, Paragraph, Section, Table
 from twicefit.reporting.document.text import Text, as_text, cite, join, say, series
-from twicefit.reporting.sections.cases import cases_text
 from twicefit.reporting.sections.descriptives import descriptive_blocks
-from twicefit.reporting.sections.method import aliasing
+from twicefit.reporting.sections.method.cases import cases_text
+from twicefit.reporting.sections.method.dropped import aliasing
 from twicefit.reporting.sections.report import model_title, questions_sections
 from twicefit.reporting.sections.results import results_blocks
-from twicefit.reporting.sections.results.coefficient_table import coefficients_table
 from twicefit.reporting.sections.results.equation import equation, equation_lead
 from twicefit.reporting.sections.results.model import fit_clause
-from twicefit.reporting.sections.results.model_tables import anova_table
+from twicefit.reporting.sections.results.tables.coefficients import coefficients_table
+from twicefit.reporting.sections.results.tables.linear import anova_table
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.sections.styles import Shape, Subject
 from twicefit.reporting.style import apa

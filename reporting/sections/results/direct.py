@@ -11,9 +11,10 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import semicolons, sentence
 
-from .estimate_tables import contrasts_table, means_table, slopes_table
 from .factors import listed_means
 from .pairs import listed_differences
+from .tables.effects import contrasts_table, slopes_table
+from .tables.means import means_table
 from .voice import Voice
 
 _MOST_IN_PROSE = 6

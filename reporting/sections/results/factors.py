@@ -14,8 +14,9 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import semicolons, sentence
 
 from .designs import is_anova
-from .estimate_tables import MOST_MEANS_IN_PROSE, contrasts_table, has_means_table, means_table
 from .pairs import MOST_PAIRS_NAMED, counted_pairs, every_pair, largest_pair
+from .tables.effects import contrasts_table
+from .tables.means import MOST_MEANS_IN_PROSE, has_means_table, means_table
 from .voice import Voice
 
 

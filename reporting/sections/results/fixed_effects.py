@@ -13,8 +13,9 @@ from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.names import axis_label
 from twicefit.reporting.style.prose import sentence, some_of
 
-from .estimate_tables import effects_table, unadjusted_note
-from .framing import framed
+from .figures.framing import framed
+from .tables.cells import unadjusted_note
+from .tables.effects import effects_table
 from .voice import Voice
 
 _MOST_UPRIGHT = 12

@@ -13,13 +13,14 @@ from twicefit.reporting.document.text import Text, Words, cite, join, say, serie
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
-from .estimate_tables import means_table, probes_table, simple_tests_table, slopes_table
 from .factors import differs
 from .figures import by_cell, draws_cells
 from .lower_terms import lower_tests
 from .regions import regions_sentence
 from .simple_differences import simple_differences
 from .single import conditional
+from .tables.effects import probes_table, simple_tests_table, slopes_table
+from .tables.means import means_table
 from .voice import Voice
 
 _MOST_IN_PROSE = 4

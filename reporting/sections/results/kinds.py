@@ -8,7 +8,9 @@ from twicefit.formulas.inference.effect_sizes import Step
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words
 
-from . import logistic, logistic_tables, model, model_tables
+from . import logistic, model
+from .tables.linear import linear_tables
+from .tables.logistic import logistic_tables
 from .voice import Voice
 
 
@@ -30,7 +32,7 @@ _LINEAR = ModelWords(
     mean_sentences=model.mean_sentences,
     first_step=model.first_step,
     step_sentence=model.step_sentence,
-    tables=model_tables.tables,
+    tables=linear_tables,
 )
 _LOGISTIC = ModelWords(
     fit_clause=logistic.fit_clause,
@@ -39,7 +41,7 @@ _LOGISTIC = ModelWords(
     mean_sentences=logistic.mean_sentences,
     first_step=logistic.first_step,
     step_sentence=logistic.step_sentence,
-    tables=logistic_tables.tables,
+    tables=logistic_tables,
 )
 
 

@@ -13,7 +13,6 @@ from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.standard_errors import short_name
 
 from . import designs, model
-from .coefficient_table import coefficients_table
 from .context import beside
 from .controls import idle_passages, other_topics
 from .equation import equation, equation_lead
@@ -24,6 +23,7 @@ from .keys import outcome_key
 from .kinds import words_for
 from .passages import adjusting, worded
 from .sensitivity import sensitivity_blocks
+from .tables.coefficients import coefficients_table
 from .voice import Voice
 
 

@@ -19,7 +19,7 @@ from twicefit.reporting.style.prose import sentence, some_of, the
 from twicefit.reporting.style.standard_errors import short_name
 
 from . import designs
-from .estimate_tables import dash_note, test_cells
+from .tables.cells import dash_note, test_cells
 from .voice import Voice
 
 _MOST_PAIRS_NAMED = 3

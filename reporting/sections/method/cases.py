@@ -11,12 +11,12 @@ from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.preparation import Criterion
 from twicefit.formulas.sample.records import Sample
 from twicefit.reporting.document.text import Text, Words, join, say, series
+from twicefit.reporting.sections.descriptives import mean_and_sd
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.nouns import centre_of
 from twicefit.reporting.style.prose import sentence, some_of, the
 
-from .descriptives import mean_and_sd
 from .rules import aim_words, opposite_words, rule_words
 
 NO_OUTLIERS = "No outliers were removed."

@@ -10,17 +10,17 @@ from twicefit.formulas.inference.risks import MarginalEffect
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, using
 from twicefit.reporting.sections import procedures
+from twicefit.reporting.sections.results.logistic import summary_of
+from twicefit.reporting.sections.results.model import step_decimals, step_test
+from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import some_of
 
-from .estimate_tables import DASH, dash_note, df_cell, test_cells
-from .logistic import summary_of
-from .model import step_decimals, step_test
-from .model_tables import TEST_TYPES
-from .voice import Voice
+from .cells import DASH, dash_note, df_cell, test_cells
+from .linear import TEST_TYPES
 
 
-def tables(voice: Voice) -> Iterator[Table]:
+def logistic_tables(voice: Voice) -> Iterator[Table]:
     if voice.findings.marginal_effects:
         yield _marginal_effects_table(voice)
     yield _fit_table(voice)

@@ -13,17 +13,22 @@ from twicefit.formulas.model.records import DesignColumn
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, join, say, series
+from twicefit.reporting.sections.results.keys import wordings
+from twicefit.reporting.sections.results.logistic import table_note
+from twicefit.reporting.sections.results.model import (
+    change_statistics,
+    overall_test,
+    r_squared,
+    step_decimals,
+)
+from twicefit.reporting.sections.results.titles import model_name
+from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.notes import limit_headings, limits_note
 from twicefit.reporting.style.prose import sentence, some_of, the
 
-from .estimate_tables import DASH, StatisticColumns, dash_note, estimate_cells, unadjusted_note
-from .keys import wordings
-from .logistic import table_note
-from .model import change_statistics, overall_test, r_squared, step_decimals
-from .titles import model_name
-from .voice import Voice
+from .cells import DASH, StatisticColumns, dash_note, estimate_cells, unadjusted_note
 
 _WITHHELD: dict[Withholding, str] = {
     "cluster": "since clustered errors do not hold for a cluster’s own coefficient",

@@ -7,15 +7,19 @@ from twicefit.formulas.inference.term_tests import TermTest
 from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, styled, using
 from twicefit.reporting.sections import procedures
+from twicefit.reporting.sections.results.designs import (
+    design_name,
+    has_no_coefficient_table,
+    is_factorial_design,
+)
+from twicefit.reporting.sections.results.model import step_decimals, step_test, untested
+from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import marked, unmarked
 from twicefit.reporting.style.prose import some_of
 from twicefit.reporting.style.standard_errors import short_name
 
-from .designs import design_name, has_no_coefficient_table, is_factorial_design
-from .estimate_tables import DASH, dash_note, df_cell, test_cells
-from .model import step_decimals, step_test, untested
-from .voice import Voice
+from .cells import DASH, dash_note, df_cell, test_cells
 
 TEST_TYPES = {
     1: "Tests are Type I: Each term is adjusted for those above it.",
@@ -24,7 +28,7 @@ TEST_TYPES = {
 }
 
 
-def tables(voice: Voice) -> Iterator[Table]:
+def linear_tables(voice: Voice) -> Iterator[Table]:
     yield anova_table(voice)
     if len(voice.findings.steps) > 1:
         yield steps_table(voice)

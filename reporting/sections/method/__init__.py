@@ -1,0 +1,1 @@
+"""The Data Analysis section: the cases, the measures, the model and its tests."""

@@ -1,0 +1,185 @@
+"""What was fitted: the kind of model, its terms and steps, and how they were coded."""
+
+from collections.abc import Sequence
+
+from twicefit.formulas.inference.overview import is_event
+from twicefit.formulas.language.syntax import Function, Polynomial, Spline
+from twicefit.formulas.language.trees import layers
+from twicefit.formulas.model.records import Model, Term
+from twicefit.formulas.sample.variables import FactorVariable
+from twicefit.reporting.document.text import Text, join, say, series
+from twicefit.reporting.sections.mediation import mediation_method
+from twicefit.reporting.sections.mediation.wording import PathWording
+from twicefit.reporting.sections.panel import effects_phrase
+from twicefit.reporting.sections.references import MEDIATION
+from twicefit.reporting.sections.results.designs import design_name, is_two_groups
+from twicefit.reporting.sections.results.model import added_terms
+from twicefit.reporting.sections.results.titles import compared_and_adjusted
+from twicefit.reporting.sections.results.voice import Voice
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
+from twicefit.validation.analysis import Analysis
+from twicefit.validation.crosscheck.checked_logistic import AnyCheckedFit
+
+from .logistic import event_sentence
+
+_MOST_TERMS = 12
+_NATURAL_LOGS = ("log", "log1p")
+
+
+def estimator(fit: AnyCheckedFit, names: Names) -> tuple[str, str]:
+    """Return the kind of model, and how it was fitted."""
+    if fit.family == "binomial":
+        return "logistic regression", "maximum likelihood"
+    method = "ordinary least squares"
+    if weights := fit.model.sample.weights:
+        method = f"weighted least squares, with {names.variable(weights)} as precision weights"
+    return "linear regression", method
+
+
+def predictors(model: Model, names: Names) -> Text:
+    effects = effects_phrase(model.absorbed_factors, names)
+    return _terms(model, names) + (f", with {effects}" if model.absorbed else "")
+
+
+def _terms(model: Model, names: Names) -> Text:
+    terms = [term for term in model.terms if term.variables]
+    listed = [_in_model(term, names) for term in terms]
+    if len(terms) == 3 and terms[0].variables + terms[1].variables == terms[2].variables:
+        listed[2] = "their interaction"
+    return some_of(listed, "term", _MOST_TERMS)
+
+
+def _in_model(term: Term, names: Names) -> str:
+    """Give the degree of a curve, which its name in the tables leaves out."""
+    match [each.expression for each in term.variables]:
+        case [Polynomial(operand, degree)]:
+            return f"a polynomial of degree {degree} in {names.expression(operand)}"
+        case [Spline(operand, degree)]:
+            return f"a B-spline of degree {degree} in {names.expression(operand)}"
+    name = names.term(term)
+    return f"the {name.removeprefix('the ')} interaction" if len(term.variables) > 1 else the(name)
+
+
+def logarithms(models: Sequence[Model]) -> str:
+    variables = (each for model in models for each in (model.outcome, *model.variables))
+    parts = (part for each in variables for layer in layers(each.expression) for part in layer)
+    is_logged = any(isinstance(part, Function) and part.name in _NATURAL_LOGS for part in parts)
+    return "“Log” denotes the natural logarithm." if is_logged else ""
+
+
+def mediation_aim(analysis: Analysis, names: Names) -> Text:
+    if not analysis.mediation:
+        return Text()
+    found = analysis.mediation.decomposition
+    return say(
+        "The analysis tested whether {mediators} mediated the association between {x} and {y}.",
+        mediators=series(the(names.variable(each)) for each in found.mediators),
+        x=the(PathWording(analysis.mediation, names).predictor),
+        y=the(names.variable(analysis.fit.model.outcome)),
+    )
+
+
+def mediation_sentences(analysis: Analysis, names: Names) -> Text:
+    if not analysis.mediation:
+        return Text()
+    rule = "An indirect effect was judged significant if its interval excluded zero"
+    return mediation_method(analysis.mediation, names) + f" {rule} ({MEDIATION.citation})."
+
+
+def is_t_test(fit: AnyCheckedFit, voice: Voice) -> bool:
+    return (
+        is_two_groups(voice) and not fit.errors.allows_dependence and not fit.model.sample.weights
+    )
+
+
+def _t_test(fit: AnyCheckedFit, voice: Voice) -> Text:
+    groups, names = voice.findings.predictors[0], voice.names
+    return say(
+        "An independent-samples *t* test, {how} equal variances, was conducted, with {outcome} as "
+        "the outcome and {groups} as the grouping variable.",
+        how="assuming" if fit.errors.is_classical else "not assuming",
+        outcome=the(names.variable(fit.model.outcome)),
+        groups=the(voice.predictor(groups)),
+    )
+
+
+def _design(fit: AnyCheckedFit, voice: Voice, name: str) -> Text:
+    """Describe a comparison of groups by the name under which readers know it."""
+    model, names = fit.model, voice.names
+    factors, covariates = compared_and_adjusted(voice)
+    further = [
+        _in_model(term, names)
+        for term in model.terms
+        if term.variables and names.term(term) not in (*factors, *covariates)
+    ]
+    subject = f"an {name}"
+    if len(model.terms) == 2 ** len(model.variables) and not covariates:
+        kind = "one-way" if len(factors) == 1 else f"{apa.spelled(len(factors))}-way factorial"
+        subject, further = f"a {kind} {name}", []
+    roles = [
+        f"the {role}{'s were' if len(own) > 1 else ' was'} {series(map(the, own))}"
+        for role, own in (
+            ("outcome", [names.variable(model.outcome)]),
+            ("factor", factors),
+            ("covariate", covariates),
+        )
+        if own
+    ]
+    manner = f" by {estimator(fit, names)[1]}" if model.sample.weights else ""
+    clauses = join(roles, ", and ") if len(roles) == 2 else semicolons(roles)
+    included = sentence(f"the model included {series(further)}") if further else None
+    return join([sentence(f"{subject} was conducted{manner}"), sentence(clauses), included])
+
+
+def estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
+    if is_t_test(fit, voice):
+        return _t_test(fit, voice)
+    if name := design_name(voice):
+        return _design(fit, voice, name)
+    model, names = fit.model, voice.names
+    kind, method = estimator(fit, names)
+    outcome, terms = the(names.variable(model.outcome)), _terms(model, names)
+    if fit.family == "binomial":
+        outcome = names.event_and_state(model.outcome)[0]
+    if not model.variables:
+        template = (
+            "The {mean} of {outcome} was estimated by {method}, in a model with only an intercept."
+        )
+    elif model.has_intercept or model.absorbed:
+        template = "A {kind} of {outcome} on {terms} was fitted by {method}."
+    else:
+        template = "A {kind} of {outcome} on {terms} with no intercept was fitted by {method}."
+    mean = "probability" if fit.family == "binomial" else "mean"
+    fitted = say(template, kind=kind, mean=mean, outcome=outcome, terms=terms, method=method)
+    return join([fitted, event_sentence(model, names)])
+
+
+def steps(voice: Voice) -> Text:
+    parts = [
+        added_terms(voice, step) + f" in Step {number}"
+        for number, step in enumerate(voice.findings.steps, 1)
+        if step.added
+    ]
+    if len(parts) < 2:
+        return Text()
+    return "The predictors were entered hierarchically: " + join(parts, "; ") + "."
+
+
+def coding(models: Sequence[Model], names: Names) -> Text:
+    """A factor whose reference differs between models is left to the labels of their tables."""
+    contrasted: dict[str, set[str]] = {}
+    for term in (term for model in models for term in model.terms):
+        for v, is_full in zip(term.variables, term.every_level, strict=True):
+            is_factor = isinstance(v, FactorVariable)
+            if is_full or not (is_factor or (is_event(v) and names.speaks_for_itself(v))):
+                continue
+            reference = names.level(v, v.levels[0] if isinstance(v, FactorVariable) else "0")
+            if reference.lower() != "no":  # That "yes" is compared with "no" needs no saying.
+                contrasted.setdefault(names.variable(v), set()).add(reference)
+    references = {the(name): f"“{min(own)}”" for name, own in contrasted.items() if len(own) == 1}
+    if len(references) > 1:
+        listed = series(f"{level} for {name}" for name, level in references.items())
+        return "The reference categories were " + listed + "."
+    return join(f"The reference category for {name} was {x}." for name, x in references.items())

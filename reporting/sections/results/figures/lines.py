@@ -1,0 +1,132 @@
+"""Fitted lines or curves, with their bands, over the cases."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from twicefit.formulas.common.arrays import Floats
+from twicefit.formulas.findings.views import View
+from twicefit.formulas.inference.predictors import Groups, Quantity
+from twicefit.formulas.inference.traces import Trace
+from twicefit.reporting.document.plots import (
+    Axis,
+    Band,
+    Layer,
+    Line,
+    Panel,
+    Points,
+)
+from twicefit.reporting.document.text import series
+from twicefit.reporting.sections.results.voice import Voice
+from twicefit.reporting.style import apa
+
+from .axes import DODGE, axis_name, dodge, legend_title, outcome_axis, series_label
+from .framing import hides_bands
+
+_MOST_TIED_VALUES = 40
+_CASES_PER_TIED_VALUE = 8
+_JITTER = 0.2
+_GREY_SERIES = 6
+_MOST_BANDS = 3
+_Steps = tuple[float, float]
+
+
+def has_bands(voice: Voice, view: View) -> bool:
+    is_crowded = len({trace.series for trace in view.traces}) > _MOST_BANDS
+    return voice.means_have_intervals and not view.without and not is_crowded
+
+
+def _has_prediction_band(voice: Voice, view: View) -> bool:
+    """One band serves all cases only if they share a variance and are not just 0 or 1."""
+    findings = voice.findings
+    is_even = findings.errors.is_classical and not findings.model.sample.weights
+    is_smooth = findings.outcome.kind not in ("probability", "log odds") and not findings.is_perfect
+    first, *others = view.traces
+    if others or first.series or view.without or view.cases_are_adjusted:
+        return False
+    # Limits below 0 for a price or a count would only distract.
+    is_impossible = (first.fitted.pred_low < 0).any() and first.cases and first.cases[1].min() >= 0
+    return is_even and is_smooth and not is_impossible
+
+
+def lines_note(voice: Voice, view: View, panels: Sequence[Panel], jitter: _Steps) -> str:
+    is_several = len(view.traces) > 1
+    one = "probability" if voice.is_logistic else "mean"
+    note = f"Lines are fitted {voice.means}" if is_several else f"The line is the fitted {one}"
+    if view.has_separate_slopes:
+        note += " from a model with a slope for each group"
+    if view.without:
+        note += f" from the model without {series(map(voice.names.term, view.without))}"
+    elif has_bands(voice, view) and not voice.findings.is_perfect:
+        note += (
+            f", and bands are their {voice.ci}s"
+            if is_several
+            else f", and the band is its {voice.ci}"
+        )
+        note += " (too narrow to be seen)" if all(map(hides_bands, panels)) else ""
+    if _has_prediction_band(voice, view):
+        level = apa.level_percent(voice.findings.level)
+        note += f"; dashed lines bound the {level} prediction interval for a single case"
+    if not any(trace.cases for trace in view.traces):
+        return f"{note}."
+    points = "partial residuals" if view.cases_are_adjusted else "the observed values"
+    offset = ", jittered to reduce overlap" if any(jitter) else ""
+    return f"{note}. Points are {points}{offset}."
+
+
+def _step(values: Floats) -> float:
+    """Return the distance between values that are so few that cases hide each other, or else 0."""
+    distinct = np.unique(values)
+    is_crowded = 1 < len(distinct) <= min(_MOST_TIED_VALUES, len(values) / _CASES_PER_TIED_VALUE)
+    return float(np.median(np.diff(distinct))) if is_crowded else 0.0
+
+
+def jitter_steps(view: View) -> _Steps:
+    """Return the steps of the two axes, if the horizontal one has few values, as ratings do."""
+    if not (cases := [trace.cases for trace in view.traces if trace.cases]):
+        return 0.0, 0.0
+    across = _step(np.concatenate([x for x, _ in cases]))
+    return across, across and _step(np.concatenate([y for _, y in cases]))
+
+
+def _jittered(points: Points, steps: _Steps, place: int, n_groups: int) -> Points:
+    """Spread tied cases out, each group in its own `place` beside the value."""
+    across, up = steps
+    if not across:
+        return points
+    sideways, upward = np.random.default_rng(points.series).uniform(-0.5, 0.5, (2, len(points.x)))
+    x = points.x + across * (dodge(place, n_groups) + DODGE / n_groups * sideways)
+    return replace(points, x=x, y=points.y + up * _JITTER * upward)
+
+
+def lines_panel(
+    voice: Voice, view: View, along: Quantity, traces: Sequence[tuple[int, Trace]], jitter: _Steps
+) -> Panel:
+    def layers() -> Iterator[Layer]:
+        with_cases = [(number, trace, trace.cases) for number, trace in traces if trace.cases]
+        for i, (number, trace, cases) in enumerate(with_cases):
+            is_own = not trace.series or isinstance(trace.series.predictor, Groups)
+            points = Points(x=cases[0], y=cases[1], series=_GREY_SERIES)
+            if is_own:
+                points = replace(points, series=number, label=series_label(voice, trace))
+            yield _jittered(points, jitter, i, len(with_cases))
+        for number, trace in traces:
+            x, fitted = trace.x, trace.fitted
+            if has_bands(voice, view):
+                yield Band(x=x, low=fitted.conf_low, high=fitted.conf_high, series=number)
+            yield Line(x=x, y=fitted.estimate, series=number, label=series_label(voice, trace))
+            if _has_prediction_band(voice, view):
+                yield from (
+                    Line(x=x, y=y, kind="dashed") for y in (fitted.pred_low, fitted.pred_high)
+                )
+
+    across = Axis(label=axis_name(voice, along), is_date=along.is_date)
+    if along.shape == "log":
+        across = Axis(label=voice.names.axis(along.variables[0]))
+    return Panel(
+        x=across,
+        y=outcome_axis(voice, is_adjusted=view.cases_are_adjusted),
+        layers=tuple(layers()),
+        legend_title=legend_title(voice, traces),
+    )

@@ -1,0 +1,88 @@
+"""The table of a passage's means, observed and adjusted."""
+
+from collections.abc import Sequence
+
+from twicefit.formulas.inference.effects import Mean
+from twicefit.formulas.inference.means import Comparison, are_observed
+from twicefit.formulas.inference.predictors import Groups
+from twicefit.reporting.document.blocks import Heading, Row, Table
+from twicefit.reporting.document.text import Words, join, say, series
+from twicefit.reporting.sections.results.voice import Voice
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.notes import limits_note
+from twicefit.reporting.style.prose import sentence
+
+from .cells import DASH, dash_note, size_cells, size_headings
+
+MOST_MEANS_IN_PROSE = 4
+_MOST_MEANS_IN_A_TABLE = 60
+
+
+def has_means_table(found: Comparison) -> bool:
+    return MOST_MEANS_IN_PROSE < len(found.means) <= _MOST_MEANS_IN_A_TABLE
+
+
+def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
+    factors = [setting.predictor for setting in means[0].at]
+    scale, places, held = means[0].size.scale, voice.mean_decimals(means), voice.adjustment(factors)
+    has_spreads = any(mean.observed_sd is not None for mean in means)
+    is_adjusted = not are_observed(means) if has_spreads else bool(held)
+    has_counts = all(isinstance(each, Groups) for each in factors)
+    spread_places = max(voice.outcome_decimals(mean.observed_sd or 0.0) for mean in means)
+    if has_spreads:
+        places = spread_places = max(places, spread_places)
+    n_sizes = None if voice.means_have_intervals else 1
+    own = []
+    if has_spreads:
+        own = ["observed_mean", "observed_sd"] if is_adjusted else ["observed_sd"]
+    rows = []
+    for mean in means:
+        observed = [
+            DASH if (value := getattr(mean, name)) is None else apa.fixed(value, spread_places)
+            for name in own
+        ]
+        cells: list[Words] = [*map(voice.stub, mean.at)] or ["All"]
+        if has_counts:
+            cells.append(apa.count(mean.n))
+        if mean.n_events is not None:
+            cells.append(apa.count(mean.n_events))
+        centre, *rest = size_cells(mean.size, places)[:n_sizes]
+        cells += [*observed, centre, *rest] if is_adjusted else [centre, *observed, *rest]
+        rows.append(Row(tuple(cells)))
+    symbol = "Geometric mean" if scale == "geometric mean" else say("*M*")
+    if is_adjusted and has_spreads:
+        symbol = say("Adjusted *M*")
+    if voice.is_logistic:
+        symbol = "Probability"
+    counts = [Heading(say("*n*"))] if has_counts else []
+    if means[0].n_events is not None:
+        counts.append(Heading("Events"))
+    first, *others = size_headings(voice, symbol, means[0].size, voice.unit(scale))[:n_sizes]
+    if not has_spreads:
+        sizes = [first, *others]
+    elif is_adjusted:
+        sizes = [*(Heading(say(each), "Observed") for each in ("*M*", "*SD*")), first, *others]
+    else:
+        sizes = [first, Heading(say("*SD*")), *others]
+    stubs = [Heading(voice.heading(each), align="left") for each in factors] or [Heading("Cases")]
+    centre = f"adjusted {voice.mean(scale)}" if is_adjusted else voice.mean(scale)
+    by = f" by {series(map(voice.source, factors))}" if factors else ""
+    return Table(
+        key=key,
+        title=apa.title_case(centre + by),
+        headings=(*stubs, *counts, *sizes),
+        rows=tuple(rows),
+        note=join(
+            [
+                sentence(f"adjusted {voice.means} are estimated from the model", held)
+                if is_adjusted
+                else None,
+                say("*SE*s and CIs are based on the pooled variance.")
+                if has_spreads and not n_sizes and voice.findings.errors.is_classical
+                else None,
+                voice.unusual_errors_note if voice.means_have_intervals else None,
+                dash_note(rows),
+                limits_note() if voice.means_have_intervals else None,
+            ]
+        ),
+    )
