@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from . import units
-from .groups import ADJECTIVE, DEGREE, PRESENT, has_kinds, is_number
+from .meanings import ADJECTIVE, DEGREE, PRESENT, has_kinds, is_number
 from .nouns import PREPOSITIONS, is_a, is_clause, the
 
 _DECISION = (

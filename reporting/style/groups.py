@@ -8,10 +8,25 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from twicefit.reporting.document.text import series
-
 from . import apa, units
+from .frames import GroupFrame
 from .known_units import is_unit
+from .meanings import (
+    ABSENT,
+    ADJECTIVE,
+    DEGREE,
+    FOLLOWS_A_NOUN,
+    OF_PLACE,
+    ORIGIN,
+    PERSON,
+    PRESENT,
+    had_or_not,
+    is_number,
+    names_a_possession,
+    names_its_group,
+    own_word,
+    share_a_preposition,
+)
 from .nouns import (
     PREPOSITIONS,
     as_a_possession,
@@ -20,28 +35,10 @@ from .nouns import (
     head,
     indefinite,
     is_a,
-    is_clause,
     is_plural,
     the,
 )
 
-PRESENT, ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
-DEGREE = (
-    "(very )?(low|high|good|poor)|medium|mid|middle|moderate|small|large|fair|mild|severe|normal"
-    "|none"
-)
-ADJECTIVE = (
-    "male|female|urban|suburban|rural|young|younger|old|older|single|married|unmarried|divorced"
-    "|widowed|separated|employed|unemployed|self-employed|retired|treated|untreated|insured"
-    "|uninsured|exposed|unexposed|infected|healthy|obese|pregnant|foreign|domestic|adult|juvenile"
-    "|private|public|minority|aboriginal|indigenous|native"
-)
-ORIGIN = "black|white|hispanic|asian|caucasian|(african|asian|native) american"
-
-_PERSON = (
-    "(.+ )?(smoker|drinker|citizen|student|immigrant|veteran|athlete|vegetarian|resident|speaker"
-    "|graduate|user)|.*(member|owner)"
-)
 _OPPOSITES = {"male": "female", "female": "male"}
 _OPPOSITES |= {word: f"un{word}" for word in ("married", "treated", "insured", "exposed")}
 _PEOPLE = {"man": "men", "woman": "women", "boy": "boys", "girl": "girls"}
@@ -49,12 +46,6 @@ _PEOPLE |= {"smoker": "smokers", "nonsmoker": "nonsmokers"}
 _NO_BEINGS = (
     "cases|people|observations|rows|records|measurements|readings|visits|occasions|trials|sessions"
     "|responses|.*-(years|months|weeks|days)"
-)
-_ABSTRACT = r".*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"
-_HAS_KINDS = (
-    "affiliation|arm|cohort|condition|department|ethnicity|gender|group|institution|level|location"
-    "|nationality|occupation|outcome|orientation|party|period|position|profession|race|region|residence"
-    "|sector|session|sex|status|type|version"
 )
 _MEASURE = "amount|concentration|dose|level|rate|size|speed|temperature"
 _PLACE = "city|continent|country|county|month|province|season|state|town|year"
@@ -80,96 +71,11 @@ _CLASSIFIERS = {
     "strain": ("for", "strains"),
     "variety": ("for", "varieties"),
 }
-_FOLLOWS_A_NOUN = (
-    rf"(not )?({PREPOSITIONS}|inside|outside|who|whose|that|aged|given|(older|younger) than) .+"
-)
-_OF_PLACE = {"at", "in", "on"}
 _NO_OR_SOME = r"(no|some) \w+"
 _CLAUSE_WORD = (
     rf"{PREPOSITIONS}|and|or|no|not|never|none|yes|only|all|some|any|both|neither|the|an?|than"
     "|is|was|are|were|has|had|have|did|does|do|i|my|other|group"
 )
-
-
-def is_number(text: str) -> bool:
-    return bool(re.fullmatch(rf"[-{apa.MINUS}]?[\d.]+", text))
-
-
-def names_its_group(name: str) -> bool:
-    """Say whether a variable bears the name of one of its groups, as "married" does."""
-    return is_a(f"(non)?({ADJECTIVE}|{ORIGIN}|{_PERSON})", own_word(name))
-
-
-def own_word(name: str) -> str:
-    """Return "male" for "male sex"."""
-    return re.sub(" (sex|gender|race|ethnicity)$", "", name)
-
-
-def has_kinds(name: str) -> bool:
-    """Every case has a sex or a status, so a 0 there is another kind, and not the lack of it."""
-    return is_a(_HAS_KINDS, head(name))
-
-
-def names_a_possession(name: str, *, is_yes_or_no: bool) -> bool:
-    """Say whether cases can be with or without what a variable names."""
-    is_no_noun = is_clause(name) or is_a(f"whether .*|“.*|.*ed|{_FOLLOWS_A_NOUN}", name)
-    if is_no_noun or has_kinds(name):
-        return False
-    is_noun = " " in name or as_a_possession(name)[1] != "it" or name.endswith("ing")
-    return is_yes_or_no or is_noun or is_a(f"{_ABSTRACT}|diabetes|asthma|cancer", name)
-
-
-def share_a_preposition(levels: Sequence[str]) -> bool:
-    """Say whether every level opens with a preposition that tells none from another."""
-    firsts, _, rests = zip(*(each.partition(" ") for each in levels), strict=True)
-    are_alike = set(firsts) <= _OF_PLACE or set(firsts) in ({"by"}, {"from"}, {"to"}, {"with"})
-    return are_alike and all(rests) and len(set(rests)) == len(levels) > 1
-
-
-def had_or_not(levels: Sequence[str]) -> str | None:
-    """Return X, where two levels are "with X" and "without X"."""
-    things = {re.sub("^with(out)? ", "", each) for each in levels}
-    is_pair = len(levels) == 2 and len(things) == 1 and all(e.startswith("with") for e in levels)
-    return things.pop() if is_pair else None
-
-
-@dataclass(frozen=True)
-class Frame:
-    """A group as "{preposition} {before} {word} {after}"."""
-
-    preposition: str
-    word: str
-    before: str = ""
-    after: str = ""
-    shared: tuple[str, str] | None = None
-    """What `before` and `after` become around several groups, if those can share them."""
-    alone: str = ""
-    """What says where a result holds, if that needs no preposition."""
-
-    @property
-    def noun(self) -> str:
-        return " ".join(filter(None, (self.before, self.word, self.after)))
-
-    @property
-    def where(self) -> str:
-        return self.alone or f"{self.preposition} {self.noun}"
-
-
-def together(frames: Sequence[Frame]) -> str:
-    """List groups, saying once the frame that they share: "the beef and soy diets"."""
-    first = frames[0]
-    is_shared = all(replace(each, word=first.word) == first for each in frames)
-    if len(frames) > 1 and first.shared and is_shared:
-        words = str(series(each.word for each in frames))
-        return Frame(first.preposition, words, *first.shared).noun
-    return str(series(each.noun for each in frames))
-
-
-def wherever(frames: Sequence[Frame]) -> str:
-    """Say that something holds in several groups."""
-    if len({each.preposition for each in frames}) > 1 or any(each.alone for each in frames):
-        return str(series(each.where for each in frames))
-    return f"{frames[0].preposition} {together(frames)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,7 +108,7 @@ class Grouping:
     def is_indicator(self) -> bool:
         return len(self.levels) == 2 and names_its_group(self.name)
 
-    def frame(self, level: str, *, again: bool = False) -> Frame:
+    def frame(self, level: str, *, again: bool = False) -> GroupFrame:
         """With `again`, another of the groups has just been named."""
         cases = "those" if again else self.cases
         return (
@@ -233,12 +139,12 @@ class Grouping:
     def _any(self, pattern: str) -> bool:
         return any(is_a(pattern, each) for each in self.levels)
 
-    def _equal_to(self, level: str, cases: str) -> Frame:
+    def _equal_to(self, level: str, cases: str) -> GroupFrame:
         """The frame that is right for any value."""
         relation = "" if level.startswith(("<", ">", "≤", "≥")) else " ="
-        return Frame("for", f"{cases} with {self.name}{relation} {level}")
+        return GroupFrame("for", f"{cases} with {self.name}{relation} {level}")
 
-    def _with_or_without(self, level: str, cases: str) -> Frame | None:
+    def _with_or_without(self, level: str, cases: str) -> GroupFrame | None:
         """Yes and no, or "degree" and "no degree"."""
         shown = {each.casefold() for each in self.levels}
         name, is_present = self.name, level.casefold() in PRESENT
@@ -256,78 +162,84 @@ class Grouping:
         phrase = f"{'with' if is_present else 'without'} {pronoun if cases == 'those' else thing}"
         # An activity is not had, and need not be the cases' own: "smoking during pregnancy".
         is_activity = is_a(rf"\w+ing( ({PREPOSITIONS}|an?|the) .+)?", name)
-        return Frame("for", f"{cases} {phrase}", alone=phrase if is_activity else "")
+        return GroupFrame("for", f"{cases} {phrase}", alone=phrase if is_activity else "")
 
-    def _namesake(self, name: str, is_present: bool) -> Frame:
+    def _namesake(self, name: str, is_present: bool) -> GroupFrame:
         word = name.lower()
         if is_a(ORIGIN, word):
             return self._described(word.title() if is_present else f"non-{word.title()}")
-        if not is_a(f"(non)?({_PERSON})", word):
+        if not is_a(f"(non)?({PERSON})", word):
             return self._described(word if is_present else _OPPOSITES.get(word, "other"))
         takes_prefix = " " not in word and not word.startswith("non")
         others = f"non{word}s" if takes_prefix else f"other {self.cases}"
-        return Frame("for", f"{name}s" if is_present else others)
+        return GroupFrame("for", f"{name}s" if is_present else others)
 
-    def _as_a_value(self, level: str, cases: str) -> Frame | None:
+    def _as_a_value(self, level: str, cases: str) -> GroupFrame | None:
         """Tags, numbers and amounts."""
         if self.is_tagged and len(self.name) > 2:  # "G a" is no name.
             noun = self._head if is_a(_NUMBERED, self._head) else self.name
             noun = apa.title_case(noun)
             takes_s = is_a("[a-z]+([^fhsxyz]|[aeo]y)", noun)
-            return Frame(
+            return GroupFrame(
                 _preposition(self._head), level, noun, shared=(f"{noun}s", "") if takes_s else None
             )
         if self._all(r"[\d.,–-]+( ?(%|°[CF]?)| \S+)") and all(map(is_unit, self.levels)):
             is_age = is_a("age", self._head) or self.name.startswith("age ")
-            return Frame("for", f"{cases} aged {level}") if is_age else Frame("at", level)
+            return GroupFrame("for", f"{cases} aged {level}") if is_age else GroupFrame("at", level)
         if not all(map(is_number, self.levels)):
             are_mute = self.is_tagged or self._all(r".|[<>=≤≥ ]*[\d.]+\+?") or self._any("yes|no")
             return self._equal_to(level, cases) if are_mute else None
         if self._all(r"(1[5-9]|2[01])\d\d") and self._head == "year":
-            return Frame("in", level)
+            return GroupFrame("in", level)
         return self._measured(level, cases)
 
-    def _measured(self, level: str, cases: str) -> Frame:
+    def _measured(self, level: str, cases: str) -> GroupFrame:
         if things := counted_things(self.name, self.unit):
             many = units.amount(level, things)
             if things != self.name and self._all(r"\d"):  # Numerals are for amounts of time.
                 many = ("no" if level == "0" else apa.spelled(int(level))) + many[1:]
-            return Frame("for", f"{cases} with {many}")
+            return GroupFrame("for", f"{cases} with {many}")
         if not self.unit:
             is_said = is_a("age|dose|time", self.name)
-            return Frame("at", f"{self.name} {level}") if is_said else self._equal_to(level, cases)
+            return (
+                GroupFrame("at", f"{self.name} {level}")
+                if is_said
+                else self._equal_to(level, cases)
+            )
         size = units.amount(level, self.unit)
         if self.name.startswith(("amount of ", "quantity of ", "dose of ")):
             stuff = self.name.partition(" of ")[2]
-            return Frame("with", size if cases == "those" else f"{size} of {stuff}")
+            return GroupFrame("with", size if cases == "those" else f"{size} of {stuff}")
         if cases == "those":
-            return Frame("at", f"one of {size}", alone=f"at {size}")
-        return Frame("at", f"{indefinite(self.name)} of {size}")
+            return GroupFrame("at", f"one of {size}", alone=f"at {size}")
+        return GroupFrame("at", f"{indefinite(self.name)} of {size}")
 
-    def _as_a_phrase(self, level: str, cases: str) -> Frame | None:
+    def _as_a_phrase(self, level: str, cases: str) -> GroupFrame | None:
         """A label that says by its own form how it joins a sentence."""
         if self._all("before|during|after"):
             return _classified(f"“{level}”", "period")
         preposition, _, rest = level.partition(" ")
-        if preposition in _OF_PLACE and share_a_preposition(self.levels):
-            return Frame(preposition, rest)
+        if preposition in OF_PLACE and share_a_preposition(self.levels):
+            return GroupFrame(preposition, rest)
         if self._all("(before|during|after) .+"):
-            return Frame("in", f"the period {level}", alone=level)
-        if re.fullmatch(_FOLLOWS_A_NOUN, level) and all(map(self._stands_alone, self.levels)):
+            return GroupFrame("in", f"the period {level}", alone=level)
+        if re.fullmatch(FOLLOWS_A_NOUN, level) and all(map(self._stands_alone, self.levels)):
             if head(rest) == head(self.cases):  # "On cold days", of days.
-                return Frame(preposition, rest)
+                return GroupFrame(preposition, rest)
             alone = level if self._all("(before|during|after|at|in|on) .+") else ""
-            return Frame("for", f"{cases} {level}", alone=alone)
+            return GroupFrame("for", f"{cases} {level}", alone=alone)
         if self._all("|".join(_PEOPLE)):
-            return Frame("for", _PEOPLE[level.lower()])
+            return GroupFrame("for", _PEOPLE[level.lower()])
         if is_a("(the|an?|those) .+", level):
-            return Frame("in" if is_a(_PLACE, self._head) else _preposition(head(level)), level)
+            return GroupFrame(
+                "in" if is_a(_PLACE, self._head) else _preposition(head(level)), level
+            )
         if self._names_members(level):
-            return Frame("on" if is_a(".*days", head(level)) else "for", level)
+            return GroupFrame("on" if is_a(".*days", head(level)) else "for", level)
         return None
 
     def _stands_alone(self, level: str) -> bool:
-        return is_a(f"{_FOLLOWS_A_NOUN}|(the|an?|those) .+", level) or self._names_members(level)
+        return is_a(f"{FOLLOWS_A_NOUN}|(the|an?|those) .+", level) or self._names_members(level)
 
     def _names_members(self, level: str) -> bool:
         """Say whether a level is a plural noun, and no name that ends in s, such as "Texas"."""
@@ -342,21 +254,25 @@ class Grouping:
         has_own_noun = self._head in _CLASSIFIERS and self._head != "group"
         return is_many(level) and is_a_phrase and not (has_own_noun or level.startswith("no "))
 
-    def _as_an_adjective(self, level: str, again: bool) -> Frame | None:
+    def _as_an_adjective(self, level: str, again: bool) -> GroupFrame | None:
         if self.is_graded and is_a(_MEASURE, self._head) and not is_a("none", level):
-            return Frame("for" if self._head == "size" else "at", f"the {level} {self.name}")
+            return GroupFrame("for" if self._head == "size" else "at", f"the {level} {self.name}")
         if self.is_graded and self._head in _CLASSIFIERS and self._head != "group":
-            return Frame(_CLASSIFIERS[self._head][0], f"the {level} {self.name}")
+            return GroupFrame(_CLASSIFIERS[self._head][0], f"the {level} {self.name}")
         if self.is_graded:
             degree = "no" if is_a("none", level) else level
             name = self.name.removesuffix(" group")
             if " " not in f"{degree}{name}":
                 return _classified(degree if name == "group" else f"{degree}-{name}")
-            return Frame("in", degree, "the", f"{name} group", shared=("the", f"{name} groups"))
+            return GroupFrame(
+                "in", degree, "the", f"{name} group", shared=("the", f"{name} groups")
+            )
         if self._all(DEGREE) and not self._any("none"):
             if self.name.startswith("level of "):
-                return Frame("at", f"the {level} {'level' if again else self.name}")
-            return Frame("at", f"the {level} level" + ("" if again else f" of {the(self.name)}"))
+                return GroupFrame("at", f"the {level} {'level' if again else self.name}")
+            return GroupFrame(
+                "at", f"the {level} level" + ("" if again else f" of {the(self.name)}")
+            )
         # In "defendant race", the adjective is not the cases' own.
         is_their_own = is_a(r"\S+|\S+ (status|treatment)", self.name) or self.is_indicator
         are_known = self._all(f"(?!public|private)(non-?)?({ADJECTIVE}|{ORIGIN})|other")
@@ -364,26 +280,26 @@ class Grouping:
             return self._described(level)
         return None
 
-    def _described(self, adjective: str) -> Frame:
+    def _described(self, adjective: str) -> GroupFrame:
         if not is_a(_NO_BEINGS, self.cases):
-            return Frame("for", adjective, after=self.cases, shared=("", self.cases))
+            return GroupFrame("for", adjective, after=self.cases, shared=("", self.cases))
         if adjective in ("male", "female"):
-            return Frame("for", f"{adjective}s")
+            return GroupFrame("for", f"{adjective}s")
         return _classified(adjective)
 
-    def _as_a_name(self, level: str) -> Frame:
+    def _as_a_name(self, level: str) -> GroupFrame:
         words = level.casefold().split() or [""]
         if self._all(rf"{re.escape(words[0])} (\d+|[a-z]|[ivx]+)") or is_a(_TAG, level):
-            return Frame(_preposition(words[0]), level)
+            return GroupFrame(_preposition(words[0]), level)
         if len(words) > 1 and words[-1] in _CLASSIFIERS and words[0] != "no":
-            return Frame(_CLASSIFIERS[words[-1]][0], f"the {level}")
+            return GroupFrame(_CLASSIFIERS[words[-1]][0], f"the {level}")
         is_place = is_a(_PLACE, self._head) or (self._head == "region" and self._are_proper_places)
         if is_place and not self._any(r"other|.*\d.*|city|state"):
-            return Frame("in", level, "the" if re.fullmatch(_PLACE_WITH_THE, level) else "")
+            return GroupFrame("in", level, "the" if re.fullmatch(_PLACE_WITH_THE, level) else "")
         is_repeated = any(self._head in each.casefold() for each in self.levels)
         if is_a(r"\w+ type", self.name) and self._all(r"[\w-]+") and not self._all(r"\d.*"):
             shared = ("the", f"{self.name}s")
-            return Frame("for", self._modifier(level), "the", self.name, shared=shared)
+            return GroupFrame("for", self._modifier(level), "the", self.name, shared=shared)
         has_own_noun = self._head in _CLASSIFIERS and not is_repeated
         frame = _classified(self._modifier(level), self._head if has_own_noun else "group")
         is_beside_members = any(map(self._names_members, self.levels))
@@ -412,6 +328,6 @@ def _preposition(noun: str) -> str:
     return {"day": "on", "time": "at"}.get(noun, "in" if is_a(_NUMBERED, noun) else "for")
 
 
-def _classified(word: str, noun: str = "group") -> Frame:
+def _classified(word: str, noun: str = "group") -> GroupFrame:
     preposition, plural = _CLASSIFIERS[noun]
-    return Frame(preposition, word, "the", noun, shared=("the", plural))
+    return GroupFrame(preposition, word, "the", noun, shared=("the", plural))

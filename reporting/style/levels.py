@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from .groups import ADJECTIVE, DEGREE, ORIGIN, names_a_possession, names_its_group, own_word
+from .meanings import ADJECTIVE, DEGREE, ORIGIN, names_a_possession, names_its_group, own_word
 from .nouns import head, is_a
 
 PROPER_WORD = re.compile(r"\w+(ish|ese|ican|ian|anic)|French|German|Dutch|Black|White")

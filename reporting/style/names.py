@@ -1,132 +1,47 @@
-"""What a report calls the variables: the user's labels, else the file's, else the column names."""
+"""What a report calls a model's levels, events, terms and coefficients."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from twicefit.formulas.data.table import Column, FactorColumn, NumericColumn
+from twicefit.formulas.data.table import FactorColumn, NumericColumn
 from twicefit.formulas.inference.effects import value_labels
 from twicefit.formulas.inference.predictors import is_zero_one, two_values
 from twicefit.formulas.language import syntax as s
-from twicefit.formulas.language.trees import number_text, operands, sources, variable_text
+from twicefit.formulas.language.trees import number_text
 from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
-from .apa import MINUS, capitalized, plain, title_case
+from .apa import MINUS, capitalized, title_case
 from .events import Event, labelled_event
-from .groups import PRESENT, Frame, Grouping, had_or_not, has_kinds, is_number, share_a_preposition
-from .known_units import is_unit
-from .levels import PROPER_WORD, in_running_text
-from .nouns import Definite
-
-# A scale's anchors ("1 = low"), its range ("1-7") and a year are not units.
-_LABEL_WITH_UNIT = re.compile(
-    r"(?P<label>.+?)(?P<gap>\s*)\((?:in )?(?P<unit>(?![\d\s.–-]+\))(?!\d+ to )[^()=;]{1,30})\)"
+from .frames import GroupFrame
+from .groups import Grouping
+from .levels import in_running_text
+from .meanings import (
+    PRESENT,
+    had_or_not,
+    has_kinds,
+    is_number,
+    share_a_preposition,
 )
+from .variables import CODE_BEFORE_WORD, VariableNames, as_words, power, typeset
+
 _SAYS_NOTHING_ALONE = re.compile(
     r".|.*\d.*|[IVX]+|(?i:yes|no|true|false|other|none|all|(very )?(low|high|good|poor)|medium|mid"
     r"|middle|small|large|present|absent|on|off|unknown|fair|normal)"
-)
-_IS_A_SENTENCE = re.compile(
-    r".* .*[?!].*|.*[a-z]{3}\. [A-Z].* .*|(\S+ ){3,}\S*[a-z]{2}\.|(\S+ ){10,}.*", re.S
 )
 _UNIT_IN_WORDS = re.compile(
     r"(?<![^ ])(?![a-z]?(mol|cal|bar|sec)s?\b)(?=\w*[aeiouy])([a-z]{4,}|day|ton|egg|car)(?![^ -])"
 )
 _ARTICLE = re.compile("^(the|an?) ")
-_CODE_BEFORE_WORD = re.compile(r"\d_(?=[a-zA-Z]{2})")
-_FUNCTIONS = {
-    "log": "log {}",
-    "log2": "base-2 log {}",
-    "log10": "base-10 log {}",
-    "sqrt": "square-root {}",
-    "abs": "absolute {}",
-}
 _ENOUGH_LEVELS = 30
-_POWERS = {1: "{}", 2: "{} squared", 3: "{} cubed"}
 _DEGREES = ("linear", "quadratic", "cubic", "quartic")
-_RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
-_OPPOSITES = {"==": "!=", "<": ">=", ">": "<="}
-_OPPOSITES |= {opposite: relation for relation, opposite in _OPPOSITES.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Names:
-    columns: Mapping[str, Column] = field(default_factory=dict)
-    labels: Mapping[str, str] = field(default_factory=dict)
-    """By column, or by "column[level]". A label may end in its unit: "birth weight (lb)"."""
-    units: Mapping[str, str] = field(default_factory=dict)
+class Names(VariableNames):
     cases: str = "cases"
     """What the rows are, in the plural."""
-
-    def column(self, name: str) -> str:
-        """Name a data column in running text."""
-        label = _typeset(self._label_and_unit(name)[0])
-        if _IS_A_SENTENCE.fullmatch(label):
-            return f"“{label}”"
-        return Definite(label.removeprefix("the ")) if label.startswith("the ") else label
-
-    def wording(self, name: str) -> str | None:
-        """Return a file's label that is too much of a sentence to serve as a name."""
-        column = self.columns.get(name)
-        label = column.label if column and name not in self.labels else None
-        return label if label and label != name and _IS_A_SENTENCE.fullmatch(label) else None
-
-    def unit(self, name: str) -> str | None:
-        if getattr(self.columns.get(name), "is_time", False):
-            return self.units.get(name, "days")  # Whatever the label says, times are held in days.
-        return self.units.get(name) or self._label_and_unit(name)[1]
-
-    def is_date(self, name: str) -> bool:
-        column = self.columns.get(name)
-        return isinstance(column, NumericColumn) and column.is_date
-
-    def unit_of(self, variable: Variable) -> str | None:
-        """Return a variable's unit: centring keeps the column's, and other transforms lose it."""
-        match variable.expression:
-            case s.Name(column) | s.Scale(s.Name(column), scale=False) | s.AsFactor(s.Name(column)):
-                return self.unit(variable.name) or self.unit(column)
-        is_given = variable.name in self.labels or variable.name in self.units
-        return self.unit(variable.name) if is_given else None
-
-    def variable(self, variable: Variable) -> str:
-        """Name a variable, which may be a transformed column, in running text."""
-        if variable.name in self.labels or self.event_level(variable):
-            return self.column(variable.name)
-        match expression := variable.expression:
-            case s.Polynomial():
-                return f"{self.expression(expression.operand)} polynomial"
-            case s.Spline():
-                return f"{self.expression(expression.operand)} spline"
-        return self.expression(expression)
-
-    def expression(self, expression: s.Expression) -> str:
-        """
-        >>> Names(labels={"x": "age"}).expression(s.Arithmetic("^", s.Name("x"), s.Number(2)))
-        'age squared'
-        """
-        match expression:
-            case s.Name(column):
-                return self.column(column)
-            case s.String(text):
-                return text[2:] if _CODE_BEFORE_WORD.match(text) else text
-            case s.Number(value):
-                return plain(value, 15)
-            case s.AsFactor(operand) | s.Arithmetic("+", s.Name() as operand, s.Number(0)):
-                return self.expression(operand)
-            case s.Function(name, s.Name() as operand) if name in _FUNCTIONS:
-                inner = self.expression(operand)
-                return type(inner)(_FUNCTIONS[name].format(inner))  # It keeps the article.
-            case s.Function("log1p", s.Name() as operand):
-                return f"log(1 + {self.expression(operand)})"
-            case s.Scale(s.Name() | s.Function() as operand, True, divides):
-                return f"{'standardized' if divides else 'centered'} {self.expression(operand)}"
-            case s.Arithmetic("^", s.Name() | s.Scale() | s.Function("log") as base, s.Number(k)):
-                return _power(self.expression(base), k)
-            case s.Condition():
-                return self._condition(expression)
-        return self._as_typed(expression)
 
     def level(self, variable: Variable, level: str) -> str:
         """Show a factor's level, or the "0" or "1" of two groups, beside its variable's name."""
@@ -143,24 +58,17 @@ class Names:
     def _worded(self, variable: Variable, level: str) -> str:
         """Write a level for a sentence."""
         if label := self._level_label(variable, level):
-            return re.sub("^(?=(who|whose|that) )", lambda _: f"{self.cases} ", _typeset(label))
+            return re.sub("^(?=(who|whose|that) )", lambda _: f"{self.cases} ", typeset(label))
         is_logical = getattr(self.columns.get(variable.name), "is_logical", False)
         if is_logical or isinstance(variable.expression, s.Condition):
             return "yes" if level.casefold() in PRESENT else "no"
         if is_number(level) and not _is_zero_or_one(variable):
             return level.replace("-", MINUS)
         # Such prefixes, as in "0_no" and "1_yes", serve only to sort the levels.
-        is_sorted = all(map(_CODE_BEFORE_WORD.match, _levels(variable)))
+        is_sorted = all(map(CODE_BEFORE_WORD.match, _levels(variable)))
         start = 2 if is_sorted else 0
         levels = [each[start:] for each in _levels(variable)]
         return in_running_text(level[start:], levels, self.variable(variable))
-
-    def event_level(self, outcome: Variable) -> str | None:
-        """Return the level that a logistic model counts, where its outcome is a bare column."""
-        match outcome.expression:
-            case s.Condition("==", (s.Name(column), s.String(level))) if column == outcome.name:
-                return level
-        return None
 
     def event(self, outcome: Variable) -> str:
         """Name the higher of an outcome's two values: "death", "the outcome “died”"."""
@@ -175,13 +83,13 @@ class Names:
         name, column = self.variable(outcome), self.columns.get(outcome.name)
         if level := self.event_level(outcome):
             given = self.labels.get(f"{outcome.name}[{level}]")
-            word: str | None = _CODE_BEFORE_WORD.sub("", level)
+            word: str | None = CODE_BEFORE_WORD.sub("", level)
         elif isinstance(outcome.expression, s.Condition):
             return self._event_of_condition(outcome)
         else:
             level = _levels(outcome)[1]
             given, word = self._given(outcome, level), value_labels(column).get(float(level))
-        is_named = name != _as_words(outcome.name) and not name.startswith("“")
+        is_named = name != as_words(outcome.name) and not name.startswith("“")
         if given:
             return labelled_event(name, given, is_named=is_named, is_yes=_is_present(level))
         if word:
@@ -214,11 +122,11 @@ class Names:
             return f"{shown} {name}"
         return f"{name} {shown}" if grouping.is_tagged else f"{name} = {shown}"
 
-    def frame(self, variable: Variable, level: str, *, again: bool = False) -> Frame:
+    def frame(self, variable: Variable, level: str, *, again: bool = False) -> GroupFrame:
         """With `again`, another of the variable's groups has just been named."""
         if isinstance(variable.expression, s.Condition) and not self.speaks_for_itself(variable):
             cases = "those" if again else self.cases
-            return Frame("for", f"{cases} with {self.member(variable, level)}")
+            return GroupFrame("for", f"{cases} with {self.member(variable, level)}")
         return self._grouping(variable).frame(self._worded(variable, level), again=again)
 
     def where(self, variable: Variable, level: str, *, again: bool = False) -> str:
@@ -230,11 +138,11 @@ class Names:
         frame = self.frame(variable, level, again=again)
         return frame.preposition, frame.noun
 
-    def frames_of(self, column: str, codes: Sequence[str]) -> list[Frame]:
+    def frames_of(self, column: str, codes: Sequence[str]) -> list[GroupFrame]:
         """Name groups of a data column, as those among the cases, if words stand for its codes."""
         found = self.columns.get(column)
         given = {
-            key[len(column) + 1 : -1]: _typeset(label)
+            key[len(column) + 1 : -1]: typeset(label)
             for key, label in self.labels.items()
             if key.startswith(f"{column}[")
         }
@@ -321,7 +229,7 @@ class Names:
             return self.member(variable, variable.levels[position])
         match variable.expression:
             case s.Polynomial(operand, raw=True):
-                return _power(self.expression(operand), position + 1)
+                return power(self.expression(operand), position + 1)
             case s.Polynomial(operand):
                 kind = _DEGREES[position] if position < len(_DEGREES) else f"degree-{position + 1}"
                 return f"{kind} trend in {self.expression(operand)}"
@@ -346,46 +254,6 @@ class Names:
             return self._given(variable, level) or column.value_labels.get(float(level))
         return self._given(variable, level)
 
-    def _condition(self, condition: s.Condition) -> str:
-        operator, parts = condition.operator, condition.operands
-        if operator == "!":
-            inner = parts[0]
-            if isinstance(inner, s.Condition) and inner.operator in _OPPOSITES:
-                opposite: Any = _OPPOSITES[inner.operator]
-                return self._condition(replace(inner, operator=opposite))
-            return f"not {self._enclosed(inner)}"
-        if operator == "%in%":
-            return f"{self.expression(parts[0])} = {' or '.join(map(self.expression, parts[1:]))}"
-        word = _RELATIONS.get(operator) or ("and" if operator == "&" else "or")
-        return f" {word} ".join(map(self._enclosed, parts))
-
-    def _enclosed(self, part: s.Expression) -> str:
-        is_compound = isinstance(part, s.Condition) and part.operator in ("&", "|", "%in%")
-        return f"[{self.expression(part)}]" if is_compound else self.expression(part)
-
-    def _as_typed(self, expression: s.Expression) -> str:
-        """Write arithmetic as the formula does, with labels in place of the columns."""
-        columns = sources(expression)
-        text = variable_text(_renamed(expression, {c: f"v{i}_" for i, c in enumerate(columns)}))
-        text = text[2:-1] if text.startswith("I(") else text
-        text = text.replace(" - ", f" {MINUS} ").replace(" * ", " × ")
-        placeholders = {f"v{i}_": self.column(column) for i, column in enumerate(columns)}
-        return re.sub(r"v\d+_", lambda found: placeholders.get(found[0], found[0]), text)
-
-    def _label_and_unit(self, name: str) -> tuple[str, str | None]:
-        column = self.columns.get(name)
-        given = self.labels.get(name) or (
-            column.label if column and not self.wording(name) else None
-        )
-        if given and name not in self.labels:
-            given = _in_running_text(given)
-        split = _LABEL_WITH_UNIT.fullmatch(given or name)
-        # The user's own brackets hold a unit; a file's may hold a remark, such as "recoded".
-        has_unit = split and (name in self.labels or is_unit(split["unit"]))
-        if split and has_unit and (given or (column and split["gap"])):
-            return split["label"], split["unit"]
-        return given or _as_words(name), None
-
 
 def merged(several: Sequence[Names]) -> Names:
     """Name the variables of several models. Where they differ, the earlier model's word stands."""
@@ -396,11 +264,6 @@ def merged(several: Sequence[Names]) -> Names:
         units={name: unit for each in later_first for name, unit in each.units.items()},
         cases=several[0].cases if len({each.cases for each in several}) == 1 else Names.cases,
     )
-
-
-def _typeset(label: str) -> str:
-    """Curl an apostrophe, as the report's own are."""
-    return re.sub(r"(?<=[^\W\d])'(?=s\b|t\b)|(?<=[a-z]s)'(?= \w)", "’", label)
 
 
 def product(names: Sequence[str]) -> str:
@@ -435,44 +298,5 @@ def _is_zero_or_one(variable: Variable) -> bool:
     return is_zero_one(variable.values[:, 0])
 
 
-def _in_running_text(label: str) -> str:
-    """Drop the capital that opens a file's label, unless it may begin a name: "Beck Inventory"."""
-    first, _, rest = label.partition(" ")
-    is_sentence_case = first.istitle() and first.isalpha() and not re.search(r"\b[A-Z][a-z]", rest)
-    is_name = len(first) == 1 or PROPER_WORD.fullmatch(first)
-    return label[0].lower() + label[1:] if is_sentence_case and not is_name else label
-
-
-def _as_words(column: str) -> str:
-    """
-    >>> [_as_words(name) for name in ("Price", "debt_to_income", "body_mass_g", "GPA")]
-    ['price', 'debt to income', 'body_mass_g', 'GPA']
-    """
-    words = re.split("[_.]", column)
-    if all(re.fullmatch("[A-Za-z][a-z]{3,}|(?i:age|sex|to|of|in|per)", word) for word in words):
-        return " ".join(word if PROPER_WORD.fullmatch(word) else word.lower() for word in words)
-    return column
-
-
 def _is_present(level: str) -> bool:
-    return _CODE_BEFORE_WORD.sub("", level).casefold() in PRESENT
-
-
-def _power(base: str, exponent: float) -> str:
-    if exponent in _POWERS:
-        return _POWERS[int(exponent)].format(base)
-    return f"{base} to the power {plain(exponent)}"
-
-
-def _renamed(expression: s.Expression, names: Mapping[str, str]) -> s.Expression:
-    inner = tuple(_renamed(operand, names) for operand in operands(expression))
-    match expression:
-        case s.Name(column):
-            return s.Name(names[column])
-        case s.Number() | s.String():
-            return expression
-        case s.Arithmetic():
-            return replace(expression, left=inner[0], right=inner[1])
-        case s.Condition():
-            return replace(expression, operands=inner)
-    return replace(expression, operand=inner[0])
+    return CODE_BEFORE_WORD.sub("", level).casefold() in PRESENT

@@ -8,7 +8,7 @@ from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import is_na, number_text, operands
 from twicefit.reporting.document.text import series
 from twicefit.reporting.style import apa, units
-from twicefit.reporting.style.groups import together
+from twicefit.reporting.style.frames import together
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import the
 

@@ -18,7 +18,7 @@ from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa, units
-from twicefit.reporting.style.groups import Frame, together, wherever
+from twicefit.reporting.style.frames import GroupFrame, together, wherever
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import product, with_unit
 from twicefit.reporting.style.nouns import counted_things, each_level, head, is_plural
@@ -183,7 +183,7 @@ class Voice(OutcomeVoice):
         """Say that something holds in several groups: "in the beef and soy groups"."""
         return wherever(self._frames(groups))
 
-    def _frames(self, groups: Sequence[Setting]) -> list[Frame]:
+    def _frames(self, groups: Sequence[Setting]) -> list[GroupFrame]:
         return [
             self.names.frame(each.predictor.variables[0], str(each.value), again=place > 0)
             for place, each in enumerate(groups)

@@ -7,7 +7,8 @@ import pytest
 
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.model.binding import bind
-from twicefit.reporting.style.groups import Grouping, together, wherever
+from twicefit.reporting.style.frames import together, wherever
+from twicefit.reporting.style.groups import Grouping
 from twicefit.reporting.style.names import Names
 
 
