@@ -22,8 +22,9 @@ from twicefit.formulas.inference.effects import (
 from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, one_sided
 from twicefit.formulas.inference.means import Adjustment, is_balanced
 from twicefit.formulas.inference.predictors import USUAL, Conventions, Predictor, Tangle
+from twicefit.formulas.inference.retests import FollowUp
 from twicefit.formulas.inference.risks import MarginalEffect, marginal_effects
-from twicefit.formulas.inference.sensitivity import NO_NUMBERS, FollowUp, Sensitivity, sensitivity
+from twicefit.formulas.inference.sensitivity import NO_NUMBERS, Sensitivity, sensitivity
 from twicefit.formulas.inference.term_tests import TestType, term_tests
 from twicefit.formulas.inference.topics import Topic, topic_tests, topics_of, without_aliased_terms
 from twicefit.formulas.inference.whole_model import (

@@ -1,7 +1,7 @@
 """Why the errors are not a textbook's, and what the classical ones would have given."""
 
 from twicefit.formulas.fit.answers import Estimate
-from twicefit.formulas.inference.sensitivity import Retest
+from twicefit.formulas.inference.retests import Retest
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa

@@ -11,6 +11,7 @@ from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.covariance import Covariance, CovarianceKind
 from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.inference.effects import is_significant
 
 from .grading import SUGGESTIVE, ChiSquareTest, Grade, chi_square_test, graded
 from .residuals import NEGLIGIBLE, Residuals, inverse_root
@@ -178,7 +179,6 @@ def compare_errors(fit: Inference, robust: Inference) -> RobustErrors:
     if fit.model.has_intercept:
         pairs = pairs[1:]
     before, after = max(pairs, key=lambda pair: _ratio(pair[0].std_error, pair[1].std_error))
-    alpha = 1 - fit.level
     return RobustErrors(
         errors=robust.errors.kind,
         term=before.term,
@@ -189,6 +189,6 @@ def compare_errors(fit: Inference, robust: Inference) -> RobustErrors:
             for a, b in pairs
             if a.p_value is not None
             and b.p_value is not None
-            and (a.p_value < alpha) != (b.p_value < alpha)
+            and is_significant(a, fit.level) != is_significant(b, fit.level)
         ),
     )

@@ -8,7 +8,8 @@ from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.inference.curves import Curve
 from twicefit.formulas.inference.interactions import SimpleTest
 from twicefit.formulas.inference.predictors import Groups, Quantity
-from twicefit.formulas.inference.sensitivity import OMISSIONS, Part, Retest, Sensitivity
+from twicefit.formulas.inference.retests import OMISSIONS, Part, Retest
+from twicefit.formulas.inference.sensitivity import Sensitivity
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import STRETCHES, Variant
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
@@ -96,7 +97,7 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
             sentences.append(sentence(opening, clause))
             opening = None
     sentences += map(sentence, lone_cases(voice, checks))
-    if any(each.analysis == "stretches" and each.change == "lost" for each in checks.changed):
+    if checks.has_unconfirmed:
         sentences.append(
             say(
                 "Newey–West errors are too small when dependence lasts long, so a finding that "

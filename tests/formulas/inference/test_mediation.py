@@ -77,7 +77,7 @@ def test_a_mediator_of_unequal_variance_gets_robust_errors_of_its_own():
         (classical, "mediation_paths", "m -> y"),
     ]:
         assert effects(chosen, key)[term] == effects(like, key)[term]
-    told = "except for the total effect and the paths to m, where unequal variance"
+    told = "except for the total effect and the model of m, where unequal variance"
     assert told in " ".join(str(chosen.apa("method")).split())
     assert "HC3" not in str(classical.apa("method"))
 

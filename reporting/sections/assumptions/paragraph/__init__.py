@@ -7,7 +7,7 @@ analysis that changes a finding. The first is worked out from the other two, so 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from twicefit.reporting.document.blocks import Paragraph
-from twicefit.reporting.document.text import Text, Words, join, series, using
+from twicefit.reporting.document.text import Text, Words, join, say, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.assumptions.phrases import Context
 from twicefit.reporting.sections.results.sensitivity import lone_cases
@@ -82,6 +82,8 @@ def _other_refits(context: Context, raised: Sequence[Concern]) -> list[Text]:
     if not (refits := context.refits):
         return []
     clauses = list(refits.unsettling(but={each.refit for each in raised}))
+    if refits.checks.has_unconfirmed:
+        clauses.append(say("a finding that depends on the Newey–West errors is not established"))
     if context.assessment.errors.kind == "hac":  # They can be smaller than classical ones.
         clauses.append(refits.with_classical_errors(("lost",)))
     return [each + "." for each in (*clauses, *lone_cases(refits.voice, refits.checks)) if each]

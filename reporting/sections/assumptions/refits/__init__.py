@@ -1,0 +1,180 @@
+"""What became of the findings under another analysis. Each clause names the tests it speaks of."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from twicefit.formulas.inference.retests import OMISSIONS, Retest, Shift
+from twicefit.formulas.inference.topics import Topic
+from twicefit.formulas.inference.variants import Variant
+from twicefit.reporting.document.text import Text, Words, join, series, using
+from twicefit.reporting.sections import procedures
+from twicefit.reporting.sections.results import designs
+from twicefit.reporting.sections.results.sensitivity import CHANGES, way_of_retesting
+
+from .clauses import MOST_QUOTED, RetestClauses, listed
+from .indirect import indirect_clauses
+
+
+class RefitOutcomes(RetestClauses):
+    """Chooses which of the retests are told."""
+
+    @property
+    def unsettled_by_omission(self) -> bool:
+        return any(each.analysis in OMISSIONS for each in self._unsettled())
+
+    def _unsettled(self) -> list[Retest]:
+        """List the changes that are told even though no diagnostic calls for their analysis."""
+        checks = self.checks
+        # Some analysis can always be found that wins significance.
+        is_notable = checks.has_notable_row and "flagged" not in checks.analyses
+
+        def is_news(retest: Retest) -> bool:
+            if retest.analysis == "without" and is_notable:
+                return bool(retest.change or self.has_moved(retest))
+            return retest.has_fallen
+
+        return [
+            each
+            for analysis in checks.alternatives
+            for each in checks.retests
+            if each.analysis == analysis and is_news(each) and self._is_of_interest(each.topic)
+        ]
+
+    def unsettling(self, *, but: Collection[Variant | None]) -> Iterator[Text]:
+        """Yield a clause for each further analysis that changes a finding."""
+        # A change is told once for other errors, and once for fewer rows.
+        keyed = [(r, (r.topic, r.change, r.analysis in OMISSIONS)) for r in self._unsettled()]
+        told = {key for each, key in keyed if each.analysis in but}
+        news = [each for each, key in keyed if key not in told]
+        ways = {r.analysis: way_of_retesting(self.voice, self.checks, r.analysis) for r in news}
+        if len(ways) > 1 and len({(r.topic, r.change) for r in news}) == 1 and news[0].change:
+            verb = "was " + CHANGES[str(news[0].change)]
+            each_way = series(
+                (self._marked(f"{ways[r.analysis]} " + self.numbers(r), r.analysis) for r in news),
+                "or",
+            )
+            yield "in sensitivity analyses, " + join([self.name(news[0]), verb, each_way])
+            return
+        for place, (analysis, way) in enumerate(ways.items()):
+            opening = way if place else f"in a sensitivity analysis {way}"
+            yield f"{opening}, " + self.outcome(analysis)
+
+    def with_classical_errors(self, changes: Sequence[Shift] = ("lost", "gained")) -> Text:
+        """Name the tests that another program's usual errors would decide otherwise."""
+        retests = [
+            each
+            for each in (*self.checks.retests, *self.checks.controls)
+            if each.analysis == "classical" and self._is_of_interest(each.topic)
+        ]
+        verbs = {"lost": "would not have been significant", "gained": "would have been significant"}
+        clauses = listed(
+            self.clause(alike, verbs[change], len(alike) <= MOST_QUOTED)
+            for change in changes
+            if (alike := [each for each in retests if each.change == change])
+        )
+        return clauses and "with classical standard errors, " + clauses
+
+    def lone_p(self, analysis: Variant) -> Text:
+        """Give the p of the finding, where there is only one predictor that it can belong to."""
+        own = [each for each in self.checks.retests if each.analysis == analysis]
+        is_alone = len(own) == len(self.voice.findings.predictors) == 1
+        return self.p(own[0].result.p_value) if is_alone else Text()
+
+    def changes_nothing(self, analysis: Variant) -> bool:
+        """Whether every test was repeated, and kept its significance or the lack of it."""
+        checks = self.checks
+        retests = [
+            each
+            for each in (*checks.retests, *checks.pairs, *checks.probes, *checks.controls)
+            if each.analysis == analysis
+        ]
+        is_whole = bool(retests) and all(each.result.p_value is not None for each in retests)
+        has_change = any(each.change for each in retests) or self._model_change(analysis)
+        return is_whole and not (self.mediation or has_change or any(map(self.has_moved, retests)))
+
+    def outcome(self, analysis: Variant) -> Text:
+        """Tell the findings that changed or else those that held, then what else changed."""
+        return self._marked(self._outcome(analysis), analysis)
+
+    def _marked(self, words: Text, analysis: Variant) -> Text:
+        """Have the Method name the refit. Classical errors need no introduction."""
+        if analysis == "classical":
+            return words
+        known = {"hc3": procedures.WITH_HC3, "flagged": procedures.WITHOUT_FLAGGED}
+        way = way_of_retesting(self.voice, self.checks, analysis)
+        if analysis == "without" and not self.checks.omitted_cluster:
+            way += ", as judged by "
+            way += "its effect on the tests" if self.checks.is_pivotal else "Cook’s distance"
+        return using(words, known.get(analysis) or procedures.refit(way))
+
+    def _outcome(self, analysis: Variant) -> Text:
+        checks = self.checks
+        main, controls, parts = (
+            [
+                each
+                for each in retests
+                if each.analysis == analysis and each.result.p_value is not None
+                if self._is_of_interest(each.topic)
+            ]
+            for retests in (checks.retests, checks.controls, (*checks.probes, *checks.pairs))
+        )
+        if self.mediation:  # Its text tells the mediators' paths in full.
+            main, controls = [*main, *controls], []
+        changed = [each for each in main if each.change]
+        mediation = self.mediation if analysis == "flagged" else None
+        if indirect := mediation and indirect_clauses(mediation, self.voice.names):
+            return listed([*indirect, *self.changes(changed)])
+        held = [each for each in main if not each.change]
+        topics, has_focal = {each.topic for each in held}, self.voice.findings.has_focal
+        changed += [each for each in parts if each.topic in topics and each.has_fallen]
+        changed += [each for each in controls if each.change]
+        if len(held) < len(main) or (changed and len(held) > 2):
+            # Of what held, only the study's own question is then worth its words.
+            is_sole = has_focal and len(self.voice.findings.passages) == 1
+            held = [main[0]] if is_sole and not main[0].change else []
+        candidates = main if has_focal else [*main, *controls]
+        move = self.large_move([each for each in candidates if each not in changed], held)
+        news = [*self.changes(changed), self._model_change(analysis)]
+        # "Its coefficient" must follow the finding that it belongs to.
+        news = [move, *news] if len(held) == 1 else [*news, move]
+        same = None if changed else self._all_held(held, controls)
+        return join([same or listed(self.held(held)), listed(news)], ", but ")
+
+    def _model_change(self, analysis: Variant) -> Text:
+        """A lone finding's test is the model's, and a mediation does not report the model's."""
+        if self.mediation or designs.repeats_finding(self.voice):
+            return Text()
+        for each in self.checks.model_changes:
+            if each.analysis == analysis:
+                verb = "became" if each.change == "gained" else "was"
+                state = f"the overall model {verb} {CHANGES[each.change]} "
+                return state + "(" + self.p(each.p_value) + ")"
+        return Text()
+
+    def _is_of_interest(self, topic: Topic) -> bool:
+        """A mediation's text says nothing of its covariates."""
+        if not self.mediation:
+            return True
+        found = self.mediation.decomposition
+        names = {found.predictor.name, *(each.name for each in found.mediators)}
+        return any(each.name in names for each in topic.predictors)
+
+    def _all_held(self, main: Sequence[Retest], controls: Sequence[Retest]) -> Words:
+        """Say it of several tests at once, where naming each would be long."""
+        if len(main) < 2 or self.mediation:
+            return ""
+        topics = [each.topic for each in (*main, *controls)]
+        terms = {term for term in self.voice.findings.model.terms if term.variables}
+        is_whole = {term for topic in topics for term in topic.terms} == terms
+        significant = [r for r in (*main, *controls) if self.voice.is_significant(r.result)]
+        are_alone = all(len(topic.predictors) == 1 for topic in topics)
+        if is_whole and len(significant) == 1 and significant[0] in main and are_alone:
+            only = significant[0]
+            size = None if self.has_moved(only) else self.numbers(only)
+            return join([self.name(only), "remained the only significant one", size])
+        if is_whole and len(significant) > 1:
+            if designs.has_no_coefficient_table(self.voice):
+                return "the same effects were significant"
+            # A table of coefficients tests the terms beneath a product in another way.
+            if are_alone:
+                return "the same predictors were significant"
+        return "none of the main tests changed in significance" if len(main) > 2 else ""
