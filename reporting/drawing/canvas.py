@@ -21,7 +21,7 @@ from twicefit.reporting.document.text import printable
 
 from . import Picture, diagrams, layout, marks, tags
 from .fonts import families_for
-from .layout import GAP, WIDTH, Frame, Key, Sheet
+from .layout import GAP, WIDTH, FramedPanel, Key, Sheet
 from .lettering import LABEL_SIZE, SMALL_SIZE
 
 _DPI = 200
@@ -141,7 +141,7 @@ def _figure(sheet: Sheet) -> Figure:
     return drawn
 
 
-def _letter(axes: Axes, frame: Frame) -> None:
+def _letter(axes: Axes, frame: FramedPanel) -> None:
     axes.set(xlim=frame.x.limits, ylim=frame.y.limits)
     for axis, scale in ((axes.xaxis, frame.x), (axes.yaxis, frame.y)):
         axis.set_minor_locator(NullLocator())
@@ -152,7 +152,9 @@ def _letter(axes: Axes, frame: Frame) -> None:
         axes.set_title(frame.title, fontsize=LABEL_SIZE, pad=frame.under_title)
 
 
-def _fill(axes: Axes, frame: Frame, width: float, height: float) -> dict[str, tuple[Artist, ...]]:
+def _fill(
+    axes: Axes, frame: FramedPanel, width: float, height: float
+) -> dict[str, tuple[Artist, ...]]:
     """Draw the layers, and return the legend's symbols by label."""
     symbols: dict[str, tuple[Artist, ...]] = defaultdict(tuple)
     crowd = sum(len(layer.x) for layer in frame.panel.layers if isinstance(layer, Points))

@@ -37,7 +37,7 @@ class Key:
 
 
 @dataclass(frozen=True)
-class Frame:
+class FramedPanel:
     """A panel and the space that its lettering takes on each side."""
 
     panel: Panel
@@ -65,7 +65,7 @@ class Frame:
 
 @dataclass(frozen=True)
 class Sheet:
-    rows: list[list[Frame]]
+    rows: list[list[FramedPanel]]
     columns: int
     key: Key | None
     """The legend that all the panels share."""
@@ -75,7 +75,7 @@ class Sheet:
         return sum(map(row_height, self.rows)) + (self.key.height if self.key else 0)
 
 
-def row_height(row: list[Frame]) -> float:
+def row_height(row: list[FramedPanel]) -> float:
     return sum(max(getattr(f, side) for f in row) for side in ("top", "height", "bottom"))
 
 
@@ -108,7 +108,7 @@ def pages(plot: Plot) -> Iterator[Sheet]:
     yield page
 
 
-def _parts(frame: Frame) -> list[Panel]:
+def _parts(frame: FramedPanel) -> list[Panel]:
     count = math.ceil(frame.height / max(TALLEST - frame.top - frame.bottom, 200))
     if count == 1 or not frame.panel.y.categories:
         return [frame.panel]
@@ -119,7 +119,7 @@ def _parts(frame: Frame) -> list[Panel]:
     return [replace(frame.panel, y=axis) for axis in axes]
 
 
-def _frame(panel: Panel, columns: int, least_left: float, *, has_key: bool) -> Frame:
+def _frame(panel: Panel, columns: int, least_left: float, *, has_key: bool) -> FramedPanel:
     cell = WIDTH / columns
     height: float = _AXES_HEIGHT[columns]
     y = scale(panel, "y", 0.36 * cell if panel.y.categories else height)
@@ -139,7 +139,7 @@ def _frame(panel: Panel, columns: int, least_left: float, *, has_key: bool) -> F
     bottom = TICK + depth + GAP + lettering.height(x_label, LABEL_SIZE) + GAP
     key = _key(panel, cell - left) if has_key else None
     title = lettering.wrapped(panel.title or "", cell - left - right, LABEL_SIZE, most_lines=3)
-    return Frame(panel, x, y, x_label, y_label, key, left, right, bottom, height, title)
+    return FramedPanel(panel, x, y, x_label, y_label, key, left, right, bottom, height, title)
 
 
 def _key(panel: Panel, room: float) -> Key | None:

@@ -9,7 +9,7 @@ from twicefit.reporting.document.plots import Line, Points, Tags
 from twicefit.reporting.document.text import printable
 
 from . import lettering
-from .layout import Frame
+from .layout import FramedPanel
 
 _NEAR = 3.5
 _COMPASS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
@@ -21,7 +21,7 @@ _OVERHANG = 6
 
 
 def placed(
-    frame: Frame, width: float, height: float
+    frame: FramedPanel, width: float, height: float
 ) -> Iterator[tuple[str, tuple[float, float], tuple[float, float], bool]]:
     """Yield each text, its point, the offset to its centre, and whether it needs a pointer."""
     size = np.array([width, height])
