@@ -43,7 +43,7 @@ def test_the_sentences_of_a_simple_mediation():
     # The numbers are those of tests/formulas/inference/mediation.json, rounded.
     told = text(mediate("basic", label=LABELS, se="classical"))
     for expected in (
-        "Influence was on average higher in the front group than in the inside group, b = 0.477,",
+        "The mean influence was higher in the front group than in the inside group, b = 0.477,",
         "in reaction for the front group versus the inside group.",
         "The indirect effect through influence was positive and significant, b = 0.241,",
         "The direct effect was not statistically significant, b = 0.254, SE = 0.256,",

@@ -140,5 +140,5 @@ def test_balanced_panel_with_a_mean_for_each_cluster_keeps_its_slope():
     # R: sqrt(vcovCL(lm(distance ~ age + Subject, Orthodont), ~Subject, type = "HC1")["age", "age"])
     assert result.tidy()["std_error"][1] == pytest.approx(0.08240464639, rel=1e-8)
     assert result.tidy()["p_value"][2:].isna().all()
-    assert "The model adjusts for subject, which is not tested" in result.apa()
+    assert "The model adjusts for subject without a test" in result.apa()
     assert "Subject" not in result.contents()["apa"]
