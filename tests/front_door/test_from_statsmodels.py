@@ -30,7 +30,7 @@ def test_formula_fit_is_confirmed_and_reported_with_its_factors(penguins):
     assert result.original_fit.correct
     assert result.tidy()["estimate"].tolist() == pytest.approx(theirs.params.tolist())
     assert result.to_dict()["n_dropped"] == 11
-    assert "“female” for sex at nesting" in result.apa("method")
+    assert "for sex at nesting was “female.”" in result.apa("method")
 
 
 @pytest.mark.parametrize("cov_type", ["HC3", "cluster"])
