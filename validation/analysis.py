@@ -33,6 +33,7 @@ from twicefit.formulas.resampling.indirect import (
 )
 from twicefit.validation.crosscheck.checked_fit import CheckedFit
 from twicefit.validation.crosscheck.checked_logistic import AnyCheckedFit, CheckedLogistic
+from twicefit.validation.crosscheck.together import together
 
 from .analysis_options import AnalysisOptions
 from .assumptions import Assessment, assess
@@ -301,11 +302,18 @@ def analyse(
         ask(open_questions(classical, options.table, errors_are_settled=is_settled))
     # The questions come first, since a doubtful code can be why an outcome is separated.
     fit = CheckedLogistic.after(classical) if models[-1].family == "binomial" else classical
+    choose = partial(with_valid_errors, fit, options)
     if preview and fit is classical and not fit.is_perfect:
-        residuals = Residuals(fit)
-        if len(residuals.predictors) <= MOST_PREDICTORS:
-            preview(find_patterns(residuals, (), ordered=options.ordered, legacy=options.legacy))
-    return StagedAnalysis(with_valid_errors(fit, options), models, options)
+        show = partial(_show_patterns, Residuals(fit), options, preview)
+        return StagedAnalysis(together(fit.model, choose, show)[0], models, options)
+    return StagedAnalysis(choose(), models, options)
+
+
+def _show_patterns(
+    residuals: Residuals, options: AnalysisOptions, preview: Callable[[Patterns], None]
+) -> None:
+    if len(residuals.predictors) <= MOST_PREDICTORS:
+        preview(find_patterns(residuals, (), ordered=options.ordered, legacy=options.legacy))
 
 
 def linear_only(fit: AnyCheckedFit) -> CheckedFit:

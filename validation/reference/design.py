@@ -71,9 +71,9 @@ class Design:
             return None
         return Values(self._evaluator.basis(weights.expression)[0].in_unit(Fraction(1)).sqrt())
 
-    def blocks(self, omitted: Integers) -> Iterator[tuple[slice, Wide]]:
-        """Yield the sample, with zeros in place of the omitted rows."""
-        for start in range(0, self.model.sample.n, BLOCK_ROWS):
+    def blocks(self, omitted: Integers, share: slice = slice(None)) -> Iterator[tuple[slice, Wide]]:
+        """Yield the sample, or a share of its blocks, with zeros in place of the omitted rows."""
+        for start in range(0, self.model.sample.n, BLOCK_ROWS)[share]:
             rows = slice(start, start + BLOCK_ROWS)
             block = self.block(rows)
             if len(absent := inside(omitted, rows)):

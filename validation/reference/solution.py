@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -38,6 +39,7 @@ _NO_ROWS = np.empty(0, dtype=np.intp)
 _HARMLESS_CANCELLATION = 256
 _MOST_COLUMNS_WITH_SPARE_DIGITS = 200
 _MOST_ROWS_KEPT = 4 * BLOCK_ROWS
+_MOST_ROWS_ON_ONE_THREAD = 8 * BLOCK_ROWS
 _VARIANCE_CANCELLATION = 1 / tolerances.VANISHING_ERROR
 
 
@@ -55,7 +57,17 @@ class Solution:
 
     @classmethod
     def of(cls, design: Design, omitted: Integers = _NO_ROWS) -> Solution:
-        gram = exact_gram((block for _, block in design.blocks(omitted)), len(design.units))
+        def gram_of(share: slice) -> BigIntegers:
+            return exact_gram(
+                (each for _, each in design.blocks(omitted, share)), len(design.units)
+            )
+
+        if design.model.sample.n <= _MOST_ROWS_ON_ONE_THREAD:
+            gram = gram_of(slice(None))
+        else:  # The sums are exact, so sharing them out changes no digit.
+            with ThreadPoolExecutor(1) as pool:
+                odd = pool.submit(gram_of, slice(1, None, 2))
+                gram = gram_of(slice(0, None, 2)) + odd.result()
         return cls(design, gram, gram.diagonal(), omitted)
 
     def without(self, positions: Integers) -> Solution | None:
