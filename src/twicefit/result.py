@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
+import pyarrow as pa
 
 from twicefit.formulas import resampling
 from twicefit.formulas.common.errors import InputError, nearest
@@ -257,6 +258,8 @@ class Result(Output):
 
     def _draw_ahead(self, patterns: Patterns) -> None:
         figures = diagnostic_figures(patterns, self._problem.models[-1], self._problem.names)
+        # Memory peaks while they draw. The command's pool is malloc, so this covers NumPy's too.
+        pa.default_memory_pool().release_unused()
         workers.draw_ahead([figure.plot for figure in figures])
 
     def _subject(self) -> Subject:

@@ -7,7 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from twicefit.options import Options
+from twicefit.problem import Problem
 from twicefit.validation import reference
+from twicefit.validation.reference.design import Design
 from twicefit.validation.reference.slicing import (
     BLOCK_ROWS,
     GRAM_BITS,
@@ -15,6 +18,7 @@ from twicefit.validation.reference.slicing import (
     accurate_square,
     exact_gram,
 )
+from twicefit.validation.reference.solution import Solution
 from twicefit.validation.reference.values import as_typed
 from twicefit.validation.reference.wide import Wide
 
@@ -35,6 +39,17 @@ def test_gram_matrix_has_no_rounding_error():
 def test_gram_matrix_does_not_overflow_on_ten_million_rows():
     blocks = [Wide(np.ones((1, BLOCK_ROWS)))] * 1300
     assert exact_gram(blocks, 1).item() == 1300 * BLOCK_ROWS * 4**GRAM_BITS
+
+
+def test_a_design_shared_between_threads_counts_every_row_once():
+    """The residual sum of squares is Syy − Sxy² / Sxx, here in whole numbers."""
+    n = 10 * BLOCK_ROWS + 7
+    x, y = np.random.default_rng(7).integers(0, 100, (2, n))
+    (model,) = Problem.of("y ~ x", {"x": x, "y": y}, Options()).models
+    xx, xy, yy = (
+        int(a @ b) - Fraction(int(a.sum()) * int(b.sum()), n) for a, b in [(x, x), (x, y), (y, y)]
+    )
+    assert abs(Solution.of(Design(model)).ss_error - (yy - xy**2 / xx)) < 1e-20
 
 
 def test_accurate_product_survives_cancellation():
