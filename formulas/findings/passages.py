@@ -118,7 +118,7 @@ class Passage:
                     "simple_slopes": [each.flat() for each in probed if isinstance(each, Effect)],
                     "joint_tests": [
                         {**vars(each.test), **flat_settings(each.at)}
-                        for each in probed
+                        for each in (*probed, *detail.simple_interactions)
                         if isinstance(each, SimpleTest)
                     ],
                     "adjusted_means": [mean.flat() for mean in detail.means],

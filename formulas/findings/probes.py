@@ -13,6 +13,7 @@ from twicefit.formulas.inference.interactions import (
     SimpleTest,
     overlap,
     simple_effects,
+    simple_interactions,
     simple_tests,
 )
 from twicefit.formulas.inference.means import adjusted_means
@@ -22,6 +23,7 @@ from twicefit.formulas.inference.topics import Topic
 
 MOST_PROBES = 36
 _MOST_CELLS = 60
+_MOST_LEVELS_IN_WORDS = 4
 
 
 def interaction(
@@ -47,14 +49,21 @@ def interaction(
     roles = _region_roles(focal, moderators[0]) if is_two_way else None
     if topic.absorbed:  # The moderator has no part of its own to tell.
         is_two_way, roles = False, roles if roles and roles[0] is focal else None
+    means = adjusted_means(fit, outcome, factors) if has_cells else ()
+    slices: tuple[SimpleTest, ...] = ()
+    if len(means) == n_cells and len(factors) == 3 and not (topic.omitted or topic.absorbed):
+        inner, outer, first = factors
+        if max(len(inner.levels), len(outer.levels)) <= _MOST_LEVELS_IN_WORDS:
+            slices = simple_interactions(fit, first, inner, outer)
     return Interaction(
         focal=focal,
         moderators=moderators,
         probes=probes,
         effects=effects,
         tests=tests,
+        simple_interactions=slices,
         unestimable=tuple(at for at in probes if at not in reached),
-        means=adjusted_means(fit, outcome, factors) if has_cells else (),
+        means=means,
         reverse=_reverse(fit, outcome, focal, moderators[0]) if is_two_way else None,
         reverse_probes=_reverse_probes(fit, outcome, focal, moderators[0]) if is_two_way else (),
         regions=johnson_neyman(fit, *roles) if roles else (),

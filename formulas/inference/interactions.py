@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.fit.protocols import Inference
-from twicefit.formulas.fit.requests import JointHypothesis
+from twicefit.formulas.fit.requests import Combination, JointHypothesis
 
 from .curves import along_curve
 from .effects import (
@@ -21,6 +22,7 @@ from .effects import (
     fitted_mean,
     named,
     only_effect,
+    point,
 )
 from .predictors import Groups, Quantity, settings_of
 from .regions import Region
@@ -44,6 +46,8 @@ class Interaction:
     effects: tuple[Effect, ...]
     tests: tuple[SimpleTest, ...]
     """In place of the effects, for a focal factor of three or more levels."""
+    simple_interactions: tuple[SimpleTest, ...]
+    """Of three factors: the focal one's with the first moderator, at each level of the second."""
     unestimable: tuple[At, ...]
     means: tuple[Mean, ...]
     """Of the cells, when every predictor is a factor."""
@@ -90,6 +94,30 @@ def _simple_test(fit: Inference, groups: Groups, at: At) -> SimpleTest | None:
     tested = tuple(difference(level, present[0], at).combination for level in present[1:])
     test = fit.joint(JointHypothesis(name=name, tested=tested))
     return SimpleTest(test=test, groups=groups, at=at)
+
+
+def simple_interactions(
+    fit: Inference, one: Groups, other: Groups, third: Groups
+) -> tuple[SimpleTest, ...]:
+    """Test the interaction of two factors at each level of a third. Every cell must have a mean."""
+    (a, *rows), (b, *columns) = settings_of(one), settings_of(other)
+    tests = []
+    for level in settings_of(third):
+        tested = tuple(
+            Combination(
+                name=named(f"{row} × {column}", (level,)),
+                points=tuple(
+                    (point((x, y, level)), Fraction(sign))
+                    for x, y, sign in ((row, column, 1), (row, b, -1), (a, column, -1), (a, b, 1))
+                ),
+            )
+            for row in rows
+            for column in columns
+        )
+        name = named(f"{one.name}:{other.name}", (level,))
+        test = fit.joint(JointHypothesis(name=name, tested=tested))
+        tests.append(SimpleTest(test=test, groups=one, at=(level,)))
+    return tuple(tests)
 
 
 def overlap(parts: Sequence[Groups | Quantity]) -> tuple[float, float] | None:

@@ -16,10 +16,10 @@ _VERDICT = (
     r"|was associated with|(?:higher|lower) (?:for|in) .* than"
 )
 _BANNED = (
-    r"(?i:effects? (of|on)|\b(in|de)creas(e(?! in | of )|es|ed|ing)\b|leads? to|impact|marginally"
-    r"|substantial|\bweak\b|no (relationship|effect)|accept|assumptions? (is|are|was|were) met"
-    r"|\bprove[sdn]\b|(table|figure) (above|below)"
-    r"|main effect(?!s? (was|were) (not )?significant)|\bns\b"
+    r"(?i:(?<!main )effects? (of|on)|\b(in|de)creas(e(?! in | of )|es|ed|ing)\b|leads? to"
+    r"|impact|marginally|substantial|\bweak\b|no (relationship|effect)|accept"
+    r"|assumptions? (is|are|was|were) met|\bprove[sdn]\b|(table|figure) (above|below)"
+    r"|(?<!significant )main effect(?!s? (was|were) (not )?significant)|\bns\b"
     r"|\bnan\b|\binf\b)|[a-z,=] None\b|\d[eE][-+−]?\d"
     r"|\[(?P<end>[^],]+), (?P=end)\]|−0?\.0+(?!\d)|(?<![\w)])-\.?\d|p = [01]?\.000|[{}]"
     r"|\b(?:p|R²|r) [=<>] −?0\."

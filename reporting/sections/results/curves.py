@@ -132,7 +132,7 @@ def _along(voice: Voice, curve: Curve, held: Text) -> Text:
 def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) -> Text:
     places = apa.decimals_for(turn.std_error or quantity.sd / 10, least=0)
     limits = [end for end in (turn.conf_low, turn.conf_high) if end is not None]
-    low, high = quantity.limits
+    (low, high), unit = quantity.limits, voice.names.unit(quantity.name)
     interval = Text()
     # The calendar cannot show a limit that lies millennia beyond the data.
     if (
@@ -143,7 +143,7 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
         ends = [
             apa.date(end)
             if quantity.is_date
-            else apa.ungrouped(apa.nonzero(end, places), low, high)
+            else units.beside(apa.ungrouped(apa.nonzero(end, places), low, high), unit)
             for end in limits
         ]
         interval = apa.interval(ends[0], ends[1], voice.findings.level)

@@ -18,22 +18,32 @@ def flowing(voice: Voice, passages: Sequence[Paragraph]) -> list[Paragraph]:
     for place, (first, *rest) in enumerate(runs):
         text, remaining = _text(runs[place]), _text([p for run in runs[place:] for p in run])
         leaves_stub = _is_stub(current) or _is_stub(remaining)
-        runs_on = bool(current) and (leaves_stub or len(current + text) < _LONG_PARAGRAPH)
+        has_room = len(current + text) < _LONG_PARAGRAPH and not _is_main_effect(voice, first)
+        runs_on = bool(current) and (leaves_stub or has_room)
         arranged += [replace(first, runs_on=runs_on), *rest]
         current = f"{current} {text}" if runs_on else text
     return arranged
 
 
 def _series(voice: Voice, passages: Sequence[Paragraph]) -> list[list[Paragraph]]:
-    """Keep findings of one sentence together, each with the passage that follows it."""
+    """Keep findings of one sentence together, each with the passage that follows it.
+
+    The main effects of a factorial design stay together too.
+    """
     runs: list[list[Paragraph]] = []
     for each in passages:
         last = _text(runs[-1][-1:]) if runs else ""
-        if runs and _is_stub(last) and len(_text([*runs[-1], each])) < _LONG_SERIES:
+        are_alike = runs and all(_is_main_effect(voice, one) for one in (runs[-1][-1], each))
+        if runs and (_is_stub(last) or are_alike) and len(_text([*runs[-1], each])) < _LONG_SERIES:
             runs[-1].append(replace(each, runs_on=True, pronoun=_pronoun(voice, last, each)))
         else:
             runs.append([each])
     return runs
+
+
+def _is_main_effect(voice: Voice, passage: Paragraph) -> bool:
+    topics = (each.topic for top in voice.findings.passages for each in top.lower)
+    return any(t.name == passage.key and t.is_factorial and len(t.parts) == 1 for t in topics)
 
 
 def _pronoun(voice: Voice, last: str, passage: Paragraph) -> tuple[str, str] | None:

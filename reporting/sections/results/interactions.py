@@ -21,6 +21,7 @@ from .simple_differences import simple_differences
 from .single import conditional
 from .tables.effects import probes_table, simple_tests_table, slopes_table
 from .tables.means import means_table
+from .three_way import three_way_sentences
 from .voice import Voice
 
 _MOST_IN_PROSE = 4
@@ -37,7 +38,7 @@ def interaction_passage(
     is_moderation = tells_both_sides(found) and passage is voice.findings.passages[0]
     is_focal = passage.is_asked or (voice.findings.has_focal and not topic.is_factorial)
     if holds or is_focal or is_moderation or not has_lower:
-        sentences.append(probed)
+        sentences += [three_way_sentences(voice, found) if holds else Text(), probed]
         if found.unestimable:
             places = some_of([voice.everywhere(at) for at in found.unestimable], "combination", 3)
             sentences.append("The data give no estimate " + places + ".")
@@ -47,8 +48,13 @@ def interaction_passage(
         sentences.append(regions_sentence(voice, found))
     if not has_lower:
         sentences.append(_reverse(voice, found))
+    if found.means:
+        tables.append(means_table(voice, f"means: {topic.name}", found.means))
+        if passage.is_central and not draws_cells(passage):
+            kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
+            sentences.append(cite(tables[-1].key) + f" gives the {kind} {by_cell(voice, passage)}.")
     if not tells_both_sides(found):
-        sentences.append(lower_tests(voice, passage, found))
+        sentences.append(lower_tests(voice, passage))
     if topic.omitted:
         absent = series((" × ".join(map(voice.predictor, each)) for each in topic.omitted), "or")
         sentences.append(
@@ -58,11 +64,6 @@ def interaction_passage(
                 absent=absent,
             )
         )
-    if found.means:
-        tables.append(means_table(voice, f"means: {topic.name}", found.means))
-        if passage.is_central and not draws_cells(passage):
-            kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
-            sentences.append(cite(tables[-1].key) + f" gives the {kind} {by_cell(voice, passage)}.")
     return sentences, tables
 
 
@@ -186,7 +187,10 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
         see = " (" + join([chosen, "see " + cite(key)], "; ") + ")"
         listed = _listed(voice, found.focal, found.effects, see)
         return join([_trend(voice, passage, found), listed, which]), [table]
-    subject = f"the association between {focal} and {voice.outcome}"
+    subject = f"the association between {the(focal)} and {the(voice.outcome)}"
+    if isinstance(found.focal, Groups):
+        subject = f"the {'comparison' if found.effects else 'test of differences'} "
+        subject += voice.by(found.focal)
     return say(
         "{table} gives {subject} at {values} of {others}.",
         table=cite(key),

@@ -5,8 +5,9 @@ from itertools import groupby
 from math import prod
 
 from twicefit.formulas.findings.passages import Passage
+from twicefit.formulas.inference.effects import At
 from twicefit.formulas.inference.interactions import Interaction
-from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
+from twicefit.formulas.inference.predictors import Setting, settings_of
 from twicefit.reporting.document.text import Text, join, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.nouns import each_level
@@ -17,89 +18,105 @@ from .voice import Voice
 _MOST_TESTS_LISTED = 6
 
 
-def lower_tests(voice: Voice, passage: Passage, found: Interaction) -> Text:
-    """Give the tests of the lower terms that have no passage of their own."""
-    brief = _beneath(voice, passage)
-    significant = [each for each in brief if voice.is_significant(each.test)]
-    idle = [each for each in brief if each not in significant]
-    told = _by_order(voice, significant, "significant")
-    if significant and all(each.is_qualified for each in significant):
-        which = "these results" if len(significant) > 1 else "this result"
-        told[-1] += f"; the interaction qualifies {which}"
-    nulls = _by_order(voice, idle, "not significant")
-    return join(
-        [*map(sentence, told), _directions(voice, significant, found), *map(sentence, nulls)]
-    )
-
-
-def _beneath(voice: Voice, passage: Passage) -> list[Passage]:
-    """A term follows the first significant interaction that qualifies it, else the highest."""
+def lower_tests(voice: Voice, passage: Passage) -> Text:
+    """Give the tests of the lower terms that have no passage of their own, the highest first."""
     top = next(each for each in voice.findings.passages if passage in (each, *each.lower))
-    told = (top, *(each for each in top.lower if each.detail))
-    significant = [each for each in told if voice.is_significant(each.test)]
-
-    def above(lower: Passage) -> Passage:
-        own = set(lower.topic.predictors)
-        return next((each for each in significant if own < set(each.topic.predictors)), top)
-
+    told = [top, *(each for each in top.lower if each.detail and len(each.topic.parts) > 1)]
+    above = [each for each in told if voice.is_significant(each.test)]
     brief = [each for each in top.lower if not each.detail and each.test.p_value is not None]
-    return [each for each in brief if above(each) is passage]
+    own = [each for each in brief if _follows(each, top, above) is passage]
+    is_sliced = (
+        passage in above
+        and isinstance(passage.detail, Interaction)
+        and passage.detail.simple_interactions
+    )
+    sentences = []
+    for order, members in groupby(own, key=lambda each: len(each.topic.parts)):
+        # The same interactions have just been tested at each level of the third factor.
+        alike, opening = list(members), "overall" if is_sliced and order == 2 else None
+        if clear := [each for each in alike if voice.is_significant(each.test)]:
+            caveat = _caveat(voice, clear, above, passage)
+            sentences.append(sentence(opening, _tests(voice, clear, order) + caveat))
+            sentences += [_direction(voice, each, above) for each in clear if order == 1]
+        if idle := [each for each in alike if each not in clear]:
+            sentences.append(sentence(None if clear else opening, _tests(voice, idle, order)))
+    return join(sentences)
 
 
-def _by_order(voice: Voice, passages: Sequence[Passage], verdict: str) -> list[Text]:
-    """Return a clause for the interactions of each order, and then one for the main effects."""
-    alike = groupby(passages, key=lambda each: len(each.topic.parts))
-    return [_tests(voice, list(members), order, verdict) for order, members in alike]
+def _follows(lower: Passage, top: Passage, significant: Sequence[Passage]) -> Passage:
+    """A factorial design goes order by order. Elsewhere a term follows what qualifies it."""
+    if top.topic.is_factorial:
+        higher = [each for each in significant if len(each.topic.parts) > len(lower.topic.parts)]
+        return higher[-1] if higher else top
+    return next(iter(_containing([lower], significant)), top)
 
 
-def _tests(voice: Voice, passages: Sequence[Passage], order: int, verdict: str) -> Text:
+def _containing(lower: Sequence[Passage], above: Sequence[Passage]) -> list[Passage]:
+    return [
+        each
+        for each in above
+        if any(set(low.topic.predictors) < set(each.topic.predictors) for low in lower)
+    ]
+
+
+def _caveat(voice: Voice, clear: Sequence[Passage], above: Sequence[Passage], last: Passage) -> str:
+    if not all(each.is_qualified for each in clear):
+        return ""
+    subject = "the interaction qualifies"
+    if len(qualifying := _containing(clear, above)) > 1:
+        subject = "the interactions qualify"
+    elif qualifying and qualifying[0] is not last:
+        subject = f"{voice.term(qualifying[0].topic)} qualifies"
+    elif (order := len(last.topic.parts)) > 2:
+        subject = f"the {apa.spelled(order)}-way interaction qualifies"
+    return f"; {subject} {'these results' if len(clear) > 1 else 'this result'}"
+
+
+def _tests(voice: Voice, passages: Sequence[Passage], order: int) -> Text:
+    """Word terms of one order and one verdict."""
+    holds = voice.is_significant(passages[0].test)
     statistics = [join([voice.test(p.test), voice.eta_squared(p)], ", ") for p in passages]
     if len(passages) == 1:
         name = voice.term(passages[0].topic)
         subject = f"the main effect of {name}" if order == 1 else name
-        return join([f"{subject} was {verdict}", statistics[0]], ", ")
-    noun = "main effects" if order == 1 else f"{apa.spelled(order)}-way interactions"
-    subject = f"the {noun} were {verdict} "
+        return join([f"{subject} was {'' if holds else 'not '}significant", statistics[0]], ", ")
+    noun, conjunction = "main effect" if order == 1 else "interaction", "and" if holds else "or"
+    subject = f"there were significant {noun}s " if holds else f"there was no significant {noun} "
     if len(passages) > _MOST_TESTS_LISTED:
-        return subject + "for " + some_of([voice.topic(p.topic) for p in passages], "term", 15)
-    preposition = {1: "for ", 2: "between "}.get(order, "among ")
+        names = [voice.topic(each.topic) for each in passages]
+        return subject + "for " + some_of(names, "term", 15, conjunction)
+    preposition = {1: "of ", 2: "between "}.get(order, "among ")
     parts = [
         join([preposition + series(the(voice.slope_name(p)) for p in each.topic.parts), own], ", ")
         for each, own in zip(passages, statistics, strict=True)
     ]
-    return subject + semicolons(parts, "and" if verdict == "significant" else "or")
+    return subject + semicolons(parts, conjunction)
 
 
-def _directions(voice: Voice, significant: Sequence[Passage], found: Interaction) -> Text:
-    """Give each significant main effect of two factors its direction, if no simple effect has."""
-    parts = (found.focal, *found.moderators)
-    if len(parts) != 2 or len(found.means) != prod(len(settings_of(each)) for each in parts):
+def _direction(voice: Voice, main: Passage, above: Sequence[Passage]) -> Text:
+    """Give a factor's main effect its direction, unless its simple effects have given it."""
+    factor = main.topic.parts[0]
+    crossings = [p.detail for p in _containing([main], above) if isinstance(p.detail, Interaction)]
+    if not crossings or any(each.focal is factor and each.effects for each in crossings):
         return Text()
-    factors = [each.topic.parts[0] for each in significant]
-    return join(
-        _direction(voice, found, each)
-        for each in factors
-        if not (each is found.focal and found.effects)
-    )
-
-
-def _direction(voice: Voice, found: Interaction, factor: Groups | Quantity) -> Text:
-    cells: dict[Setting, dict[Setting, float]] = {}
+    found = crossings[0]
+    others = [each for each in (found.focal, *found.moderators) if each is not factor]
+    if len(found.means) != prod(len(settings_of(each)) for each in (factor, *others)):
+        return Text()
+    cells: dict[At, dict[Setting, float]] = {}
     for mean in found.means:
-        own, other = mean.at if mean.at[0].predictor is factor else mean.at[::-1]
-        cells.setdefault(other, {})[own] = mean.row.estimate
+        own = next(each for each in mean.at if each.predictor is factor)
+        cells.setdefault(tuple(s for s in mean.at if s is not own), {})[own] = mean.row.estimate
     totals = {own: sum(row[own] for row in cells.values()) for own in settings_of(factor)}
     high, low = _ends(totals)
     order = f"highest {voice.where(high)} and lowest {voice.where(low, again=True)}"
     if len(totals) == 2:
         order = f"higher {voice.where(high)} than {voice.where(low, again=True)}"
-    across = voice.predictor(next(iter(cells)).predictor)
-    opening = f"averaged over {the(across)}"
-    if all(_ends(row) == (high, low) for row in cells.values()):
-        opening = f"for {each_level(across)}"
-    subjects = {"ratio": "odds were", "percent": "geometric mean was"}
-    subject = subjects.get(voice.findings.outcome.centre_scale, "mean was")
-    return sentence(opening, f"the {subject} {order}")
+    across = [voice.predictor(each) for each in main.topic.crossed or others]
+    opening = f"averaged over {series(map(the, across))}"
+    if len(across) == 1 and all(_ends(row) == (high, low) for row in cells.values()):
+        opening = f"for {each_level(across[0])}"
+    return sentence(opening, f"the {voice.short_centre} {voice.short_was} {order}")
 
 
 def _ends(means: dict[Setting, float]) -> tuple[Setting, Setting]:

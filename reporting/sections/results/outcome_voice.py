@@ -169,6 +169,17 @@ class OutcomeVoice:
         return centres.get(difference.scale, "mean")
 
     @property
+    def short_centre(self) -> str:
+        """Name what a test of groups compares, once the outcome has been named."""
+        centres = {"ratio": "odds", "percent": "geometric mean"}
+        plain = "probability" if self.is_event else "mean"
+        return centres.get(self.findings.outcome.centre_scale, plain)
+
+    @property
+    def short_was(self) -> str:
+        return "were" if self.is_logistic else "was"
+
+    @property
     def was(self) -> str:
         """The verb whose subject is the outcome's `mean`."""
         if self.is_event:

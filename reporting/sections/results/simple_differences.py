@@ -1,29 +1,28 @@
 """Two groups' difference at several values of another predictor. All keep their signs."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.predictors import Groups, Setting
 from twicefit.reporting.document.text import Text, join
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import sentence, the
+from twicefit.reporting.style.prose import semicolons, sentence, the
 
 from .voice import Voice
 
 
 def simple_differences(voice: Voice, effects: Sequence[Effect]) -> Text:
-    """Give one verdict for all if they agree, and else a sentence to each."""
+    """Give one verdict for all if they agree, and else a sentence to each verdict."""
     first, places = effects[0], max(voice.decimals(each.size) for each in effects)
     verdicts = {_verdict(voice, each, again=False) for each in effects}
     if len(verdicts) > 1 or len(effects) == 1:
-        return join(
-            sentence(
-                _place(voice, each.at[0], again=False),
-                _verdict(voice, each, again=each is not first),
-                _statistics(voice, each, places),
+        if isinstance(first.at[0].predictor, Groups):
+            effects = sorted(
+                effects, key=lambda e: (not voice.is_significant(e.row), _way(voice, e))
             )
-            for each in effects
-        )
+        runs = [list(run) for _, run in groupby(effects, key=lambda each: _way(voice, each))]
+        return join(_run(voice, run, places, again=run is not runs[0]) for run in runs)
     moderator = first.at[0].predictor
     values = "level" if isinstance(moderator, Groups) else f"of {apa.spelled(len(effects))} values"
     if isinstance(moderator, Groups) and len(effects) < len(moderator.levels):
@@ -39,6 +38,24 @@ def simple_differences(voice: Voice, effects: Sequence[Effect]) -> Text:
     )
 
 
+def _way(voice: Voice, effect: Effect) -> str:
+    return _verdict(voice, effect, again=True)
+
+
+def _run(voice: Voice, effects: Sequence[Effect], places: int, *, again: bool) -> Text:
+    """Word differences that share a verdict."""
+    first, verdict = effects[0], _verdict(voice, effects[0], again=again)
+    if len(effects) == 1:
+        place = _place(voice, first.at[0], again=False)
+        return sentence(place, verdict, _statistics(voice, first, places))
+    parts = [
+        _place(voice, each.at[0], again=False) + ", " + _statistics(voice, each, places)
+        for each in effects
+    ]
+    conjunction = "and" if voice.is_significant(first.row) else "or"
+    return sentence(f"{verdict} " + semicolons(parts, conjunction))
+
+
 def _place(voice: Voice, at: Setting, *, again: bool) -> str:
     if isinstance(at.predictor, Groups):
         return voice.among(at)
@@ -49,17 +66,16 @@ def _place(voice: Voice, at: Setting, *, again: bool) -> str:
 def _verdict(voice: Voice, effect: Effect, *, again: bool) -> str:
     assert effect.between
     size, (this, that) = effect.size, effect.between
-    short = "odds" if voice.is_logistic else voice.short_mean(size)
-    subject = f"the {short if again else voice.mean(size.scale)}"
+    subject = f"the {voice.short_centre if again else voice.mean(size.scale)}"
     if effect.row.p_value is None:
         return f"{subject} could not be compared {voice.between(this, that)}"
     if voice.is_significant(effect.row):
-        verb = voice.was if voice.is_logistic or not again else "was"
+        verb = voice.short_was if again else voice.was
         direction = "higher" if effect.row.estimate > 0 else "lower"
         clause = f"{subject} {verb} significantly {direction} {voice.where(this)}"
         return clause if again else f"{clause} than {voice.where(that, again=True)}"
     if again:
-        return "the two did not differ significantly"
+        return f"the {'odds' if voice.is_logistic else 'two'} did not differ significantly"
     return f"{subject} did not differ significantly {voice.between(this, that)}"
 
 

@@ -198,9 +198,9 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
     if passage.means and are_observed(passage.means):  # In a balanced design, weights are idle.
         held = Text()
     if holds and not voice.is_significant(effect.row):
-        sentences.append(say("That test gives more weight to cells that are better estimated."))
+        # The term's test gives more weight to larger cells, and the means do not.
         held = voice.held([effect.predictor])
-        sentences.append(sentence(held, conditional(voice, effect)))
+        sentences.append(sentence("however", held, conditional(voice, effect)))
     elif holds and not held and passage.means and all(m.observed_sd for m in passage.means):
         asides = {mean.at[0]: "(" + observed(voice, mean) + ")" for mean in passage.means}
         size = conditional(voice, effect, with_test=False, asides=asides, again=True)

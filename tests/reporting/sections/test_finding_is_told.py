@@ -37,7 +37,7 @@ def test_an_idle_interaction_is_not_probed_and_balanced_means_are_given_once():
 
 def test_curves_are_compared_at_the_doses_that_were_given():
     summary, text, _ = report("datasets/ToothGrowth", "len ~ supp * poly(dose, 2)")
-    assert "When dose was 1, the mean was significantly lower in the VC group" in summary
+    assert "lower in the VC group than in the OJ group when dose was 0.5," in summary
     assert "dose uniquely accounted for 70% of the variance" in summary
     passage = text["supp:poly(dose, 2)"]
     assert "95% CI [−8.51, −1.99], t(54) = −3.23" in passage

@@ -1,0 +1,70 @@
+"""Three crossed factors, told as a two-way design at each level of the third."""
+
+from collections.abc import Sequence
+
+from twicefit.formulas.inference.effects import Effect
+from twicefit.formulas.inference.interactions import Interaction, SimpleTest
+from twicefit.formulas.inference.predictors import settings_of
+from twicefit.reporting.document.text import Text, join, series
+from twicefit.reporting.style.nouns import each_level
+from twicefit.reporting.style.prose import interaction, semicolons, sentence, the
+
+from .voice import Voice
+
+
+def three_way_sentences(voice: Voice, found: Interaction) -> Text:
+    slices = found.simple_interactions
+    if not slices or any(each.test.p_value is None for each in slices):
+        return Text()
+    simple: Sequence[Effect | SimpleTest] = found.effects or found.tests
+    patterns = [
+        sentence(
+            voice.where(each.at[0]),
+            _pattern(voice, found, [one for one in simple if one.at[1] == each.at[0]]),
+        )
+        for each in slices
+    ]
+    return join([_simple_interactions(voice, found), *patterns])
+
+
+def _simple_interactions(voice: Voice, found: Interaction) -> Text:
+    clear: list[Text] = []
+    idle: list[Text] = []
+    for each in found.simple_interactions:
+        own = clear if voice.is_significant(each.test) else idle
+        own.append(join([voice.where(each.at[0]), voice.test(each.test)], ", "))
+    name = interaction([voice.predictor(found.focal), voice.predictor(found.moderators[0])])
+    if not clear:
+        return sentence(f"{name} was not significant " + semicolons(idle, "or"))
+    but = "but not " + semicolons(idle, "or") if idle else None
+    return sentence(f"{name} was significant " + semicolons(clear), but)
+
+
+def _pattern(voice: Voice, found: Interaction, simple: Sequence[Effect | SimpleTest]) -> str:
+    """Say where the focal factor's groups differed. The table has the sizes and tests."""
+    subject, inner = f"the {voice.short_centre}", found.moderators[0]
+    places: dict[str, list[str]] = {}
+    for each in simple:
+        if isinstance(each, Effect) and voice.is_significant(each.row):
+            way = "higher" if each.row.estimate > 0 else "lower"
+            places.setdefault(way, []).append(voice.among(each.at[0]))
+        elif isinstance(each, SimpleTest) and voice.is_significant(each.test):
+            places.setdefault("", []).append(voice.among(each.at[0]))
+    by = f"by {the(voice.predictor(found.focal))}"
+    if not places:
+        which = "either" if len(simple) == 2 else "any"
+        return (
+            f"{subject} did not differ significantly {by} at {which} level of "
+            f"{the(voice.predictor(inner))}"
+        )
+    (way, first), *others = places.items()
+    clause = f"{subject} differed significantly {by}"
+    if way:
+        that, this = settings_of(found.focal)
+        pair = f"{voice.where(this)} than {voice.where(that, again=True)}"
+        clause = f"{subject} {voice.short_was} significantly {way} {pair}"
+    if others:
+        return f"{clause} {series(first)}, but significantly {others[0][0]} {series(others[0][1])}"
+    if len(first) == len(simple):
+        return f"{clause} at {each_level(voice.predictor(inner))}"
+    return f"{clause} only {series(first)}"

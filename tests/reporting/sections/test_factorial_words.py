@@ -1,0 +1,46 @@
+"""A factorial design is told order by order, and a three-way interaction in words."""
+
+from itertools import product
+
+import pandas as pd
+
+import twicefit
+
+LABELS = {
+    **{"a[0]": "controls", "a[1]": "patients", "b[0]": "men", "b[1]": "women"},
+    **{"c[0]": "children", "c[1]": "adults", "a": "group", "b": "sex", "c": "age"},
+}
+
+
+def fitted(mean):
+    """Each cell has its mean − 1, + 0 and + 1, so the error variance is 1, on 16 df."""
+    rows = [(*at, mean(*at) + e) for at in product((0, 1), repeat=3) for e in (-1, 0, 1)]
+    data = pd.DataFrame(rows, columns=["a", "b", "c", "y"])
+    return twicefit.fit("y ~ a * b * c", data, label=LABELS, se="classical")
+
+
+def test_a_three_way_interaction_is_split_by_its_third_factor():
+    told = str(fitted(lambda a, b, c: 6 * a * b * c).apa("a:b:c"))
+    # Among adults the difference in differences is 6, with a variance of 4/3: F = 27.
+    assert (
+        "The interaction between group and sex was significant for adults, F(1, 16) = 27.00, "
+        "p < .001, but not for children, F(1, 16) = 0.00"
+    ) in told
+    assert "For children, the mean did not differ significantly by group at either level" in told
+    assert "significantly higher for patients than for controls only among women." in told
+    assert told.index("Overall, there were significant interactions") < told.index("main effects")
+
+
+def test_main_effects_follow_every_two_way_interaction():
+    result = fitted(lambda a, b, c: 6 * a * b + 6 * b * c)
+    assert "main effect" not in str(result.apa("a:b"))
+    assert "There were significant main effects of group," in str(result.apa("b:c"))
+    assert "the interactions qualify these results" in str(result.apa("b:c"))
+
+
+def test_levels_with_one_verdict_share_a_sentence():
+    rows = [(a, g, 9 * a * (g == "r") + e) for a in (0, 1) for g in "pqr" for e in (-1, 0, 1)]
+    data = pd.DataFrame(rows, columns=["a", "g", "y"])
+    told = str(twicefit.fit("y ~ a * g", data, se="classical").apa("a:g"))
+    assert told.count("did not differ significantly") == 1
+    assert told.index("significantly higher") < told.index("did not differ significantly")
