@@ -1,6 +1,7 @@
 """The whole report on one model, section by section."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from twicefit.reporting.document.arrangement import handed_in, supplements, without_advice
 from twicefit.reporting.document.assembly import procedures_in, walk
@@ -20,7 +21,7 @@ from .hypothesis_tests import test_blocks
 from .mediation import mediation_name, mediation_section, mediation_summary
 from .method.advice import notes_to_author
 from .method.dropped import aliasing
-from .method.section import method_section
+from .method.section import is_stub, method_section
 from .predictions import prediction_blocks
 from .references import references_section
 from .reproduction import agreement_line, cross_check_section, rerun_section
@@ -57,7 +58,7 @@ def compose(subject: Subject, shape: Shape) -> Document:
     described = descriptive_blocks(
         model, analysis.descriptives, names, groups_are_told=is_of_groups
     )
-    results = [*described, *told]
+    results = _opening_with(described, told)
     software = subject.provenance.software
     method = method_section(
         analysis, names, software, procedures_in(without_advice(handed_in(results)))
@@ -87,6 +88,19 @@ def findings_blocks(subject: Subject) -> list[Block]:
     analysis, names = subject.analysis, subject.names
     told = results_blocks(analysis.findings, names)
     return _prose_first([*told, *classical_blocks(analysis, names)])
+
+
+def _opening_with(described: list[Block], told: list[Block]) -> list[Block]:
+    """Let the findings continue a paragraph that would be no more than a line or two."""
+    (opening, *tables), (first, *rest) = described, told
+    if not isinstance(first, Paragraph) or not is_stub(opening):
+        return [*described, *told]
+    run = [replace(first, runs_on=True), *takewhile(_runs_on, rest)]
+    return [opening, *run, *tables, *told[len(run) :]]
+
+
+def _runs_on(block: Block) -> bool:
+    return isinstance(block, Paragraph) and block.runs_on
 
 
 def _prose_first(blocks: list[Block]) -> list[Block]:

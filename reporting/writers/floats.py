@@ -3,10 +3,12 @@
 Neither Word nor WeasyPrint can float a table: one that does not fit leaves the rest of its page
 empty. So heights are estimated here, and each exhibit follows the first paragraph, from its
 citation on, after which there is room for it. A wrong estimate costs only such a gap.
+A few ways of setting the pages are tried, and the plainest that wastes none is taken.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import (
@@ -25,6 +27,7 @@ from .gallery import Gallery
 
 _PAGE_HEIGHTS: dict[Page, int] = {"letter": 648, "a4": 698}
 _SLACK = 10  # For the error of the estimates.
+_SMALL_GAP, _LARGE_GAP = 0.13, 0.3  # Shares of a page.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,28 +50,72 @@ class Metrics:
     """See `tables.on_page`."""
 
 
-def floated(document: Document, gallery: Gallery, metrics: Metrics) -> Document:
+@dataclass(frozen=True, kw_only=True)
+class _Liberties:
+    gap: float = 0
+    """The share of a page that may stay empty so that an exhibit stays by its citation."""
+    may_pass: bool = False
+    """A figure may come before a table that was cited first, and a table before a figure."""
+
+
+_PLAINEST_FIRST = (_Liberties(gap=_SMALL_GAP), _Liberties(), _Liberties(may_pass=True))
+
+
+def floated(
+    document: Document, gallery: Gallery, settings: Sequence[Metrics]
+) -> tuple[Document, Metrics]:
+    """Return the document rearranged, and which of the `settings` to set it in.
+
+    They differ only in leading. A later one is taken where it saves a page or a large gap.
+    """
     if not document.is_manuscript:
-        return document
-    pages = _Pages(document.page, gallery, metrics)
-    pages.add_lines(styled(document.title, "bold"))
-    blocks = [
-        replace(part, blocks=pages.arranged(part)) if isinstance(part, Section) else pages.add(part)
-        for part in document.blocks
+        return document, settings[0]
+    body = cache(partial(_body, document.page, gallery, settings[0]))
+    line_count = cache(tables.line_count)
+    trials = [
+        _Pages(document, metrics, liberties, body, line_count)
+        for metrics in settings
+        for liberties in _PLAINEST_FIRST
     ]
-    return replace(document, blocks=tuple(blocks))
+    best = min(trials, key=lambda each: (each.count, each.large_gaps, each.may_spill))
+    return best.document, best.metrics
+
+
+def _body(page: Page, gallery: Gallery, metrics: Metrics, exhibit: Table | Figure) -> float:
+    if isinstance(exhibit, Figure):
+        pictures = gallery.pictures(exhibit)
+        return sum(tables.LINE_WIDTHS[page] * each.height / each.width for each, _ in pictures)
+    size, parts = tables.on_page(exhibit, page, allowance=metrics.allowance)
+    rows = [n for part in parts for n in tables.lines_by_row(part)]
+    return sum(rows) * size * metrics.row_leading + len(rows) * metrics.around_row
 
 
 class _Pages:
     """Follows the text down the pages."""
 
-    def __init__(self, page: Page, gallery: Gallery, metrics: Metrics) -> None:
-        self.page, self.gallery, self.metrics = page, gallery, metrics
-        self.height, self.width = _PAGE_HEIGHTS[page], tables.LINE_WIDTHS[page]
-        self.used = 0.0
-        self.follows_exhibit = False
+    def __init__(
+        self,
+        document: Document,
+        metrics: Metrics,
+        liberties: _Liberties,
+        body: Callable[[Table | Figure], float],
+        line_count: Callable[[Words, float, float], int],
+    ) -> None:
+        self.metrics, self.liberties = metrics, liberties
+        self.body, self.line_count = body, line_count
+        self.height, self.width = _PAGE_HEIGHTS[document.page], tables.LINE_WIDTHS[document.page]
+        self.count, self.large_gaps, self.used = 1, 0, 0.0
+        self.follows_exhibit = self.may_spill = False
         self.unplaced: list[Table | Figure] = []
         self.cited: set[str | None] = set()
+        self.add_lines(styled(document.title, "bold"))
+        blocks = [
+            replace(part, blocks=self.arranged(part))
+            if isinstance(part, Section)
+            else self.add(part)
+            for part in document.blocks
+        ]
+        self.document = replace(document, blocks=tuple(blocks))
 
     def arranged(self, section: Section) -> tuple[Block, ...]:
         """No exhibit leaves its main section."""
@@ -86,7 +133,7 @@ class _Pages:
 
     def add_lines(self, words: Words, indent: float = 0) -> None:
         size, leading = self.metrics.size, self.metrics.leading
-        count = tables.line_count(words, self.width / size, indent / size)
+        count = self.line_count(words, self.width / size, indent / size)
         if self.follows_exhibit:
             self.used, self.follows_exhibit = self.used + self.metrics.around_exhibit, False
         room = int((self.height - self.used) // leading)
@@ -95,12 +142,21 @@ class _Pages:
             return
         # No page takes just one line of a paragraph.
         kept = min(room, count - 2)
-        self.used = (count - (kept if kept > 1 else 0)) * leading % self.height
+        self._turn()
+        self._advance((count - (kept if kept > 1 else 0)) * leading)
+
+    def _turn(self) -> None:
+        self.count, self.used = self.count + 1, 0
+
+    def _advance(self, height: float) -> None:
+        pages, self.used = divmod(self.used + height, self.height)
+        self.count += int(pages)
 
     def _section(self, section: Section) -> Section:
+        self.may_spill |= section.starts_page and self.used + _SLACK > self.height
         self.used += self.metrics.around_heading
         if section.starts_page or self.used + 3 * self.metrics.leading > self.height:
-            self.used = 0
+            self._turn()
         self.add_lines(section.title)
         blocks: list[Block] = []
         for block in section.blocks:
@@ -115,43 +171,35 @@ class _Pages:
         return replace(section, blocks=tuple(blocks))
 
     def _fitting(self) -> Iterator[Block]:
-        """Yield what has been cited and has room. A figure may pass a table, but not a figure."""
+        """Yield what has been cited and has room, or would leave little of the page empty."""
         firsts = {type(each): each for each in reversed(self.unplaced)}
-        for exhibit in sorted(firsts.values(), key=self.unplaced.index):
-            needed = self._height(exhibit)
+        waiting = sorted(firsts.values(), key=self.unplaced.index)
+        for exhibit in waiting if self.liberties.may_pass else waiting[:1]:
+            needed, room = self._height(exhibit), self.height - self.used
             # One that needs most of a page would wait in vain for the top of one.
-            is_tall = (
-                needed > self.height - 6 * self.metrics.leading and self.used > self.height * 2 / 3
-            )
-            if exhibit.key in self.cited and (
-                self.used + needed + _SLACK <= self.height or is_tall
-            ):
+            is_tall = needed > self.height - 6 * self.metrics.leading
+            gap = _LARGE_GAP if is_tall else self.liberties.gap
+            if exhibit.key in self.cited and (needed + _SLACK <= room or room <= gap * self.height):
                 yield self._place(exhibit)
                 yield from self._fitting()
                 return
 
     def _place(self, exhibit: Table | Figure) -> Block:
         self.unplaced.remove(exhibit)
-        needed = self._height(exhibit)
-        is_pushed = self.used + needed > self.height >= needed
-        self.used = ((0 if is_pushed else self.used) + needed) % self.height
+        needed, room = self._height(exhibit), self.height - self.used
+        if room < needed + _SLACK and needed <= self.height:
+            self.large_gaps += room > _LARGE_GAP * self.height
+            self._turn()
+        self._advance(needed)
         self.follows_exhibit = True
         return exhibit
 
     def _height(self, exhibit: Table | Figure) -> float:
         metrics = self.metrics
-        title = 1 + tables.line_count(exhibit.title, self.width / metrics.size)
+        title = 1 + self.line_count(exhibit.title, self.width / metrics.size, 0)
         notes = sum(
             metrics.above_note
-            + metrics.note_leading * tables.line_count(note, self.width / metrics.note_size)
+            + metrics.note_leading * self.line_count(note, self.width / metrics.note_size, 0)
             for note in wording.notes(exhibit)
         )
-        return metrics.around_exhibit + title * metrics.leading + self._body(exhibit) + notes
-
-    def _body(self, exhibit: Table | Figure) -> float:
-        if isinstance(exhibit, Figure):
-            pictures = self.gallery.pictures(exhibit)
-            return sum(self.width * each.height / each.width for each, _ in pictures)
-        size, parts = tables.on_page(exhibit, self.page, allowance=self.metrics.allowance)
-        rows: Sequence[int] = [n for part in parts for n in tables.lines_by_row(part)]
-        return sum(rows) * size * self.metrics.row_leading + len(rows) * self.metrics.around_row
+        return metrics.around_exhibit + title * metrics.leading + self.body(exhibit) + notes

@@ -7,6 +7,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,7 @@ _METRICS = Metrics(
     row_leading=1.25,
     around_row=3.5,
 )
+_SETTINGS = [replace(_METRICS, leading=each) for each in (_METRICS.leading, 15.1, 14.1)]
 _INSTALL_LINES = {
     "Darwin": "brew install pango\n"
     '  export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib:$DYLD_FALLBACK_LIBRARY_PATH"',
@@ -57,20 +59,24 @@ _INSTALL_LINES = {
 
 
 def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
-    document = floated(document, gallery, _METRICS)
-    pdf, missing = _typeset(document, gallery, path)
+    document, metrics = floated(document, gallery, _SETTINGS)
+    pdf, missing = _typeset(document, gallery, path, metrics)
     if missing:  # They would be blanks, and levels could not be told apart.
         gallery.missing |= missing
         codes = {ord(character): f"<U+{ord(character):04X}>" for character in "".join(missing)}
-        pdf, _ = _typeset(reworded(document, lambda text: text.translate(codes)), gallery, path)
+        spelled = reworded(document, lambda text: text.translate(codes))
+        pdf, _ = _typeset(spelled, gallery, path, metrics)
     return {path: pdf}
 
 
-def _typeset(document: Document, gallery: Gallery, path: Path) -> tuple[bytes, set[str]]:
+def _typeset(
+    document: Document, gallery: Gallery, path: Path, metrics: Metrics
+) -> tuple[bytes, set[str]]:
     """Return the PDF, and the characters for which there was no font."""
     weasyprint, missing = _weasyprint(), set()
     fetcher = weasyprint.URLFetcher(allowed_protocols=["data"])
-    style = f"<style>{html.asset('apa.css')}{html.asset('print.css')}</style>"
+    leading = f"main.manuscript {{ line-height: {metrics.leading / metrics.size:.4f}; }}"
+    style = f"<style>{html.asset('apa.css')}{html.asset('print.css')}{leading}</style>"
     with _logged() as records:
         fonts = _fonts(weasyprint, fetcher)
         try:

@@ -18,6 +18,7 @@ GAP = 0.8  # Ems between columns.
 INDENT = 1.0
 FONT_SIZES = (11, 10, 9)
 _LEAST_ALLOWANCE = 1.04  # With the gap, it keeps numbers whole in a wider font.
+_FAIR_ALLOWANCE = 1.1  # More is not worth smaller type.
 _NARROWEST_LABEL, _NARROWEST_PROSE = 9, 13  # Ems to which they may wrap.
 _LONGEST_NUMBER = 32
 _MOST_LINES_ON_A_PAGE = 36  # With the title, the headings and a note of several lines.
@@ -129,7 +130,7 @@ def on_page(
     least, most = _least(measured), sum(column.most for column in measured)
     is_tight = least * small <= line < least * min(allowance, _LEAST_ALLOWANCE) * middle
     size = small if is_tight else middle
-    if most * large <= line and least * allowance * large <= line:
+    if most * large <= line and least * min(allowance, _FAIR_ALLOWANCE) * large <= line:
         size = large
     room = line / size
     parts = []

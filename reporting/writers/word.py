@@ -69,7 +69,7 @@ _READ_BY_CHECKERS = re.compile(r"(\b[ptFrzQ]|χ²)(\(.*\))? [<=>]")
 
 
 def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
-    document = floated(document, gallery, _METRICS)
+    document, _ = floated(document, gallery, [_METRICS])
     word = blank(
         printable(str(document.title)), document.page, is_manuscript=document.is_manuscript
     )

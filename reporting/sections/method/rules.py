@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from twicefit.formulas.language import syntax as s
@@ -16,7 +17,7 @@ _RELATIONS = {
     "==": "{}",
     "!=": "not {}",
     "<": "below {}",
-    "<=": "{} or less",
+    "<=": "at most {}",
     ">": "above {}",
     ">=": "at least {}",
 }
@@ -39,14 +40,12 @@ def rule_words(expression: s.Expression, names: Names) -> str:
         case s.Condition("!", (s.IsMissing(operand),)):
             return f"{_is(operand, names)} recorded"
         case s.Condition("&" | "|" as operator, parts):
-            word = " and " if operator == "&" else " or "
-            return word.join(_enclosed(part, operator, names) for part in parts)
+            return _joined(operator, parts, names)
         case s.Condition("!", (s.Condition("%in%", (first, *members)),)):
             listed = series([_value(first, member, names) for member in members], "or")
             return f"{_is(first, names)} not {listed}"
         case s.Condition(operator, (left, right)) if operator in _RELATIONS:
-            relation = _RELATIONS[operator].format(_value(left, right, names, operator))
-            return f"{_is(left, names)} {relation}"
+            return f"{_is(left, names)} {_relation(operator, left, right, names)}"
         case s.Condition("%in%", (first, *members)):
             listed = series([_value(first, member, names) for member in members], "or")
             return f"{_is(first, names)} {listed}"
@@ -71,6 +70,25 @@ def rule_words(expression: s.Expression, names: Names) -> str:
 def _is(subject: s.Expression, names: Names) -> str:
     words = rule_words(subject, names)
     return f"{words} {units.was(words) if isinstance(subject, s.Name) else 'was'}"
+
+
+def _relation(operator: str, left: s.Expression, right: s.Expression, names: Names) -> str:
+    return _RELATIONS[operator].format(_value(left, right, names, operator))
+
+
+def _joined(operator: str, parts: Sequence[s.Expression], names: Names) -> str:
+    """Name a subject once for its comparisons: "age was below 18 or above 40"."""
+    clauses, subject = [], None
+    for part in parts:
+        match part:
+            case s.Condition(relation, (left, right)) if relation in _RELATIONS:
+                opening = "" if left == subject else f"{_is(left, names)} "
+                clauses.append(opening + _relation(relation, left, right, names))
+                subject = left
+            case _:
+                clauses.append(_enclosed(part, operator, names))
+                subject = None
+    return (" and " if operator == "&" else " or ").join(clauses)
 
 
 def _code(value: s.Number | s.String) -> str:
@@ -104,18 +122,27 @@ def aim_words(condition: s.Expression, names: Names) -> str | None:
 
 
 def opposite_words(condition: s.Expression, names: Names) -> str | None:
-    """Word the failure of a simple condition.
+    """Word the failure of a condition.
 
     >>> opposite_words(s.Condition(">=", (s.Name("age"), s.Number(18))), Names())
     'age was below 18'
     """
+    opposite = _negated(condition)
+    return rule_words(opposite, names) if opposite else None
+
+
+def _negated(condition: s.Expression) -> s.Expression | None:
     match condition:
         case s.Condition("!", (s.Condition() | s.IsMissing() as inner,)):
-            return rule_words(inner, names)
+            return inner
         case s.Condition("%in%") | s.IsMissing():
-            return rule_words(s.Condition("!", (condition,)), names)
+            return s.Condition("!", (condition,))
+        case s.Condition("&" | "|" as operator, parts):
+            opposites = tuple(filter(None, map(_negated, parts)))
+            is_whole = len(opposites) == len(parts)
+            return s.Condition("|" if operator == "&" else "&", opposites) if is_whole else None
         case s.Condition(operator, parts) if operator in _OPPOSITES:
-            return rule_words(s.Condition(_OPPOSITES[operator], parts), names)
+            return s.Condition(_OPPOSITES[operator], parts)
     return None
 
 

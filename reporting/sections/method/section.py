@@ -57,6 +57,10 @@ def method_section(
     return Section("Data Analysis", without_stubs(blocks), key="method")
 
 
+def is_stub(block: Block) -> bool:
+    return isinstance(block, Paragraph) and len(unmarked(str(block.text))) < _SHORTEST_PARAGRAPH
+
+
 def without_stubs(blocks: Iterable[Block]) -> tuple[Block, ...]:
     """Run paragraphs on where one of the two would be too short to stand alone."""
     arranged: list[Block] = []

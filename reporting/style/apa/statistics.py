@@ -1,6 +1,8 @@
 """Statistics beside their symbols: "t(116) = −4.31, p < .001"."""
 
 import math
+import re
+from dataclasses import replace
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.reporting.document.text import Text, Words, join, say, styled
@@ -8,6 +10,9 @@ from twicefit.reporting.style.marks import marked, unmarked
 
 from .decimals import estimate_decimals
 from .numbers import MINUS, alpha_of, fixed, level_percent, nonzero, p_value
+
+_QUALIFIER = re.compile(r"(?:[A-Za-z][A-Za-z–-]{3,} )+(?![=<>])")
+"""Words such as "robust" before a symbol. Bound to it, they would leave lines short."""
 
 
 def stat(symbol: Words, shown: str) -> Text:
@@ -18,7 +23,12 @@ def stat(symbol: Words, shown: str) -> Text:
     """
     relation = " " if shown.startswith(("<", ">")) else " = "
     name = symbol if isinstance(symbol, Text) else say(symbol)
-    return styled(name + relation + shown, "nobreak")
+    first, *rest = (name + relation + shown).spans
+    lead = match[0] if (match := _QUALIFIER.match(first.text)) and not first.styles else ""
+    if not lead:
+        return styled(Text((first, *rest)), "nobreak")
+    bound = Text((replace(first, text=first.text.removeprefix(lead)), *rest))
+    return Text((replace(first, text=lead),)) + styled(bound, "nobreak")
 
 
 def brackets(low: str, high: str) -> Text:

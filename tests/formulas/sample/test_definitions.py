@@ -82,7 +82,7 @@ def test_conditions_are_counted_in_order_and_told_with_their_reasons():
     assert " ".join(str(result.apa("cases")).split()) == (
         "Of 10 people, one (10.0%) was excluded for being retired, and "
         "two (20.0%) were excluded for missing data on age. Next, none was excluded because "
-        "y was 0 or less. After that, one (10.0%) was excluded (pilot)"
+        "y was at most 0. After that, one (10.0%) was excluded (pilot)"
         ". Finally, one (10.0%) was excluded for missing data on b, "
         "leaving N = 5."
     )
@@ -247,3 +247,16 @@ def test_a_new_column_needs_a_name():
 def test_a_decimal_comma_in_a_condition_is_named():
     with pytest.raises(InputError, match="Write a number as 2"):
         prepare(["x"], where=["x > 2,5"])
+
+
+@pytest.mark.parametrize(
+    ("condition", "grounds"),
+    [  # By De Morgan's laws.
+        ("y >= 2 & y <= 9", "y was below 2 or above 9"),
+        ("y < 4 | y > 5", "y was at least 4 and at most 5"),
+        ("y > 1 & !is.na(b)", "y was at most 1 or b was missing"),
+    ],
+)
+def test_a_compound_criterion_is_told_by_how_it_failed(condition, grounds):
+    result = twicefit.fit("y ~ b", ROWS, where=[condition])
+    assert f"excluded because {grounds}" in " ".join(str(result.apa("cases")).split())

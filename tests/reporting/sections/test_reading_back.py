@@ -82,7 +82,7 @@ def test_prose_on_twenty_predictors_stays_short():
 def test_findings_follow_the_model_sentence_at_once():
     results = next(each for each in fitted("ais").document.blocks if each.key == "results")
     keys = [block.key for block in results.blocks if block.key != "fragile"]
-    assert keys[2:7] == ["model", "lbm", "sex", "coefficients", "finding"]
+    assert keys[1:7] == ["model", "lbm", "descriptives", "sex", "coefficients", "finding"]
 
 
 def planted(name, old, new):

@@ -32,7 +32,7 @@ def test_text_passes_a_table_that_has_no_room(tmp_path, before):
     require_pango()
     blocks = [*[PROSE] * before, Paragraph(cite("big")), table("big", 20), *[PROSE] * 12]
     first, second, *_ = pypdf.PdfReader(written(tmp_path / "paper.pdf", *blocks)).pages
-    assert len(first.extract_text().splitlines()) >= 38  # Of the 40 that a page holds.
+    assert len(first.extract_text().splitlines()) >= 35  # Of the 40 that a page holds.
     assert second.extract_text().count("big row") == 20
 
 
@@ -49,3 +49,29 @@ def test_word_binds_statistics_but_those_that_statcheck_reads(tmp_path):
     text = join((apa.stat(*pair) for pair in pairs), ", ")
     last = docx.Document(written(tmp_path / "p.docx", Paragraph(text))).paragraphs[-1]
     assert last.text == "SE\xa0=\xa00.39, t(28) = 2.20, χ²(1) = 4.00, p < .001"
+
+
+def test_a_pdf_is_set_tighter_only_to_save_a_page(tmp_path):
+    require_pango()
+
+    def lines_by_page(paragraphs):
+        pages = pypdf.PdfReader(
+            written(tmp_path / f"{paragraphs}.pdf", *[PROSE] * paragraphs)
+        ).pages
+        return [len(page.extract_text().splitlines()) for page in pages]
+
+    # 648 pt hold 40 lines of 16.1 pt, and the page's number is one more.
+    (tight,), (usual, _) = lines_by_page(13), lines_by_page(20)
+    assert usual <= 41 < tight
+
+
+def test_a_table_that_would_leave_a_small_gap_stays_by_its_citation(tmp_path):
+    blocks = [*[PROSE] * 6, Paragraph(cite("big")), table("big", 10), Paragraph("Next.")]
+    texts = [each.text for each in docx.Document(written(tmp_path / "p.docx", *blocks)).paragraphs]
+    assert texts.index("Table 1") < texts.index("Next.")
+
+
+def test_a_line_may_end_after_the_words_before_a_symbol(tmp_path):
+    text = Paragraph(apa.stat("adjusted *R*²", ".43"))
+    last = docx.Document(written(tmp_path / "p.docx", text)).paragraphs[-1]
+    assert last.text == "adjusted R²\xa0=\xa0.43"

@@ -16,10 +16,10 @@ from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.sections.results.keys import wordings
 from twicefit.reporting.sections.results.logistic import table_note
 from twicefit.reporting.sections.results.model import (
-    change_statistics,
     overall_test,
     r_squared,
     step_decimals,
+    step_test,
 )
 from twicefit.reporting.sections.results.titles import model_name
 from twicefit.reporting.sections.results.voice import Voice
@@ -183,7 +183,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
         parts.append(table_note(voice))
     elif len(findings.steps) > 1:
         for number, step in enumerate(findings.steps, 1):
-            change = change_statistics(voice, step) if number > 1 else None
+            change = voice.test(step_test(step), "Δ") if number > 1 else None
             if tests := join([overall_test(voice, step), change], "; "):
                 parts.append(f"Step {number}: " + tests + ".")
         if voice.absorbed:
