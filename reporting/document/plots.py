@@ -97,6 +97,8 @@ class Axis:
     limits: tuple[float, float] | None = None
     is_date: bool = False
     """The values are days since 1970-01-01."""
+    is_whole: bool = False
+    """The variable takes only whole numbers, so no tick may stand between them."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

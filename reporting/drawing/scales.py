@@ -61,7 +61,8 @@ def scale(panel: Panel, side: Literal["x", "y"], room: float) -> AxisScale:
     if axis.is_date:
         return AxisScale(limits, *_dates(low, high, room))
     heights = [layer.heights for layer in panel.layers if isinstance(layer, Bars)]
-    whole = side == "y" and bool(heights) and high > 1 and not any((h % 1).any() for h in heights)
+    has_counts = bool(heights) and high > 1 and not any((h % 1).any() for h in heights)
+    whole = axis.is_whole or (side == "y" and has_counts)
     # A year has no unit, and is seldom an outcome.
     is_of_years = (
         "(" not in axis.label

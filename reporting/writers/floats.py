@@ -54,11 +54,18 @@ class Metrics:
 class _Liberties:
     gap: float = 0
     """The share of a page that may stay empty so that an exhibit stays by its citation."""
+    may_stray: bool = True
+    """An exhibit may come under a later subheading than its citation."""
     may_pass: bool = False
     """A figure may come before a table that was cited first, and a table before a figure."""
 
 
-_PLAINEST_FIRST = (_Liberties(gap=_SMALL_GAP), _Liberties(), _Liberties(may_pass=True))
+_PLAINEST_FIRST = (
+    _Liberties(gap=_SMALL_GAP, may_stray=False),
+    _Liberties(gap=_SMALL_GAP),
+    _Liberties(),
+    _Liberties(may_pass=True),
+)
 
 
 def floated(
@@ -120,10 +127,12 @@ class _Pages:
     def arranged(self, section: Section) -> tuple[Block, ...]:
         """No exhibit leaves its main section."""
         self.unplaced = [each for each in walk(section.blocks) if isinstance(each, Table | Figure)]
-        blocks = list(self._section(section).blocks)
-        while self.unplaced:
-            blocks += list(self._fitting()) or [self._place(self.unplaced[0])]
-        return tuple(blocks)
+        return (*self._section(section).blocks, *self._waiting())
+
+    def _waiting(self) -> Iterator[Block]:
+        """Yield all that has been cited, whatever gaps that leaves."""
+        while self.unplaced and self.unplaced[0].key in self.cited:
+            yield from list(self._fitting()) or [self._place(self.unplaced[0])]
 
     def add(self, block: Block) -> Block:
         if isinstance(block, Paragraph):
@@ -160,6 +169,8 @@ class _Pages:
         self.add_lines(section.title)
         blocks: list[Block] = []
         for block in section.blocks:
+            if isinstance(block, Section) and not self.liberties.may_stray:
+                blocks += self._waiting()
             if isinstance(block, Table | Figure):
                 self.cited.add(block.key)
             else:

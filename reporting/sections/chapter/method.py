@@ -5,7 +5,12 @@ from dataclasses import replace
 
 from twicefit.reporting.document.blocks import Paragraph, Section
 from twicefit.reporting.document.text import Procedure, Text, Words, as_text, join, say, series
-from twicefit.reporting.sections.method.cases import NO_OUTLIERS, cases_text, selection_text
+from twicefit.reporting.sections.method.cases import (
+    NO_OUTLIERS,
+    cases_text,
+    gap_words,
+    selection_text,
+)
 from twicefit.reporting.sections.method.inference import (
     alpha,
     cluster_sizes,
@@ -112,7 +117,7 @@ def _sample(models: Sequence[StudyModel], names: Names) -> Text:
     has_weightless = any(each.model.sample.n_zero_weight for each in models)
     return join(
         [
-            selected or f"The data held {apa.count(sample.n_read)} {names.cases}.",
+            selected or f"The sample comprised {apa.count(sample.n_read)} {names.cases}.",
             _missing(missing, names),
             say(
                 "Each model used the {cases} with complete data on its own variables{weight}: "
@@ -131,7 +136,7 @@ def _sample(models: Sequence[StudyModel], names: Names) -> Text:
 
 def _missing(counts: dict[str, int], names: Names) -> Text:
     ranked = sorted(counts.items(), key=lambda item: -item[1])
-    listed = [f"{names.column(name)} ({apa.count(n)})" for name, n in ranked]
+    listed = [gap_words(name, n, names) for name, n in ranked]
     return sentence("values were missing for " + series(listed)) if listed else Text()
 
 

@@ -51,7 +51,7 @@ def _data_set(
 ) -> Iterator[Block]:
     """Lead with the table by group. Unless every model is about those groups, add correlations."""
     plain = _note(overview, models, names)
-    note = join([plain, _pairwise(overview)])
+    note = join([plain, _pairwise(overview, names)])
     tables = [replace(t, title=t.title + scope) for t in overview_tables(overview, names, note)]
     split = by_group_table(overview, overview.by_group, names, plain)
     if not split:
@@ -84,12 +84,16 @@ def _note(overview: Pooled, models: Sequence[StudyModel], names: Names) -> Text:
     return join(parts)
 
 
-def _pairwise(overview: Pooled) -> Text:
+def _pairwise(overview: Pooled, names: Names) -> Text:
     sizes = sorted({test.n for test in overview.correlations.values()})
     if overview.is_complete or not sizes:
         return Text()
     span = " to ".join(dict.fromkeys(map(apa.count, (sizes[0], sizes[-1]))))
-    return say("Correlations are pairwise ({n}).", n=apa.stat("*n*", span))
+    return say(
+        "Each correlation uses the {cases} with both values ({n}).",
+        cases=names.cases,
+        n=apa.stat("*n*", span),
+    )
 
 
 def model_sections(

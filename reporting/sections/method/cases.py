@@ -122,16 +122,17 @@ def _share(count: int, total: int) -> str:
     return f"{apa.spelled(count)} ({apa.percent(count / total)}) {'was' if count == 1 else 'were'}"
 
 
+def gap_words(column: str, count: int, names: Names) -> Text:
+    return f"{the(names.column(column))} (" + apa.stat("*n*", apa.count(count)) + ")"
+
+
 def _gaps(model: Model, names: Names) -> Text:
     missing = model.sample.missing
     if set(missing.values()) == {model.sample.n_missing}:  # The same rows lack them all.
         return some_of([the(names.column(name)) for name in missing], "variable", _MOST_NAMED)
     overlap = sum(missing.values()) - model.sample.n_missing
     ranked = sorted(missing.items(), key=lambda item: -item[1])
-    gaps = [
-        f"{the(names.column(name))} (" + apa.stat("*n*", apa.count(count)) + ")"
-        for name, count in ranked
-    ]
+    gaps = [gap_words(name, count, names) for name, count in ranked]
     if not overlap:
         return some_of(gaps, "variable", _MOST_NAMED, "or")
     if len(gaps) == 2:

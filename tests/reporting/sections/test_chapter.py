@@ -101,7 +101,8 @@ def test_the_paper_is_the_same_without_the_rest(study, tmp_path):
 def test_the_sample_is_told_once_with_each_model_s_size(study):
     # Seven lack sleep, and four mood, of whom two lack both.
     assert study.apa("cases") == (
-        "The data held 90 nurses. Values were missing for sleep (7) and mood (4). Each model used "
+        "The sample comprised 90 nurses. Values were missing for sleep (n = 7) and mood (n = 4). "
+        "Each model used "
         "the nurses with complete data on its own variables: N = 83 for H1 and H2, N = 81 for "
         "Model 3, and N = 86 for Model 4. No outliers were removed."
     )

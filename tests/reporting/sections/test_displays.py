@@ -7,6 +7,7 @@ import twicefit
 from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import Figure
 from twicefit.reporting.document.plots import Line, Points
+from twicefit.reporting.drawing.scales import scale
 
 
 def paper(data, formula, **options):
@@ -120,3 +121,21 @@ def test_probabilities_are_drawn_and_cited_as_such():
     # R: with(carData::TitanicSurvival, table(sex, survived))
     assert panel.layers[0].estimates == pytest.approx([100 * 339 / 466, 100 * 161 / 843])
     assert "Figure 1 shows the probabilities." in result.apa()
+
+
+@pytest.mark.parametrize(("step", "labels"), [(1, ["0", "1", "2", "3"]), (0.75, None)])
+def test_a_count_has_no_tick_between_its_values(step, labels):
+    x = np.arange(120) % 4 * step
+    y = x + np.random.default_rng(1).normal(size=120)
+    (panel,) = figure_of(paper({"x": x, "y": y}, "y ~ x", as_is=True)).plot.panels
+    shown = scale(panel, "x", 400).labels
+    assert shown == labels if labels else "0.5" in shown
+
+
+def test_ratings_are_spread_out_beside_a_fine_predictor():
+    x = np.linspace(0, 1, 200)
+    y = np.rint(1 + 3 * x + np.random.default_rng(1).uniform(size=200))
+    figure = figure_of(paper({"x": x, "y": y}, "y ~ x", as_is=True))
+    assert cases_of(figure).x == pytest.approx(x)
+    assert 0 < np.abs(cases_of(figure).y - y).max() <= 0.1
+    assert "jittered" in str(figure.note)

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from twicefit.formulas.inference.predictors import Groups, Quantity
 from twicefit.formulas.inference.traces import Trace
-from twicefit.reporting.document.plots import (
-    Axis,
-)
+from twicefit.reporting.document.plots import Axis
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import axis_label

@@ -9,14 +9,7 @@ from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.findings.views import View
 from twicefit.formulas.inference.predictors import Groups, Quantity
 from twicefit.formulas.inference.traces import Trace
-from twicefit.reporting.document.plots import (
-    Axis,
-    Band,
-    Layer,
-    Line,
-    Panel,
-    Points,
-)
+from twicefit.reporting.document.plots import Axis, Band, Layer, Line, Panel, Points
 from twicefit.reporting.document.text import series
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
@@ -25,6 +18,7 @@ from .axes import DODGE, axis_name, dodge, legend_title, outcome_axis, series_la
 from .framing import hides_bands
 
 _MOST_TIED_VALUES = 40
+_MOST_STRIPES = 11
 _CASES_PER_TIED_VALUE = 8
 _JITTER = 0.2
 _GREY_SERIES = 6
@@ -75,25 +69,34 @@ def lines_note(voice: Voice, view: View, panels: Sequence[Panel], jitter: _Steps
     return f"{note}. Points are {points}{offset}."
 
 
-def _step(values: Floats) -> float:
+def _step(values: Floats, most: int = _MOST_TIED_VALUES) -> float:
     """Return the distance between values that are so few that cases hide each other, or else 0."""
+    if len(np.unique(values[:1000])) > most:  # This spares sorting them all.
+        return 0.0
     distinct = np.unique(values)
-    is_crowded = 1 < len(distinct) <= min(_MOST_TIED_VALUES, len(values) / _CASES_PER_TIED_VALUE)
+    is_crowded = 1 < len(distinct) <= min(most, len(values) / _CASES_PER_TIED_VALUE)
     return float(np.median(np.diff(distinct))) if is_crowded else 0.0
 
 
 def jitter_steps(view: View) -> _Steps:
-    """Return the steps of the two axes, if the horizontal one has few values, as ratings do."""
+    """Return the step of each axis that has few values, as ratings do."""
     if not (cases := [trace.cases for trace in view.traces if trace.cases]):
         return 0.0, 0.0
-    across = _step(np.concatenate([x for x, _ in cases]))
-    return across, across and _step(np.concatenate([y for _, y in cases]))
+    across, up = (np.concatenate(each) for each in zip(*cases, strict=True))
+    sideways = _step(across)
+    return sideways, _step(up, _MOST_TIED_VALUES if sideways else _MOST_STRIPES)
+
+
+def _is_whole(along: Quantity) -> bool:
+    """Over a wide range the ticks are whole in any case, and the values need not be read."""
+    low, high = along.limits
+    return high - low < _MOST_TIED_VALUES and not (along.values % 1).any()
 
 
 def _jittered(points: Points, steps: _Steps, place: int, n_groups: int) -> Points:
     """Spread tied cases out, each group in its own `place` beside the value."""
     across, up = steps
-    if not across:
+    if not (across or up):
         return points
     sideways, upward = np.random.default_rng(points.series).uniform(-0.5, 0.5, (2, len(points.x)))
     x = points.x + across * (dodge(place, n_groups) + DODGE / n_groups * sideways)
@@ -121,7 +124,7 @@ def lines_panel(
                     Line(x=x, y=y, kind="dashed") for y in (fitted.pred_low, fitted.pred_high)
                 )
 
-    across = Axis(label=axis_name(voice, along), is_date=along.is_date)
+    across = Axis(label=axis_name(voice, along), is_date=along.is_date, is_whole=_is_whole(along))
     if along.shape == "log":
         across = Axis(label=voice.names.axis(along.variables[0]))
     return Panel(

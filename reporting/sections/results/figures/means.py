@@ -7,13 +7,7 @@ import numpy as np
 
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.formulas.inference.traces import Trace
-from twicefit.reporting.document.plots import (
-    Axis,
-    Intervals,
-    Layer,
-    Line,
-    Panel,
-)
+from twicefit.reporting.document.plots import Axis, Intervals, Layer, Line, Panel
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import axis_label

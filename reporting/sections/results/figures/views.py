@@ -15,10 +15,7 @@ from twicefit.formulas.inference.means import Comparison, are_observed
 from twicefit.formulas.inference.predictors import Groups, Predictor, Quantity
 from twicefit.formulas.inference.traces import Trace
 from twicefit.reporting.document.blocks import Figure
-from twicefit.reporting.document.plots import (
-    Panel,
-    Plot,
-)
+from twicefit.reporting.document.plots import Panel, Plot
 from twicefit.reporting.document.text import Text, cite, join, say, series
 from twicefit.reporting.sections.results.tables.means import has_means_table
 from twicefit.reporting.sections.results.voice import Voice

@@ -4,14 +4,7 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.reporting.document.blocks import Figure
-from twicefit.reporting.document.plots import (
-    Axis,
-    Bars,
-    Intervals,
-    Panel,
-    Plot,
-    Rule,
-)
+from twicefit.reporting.document.plots import Axis, Bars, Intervals, Panel, Plot, Rule
 from twicefit.reporting.document.text import join
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
