@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from .species import SPECIES
+
 Style: TypeAlias = Literal["italic", "bold", "sup", "sub", "code", "nobreak"]
 
 
@@ -131,7 +133,7 @@ def printable(text: str) -> str:
 def runs(words: Words, *, ignoring: Style | None = None) -> list[Span]:
     """Return printable spans for a writer, with neighbours of one style merged."""
     merged: list[Span] = []
-    for span in as_text(words).spans:
+    for span in (part for each in as_text(words).spans for part in _with_italic_species(each)):
         styles = span.styles - {ignoring}
         if len(span.text) > _LONGEST_UNBROKEN:
             styles -= {"nobreak"}
@@ -140,6 +142,14 @@ def runs(words: Words, *, ignoring: Style | None = None) -> list[Span]:
         elif span.text:
             merged.append(Span(printable(span.text), styles))
     return [each if "code" in each.styles else _punctuated(each) for each in merged]
+
+
+def _with_italic_species(span: Span) -> list[Span]:
+    if "\N{NO-BREAK SPACE}" not in span.text or "code" in span.styles:
+        return [span]
+    italic: frozenset[Style] = span.styles | {"italic"}
+    parts = enumerate(SPECIES.split(span.text))
+    return [Span(part, italic if i % 2 else span.styles) for i, part in parts if part]
 
 
 def _punctuated(span: Span) -> Span:

@@ -13,10 +13,12 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import NullLocator
 from PIL import Image
 
 from twicefit.reporting.document.plots import Diagram, Plot, Points, Tags
+from twicefit.reporting.document.species import SPECIES
 from twicefit.reporting.document.text import printable
 
 from . import Picture, diagrams, layout, marks, tags
@@ -138,6 +140,9 @@ def _figure(sheet: Sheet) -> Figure:
     if sheet.key:
         corner = (min(sheet.rows[0][0].left, 95) / WIDTH, 1 - 3 / sheet.height)
         _legend(drawn, sheet.key, symbols, "upper left", corner)
+    for text in drawn.findobj(Text):
+        if SPECIES.fullmatch(text.get_text()):
+            text.set_fontstyle("italic")
     return drawn
 
 

@@ -17,7 +17,7 @@ from twicefit.reporting.style.correlation import r_interval, r_value
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.nouns import centre_of
 from twicefit.reporting.style.prose import the
-from twicefit.reporting.style.units import beside, spoken, was
+from twicefit.reporting.style.units import amount, beside, was
 
 from .overview_tables import (
     count_rows,
@@ -78,7 +78,7 @@ def mean_and_sd(moments: Moments, yardstick: Moments, unit: str | None) -> Text:
 
 def _with_sd(mean: float, sd: float, places: int, unit: str | None) -> Text:
     spread = apa.stat("*SD*", beside(apa.fixed(sd, places), unit))
-    return say("{mean} ({sd})", mean=spoken(apa.fixed(mean, places), unit), sd=spread)
+    return say("{mean} ({sd})", mean=amount(apa.fixed(mean, places), unit), sd=spread)
 
 
 def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Text:
@@ -90,10 +90,10 @@ def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Te
         "Overall, the {centre} {was} {mean} ({sd}), and values ranged from {low} to {high}.",
         centre=centre,
         was=was(centre),
-        mean=spoken(mean, unit),
+        mean=amount(mean, unit),
         sd=apa.stat("*SD*", beside(sd, unit)),
-        low=low if spoken(low, unit).startswith(f"{low} ") else spoken(low, unit),
-        high=spoken(high, unit),
+        low=low if amount(low, unit).startswith(f"{low} ") else amount(low, unit),
+        high=amount(high, unit),
     )
 
 

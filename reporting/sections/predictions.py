@@ -24,7 +24,7 @@ from twicefit.reporting.document.text import Text, Words, cite, join, say, serie
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.notes import errors_note, limit_headings, limits_note
-from twicefit.reporting.style.units import amount
+from twicefit.reporting.style.units import amount, beside
 
 _MOST_IN_PROSE, _MOST_IN_FIGURE, _MOST_IN_TABLE, _MOST_INPUTS = 3, 20, 100, 6
 
@@ -116,7 +116,8 @@ def _original(fit: Inference, names: Names) -> tuple[str, str, str | None]:
 
 def _sizes(predictions: Predictions, i: int, fit: Inference, unit: str | None, case: str) -> Text:
     """End a sentence with a mean and its intervals."""
-    mean, low, high, *of_case = _shown(predictions, i)
+    mean, *limits = _shown(predictions, i)
+    low, high, *of_case = (beside(each, unit) for each in limits)
     parts = [amount(mean, unit), None if low == high else apa.interval(low, high, fit.level)]
     if not fit.is_perfect and _has_case_interval(fit):
         single = apa.interval(of_case[0], of_case[1], fit.level, "prediction interval")

@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from twicefit.reporting.document.species import SPECIES
+
 from . import apa, units
 from .frames import GroupFrame
 from .known_units import is_unit
@@ -18,6 +20,7 @@ from .meanings import (
     FOLLOWS_A_NOUN,
     OF_PLACE,
     ORIGIN,
+    PARTICIPLE,
     PERSON,
     PRESENT,
     had_or_not,
@@ -107,6 +110,11 @@ class Grouping:
     @property
     def is_indicator(self) -> bool:
         return len(self.levels) == 2 and names_its_group(self.name)
+
+    @property
+    def is_had_or_not(self) -> bool:
+        frames = [self._with_or_without(each, "those") for each in self.levels]
+        return all(each and each.word.endswith(" one") for each in frames)
 
     def frame(self, level: str, *, again: bool = False) -> GroupFrame:
         """With `again`, another of the groups has just been named."""
@@ -216,6 +224,8 @@ class Grouping:
 
     def _as_a_phrase(self, level: str, cases: str) -> GroupFrame | None:
         """A label that says by its own form how it joins a sentence."""
+        if SPECIES.fullmatch(level):
+            return GroupFrame("for", level)
         if self._all("before|during|after"):
             return _classified(f"“{level}”", "period")
         preposition, _, rest = level.partition(" ")
@@ -223,8 +233,10 @@ class Grouping:
             return GroupFrame(preposition, rest)
         if self._all("(before|during|after) .+"):
             return GroupFrame("in", f"the period {level}", alone=level)
-        if re.fullmatch(FOLLOWS_A_NOUN, level) and all(map(self._stands_alone, self.levels)):
-            if head(rest) == head(self.cases):  # "On cold days", of days.
+        if re.match("(who|whose|that|which) ", level):
+            return GroupFrame("for", f"{cases} {level}")
+        if self._follows_cases(level) and all(map(self._stands_alone, self.levels)):
+            if is_a(PREPOSITIONS, preposition) and head(rest) == head(self.cases):  # On cold days.
                 return GroupFrame(preposition, rest)
             alone = level if self._all("(before|during|after|at|in|on) .+") else ""
             return GroupFrame("for", f"{cases} {level}", alone=alone)
@@ -238,8 +250,13 @@ class Grouping:
             return GroupFrame("on" if is_a(".*days", head(level)) else "for", level)
         return None
 
+    def _follows_cases(self, level: str) -> bool:
+        is_denial = is_a(f"not {PARTICIPLE}", level) and self._any(f"{level[4:]} .+")
+        return is_denial or bool(re.fullmatch(FOLLOWS_A_NOUN, level))
+
     def _stands_alone(self, level: str) -> bool:
-        return is_a(f"{FOLLOWS_A_NOUN}|(the|an?|those) .+", level) or self._names_members(level)
+        is_a_phrase = is_a(f"{FOLLOWS_A_NOUN}|(the|an?|those) .+", level)
+        return is_a_phrase or self._follows_cases(level) or self._names_members(level)
 
     def _names_members(self, level: str) -> bool:
         """Say whether a level is a plural noun, and no name that ends in s, such as "Texas"."""
@@ -256,7 +273,8 @@ class Grouping:
 
     def _as_an_adjective(self, level: str, again: bool) -> GroupFrame | None:
         if self.is_graded and is_a(_MEASURE, self._head) and not is_a("none", level):
-            return GroupFrame("for" if self._head == "size" else "at", f"the {level} {self.name}")
+            preposition = {"size": "for", "amount": "with"}.get(self._head, "at")
+            return GroupFrame(preposition, f"the {level} {self.name}")
         if self.is_graded and self._head in _CLASSIFIERS and self._head != "group":
             return GroupFrame(_CLASSIFIERS[self._head][0], f"the {level} {self.name}")
         if self.is_graded:
@@ -268,7 +286,7 @@ class Grouping:
                 "in", degree, "the", f"{name} group", shared=("the", f"{name} groups")
             )
         if self._all(DEGREE) and not self._any("none"):
-            if self.name.startswith("level of "):
+            if self._head == "level":
                 return GroupFrame("at", f"the {level} {'level' if again else self.name}")
             return GroupFrame(
                 "at", f"the {level} level" + ("" if again else f" of {the(self.name)}")

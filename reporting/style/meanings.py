@@ -28,8 +28,12 @@ PERSON = (
     "(.+ )?(smoker|drinker|citizen|student|immigrant|veteran|athlete|vegetarian|resident|speaker"
     "|graduate|user)|.*(member|owner)"
 )
+PARTICIPLE = (
+    r"(\w{2,}[^\We]ed|(in)?eligible|born|living|working|grown|fed|kept|held|taught|sold|made|built)"
+)
 FOLLOWS_A_NOUN = (
-    rf"(not )?({PREPOSITIONS}|inside|outside|who|whose|that|aged|given|(older|younger) than) .+"
+    rf"(not )?({PREPOSITIONS}|inside|outside|who|whose|that|which|aged|given|(older|younger) than"
+    rf"|{PARTICIPLE} ({PREPOSITIONS}|as)) .+|(not )?{PARTICIPLE} (abroad|alone|elsewhere)"
 )
 OF_PLACE = {"at", "in", "on"}
 _ABSTRACT = r".*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"

@@ -11,19 +11,20 @@ from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import number_text
 from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
+from twicefit.reporting.document.species import as_a_species, with_species_marked
 
 from .apa import MINUS, capitalized, title_case
 from .events import Event, labelled_event
 from .frames import GroupFrame
 from .groups import Grouping
+from .level_labels import for_a_sentence, for_a_table
 from .levels import in_running_text
 from .meanings import (
     PRESENT,
-    had_or_not,
     has_kinds,
     is_number,
-    share_a_preposition,
 )
+from .nouns import head
 from .variables import CODE_BEFORE_WORD, VariableNames, as_words, power, typeset
 
 _SAYS_NOTHING_ALONE = re.compile(
@@ -33,7 +34,6 @@ _SAYS_NOTHING_ALONE = re.compile(
 _UNIT_IN_WORDS = re.compile(
     r"(?<![^ ])(?![a-z]?(mol|cal|bar|sec)s?\b)(?=\w*[aeiouy])([a-z]{4,}|day|ton|egg|car)(?![^ -])"
 )
-_ARTICLE = re.compile("^(the|an?) ")
 _ENOUGH_LEVELS = 30
 _DEGREES = ("linear", "quadratic", "cubic", "quartic")
 
@@ -49,16 +49,19 @@ class Names(VariableNames):
         if not self._given(variable, level):
             return worded
         levels = [self._worded(variable, each) for each in _levels(variable)]
-        if (thing := had_or_not(levels)) and _ARTICLE.sub("", thing) == self.variable(variable):
-            return "no" if worded.startswith("without") else "yes"
-        if share_a_preposition(levels):
-            worded = worded.partition(" ")[2]
-        return _ARTICLE.sub("", worded)
+        return for_a_table(worded, levels, self.variable(variable))
 
     def _worded(self, variable: Variable, level: str) -> str:
         """Write a level for a sentence."""
+        word = with_species_marked(self._word(variable, level))
+        if head(self.variable(variable)) != "species":
+            return word
+        return as_a_species(word, [self._word(variable, each) for each in _levels(variable)])
+
+    def _word(self, variable: Variable, level: str) -> str:
         if label := self._level_label(variable, level):
-            return re.sub("^(?=(who|whose|that) )", lambda _: f"{self.cases} ", typeset(label))
+            labels = [self._level_label(variable, each) or each for each in _levels(variable)]
+            return typeset(for_a_sentence(label, labels, self.cases))
         is_logical = getattr(self.columns.get(variable.name), "is_logical", False)
         if is_logical or isinstance(variable.expression, s.Condition):
             return "yes" if level.casefold() in PRESENT else "no"
@@ -138,14 +141,16 @@ class Names(VariableNames):
         frame = self.frame(variable, level, again=again)
         return frame.preposition, frame.noun
 
-    def frames_of(self, column: str, codes: Sequence[str]) -> list[GroupFrame]:
-        """Name groups of a data column, as those among the cases, if words stand for its codes."""
+    def frames_of(self, column: str, codes: Sequence[str], *, again: bool) -> list[GroupFrame]:
+        """Name groups of a data column, if words stand for its codes."""
         found = self.columns.get(column)
         given = {
             key[len(column) + 1 : -1]: typeset(label)
             for key, label in self.labels.items()
             if key.startswith(f"{column}[")
         }
+        labels = list(given.values())
+        given = {key: for_a_sentence(each, labels, self.cases) for key, each in given.items()}
         words = {number_text(code): label for code, label in value_labels(found).items()}
         if isinstance(found, FactorColumn):
             words |= {level: level for level in found.levels[:_ENOUGH_LEVELS]}
@@ -156,9 +161,11 @@ class Names(VariableNames):
         } | given
         if not all(code in shown for code in codes):
             return []
-        levels = list(dict.fromkeys(shown.values()))
+        # Labels need cover only the groups that the sample keeps.
+        is_labelled = all(code in given for code in codes)
+        levels = list(dict.fromkeys((given if is_labelled else shown).values()))
         grouping = Grouping(name=name, levels=levels, cases=self.cases)
-        frames = [grouping.frame(shown[code], again=True) for code in codes]
+        frames = [grouping.frame(shown[code], again=again) for code in codes]
         # A quoted level, or a bare "high", says nothing without its column's name.
         are_mute = any("“" in each.word or each.noun.endswith(" level") for each in frames)
         return [] if are_mute else frames
@@ -166,6 +173,10 @@ class Names(VariableNames):
     def is_indicator(self, variable: Variable) -> bool:
         """Say whether a variable bears the name of one of its groups, as "married" does."""
         return self._grouping(variable).is_indicator
+
+    def is_had_or_not(self, variable: Variable) -> bool:
+        """Say whether the groups are those with and without a thing that can be counted."""
+        return self._grouping(variable).is_had_or_not
 
     def _grouping(self, variable: Variable) -> Grouping:
         return Grouping(
@@ -200,7 +211,12 @@ class Names(VariableNames):
         """Name a design column in running text: "sex (male vs. female)", "age × smoker"."""
         term = column.term
         parts = list(map(self.part, term.variables, column.parts))
-        if len(parts) > 1:  # "dose = 2 × age" would read as twice the age.
+        if len(parts) > 1:
+            parts = [
+                part.removesuffix(" = yes") if len(_levels(v)) == 2 and not is_full else part
+                for part, v, is_full in zip(parts, term.variables, term.every_level, strict=True)
+            ]
+            # "dose = 2 × age" would read as twice the age.
             parts = [f"[{part}]" if re.search(" [=≠<>≤≥] ", part) else part for part in parts]
         if len(parts) != 1 or term.every_level[0]:
             return product(parts) or "intercept"

@@ -1,7 +1,10 @@
 """What can be told of a label from its form alone: its head, its number and its article."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
+
+from twicefit.reporting.document.text import series
 
 PREPOSITIONS = (
     "about|above|after|against|among|at|before|below|between|by|during|for|from|in|near|of"
@@ -14,11 +17,12 @@ _IRREGULAR_PLURALS = re.compile(
 _SINGULAR_IN_S = re.compile(
     r".*(ss|us|is|ics|['’]s)|diabetes|bias|gas|news|series|species|yes|lens"
 )
+_OF_THE_BODY = "heart|pulse|breathing|respirat[a-z]+|metabolic|filtration|hip|height"
 _DEFINITE_FORMS = (
     re.compile(
         r"(log |square-root )?(number|share|proportion|percentage|fraction|amount|probability) "
     ),
-    re.compile(r"(?!the |“)[^'’]*(?<! per) (rate|ratio|share|index)$"),
+    re.compile(rf"(?!the |“|.*({_OF_THE_BODY}) r)[^'’]*(?<! per) (rate|ratio|share)$"),
     re.compile(r"(area|concentration|cost|duration|price|rate|size|strength|value|weight) of "),
 )
 _OWN_UNIT = re.compile(
@@ -126,6 +130,15 @@ def each_level(name: str) -> str:
     """
     names_one = is_a(_NAMES_A_LEVEL, head(name)) and not has_determiner(name)
     return f"each {name}" if names_one else f"each level of {the(name)}"
+
+
+def levels_of(names: Sequence[str]) -> str:
+    """
+    >>> levels_of(["sex", "diet"]), levels_of(["playing level"])
+    ('the levels of sex and diet', 'the categories of playing level')
+    """
+    noun = "categories" if any(is_a(r".*\blevels?\b.*", name) for name in names) else "levels"
+    return f"the {noun} of {series(map(the, names))}"
 
 
 def indefinite(label: str) -> str:

@@ -6,12 +6,15 @@ from decimal import Decimal
 from .apa import MINUS, nonzero
 from .known_units import is_unit
 from .marks import unmarked
-from .nouns import PREPOSITIONS, counted_things, is_plural, the
+from .nouns import PREPOSITIONS, counted_things, head, is_a, is_plural, the
 
 _CURRENCY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹])(?P<rest>(/| per ).+)?")
 # After a slash, as in "g/1000 kcal", a number divides the unit and does not multiply it.
 _MULTIPLE = re.compile(r"[^\w/×]*\d")
 _THOUSANDS = re.compile(r"(?P<sign>[^\d/×x]{0,3}?)1(?P<zeros>(,?000){1,3})s?(?P<rest>[ /].+)?")
+_BELOW_A_MILLION = re.compile(
+    r"(?P<sign>[^\d/×x]{0,3}?)1(?P<zeros>(,?0){1,5})s?(?P<rest>[ /](?!.*scale).+)?"
+)
 _LEAST_TO_THE_CENT = 0.095
 _POWERS = ("thousand", "million", "billion")
 _IN_WORDS = re.compile(r"(?P<sign>[$€£¥₹]?) ?(?P<power>thousand|[mb]illion)s?( of)?(?P<rest> .+)?")
@@ -19,7 +22,7 @@ _NAMED_MONEY = re.compile(
     r"^(constant |real )?((19|20)\d\d )?((U\.?S\.? )?dollars|USD|US\$|(?P<euros>euros|EUR))"
     r"(?=$|/| per )"
 )
-_MONEY = {"$": "dollars", "€": "euros", "£": "pounds"}
+_SIGNS = ("$", "€", "£")
 _IRREGULAR = {"feet": "foot", "inches": "inch", "people": "person", "children": "child"}
 _IRREGULAR |= {"calories": "calorie", "kilocalories": "kilocalorie", "movies": "movie"}
 _IRREGULAR |= {"species": "species", "series": "series", "headaches": "headache", "lives": "life"}
@@ -28,6 +31,7 @@ _SPELLED |= {"mm": "millimeter", "cm": "centimeter", "km": "kilometer", "min": "
 _SPELLED |= {"°C": "degree Celsius", "°F": "degree Fahrenheit", "°": "degree", "m": "meter"}
 _SPELLED |= {"s": "second", "h": "hour", "ft": "foot", "in": "inch", "oz": "ounce", "L": "liter"}
 _UNSURE = re.compile(r".*(ves|oes|zzes|[yi]ses|[nr]oses|[^ao]uses|okies)|ties|pies")
+_NOT_IN_POINTS = r".*\b(log|z|standardized|square-root|propensity|factor)\b.*"
 _NOT_PLURAL = frozenset({"celsius", "siemens", "gauss", "mbps", "kbps"})
 
 
@@ -35,9 +39,10 @@ def amount(number: str, unit: str | None) -> str:
     """
     >>> amount("−0.43", "dollars"), amount("1", "years"), amount("12", "%")
     ('−$0.43', '1 year', '12%')
-    >>> amount("3.2", "$1,000"), amount("3.2", "millions of dollars")
-    ('3.2 thousand dollars', '$3.2 million')
+    >>> amount("−0.620", "$1,000"), amount("3.2", "millions of dollars")
+    ('−$620', '$3.2 million')
     """
+    number, unit = _in_full(number, unit or "")
     if not unit:
         return number
     unit = _in_symbols(unit)
@@ -48,8 +53,6 @@ def amount(number: str, unit: str | None) -> str:
         return number + unit
     if many := _THOUSANDS.fullmatch(unit):
         word = _POWERS[many["zeros"].count("000") - 1]
-        if word == "thousand" and many["sign"] in _MONEY:  # Nobody writes "$4.2 thousand".
-            return f"{number} {word} {_MONEY[many['sign']]}{many['rest'] or ''}"
         return f"{amount(number, many['sign'])} {word}{many['rest'] or ''}"
     if _MULTIPLE.match(unit):
         return f"{number} × {unit}"
@@ -62,7 +65,7 @@ def given(number: str, unit: str | None) -> str:
     >>> given("2.5", "dollars"), given("2.5", "$1000s"), given("2.5", "kg")
     ('$2.50', '$2,500', '2.5 kg')
     """
-    number, unit = in_full(number, unit or "")
+    number, unit = _in_full(number, unit or "")
     return amount(_with_cents(number, unit), unit)
 
 
@@ -89,35 +92,38 @@ def money(value: float, decimals: int, unit: str) -> str:
     return amount(nonzero(value, decimals), unit)
 
 
-def in_full(number: str, unit: str) -> tuple[str, str]:
-    """Multiply out an amount that is in thousands. Any other stays as it is.
+def _in_full(number: str, unit: str) -> tuple[str, str]:
+    """Multiply out an amount that is in tens, thousands or the like. Any other stays as it is.
 
-    >>> in_full("0.120", "thousands of dollars"), in_full("10", "1000 miles"), in_full("2", "kg")
+    >>> _in_full("0.120", "thousands of dollars"), _in_full("10", "1000 miles"), _in_full("2", "kg")
     (('120', '$'), ('10,000', 'miles'), ('2', 'kg'))
     """
-    many = _THOUSANDS.fullmatch(_in_symbols(unit))
+    many = _BELOW_A_MILLION.fullmatch(_in_symbols(unit))
     digits = unmarked(number).replace(",", "").replace(MINUS, "-")
-    if not many or many["zeros"].count("000") > 1 or not re.fullmatch(r"-?[\d.]+", digits):
+    if not many or not re.fullmatch(r"-?[\d.]+", digits):
         return number, unit
     rest = f"{many['sign']}{many['rest'] or ''}".strip()
-    scaled = f"{Decimal(digits).scaleb(3):,f}".replace("-", MINUS)
+    scaled = f"{Decimal(digits).scaleb(many['zeros'].count('0')):,f}".replace("-", MINUS)
     return _with_cents(scaled, rest), rest
 
 
-def spoken(number: str, unit: str | None) -> str:
-    """Write an estimate as prose has it: "$13,660", and not "13.66 thousand dollars"."""
-    in_ones, one_unit = in_full(number, unit or "")
-    return amount(in_ones, one_unit) if _CURRENCY.fullmatch(one_unit) else amount(number, unit)
+def is_scaled(unit: str) -> bool:
+    """Say whether an `amount` in a unit is multiplied out."""
+    return bool(_BELOW_A_MILLION.fullmatch(_in_symbols(unit)))
 
 
 def beside(number: str, unit: str | None) -> str:
-    """Write a limit or an SD that goes with a `spoken` amount. It is bare but for scaled money.
+    """Write a limit or an SD on the scale of its `amount`. Of units, only money's is repeated.
 
-    >>> beside("2.13", "thousands of dollars"), beside("2.13", "dollars")
-    ('$2,130', '2.13')
+    >>> beside("2.13", "thousands of dollars"), beside("2.13", "$/h"), beside("2.1", "1000 miles")
+    ('$2,130', '$2.13', '2,100')
     """
-    many = _THOUSANDS.fullmatch(_in_symbols(unit or ""))
-    return spoken(number, unit) if many and is_money(many["sign"]) else number
+    number, unit = _in_full(number, unit or "")
+    unit = _in_symbols(unit)
+    if (many := _THOUSANDS.fullmatch(unit)) and is_money(many["sign"]):
+        return amount(number, unit.removesuffix(many["rest"] or ""))
+    money = _CURRENCY.fullmatch(unit)
+    return amount(number, money["sign"]) if money else number
 
 
 def step(number: str, unit: str | None, name: str) -> str:
@@ -134,7 +140,7 @@ def step(number: str, unit: str | None, name: str) -> str:
         if things == name:
             return f"each additional {number} {things}"
         return f"each increase of {number} in {the(name)}"
-    number, unit = in_full(number, of_a_difference(unit))
+    number, unit = _in_full(number, of_a_difference(unit, name))
     number, unit = _with_cents(number, unit), _in_symbols(unit)
     if not unit:
         return f"each increase of {number} in {the(name)}"
@@ -159,7 +165,7 @@ def per(unit: str | None, name: str) -> str:
     """
     if (things := counted_things(name, unit)) and singular(things) != things:
         return singular(things)
-    word = one(of_a_difference(unit))
+    word = one(of_a_difference(unit, name))
     return f"unit of {the(name)}" if word == "unit" else word
 
 
@@ -168,13 +174,15 @@ def one(unit: str) -> str:
     unit = _in_symbols(unit)
     if re.search("(^| )per ", unit):
         return "unit"
-    if _THOUSANDS.fullmatch(unit):
-        return amount(*in_full("1", unit))
+    if _THOUSANDS.fullmatch(unit) or _BELOW_A_MILLION.fullmatch(unit):
+        return amount("1", unit)
     return _SPELLED.get(unit) or singular(unit)
 
 
-def of_a_difference(unit: str | None) -> str:
-    """Return the unit of a difference between two values."""
+def of_a_difference(unit: str | None, name: str = "") -> str:
+    """Return the unit of a difference between two values of what `name` names."""
+    if not unit and is_a("(score|rating)s?", head(name)) and not is_a(_NOT_IN_POINTS, name):
+        return "points"
     is_percentage = re.fullmatch(r"(%|percent|per cent|pct)( .*)?", unit or "")
     return "percentage points" if is_percentage else unit or "units"
 
@@ -192,7 +200,7 @@ def _in_symbols(unit: str) -> str:
         return "$100"
     if many := _IN_WORDS.fullmatch(unit):
         sign, rest = many["sign"], _in_symbols((many["rest"] or "").strip())
-        if rest[:1] in _MONEY:
+        if rest.startswith(_SIGNS):
             sign, rest = rest[0], rest[1:].strip()
         return f"{sign}1{',000' * (_POWERS.index(many['power']) + 1)} {rest}".strip()
     return _NAMED_MONEY.sub(lambda found: "€" if found["euros"] else "$", unit)

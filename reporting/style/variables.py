@@ -9,6 +9,7 @@ from twicefit.formulas.data.table import Column, NumericColumn
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import operands, sources, variable_text
 from twicefit.formulas.sample.variables import Variable
+from twicefit.reporting.document.species import with_species_marked
 
 from .apa import MINUS, plain
 from .known_units import is_unit
@@ -160,7 +161,8 @@ class VariableNames:
 
 
 def typeset(label: str) -> str:
-    """Curl an apostrophe, as the report's own are."""
+    """Curl an apostrophe, as the report's own are, and mark the name of a species."""
+    label = with_species_marked(label)
     return re.sub(r"(?<=[^\W\d])'(?=s\b|t\b)|(?<=[a-z]s)'(?= \w)", "’", label)
 
 

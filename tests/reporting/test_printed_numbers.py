@@ -130,7 +130,9 @@ def test_a_number_wrong_in_a_digit_that_is_not_even_printed_is_caught(monkeypatc
 
 
 def test_wrong_rounding_is_caught(monkeypatch):
-    monkeypatch.setattr(apa, "_ROUNDING", decimal.Context(prec=800, rounding=decimal.ROUND_DOWN))
+    monkeypatch.setattr(
+        apa.numbers, "_ROUNDING", decimal.Context(prec=800, rounding=decimal.ROUND_DOWN)
+    )
     assert {fault[0] for fault in faults(awkward("y ~ x + g"))} == {"misrounded"}
 
 

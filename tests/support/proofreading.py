@@ -156,7 +156,7 @@ def strays_in_prose(report):
             rf"(less than |more than |[<>] )?(?<![\w.])({NUMBER})(?![\w.]*\w)(%?)", words
         ):
             candidates = (*pool, *(100 * x for x in pool if percent))
-            if f"${shown}" in words:  # Thousands of dollars are rounded, then multiplied out.
+            if f"${shown}" in words or shown.endswith(",000"):  # Thousands are multiplied out.
                 candidates += tuple(1000 * y for x in pool for y in (x, round(x, 2)))
             if not bound and not any(rounds_to(x, shown.lstrip("−")) for x in candidates):
                 yield f"{shown} in {sentence}"

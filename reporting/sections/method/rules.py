@@ -9,7 +9,8 @@ from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import is_na, number_text, operands
 from twicefit.reporting.document.text import series
 from twicefit.reporting.style import apa, units
-from twicefit.reporting.style.frames import together
+from twicefit.reporting.style.frames import GroupFrame, together, wherever
+from twicefit.reporting.style.level_labels import for_a_table
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import the
 
@@ -101,7 +102,7 @@ def _value(subject: s.Expression, value: s.Expression, names: Names, operator: s
         return rule_words(value, names)
     label = names.labels.get(f"{subject.column}[{_code(value)}]")
     if label and operator in ("==", "!="):
-        return f"“{label}”"
+        return f"“{for_a_table(label, [label], '')}”"
     if isinstance(value, s.String):
         return rule_words(value, names)
     number, name = apa.plain(value.value, 15), names.column(subject.column)
@@ -113,12 +114,19 @@ def _value(subject: s.Expression, value: s.Expression, names: Names, operator: s
 
 def aim_words(condition: s.Expression, names: Names) -> str | None:
     """Say what a condition on groups is for: "to restrict the sample to union members"."""
+    frames = _groups_chosen(condition, names)
+    return f"to restrict the sample to {together(frames)}" if frames else None
+
+
+def _groups_chosen(
+    condition: s.Expression, names: Names, *, again: bool = True
+) -> list[GroupFrame]:
     match condition:
         case s.Condition("==" | "%in%", (s.Name(column), *values)):
             codes = [_code(each) for each in values if isinstance(each, s.Number | s.String)]
-            if len(codes) == len(values) and (frames := names.frames_of(column, codes)):
-                return f"to restrict the sample to {together(frames)}"
-    return None
+            if len(codes) == len(values):
+                return names.frames_of(column, codes, again=again)
+    return []
 
 
 def opposite_words(condition: s.Expression, names: Names) -> str | None:
@@ -153,13 +161,18 @@ def _enclosed(part: s.Expression, operator: str, names: Names) -> str:
 
 
 def _choices(choice: s.IfElse, names: Names) -> str:
+    if not any(isinstance(each, s.IfElse) for each in (choice.yes, choice.no)):
+        yes, no = (rule_words(each, names) for each in (choice.yes, choice.no))
+        if frames := _groups_chosen(choice.operand, names, again=False):
+            return f"{yes} {wherever(frames)}, and {no} for the other {names.cases}"
+        return f"{yes} if {rule_words(choice.operand, names)}, and {no} otherwise"
     clauses, rest = [], choice
     while True:
         result = rule_words(rest.yes, names)
         result = f"[{result}]" if isinstance(rest.yes, s.IfElse) else result
         clauses.append(f"{result} if {rule_words(rest.operand, names)}")
         if not isinstance(rest.no, s.IfElse):
-            return f"{', otherwise '.join(clauses)}, and otherwise {rule_words(rest.no, names)}"
+            return f"{', otherwise '.join(clauses)}, and {rule_words(rest.no, names)} otherwise"
         rest = rest.no
 
 

@@ -197,7 +197,11 @@ class OutcomeVoice:
     def change_unit(self, size: Size) -> str:
         if size.scale == "outcome":
             unit = self.unit(size.scale)
-            return "" if counted_things(self.outcome) and not unit else units.of_a_difference(unit)
+            return (
+                ""
+                if counted_things(self.outcome) and not unit
+                else units.of_a_difference(unit, self.outcome)
+            )
         return {"percent": "%", "ratio": ""}.get(size.scale, size.scale)
 
     def comparison(self, size: Size) -> str:
@@ -255,9 +259,9 @@ class OutcomeVoice:
         """Write a difference without its sign: "3.2 g". Its coefficient `row` follows, if given."""
         unit, value = self.change_unit(size), abs(size.value)
         if row is None or size.value != row.estimate or row not in self.places:
-            return units.spoken(self.number(size, value), unit)
+            return units.amount(self.number(size, value), unit)
         if not units.is_money(unit):
-            return units.amount(*units.in_full(apa.nonzero(value, self.places[row]), unit))
+            return units.amount(apa.nonzero(value, self.places[row]), unit)
         return units.money(value, self.places[row], unit)
 
     def number(self, size: Size, value: float, decimals: int | None = None) -> str:
@@ -266,13 +270,13 @@ class OutcomeVoice:
     def change(self, size: Size, decimals: int | None = None) -> str:
         """Write a signed difference, with its unit if it has one."""
         unit = self.change_unit(size)
-        return units.spoken(
+        return units.amount(
             self.number(size, size.value, decimals), None if unit == "units" else unit
         )
 
     def gap(self, size: Size, decimals: int | None = None) -> str:
         """Write a difference with its sign in a word: "3.2 g lower"."""
-        amount = units.spoken(self.number(size, abs(size.value), decimals), self.change_unit(size))
+        amount = units.amount(self.number(size, abs(size.value), decimals), self.change_unit(size))
         return f"{amount} {'higher' if size.value > 0 else 'lower'}"
 
     def mean_decimals(self, means: Sequence[Mean]) -> int:
@@ -293,7 +297,7 @@ class OutcomeVoice:
         """Return a mean with its unit, and its interval."""
         places = self._centre_decimals(size) if decimals is None else decimals
         unit = self.unit(size.scale)
-        value = units.spoken(apa.fixed(size.value, places), unit)
+        value = units.amount(apa.fixed(size.value, places), unit)
         if size.low is None or size.high is None or self.is_brief or not self.means_have_intervals:
             return value, Text()
         sign = "%" if size.scale == "probability" else ""

@@ -5,7 +5,7 @@ from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.regions import Region
 from twicefit.reporting.document.text import Text, series, using
 from twicefit.reporting.sections import procedures
-from twicefit.reporting.style import apa, units
+from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence, share, the
 
 from .voice import Voice
@@ -67,7 +67,9 @@ def _stretch(voice: Voice, along: Quantity, region: Region) -> str:
     low, high = (voice.value(along, end, places) for end in (region.low, region.high))
     if round(region.low, places) == round(region.high, places) and not along.is_date:
         end = next((x for x in (region.low, region.high) if x in along.limits), None)
-        return low if end is None else units.given(apa.plain(end), voice.source_unit(along))
+        if end is None or round(end, places) == end:
+            return low
+        return f"at its {'minimum' if end == along.limits[0] else 'maximum'} of {low}"
     if region.low == along.limits[0]:
         return f"{'before' if along.is_date else 'below'} {high}"
     if region.high == along.limits[1]:

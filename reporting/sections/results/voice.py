@@ -21,7 +21,7 @@ from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.frames import GroupFrame, together, wherever
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import product, with_unit
-from twicefit.reporting.style.nouns import counted_things, each_level, head, is_plural
+from twicefit.reporting.style.nouns import counted_things, head, is_plural, levels_of
 from twicefit.reporting.style.prose import interaction, some_of, the
 
 from .outcome_voice import OutcomeVoice
@@ -137,7 +137,7 @@ class Voice(OutcomeVoice):
 
     def by(self, groups: Groups) -> str:
         """Say what differed: "by species", but "between smokers and nonsmokers"."""
-        if self.names.is_indicator(groups.variable):
+        if self.names.is_indicator(groups.variable) or self.names.is_had_or_not(groups.variable):
             return self.between(*settings_of(groups)[::-1])
         return f"by {the(self.predictor(groups))}"
 
@@ -173,7 +173,7 @@ class Voice(OutcomeVoice):
         places = apa.decimals_for(quantity.sd, least=least) if decimals is None else decimals
         unit = self.names.unit(quantity.name)
         places = 2 if places == 1 and units.is_money(unit) else places
-        return units.spoken(apa.ungrouped(apa.fixed(value, places), *quantity.limits), unit)
+        return units.amount(apa.ungrouped(apa.fixed(value, places), *quantity.limits), unit)
 
     def group(self, setting: Setting, *, again: bool = False) -> tuple[str, str]:
         assert isinstance(setting.predictor, Groups)
@@ -289,10 +289,8 @@ class Voice(OutcomeVoice):
             ending = ending if len(numeric) == 1 else "their means"
             clauses.append(f"{series(map(the, numeric))} at {ending}")
         if dummies:  # The mean of a column of 0 and 1 is the share of its groups.
-            clauses.append(
-                f"the levels of {series(map(self.predictor, dummies))} in their observed "
-                f"proportions"
-            )
+            levels = levels_of([self.predictor(each) for each in dummies])
+            clauses.append(f"{levels} in their observed proportions")
         if factors:
             link = "with " if len(clauses) == 1 else ""
             clauses.append(f"{link}{self._levels_of(factors)} weighted equally")
@@ -301,11 +299,14 @@ class Voice(OutcomeVoice):
     def _levels_of(self, factors: Sequence[Predictor]) -> str:
         """Name two groups if that is as short as naming their variable."""
         names = [self.predictor(each) for each in factors]
-        if len(factors) > 1:
-            named = series(map(the, names)) if len(factors) < 3 else "the other factors"
-            return f"the levels of {named}"
-        if isinstance(groups := factors[0], Groups) and len(groups.levels) == 2:
+        if len(factors) > 2:
+            return "the levels of the other factors"
+        if (
+            len(factors) == 1
+            and isinstance(groups := factors[0], Groups)
+            and len(groups.levels) == 2
+        ):
             both = together(self._frames(settings_of(groups)))
             if len(both.split()) <= _MOST_WORDS_FOR_TWO:
                 return both
-        return each_level(names[0])
+        return levels_of(names)

@@ -7,6 +7,7 @@ from .decimals import (
     ratio_decimals,
     shared_decimals,
     spread_decimals,
+    squares_decimals,
 )
 from .numbers import (
     MINUS,
@@ -82,6 +83,7 @@ __all__ = [
     "significant_digits",
     "spelled",
     "spread_decimals",
+    "squares_decimals",
     "stat",
     "t_test",
     "test_degrees",

@@ -35,6 +35,11 @@ def spread_decimals(sd: float) -> int:
     return decimals_for(sd) if fewest_decimals(sd / 10) else 0
 
 
+def squares_decimals(mean_square: float) -> int:
+    """Return the precision of sums of squares: none if the error's mean square is large."""
+    return decimals_for(mean_square, digits=3) if fewest_decimals(mean_square / 100) else 0
+
+
 def estimate_decimals(row: Estimate) -> int:
     """Return the one precision that an estimate, its SE and its limits share."""
     if row.std_error:

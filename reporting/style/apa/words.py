@@ -47,4 +47,4 @@ def title_case(words: str) -> str:
         return word[0] if minor or is_symbol else capitalized(word[0])
 
     # What is written as a formula, such as "log(x + 1)", stays as it is, and so does a question.
-    return re.sub(r"“[^”]*[?.!]”|[^\s(]+\([^()]*\)|[^\s()“”–-]+", cased, words)
+    return re.sub(r"“[^”]*[?.!]”|[^\s(]+\([^()]*\)|(?:[^\s()“”–-]|\xa0)+", cased, words)

@@ -51,7 +51,7 @@ def test_answers_are_those_of_emmeans(case):
 def test_an_answer_is_worded_whether_or_not_the_report_chose_its_topic():
     result = fitted("y ~ g * h + x", focal=["x"])
     assert str(result.means("g").apa()).startswith(
-        "With x at its mean and with each level of h weighted equally, the adjusted mean y was "
+        "With x at its mean and with the levels of h weighted equally, the adjusted mean y was "
     )
     assert str(result.contrasts("g").apa()).startswith("With Tukey’s adjustment, the difference")
     assert result.slopes("x").estimate == pytest.approx(result.tidy().set_index("term").estimate.x)

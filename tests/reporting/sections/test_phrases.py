@@ -18,7 +18,7 @@ from twicefit.reporting.writers.tables import on_page
         (
             "porsche",
             "predictions",
-            "mileage = 50 thousand miles, the predicted mean price was 41.",
+            "50,000 miles, the predicted mean price was $41,620, 95% CI [$38,420, $44,830]",
         ),
         ("diamonds", "predictions", "corresponds to a geometric mean price of $6,416.65, 95% CI"),
         ("ais", "analysis", "The reference category for sex was “women"),

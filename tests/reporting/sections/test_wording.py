@@ -174,7 +174,7 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
         (
             "mpg ~ wt * hp * am",
             "wt",
-            "With hp at its mean and with each level of am weighted equally",
+            "With hp at its mean and with the levels of am weighted equally",
         ),
         ("mpg ~ factor(cyl) * factor(gear)", "factor(cyl):factor(gear)", "F(3, 24) = 0.71"),
     ],

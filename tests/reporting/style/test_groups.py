@@ -5,6 +5,7 @@ import re
 import pandas as pd
 import pytest
 
+import twicefit
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.model.binding import bind
 from twicefit.reporting.style.frames import together, wherever
@@ -121,3 +122,74 @@ def test_the_form_of_a_label_chooses_its_frame(levels, where, both):
 def test_only_a_column_of_zeros_and_ones_is_read_by_its_name(values, expected):
     (model,) = bind("y ~ female", open_table(pd.DataFrame({"y": [3, 1, 4, 2], "female": values})))
     assert Names(columns=model.sample.columns).coefficient(model.columns[-1]) == expected
+
+
+@pytest.mark.parametrize(
+    ("labels", "sentence", "row"),
+    [
+        (
+            ["without one", "with a heated nest"],
+            "for rats without a heated nest / for those with one",
+            "nest (yes vs. no)",
+        ),
+        (
+            ["rats that were not", "rats that were weaned"],
+            "for rats that were not weaned / for those that were weaned",
+            "nest (weaned vs. not weaned)",
+        ),
+        (
+            ["whose mother died", "controls"],
+            "for rats whose mother died / for controls",
+            "nest (controls vs. mother died)",
+        ),
+        (
+            ["not exposed", "exposed to smoke"],
+            "for rats not exposed / for those exposed to smoke",
+            "nest (exposed to smoke vs. not exposed)",
+        ),
+        (
+            ["kept alone", "kept in pairs"],
+            "for rats kept alone / for those kept in pairs",
+            "nest (kept in pairs vs. kept alone)",
+        ),
+    ],
+)
+def test_a_label_is_whole_in_a_sentence_and_short_in_a_table(labels, sentence, row):
+    rows = pd.DataFrame({"y": [3, 1, 4, 1, 5, 9], "nest": ["a", "b"] * 3})
+    (model,) = bind("y ~ nest", open_table(rows))
+    given = dict(zip(("nest[a]", "nest[b]"), labels, strict=True))
+    names = Names(columns=model.sample.columns, labels=given, cases="rats")
+    (nest,) = model.variables
+    assert f"{names.where(nest, 'a')} / {names.where(nest, 'b', again=True)}" == sentence
+    assert names.coefficient(model.columns[-1]) == row
+
+
+def test_a_definition_names_the_groups_that_it_tells_apart():
+    rows = pd.DataFrame({"w": [3, 1, 4, 1, 5, 9], "u": ["ft", "m"] * 3})
+    labels = {"u[ft]": "who guessed in feet", "u[m]": "who guessed in meters"}
+    result = twicefit.fit(
+        "y ~ u", rows, define=["y=ifelse(u == 'ft', w / 3, w)"], label=labels, cases="pupils"
+    )
+    expected = "w divided by 3 for pupils who guessed in feet, and w for the other pupils"
+    assert expected in result.apa("method")
+
+
+@pytest.mark.parametrize(
+    ("levels", "expected"),
+    [
+        (["O. niveus", "O. exclamationis"], "for *O.\xa0niveus*"),
+        (["Acer rubrum", "Quercus alba"], "for *Quercus\xa0alba*"),
+        (["Giant panda", "Red panda"], "for the Red panda species"),
+    ],
+)
+def test_only_a_latin_name_is_in_italics(levels, expected, tmp_path):
+    rows = pd.DataFrame({"y": [3, 11, 4, 12, 5, 19], "species": levels * 3})
+    twicefit.fit("y ~ species", rows, style="paper").report(tmp_path / "paper.md")
+    assert expected in (tmp_path / "paper.md").read_text(encoding="utf-8")
+
+
+def test_the_groups_that_a_rule_keeps_are_named_as_in_the_results():
+    rows = pd.DataFrame({"y": [3, 1, 4, 1, 5, 9], "s": ["Row", "Swim", "Gym"] * 2})
+    (model,) = bind("y ~ s", open_table(rows))
+    names = Names(columns=model.sample.columns, labels={"s[Row]": "rowers", "s[Swim]": "swimmers"})
+    assert together(names.frames_of("s", ["Row", "Swim"], again=True)) == "rowers and swimmers"

@@ -12,8 +12,10 @@ from twicefit.reporting.style import units
         ("1", "thousands of miles", "mileage", "each 1,000-mile increase in mileage"),
         ("10", "$1000s", "income", "each $10,000 increase in income"),
         ("1", "$ billion", "income", "each increase of $1 billion in income"),
-        ("1", "tens of thousands of dollars", "pay", "each increase of $10,000 in pay"),
-        ("1", "10 miles", "distance", "each increase of 10 miles in distance"),
+        ("1", "tens of thousands of dollars", "pay", "each $10,000 increase in pay"),
+        ("1", "10 miles", "distance", "each 10-mile increase in distance"),
+        ("1", None, "anxiety score", "each 1-point increase in anxiety score"),
+        ("1", None, "log anxiety score", "each 1-unit increase in log anxiety score"),
         ("1", "mph", "speed", "each 1-mph increase in speed"),
         ("0.1", None, "trade share", "each 0.1-unit increase in the trade share"),
         ("1", "per 1,000", "crime rate", "each increase of 1 per 1,000 in the crime rate"),
@@ -44,4 +46,20 @@ def test_a_step(number, unit, name, expected):
 
 @pytest.mark.parametrize("unit", ["g/1000 kcal", "/1,000", "per 1000"])
 def test_a_rate_per_thousand_is_not_multiplied_out(unit):
-    assert units.amount(*units.in_full("2.05", unit)) == f"2.05 {unit}"
+    assert units.amount("2.05", unit) == f"2.05 {unit}"
+
+
+@pytest.mark.parametrize(
+    ("unit", "amount", "limit"),
+    [
+        ("thousands of dollars", "−$620", "−$620"),
+        ("dollars per hour", "−$0.620 per hour", "−$0.620"),
+        ("millions of euros", "−€0.620 million", "−€0.620 million"),
+        ("thousands of miles", "−620 miles", "−620"),
+        ("hundreds of dollars", "−$62.00", "−$62.00"),
+        ("10 point scale", "−0.620 × 10 point scale", "−0.620"),
+        ("kg", "−0.620 kg", "−0.620"),
+    ],
+)
+def test_a_limit_is_on_the_scale_of_its_amount(unit, amount, limit):
+    assert (units.amount("−0.620", unit), units.beside("−0.620", unit)) == (amount, limit)

@@ -23,7 +23,7 @@ from twicefit.reporting.sections.results.model import (
 )
 from twicefit.reporting.sections.results.titles import model_name
 from twicefit.reporting.sections.results.voice import Voice
-from twicefit.reporting.style import apa
+from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.notes import limit_headings, limits_note
 from twicefit.reporting.style.prose import sentence, some_of, the
@@ -209,7 +209,9 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
     if has_beta and any(size.beta is None for size in sized):
         parts.append(say("β is omitted for terms that are part of an interaction or a curve."))
     weighted = "weighted " if findings.model.sample.weights else ""
-    symbols = [say("*b* = unstandardized coefficient")]
+    unit = voice.unit("outcome")
+    scale = f", in {unit}" if unit and units.is_scaled(unit) else ""  # The text multiplies it out.
+    symbols = [say("*b* = unstandardized coefficient{scale}", scale=scale)]
     if voice.is_logistic:
         symbols = [say("*b* = coefficient in log odds")]
     if voice.is_logistic and not findings.mean:

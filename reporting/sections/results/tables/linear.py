@@ -122,7 +122,7 @@ def terms_table(voice: Voice) -> Table:
     findings = voice.findings
     terms = {term.name: term for term in findings.model.terms}
     error_df = _shared_error_df(findings.valid_terms)
-    places = apa.decimals_for(findings.anova[-2].mean_sq or findings.squares.ss_total, digits=3)
+    places = apa.squares_decimals(findings.anova[-2].mean_sq or findings.squares.ss_total)
     # A design is reported by partial η² alone; the Appendix of a regression has room for more.
     is_design = has_no_coefficient_table(voice) or is_factorial_design(findings)
     rows = []

@@ -1,5 +1,6 @@
 """The tables of a logistic model as a whole: marginal effects, fit, and the terms' tests."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -85,7 +86,9 @@ def _label(voice: Voice, effect: MarginalEffect) -> str:
         this, that = map(voice.cell, effect.between)
         return apa.capitalized(voice.names.compared(predictor.variable, this, that))
     if predictor.has_one_slope:
-        return "Per " + voice.increment(predictor).removeprefix("each ")
+        name, step = voice.predictor(predictor), voice.increment(predictor).removeprefix("each ")
+        step = re.sub(f" (in|of) (the )?{re.escape(name)}$", "", step)
+        return apa.capitalized(f"{name} (per {step})")
     return apa.capitalized(f"{voice.predictor(predictor)}, per unit along the curve")
 
 
