@@ -13,11 +13,11 @@ from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.language.syntax import Name
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.selection import excluded_values
-from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
+from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 
 from .by_group import ByGroup, by_group
 from .moments import Moments, centring, moments_of_one
-from .overview import Overview, overview_of
+from .overview import Overview, is_event, overview_of
 from .panel import AbsorbedGroups, panel_of
 
 _MOST_CODES = 10
@@ -72,9 +72,7 @@ def describe(fit: Inference, focal: Sequence[str] = ()) -> Descriptives:
         **vars(overview),
         panel=panel_of(model),
         by_group=by_group(model, overview, focal),
-        groups=tuple(
-            g for v in model.variables if isinstance(v, FactorVariable) for g in _groups(v, model)
-        ),
+        groups=tuple(g for v in _groupings(model) for g in _groups(v, model)),
         excluded=moments_of_one(dropped_outcome) if len(dropped) else None,
         cluster_sizes=_cluster_sizes(model.sample.clusters),
         possible_codes=tuple(
@@ -90,8 +88,23 @@ def outcome_histogram(model: Model) -> tuple[Floats, Floats]:
     return counts.astype(np.float64), edges
 
 
-def _groups(factor: FactorVariable, model: Model) -> list[Group]:
-    outcome, codes, size = model.outcome.values[:, 0], factor.codes, len(factor.levels)
+def _groupings(model: Model) -> Sequence[Variable]:
+    """Columns of 0 and 1 count beside the factors where there is nothing else."""
+    if all(isinstance(each, FactorVariable) or _has_both(each) for each in model.variables):
+        return model.variables
+    return [each for each in model.variables if isinstance(each, FactorVariable)]
+
+
+def _has_both(variable: Variable) -> bool:
+    return is_event(variable) and bool(variable.values.any()) and not variable.values.all()
+
+
+def _groups(factor: Variable, model: Model) -> list[Group]:
+    if isinstance(factor, FactorVariable):
+        levels, codes = factor.levels, factor.codes
+    else:
+        levels, codes = ("0", "1"), factor.values[:, 0].astype(np.intp)
+    outcome, size = model.outcome.values[:, 0], len(levels)
     values, _ = centring(outcome)
     counts, totals = np.bincount(codes), np.bincount(codes, outcome)
     centres = (totals if values is outcome else np.bincount(codes, values)) / counts
@@ -107,7 +120,7 @@ def _groups(factor: FactorVariable, model: Model) -> list[Group]:
             mean=float(total / n),
             sd=math.sqrt(square / (n - 1)) if n > 1 else None,
         )
-        for level, n, total, square in zip(factor.levels, counts, totals, squares, strict=True)
+        for level, n, total, square in zip(levels, counts, totals, squares, strict=True)
     ]
 
 

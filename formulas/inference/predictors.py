@@ -75,6 +75,10 @@ class Groups(_Named):
         return (self.variable,)
 
     @property
+    def shown_levels(self) -> tuple[str, ...]:
+        return getattr(self.variable, "shown_levels", None) or self.levels
+
+    @property
     def reference(self) -> str:
         if isinstance(self.variable, FactorVariable):
             return self.variable.levels[0]
@@ -207,6 +211,13 @@ class Setting:
     percentile: int | None = None
     sds: int | None = None
     """How many standard deviations above the mean it was chosen to be."""
+
+    @property
+    def place(self) -> float:
+        """Where a display puts it: low comes before high, whichever is the reference."""
+        if isinstance(self.predictor, Groups):
+            return self.predictor.shown_levels.index(str(self.value))
+        return float(self.value)
 
     def members(self) -> Flags:
         """Flag the analysed rows that are in this group."""

@@ -16,7 +16,7 @@ from twicefit.reporting.document.assembly import (
 from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Section, Table
 from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say
 from twicefit.reporting.sections.assumptions.paragraph import checks_paragraph
-from twicefit.reporting.sections.descriptives import by_group_table, size_note
+from twicefit.reporting.sections.group_tables import by_group_table, size_note
 from twicefit.reporting.sections.method.dropped import aliasing
 from twicefit.reporting.sections.method.model import predictors
 from twicefit.reporting.sections.overview_tables import (

@@ -34,7 +34,7 @@ def estimator(fit: AnyCheckedFit, names: Names) -> tuple[str, str]:
         return "logistic regression", "maximum likelihood"
     method = "ordinary least squares"
     if weights := fit.model.sample.weights:
-        method = f"weighted least squares, with {names.variable(weights)} as precision weights"
+        method = f"weighted least squares, with {the(names.variable(weights))} as precision weights"
     return "linear regression", method
 
 

@@ -77,7 +77,8 @@ def means_gist(voice: Voice, found: Comparison, passage: Passage | None = None) 
     low, *_, high = sorted(found.means, key=lambda mean: mean.size.value)
     places = voice.mean_decimals(found.means)
     span = as_text(f" ranged from {_shown(voice, low, places)} to {_shown(voice, high, places)}")
-    if passage and passage.is_central and has_means_table(found):
+    # Beside the rates of Table 1 and the figure, a table of probabilities would be one too many.
+    if passage and passage.is_central and has_means_table(found) and not voice.is_logistic:
         span += " (see " + cite(f"means: {passage.topic.name}") + ")"
     return sentence(_subject(voice, found.means, not voice.is_brief, bool(passage))[0] + span)
 
@@ -122,9 +123,9 @@ def listed_means(
 
 
 def _needs_observed(voice: Voice, passage: Passage) -> bool:
-    """A table has them for crossed factors and for a focal one; a control factor needs none."""
+    """A table has them for a design's factors and for a focal one; a control factor needs none."""
     is_main = not voice.findings.has_focal and len(voice.findings.predictors) <= 2
-    return not passage.topic.crossed and (is_main or is_anova(voice))
+    return is_main and not (passage.topic.crossed or is_anova(voice))
 
 
 def are_observed_rates(means: Sequence[Mean]) -> bool:

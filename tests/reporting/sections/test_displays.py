@@ -5,7 +5,7 @@ import pytest
 
 import twicefit
 from twicefit.reporting.document.assembly import walk
-from twicefit.reporting.document.blocks import Figure
+from twicefit.reporting.document.blocks import Figure, Table
 from twicefit.reporting.document.plots import Line, Points
 from twicefit.reporting.drawing.scales import scale
 
@@ -106,7 +106,7 @@ def test_groups_of_a_logged_outcome_are_shown_on_its_own_scale():
     (panel,) = figure_of(result).plot.panels
     # R: with(ToothGrowth, exp(tapply(log(len), supp, mean))), and the same without the logarithm.
     assert panel.layers[0].estimates == pytest.approx([19.3987, 14.7767], abs=1e-4)
-    assert panel.y.label == "Len (mm)"
+    assert panel.y.label == "Geometric Mean Len (mm)"
     original = result.table("descriptives").blocks[0].rows[1]
     assert [str(cell) for cell in original.cells] == [
         "Original scale (mm)",
@@ -139,3 +139,29 @@ def test_ratings_are_spread_out_beside_a_fine_predictor():
     assert cases_of(figure).x == pytest.approx(x)
     assert 0 < np.abs(cases_of(figure).y - y).max() <= 0.1
     assert "jittered" in str(figure.note)
+
+
+def cells_of(result, key):
+    table = next(b for b in walk(result.document.blocks) if isinstance(b, Table) and b.key == key)
+    return [[str(cell) for cell in row.cells] for row in table.rows]
+
+
+def test_an_anova_of_uncrossed_factors_describes_the_groups_of_each():
+    rng = np.random.default_rng(1)
+    arm, old = np.arange(60) % 3, (np.arange(60) < 24).astype(int)
+    y = arm + rng.normal(size=60)
+    data = {"y": y, "arm": np.array(["a", "b", "c"])[arm], "old": old}
+    result = paper(data, "y ~ arm + old", focal="arm", label={"old[1]": "seniors"})
+    seniors = ["Seniors", "24", "40.0", f"{y[:24].mean():.2f}", f"{y[:24].std(ddof=1):.2f}"]
+    assert cells_of(result, "groups")[-1] == seniors
+    assert "unadjusted" not in str(result.apa("results"))
+
+
+def test_low_comes_before_high_in_the_legend_and_the_slopes():
+    rng = np.random.default_rng(1)
+    x, high = rng.normal(size=80), np.arange(80) % 2
+    data = {"y": x * high + rng.normal(size=80), "x": x, "g": np.array(["low", "high"])[high]}
+    result = paper(data, "y ~ x * g", reference={"g": "high"})
+    lines = [each for each in figure_of(result).plot.panels[0].layers if isinstance(each, Line)]
+    assert [each.label for each in lines] == ["Low", "High"]
+    assert [row[0] for row in cells_of(result, "slopes: x:g")] == ["Low", "High"]

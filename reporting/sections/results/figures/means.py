@@ -36,16 +36,17 @@ def means_note(voice: Voice) -> str:
 def means_panel(
     voice: Voice, along: Groups, traces: Sequence[tuple[int, Trace]], n_series: int
 ) -> Panel:
-    shown = getattr(along.variable, "shown_levels", None) or along.levels
+    shown = along.shown_levels
     places = np.array([shown.index(level) for level in along.levels])
     labels = tuple(apa.capitalized(voice.names.level(along.variable, x)) for x in shown)
     is_named = len(labels) <= MOST_NAMED
     horizontal = is_named and len(labels) > _MOST_UPRIGHT
+    spread = 1 if horizontal else min(n_series / 5, 1)  # Just enough to keep upright bars apart.
     layers: list[Layer] = []
     for number, trace in traces:
         fitted = trace.fitted
         kept = np.flatnonzero(np.isfinite(fitted.estimate))
-        positions = places[trace.x[kept].astype(int)] + dodge(number, n_series)
+        positions = places[trace.x[kept].astype(int)] + spread * dodge(number, n_series)
         if not is_named:
             kept = kept[np.argsort(fitted.estimate[kept], kind="stable")]
             positions = np.arange(1.0, len(kept) + 1)
@@ -73,13 +74,11 @@ def means_panel(
     levels = (
         Axis(label=name, categories=labels) if is_named else Axis(label=f"{name}, Ranked by Mean")
     )
-    means = outcome_axis(voice)
-    if is_logged(voice):
-        original = voice.names.expression(voice.original)
-        means = Axis(label=axis_label(original, voice.unit("geometric mean")))
+    centre = "geometric mean" if is_logged(voice) else "outcome"
+    means = Axis(label=axis_label(voice.mean(centre), voice.unit(centre)))
     if voice.is_logistic:  # A scale that began above 0 would exaggerate the ratio of two risks.
         top = max(float(np.nanmax(trace.fitted.conf_high)) for _, trace in traces)
-        means = replace(means, limits=(0, min(1.1 * top, 100)))
+        means = replace(outcome_axis(voice), limits=(0, min(1.1 * top, 100)))
     return Panel(
         x=means if horizontal else levels,
         y=levels if horizontal else means,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -39,10 +40,11 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     first = view.traces[0]
     settings = [*filter(None, [first.series]), *first.panel]
     shown: list[Predictor] = [view.along, *(setting.predictor for setting in settings)]
-    order = list(dict.fromkeys(trace.series for trace in view.traces))
+    lines = dict.fromkeys(trace.series for trace in view.traces)
+    order = sorted(lines, key=lambda setting: setting.place if setting else 0)
     panels, jitter = [], jitter_steps(view)
     for at, group in groupby(view.traces, key=lambda trace: trace.panel):
-        traces = [(order.index(trace.series), trace) for trace in group]
+        traces = sorted(((order.index(each.series), each) for each in group), key=itemgetter(0))
         if isinstance(view.along, Groups):
             panel = means_panel(voice, view.along, traces, len(order))
         else:

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.fit.derivations import Size
+from twicefit.formulas.inference.effects import Effect, Mean
+from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.blocks import Heading, Row
 from twicefit.reporting.document.text import Text, Words, say, styled
 from twicefit.reporting.sections.results.voice import Voice
@@ -15,6 +18,7 @@ from twicefit.reporting.style.notes import limit_headings
 from twicefit.reporting.style.prose import sentence
 
 DASH = "—"
+_Entry = TypeVar("_Entry", Effect, Mean)
 
 
 def test_cells(voice: Voice, test: Estimate | JointTest) -> tuple[str, str]:
@@ -53,6 +57,13 @@ class StatisticColumns:
         if self.has_fractions and df.isdigit():
             df += ".00"
         return [statistic, df, p] if self.has_df_column else [statistic, p]
+
+
+def in_shown_order(entries: Sequence[_Entry]) -> Sequence[_Entry]:
+    """Order groups as Table 1 and the figures do. Chosen values stay in the order given."""
+    if not all(isinstance(each.predictor, Groups) for each in entries[0].at):
+        return entries
+    return sorted(entries, key=lambda entry: [each.place for each in entry.at])
 
 
 def dash_note(rows: Sequence[Row]) -> str:

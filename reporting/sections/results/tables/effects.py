@@ -20,6 +20,7 @@ from .cells import (
     dash_note,
     df_cell,
     estimate_cells,
+    in_shown_order,
     size_cells,
     size_headings,
     test_cells,
@@ -75,6 +76,7 @@ def contrasts_table(
 
 def slopes_table(voice: Voice, key: str, slopes: Sequence[Effect]) -> Table:
     """Give simple slopes as coefficients, on the model's own scale."""
+    slopes = in_shown_order(slopes)
     subject, moderators = slopes[0].predictor, [each.predictor for each in slopes[0].at]
     name = voice.slope_name(subject)
     tests = StatisticColumns.of([each.row for each in slopes])

@@ -12,7 +12,7 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.notes import limits_note
 from twicefit.reporting.style.prose import sentence
 
-from .cells import DASH, dash_note, size_cells, size_headings
+from .cells import DASH, dash_note, in_shown_order, size_cells, size_headings
 
 MOST_MEANS_IN_PROSE = 4
 _MOST_MEANS_IN_A_TABLE = 60
@@ -36,7 +36,7 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
     if has_spreads:
         own = ["observed_mean", "observed_sd"] if is_adjusted else ["observed_sd"]
     rows = []
-    for mean in means:
+    for mean in in_shown_order(means):
         observed = [
             DASH if (value := getattr(mean, name)) is None else apa.fixed(value, spread_places)
             for name in own
