@@ -74,7 +74,8 @@ _CLASSIFIERS = {
     "strain": ("for", "strains"),
     "variety": ("for", "varieties"),
 }
-_NO_OR_SOME = r"(no|some) \w+"
+_HYPHENATED = r"(no|some) \w+|[a-z]{4,}(?<!ed) (as usual|of care)"
+_TITLE = r"[A-Z][a-z]+ (of|the|of the) [A-Z][a-z]+"
 _CLAUSE_WORD = (
     rf"{PREPOSITIONS}|and|or|no|not|never|none|yes|only|all|some|any|both|neither|the|an?|than"
     "|is|was|are|were|has|had|have|did|does|do|i|my|other|group"
@@ -328,11 +329,11 @@ class Grouping:
         others = (each for each in self.levels if not is_a("none|other", each))
         if not _is_a_modifier(level) or not all(map(_is_a_modifier, others)):
             return f"“{level}”"
-        return level.replace(" ", "-") if re.fullmatch(_NO_OR_SOME, level) else level
+        return level.replace(" ", "-") if re.fullmatch(_HYPHENATED, level) else level
 
 
 def _is_a_modifier(level: str) -> bool:
-    if re.fullmatch(f"{_NO_OR_SOME}|[A-Z]", level):
+    if re.fullmatch(f"{_HYPHENATED}|[A-Z]|{_TITLE}", level):
         return True
     first, *rest = level.split(" ")
     is_plain = re.fullmatch(r"(?!\d+ [a-z]{4})[\w'’ .–-]+", level) and not is_number(level)

@@ -15,6 +15,7 @@ _ORDINARY = (
     "|during|m[ae]n|wom[ae]n|boys?|girls?|new|manual|automatic|left|right|middle|short|long"
     "|spring|summer|autumn|fall|winter|red|blue|green|yellow|brown|nonsmokers?|smokers?"
 )
+_HOLDS_NAMES = "city|continent|country|county|month|province|weekday"
 _HOLDS_NO_NAMES = (
     "activity|arm|category|class|condition|diet|education|feed|group|level|material|method|phase"
     "|colou?r|habitat|job|occupation|organ|position|sector|shape|size|source|stage|status|task"
@@ -41,6 +42,8 @@ def in_running_text(level: str, levels: Sequence[str], name: str) -> str:
         return level.lower()
     if is_ordinary or level in ("Control", "Placebo", "Other", "None"):
         return level.lower()
+    if is_a(_HOLDS_NAMES, noun) and all(re.fullmatch("[a-z]{4,}( [a-z]{4,})?", e) for e in levels):
+        return level.title()
     if re.fullmatch(r"[A-Za-z][a-z]{2,}([._][a-z]{2,}|_[A-Z][a-z]{2,})+", level):
         return re.sub("[._]", " ", level)
     are_words = all(re.fullmatch(r"[A-Z][a-z]{2,}([ -][a-z]+)*", each) for each in levels)

@@ -52,11 +52,37 @@ def amount(number: str, unit: str | None) -> str:
     if unit in ("%", "°"):
         return number + unit
     if many := _THOUSANDS.fullmatch(unit):
-        word = _POWERS[many["zeros"].count("000") - 1]
-        return f"{amount(number, many['sign'])} {word}{many['rest'] or ''}"
+        power = many["zeros"].count("000")
+        if many["sign"] and is_money(many["sign"]):
+            number, power = _rescaled(number, power)
+        word = f" {_POWERS[power - 1]}" if power else ""
+        return f"{amount(number, many['sign'])}{word}{many['rest'] or ''}"
     if _MULTIPLE.match(unit):
         return f"{number} × {unit}"
     return f"{number} {singular(unit) if number == '1' else unit}"
+
+
+def _rescaled(number: str, power: int) -> tuple[str, int]:
+    """Take an amount of 1,000 to a `power` to the power at which it is said.
+
+    >>> _rescaled("10,000", 2), _rescaled("0.038", 2), _rescaled("0.62", 3), _rescaled("3,529", 2)
+    (('10', 3), ('38,000', 0), ('620', 2), ('3.529', 3))
+    """
+    value = _as_a_decimal(number)
+    if value and abs(value) >= 1000 and power == 2:
+        return _typeset(value.scaleb(-3).normalize()), 3
+    if value and abs(value) < 1:
+        return (_typeset(value.scaleb(3)), 2) if power == 3 else (_typeset(value.scaleb(6)), 0)
+    return number, power
+
+
+def _as_a_decimal(number: str) -> Decimal | None:
+    digits = unmarked(number).replace(",", "").replace(MINUS, "-")
+    return Decimal(digits) if re.fullmatch(r"-?\d*\.?\d+", digits) else None
+
+
+def _typeset(value: Decimal) -> str:
+    return f"{value:,f}".replace("-", MINUS)
 
 
 def given(number: str, unit: str | None) -> str:
@@ -99,11 +125,10 @@ def _in_full(number: str, unit: str) -> tuple[str, str]:
     (('120', '$'), ('10,000', 'miles'), ('2', 'kg'))
     """
     many = _BELOW_A_MILLION.fullmatch(_in_symbols(unit))
-    digits = unmarked(number).replace(",", "").replace(MINUS, "-")
-    if not many or not re.fullmatch(r"-?[\d.]+", digits):
+    if not many or (value := _as_a_decimal(number)) is None:
         return number, unit
     rest = f"{many['sign']}{many['rest'] or ''}".strip()
-    scaled = f"{Decimal(digits).scaleb(many['zeros'].count('0')):,f}".replace("-", MINUS)
+    scaled = _typeset(value.scaleb(many["zeros"].count("0")))
     return _with_cents(scaled, rest), rest
 
 

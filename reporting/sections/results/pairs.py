@@ -148,8 +148,9 @@ def _pattern(voice: Voice, significant: Sequence[Effect]) -> Text:
     if not 0 < len(above) <= MOST_PAIRS_NAMED:
         return Text()
     clauses = [
-        f"{voice.wherever(highs)} than {voice.wherever(below[highs[0]])}"
-        for highs in above.values()
+        f"{voice.wherever(highs, again=place > 0)} than "
+        f"{voice.wherever(below[highs[0]], again=True)}"
+        for place, highs in enumerate(above.values())
     ]
     subject = "odds were" if voice.is_logistic else f"{voice.short_mean(significant[0].size)} was"
     listed = (

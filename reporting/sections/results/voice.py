@@ -179,13 +179,13 @@ class Voice(OutcomeVoice):
         assert isinstance(setting.predictor, Groups)
         return self.names.group(setting.predictor.variable, str(setting.value), again=again)
 
-    def wherever(self, groups: Sequence[Setting]) -> str:
+    def wherever(self, groups: Sequence[Setting], *, again: bool = False) -> str:
         """Say that something holds in several groups: "in the beef and soy groups"."""
-        return wherever(self._frames(groups))
+        return wherever(self._frames(groups, again=again))
 
-    def _frames(self, groups: Sequence[Setting]) -> list[GroupFrame]:
+    def _frames(self, groups: Sequence[Setting], *, again: bool = False) -> list[GroupFrame]:
         return [
-            self.names.frame(each.predictor.variables[0], str(each.value), again=place > 0)
+            self.names.frame(each.predictor.variables[0], str(each.value), again=again or place > 0)
             for place, each in enumerate(groups)
         ]
 

@@ -43,6 +43,8 @@ from twicefit.reporting.style.names import Names
         ("mate’s rank", ["high", "low"], "at the high level of mate’s rank / at the low level"),
         ("amount of oil (ml)", ["5", "8"], "with 5 ml of oil / with 8 ml"),
         ("race", ["B", "W"], "for rats with race = B / for those with race = W"),
+        ("city", ["boston", "chicago"], "in Boston / in Chicago"),
+        ("arm", ["drug", "treatment as usual"], "in the drug arm / in the treatment-as-usual arm"),
         ("country", ["Chile", "UK"], "in Chile / in the UK"),
         ("cage", ["0", "1"], "for rats with cage = 0 / for those with cage = 1"),
     ],

@@ -16,6 +16,7 @@ from twicefit.reporting.style import units
         ("1", "10 miles", "distance", "each 10-mile increase in distance"),
         ("1", None, "anxiety score", "each 1-point increase in anxiety score"),
         ("1", None, "log anxiety score", "each 1-unit increase in log anxiety score"),
+        ("10,000", "millions of dollars", "sales", "each increase of $10 billion in sales"),
         ("1", "mph", "speed", "each 1-mph increase in speed"),
         ("0.1", None, "trade share", "each 0.1-unit increase in the trade share"),
         ("1", "per 1,000", "crime rate", "each increase of 1 per 1,000 in the crime rate"),
@@ -54,7 +55,9 @@ def test_a_rate_per_thousand_is_not_multiplied_out(unit):
     [
         ("thousands of dollars", "−$620", "−$620"),
         ("dollars per hour", "−$0.620 per hour", "−$0.620"),
-        ("millions of euros", "−€0.620 million", "−€0.620 million"),
+        ("millions of euros", "−€620,000", "−€620,000"),
+        ("billions of euros", "−€620 million", "−€620 million"),
+        ("millions of people", "−0.620 million people", "−0.620"),
         ("thousands of miles", "−620 miles", "−620"),
         ("hundreds of dollars", "−$62.00", "−$62.00"),
         ("10 point scale", "−0.620 × 10 point scale", "−0.620"),
