@@ -268,7 +268,7 @@ def lost_row(monkeypatch):
 def row_lost_but_still_counted(monkeypatch):
     blocks = reference_design.Design.blocks
     monkeypatch.setattr(
-        reference_design.Design, "blocks", lambda self, _: blocks(self, np.array([5]))
+        reference_design.Design, "blocks", lambda self, *_: blocks(self, np.array([5]))
     )
 
 
