@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.common.progress import announce
 from twicefit.formulas.common.questions import ask
@@ -38,6 +39,7 @@ from twicefit.validation.crosscheck.together import together
 from .analysis_options import AnalysisOptions
 from .assumptions import Assessment, assess
 from .assumptions.assessment import with_mediators
+from .assumptions.hidden_bends import hidden_bends
 from .assumptions.logistic import assess_logistic
 from .assumptions.patterns import MOST_PREDICTORS, Patterns, find_patterns
 from .assumptions.residuals import Residuals
@@ -201,12 +203,11 @@ class StagedAnalysis:
         self, fit: AnyCheckedFit, findings: Findings
     ) -> tuple[MediationRow, ...]:
         """Repeat the bootstrap without the rows that the outcome's diagnostics flag."""
-        options, checks, sample = self._options, findings.sensitivity, fit.model.sample
-        if not (options.paths and checks and "flagged" in checks.analyses):
+        options, sample, omitted = self._options, fit.model.sample, _flagged_positions(findings)
+        if not (options.paths and len(omitted)):
             return ()
         if sample.clusters or sample.n > _MOST_RETESTED_ROWS:
             return ()
-        omitted = np.flatnonzero(np.isin(sample.row_numbers, checks.omitted_rows))
         paths, probing = options.paths, options.conventions.probing
 
         def decomposed(whole: AnyCheckedFit) -> Decomposition:
@@ -251,7 +252,7 @@ class StagedAnalysis:
         announce("Checking the assumptions")
         assessment = self._assessed(fit)
         if decomposition:
-            assessment = with_mediators(assessment, [e.fit for e in decomposition.equations[:-1]])
+            assessment = with_mediators(assessment, decomposition)
         announce("Testing the terms")
         findings = find(
             steps,
@@ -262,7 +263,11 @@ class StagedAnalysis:
             conventions=options.conventions,
             flagged=assessment.flagged,
             bent=assessment.bent,
+            wants_square=assessment.wants_square,
         )
+        if not options.legacy:
+            hidden = hidden_bends(assessment, fit, _flagged_positions(findings))
+            assessment = replace(assessment, hidden_bends=tuple(hidden))
         reason = self._chosen.reason
         classical = (
             fit.with_errors(CLASSICAL).coefficients() if reason == "unequal variance" else ()
@@ -314,6 +319,14 @@ def _show_patterns(
 ) -> None:
     if len(residuals.predictors) <= MOST_PREDICTORS:
         preview(find_patterns(residuals, (), ordered=options.ordered, legacy=options.legacy))
+
+
+def _flagged_positions(findings: Findings) -> Integers:
+    """Return the rows that the refit without outlying or influential cases left out."""
+    checks = findings.sensitivity
+    if not (checks and "flagged" in checks.analyses):
+        return np.empty(0, np.intp)
+    return np.flatnonzero(np.isin(findings.model.sample.row_numbers, checks.omitted_rows))
 
 
 def linear_only(fit: AnyCheckedFit) -> CheckedFit:

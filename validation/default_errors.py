@@ -15,6 +15,7 @@ from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable
 
 from .analysis_options import AnalysisOptions
+from .assumptions.grading import SUGGESTIVE
 from .assumptions.panels import find_lasting_shocks
 from .assumptions.residuals import Residuals, is_two_valued
 from .assumptions.serial import serial_correlation
@@ -133,11 +134,12 @@ def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors
         return ChosenErrors(classical, equal_variance=check)
     robust = classical.with_errors(Covariance(compared.errors))
     # A t test that assumes equal variances is never reported beside a test that rejects them.
-    if check.verdict != "problem" and not (check.is_detected and _compares_two_groups(residuals)):
+    is_rejected = check.is_detected or (check.levene and check.levene.p_value < SUGGESTIVE)
+    if check.verdict != "problem" and not (is_rejected and _compares_two_groups(residuals)):
         if not (found := find_understatement(residuals, robust)):
             return ChosenErrors(classical, equal_variance=check)
         verdict: Literal["problem", "caution"] = "problem" if found.is_clear else "caution"
-        check = replace(check, verdict=verdict, robust=compared, understated=found.term)
+        check = replace(check, verdict=verdict, understated=found.term)
     errors = replace(
         robust.errors,
         pools_lone_rows=not residuals.is_usable.all(),
@@ -145,5 +147,5 @@ def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors
     )
     if errors != robust.errors:
         robust = classical.with_errors(errors)
-        check = replace(check, robust=compare_errors(classical, robust))
+    check = replace(check, robust=compare_errors(classical, robust, check.understated))
     return ChosenErrors(robust, "unequal variance", check)

@@ -36,7 +36,7 @@ from twicefit.formulas.inference.whole_model import (
 )
 from twicefit.formulas.model.focal import as_in_model
 from twicefit.formulas.model.records import DesignColumn, Model
-from twicefit.formulas.sample.variables import NumericVariable
+from twicefit.formulas.sample.variables import NumericVariable, Variable
 
 from .choice import focal_topics, leading
 from .context import in_context
@@ -165,11 +165,12 @@ def find(
     conventions: Conventions = USUAL,
     flagged: Sequence[int] = (),
     bent: Sequence[str] = (),
+    wants_square: Variable | None = None,
 ) -> Findings:
     """Work out the findings of the last fit; the others are its earlier hierarchical steps.
 
     `focal` names the terms or columns that the text and figure concentrate on. The findings are
-    retested without the rows at the `flagged` positions.
+    retested without the rows at the `flagged` positions, and with the square that is wanted.
     """
     if contrasts not in ("tukey", "holm"):
         raise ModelError(f"Contrasts cannot be adjusted by {contrasts!r}. Choose tukey or holm.")
@@ -252,6 +253,7 @@ def find(
             *_retested(retested, fit.level, () if conventions.legacy else tests),
             controls=[*(topic for topic in tested if topic not in chosen), *_only_tested(retested)],
             flagged=flagged,
+            wants_square=wants_square,
             legacy=conventions.legacy,
         ),
     )

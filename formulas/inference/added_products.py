@@ -1,8 +1,9 @@
-"""The test of interactions that a model leaves out."""
+"""The test of interactions and squares that a model leaves out."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
+from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.fit.protocols import Inference
@@ -11,9 +12,12 @@ from twicefit.formulas.model.coding import design_columns
 from twicefit.formulas.model.records import Term
 from twicefit.formulas.sample.variables import Variable
 
+_MOST_ROWS = 50_000
+"""With more, a refit for a square would slow the report."""
+
 
 def with_products(
-    fit: Inference, pairs: Iterable[tuple[Variable, Variable]]
+    fit: Inference, pairs: Iterable[tuple[Variable, Variable]], omitted: Integers | None = None
 ) -> tuple[Inference, JointTest] | None:
     """Refit with each pair's product, and test them together; None if the data cannot."""
     products = tuple(
@@ -25,6 +29,8 @@ def with_products(
         return None
     try:
         larger = fit.refit(replace(fit.model, terms=fit.model.terms + products, columns=columns))
+        if omitted is not None:
+            larger = larger.without(omitted)
     except ModelError:
         return None
     if not (tested := [coefficient(c) for c in larger.estimable if c.term in products]):
@@ -32,3 +38,13 @@ def with_products(
     name = " + ".join(term.name for term in products)
     test = larger.joint(JointHypothesis(name=name, tested=tuple(tested)))
     return None if test.p_value is None else (larger, test)
+
+
+def with_square(
+    fit: Inference, variable: Variable, omitted: Integers | None = None
+) -> tuple[Inference, JointTest] | None:
+    """Refit with the square of a variable that is a term of the model."""
+    is_term = any(term.variables == (variable,) for term in fit.model.terms)
+    if not is_term or fit.model.sample.n > _MOST_ROWS:
+        return None
+    return with_products(fit, [(variable, variable)], omitted)

@@ -9,7 +9,9 @@ import numpy as np
 from twicefit.formulas.common import tolerances
 from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.sample.variables import Variable
 
+from .added_products import with_square
 from .influence import influence
 from .means import Comparison
 from .retests import OMISSIONS, FollowUp, ModelRetest, Retest, Retester
@@ -42,6 +44,8 @@ class Sensitivity:
     controls: tuple[Retest, ...] = ()
     """Of the topics that the text only mentions, under the analyses that a paper reports."""
     model_changes: tuple[ModelRetest, ...] = ()
+    curved: tuple[Retest, ...] = ()
+    """Of the findings about other predictors, once a square that the model lacks is added."""
     sole_rows: Mapping[Topic, int]
     """The findings that cannot be estimated without one row, and its number."""
     error_ratios: tuple[float, float] | None
@@ -69,6 +73,7 @@ class Sensitivity:
             "sensitivity_pairs": [retest.flat() for retest in self.pairs],
             "sensitivity_probes": [retest.flat() for retest in self.probes],
             "sensitivity_controls": [retest.flat() for retest in self.controls],
+            "sensitivity_curved": [retest.flat() for retest in self.curved],
             "sensitivity_model": [
                 {"term": f"the model | {each.analysis}", **vars(each)}
                 for each in self.model_changes
@@ -100,6 +105,7 @@ def sensitivity(
     *,
     controls: Sequence[Topic] = (),
     flagged: Sequence[int] = (),
+    wants_square: Variable | None = None,
     legacy: bool = False,
 ) -> Sensitivity | None:
     """`flagged` are the positions of the rows that the diagnostics single out.
@@ -129,6 +135,7 @@ def sensitivity(
         probes=tuple(each for each in parts if not isinstance(follow_ups[each.topic], Comparison)),
         controls=_controls(variants, fit, controls),
         model_changes=() if legacy else tuple(main.model_changes(others)),
+        curved=_curved(fit, topics, wants_square) if wants_square and not legacy else (),
         sole_rows=_sole_rows(fit, topics),
         error_ratios=_error_ratios(fit),
     )
@@ -154,6 +161,17 @@ def _controls(variants: Variants, fit: Inference, controls: Sequence[Topic]) -> 
     wanted = ("flagged", "classical" if fit.errors.kind == "hac" else "hc3")
     others = {key: each for key, each in variants.fits.items() if key in wanted and each is not fit}
     return Retester(fit, topics).under(others) if topics and others else ()
+
+
+def _curved(fit: Inference, topics: Sequence[Topic], variable: Variable) -> tuple[Retest, ...]:
+    """A missing curve can pass for an interaction, or for a correlated predictor's slope."""
+    others = [
+        topic
+        for topic in topics
+        if not (topic.crossed or all(variable in each.variables for each in topic.predictors))
+    ]
+    found = with_square(fit, variable) if others else None
+    return Retester(fit, others).under({"curved": found[0]}) if found else ()
 
 
 def _sole_rows(fit: Inference, topics: Sequence[Topic]) -> dict[Topic, int]:

@@ -19,9 +19,10 @@ from twicefit.formulas.sample.variables import FactorVariable
 
 from .influence import influence, largest
 
-Variant: TypeAlias = CovarianceKind | Literal["stretches", "without", "flagged"]
+Variant: TypeAlias = CovarianceKind | Literal["stretches", "without", "flagged", "curved"]
 """The fit "flagged" omits the rows that the diagnostics single out, and "without" the most
-influential cluster or, where no row is flagged, the most influential rows."""
+influential cluster or, where no row is flagged, the most influential rows. "curved" is another
+model, with a square added, and so is never among the `Variants`."""
 
 STRETCHES = 5
 """A series cut into so few clusters allows for dependence that lasts longer than any lags."""

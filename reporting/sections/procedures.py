@@ -44,6 +44,7 @@ ROBUST_CURVATURE = Procedure(
     "Tests for curvature added polynomial terms and used the same kind of standard errors as the "
     "model."
 )
+LEVENE = Procedure("Levene’s test of equal variances was centered on the medians.")
 OUTLIERS = Procedure(
     "Outliers were identified by sequential Bonferroni-adjusted tests of the studentized "
     "residuals (" + apa.stat("α", apa.probability(OUTLYING)) + ")."
@@ -59,6 +60,7 @@ _IN_ORDER = (
     BOOTSTRAP,
     DIAGNOSTICS,
     ROBUST_CURVATURE,
+    LEVENE,
     OUTLIERS,
 )
 

@@ -11,7 +11,7 @@ from twicefit.formulas.distributions.tails import f_tail
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.statsmodels_engine.added_columns import last_columns_test
 
-from .grading import FTest, chi_square_test, share_test
+from .grading import CONVINCING, FTest, chi_square_test, share_test
 from .residuals import NEGLIGIBLE, Residuals, inverse_root
 
 
@@ -35,6 +35,10 @@ class Bend:
     """The `poly()` term that `term` would take the place of."""
     robust_p_value: float | None = None
     """Allowing for unequal variance or clusters; found only where `test` suggests a bend."""
+
+    @property
+    def is_convincing(self) -> bool:
+        return bool(self.reported_test and self.reported_test.p_value < CONVINCING)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """Run every check on a fit."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,9 +7,11 @@ from twicefit.formulas.data.table import Table
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.inference.influence import largest
+from twicefit.formulas.inference.mediation import Decomposition
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import Variable
 
+from .added_powers import Bend
 from .collinearity import Collinearity, check_collinearity
 from .grading import Grade
 from .independence import Independence, check_independence
@@ -43,6 +44,15 @@ class MediatorRow:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class OtherSpread:
+    """Why another of a mediation's regressions took robust errors."""
+
+    outcome: Variable
+    errors: Covariance
+    check: EqualVariance
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Assessment:
     model: Model
     errors: Covariance
@@ -59,6 +69,9 @@ class Assessment:
     """The positions of the outlying or influential rows, without which findings are retested."""
     mediator_row: MediatorRow | None = None
     """It is among the flagged ones."""
+    other_spreads: tuple[OtherSpread, ...] = ()
+    hidden_bends: tuple[Bend, ...] = ()
+    """They are clear only without the flagged rows."""
 
     @property
     def verdicts(self) -> dict[str, Grade]:
@@ -76,6 +89,12 @@ class Assessment:
             return ()
         return self.predictors[found.culprit.predictor].sources
 
+    @property
+    def wants_square(self) -> Variable | None:
+        """The predictor whose square the model most clearly lacks."""
+        bend = self.checks and self.checks.linearity.culprit
+        return self.predictors[str(bend.predictor)] if bend and bend.exponent == 2 else None
+
     def numbers(self) -> dict[str, Any]:
         """Return the JSON report's "diagnostics"."""
         checks, no_test = self.checks, {"statistic": None, "p_value": None}
@@ -87,6 +106,8 @@ class Assessment:
             "max_cooks_distance": checks and checks.influence.max_cooks_distance,
             "max_leverage": self.max_leverage,
             "mediator_cooks_distance": self.mediator_row and self.mediator_row.cooks_distance,
+            "other_equal_variance": [each.check for each in self.other_spreads],
+            "hidden_bends": self.hidden_bends,
             **{key: checks and getattr(checks, key) for key in _OF_RESIDUALS},
             "collinearity": self.collinearity,
         }
@@ -131,10 +152,16 @@ def assess(
     )
 
 
-def with_mediators(assessment: Assessment, fits: Sequence[LeastSquaresFit]) -> Assessment:
+def with_mediators(assessment: Assessment, paths: Decomposition) -> Assessment:
     """Flag the mediators' most influential row too, if its Cook's distance is large."""
-    found = assessment
-    for fit in fits:
+    spreads = tuple(
+        OtherSpread(
+            outcome=fit.model.outcome, errors=fit.errors, check=check_equal_variance(Residuals(fit))
+        )
+        for fit in paths.other_errors
+    )
+    found = replace(assessment, other_spreads=spreads)
+    for fit in (equation.fit for equation in paths.equations[:-1]):
         residuals = Residuals(fit)
         top = int(largest(residuals.cooks_distance)[0])
         distance = float(residuals.cooks_distance[top])

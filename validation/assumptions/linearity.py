@@ -15,6 +15,7 @@ from .residuals import NEGLIGIBLE, Residuals, is_two_valued
 
 NOTICEABLE_SHARE = 0.005
 LARGE_SHARE = 0.02
+MOST_NAMED = 3
 _OVERWHELMING_SHARE = 0.5
 _CORROBORATING = 0.01
 _HIGHEST_POWER = 4
@@ -29,9 +30,15 @@ class Linearity:
     """One for each predictor that can bend, the clearest first."""
     culprit: Bend | None
     """The predictor that earns a caution or worse by itself."""
+    further: tuple[Bend, ...]
+    """Those of other predictors that are just as convincing."""
     r_squared: float
     n_out_of_range: int
     """Fitted values beyond the two values of a binary outcome."""
+
+    @property
+    def bends(self) -> list[Bend]:
+        return [*self.curvature, *filter(None, [self.reset])]
 
 
 def check_linearity(residuals: Residuals) -> Linearity:
@@ -47,16 +54,19 @@ def check_linearity(residuals: Residuals) -> Linearity:
     found = sorted(
         _curvature(added, powers, r_squared), key=lambda entry: -round(entry[0].share, 10)
     )
-    curvature, culprit = [bend for bend, _, _ in found], None
+    curvature, culprit, further = [bend for bend, _, _ in found], None, []
     # A wild row can put a false bend ahead of a true one, so look a little past the first.
-    for place, (bend, source, j) in enumerate(found[:3]):
-        is_named = place == 0 or bend.test.p_value < SUGGESTIVE
+    for place, (bend, source, j) in enumerate(found[:MOST_NAMED]):
+        is_named = not culprit and (place == 0 or bend.test.p_value < SUGGESTIVE)
         confirmed, own = _judged(bend, source, [j], 2 * len(found), is_named=is_named)
-        if confirmed and own != "no clear sign":
+        if culprit:
+            if confirmed and own != "no clear sign" and confirmed.is_convincing:
+                further.append(confirmed)
+        elif confirmed and own != "no clear sign":
             culprit = curvature[place] = confirmed
             verdict = "problem" if "problem" in (own, verdict) else own
-            break
-        curvature[place] = confirmed or bend
+        else:
+            curvature[place] = confirmed or bend
 
     out_of_range = _count_out_of_range(residuals) if residuals.is_binary else 0
     return Linearity(
@@ -64,6 +74,7 @@ def check_linearity(residuals: Residuals) -> Linearity:
         reset=reset,
         curvature=tuple(curvature),
         culprit=culprit,
+        further=tuple(further),
         r_squared=r_squared,
         n_out_of_range=out_of_range,
     )

@@ -11,12 +11,12 @@ from twicefit.formulas.data.table import Table
 from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.fit.protocols import LogisticFit
 from twicefit.formulas.inference.influence import influence, largest
-from twicefit.formulas.sample.variables import NumericVariable
+from twicefit.formulas.sample.variables import NumericVariable, Variable
 
 from .assessment import Assessment
 from .binned import LEAST_EVENTS, BinnedTest, Bins, binned
 from .collinearity import check_collinearity
-from .grading import Grade
+from .grading import CONVINCING, ChiSquareTest, Grade
 from .independence import Independence, check_independence
 from .outliers import LARGE_COOK, LARGE_SHIFT, NOTICEABLE_COOK
 from .residuals import Residuals, is_two_valued
@@ -71,6 +71,18 @@ class LogisticAssessment(Assessment):
     @property
     def bends(self) -> list[BinnedTest]:
         return [each.summary for each in self.by_predictor if each.summary.test]
+
+    @property
+    def squares(self) -> dict[str, ChiSquareTest]:
+        """The tests of each predictor's square, the clearest first."""
+        summaries = (each.summary for each in self.by_predictor)
+        tests = [(str(each.predictor), each.quadratic) for each in summaries if each.quadratic]
+        return dict(sorted(tests, key=lambda entry: entry[1].p_value)) if self.can_be_binned else {}
+
+    @property
+    def wants_square(self) -> Variable | None:
+        clear = (name for name, test in self.squares.items() if test.p_value < CONVINCING)
+        return next((self.predictors[name] for name in clear), None)
 
     @property
     def verdicts(self) -> dict[str, Grade]:

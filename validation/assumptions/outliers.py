@@ -51,6 +51,8 @@ class InfluentialRows:
     max_studentized_row: int
     bonferroni_p_value: float | None
     n_outliers: int
+    n_influential_outliers: int
+    """Those of them with a large Cook's distance."""
     named_rows: tuple[int, ...]
     """The most influential outliers, and the row of the largest Cook's distance if that counts."""
     needs_checking: bool
@@ -91,6 +93,7 @@ def check_influence(residuals: Residuals, *, legacy: bool = False) -> Influentia
         max_studentized_row=int(numbers[farthest]),
         bonferroni_p_value=min(1.0, residuals.n * p_farthest) if has_size else None,
         n_outliers=len(outliers),
+        n_influential_outliers=int(np.count_nonzero(cooks[outliers] >= NOTICEABLE_COOK)),
         named_rows=tuple(sorted(numbers[named].tolist())),
         needs_checking=needs_checking,
         omission=_omission(residuals, named, column) if is_quoted else None,

@@ -13,7 +13,8 @@ from twicefit.formulas.fit.covariance import Covariance, CovarianceKind
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.inference.effects import is_significant
 
-from .grading import SUGGESTIVE, ChiSquareTest, Grade, chi_square_test, graded
+from .grading import SUGGESTIVE, ChiSquareTest, FTest, Grade, chi_square_test, graded
+from .levene import levene
 from .residuals import NEGLIGIBLE, Residuals, inverse_root
 
 NOTICEABLE_SD_RATIO, LARGE_SD_RATIO = 1.25, 2.0
@@ -39,6 +40,8 @@ class EqualVariance:
     """Koenker's studentized form, on the model's columns."""
     white: ChiSquareTest | None = None
     """Squared standardized residuals on the fitted values and their squares."""
+    levene: FTest | None = None
+    """Centred on the medians, where all predictors are groups. It has no part in the verdict."""
     is_detected: bool = False
     """Whether either test stands once the leverages are allowed for."""
     sd_ratio: float | None = None
@@ -53,7 +56,9 @@ def check_equal_variance(residuals: Residuals) -> EqualVariance:
     breusch_pagan, of_standardized, white = regressions.tests()
     if breusch_pagan is None:
         return EqualVariance(verdict="cannot be judged")
-    result = EqualVariance(verdict="no clear sign", breusch_pagan=breusch_pagan, white=white)
+    result = EqualVariance(
+        verdict="no clear sign", breusch_pagan=breusch_pagan, white=white, levene=levene(residuals)
+    )
     if residuals.is_scant:
         return replace(result, verdict="cannot be judged")
 
@@ -174,11 +179,13 @@ def robust_errors(fit: Inference) -> RobustErrors | None:
     return None
 
 
-def compare_errors(fit: Inference, robust: Inference) -> RobustErrors:
+def compare_errors(fit: Inference, robust: Inference, term: str | None = None) -> RobustErrors:
+    """`term` is the coefficient to quote, if not the one whose standard error changes most."""
     pairs = list(zip(fit.coefficients(), robust.coefficients(), strict=True))
     if fit.model.has_intercept:
         pairs = pairs[1:]
-    before, after = max(pairs, key=lambda pair: _ratio(pair[0].std_error, pair[1].std_error))
+    quoted = [pair for pair in pairs if pair[0].term == term] or pairs
+    before, after = max(quoted, key=lambda pair: _ratio(pair[0].std_error, pair[1].std_error))
     return RobustErrors(
         errors=robust.errors.kind,
         term=before.term,

@@ -13,7 +13,9 @@ from .phrases import Context, Finding, apart, code, f_test, p_is
 
 def describe(check: Linearity, context: Context) -> Finding:
     if check.verdict == "no clear sign":
-        finding = Finding(_no_sign(check, context))
+        finding = Finding(
+            join([_no_sign(check, context), *map(_hidden, context.assessment.hidden_bends)])
+        )
     elif check.culprit:
         finding = _bends_with_predictor(check, check.culprit, context)
     else:
@@ -61,6 +63,11 @@ def _no_sign(check: Linearity, context: Context) -> Words:
         test=test,
         p=p_is(bend.robust_p_value),
     )
+
+
+def _hidden(bend: Bend) -> Text:
+    template = "Without the outlying or influential rows, however, there is a curve, {test}."
+    return say(template, test=_test(bend))
 
 
 def _test(bend: Bend) -> Text:

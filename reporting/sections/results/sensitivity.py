@@ -13,7 +13,8 @@ from twicefit.formulas.inference.sensitivity import Sensitivity
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import STRETCHES, Variant
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
-from twicefit.reporting.document.text import Text, Words, cite, join, say, series
+from twicefit.reporting.document.text import Text, Words, cite, join, say, series, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.prose import sentence, some_of, the
@@ -91,10 +92,13 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
     for (subject, change, is_pair), retests in by_finding.items():
         key = (change, is_pair, tuple(each.analysis for each in retests))
         alike.setdefault(key, {})[subject] = retests
-    for (change, is_pair, _), findings in alike.items():
+    for (change, is_pair, analyses), findings in alike.items():
         opening = None if sentences or is_whole or voice.is_brief else "in sensitivity analyses"
         for clause in _alike(voice, checks, findings, CHANGES[change], is_pair=is_pair):
-            sentences.append(sentence(opening, clause))
+            told = sentence(opening, clause)
+            for analysis in () if is_whole else analyses:
+                told = marked(voice, checks, analysis, told)
+            sentences.append(told)
             opening = None
     sentences += map(sentence, lone_cases(voice, checks))
     if checks.has_unconfirmed:
@@ -199,7 +203,7 @@ def _unchanged(voice: Voice, checks: Sensitivity) -> Text:
 def _errors(voice: Voice, analysis: Variant) -> str:
     if analysis == "classical" and voice.is_logistic:
         return "model-based"
-    if analysis in ("stretches", "without", "flagged"):
+    if analysis in ("stretches", "without", "flagged", "curved"):
         return "blocked"
     return short_name(Covariance(analysis)) if analysis != "cr2" else "CR2"
 
@@ -227,6 +231,18 @@ def way_of_retesting(voice: Voice, checks: Sensitivity, analysis: Variant) -> st
     if analysis == "stretches":
         return f"with standard errors clustered on {apa.spelled(STRETCHES)} blocks of time"
     return f"with {_errors(voice, analysis)} standard errors"
+
+
+def marked(voice: Voice, checks: Sensitivity, analysis: Variant, words: Text) -> Text:
+    """Have the Method name the refit. Classical errors need no introduction."""
+    if analysis == "classical":
+        return words
+    known = {"hc3": procedures.WITH_HC3, "flagged": procedures.WITHOUT_FLAGGED}
+    way = way_of_retesting(voice, checks, analysis)
+    if analysis == "without" and not checks.omitted_cluster:
+        way += ", as judged by "
+        way += "its effect on the tests" if checks.is_pivotal else "Cook’s distance"
+    return using(words, known.get(analysis) or procedures.refit(way))
 
 
 def _table(voice: Voice, checks: Sensitivity) -> Table:

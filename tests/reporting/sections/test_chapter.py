@@ -273,4 +273,4 @@ def test_outcomes_with_their_own_gaps_share_one_table_by_group(tmp_path):
     # Hernán and Robins, What If, section 12.1: gains of 2.0 kg, and of 4.5 kg after quitting.
     gain = study.table("descriptives").blocks[0].rows[0].cells
     assert [round(float(cell), 1) for cell in gain[1::2]] == [2.0, 4.5]
-    assert "for Models 1 and 2, a test of an added quadratic term" in study.apa("checks")
+    assert "in both models (" in study.apa("checks")

@@ -4,10 +4,10 @@ It has three parts: the checks that raised no concern, a sentence for each conce
 analysis that changes a finding. The first is worked out from the other two, so it cannot deny them.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from twicefit.reporting.document.blocks import Paragraph
-from twicefit.reporting.document.text import Text, Words, join, say, series, using
+from twicefit.reporting.document.text import Text, join, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.assumptions.phrases import Context
 from twicefit.reporting.sections.results.sensitivity import lone_cases
@@ -17,14 +17,11 @@ from twicefit.validation.assumptions.logistic import LogisticAssessment
 
 from .concerns import concerns_of
 from .reassurance import cleared, mild_shape
-from .records import SHARED_CLAIMS, Concern
+from .records import Concern
+from .sentences import Listing, concern_sentences
 
-_Listing = Callable[[Sequence[str]], Words]
 
-
-def checks_paragraph(
-    contexts: Mapping[str, Context], listed: _Listing = series
-) -> Paragraph | None:
+def checks_paragraph(contexts: Mapping[str, Context], listed: Listing = series) -> Paragraph | None:
     """`contexts` are by what the text calls each model; a model that stands alone is called ""."""
     judged = {name: each for name, each in contexts.items() if _is_judged(each.assessment)}
     concerns = {name: concerns_of(each) for name, each in judged.items()}
@@ -33,7 +30,7 @@ def checks_paragraph(
     scope = _scope(judged[""]) if "" in judged else ""
     subject = "diagnostics" if scope else "regression diagnostics"
     overview = join([clear and f"{subject} showed " + clear, mild], ", and ")
-    doubts = list(_concern_sentences(concerns, listed))
+    doubts = list(concern_sentences(concerns, listed))
     if "" in contexts:
         doubts += _other_refits(contexts[""], raised)
     if doubts and (opening := "however" if overview else scope):
@@ -58,32 +55,10 @@ def _scope(context: Context) -> str:
     return f"in the regression of {the(context.names.variable(context.assessment.model.outcome))}"
 
 
-def _concern_sentences(
-    concerns: Mapping[str, Sequence[Concern]], listed: _Listing
-) -> Iterator[Text]:
-    """Give the evidence for one model's concern, and only the kind of one that several share."""
-    shared: dict[str, dict[str, dict[str, Concern]]] = {kind: {} for kind in SHARED_CLAIMS}
-    for name, own in concerns.items():
-        for each in own:
-            shared[each.kind].setdefault(str(each.response), {})[name] = each
-    for kind, by_response in shared.items():
-        for alike in by_response.values():
-            (name, first), *others = alike.items()
-            claim = first.claim
-            if any(str(each.claim) != str(claim) for _, each in others):
-                claim = SHARED_CLAIMS[kind]
-            elif not others:
-                claim = first.with_evidence
-            ending = (not name and first.full_response) or first.response or "."
-            yield join([name and f"for {listed(list(alike))}", claim], ", ") + ending
-
-
 def _other_refits(context: Context, raised: Sequence[Concern]) -> list[Text]:
     if not (refits := context.refits):
         return []
     clauses = list(refits.unsettling(but={each.refit for each in raised}))
-    if refits.checks.has_unconfirmed:
-        clauses.append(say("a finding that depends on the Newey–West errors is not established"))
     if context.assessment.errors.kind == "hac":  # They can be smaller than classical ones.
         clauses.append(refits.with_classical_errors(("lost",)))
     return [each + "." for each in (*clauses, *lone_cases(refits.voice, refits.checks)) if each]

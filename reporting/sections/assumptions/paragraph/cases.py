@@ -12,8 +12,9 @@ from twicefit.reporting.sections.assumptions.phrases import Context
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import the
 from twicefit.validation.assumptions.logistic import InfluentialRow
-from twicefit.validation.assumptions.outliers import NOTICEABLE_COOK, OUTLYING, InfluentialRows
+from twicefit.validation.assumptions.outliers import OUTLYING, InfluentialRows
 
+from .form import hidden_form
 from .records import Concern
 
 _RETAINED = "; all cases were retained."
@@ -28,13 +29,14 @@ def outlying_cases(check: InfluentialRows, context: Context) -> Iterator[Concern
         return
     in_mediator, noun = context.assessment.mediator_row, _noun(context)
     n_own = _count_omitted(context) - bool(in_mediator)
-    clauses: list[Words] = [_outliers(check, n_own, noun)] if outliers else []
+    has_top = len(flagged) - bool(in_mediator) == outliers
+    clauses: list[Words] = [_outliers(check, noun, has_top=has_top)] if outliers else []
     if others := n_own - outliers:
         claim: Words = f"{_counted(others, noun)} {'were' if others > 1 else 'was'} influential"
         if outliers:
             claim = "two others were influential" if others > 1 else "another was influential"
         # A row that was chosen for its effect on a test need not have the largest distance.
-        if len(flagged) - bool(in_mediator) > outliers:
+        if not has_top:
             largest = "largest " if others > 1 else ""
             claim += f" ({largest}" + _distance(check.max_cooks_distance) + ")"
         clauses.append(claim)
@@ -42,7 +44,9 @@ def outlying_cases(check: InfluentialRows, context: Context) -> Iterator[Concern
         name = the(context.names.variable(in_mediator.mediator))
         claim = f"one {'more' if clauses else 'case'} was influential in the regression of {name}"
         clauses.append(claim + " (" + _distance(in_mediator.cooks_distance) + ")")
-    yield _with_refit(Concern("influence", join(clauses, ", and ")), context)
+    link = "; " if ", and " in str(clauses[0]) else ", and "
+    yield _with_refit(Concern("influence", join(clauses, link)), context)
+    yield from hidden_form(context, "those cases" if _count_omitted(context) > 1 else "that case")
 
 
 def influential_case(check: InfluentialRow, context: Context) -> Iterator[Concern]:
@@ -58,24 +62,28 @@ def influential_case(check: InfluentialRow, context: Context) -> Iterator[Concer
     yield concern
 
 
-def _outliers(check: InfluentialRows, n_omitted: int, noun: str) -> Text:
-    are_several = check.n_outliers > 1
-    claim: Words = (
-        f"{_counted(check.n_outliers, noun)} {'were outliers' if are_several else 'was an outlier'}"
-    )
+def _outliers(check: InfluentialRows, noun: str, *, has_top: bool) -> Text:
+    """`has_top` says that the row of the largest Cook's distance is one of them."""
+    count, influential = check.n_outliers, check.n_influential_outliers if has_top else 0
+    kind = "outliers" if count > 1 else "outlier"
+    if influential == count:
+        kind = f"influential {kind}"
+    claim = f"{_counted(count, noun)} {'were' if count > 1 else 'was an'} {kind}"
+    largest = "largest " if count > 1 else ""
+    size = Text()
     # Outliers that hide one another have ordinary residuals in the fit of all rows.
     if check.max_studentized is not None and (check.bonferroni_p_value or 0) < OUTLYING:
-        has_sign = not are_several and noun == "case"
-        size = apa.fixed(check.max_studentized if has_sign else abs(check.max_studentized))
-        name = (
-            ("largest " if are_several else "") + ("" if has_sign else "absolute ") + "studentized "
-        )
-        numbers = [name + apa.stat("residual", size)]
-        is_top = check.max_cooks_row == check.max_studentized_row
-        if n_omitted == 1 and is_top and check.max_cooks_distance >= NOTICEABLE_COOK:
-            numbers.append(_distance(check.max_cooks_distance))
-        claim += " (" + join(numbers, ", ") + ")"
-    return using(claim, procedures.OUTLIERS)
+        has_sign = count == 1 and noun == "case"
+        value = apa.fixed(check.max_studentized if has_sign else abs(check.max_studentized))
+        name = largest + ("" if has_sign else "absolute ")
+        size = name + apa.stat("studentized residual", value)
+    distance = ("largest " if influential > 1 else "") + _distance(check.max_cooks_distance)
+    numbers = join([size, distance if influential == count else None], ", ")
+    told = join([claim, numbers and "(" + numbers + ")"])
+    if 0 < influential < count:
+        verb = "were" if influential > 1 else "was"
+        told += f", and {apa.spelled(influential)} of them {verb} influential (" + distance + ")"
+    return using(told, procedures.OUTLIERS)
 
 
 def _distance(value: float) -> Text:
@@ -115,9 +123,11 @@ def _with_refit(concern: Concern, context: Context) -> Concern:
     subject, them = ("They were", "them") if _count_omitted(context) > 1 else ("It was", "it")
     if not (refits and (outcome := refits.outcome("flagged"))):
         return replace(concern, response=_RETAINED, full_response=f". {subject} retained.")
-    response: Words = _RETAINED
-    if refits.changes_nothing("flagged"):
-        same = ", but the main conclusions were the same without the flagged cases."
-        response = using(same, procedures.WITHOUT_FLAGGED)
     told = f". {subject} retained; without {them}, " + outcome + "."
+    response: Words = told
+    if refits.changes_nothing("flagged"):
+        same = ", but omitting such cases did not change the main conclusions."
+        response = using(same, procedures.WITHOUT_FLAGGED)
+    elif any(each.analysis == "flagged" and not each.part for each in refits.checks.changed):
+        response = "; all cases were retained, and the sensitivity analyses are reported above."
     return replace(concern, response=response, full_response=told, refit="flagged")

@@ -1,10 +1,11 @@
 """Concerns about the model's form: a bend that it misses, or probabilities that are off."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Sized
+from dataclasses import replace
 
 from twicefit.formulas.language.syntax import Spline
 from twicefit.formulas.sample.variables import NumericVariable
-from twicefit.reporting.document.text import Text
+from twicefit.reporting.document.text import Text, as_text, series
 from twicefit.reporting.sections.assumptions.logistic import binned_test
 from twicefit.reporting.sections.assumptions.phrases import Context, chi_square, f_test
 from twicefit.reporting.style.prose import the
@@ -15,15 +16,9 @@ from twicefit.validation.assumptions.linearity import LARGE_SHARE, Linearity
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 from twicefit.validation.assumptions.residuals import is_two_valued
 
-from .records import SHARED_CLAIMS, Concern
+from .records import FLAGGED, ROUGH, SHARED_CLAIMS, Concern, largest_p
 
 _DEGREES = {2: "quadratic", 3: "cubic"}
-_ROUGH = ", so the model is only an approximation."
-_ROUGH_ALONG = ", so the model only approximates that association."
-
-
-def bends(check: Linearity) -> list[Bend]:
-    return [*check.curvature, *filter(None, [check.reset])]
 
 
 def has_quantities(assessment: Assessment) -> bool:
@@ -44,62 +39,124 @@ def has_curve(assessment: Assessment) -> bool:
 
 def linear_form(check: Linearity, context: Context) -> Iterator[Concern]:
     """A bend that earns no caution is told too, if it is significant under the errors in use."""
-    if check.verdict in ("caution", "problem"):
+    if check.verdict in FLAGGED:
         if bend := check.culprit or check.reset:
-            claim, test = _claim(bend, "indicated", context), _test(bend, context)
-            yield Concern("linearity", claim, test, _ROUGH, _ROUGH_ALONG if bend.predictor else "")
+            yield _with_square(_concern([bend, *check.further], "indicated", context), context)
         return
-    for bend in bends(check):
+    for bend in () if context.assessment.hidden_bends else check.bends:
         if bend.reported_test and bend.reported_test.p_value < SUGGESTIVE:
             verb = "indicated slight" if bend.share < LARGE_SHARE else "suggested some"
-            yield Concern("linearity", _claim(bend, verb, context), _test(bend, context))
+            yield replace(_concern([bend], verb, context), full_response=".")
             return
 
 
+def hidden_form(context: Context, cases: str) -> Iterator[Concern]:
+    """It follows the sentence on the flagged `cases`."""
+    if bends := context.assessment.hidden_bends:
+        found = _concern(bends, "indicated", context)
+        claim = f"with {cases} omitted, " + found.claim
+        yield replace(found, kind="hidden", claim=claim, shared_claim="", also="linearity")
+
+
 def logistic_form(assessment: LogisticAssessment, context: Context) -> Iterator[Concern]:
-    is_bent, is_off = (
-        assessment.verdicts[check] in ("caution", "problem")
-        for check in ("linearity", "calibration")
-    )
-    if is_bent:
-        worst = assessment.bends[0]
-        name = the(context.names.variable(assessment.predictors[str(worst.predictor)]))
-        kind = "unmodeled curvature" if has_curve(assessment) else "nonlinearity"
-        claim = f"binned residuals indicated {kind} in the association with {name}"
-        responses = () if is_off else (_ROUGH, _ROUGH_ALONG)  # One response then answers both.
-        yield Concern("linearity", claim, binned_test(worst), *responses)
-    elif assessment.can_be_binned:
-        yield from _quadratic_hint(assessment, context)
+    is_off = assessment.verdicts["calibration"] in FLAGGED
+    if found := _logistic_bends(assessment, context):
+        # One response answers both.
+        found = replace(found, response="", full_response="") if is_off else found
+        yield _with_square(found, context)
     if is_off:
-        evidence = binned_test(assessment.calibration.summary)
-        yield Concern("calibration", SHARED_CLAIMS["calibration"], evidence, _ROUGH)
+        summary = assessment.calibration.summary
+        claim = SHARED_CLAIMS["calibration"]
+        yield Concern("calibration", claim, binned_test(summary), ROUGH, test=summary.test)
 
 
-def _quadratic_hint(assessment: LogisticAssessment, context: Context) -> Iterator[Concern]:
-    summaries = (each.summary for each in assessment.by_predictor)
-    tests = {str(each.predictor): each.quadratic for each in summaries if each.quadratic}
-    worst = min(tests, key=lambda name: tests[name].p_value, default=None)
-    if worst and tests[worst].p_value < SUGGESTIVE:
-        verb = "indicated" if tests[worst].p_value < CONVINCING else "suggested some"
-        claim = _added_power(worst, 2, verb, context)
-        yield Concern("linearity", claim, "score " + chi_square(tests[worst]))
+def _logistic_bends(assessment: LogisticAssessment, context: Context) -> Concern | None:
+    """Bins see any shape, and a square sees a smooth bend more sharply."""
+    binned = {
+        str(each.predictor): each
+        for each in assessment.bends
+        if assessment.can_be_binned and each.verdict(len(assessment.bends)) in FLAGGED
+    }
+    squares = {name: test for name, test in assessment.squares.items() if test.p_value < SUGGESTIVE}
+    clear = {name: test for name, test in squares.items() if test.p_value < CONVINCING}
+    tests = {name: each.test for name, each in binned.items() if each.test}
+    source = "binned residuals"
+    if clear.keys() - binned.keys():
+        source = (
+            "" if binned.keys() <= clear.keys() else "binned residuals or added quadratic terms"
+        )
+        tests |= clear
+    elif not binned:
+        source, tests = "", dict(list(squares.items())[:1])
+    if not tests:
+        return None
+    names, weakest = list(tests), max(tests.values(), key=lambda test: test.p_value)
+    evidence = "score " + chi_square(weakest) if len(tests) == 1 else largest_p(weakest)
+    shared = _added_powers(names, {2}, "indicated", context)
+    if source:
+        kind = "unmodeled curvature" if has_curve(assessment) else "nonlinearity"
+        shared = f"{source} indicated {kind} in {_associations(names, context)}"
+    found = Concern("linearity", shared, evidence, ROUGH, _along(names), test=weakest)
+    if binned or clear:
+        return found
+    claim = _added_powers(names, {2}, "suggested some", context)
+    return replace(found, claim=claim, shared_claim=shared, full_response=".")
 
 
-def _claim(bend: Bend, verb: str, context: Context) -> str:
+def _concern(bends: Sequence[Bend], verb: str, context: Context) -> Concern:
+    tests = [each.reported_test for each in bends if each.reported_test]
+    weakest = max(tests, key=lambda test: test.p_value, default=None)
+    return Concern(
+        "linearity",
+        _claim(bends, verb, context),
+        largest_p(weakest) if weakest and len(bends) > 1 else _test(bends[0], context),
+        ROUGH,
+        _along(bends) if bends[0].predictor else "",
+        test=weakest,
+        shared_claim=_claim(bends, "indicated", context),
+    )
+
+
+def _with_square(concern: Concern, context: Context) -> Concern:
+    """Tell any finding whose significance changes once the model has the square."""
+    variable, refits = context.assessment.wants_square, context.refits
+    if not (variable and refits and (changes := refits.with_square())):
+        return concern
+    name = the(context.names.variable(variable))
+    told = f" With a quadratic term for {name} in the model, " + changes + "."
+    return replace(
+        concern,
+        response=as_text(concern.response or ".") + told,
+        full_response=as_text(concern.full_response or concern.response or ".") + told,
+    )
+
+
+def _along(bends: Sized) -> str:
+    which = "those associations" if len(bends) > 1 else "that association"
+    return f", so the model only approximates {which}."
+
+
+def _claim(bends: Sequence[Bend], verb: str, context: Context) -> str:
     assessment = context.assessment
-    if not bend.predictor:
+    if not bends[0].predictor:
         test = "a test of added powers of the fitted values"
         if not has_quantities(assessment):
             return f"{test} suggested an interaction that the model does not include"
         return f"{test} {verb} {'unmodeled curvature' if has_curve(assessment) else 'nonlinearity'}"
-    return _added_power(bend.predictor, bend.exponent or 0, verb, context)
+    names, exponents = [str(each.predictor) for each in bends], {b.exponent or 0 for b in bends}
+    return _added_powers(names, exponents, verb, context)
 
 
-def _added_power(predictor: str, exponent: int, verb: str, context: Context) -> str:
-    name = the(context.names.variable(context.assessment.predictors[predictor]))
-    degree = _DEGREES.get(exponent, "higher-order")
+def _added_powers(names: Sequence[str], exponents: set[int], verb: str, context: Context) -> str:
+    degree = _DEGREES.get(max(exponents), "higher-order") if len(exponents) == 1 else "polynomial"
     kind = "curvature" if degree == "quadratic" else "unmodeled curvature"
-    return f"a test of an added {degree} term {verb} {kind} in the association with {name}"
+    tests = f"tests of added {degree} terms" if names[1:] else f"a test of an added {degree} term"
+    return f"{tests} {verb} {kind} in {_associations(names, context)}"
+
+
+def _associations(names: Sequence[str], context: Context) -> str:
+    called = series(the(context.names.variable(context.assessment.predictors[n])) for n in names)
+    return f"the association{'s' if names[1:] else ''} with {called}"
 
 
 def _test(bend: Bend, context: Context) -> Text:

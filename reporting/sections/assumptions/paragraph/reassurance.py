@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from twicefit.reporting.document.text import Text, Words, say, series, using
 from twicefit.reporting.sections import procedures
-from twicefit.reporting.sections.assumptions.phrases import Context
+from twicefit.reporting.sections.assumptions.phrases import Context, p_is
 from twicefit.reporting.style import apa
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.grading import SUGGESTIVE
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 
 from .concerns import moments
-from .form import bends, has_curve, has_quantities
+from .form import has_curve, has_quantities
 from .records import Concern
 
 _DEPARTURES = {
@@ -71,9 +71,12 @@ def _departure(check: str, assessments: Sequence[Assessment]) -> Words:
         if any(map(has_curve, assessments)):
             departure = "unmodeled curvature"
         # A reader's classical test would reject, so the Method says which test was used.
-        if any(bend.test.p_value < SUGGESTIVE for c in checks for bend in bends(c.linearity)):
+        if any(bend.test.p_value < SUGGESTIVE for c in checks for bend in c.linearity.bends):
             return using(departure, procedures.ROBUST_CURVATURE)
-    if check == "independence" and len(assessments) == len(checks) == 1:
+    is_alone = len(assessments) == len(checks) == 1
+    if check == "equal_variance" and is_alone and (test := checks[0].equal_variance.levene):
+        return using(f"{departure} (Levene’s test, " + p_is(test.p_value) + ")", procedures.LEVENE)
+    if check == "independence" and is_alone:
         size = apa.bounded(checks[0].independence.durbin_watson.autocorrelation or 0)
         return f"{departure} (" + apa.stat("lag-1 *r*", size) + ")"
     return departure
@@ -89,7 +92,7 @@ def _was_tested(check: str, assessment: Assessment) -> bool:
         return check == "influence" or bool(tested.get(check))
     assert checks
     if check == "linearity":
-        return has_quantities(assessment) and any(b.reported_test for b in bends(checks.linearity))
+        return has_quantities(assessment) and any(b.reported_test for b in checks.linearity.bends)
     if check == "independence":
         return checks.independence.durbin_watson.p_value is not None
     if check == "equal_variance":

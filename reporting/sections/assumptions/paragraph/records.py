@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from twicefit.formulas.inference.variants import Variant
-from twicefit.reporting.document.text import Words, join
+from twicefit.reporting.document.text import Text, Words, join
+from twicefit.reporting.sections.assumptions.phrases import p_is
+from twicefit.validation.assumptions.grading import ChiSquareTest, FTest
 
 SHARED_CLAIMS = {
     "linearity": "the residuals indicated nonlinearity",
@@ -14,8 +16,13 @@ SHARED_CLAIMS = {
     "events": "few cases had the less common outcome",
     "collinearity": "some predictors were highly correlated",
     "influence": "some cases were outliers or influential",
+    "hidden": "with those cases omitted, the residuals indicated nonlinearity",
+    "elsewhere": "the residual variance was unequal in another regression of the mediation",
 }
 """The kinds of concern in the order of telling, and what is said where several models share one."""
+FLAGGED = ("caution", "problem")
+APPROXIMATE = ", so the tests and intervals are approximate."
+ROUGH = ", so the model is only an approximation."
 
 
 @dataclass(frozen=True)
@@ -30,9 +37,19 @@ class Concern:
     refit: Variant | None = None
     also: str = ""
     """Another kind of concern that the claim tells."""
+    test: ChiSquareTest | FTest | None = None
+    """The evidence as a number, for summing up several models."""
+    shared_claim: str = ""
+    """The claim without its degree, in which several models may agree."""
 
     @property
     def with_evidence(self) -> Words:
         if self.evidence and "(" not in str(self.evidence):  # A test has its own brackets.
             return self.claim + " (" + self.evidence + ")"
         return join([self.claim, self.evidence], ", ")
+
+
+def largest_p(weakest: ChiSquareTest | FTest) -> Text:
+    """Sum up several tests by the weakest."""
+    shown = p_is(weakest.p_value)
+    return ("each " if "<" in str(shown) else "largest ") + shown

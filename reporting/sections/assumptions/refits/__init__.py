@@ -5,13 +5,15 @@ from collections.abc import Collection, Iterator, Sequence
 from twicefit.formulas.inference.retests import OMISSIONS, Retest, Shift
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import Variant
-from twicefit.reporting.document.text import Text, Words, join, series, using
-from twicefit.reporting.sections import procedures
+from twicefit.reporting.document.text import Text, Words, join, series
 from twicefit.reporting.sections.results import designs
-from twicefit.reporting.sections.results.sensitivity import CHANGES, way_of_retesting
+from twicefit.reporting.sections.results.sensitivity import CHANGES, marked, way_of_retesting
 
 from .clauses import MOST_QUOTED, RetestClauses, listed
 from .indirect import indirect_clauses
+
+_UNCONFIRMED = ", so it is not established"
+_ANY_UNCONFIRMED = "; a finding that fails this stricter test is not established"
 
 
 class RefitOutcomes(RetestClauses):
@@ -30,33 +32,43 @@ class RefitOutcomes(RetestClauses):
         def is_news(retest: Retest) -> bool:
             if retest.analysis == "without" and is_notable:
                 return bool(retest.change or self.has_moved(retest))
-            return retest.has_fallen
+            if retest.analysis == "without" and checks.omitted_cluster and self.has_moved(retest):
+                return self._is_worth_sizing(retest)
+            return retest.has_fallen and not retest.part
 
         return [
             each
             for analysis in checks.alternatives
-            for each in checks.retests
+            for each in (*checks.retests, *(checks.pairs if checks.omitted_cluster else ()))
             if each.analysis == analysis and is_news(each) and self._is_of_interest(each.topic)
         ]
 
     def unsettling(self, *, but: Collection[Variant | None]) -> Iterator[Text]:
         """Yield a clause for each further analysis that changes a finding."""
+        voice, checks = self.voice, self.checks
         # A change is told once for other errors, and once for fewer rows.
         keyed = [(r, (r.topic, r.change, r.analysis in OMISSIONS)) for r in self._unsettled()]
         told = {key for each, key in keyed if each.analysis in but}
         news = [each for each, key in keyed if key not in told]
-        ways = {r.analysis: way_of_retesting(self.voice, self.checks, r.analysis) for r in news}
-        if len(ways) > 1 and len({(r.topic, r.change) for r in news}) == 1 and news[0].change:
+        ways = {r.analysis: way_of_retesting(voice, checks, r.analysis) for r in news}
+        is_one_change = len({(r.topic, r.change) for r in news}) == 1 and len(news) == len(ways)
+        if len(ways) > 1 and is_one_change and news[0].change:
             verb = "was " + CHANGES[str(news[0].change)]
-            each_way = series(
-                (self._marked(f"{ways[r.analysis]} " + self.numbers(r), r.analysis) for r in news),
-                "or",
-            )
-            yield "in sensitivity analyses, " + join([self.name(news[0]), verb, each_way])
+            each_way = [
+                marked(voice, checks, r.analysis, f"{ways[r.analysis]} " + self.numbers(r))
+                for r in news
+            ]
+            clause = join([self.name(news[0]), verb, series(each_way, "or")])
+            ending = _UNCONFIRMED if checks.has_unconfirmed else ""
+            yield "in sensitivity analyses, " + clause + ending
             return
         for place, (analysis, way) in enumerate(ways.items()):
             opening = way if place else f"in a sensitivity analysis {way}"
-            yield f"{opening}, " + self.outcome(analysis)
+            told_in_full = f"{opening}, " + self.outcome(analysis)
+            if analysis == "stretches" and checks.has_unconfirmed:
+                is_sole = len(voice.findings.predictors) == 1
+                told_in_full += _UNCONFIRMED if is_sole else _ANY_UNCONFIRMED
+            yield told_in_full
 
     def with_classical_errors(self, changes: Sequence[Shift] = ("lost", "gained")) -> Text:
         """Name the tests that another program's usual errors would decide otherwise."""
@@ -72,6 +84,10 @@ class RefitOutcomes(RetestClauses):
             if (alike := [each for each in retests if each.change == change])
         )
         return clauses and "with classical standard errors, " + clauses
+
+    def with_square(self) -> Text:
+        changed = [r for r in self.checks.curved if r.change and self._is_of_interest(r.topic)]
+        return listed(self.changes(changed))
 
     def lone_p(self, analysis: Variant) -> Text:
         """Give the p of the finding, where there is only one predictor that it can belong to."""
@@ -93,18 +109,7 @@ class RefitOutcomes(RetestClauses):
 
     def outcome(self, analysis: Variant) -> Text:
         """Tell the findings that changed or else those that held, then what else changed."""
-        return self._marked(self._outcome(analysis), analysis)
-
-    def _marked(self, words: Text, analysis: Variant) -> Text:
-        """Have the Method name the refit. Classical errors need no introduction."""
-        if analysis == "classical":
-            return words
-        known = {"hc3": procedures.WITH_HC3, "flagged": procedures.WITHOUT_FLAGGED}
-        way = way_of_retesting(self.voice, self.checks, analysis)
-        if analysis == "without" and not self.checks.omitted_cluster:
-            way += ", as judged by "
-            way += "its effect on the tests" if self.checks.is_pivotal else "Cook’s distance"
-        return using(words, known.get(analysis) or procedures.refit(way))
+        return marked(self.voice, self.checks, analysis, self._outcome(analysis))
 
     def _outcome(self, analysis: Variant) -> Text:
         checks = self.checks
@@ -131,13 +136,21 @@ class RefitOutcomes(RetestClauses):
             # Of what held, only the study's own question is then worth its words.
             is_sole = has_focal and len(self.voice.findings.passages) == 1
             held = [main[0]] if is_sole and not main[0].change else []
-        candidates = main if has_focal else [*main, *controls]
+        candidates = [*main, *(() if has_focal else controls)]
+        candidates += [each for each in parts if checks.omitted_cluster and analysis == "without"]
+        candidates = list(filter(self._is_worth_sizing, candidates))
         move = self.large_move([each for each in candidates if each not in changed], held)
         news = [*self.changes(changed), self._model_change(analysis)]
         # "Its coefficient" must follow the finding that it belongs to.
         news = [move, *news] if len(held) == 1 else [*news, move]
         same = None if changed else self._all_held(held, controls)
         return join([same or listed(self.held(held)), listed(news)], ", but ")
+
+    def _is_worth_sizing(self, retest: Retest) -> bool:
+        """One of several coefficients that is significant neither way is no finding."""
+        findings = self.voice.findings
+        is_asked = findings.has_focal or len(findings.predictors) == 1
+        return bool(is_asked or retest.change or self.voice.is_significant(retest.reported))
 
     def _model_change(self, analysis: Variant) -> Text:
         """A lone finding's test is the model's, and a mediation does not report the model's."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
+from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.retests import OMISSIONS, Retest
 from twicefit.formulas.inference.sensitivity import Sensitivity
 from twicefit.formulas.inference.topics import Topic
@@ -112,12 +113,24 @@ class RetestClauses:
         assert isinstance(row, Estimate)
         assert isinstance(reported, Estimate)
         places = self.voice.places.get(reported) or apa.estimate_decimals(reported)
-        return apa.fixed(row.estimate, places)
+        return apa.fixed(abs(row.estimate) if retest.part else row.estimate, places)
 
     def has_moved(self, retest: Retest) -> bool:
         """Some rows can always be found that move an estimate, so they must stand out."""
-        stands_out = retest.analysis == "flagged" or self.checks.has_notable_row
-        return bool(stands_out and retest.large_move and self._size(retest)) and not self.mediation
+        checks = self.checks
+        stands_out = (
+            retest.analysis == "flagged" or checks.has_notable_row or checks.omitted_cluster
+        )
+        has_size = self._size(retest) or self._is_plain_difference(retest)
+        return bool(stands_out and retest.large_move and has_size) and not self.mediation
+
+    def _is_plain_difference(self, retest: Retest) -> bool:
+        """A pair's estimate is on the outcome's own scale, and keeps its direction."""
+        if not (retest.analysis in OMISSIONS and retest in self.checks.pairs):
+            return False
+        assert isinstance(retest.part, Effect)
+        is_as_told = retest.part.size.value == retest.part.row.estimate
+        return is_as_told and (retest.reported.statistic or 0) * (retest.result.statistic or 0) > 0
 
     def large_move(self, retests: Sequence[Retest], held: Sequence[Retest]) -> Text:
         """Tell the estimate that the omitted rows move most, if they move it far."""
@@ -131,6 +144,8 @@ class RetestClauses:
         if most.odds_ratio:
             return as_text(f"{subject} changed to ") + self.voice.change(most.odds_ratio)
         before, after = (self._coefficient(most, each) for each in (most.reported, most.result))
+        if most.part:
+            subject = self.name(most)
         return as_text(f"{subject} changed from {before} to {after}")
 
 

@@ -1,0 +1,100 @@
+"""Concerns about unequal variance, with the evidence and the errors that answer it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from twicefit.reporting.document.text import Text, Words, join, series, using
+from twicefit.reporting.sections import procedures
+from twicefit.reporting.sections.assumptions.phrases import Context, apart, chi_square, f_test
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import sentence, the
+from twicefit.reporting.style.standard_errors import short_name
+from twicefit.validation.assumptions.grading import SUGGESTIVE, ChiSquareTest, FTest
+from twicefit.validation.assumptions.variance import EqualVariance
+
+from .records import APPROXIMATE, FLAGGED, Concern
+
+_DF_PER_COLUMN = 4
+"""With fewer, the Breusch-Pagan test rejects far too often."""
+
+
+def unequal_spread(check: EqualVariance, context: Context) -> Iterator[Concern]:
+    errors, refits = context.assessment.errors, context.refits
+    if not (found := _unequal_variance(check, context)):
+        return
+    if not errors.is_classical:
+        allowed = f"; the {short_name(errors)} standard errors allow for this."
+        classical = refits.with_classical_errors() if refits and errors.kind != "hac" else None
+        yield replace(found, response=allowed, full_response=join([allowed, sentence(classical)]))
+        return
+    found = replace(found, response=APPROXIMATE)
+    if not (refits and (outcome := refits.outcome("hc3"))):
+        yield found
+        return
+    told = ". With HC3 standard errors, which allow for this, " + outcome + "."
+    if refits.changes_nothing("hc3"):
+        same = "; HC3 standard errors, which allow for this, gave the same "
+        found = replace(found, response=using(same + "main conclusions.", procedures.WITH_HC3))
+        if check.robust and not check.robust.changed:  # No row of the table changes either.
+            p = refits.lone_p("hc3")
+            told = p and using(same + "conclusion (" + p + ").", procedures.WITH_HC3)
+    yield replace(found, full_response=told, refit="hc3")
+
+
+def spread_elsewhere(context: Context) -> Iterator[Concern]:
+    """Give the evidence on which a mediation's other regressions took robust errors."""
+    if not (spreads := context.assessment.other_spreads):
+        return
+    places: list[Words] = []
+    tests = [_rejecting(each.check) for each in spreads]
+    for each, (name, test) in zip(spreads, tests, strict=True):
+        place = f"in the regression of {the(context.names.variable(each.outcome))}"
+        if each.outcome is context.assessment.model.outcome:
+            place = "in the model of the total effect"
+        places.append(join([place, f"{name} " + _statistics(test) if test else None], ", "))
+    verb = "was" if all(test for _, test in tests) else "appeared"
+    kinds = series(dict.fromkeys(short_name(each.errors) for each in spreads), "or")
+    claim = f"the residual variance {verb} unequal " + join(places, ", and ")
+    yield Concern("elsewhere", claim, response=f"; the {kinds} standard errors allow for this.")
+
+
+def _rejecting(check: EqualVariance) -> tuple[str, ChiSquareTest | FTest | None]:
+    tests = {"Levene’s": check.levene, "Breusch–Pagan": check.breusch_pagan, "White’s": check.white}
+    return next(((n, t) for n, t in tests.items() if t and t.p_value < SUGGESTIVE), ("", None))
+
+
+def _statistics(test: ChiSquareTest | FTest) -> Text:
+    return using(f_test(test), procedures.LEVENE) if isinstance(test, FTest) else chi_square(test)
+
+
+def _unequal_variance(check: EqualVariance, context: Context) -> Concern | None:
+    """A test that a reader would run is answered too, even where it earned no caution."""
+    assessment, is_flagged = context.assessment, check.verdict in FLAGGED
+    name, test = _rejecting(check)
+    if not (is_flagged or check.is_detected or (test and test is not check.white)):
+        return None
+    if not test:
+        return Concern("equal_variance", *_understated(check, context))
+    evidence: Words = f"{name} " + _statistics(test)
+    if assessment.errors.allows_dependence:  # Both tests take the rows as independent.
+        claim = "the residual variance appeared unequal"
+    elif is_flagged and not assessment.errors.is_classical:
+        claim = "the residual variance was unequal"
+    else:
+        is_small = assessment.df_residual < _DF_PER_COLUMN * len(assessment.model.columns)
+        verb = "suggested" if is_small and not (is_flagged or check.is_detected) else "indicated"
+        article, evidence = "the " if test is check.breusch_pagan else "", _statistics(test)
+        claim = f"{article}{name} test {verb} unequal residual variance"
+    return Concern("equal_variance", claim, evidence, test=test)
+
+
+def _understated(check: EqualVariance, context: Context) -> tuple[str, Text]:
+    """No general test rejects, but the spread is wider in the rows that a coefficient rests on."""
+    if not (compared := check.robust):
+        return "the residual variance appeared unequal", Text()
+    name = the(context.coefficient(compared.term))
+    robust, plain = apart(compared.robust, compared.classical, apa.decimals_for(compared.classical))
+    sizes = ["robust " + apa.stat("*SE*", robust), "classical " + apa.stat("*SE*", plain)]
+    verb = "varied" if check.verdict == "problem" else "appeared to vary"
+    claim = f"the residuals {verb} more among the cases that weigh most in the estimate for {name}"
+    return claim, join(sizes, ", ")
