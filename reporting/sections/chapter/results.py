@@ -128,6 +128,7 @@ def _citing_shared(
     ]
     aside += _cited_only_by(aside, section, but=own_key)
     blocks: list[Block] = []
+    whose = labels(shared.models) if key in unplaced else None
     for block in section.blocks:
         if isinstance(block, Table) and block.key == own_key:
             blocks += filter(None, [unplaced.pop(key, None)])
@@ -136,8 +137,22 @@ def _citing_shared(
         elif isinstance(block, Section) and block.is_supplement:
             blocks.append(block)
         elif not any(block is each for each in aside):
-            blocks.append(with_citation_moved(block, own_key, key))
+            blocks.append(with_citation_moved(_announced(block, own_key, whose), own_key, key))
     return replace(section, blocks=tuple(blocks))
+
+
+def _announced(block: Block, key: str, whose: str | None) -> Block:
+    """Announce a shared table once, for all its models, in place of each one's closing pointer."""
+    if not isinstance(block, Paragraph):
+        return block
+    spans = as_text(block.text).spans
+    place = max((i for i, each in enumerate(spans) if each.cites), default=0)
+    is_last = place > 0 and spans[place].cites == key
+    if not (is_last and str(Text(spans[place + 1 :])).startswith(" gives the coefficients")):
+        return block
+    told = Text(spans[: place - 1])  # Less the space before the pointer.
+    pointer = cite(key) + f" gives the coefficients for {whose}." if whose else None
+    return replace(block, text=join([told, pointer]))
 
 
 def _cited(blocks: Iterable[Block]) -> set[str | None]:

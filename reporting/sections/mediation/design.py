@@ -27,9 +27,9 @@ def mediation_method(mediation: Mediation, names: Names) -> Text:
     words = PathWording(mediation, names)
     is_simple = len(words.found.mediators) == 1
     method = say(
-        "{each} mediator had a regression of its own, fitted to the same {cases}. {each} indirect "
-        "effect was estimated as the product of its paths, with a standard error and percentile "
-        "interval from {count} bootstrap resamples of {drawn} (seed {seed}).",
+        "{each} mediator was the outcome of a further regression, fitted to the same {cases}. "
+        "{each} indirect effect was estimated as the product of its paths, with a standard error "
+        "and percentile interval from {count} bootstrap resamples of {drawn} (seed {seed}).",
         each="The" if is_simple else "Each",
         cases=names.cases,
         count=apa.count(mediation.count),
@@ -110,10 +110,16 @@ def _link(words: PathWording, path: Path) -> Text:
 def assumptions(words: PathWording) -> Text:
     sample = words.found.fit.model.sample
     mediator = "mediators" if len(words.found.mediators) > 1 else "mediator"
+    opening = "These estimates describe associations"
+    indirect = words.effects("indirect")
+    if not words.found.moderator and len(indirect) == 1:
+        verdict = "are consistent with" if words.excludes_zero(indirect[0]) else "do not establish"
+        opening = f"These results {verdict} mediation. The estimates describe associations"
     caveat = say(
-        "These estimates describe associations. Reading them as causal assumes the stated order of "
-        "the variables, no unmeasured confounding, no measurement error in the {mediator}, and no "
+        "{opening}. Reading them as causal assumes the stated order of the variables, no "
+        "unmeasured confounding, no measurement error in the {mediator}, and no "
         "interaction between the predictor and the {mediator}.",
+        opening=opening,
         mediator=mediator,
     )
     caveat = join([caveat, _interaction(words)])

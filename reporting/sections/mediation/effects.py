@@ -65,6 +65,11 @@ def _of_part(words: PathWording, part: int) -> Iterator[Text]:
         yield _verdict(words, "the direct effect", direct[0])
     for effect in words.effects("total", part=part):
         yield _verdict(words, "the total effect", effect)
+    if len(routes) == 1 and not direct[0].at:
+        both = [direct[0], *words.effects("indirect", part=part)]
+        is_opposed = len(both) == 2 and both[0].estimate * both[1].estimate < 0
+        if is_opposed and all(map(words.excludes_zero, both)):
+            yield say("the direct and indirect effects thus had opposite signs")
 
 
 def _of_route(words: PathWording, part: int, route: Route) -> Iterator[Text]:

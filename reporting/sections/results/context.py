@@ -3,7 +3,7 @@
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.equal_slopes import EqualSlopes
-from twicefit.reporting.document.text import Text, join, say, series, using
+from twicefit.reporting.document.text import Text, join, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence, some_of, the
@@ -55,14 +55,11 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
     if voice.is_brief and not differ:
         return Text()
     names = series(the(voice.slope_name(each)) for each in check.covariates)
-    clause = say(
-        "the {slopes} {verb} significantly {by}",
-        slopes=f"slope of {names}" if is_one else f"slopes of {names}, tested jointly,",
-        verb="differed" if differ else "did not differ",
-        by=voice.by(check.groups),
-    )
-    opening = "however" if differ else None
-    verdict = using(sentence(opening, clause, voice.test(check.test)), procedures.EQUAL_SLOPES)
+    subject = f"the slope of {names}" if is_one else f"the slopes of {names}, tested jointly,"
+    clause = f"{subject} {'differed' if differ else 'did not differ'} significantly "
+    opening = "however" if differ else "in a check of homogeneity of slopes"
+    verdict = sentence(opening, clause + voice.by(check.groups), voice.test(check.test))
+    verdict = using(verdict, procedures.EQUAL_SLOPES)
     if not differ:
         return verdict
     slopes = None

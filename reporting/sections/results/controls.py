@@ -10,8 +10,8 @@ from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, se
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.text import Text, Words, cite, join, series
-from twicefit.reporting.style import units
-from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
+from twicefit.reporting.style import apa, units
+from twicefit.reporting.style.prose import sentence, some_of, the
 
 from .designs import has_no_coefficient_table
 from .voice import Voice
@@ -114,14 +114,19 @@ def _verdicts(
         if names:
             # A name with a phrase of its own goes last, lest the phrase swallow the next name.
             names.sort(key=lambda name: " of " in name or " with " in name)
-            verb = "were" if len(names) > 1 else units.was(names[0])
-            pronoun = "those odds" if voice.is_logistic else "them" if voice.was == "were" else "it"
-            target = pronoun if clauses else _target(voice)
-            subject = f"{some_of(names, 'term', _MOST_NAMED)} {verb}"
-            clauses.append(f"{subject} {verdict} associated with {target}")
+            conjunction = "or" if verdict.startswith("not") else "and"
+            listed = some_of(names, "term", _MOST_NAMED, conjunction)
+            clauses.append(f"{verdict} associated with " + listed)
     if not clauses:
         return Text()
-    listed = join(clauses, ", and ") if len(clauses) == 2 else semicolons(clauses)
+    # A list within a clause would run into the next one.
+    has_lists = any(len(names) > 1 for names in by_verdict.values())
+    listed = series(clauses)
+    if has_lists and len(clauses) > 2:
+        listed = join(clauses[:-1], "; ") + "; and " + clauses[-1]
+    elif len(clauses) == 2 and by_verdict["not significantly"]:
+        listed = join(clauses, " but ")
+    listed = f"{_target(voice)} {_was(voice)} " + listed
     shared = next(filter(None, map(voice.common_slope, tests)), None)
     return sentence(shared or _opening(voice), listed + pointer)
 
@@ -140,6 +145,10 @@ def _is_factor(topic: Topic) -> bool:
 
 def _target(voice: Voice) -> str:
     return f"the {voice.mean('ratio')}" if voice.is_logistic else the(voice.outcome)
+
+
+def _was(voice: Voice) -> str:
+    return "were" if voice.is_logistic else units.was(voice.outcome)
 
 
 def _own_test(voice: Voice, topic: Topic, joint: JointTest) -> Estimate | JointTest:
@@ -200,7 +209,16 @@ def _extremes(voice: Voice, topic: Topic, test: Estimate | JointTest) -> str:
 def _statistics(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:
     ratio = voice.findings.steps[-1].odds_ratios.get(test.term)
     if ratio and isinstance(test, Estimate):
-        return voice.odds_statistics(ratio, test)
+        per = ""
+        if _is_slope(topic):
+            variable = topic.predictors[0].variables[0]
+            unit = units.per(voice.names.unit_of(variable), voice.names.variable(variable))
+            per = f" per {'unit' if unit.startswith('unit of') else unit}"
+        size = apa.stat("*OR*", voice.change(ratio)) + per
+        return join([size, voice.interval(ratio), voice.test(test)], ", ")
+    if isinstance(test, Estimate) and _is_factor(topic) and has_no_coefficient_table(voice):
+        scale = "log-scale " if voice.findings.outcome.kind == "log" else ""
+        return voice.statistics(test, f"{scale}difference")
     is_in_logs = voice.findings.outcome.kind == "log" and isinstance(test, Estimate)
     symbol = "log-scale *b*" if is_in_logs and _is_factor(topic) else "*b*"
     return voice.statistics(test, symbol) + _extremes(voice, topic, test)

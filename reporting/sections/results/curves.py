@@ -148,7 +148,8 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
         ]
         interval = apa.interval(ends[0], ends[1], voice.findings.level)
     turned = "peaked" if turn.is_peak else "reached a minimum"
-    if not all(low <= end <= high for end in limits):  # The data need hold no turn.
+    is_open = not all(low <= end <= high for end in limits)  # The data need hold no turn.
+    if is_open and not interval:
         turned = "was level"
     clause = say(
         "{subject} {turned} {at} {value}",
@@ -157,7 +158,5 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
         at="on" if quantity.is_date else f"when {the(voice.source(quantity))} was",
         value=voice.value(quantity, turn.estimate, places),
     )
-    is_open = interval and turned == "was level"
-    return sentence(
-        clause, interval, "an interval that extends beyond the data" if is_open else None
-    )
+    doubt = "but this interval extends beyond the data, so the turn is uncertain"
+    return sentence(clause, interval, doubt if is_open and interval else None)

@@ -6,11 +6,11 @@ from twicefit.formulas.findings import MOST_PROBES
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.effects import Effect, has_only_effect
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
-from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
+from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
 from twicefit.formulas.inference.topics import Topic
 from twicefit.reporting.document.blocks import Table
-from twicefit.reporting.document.text import Text, Words, cite, join, say, series
-from twicefit.reporting.style import apa
+from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series
+from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
 from .factors import differs
@@ -28,7 +28,7 @@ _MOST_IN_PROSE = 4
 
 
 def interaction_passage(
-    voice: Voice, passage: Passage, found: Interaction, opening: Words
+    voice: Voice, passage: Passage, found: Interaction, opening: Words, pointer: Words
 ) -> tuple[list[Text], list[Table]]:
     """Follow up an interaction that is significant or focal, or is a moderation."""
     topic, holds = passage.topic, voice.is_significant(passage.verdict)
@@ -36,7 +36,8 @@ def interaction_passage(
     probed, tables = _probed(voice, passage, found)
     sentences = [_verdict(voice, passage, found, opening)]
     is_moderation = tells_both_sides(found) and passage is voice.findings.passages[0]
-    is_focal = passage.is_asked or (voice.findings.has_focal and not topic.is_factorial)
+    # Without an interaction, the groups' difference at the mean says what three more would.
+    is_focal = passage.is_asked or (voice.findings.has_focal and isinstance(found.focal, Quantity))
     if holds or is_focal or is_moderation or not has_lower:
         sentences += [three_way_sentences(voice, found) if holds else Text(), probed]
         if found.unestimable:
@@ -46,13 +47,14 @@ def interaction_passage(
             sentences.append(_averaged_over(voice, topic))
     if holds:
         sentences.append(regions_sentence(voice, found))
-    if not has_lower:
-        sentences.append(_reverse(voice, found))
     if found.means:
         tables.append(means_table(voice, f"means: {topic.name}", found.means))
         if passage.is_central and not draws_cells(passage):
             kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
             sentences.append(cite(tables[-1].key) + f" gives the {kind} {by_cell(voice, passage)}.")
+    sentences.append(as_text(pointer))
+    if not has_lower:
+        sentences.append(_reverse(voice, found))
     if not tells_both_sides(found):
         sentences.append(lower_tests(voice, passage))
     if topic.omitted:
@@ -102,11 +104,15 @@ def listed_slopes(
         interval = voice.interval(each.size, decimals=places) if intervals else None
         parts.append(join([shown, interval], ", "))
     listed, moderator = semicolons(parts), first.at[0].predictor
-    if len(parts) > 2 and isinstance(moderator, Quantity) and not voice.source_unit(moderator):
-        listed = join(parts[:-1], "; ") + "; and " + parts[-1]  # Numbers would meet at a comma.
-    measure = f"differences in the {voice.mean(first.size.scale)}"
+    is_bare = not (intervals and voice.interval(first.size))
+    if is_bare and len(slopes) > 1 and isinstance(moderator, Quantity):
+        # Two lists, lest a value and the next slope meet at a comma.
+        sizes = series(voice.change(each.size, places) for each in slopes)
+        when = _when(voice, moderator, [each.at[0] for each in slopes], "and")
+        listed = join([sizes, when]) + ", respectively"
     if voice.is_logistic:
-        measure = "odds ratios"
+        return f"the odds ratios {voice.contrast(first)} were " + listed
+    measure = f"differences in the {voice.mean(first.size.scale)}"
     return f"expressed as {measure} {voice.contrast(first)}, the {noun} were " + listed
 
 
@@ -179,9 +185,8 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
         table = (probes_table if found.effects else simple_tests_table)(voice, key, found)
     if has_slope and _is_brief(found):
         needs_verdicts = voice.is_significant(passage.verdict) and not voice.is_logistic
-        needs_verdicts = needs_verdicts and not (
-            found.region_roles and found.region_roles[0] is found.focal
-        )
+        has_regions = found.region_roles and found.region_roles[0] is found.focal
+        needs_verdicts = needs_verdicts and not (has_regions and regions_sentence(voice, found))
         which = _significant_slopes(voice, found) if needs_verdicts else None
         chosen = voice.how_chosen(found.moderators[0])
         see = " (" + join([chosen, "see " + cite(key)], "; ") + ")"
@@ -205,10 +210,17 @@ def _trend(voice: Voice, passage: Passage, found: Interaction) -> Text:
     (moderator,), first, last = found.moderators, found.effects[0].row, found.effects[-1].row
     if isinstance(moderator, Groups) or not voice.is_significant(passage.verdict):
         return Text()
-    course = "more positive" if last.estimate > first.estimate else "more negative"
+    rises = last.estimate > first.estimate
+    course = (
+        f"the slope of {the(voice.slope_name(found.focal))} was {'higher' if rises else 'lower'}"
+    )
     if first.estimate * last.estimate > 0:
-        course = "stronger" if abs(last.estimate) > abs(first.estimate) else "weaker"
-    return sentence(f"it was {course} at higher values of {the(voice.source(moderator))}")
+        sign, grows = (
+            "positive" if first.estimate > 0 else "negative",
+            rises == (first.estimate > 0),
+        )
+        course = f"the {sign} association was {'stronger' if grows else 'weaker'}"
+    return sentence(f"{course} at higher values of {the(voice.source(moderator))}")
 
 
 def _has_slope(predictor: Groups | Quantity) -> bool:
@@ -257,8 +269,19 @@ def _significant_slopes(voice: Voice, found: Interaction) -> Text:
         return sentence(f"{'neither' if are_two else 'no'} slope differed significantly from 0")
     if len(significant) == len(found.effects):
         return sentence(f"{'both' if are_two else 'all'} slopes differed significantly from 0")
-    places = [voice.where(e.at[0], again=e is not significant[0]) for e in significant]
-    return sentence("the slope differed significantly from 0 only " + series(places))
+    settings, moderator = [each.at[0] for each in significant], found.moderators[0]
+    if isinstance(moderator, Groups):
+        places: Words = voice.wherever(settings)
+    else:
+        places = _when(voice, moderator, settings, "or")
+    return sentence("the slope differed significantly from 0 only " + places)
+
+
+def _when(voice: Voice, quantity: Quantity, settings: Sequence[Setting], conjunction: str) -> Text:
+    """Return "when age was 20 years or 30 years"."""
+    name, unit = voice.source(quantity), voice.source_unit(quantity)
+    values = series((units.given(voice.cell(each), unit) for each in settings), conjunction)
+    return ("on " if quantity.is_date else f"when {the(name)} {units.was(name)} ") + values
 
 
 def _values(found: Interaction) -> str:

@@ -240,7 +240,7 @@ def _whole(step: Step) -> str:
 
 def added_terms(voice: Voice, step: Step) -> Text:
     names = [
-        voice.names.term(term)
+        the(voice.names.term(term))
         if len(term.variables) == 1
         else interaction(list(map(voice.names.variable, term.variables)))
         for term in step.added

@@ -7,10 +7,11 @@ from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.means import Comparison
 from twicefit.reporting.document.blocks import Table
-from twicefit.reporting.document.text import Text, Words, cite, join, say, series, using
+from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style.prose import sentence, some_of, the
 
+from .context import beside
 from .curves import curve_sentences
 from .factors import factor_passage
 from .fixed_effects import differences_passage
@@ -22,8 +23,13 @@ from .voice import Voice
 _MOST_LISTED = 3
 
 
-def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], list[Table]]:
-    """Return a passage's sentences, its finding first, and its tables, cited or not."""
+def worded(
+    voice: Voice, passage: Passage, opening: Words, pointer: Words = ""
+) -> tuple[list[Text], list[Table]]:
+    """Return a passage's sentences, its finding first, and its tables, cited or not.
+
+    `pointer` cites its figure, beside what that shows: the finding, or the slopes that qualify it.
+    """
     tables: list[Table] = []
     match detail := passage.detail:
         case Effect():
@@ -38,7 +44,8 @@ def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], 
         case Curve():
             sentences = curve_sentences(voice, passage, detail, opening)
         case Interaction():
-            sentences, tables = interaction_passage(voice, passage, detail, opening)
+            sentences, tables = interaction_passage(voice, passage, detail, opening, pointer)
+            pointer = ""
         case DifferenceInDifferences():
             sentences, tables = differences_passage(voice, passage, detail, opening)
         case None:
@@ -48,7 +55,10 @@ def worded(voice: Voice, passage: Passage, opening: Words) -> tuple[list[Text], 
         sentences[0] = using(sentences[0], procedures.TERM_TESTS[voice.findings.test_type])
     variables = [v for part in passage.topic.parts for v in part.variables]
     key = Text() if passage.topic.crossed else scale_key(voice, variables)
-    return [*sentences, key], tables
+    closing = [as_text(pointer), beside(voice, passage)]
+    if passage.equal_slopes and voice.is_significant(passage.equal_slopes.test):
+        closing.reverse()
+    return [*sentences, key, *closing], tables
 
 
 def adjusting(voice: Voice, passage: Passage) -> str:

@@ -13,7 +13,6 @@ from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.standard_errors import short_name
 
 from . import designs, model
-from .context import beside
 from .controls import idle_passages, other_topics
 from .equation import equation, equation_lead
 from .figures import coefficient_figure, mean_figure, pointer, view_figure
@@ -182,26 +181,26 @@ def _passages(
     for top in passages:
         for each in (top, *(low for low in top.lower if low.detail)):
             opening = adjusting(voice, each) if each is passages[0] else ""
-            sentences, tables = worded(voice, each, opening)
-            exhibits += tables
-            pointers = []
-            if each.view:
-                key = "finding" if each is drawn[0] else f"finding: {each.topic.name}"
-                exhibits.append(view_figure(voice, each, key))
-                if each.view.is_featured:
-                    pointers.append(pointer(voice, each, key))
-            is_first = not any(other.key == "finding" for other in exhibits)
-            key = "finding" if is_first else f"finding: {each.topic.name}"
-            if own := panel_figure(voice, each, key):
-                exhibits.append(own[0])
-                pointers.append(own[1])
-            # A figure is cited beside what it shows: the finding, or the slopes that qualify it.
-            parts = [join(pointers), beside(voice, each)]
-            sentences += (
-                parts[::-1]
-                if each.equal_slopes and voice.is_significant(each.equal_slopes.test)
-                else parts
-            )
+            figures, pointers = _figures(voice, each, exhibits, is_first=drawn[:1] == [each])
+            sentences, tables = worded(voice, each, opening, pointers)
+            exhibits += [*tables, *figures]
             if each is passages[0]:
                 sentences.append(outcome_key(voice))
             yield Paragraph(join(sentences), key=each.topic.name, is_named_by_user=True)
+
+
+def _figures(
+    voice: Voice, passage: Passage, exhibits: Sequence[Table | Figure], *, is_first: bool
+) -> tuple[list[Figure], Text]:
+    """Return a passage's figures, and the sentences that cite those of the paper."""
+    figures, pointers, own_key = [], [], f"finding: {passage.topic.name}"
+    if passage.view:
+        key = "finding" if is_first else own_key
+        figures.append(view_figure(voice, passage, key))
+        if passage.view.is_featured:
+            pointers.append(pointer(voice, passage, key))
+    is_taken = any(each.key == "finding" for each in (*exhibits, *figures))
+    if own := panel_figure(voice, passage, own_key if is_taken else "finding"):
+        figures.append(own[0])
+        pointers.append(own[1])
+    return figures, join(pointers)

@@ -13,7 +13,7 @@ from twicefit.reporting.document.text import Text, Words, as_text, join, say
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import sentence, the
 
-from .designs import is_anova, is_two_groups
+from .designs import has_no_coefficient_table, is_anova, is_two_groups
 from .factors import differs, listed_means, observed
 from .probabilities import in_probabilities
 from .voice import Voice
@@ -27,7 +27,12 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     if size.scale == "ratio":
         return _odds_sentences(voice, passage, effect, opening)
     is_coefficient = row.term in {column.name for column in passage.topic.columns}
-    statistics = join([voice.statistics(row), _effect_sizes(voice, passage, row.term)], ", ")
+    # An analysis of covariance tables no coefficients.
+    is_difference = effect.between and size.scale == "outcome" and has_no_coefficient_table(voice)
+    symbol = "difference" if is_difference else "*b*"
+    statistics = join(
+        [voice.statistics(row, symbol), _effect_sizes(voice, passage, row.term)], ", "
+    )
     asides = _asides(voice, passage)
     means = Text()
     # With a focal factor, the descriptive table has the observed means.

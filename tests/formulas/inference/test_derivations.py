@@ -57,7 +57,7 @@ def test_a_reversed_score_keeps_words_and_signs_together():
     text = results("mpg ~ I(6 - wt) * hp", CARS).text("I(6 - wt):hp")
     assert "the slope of 6 − wt was significantly positive when hp was below" in text
     assert (
-        "in 6 − wt, the simple slopes were 5.68 when hp was 91; 4.79 at 123; and 2.23 at 215"
+        "in 6 − wt, the simple slopes were 5.68, 4.79, and 2.23 when hp was 91, 123, and 215"
         in text
     )
 

@@ -146,10 +146,15 @@ def test_the_tables_can_be_chosen_or_declined(tmp_path):
     assert "comparison" not in run(tmp_path, "compare = false" + TRIAL).contents()["table"]
 
 
+def test_a_shared_table_is_announced_once(study):
+    assert "gives the coefficients for H1 and H2." in str(study.apa("first.model"))
+    assert "Table" not in str(study.apa("adjusted.model"))
+
+
 def test_the_text_cites_no_row_that_the_table_sums_up(tmp_path):
     study = run(tmp_path, MODELS + '[compare]\ncontrols = ["age", "arm"]')
     assert study.apa("adjusted.others") not in study.apa()
-    assert "age was positively associated" in study.apa("adjusted.others")
+    assert "was positively associated with age" in study.apa("adjusted.others")
 
 
 def test_six_models_stand_whole_across_a_page(tmp_path):

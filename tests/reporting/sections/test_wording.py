@@ -95,9 +95,12 @@ def test_simple_slopes_stand_at_values_that_occur():
     assert text.startswith(
         "The association between education and wage varied significantly with tenure, interaction "
         "b = 0.0225, SE = 0.0081, 95% CI [0.0066, 0.0385], t(522) = 2.77, p = .006, ΔR² = .019. "
-        "It was stronger at higher values of tenure. Expressed as differences in the mean wage "
-        "for each 1-year increase in education, the simple slopes were $0.427"
+        "The positive association was stronger at higher values of tenure. Expressed as "
+        "differences in the mean wage for each 1-year increase in education, the simple slopes "
+        "were $0.427, "
     )
+    assert "when tenure was 0 years, 2 years, and 10 years, respectively" in text
+    assert text.index("shows the fitted lines") < text.index("With education at its mean")
 
 
 def test_steps_and_a_group_difference_inside_an_interaction():
@@ -199,7 +202,7 @@ def test_many_predictors_keep_the_prose_short_and_the_largest_finding_in_it():
     found = cars("disp ~ gear + am + vs + drat + qsec + mpg + wt")
     described = [passage.topic.name for passage in found.findings.passages]
     assert (described[:3], len(described)) == (["gear", "am", "wt"], 4)
-    assert "drat, and mpg were not significantly" in found.text("others")
+    assert "not significantly associated with gear, am, vs, drat, or mpg" in found.text("others")
 
 
 def test_focal_terms_choose_the_text_and_the_roles():

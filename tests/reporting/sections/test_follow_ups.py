@@ -1,0 +1,50 @@
+"""What follows a test: which slopes hold, where a curve turns, and what a mediation comes to."""
+
+import numpy as np
+import pandas as pd
+
+import twicefit
+
+
+def rows(n=120):
+    draw = np.random.default_rng(3)
+    x, w, e = draw.normal(size=(3, n))
+    return pd.DataFrame({"x": x, "w": w, "e": e, "g": np.resize(["p", "q"], n)})
+
+
+def told(formula, data, key, **options):
+    return str(twicefit.fit(formula, data, se="classical", **options).apa(key))
+
+
+def test_slopes_get_verdicts_where_a_bend_rules_out_the_regions():
+    data = rows().assign(y=lambda d: d.x * (1 + d.w) + d.w**2 + d.e)
+    text = told("y ~ x * w", data, "x:w")
+    assert "Johnson" not in text
+    assert "The slope differed significantly from 0 only when w was " in text
+
+
+def test_groups_are_not_probed_along_an_idle_moderator():
+    data = rows().assign(y=lambda d: 2 * (d.g == "q") + d.x + d.e)
+    text = told("y ~ g * x", data, "g:x", focal="g")
+    assert "did not vary significantly" in text
+    assert "percentile" not in text
+
+
+def test_a_turning_point_and_its_interval_share_a_scale():
+    data = rows().assign(x=lambda d: 40 + 10 * d.x, y=lambda d: d.e - (d.x - 42) ** 2 / 50)
+    text = told("y ~ x + I(x^2)", data, "x", unit={"x": "thousands of dollars"})
+    assert "95% CI [$4" in text.partition("peaked when x was $4")[2]
+
+
+def test_a_control_of_an_analysis_of_covariance_has_a_difference_and_no_b():
+    data = rows().assign(arm=np.repeat(["a", "b", "c"], 40), y=lambda d: (d.arm == "c") + d.e)
+    text = told("y ~ arm + g", data, "others", focal="arm")
+    assert "difference = " in text
+    assert "b = " not in text
+
+
+def test_a_mediation_ends_in_a_verdict_and_tells_opposed_effects():
+    data = rows().assign(m=lambda d: d.x + d.w, y=lambda d: d.m - d.x + d.e)
+    result = twicefit.fit("y ~ x", data, focal="x", mediator="m", bootstrap=200)
+    assert "thus had opposite signs" in str(result.apa("mediation_effects"))
+    assert "are consistent with mediation" in str(result.apa("mediation_assumptions"))
