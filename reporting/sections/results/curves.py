@@ -95,8 +95,11 @@ def _along(voice: Voice, curve: Curve, held: Text) -> Text:
         voice.is_logistic or first.between or curve.quantity.is_date or voice.findings.is_perfect
     )
     subject = f"the slope, in {slope_unit(voice, curve.quantity)}, was "
+    step = units.per(voice.names.unit(curve.quantity.name), voice.predictor(curve.quantity))
+    has_unit = first.size.scale == "outcome" and bool(voice.unit("outcome"))
+    if has_unit:
+        subject = f"the slope per {'day' if curve.quantity.is_date else step} was "
     if is_rate:
-        step = units.per(voice.names.unit(curve.quantity.name), voice.predictor(curve.quantity))
         subject = f"the instantaneous rate of change per {step} was "
     if first.between:
         subject = f"along the fitted curve, the {voice.mean(first.size.scale)} changed "
@@ -111,6 +114,7 @@ def _along(voice: Voice, curve: Curve, held: Text) -> Text:
         else:
             place = voice.where(effect.at[0], again=again)
             size = apa.nonzero(effect.size.value, places)
+            size = voice.change(effect.size, places) if has_unit else size
         interval = voice.interval(effect.size, decimals=None if effect.between else places)
         if is_rate and effect.row.conf_low is not None and effect.row.conf_high is not None:
             ends = (effect.row.estimate, effect.row.conf_low, effect.row.conf_high)

@@ -100,13 +100,17 @@ def _blocks(voice: Voice) -> Iterator[Block]:
 
 
 def _told(voice: Voice, idle: Sequence[Passage]) -> list[Passage]:
-    """Unless the author chose the order, coefficients that are not significant come last."""
+    """Unless the author chose the order, coefficients that are not significant follow the rest."""
     told = [each for each in voice.findings.passages if each not in idle]
     if voice.findings.has_focal or len(voice.findings.steps) > 1 or len(told) < 3:
         return told
-    return sorted(
-        told, key=lambda p: isinstance(p.detail, Effect) and not voice.is_significant(p.verdict)
-    )
+    nulls = [
+        p for p in told if isinstance(p.detail, Effect) and not voice.is_significant(p.verdict)
+    ]
+    rest = [each for each in told if each not in nulls]
+    ends = [place for place, each in enumerate(rest, 1) if isinstance(each.detail, Effect)]
+    place = max(ends, default=len(rest))
+    return [*rest[:place], *nulls, *rest[place:]]
 
 
 def _adds_nothing(voice: Voice) -> bool:

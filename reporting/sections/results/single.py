@@ -66,6 +66,9 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     if size.scale == "percent":
         interval = voice.interval(size, unsigned=True)
         finding = join([finding, interval], ", ") + "; on the log scale"
+        step = effect.predictor.increment if isinstance(effect.predictor, Quantity) else None
+        if step and step.kind == "units" and step.step != 1:
+            finding += f", {_per(voice, effect)}"
         return [sentence(opening, finding, statistics), means]
     return [sentence(opening, finding + f"; {_per(voice, effect)}", statistics), means]
 
@@ -125,7 +128,8 @@ def claim(
             )
         if not size.value:
             return say("the {mean} was the same {a} as {b}", mean=mean, a=this, b=that)
-        gap = f"{amount} {direction}"
+        # After the groups' brackets, an interval needs its estimate beside it.
+        gap = f"significantly {direction}" if asides and not has_b else f"{amount} {direction}"
         subject = "it was" if again and voice.was == "was" else f"the {mean} {voice.was}"
         return say("{subject} {gap} {a} than {b}", subject=subject, gap=gap, a=this, b=that)
     assert isinstance(effect.predictor, Quantity)
@@ -155,7 +159,7 @@ def conditional(
 ) -> Text:
     """Word an effect that holds at some value, as a clause. Its statistics share one sign."""
     size, row = effect.size, effect.row
-    parts: list[Words]
+    parts: list[Words | None]
     if voice.is_significant(row) is False:
         finding = _no_claim(voice, effect, adjusted=adjusted, asides=asides)
         parts = [finding, _difference(voice, effect), voice.interval(size)]
@@ -164,7 +168,11 @@ def conditional(
         if size.scale == "ratio":
             parts += [apa.stat("*OR*", voice.change(size)), voice.interval(size)]
         else:
-            parts.append(voice.interval(size, unsigned=True))
+            gap = replace(effect, size=replace(size, value=abs(size.value)))
+            parts += [
+                _difference(voice, gap) if asides else None,
+                voice.interval(size, unsigned=True),
+            ]
             row = _unsigned(row)
     return join([*parts, voice.test(row) if with_test else None], ", ")
 

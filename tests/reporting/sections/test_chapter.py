@@ -133,7 +133,7 @@ def test_every_printed_statistic_is_in_the_json(study):
 def test_models_of_one_outcome_share_a_table(study):
     table = study.table("comparison").blocks[0]
     assert [str(heading.text) for heading in table.headings] == ["Predictor", "H1", "H2"]
-    assert f"{table.label} gives the coefficients" in study.apa("adjusted.results")
+    assert f"{table.label} gives the coefficients" in study.apa("first.results")
     assert study.table("adjusted.coefficients").blocks[0].label.startswith("Table A")
     assert not study.table("steps.coefficients").blocks[0].label.startswith("Table A")
 

@@ -1,5 +1,7 @@
 """What follows a test: which slopes hold, where a curve turns, and what a mediation comes to."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -17,7 +19,7 @@ def told(formula, data, key, **options):
 
 
 def test_slopes_get_verdicts_where_a_bend_rules_out_the_regions():
-    data = rows().assign(y=lambda d: d.x * (1 + d.w) + d.w**2 + d.e)
+    data = rows().assign(y=lambda d: d.x * (0.8 + d.w) + d.w**2 + d.e)
     text = told("y ~ x * w", data, "x:w")
     assert "Johnson" not in text
     assert "The slope differed significantly from 0 only when w was " in text
@@ -48,3 +50,21 @@ def test_a_mediation_ends_in_a_verdict_and_tells_opposed_effects():
     result = twicefit.fit("y ~ x", data, focal="x", mediator="m", bootstrap=200)
     assert "thus had opposite signs" in str(result.apa("mediation_effects"))
     assert "are consistent with mediation" in str(result.apa("mediation_assumptions"))
+
+
+def test_a_curves_slopes_and_their_limits_share_a_scale():
+    data = rows().assign(y=lambda d: 50 + 20 * d.x - 3 * d.x**2 + d.e)
+    text = told("y ~ x + I(x^2)", data, "x", unit={"y": "thousands of dollars", "x": "years"})
+    assert re.search(r"the slope per year was \$2\d,\d+, 95% CI \[\$2\d,\d+, \$2\d,\d+\]", text)
+
+
+def test_a_log_scale_coefficient_names_its_step_where_the_words_take_another():
+    data = rows().assign(y=lambda d: np.exp(d.x / 5 + d.e / 9), x=lambda d: 9000 + 2000 * d.x)
+    text = told("log(y) ~ x", data, "x", unit={"x": "dollars"})
+    assert "; on the log scale, per dollar, b = " in text
+
+
+def test_an_interval_stands_beside_its_difference():
+    data = pd.DataFrame({"g": list("pppqqq"), "y": [11, 12, 13, 1, 2, 3]})
+    # 10 ± 2.776 × √(2/3)
+    assert "n = 3), difference = 10.00, 95% CI [7.73, 12.27]" in told("y ~ g", data, "g")
