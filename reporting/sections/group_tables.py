@@ -30,9 +30,9 @@ def by_group_table(
         return None
     arms, rows = split.arms, []
     # Counts cannot stand under the headings M and SD, so each group then has one column.
-    outcome = described.variables[:1]
-    events = count_rows([[c for c in arm.counts if c.variable in outcome] for arm in arms], names)
-    others = count_rows([[c for c in a.counts if c.variable not in outcome] for a in arms], names)
+    outcome = described.variables[0].name
+    events = count_rows([[c for c in a.counts if c.variable.name == outcome] for a in arms], names)
+    others = count_rows([[c for c in a.counts if c.variable.name != outcome] for a in arms], names)
     counts = events or others
     for i in arms[0].moments:
         variable, whole = described.variables[i], described.moments[i]

@@ -1,10 +1,11 @@
 """How the scales were scored and the defined columns made, with the scales' reliability."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from twicefit.formulas.language import syntax as s
-from twicefit.formulas.language.trees import layers
+from twicefit.formulas.language.trees import layers, sources
 from twicefit.formulas.sample.preparation import Items
 from twicefit.formulas.sample.records import Sample
 from twicefit.formulas.sample.scales import ScoredScale
@@ -129,13 +130,22 @@ def _other_sentences(sample: Sample, names: Names) -> list[Text]:
             else "{name} {was} defined as {rule}",
             name=the(names.column(name)),
             was=units.was(names.column(name)),
-            rule=rule_words(definition, names),
+            rule=rule_words(definition, _apart(name, definition, names)),
         )
         parts = (part for layer in layers(definition) for part in layer)
         has_statistic = any(isinstance(part, s.Statistic | s.Scale) for part in parts)
         scope = f"using all the {names.cases} with a value" if has_statistic else None
         sentences.append(sentence(text, scope))
     return sentences
+
+
+def _apart(name: str, definition: s.Expression, names: Names) -> Names:
+    """Keep a rescaled column from being defined by its own name: "survival time is time × 10"."""
+    source, *others = sources(definition) or (name,)
+    is_alike = set(names.column(source).lower().split()) <= set(names.column(name).lower().split())
+    if others or not is_alike or not isinstance(definition, s.Arithmetic):
+        return names
+    return replace(names, labels={**names.labels, source: "the recorded value"})
 
 
 def _range(scale: ScoredScale, joint: str, factor: int = 1) -> str:

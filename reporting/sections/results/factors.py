@@ -16,7 +16,7 @@ from twicefit.reporting.style.prose import semicolons, sentence
 from .designs import is_anova
 from .pairs import MOST_PAIRS_NAMED, counted_pairs, every_pair, largest_pair
 from .tables.effects import contrasts_table
-from .tables.means import MOST_MEANS_IN_PROSE, has_means_table, means_table
+from .tables.means import MOST_MEANS_IN_PROSE, has_means_table, means_table, with_letters
 from .voice import Voice
 
 
@@ -32,8 +32,11 @@ def factor_passage(
         sentence(opening, verdict, voice.eta_squared(passage)),
         means_gist(voice, found, passage),
     ]
+    lettered = None
     if has_means_table(found):
-        tables.append(means_table(voice, f"means: {name}", found.means))
+        plain = means_table(voice, f"means: {name}", found.means)
+        lettered = with_letters(voice, plain, found)
+        tables.append(lettered or plain)
     if found.contrasts:
         tables.append(
             contrasts_table(voice, f"contrasts: {name}", found.contrasts, found.adjustment)
@@ -41,7 +44,7 @@ def factor_passage(
         if holds and len(found.contrasts) <= MOST_PAIRS_NAMED:
             sentences.append(every_pair(voice, found.contrasts, found.adjustment))
         elif holds is not False:
-            table = tables[-1] if passage.is_central else None
+            table = tables[-1] if passage.is_central and not lettered else None
             sentences.append(counted_pairs(voice, found, table))
     elif found.contrasts is None and holds:
         many = apa.spelled(len(groups.levels))

@@ -40,7 +40,7 @@ def _predictors(voice: Voice) -> list[str]:
     rest = len(every) - len(named)
     if findings.has_focal and named and rest > 1 and _is_short(named):
         return [*named, apa.counted(rest, "covariate")]
-    return every if len(every) <= _MOST_IN_NAME else [apa.counted(len(every), "predictor")]
+    return [apa.counted(len(every), "predictor")]
 
 
 def _names(voice: Voice, predictor: Predictor) -> list[str]:

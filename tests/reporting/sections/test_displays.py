@@ -165,3 +165,29 @@ def test_low_comes_before_high_in_the_legend_and_the_slopes():
     lines = [each for each in figure_of(result).plot.panels[0].layers if isinstance(each, Line)]
     assert [each.label for each in lines] == ["Low", "High"]
     assert [row[0] for row in cells_of(result, "slopes: x:g")] == ["Low", "High"]
+
+
+def test_many_pairs_are_summed_up_by_letters_beside_the_means():
+    # Every group has the same residuals, so Tukey's least significant difference is
+    # q(.95; 8, 32) × SD ÷ √5 = 4.58 × 1.079 ÷ 2.236 = 2.21.
+    centres = np.array([0, 0.1, 1.5, 3, 3.1, 10, 10.1, 20])
+    y = np.repeat(centres, 5) + np.tile([-1.3, -0.8, 0, 0.8, 1.3], 8)
+    result = paper({"y": y, "g": np.repeat(list("ABCDEFGH"), 5)}, "y ~ g", as_is=True)
+    letters = [row[-1] for row in cells_of(result, "means: g")]
+    assert letters == ["a", "a", "ab", "b", "b", "c", "c", "d"]
+    assert "contrasts: g" not in [getattr(b, "key", None) for b in walk(result.document.blocks)]
+    assert "Tukey–Kramer" in str(result.apa("analysis"))
+
+
+def test_a_trials_event_heads_its_table():
+    rng = np.random.default_rng(1)
+    data = {"died": rng.integers(2, size=80), "arm": ["a", "b"] * 40, "age": rng.normal(size=80)}
+    result = paper(data, "died ~ arm + age", family="binomial", focal="arm")
+    assert [row[0] for row in cells_of(result, "descriptives")] == ["Died", "Age"]
+
+
+def test_a_rescaled_column_is_not_defined_by_its_own_name():
+    rng = np.random.default_rng(1)
+    data = {"time": rng.uniform(size=30), "x": rng.normal(size=30)}
+    result = paper(data, "hours ~ x", define="hours=10*time", label={"hours": "survival time"})
+    assert "defined as the recorded value multiplied by 10" in str(result.apa("measures"))

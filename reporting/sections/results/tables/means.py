@@ -1,25 +1,58 @@
 """The table of a passage's means, observed and adjusted."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from math import comb
 
 from twicefit.formulas.inference.effects import Mean
 from twicefit.formulas.inference.means import Comparison, are_observed
 from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.blocks import Heading, Row, Table
-from twicefit.reporting.document.text import Words, join, say, series
+from twicefit.reporting.document.text import Words, join, say, series, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.notes import limits_note
 from twicefit.reporting.style.prose import sentence
 
 from .cells import DASH, dash_note, in_shown_order, size_cells, size_headings
+from .letters import shared_letters
 
 MOST_MEANS_IN_PROSE = 4
 _MOST_MEANS_IN_A_TABLE = 60
+_MOST_PAIRS_LISTED = 21
 
 
 def has_means_table(found: Comparison) -> bool:
     return MOST_MEANS_IN_PROSE < len(found.means) <= _MOST_MEANS_IN_A_TABLE
+
+
+def with_letters(voice: Voice, table: Table, found: Comparison) -> Table | None:
+    """Mark the means with their comparisons, where a row for each pair would overfill a page."""
+    contrasts = found.contrasts or ()
+    is_complete = len(contrasts) == comb(len(found.means), 2)
+    if len(contrasts) <= _MOST_PAIRS_LISTED or not (is_complete and found.adjustment):
+        return None
+    if voice.is_logistic or any(each.row.p_value is None for each in contrasts):
+        return None
+    ranked = [mean.at[0] for mean in sorted(found.means, key=lambda mean: mean.size.value)]
+    differing = (c.between for c in contrasts if c.between and voice.is_significant(c.row))
+    if not (letters := shared_letters(ranked, differing)):
+        return None
+    rows = (
+        Row((*row.cells, letters[mean.at[0]]))
+        for row, mean in zip(table.rows, in_shown_order(found.means), strict=True)
+    )
+    key = say(
+        "Groups that share a letter did not differ significantly after {method}’s adjustment.",
+        method=found.adjustment.capitalize(),
+    )
+    return replace(
+        table,
+        headings=(*table.headings, Heading("Grouping", align="center")),
+        rows=tuple(rows),
+        note=join([using(key, procedures.ADJUSTMENTS[found.adjustment]), table.note]),
+    )
 
 
 def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
