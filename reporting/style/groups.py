@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from twicefit.reporting.document.species import SPECIES
 
 from . import apa, units
+from .classifiers import CLASSIFIERS, NUMBERED, TAG, classified, modifier, preposition_for
 from .frames import GroupFrame
 from .known_units import is_unit
 from .meanings import (
@@ -50,36 +51,10 @@ _NO_BEINGS = (
     "cases|people|observations|rows|records|measurements|readings|visits|occasions|trials|sessions"
     "|responses|.*-(years|months|weeks|days)"
 )
+_AGES = r"((under|over) )?\d+(( ?[–-] ?| to )\d+|\+)?( years)?( (or|and) \w+)?"
 _MEASURE = "amount|concentration|dose|level|rate|size|speed|temperature"
-_PLACE = "city|continent|country|county|month|province|season|state|town|year"
+_PLACE = "city|continent|country|county|lake|month|province|season|state|town|year"
 _PLACE_WITH_THE = r"United .+|U\.?[SK]\.?(A\.?)?|.+ Republic|Americas|Netherlands|Philippines"
-_NUMBERED = "arm|block|class|cohort|condition|diet|grade|group|phase|school|session|site|stage|wave"
-_TAG = rf"({_NUMBERED}) (\d+|[a-z]|[ivx]+)"
-# Nouns that any level can stand before, with their prepositions and plurals.
-_CLASSIFIERS = {
-    "group": ("in", "groups"),
-    "arm": ("in", "arms"),
-    "category": ("in", "categories"),
-    "cohort": ("in", "cohorts"),
-    "condition": ("in", "conditions"),
-    "period": ("in", "periods"),
-    "phase": ("in", "phases"),
-    "region": ("in", "regions"),
-    "sector": ("in", "sectors"),
-    "site": ("at", "sites"),
-    "breed": ("for", "breeds"),
-    "diet": ("for", "diets"),
-    "genotype": ("for", "genotypes"),
-    "species": ("for", "species"),
-    "strain": ("for", "strains"),
-    "variety": ("for", "varieties"),
-}
-_HYPHENATED = r"(no|some) \w+|[a-z]{4,}(?<!ed) (as usual|of care)"
-_TITLE = r"[A-Z][a-z]+ (of|the|of the) [A-Z][a-z]+"
-_CLAUSE_WORD = (
-    rf"{PREPOSITIONS}|and|or|no|not|never|none|yes|only|all|some|any|both|neither|the|an?|than"
-    "|is|was|are|were|has|had|have|did|does|do|i|my|other|group"
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +78,7 @@ class Grouping:
         if self.unit or counted_things(self.name) or has_determiner(self.name):
             return False
         is_series = list(self.levels) == [str(i + 1) for i in range(len(self.levels))]
-        is_numbered = (is_series or is_a(_NUMBERED, self._head)) and self._all(r"\d\d?")
+        is_numbered = (is_series or is_a(NUMBERED, self._head)) and self._all(r"\d\d?")
         # "B" and "W" are more likely initials than names.
         are_letters = self._all(r"[a-z]\d+|[ivx]+") or (self._all("[a-z]") and self._any("a"))
         return self.is_factor and (is_numbered or are_letters)
@@ -160,6 +135,10 @@ class Grouping:
         if thing := had_or_not(self.levels):
             name, is_present = thing, level.startswith("with ")
         elif pair := [e for e in self.levels if shown == {e.casefold(), f"no {e.casefold()}"}]:
+            if (
+                self._head in CLASSIFIERS
+            ):  # Those in a condition need not have what it is named for.
+                return None
             name, is_present = pair[0], level == pair[0]
         elif not any(shown == set(pair) for pair in zip(PRESENT, ABSENT, strict=True)):
             return None
@@ -186,14 +165,19 @@ class Grouping:
     def _as_a_value(self, level: str, cases: str) -> GroupFrame | None:
         """Tags, numbers and amounts."""
         if self.is_tagged and len(self.name) > 2:  # "G a" is no name.
-            noun = self._head if is_a(_NUMBERED, self._head) else self.name
+            noun = self._head if is_a(NUMBERED, self._head) else self.name
             noun = apa.title_case(noun)
             takes_s = is_a("[a-z]+([^fhsxyz]|[aeo]y)", noun)
             return GroupFrame(
-                _preposition(self._head), level, noun, shared=(f"{noun}s", "") if takes_s else None
+                preposition_for(self._head),
+                level,
+                noun,
+                shared=(f"{noun}s", "") if takes_s else None,
             )
+        is_age = is_a("age", self._head) or self.name.startswith("age ")
+        if is_age and self._all(_AGES) and not all(map(is_number, self.levels)):
+            return GroupFrame("for", f"{cases} aged {level}")
         if self._all(r"[\d.,–-]+( ?(%|°[CF]?)| \S+)") and all(map(is_unit, self.levels)):
-            is_age = is_a("age", self._head) or self.name.startswith("age ")
             return GroupFrame("for", f"{cases} aged {level}") if is_age else GroupFrame("at", level)
         if not all(map(is_number, self.levels)):
             are_mute = self.is_tagged or self._all(r".|[<>=≤≥ ]*[\d.]+\+?") or self._any("yes|no")
@@ -228,10 +212,12 @@ class Grouping:
         if SPECIES.fullmatch(level):
             return GroupFrame("for", level)
         if self._all("before|during|after"):
-            return _classified(f"“{level}”", "period")
+            return classified(f"“{level}”", "period")
         preposition, _, rest = level.partition(" ")
         if preposition in OF_PLACE and share_a_preposition(self.levels):
             return GroupFrame(preposition, rest)
+        if self._all("morning|afternoon|evening"):
+            return GroupFrame("in", f"the {level}")
         if self._all("(before|during|after) .+"):
             return GroupFrame("in", f"the period {level}", alone=level)
         if re.match("(who|whose|that|which) ", level):
@@ -245,10 +231,10 @@ class Grouping:
             return GroupFrame("for", _PEOPLE[level.lower()])
         if is_a("(the|an?|those) .+", level):
             return GroupFrame(
-                "in" if is_a(_PLACE, self._head) else _preposition(head(level)), level
+                "in" if is_a(_PLACE, self._head) else preposition_for(head(level)), level
             )
         if self._names_members(level):
-            return GroupFrame("on" if is_a(".*days", head(level)) else "for", level)
+            return GroupFrame("on" if is_a(".*days|weekends", head(level)) else "for", level)
         return None
 
     def _follows_cases(self, level: str) -> bool:
@@ -268,21 +254,23 @@ class Grouping:
 
         if all(map(is_many, self.levels)):
             return True
-        is_a_phrase = level == "controls" or (" " in level and head(level) in level)
-        has_own_noun = self._head in _CLASSIFIERS and self._head != "group"
+        is_a_phrase = level == "controls" or (is_a(r"\D.* .+", level) and head(level) in level)
+        has_own_noun = self._head in CLASSIFIERS and self._head != "group"
         return is_many(level) and is_a_phrase and not (has_own_noun or level.startswith("no "))
 
     def _as_an_adjective(self, level: str, again: bool) -> GroupFrame | None:
+        if self.is_graded and self._any("mild|severe") and not self._any("none|normal"):
+            return GroupFrame("for", f"{'those' if again else self.cases} with {level} {self.name}")
         if self.is_graded and is_a(_MEASURE, self._head) and not is_a("none", level):
             preposition = {"size": "for", "amount": "with"}.get(self._head, "at")
             return GroupFrame(preposition, f"the {level} {self.name}")
-        if self.is_graded and self._head in _CLASSIFIERS and self._head != "group":
-            return GroupFrame(_CLASSIFIERS[self._head][0], f"the {level} {self.name}")
+        if self.is_graded and self._head in CLASSIFIERS and self._head != "group":
+            return GroupFrame(CLASSIFIERS[self._head][0], f"the {level} {self.name}")
         if self.is_graded:
             degree = "no" if is_a("none", level) else level
             name = self.name.removesuffix(" group")
             if " " not in f"{degree}{name}":
-                return _classified(degree if name == "group" else f"{degree}-{name}")
+                return classified(degree if name == "group" else f"{degree}-{name}")
             return GroupFrame(
                 "in", degree, "the", f"{name} group", shared=("the", f"{name} groups")
             )
@@ -297,6 +285,13 @@ class Grouping:
         are_known = self._all(f"(?!public|private)(non-?)?({ADJECTIVE}|{ORIGIN})|other")
         if is_their_own and are_known:
             return self._described(level)
+        word = level.removeprefix("not ")
+        if (
+            is_their_own
+            and set(self.levels) == {word, f"not {word}"}
+            and is_a(r"\w{3,}[^e]ed", word)
+        ):
+            return self._described(word if level == word else _OPPOSITES.get(word, f"non{word}"))
         return None
 
     def _described(self, adjective: str) -> GroupFrame:
@@ -304,49 +299,22 @@ class Grouping:
             return GroupFrame("for", adjective, after=self.cases, shared=("", self.cases))
         if adjective in ("male", "female"):
             return GroupFrame("for", f"{adjective}s")
-        return _classified(adjective)
+        return classified(adjective)
 
     def _as_a_name(self, level: str) -> GroupFrame:
         words = level.casefold().split() or [""]
-        if self._all(rf"{re.escape(words[0])} (\d+|[a-z]|[ivx]+)") or is_a(_TAG, level):
-            return GroupFrame(_preposition(words[0]), level)
-        if len(words) > 1 and words[-1] in _CLASSIFIERS and words[0] != "no":
-            return GroupFrame(_CLASSIFIERS[words[-1]][0], f"the {level}")
+        if self._all(rf"{re.escape(words[0])} (\d+|[a-z]|[ivx]+)") or is_a(TAG, level):
+            return GroupFrame(preposition_for(words[0]), level)
+        if len(words) > 1 and words[-1] in CLASSIFIERS and words[0] != "no":
+            return GroupFrame(CLASSIFIERS[words[-1]][0], f"the {level}")
         is_place = is_a(_PLACE, self._head) or (self._head == "region" and self._are_proper_places)
         if is_place and not self._any(r"other|.*\d.*|city|state"):
             return GroupFrame("in", level, "the" if re.fullmatch(_PLACE_WITH_THE, level) else "")
         is_repeated = any(self._head in each.casefold() for each in self.levels)
         if is_a(r"\w+ type", self.name) and self._all(r"[\w-]+") and not self._all(r"\d.*"):
             shared = ("the", f"{self.name}s")
-            return GroupFrame("for", self._modifier(level), "the", self.name, shared=shared)
-        has_own_noun = self._head in _CLASSIFIERS and not is_repeated
-        frame = _classified(self._modifier(level), self._head if has_own_noun else "group")
+            return GroupFrame("for", modifier(level, self.levels), "the", self.name, shared=shared)
+        has_own_noun = self._head in CLASSIFIERS and not is_repeated
+        frame = classified(modifier(level, self.levels), self._head if has_own_noun else "group")
         is_beside_members = any(map(self._names_members, self.levels))
         return replace(frame, preposition="for") if is_beside_members else frame
-
-    def _modifier(self, level: str) -> str:
-        """Set a level before a noun. If one could be misread there, all are quoted."""
-        others = (each for each in self.levels if not is_a("none|other", each))
-        if not _is_a_modifier(level) or not all(map(_is_a_modifier, others)):
-            return f"“{level}”"
-        return level.replace(" ", "-") if re.fullmatch(_HYPHENATED, level) else level
-
-
-def _is_a_modifier(level: str) -> bool:
-    if re.fullmatch(f"{_HYPHENATED}|[A-Z]|{_TITLE}", level):
-        return True
-    first, *rest = level.split(" ")
-    is_plain = re.fullmatch(r"(?!\d+ [a-z]{4})[\w'’ .–-]+", level) and not is_number(level)
-    has_clause = any(re.fullmatch(_CLAUSE_WORD, word) for word in (first.lower(), *rest))
-    return bool(is_plain) and len(rest) < 4 and not has_clause
-
-
-def _preposition(noun: str) -> str:
-    if noun in _CLASSIFIERS:
-        return _CLASSIFIERS[noun][0]
-    return {"day": "on", "time": "at"}.get(noun, "in" if is_a(_NUMBERED, noun) else "for")
-
-
-def _classified(word: str, noun: str = "group") -> GroupFrame:
-    preposition, plural = _CLASSIFIERS[noun]
-    return GroupFrame(preposition, word, "the", noun, shared=("the", plural))

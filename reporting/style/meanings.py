@@ -34,6 +34,7 @@ PARTICIPLE = (
 FOLLOWS_A_NOUN = (
     rf"(not )?({PREPOSITIONS}|inside|outside|who|whose|that|which|aged|given|(older|younger) than"
     rf"|{PARTICIPLE} ({PREPOSITIONS}|as)) .+|(not )?{PARTICIPLE} (abroad|alone|elsewhere)"
+    "|elsewhere|abroad|away"
 )
 OF_PLACE = {"at", "in", "on"}
 _ABSTRACT = r".*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"

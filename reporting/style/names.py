@@ -123,7 +123,9 @@ class Names(VariableNames):
         grouping = self._grouping(variable)
         if grouping.is_graded:
             return f"{shown} {name}"
-        return f"{name} {shown}" if grouping.is_tagged else f"{name} = {shown}"
+        if grouping.is_tagged:  # APA gives a noun before a number or letter a capital.
+            return f"{title_case(name) if len(name) > 2 else name} {shown}"
+        return f"{name} = {shown}"
 
     def frame(self, variable: Variable, level: str, *, again: bool = False) -> GroupFrame:
         """With `again`, another of the variable's groups has just been named."""

@@ -12,9 +12,7 @@ _CURRENCY = re.compile(r"(?P<sign>[A-Z]{0,2}[$€£¥₹])(?P<rest>(/| per ).+)?
 # After a slash, as in "g/1000 kcal", a number divides the unit and does not multiply it.
 _MULTIPLE = re.compile(r"[^\w/×]*\d")
 _THOUSANDS = re.compile(r"(?P<sign>[^\d/×x]{0,3}?)1(?P<zeros>(,?000){1,3})s?(?P<rest>[ /].+)?")
-_BELOW_A_MILLION = re.compile(
-    r"(?P<sign>[^\d/×x]{0,3}?)1(?P<zeros>(,?0){1,5})s?(?P<rest>[ /](?!.*scale).+)?"
-)
+_BELOW_A_MILLION = re.compile(r"(?P<sign>[^\d/×x]{0,3}?)1(?P<zeros>(,?0){1,5})s?(?P<rest>[ /].+)?")
 _LEAST_TO_THE_CENT = 0.095
 _POWERS = ("thousand", "million", "billion")
 _IN_WORDS = re.compile(r"(?P<sign>[$€£¥₹]?) ?(?P<power>thousand|[mb]illion)s?( of)?(?P<rest> .+)?")
@@ -31,6 +29,8 @@ _SPELLED |= {"mm": "millimeter", "cm": "centimeter", "km": "kilometer", "min": "
 _SPELLED |= {"°C": "degree Celsius", "°F": "degree Fahrenheit", "°": "degree", "m": "meter"}
 _SPELLED |= {"s": "second", "h": "hour", "ft": "foot", "in": "inch", "oz": "ounce", "L": "liter"}
 _UNSURE = re.compile(r".*(ves|oes|zzes|[yi]ses|[nr]oses|[^ao]uses|okies)|ties|pies")
+_A_SCALE = r"(.+[ -])?(scale|score|rating|index)( .+)?|(range )?−?\d+ ?([–-]|to) ?\d+"
+_ORIGIN = re.compile(r" ((above|below|since|after|before|from) .+|north|south|east|west|old)$")
 _NOT_IN_POINTS = r".*\b(log|z|standardized|square-root|propensity|factor)\b.*"
 _NOT_PLURAL = frozenset({"celsius", "siemens", "gauss", "mbps", "kbps"})
 
@@ -43,7 +43,7 @@ def amount(number: str, unit: str | None) -> str:
     ('−$620', '$3.2 million')
     """
     number, unit = _in_full(number, unit or "")
-    if not unit:
+    if not unit or _is_no_measure(unit):
         return number
     unit = _in_symbols(unit)
     if money := _CURRENCY.fullmatch(unit):
@@ -111,7 +111,8 @@ def money(value: float, decimals: int, unit: str) -> str:
     ('$1.77', '5.6 cents', '£8,270')
     """
     if value >= _LEAST_TO_THE_CENT or decimals <= 2:
-        return amount(nonzero(value, 2 if decimals else 0), unit)
+        is_whole = not decimals or (decimals == 1 and value >= 100)
+        return amount(nonzero(value, 0 if is_whole else 2), unit)
     if _in_symbols(unit)[0] in "$€":
         cents = unmarked(nonzero(value * 100, decimals - 2))
         return f"{cents} cents{_in_symbols(unit)[1:]}"
@@ -124,7 +125,7 @@ def _in_full(number: str, unit: str) -> tuple[str, str]:
     >>> _in_full("0.120", "thousands of dollars"), _in_full("10", "1000 miles"), _in_full("2", "kg")
     (('120', '$'), ('10,000', 'miles'), ('2', 'kg'))
     """
-    many = _BELOW_A_MILLION.fullmatch(_in_symbols(unit))
+    many = is_scaled(unit) and _BELOW_A_MILLION.fullmatch(_in_symbols(unit))
     if not many or (value := _as_a_decimal(number)) is None:
         return number, unit
     rest = f"{many['sign']}{many['rest'] or ''}".strip()
@@ -134,7 +135,17 @@ def _in_full(number: str, unit: str) -> tuple[str, str]:
 
 def is_scaled(unit: str) -> bool:
     """Say whether an `amount` in a unit is multiplied out."""
-    return bool(_BELOW_A_MILLION.fullmatch(_in_symbols(unit)))
+    return bool(_BELOW_A_MILLION.fullmatch(_in_symbols(unit))) and not _is_no_measure(unit)
+
+
+def least_decimals(unit: str | None) -> int:
+    """Return the decimals that keep an `amount` in thousands from ending in zeros of rounding.
+
+    >>> least_decimals("thousands of dollars"), least_decimals("dollars")
+    (3, 0)
+    """
+    many = is_scaled(unit or "") and _BELOW_A_MILLION.fullmatch(_in_symbols(unit or ""))
+    return min(many["zeros"].count("0"), 3) if many else 0
 
 
 def beside(number: str, unit: str | None) -> str:
@@ -197,8 +208,10 @@ def per(unit: str | None, name: str) -> str:
 def one(unit: str) -> str:
     """Return the word for one of a unit. A rate has none."""
     unit = _in_symbols(unit)
-    if re.search("(^| )per ", unit):
+    if re.search("(^| )per |^[$€£¥₹]/", unit):
         return "unit"
+    if unit in ("cents", "€", "£"):  # "Per cent" is something else.
+        return amount("1", unit)
     if _THOUSANDS.fullmatch(unit) or _BELOW_A_MILLION.fullmatch(unit):
         return amount("1", unit)
     return _SPELLED.get(unit) or singular(unit)
@@ -206,10 +219,20 @@ def one(unit: str) -> str:
 
 def of_a_difference(unit: str | None, name: str = "") -> str:
     """Return the unit of a difference between two values of what `name` names."""
+    if unit and _is_no_measure(unit):
+        return "points" if is_a(_A_SCALE, unit) and not is_a(_NOT_IN_POINTS, unit) else "units"
     if not unit and is_a("(score|rating)s?", head(name)) and not is_a(_NOT_IN_POINTS, name):
         return "points"
+    unit = unit and _ORIGIN.sub("", unit)
     is_percentage = re.fullmatch(r"(%|percent|per cent|pct)( .*)?", unit or "")
     return "percentage points" if is_percentage else unit or "units"
+
+
+def _is_no_measure(unit: str) -> bool:
+    """Say whether a unit tells what kind of number a value is, and so cannot follow one."""
+    return is_a(
+        f"{_A_SCALE}|proportion|fraction|ratio|count|standardi[sz]ed|logged", unit
+    ) and not re.match(r"(points|units|%|percent|.+ per )", unit)
 
 
 def _in_symbols(unit: str) -> str:
@@ -242,6 +265,8 @@ def singular(unit: str) -> str:
     >>> singular("sports cars"), singular("hours spent watching films"), singular("leaves")
     ('sports car', 'hour spent watching films', 'leaves')
     """
+    if re.fullmatch(r"\w+/.+", unit):
+        return "/".join([singular(unit.partition("/")[0]), unit.partition("/")[2]])
     words, last = unit.split(" "), None
     for i, word in enumerate(words):
         ends_noun = re.fullmatch(PREPOSITIONS, word) or (not i and _MULTIPLE.match(word))

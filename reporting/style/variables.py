@@ -87,7 +87,8 @@ class VariableNames:
 
     def expression(self, expression: s.Expression) -> str:
         """
-        >>> Names(labels={"x": "age"}).expression(s.Arithmetic("^", s.Name("x"), s.Number(2)))
+        >>> names = VariableNames(labels={"x": "age"})
+        >>> names.expression(s.Arithmetic("^", s.Name("x"), s.Number(2)))
         'age squared'
         """
         match expression:

@@ -239,7 +239,10 @@ class OutcomeVoice:
         if self.is_logistic:
             return apa.decimals_for(yardstick)
         places = apa.decimals_for(yardstick, digits=1, least=self._usual_decimals)
-        return 2 if places == 1 and units.is_money(self.unit("outcome")) else places
+        unit = self.unit("outcome")
+        return max(
+            2 if places == 1 and units.is_money(unit) else places, units.least_decimals(unit)
+        )
 
     @cached_property
     def _usual_decimals(self) -> int:
@@ -261,7 +264,8 @@ class OutcomeVoice:
         if row is None or size.value != row.estimate or row not in self.places:
             return units.amount(self.number(size, value), unit)
         if not units.is_money(unit):
-            return units.amount(apa.nonzero(value, self.places[row]), unit)
+            places = max(self.places[row], units.least_decimals(unit))
+            return units.amount(apa.nonzero(value, places), unit)
         return units.money(value, self.places[row], unit)
 
     def number(self, size: Size, value: float, decimals: int | None = None) -> str:

@@ -53,10 +53,9 @@ def _pattern(voice: Voice, found: Interaction, simple: Sequence[Effect | SimpleT
     by = f"by {the(voice.predictor(found.focal))}"
     if not places:
         which = "either" if len(simple) == 2 else "any"
-        return (
-            f"{subject} did not differ significantly {by} at {which} level of "
-            f"{the(voice.predictor(inner))}"
-        )
+        level = each_level(voice.predictor(inner)).replace("each", which, 1)
+        preposition = "at" if "level" in level else "for"
+        return f"{subject} did not differ significantly {by} {preposition} {level}"
     (way, first), *others = places.items()
     clause = f"{subject} differed significantly {by}"
     if way:

@@ -2,6 +2,7 @@
 
 import pytest
 
+import twicefit
 from twicefit.reporting.style import units
 
 
@@ -17,6 +18,11 @@ from twicefit.reporting.style import units
         ("1", None, "anxiety score", "each 1-point increase in anxiety score"),
         ("1", None, "log anxiety score", "each 1-unit increase in log anxiety score"),
         ("10,000", "millions of dollars", "sales", "each increase of $10 billion in sales"),
+        ("1", "0–10 scale", "stress", "each 1-point increase in stress"),
+        ("1", "z score", "ability", "each 1-unit increase in ability"),
+        ("0.1", "proportion", "literacy", "each 0.1-unit increase in literacy"),
+        ("100", "m above sea level", "elevation", "each 100-m increase in elevation"),
+        ("1", "hours/week", "study", "each increase of 1 hour/week in study"),
         ("1", "mph", "speed", "each 1-mph increase in speed"),
         ("0.1", None, "trade share", "each 0.1-unit increase in the trade share"),
         ("1", "per 1,000", "crime rate", "each increase of 1 per 1,000 in the crime rate"),
@@ -60,9 +66,16 @@ def test_a_rate_per_thousand_is_not_multiplied_out(unit):
         ("millions of people", "−0.620 million people", "−0.620"),
         ("thousands of miles", "−620 miles", "−620"),
         ("hundreds of dollars", "−$62.00", "−$62.00"),
-        ("10 point scale", "−0.620 × 10 point scale", "−0.620"),
+        ("10 point scale", "−0.620", "−0.620"),
         ("kg", "−0.620 kg", "−0.620"),
     ],
 )
 def test_a_limit_is_on_the_scale_of_its_amount(unit, amount, limit):
     assert (units.amount("−0.620", unit), units.beside("−0.620", unit)) == (amount, limit)
+
+
+def test_amounts_in_thousands_are_given_to_the_dollar():
+    """The groups' means are 2.111 and 6.345, by hand."""
+    rows = {"y": [1.111, 2.111, 3.111, 5.345, 6.345, 7.345], "g": list("aaabbb")}
+    text = twicefit.fit("y ~ g", rows, label={"y": "pay (thousands of dollars)"}).apa()
+    assert all(each in text for each in ("$4,228", "$4,234", "$2,111", "$6,345"))
