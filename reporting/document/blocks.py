@@ -20,6 +20,8 @@ class Paragraph:
     """The key is a term of the user's formula, so it gives way to a part that has the same key."""
     runs_on: bool = False
     """It is too short to stand alone, so a file sets it as part of the paragraph before."""
+    seam: int = 0
+    """This many spans may be parted from those that run on, to fit a table between them."""
     pronoun: tuple[str, str] | None = None
     """Its opening words, and what stands for them where it runs on: ("The mean wage", "It")."""
 

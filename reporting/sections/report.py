@@ -6,7 +6,7 @@ from itertools import takewhile
 from twicefit.reporting.document.arrangement import handed_in, supplements, without_advice
 from twicefit.reporting.document.assembly import procedures_in, walk
 from twicefit.reporting.document.blocks import Block, Bullets, Document, Paragraph, Section, Verdict
-from twicefit.reporting.document.text import Text, join, styled, using
+from twicefit.reporting.document.text import Text, as_text, join, styled, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.validation.analysis import linear_only
@@ -93,10 +93,11 @@ def findings_blocks(subject: Subject) -> list[Block]:
 def _opening_with(described: list[Block], told: list[Block]) -> list[Block]:
     """Let the findings continue a paragraph that would be no more than a line or two."""
     (opening, *tables), (first, *rest) = described, told
-    if not isinstance(first, Paragraph) or not is_stub(opening):
+    if not (isinstance(first, Paragraph) and is_stub(opening)):
         return [*described, *told]
     run = [replace(first, runs_on=True), *takewhile(_runs_on, rest)]
-    return [opening, *run, *tables, *told[len(run) :]]
+    seam = len(as_text(opening.text).spans)
+    return [replace(opening, seam=seam), *run, *tables, *told[len(run) :]]
 
 
 def _runs_on(block: Block) -> bool:

@@ -20,7 +20,7 @@ from twicefit.reporting.document.blocks import (
     Section,
     Table,
 )
-from twicefit.reporting.document.text import Words, as_text, styled
+from twicefit.reporting.document.text import Text, Words, as_text, styled
 
 from . import tables, wording
 from .gallery import Gallery
@@ -56,6 +56,8 @@ class _Liberties:
     """The share of a page that may stay empty so that an exhibit stays by its citation."""
     may_stray: bool = True
     """An exhibit may come under a later subheading than its citation."""
+    may_part: bool = False
+    """A paragraph may be parted at its seam."""
     may_pass: bool = False
     """A figure may come before a table that was cited first, and a table before a figure."""
 
@@ -64,7 +66,9 @@ _PLAINEST_FIRST = (
     _Liberties(gap=_SMALL_GAP, may_stray=False),
     _Liberties(gap=_SMALL_GAP),
     _Liberties(),
+    _Liberties(may_part=True),
     _Liberties(may_pass=True),
+    _Liberties(may_part=True, may_pass=True),
 )
 
 
@@ -84,7 +88,7 @@ def floated(
         for metrics in settings
         for liberties in _PLAINEST_FIRST
     ]
-    best = min(trials, key=lambda each: (each.count, each.large_gaps, each.may_spill))
+    best = min(trials, key=lambda each: (each.count, each.large_gaps, each.ends_badly))
     return best.document, best.metrics
 
 
@@ -95,6 +99,16 @@ def _body(page: Page, gallery: Gallery, metrics: Metrics, exhibit: Table | Figur
     size, parts = tables.on_page(exhibit, page, allowance=metrics.allowance)
     rows = [n for part in parts for n in tables.lines_by_row(part)]
     return sum(rows) * size * metrics.row_leading + len(rows) * metrics.around_row
+
+
+def _parted(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Paragraph) and block.seam:
+            spans = as_text(block.text).spans
+            yield Paragraph(Text(spans[: block.seam]))
+            yield Paragraph(Text(spans[block.seam + 1 :]))  # Less the space between them.
+        else:
+            yield block
 
 
 class _Pages:
@@ -112,7 +126,9 @@ class _Pages:
         self.body, self.line_count = body, line_count
         self.height, self.width = _PAGE_HEIGHTS[document.page], tables.LINE_WIDTHS[document.page]
         self.count, self.large_gaps, self.used = 1, 0, 0.0
-        self.follows_exhibit = self.may_spill = False
+        self.follows_exhibit = False
+        self.ends_badly = False
+        """The text's last page has only a few lines, or a few may well spill from it."""
         self.unplaced: list[Table | Figure] = []
         self.cited: set[str | None] = set()
         self.add_lines(styled(document.title, "bold"))
@@ -162,13 +178,14 @@ class _Pages:
         self.count += int(pages)
 
     def _section(self, section: Section) -> Section:
-        self.may_spill |= section.starts_page and self.used + _SLACK > self.height
+        if section.starts_page and self.count > 1:
+            self.ends_badly |= not _SMALL_GAP * self.height < self.used < self.height - _SLACK
         self.used += self.metrics.around_heading
         if section.starts_page or self.used + 3 * self.metrics.leading > self.height:
             self._turn()
         self.add_lines(section.title)
         blocks: list[Block] = []
-        for block in section.blocks:
+        for block in _parted(section.blocks) if self.liberties.may_part else section.blocks:
             if isinstance(block, Section) and not self.liberties.may_stray:
                 blocks += self._waiting()
             if isinstance(block, Table | Figure):

@@ -13,7 +13,6 @@ from twicefit.reporting.sections.mediation.wording import PathWording
 from twicefit.reporting.sections.panel import effects_phrase
 from twicefit.reporting.sections.references import MEDIATION
 from twicefit.reporting.sections.results.designs import design_name, is_two_groups
-from twicefit.reporting.sections.results.model import added_terms
 from twicefit.reporting.sections.results.titles import compared_and_adjusted
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
@@ -147,6 +146,10 @@ def estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
         template = (
             "The {mean} of {outcome} was estimated by {method}, in a model with only an intercept."
         )
+    elif entered := _steps(voice):  # These name the predictors.
+        bare = "" if model.has_intercept or model.absorbed else " with no intercept"
+        template = "A hierarchical {kind} of {outcome}" + bare + " was fitted by {method}. {terms}"
+        terms = entered
     elif model.has_intercept or model.absorbed:
         template = "A {kind} of {outcome} on {terms} was fitted by {method}."
     else:
@@ -156,15 +159,16 @@ def estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
     return join([fitted, event_sentence(model, names)])
 
 
-def steps(voice: Voice) -> Text:
+def _steps(voice: Voice) -> Text:
     parts = [
-        added_terms(voice, step) + f" in Step {number}"
+        some_of([_in_model(term, voice.names) for term in step.added], "term", _MOST_TERMS)
+        + f" in Step {number}"
         for number, step in enumerate(voice.findings.steps, 1)
         if step.added
     ]
     if len(parts) < 2:
         return Text()
-    return "The predictors were entered hierarchically: " + join(parts, "; ") + "."
+    return "The predictors were entered as follows: " + join(parts, "; ") + "."
 
 
 def coding(models: Sequence[Model], names: Names) -> Text:

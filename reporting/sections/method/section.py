@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
 from twicefit.reporting.document.blocks import Block, Paragraph, Section
 from twicefit.reporting.document.text import Procedure, Text, join
@@ -20,7 +21,7 @@ from .dropped import aliasing
 from .inference import cluster_sizes, inference, time_order
 from .logistic import logistic_inference
 from .measures import measures_blocks
-from .model import coding, estimation, logarithms, mediation_aim, mediation_sentences, steps
+from .model import coding, estimation, logarithms, mediation_aim, mediation_sentences
 
 _SHORTEST_PARAGRAPH = 160  # Characters.
 
@@ -35,7 +36,6 @@ def method_section(
             mediation_aim(analysis, names),
             estimation(fit, voice),
             mediation_sentences(analysis, names),
-            steps(voice),
             logarithms([fit.model]),
             None if design_name(voice) or is_two_groups(voice) else coding([fit.model], names),
             *panel_sentences(analysis, names),
@@ -57,7 +57,7 @@ def method_section(
     return Section("Data Analysis", without_stubs(blocks), key="method")
 
 
-def is_stub(block: Block) -> bool:
+def is_stub(block: Block) -> TypeGuard[Paragraph]:
     return isinstance(block, Paragraph) and len(unmarked(str(block.text))) < _SHORTEST_PARAGRAPH
 
 

@@ -44,8 +44,8 @@ def test_an_analysis_of_variance_has_main_effects_and_no_table_of_dummies():
 
 def test_the_method_gives_the_steps_and_the_degree_of_a_curve():
     method = paper("datasets/mtcars", "mpg ~ wt", then=["poly(hp, 2)"]).apa("analysis")
-    assert "on wt and a polynomial of degree 2 in hp was fitted" in method
-    assert "entered hierarchically: wt in Step 1; hp polynomial in Step 2." in method
+    assert "A hierarchical linear regression of mpg was fitted" in method
+    assert "entered as follows: wt in Step 1; a polynomial of degree 2 in hp in Step 2." in method
 
 
 def test_a_mediation_does_not_pass_its_direct_effect_off_as_the_difference_between_groups():

@@ -82,3 +82,17 @@ def test_a_table_stays_under_its_subheading_if_that_costs_no_page(tmp_path):
     path = written(tmp_path / "p.docx", first, Section("Second", (PROSE,)))
     texts = [each.text for each in docx.Document(path).paragraphs]
     assert texts.index("Table 1") < texts.index("Second")
+
+
+def test_a_paragraph_is_parted_at_its_seam_only_to_save_a_page(tmp_path):
+    def is_parted(before):
+        opening = cite("first") + " opens."
+        long = Paragraph(
+            join([opening, *[PROSE.text] * 3, cite("second")]), seam=len(opening.spans)
+        )
+        blocks = [*[PROSE] * before, long, table("first", 12), table("second", 16)]
+        paragraphs = docx.Document(written(tmp_path / f"{before}.docx", *blocks)).paragraphs
+        return "Table\xa01 opens." in [each.text for each in paragraphs]
+
+    assert is_parted(2)
+    assert not is_parted(0)
