@@ -223,7 +223,9 @@ class StagedAnalysis:
             )
         except ModelError:  # A mediator's model needs those rows.
             return ()
-        return tuple(row for row in again.rows.values() if row.kind in ("indirect", "index"))
+        return tuple(
+            row for row in again.rows.values() if row.kind in ("indirect", "index", "total")
+        )
 
     def _further_fit(self, fit: AnyCheckedFit, model: Model) -> CheckedFit:
         """A mediator's variance may be unequal where the outcome's is not."""

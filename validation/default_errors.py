@@ -10,12 +10,13 @@ from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.common.questions import ask
 from twicefit.formulas.common.threads import one_blas_thread
 from twicefit.formulas.fit.covariance import FEW_CLUSTERS, Covariance, named_errors, textbook_kind
+from twicefit.formulas.inference.effects import is_significant
 from twicefit.formulas.inference.lags import newey_west_lags
+from twicefit.formulas.inference.term_tests import term_tests
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable
 
 from .analysis_options import AnalysisOptions
-from .assumptions.grading import SUGGESTIVE
 from .assumptions.panels import find_lasting_shocks
 from .assumptions.residuals import Residuals, is_two_valued
 from .assumptions.serial import serial_correlation
@@ -126,6 +127,14 @@ def _compares_two_groups(residuals: Residuals) -> bool:
     )
 
 
+def _disagree(classical: CheckedFit, robust: CheckedFit) -> bool:
+    """Say whether some term is significant with only one kind of error."""
+    plain, other = (
+        [is_significant(test, fit.level) for test in term_tests(fit)] for fit in (classical, robust)
+    )
+    return plain != other
+
+
 def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors:
     check = check_equal_variance(residuals)
     if check.verdict == "cannot be judged" or not classical.summary().df_model:
@@ -133,9 +142,12 @@ def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors
     if not (compared := check.robust or robust_errors(classical)):
         return ChosenErrors(classical, equal_variance=check)
     robust = classical.with_errors(Covariance(compared.errors))
-    # A t test that assumes equal variances is never reported beside a test that rejects them.
-    is_rejected = check.is_detected or (check.levene and check.levene.p_value < SUGGESTIVE)
-    if check.verdict != "problem" and not (is_rejected and _compares_two_groups(residuals)):
+    # No test that assumes equal variances stands beside one that rejects them, if that is a
+    # t test or the assumption decides it.
+    is_needed = check.is_rejected and (
+        _compares_two_groups(residuals) or _disagree(classical, robust)
+    )
+    if check.verdict != "problem" and not is_needed:
         if not (found := find_understatement(residuals, robust)):
             return ChosenErrors(classical, equal_variance=check)
         verdict: Literal["problem", "caution"] = "problem" if found.is_clear else "caution"

@@ -26,6 +26,7 @@ from .effects import (
     confirm,
     difference,
     exact,
+    is_significant,
     named,
 )
 from .predictors import Quantity, Setting
@@ -45,6 +46,9 @@ class TurningPoint:
     conf_low: float | None
     conf_high: float | None
     share_above: float
+    is_enclosed: bool = True
+    """False if a parabola's slope at either end of the data is not significant, so that
+    Fieller's interval, unlike this one, leaves the data."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,7 +137,9 @@ def _turning_points(fit: Inference, quantity: Quantity) -> tuple[TurningPoint, .
     margin = 1e-9 * (high - low)
     inside = [x.real for x in roots if not x.imag and low + margin < x.real < high - margin]
     turns = (_turning_point(fit, quantity, x, steepest) for x in inside)
-    return tuple(filter(None, turns))
+    has_clear_ends = all(is_significant(row, fit.level) for row in filter(None, slopes))
+    is_enclosed = quantity.degree > 2 or has_clear_ends
+    return tuple(replace(turn, is_enclosed=is_enclosed) for turn in turns if turn)
 
 
 def _turning_point(

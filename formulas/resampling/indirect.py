@@ -61,7 +61,7 @@ class Mediation:
     """Resamples, among `count`, that could not estimate every path and were left out."""
     seed: int
     without_flagged: tuple[MediationRow, ...] = ()
-    """The indirect effects and indexes, estimated again without the flagged rows."""
+    """The indirect and total effects and the indexes, estimated again without the flagged rows."""
 
     def numbers(self) -> dict[str, Any]:
         found = self.decomposition

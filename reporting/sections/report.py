@@ -13,6 +13,7 @@ from twicefit.validation.analysis import linear_only
 
 from .assumptions import assumptions_section, summary_warning
 from .assumptions.paragraph import checks_paragraph
+from .assumptions.paragraph.caveats import with_caveat
 from .assumptions.phrases import Context
 from .assumptions.refits import RefitOutcomes
 from .data_file import file_remarks
@@ -44,6 +45,7 @@ def compose(subject: Subject, shape: Shape) -> Document:
     context = checks_context(subject)
     # The paragraph on the checks tells what did not survive, beside the reason for each refit.
     findings = [b for b in findings_blocks(subject) if getattr(b, "key", None) != "fragile"]
+    findings = findings if analysis.mediation else with_caveat(findings, context)
     checks: list[Block] = list(filter(None, [checks_paragraph({"": context})]))
     if analysis.mediation:
         # The outcome's regression holds only the direct effect, which would pass for the finding.

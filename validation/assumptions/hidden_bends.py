@@ -10,7 +10,7 @@ from twicefit.formulas.inference.added_products import with_square
 from .added_powers import Bend
 from .assessment import Assessment
 from .grading import CONVINCING, SUGGESTIVE, FTest
-from .linearity import MOST_NAMED, NOTICEABLE_SHARE
+from .linearity import MOST_TRIED, NOTICEABLE_SHARE
 
 
 def hidden_bends(assessment: Assessment, fit: Inference, omitted: Integers) -> Iterator[Bend]:
@@ -18,7 +18,7 @@ def hidden_bends(assessment: Assessment, fit: Inference, omitted: Integers) -> I
     check = assessment.checks and assessment.checks.linearity
     if not (check and check.verdict == "no clear sign" and len(omitted)):
         return
-    for bend in check.curvature[:MOST_NAMED]:
+    for bend in check.curvature[:MOST_TRIED]:
         if bend.exponent != 2 or bend.test.p_value >= SUGGESTIVE or bend.share < NOTICEABLE_SHARE:
             continue
         if found := with_square(fit, assessment.predictors[str(bend.predictor)], omitted):

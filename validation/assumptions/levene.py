@@ -1,7 +1,6 @@
 """Levene's test, which the reader of a t test or an analysis of variance expects."""
 
 import numpy as np
-import pandas as pd
 
 from twicefit.formulas.sample.variables import FactorVariable
 
@@ -20,21 +19,23 @@ def levene(residuals: Residuals) -> FTest | None:
     is_plain = not (model.absorbed or model.sample.weights or residuals.is_binary)
     if not (is_plain and model.variables) or residuals.n > _MOST_ROWS:
         return None
-    keys = []
+    codes = np.zeros(residuals.n, np.intp)
     for variable in model.variables:
         if isinstance(variable, FactorVariable):
-            keys.append(variable.codes)
+            own = variable.codes
         elif is_two_valued(values := variable.values[:, 0]):
-            keys.append((values > values.min()).astype(np.intp))
+            own = (values > values.min()).astype(np.intp)
         else:
             return None
-    # Residuals differ from the outcome by a constant in each cell, and keep more digits.
-    unit = pd.Series(residuals.unit)
-    cells = unit.groupby(keys)
-    if cells.ngroups < 2 or cells.size().min() < _LEAST_IN_A_CELL:
+        codes = np.unique(codes * (int(own.max()) + 1) + own, return_inverse=True)[1]
+    sizes = np.bincount(codes)
+    if len(sizes) < 2 or sizes.min() < _LEAST_IN_A_CELL:
         return None
-    distances = (unit - cells.transform("median")).abs()
+    # Residuals differ from the outcome by a constant in each cell, and keep more digits.
+    ordered, starts = residuals.unit[np.lexsort((residuals.unit, codes))], sizes.cumsum() - sizes
+    medians = (ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2
+    distances = np.abs(residuals.unit - medians[codes])
     if (total := float(distances.var())) < NEGLIGIBLE:
         return None
-    share = float(distances.groupby(keys).transform("mean").var()) / total
-    return share_test(share, cells.ngroups - 1, residuals.n - cells.ngroups)
+    between = float((np.bincount(codes, distances) / sizes)[codes].var())
+    return share_test(between / total, len(sizes) - 1, residuals.n - len(sizes))

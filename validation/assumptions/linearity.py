@@ -15,7 +15,7 @@ from .residuals import NEGLIGIBLE, Residuals, is_two_valued
 
 NOTICEABLE_SHARE = 0.005
 LARGE_SHARE = 0.02
-MOST_NAMED = 3
+MOST_TRIED, _MOST_NAMED = 3, 8
 _OVERWHELMING_SHARE = 0.5
 _CORROBORATING = 0.01
 _HIGHEST_POWER = 4
@@ -56,7 +56,9 @@ def check_linearity(residuals: Residuals) -> Linearity:
     )
     curvature, culprit, further = [bend for bend, _, _ in found], None, []
     # A wild row can put a false bend ahead of a true one, so look a little past the first.
-    for place, (bend, source, j) in enumerate(found[:MOST_NAMED]):
+    for place, (bend, source, j) in enumerate(found[:_MOST_NAMED]):
+        if place == MOST_TRIED and not culprit:
+            break
         is_named = not culprit and (place == 0 or bend.test.p_value < SUGGESTIVE)
         confirmed, own = _judged(bend, source, [j], 2 * len(found), is_named=is_named)
         if culprit:

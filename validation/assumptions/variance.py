@@ -50,6 +50,11 @@ class EqualVariance:
     understated: str | None = None
     """A coefficient that rests on the rows of wider spread, if that alone decided the errors."""
 
+    @property
+    def is_rejected(self) -> bool:
+        """By a test that holds its level in small groups."""
+        return self.is_detected or bool(self.levene and self.levene.p_value < SUGGESTIVE)
+
 
 def check_equal_variance(residuals: Residuals) -> EqualVariance:
     regressions = _Regressions(residuals)

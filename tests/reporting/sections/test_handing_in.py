@@ -21,7 +21,7 @@ def blocks(result, kind):
 
 
 def test_the_checks_agree_with_the_sensitivity_analyses_and_the_method_introduces_them():
-    recall = paper("carData/Friendly", "correct ~ condition")
+    recall = paper("carData/Friendly", "correct ~ condition", se="classical")
     assert "the effect of condition was no longer significant (p" in recall.apa("checks")
     assert "repeated with heteroscedasticity-consistent (HC3)" in recall.apa("analysis")
     drinks = paper("openintro/starbucks", "calories ~ carb")
@@ -30,7 +30,8 @@ def test_the_checks_agree_with_the_sensitivity_analyses_and_the_method_introduce
 
 def test_an_analysis_of_variance_has_main_effects_and_no_table_of_dummies():
     labels = {"fcategory": "authoritarianism"}
-    conformity = paper("carData/Moore", "conformity ~ fcategory * partner.status", label=labels)
+    formula = "conformity ~ fcategory * partner.status"
+    conformity = paper("carData/Moore", formula, label=labels, se="classical")
     assert "coefficients" not in [each.key for each in blocks(conformity, Table)]
     assert "The main effect of partner status was significant" in conformity.apa()
     assert "the low-authoritarianism group" in conformity.apa()

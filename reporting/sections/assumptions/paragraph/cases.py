@@ -119,7 +119,7 @@ def _count_omitted(context: Context) -> int:
 
 
 def _with_refit(concern: Concern, context: Context) -> Concern:
-    refits = context.refits
+    refits, concern = context.refits, replace(concern, size=_count_omitted(context))
     subject, them = ("They were", "them") if _count_omitted(context) > 1 else ("It was", "it")
     if not (refits and (outcome := refits.outcome("flagged"))):
         return replace(concern, response=_RETAINED, full_response=f". {subject} retained.")

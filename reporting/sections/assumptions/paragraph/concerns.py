@@ -74,7 +74,9 @@ def _shape(check: Normality, context: Context) -> Iterator[Concern]:
         response, full = APPROXIMATE, "" if is_small else _ASYMPTOTIC
         if context.bootstrapped:
             response, full = "; the bootstrap intervals do not assume normality.", ""
-        yield Concern("normality", SHARED_CLAIMS["normality"], moments(check), response, full)
+        size = (check.skewness or 0) ** 2 + (check.excess_kurtosis or 0) ** 2 / 4  # As Jarque-Bera.
+        claim = SHARED_CLAIMS["normality"]
+        yield Concern("normality", claim, moments(check), response, full, size=size)
 
 
 def _dependence(check: Independence, context: Context) -> Iterator[Concern]:

@@ -39,6 +39,8 @@ class Concern:
     """Another kind of concern that the claim tells."""
     test: ChiSquareTest | FTest | None = None
     """The evidence as a number, for summing up several models."""
+    size: float = 0
+    """Of a concern with no test: how marked it is, or how many cases it is about."""
     shared_claim: str = ""
     """The claim without its degree, in which several models may agree."""
 

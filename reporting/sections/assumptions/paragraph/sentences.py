@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from twicefit.reporting.document.text import Text, Words, as_text, join
+from twicefit.reporting.document.text import Text, Words, as_text, join, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 
 from .records import ROUGH, SHARED_CLAIMS, Concern, largest_p
@@ -26,7 +27,7 @@ def concern_sentences(concerns: Mapping[str, Sequence[Concern]], listed: Listing
             if lone := alike.get(""):
                 yield as_text(lone.with_evidence) + (lone.full_response or lone.response or ".")
                 continue
-            told, models = _merged(list(alike.values())), "for " + listed(list(alike))
+            told, models = _merged(alike), "for " + listed(list(alike))
             if 1 < len(alike) == len(concerns):
                 count = len(alike)
                 models = as_text(
@@ -39,11 +40,16 @@ def concern_sentences(concerns: Mapping[str, Sequence[Concern]], listed: Listing
             yield as_text(words) + (told.response or ".")
 
 
-def _merged(concerns: Sequence[Concern]) -> Concern:
-    """Keep a claim that all make, and bound the p values of their tests."""
-    first = concerns[0]
-    if len(concerns) == 1:
+def _merged(by_model: Mapping[str, Concern]) -> Concern:
+    """Keep a claim that all make, with the weakest of their tests or the largest of their sizes."""
+    first, *others = concerns = list(by_model.values())
+    if not others:
         return first
+    if first.kind == "influence" and all(each.size for each in concerns):
+        return replace(first, claim=_counted_cases(concerns), evidence="")
+    if first.size:
+        worst = max(by_model, key=lambda name: by_model[name].size)
+        return replace(first, evidence=f"most markedly for {worst}: " + by_model[worst].evidence)
     claims = [each.shared_claim or each.claim for each in concerns]
     tests = [each.test for each in concerns if each.test]
     weakest = max(tests, key=lambda test: test.p_value) if len(tests) == len(concerns) else None
@@ -53,3 +59,14 @@ def _merged(concerns: Sequence[Concern]) -> Concern:
         evidence=largest_p(weakest) if weakest else "",
         response=_ALL_ROUGH if first.response == ROUGH else first.response,
     )
+
+
+def _counted_cases(concerns: Sequence[Concern]) -> Text:
+    most = int(max(each.size for each in concerns))
+    claim = as_text(f"{apa.spelled(most)} cases were outliers or influential")
+    if most == 1:
+        claim = as_text("one case was an outlier or influential")
+    elif any(each.size < most for each in concerns):
+        claim = as_text(f"some cases (at most {apa.spelled(most)}) were outliers or influential")
+    are_tested = any("outlier" in str(each.claim) for each in concerns)
+    return using(claim, procedures.OUTLIERS) if are_tested else claim

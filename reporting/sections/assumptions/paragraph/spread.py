@@ -32,6 +32,10 @@ def unequal_spread(check: EqualVariance, context: Context) -> Iterator[Concern]:
         yield found
         return
     told = ". With HC3 standard errors, which allow for this, " + outcome + "."
+    if not check.is_rejected and any(each.analysis == "hc3" for each in refits.checks.changed):
+        told += (
+            " The classical tests were kept, as the Breusch–Pagan test is liberal in small groups."
+        )
     if refits.changes_nothing("hc3"):
         same = "; HC3 standard errors, which allow for this, gave the same "
         found = replace(found, response=using(same + "main conclusions.", procedures.WITH_HC3))
@@ -71,7 +75,7 @@ def _unequal_variance(check: EqualVariance, context: Context) -> Concern | None:
     """A test that a reader would run is answered too, even where it earned no caution."""
     assessment, is_flagged = context.assessment, check.verdict in FLAGGED
     name, test = _rejecting(check)
-    if not (is_flagged or check.is_detected or (test and test is not check.white)):
+    if not (is_flagged or check.is_rejected or (test and test is check.breusch_pagan)):
         return None
     if not test:
         return Concern("equal_variance", *_understated(check, context))

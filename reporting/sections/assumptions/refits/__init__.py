@@ -64,11 +64,24 @@ class RefitOutcomes(RetestClauses):
             return
         for place, (analysis, way) in enumerate(ways.items()):
             opening = way if place else f"in a sensitivity analysis {way}"
-            told_in_full = f"{opening}, " + self.outcome(analysis)
-            if analysis == "stretches" and checks.has_unconfirmed:
-                is_sole = len(voice.findings.predictors) == 1
-                told_in_full += _UNCONFIRMED if is_sole else _ANY_UNCONFIRMED
-            yield told_in_full
+            yield f"{opening}, " + self.outcome(analysis) + self._what_stands(analysis)
+
+    def _what_stands(self, analysis: Variant) -> str:
+        """Two answers to one question need a verdict."""
+        checks, findings = self.checks, self.voice.findings
+        if analysis == "stretches" and checks.has_unconfirmed:
+            return _UNCONFIRMED if len(findings.predictors) == 1 else _ANY_UNCONFIRMED
+        if analysis == "hc3" and findings.errors.is_classical:
+            return "; the classical tests were kept because unequal variance was not detected"
+        if analysis == "without" and "flagged" not in checks.analyses:
+            return "; all cases were retained in the main analysis"
+        return ""
+
+    def fallen(self) -> dict[str, str]:
+        """Name, by their topics' keys, the findings that the paragraph says did not hold."""
+        checks = self.checks
+        retests = (r for r in checks.retests if r.analysis in checks.alternatives)
+        return {r.topic.name: self.name(r) for r in (*retests, *checks.curved) if r.has_fallen}
 
     def with_classical_errors(self, changes: Sequence[Shift] = ("lost", "gained")) -> Text:
         """Name the tests that another program's usual errors would decide otherwise."""
@@ -130,7 +143,12 @@ class RefitOutcomes(RetestClauses):
             return listed([*indirect, *self.changes(changed)])
         held = [each for each in main if not each.change]
         topics, has_focal = {each.topic for each in held}, self.voice.findings.has_focal
-        changed += [each for each in parts if each.topic in topics and each.has_fallen]
+        is_called_for = analysis in ("hc3", "flagged")
+        changed += [
+            each
+            for each in parts
+            if each.topic in topics and (each.has_fallen or (each.change and is_called_for))
+        ]
         changed += [each for each in controls if each.change]
         if len(held) < len(main) or (changed and len(held) > 2):
             # Of what held, only the study's own question is then worth its words.

@@ -12,18 +12,31 @@ _MOST_PATHS_QUOTED = 1
 
 
 def indirect_clauses(mediation: Mediation, names: Names) -> list[Text]:
-    """Tell a mediation's own question without the flagged rows, the changes first."""
+    """Tell a mediation's own question without the flagged rows, and a total effect that changes."""
     words = PathWording(mediation, names)
-    kind: PathEffectKind = "index" if words.found.moderator else "indirect"
+    totals = [each for each in _retested(words, mediation, "total") if "remained" not in each[0]]
+    # A moderated total effect has a test at each value, which the text does not conclude from.
+    totals = [] if words.found.moderator else totals
+    return [*_own_question(words, mediation), *(_path_effect(words, *each) for each in totals)]
+
+
+def _retested(
+    words: PathWording, mediation: Mediation, kind: PathEffectKind
+) -> list[tuple[str, PathEffect, MediationRow]]:
     reported = {effect.term: effect for effect in words.effects(kind)}
-    # A moderator of several groups has an index for each, which would need a table.
-    if len(reported) > len(words.found.routes) * len(words.parts):
-        return []
-    retested = [
+    return [
         (_verb(_sign(mediation.rows[effect]), _sign(row)), effect, row)
         for row in mediation.without_flagged
         if (effect := reported.get(row.term))
     ]
+
+
+def _own_question(words: PathWording, mediation: Mediation) -> list[Text]:
+    kind: PathEffectKind = "index" if words.found.moderator else "indirect"
+    # A moderator of several groups has an index for each, which would need a table.
+    if len(words.effects(kind)) > len(words.found.routes) * len(words.parts):
+        return []
+    retested = _retested(words, mediation, kind)
     changed = [each for each in retested if "remained" not in each[0]]
     if len(retested) > _MOST_PATHS_QUOTED and not changed:
         noun = "indices of moderated mediation" if kind == "index" else "indirect effects"
@@ -45,9 +58,12 @@ def _verb(before: int, after: int) -> str:
 
 
 def _path_effect(words: PathWording, verb: str, effect: PathEffect, row: MediationRow) -> Text:
+    has_route = len(words.found.routes) > 1 and effect.kind != "total"
     name = [
-        "the index of moderated mediation" if effect.kind == "index" else "the indirect effect",
-        words.through(effect.routes[0]) if len(words.found.routes) > 1 else None,
+        "the index of moderated mediation"
+        if effect.kind == "index"
+        else f"the {effect.kind} effect",
+        words.through(effect.routes[0]) if has_route else None,
         words.compared(effect.part) if len(words.parts) > 1 else None,
     ]
     size, _, low, high = shown(row, words.decimals[effect])
