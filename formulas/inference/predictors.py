@@ -154,7 +154,8 @@ class Quantity(_Named):
         decimals = 1 - math.floor(math.log10(found[2] - found[0] or self.sd or 1))
         decimals = 0 if self.is_date and self.sd > 1 else decimals + 1
         short = [round(v, decimals) if low <= round(v, decimals) <= high else v for v in found]
-        if len(set(short)) == 3 and not np.isin(self.values, short).all():
+        # A percentile suggests values beyond it, which the ends of a few set doses have not.
+        if len(set(short)) == 3 and (short[0] > low or short[2] < high):
             return tuple(Setting(self, v, p) for v, p in zip(short, PERCENTILES, strict=True))
         values = set(short) if len(set(short)) > 1 else {low, short[1], high}
         return tuple(Setting(self, value) for value in sorted(values))

@@ -19,7 +19,7 @@ from .effect_sizes import coefficient_numbers, odds_ratios
 from .effects import Effect, Outcome, is_significant
 from .topics import Topic, topic_effect
 
-Change: TypeAlias = Literal["reversed", "emerged", "vanished", "flipped"]
+Change: TypeAlias = Literal["reversed", "emerged", "vanished", "flipped", "opposite"]
 """Reversed: it was significant with the other sign. Emerged: only now is it significant.
 Vanished: it is significant no longer. Flipped: it had the other sign, and is not significant."""
 
@@ -77,11 +77,13 @@ def reversal(
     t = _plain_t(last.model, column)
     if t * now.estimate >= 0 and (abs(t) > _CLEAR_T) == is_clear:
         return None
-    if abs(t) > _CLEAR_T:  # "Not significant" would contradict the table of correlations.
-        wanted = set(wanted) - {"emerged", "flipped"}
+    found = None
     with suppress(ModelError):
-        return changed(last.refit(_alone(last.model, column)), None, wanted)
-    return None
+        found = changed(last.refit(_alone(last.model, column)), None, wanted)
+    if found and found.change in ("emerged", "flipped") and abs(t) > _CLEAR_T:
+        # "Not significant" would contradict the table of correlations.
+        return replace(found, change="opposite") if t * now.estimate < 0 else None
+    return found
 
 
 def _change(ratio: float, was_clear: bool, is_clear: bool) -> Change | None:

@@ -8,7 +8,7 @@ from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence, some_of, the
 
-from .interactions import listed_slopes
+from .simple_slopes import listed_slopes
 from .voice import Voice
 
 _MOST_SLOPES_LISTED = 6
@@ -16,6 +16,7 @@ _BEFORE = {
     "reversed": "was significant in the opposite direction",
     "emerged": "was not significant",
     "vanished": "was larger and significant",
+    "opposite": "had the opposite sign",
     "flipped": "had the opposite sign, and was also not significant",
 }
 

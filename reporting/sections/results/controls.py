@@ -64,8 +64,11 @@ def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
     }
     pairs = {topic: test for topic, test in tabled.items() if topic not in listed}
     sentences = [_verdicts(voice, listed), _directions(voice, pairs)]
+    ends_in_pairs = bool(pairs)
+    if listed and not any(map(voice.is_significant, listed.values())):  # Findings go first.
+        sentences, ends_in_pairs = sentences[::-1], False
     pronoun = "they" if voice.was == "were" else "it"
-    subject = pronoun if pairs else _centre(voice)
+    subject = pronoun if ends_in_pairs else _centre(voice)
     for topic, test in tests.items():
         if topic not in tabled:
             is_first = not any(sentences) and not _is_factor(topic)

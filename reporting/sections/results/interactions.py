@@ -6,11 +6,12 @@ from twicefit.formulas.findings import MOST_PROBES
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.effects import Effect, has_only_effect
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
-from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
+from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.topics import Topic
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series
-from twicefit.reporting.style import apa, units
+from twicefit.reporting.style import apa
+from twicefit.reporting.style.nouns import each_level
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
 from .factors import differs
@@ -18,13 +19,15 @@ from .figures import by_cell, draws_cells
 from .lower_terms import lower_tests
 from .regions import regions_sentence
 from .simple_differences import simple_differences
+from .simple_slopes import listed_slopes, significant_slopes, slopes_range, trend
 from .single import conditional
 from .tables.effects import probes_table, simple_tests_table, slopes_table
 from .tables.means import means_table
-from .three_way import three_way_sentences
+from .three_way import pattern, three_way_sentences
 from .voice import Voice
 
 _MOST_IN_PROSE = 4
+_MOST_LEVELS_NAMED = 8
 
 
 def interaction_passage(
@@ -88,32 +91,6 @@ def interaction_gist(voice: Voice, found: Interaction) -> Text:
         return _listed(voice, found.focal, found.effects)
     others = [each for each in found.reverse_probes if isinstance(each, Effect)]
     return _listed(voice, found.moderators[0], others) if others else Text()
-
-
-def listed_slopes(
-    voice: Voice, slopes: Sequence[Effect], noun: str, *, intervals: bool = False
-) -> Text:
-    """Say what the slopes measure, and give each with where it holds, as a clause."""
-    first, parts = slopes[0], []
-    places = max(voice.decimals(each.size) for each in slopes)
-    if all(each.size.value == each.row.estimate for each in slopes):  # As their table has them.
-        places = max(apa.column_decimals([each.row for each in slopes]))
-    for each in slopes:
-        shown = voice.change(each.size, places)
-        shown += " " + voice.where(each.at[0], again=each is not first)
-        interval = voice.interval(each.size, decimals=places) if intervals else None
-        parts.append(join([shown, interval], ", "))
-    listed, moderator = semicolons(parts), first.at[0].predictor
-    is_bare = not (intervals and voice.interval(first.size))
-    if is_bare and len(slopes) > 1 and isinstance(moderator, Quantity):
-        # Two lists, lest a value and the next slope meet at a comma.
-        sizes = series(voice.change(each.size, places) for each in slopes)
-        when = _when(voice, moderator, [each.at[0] for each in slopes], "and")
-        listed = join([sizes, when]) + ", respectively"
-    if voice.is_logistic:
-        return f"the odds ratios {voice.contrast(first)} were " + listed
-    measure = f"differences in the {voice.mean(first.size.scale)}"
-    return f"expressed as {measure} {voice.contrast(first)}, the {noun} were " + listed
 
 
 def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words) -> Text:
@@ -187,40 +164,36 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
         needs_verdicts = voice.is_significant(passage.verdict) and not voice.is_logistic
         has_regions = found.region_roles and found.region_roles[0] is found.focal
         needs_verdicts = needs_verdicts and not (has_regions and regions_sentence(voice, found))
-        which = _significant_slopes(voice, found) if needs_verdicts else None
+        which = significant_slopes(voice, found) if needs_verdicts else None
         chosen = voice.how_chosen(found.moderators[0])
         see = " (" + join([chosen, "see " + cite(key)], "; ") + ")"
         listed = _listed(voice, found.focal, found.effects, see)
-        return join([_trend(voice, passage, found), listed, which]), [table]
+        return join([trend(voice, passage, found), listed, which]), [table]
     subject = f"the association between {the(focal)} and {the(voice.outcome)}"
     if isinstance(found.focal, Groups):
         subject = f"the {'comparison' if found.effects else 'test of differences'} "
         subject += voice.by(found.focal)
-    return say(
-        "{table} gives {subject} at {values} of {others}.",
-        table=cite(key),
-        subject=f"the simple slopes of {voice.slope_name(found.focal)}" if has_slope else subject,
-        values="each combination" if len(found.moderators) > 1 else _values(found),
-        others=moderators,
-    ), [table]
+    places = f"{apa.spelled(len(found.probes))} values of {the(str(moderators))}"
+    if len(found.moderators) > 1:
+        places = f"each combination of {moderators}"
+    elif isinstance(found.moderators[0], Groups):
+        places = each_level(str(moderators))
+    if has_slope:
+        subject = f"the simple slopes of {the(voice.slope_name(found.focal))}"
+    where = cite(key) + f" gives {subject} at {places}."
+    return join([_course(voice, passage, found), where]), [table]
 
 
-def _trend(voice: Voice, passage: Passage, found: Interaction) -> Text:
-    """Say how a slope goes with a numeric moderator."""
-    (moderator,), first, last = found.moderators, found.effects[0].row, found.effects[-1].row
-    if isinstance(moderator, Groups) or not voice.is_significant(passage.verdict):
+def _course(voice: Voice, passage: Passage, found: Interaction) -> Text:
+    """Say how an interaction goes over more groups than a sentence can list."""
+    moderator, *others = found.moderators
+    if others or isinstance(moderator, Quantity) or not voice.is_significant(passage.verdict):
         return Text()
-    rises = last.estimate > first.estimate
-    course = (
-        f"the slope of {the(voice.slope_name(found.focal))} was {'higher' if rises else 'lower'}"
-    )
-    if first.estimate * last.estimate > 0:
-        sign, grows = (
-            "positive" if first.estimate > 0 else "negative",
-            rises == (first.estimate > 0),
-        )
-        course = f"the {sign} association was {'stronger' if grows else 'weaker'}"
-    return sentence(f"{course} at higher values of {the(voice.source(moderator))}")
+    if isinstance(found.focal, Groups):
+        simple: Sequence[Effect | SimpleTest] = found.effects or found.tests
+        is_whole = len(simple) == len(moderator.levels) <= _MOST_LEVELS_NAMED
+        return sentence(pattern(voice, found, simple)) if is_whole else Text()
+    return slopes_range(voice, found) if found.focal.has_one_slope else Text()
 
 
 def _has_slope(predictor: Groups | Quantity) -> bool:
@@ -258,35 +231,6 @@ def _unmarked_values(voice: Voice, subject: Groups | Quantity, along: Groups | Q
     """Say how values were chosen, unless two groups' differences have each named a percentile."""
     is_marked = has_only_effect(subject) and isinstance(subject, Groups)
     return Text() if is_marked and settings_of(along)[0].percentile else voice.percentiles([along])
-
-
-def _significant_slopes(voice: Voice, found: Interaction) -> Text:
-    significant = [each for each in found.effects if voice.is_significant(each.row)]
-    if any(each.row.p_value is None for each in found.effects):
-        return Text()
-    are_two = len(found.effects) == 2
-    if not significant:
-        return sentence(f"{'neither' if are_two else 'no'} slope differed significantly from 0")
-    if len(significant) == len(found.effects):
-        return sentence(f"{'both' if are_two else 'all'} slopes differed significantly from 0")
-    settings, moderator = [each.at[0] for each in significant], found.moderators[0]
-    if isinstance(moderator, Groups):
-        places: Words = voice.wherever(settings)
-    else:
-        places = _when(voice, moderator, settings, "or")
-    return sentence("the slope differed significantly from 0 only " + places)
-
-
-def _when(voice: Voice, quantity: Quantity, settings: Sequence[Setting], conjunction: str) -> Text:
-    """Return "when age was 20 years or 30 years"."""
-    name, unit = voice.source(quantity), voice.source_unit(quantity)
-    values = series((units.given(voice.cell(each), unit) for each in settings), conjunction)
-    return ("on " if quantity.is_date else f"when {the(name)} {units.was(name)} ") + values
-
-
-def _values(found: Interaction) -> str:
-    is_factor = isinstance(found.moderators[0], Groups)
-    return "each level" if is_factor else f"{apa.spelled(len(found.probes))} values"
 
 
 def _simple_test(voice: Voice, each: SimpleTest, before: SimpleTest | None) -> Text:

@@ -182,10 +182,18 @@ def _passages(
 ) -> Iterator[Paragraph]:
     """Word each finding, and add its tables and figure to the exhibits."""
     drawn = [each for each in voice.findings.passages if each.view]
+    unequal = [p for p in passages if p.equal_slopes and voice.is_significant(p.equal_slopes.test)]
+    waiting = Text()
     for top in passages:
         for each in (top, *(low for low in top.lower if low.detail)):
             opening = adjusting(voice, each) if each is passages[0] else ""
             figures, pointers = _figures(voice, each, exhibits, is_first=drawn[:1] == [each])
+            # A figure of separate slopes is cited once the text has given them.
+            if each in unequal:
+                pointers, waiting = join([waiting, pointers]), Text()
+                unequal.remove(each)
+            elif unequal and each.view and each.view.has_separate_slopes:
+                pointers, waiting = Text(), pointers
             sentences, tables = worded(voice, each, opening, pointers)
             exhibits += [*tables, *figures]
             if each is passages[0]:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from twicefit.formulas.findings.passages import Passage
-from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.means import are_observed
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
@@ -29,7 +28,8 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     is_coefficient = row.term in {column.name for column in passage.topic.columns}
     # An analysis of covariance tables no coefficients.
     is_difference = effect.between and size.scale == "outcome" and has_no_coefficient_table(voice)
-    symbol = "difference" if is_difference else "*b*"
+    # The table's b holds where the other predictors of an interaction are 0.
+    symbol = "difference" if is_difference else "*b*" if is_coefficient else "slope"
     statistics = join(
         [voice.statistics(row, symbol), _effect_sizes(voice, passage, row.term)], ", "
     )
@@ -40,13 +40,9 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     if passage.means and not asides and not (is_tabled and voice.has_covariates):
         is_said = str(opening) == str(voice.held([effect.predictor]))
         means = listed_means(voice, passage.means[::-1], says_held=not is_said, passage=passage)
-    # Times are held in days, and the coefficient of a day says nothing of a race or a task.
-    is_time = isinstance(effect.predictor, Quantity) and effect.predictor.is_time
-    if not is_coefficient or is_two_groups(voice) or (is_time and voice.is_significant(row)):
+    if (effect.between and not is_coefficient) or is_two_groups(voice) or _is_time(voice, effect):
         finding = conditional(voice, effect, adjusted=not opening, asides=asides)
-        d = _cohens_d(voice, passage, unsigned=bool(voice.is_significant(row)))
-        return [sentence(opening, finding, d), means]
-    is_in_words = size.scale in ("outcome", "standard deviations") and size.value == row.estimate
+        return [sentence(opening, finding, _cohens_d(voice, passage)), means]
     if voice.is_significant(row) is False:
         subject = _no_claim(voice, effect, adjusted=not opening, asides=asides)
         if voice.has_one_sided_test(row.term):
@@ -55,22 +51,46 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
             clause = join([subject, _difference(voice, effect), voice.interval(size)], ", ")
             return [sentence(opening, clause + "; on the log scale", statistics), means]
         is_sought = passage.is_central or (bool(opening) and passage is voice.findings.passages[0])
-        size_in_words = _in_words(voice, effect) if is_sought and not is_in_words else Text()
+        size_in_words = (
+            _in_words(voice, effect) if is_sought and not _is_in_words(effect) else Text()
+        )
         return [sentence(opening, subject, statistics), size_in_words, means]
+    finding = _with_coefficient(voice, effect, statistics, adjusted=not opening, asides=asides)
+    return [sentence(opening, finding), means]
+
+
+def _with_coefficient(
+    voice: Voice,
+    effect: Effect,
+    statistics: Text,
+    *,
+    adjusted: bool,
+    asides: Mapping[Setting, Text] = {},
+) -> Text:
+    """Say how much higher or lower, and then give the signed coefficient, as a clause."""
     if _reads_per_unit(effect):
-        effect, is_in_words = replace(effect, size=replace(size, value=row.estimate)), True
-    finding = claim(voice, effect, adjusted=not opening, asides=asides, has_b=True)
-    if is_in_words:
-        return [sentence(opening, finding, statistics), means]
+        effect = replace(effect, size=replace(effect.size, value=effect.row.estimate))
+    finding = claim(voice, effect, adjusted=adjusted, asides=asides, has_b=True)
+    if _is_in_words(effect):
+        return join([finding, statistics], ", ")
     # The coefficient has another scale than the words, so it gets a clause of its own.
-    if size.scale == "percent":
-        interval = voice.interval(size, unsigned=True)
-        finding = join([finding, interval], ", ") + "; on the log scale"
-        step = effect.predictor.increment if isinstance(effect.predictor, Quantity) else None
-        if step and step.kind == "units" and step.step != 1:
-            finding += f", {_per(voice, effect)}"
-        return [sentence(opening, finding, statistics), means]
-    return [sentence(opening, finding + f"; {_per(voice, effect)}", statistics), means]
+    if effect.size.scale != "percent":
+        return join([finding + f"; {_per(voice, effect)}", statistics], ", ")
+    step = effect.predictor.increment if isinstance(effect.predictor, Quantity) else None
+    per = _per(voice, effect) if step and step.kind == "units" and step.step != 1 else None
+    interval = voice.interval(effect.size, unsigned=True)
+    return join([join([finding, interval], ", ") + "; on the log scale", per, statistics], ", ")
+
+
+def _is_in_words(effect: Effect) -> bool:
+    size = effect.size
+    return size.scale in ("outcome", "standard deviations") and size.value == effect.row.estimate
+
+
+def _is_time(voice: Voice, effect: Effect) -> bool:
+    """Times are held in days, and the coefficient of a day says nothing of a race or a task."""
+    is_time = isinstance(effect.predictor, Quantity) and effect.predictor.is_time
+    return is_time and bool(voice.is_significant(effect.row))
 
 
 def _reads_per_unit(effect: Effect) -> bool:
@@ -108,10 +128,12 @@ def claim(
     asides: Mapping[Setting, Text] = {},
     again: bool = False,
     has_b: bool = False,
+    has_size: bool = True,
 ) -> Text:
     """Say how much higher or lower the outcome was, as a clause. `asides` follow their groups.
 
     With `again`, the sentence before had the same subject. With `has_b`, the coefficient follows.
+    Without `has_size`, a signed difference between two groups follows.
     """
     size = effect.size
     mean = voice.mean(size.scale, adjusted=adjusted)
@@ -128,8 +150,7 @@ def claim(
             )
         if not size.value:
             return say("the {mean} was the same {a} as {b}", mean=mean, a=this, b=that)
-        # After the groups' brackets, an interval needs its estimate beside it.
-        gap = f"significantly {direction}" if asides and not has_b else f"{amount} {direction}"
+        gap = f"{amount if has_size else 'significantly'} {direction}"
         subject = "it was" if again and voice.was == "was" else f"the {mean} {voice.was}"
         return say("{subject} {gap} {a} than {b}", subject=subject, gap=gap, a=this, b=that)
     assert isinstance(effect.predictor, Quantity)
@@ -157,29 +178,25 @@ def conditional(
     asides: Mapping[Setting, Text] = {},
     again: bool = False,
 ) -> Text:
-    """Word an effect that holds at some value, as a clause. Its statistics share one sign."""
-    size, row = effect.size, effect.row
-    parts: list[Words | None]
-    if voice.is_significant(row) is False:
+    """Word an effect that holds at some value, as a clause. Beside a test, it keeps its sign."""
+    size, row, holds = effect.size, effect.row, voice.is_significant(effect.row)
+    is_slope = not effect.between and size.scale != "ratio" and not _is_time(voice, effect)
+    if is_slope and with_test and holds is not False and not voice.is_brief:
+        return _with_coefficient(voice, effect, voice.statistics(row, "slope"), adjusted=adjusted)
+    is_signed = bool(asides) or (with_test and not voice.is_brief)
+    parts: list[Words]
+    if holds is False:
         finding = _no_claim(voice, effect, adjusted=adjusted, asides=asides)
         parts = [finding, _difference(voice, effect), voice.interval(size)]
     else:
-        parts = [claim(voice, effect, adjusted=adjusted, asides=asides, again=again)]
-        if size.scale == "ratio":
-            parts += [apa.stat("*OR*", voice.change(size)), voice.interval(size)]
-        else:
-            gap = replace(effect, size=replace(size, value=abs(size.value)))
-            parts += [
-                _difference(voice, gap) if asides else None,
-                voice.interval(size, unsigned=True),
-            ]
-            row = _unsigned(row)
+        has_size = not (is_signed and holds)
+        parts = [
+            claim(voice, effect, adjusted=adjusted, asides=asides, again=again, has_size=has_size)
+        ]
+        if is_signed or size.scale == "ratio":
+            parts.append(_difference(voice, effect, says_step=False))
+        parts.append(voice.interval(size, unsigned=not is_signed and size.scale != "ratio"))
     return join([*parts, voice.test(row) if with_test else None], ", ")
-
-
-def _unsigned(row: Estimate) -> Estimate:
-    """The word "lower" has said the sign."""
-    return replace(row, statistic=row.statistic and abs(row.statistic))
 
 
 def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Words) -> list[Text]:
@@ -217,7 +234,7 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
     elif holds and not held and passage.means and all(m.observed_sd for m in passage.means):
         asides = {mean.at[0]: "(" + observed(voice, mean) + ")" for mean in passage.means}
         size = conditional(voice, effect, with_test=False, asides=asides, again=True)
-        return [*sentences, sentence(size, _cohens_d(voice, passage, unsigned=True))]
+        return [*sentences, sentence(size, _cohens_d(voice, passage))]
     elif holds:
         size = conditional(voice, effect, with_test=False, again=True)
         sentences.append(sentence(held, size, _cohens_d(voice, passage, unsigned=True)))
@@ -227,9 +244,9 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
     return sentences
 
 
-def _difference(voice: Voice, effect: Effect) -> Words:
+def _difference(voice: Voice, effect: Effect, *, says_step: bool = True) -> Words:
     size = voice.change(effect.size)
-    step = "" if effect.between else f" {voice.contrast(effect)}"
+    step = "" if effect.between or not says_step else f" {voice.contrast(effect)}"
     if effect.size.scale == "ratio":
         return apa.stat("*OR*", size) + step
     return f"{'difference' if effect.between else 'estimate'} = {size}{step}"

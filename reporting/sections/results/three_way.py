@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
-from twicefit.formulas.inference.predictors import settings_of
-from twicefit.reporting.document.text import Text, join, series
+from twicefit.formulas.inference.predictors import Setting, settings_of
+from twicefit.reporting.document.text import Text, join
 from twicefit.reporting.style.nouns import each_level
 from twicefit.reporting.style.prose import interaction, semicolons, sentence, the
 
@@ -20,7 +20,7 @@ def three_way_sentences(voice: Voice, found: Interaction) -> Text:
     patterns = [
         sentence(
             voice.where(each.at[0]),
-            _pattern(voice, found, [one for one in simple if one.at[1] == each.at[0]]),
+            pattern(voice, found, [one for one in simple if one.at[1] == each.at[0]]),
         )
         for each in slices
     ]
@@ -40,16 +40,16 @@ def _simple_interactions(voice: Voice, found: Interaction) -> Text:
     return sentence(f"{name} was significant " + semicolons(clear), but)
 
 
-def _pattern(voice: Voice, found: Interaction, simple: Sequence[Effect | SimpleTest]) -> str:
+def pattern(voice: Voice, found: Interaction, simple: Sequence[Effect | SimpleTest]) -> str:
     """Say where the focal factor's groups differed. The table has the sizes and tests."""
     subject, inner = f"the {voice.short_centre}", found.moderators[0]
-    places: dict[str, list[str]] = {}
+    places: dict[str, list[Setting]] = {}
     for each in simple:
         if isinstance(each, Effect) and voice.is_significant(each.row):
             way = "higher" if each.row.estimate > 0 else "lower"
-            places.setdefault(way, []).append(voice.among(each.at[0]))
+            places.setdefault(way, []).append(each.at[0])
         elif isinstance(each, SimpleTest) and voice.is_significant(each.test):
-            places.setdefault("", []).append(voice.among(each.at[0]))
+            places.setdefault("", []).append(each.at[0])
     by = f"by {the(voice.predictor(found.focal))}"
     if not places:
         which = "either" if len(simple) == 2 else "any"
@@ -63,7 +63,12 @@ def _pattern(voice: Voice, found: Interaction, simple: Sequence[Effect | SimpleT
         pair = f"{voice.where(this)} than {voice.where(that, again=True)}"
         clause = f"{subject} {voice.short_was} significantly {way} {pair}"
     if others:
-        return f"{clause} {series(first)}, but significantly {others[0][0]} {series(others[0][1])}"
+        other, rest = others[0]
+        return f"{clause} {_among(voice, first)}, but significantly {other} {_among(voice, rest)}"
     if len(first) == len(simple):
         return f"{clause} at {each_level(voice.predictor(inner))}"
-    return f"{clause} only {series(first)}"
+    return f"{clause} only {_among(voice, first)}"
+
+
+def _among(voice: Voice, levels: Sequence[Setting]) -> str:
+    return voice.among(levels[0]) if len(levels) == 1 else voice.wherever(levels)

@@ -56,10 +56,7 @@ def test_a_reversed_score_keeps_words_and_signs_together():
     # lm: wt's slope is -8.217 + 0.02785 hp, so that of 6 - wt is positive at low hp.
     text = results("mpg ~ I(6 - wt) * hp", CARS).text("I(6 - wt):hp")
     assert "the slope of 6 − wt was significantly positive when hp was below" in text
-    assert (
-        "in 6 − wt, the simple slopes were 5.68, 4.79, and 2.23 when hp was 91, 123, and 215"
-        in text
-    )
+    assert "in 6 − wt, were 5.68, 4.79, and 2.23 when hp was 91, 123, and 215" in text
 
 
 def test_curvature_is_not_tested_without_a_straight_line_to_compare():

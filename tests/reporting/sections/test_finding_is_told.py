@@ -76,7 +76,7 @@ def test_a_trial_leads_with_its_arms():
 def test_unequal_slopes_qualify_an_analysis_of_covariance():
     summary, text, _ = report("MASS/anorexia", "Postwt ~ Prewt + Treat")
     assert "However, the slope of prewt differed significantly by treat." in summary
-    assert "F(2, 66) = 5.41, p = .007. Expressed as differences in the mean postwt" in text["Treat"]
+    assert "F(2, 66) = 5.41, p = .007. The slopes, for each" in text["Treat"]
 
 
 @pytest.mark.parametrize(

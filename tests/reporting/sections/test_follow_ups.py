@@ -67,4 +67,26 @@ def test_a_log_scale_coefficient_names_its_step_where_the_words_take_another():
 def test_an_interval_stands_beside_its_difference():
     data = pd.DataFrame({"g": list("pppqqq"), "y": [11, 12, 13, 1, 2, 3]})
     # 10 ± 2.776 × √(2/3)
-    assert "n = 3), difference = 10.00, 95% CI [7.73, 12.27]" in told("y ~ g", data, "g")
+    assert "n = 3), difference = −10.00, 95% CI [−12.27, −7.73]" in told("y ~ g", data, "g")
+
+
+def test_slopes_over_many_groups_are_summed_up():
+    data = rows().assign(k=np.resize([1, 2, 3, 4, 5], 120), y=lambda d: d.k * d.x + d.e / 99)
+    text = told("y ~ x * factor(k)", data, "x:factor(k)")
+    assert re.search(r"ranged from (1\.00|0\.99)\d* .* 1 to (5\.00|4\.99)\d* .* 5\.", text)
+
+
+def test_a_lower_terms_slope_keeps_its_sign():
+    text = told("y ~ x * g", rows().assign(y=lambda d: d.e - 2 * d.x), "x")
+    assert re.search(r"lower for each .*, slope = −.*95% CI \[−.*, −.*\], t\(116\) = −", text)
+
+
+def test_the_ends_of_set_doses_are_not_called_percentiles():
+    data = rows().assign(x=np.resize([0, 1, 2, 3, 4], 120), y=lambda d: d.x**2 + d.e)
+    assert "percentile" not in told("y ~ x + I(x^2)", data, "x")
+
+
+def test_separate_slopes_are_told_before_their_figure():
+    data = rows().assign(y=lambda d: d.x * (1 + (d.g == "q")) + d.e)
+    text = str(twicefit.fit("y ~ x + g", data, se="classical").apa())
+    assert text.index("However, the slope of x differed") < text.index("Figure 1 shows")

@@ -76,7 +76,7 @@ def test_percentages_of_variance_are_the_printed_r_squared(name):
 def test_prose_on_twenty_predictors_stays_short():
     result = fitted("twenty")
     assert len(result.to_dict()["terms"]) == 20
-    assert len(str(result.apa()).split()) < 450
+    assert len(str(result.apa()).split()) < 480
 
 
 def test_findings_follow_the_model_sentence_at_once():

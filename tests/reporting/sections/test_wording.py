@@ -95,9 +95,8 @@ def test_simple_slopes_stand_at_values_that_occur():
     assert text.startswith(
         "The association between education and wage varied significantly with tenure, interaction "
         "b = 0.0225, SE = 0.0081, 95% CI [0.0066, 0.0385], t(522) = 2.77, p = .006, ΔR² = .019. "
-        "The positive association was stronger at higher values of tenure. Expressed as "
-        "differences in the mean wage for each 1-year increase in education, the simple slopes "
-        "were $0.427, "
+        "The positive association was stronger at higher values of tenure. The simple slopes, "
+        "for each 1-year increase in education, were $0.427, "
     )
     assert "when tenure was 0 years, 2 years, and 10 years, respectively" in text
     assert text.index("shows the fitted lines") < text.index("With education at its mean")
@@ -112,8 +111,8 @@ def test_steps_and_a_group_difference_inside_an_interaction():
         "significantly to the variance accounted for, ΔR² < .001, ΔF(1, 934) = 0.45, p = .505."
     )
     assert (
-        "With gestation at its mean, the mean birth weight was 0.34 lb lower for smokers than for "
-        "nonsmokers, 95% CI [0.13, 0.55], t(934) = 3.17,"
+        "With gestation at its mean, the mean birth weight was significantly lower for smokers "
+        "than for nonsmokers, difference = −0.34 lb, 95% CI [−0.55, −0.13], t(934) = −3.17,"
     ) in found.text("habit")
     assert "1.25" not in found.text("habit")  # The coefficient, which holds at 0 weeks.
 

@@ -1,0 +1,96 @@
+"""One predictor's slopes at several values of another."""
+
+from collections.abc import Sequence
+
+from twicefit.formulas.findings.passages import Passage
+from twicefit.formulas.inference.effects import Effect
+from twicefit.formulas.inference.interactions import Interaction
+from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
+from twicefit.reporting.document.text import Text, Words, join, series
+from twicefit.reporting.style import apa, units
+from twicefit.reporting.style.prose import semicolons, sentence, the
+
+from .voice import Voice
+
+
+def listed_slopes(
+    voice: Voice, slopes: Sequence[Effect], noun: str, *, intervals: bool = False
+) -> Text:
+    """Say what the slopes measure, and give each with where it holds, as a clause."""
+    first, parts = slopes[0], []
+    places = max(voice.decimals(each.size) for each in slopes)
+    if all(each.size.value == each.row.estimate for each in slopes):  # As their table has them.
+        places = max(apa.column_decimals([each.row for each in slopes]))
+    for each in slopes:
+        shown = voice.change(each.size, places)
+        shown += " " + voice.where(each.at[0], again=each is not first)
+        interval = voice.interval(each.size, decimals=places) if intervals else None
+        parts.append(join([shown, interval], ", "))
+    listed, moderator = semicolons(parts), first.at[0].predictor
+    is_bare = not (intervals and voice.interval(first.size))
+    if is_bare and len(slopes) > 1 and isinstance(moderator, Quantity):
+        # Two lists, lest a value and the next slope meet at a comma.
+        sizes = series(voice.change(each.size, places) for each in slopes)
+        when = _when(voice, moderator, [each.at[0] for each in slopes], "and")
+        listed = join([sizes, when]) + ", respectively"
+    if voice.is_logistic:
+        return f"the odds ratios {voice.contrast(first)} were " + listed
+    if first.size.scale == "outcome":
+        return f"the {noun}, {voice.contrast(first)}, were " + listed
+    measure = f"differences in the {voice.mean(first.size.scale)}"
+    return f"expressed as {measure} {voice.contrast(first)}, the {noun} were " + listed
+
+
+def slopes_range(voice: Voice, found: Interaction) -> Text:
+    if len(found.effects) < 2:
+        return Text()
+    low, *_, high = sorted(found.effects, key=lambda each: each.row.estimate)
+    places = max(voice.decimals(each.size) for each in (low, high))
+    ends = [
+        f"{voice.change(each.size, places)} {voice.where(each.at[0], again=each is high)}"
+        for each in (low, high)
+    ]
+    measure = "odds ratio" if voice.is_logistic else "simple slope"
+    return sentence(f"the {measure}, {voice.contrast(low)}, ranged from {ends[0]} to {ends[1]}")
+
+
+def trend(voice: Voice, passage: Passage, found: Interaction) -> Text:
+    """Say how a slope goes with a numeric moderator."""
+    (moderator,), first, last = found.moderators, found.effects[0].row, found.effects[-1].row
+    if isinstance(moderator, Groups) or not voice.is_significant(passage.verdict):
+        return Text()
+    rises = last.estimate > first.estimate
+    course = (
+        f"the slope of {the(voice.slope_name(found.focal))} was {'higher' if rises else 'lower'}"
+    )
+    if first.estimate * last.estimate > 0:
+        sign, grows = (
+            "positive" if first.estimate > 0 else "negative",
+            rises == (first.estimate > 0),
+        )
+        course = f"the {sign} association was {'stronger' if grows else 'weaker'}"
+    return sentence(f"{course} at higher values of {the(voice.source(moderator))}")
+
+
+def significant_slopes(voice: Voice, found: Interaction) -> Text:
+    significant = [each for each in found.effects if voice.is_significant(each.row)]
+    if any(each.row.p_value is None for each in found.effects):
+        return Text()
+    are_two = len(found.effects) == 2
+    if not significant:
+        return sentence(f"{'neither' if are_two else 'no'} slope differed significantly from 0")
+    if len(significant) == len(found.effects):
+        return sentence(f"{'both' if are_two else 'all'} slopes differed significantly from 0")
+    settings, moderator = [each.at[0] for each in significant], found.moderators[0]
+    if isinstance(moderator, Groups):
+        places: Words = voice.wherever(settings)
+    else:
+        places = _when(voice, moderator, settings, "or")
+    return sentence("the slope differed significantly from 0 only " + places)
+
+
+def _when(voice: Voice, quantity: Quantity, settings: Sequence[Setting], conjunction: str) -> Text:
+    """Return "when age was 20 years or 30 years"."""
+    name, unit = voice.source(quantity), voice.source_unit(quantity)
+    values = series((units.given(voice.cell(each), unit) for each in settings), conjunction)
+    return ("on " if quantity.is_date else f"when {the(name)} {units.was(name)} ") + values
