@@ -39,6 +39,7 @@ from .nouns import (
     head,
     indefinite,
     is_a,
+    is_clause,
     is_plural,
     the,
 )
@@ -135,17 +136,20 @@ class Grouping:
         if thing := had_or_not(self.levels):
             name, is_present = thing, level.startswith("with ")
         elif pair := [e for e in self.levels if shown == {e.casefold(), f"no {e.casefold()}"}]:
-            if (
-                self._head in CLASSIFIERS
-            ):  # Those in a condition need not have what it is named for.
+            # Those in a condition need not have what it is named for.
+            if self._head in CLASSIFIERS:
                 return None
             name, is_present = pair[0], level == pair[0]
         elif not any(shown == set(pair) for pair in zip(PRESENT, ABSENT, strict=True)):
             return None
         elif names_its_group(name):
             return self._namesake(own_word(name), is_present)
+        elif doing := _after_the_cases(name):
+            return GroupFrame("for", f"{cases} {'' if is_present else 'not '}{doing}")
         elif is_number(level) or not names_a_possession(name, is_yes_or_no=True):
             return self._equal_to(level, cases)
+        elif name.startswith("having "):
+            name = name.removeprefix("having ")
         thing, pronoun = as_a_possession(name)
         phrase = f"{'with' if is_present else 'without'} {pronoun if cases == 'those' else thing}"
         # An activity is not had, and need not be the cases' own: "smoking during pregnancy".
@@ -318,3 +322,12 @@ class Grouping:
         frame = classified(modifier(level, self.levels), self._head if has_own_noun else "group")
         is_beside_members = any(map(self._names_members, self.levels))
         return replace(frame, preposition="for") if is_beside_members else frame
+
+
+def _after_the_cases(name: str) -> str | None:
+    """Return a yes/no variable's name as it can follow the cases: "living alone", "on a diet"."""
+    if is_a(FOLLOWS_A_NOUN, phrase := name.removeprefix("being ")):
+        return None if is_a("(not|who|whose|that|which|without) .*", phrase) else phrase
+    if name.startswith("having "):
+        return name if is_clause(name.removeprefix("having ")) else None
+    return name if is_a(r"being .+|\w+ing (an?|the) .+", name) else None

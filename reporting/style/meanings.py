@@ -55,8 +55,8 @@ def names_its_group(name: str) -> bool:
 
 
 def own_word(name: str) -> str:
-    """Return "male" for "male sex"."""
-    return re.sub(" (sex|gender|race|ethnicity)$", "", name)
+    """Return "male" for "male sex" or "being male"."""
+    return re.sub("^being (an? )?| (sex|gender|race|ethnicity)$", "", name)
 
 
 def has_kinds(name: str) -> bool:

@@ -34,6 +34,7 @@ _NAMES_A_LEVEL = (
     "block|category|city|condition|country|depth|diet|dose|group|level|method|month|occupation"
     "|program|region|school|season|site|size|species|state|treatment|type|variety|year"
 )
+_IS_LATIN = re.compile("a (priori|posteriori|la) ")
 _COUNTED = (
     "antibiotic|ban|basement|card|child|degree|diagnosis|disability|driveway|fireplace|garage|grant"
     "|history|job|law|license|limit|loan|mortgage|partner|plan|policy|pool|record|program|room"
@@ -91,12 +92,26 @@ class Definite(str):
     """A label that its author opened with "the", which headings leave out and `the` restores."""
 
 
+class Indefinite(str):
+    """The same for a label that opened with "a" or "an"."""
+
+
+def without_article(label: str) -> str:
+    """Set aside the article that opens a label, for `the` to restore."""
+    article, _, rest = label.partition(" ")
+    if rest and article in ("a", "an") and indefinite(rest) == label and not _IS_LATIN.match(label):
+        return Indefinite(rest)
+    return Definite(rest) if rest and article == "the" else label
+
+
 def the(name: str) -> str:
     """Give a name the article that it needs in a sentence.
 
     >>> the("number of rooms"), the("share with a degree"), the("age"), the(Definite("vote"))
     ('the number of rooms', 'the share with a degree', 'age', 'the vote')
     """
+    if isinstance(name, Indefinite):
+        return indefinite(name)
     needs_one = isinstance(name, Definite) or any(each.match(name) for each in _DEFINITE_FORMS)
     return f"the {name}" if needs_one else name
 
@@ -160,6 +175,10 @@ def as_a_possession(label: str) -> tuple[str, str]:
     """
     if isinstance(label, Definite):
         return the(label), "them" if is_plural(label) else "it"
-    if is_a("an? .*", label) or (is_a(_COUNTED, head(label)) and not has_determiner(label)):
+    if (
+        isinstance(label, Indefinite)
+        or is_a("an? .*", label)
+        or (is_a(_COUNTED, head(label)) and not has_determiner(label))
+    ):
         return indefinite(label), "one"
     return label, "them" if is_plural(label) else "it"

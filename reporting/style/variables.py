@@ -14,7 +14,7 @@ from twicefit.reporting.document.species import with_species_marked
 from .apa import MINUS, plain
 from .known_units import is_unit
 from .levels import PROPER_WORD
-from .nouns import Definite
+from .nouns import without_article
 
 # A scale's anchors ("1 = low"), its range ("1-7") and a year are not units.
 _LABEL_WITH_UNIT = re.compile(
@@ -49,7 +49,7 @@ class VariableNames:
         label = typeset(self._label_and_unit(name)[0])
         if _IS_A_SENTENCE.fullmatch(label):
             return f"“{label}”"
-        return Definite(label.removeprefix("the ")) if label.startswith("the ") else label
+        return without_article(label)
 
     def wording(self, name: str) -> str | None:
         """Return a file's label that is too much of a sentence to serve as a name."""

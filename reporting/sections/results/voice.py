@@ -21,7 +21,13 @@ from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.frames import GroupFrame, together, wherever
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import product, with_unit
-from twicefit.reporting.style.nouns import counted_things, head, is_plural, levels_of
+from twicefit.reporting.style.nouns import (
+    counted_things,
+    has_determiner,
+    head,
+    is_plural,
+    levels_of,
+)
 from twicefit.reporting.style.prose import interaction, some_of, the
 
 from .outcome_voice import OutcomeVoice
@@ -309,4 +315,6 @@ class Voice(OutcomeVoice):
             both = together(self._frames(settings_of(groups)))
             if len(both.split()) <= _MOST_WORDS_FOR_TWO:
                 return both
+            if self.names.is_had_or_not(groups.variable) and not has_determiner(names[0]):
+                return f"the two {re.sub('^having (an? )?', '', names[0])} groups"
         return levels_of(names)

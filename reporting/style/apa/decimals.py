@@ -11,6 +11,7 @@ if TYPE_CHECKING:  # It loads pyarrow, which a check of a manuscript does not ne
     from twicefit.formulas.fit.derivations import Size
 
 _MOST_SHARED_DECIMALS = 3
+_LEAST_SINGLE_DIGIT = 4.5
 
 
 def fewest_decimals(std_error: float) -> int:
@@ -57,6 +58,17 @@ def ratio_decimals(size: "Size") -> int:
     return next((k for k in more if all(round_half_up(end, k) != 1 for end in ends)), more.start)
 
 
+def _can_spare_one(row: Estimate, places: int) -> bool:
+    """An SE such as 0.082 loses little as 0.08, if its estimate keeps two digits or is noise."""
+    if places <= usual_decimals() or chosen_decimals.get() is not None:
+        return False
+    scale, size = 10.0 ** (places - 1), abs(row.estimate)
+    values = (row.estimate, row.conf_low, row.conf_high)
+    is_lost = any(value and not round_half_up(value, places - 1) for value in values)
+    is_readable = size * scale >= 10 or size < 2 * row.std_error
+    return row.std_error * scale >= _LEAST_SINGLE_DIGIT and is_readable and not is_lost
+
+
 def column_decimals(rows: Sequence[Estimate]) -> list[int]:
     """Give the rows of a table one precision, except those that are of quite another size."""
     own = list(map(estimate_decimals, rows))
@@ -65,6 +77,8 @@ def column_decimals(rows: Sequence[Estimate]) -> list[int]:
             decimals_for(row.std_error, least=0) if row.std_error else places
             for row, places in zip(rows, own, strict=True)
         ]
+    if len(set(own)) > 1:
+        own = [places - _can_spare_one(row, places) for row, places in zip(rows, own, strict=True)]
     shared = max((each for each in own if each <= _MOST_SHARED_DECIMALS), default=0)
     return [
         places if row.std_error * 10.0**shared >= 10**MOST_DECIMALS else max(places, shared)

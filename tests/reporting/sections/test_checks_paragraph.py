@@ -54,7 +54,7 @@ def test_every_outlier_is_omitted_however_many():
     result = twicefit.fit("y ~ x", pd.DataFrame({"x": x, "y": y}), style="paper")
     assert result.to_dict()["sensitivity_omitted_rows"] == list(range(1, 9))
     assert "ight cases were outliers" in result.apa("checks")
-    assert f"(b = {np.polyfit(x[8:], y[8:], 1)[0]:.3f}, p < .001)" in result.apa("checks")
+    assert f"(b = {np.polyfit(x[8:], y[8:], 1)[0]:.2f}, p < .001)" in result.apa("checks")
 
 
 def test_no_reassurance_rests_on_a_check_that_cannot_apply():

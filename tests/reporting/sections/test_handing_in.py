@@ -102,7 +102,7 @@ def test_the_text_is_in_one_piece_and_says_what_outliers_did():
     assert "Outliers were identified by" in ozone.apa("analysis")
     # Wooldridge's Example 8.4 has a coefficient of .00207; one lot is of 92,681 square feet.
     houses = paper("wooldridge/hprice1", "price ~ sqrft + lotsize + bdrms")
-    assert "without them, the associations with lotsize (b = 0.0093, p < .001)" in houses.apa(
+    assert "without them, the associations with lotsize (b = 0.009, p < .001)" in houses.apa(
         "checks"
     )
     assert "the test of lotsize would have been significant" in houses.apa("classical")

@@ -43,10 +43,10 @@ def test_the_sentences_of_a_simple_mediation():
     # The numbers are those of tests/formulas/inference/mediation.json, rounded.
     told = text(mediate("basic", label=LABELS, se="classical"))
     for expected in (
-        "The mean influence was higher in the front group than in the inside group, b = 0.477,",
+        "The mean influence was higher in the front group than in the inside group, b = 0.48,",
         "in reaction for the front group versus the inside group.",
-        "The indirect effect through influence was positive and significant, b = 0.241,",
-        "The direct effect was not statistically significant, b = 0.254, SE = 0.256,",
+        "The indirect effect through influence was positive and significant, b = 0.24,",
+        "The direct effect was not statistically significant, b = 0.25, SE = 0.26,",
         "5,000 bootstrap resamples of cases (seed 2027)",
         "Reading them as causal assumes",
     ):
@@ -123,7 +123,7 @@ def test_nothing_in_a_diagram_covers_anything_else(name, words):
 def test_the_diagram_shows_the_paths_and_the_total():
     (figure,) = blocks(mediated("basic"), Figure)
     drawn = {each.get_text() for each in draw(figure.plot).axes[0].texts}
-    assert drawn >= {"Cond", "Pmi", "Reaction", "0.477*", "0.506***", "0.254 (0.496)"}
+    assert drawn >= {"Cond", "Pmi", "Reaction", "0.48*", "0.51***", "0.25 (0.50)"}
 
 
 def test_ten_mediators_with_long_labels_fit_a_page():

@@ -75,7 +75,7 @@ def test_log_outcome_quadratic_and_a_column_of_zeros_and_ones():
     assert found.text("educ") == (
         "Adjusting for the other predictors, the geometric mean wage was 8.4% higher for "
         "each 1-year increase in education, 95% CI [6.8%, 10.1%]; on the log scale, "
-        "b = 0.0810, SE = 0.0078, 95% CI [0.0657, 0.0962], t(520) = 10.44, p < .001, β = 0.42, "
+        "b = 0.081, SE = 0.008, 95% CI [0.066, 0.096], t(520) = 10.44, p < .001, β = 0.42, "
         "sr² = .15."
     )
     assert found.text("female").startswith(
@@ -94,7 +94,7 @@ def test_simple_slopes_stand_at_values_that_occur():
     text = wages("wage ~ educ * tenure").text("educ:tenure")
     assert text.startswith(
         "The association between education and wage varied significantly with tenure, interaction "
-        "b = 0.0225, SE = 0.0081, 95% CI [0.0066, 0.0385], t(522) = 2.77, p = .006, ΔR² = .019. "
+        "b = 0.023, SE = 0.008, 95% CI [0.007, 0.038], t(522) = 2.77, p = .006, ΔR² = .019. "
         "The positive association was stronger at higher values of tenure. The simple slopes, "
         "for each 1-year increase in education, were $0.427, "
     )
@@ -158,7 +158,7 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
             "6.82 units higher for each 100-unit increase in -hp",
         ),
         ("mpg ~ scale(wt)", "scale(wt)", "5.23 units lower for each increase of one standard"),
-        ("scale(mpg) ~ wt", "wt", "mean mpg was 0.887 standard deviations lower"),
+        ("scale(mpg) ~ wt", "wt", "mean mpg was 0.89 standard deviations lower"),
         ("log1p(mpg) ~ wt", "wt", "mean log(1 + mpg) was 0.258 units lower"),
         ("log(mpg + 1) ~ wt", "wt", "mean log(mpg + 1) was 0.258 units lower"),
         ("mpg ~ sqrt(hp)", "sqrt(hp)", "each 1-unit increase in square-root hp"),

@@ -1,5 +1,7 @@
 """APA 7's rules for numbers, as exact text."""
 
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -64,3 +66,19 @@ def test_the_last_bits_of_a_float_do_not_decide_a_tie():
 def test_punctuation_stands_inside_a_quotation_mark():
     (span,) = runs("The answers were “no”, “yes”, and “why?”. One was “n/a”.")
     assert span.text == "The answers were “no,” “yes,” and “why?” One was “n/a.”"
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ([(5.15, 2.35), (0.624, 0.082)], [2, 2]),
+        ([(0.0603, 0.0078), (0.064, 0.014)], [3, 3]),
+        ([(5.15, 2.35), (0.624, 0.031)], [3, 3]),
+    ],
+)
+def test_a_column_is_not_lengthened_for_a_digit_that_adds_little(rows, expected):
+    estimates = [
+        SimpleNamespace(estimate=b, std_error=se, conf_low=b - 2 * se, conf_high=b + 2 * se)
+        for b, se in rows
+    ]
+    assert apa.column_decimals(estimates) == expected

@@ -71,3 +71,9 @@ def test_an_authors_article_stands_in_sentences_and_not_in_headings():
     names, column = last_column("x", {"x": "the buyer's age"})
     assert the(names.term(column.term)) == "the buyer’s age"
     assert names.heading(column.term.variables[0]) == "Buyer’s age"
+
+
+def test_so_does_an_indefinite_article():
+    names, column = last_column("x", {"x": "an incentive"})
+    assert the(names.term(column.term)) == "an incentive"
+    assert names.heading(column.term.variables[0]) == "Incentive"
