@@ -49,7 +49,7 @@ def method_section(
         *_scoped(models, lambda each: [time_order(each.subject.analysis, names)]),
         *_inference(models),
         *_scoped(models, lambda each: [logistic_inference(each.subject.analysis.findings)]),
-        *_once(mediation_sentences(each, names) for each in analyses),
+        *_scoped(models, lambda each: [mediation_sentences(each.subject.analysis, names)]),
         procedure_sentences(analyses, used),
         models[0].subject.provenance.software,
     ]
@@ -59,10 +59,6 @@ def method_section(
         Paragraph(join(methods), key="analysis"),
     )
     return Section("Data Analysis", without_stubs(blocks), key="method")
-
-
-def _once(sentences: Iterator[Words]) -> list[Words]:
-    return list({str(each): each for each in sentences}.values())
 
 
 def _scoped(

@@ -137,7 +137,7 @@ def test_ratings_are_spread_out_beside_a_fine_predictor():
     y = np.rint(1 + 3 * x + np.random.default_rng(1).uniform(size=200))
     figure = figure_of(paper({"x": x, "y": y}, "y ~ x", as_is=True))
     assert cases_of(figure).x == pytest.approx(x)
-    assert 0 < np.abs(cases_of(figure).y - y).max() <= 0.1
+    assert 0 < np.abs(cases_of(figure).y - y).max() <= 0.2
     assert "jittered" in str(figure.note)
 
 
@@ -191,3 +191,12 @@ def test_a_rescaled_column_is_not_defined_by_its_own_name():
     data = {"time": rng.uniform(size=30), "x": rng.normal(size=30)}
     result = paper(data, "hours ~ x", define="hours=10*time", label={"hours": "survival time"})
     assert "defined as the recorded value multiplied by 10" in str(result.apa("measures"))
+
+
+@pytest.mark.parametrize(
+    ("terms", "whole"), [("a * b", "an interaction"), ("a + I(a^2)", "a curve")]
+)
+def test_the_note_says_why_a_beta_is_blank(terms, whole):
+    data = dict(zip("yabc", np.random.default_rng(1).normal(size=(4, 50)), strict=True))
+    text = " ".join(str(paper(data, f"y ~ {terms} + c").table("coefficients")).split())
+    assert f"β is omitted for terms that are part of {whole}." in text

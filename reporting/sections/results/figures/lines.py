@@ -20,7 +20,7 @@ from .framing import hides_bands
 _MOST_TIED_VALUES = 40
 _MOST_STRIPES = 11
 _CASES_PER_TIED_VALUE = 8
-_JITTER = 0.2
+_JITTER = 0.4
 _GREY_SERIES = 6
 _MOST_BANDS = 3
 _Steps = tuple[float, float]

@@ -6,7 +6,7 @@ from twicefit.formulas.findings.withheld import Withholding
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step
 from twicefit.formulas.inference.means import Comparison
-from twicefit.formulas.inference.predictors import is_zero_one
+from twicefit.formulas.inference.predictors import Quantity, is_zero_one
 from twicefit.formulas.inference.term_tests import columns_by_term
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import DesignColumn
@@ -207,7 +207,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
     pairs = zip(last.columns, last.effect_sizes, strict=True)
     sized = [size for c, size in pairs if c.term.variables and c not in findings.withheld[-1]]
     if has_beta and any(size.beta is None for size in sized):
-        parts.append(say("β is omitted for terms that are part of an interaction or a curve."))
+        parts.append(say("β is omitted for terms that are part of {whole}.", whole=_wholes(voice)))
     weighted = "weighted " if findings.model.sample.weights else ""
     unit = voice.unit("outcome")
     scale = f", in {unit}" if unit and units.is_scaled(unit) else ""  # The text multiplies it out.
@@ -225,6 +225,15 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
         symbols.append(say(template, w=weighted))
     key = join(symbols, "; ") + "." if findings.is_perfect else limits_note(*symbols)
     return join([*parts, key])
+
+
+def _wholes(voice: Voice) -> str:
+    if not any(len(term.variables) > 1 for term in voice.findings.model.terms):
+        return "a curve"
+    has_curve = any(
+        isinstance(each, Quantity) and not each.has_one_slope for each in voice.findings.predictors
+    )
+    return "an interaction or a curve" if has_curve else "an interaction"
 
 
 def _conditions(voice: Voice) -> Text:
