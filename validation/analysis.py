@@ -15,6 +15,7 @@ from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.common.progress import announce
 from twicefit.formulas.common.questions import ask
+from twicefit.formulas.common.threads import one_blas_thread
 from twicefit.formulas.findings import Findings, find
 from twicefit.formulas.fit.answers import Estimate, Summary
 from twicefit.formulas.fit.covariance import CLASSICAL
@@ -294,6 +295,7 @@ class StagedAnalysis:
         )
 
 
+@one_blas_thread()
 def analyse(
     models: Sequence[Model],
     options: AnalysisOptions,

@@ -12,6 +12,7 @@ import pyarrow as pa
 from twicefit.formulas import resampling
 from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.keywords import configured
+from twicefit.formulas.common.threads import one_blas_thread
 from twicefit.formulas.fit.answers import LeastSquaresSummary
 from twicefit.formulas.inference.descriptives import describe
 from twicefit.formulas.inference.direct import DirectAnswer, Grid, OneOrMore
@@ -89,7 +90,8 @@ class Result(Output):
 
     def augment(self) -> pd.DataFrame:
         """Return the analysed rows, indexed by row number, with broom's dotted columns added."""
-        return augmented(self._fit)
+        with one_blas_thread():  # The report shares these measures, whichever asks first.
+            return augmented(self._fit)
 
     def anova(self, type: Literal[1, 2, 3] | None = None) -> pd.DataFrame:
         """Return a test of each term, and a linear model's residuals; `type` is 1, 2 or 3."""

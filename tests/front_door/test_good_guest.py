@@ -103,6 +103,19 @@ def test_a_report_leaves_the_process_as_it_was():
     assert csv.field_size_limit() == 131_072  # Python's own limit.
 
 
+@pytest.mark.parametrize("options", [{}, {"as_is": True, "se": "classical"}])
+def test_no_digit_depends_on_the_number_of_blas_threads(options):
+    rng, n = np.random.default_rng(1), 30_000  # BLAS shares out only long sums.
+    data = {"x": rng.normal(size=n), "g": rng.choice(list("abc"), n), "y": rng.normal(size=n)}
+
+    def numbers(threads):
+        with threadpool_limits(threads):
+            result = twicefit.fit("y ~ x + g", data, **options)
+            return result.augment()[".cooksd"].tolist(), result.to_dict()
+
+    assert numbers(2) == numbers(1)
+
+
 def test_blas_threads_come_back_when_the_first_call_in_is_the_first_out():
     entered, may_leave = threading.Event(), threading.Event()
 
