@@ -94,6 +94,19 @@ def test_running_out_of_memory_is_a_message(monkeypatch):
     assert done.errors.startswith("twicefit: Out of memory.")
 
 
+def test_ctrl_c_while_the_parser_loads_leaves_no_traceback():
+    script = (
+        "import sys\n"
+        "class Impatient:\n"
+        "    def find_spec(self, name, *_):\n"
+        "        if name == 'cyclopts': raise KeyboardInterrupt\n"
+        "sys.meta_path.insert(0, Impatient())\n"
+        "from twicefit.cli import main; main()"
+    )
+    done = subprocess.run([sys.executable, "-c", script, *LOOKUP], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "twicefit: Interrupted.\n")
+
+
 def test_help_prints_on_an_ascii_terminal():
     done = process("power", "--help", environment={"PYTHONIOENCODING": "ascii"})
     assert (done.returncode, done.stderr) == (0, b"")

@@ -7,11 +7,13 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-
-from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
+from typing import TYPE_CHECKING
 
 from twicefit import __version__
 from twicefit.formulas.common.errors import InputError, TwicefitError
+
+if TYPE_CHECKING:
+    from cyclopts import App
 
 CHECK_FAILED = 1
 BAD_INPUT = 2
@@ -43,7 +45,9 @@ def _shown_default(default: object) -> str | None:
     return None if is_unset else str(default)
 
 
-def _app() -> App:
+def _app() -> "App":
+    from cyclopts import App, Parameter
+
     app = App(
         name="twicefit",
         version=__version__,
@@ -64,6 +68,16 @@ def _app() -> App:
 def run(arguments: Sequence[str]) -> int:
     """Run the command and return its exit status."""
     try:
+        return _dispatch(arguments)
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", INTERRUPTED)
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    # Loading cyclopts takes long enough for Ctrl+C to fall in it, so it happens inside `run`.
+    from cyclopts import CycloptsError, UnusedCliTokensError
+
+    try:
         return _app()(arguments, exit_on_error=False, print_error=False) or 0
     except UnusedCliTokensError:
         return _fail(
@@ -77,8 +91,6 @@ def run(arguments: Sequence[str]) -> int:
         return _fail(str(error), BAD_INPUT if isinstance(error, InputError) else CHECK_FAILED)
     except MemoryError:
         return _fail("Out of memory. Use fewer rows or terms, or close other programs.", BAD_INPUT)
-    except KeyboardInterrupt:
-        return _fail("Interrupted.", INTERRUPTED)
 
 
 def main() -> None:
