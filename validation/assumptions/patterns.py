@@ -198,7 +198,9 @@ def _shape(values: Floats) -> ResidualShape:
     reach = min(values[0], -3), max(values[-1], 3)
     edges = np.linspace(*reach, min(max(round(2.5 * n ** (1 / 3)), 8), 60) + 1)
     below = np.concatenate([[0], np.searchsorted(values, edges[1:-1]), [n]])
-    curve_x = np.linspace(max(reach[0], -5), min(reach[1], 5), 101)
+    # The curve is what a bin centred at x would hold. The density would pass n in a wide bin.
+    half = (edges[1] - edges[0]) / 2
+    curve_x = np.linspace(max(reach[0], -5 - half), min(reach[1], 5 + half), 101)
     return ResidualShape(
         expected=special.ndtri((ranks - offset) / (n + 1 - 2 * offset)),
         observed=values[ranks - 1],
@@ -207,7 +209,7 @@ def _shape(values: Floats) -> ResidualShape:
         edges=edges,
         counts=np.diff(below).astype(float),
         curve_x=curve_x,
-        curve_counts=n * (edges[1] - edges[0]) * np.exp(-(curve_x**2) / 2) / math.sqrt(math.tau),
+        curve_counts=n * (special.ndtr(curve_x + half) - special.ndtr(curve_x - half)),
     )
 
 

@@ -1,6 +1,7 @@
 """Every fit that can be had gets a whole section, with finite numbers and no warning."""
 
 import json
+import math
 import re
 from dataclasses import asdict, fields
 
@@ -98,3 +99,13 @@ def test_plots_summarise_every_row():
     by_k = list(patterns.by_predictor.values())[1]
     assert by_k.means == pytest.approx(pd.Series(patterns.residuals).groupby(d.k).mean().to_numpy())
     assert by_k.positions == pytest.approx(range(5), abs=0.002)
+
+
+def test_the_normal_curve_never_counts_more_rows_than_there_are():
+    n = 40_000
+    y = np.random.default_rng(5).normal(size=n)
+    y[0] = 1e6  # Standardized, it is about sqrt(n) = 200, so each of 60 bins is over 3 SD wide.
+    shape = assessed("y ~ 1", pd.DataFrame({"y": y})).checks.patterns.shape
+    half = (shape.edges[1] - shape.edges[0]) / 2
+    # A bin centred on 0 holds the share erf(half / sqrt(2)) of a normal distribution.
+    assert shape.curve_counts.max() == pytest.approx(n * math.erf(half / math.sqrt(2)), rel=1e-3)
