@@ -23,7 +23,6 @@ NEGLIGIBLE = 1e-9
 LEAST_DF = 5
 """With fewer residual degrees of freedom, the residuals mirror the design more than the errors."""
 
-
 _HARMLESS_OFFSET = 100
 """In standard deviations."""
 
@@ -55,7 +54,8 @@ class Residuals:
         """The constant column, at length 1, projected on the basis."""
         if not self.model.has_intercept:
             ones = self.weighted(np.ones(self.n))
-            self.constant = ones @ self.rows.basis / np.linalg.norm(ones)
+            parts = [ones[rows] @ basis for rows, basis in self.rows.blocks()]
+            self.constant = np.sum(parts, axis=0) / np.linalg.norm(ones)
         self.spans_constant = bool(1 - self.constant @ self.constant < 1e-12)
 
         self.unit = self.rows.remembered("unit", lambda: unit_scaled(self.rows.weighted_residuals))

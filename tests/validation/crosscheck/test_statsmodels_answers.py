@@ -97,15 +97,16 @@ def test_newey_west_matches_r():
     )
 
 
+@pytest.mark.parametrize("formula", ["y ~ x + g", "y ~ 0 + g + x"])
 @pytest.mark.parametrize("weights", [None, "w"])
-def test_a_long_fit_reports_the_same_without_ever_holding_its_basis(weights, monkeypatch):
+def test_a_long_fit_reports_the_same_without_ever_holding_its_basis(formula, weights, monkeypatch):
     rng, n = np.random.default_rng(4), 20_000
     x, g = rng.normal(1e4, 5, n), rng.choice(list("abc"), n)
     y = x + (g == "b") + rng.normal(size=n) * np.exp((x - 1e4) / 40) + 9 * (np.arange(n) == 9000)
     data = {"x": x, "g": g, "w": rng.uniform(1, 3, n), "y": y}
 
     def numbers():
-        result = twicefit.fit("y ~ x + g", data, weights=weights)
+        result = twicefit.fit(formula, data, weights=weights)
         flat = pd.json_normalize(result.to_dict()["diagnostics"]).select_dtypes("number")
         return flat.iloc[0].to_dict(), result.analysis.fit
 
