@@ -145,8 +145,10 @@ class Plot:
 
 def is_alike(one: object, other: object) -> bool:
     """Say whether two plots, or two of their parts, hold the same words and numbers."""
-    if one is other or type(one) is not type(other):
-        return one is other
+    if one is other:
+        return True
+    if type(one) is not type(other):
+        return False
     if isinstance(one, np.ndarray):
         return np.array_equal(one, np.asarray(other))
     if isinstance(one, tuple) and isinstance(other, tuple):

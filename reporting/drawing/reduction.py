@@ -14,7 +14,7 @@ DENSITY_NOTE = (
     "isolated and extreme cases are still drawn as points."
 )
 MOST_DOTS = 5_000
-_COLUMNS, _ROWS = 96, 64
+_COLUMNS, _ROWS = 96, 64  # Under 128, since a bin's number is held in one byte.
 _MOST_AROUND_ISOLATED = 4  # In a cell and its eight neighbours.
 _STRIPS = 1_500
 _CHUNK = 1 << 15  # Small enough for the intermediate arrays to stay in the processor's cache.
@@ -56,7 +56,7 @@ def reduced(plot: Plot) -> Plot:
     known: dict[int, _Binned] = {}
 
     def binned_y(values: Floats) -> _Binned:
-        """Panels of residuals all have the same."""
+        """Bin the residuals once for all the panels that share them."""
         if id(values) not in known:
             known[id(values)] = _Binned.of(values, _ROWS)
         return known[id(values)]

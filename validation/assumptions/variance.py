@@ -103,6 +103,7 @@ class _Regressions:
         means = unit @ unit / n, standardized @ standardized / (residuals.is_usable.sum() or 1)
         gram, sums = np.zeros((rank, rank)), np.zeros(rank)
         on_columns, products = np.zeros((2, rank)), np.zeros((4, 4))
+        # Four series: squared residuals, plain and standardized; fitted values, and their squares.
         for rows, block in self._blocks():
             squares = unit[rows] ** 2 - means[0], standardized[rows] ** 2 - means[1]
             stack = np.array([*squares, *self._of_fitted(rows)])

@@ -26,6 +26,7 @@ from twicefit.reporting.document.plots import (
 from twicefit.reporting.drawing import canvas, draw, workers
 from twicefit.reporting.drawing.reduction import reduced, shows_density
 from twicefit.reporting.drawing.scales import scale
+from twicefit.validation.crosscheck import together
 
 LONG = "Mean weekly hours of unpaid care given to relatives who live outside the household"
 
@@ -219,7 +220,11 @@ def test_a_worker_draws_the_same_ends_with_its_input_and_is_not_missed(monkeypat
 
 
 @pytest.mark.parametrize("formula", ["body_mass_g ~ flipper_length_mm + species", "sex ~ island"])
-def test_the_command_draws_each_figure_once_and_as_the_api_does(formula, monkeypatch, tmp_path):
+@pytest.mark.parametrize("threaded_from", [0, 10**9])
+def test_the_command_draws_each_figure_once_and_as_the_api_does(
+    formula, threaded_from, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(together, "_CELLS_WORTH_A_THREAD", threaded_from)
     options = {"family": "binomial"} if formula.startswith("sex") else {}
     twicefit.fit(formula, PENGUINS, **options).report(tmp_path / "api.md")
     asked, ask = [], workers._ask
