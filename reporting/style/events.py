@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from . import units
-from .meanings import ADJECTIVE, DEGREE, PRESENT, has_kinds, is_number
-from .nouns import PREPOSITIONS, is_a, is_clause, the
+from .meanings import ADJECTIVE, DEGREE, PERSON, PRESENT, has_kinds, is_number
+from .nouns import PREPOSITIONS, indefinite, is_a, is_clause, is_plural, the
 
 _DECISION = (
     "granted|approved|accepted|denied|refused|rejected|declined|present|absent|(posi|nega)tive"
@@ -88,9 +88,15 @@ def labelled_event(name: str, label: str, *, is_named: bool, is_yes: bool) -> Ev
     Event(name='grade increase', state=None)
     """
     words = name.casefold().split()
+    passive = re.fullmatch("(who|that) (were|are) (?!not)(.+)", label)
+    if passive and not is_plural(passive[3]):
+        return Event(f"being {passive[3]}")
+    label = re.sub("^(who|that) ((were|are) )?", "", label)
+    if (member := units.singular(label)) != label and is_a(f"(non)?({PERSON})", member):
+        return Event(f"being {indefinite(member)}")
     if _reads_as_a_noun(label, words):
         is_fuller = label.casefold() in words and _TURNS_MEANING.isdisjoint(words)
-        return Event(name if is_fuller else label)
+        return Event(name if is_fuller and not has_kinds(name) else label)
     agrees = (is_named and label.casefold() in PRESENT) or (is_yes and _restates(label, name))
     return Event(name, None if agrees and not has_kinds(name) else label)
 

@@ -135,6 +135,8 @@ def centre_of(label: str, kind: str = "mean") -> str:
     """
     if re.match("(average|mean|median) ", label):
         return label
+    if _OWN_UNIT.fullmatch(label):  # "The mean years of service was" does not agree.
+        return f"{kind} number of {label}"
     return f"{kind} of {the(label)}" if has_determiner(label) else f"{kind} {label}"
 
 

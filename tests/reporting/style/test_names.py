@@ -4,7 +4,7 @@ import pytest
 from twicefit.formulas.data.sources import open_table
 from twicefit.formulas.model.binding import bind
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.nouns import the
+from twicefit.reporting.style.nouns import centre_of, the
 
 ROWS = pd.DataFrame(
     {
@@ -77,3 +77,7 @@ def test_so_does_an_indefinite_article():
     names, column = last_column("x", {"x": "an incentive"})
     assert the(names.term(column.term)) == "an incentive"
     assert names.heading(column.term.variables[0]) == "Incentive"
+
+
+def test_the_mean_of_a_label_that_is_its_own_unit_is_a_number():
+    assert centre_of("years of service") == "mean number of years of service"
