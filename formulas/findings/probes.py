@@ -92,9 +92,18 @@ def _reverse(
 def _reverse_probes(
     fit: Inference, outcome: Outcome, focal: Groups | Quantity, moderator: Groups | Quantity
 ) -> tuple[Effect | SimpleTest, ...]:
-    """The mean of a few doses is no dose, and one value says little of two curves."""
+    """The mean of a few doses is no dose, and one value says little of two curves.
+
+    Focal groups get the moderator's slope in each, as those are what differ.
+    """
     if isinstance(focal, Groups):
-        return ()
+        has_slopes = isinstance(moderator, Quantity) and moderator.has_one_slope
+        is_few = len(focal.levels) <= _MOST_LEVELS_IN_WORDS
+        return (
+            _effects_at(fit, outcome, moderator, settings_of(focal))
+            if has_slopes and is_few
+            else ()
+        )
     probed = [float(each.value) for each in focal.probes]
     if focal.has_one_slope and not np.isin(focal.values, probed).all():
         return ()

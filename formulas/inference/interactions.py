@@ -54,7 +54,7 @@ class Interaction:
     reverse: Effect | SimpleTest | None
     """The one moderator's own effect, at the mean of a focal quantity."""
     reverse_probes: tuple[Effect | SimpleTest, ...]
-    """The same at the probes of a quantity that is curved or has few values."""
+    """The same at the probes of a quantity that is curved or has few values, or in focal groups."""
     regions: tuple[Region, ...]
     region_roles: tuple[Groups | Quantity, Quantity] | None
     """Whose effect the regions describe, and along what."""

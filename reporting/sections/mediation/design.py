@@ -12,6 +12,7 @@ from twicefit.reporting.style.nouns import centre_of
 from twicefit.reporting.style.prose import sentence, the
 from twicefit.reporting.style.standard_errors import test_kind
 
+from .effects import MOST_TOLD
 from .wording import PathWording
 
 _MOST_LINKS = 5
@@ -68,10 +69,13 @@ def design(words: PathWording) -> Text:
 def links(words: PathWording) -> Text:
     """Tell the paths to and from the mediators, if they are few."""
     mediators = {each.name for each in words.found.mediators}
-    own = [p for p in words.found.paths if mediators & {p.source.name, p.target.name}]
-    told = [path for path in own if path.is_interaction or not path.at]
-    has_one_each = len({(path.source.name, path.target.name) for path in told}) == len(told)
-    if len(told) > _MOST_LINKS or not has_one_each:
+    told = [
+        path
+        for path in words.found.paths
+        if path.is_interaction or (mediators & {path.source.name, path.target.name} and not path.at)
+    ]
+    varying = [_ends(words, path) for path in told if path.is_interaction]
+    if len(told) > _MOST_LINKS or len(set(varying)) < len(varying):
         return Text()
     return join(_link(words, path) for path in told)
 
@@ -95,12 +99,15 @@ def _link(words: PathWording, path: Path) -> Text:
     opening = "adjusting for " + series(map(the, held)) if held else ""
     direction = "higher" if path.row.estimate > 0 else "lower"
     predictor = words.found.predictor
-    if not is_clear:
-        claim = f"{source} {units.was(source)} not significantly associated with {target}"
-    elif is_first and isinstance(predictor, Groups):
-        that, this = (words.names.where(words.source, each) for each in predictor.levels)
+    if is_first and isinstance(predictor, Groups):
+        pair = predictor.levels[path.part or 1], predictor.levels[0]
+        this, that = (words.names.where(words.source, each) for each in pair)
         mean = centre_of(words.names.variable(path.target))
-        claim = f"the {mean} {units.was(target)} {direction} {this} than {that}"
+        claim = f"the {mean} {units.was(mean)} {direction} {this} than {that}"
+        if not is_clear:
+            claim = f"the {mean} did not differ significantly {words.compared(path.part)}"
+    elif not is_clear:
+        claim = f"{source} {units.was(source)} not significantly associated with {target}"
     else:
         sign = "positively" if path.row.estimate > 0 else "negatively"
         claim = f"{source} {units.was(source)} {sign} associated with {target}"
@@ -111,10 +118,8 @@ def assumptions(words: PathWording) -> Text:
     sample = words.found.fit.model.sample
     mediator = "mediators" if len(words.found.mediators) > 1 else "mediator"
     opening = "These estimates describe associations"
-    indirect = words.effects("indirect")
-    if not words.found.moderator and len(indirect) == 1:
-        verdict = "are consistent with" if words.excludes_zero(indirect[0]) else "do not establish"
-        opening = f"These results {verdict} mediation. The estimates describe associations"
+    if not words.found.moderator and len(words.found.routes) <= MOST_TOLD:
+        opening = f"These results {_verdict(words)}. The estimates describe associations"
     caveat = say(
         "{opening}. Reading them as causal assumes the stated order of the variables, no "
         "unmeasured confounding, no measurement error in the {mediator}, and no "
@@ -127,6 +132,15 @@ def assumptions(words: PathWording) -> Text:
         few = apa.counted(len(sample.clusters.levels), "cluster")
         return caveat + f" With only {few}, the bootstrap intervals may be too narrow."
     return caveat
+
+
+def _verdict(words: PathWording) -> str:
+    indirect = words.effects("indirect")
+    clear = dict.fromkeys(each.routes[0] for each in indirect if words.excludes_zero(each))
+    if not clear:
+        return "do not establish mediation"
+    routes = f" {series(map(words.through, clear))}" if len(words.found.routes) > 1 else ""
+    return f"are consistent with mediation{routes}"
 
 
 def _interaction(words: PathWording) -> Text:

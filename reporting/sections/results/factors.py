@@ -26,7 +26,7 @@ def factor_passage(
     """A control variable cites no table, and gets only its test unless that is significant."""
     groups, name, tables = found.groups, passage.topic.name, []
     holds = voice.is_significant(passage.test)
-    is_plain = opening or passage.topic.crossed or are_observed(found.means)
+    is_plain = opening or are_observed(found.means)
     verdict = differs(voice, groups, passage.test, adjusted=not is_plain)
     sentences = [
         sentence(opening, verdict, voice.eta_squared(passage)),

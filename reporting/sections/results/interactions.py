@@ -8,6 +8,7 @@ from twicefit.formulas.inference.effects import Effect, has_only_effect
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
 from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.topics import Topic
+from twicefit.formulas.sample.variables import NumericVariable
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series
 from twicefit.reporting.style import apa
@@ -38,9 +39,10 @@ def interaction_passage(
     has_lower = any(each.detail for each in passage.lower)
     probed, tables = _probed(voice, passage, found)
     sentences = [_verdict(voice, passage, found, opening)]
-    is_moderation = tells_both_sides(found) and passage is voice.findings.passages[0]
+    has_slopes = isinstance(found.focal, Quantity)
+    is_moderation = has_slopes and tells_both_sides(found) and passage is voice.findings.passages[0]
     # Without an interaction, the groups' difference at the mean says what three more would.
-    is_focal = passage.is_asked or (voice.findings.has_focal and isinstance(found.focal, Quantity))
+    is_focal = passage.is_asked or (voice.findings.has_focal and has_slopes)
     if holds or is_focal or is_moderation or not has_lower:
         sentences += [three_way_sentences(voice, found) if holds else Text(), probed]
         if found.unestimable:
@@ -55,9 +57,9 @@ def interaction_passage(
         if passage.is_central and not draws_cells(passage):
             kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
             sentences.append(cite(tables[-1].key) + f" gives the {kind} {by_cell(voice, passage)}.")
-    sentences.append(as_text(pointer))
-    if not has_lower:
-        sentences.append(_reverse(voice, found))
+    # A figure draws the slopes, which are the moderator's own if groups are focal.
+    closing = [as_text(pointer), Text() if has_lower else _reverse(voice, found)]
+    sentences += closing if has_slopes else closing[::-1]
     if not tells_both_sides(found):
         sentences.append(lower_tests(voice, passage))
     if topic.omitted:
@@ -81,8 +83,9 @@ def _averaged_over(voice: Voice, topic: Topic) -> Text:
 
 def tells_both_sides(found: Interaction) -> bool:
     """A moderation's simple slopes, and its moderator's own part, leave no lower term untold."""
-    has_slope = isinstance(found.focal, Quantity) and found.focal.has_one_slope
-    return has_slope and len(found.moderators) == 1 and bool(found.reverse)
+    if isinstance(found.focal, Groups):
+        return bool(found.reverse_probes)
+    return found.focal.has_one_slope and len(found.moderators) == 1 and bool(found.reverse)
 
 
 def interaction_gist(voice: Voice, found: Interaction) -> Text:
@@ -100,11 +103,12 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
         is_coefficient = row.term == passage.topic.columns[0].name
         symbol = "interaction *b*" if len(found.moderators) == 1 and verdict is not None else "*b*"
         symbol = symbol if is_coefficient else "difference"
-        if passage.topic.absorbed and passage.topic.is_factorial and len(found.moderators) == 1:
+        if passage.topic.absorbed and _is_between_cells(passage):
             symbol = "difference in differences"
         statistics = voice.statistics(row, symbol)
     if passage.topic.is_factorial and not (passage.topic.absorbed and passage.estimate):
-        statistics = join([voice.test(passage.test), voice.eta_squared(passage)], ", ")
+        tested = join([voice.test(passage.test), voice.eta_squared(passage)], ", ")
+        statistics = join([tested, _difference_in_differences(voice, passage)], "; ")
     elif (shares := voice.findings.shares.get(passage.topic)) and not (
         voice.is_brief or voice.absorbed or _is_last_step(voice, passage)
     ):
@@ -134,6 +138,29 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
         by=by,
     )
     return sentence(opening, clause, statistics)
+
+
+def _is_between_cells(passage: Passage) -> bool:
+    """A product of two columns whose values are not 1 apart has a coefficient per unit instead."""
+    parts = passage.topic.parts
+    numbered = (p for p in parts if isinstance(p.variables[0], NumericVariable))
+    return (
+        passage.topic.is_factorial
+        and len(parts) == 2
+        and all(float(b.value) - float(a.value) == 1 for a, b in map(settings_of, numbered))
+    )
+
+
+def _difference_in_differences(voice: Voice, passage: Passage) -> Text:
+    """An author who names a 2 × 2 interaction wants its size."""
+    row = passage.estimate
+    if not (row and passage.is_asked and _is_between_cells(passage)) or voice.is_brief:
+        return Text()
+    scale = {"log": "on the log scale, ", "log odds": "in log odds, "}
+    places = apa.column_decimals([row])[0]
+    size = apa.stat("difference in differences", apa.estimate(row, places))
+    limits = apa.interval(*apa.limits(row, places), voice.findings.level)
+    return scale.get(voice.findings.outcome.kind, "") + size + ", " + limits
 
 
 def _is_last_step(voice: Voice, passage: Passage) -> bool:

@@ -115,7 +115,8 @@ def _direction(voice: Voice, main: Passage, above: Sequence[Passage]) -> Text:
     across = [voice.predictor(each) for each in main.topic.crossed or others]
     opening = f"averaged over {series(map(the, across))}"
     if len(across) == 1 and all(_ends(row) == (high, low) for row in cells.values()):
-        opening = f"for {each_level(across[0])}"
+        every = each_level(across[0])
+        opening = f"{'at' if 'level' in every else 'for'} {every}"
     return sentence(opening, f"the {voice.short_centre} {voice.short_was} {order}")
 
 

@@ -117,7 +117,8 @@ def counted_pairs(voice: Voice, found: Comparison, table: Table | None) -> Text:
     else:
         how_many = f"none of the {total} was"
     verdict = say(
-        "After {method}’s adjustment, {how_many} significant{see}.",
+        "{after} {method}’s adjustment, {how_many} significant{see}.",
+        after="After" if significant else "However, after",
         method=_method(found.adjustment),
         how_many=how_many,
         see=" (see " + cite(table.key) + ")" if table else "",

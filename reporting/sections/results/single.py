@@ -222,7 +222,7 @@ def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wor
 
 def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
     assert isinstance(effect.predictor, Groups)
-    verdict = differs(voice, effect.predictor, passage.test)
+    verdict = differs(voice, effect.predictor, passage.test, adjusted=True)
     sentences = [sentence(verdict, voice.eta_squared(passage))]
     holds, held = voice.is_significant(passage.test), voice.held([effect.predictor])
     if passage.means and are_observed(passage.means):  # In a balanced design, weights are idle.

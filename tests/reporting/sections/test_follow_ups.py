@@ -90,3 +90,32 @@ def test_separate_slopes_are_told_before_their_figure():
     data = rows().assign(y=lambda d: d.x * (1 + (d.g == "q")) + d.e)
     text = str(twicefit.fit("y ~ x + g", data, se="classical").apa())
     assert text.index("However, the slope of x differed") < text.index("Figure 1 shows")
+
+
+def test_focal_groups_get_their_slopes_and_no_main_effects():
+    data = rows().assign(y=lambda d: d.x * (1 + 2 * (d.g == "q")) + d.e / 999)
+    text = told("y ~ g * x", data, "g:x", focal="g")
+    assert re.search(r"The simple slopes, .* were (1\.00|0\.99).* and (3\.00|2\.99)", text)
+    assert "main effect" not in text
+
+
+def test_a_named_two_by_two_interaction_gets_its_size():
+    cells = [(a, b, 5 * a * b + e) for a in (0, 1) for b in (0, 1) for e in (-1, 0, 1)]
+    text = told("y ~ a * b", pd.DataFrame(cells, columns=["a", "b", "y"]), "a:b", focal="a:b")
+    # 5 ± 2.306 × √(4/3)
+    assert re.search(r"difference in differences = 5\.00?, 95% CI \[2\.34?, 7\.(7|66)\]", text)
+
+
+def test_a_coefficient_per_year_is_not_called_a_difference_in_differences():
+    cells = [(1978 + 3 * a, b, 5 * a * b + e) for a in (0, 1) for b in (0, 1) for e in (-1, 0, 1)]
+    text = told("y ~ a * b", pd.DataFrame(cells, columns=["a", "b", "y"]), "a:b", focal="a:b")
+    assert "in differences" not in text
+
+
+def test_each_of_three_groups_gets_its_path_to_the_mediator():
+    data = rows().assign(arm=np.repeat(["a", "b", "c"], 40), m=lambda d: 2 * (d.arm == "c") + d.w)
+    data["y"] = data.m + data.e
+    result = twicefit.fit("y ~ arm", data, focal="arm", mediator="m", bootstrap=200)
+    text = str(result.apa("mediation_design"))
+    assert text.count("The mean m ") == 2
+    assert "m was positively associated with y" in text
