@@ -153,9 +153,11 @@ def _inputs(
 def _shown(predictions: Predictions, i: int) -> list[str]:
     """Return the estimate, then the limits of the mean and of a new case, at one precision."""
     error = predictions.std_error[i]
-    places = apa.decimals_for(
-        (predictions.conf_high[i] - predictions.conf_low[i]) / 4 if np.isnan(error) else error
-    )
+    if np.isnan(error):
+        error = (predictions.conf_high[i] - predictions.conf_low[i]) / 4
+    spread = (predictions.pred_high[i] - predictions.pred_low[i]) / 4
+    is_whole = np.isfinite(spread) and not apa.spread_decimals(spread)
+    places = 0 if is_whole else apa.decimals_for(error)
     values = (
         predictions.estimate,
         predictions.conf_low,

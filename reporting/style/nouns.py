@@ -33,6 +33,7 @@ _OWN_UNIT = re.compile(
 _NAMES_A_LEVEL = (
     "block|category|city|condition|country|depth|diet|dose|group|level|method|month|occupation"
     "|program|region|school|season|site|size|species|state|treatment|type|variety|year"
+    "|arm|breed|clinic|cohort|department|district|genotype|habitat|population|sector|strain"
 )
 _IS_LATIN = re.compile("a (priori|posteriori|la) ")
 _COUNTED = (
@@ -145,15 +146,22 @@ def each_level(name: str) -> str:
     >>> each_level("type of crime"), each_level("tension")
     ('each type of crime', 'each level of tension')
     """
-    names_one = is_a(_NAMES_A_LEVEL, head(name)) and not has_determiner(name)
-    return f"each {name}" if names_one else f"each level of {the(name)}"
+    return f"each {name}" if _names_a_level(name) else f"each level of {the(name)}"
+
+
+def _names_a_level(name: str) -> bool:
+    return is_a(_NAMES_A_LEVEL, head(name)) and not has_determiner(name)
 
 
 def levels_of(names: Sequence[str]) -> str:
     """
     >>> levels_of(["sex", "diet"]), levels_of(["playing level"])
-    ('the levels of sex and diet', 'the categories of playing level')
+    ('the levels of sex and diet', 'the playing levels')
     """
+    if len(names) == 1 and _names_a_level(name := names[0]):
+        noun = head(name)
+        plural = noun if noun.endswith("s") else re.sub("y$", "ie", noun) + "s"
+        return "the " + re.sub(rf"(?i)\b{noun}\b", plural, name, count=1)
     noun = "categories" if any(is_a(r".*\blevels?\b.*", name) for name in names) else "levels"
     return f"the {noun} of {series(map(the, names))}"
 

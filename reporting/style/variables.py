@@ -14,11 +14,16 @@ from twicefit.reporting.document.species import with_species_marked
 from .apa import MINUS, plain
 from .known_units import is_unit
 from .levels import PROPER_WORD
-from .nouns import without_article
+from .nouns import is_plural, without_article
 
 # A scale's anchors ("1 = low"), its range ("1-7") and a year are not units.
 _LABEL_WITH_UNIT = re.compile(
     r"(?P<label>.+?)(?P<gap>\s*)\((?:in )?(?P<unit>(?![\d\s.–-]+\))(?!\d+ to )[^()=;]{1,30})\)"
+)
+# In "children (0–5)" and "age (0–10)" the range is not that of a rating.
+_LABEL_WITH_SCALE = re.compile(
+    r"(?P<label>(?!number of |.*\b(aged?|grade|year|wave)\b).+) "
+    r"\((?P<unit>[01] ?([–-]|to) ?([3-9]|10|20|100))\)"
 )
 _IS_A_SENTENCE = re.compile(
     r".* .*[?!].*|.*[a-z]{3}\. [A-Z].* .*|(\S+ ){3,}\S*[a-z]{2}\.|(\S+ ){10,}.*", re.S
@@ -153,6 +158,9 @@ class VariableNames:
         )
         if given and name not in self.labels:
             given = _in_running_text(given)
+        scale = _LABEL_WITH_SCALE.fullmatch(self.labels.get(name, ""))
+        if scale and not is_plural(scale["label"]):
+            return scale["label"], scale["unit"]
         split = _LABEL_WITH_UNIT.fullmatch(given or name)
         # The user's own brackets hold a unit; a file's may hold a remark, such as "recoded".
         has_unit = split and (name in self.labels or is_unit(split["unit"]))

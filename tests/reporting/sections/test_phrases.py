@@ -20,7 +20,7 @@ from twicefit.reporting.writers.tables import on_page
             "predictions",
             "50,000 miles, the predicted mean price was $41,620, 95% CI [$38,420, $44,830]",
         ),
-        ("diamonds", "predictions", "corresponds to a geometric mean price of $6,416.65, 95% CI"),
+        ("diamonds", "predictions", "corresponds to a geometric mean price of $6,417, 95% CI"),
         ("ais", "analysis", "The reference category for sex was “women"),
         ("housing", "tests", "was rejected, robust F(2, 541)"),
         # Grunfeld followed each firm for 20 years.

@@ -61,7 +61,7 @@ def test_a_heading_has_a_unit_only_while_it_applies(term, label, expected):
     assert names.heading(column.term.variables[0]) == expected
 
 
-@pytest.mark.parametrize("label", ["mood (1 = low, 5 = high)", "mood (1-7)", "income (2019)"])
+@pytest.mark.parametrize("label", ["mood (1 = low, 5 = high)", "age (0-5)", "income (2019)"])
 def test_not_all_that_stands_in_brackets_is_a_unit(label):
     names = Names(labels={"x": label})
     assert (names.column("x"), names.unit("x")) == (label, None)
@@ -81,3 +81,11 @@ def test_so_does_an_indefinite_article():
 
 def test_the_mean_of_a_label_that_is_its_own_unit_is_a_number():
     assert centre_of("years of service") == "mean number of years of service"
+
+
+def test_the_range_of_a_rating_stands_in_headings_and_not_in_sentences():
+    names, column = last_column("x", {"x": "mood (1–7)"})
+    assert (names.term(column.term), names.heading(column.term.variables[0])) == (
+        "mood",
+        "Mood (1–7)",
+    )
