@@ -49,6 +49,9 @@ OUTLIERS = Procedure(
     "Outliers were identified by sequential Bonferroni-adjusted tests of the studentized "
     "residuals (" + apa.stat("α", apa.probability(OUTLYING)) + ")."
 )
+INFLUENCE = Procedure(
+    "Influence was judged by Cook’s distance and by a case’s effect on the estimates and tests."
+)
 _IN_ORDER = (
     *TERM_TESTS.values(),
     AVERAGED_PROBABILITIES,
@@ -62,6 +65,7 @@ _IN_ORDER = (
     ROBUST_CURVATURE,
     LEVENE,
     OUTLIERS,
+    INFLUENCE,
 )
 
 

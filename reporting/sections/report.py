@@ -157,7 +157,9 @@ def questions_sections(subject: Subject, *, is_paper: bool = True) -> list[Secti
         sections.append(Section(using("Permutation Tests", procedures.PERMUTATION), blocks))
     if analysis.bootstrap:
         blocks = bootstrap_blocks(analysis.bootstrap, names, is_paper=is_paper)
-        sections.append(Section(using("Bootstrap", procedures.BOOTSTRAP), blocks))
+        # A mediation's own intervals are what its author asked the resamples for.
+        heading, is_spare = using("Bootstrap", procedures.BOOTSTRAP), bool(analysis.mediation)
+        sections.append(Section(heading, blocks, is_supplement=is_spare))
     if analysis.worked:
         sections.append(worked_section(analysis.worked, linear_only(fit), names))
     return sections

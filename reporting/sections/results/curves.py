@@ -153,7 +153,15 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
         interval = apa.interval(ends[0], ends[1], voice.findings.level)
     turned = "peaked" if turn.is_peak else "reached a minimum"
     is_open = not all(low <= end <= high for end in limits)  # The data need hold no turn.
-    if is_open and not interval:
+    doubt = interval and "but this interval extends beyond the data, so the turn is uncertain"
+    if not (is_open or turn.is_enclosed):  # The delta method's interval would claim a turn.
+        is_open, interval = True, Text()
+        doubt = (
+            ""
+            if voice.is_brief
+            else "but the data are also compatible with no turn in the observed range"
+        )
+    if is_open and not doubt:
         turned = "was level"
     clause = say(
         "{subject} {turned} {at} {value}",
@@ -162,5 +170,4 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
         at="on" if quantity.is_date else f"when {the(voice.source(quantity))} was",
         value=voice.value(quantity, turn.estimate, places),
     )
-    doubt = "but this interval extends beyond the data, so the turn is uncertain"
-    return sentence(clause, interval, doubt if is_open and interval else None)
+    return sentence(clause, interval, doubt if is_open else None)

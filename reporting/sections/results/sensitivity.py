@@ -74,15 +74,15 @@ def sensitivity_section(voice: Voice, checks: Sensitivity) -> Section | None:
 def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> list[Text]:
     """Word each change in significance or direction; findings that changed alike go together.
 
-    Significance that a pair gains, or that is won by dropping ordinary cases, weakens no claim, so
-    only the whole account has it. That alone has the probes and controls too.
+    Significance that a pair gains, or that is won by an analysis which no check calls for, weakens
+    no claim, so only the whole account has it. That alone has the probes and controls too.
     """
     sentences: list[Text] = []
     by_finding: dict[tuple[str, str, bool], list[Retest]] = {}
     lost = {(r.topic, r.analysis) for r in checks.changed if r.change == "lost" and not r.part}
     further = (r for r in (*checks.probes, *checks.controls) if r.change and is_whole)
     for retest in [*checks.changed, *(r for r in further if r.analysis in checks.alternatives)]:
-        is_idle = retest.change == "gained" and (retest.part or retest.analysis == "without")
+        is_idle = retest.change == "gained" and (retest.part or retest.analysis != "flagged")
         is_implied = retest.part and (retest.topic, retest.analysis) in lost
         if (is_idle or is_implied) and not is_whole:
             continue
@@ -93,7 +93,10 @@ def changes(voice: Voice, checks: Sensitivity, *, is_whole: bool = False) -> lis
         key = (change, is_pair, tuple(each.analysis for each in retests))
         alike.setdefault(key, {})[subject] = retests
     for (change, is_pair, analyses), findings in alike.items():
-        opening = None if sentences or is_whole or voice.is_brief else "in sensitivity analyses"
+        opening: str | None = None
+        if not (sentences or is_whole or voice.is_brief):
+            is_one = len({each for _, _, own in alike for each in own}) == 1
+            opening = "in a sensitivity analysis" if is_one else "in sensitivity analyses"
         for clause in _alike(voice, checks, findings, CHANGES[change], is_pair=is_pair):
             told = sentence(opening, clause)
             for analysis in () if is_whole else analyses:

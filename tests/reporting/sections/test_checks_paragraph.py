@@ -359,3 +359,9 @@ def test_a_total_effect_that_falls_without_the_outlier_is_told():
     result = twicefit.fit("y ~ x", rows, mediator="m", se="classical", style="paper")
     told = f"the total effect was no longer significant (b = {after.params.x:.2f}"
     assert told.replace("-", "−") in result.apa("checks")
+
+
+def test_a_mediation_s_count_of_resamples_adds_no_second_bootstrap_to_the_paper():
+    result = paper("DAAG/socsupport", "BDI ~ emotional", mediator="emotionalsat", bootstrap=500)
+    assert "500 bootstrap resamples" in " ".join(result.apa("method").split())
+    assert "compares the methods" not in result.apa()

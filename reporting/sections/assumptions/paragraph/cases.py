@@ -87,7 +87,7 @@ def _outliers(check: InfluentialRows, noun: str, *, has_top: bool) -> Text:
 
 
 def _distance(value: float) -> Text:
-    return apa.stat("Cook’s distance", apa.nonzero(value))
+    return using(apa.stat("Cook’s distance", apa.nonzero(value)), procedures.INFLUENCE)
 
 
 def _noun(context: Context) -> str:

@@ -7,7 +7,7 @@ from twicefit.reporting.document.text import Text, join
 from twicefit.reporting.sections.assumptions.phrases import Context, few
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import the
-from twicefit.validation.assumptions.collinearity import NOTICEABLE_VIF, Collinearity
+from twicefit.validation.assumptions.collinearity import LARGE_VIF, NOTICEABLE_VIF, Collinearity
 from twicefit.validation.assumptions.grading import SUGGESTIVE
 from twicefit.validation.assumptions.independence import Independence
 from twicefit.validation.assumptions.logistic import LogisticAssessment
@@ -116,7 +116,8 @@ def _overlap(check: Collinearity, context: Context) -> Iterator[Concern]:
         return
     vif, is_one = check.predictors[0].vif, len(check.inflated) == 1
     size = apa.stat("variance inflation factor", apa.fixed(vif) if vif < 1e6 else "> 1,000,000")
-    degree = "high" if vif >= NOTICEABLE_VIF else "moderate"
+    degree = "moderately high" if vif >= NOTICEABLE_VIF else "moderate"
+    degree = "high" if vif >= LARGE_VIF else degree
     claim = f"collinearity was {degree} for " + few([the(context.term(t)) for t in check.inflated])
     is_alike = is_one or len(check.predictors) == 2
     response = f", which makes {'its estimate' if is_one else 'their estimates'} less precise."

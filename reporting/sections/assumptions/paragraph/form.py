@@ -18,6 +18,7 @@ from twicefit.validation.assumptions.residuals import is_two_valued
 
 from .records import FLAGGED, ROUGH, SHARED_CLAIMS, Concern, largest_p
 
+_PERHAPS_ROUGH = ", so the model may be only an approximation."
 _DEGREES = {2: "quadratic", 3: "cubic"}
 
 
@@ -45,8 +46,9 @@ def linear_form(check: Linearity, context: Context) -> Iterator[Concern]:
         return
     for bend in () if context.assessment.hidden_bends else check.bends:
         if bend.reported_test and bend.reported_test.p_value < SUGGESTIVE:
-            verb = "indicated slight" if bend.share < LARGE_SHARE else "suggested some"
-            yield replace(_concern([bend], verb, context), full_response=".")
+            is_slight = bend.share < LARGE_SHARE
+            found = _concern([bend], "indicated slight" if is_slight else "suggested some", context)
+            yield replace(found, full_response="." if is_slight else _PERHAPS_ROUGH)
             return
 
 
@@ -100,7 +102,7 @@ def _logistic_bends(assessment: LogisticAssessment, context: Context) -> Concern
     if binned or clear:
         return found
     claim = _added_powers(names, {2}, "suggested some", context)
-    return replace(found, claim=claim, shared_claim=shared, full_response=".")
+    return replace(found, claim=claim, shared_claim=shared, full_response=_PERHAPS_ROUGH)
 
 
 def _concern(bends: Sequence[Bend], verb: str, context: Context) -> Concern:
