@@ -127,12 +127,18 @@ def _compares_two_groups(residuals: Residuals) -> bool:
     )
 
 
-def _disagree(classical: CheckedFit, robust: CheckedFit) -> bool:
-    """Say whether some term is significant with only one kind of error."""
+def _is_decisive(check: EqualVariance, residuals: Residuals, robust: CheckedFit) -> bool:
+    """Equal variance is rejected, and the analysis is a t test or a term's test turns on it."""
+    if check.is_detected and _compares_two_groups(residuals):
+        return True
+    if not check.is_rejected:
+        return False
     plain, other = (
-        [is_significant(test, fit.level) for test in term_tests(fit)] for fit in (classical, robust)
+        {test.term for test in term_tests(fit) if is_significant(test, fit.level)}
+        for fit in (residuals.fit, robust)
     )
-    return plain != other
+    # Levene's test is a second try, so it may take significance away but not win it.
+    return plain != other if check.is_detected else other < plain
 
 
 def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors:
@@ -142,12 +148,7 @@ def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors
     if not (compared := check.robust or robust_errors(classical)):
         return ChosenErrors(classical, equal_variance=check)
     robust = classical.with_errors(Covariance(compared.errors))
-    # No test that assumes equal variances stands beside one that rejects them, if that is a
-    # t test or the assumption decides it.
-    is_needed = check.is_rejected and (
-        _compares_two_groups(residuals) or _disagree(classical, robust)
-    )
-    if check.verdict != "problem" and not is_needed:
+    if check.verdict != "problem" and not _is_decisive(check, residuals, robust):
         if not (found := find_understatement(residuals, robust)):
             return ChosenErrors(classical, equal_variance=check)
         verdict: Literal["problem", "caution"] = "problem" if found.is_clear else "caution"

@@ -60,13 +60,15 @@ def _thinly_clustered(fit: Inference) -> list[ThinSupport]:
 
 def has_tiny_groups(fit: Inference, df_residual: int) -> bool:
     """Say whether groups are too small, or too many for their size, for plain HC tests."""
+    by_term = _directions_by_term(fit)
+    if not (of_groups := [own for term, own in by_term.items() if _is_of_groups(term)]):
+        return False
     rows = fit.rows()
     degrees = RowDegrees(rows.basis, rows.leverage, df_residual)
     return any(
         _is_too_liberal(1, degrees.satterthwaite_df(directions).min(), df_residual)
         or _is_too_liberal(len(directions), degrees.hotelling_df(directions), df_residual)
-        for term, directions in _directions_by_term(fit).items()
-        if _is_of_groups(term)
+        for directions in of_groups
     )
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from twicefit.formulas.common import tolerances
-from twicefit.formulas.common.arrays import Integers
+from twicefit.formulas.common.arrays import Floats, Integers
 from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.distributions.tails import t_quantile, t_tail
 from twicefit.formulas.fit.requests import coefficient
@@ -24,7 +24,9 @@ LARGE_SHIFT = 1.0
 LARGE_SD_RATIO = 1.15
 _SHIFT_WORTH_QUOTING = 0.1
 _MOST_NAMED = 5
-_MOST_MASKED, _MOST_COUNTED = 20, 400
+_MOST_MASKED = 20
+MOST_COUNTED = 400
+"""Outliers are found one by one. Any more are found in one step, which can miss some."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,17 +161,33 @@ def _outliers(residuals: Residuals, *, legacy: bool) -> tuple[Integers, float]:
     if count and not legacy:
         # The rest are counted by the plain rule that a reader would apply. As the fit moves, rows
         # that lay near it can become outliers, so more are tried.
-        found, most = [], min(_MOST_COUNTED, df // 2)
-        for row, each in islice(_peeled(residuals, largest(squares, _MOST_COUNTED)), most):
+        found, most = [], min(MOST_COUNTED, df // 2)
+        for row, each in islice(_peeled(residuals, largest(squares, MOST_COUNTED)), most):
             if len(found) >= count and each * (n - len(found)) >= OUTLYING:
                 break
             found.append(row)
     outliers = np.array(found, np.intp)
     if len(found) == most:
         critical = t_quantile(OUTLYING / 2 / n, df - 1) ** 2
+        if most == MOST_COUNTED:
+            squares = _squares_without(residuals, outliers)
         beyond = np.flatnonzero(squares > df * critical / (df - 1 + critical))
         outliers = np.union1d(outliers, beyond)
     return outliers, float(p.min(initial=1))
+
+
+def _squares_without(residuals: Residuals, omitted: Integers) -> Floats:
+    """Return the other rows' squared standardized residuals, in the fit that leaves some out."""
+    basis = residuals.rows.basis_at[omitted]
+    remaining = np.eye(residuals.rank) - basis.T @ basis
+    inverse = np.linalg.pinv(remaining, rtol=tolerances.FULL_LEVERAGE, hermitian=True)
+    shift = inverse @ (residuals.unit[omitted] @ basis)
+    errors = residuals.unit + np.concatenate([run @ shift for _, run in residuals.rows.blocks()])
+    errors[omitted] = 0
+    squares = errors * errors
+    variance = max(float(squares.sum()), NEGLIGIBLE * residuals.n) / (residuals.df - len(omitted))
+    shares = np.where(residuals.is_usable, 1 - residuals.rows.leverage, np.inf)
+    return np.asarray(squares / shares / variance)
 
 
 def _peeled(residuals: Residuals, rows: Integers) -> Iterator[tuple[int, float]]:

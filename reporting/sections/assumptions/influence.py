@@ -2,7 +2,7 @@
 
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
-from twicefit.validation.assumptions.outliers import InfluentialRows
+from twicefit.validation.assumptions.outliers import MOST_COUNTED, InfluentialRows
 
 from .phrases import Context, Finding, apart, rows
 
@@ -46,8 +46,9 @@ def _outliers(check: InfluentialRows) -> Words:
             f"Row {check.max_studentized_row} lies farther from the fit than normal errors "
             f"would explain ({size})."
         )
+    opening = "At least" if check.n_outliers >= MOST_COUNTED else "In all,"
     return (
-        f"In all, {amount} rows lie farther from the fit than normal errors would explain; "
+        f"{opening} {amount} rows lie farther from the fit than normal errors would explain; "
         f"the farthest is row {check.max_studentized_row} ({size})."
     )
 

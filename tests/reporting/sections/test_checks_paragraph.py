@@ -365,3 +365,11 @@ def test_a_mediation_s_count_of_resamples_adds_no_second_bootstrap_to_the_paper(
     result = paper("DAAG/socsupport", "BDI ~ emotional", mediator="emotionalsat", bootstrap=500)
     assert "500 bootstrap resamples" in " ".join(result.apa("method").split())
     assert "compares the methods" not in result.apa()
+
+
+def test_one_wild_row_does_not_hide_outliers_past_those_counted_one_by_one():
+    x, e = np.random.default_rng(4).normal(size=(2, 60_000))
+    e[:600], e[0] = 12 * (-1) ** np.arange(600), 1e5
+    result = twicefit.fit("y ~ x", {"x": x, "y": x + e}, style="paper", as_is=True)
+    assert result.to_dict()["sensitivity_omitted_rows"] == list(range(1, 601))
+    assert "t least 600 cases were outliers" in result.apa("checks")

@@ -12,7 +12,7 @@ from twicefit.reporting.sections.assumptions.phrases import Context
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import the
 from twicefit.validation.assumptions.logistic import InfluentialRow
-from twicefit.validation.assumptions.outliers import OUTLYING, InfluentialRows
+from twicefit.validation.assumptions.outliers import MOST_COUNTED, OUTLYING, InfluentialRows
 
 from .form import hidden_form
 from .records import Concern
@@ -107,7 +107,8 @@ def _noun(context: Context) -> str:
 def _counted(count: int, noun: str) -> str:
     """A sentence cannot begin with a numeral."""
     plural = "cases" if noun == "case" else "pairs of observations"
-    return ("a total of " if count > 9 else "") + apa.counted(count, noun, plural)
+    opening = "at least " if count >= MOST_COUNTED else "a total of "
+    return (opening if count > 9 else "") + apa.counted(count, noun, plural)
 
 
 def _count_omitted(context: Context) -> int:

@@ -32,10 +32,8 @@ def unequal_spread(check: EqualVariance, context: Context) -> Iterator[Concern]:
         yield found
         return
     told = ". With HC3 standard errors, which allow for this, " + outcome + "."
-    if not check.is_rejected and any(each.analysis == "hc3" for each in refits.checks.changed):
-        told += (
-            " The classical tests were kept, as the Breusch–Pagan test is liberal in small groups."
-        )
+    if any(each.analysis == "hc3" and not each.part for each in refits.checks.changed):
+        told += " The classical tests were kept as the main analysis."
     if refits.changes_nothing("hc3"):
         same = "; HC3 standard errors, which allow for this, gave the same "
         found = replace(found, response=using(same + "main conclusions.", procedures.WITH_HC3))
