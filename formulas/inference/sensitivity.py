@@ -148,7 +148,8 @@ def _with_pivotal_row(main: Retester, variants: Variants, flagged: Sequence[int]
         omitting = {key: each for key, each in tried.fits.items() if key in OMISSIONS}
         return any(each.has_fallen for each in main.under(omitting))
 
-    if topples(variants):
+    # Where the model needs a flagged row, the loss of another would be taken for the same one.
+    if topples(variants) or (flagged and "flagged" not in variants.fits):
         return variants
     narrow = (topic for topic in main.topics if len(topic.columns) <= _MOST_PIVOTAL_COLUMNS)
     columns = [column for topic in narrow for column in topic.columns]

@@ -373,3 +373,14 @@ def test_one_wild_row_does_not_hide_outliers_past_those_counted_one_by_one():
     result = twicefit.fit("y ~ x", {"x": x, "y": x + e}, style="paper", as_is=True)
     assert result.to_dict()["sensitivity_omitted_rows"] == list(range(1, 601))
     assert "t least 600 cases were outliers" in result.apa("checks")
+
+
+def test_no_refit_follows_the_news_that_the_model_needs_its_influential_case():
+    text = paper("datasets/mtcars", "am ~ wt + hp", family="binomial").apa("checks")
+    assert text.endswith("without it, the model could not be estimated.")
+
+
+def test_pairs_get_no_verdict_on_a_variance_that_their_residuals_cannot_show():
+    assert "variance" not in paper("datasets/sleep", "extra ~ factor(group) + factor(ID)").apa(
+        "checks"
+    )

@@ -13,6 +13,7 @@ from twicefit.validation.assumptions.logistic import LogisticAssessment
 from .concerns import moments
 from .form import has_curve, has_quantities
 from .records import Concern
+from .spread import can_test_spread
 
 _DEPARTURES = {
     "linearity": "nonlinearity",
@@ -97,5 +98,6 @@ def _was_tested(check: str, assessment: Assessment) -> bool:
         return checks.independence.durbin_watson.p_value is not None
     if check == "equal_variance":
         # The test sees only what fixed effects leave of the predictors.
-        return checks.equal_variance.breusch_pagan is not None and not assessment.model.absorbed
+        is_testable = can_test_spread(assessment) and not assessment.model.absorbed
+        return is_testable and checks.equal_variance.breusch_pagan is not None
     return check in assessment.verdicts

@@ -9,6 +9,7 @@ from twicefit.reporting.sections.assumptions.phrases import Context, apart, chi_
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence, the
 from twicefit.reporting.style.standard_errors import short_name
+from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.grading import SUGGESTIVE, ChiSquareTest, FTest
 from twicefit.validation.assumptions.variance import EqualVariance
 
@@ -60,6 +61,11 @@ def spread_elsewhere(context: Context) -> Iterator[Concern]:
     yield Concern("elsewhere", claim, response=f"; the {kinds} standard errors allow for this.")
 
 
+def can_test_spread(assessment: Assessment) -> bool:
+    """With two rows to a coefficient, as in pairs, the residuals mirror each other."""
+    return assessment.df_residual > len(assessment.model.columns)
+
+
 def _rejecting(check: EqualVariance) -> tuple[str, ChiSquareTest | FTest | None]:
     tests = {"Levene’s": check.levene, "Breusch–Pagan": check.breusch_pagan, "White’s": check.white}
     return next(((n, t) for n, t in tests.items() if t and t.p_value < SUGGESTIVE), ("", None))
@@ -73,7 +79,8 @@ def _unequal_variance(check: EqualVariance, context: Context) -> Concern | None:
     """A test that a reader would run is answered too, even where it earned no caution."""
     assessment, is_flagged = context.assessment, check.verdict in FLAGGED
     name, test = _rejecting(check)
-    if not (is_flagged or check.is_rejected or (test and test is check.breusch_pagan)):
+    is_usual = test and test is check.breusch_pagan and can_test_spread(assessment)
+    if not (is_flagged or check.is_rejected or is_usual):
         return None
     if not test:
         return Concern("equal_variance", *_understated(check, context))

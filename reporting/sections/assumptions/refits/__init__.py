@@ -78,9 +78,11 @@ class RefitOutcomes(RetestClauses):
         return ""
 
     def fallen(self) -> dict[str, str]:
-        """Name, by their topics' keys, the findings that the paragraph says did not hold."""
+        """Name, by their topics' keys, the findings that a refit which was called for topples."""
         checks = self.checks
-        retests = (r for r in checks.retests if r.analysis in checks.alternatives)
+        stands_out = checks.omitted_cluster or checks.is_pivotal or checks.has_notable_row
+        analyses = [each for each in checks.alternatives if each != "without" or stands_out]
+        retests = (each for each in checks.retests if each.analysis in analyses)
         return {r.topic.name: self.name(r) for r in (*retests, *checks.curved) if r.has_fallen}
 
     def with_classical_errors(self, changes: Sequence[Shift] = ("lost", "gained")) -> Text:

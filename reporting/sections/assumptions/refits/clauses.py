@@ -77,7 +77,7 @@ class RetestClauses:
             name = the(self.voice.topic(topic))
             if topic.predictors[0].name == self.mediation.decomposition.predictor.name:
                 return "the direct effect(s) of {name}", name
-            return "the path(s) from {name}", f"{name} to {the(self.voice.outcome)}"
+            return "the path(s) from {name} to the outcome", name
         is_product = len(topic.predictors) > 1
         if (
             is_product
