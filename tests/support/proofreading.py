@@ -12,7 +12,7 @@ TEST = rf"(?P<kind>t|F|χ²)\((?P<df>[\d.]+(?:, [\d.]+)?)\) = (?P<statistic>{NUM
 INTERVAL = rf"\[(?P<low>{NUMBER}|−∞)%?, (?P<high>{NUMBER}|∞)%?\]"
 _TAILS = {"t": lambda t, df: 2 * stats.t.sf(t, df), "F": stats.f.sf, "χ²": stats.chi2.sf}
 _VERDICT = (
-    r"(?P<no>(?:not|no longer) (?:\w+ )?|non)?(?:significant|rejected)"
+    r"(?P<no>(?:not|no longer|no) (?:\w+ )?|non)?(?:significant|rejected)"
     r"|was associated with|(?:higher|lower) (?:for|in) .* than"
 )
 _BANNED = (

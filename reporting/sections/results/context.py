@@ -43,26 +43,31 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
     before, subject = found.before, "difference" if passage.detail.between else "association"
     places = apa.column_decimals([*voice.places, before.row])[-1]
     symbol = "*b*" if before.row.term == passage.topic.columns[0].name else "difference"
+    symbol = f"log-scale {symbol}" if voice.findings.outcome.kind == "log" else symbol
     statistics = apa.estimate_statistics(before.row, voice.findings.level, symbol, places)
     if voice.is_logistic:
         statistics = voice.odds_statistics(before.size, before.row)
     elif voice.is_brief:
         statistics = apa.stat(symbol, apa.estimate(before.row, places))
-    return sentence(where, f"this {subject} {_BEFORE[found.change]}", statistics)
+    change = _BEFORE[found.change]
+    if found.change == "reversed" and not voice.is_significant(passage.detail.row):
+        change = "was statistically significant"  # There is no direction to be opposite to.
+    return sentence(where, f"this {subject} {change}", statistics)
 
 
 def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
     differ, is_one = voice.is_significant(check.test), len(check.covariates) == 1
     if voice.is_brief and not differ:
         return Text()
-    names = series(the(voice.slope_name(each)) for each in check.covariates)
-    subject = f"the slope of {names}" if is_one else f"the slopes of {names}, tested jointly,"
-    clause = f"{subject} {'differed' if differ else 'did not differ'} significantly "
-    opening = "however" if differ else "in a check of homogeneity of slopes"
-    verdict = sentence(opening, clause + voice.by(check.groups), voice.test(check.test))
-    verdict = using(verdict, procedures.EQUAL_SLOPES)
+    names, test = series(the(voice.slope_name(c)) for c in check.covariates), voice.test(check.test)
     if not differ:
-        return verdict
+        others = names if is_one else "the covariates (" + names + ")"
+        clause = "a test of homogeneity of slopes showed no significant interaction between "
+        clause += f"{the(voice.predictor(check.groups))} and {others}"
+        return using(sentence(clause, test), procedures.EQUAL_SLOPES)
+    subject = f"the slope of {names}" if is_one else f"the slopes of {names}, tested jointly,"
+    clause = f"{subject} differed significantly {voice.by(check.groups)}"
+    verdict = using(sentence("however", clause, test), procedures.EQUAL_SLOPES)
     slopes = None
     if 0 < len(check.slopes) <= _MOST_SLOPES_LISTED and not voice.is_brief:
         slopes = sentence(listed_slopes(voice, check.slopes, "slopes", intervals=True))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from twicefit.formulas.inference.effects import Effect
 from twicefit.reporting.document.blocks import Paragraph
 from twicefit.reporting.style.marks import unmarked
 
@@ -28,12 +29,15 @@ def flowing(voice: Voice, passages: Sequence[Paragraph]) -> list[Paragraph]:
 def _series(voice: Voice, passages: Sequence[Paragraph]) -> list[list[Paragraph]]:
     """Keep findings of one sentence together, each with the passage that follows it.
 
-    The main effects of a factorial design stay together too.
+    The main effects of a factorial design stay together too, and so do coefficients.
     """
     runs: list[list[Paragraph]] = []
     for each in passages:
         last = _text(runs[-1][-1:]) if runs else ""
-        are_alike = runs and all(_is_main_effect(voice, one) for one in (runs[-1][-1], each))
+        are_alike = runs and any(
+            is_kind(voice, runs[-1][-1]) and is_kind(voice, each)
+            for is_kind in (_is_main_effect, _is_coefficient)
+        )
         if runs and (_is_stub(last) or are_alike) and len(_text([*runs[-1], each])) < _LONG_SERIES:
             runs[-1].append(replace(each, runs_on=True, pronoun=_pronoun(voice, last, each)))
         else:
@@ -46,11 +50,18 @@ def _is_main_effect(voice: Voice, passage: Paragraph) -> bool:
     return any(t.name == passage.key and t.is_factorial and len(t.parts) == 1 for t in topics)
 
 
+def _is_coefficient(voice: Voice, passage: Paragraph) -> bool:
+    plain = (p for p in voice.findings.passages if isinstance(p.detail, Effect) and not p.means)
+    return any(each.topic.name == passage.key for each in plain)
+
+
 def _pronoun(voice: Voice, last: str, passage: Paragraph) -> tuple[str, str] | None:
     """Name the outcome once where two sentences running have its mean for their subject."""
     scale = voice.findings.outcome.centre_scale
     subject = f"The {voice.mean(scale, adjusted=True)}"
-    openings = (f"{subject} {voice.was} ", f"{subject} did ")
+    # After a slope, "It did not differ by sex" would seem to be said of that slope.
+    verbs = [voice.was] if " for each " in last else [voice.was, "did"]
+    openings = tuple(f"{subject} {verb} " for verb in verbs)
     if f"{voice.mean(scale)} {voice.was} " in last and _text([passage]).startswith(openings):
         return subject, "They" if voice.was == "were" else "It"
     return None

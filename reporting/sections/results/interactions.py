@@ -1,6 +1,7 @@
 """Interactions: the test, then each estimate with the values at which it holds."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from twicefit.formulas.findings import MOST_PROBES
 from twicefit.formulas.findings.passages import Passage
@@ -15,13 +16,13 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.nouns import each_level
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
+from .clauses import conditional
 from .factors import differs
 from .figures import by_cell, draws_cells
 from .lower_terms import lower_tests
 from .regions import regions_sentence
 from .simple_differences import simple_differences
 from .simple_slopes import listed_slopes, significant_slopes, slopes_range, trend
-from .single import conditional
 from .tables.effects import probes_table, simple_tests_table, slopes_table
 from .tables.means import means_table
 from .three_way import pattern, three_way_sentences
@@ -58,7 +59,10 @@ def interaction_passage(
             kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
             sentences.append(cite(tables[-1].key) + f" gives the {kind} {by_cell(voice, passage)}.")
     # A figure draws the slopes, which are the moderator's own if groups are focal.
-    closing = [as_text(pointer), Text() if has_lower else _reverse(voice, found)]
+    closing = [
+        as_text(pointer),
+        Text() if has_lower or _is_told(voice, passage) else _reverse(voice, found),
+    ]
     sentences += closing if has_slopes else closing[::-1]
     if not tells_both_sides(found):
         sentences.append(lower_tests(voice, passage))
@@ -268,6 +272,18 @@ def _simple_test(voice: Voice, each: SimpleTest, before: SimpleTest | None) -> T
     is_same = before and voice.is_significant(before.test) == voice.is_significant(each.test)
     where = voice.where(each.at[0], again=bool(before))
     return join([where if is_same else f"{verdict} {where}", voice.test(each.test)], ", ")
+
+
+def _is_told(voice: Voice, passage: Passage) -> bool:
+    """Two interactions beneath a third may share a moderator, whose own part is told once."""
+    found = passage.detail
+    assert isinstance(found, Interaction)
+    family = next((top.lower for top in voice.findings.passages if passage in top.lower), ())
+    earlier = (each.detail for each in takewhile(lambda each: each is not passage, family))
+    return bool(found.reverse) and any(
+        isinstance(each, Interaction) and each.reverse and each.moderators == found.moderators
+        for each in earlier
+    )
 
 
 def _reverse(voice: Voice, found: Interaction) -> Text:

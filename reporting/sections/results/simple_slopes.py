@@ -1,5 +1,6 @@
 """One predictor's slopes at several values of another."""
 
+import re
 from collections.abc import Sequence
 
 from twicefit.formulas.findings.passages import Passage
@@ -8,6 +9,7 @@ from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
 from twicefit.reporting.document.text import Text, Words, join, series
 from twicefit.reporting.style import apa, units
+from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.prose import semicolons, sentence, the
 
 from .voice import Voice
@@ -30,7 +32,7 @@ def listed_slopes(
     is_bare = not (intervals and voice.interval(first.size))
     if is_bare and len(slopes) > 1 and isinstance(moderator, Quantity):
         # Two lists, lest a value and the next slope meet at a comma.
-        sizes = series(voice.change(each.size, places) for each in slopes)
+        sizes = _amounts([voice.change(each.size, places) for each in slopes], "and")
         when = _when(voice, moderator, [each.at[0] for each in slopes], "and")
         listed = join([sizes, when]) + ", respectively"
     if voice.is_logistic:
@@ -89,8 +91,18 @@ def significant_slopes(voice: Voice, found: Interaction) -> Text:
     return sentence("the slope differed significantly from 0 only " + places)
 
 
+def _amounts(amounts: Sequence[str], conjunction: str) -> Text:
+    """Give a unit that all share once, at the end."""
+    *firsts, last = amounts
+    ending = re.search(r"(?<=\d)\D*\s[^\d]+$", unmarked(last))
+    suffix = ending[0] if ending else ""
+    if all(each.endswith(suffix) for each in firsts):
+        firsts = [each.removesuffix(suffix) for each in firsts]
+    return series([*firsts, last], conjunction)
+
+
 def _when(voice: Voice, quantity: Quantity, settings: Sequence[Setting], conjunction: str) -> Text:
-    """Return "when age was 20 years or 30 years"."""
+    """Return "when age was 20 or 30 years"."""
     name, unit = voice.source(quantity), voice.source_unit(quantity)
-    values = series((units.given(voice.cell(each), unit) for each in settings), conjunction)
+    values = _amounts([units.given(voice.cell(each), unit) for each in settings], conjunction)
     return ("on " if quantity.is_date else f"when {the(name)} {units.was(name)} ") + values

@@ -63,7 +63,7 @@ def test_a_balanced_design_has_no_adjusted_means():
             "datasets/mtcars",
             "mpg ~ am + wt",
             {"focal": "am"},
-            "for wt, this difference was significant in the opposite direction, b = 7.24",
+            "for wt, this difference was statistically significant, b = 7.24",
         ),
         (
             "datasets/mtcars",

@@ -54,7 +54,7 @@ def test_the_text_agrees_with_itself(seed):
         assert relation == "<" or most >= float(p) - 0.0005
     for clause in re.split(r"; |\. (?=[A-Z])|, (?:and|but) (?!\w+,)", text):
         if "significant" in clause and (test := TEST.search(clause)):
-            is_denied = bool(re.search(r"\bnot (\w+ )?significant", clause))
+            is_denied = bool(re.search(r"\bnot? (\w+ )?significant", clause))
             assert is_denied == (test[5] != "<" and float(test[6]) >= 0.05), clause
     for kind in (Table, Figure):
         cited = dict.fromkeys(map(int, re.findall(rf"{kind.__name__} (\d+)", text)))

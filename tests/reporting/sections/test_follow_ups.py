@@ -119,3 +119,34 @@ def test_each_of_three_groups_gets_its_path_to_the_mediator():
     text = str(result.apa("mediation_design"))
     assert text.count("The mean m ") == 2
     assert "m was positively associated with y" in text
+
+
+def test_a_coefficient_in_thousands_says_so():
+    data = rows().assign(y=lambda d: 2 * d.x + d.e)
+    text = told("y ~ x", data, "x", unit={"y": "thousands of dollars"})
+    assert re.search(r"\$[12],\d{3} higher .*; in thousands of dollars, b = [12]\.", text)
+
+
+def test_nothing_is_opposite_to_an_association_that_is_not_significant():
+    data = rows().assign(w=lambda d: d.x + d.w / 2)
+    # The noise holds nothing of x or w, so x's coefficient is −0.01 exactly.
+    design = np.column_stack([np.ones(120), data.x, data.w])
+    left = data.e - design @ np.linalg.lstsq(design, data.e, rcond=None)[0]
+    text = told(
+        "log(y) ~ x + w", data.assign(y=np.exp(data.w - data.x / 100 + left)), "x", focal="x"
+    )
+    assert "this association was statistically significant, log-scale b = " in text
+
+
+def test_a_focal_main_effect_has_its_size_though_not_significant():
+    cells = [(a, b, a / 2 + e) for a in (0, 1) for b in (0, 1) for e in (-1, 0, 1)]
+    text = told("y ~ a * b", pd.DataFrame(cells, columns=["a", "b", "y"]), "a", focal="a")
+    # 0.5 ± 2.306 × √(1/3)
+    assert "The difference was 0.50, 95% CI [−0.83, 1.83]." in text
+
+
+def test_predictors_of_one_unit_keep_one_step():
+    data = rows().assign(x=lambda d: 100 * d.x, w=lambda d: 100 * d.w)
+    data["y"] = 0.12 * data.x + 0.08 * data.w + data.e
+    for key in "xw":
+        assert "each 100-kg increase" in told("y ~ x + w", data, key, unit={"x": "kg", "w": "kg"})

@@ -98,7 +98,7 @@ def test_simple_slopes_stand_at_values_that_occur():
         "The positive association was stronger at higher values of tenure. The simple slopes, "
         "for each 1-year increase in education, were $0.427, "
     )
-    assert "when tenure was 0 years, 2 years, and 10 years, respectively" in text
+    assert "when tenure was 0, 2, and 10 years, respectively" in text
     assert text.index("shows the fitted lines") < text.index("With education at its mean")
 
 
