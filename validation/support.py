@@ -24,6 +24,8 @@ from .crosscheck.robust_limits import MOST_CR2_CLUSTERS
 
 _ALPHA, _MOST_REJECTED = 0.05, 0.10
 """A test is too thinly supported if it would reject a true null twice as often as it should."""
+_HARMLESS_LEVERAGE = 0.001
+"""Below it, a test of q coefficients has a Wishart df of at least 499 (q + 1)."""
 _MOST_CROSSING_LEVELS = 1000
 _CORRELATION = 0.1
 """Supposed of the errors within a cluster: the residuals of a few clusters cannot tell it."""
@@ -60,10 +62,12 @@ def _thinly_clustered(fit: Inference) -> list[ThinSupport]:
 
 def has_tiny_groups(fit: Inference, df_residual: int) -> bool:
     """Say whether groups are too small, or too many for their size, for plain HC tests."""
+    rows = fit.rows()
+    if rows.leverage.max() < _HARMLESS_LEVERAGE:  # Spares a long design its whole basis.
+        return False
     by_term = _directions_by_term(fit)
     if not (of_groups := [own for term, own in by_term.items() if _is_of_groups(term)]):
         return False
-    rows = fit.rows()
     degrees = RowDegrees(rows.basis, rows.leverage, df_residual)
     return any(
         _is_too_liberal(1, degrees.satterthwaite_df(directions).min(), df_residual)

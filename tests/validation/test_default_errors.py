@@ -157,6 +157,14 @@ def test_many_small_groups_get_the_df_of_hotelling():
     assert "HC3, with Satterthwaite df" in result.apa("method")
 
 
+@pytest.mark.parametrize(("few", "has_row_df"), [(4, True), (2000, False)])
+def test_a_long_design_gets_row_df_only_for_a_tiny_group(few, has_row_df):
+    group = np.repeat(["few", "many"], [few, 20_000])
+    y = np.random.default_rng(3).normal(size=len(group)) * np.where(group == "few", 20, 1)
+    errors = twicefit.fit("y ~ g", {"y": y, "g": group}, as_is=True).analysis.fit.errors
+    assert (errors.kind, errors.has_row_df) == ("hc3", has_row_df)
+
+
 def test_a_test_never_has_under_one_degree_of_freedom():
     # A line through three rows leaves one residual, so its variance is a χ² on 1 df.
     rng = np.random.default_rng(5)
