@@ -50,7 +50,7 @@ OUTLIERS = Procedure(
     "residuals (" + apa.stat("α", apa.probability(OUTLYING)) + ")."
 )
 INFLUENCE = Procedure(
-    "Influence was judged by Cook’s distance and by a case’s effect on the estimates and tests."
+    "Influence was judged by Cook’s distance and by how far a case moved the estimates and tests."
 )
 _IN_ORDER = (
     *TERM_TESTS.values(),

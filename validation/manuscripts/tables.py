@@ -219,7 +219,12 @@ class _Model:
 
     def _cell(self, cell: str, column: ColumnHeading) -> dict[Role, Numeral]:
         role = column.symbol.role
-        if role in ("low", "high") and (limits := _INTERVAL_CELL.fullmatch(cell)):
+        is_one_number = re.fullmatch(NUMBER, cell)  # "1,187" is no interval from 1 to 187.
+        if (
+            role in ("low", "high")
+            and not is_one_number
+            and (limits := _INTERVAL_CELL.fullmatch(cell))
+        ):
             return {"low": number(limits["low"]), "high": number(limits["high"])}
         if role == "df":
             return by_role(degrees_of_freedom(cell.strip("()"), self._test))

@@ -244,7 +244,7 @@ def marked(voice: Voice, checks: Sensitivity, analysis: Variant, words: Text) ->
     way = way_of_retesting(voice, checks, analysis)
     if analysis == "without" and not checks.omitted_cluster:
         way += ", as judged by "
-        way += "its effect on the tests" if checks.is_pivotal else "Cook’s distance"
+        way += "how far it moved the tests" if checks.is_pivotal else "Cook’s distance"
     return using(words, known.get(analysis) or procedures.refit(way))
 
 
@@ -302,7 +302,7 @@ def _omitted_rows(voice: Voice, checks: Sensitivity) -> Text:
         return Text()
     which = _omitted(checks, "flagged")
     if "flagged" not in checks.analyses:
-        measure = "its effect on a test" if checks.is_pivotal else "Cook’s distance"
+        measure = "how far it moves a test" if checks.is_pivotal else "Cook’s distance"
         which = f"{_omitted(checks, 'without')}, by {measure},"
     return say(
         "The {which} {were} {numbers}; the test without {them} uses {kind} errors.",

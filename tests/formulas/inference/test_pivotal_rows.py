@@ -16,7 +16,7 @@ def test_a_conclusion_that_turns_on_malta_is_told():
     # R: lm(GROWTH, GrowthSW[-65, ])
     assert (retest["p_value"], retest["change"]) == (pytest.approx(0.079, abs=5e-4), "lost")
     assert "most influential case, the association with tradeshare was no longer" in result.apa()
-    assert "by its effect on a test, was row 65" in result.table("sensitivity")
+    assert "by how far it moves a test, was row 65" in result.table("sensitivity")
 
 
 def test_an_ordinary_row_is_not_sought_out_to_tip_a_narrow_result():

@@ -180,3 +180,12 @@ def test_a_result_is_not_taken_for_a_like_one_of_a_term_that_it_names(
         written(without_figures(result.document), tmp_path / "a.md"), against=result
     )
     assert checks, repr(checks)
+
+
+def test_a_limit_in_thousands_is_one_number(tmp_path):
+    """With a normal quantile, 2,000 ± 1.96 × 400 runs from 1,216 to 2,784."""
+    paper = tmp_path / "paper.md"
+    head = "| Term | b | SE | 95% CI LL | 95% CI UL |\n|---|---|---|---|---|\n"
+    for low, status in ("1,216", "agrees"), ("1,816", "inconsistent"):
+        paper.write_text(f"{head}| Dose | 2,000 | 400 | {low} | 2,784 |\n", encoding="utf-8")
+        assert [row["status"] for row in rows_of(twicefit.check(paper))] == [status]
