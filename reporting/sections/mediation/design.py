@@ -119,7 +119,7 @@ def assumptions(words: PathWording) -> Text:
     mediator = "mediators" if len(words.found.mediators) > 1 else "mediator"
     opening = "These estimates describe associations"
     if not words.found.moderator and len(words.found.routes) <= MOST_TOLD:
-        opening = f"These results {_verdict(words)}. The estimates describe associations"
+        opening = f"These results {_verdict(words)} describe only associations"
     caveat = say(
         "{opening}. Reading them as causal assumes the stated order of the variables, no "
         "unmeasured confounding, no measurement error in the {mediator}, and no "
@@ -138,9 +138,9 @@ def _verdict(words: PathWording) -> str:
     indirect = words.effects("indirect")
     clear = dict.fromkeys(each.routes[0] for each in indirect if words.excludes_zero(each))
     if not clear:
-        return "do not establish mediation"
+        return "do not establish mediation, and they"
     routes = f" {series(map(words.through, clear))}" if len(words.found.routes) > 1 else ""
-    return f"are consistent with mediation{routes}"
+    return f"are consistent with mediation{routes}, although they"
 
 
 def _interaction(words: PathWording) -> Text:

@@ -57,7 +57,7 @@ def _is_coefficient(voice: Voice, passage: Paragraph) -> bool:
 
 def _pronoun(voice: Voice, last: str, passage: Paragraph) -> tuple[str, str] | None:
     """Name the outcome once where two sentences running have its mean for their subject."""
-    scale = voice.findings.outcome.centre_scale
+    scale, last = voice.findings.outcome.centre_scale, last.rpartition(". ")[2]
     subject = f"The {voice.mean(scale, adjusted=True)}"
     # After a slope, "It did not differ by sex" would seem to be said of that slope.
     verbs = [voice.was] if " for each " in last else [voice.was, "did"]

@@ -109,6 +109,8 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
     holds, held = voice.is_significant(passage.test), voice.held([effect.predictor])
     if passage.means and are_observed(passage.means):  # In a balanced design, weights are idle.
         held = Text()
+    if voice.is_logistic:  # No predicted probabilities follow, and a ratio holds at any covariate.
+        held = voice.standing(passage.topic.crossed)
     if holds and not voice.is_significant(effect.row):
         # The term's test gives more weight to larger cells, and the means do not.
         held = voice.held([effect.predictor])

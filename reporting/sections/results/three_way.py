@@ -42,7 +42,9 @@ def _simple_interactions(voice: Voice, found: Interaction) -> Text:
 
 def pattern(voice: Voice, found: Interaction, simple: Sequence[Effect | SimpleTest]) -> str:
     """Say where the focal factor's groups differed. The table has the sizes and tests."""
-    subject, inner = f"the {voice.short_centre}", found.moderators[0]
+    subject, verb, inner = f"the {voice.short_centre}", voice.short_was, found.moderators[0]
+    if len(found.moderators) == 1:  # It is said once, and so has room for the outcome's name.
+        subject, verb = f"the {voice.mean(voice.findings.outcome.centre_scale)}", voice.was
     places: dict[str, list[Setting]] = {}
     for each in simple:
         if isinstance(each, Effect) and voice.is_significant(each.row):
@@ -61,7 +63,7 @@ def pattern(voice: Voice, found: Interaction, simple: Sequence[Effect | SimpleTe
     if way:
         that, this = settings_of(found.focal)
         pair = f"{voice.where(this)} than {voice.where(that, again=True)}"
-        clause = f"{subject} {voice.short_was} significantly {way} {pair}"
+        clause = f"{subject} {verb} significantly {way} {pair}"
     if others:
         other, rest = others[0]
         return f"{clause} {_among(voice, first)}, but significantly {other} {_among(voice, rest)}"
@@ -71,4 +73,9 @@ def pattern(voice: Voice, found: Interaction, simple: Sequence[Effect | SimpleTe
 
 
 def _among(voice: Voice, levels: Sequence[Setting]) -> str:
-    return voice.among(levels[0]) if len(levels) == 1 else voice.wherever(levels)
+    """The groups that are compared have already taken "for"."""
+    places = voice.wherever(levels)
+    is_among = voice.among(levels[0]).startswith("among ")
+    return (
+        "among " + places.removeprefix("for ") if is_among and places.startswith("for ") else places
+    )

@@ -38,6 +38,15 @@ def test_main_effects_follow_every_two_way_interaction():
     assert "the interactions qualify these results" in str(result.apa("b:c"))
 
 
+def test_no_pronoun_follows_observed_rates():
+    events = {(0, 0): 5, (0, 1): 6, (1, 0): 20, (1, 1): 21}
+    rows = [(*at, int(i < k), i % 7) for at, k in events.items() for i in range(30)]
+    data = pd.DataFrame(rows, columns=["a", "b", "y", "x"])
+    told = str(twicefit.fit("y ~ a * b + x", data, family="binomial", duplicates="keep").apa())
+    assert "The observed rate was 68.3% (41 of 60)" in told
+    assert "They did not differ" not in told
+
+
 def test_levels_with_one_verdict_share_a_sentence():
     rows = [(a, g, 9 * a * (g == "r") + e) for a in (0, 1) for g in "pqr" for e in (-1, 0, 1)]
     data = pd.DataFrame(rows, columns=["a", "g", "y"])
