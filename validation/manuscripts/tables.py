@@ -60,7 +60,7 @@ def results_of(grid: CellGrid, part: int = 0) -> Iterator[PrintedResult]:
         width = max(len(row.cells) for row in (*head, *body))
         for columns in models_in([row.cells for row in head], width, about):
             model = _Model(columns, name, about, is_unsure=grid.is_from_layout)
-            yield from model.results(_with_brackets_joined(body), part)
+            yield from model.results(with_brackets_joined(body), part)
     if not grid.is_from_layout:
         for row in rows:
             for cell in row.cells:
@@ -107,7 +107,7 @@ def _sections(rows: Sequence[GridRow]) -> Iterator[tuple[list[GridRow], list[Gri
         yield head, body
 
 
-def _with_brackets_joined(rows: Sequence[GridRow]) -> list[GridRow]:
+def with_brackets_joined(rows: Sequence[GridRow]) -> list[GridRow]:
     """Bring up the standard errors that stand on a row of their own."""
     joined: list[GridRow] = []
     for row in rows:

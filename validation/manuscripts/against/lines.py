@@ -14,7 +14,7 @@ from twicefit.validation.manuscripts.content import (
     one_line,
 )
 from twicefit.validation.manuscripts.notation import NUMBER, Numeral, number, plain
-from twicefit.validation.manuscripts.tables import row_place, table_name
+from twicefit.validation.manuscripts.tables import row_place, table_name, with_brackets_joined
 
 _SENTENCE_END = re.compile(r"(?<!vs)(?<! al)[.!?][”\")]? (?=[A-Z(“\"*χβη])| ¶ ")
 _TOKEN = re.compile(
@@ -69,7 +69,8 @@ def _sentences(passage: Prose, part: int) -> Iterator[Statement]:
 
 def _rows(grid: CellGrid, part: int) -> Iterator[Statement]:
     heading = " ".join(row.cells[0][:200] for row in grid.rows[:3] if row.cells)
-    for position, row in enumerate(grid.rows):
+    placed = [replace(row, position=position) for position, row in enumerate(grid.rows)]
+    for row in with_brackets_joined(placed):
         cells = [cell for cell in row.cells if cell not in ("", SPANNED)]
         wording, numbers = _read(" | ".join(map(plain, cells)))
         yield Statement(
@@ -80,7 +81,7 @@ def _rows(grid: CellGrid, part: int) -> Iterator[Statement]:
                 row.cells[0] if row.cells else "",
             ),
             part=part,
-            start=position,
+            start=row.position,
             wording=wording,
             numbers=numbers,
             table=grid.caption[:_LONGEST],
