@@ -41,6 +41,7 @@ from .nouns import (
     is_a,
     is_clause,
     is_plural,
+    plural,
     the,
 )
 
@@ -92,6 +93,12 @@ class Grouping:
     def is_had_or_not(self) -> bool:
         frames = [self._with_or_without(each, "those") for each in self.levels]
         return all(each and each.word.endswith(" one") for each in frames)
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        """Say whether the variable names one of two groups, or what that group has."""
+        frames = [self._with_or_without(each, self.cases) for each in self.levels]
+        return all(each and " = " not in each.word for each in frames)
 
     def frame(self, level: str, *, again: bool = False) -> GroupFrame:
         """With `again`, another of the groups has just been named."""
@@ -160,11 +167,12 @@ class Grouping:
         word = name.lower()
         if is_a(ORIGIN, word):
             return self._described(word.title() if is_present else f"non-{word.title()}")
-        if not is_a(f"(non)?({PERSON})", word):
+        is_known = is_a(f"(non)?({PERSON})", word)
+        if not is_known and not is_a("being an? .+", self.name):
             return self._described(word if is_present else _OPPOSITES.get(word, "other"))
-        takes_prefix = " " not in word and not word.startswith("non")
+        takes_prefix = is_known and " " not in word and not word.startswith("non")
         others = f"non{word}s" if takes_prefix else f"other {self.cases}"
-        return GroupFrame("for", f"{name}s" if is_present else others)
+        return GroupFrame("for", plural(name) if is_present else others)
 
     def _as_a_value(self, level: str, cases: str) -> GroupFrame | None:
         """Tags, numbers and amounts."""

@@ -51,6 +51,8 @@ def is_number(text: str) -> bool:
 
 def names_its_group(name: str) -> bool:
     """Say whether a variable bears the name of one of its groups, as "married" does."""
+    if is_a(rf"being (an? (?!.* ({PREPOSITIONS}) ).+|[\w-]+)", name):
+        return True
     return is_a(f"(non)?({ADJECTIVE}|{ORIGIN}|{PERSON})", own_word(name))
 
 

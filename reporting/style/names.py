@@ -176,6 +176,9 @@ class Names(VariableNames):
         """Say whether a variable bears the name of one of its groups, as "married" does."""
         return self._grouping(variable).is_indicator
 
+    def is_yes_or_no(self, variable: Variable) -> bool:
+        return self._grouping(variable).is_yes_or_no
+
     def is_had_or_not(self, variable: Variable) -> bool:
         """Say whether the groups are those with and without a thing that can be counted."""
         return self._grouping(variable).is_had_or_not

@@ -14,6 +14,15 @@ _IRREGULAR_PLURALS = re.compile(
     r"(wo)?men|.*[^ieu]men|children|people|mice|geese|cattle|staff|police|sheep|deer|teeth|feet"
     r"|stimuli|fungi|alumni|nuclei|larvae|pupae|algae|bacteria|criteria"
 )
+_PLURAL_ENDINGS = {
+    "species": "species",
+    "child": "children",
+    "person": "people",
+    "wife": "wives",
+    "(?<!hu)(?<!Ger)(?<!Ro)man": "men",
+    "(?<![aeiou])y": "ies",
+    "(s|x|sh|ch)": r"\1es",
+}
 _SINGULAR_IN_S = re.compile(
     r".*(ss|us|is|ics|['’]s)|diabetes|bias|gas|news|series|species|yes|lens"
 )
@@ -76,6 +85,17 @@ def is_plural(label: str) -> bool:
 def _is_plural_word(word: str) -> bool:
     is_regular = re.fullmatch(r".*[^\W\d]{3}s", word) and not _SINGULAR_IN_S.fullmatch(word)
     return bool(is_regular or _IRREGULAR_PLURALS.fullmatch(word))
+
+
+def plural(noun: str) -> str:
+    """
+    >>> [plural(each) for each in ("freshman", "variety", "class", "species", "home owner")]
+    ['freshmen', 'varieties', 'classes', 'species', 'home owners']
+    """
+    for ending, replacement in _PLURAL_ENDINGS.items():
+        if re.search(f"{ending}$", noun):
+            return re.sub(f"{ending}$", replacement, noun)
+    return noun + "s"
 
 
 def is_clause(label: str) -> bool:
@@ -160,8 +180,7 @@ def levels_of(names: Sequence[str]) -> str:
     """
     if len(names) == 1 and _names_a_level(name := names[0]):
         noun = head(name)
-        plural = noun if noun.endswith("s") else re.sub("y$", "ie", noun) + "s"
-        return "the " + re.sub(rf"(?i)\b{noun}\b", plural, name, count=1)
+        return "the " + re.sub(rf"(?i)\b{noun}\b", plural(noun), name, count=1)
     noun = "categories" if any(is_a(r".*\blevels?\b.*", name) for name in names) else "levels"
     return f"the {noun} of {series(map(the, names))}"
 

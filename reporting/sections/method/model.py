@@ -180,7 +180,8 @@ def coding(models: Sequence[Model], names: Names) -> Text:
             if is_full or not (is_factor or (is_event(v) and names.speaks_for_itself(v))):
                 continue
             reference = names.level(v, v.levels[0] if isinstance(v, FactorVariable) else "0")
-            if reference.lower() != "no":  # That "yes" is compared with "no" needs no saying.
+            # That "yes" is compared with "no", or "male" with "female", needs no saying.
+            if reference.lower() != "no" and not names.is_indicator(v):
                 contrasted.setdefault(names.variable(v), set()).add(reference)
     references = {the(name): f"“{min(own)}”" for name, own in contrasted.items() if len(own) == 1}
     if len(references) > 1:

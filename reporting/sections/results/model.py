@@ -37,7 +37,10 @@ def r_squared(voice: Voice, *, with_interval: bool = True) -> Text:
     adjusted = apa.stat("adjusted *R*²", apa.proportion(summary.adj_r_squared, places))
     if not (with_interval and interval and _is_readable(voice, interval, places)):
         return plain + ", " + adjusted
-    limits = apa.interval(*apa.bounded_limits(*interval, places), voice.findings.level)
+    low, high = apa.bounded_limits(*interval, places)
+    if interval[0] < 10.0**-places / 2 < interval[1]:  # Unlike r, it has no sign to keep.
+        low = apa.bounded(interval[0], places)
+    limits = apa.interval(low, high, voice.findings.level)
     return join([plain, using(limits, procedures.R_SQUARED_INTERVAL), adjusted], ", ")
 
 

@@ -23,7 +23,6 @@ from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import product, with_unit
 from twicefit.reporting.style.nouns import (
     counted_things,
-    has_determiner,
     head,
     is_plural,
     levels_of,
@@ -313,8 +312,8 @@ class Voice(OutcomeVoice):
             and len(groups.levels) == 2
         ):
             both = together(self._frames(settings_of(groups)))
+            if self.names.is_yes_or_no(groups.variable):
+                return together(self._frames(settings_of(groups)[::-1]))
             if len(both.split()) <= _MOST_WORDS_FOR_TWO:
                 return both
-            if self.names.is_had_or_not(groups.variable) and not has_determiner(names[0]):
-                return f"the two {re.sub('^having (an? )?', '', names[0])} groups"
         return levels_of(names)

@@ -158,7 +158,7 @@ def proportion(value: float, decimals: int | None = None) -> str:
     decimals = decimals or usual_decimals(2)
     step = 10.0**-decimals
     rounded = round_half_up(value, decimals)
-    if value > 0 and not rounded:
+    if value and not rounded:
         return f"< {bounded(step, decimals)}"
     if value < 1 and rounded == 1:
         return f"> {bounded(1 - step, decimals)}"

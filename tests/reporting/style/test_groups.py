@@ -56,6 +56,8 @@ from twicefit.reporting.style.names import Names
         ("being male", ["0", "1"], "for female rats / for male rats"),
         ("being on a diet", ["0", "1"], "for rats not on a diet / for those on a diet"),
         ("living alone", ["0", "1"], "for rats not living alone / for those living alone"),
+        ("being a runt", ["0", "1"], "for other rats / for runts"),
+        ("being lame", ["0", "1"], "for other rats / for lame rats"),
         ("country", ["Chile", "UK"], "in Chile / in the UK"),
         ("cage", ["0", "1"], "for rats with cage = 0 / for those with cage = 1"),
     ],
