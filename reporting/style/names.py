@@ -92,7 +92,8 @@ class Names(VariableNames):
         else:
             level = _levels(outcome)[1]
             given, word = self._given(outcome, level), value_labels(column).get(float(level))
-        is_named = name != as_words(outcome.name) and not name.startswith("“")
+        has_label = outcome.name in self.labels or name != as_words(outcome.name)
+        is_named = has_label and not name.startswith("“")
         if given:
             return labelled_event(name, given, is_named=is_named, is_yes=_is_present(level))
         if word:

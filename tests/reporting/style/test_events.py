@@ -39,3 +39,11 @@ def test_an_event(name, level, odds, occurred):
     result = twicefit.fit("y ~ x", ROWS, family="binomial", label=labels)
     event = result._problem.names.event_phrases(result.analysis.fit.model.outcome)
     assert (event.complement, event.occurred) == (odds, occurred or event.noun + " was observed")
+
+
+def test_a_label_that_repeats_its_column_still_names_the_event():
+    rows = ROWS.assign(Attrition=ROWS.y.map({0: "No", 1: "Yes"}))
+    result = twicefit.fit(
+        "Attrition ~ x", rows, family="binomial", label={"Attrition": "attrition"}
+    )
+    assert "odds of attrition" in result.apa()
