@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from twicefit.formulas.inference.descriptives import Descriptives
 from twicefit.formulas.inference.moments import Moments
-from twicefit.formulas.inference.overview import is_event
+from twicefit.formulas.inference.overview import is_counted, is_event
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.blocks import Block, Paragraph, Section
@@ -108,7 +108,8 @@ def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Te
 
 def _moderator_means(model: Model, described: Descriptives, names: Names) -> Iterator[Text]:
     """Describe the groups whose slopes are compared, for which the findings give no means."""
-    products = (term.variables for term in model.terms if len(term.variables) > 1)
+    terms = (term.variables for term in model.terms if len(term.variables) > 1)
+    products = (each for each in terms if not all(map(is_counted, each)))
     factors = dict.fromkeys(v for each in products for v in each if isinstance(v, FactorVariable))
     for factor in () if is_event(model.outcome) else factors:
         groups = shown_groups(model, described)[factor]

@@ -28,6 +28,7 @@ from .gallery import Gallery
 _PAGE_HEIGHTS: dict[Page, int] = {"letter": 648, "a4": 698}
 _SLACK = 10  # For the error of the estimates.
 _SMALL_GAP, _LARGE_GAP = 0.13, 0.3  # Shares of a page.
+_FAULTS = {"lines that may spill": 1, "large gap": 2, "few lines on a page": 3}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +59,8 @@ class _Liberties:
     """An exhibit may come under a later subheading than its citation."""
     may_part: bool = False
     """A paragraph may be parted at its seam."""
+    closes: bool = False
+    """The last exhibit follows all the text, which then leaves no few lines over for a page."""
     may_pass: bool = False
     """A figure may come before a table that was cited first, and a table before a figure."""
 
@@ -67,6 +70,7 @@ _PLAINEST_FIRST = (
     _Liberties(gap=_SMALL_GAP),
     _Liberties(),
     _Liberties(may_part=True),
+    _Liberties(closes=True),
     _Liberties(may_pass=True),
     _Liberties(may_part=True, may_pass=True),
 )
@@ -77,7 +81,7 @@ def floated(
 ) -> tuple[Document, Metrics]:
     """Return the document rearranged, and which of the `settings` to set it in.
 
-    They differ only in leading. A later one is taken where it saves a page or a large gap.
+    They differ only in leading. A later one is taken where it saves a page or a fault.
     """
     if not document.is_manuscript:
         return document, settings[0]
@@ -88,7 +92,7 @@ def floated(
         for metrics in settings
         for liberties in _PLAINEST_FIRST
     ]
-    best = min(trials, key=lambda each: (each.count, each.large_gaps, each.ends_badly))
+    best = min(trials, key=lambda each: (each.count, each.faults))
     return best.document, best.metrics
 
 
@@ -125,10 +129,8 @@ class _Pages:
         self.metrics, self.liberties = metrics, liberties
         self.body, self.line_count = body, line_count
         self.height, self.width = _PAGE_HEIGHTS[document.page], tables.LINE_WIDTHS[document.page]
-        self.count, self.large_gaps, self.used = 1, 0, 0.0
+        self.count, self.faults, self.used = 1, 0, 0.0
         self.follows_exhibit = False
-        self.ends_badly = False
-        """The text's last page has only a few lines, or a few may well spill from it."""
         self.unplaced: list[Table | Figure] = []
         self.cited: set[str | None] = set()
         self.add_lines(styled(document.title, "bold"))
@@ -179,7 +181,10 @@ class _Pages:
 
     def _section(self, section: Section) -> Section:
         if section.starts_page and self.count > 1:
-            self.ends_badly |= not _SMALL_GAP * self.height < self.used < self.height - _SLACK
+            if self.used < _SMALL_GAP * self.height:
+                self.faults += _FAULTS["few lines on a page"]
+            elif self.used > self.height - _SLACK:
+                self.faults += _FAULTS["lines that may spill"]
         self.used += self.metrics.around_heading
         if section.starts_page or self.used + 3 * self.metrics.leading > self.height:
             self._turn()
@@ -200,6 +205,8 @@ class _Pages:
 
     def _fitting(self) -> Iterator[Block]:
         """Yield what has been cited and has room, or would leave little of the page empty."""
+        if self.liberties.closes and len(self.unplaced) == 1:
+            return
         firsts = {type(each): each for each in reversed(self.unplaced)}
         waiting = sorted(firsts.values(), key=self.unplaced.index)
         for exhibit in waiting if self.liberties.may_pass else waiting[:1]:
@@ -216,7 +223,8 @@ class _Pages:
         self.unplaced.remove(exhibit)
         needed, room = self._height(exhibit), self.height - self.used
         if room < needed + _SLACK and needed <= self.height:
-            self.large_gaps += room > _LARGE_GAP * self.height
+            if room > _LARGE_GAP * self.height:
+                self.faults += _FAULTS["large gap"]
             self._turn()
         self._advance(needed)
         self.follows_exhibit = True

@@ -199,8 +199,11 @@ def _cell(column: TableColumn, cell: Cell, indent: int, *, is_paged: bool) -> st
         if after > 0.001 or cell.suffix > 0.001:
             style += f";margin-right:{_length(after + cell.suffix, -cell.suffix)}"
         return f'<td><span class="number" style="{style}">{text}</span></td>'
-    inset = tables.INDENT * indent + column.inset
+    hanging = tables.HANGING if is_paged and column.is_left and column.wraps else 0
+    inset = tables.INDENT * indent + column.inset + hanging
     styles = [f"padding-left:{tables.GAP / 2 + inset:.2f}em"] if inset else []
+    if hanging:
+        styles.append(f"text-indent:-{hanging}em")
     if not is_paged and len(str(cell.text)) > 12:
         styles.append(f"min-width:{column.least - tables.GAP:.0f}em")
     style = f' style="{";".join(styles)}"' if styles else ""

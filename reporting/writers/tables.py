@@ -16,6 +16,7 @@ LINE_WIDTHS: dict[Page, int] = {"letter": 468, "a4": 451}
 """The points between APA's margins."""
 GAP = 0.8  # Ems between columns.
 INDENT = 1.0
+HANGING = 0.6  # Of a label's later lines, so that they do not pass for rows.
 FONT_SIZES = (11, 10, 9)
 _LEAST_ALLOWANCE = 1.04  # With the gap, it keeps numbers whole in a wider font.
 _FAIR_ALLOWANCE = 1.1  # More is not worth smaller type.
@@ -70,6 +71,10 @@ class TableColumn:
     most: float
     """The widths, with the gap, at which text wraps as far as is readable and does not wrap."""
     width: float = 0
+
+    @property
+    def wraps(self) -> bool:
+        return self.width < self.most - 0.01
 
     @property
     def inset(self) -> float:

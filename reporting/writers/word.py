@@ -227,6 +227,8 @@ def _placing(column: TableColumn, cell: Cell, indent: int, em: int) -> str:
         inset = max(0, min((room - needed) / 2, room - needed * _WIDER_FONT))
         after = inset + column.fraction - cell.fraction
         return f'<w:ind w:right="{after * em:.0f}"/><w:jc w:val="right"/>'
-    if inset := tables.INDENT * indent + column.inset:
-        return f'<w:ind w:left="{inset * em:.0f}"/>'
-    return "" if column.is_left else _CENTRED
+    if not column.is_left:
+        return _CENTRED
+    hanging = tables.HANGING if column.wraps else 0
+    left = tables.INDENT * indent + column.inset + hanging
+    return f'<w:ind w:left="{left * em:.0f}" w:hanging="{hanging * em:.0f}"/>' if left else ""

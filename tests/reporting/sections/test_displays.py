@@ -141,6 +141,13 @@ def test_ratings_are_spread_out_beside_a_fine_predictor():
     assert "jittered" in str(figure.note)
 
 
+def test_events_stay_near_0_and_100_percent():
+    x = np.linspace(-2, 2, 200)
+    y = (x + np.random.default_rng(1).logistic(size=200) > 0).astype(int)
+    points = cases_of(figure_of(paper({"x": x, "y": y}, "y ~ x", family="binomial")))
+    assert np.abs(points.y - 100 * y).max() < 4
+
+
 def cells_of(result, key):
     table = next(b for b in walk(result.document.blocks) if isinstance(b, Table) and b.key == key)
     return [[str(cell) for cell in row.cells] for row in table.rows]

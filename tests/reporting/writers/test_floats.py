@@ -21,8 +21,8 @@ def table(key, rows):
     return Table(key=key, title=key, headings=(Heading("Row"), Heading("Value")), rows=cells)
 
 
-def written(path, *blocks):
-    paper = replace(assemble("Title", [Section("Results", blocks)]), is_manuscript=True)
+def written(path, *blocks, after=()):
+    paper = replace(assemble("Title", [Section("Results", blocks), *after]), is_manuscript=True)
     writers.write_reports([path], document=lambda: paper, numbers=lambda _: {})
     return path
 
@@ -96,3 +96,11 @@ def test_a_paragraph_is_parted_at_its_seam_only_to_save_a_page(tmp_path):
 
     assert is_parted(2)
     assert not is_parted(0)
+
+
+def test_a_table_takes_the_last_page_from_a_few_lines_of_text(tmp_path):
+    # Of a page's 23 lines, the headings and the citation take 3, the table 6 and the prose 16.
+    blocks = [Paragraph(cite("small")), table("small", 4), *[PROSE] * 4]
+    path = written(tmp_path / "p.docx", *blocks, after=[Section("End", (), starts_page=True)])
+    texts = [each.text for each in docx.Document(path).paragraphs]
+    assert PROSE.text not in texts[texts.index("Table 1") :]

@@ -84,7 +84,9 @@ def jitter_steps(view: View) -> _Steps:
         return 0.0, 0.0
     across, up = (np.concatenate(each) for each in zip(*cases, strict=True))
     sideways = _step(across)
-    return sideways, _step(up, _MOST_TIED_VALUES if sideways else _MOST_STRIPES)
+    upward = _step(up, _MOST_TIED_VALUES if sideways else _MOST_STRIPES)
+    # Two or three values lie so far apart that a share of their distance would be a cloud.
+    return sideways, upward and min(upward, float(np.ptp(up)) / 6)
 
 
 def _is_whole(along: Quantity) -> bool:
