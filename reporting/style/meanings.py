@@ -31,10 +31,14 @@ PERSON = (
 PARTICIPLE = (
     r"(\w{2,}[^\We]ed|(in)?eligible|born|living|working|grown|fed|kept|held|taught|sold|made|built)"
 )
+_MORE_PREPOSITIONS = (
+    "across|along|around|behind|beside|beyond|inside|outside|through|via|out of"
+    "|(away|far|apart) from|(close|next|adjacent|prior) to|(north|south|east|west|[a-z]+stream) of"
+)
 FOLLOWS_A_NOUN = (
-    rf"(not )?({PREPOSITIONS}|inside|outside|who|whose|that|which|aged|given|(older|younger) than"
-    rf"|{PARTICIPLE} ({PREPOSITIONS}|as)) .+|(not )?{PARTICIPLE} (abroad|alone|elsewhere)"
-    "|elsewhere|abroad|away"
+    rf"(not )?({PREPOSITIONS}|{_MORE_PREPOSITIONS}|who|whose|that|which|aged|given"
+    rf"|(older|younger) than|{PARTICIPLE} ({PREPOSITIONS}|as)) .+"
+    rf"|(not )?{PARTICIPLE} (abroad|alone|elsewhere)|elsewhere|abroad|away"
 )
 OF_PLACE = {"at", "in", "on"}
 _ABSTRACT = r".*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"
@@ -78,7 +82,9 @@ def names_a_possession(name: str, *, is_yes_or_no: bool) -> bool:
 def share_a_preposition(levels: Sequence[str]) -> bool:
     """Say whether every level opens with a preposition that tells none from another."""
     firsts, _, rests = zip(*(each.partition(" ") for each in levels), strict=True)
-    are_alike = set(firsts) <= OF_PLACE or set(firsts) in ({"by"}, {"from"}, {"to"}, {"with"})
+    are_alike = set(firsts) <= OF_PLACE or (
+        len(set(firsts)) == 1 and is_a("by|for|from|of|to|with", firsts[0])
+    )
     return are_alike and all(rests) and len(set(rests)) == len(levels) > 1
 
 

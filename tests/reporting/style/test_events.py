@@ -46,4 +46,4 @@ def test_a_label_that_repeats_its_column_still_names_the_event():
     result = twicefit.fit(
         "Attrition ~ x", rows, family="binomial", label={"Attrition": "attrition"}
     )
-    assert "odds of attrition" in result.apa()
+    assert "rate of attrition" in result.apa()

@@ -163,6 +163,16 @@ def test_only_a_column_of_zeros_and_ones_is_read_by_its_name(values, expected):
             "nest (exposed to smoke vs. not exposed)",
         ),
         (
+            ["away from the door", "by the door"],
+            "for rats away from the door / for those by the door",
+            "nest (by the door vs. away from the door)",
+        ),
+        (
+            ["rats of young mothers", "rats of old mothers"],
+            "for rats of young mothers / for those of old mothers",
+            "nest (old mothers vs. young mothers)",
+        ),
+        (
             ["kept alone", "kept in pairs"],
             "for rats kept alone / for those kept in pairs",
             "nest (kept in pairs vs. kept alone)",
