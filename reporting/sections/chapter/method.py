@@ -47,7 +47,7 @@ def method_section(
         coding([each.model for each in models], names),
         *_groupings(models, names),
         *_scoped(models, lambda each: [time_order(each.subject.analysis, names)]),
-        *_inference(models),
+        *_inference(models, used),
         *_scoped(models, lambda each: [logistic_inference(each.subject.analysis.findings)]),
         *_scoped(models, lambda each: [mediation_sentences(each.subject.analysis, names)]),
         procedure_sentences(analyses, used),
@@ -166,7 +166,7 @@ def _groupings(models: Sequence[StudyModel], names: Names) -> Iterator[Words]:
     return _scoped(models, account)
 
 
-def _inference(models: Sequence[StudyModel]) -> Iterator[Words]:
+def _inference(models: Sequence[StudyModel], used: Sequence[Procedure]) -> Iterator[Words]:
     """A model that fits exactly has no tests, as its own section says."""
     tested = [each for each in models if not each.subject.analysis.fit.is_perfect]
 
@@ -185,4 +185,4 @@ def _inference(models: Sequence[StudyModel]) -> Iterator[Words]:
         for level, members in levels.items()
     ]
     if alphas:
-        yield testing(semicolons(alphas))
+        yield testing(semicolons(alphas), [each.subject.analysis for each in tested], used)

@@ -1,6 +1,9 @@
 """How the estimates were tested: dependence among cases, standard errors and α."""
 
-from twicefit.reporting.document.text import Text, Words, join, say
+from collections.abc import Collection, Sequence
+
+from twicefit.reporting.document.text import Procedure, Text, Words, join, say
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.mediation.wording import PathWording
 from twicefit.reporting.sections.panel import nesting_sentence, size_range
 from twicefit.reporting.sections.references import ROBUST, with_source
@@ -29,13 +32,13 @@ def cluster_sizes(analysis: Analysis, names: Names) -> str:
     return f"There were {size_range(extremes)} {names.cases} per {names.variable(clusters)}."
 
 
-def inference(analysis: Analysis, voice: Voice) -> Text:
+def inference(analysis: Analysis, voice: Voice, used: Collection[Procedure]) -> Text:
     if analysis.fit.is_perfect:
         return say("The model fitted every case exactly, so there are no tests or intervals.")
     errors = "Standard errors were " + errors_and_reason(analysis, voice.names) + "."
     if analysis.fit.errors.is_classical and (is_anova(voice) or is_t_test(analysis.fit, voice)):
         errors = Text()
-    tests = testing(alpha(analysis.fit.level))
+    tests = testing(alpha(analysis.fit.level), [analysis], used)
     if len(analysis.fit.model.columns) <= 2 and not analysis.tests:
         tests = "Tests were two-sided, with " + alpha(analysis.fit.level) + "."
     return join([errors, nesting_sentence([analysis]), tests])
@@ -54,9 +57,14 @@ def alpha(level: float) -> Text:
     return apa.stat("α", apa.probability(apa.alpha_of(level)))
 
 
-def testing(alphas: Words) -> Text:
+def testing(alphas: Words, analyses: Sequence[Analysis], used: Collection[Procedure]) -> Text:
+    """Allow for exceptions only where the paper may have some."""
+    adjusted = (*procedures.ADJUSTMENTS.values(), procedures.OUTLIERS)
+    has_exceptions = any(each in used for each in adjusted) or any(
+        each.tests or each.permutation for each in analyses
+    )
     return say(
-        "Unless stated otherwise, tests were two-sided, with {alphas}, and not adjusted for "
-        "multiple testing.",
+        "{tests} were two-sided, with {alphas}, and not adjusted for multiple testing.",
+        tests="Unless stated otherwise, tests" if has_exceptions else "Tests",
         alphas=alphas,
     )

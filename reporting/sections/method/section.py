@@ -41,7 +41,7 @@ def method_section(
             *panel_sentences(analysis, names),
             cluster_sizes(analysis, names),
             time_order(analysis, names),
-            inference(analysis, voice),
+            inference(analysis, voice, used),
             logistic_inference(analysis.findings),
             procedure_sentences([analysis], used),
             software,

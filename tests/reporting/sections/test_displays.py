@@ -207,3 +207,10 @@ def test_the_note_says_why_a_beta_is_blank(terms, whole):
     data = dict(zip("yabc", np.random.default_rng(1).normal(size=(4, 50)), strict=True))
     text = " ".join(str(paper(data, f"y ~ {terms} + c").table("coefficients")).split())
     assert f"β is omitted for terms that are part of {whole}." in text
+
+
+@pytest.mark.parametrize(("test", "has_exceptions"), [([], False), (["a > 0"], True)])
+def test_the_method_allows_for_exceptions_only_if_there_are_some(test, has_exceptions):
+    data = dict(zip("yab", np.random.default_rng(1).uniform(size=(3, 50)), strict=True))
+    method = " ".join(str(paper(data, "y ~ a + b", test=test).apa("analysis")).split())
+    assert ("Unless stated otherwise" in method) == has_exceptions
