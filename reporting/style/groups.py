@@ -24,6 +24,7 @@ from .meanings import (
     PARTICIPLE,
     PERSON,
     PRESENT,
+    TREATED,
     had_or_not,
     is_number,
     names_a_possession,
@@ -251,7 +252,8 @@ class Grouping:
 
     def _follows_cases(self, level: str) -> bool:
         is_denial = is_a(f"not {PARTICIPLE}", level) and self._any(f"{level[4:]} .+")
-        return is_denial or bool(re.fullmatch(FOLLOWS_A_NOUN, level))
+        is_treatment = self._all(f"(not )?({TREATED}) .+")
+        return is_denial or is_treatment or bool(re.fullmatch(FOLLOWS_A_NOUN, level))
 
     def _stands_alone(self, level: str) -> bool:
         is_a_phrase = is_a(f"{FOLLOWS_A_NOUN}|(the|an?|those) .+", level)

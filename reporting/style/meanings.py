@@ -28,6 +28,7 @@ PERSON = (
     "(.+ )?(smoker|drinker|citizen|student|immigrant|veteran|athlete|vegetarian|resident|speaker"
     "|graduate|user)|.*(member|owner)"
 )
+TREATED = "given|fed|shown|receiving|taking"
 PARTICIPLE = (
     r"(\w{2,}[^\We]ed|(in)?eligible|born|living|working|grown|fed|kept|held|taught|sold|made|built)"
 )
@@ -80,10 +81,10 @@ def names_a_possession(name: str, *, is_yes_or_no: bool) -> bool:
 
 
 def share_a_preposition(levels: Sequence[str]) -> bool:
-    """Say whether every level opens with a preposition that tells none from another."""
+    """Say whether every level opens with a joining word that tells none from another."""
     firsts, _, rests = zip(*(each.partition(" ") for each in levels), strict=True)
     are_alike = set(firsts) <= OF_PLACE or (
-        len(set(firsts)) == 1 and is_a("by|for|from|of|to|with", firsts[0])
+        len(set(firsts)) == 1 and is_a(f"by|for|from|of|to|with|{TREATED}", firsts[0])
     )
     return are_alike and all(rests) and len(set(rests)) == len(levels) > 1
 

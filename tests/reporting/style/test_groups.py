@@ -173,6 +173,11 @@ def test_only_a_column_of_zeros_and_ones_is_read_by_its_name(values, expected):
             "nest (old mothers vs. young mothers)",
         ),
         (
+            ["fed soy", "fed beef"],
+            "for rats fed soy / for those fed beef",
+            "nest (beef vs. soy)",
+        ),
+        (
             ["kept alone", "kept in pairs"],
             "for rats kept alone / for those kept in pairs",
             "nest (kept in pairs vs. kept alone)",
