@@ -15,7 +15,7 @@ from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
 from .moments import Moments, moments_of_one
-from .overview import Count, Overview, counts_of, is_event
+from .overview import Count, Overview, as_groups, counts_of, is_event
 
 _MOST_GROUPS = 5
 
@@ -54,7 +54,7 @@ class ByGroup:
 def by_group(model: Model, overview: Overview, focal: Sequence[str]) -> ByGroup | None:
     """Split by the first focal term."""
     factor = variable_named(focal[0], model) if focal else None
-    return split_by(factor, overview, model, recorded={}) if factor else None
+    return split_by(as_groups(factor, model), overview, model, recorded={}) if factor else None
 
 
 def split_by(

@@ -17,7 +17,7 @@ from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, 
 
 from .by_group import ByGroup, by_group
 from .moments import Moments, centring, moments_of_one
-from .overview import Overview, is_event, overview_of
+from .overview import Overview, as_groups, is_event, overview_of
 from .panel import AbsorbedGroups, panel_of
 
 _MOST_CODES = 10
@@ -89,9 +89,10 @@ def outcome_histogram(model: Model) -> tuple[Floats, Floats]:
 
 
 def _groupings(model: Model) -> Sequence[Variable]:
-    """Columns of 0 and 1 count beside the factors where there is nothing else."""
-    if all(isinstance(each, FactorVariable) or _has_both(each) for each in model.variables):
-        return model.variables
+    """Columns of two codes count beside the factors where there is nothing else."""
+    variables = [as_groups(each, model) for each in model.variables]
+    if all(isinstance(each, FactorVariable) or _has_both(each) for each in variables):
+        return variables
     return [each for each in model.variables if isinstance(each, FactorVariable)]
 
 

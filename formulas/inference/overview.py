@@ -9,11 +9,13 @@ import numpy as np
 
 from twicefit.formulas.data.table import NumericColumn
 from twicefit.formulas.language import syntax as s
+from twicefit.formulas.language.trees import number_text
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 
 from .correlation import CorrelationTest
 from .moments import Moments, correlation_of, moments_of
+from .predictors import two_values
 
 MOST_CORRELATED = 15
 """With more variables than this, each is correlated with the outcome alone."""
@@ -107,8 +109,25 @@ def as_modelled(model: Model) -> list[Variable]:
             own: Sequence[Variable] = [columns[c] for c in variable.sources if c in columns]
         else:
             own = [variable]
-        found |= {each.name: each for each in own if each.name not in found}
+        found |= {each.name: as_groups(each, model) for each in own if each.name not in found}
     return list(found.values())
+
+
+def as_groups(variable: Variable, model: Model) -> Variable:
+    """A column of two codes, such as 1 and 2, is described as the groups that the findings see."""
+    if isinstance(variable, FactorVariable) or not isinstance(variable.expression, s.Name):
+        return variable
+    values = variable.values[:, 0]
+    pair, column = two_values(values), model.sample.columns[variable.sources[0]]
+    if not pair or pair == (0, 1) or (isinstance(column, NumericColumn) and column.is_date):
+        return variable
+    return FactorVariable(
+        name=variable.name,
+        expression=variable.expression,
+        sources=variable.sources,
+        levels=tuple(map(number_text, pair)),
+        codes=(values == pair[1]).astype(np.intp),
+    )
 
 
 def is_event(variable: Variable) -> TypeGuard[NumericVariable]:

@@ -47,6 +47,7 @@ class Metrics:
     row_leading: float
     """As a multiple of the table's font size."""
     around_row: float
+    figure_scale: float = 1
     allowance: float = 1
     """See `tables.on_page`."""
 
@@ -81,14 +82,14 @@ def floated(
 ) -> tuple[Document, Metrics]:
     """Return the document rearranged, and which of the `settings` to set it in.
 
-    They differ only in leading. A later one is taken where it saves a page or a fault.
+    They share an allowance. A later one is taken where it saves a page or a fault.
     """
     if not document.is_manuscript:
         return document, settings[0]
-    body = cache(partial(_body, document.page, gallery, settings[0]))
+    extent = cache(partial(_extent, document.page, gallery, settings[0].allowance))
     line_count = cache(tables.line_count)
     trials = [
-        _Pages(document, metrics, liberties, body, line_count)
+        _Pages(document, metrics, liberties, extent, line_count)
         for metrics in settings
         for liberties in _PLAINEST_FIRST
     ]
@@ -96,13 +97,16 @@ def floated(
     return best.document, best.metrics
 
 
-def _body(page: Page, gallery: Gallery, metrics: Metrics, exhibit: Table | Figure) -> float:
+def _extent(
+    page: Page, gallery: Gallery, allowance: float, exhibit: Table | Figure
+) -> tuple[float, int]:
+    """Return a figure's full height, or that of a table's lines set solid and its rows."""
     if isinstance(exhibit, Figure):
         pictures = gallery.pictures(exhibit)
-        return sum(tables.LINE_WIDTHS[page] * each.height / each.width for each, _ in pictures)
-    size, parts = tables.on_page(exhibit, page, allowance=metrics.allowance)
+        return sum(tables.LINE_WIDTHS[page] * each.height / each.width for each, _ in pictures), 0
+    size, parts = tables.on_page(exhibit, page, allowance=allowance)
     rows = [n for part in parts for n in tables.lines_by_row(part)]
-    return sum(rows) * size * metrics.row_leading + len(rows) * metrics.around_row
+    return sum(rows) * size, len(rows)
 
 
 def _parted(blocks: Sequence[Block]) -> Iterator[Block]:
@@ -123,11 +127,11 @@ class _Pages:
         document: Document,
         metrics: Metrics,
         liberties: _Liberties,
-        body: Callable[[Table | Figure], float],
+        extent: Callable[[Table | Figure], tuple[float, int]],
         line_count: Callable[[Words, float, float], int],
     ) -> None:
         self.metrics, self.liberties = metrics, liberties
-        self.body, self.line_count = body, line_count
+        self.extent, self.line_count = extent, line_count
         self.height, self.width = _PAGE_HEIGHTS[document.page], tables.LINE_WIDTHS[document.page]
         self.count, self.faults, self.used = 1, 0, 0.0
         self.follows_exhibit = False
@@ -238,4 +242,7 @@ class _Pages:
             + metrics.note_leading * self.line_count(note, self.width / metrics.note_size, 0)
             for note in wording.notes(exhibit)
         )
-        return metrics.around_exhibit + title * metrics.leading + self.body(exhibit) + notes
+        height, rows = self.extent(exhibit)
+        height *= metrics.figure_scale if isinstance(exhibit, Figure) else metrics.row_leading
+        body = height + rows * metrics.around_row
+        return metrics.around_exhibit + title * metrics.leading + body + notes

@@ -64,32 +64,37 @@ _METRICS = Metrics(
     around_row=4.3,
     allowance=_WIDER_FONT,
 )
+# APA fixes the leading of the text but not of a table. Lettering stays at 8 points or more.
+_TIGHT = replace(_METRICS, around_row=2.3, figure_scale=0.945)
 # statcheck overlooks a test or p value that has a no-break space or a word joiner in it.
 _READ_BY_CHECKERS = re.compile(r"(\b[ptFrzQ]|χ²)(\(.*\))? [<=>]")
 
 
 def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
-    document, _ = floated(document, gallery, [_METRICS])
+    document, metrics = floated(document, gallery, [_METRICS, _TIGHT])
     word = blank(
-        printable(str(document.title)), document.page, is_manuscript=document.is_manuscript
+        printable(str(document.title)),
+        document.page,
+        is_manuscript=document.is_manuscript,
+        is_tight=metrics is _TIGHT,
     )
     head = _paragraph("Title", document.title)
     head += _paragraph("Subtitle", document.subtitle) if document.subtitle else ""
     markup = head + "".join(_blocks(document.blocks, 1, document.page))
     body = word.element.body
     body[:0] = parse_xml(f"<w:body {nsdecls('w')}>{markup}</w:body>")
-    _add_pictures(word, gallery, document.page)
+    _add_pictures(word, gallery, tables.LINE_WIDTHS[document.page] * metrics.figure_scale)
     saved = io.BytesIO()
     word.save(saved)
     return {path: saved.getvalue()}
 
 
-def _add_pictures(word: Word, gallery: Gallery, page: Page) -> None:
+def _add_pictures(word: Word, gallery: Gallery, widest: float) -> None:
     places = word.element.xpath('//w:p[w:pPr/w:pStyle/@w:val="Figure"]')
     for place, figure in zip(places, gallery.figures, strict=True):
         for picture, alt in gallery.pictures(figure):
             run = WordParagraph(place, word).add_run()
-            width = Pt(min(72 * picture.width, tables.LINE_WIDTHS[page]))
+            width = Pt(min(72 * picture.width, widest))
             shape = run.add_picture(io.BytesIO(picture.png), width=width)
             shape._inline.docPr.set("descr", alt)
             shape._inline.attrib.update({"distL": "0", "distR": "0"})  # Or LibreOffice indents it.

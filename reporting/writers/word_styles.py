@@ -70,13 +70,15 @@ _OTHER_STYLES = (
 _OUR_OWN = ("Equation", "Aside", "Prompt", "Code", "Exhibit Title", "Figure", "Note", "Table Text")
 
 
-def blank(title: str, page: Page, *, is_manuscript: bool) -> Document:
+def blank(title: str, page: Page, *, is_manuscript: bool, is_tight: bool) -> Document:
     word = docx.Document()
     styles = word.styles.element
     for style in styles.findall(qn("w:style")):
         if style.get(qn("w:default")) != "1" or style.get(qn("w:type")) == "paragraph":
             styles.remove(style)
     wanted = _PARAGRAPH_STYLES | (_IN_A_MANUSCRIPT if is_manuscript else {})
+    if is_tight:
+        wanted["Table Text"] = (_SINGLE.format(20, 20), _size(11))
     for name, (paragraph, characters) in wanted.items():
         if name == "Normal":
             kind, parent = 'w:default="1"', ""

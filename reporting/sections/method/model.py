@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from twicefit.formulas.inference.overview import is_event
+from twicefit.formulas.inference.overview import as_groups, is_event
 from twicefit.formulas.language.syntax import Function, Polynomial, Spline
 from twicefit.formulas.language.trees import layers
 from twicefit.formulas.model.records import Model, Term
@@ -174,8 +174,9 @@ def _steps(voice: Voice) -> Text:
 def coding(models: Sequence[Model], names: Names) -> Text:
     """A factor whose reference differs between models is left to the labels of their tables."""
     contrasted: dict[str, set[str]] = {}
-    for term in (term for model in models for term in model.terms):
-        for v, is_full in zip(term.variables, term.every_level, strict=True):
+    for model, term in ((each, term) for each in models for term in each.terms):
+        for variable, is_full in zip(term.variables, term.every_level, strict=True):
+            v = as_groups(variable, model) if names.speaks_for_itself(variable) else variable
             is_factor = isinstance(v, FactorVariable)
             if is_full or not (is_factor or (is_event(v) and names.speaks_for_itself(v))):
                 continue

@@ -24,7 +24,7 @@ from .regions import regions_sentence
 from .simple_differences import simple_differences
 from .simple_slopes import listed_slopes, significant_slopes, slopes_range, trend
 from .tables.effects import probes_table, simple_tests_table, slopes_table
-from .tables.means import means_table
+from .tables.means import has_tiny_cell, means_table
 from .three_way import pattern, three_way_sentences
 from .voice import Voice
 
@@ -54,7 +54,10 @@ def interaction_passage(
     if holds:
         sentences.append(regions_sentence(voice, found))
     if found.means:
-        tables.append(means_table(voice, f"means: {topic.name}", found.means))
+        has_limits = not has_tiny_cell(voice, found.means)
+        tables.append(
+            means_table(voice, f"means: {topic.name}", found.means, has_limits=has_limits)
+        )
         if passage.is_central and not draws_cells(passage):
             kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
             sentences.append(cite(tables[-1].key) + f" gives the {kind} {by_cell(voice, passage)}.")

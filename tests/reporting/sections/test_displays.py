@@ -6,7 +6,7 @@ import pytest
 import twicefit
 from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import Figure, Table
-from twicefit.reporting.document.plots import Line, Points
+from twicefit.reporting.document.plots import Intervals, Line, Points
 from twicefit.reporting.drawing.scales import scale
 
 
@@ -214,3 +214,26 @@ def test_the_method_allows_for_exceptions_only_if_there_are_some(test, has_excep
     data = dict(zip("yab", np.random.default_rng(1).uniform(size=(3, 50)), strict=True))
     method = " ".join(str(paper(data, "y ~ a + b", test=test).apa("analysis")).split())
     assert ("Unless stated otherwise" in method) == has_exceptions
+
+
+def test_arms_coded_1_and_2_are_described_as_groups():
+    rng = np.random.default_rng(1)
+    data = {"y": rng.normal(size=50), "arm": [1] * 20 + [2] * 30, "age": rng.normal(size=50)}
+    labels = {"arm[1]": "placebo", "arm[2]": "aspirin"}
+    result = paper(data, "y ~ arm + age", focal="arm", label=labels)
+    assert "Aspirin (n = 30)" in result.table("descriptives").markdown().replace("*", "")
+    assert "was “placebo" in " ".join(str(result.apa("analysis")).split())
+    rows = cells_of(paper(data, "y ~ arm + age", label=labels), "descriptives")
+    assert rows[-2:] == [["Placebo", "20 (40.0%)"], ["Aspirin", "30 (60.0%)"]]
+
+
+def test_a_tiny_cell_has_robust_standard_errors_and_no_intervals():
+    y = np.array([1, 5, 2, 3, 4, 5, 6, 7, 8, 9, 2, 3, 5, 6.0])
+    data = {"y": y, "a": list("ppppppqqqqqqqq"), "b": list("uuvvvvuuuuvvvv")}
+    result = paper(data, "y ~ a * b", se="hc3", focal="a:b")
+    # For 1 and 5, HC3 is √(2 × 2² ÷ (1 − ½)²) ÷ 2 = 2.83.
+    assert cells_of(result, "means: a:b")[0][2:] == ["2", "3.00", "2.83", "2.83"]
+    figure = figure_of(result)
+    bars = [each for each in figure.plot.panels[0].layers if isinstance(each, Intervals)]
+    assert min(each.low.min() for each in bars) == pytest.approx(3 - 8**0.5)
+    assert "one standard error" in str(figure.note)

@@ -25,9 +25,12 @@ def means_name(voice: Voice) -> str:
     return "geometric means" if is_logged(voice) else voice.means
 
 
-def means_note(voice: Voice) -> str:
+def means_note(voice: Voice, *, has_errors: bool) -> str:
     has_bars = voice.means_have_intervals and not voice.findings.is_perfect
     bars = f", and bars are their {voice.ci}s" if has_bars else ""
+    if has_bars and has_errors:
+        bars = ", and bars extend one standard error on either side"
+        bars += " on the log scale" if is_logged(voice) else ""
     if has_bars and voice.findings.errors.is_classical and not voice.is_logistic:
         bars += ", based on the pooled variance"
     return f"Points are estimated {means_name(voice)}{bars}."

@@ -18,7 +18,7 @@ from twicefit.formulas.inference.traces import Trace
 from twicefit.reporting.document.blocks import Figure
 from twicefit.reporting.document.plots import Panel, Plot
 from twicefit.reporting.document.text import Text, cite, join, say, series
-from twicefit.reporting.sections.results.tables.means import has_means_table
+from twicefit.reporting.sections.results.tables.means import has_means_table, has_tiny_cell
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
 
@@ -31,7 +31,12 @@ from .means import is_logged, means_name, means_note, means_panel
 def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     view = passage.view
     assert view
-    scale = "outcome"
+    scale, detail = "outcome", passage.detail
+    cells = (
+        detail.means if isinstance(detail, Interaction) and isinstance(view.along, Groups) else ()
+    )
+    if has_errors := has_tiny_cell(voice, cells):
+        view = _with_standard_errors(view)
     if voice.is_logistic:
         view = _rescaled(view, lambda values: 100 * values)
     elif is_logged(voice) and isinstance(view.along, Groups):
@@ -78,7 +83,11 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
         held = Text()
     drawn = voice.means.capitalize() if is_means else "The fitted values"
     verb = "are" if is_means and voice.is_logistic else "were computed"
-    marks = means_note(voice) if is_means else lines_note(voice, view, panels, jitter)
+    marks = (
+        means_note(voice, has_errors=has_errors)
+        if is_means
+        else lines_note(voice, view, panels, jitter)
+    )
     has_intervals = voice.means_have_intervals if is_means else has_bands(voice, view)
     return Figure(
         key=key,
@@ -140,6 +149,16 @@ def _rescaled(view: View, convert: Callable[[Floats], Floats]) -> View:
         return replace(trace, fitted=fitted, cases=cases)
 
     return replace(view, traces=tuple(map(converted, view.traces)))
+
+
+def _with_standard_errors(view: View) -> View:
+    """Let the bars reach one standard error, in place of the interval's limits."""
+
+    def shortened(fitted: Predictions) -> Predictions:
+        low, high = fitted.estimate - fitted.std_error, fitted.estimate + fitted.std_error
+        return replace(fitted, conf_low=low, conf_high=high)
+
+    return replace(view, traces=tuple(replace(t, fitted=shortened(t.fitted)) for t in view.traces))
 
 
 def _sharing_scale(panel: Panel, traces: Sequence[Trace]) -> Panel:

@@ -21,10 +21,18 @@ from .letters import shared_letters
 MOST_MEANS_IN_PROSE = 4
 _MOST_MEANS_IN_A_TABLE = 60
 _MOST_PAIRS_LISTED = 21
+_TINY_CELL = 3
 
 
 def has_means_table(found: Comparison) -> bool:
     return MOST_MEANS_IN_PROSE < len(found.means) <= _MOST_MEANS_IN_A_TABLE
+
+
+def has_tiny_cell(voice: Voice, means: Sequence[Mean]) -> bool:
+    """Without a pooled variance, the interval of a cell's two or three cases says nothing."""
+    is_pooled = voice.findings.errors.is_classical or voice.is_logistic
+    cells = [each for each in means if each.observed_sd is not None]
+    return not is_pooled and any(each.n <= _TINY_CELL for each in cells)
 
 
 def with_letters(voice: Voice, table: Table, found: Comparison) -> Table | None:
@@ -55,7 +63,7 @@ def with_letters(voice: Voice, table: Table, found: Comparison) -> Table | None:
     )
 
 
-def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
+def means_table(voice: Voice, key: str, means: Sequence[Mean], *, has_limits: bool = True) -> Table:
     factors = [setting.predictor for setting in means[0].at]
     scale, places, held = means[0].size.scale, voice.mean_decimals(means), voice.adjustment(factors)
     has_spreads = any(mean.observed_sd is not None for mean in means)
@@ -64,7 +72,7 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
     spread_places = max(voice.outcome_decimals(mean.observed_sd or 0.0) for mean in means)
     if has_spreads:
         places = spread_places = max(places, spread_places)
-    n_sizes = None if voice.means_have_intervals else 1
+    n_sizes = 1 if not voice.means_have_intervals else None if has_limits else -2
     own = []
     if has_spreads:
         own = ["observed_mean", "observed_sd"] if is_adjusted else ["observed_sd"]
@@ -115,7 +123,7 @@ def means_table(voice: Voice, key: str, means: Sequence[Mean]) -> Table:
                 else None,
                 voice.unusual_errors_note if voice.means_have_intervals else None,
                 dash_note(rows),
-                limits_note() if voice.means_have_intervals else None,
+                None if n_sizes else limits_note(),
             ]
         ),
     )
