@@ -190,6 +190,8 @@ class Quantity(_Named):
             size = per_step  # The author's own unit, as in I(x/12).
         else:
             size = _round_step(self._usual_spread)
+            if size < 1 and np.array_equal(self.values, np.round(self.values)):
+                size = 1.0  # A count has no tenths.
         if not (self.is_date or self.is_time):
             size /= self.shortening
         return Increment("units", size, size / per_step)

@@ -178,10 +178,11 @@ def _reads_per_unit(voice: Voice, effect: Effect) -> bool:
 
     Predictors of one unit keep one step, so that their sizes can be compared.
     """
-    if not _is_enlarged(effect):
+    told = [each.detail for each in voice.findings.passages]
+    # An interaction's simple slopes take the larger step.
+    if not _is_enlarged(effect) or not any(each is effect for each in told):
         return False
     unit = voice.source_unit(effect.predictor)
-    told = (each.detail for each in voice.findings.passages)
     alike = [
         each
         for each in told

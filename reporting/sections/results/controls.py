@@ -123,7 +123,8 @@ def _verdicts(
     if not clauses:
         return Text()
     # A list within a clause would run into the next one.
-    has_lists = any(len(names) > 1 for names in by_verdict.values())
+    *earlier, _ = filter(None, by_verdict.values())
+    has_lists = any(len(names) > 1 for names in earlier)
     listed = series(clauses)
     if has_lists and len(clauses) > 2:
         listed = join(clauses[:-1], "; ") + "; and " + clauses[-1]

@@ -98,6 +98,7 @@ def _along(voice: Voice, curve: Curve, held: Text) -> Text:
     step = units.per(voice.names.unit(curve.quantity.name), voice.predictor(curve.quantity))
     has_unit = first.size.scale == "outcome" and bool(voice.unit("outcome"))
     if has_unit:
+        step = "unit" if step.startswith("unit of") else step
         subject = f"the slope per {'day' if curve.quantity.is_date else step} was "
     if is_rate:
         subject = f"the instantaneous rate of change per {step} was "

@@ -21,7 +21,7 @@ from .factors import differs
 from .figures import by_cell, draws_cells
 from .lower_terms import lower_tests
 from .regions import regions_sentence
-from .simple_differences import simple_differences
+from .simple_differences import how_they_differ, simple_differences
 from .simple_slopes import listed_slopes, significant_slopes, slopes_range, trend
 from .tables.effects import probes_table, simple_tests_table, slopes_table
 from .tables.means import has_tiny_cell, means_table
@@ -191,7 +191,9 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
         table = slopes_table(voice, key, found.effects)
     elif _is_brief(found):
         listed = _listed(voice, found.focal, found.effects or found.tests)
-        return join([listed, _unmarked_values(voice, found.focal, found.moderators[0])]), []
+        values = _unmarked_values(voice, found.focal, found.moderators[0])
+        holds = voice.is_significant(passage.verdict)
+        return join([listed, values, how_they_differ(voice, found.effects) if holds else None]), []
     else:
         table = (probes_table if found.effects else simple_tests_table)(voice, key, found)
     if has_slope and _is_brief(found):

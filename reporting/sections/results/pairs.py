@@ -123,7 +123,8 @@ def counted_pairs(voice: Voice, found: Comparison, table: Table | None) -> Text:
         how_many=how_many,
         see=" (see " + cite(table.key) + ")" if table else "",
     )
-    if 0 < len(significant) <= MOST_PAIRS_NAMED:
+    # A table has the sizes, so the text repeats only a lone one.
+    if 0 < len(significant) <= (1 if table else MOST_PAIRS_NAMED):
         return join(
             [verdict, sentence(_gaps(voice, significant, found.adjustment, _places(voice, tested)))]
         )

@@ -15,27 +15,41 @@ from .voice import Voice
 def simple_differences(voice: Voice, effects: Sequence[Effect]) -> Text:
     """Give one verdict for all if they agree, and else a sentence to each verdict."""
     first, places = effects[0], max(voice.decimals(each.size) for each in effects)
-    verdicts = {_verdict(voice, each, again=False) for each in effects}
-    if len(verdicts) > 1 or len(effects) == 1:
-        if isinstance(first.at[0].predictor, Groups):
-            effects = sorted(
-                effects, key=lambda e: (not voice.is_significant(e.row), _way(voice, e))
-            )
-        runs = [list(run) for _, run in groupby(effects, key=lambda each: _way(voice, each))]
-        return join(_run(voice, run, places, again=run is not runs[0]) for run in runs)
     moderator = first.at[0].predictor
-    values = "level" if isinstance(moderator, Groups) else f"of {apa.spelled(len(effects))} values"
-    if isinstance(moderator, Groups) and len(effects) < len(moderator.levels):
-        values = "estimable level"
+    if isinstance(moderator, Groups):
+        effects = sorted(effects, key=lambda e: (not voice.is_significant(e.row), _way(voice, e)))
+    runs = [list(run) for _, run in groupby(effects, key=lambda each: _way(voice, each))]
+    if len(runs) > 1 or len(effects) == 1 or isinstance(moderator, Groups):
+        return join(_run(voice, run, places, again=run is not runs[0]) for run in runs)
     which = "each" if voice.is_significant(first.row) else "either" if len(effects) == 2 else "any"
+    values = f"{which} of {apa.spelled(len(effects))} values of {the(voice.source(moderator))}"
     parts = [
         _place(voice, each.at[0], again=True) + ", " + _statistics(voice, each, places)
         for each in effects
     ]
     listed = join(parts[:-1], "; ") + "; and " + parts[-1]
-    return sentence(
-        f"{verdicts.pop()} at {which} {values} of {the(voice.source(moderator))}: " + listed
-    )
+    return sentence(f"{_verdict(voice, first, again=False)} at {values}: " + listed)
+
+
+def how_they_differ(voice: Voice, effects: Sequence[Effect]) -> Text:
+    """Say what a significant interaction is, where one verdict for all its differences hides it."""
+    if len(effects) < 2 or len({_way(voice, each) for each in effects}) > 1:
+        return Text()
+    if min(each.row.estimate for each in effects) * max(each.row.estimate for each in effects) < 0:
+        return sentence("however, these estimates lay in opposite directions")
+    least, *middle, most = sorted(effects, key=lambda each: abs(each.row.estimate))
+    subject, more, top, bottom = "difference", "larger", "largest", "smallest"
+    if voice.is_logistic:
+        subject, more, top, bottom = "association", "stronger", "strongest", "weakest"
+    high, low = most.at[0], least.at[0]
+    if not isinstance(high.predictor, Groups):
+        end = "higher" if float(high.value) > float(low.value) else "lower"
+        course = f"{more} at {end} values of {the(voice.source(high.predictor))}"
+    elif middle:
+        course = f"{top} {voice.among(high)} and {bottom} {voice.among(low)}"
+    else:
+        course = f"{more} {voice.among(high)} than {voice.among(low)}"
+    return sentence(f"the {subject} was {course}")
 
 
 def _way(voice: Voice, effect: Effect) -> str:

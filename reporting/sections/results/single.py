@@ -25,6 +25,9 @@ from .factors import differs, listed_means, observed
 from .probabilities import in_probabilities
 from .voice import Voice
 
+_LARGEST_RATIO = 1000
+"""A ratio beyond this is for a unit that no two cases differ by."""
+
 
 def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Words) -> list[Text]:
     """Give the size, then the test; where that is not significant, give no direction."""
@@ -92,6 +95,7 @@ def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wor
     if (
         ratio
         and is_clear
+        and 1 / _LARGEST_RATIO < ratio.value < _LARGEST_RATIO
         and not effect.between
         and not math.isclose(ratio.value, effect.size.value)
     ):

@@ -298,7 +298,12 @@ class Voice(OutcomeVoice):
             clauses.append(f"{levels} in their observed proportions")
         if factors:
             link = "with " if len(clauses) == 1 else ""
-            clauses.append(f"{link}{self._levels_of(factors)} weighted equally")
+            levels = self._levels_of(factors)
+            # "With cars with a sunroof … weighted equally" would garble.
+            equal = (
+                f"equal weight for {levels}" if " with" in levels else f"{levels} weighted equally"
+            )
+            clauses.append(link + equal)
         return "with " + series(clauses) if clauses else Text()
 
     def _levels_of(self, factors: Sequence[Predictor]) -> str:

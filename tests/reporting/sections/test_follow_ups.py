@@ -150,3 +150,30 @@ def test_predictors_of_one_unit_keep_one_step():
     data["y"] = 0.12 * data.x + 0.08 * data.w + data.e
     for key in "xw":
         assert "each 100-kg increase" in told("y ~ x + w", data, key, unit={"x": "kg", "w": "kg"})
+
+
+def test_pairs_that_a_cited_table_gives_are_only_named():
+    cells = [(g, 9 * (g == "s") + e) for g in "pqrs" for e in (-1, 0, 1)]
+    text = told("y ~ g", pd.DataFrame(cells, columns=["g", "y"]), "g")
+    named = text.partition("three of the six pairwise differences were significant")[2]
+    assert "The mean was higher" in named
+    assert "CI" not in named
+
+
+def test_an_interaction_is_told_where_every_difference_has_one_verdict():
+    cells = [(a, b, a * (5 + 5 * b) + e) for a in (0, 1) for b in (0, 1) for e in (-1, 0, 1)]
+    labels = {"b[0]": "women", "b[1]": "men"}
+    text = told("y ~ a * b", pd.DataFrame(cells, columns=["a", "b", "y"]), "a:b", label=labels)
+    assert "The difference was larger among men than among women." in text
+    assert "at each level of b:" not in text
+
+
+def test_a_rare_count_takes_no_step_below_one():
+    data = rows().assign(k=[1, 1, 2] + [0] * 117, y=lambda d: 5 * d.k + d.e)
+    assert "for each additional fall," in told("y ~ k", data, "k", label={"k": "number of falls"})
+
+
+def test_no_odds_ratio_is_given_for_a_unit_far_beyond_the_data():
+    data = rows().assign(y=lambda d: (d.x + d.e > 0) * 1, x=lambda d: 1 + d.x / 100)
+    text = str(twicefit.fit("y ~ x", data, family="binomial").apa("x"))
+    assert text.count("OR = ") == 1
