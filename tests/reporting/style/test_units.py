@@ -1,5 +1,7 @@
 """A step in a predictor reads as English for any label and unit."""
 
+import re
+
 import pytest
 
 import twicefit
@@ -79,3 +81,18 @@ def test_amounts_in_thousands_are_given_to_the_dollar():
     rows = {"y": [1.111, 2.111, 3.111, 5.345, 6.345, 7.345], "g": list("aaabbb")}
     text = twicefit.fit("y ~ g", rows, label={"y": "pay (thousands of dollars)"}).apa()
     assert all(each in text for each in ("$4,228", "$4,234", "$2,111", "$6,345"))
+
+
+def test_an_odds_ratio_is_tabled_for_a_step_that_the_data_span():
+    """The odds are 1/3, 1 and 3 at even steps of x, so their ratio over 0.01 is 9."""
+    rows = {"x": [1.00] * 8 + [1.01] * 8 + [1.005] * 2, "y": [0] * 6 + [1] * 8 + [0, 0, 0, 1]}
+    table = twicefit.fit("y ~ x", rows, family="binomial").table("coefficients").markdown()
+    size = float(re.search(r"\*OR\* per ([\d.]+)", table)[1])
+    assert f" {9 ** (size / 0.01):.2f} " in table
+
+
+def test_such_a_table_passes_the_check_of_manuscripts(tmp_path):
+    rows = {"x": [1.00] * 8 + [1.01] * 8 + [1.005] * 2, "y": [0] * 6 + [1] * 8 + [0, 0, 0, 1]}
+    table = twicefit.fit("y ~ x", rows, family="binomial").table("coefficients").markdown()
+    (tmp_path / "table.md").write_text(table, encoding="utf-8")
+    assert twicefit.check(tmp_path / "table.md")

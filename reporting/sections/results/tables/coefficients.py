@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from twicefit.formulas.findings.withheld import Withholding
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step
+from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.means import Comparison
 from twicefit.formulas.inference.predictors import Quantity, is_zero_one
 from twicefit.formulas.inference.term_tests import columns_by_term
@@ -12,7 +13,7 @@ from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import DesignColumn
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 from twicefit.reporting.document.blocks import Heading, Row, Table
-from twicefit.reporting.document.text import Text, join, say, series
+from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.sections.results.keys import wordings
 from twicefit.reporting.sections.results.logistic import table_note
 from twicefit.reporting.sections.results.model import (
@@ -30,6 +31,7 @@ from twicefit.reporting.style.prose import sentence, some_of, the
 
 from .cells import DASH, StatisticColumns, dash_note, estimate_cells, unadjusted_note
 
+_MOST_READABLE = 100
 _WITHHELD: dict[Withholding, str] = {
     "cluster": "since clustered errors do not hold for a cluster’s own coefficient",
     "arbitrary": "since they depend on which redundant columns were dropped",
@@ -114,7 +116,14 @@ def _coefficient_rows(
             if term.variables:
                 yield Row((f"{apa.capitalized(names.term(term))} (not shown)",), indent)
         elif not isinstance(factor, FactorVariable) or len(factor.levels) < 3:
-            yield from (Row((coefficient_label(names, c), *cells[c]), indent) for c in columns)
+            for column in columns:
+                label: Words = coefficient_label(names, column)
+                if effect := _short_step(voice, step, column):
+                    assert isinstance(effect.predictor, Quantity)
+                    label += say(
+                        ", *OR* per {size}", size=apa.plain(effect.predictor.increment.step)
+                    )
+                yield Row((label, *cells[column]), indent)
         else:
             reference = f" (vs. {names.level(factor, factor.levels[0])})"
             heading = apa.capitalized(names.variable(factor))
@@ -170,10 +179,28 @@ def _odds_cells(
         isinstance(v.expression, s.Polynomial | s.Spline) for v in variables
     )
     ratio = step.odds_ratios.get(row.term) if has_unit else None
+    if effect := _short_step(voice, step, column):
+        ratio = effect.size
     if ratio:
         ends = (ratio.value, ratio.low, ratio.high)
         cells = [DASH if each is None else voice.number(ratio, each) for each in ends]
     return [*estimate_cells(row, places)[:2], *cells, *tests.cells(voice, row)]
+
+
+def _short_step(voice: Voice, step: Step, column: DesignColumn) -> Effect | None:
+    """Return the text's odds ratio, where that for a whole unit is too extreme to read."""
+    if not voice.is_logistic or step is not voice.findings.steps[-1]:
+        return None
+    term = step.coefficients[step.columns.index(column)].term
+    ratio = step.odds_ratios.get(term)
+    if not ratio or 1 / _MOST_READABLE < ratio.value < _MOST_READABLE:
+        return None
+    for effect in (each.detail for each in voice.findings.passages):
+        if isinstance(effect, Effect) and effect.row.term == term:
+            quantity = effect.predictor
+            if isinstance(quantity, Quantity) and quantity.increment.kind == "units":
+                return effect if quantity.increment.step < 1 else None
+    return None
 
 
 def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text:
