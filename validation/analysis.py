@@ -266,7 +266,7 @@ class StagedAnalysis:
             conventions=options.conventions,
             flagged=assessment.flagged,
             bent=assessment.bent,
-            wants_square=assessment.wants_square,
+            wants_squares=assessment.wants_squares,
         )
         if not options.legacy:
             hidden = hidden_bends(assessment, fit, _flagged_positions(findings))

@@ -31,6 +31,8 @@ ErrorsReason: TypeAlias = Literal[
     "unequal variance", "serial correlation", "few clusters", "few effective clusters"
 ]
 
+_SMALL_GROUP = 30
+
 
 @dataclass(frozen=True, eq=False)
 class ChosenErrors:
@@ -116,22 +118,34 @@ def _require_many_both_ways(model: Model) -> None:
         )
 
 
-def _compares_two_groups(residuals: Residuals) -> bool:
-    """Without a constant, as under fixed effects, two columns are more than one difference."""
+def _compares_groups(residuals: Residuals) -> bool:
+    """Say whether the model is a t test or a one-way ANOVA; under fixed effects it is neither."""
     model = residuals.model
-    if model.absorbed or residuals.rank != 2 or not residuals.spans_constant:
+    if model.absorbed or len(model.variables) != 1 or not residuals.spans_constant:
         return False
-    return all(
-        isinstance(variable, FactorVariable) or is_two_valued(variable.values[:, 0])
-        for variable in model.variables
+    (variable,) = model.variables
+    return isinstance(variable, FactorVariable) or (
+        residuals.rank == 2 and is_two_valued(variable.values[:, 0])
     )
+
+
+def _wants_row_df(residuals: Residuals, classical: CheckedFit) -> bool:
+    """As in Welch's tests, a comparison has only the df of the groups that carry its variance."""
+    # A row's leverage is 1 over the size of its group.
+    has_small_group = residuals.rows.leverage.max() > 1 / (_SMALL_GROUP + 0.5)
+    if has_small_group and _compares_groups(residuals):
+        return True
+    return has_tiny_groups(classical, residuals.df)
 
 
 def _is_decisive(check: EqualVariance, residuals: Residuals, robust: CheckedFit) -> bool:
     """Equal variance is rejected, and the analysis is a t test or a term's test turns on it."""
-    if check.is_detected and _compares_two_groups(residuals):
+    if check.is_detected and residuals.rank == 2 and _compares_groups(residuals):
         return True
     if not check.is_rejected:
+        return False
+    # In tiny groups robust tests have little power, so only Levene's test may call for them.
+    if not check.fails_levene and has_tiny_groups(residuals.fit, residuals.df):
         return False
     plain, other = (
         {test.term for test in term_tests(fit) if is_significant(test, fit.level)}
@@ -156,7 +170,7 @@ def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors
     errors = replace(
         robust.errors,
         pools_lone_rows=not residuals.is_usable.all(),
-        has_row_df=has_tiny_groups(classical, residuals.df),
+        has_row_df=_wants_row_df(residuals, classical),
     )
     if errors != robust.errors:
         robust = classical.with_errors(errors)

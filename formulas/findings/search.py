@@ -165,12 +165,12 @@ def find(
     conventions: Conventions = USUAL,
     flagged: Sequence[int] = (),
     bent: Sequence[str] = (),
-    wants_square: Variable | None = None,
+    wants_squares: Sequence[Variable] = (),
 ) -> Findings:
     """Work out the findings of the last fit; the others are its earlier hierarchical steps.
 
     `focal` names the terms or columns that the text and figure concentrate on. The findings are
-    retested without the rows at the `flagged` positions, and with the square that is wanted.
+    retested without the rows at the `flagged` positions, and with the squares that are wanted.
     """
     if contrasts not in ("tukey", "holm"):
         raise ModelError(f"Contrasts cannot be adjusted by {contrasts!r}. Choose tukey or holm.")
@@ -253,7 +253,7 @@ def find(
             *_retested(retested, fit.level, () if conventions.legacy else tests),
             controls=[*(topic for topic in tested if topic not in chosen), *_only_tested(retested)],
             flagged=flagged,
-            wants_square=wants_square,
+            wants_squares=wants_squares,
             legacy=conventions.legacy,
         ),
     )

@@ -1,6 +1,6 @@
 """The test of interactions and squares that a model leaves out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from twicefit.formulas.common.arrays import Integers
@@ -40,11 +40,11 @@ def with_products(
     return None if test.p_value is None else (larger, test)
 
 
-def with_square(
-    fit: Inference, variable: Variable, omitted: Integers | None = None
+def with_squares(
+    fit: Inference, variables: Sequence[Variable], omitted: Integers | None = None
 ) -> tuple[Inference, JointTest] | None:
-    """Refit with the square of a variable that is a term of the model."""
-    is_term = any(term.variables == (variable,) for term in fit.model.terms)
-    if not is_term or fit.model.sample.n > _MOST_ROWS:
+    """Refit with the squares of variables that are terms of the model."""
+    terms = {term.variables for term in fit.model.terms}
+    if fit.model.sample.n > _MOST_ROWS or any((each,) not in terms for each in variables):
         return None
-    return with_products(fit, [(variable, variable)], omitted)
+    return with_products(fit, [(each, each) for each in variables], omitted)

@@ -11,7 +11,7 @@ from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.sample.variables import Variable
 
-from .added_products import with_square
+from .added_products import with_squares
 from .influence import influence
 from .means import Comparison
 from .retests import OMISSIONS, FollowUp, ModelRetest, Retest, Retester
@@ -45,7 +45,7 @@ class Sensitivity:
     """Of the topics that the text only mentions, under the analyses that a paper reports."""
     model_changes: tuple[ModelRetest, ...] = ()
     curved: tuple[Retest, ...] = ()
-    """Of the findings about other predictors, once a square that the model lacks is added."""
+    """Of the findings about other predictors, once the squares that the model lacks are added."""
     sole_rows: Mapping[Topic, int]
     """The findings that cannot be estimated without one row, and its number."""
     error_ratios: tuple[float, float] | None
@@ -105,7 +105,7 @@ def sensitivity(
     *,
     controls: Sequence[Topic] = (),
     flagged: Sequence[int] = (),
-    wants_square: Variable | None = None,
+    wants_squares: Sequence[Variable] = (),
     legacy: bool = False,
 ) -> Sensitivity | None:
     """`flagged` are the positions of the rows that the diagnostics single out.
@@ -134,8 +134,8 @@ def sensitivity(
         pairs=tuple(each for each in parts if isinstance(follow_ups[each.topic], Comparison)),
         probes=tuple(each for each in parts if not isinstance(follow_ups[each.topic], Comparison)),
         controls=_controls(variants, fit, controls),
-        model_changes=() if legacy else tuple(main.model_changes(others)),
-        curved=_curved(fit, topics, wants_square) if wants_square and not legacy else (),
+        model_changes=() if legacy else tuple(main.model_changes(variants.fits)),
+        curved=() if legacy else _curved(fit, topics, wants_squares),
         sole_rows=_sole_rows(fit, topics),
         error_ratios=_error_ratios(fit),
     )
@@ -164,14 +164,18 @@ def _controls(variants: Variants, fit: Inference, controls: Sequence[Topic]) -> 
     return Retester(fit, topics).under(others) if topics and others else ()
 
 
-def _curved(fit: Inference, topics: Sequence[Topic], variable: Variable) -> tuple[Retest, ...]:
+def _curved(
+    fit: Inference, topics: Sequence[Topic], squared: Sequence[Variable]
+) -> tuple[Retest, ...]:
     """A missing curve can pass for an interaction, or for a correlated predictor's slope."""
-    others = [
-        topic
-        for topic in topics
-        if not (topic.crossed or all(variable in each.variables for each in topic.predictors))
-    ]
-    found = with_square(fit, variable) if others else None
+
+    def is_bent(topic: Topic) -> bool:
+        return len(topic.predictors) == 1 and not set(squared).isdisjoint(
+            topic.predictors[0].variables
+        )
+
+    others = [topic for topic in topics if not (topic.crossed or is_bent(topic))]
+    found = with_squares(fit, squared) if others else None
     return Retester(fit, others).under({"curved": found[0]}) if found else ()
 
 

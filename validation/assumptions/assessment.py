@@ -90,10 +90,11 @@ class Assessment:
         return self.predictors[found.culprit.predictor].sources
 
     @property
-    def wants_square(self) -> Variable | None:
-        """The predictor whose square the model most clearly lacks."""
-        bend = self.checks and self.checks.linearity.culprit
-        return self.predictors[str(bend.predictor)] if bend and bend.exponent == 2 else None
+    def wants_squares(self) -> list[Variable]:
+        """The predictors whose squares the model clearly lacks."""
+        check = self.checks and self.checks.linearity
+        bends = (check.culprit, *check.further) if check and check.culprit else ()
+        return [self.predictors[str(bend.predictor)] for bend in bends if bend.exponent == 2]
 
     def numbers(self) -> dict[str, Any]:
         """Return the JSON report's "diagnostics"."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from twicefit.formulas.common.arrays import Integers
 from twicefit.formulas.fit.protocols import Inference
-from twicefit.formulas.inference.added_products import with_square
+from twicefit.formulas.inference.added_products import with_squares
 
 from .added_powers import Bend
 from .assessment import Assessment
@@ -21,7 +21,7 @@ def hidden_bends(assessment: Assessment, fit: Inference, omitted: Integers) -> I
     for bend in check.curvature[:MOST_TRIED]:
         if bend.exponent != 2 or bend.test.p_value >= SUGGESTIVE or bend.share < NOTICEABLE_SHARE:
             continue
-        if found := with_square(fit, assessment.predictors[str(bend.predictor)], omitted):
+        if found := with_squares(fit, [assessment.predictors[str(bend.predictor)]], omitted):
             test = found[1]
             if test.p_value is not None and test.p_value < CONVINCING:
                 reported = FTest(

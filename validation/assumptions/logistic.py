@@ -80,9 +80,8 @@ class LogisticAssessment(Assessment):
         return dict(sorted(tests, key=lambda entry: entry[1].p_value)) if self.can_be_binned else {}
 
     @property
-    def wants_square(self) -> Variable | None:
-        clear = (name for name, test in self.squares.items() if test.p_value < CONVINCING)
-        return next((self.predictors[name] for name in clear), None)
+    def wants_squares(self) -> list[Variable]:
+        return [self.predictors[n] for n, test in self.squares.items() if test.p_value < CONVINCING]
 
     @property
     def verdicts(self) -> dict[str, Grade]:

@@ -150,7 +150,7 @@ def _timelines(columns: Mapping[str, Column]) -> Iterator[tuple[tuple[str, ...],
         steps = np.diff(times)
         if not _are_distinct(np.diff(np.sort(times))):
             shared[name] = steps
-            if np.mean(steps > 0) >= 1 - _MOST_SHARED_TIMES and _is_clock(column):
+            if np.mean(steps > 0) >= 1 - _MOST_SHARED_TIMES and _is_stacked_clock(column):
                 yield (name,), "stacked"
         elif _is_clock(column):
             yield (name,), "sorted" if (steps >= 0).all() or (steps <= 0).all() else "unsorted"
@@ -169,6 +169,12 @@ def _is_clock(column: Column) -> bool:
     if column.is_date or _runs_from_zero(column):
         return True
     return _are_years(column.values) or _is_regular(np.unique(column.values))
+
+
+def _is_stacked_clock(column: Column) -> bool:
+    """Many durations in whole seconds fill a regular grid too, but rise by uneven steps."""
+    times = keys(column)
+    return _is_clock(column) and (_is_date(column) or _are_years(times) or _is_regular(times))
 
 
 def _runs_from_zero(column: Column) -> bool:

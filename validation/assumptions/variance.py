@@ -53,7 +53,11 @@ class EqualVariance:
     @property
     def is_rejected(self) -> bool:
         """By a test that holds its level in small groups."""
-        return self.is_detected or bool(self.levene and self.levene.p_value < SUGGESTIVE)
+        return self.is_detected or self.fails_levene
+
+    @property
+    def fails_levene(self) -> bool:
+        return bool(self.levene and self.levene.p_value < SUGGESTIVE)
 
 
 def check_equal_variance(residuals: Residuals) -> EqualVariance:

@@ -121,11 +121,12 @@ def _concern(bends: Sequence[Bend], verb: str, context: Context) -> Concern:
 
 def _with_square(concern: Concern, context: Context) -> Concern:
     """Tell any finding whose significance changes once the model has the square."""
-    variable, refits = context.assessment.wants_square, context.refits
-    if not (variable and refits and (changes := refits.with_square())):
+    variables, refits = context.assessment.wants_squares, context.refits
+    if not (refits and (changes := refits.with_square())):
         return concern
-    name = the(context.names.variable(variable))
-    told = f" With a quadratic term for {name} in the model, " + changes + "."
+    names = series(the(context.names.variable(each)) for each in variables)
+    terms = "quadratic terms" if variables[1:] else "a quadratic term"
+    told = f" With {terms} for {names} in the model, " + changes + "."
     return replace(
         concern,
         response=as_text(concern.response or ".") + told,

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from twicefit.formulas.inference.retests import OMISSIONS, Retest, Shift
+from twicefit.formulas.inference.retests import OMISSIONS, ModelRetest, Retest, Shift
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import Variant
 from twicefit.reporting.document.text import Text, Words, join, series
@@ -93,11 +93,15 @@ class RefitOutcomes(RetestClauses):
             if each.analysis == "classical" and self._is_of_interest(each.topic)
         ]
         verbs = {"lost": "would not have been significant", "gained": "would have been significant"}
-        clauses = listed(
+        told = [
             self.clause(alike, verbs[change], len(alike) <= MOST_QUOTED)
             for change in changes
             if (alike := [each for each in retests if each.change == change])
-        )
+        ]
+        # A change in a finding is the likely cause of one in the overall test, and says more.
+        if not told and (overall := self._overall("classical")) and overall.change in changes:
+            told = [f"the overall model {verbs[overall.change]} (" + self.p(overall.p_value) + ")"]
+        clauses = listed(told)
         return clauses and "with classical standard errors, " + clauses
 
     def with_square(self) -> Text:
@@ -172,16 +176,18 @@ class RefitOutcomes(RetestClauses):
         is_asked = findings.has_focal or len(findings.predictors) == 1
         return bool(is_asked or retest.change or self.voice.is_significant(retest.reported))
 
-    def _model_change(self, analysis: Variant) -> Text:
+    def _overall(self, analysis: Variant) -> ModelRetest | None:
         """A lone finding's test is the model's, and a mediation does not report the model's."""
         if self.mediation or designs.repeats_finding(self.voice):
+            return None
+        return next((each for each in self.checks.model_changes if each.analysis == analysis), None)
+
+    def _model_change(self, analysis: Variant) -> Text:
+        if not (overall := self._overall(analysis)):
             return Text()
-        for each in self.checks.model_changes:
-            if each.analysis == analysis:
-                verb = "became" if each.change == "gained" else "was"
-                state = f"the overall model {verb} {CHANGES[each.change]} "
-                return state + "(" + self.p(each.p_value) + ")"
-        return Text()
+        verb = "became" if overall.change == "gained" else "was"
+        state = f"the overall model {verb} {CHANGES[overall.change]} "
+        return state + "(" + self.p(overall.p_value) + ")"
 
     def _is_of_interest(self, topic: Topic) -> bool:
         """A mediation's text says nothing of its covariates."""

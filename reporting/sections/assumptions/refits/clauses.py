@@ -112,7 +112,7 @@ class RetestClauses:
         reported = retest.reported
         assert isinstance(row, Estimate)
         assert isinstance(reported, Estimate)
-        places = self.voice.places.get(reported) or apa.estimate_decimals(reported)
+        places = self.voice.places.get(reported, apa.estimate_decimals(reported))
         return apa.fixed(abs(row.estimate) if retest.part else row.estimate, places)
 
     def has_moved(self, retest: Retest) -> bool:

@@ -71,11 +71,37 @@ def _marginal_effects_table(voice: Voice) -> Table:
                 if absent
                 else None,
                 using("Intervals are by the delta method.", procedures.AVERAGED_PROBABILITIES),
+                _disagreement(voice),
                 voice.errors_note,
                 dash_note(rows),
                 "CI = confidence interval.",
             ]
         ),
+    )
+
+
+def _disagreement(voice: Voice) -> str:
+    """Near 0% or 100%, a difference can be significant where its coefficient is not."""
+    step, at_odds = voice.findings.steps[-1], []
+    for predictor, effects in groupby(voice.findings.marginal_effects, lambda each: each.predictor):
+        own = [
+            (column, row)
+            for column, row in zip(step.columns, step.coefficients, strict=True)
+            if not set(predictor.variables).isdisjoint(column.term.variables)
+        ]
+        differences = [each.row for each in effects]
+        # Only a predictor that is in no product or curve has a coefficient for each difference.
+        if len(own) == len(differences) and len({column.term for column, _ in own}) == 1:
+            tests = [row for _, row in own]
+            counts = {
+                sum(bool(voice.is_significant(r)) for r in rows) for rows in (tests, differences)
+            }
+            at_odds += [predictor] if len(counts) > 1 else []
+    if not at_odds:
+        return ""
+    return (
+        f"For {some_of(voice.listed(at_odds), 'predictor')}, these approximate intervals disagree "
+        "with the tests of the coefficients, on which the conclusions rest."
     )
 
 
