@@ -11,7 +11,7 @@ from twicefit.reporting.document.plots import Axis, Band, Layer, Line, Panel, Pl
 
 DENSITY_NOTE = (
     "Where cases are too many to draw singly, darker shading means more cases; "
-    "isolated and extreme cases are still drawn as points."
+    "isolated cases are drawn as points."
 )
 MOST_DOTS = 5_000
 _COLUMNS, _ROWS = 96, 64  # Under 128, since a bin's number is held in one byte.
@@ -41,7 +41,8 @@ class _Binned:
     @classmethod
     def of(cls, values: Floats, count: int) -> "_Binned":
         extremes = np.array([values.argmin(), values.argmax()])
-        edges, bins = _edges(values[extremes].astype(float), count), np.empty(len(values), np.int8)
+        edges = _edges(values[extremes].astype(float), count, is_whole=not (values[:500] % 1).any())
+        bins = np.empty(len(values), np.int8)
         per_unit = count / (edges[-1] - edges[0] or 1)
         for chunk in runs(len(values), _CHUNK):
             bins[chunk] = (values[chunk] - edges[0]) * per_unit
@@ -149,8 +150,11 @@ def _cloud(points: Points, x: _Binned, y: _Binned) -> Cloud:
     )
 
 
-def _edges(values: Floats, count: int) -> Floats:
+def _edges(values: Floats, count: int, *, is_whole: bool) -> Floats:
     """Centre the outer cells on the extremes, so that no value falls on the last edge."""
     low, high = values.min(), values.max()
+    if is_whole and count / 3 <= high - low < 10 * count:
+        # Cells that held now one whole number and now two would show as stripes.
+        return np.asarray(low - 0.5 + np.ceil((high - low + 1) / count) * np.arange(count + 1))
     step = max((high - low) / (count - 1), 8 * np.spacing(abs(low))) if high > low else 0.01
     return np.asarray(low + step * (np.arange(count + 1) - 0.5))

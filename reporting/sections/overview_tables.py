@@ -161,7 +161,7 @@ def correlation_table(overview: Overview, names: Names, note: Words) -> Table:
     ]
     return Table(
         key="correlations",
-        title="Correlations",
+        title="Correlations Among the Variables",
         headings=(Heading("Variable"), *(Heading(str(i + 1)) for i in range(len(against)))),
         rows=tuple(rows),
         note=join([note, _untested(overview)]),

@@ -41,6 +41,8 @@ class Metrics:
     around_heading: float
     around_exhibit: float
     """On each side. Neighbours share it."""
+    above_exhibit: float
+    """The part of that which is dropped at the top of a page."""
     note_size: float
     note_leading: float
     above_note: float
@@ -230,7 +232,7 @@ class _Pages:
             if room > _LARGE_GAP * self.height:
                 self.faults += _FAULTS["large gap"]
             self._turn()
-        self._advance(needed)
+        self._advance(needed if self.used else needed - self.metrics.above_exhibit)
         self.follows_exhibit = True
         return exhibit
 

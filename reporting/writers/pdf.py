@@ -38,13 +38,15 @@ _METRICS = Metrics(
     indent=28.75,
     around_heading=11.5,
     around_exhibit=17,
+    above_exhibit=11.5,
     note_size=10.12,
     note_leading=13.66,
     above_note=4,
     row_leading=1.25,
     around_row=3.5,
 )
-_SETTINGS = [replace(_METRICS, leading=each) for each in (_METRICS.leading, 15.1, 14.1)]
+_TIGHT = replace(_METRICS, leading=14.1, around_row=2, figure_scale=0.945)
+_SETTINGS = [_METRICS, replace(_METRICS, leading=15.1), _TIGHT]
 _INSTALL_LINES = {
     "Darwin": "brew install pango\n"
     '  export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib:$DYLD_FALLBACK_LIBRARY_PATH"',
@@ -76,7 +78,8 @@ def _typeset(
     weasyprint, missing = _weasyprint(), set()
     fetcher = weasyprint.URLFetcher(allowed_protocols=["data"])
     leading = f"main.manuscript {{ line-height: {metrics.leading / metrics.size:.4f}; }}"
-    style = f"<style>{html.asset('apa.css')}{html.asset('print.css')}{leading}</style>"
+    sheets = ["apa.css", "print.css", *(["tight.css"] if metrics is _TIGHT else [])]
+    style = f"<style>{''.join(map(html.asset, sheets))}{leading}</style>"
     with _logged() as records:
         fonts = _fonts(weasyprint, fetcher)
         try:

@@ -57,6 +57,7 @@ _METRICS = Metrics(
     indent=36,
     around_heading=0,
     around_exhibit=14,
+    above_exhibit=12,
     note_size=12,
     note_leading=27.6,
     above_note=4,

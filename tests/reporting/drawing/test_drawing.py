@@ -253,3 +253,11 @@ def test_a_plot_that_differs_in_one_number_or_word_is_not_taken_for_one_drawn_ah
     assert not is_alike(made(), made(last=3.1))
     assert not is_alike(made(), made(label="z"))
     assert not is_alike(made(), Plot(panels=made().panels * 2))
+
+
+def test_whole_numbers_get_a_cell_each():
+    ages = np.arange(12_000) % 60 + 18.0
+    points = Points(x=ages, y=np.arange(12_000) // 60 / 7)
+    panel = Panel(x=Axis(label="Age"), y=Axis(label="Time"), layers=(points,))
+    (cloud,) = reduced(Plot(panels=(panel,))).panels[0].layers
+    assert cloud.counts.sum(axis=0)[:60].tolist() == [200] * 60

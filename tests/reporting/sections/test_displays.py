@@ -35,13 +35,13 @@ def test_far_cases_are_counted_and_do_not_flatten_the_line():
     figure = scatter(far=200)
     assert len(cases_of(figure).y) == 297
     assert cases_of(figure).y.max() < 20
-    assert "Of the 300 points, three lie beyond the axes" in str(figure.note)
+    assert "Of the 300 points, the three most extreme are not shown" in str(figure.note)
 
 
 def test_an_ordinary_scatter_is_shown_whole():
     figure = scatter(far=5)
     assert len(cases_of(figure).y) == 300
-    assert "beyond" not in str(figure.note)
+    assert "not shown" not in str(figure.note)
 
 
 def test_a_line_ends_with_the_bulk_of_the_cases():
@@ -51,7 +51,7 @@ def test_a_line_ends_with_the_bulk_of_the_cases():
     line = next(each for each in figure_of(result).plot.panels[0].layers if isinstance(each, Line))
     assert 10 < line.x.max() < 11
     assert line.y == pytest.approx(np.polyval(np.polyfit(x, y, 1), line.x))
-    assert "one lies beyond the axes" in str(figure_of(result).note)
+    assert "the most extreme one is not shown" in str(figure_of(result).note)
 
 
 def test_panels_are_named_above_and_not_in_the_axis():
@@ -237,3 +237,20 @@ def test_a_tiny_cell_has_robust_standard_errors_and_no_intervals():
     bars = [each for each in figure.plot.panels[0].layers if isinstance(each, Intervals)]
     assert min(each.low.min() for each in bars) == pytest.approx(3 - 8**0.5)
     assert "one standard error" in str(figure.note)
+
+
+def test_cases_that_carry_the_slope_are_drawn():
+    x = np.append(np.linspace(0, 1, 298), [30, 40])
+    y = x + np.random.default_rng(1).normal(size=300)
+    assert cases_of(figure_of(paper({"x": x, "y": y}, "y ~ x", as_is=True))).x.max() == 40
+
+
+@pytest.mark.parametrize("is_tied", [True, False])
+def test_a_moderators_line_ends_with_its_cases(is_tied):
+    rng = np.random.default_rng(1)
+    m = rng.uniform(size=400)
+    x = rng.uniform(size=400) * (m if is_tied else 1)  # If tied, x never exceeds m.
+    data = {"y": 3 * x * m + rng.normal(size=400), "x": x, "m": m}
+    figure = figure_of(paper(data, "y ~ x * m", focal="x"))
+    low = next(each for each in figure.plot.panels[0].layers if isinstance(each, Line))
+    assert (low.x.max() < 0.4) == ("shorter lines" in str(figure.note)) == is_tied

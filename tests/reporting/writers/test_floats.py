@@ -90,11 +90,11 @@ def test_a_paragraph_is_parted_at_its_seam_only_to_save_a_page(tmp_path):
         long = Paragraph(
             join([opening, *[PROSE.text] * 3, cite("second")]), seam=len(opening.spans)
         )
-        blocks = [*[PROSE] * before, long, table("first", 12), table("second", 16)]
+        blocks = [*[PROSE] * before, long, table("first", 12), table("second", 24)]
         paragraphs = docx.Document(written(tmp_path / f"{before}.docx", *blocks)).paragraphs
         return "Table\xa01 opens." in [each.text for each in paragraphs]
 
-    assert is_parted(2)
+    assert is_parted(1)
     assert not is_parted(0)
 
 

@@ -5,10 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from twicefit.formulas.common.arrays import Flags, Floats
+from twicefit.formulas.findings.views import View
+from twicefit.formulas.fit.answers import Predictions
+from twicefit.formulas.inference.predictors import Quantity
+from twicefit.formulas.inference.traces import Trace
 from twicefit.reporting.document.plots import Band, Layer, Line, Panel, Points
 from twicefit.reporting.style import apa
 
 _FEWEST_CASES = 80
+_FEWEST_NEAR, _ENOUGH_SUPPORT = 10, 0.65
 _THINNEST_BAND = 0.012
 """As a share of the axis. The line hides a thinner one."""
 
@@ -22,7 +27,8 @@ def framed(panel: Panel, *, is_straight: bool = True) -> tuple[Panel, str]:
     total = len(across := _cases(panel, "x"))
     if total < _FEWEST_CASES:
         return panel, ""
-    if is_straight and (ends := _bulk(across, [], tail=0.01, margin=0.05, least_share=0.7)):
+    ends = _bulk(across, [], tail=0.01, margin=0.05, least_share=0.5) if is_straight else None
+    if ends and not _slope_rests_beyond(across, ends):
         panel = replace(panel, layers=tuple(_between(each, "x", ends) for each in panel.layers))
     fitted = [each.y for each in panel.layers if isinstance(each, Line)]
     fitted += [y for each in panel.layers if isinstance(each, Band) for y in (each.low, each.high)]
@@ -32,8 +38,48 @@ def framed(panel: Panel, *, is_straight: bool = True) -> tuple[Panel, str]:
     hidden = total - sum(len(each.x) for each in panel.layers if isinstance(each, Points))
     if not hidden:
         return panel, ""
-    verb = "lies beyond the axes and is" if hidden == 1 else "lie beyond the axes and are"
-    return panel, f"Of the {apa.count(total)} points, {apa.spelled(hidden)} {verb} not shown."
+    which = "most extreme one is" if hidden == 1 else f"{apa.spelled(hidden)} most extreme are"
+    return panel, f"Of the {apa.count(total)} points, the {which} not shown."
+
+
+def _slope_rests_beyond(across: Floats, ends: tuple[float, float]) -> bool:
+    """A case weighs in a slope as its squared distance from the mean does."""
+    far = across[(across < ends[0]) | (across > ends[1])]
+    return bool(((far - across.mean()) ** 2).sum() > len(across) * across.var() / 2)
+
+
+def within_support(view: View, outcome: Floats) -> tuple[View, bool]:
+    """End the line for a moderator's value where its cases do, and say if any was shortened.
+
+    A line is left whole if its cases span most of it and the rest stays among the outcomes.
+    """
+    series = [trace.series for trace in view.traces]
+    moderator = series[0] and series[0].predictor
+    if not (isinstance(moderator, Quantity) and isinstance(view.along, Quantity)):
+        return view, False
+    probes = np.unique([float(each.value) for each in series if each])
+    if len(probes) < 2:
+        return view, False
+    reach, is_log = float(np.diff(probes).max()) / 2, view.along.shape == "log"
+    across = view.along.variables[0].values[:, 0] if is_log else view.along.values
+
+    low, high = outcome.min(), outcome.max()
+
+    def shortened(trace: Trace) -> Trace:
+        assert trace.series
+        near = across[np.abs(moderator.values - float(trace.series.value)) <= reach]
+        if len(near) < _FEWEST_NEAR:
+            return trace
+        kept = (trace.x >= near.min()) & (trace.x <= near.max())
+        beyond = trace.fitted.estimate[~kept]
+        is_wild = ((beyond < low) | (beyond > high)).any()
+        if kept.sum() < 2 or (kept.mean() > _ENOUGH_SUPPORT and not is_wild):
+            return trace
+        fitted = Predictions(**{name: each[kept] for name, each in vars(trace.fitted).items()})
+        return replace(trace, x=trace.x[kept], fitted=fitted)
+
+    traces = tuple(map(shortened, view.traces))
+    return replace(view, traces=traces), traces != view.traces
 
 
 def hides_bands(panel: Panel) -> bool:

@@ -21,9 +21,10 @@ from twicefit.reporting.document.text import Text, cite, join, say, series
 from twicefit.reporting.sections.results.tables.means import has_means_table, has_tiny_cell
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.prose import the
 
 from .axes import axis_name
-from .framing import framed
+from .framing import framed, within_support
 from .lines import has_bands, jitter_steps, lines_note, lines_panel
 from .means import is_logged, means_name, means_note, means_panel
 
@@ -31,6 +32,7 @@ from .means import is_logged, means_name, means_note, means_panel
 def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     view = passage.view
     assert view
+    view, is_shortened = within_support(view, voice.findings.model.outcome.values)
     scale, detail = "outcome", passage.detail
     cells = (
         detail.means if isinstance(detail, Interaction) and isinstance(view.along, Groups) else ()
@@ -97,6 +99,7 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
         note=join(
             [
                 marks,
+                _shortened_note(voice, shown[1]) if is_shortened else "",
                 cut,
                 held and f"Estimates {verb} " + held + ".",
                 voice.percentiles(setting.predictor for setting in settings),
@@ -149,6 +152,11 @@ def _rescaled(view: View, convert: Callable[[Floats], Floats]) -> View:
         return replace(trace, fitted=fitted, cases=cases)
 
     return replace(view, traces=tuple(map(converted, view.traces)))
+
+
+def _shortened_note(voice: Voice, moderator: Predictor) -> str:
+    name = the(voice.predictor(moderator))
+    return f"The shorter lines stop at the last case with a similar value of {name}."
 
 
 def _with_standard_errors(view: View) -> View:
