@@ -17,6 +17,7 @@ from twicefit.validation.assumptions.outliers import MOST_COUNTED, OUTLYING, Inf
 from .form import hidden_form
 from .records import Concern
 
+_FRAGILE = ", so they should be read with caution."
 _RETAINED = "; all cases were retained."
 
 
@@ -25,7 +26,7 @@ def outlying_cases(check: InfluentialRows, context: Context) -> Iterator[Concern
     if not flagged:
         are_named = context.refits and context.refits.checks.sole_rows  # By `lone_cases`.
         if check.n_full_leverage and not are_named:
-            yield Concern("influence", "some estimates rested on a single case")
+            yield Concern("influence", "some estimates rested on a single case", response=_FRAGILE)
         return
     in_mediator, noun = context.assessment.mediator_row, _noun(context)
     n_own = _count_omitted(context) - bool(in_mediator)

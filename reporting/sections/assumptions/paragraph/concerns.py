@@ -72,7 +72,10 @@ def _shape(check: Normality, context: Context) -> Iterator[Concern]:
     elif check.is_marked:
         is_small = check.verdict == "problem" or context.assessment.df_residual < _LARGE_SAMPLE
         response, full = APPROXIMATE, "" if is_small else _ASYMPTOTIC
-        if context.bootstrapped:
+        if context.refits and context.refits.mediation:
+            response = ", so the tests are approximate; the bootstrap does not assume normality."
+            full = ""
+        elif context.bootstrapped:
             response, full = "; the bootstrap intervals do not assume normality.", ""
         size = (check.skewness or 0) ** 2 + (check.excess_kurtosis or 0) ** 2 / 4  # As Jarque-Bera.
         claim = SHARED_CLAIMS["normality"]

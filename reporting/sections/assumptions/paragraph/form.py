@@ -85,7 +85,7 @@ def _logistic_bends(assessment: LogisticAssessment, context: Context) -> Concern
     source = "binned residuals"
     if clear.keys() - binned.keys():
         source = (
-            "" if binned.keys() <= clear.keys() else "binned residuals or added quadratic terms"
+            "" if binned.keys() <= clear.keys() else "binned residuals and added quadratic terms"
         )
         tests |= clear
     elif not binned:
