@@ -14,18 +14,18 @@ from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.nouns import each_level
-from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
+from twicefit.reporting.style.prose import sentence, some_of, the
 
 from .clauses import conditional
 from .factors import differs
 from .figures import by_cell, draws_cells
 from .lower_terms import lower_tests
+from .patterns import extremes, pattern, simple_tests, three_way_sentences
 from .regions import regions_sentence
 from .simple_differences import how_they_differ, simple_differences
 from .simple_slopes import listed_slopes, significant_slopes, slopes_range, trend
 from .tables.effects import probes_table, simple_tests_table, slopes_table
 from .tables.means import has_tiny_cell, means_table
-from .three_way import pattern, three_way_sentences
 from .voice import Voice
 
 _MOST_IN_PROSE = 4
@@ -193,7 +193,8 @@ def _probed(voice: Voice, passage: Passage, found: Interaction) -> tuple[Text, l
         listed = _listed(voice, found.focal, found.effects or found.tests)
         values = _unmarked_values(voice, found.focal, found.moderators[0])
         holds = voice.is_significant(passage.verdict)
-        return join([listed, values, how_they_differ(voice, found.effects) if holds else None]), []
+        course = how_they_differ(voice, found.effects) or extremes(voice, found)
+        return join([listed, values, course if holds else None]), []
     else:
         table = (probes_table if found.effects else simple_tests_table)(voice, key, found)
     if has_slope and _is_brief(found):
@@ -228,7 +229,11 @@ def _course(voice: Voice, passage: Passage, found: Interaction) -> Text:
     if isinstance(found.focal, Groups):
         simple: Sequence[Effect | SimpleTest] = found.effects or found.tests
         is_whole = len(simple) == len(moderator.levels) <= _MOST_LEVELS_NAMED
-        return sentence(pattern(voice, found, simple)) if is_whole else Text()
+        return (
+            join([sentence(pattern(voice, found, simple)), extremes(voice, found)])
+            if is_whole
+            else Text()
+        )
     return slopes_range(voice, found) if found.focal.has_one_slope else Text()
 
 
@@ -251,11 +256,7 @@ def _listed(
     """Give one predictor's slopes, differences or tests at a few values of another."""
     effects = [each for each in probed if isinstance(each, Effect)]
     if not effects:
-        tests = [each for each in probed if isinstance(each, SimpleTest)]
-        parts = [
-            _simple_test(voice, each, tests[i - 1] if i else None) for i, each in enumerate(tests)
-        ]
-        return sentence(f"differences by {voice.predictor(subject)} were " + semicolons(parts))
+        return simple_tests(voice, [each for each in probed if isinstance(each, SimpleTest)])
     if isinstance(subject, Groups):
         return simple_differences(voice, effects)
     # A table of slopes has log odds, so the intervals of odds ratios stand only here.
@@ -267,16 +268,6 @@ def _unmarked_values(voice: Voice, subject: Groups | Quantity, along: Groups | Q
     """Say how values were chosen, unless two groups' differences have each named a percentile."""
     is_marked = has_only_effect(subject) and isinstance(subject, Groups)
     return Text() if is_marked and settings_of(along)[0].percentile else voice.percentiles([along])
-
-
-def _simple_test(voice: Voice, each: SimpleTest, before: SimpleTest | None) -> Text:
-    if each.test.p_value is None:
-        verdict = "not testable"
-    else:
-        verdict = "significant" if voice.is_significant(each.test) else "not significant"
-    is_same = before and voice.is_significant(before.test) == voice.is_significant(each.test)
-    where = voice.where(each.at[0], again=bool(before))
-    return join([where if is_same else f"{verdict} {where}", voice.test(each.test)], ", ")
 
 
 def _is_told(voice: Voice, passage: Passage) -> bool:

@@ -10,9 +10,9 @@ from twicefit.formulas.inference.interactions import Interaction
 from twicefit.formulas.inference.predictors import Setting, settings_of
 from twicefit.reporting.document.text import Text, join, series
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.nouns import each_level
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
+from .patterns import at_each_level, extremes
 from .voice import Voice
 
 _MOST_TESTS_LISTED = 6
@@ -97,7 +97,9 @@ def _direction(voice: Voice, main: Passage, above: Sequence[Passage]) -> Text:
     """Give a factor's main effect its direction, unless its simple effects have given it."""
     factor = main.topic.parts[0]
     crossings = [p.detail for p in _containing([main], above) if isinstance(p.detail, Interaction)]
-    if not crossings or any(each.focal is factor and each.effects for each in crossings):
+    if not crossings or any(
+        each.focal is factor and (each.effects or extremes(voice, each)) for each in crossings
+    ):
         return Text()
     found = crossings[0]
     others = [each for each in (found.focal, *found.moderators) if each is not factor]
@@ -115,8 +117,7 @@ def _direction(voice: Voice, main: Passage, above: Sequence[Passage]) -> Text:
     across = [voice.predictor(each) for each in main.topic.crossed or others]
     opening = f"averaged over {series(map(the, across))}"
     if len(across) == 1 and all(_ends(row) == (high, low) for row in cells.values()):
-        every = each_level(across[0])
-        opening = f"{'at' if 'level' in every else 'for'} {every}"
+        opening = at_each_level(across[0])
     return sentence(opening, f"the {voice.short_centre} {voice.short_was} {order}")
 
 

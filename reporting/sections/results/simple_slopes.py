@@ -57,10 +57,12 @@ def slopes_range(voice: Voice, found: Interaction) -> Text:
 
 
 def trend(voice: Voice, passage: Passage, found: Interaction) -> Text:
-    """Say how a slope goes with a numeric moderator."""
+    """Say how a slope goes with its moderator."""
     (moderator,), first, last = found.moderators, found.effects[0].row, found.effects[-1].row
-    if isinstance(moderator, Groups) or not voice.is_significant(passage.verdict):
+    if not voice.is_significant(passage.verdict):
         return Text()
+    if isinstance(moderator, Groups):
+        return _steeper(voice, found.effects)
     rises = last.estimate > first.estimate
     course = (
         f"the slope of {the(voice.slope_name(found.focal))} was {'higher' if rises else 'lower'}"
@@ -72,6 +74,17 @@ def trend(voice: Voice, passage: Passage, found: Interaction) -> Text:
         )
         course = f"the {sign} association was {'stronger' if grows else 'weaker'}"
     return sentence(f"{course} at higher values of {the(voice.source(moderator))}")
+
+
+def _steeper(voice: Voice, slopes: Sequence[Effect]) -> Text:
+    """Slopes of opposite signs show their difference as they are listed."""
+    signs = {each.row.estimate > 0 for each in slopes}
+    if len(signs) > 1 or len(slopes) < 2:
+        return Text()
+    least, *middle, most = sorted(slopes, key=lambda each: abs(each.row.estimate))
+    high, low = voice.where(most.at[0]), voice.where(least.at[0], again=True)
+    course = f"steepest {high} and flattest {low}" if middle else f"steeper {high} than {low}"
+    return sentence(f"the slope was {course}")
 
 
 def significant_slopes(voice: Voice, found: Interaction) -> Text:

@@ -53,3 +53,18 @@ def test_levels_with_one_verdict_share_a_sentence():
     told = str(twicefit.fit("y ~ a * g", data, se="classical").apa("a:g"))
     assert told.count("did not differ significantly") == 1
     assert told.index("significantly higher") < told.index("did not differ significantly")
+
+
+def test_a_significant_simple_test_gets_its_direction():
+    rows = [
+        (a, b, 9 * a * (b == 2) + e) for a, b in product(range(3), repeat=2) for e in (-1, 0, 1)
+    ]
+    data = pd.DataFrame(rows, columns=["a", "b", "y"]).replace(
+        {"a": dict(enumerate("pqr")), "b": dict(enumerate("stu"))}
+    )
+    labels = {"a[p]": "infants", "a[r]": "adults", "a[q]": "teenagers"}
+    labels |= {"b[s]": "nonsmokers", "b[t]": "quitters", "b[u]": "smokers"}
+    told = str(twicefit.fit("y ~ a * b", data, label=labels, se="classical").apa("a:b"))
+    # The means 0, 9 and 18 of three cases each: 3 × 162 / 2 = 243.
+    assert "by a among smokers, F(2, 18) = 243.00, p < .001, but not among nonsmokers" in told
+    assert "Among smokers, the mean was highest for adults and lowest for infants." in told

@@ -97,6 +97,7 @@ def test_focal_groups_get_their_slopes_and_no_main_effects():
     text = told("y ~ g * x", data, "g:x", focal="g")
     assert re.search(r"The simple slopes, .* were (1\.00|0\.99).* and (3\.00|2\.99)", text)
     assert "main effect" not in text
+    assert "The slope was steeper" in told("y ~ x * g", data, "x:g")
 
 
 def test_a_named_two_by_two_interaction_gets_its_size():

@@ -1,15 +1,17 @@
-"""Three crossed factors, told as a two-way design at each level of the third."""
+"""Where crossed factors differed, and which way. Three are told at each level of the third."""
 
 from collections.abc import Sequence
 
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
-from twicefit.formulas.inference.predictors import Setting, settings_of
+from twicefit.formulas.inference.predictors import Groups, Setting, settings_of
 from twicefit.reporting.document.text import Text, join
 from twicefit.reporting.style.nouns import each_level
 from twicefit.reporting.style.prose import interaction, semicolons, sentence, the
 
 from .voice import Voice
+
+_MOST_ORDERS = 3
 
 
 def three_way_sentences(voice: Voice, found: Interaction) -> Text:
@@ -40,6 +42,24 @@ def _simple_interactions(voice: Voice, found: Interaction) -> Text:
     return sentence(f"{name} was significant " + semicolons(clear), but)
 
 
+def simple_tests(voice: Voice, tests: Sequence[SimpleTest]) -> Text:
+    """Give a factor's tests at a few values of another predictor, the significant ones first."""
+    parts: dict[bool | None, list[Text]] = {True: [], False: [], None: []}
+    for each in tests:
+        own = parts[voice.is_significant(each.test)]
+        place = _among(voice, each.at) if isinstance(each.at[0].predictor, Groups) else None
+        own.append(join([place or voice.where(each.at[0]), voice.test(each.test)], ", "))
+    subject, by = voice.mean(voice.findings.outcome.centre_scale), voice.by(tests[0].groups)
+    idle, told = semicolons(parts[False], "or"), Text()
+    if parts[True]:
+        clause = f"the {subject} differed significantly {by} " + semicolons(parts[True])
+        told = sentence(clause, "but not " + idle if idle else None)
+    elif idle:
+        told = sentence(f"the {subject} did not differ significantly {by} " + idle)
+    untested = f"differences {by} could not be tested " + semicolons(parts[None], "or")
+    return join([told, sentence(untested) if parts[None] else None])
+
+
 def pattern(voice: Voice, found: Interaction, simple: Sequence[Effect | SimpleTest]) -> str:
     """Say where the focal factor's groups differed. The table has the sizes and tests."""
     subject, verb, inner = f"the {voice.short_centre}", voice.short_was, found.moderators[0]
@@ -68,8 +88,34 @@ def pattern(voice: Voice, found: Interaction, simple: Sequence[Effect | SimpleTe
         other, rest = others[0]
         return f"{clause} {_among(voice, first)}, but significantly {other} {_among(voice, rest)}"
     if len(first) == len(simple):
-        return f"{clause} at {each_level(voice.predictor(inner))}"
+        return f"{clause} {at_each_level(voice.predictor(inner))}"
     return f"{clause} only {_among(voice, first)}"
+
+
+def extremes(voice: Voice, found: Interaction) -> Text:
+    """Give a factor of several levels its direction wherever its simple test was significant."""
+    places: dict[tuple[Setting, Setting], list[Setting]] = {}
+    for each in found.tests:
+        cells = [mean for mean in found.means if mean.at[:-1] == each.at]
+        if len(each.at) == 1 and len(cells) > 2 and voice.is_significant(each.test):
+            low, *_, high = sorted(cells, key=lambda mean: mean.row.estimate)
+            places.setdefault((high.at[-1], low.at[-1]), []).append(each.at[0])
+    if len(places) > _MOST_ORDERS:
+        return Text()
+    everywhere = at_each_level(voice.predictor(found.moderators[0]))
+    return join(
+        sentence(
+            _among(voice, levels) if len(levels) < len(found.probes) else everywhere,
+            f"the {voice.short_centre} {voice.short_was} highest {voice.where(high)} and "
+            f"lowest {voice.where(low, again=True)}",
+        )
+        for (high, low), levels in places.items()
+    )
+
+
+def at_each_level(name: str) -> str:
+    every = each_level(name)
+    return f"{'at' if 'level' in every else 'for'} {every}"
 
 
 def _among(voice: Voice, levels: Sequence[Setting]) -> str:
