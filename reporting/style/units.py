@@ -221,7 +221,7 @@ def of_a_difference(unit: str | None, name: str = "") -> str:
     """Return the unit of a difference between two values of what `name` names."""
     if unit and _is_no_measure(unit):
         return "points" if is_a(_A_SCALE, unit) and not is_a(_NOT_IN_POINTS, unit) else "units"
-    if not unit and is_a("(score|rating)s?", head(name)) and not is_a(_NOT_IN_POINTS, name):
+    if not unit and is_a("(score|rating)s?|iq|gpa", head(name)) and not is_a(_NOT_IN_POINTS, name):
         return "points"
     unit = unit and _ORIGIN.sub("", unit)
     is_percentage = re.fullmatch(r"(%|percent|per cent|pct)( .*)?", unit or "")

@@ -25,6 +25,7 @@ from twicefit.reporting.style import units
         ("0.1", "proportion", "literacy", "each 0.1-unit increase in literacy"),
         ("100", "m above sea level", "elevation", "each 100-m increase in elevation"),
         ("1", "hours/week", "study", "each increase of 1 hour/week in study"),
+        ("10", None, "verbal IQ", "each 10-point increase in verbal IQ"),
         ("1", "mph", "speed", "each 1-mph increase in speed"),
         ("0.1", None, "trade share", "each 0.1-unit increase in the trade share"),
         ("1", "per 1,000", "crime rate", "each increase of 1 per 1,000 in the crime rate"),
