@@ -114,7 +114,17 @@ class OutcomeVoice:
     def statistics(self, test: Estimate | JointTest, symbol: Words = "*b*") -> Text:
         if isinstance(test, JointTest) or self.is_brief:
             return self.test(test)
-        return apa.estimate_statistics(test, self.findings.level, symbol, self.places.get(test))
+        return apa.estimate_statistics(test, self.findings.level, symbol, self._tabled_places(test))
+
+    def _tabled_places(self, row: Estimate) -> int | None:
+        """An interaction is asked for as a contrast, and may yet be a coefficient of the table."""
+        same = (
+            places
+            for each, places in self.places.items()
+            if math.isclose(each.estimate, row.estimate)
+            and math.isclose(each.std_error, row.std_error)
+        )
+        return self.places.get(row, next(same, None))
 
     def odds_statistics(self, ratio: Size, row: Estimate) -> Text:
         parts = [apa.stat("*OR*", self.change(ratio)), self.interval(ratio), self.test(row)]
@@ -225,7 +235,8 @@ class OutcomeVoice:
         if not size.std_error:
             return apa.decimals_for(size.value, digits=4)
         if is_percentage:
-            places = apa.decimals_for(size.std_error, digits=1, least=1)
+            is_small = size.scale == "percent" and abs(size.value) < 1
+            places = apa.decimals_for(size.std_error, digits=1, least=2 if is_small else 1)
         elif size.scale != "outcome" or self.absorbed:  # No means stand beside it.
             places = apa.decimals_for(size.std_error)
         elif units.is_money(self.unit("outcome")):
