@@ -77,6 +77,7 @@ def refit(way: str) -> Procedure:
 WITH_HC3 = refit(
     f"with heteroscedasticity-consistent (HC3) standard errors ({works.ROBUST.citation})"
 )
+WITH_SQUARES = refit("with added quadratic terms")
 WITHOUT_FLAGGED = refit("without outlying or influential cases")
 
 

@@ -63,4 +63,4 @@ def compared_and_adjusted(voice: Voice) -> tuple[list[str], list[str]]:
     if is_ancova(voice):  # A number is a covariate, however central it is.
         factors = [each for each in factors if each in central] or factors
     others = [each for each in predictors if each not in factors]
-    return list(voice.listed(factors)), list(voice.listed(others))
+    return voice.listed(factors), [name for each in others for name in _names(voice, each)]

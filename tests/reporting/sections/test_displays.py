@@ -254,3 +254,24 @@ def test_a_moderators_line_ends_with_its_cases(is_tied):
     figure = figure_of(paper(data, "y ~ x * m", focal="x"))
     low = next(each for each in figure.plot.panels[0].layers if isinstance(each, Line))
     assert (low.x.max() < 0.4) == ("shorter lines" in str(figure.note)) == is_tied
+
+
+def test_an_ancova_of_logs_names_its_covariate_once_and_explains_its_percentages():
+    rng = np.random.default_rng(1)
+    before, arm = rng.lognormal(size=80), np.arange(80) % 4
+    after = before * np.exp(arm + rng.normal(size=80))
+    data = {"after": after, "before": before, "arm": np.array(list("abcd"))[arm]}
+    result = paper(data, "log(after) ~ arm + log(before)", focal="arm")
+    method = " ".join(str(result.apa("analysis")).split())
+    assert "the covariate was log before." in method
+    assert "The model included" not in method
+    assert "percentage of the second’s" in " ".join(str(result.table("contrasts: arm")).split())
+
+
+def test_the_method_names_a_refit_with_a_square():
+    rng = np.random.default_rng(1)
+    x = rng.uniform(-2, 2, size=200)
+    # Only as a stand-in for the missing square does z predict y.
+    data = {"x": x, "z": x**2 + rng.normal(size=200), "y": x + x**2 + rng.normal(size=200)}
+    result = paper(data, "y ~ z + x", focal="z")
+    assert "with added quadratic terms" in " ".join(str(result.apa("analysis")).split())

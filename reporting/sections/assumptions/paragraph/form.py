@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from twicefit.formulas.language.syntax import Spline
 from twicefit.formulas.sample.variables import NumericVariable
-from twicefit.reporting.document.text import Text, as_text, series
+from twicefit.reporting.document.text import Text, as_text, series, using
+from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.assumptions.logistic import binned_test
 from twicefit.reporting.sections.assumptions.phrases import Context, chi_square, f_test
 from twicefit.reporting.style.prose import the
@@ -127,6 +128,7 @@ def _with_square(concern: Concern, context: Context) -> Concern:
     names = series(the(context.names.variable(each)) for each in variables)
     terms = "quadratic terms" if variables[1:] else "a quadratic term"
     told = f" With {terms} for {names} in the model, " + changes + "."
+    told = using(told, procedures.WITH_SQUARES)
     return replace(
         concern,
         response=as_text(concern.response or ".") + told,

@@ -54,9 +54,12 @@ def contrasts_table(
     ]
     centre, held = voice.mean(first.size.scale), voice.held([first.predictor, *by])
     unit = voice.source_unit(first.predictor)
-    meaning = "Each difference is that of the first group from the second."
-    if first.size.scale == "outcome":
-        meaning = "Each difference is the first group’s mean minus the second’s."
+    meaning = "Each difference is the first group’s mean minus the second’s."
+    if first.size.scale == "percent":
+        meaning = (
+            "Each difference is the first group’s geometric mean minus the second’s, as a "
+            "percentage of the second’s."
+        )
     elif voice.is_logistic:
         meaning = "Each odds ratio is the first group’s odds divided by the second’s."
     families = None
