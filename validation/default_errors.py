@@ -166,7 +166,9 @@ def _for_the_spread(classical: CheckedFit, residuals: Residuals) -> ChosenErrors
         if not (found := find_understatement(residuals, robust)):
             return ChosenErrors(classical, equal_variance=check)
         verdict: Literal["problem", "caution"] = "problem" if found.is_clear else "caution"
-        check = replace(check, verdict=verdict, understated=found.term)
+        check = replace(
+            check, verdict=verdict, understated=found.term, is_of_one_row=found.is_of_one_row
+        )
     errors = replace(
         robust.errors,
         pools_lone_rows=not residuals.is_usable.all(),

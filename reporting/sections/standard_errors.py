@@ -8,7 +8,6 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.analysis import Analysis
-from twicefit.validation.assumptions.grading import SUGGESTIVE
 
 from .results.voice import Voice
 
@@ -18,13 +17,13 @@ _MOST_QUOTED = 3
 def reason_for_errors(analysis: Analysis) -> Words:
     """Return a clause to follow the errors' name: "because ...". Empty if they were not chosen."""
     checks = analysis.assessment.checks
-    test = checks and checks.equal_variance.breusch_pagan
-    is_clear = checks and checks.equal_variance.verdict == "problem"
     match analysis.errors_reason:
-        case "unequal variance" if not (is_clear or (test and test.p_value < SUGGESTIVE)):
-            return "because the residual variance appeared unequal"
-        case "unequal variance":
+        case "unequal variance" if checks and checks.equal_variance.rejecting:
             return "because the residual variance was unequal"
+        case "unequal variance" if checks and checks.equal_variance.is_of_one_row:
+            return "because one case weighed heavily on an estimate"
+        case "unequal variance":
+            return "because the residual variance appeared unequal"
         case "serial correlation":
             return "because successive residuals were correlated"
         case "few clusters" | "few effective clusters":

@@ -27,6 +27,8 @@ class Understatement:
     term: str
     is_clear: bool
     """False if the evidence is modest, but the coefficient is significant only if it is ignored."""
+    is_of_one_row: bool
+    """One row gives the coefficient most of its robust variance."""
 
 
 def find_understatement(residuals: Residuals, robust: LeastSquaresFit) -> Understatement | None:
@@ -50,7 +52,20 @@ def find_understatement(residuals: Residuals, robust: LeastSquaresFit) -> Unders
         return None
     # Rounded, so that the formula's order settles a tie on every processor.
     worst = min(clear or decisive, key=lambda j: float(f"{p[j]:.8g}"))
-    return Understatement(term=fit.estimable[worst].name, is_clear=bool(clear))
+    return Understatement(
+        term=fit.estimable[worst].name,
+        is_clear=bool(clear),
+        is_of_one_row=_largest_share(residuals, worst) > 0.5,
+    )
+
+
+def _largest_share(residuals: Residuals, column: int) -> float:
+    """Of one row in a coefficient's HC3 variance."""
+    rows = residuals.rows
+    pulls = np.concatenate([basis @ rows.to_coefficients[column] for _, basis in rows.blocks()])
+    parts = (pulls / np.abs(pulls).max() * residuals.standardized) ** 2
+    parts /= np.where(residuals.is_usable, 1 - rows.leverage, 1)
+    return float(parts.max() / (parts.sum() or 1))
 
 
 def _p_values(residuals: Residuals, columns: list[int]) -> Floats:

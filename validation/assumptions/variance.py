@@ -49,11 +49,19 @@ class EqualVariance:
     robust: RobustErrors | None = None
     understated: str | None = None
     """A coefficient that rests on the rows of wider spread, if that alone decided the errors."""
+    is_of_one_row: bool = False
+    """That wider spread is mostly one row's."""
 
     @property
     def is_rejected(self) -> bool:
         """By a test that holds its level in small groups."""
         return self.is_detected or self.fails_levene
+
+    @property
+    def rejecting(self) -> ChiSquareTest | FTest | None:
+        """The most familiar of the tests that reject as they stand."""
+        tests = (self.levene, self.breusch_pagan, self.white)
+        return next((test for test in tests if test and test.p_value < SUGGESTIVE), None)
 
     @property
     def fails_levene(self) -> bool:

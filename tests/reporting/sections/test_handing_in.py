@@ -79,7 +79,7 @@ def test_groups_that_share_a_few_values_do_not_hide_each_other():
 
 def test_a_test_that_found_nothing_is_not_quoted_as_evidence():
     checks = paper("datasets/state.x77", "`Life Exp` ~ `HS Grad` + Murder").apa("checks")
-    assert "weigh most in the estimate for HS Grad (robust SE = " in checks
+    assert "the robust standard error for HS Grad (" in checks
     assert "χ²" not in checks
 
 

@@ -10,7 +10,7 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence, the
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.assumptions import Assessment
-from twicefit.validation.assumptions.grading import SUGGESTIVE, ChiSquareTest, FTest
+from twicefit.validation.assumptions.grading import ChiSquareTest, FTest
 from twicefit.validation.assumptions.variance import EqualVariance
 
 from .records import APPROXIMATE, FLAGGED, Concern
@@ -25,6 +25,8 @@ def unequal_spread(check: EqualVariance, context: Context) -> Iterator[Concern]:
         return
     if not errors.is_classical:
         allowed = f"; the {short_name(errors)} standard errors allow for this."
+        if check.understated and not found.test:
+            allowed = "; robust errors are therefore reported."
         classical = refits.with_classical_errors() if refits and errors.kind != "hac" else None
         yield replace(found, response=allowed, full_response=join([allowed, sentence(classical)]))
         return
@@ -67,8 +69,9 @@ def can_test_spread(assessment: Assessment) -> bool:
 
 
 def _rejecting(check: EqualVariance) -> tuple[str, ChiSquareTest | FTest | None]:
-    tests = {"Levene’s": check.levene, "Breusch–Pagan": check.breusch_pagan, "White’s": check.white}
-    return next(((n, t) for n, t in tests.items() if t and t.p_value < SUGGESTIVE), ("", None))
+    test = check.rejecting
+    name = "Breusch–Pagan" if test is check.breusch_pagan else "White’s"
+    return "Levene’s" if isinstance(test, FTest) else name, test
 
 
 def _statistics(test: ChiSquareTest | FTest) -> Text:
@@ -83,7 +86,7 @@ def _unequal_variance(check: EqualVariance, context: Context) -> Concern | None:
     if not (is_flagged or check.is_rejected or is_usual):
         return None
     if not test:
-        return Concern("equal_variance", *_understated(check, context))
+        return Concern("equal_variance", _understated(check, context))
     evidence: Words = f"{name} " + _statistics(test)
     if assessment.errors.allows_dependence:  # Both tests take the rows as independent.
         claim = "the residual variance appeared unequal"
@@ -97,13 +100,14 @@ def _unequal_variance(check: EqualVariance, context: Context) -> Concern | None:
     return Concern("equal_variance", claim, evidence, test=test)
 
 
-def _understated(check: EqualVariance, context: Context) -> tuple[str, Text]:
+def _understated(check: EqualVariance, context: Context) -> str:
     """No general test rejects, but the spread is wider in the rows that a coefficient rests on."""
     if not (compared := check.robust):
-        return "the residual variance appeared unequal", Text()
+        return "the residual variance appeared unequal"
     name = the(context.coefficient(compared.term))
     robust, plain = apart(compared.robust, compared.classical, apa.decimals_for(compared.classical))
-    sizes = ["robust " + apa.stat("*SE*", robust), "classical " + apa.stat("*SE*", plain)]
-    verb = "varied" if check.verdict == "problem" else "appeared to vary"
-    claim = f"the residuals {verb} more among the cases that weigh most in the estimate for {name}"
-    return claim, join(sizes, ", ")
+    cause = "mainly because of one case" if check.is_of_one_row else "a sign of unequal variance"
+    return (
+        f"the robust standard error for {name} ({robust}) exceeded the classical one ({plain}), "
+        + cause
+    )
