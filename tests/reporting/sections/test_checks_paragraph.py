@@ -425,3 +425,13 @@ def test_robust_errors_that_one_case_calls_for_are_not_put_down_to_the_variance(
     result = paper("stevedata/election_turnout", "turnoutho ~ percoled")
     assert "mainly because of one case" in result.apa("checks")
     assert "because one case weighed heavily" in " ".join(result.apa("method").split())
+
+
+def test_two_groupings_that_do_not_add_up_are_named():
+    """Of two yes/no predictors, the test is that of their product."""
+    a, b = np.random.default_rng(0).integers(2, size=(2, 200))
+    y = a + b / 2 + 2 * a * b + np.random.default_rng(1).normal(size=200)
+    rows = pd.DataFrame({"diet": a, "drug": b, "y": y})
+    f = smf.ols("y ~ diet * drug", rows).fit().tvalues.iloc[-1] ** 2
+    text = twicefit.fit("y ~ diet + drug", rows, se="classical", style="paper").apa("checks")
+    assert f"interaction between diet and drug, F(1, 196) = {f:.2f}, p < .001, so the" in text

@@ -128,7 +128,7 @@ def _with_refit(concern: Concern, context: Context) -> Concern:
     told = f". {subject} retained; without {them}, " + outcome + "."
     response: Words = told
     if refits.changes_nothing("flagged"):
-        same = ", but omitting such cases did not change the main conclusions."
+        same = ", but the main conclusions held in the sensitivity analysis."
         response = using(same, procedures.WITHOUT_FLAGGED)
     elif any(each.analysis == "flagged" and not each.part for each in refits.checks.changed):
         response = "; all cases were retained, and the sensitivity analyses are reported above."

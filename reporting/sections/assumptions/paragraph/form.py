@@ -19,6 +19,7 @@ from twicefit.validation.assumptions.residuals import is_two_valued
 
 from .records import FLAGGED, ROUGH, SHARED_CLAIMS, Concern, largest_p
 
+_AVERAGED = ", so the reported differences are averages that may not hold in every subgroup."
 _PERHAPS_ROUGH = ", so the model may be only an approximation."
 _DEGREES = {2: "quadratic", 3: "cubic"}
 
@@ -49,7 +50,9 @@ def linear_form(check: Linearity, context: Context) -> Iterator[Concern]:
         if bend.reported_test and bend.reported_test.p_value < SUGGESTIVE:
             is_slight = bend.share < LARGE_SHARE
             found = _concern([bend], "indicated slight" if is_slight else "suggested some", context)
-            yield replace(found, full_response="." if is_slight else _PERHAPS_ROUGH)
+            if has_quantities(context.assessment):
+                found = replace(found, full_response="." if is_slight else _PERHAPS_ROUGH)
+            yield found
             return
 
 
@@ -109,11 +112,12 @@ def _logistic_bends(assessment: LogisticAssessment, context: Context) -> Concern
 def _concern(bends: Sequence[Bend], verb: str, context: Context) -> Concern:
     tests = [each.reported_test for each in bends if each.reported_test]
     weakest = max(tests, key=lambda test: test.p_value, default=None)
+    is_of_groups = not has_quantities(context.assessment)
     return Concern(
         "linearity",
         _claim(bends, verb, context),
         largest_p(weakest) if weakest and len(bends) > 1 else _test(bends[0], context),
-        ROUGH,
+        _AVERAGED if is_of_groups else ROUGH,
         _along(bends) if bends[0].predictor else "",
         test=weakest,
         shared_claim=_claim(bends, "indicated", context),
@@ -144,12 +148,21 @@ def _along(bends: Sized) -> str:
 def _claim(bends: Sequence[Bend], verb: str, context: Context) -> str:
     assessment = context.assessment
     if not bends[0].predictor:
-        test = "a test of added powers of the fitted values"
         if not has_quantities(assessment):
-            return f"{test} suggested an interaction that the model does not include"
+            return "a test of nonadditivity indicated " + _missing_interaction(context)
+        test = "a test of added powers of the fitted values"
         return f"{test} {verb} {'unmodeled curvature' if has_curve(assessment) else 'nonlinearity'}"
     names, exponents = [str(each.predictor) for each in bends], {b.exponent or 0 for b in bends}
     return _added_powers(names, exponents, verb, context)
+
+
+def _missing_interaction(context: Context) -> str:
+    """Groups cannot bend, so powers of their fitted means can only find an interaction."""
+    predictors = context.assessment.predictors.values()
+    if len(predictors) != 2:
+        return "an unmodeled interaction among the predictors"
+    names = series(the(context.names.variable(each)) for each in predictors)
+    return f"an unmodeled interaction between {names}"
 
 
 def _added_powers(names: Sequence[str], exponents: set[int], verb: str, context: Context) -> str:
