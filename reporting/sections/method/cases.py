@@ -135,9 +135,9 @@ def _gaps(model: Model, names: Names) -> Text:
     gaps = [gap_words(name, count, names) for name, count in ranked]
     if not overlap:
         return some_of(gaps, "variable", _MOST_NAMED, "or")
-    if len(gaps) == 2:
-        return series([*gaps, "both"], "or")
-    return "one or more of " + some_of(gaps, "variable", _MOST_NAMED)
+    if len(gaps) <= _MOST_NAMED:
+        return series([*gaps, "several of these" if gaps[2:] else "both"], "or")
+    return "at least one variable, most often " + series(gaps[:3], "or")
 
 
 def _comparison(

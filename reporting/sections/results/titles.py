@@ -33,6 +33,11 @@ def _predictors(voice: Voice) -> list[str]:
     every = [name for each in findings.predictors for name in _names(voice, each)]
     if len(every) == 2 and any(len(each.topic.parts) == 2 for each in findings.passages):
         return [*every, "their interaction"]
+    crossed = [each for each in findings.passages if len(each.topic.parts) > 1]
+    if len(crossed) == 1 and crossed[0].is_central and len(crossed[0].topic.parts) == 2:
+        pair = [name for each in crossed[0].topic.parts for name in _names(voice, each)]
+        if len(pair) == 2 and _is_short(pair):
+            return [*pair, "their interaction", apa.counted(len(every) - 2, "covariate")]
     if len(every) <= 2 or _is_short(every):
         return every
     central = (p for each in findings.passages if each.is_central for p in each.topic.predictors)

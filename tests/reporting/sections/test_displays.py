@@ -275,3 +275,23 @@ def test_the_method_names_a_refit_with_a_square():
     data = {"x": x, "z": x**2 + rng.normal(size=200), "y": x + x**2 + rng.normal(size=200)}
     result = paper(data, "y ~ z + x", focal="z")
     assert "with added quadratic terms" in " ".join(str(result.apa("analysis")).split())
+
+
+def test_a_moderation_with_covariates_has_its_interaction_in_the_title():
+    data = dict(zip("yabcd", np.random.default_rng(1).normal(size=(5, 60)), strict=True))
+    for name, rows in {"a": [0, 1, 2], "b": [2, 3], "c": [4]}.items():
+        data[name][rows] = np.nan
+    result = paper(data, "y ~ a * b + c + d", focal="a")
+    assert str(result.document.title).endswith("Their Interaction, and Two Covariates")
+    gaps = "a (n = 3), b (n = 2), c (n = 1), or several of these, leaving N = 55"
+    assert gaps in " ".join(str(result.apa("cases")).split())
+
+
+def test_a_marginal_effects_row_does_not_repeat_its_name():
+    rng = np.random.default_rng(1)
+    data = {
+        "y": rng.integers(2, size=90),
+        **dict(zip("abc", rng.integers(8, 19, (3, 90)), strict=True)),
+    }
+    result = paper(data, "y ~ a + b + c", family="binomial", label={"a": "years of education"})
+    assert cells_of(result, "marginal_effects")[0][0] == "Years of education (per additional year)"

@@ -114,6 +114,8 @@ def _label(voice: Voice, effect: MarginalEffect) -> str:
     if predictor.has_one_slope:
         name, step = voice.predictor(predictor), voice.increment(predictor).removeprefix("each ")
         step = re.sub(f" (in|of) (the )?{re.escape(name)}$", "", step)
+        if " of " in name:  # "Years of education (per additional year)"
+            step = step.removesuffix(name[name.rindex(" of ") :])
         return apa.capitalized(f"{name} (per {step})")
     return apa.capitalized(f"{voice.predictor(predictor)}, per unit along the curve")
 
