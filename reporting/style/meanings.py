@@ -15,7 +15,7 @@ from .nouns import (
 PRESENT, ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
 DEGREE = (
     "(very )?(low|high|good|poor)|medium|mid|middle|moderate|small|large|fair|mild|severe|normal"
-    "|none"
+    "|none|short|long|weak|strong|slow|fast|easy|hard|difficult|light|heavy|early|late|intermediate"
 )
 ADJECTIVE = (
     "male|female|urban|suburban|rural|young|younger|old|older|single|married|unmarried|divorced"

@@ -275,7 +275,8 @@ class OutcomeVoice:
         if row is None or size.value != row.estimate or row not in self.places:
             return units.amount(self.number(size, value), unit)
         if not units.is_money(unit):
-            places = max(self.places[row], units.least_decimals(unit))
+            own = min(self.places[row], apa.estimate_decimals(row))
+            places = max(own, units.least_decimals(unit))
             return units.amount(apa.nonzero(value, places), unit)
         return units.money(value, self.places[row], unit)
 

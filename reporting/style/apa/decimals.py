@@ -70,7 +70,7 @@ def _can_spare_one(row: Estimate, places: int) -> bool:
 
 
 def column_decimals(rows: Sequence[Estimate]) -> list[int]:
-    """Give the rows of a table one precision, except those that are of quite another size."""
+    """Give the rows of a table one precision, but add none to a row whose SE is 10 or more."""
     own = list(map(estimate_decimals, rows))
     if not all(own):  # Beside thousands, no row needs more than its own digits.
         return [
@@ -81,6 +81,6 @@ def column_decimals(rows: Sequence[Estimate]) -> list[int]:
         own = [places - _can_spare_one(row, places) for row, places in zip(rows, own, strict=True)]
     shared = max((each for each in own if each <= _MOST_SHARED_DECIMALS), default=0)
     return [
-        places if row.std_error * 10.0**shared >= 10**MOST_DECIMALS else max(places, shared)
+        places if row.std_error >= 10 else max(places, shared)
         for row, places in zip(rows, own, strict=True)
     ]

@@ -77,7 +77,8 @@ def test_punctuation_stands_inside_a_quotation_mark():
     [
         ([(5.15, 2.35), (0.624, 0.082)], [2, 2]),
         ([(0.0603, 0.0078), (0.064, 0.014)], [3, 3]),
-        ([(5.15, 2.35), (0.624, 0.031)], [3, 3]),
+        ([(5.15, 0.35), (0.624, 0.031)], [3, 3]),
+        ([(133.1, 12.9), (0.624, 0.031)], [2, 3]),
     ],
 )
 def test_a_column_is_not_lengthened_for_a_digit_that_adds_little(rows, expected):

@@ -58,6 +58,7 @@ from twicefit.reporting.style.names import Names
         ("living alone", ["0", "1"], "for rats not living alone / for those living alone"),
         ("being a runt", ["0", "1"], "for other rats / for runts"),
         ("being lame", ["0", "1"], "for other rats / for lame rats"),
+        ("delay", ["long", "short"], "in the long-delay group / in the short-delay group"),
         ("country", ["Chile", "UK"], "in Chile / in the UK"),
         ("cage", ["0", "1"], "for rats with cage = 0 / for those with cage = 1"),
     ],
