@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from twicefit.formulas.inference.overview import MOST_CORRELATED
 from twicefit.formulas.inference.pooled import Pooled
@@ -33,6 +34,7 @@ from twicefit.reporting.style.units import was
 
 from .figures import with_fewer_figures
 from .parts import SharedTable, StudyCalculation, StudyModel, grouped, labels
+from .repeats import without_repeated_rates
 
 
 def descriptive_blocks(models: Sequence[StudyModel], names: Names) -> list[Block]:
@@ -101,6 +103,7 @@ def model_sections(
 ) -> Iterator[Section]:
     """A shared table stands where the first of its models would have had its own."""
     unplaced = {each.key: _table(each) for each in shared}
+    rates: set[str] = set()
     for each in models:
         with apa.precision(each.decimals):
             section = _section(with_fewer_figures(each, models))
@@ -110,7 +113,7 @@ def model_sections(
         for table in own:
             if each is max(table.models, key=models.index):
                 section = _closing_with(section, table, unplaced)
-        yield section
+        yield without_repeated_rates(section, rates)
 
 
 def _citing_shared(
@@ -146,13 +149,14 @@ def _announced(block: Block, key: str, whose: str | None) -> Block:
     if not isinstance(block, Paragraph):
         return block
     spans = as_text(block.text).spans
-    place = max((i for i, each in enumerate(spans) if each.cites), default=0)
-    is_last = place > 0 and spans[place].cites == key
-    if not (is_last and str(Text(spans[place + 1 :])).startswith(" gives the coefficients")):
-        return block
-    told = Text(spans[: place - 1])  # Less the space before the pointer.
-    pointer = cite(key) + f" gives the coefficients for {whose}." if whose else None
-    return replace(block, text=join([told, pointer]))
+    cited = [i for i, each in enumerate(spans) if each.cites] + [len(spans)]
+    for start, end in pairwise(cited):
+        is_pointer = str(Text(spans[start + 1 : end])).startswith(" gives the coefficients")
+        if start and spans[start].cites == key and is_pointer:
+            # The space before the pointer goes with it. A further table opens its own sentence.
+            pointer = cite(key) + f" gives the coefficients for {whose}." if whose else None
+            return replace(block, text=join([Text(spans[: start - 1]), pointer, Text(spans[end:])]))
+    return block
 
 
 def _cited(blocks: Iterable[Block]) -> set[str | None]:

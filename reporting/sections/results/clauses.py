@@ -159,7 +159,11 @@ def per_unit(voice: Voice, effect: Effect) -> str:
     variable = quantity.variables[0]
     if quantity.is_date:
         return "per day"
-    return f"per {units.per(voice.names.unit_of(variable), voice.names.variable(variable))}"
+    unit = units.per(voice.names.unit_of(variable), voice.names.variable(variable))
+    is_named = (
+        quantity.increment.kind == "units" and quantity.increment.step == quantity.increment.size
+    )
+    return "per unit" if is_named and unit.startswith("unit of") else f"per {unit}"
 
 
 def has_one_scale(effect: Effect) -> bool:

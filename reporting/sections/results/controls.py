@@ -39,6 +39,9 @@ def idle_passages(voice: Voice) -> list[Passage]:
         is_plain = isinstance(each.detail, Effect) and not (each.view or each.reversal)
         if is_plain and (is_earlier or is_null) and not voice.has_one_sided_test(each.verdict.term):
             idle.append(each)
+    if len(idle) == len(findings.passages):  # The earlier steps then hold the only findings.
+        clear = [each for each in idle if voice.is_significant(each.verdict)]
+        idle = [each for each in idle if len(clear) > _MOST_LISTED or each not in clear]
     return idle if len(idle) + len(findings.others) > 1 else []
 
 
@@ -167,11 +170,11 @@ def _own_test(voice: Voice, topic: Topic, joint: JointTest) -> Estimate | JointT
 def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, subject: str) -> Words:
     """Give a control variable its verdict, and its direction if it has one, as a clause."""
     name, holds = voice.term(topic), voice.is_significant(test)
-    negation, verb = "" if holds else " not", units.was(name)
+    negation, outcome = "" if holds else " not", f"{_target(voice)} {_was(voice)}"
     first = topic.predictors[0]
     if isinstance(first, Quantity) and not first.has_one_slope:
-        name += ", entered as a curve,"
-    clause = f"{name} {verb}{negation} significantly associated with {_target(voice)}"
+        name += ", entered as a curve"
+    clause = f"{outcome}{negation} significantly associated with {name}"
     if len(topic.predictors) > 1:
         clause = f"{voice.term(topic)} was{negation} statistically significant"
     elif isinstance(first, Groups):
@@ -188,7 +191,7 @@ def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, subject: str)
             case [Quantity()] if holds:
                 sign = "positively" if test.estimate > 0 else "negatively"
                 name = voice.names.coefficient(topic.columns[0])
-                clause = f"{the(name)} {units.was(name)} {sign} associated with {_target(voice)}"
+                clause = f"{outcome} {sign} associated with {the(name)}"
     return clause
 
 

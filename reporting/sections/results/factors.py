@@ -111,7 +111,11 @@ def listed_means(
         parts = [
             f"{a} (" + observed(voice, b, False) + ")" for a, b in zip(shown, means, strict=True)
         ]
-        return sentence(subject + verb + series(parts))
+        if are_observed(means) or not voice.adjustment([each.predictor for each in means[0].at]):
+            return sentence(subject + verb + series(parts))
+        # The SDs are the cases' own, and belong to no adjusted mean.
+        unchanged = "Adjustment left these means unchanged." if voice.has_covariates else None
+        return join([sentence("the observed means were " + series(parts)), unchanged])
     parts = [
         join([words, voice.centre(mean.size, places)[1]], ", ")
         for words, mean in zip(shown, means, strict=True)

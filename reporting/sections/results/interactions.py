@@ -139,7 +139,11 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
     clause = say(
         "the {adjusted}association between {x} and {y} {verb} significantly {by}",
         adjusted="adjusted " if not opening and voice.has_covariates else "",
-        x=the(voice.predictor(found.focal)),
+        x=the(
+            voice.slope_name(found.focal)
+            if _is_logged(found.focal)
+            else voice.predictor(found.focal)
+        ),
         y=f"the {voice.mean('ratio')}" if voice.is_logistic else the(voice.outcome),
         verb=verb,
         by=by,
@@ -235,6 +239,10 @@ def _course(voice: Voice, passage: Passage, found: Interaction) -> Text:
             else Text()
         )
     return slopes_range(voice, found) if found.focal.has_one_slope else Text()
+
+
+def _is_logged(predictor: Groups | Quantity) -> bool:
+    return isinstance(predictor, Quantity) and predictor.shape == "log"
 
 
 def _has_slope(predictor: Groups | Quantity) -> bool:

@@ -151,6 +151,21 @@ def test_a_shared_table_is_announced_once(study):
     assert "Table" not in str(study.apa("adjusted.model"))
 
 
+def test_observed_rates_are_given_once(tmp_path):
+    text = """
+family = "binomial"
+focal = "arm"
+define = "tense = ifelse(stress > 20, 1, 0)"
+[models.a]
+formula = "tense ~ arm + age"
+[models.b]
+formula = "tense ~ arm + age + I(age^2)"
+"""
+    told = str(run(tmp_path, text, style="paper").apa())
+    assert told.count("The overall rate") == told.count("The observed rate") == 1
+    assert told.count("gives the coefficients") == 1
+
+
 def test_the_text_cites_no_row_that_the_table_sums_up(tmp_path):
     study = run(tmp_path, MODELS + '[compare]\ncontrols = ["age", "arm"]')
     assert study.apa("adjusted.others") not in study.apa()

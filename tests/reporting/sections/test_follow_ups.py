@@ -178,3 +178,22 @@ def test_no_odds_ratio_is_given_for_a_unit_far_beyond_the_data():
     data = rows().assign(y=lambda d: (d.x + d.e > 0) * 1, x=lambda d: 1 + d.x / 100)
     text = str(twicefit.fit("y ~ x", data, family="binomial").apa("x"))
     assert text.count("OR = ") == 1
+
+
+def test_a_null_finding_that_rests_on_one_case_says_so_at_once():
+    data = rows(40).assign(y=lambda d: d.x + d.e)
+    data.loc[0, ["x", "y"]] = 9, -4
+    text = str(twicefit.fit("y ~ x", data, se="hc3", style="paper").apa())
+    caveat = "As reported below, the association with x was significant in a sensitivity analysis."
+    assert text.index(caveat) < text.index("The model accounted")
+
+
+def test_a_logged_predictor_is_named_so_beside_its_interaction():
+    data = rows().assign(x=lambda d: np.exp(d.x), y=lambda d: np.exp(d.e))
+    assert "between log x and log y" in told("log(y) ~ log(x) * g", data, "log(x):g")
+
+
+def test_an_earlier_steps_finding_has_its_size_if_there_is_no_other():
+    data = rows().assign(y=lambda d: d.x + d.e, v=np.resize([1, 2, 3, 4, 5], 120))
+    text = str(twicefit.fit("y ~ x", data, then="w + v", se="classical", style="paper").apa())
+    assert "higher for each 1-unit increase in x, b = " in text

@@ -45,7 +45,7 @@ def test_a_labelled_event_stands_alone_and_a_covariate_gets_its_odds_ratio():
     text, _ = paper("mosaicData/Whickham", "outcome ~ smoker + age", label=labels, **options)
     assert "the odds of death did not differ" in text
     assert text.count("only an approximation") == 1
-    assert "age was positively associated with the odds of death, OR = " in text
+    assert "odds of death were positively associated with age, OR = " in text
 
 
 @pytest.mark.parametrize(("n_missing", "is_compared"), [(4, False), (5, True)])

@@ -1,4 +1,4 @@
-"""Qualify the main finding where it is stated, if the paragraph on the checks weakens it."""
+"""Qualify the main finding where it is stated, if the paragraph on the checks overturns it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,10 +17,8 @@ def with_caveat(blocks: Sequence[Block], context: Context) -> list[Block]:
     key = refits.voice.findings.passages[0].topic.name
     prose = [(place, each) for place, each in enumerate(told) if isinstance(each, Paragraph)]
     for (place, own), (after, following) in pairwise(prose):
-        if own.key == key and (name := refits.fallen().get(key)):
-            caveat = say(
-                "As reported below, {name} did not hold in a sensitivity analysis.", name=name
-            )
+        if own.key == key and (change := refits.caveats().get(key)):
+            caveat = say("As reported below, {change} in a sensitivity analysis.", change=change)
             told[place] = replace(own, text=join([own.text, caveat]))
             told[after] = replace(following, pronoun=None)
     return told

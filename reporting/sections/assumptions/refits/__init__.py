@@ -77,13 +77,19 @@ class RefitOutcomes(RetestClauses):
             return "; all cases were retained in the main analysis"
         return ""
 
-    def fallen(self) -> dict[str, str]:
-        """Name, by their topics' keys, the findings that a refit which was called for topples."""
+    def caveats(self) -> dict[str, str]:
+        """Say, by their topics' keys, which findings a refit that was called for overturns."""
         checks = self.checks
         stands_out = checks.omitted_cluster or checks.is_pivotal or checks.has_notable_row
         analyses = [each for each in checks.alternatives if each != "without" or stands_out]
-        retests = (each for each in checks.retests if each.analysis in analyses)
-        return {r.topic.name: self.name(r) for r in (*retests, *checks.curved) if r.has_fallen}
+        retests = [each for each in checks.retests if each.analysis in analyses]
+        gained = (each for each in retests if each.change == "gained")
+        risen = [each for each in gained if each.analysis in ("without", "flagged")]
+        fallen = [r for r in (*retests, *checks.curved) if r.has_fallen]
+        return {
+            **{r.topic.name: f"{self.name(r)} was significant" for r in risen},
+            **{r.topic.name: f"{self.name(r)} did not hold" for r in fallen},
+        }
 
     def with_classical_errors(self, changes: Sequence[Shift] = ("lost", "gained")) -> Text:
         """Name the tests that another program's usual errors would decide otherwise."""
