@@ -2,7 +2,7 @@
 
 from twicefit.formulas.language.trees import variable_text
 from twicefit.formulas.sample.variables import NumericVariable
-from twicefit.reporting.document.text import Text, Words, join, say
+from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.validation.assumptions.added_powers import Bend
 from twicefit.validation.assumptions.grading import SUGGESTIVE
@@ -103,6 +103,8 @@ def _bends_with_predictor(check: Linearity, bend: Bend, context: Context) -> Fin
         after=after,
         test=_f_test(bend),
     )
+    if check.further:
+        text += " Other predictors bend too: " + series(map(_test, check.further)) + "."
     if not context.assessment.collinearity.is_centred:
         text += " The model has no intercept, which can cause such a curve: try one first."
     return Finding(text, f"the association with {name} bends in a way that the model misses")

@@ -4,10 +4,10 @@ from twicefit.formulas.fit.covariance import Covariance
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.standard_errors import short_name
-from twicefit.validation.assumptions.grading import SUGGESTIVE
+from twicefit.validation.assumptions.grading import SUGGESTIVE, FTest
 from twicefit.validation.assumptions.variance import EqualVariance, RobustErrors
 
-from .phrases import Context, Finding, apart, chi_square, few, option
+from .phrases import Context, Finding, apart, chi_square, f_test, few, option
 
 
 def describe(check: EqualVariance, context: Context) -> Finding:
@@ -20,6 +20,8 @@ def describe(check: EqualVariance, context: Context) -> Finding:
         return _understated(check, check.understated, check.robust, context)
     test = "studentized Breusch–Pagan " + chi_square(check.breusch_pagan)
     is_significant = check.breusch_pagan.p_value < SUGGESTIVE
+    if check.levene and check.fails_levene and not check.is_detected:
+        return _by_levene(check.levene, check, context)
     if not check.is_detected:
         template = (
             "The usual test suggests unequal spread, {test}, but not once the rows’ leverages "
@@ -99,6 +101,15 @@ def _understated(
         "{name} rests, and it is significant only if that is put down to chance."
     )
     return _acted_on([say(template, name=context.coefficient(term))], robust, context)
+
+
+def _by_levene(test: FTest, check: EqualVariance, context: Context) -> Finding:
+    evidence = say(
+        "Levene’s test finds that the groups differ in spread, {test}.", test=f_test(test)
+    )
+    if check.robust and not context.assessment.errors.is_classical:
+        return _acted_on([evidence], check.robust, context)
+    return Finding(evidence + " The tests on which the verdict rests do not confirm it.")
 
 
 def _acted_on(evidence: list[Words], robust: RobustErrors, context: Context) -> Finding:
