@@ -14,6 +14,7 @@ from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import sentence, some_of, the
 
 from .designs import has_no_coefficient_table
+from .patterns import ranking
 from .voice import Voice
 
 _MOST_LISTED = 3
@@ -210,7 +211,7 @@ def _extremes(voice: Voice, topic: Topic, test: Estimate | JointTest) -> str:
     heights.setdefault(groups.reference, reference)
     low, *_, high = (Setting(groups, each) for each in sorted(heights, key=heights.__getitem__))
     subject = "they were" if voice.was == "were" else "it was"
-    return f"; {subject} highest {voice.where(high)} and lowest {voice.where(low, again=True)}"
+    return f"; {subject} {ranking(voice, high, low)}"
 
 
 def _statistics(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:

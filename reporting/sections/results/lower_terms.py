@@ -12,7 +12,7 @@ from twicefit.reporting.document.text import Text, join, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
-from .patterns import at_each_level, extremes
+from .patterns import at_each_level, extremes, ranking
 from .voice import Voice
 
 _MOST_TESTS_LISTED = 6
@@ -111,14 +111,14 @@ def _direction(voice: Voice, main: Passage, above: Sequence[Passage]) -> Text:
         cells.setdefault(tuple(s for s in mean.at if s is not own), {})[own] = mean.row.estimate
     totals = {own: sum(row[own] for row in cells.values()) for own in settings_of(factor)}
     high, low = _ends(totals)
-    order = f"highest {voice.where(high)} and lowest {voice.where(low, again=True)}"
+    order = ranking(voice, high, low)
     if len(totals) == 2:
         order = f"higher {voice.where(high)} than {voice.where(low, again=True)}"
     across = [voice.predictor(each) for each in main.topic.crossed or others]
     opening = f"averaged over {series(map(the, across))}"
     if len(across) == 1 and all(_ends(row) == (high, low) for row in cells.values()):
         opening = at_each_level(across[0])
-    return sentence(opening, f"the {voice.short_centre} {voice.short_was} {order}")
+    return sentence(opening, f"{voice.centre_was} {order}")
 
 
 def _ends(means: dict[Setting, float]) -> tuple[Setting, Setting]:

@@ -173,21 +173,22 @@ class OutcomeVoice:
         is_adjusted = adjusted and self.has_covariates and not self.findings.is_balanced
         return f"adjusted {centre}" if is_adjusted else centre
 
-    def short_mean(self, difference: Size) -> str:
-        """Name what a difference is in, once the outcome has been named."""
-        centres = {"percent": "geometric mean", "percentage points": "probability"}
-        return centres.get(difference.scale, "mean")
-
     @property
     def short_centre(self) -> str:
         """Name what a test of groups compares, once the outcome has been named."""
         centres = {"ratio": "odds", "percent": "geometric mean"}
-        plain = "probability" if self.is_event else "mean"
+        is_binary = self.is_event or self.findings.outcome.kind == "two codes"
+        plain = "probability" if is_binary else "mean"
         return centres.get(self.findings.outcome.centre_scale, plain)
 
     @property
     def short_was(self) -> str:
         return "were" if self.is_logistic else "was"
+
+    @property
+    def centre_was(self) -> str:
+        """Open a clause that compares groups: "the mean was", "the odds were"."""
+        return f"the {self.short_centre} {self.short_was}"
 
     @property
     def was(self) -> str:

@@ -91,9 +91,7 @@ def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment, pla
         parts.append(
             join([words, None if adjustment == "holm" else interval, _p(voice, each)], ", ")
         )
-    return (
-        "the odds were " if voice.is_logistic else f"the {voice.short_mean(contrasts[0].size)} was "
-    ) + semicolons(parts)
+    return f"{voice.centre_was} " + semicolons(parts)
 
 
 def _p(voice: Voice, contrast: Effect) -> Text:
@@ -154,13 +152,12 @@ def _pattern(voice: Voice, significant: Sequence[Effect]) -> Text:
         f"{voice.wherever(below[highs[0]], again=True)}"
         for place, highs in enumerate(above.values())
     ]
-    subject = "odds were" if voice.is_logistic else f"{voice.short_mean(significant[0].size)} was"
     listed = (
         join(clauses[:-1], "; ") + "; and " + clauses[-1]
         if clauses[2:]
         else join(clauses, ", and higher ")
     )
-    return sentence(f"the {subject} higher " + listed)
+    return sentence(f"{voice.centre_was} higher " + listed)
 
 
 def largest_pair(voice: Voice, found: Comparison) -> Text:

@@ -106,11 +106,14 @@ def extremes(voice: Voice, found: Interaction) -> Text:
     return join(
         sentence(
             _among(voice, levels) if len(levels) < len(found.probes) else everywhere,
-            f"the {voice.short_centre} {voice.short_was} highest {voice.where(high)} and "
-            f"lowest {voice.where(low, again=True)}",
+            f"{voice.centre_was} {ranking(voice, high, low)}",
         )
         for (high, low), levels in places.items()
     )
+
+
+def ranking(voice: Voice, high: Setting, low: Setting) -> str:
+    return f"highest {voice.where(high)} and lowest {voice.where(low, again=True)}"
 
 
 def at_each_level(name: str) -> str:
