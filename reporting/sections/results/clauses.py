@@ -52,7 +52,9 @@ def claim(
         return say(
             "the {mean} did not vary with {x}", mean=mean, x=voice.predictor(effect.predictor)
         )
-    step = voice.increment(effect.predictor, per_unit=has_b and _reads_per_unit(voice, effect))
+    # The step follows the size: one that was brought down to the coefficient is for one unit.
+    is_per_unit = _is_enlarged(effect) and has_one_scale(effect)
+    step = voice.increment(effect.predictor, per_unit=is_per_unit)
     if size.scale == "ratio":
         return as_text(f"{step} was associated with {direction} {mean}")
     if size.scale == "outcome" and not voice.change_unit(size):  # The outcome is a count.
