@@ -16,7 +16,7 @@ from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 
 from .concerns import concerns_of
-from .reassurance import cleared, mild_shape
+from .reassurance import cleared, mild_shape, passed_levene
 from .records import Concern
 from .sentences import Listing, concern_sentences
 
@@ -28,14 +28,15 @@ def checks_paragraph(contexts: Mapping[str, Context], listed: Listing = series) 
     raised = [each for own in concerns.values() for each in own]
     clear, mild = cleared(list(judged.values()), raised), mild_shape(list(judged.values()), raised)
     scope = _scope(judged[""]) if "" in judged else ""
-    subject = "diagnostics" if scope else "regression diagnostics"
+    levene = passed_levene(list(judged.values()), raised)
+    subject = "diagnostics" if scope else f"{'other' if levene else 'regression'} diagnostics"
     overview = join([clear and f"{subject} showed " + clear, mild], ", and ")
     doubts = list(concern_sentences(concerns, listed))
     if "" in contexts:
         doubts += _other_refits(contexts[""], raised)
-    if doubts and (opening := "however" if overview else scope):
+    if doubts and (opening := "however" if overview or levene else scope):
         doubts[0] = f"{opening}, " + doubts[0]
-    told = join([overview and sentence(scope, overview), *map(capitalized, doubts)])
+    told = join([levene, overview and sentence(scope, overview), *map(capitalized, doubts)])
     sentences = [using(told, procedures.DIAGNOSTICS) if judged else told]
     if scant := [name for name, each in contexts.items() if each.assessment.is_scant]:
         where = " for " + listed(scant) if any(scant) else ""

@@ -12,12 +12,19 @@ from twicefit.reporting.sections.assumptions.phrases import Context
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import the
 from twicefit.validation.assumptions.logistic import InfluentialRow
-from twicefit.validation.assumptions.outliers import MOST_COUNTED, OUTLYING, InfluentialRows
+from twicefit.validation.assumptions.outliers import (
+    MOST_COUNTED,
+    NOTICEABLE_COOK,
+    OUTLYING,
+    InfluentialRows,
+)
 
 from .form import hidden_form
 from .records import Concern
 
 _FRAGILE = ", so they should be read with caution."
+_MOVED = ", moving an estimate by at least one conventional standard error"
+"""Why a case counts as influential, though its Cook's distance is modest."""
 _RETAINED = "; all cases were retained."
 
 
@@ -36,6 +43,8 @@ def outlying_cases(check: InfluentialRows, context: Context) -> Iterator[Concern
         claim: Words = f"{_counted(others, noun)} {'were' if others > 1 else 'was'} influential"
         if outliers:
             claim = "two others were influential" if others > 1 else "another was influential"
+        elif others == 1 and not has_top and check.max_cooks_distance < NOTICEABLE_COOK:
+            claim += _MOVED
         # A row that was chosen for its effect on a test need not have the largest distance.
         if not has_top:
             largest = "largest " if others > 1 else ""
@@ -56,6 +65,8 @@ def influential_case(check: InfluentialRow, context: Context) -> Iterator[Concer
     claim, size = "one case was influential", _distance(check.max_cooks_distance)
     if _count_omitted(context) > 1:
         claim, size = "two cases were influential", "largest " + size
+    elif check.max_cooks_distance < NOTICEABLE_COOK and not check.is_indispensable:
+        claim += _MOVED
     concern = _with_refit(Concern("influence", claim, size), context)
     if check.is_indispensable:
         told = ". It was retained; without it, the model could not be estimated."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from twicefit.reporting.document.text import Text, Words, say, series, using
 from twicefit.reporting.sections import procedures
-from twicefit.reporting.sections.assumptions.phrases import Context, p_is
+from twicefit.reporting.sections.assumptions.phrases import Context, f_test
 from twicefit.reporting.style import apa
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.grading import SUGGESTIVE
@@ -33,6 +33,8 @@ def cleared(contexts: Sequence[Context], raised: Sequence[Concern]) -> Text:
         in_doubt.add("influence")
     if any(_is_detectably_nonnormal(each.assessment) for each in contexts):
         in_doubt.add("normality")
+    if passed_levene(contexts, raised):  # It has its own sentence.
+        in_doubt.add("equal_variance")
     assessments = [each.assessment for each in contexts]
     clear = [
         _departure(check, assessments)
@@ -42,6 +44,18 @@ def cleared(contexts: Sequence[Context], raised: Sequence[Concern]) -> Text:
     ]
     where = " in any model" if len(contexts) > 1 else ""
     return "no clear sign of " + series(clear, "or") + where if clear else Text()
+
+
+def passed_levene(contexts: Sequence[Context], raised: Sequence[Concern]) -> Text:
+    """The reader of a lone t test or ANOVA looks for this test, whatever it found."""
+    if len(contexts) != 1 or any("equal_variance" in (each.kind, each.also) for each in raised):
+        return Text()
+    assessment, refits = contexts[0].assessment, contexts[0].refits
+    test = assessment.checks and assessment.checks.equal_variance.levene
+    if not test or (refits and refits.mediation):
+        return Text()
+    told = "Levene’s test did not indicate unequal variances, " + f_test(test) + "."
+    return using(told, procedures.LEVENE)
 
 
 def mild_shape(contexts: Sequence[Context], raised: Sequence[Concern]) -> Text:
@@ -74,10 +88,7 @@ def _departure(check: str, assessments: Sequence[Assessment]) -> Words:
         # A reader's classical test would reject, so the Method says which test was used.
         if any(bend.test.p_value < SUGGESTIVE for c in checks for bend in c.linearity.bends):
             return using(departure, procedures.ROBUST_CURVATURE)
-    is_alone = len(assessments) == len(checks) == 1
-    if check == "equal_variance" and is_alone and (test := checks[0].equal_variance.levene):
-        return using(f"{departure} (Levene’s test, " + p_is(test.p_value) + ")", procedures.LEVENE)
-    if check == "independence" and is_alone:
+    if check == "independence" and len(assessments) == len(checks) == 1:
         size = apa.bounded(checks[0].independence.durbin_watson.autocorrelation or 0)
         return f"{departure} (" + apa.stat("lag-1 *r*", size) + ")"
     return departure
