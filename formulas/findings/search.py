@@ -41,6 +41,7 @@ from twicefit.formulas.sample.variables import NumericVariable, Variable
 from .choice import focal_topics, leading
 from .context import in_context
 from .emphasis import headlines, illustrated, with_net_cases, with_roles
+from .masking import Masking, masking
 from .passages import Passage, Records, passage
 from .top_down import averaged_effect, with_lower_terms
 from .withheld import Withholding, withheld
@@ -82,6 +83,7 @@ class Findings:
     """The main finding first."""
     others: dict[Topic, JointTest]
     """The topics that the text leaves to the tables."""
+    masking: Masking | None
     headlines: tuple[Passage, ...]
     """All that are told in full, lower terms too, in the Summary's order."""
     shares: dict[Topic, Shares]
@@ -130,6 +132,7 @@ class Findings:
             for name, records in each.numbers().items():
                 lists[name] += records
         lists["joint_tests"] += map(vars, self.others.values())
+        lists["joint_tests"] += [vars(self.masking.test)] if self.masking else []
         interval, checks = self.r_squared_interval, self.sensitivity
         quartiles = ("min", "q1", "median", "q3", "max")
         return {
@@ -233,6 +236,7 @@ def find(
         predictors=tuple(predictors),
         passages=told,
         others={topic: test for topic, test in tested.items() if topic not in chosen},
+        masking=None if conventions.legacy else masking(fit, tested, wanted),
         headlines=headlines(
             told, fit.level, first=wanted or (last_step if is_lone_addition else ())
         ),

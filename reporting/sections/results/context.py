@@ -28,6 +28,14 @@ def beside(voice: Voice, passage: Passage) -> Text:
     return join(parts[::-1] if check and voice.is_significant(check.test) else parts)
 
 
+def masked(voice: Voice) -> Text:
+    if not (found := voice.findings.masking):
+        return Text()
+    names = series(map(voice.term, found.topics))
+    verdict = "neither was significant when adjusted for the other, but together they were"
+    return sentence(names + " were highly correlated; " + verdict, voice.test(found.test))
+
+
 def _reversed(voice: Voice, passage: Passage) -> Text:
     found = passage.reversal
     if not found or not isinstance(passage.detail, Effect):

@@ -13,6 +13,7 @@ from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.standard_errors import short_name
 
 from . import designs, model
+from .context import masked
 from .controls import idle_passages, other_topics
 from .equation import equation, equation_lead
 from .figures import coefficient_figure, mean_figure, pointer, view_figure
@@ -77,6 +78,8 @@ def _blocks(voice: Voice) -> Iterator[Block]:
     passages = list(_passages(voice, _told(voice, idle), exhibits))
     if findings.others or idle:
         passages.append(Paragraph(other_topics(voice, idle), key="others"))
+    if overlap := masked(voice):
+        passages.append(Paragraph(overlap, key="masking"))
     aside = list(_passages(voice, idle, exhibits))
     if _adds_nothing(voice):
         aside, whole = whole, []

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import statsmodels.formula.api as smf
 
 import twicefit
 
@@ -197,3 +198,13 @@ def test_an_earlier_steps_finding_has_its_size_if_there_is_no_other():
     data = rows().assign(y=lambda d: d.x + d.e, v=np.resize([1, 2, 3, 4, 5], 120))
     text = str(twicefit.fit("y ~ x", data, then="w + v", se="classical", style="paper").apa())
     assert "higher for each 1-unit increase in x, b = " in text
+
+
+def test_two_predictors_that_hide_each_other_are_tested_together():
+    data = rows(40).assign(w=lambda d: d.x + d.w / 20, y=lambda d: d.x + d.e)
+    expected = smf.ols("y ~ x + w", data).fit()
+    assert (expected.pvalues.iloc[1:] > 0.05).all()
+    text = told("y ~ x + w", data, "masking")
+    assert f"but together they were, F(2, 37) = {expected.fvalue:.2f}," in text
+    apart = twicefit.fit("y ~ x + w", rows().assign(y=lambda d: d.e), se="classical")
+    assert "together" not in str(apart.apa())
