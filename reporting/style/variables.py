@@ -109,7 +109,11 @@ class VariableNames:
                 inner = self.expression(operand)
                 return type(inner)(_FUNCTIONS[name].format(inner))  # It keeps the article.
             case s.Function("log1p", s.Name() as operand):
-                return f"log(1 + {self.expression(operand)})"
+                return f"log ({self.expression(operand)} + 1)"
+            case s.Function(name, s.Arithmetic("+", s.Name() as operand, s.Number(shift))) if (
+                name in _FUNCTIONS and name.startswith("log")
+            ):
+                return _FUNCTIONS[name].format(f"({self.expression(operand)} + {plain(shift, 15)})")
             case s.Scale(s.Name() | s.Function() as operand, True, divides):
                 return f"{'standardized' if divides else 'centered'} {self.expression(operand)}"
             case s.Arithmetic("^", s.Name() | s.Scale() | s.Function("log") as base, s.Number(k)):

@@ -46,5 +46,5 @@ def title_case(words: str) -> str:
         is_symbol = after_number and not re.search("[aeiou]", word[0])
         return word[0] if minor or is_symbol else capitalized(word[0])
 
-    # What is written as a formula, such as "log(x + 1)", stays as it is, and so does a question.
+    # What is written as a formula, such as "exp(x + 1)", stays as it is, and so does a question.
     return re.sub(r"“[^”]*[?.!]”|[^\s(]+\([^()]*\)|(?:[^\s()“”–-]|\xa0)+", cased, words)

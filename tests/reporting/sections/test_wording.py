@@ -159,8 +159,8 @@ def test_a_finding_that_rests_on_one_row_is_carried_into_the_summary():
         ),
         ("mpg ~ scale(wt)", "scale(wt)", "5.23 units lower for each increase of one standard"),
         ("scale(mpg) ~ wt", "wt", "mean mpg was 0.89 standard deviations lower"),
-        ("log1p(mpg) ~ wt", "wt", "mean log(1 + mpg) was 0.258 units lower"),
-        ("log(mpg + 1) ~ wt", "wt", "mean log(mpg + 1) was 0.258 units lower"),
+        ("log1p(mpg) ~ wt", "wt", "mean log (mpg + 1) was 0.258 units lower"),
+        ("log(mpg + 1) ~ wt", "wt", "mean log (mpg + 1) was 0.258 units lower"),
         ("mpg ~ sqrt(hp)", "sqrt(hp)", "each 1-unit increase in square-root hp"),
         ("am ~ wt", "wt", "probability of am being 1 was 35.3 percentage points lower"),
         (

@@ -28,7 +28,8 @@ def last_column(term, labels=LABELS):
     ("term", "expected"),
     [
         ("log(x)", "log age"),
-        ("log1p(x)", "log(1 + age)"),
+        ("log1p(x)", "log (age + 1)"),
+        ("log(x + 0.5)", "log (age + 0.5)"),
         ("I(x^2)", "age squared"),
         ("I(center(x)^2)", "centered age squared"),
         ("I((x - 1)/cyl)", "(age − 1)/cyl"),
