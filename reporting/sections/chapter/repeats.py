@@ -1,4 +1,4 @@
-"""Models of one outcome and sample have the same observed rates, which a chapter gives once."""
+"""What several models would say word for word, which a chapter says once."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,6 +25,18 @@ def without_repeated_rates(section: Section, told: set[str]) -> Section:
         told.update(str(each) for each in sentences if str(each).startswith(_RATES))
         if kept and len(kept) < len(sentences):
             blocks[place] = replace(block, text=join(kept))
+    return replace(section, blocks=tuple(blocks))
+
+
+def without_repeated_controls(section: Section, label: str, told: dict[str, str]) -> Section:
+    """`told` has the label of the model that first gave each account of its other predictors."""
+    blocks = list(section.blocks)
+    for place, block in enumerate(blocks):
+        if isinstance(block, Paragraph) and (block.key or "").endswith(".others"):
+            first = told.setdefault(str(block.text), label)
+            if first != label and not any(span.cites for span in as_text(block.text).spans):
+                same = f"The pattern of results for the covariates was the same as for {first}."
+                blocks[place] = replace(block, text=same, runs_on=True, pronoun=None)
     return replace(section, blocks=tuple(blocks))
 
 

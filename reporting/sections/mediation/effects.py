@@ -58,12 +58,16 @@ def _of_part(words: PathWording, part: int) -> Iterator[Text]:
     for effect in words.effects("total indirect", part=part):
         yield "the total indirect effect was " + words.sized(effect)
     direct = words.effects("direct", part=part)
+    totals = words.effects("total", part=part)
     if direct[0].at:
         if len(direct) <= MOST_TOLD:
             yield "the direct effect was " + by_setting(words, direct)
+    elif len(totals) == 1 and _agree(words, totals[0], direct[0]):
+        total = ", as was the total effect, " + words.statistics(totals.pop())
+        yield _verdict(words, "the direct effect", direct[0]) + total
     else:
         yield _verdict(words, "the direct effect", direct[0])
-    for effect in words.effects("total", part=part):
+    for effect in totals:
         yield _verdict(words, "the total effect", effect)
     if len(routes) == 1 and not direct[0].at:
         both = [direct[0], *words.effects("indirect", part=part)]
@@ -87,6 +91,11 @@ def _of_route(words: PathWording, part: int, route: Route) -> Iterator[Text]:
         for place, index in enumerate(own(words.effects("index", "difference", part=part))):
             yield moderation(words, index, "it" if place else subject)
         yield "it was " + by_setting(words, indirect)
+
+
+def _agree(words: PathWording, one: PathEffect, other: PathEffect) -> bool:
+    is_clear = words.excludes_zero(one) and words.excludes_zero(other)
+    return is_clear and one.estimate * other.estimate > 0
 
 
 def _verdict(words: PathWording, subject: str, effect: PathEffect) -> Text:

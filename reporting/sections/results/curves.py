@@ -78,11 +78,22 @@ def _course(voice: Voice, curve: Curve) -> Text:
     clear = [each.row.estimate > 0 for each in curve.effects if voice.is_significant(each.row)]
     if len(clear) < 2 or len(signs := set(clear)) != 1:
         return Text()
-    mean = voice.mean(voice.findings.outcome.centre_scale)
-    direction, name = "higher" if signs.pop() else "lower", the(voice.source(curve.quantity))
-    return sentence(
-        "over most of the range", f"the {mean} {voice.was} {direction} at higher values of {name}"
+    rises = signs.pop()
+    course = (
+        f"the fitted curve {'rose' if rises else 'fell'} with {the(voice.source(curve.quantity))}"
     )
+    return sentence("over most of the range", course, _steepness(voice, curve, rises=rises))
+
+
+def _steepness(voice: Voice, curve: Curve, *, rises: bool) -> str:
+    """A logistic curve is drawn in probabilities, whose steepness is not that of its slopes."""
+    is_bent = curve.bend and voice.is_significant(curve.bend)
+    if not is_bent or voice.is_logistic or curve.effects[0].between:
+        return ""
+    slopes = [each.row.estimate if rises else -each.row.estimate for each in curve.effects]
+    if slopes == sorted(slopes):
+        return "and more steeply at higher values"
+    return "but less steeply at higher values" if slopes == sorted(slopes, reverse=True) else ""
 
 
 def _along(voice: Voice, curve: Curve, held: Text) -> Text:

@@ -5,14 +5,13 @@ from itertools import groupby
 from math import prod
 
 from twicefit.formulas.findings.passages import Passage
-from twicefit.formulas.inference.effects import At
 from twicefit.formulas.inference.interactions import Interaction
-from twicefit.formulas.inference.predictors import Setting, settings_of
+from twicefit.formulas.inference.predictors import settings_of
 from twicefit.reporting.document.text import Text, join, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
 
-from .patterns import at_each_level, extremes, ranking
+from .patterns import extremes, ranking
 from .voice import Voice
 
 _MOST_TESTS_LISTED = 6
@@ -105,21 +104,14 @@ def _direction(voice: Voice, main: Passage, above: Sequence[Passage]) -> Text:
     others = [each for each in (found.focal, *found.moderators) if each is not factor]
     if len(found.means) != prod(len(settings_of(each)) for each in (factor, *others)):
         return Text()
-    cells: dict[At, dict[Setting, float]] = {}
-    for mean in found.means:
-        own = next(each for each in mean.at if each.predictor is factor)
-        cells.setdefault(tuple(s for s in mean.at if s is not own), {})[own] = mean.row.estimate
-    totals = {own: sum(row[own] for row in cells.values()) for own in settings_of(factor)}
-    high, low = _ends(totals)
+    totals = {
+        own: sum(mean.row.estimate for mean in found.means if own in mean.at)
+        for own in settings_of(factor)
+    }
+    low, *_, high = sorted(totals, key=totals.__getitem__)
     order = ranking(voice, high, low)
     if len(totals) == 2:
         order = f"higher {voice.where(high)} than {voice.where(low, again=True)}"
     across = [voice.predictor(each) for each in main.topic.crossed or others]
     opening = f"averaged over {series(map(the, across))}"
-    if len(across) == 1 and all(_ends(row) == (high, low) for row in cells.values()):
-        opening = at_each_level(across[0])
     return sentence(opening, f"{voice.centre_was} {order}")
-
-
-def _ends(means: dict[Setting, float]) -> tuple[Setting, Setting]:
-    return max(means, key=means.__getitem__), min(means, key=means.__getitem__)

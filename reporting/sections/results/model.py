@@ -176,12 +176,13 @@ def step_sentences(
     of_later: Callable[[Voice, Step, int], Text],
 ) -> list[Text]:
     first, *later = voice.findings.steps
+    sample = voice.findings.model.sample
     same = f"All steps used the same {apa.count(first.summary.n)} {voice.names.cases}."
     opening = (
         of_first(voice, first) if first.summary.df_model else say("Step 1 held only the intercept.")
     )
     return [
-        say("{same}", same=same),
+        say("{same}", same=same) if sample.n < sample.n_read else Text(),
         opening,
         *(of_later(voice, s, n) for n, s in enumerate(later, 2)),
         _faded(voice),

@@ -151,6 +151,20 @@ def test_a_shared_table_is_announced_once(study):
     assert "Table" not in str(study.apa("adjusted.model"))
 
 
+def test_one_account_of_the_covariates_is_given_once(tmp_path):
+    text = """
+[models.a]
+formula = "stress ~ sleep + age + arm"
+focal = "sleep"
+[models.b]
+formula = "stress ~ log(sleep) + age + arm"
+focal = "sleep"
+"""
+    study = run(tmp_path, text)
+    assert "positively associated with age" in study.apa("a.others")
+    assert "for the covariates was the same as for Model 1." in study.apa("b.others")
+
+
 def test_observed_rates_are_given_once(tmp_path):
     text = """
 family = "binomial"

@@ -208,3 +208,15 @@ def test_two_predictors_that_hide_each_other_are_tested_together():
     assert f"but together they were, F(2, 37) = {expected.fvalue:.2f}," in text
     apart = twicefit.fit("y ~ x + w", rows().assign(y=lambda d: d.e), se="classical")
     assert "together" not in str(apart.apa())
+
+
+def test_a_curve_says_that_it_flattens():
+    data = rows().assign(y=lambda d: 9 * d.x - d.x**2 + d.e)
+    text = told("y ~ x + I(x^2)", data, "x")
+    assert "the fitted curve rose with x, but less steeply at higher values." in text
+
+
+def test_a_main_effect_claims_no_difference_at_each_level():
+    cells = [(a, b, b * (0.1 + 9 * a) + e) for a in (0, 1) for b in (0, 1) for e in (-1, 0, 1)]
+    text = told("y ~ a * b", pd.DataFrame(cells, columns=["a", "b", "y"]), "a:b")
+    assert "Averaged over a, the mean was higher" in text
