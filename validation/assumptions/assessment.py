@@ -85,9 +85,11 @@ class Assessment:
     def bent(self) -> tuple[str, ...]:
         """The data columns along which the model's form clearly fails."""
         found = self.checks and self.checks.linearity
-        if not (found and found.verdict == "problem" and found.culprit and found.culprit.predictor):
+        if not (found and found.culprit and found.culprit.predictor):
             return ()
-        return self.predictors[found.culprit.predictor].sources
+        # Even a modest departure from a fitted curve can take its turn away.
+        is_clear = found.verdict == "problem" or (found.culprit.exponent or 0) > 2
+        return self.predictors[found.culprit.predictor].sources if is_clear else ()
 
     @property
     def wants_squares(self) -> list[Variable]:

@@ -77,7 +77,8 @@ class LogisticAssessment(Assessment):
         """The tests of each predictor's square, the clearest first."""
         summaries = (each.summary for each in self.by_predictor)
         tests = [(str(each.predictor), each.quadratic) for each in summaries if each.quadratic]
-        return dict(sorted(tests, key=lambda entry: entry[1].p_value)) if self.can_be_binned else {}
+        is_testable = self.events.n_rarer >= FEW_EVENTS
+        return dict(sorted(tests, key=lambda entry: entry[1].p_value)) if is_testable else {}
 
     @property
     def wants_squares(self) -> list[Variable]:

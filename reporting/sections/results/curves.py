@@ -173,6 +173,13 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
             if voice.is_brief
             else "but the data are also compatible with no turn in the observed range"
         )
+    if quantity.name in voice.findings.bent:
+        is_open, interval = True, Text()
+        doubt = (
+            ""
+            if voice.is_brief
+            else "but a more flexible curve fitted better, so the turn is uncertain"
+        )
     if is_open and not doubt:
         turned = "was level"
     clause = say(

@@ -452,3 +452,18 @@ def test_an_influential_case_of_a_modest_distance_has_its_reason():
     assert "by at least one conventional standard error" in paper("HSAUR/clouds", formula).apa(
         "checks"
     )
+
+
+def test_an_odds_ratio_of_a_refit_names_its_step_and_few_events_still_show_a_curve():
+    text = paper("rpart/kyphosis", "Kyphosis ~ Age + Number + Start", family="binomial").apa(
+        "checks"
+    )
+    assert re.search(r"OR = [\d.]+ for each 100-unit increase in age", text)
+    assert "curvature in the association with age" in text
+
+
+def test_a_peak_is_doubted_where_a_cubic_fits_better():
+    x = np.linspace(0, 10, 200)
+    y = np.log1p(3 * x) + np.random.default_rng(0).normal(size=200) / 10
+    text = " ".join(twicefit.fit("y ~ x + I(x^2)", {"x": x, "y": y}, style="paper").apa().split())
+    assert "but a more flexible curve fitted better, so the turn is uncertain" in text

@@ -103,6 +103,7 @@ def _logistic_bends(assessment: LogisticAssessment, context: Context) -> Concern
         kind = "unmodeled curvature" if has_curve(assessment) else "nonlinearity"
         shared = f"{source} indicated {kind} in {_associations(names, context)}"
     found = Concern("linearity", shared, evidence, ROUGH, _along(names), test=weakest)
+    found = replace(found, along=_called(names, context))
     if binned or clear:
         return found
     claim = _added_powers(names, {2}, "suggested some", context)
@@ -120,6 +121,9 @@ def _concern(bends: Sequence[Bend], verb: str, context: Context) -> Concern:
         _AVERAGED if is_of_groups else ROUGH,
         _along(bends) if bends[0].predictor else "",
         test=weakest,
+        along=_called([str(b.predictor) for b in bends], context)
+        if bends[0].predictor
+        else "the fitted values",
         shared_claim=_claim(bends, "indicated", context),
     )
 
@@ -173,8 +177,12 @@ def _added_powers(names: Sequence[str], exponents: set[int], verb: str, context:
 
 
 def _associations(names: Sequence[str], context: Context) -> str:
-    called = series(the(context.names.variable(context.assessment.predictors[n])) for n in names)
-    return f"the association{'s' if names[1:] else ''} with {called}"
+    return f"the association{'s' if names[1:] else ''} with {_called(names, context)}"
+
+
+def _called(names: Sequence[str], context: Context) -> str:
+    predictors = context.assessment.predictors
+    return str(series(the(context.names.variable(predictors[name])) for name in names))
 
 
 def _test(bend: Bend, context: Context) -> Text:

@@ -41,6 +41,8 @@ class Concern:
     """The evidence as a number, for summing up several models."""
     size: float = 0
     """Of a concern with no test: how marked it is, or how many cases it is about."""
+    along: str = ""
+    """What a bend lies along, which is kept where several models bend in different ways."""
     shared_claim: str = ""
     """The claim without its degree, in which several models may agree."""
 

@@ -33,7 +33,9 @@ def concern_sentences(concerns: Mapping[str, Sequence[Concern]], listed: Listing
                 models = as_text(
                     "in both models" if count == 2 else f"in all {apa.spelled(count)} models"
                 )
-            if kind in _NAMED_LAST:
+            if told.claim == SHARED_CLAIMS["linearity"]:
+                words = replace(told, claim=_bends(alike, listed)).with_evidence
+            elif kind in _NAMED_LAST:
                 words = replace(told, claim=join([told.claim, models])).with_evidence
             else:
                 words = join([models, told.with_evidence], ", ")
@@ -59,6 +61,14 @@ def _merged(by_model: Mapping[str, Concern]) -> Concern:
         evidence=largest_p(weakest) if weakest else "",
         response=_ALL_ROUGH if first.response == ROUGH else first.response,
     )
+
+
+def _bends(by_model: Mapping[str, Concern], listed: Listing) -> Text:
+    models: dict[str, list[str]] = {}
+    for name, each in by_model.items():
+        models.setdefault(each.along, []).append(name)
+    parts = [f"to {along} for " + listed(names) for along, names in models.items()]
+    return f"{SHARED_CLAIMS['linearity']} with respect " + join(parts, ", and ")
 
 
 def _counted_cases(concerns: Sequence[Concern]) -> Text:

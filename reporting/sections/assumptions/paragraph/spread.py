@@ -11,7 +11,7 @@ from twicefit.reporting.style.prose import sentence, the
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.grading import ChiSquareTest, FTest
-from twicefit.validation.assumptions.variance import EqualVariance
+from twicefit.validation.assumptions.variance import LARGE_SE_RATIO, EqualVariance
 
 from .records import APPROXIMATE, FLAGGED, Concern
 
@@ -105,7 +105,10 @@ def _understated(check: EqualVariance, context: Context) -> str:
     if not (compared := check.robust):
         return "the residual variance appeared unequal"
     name = the(context.coefficient(compared.term))
-    robust, plain = apart(compared.robust, compared.classical, apa.decimals_for(compared.classical))
+    places = apa.decimals_for(compared.classical)
+    if compared.robust < LARGE_SE_RATIO * compared.classical:
+        places += 1
+    robust, plain = apart(compared.robust, compared.classical, places)
     cause = "mainly because of one case" if check.is_of_one_row else "a sign of unequal variance"
     return (
         f"the robust standard error for {name} ({robust}) exceeded the classical one ({plain}), "

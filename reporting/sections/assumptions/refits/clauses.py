@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.effects import Effect
+from twicefit.formulas.inference.predictors import Quantity
 from twicefit.formulas.inference.retests import OMISSIONS, Retest
 from twicefit.formulas.inference.sensitivity import Sensitivity
 from twicefit.formulas.inference.topics import Topic
@@ -100,12 +101,19 @@ class RetestClauses:
             return Text()
         if voice.is_logistic:
             ratio = retest.odds_ratio
-            return apa.stat("*OR*", voice.change(ratio)) if ratio else Text()
+            return apa.stat("*OR*", voice.change(ratio)) + self._step(retest) if ratio else Text()
         is_coefficient = not retest.part and result.term == retest.topic.columns[0].name
         is_tabled = not (designs.has_no_coefficient_table(voice) or designs.is_two_groups(voice))
         if not (isinstance(result, Estimate) and is_coefficient and is_tabled):
             return Text()
         return apa.stat("*b*", self._coefficient(retest, result))
+
+    def _step(self, retest: Retest) -> str:
+        """An odds ratio is for an increment that need not be the table's one unit."""
+        predictor = retest.topic.predictors[0]
+        if isinstance(predictor, Quantity) and predictor.increment.step != 1:
+            return f" for {self.voice.increment(predictor)}"
+        return ""
 
     def _coefficient(self, retest: Retest, row: Estimate | JointTest) -> str:
         """Show it with the decimals of the reported one."""
@@ -142,7 +150,11 @@ class RetestClauses:
             f"its {noun}" if [most] == held else f"the {noun} for {self.voice.term(most.topic)}"
         )
         if most.odds_ratio:
-            return as_text(f"{subject} changed to ") + self.voice.change(most.odds_ratio)
+            return (
+                as_text(f"{subject} changed to ")
+                + self.voice.change(most.odds_ratio)
+                + self._step(most)
+            )
         before, after = (self._coefficient(most, each) for each in (most.reported, most.result))
         if most.part:
             subject = self.name(most)
