@@ -46,7 +46,9 @@ def view(
         return None
     if others and isinstance(along, Groups) and len(along.levels) > _MOST_CATEGORIES:
         return None
-    is_adjusted = has_others and not others
+    # Beside a line for each group, raw cases would lie off it by what the covariates explain.
+    is_by_group = len(others) == 1 and isinstance(others[0], Groups) and not is_logistic(fit)
+    is_adjusted = has_others and (not others or (is_by_group and isinstance(along, Quantity)))
     # A case that is 0 or 1 has no partial residual on the scale of probabilities.
     has_cases = not choices and not (is_adjusted and is_logistic(fit))
     traces = [

@@ -40,7 +40,7 @@ def trace(
     """Return the fitted means along a predictor; None where the model has too few of them.
 
     With `is_adjusted`, the cases are partial residuals: each residual added to the line. That
-    is only for a trace without a `series` or a `panel`.
+    is only for a trace of all the cases, or of a group.
     """
     at = (series, *panel) if series else panel
     members: slice | np.ndarray = slice(None)
@@ -71,7 +71,8 @@ def trace(
             order = np.argsort(x)
             if along.shape in ("linear", "log"):  # A line's ends spare each case a search.
                 order = order[[0, -1]]
-            heights = np.interp(across, x[order], fitted.estimate[order]) + fit.rows().residuals
+            heights = np.interp(across, x[order], fitted.estimate[order])
+            heights += fit.rows().residuals[members]
         cases = across, heights
     return Trace(series=series, panel=panel, x=x, fitted=fitted, cases=cases)
 

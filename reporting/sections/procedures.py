@@ -23,7 +23,7 @@ TERM_TESTS = {
 }
 ADJUSTMENTS = {
     "tukey": Procedure(
-        f"Pairwise comparisons were adjusted by the Tukey–Kramer method ({works.TUKEY.citation})."
+        f"Pairwise comparisons were adjusted by Tukey’s method (see {works.TUKEY.citation})."
     ),
     "holm": Procedure(
         f"Pairwise comparisons were adjusted by Holm’s method ({works.HOLM.citation})."

@@ -3,12 +3,13 @@
 Neither Word nor WeasyPrint can float a table: one that does not fit leaves the rest of its page
 empty. So heights are estimated here, and each exhibit follows the first paragraph, from its
 citation on, after which there is room for it. A wrong estimate costs only such a gap.
-A few ways of setting the pages are tried, and the plainest that wastes none is taken.
+A few ways of setting the pages are tried, and the plainest of those that cost least is taken.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from math import inf
 
 from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import (
@@ -28,7 +29,14 @@ from .gallery import Gallery
 _PAGE_HEIGHTS: dict[Page, int] = {"letter": 648, "a4": 698}
 _SLACK = 10  # For the error of the estimates.
 _SMALL_GAP, _LARGE_GAP = 0.13, 0.3  # Shares of a page.
-_FAULTS = {"lines that may spill": 1, "large gap": 2, "few lines on a page": 3}
+_COSTS = {
+    "lines that may spill": 1,
+    "exhibit under the first subheading": 1,
+    "large gap": 2,
+    "few lines on a page": 3,
+    "exhibit under a later subheading": 3,
+    "page": 5,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,8 +66,8 @@ class Metrics:
 class _Liberties:
     gap: float = 0
     """The share of a page that may stay empty so that an exhibit stays by its citation."""
-    may_stray: bool = True
-    """An exhibit may come under a later subheading than its citation."""
+    strays: float = inf
+    """How many of the first subheadings may come between an exhibit and its citation."""
     may_part: bool = False
     """A paragraph may be parted at its seam."""
     closes: bool = False
@@ -69,7 +77,9 @@ class _Liberties:
 
 
 _PLAINEST_FIRST = (
-    _Liberties(gap=_SMALL_GAP, may_stray=False),
+    _Liberties(gap=_SMALL_GAP, strays=0),
+    _Liberties(strays=0, may_pass=True),
+    _Liberties(strays=1),
     _Liberties(gap=_SMALL_GAP),
     _Liberties(),
     _Liberties(may_part=True),
@@ -95,7 +105,7 @@ def floated(
         for metrics in settings
         for liberties in _PLAINEST_FIRST
     ]
-    best = min(trials, key=lambda each: (each.count, each.faults))
+    best = min(trials, key=lambda each: each.count * _COSTS["page"] + each.faults)
     return best.document, best.metrics
 
 
@@ -136,7 +146,7 @@ class _Pages:
         self.extent, self.line_count = extent, line_count
         self.height, self.width = _PAGE_HEIGHTS[document.page], tables.LINE_WIDTHS[document.page]
         self.count, self.faults, self.used = 1, 0, 0.0
-        self.follows_exhibit = False
+        self.follows_exhibit, self.subheadings = False, 0
         self.unplaced: list[Table | Figure] = []
         self.cited: set[str | None] = set()
         self.add_lines(styled(document.title, "bold"))
@@ -188,17 +198,17 @@ class _Pages:
     def _section(self, section: Section) -> Section:
         if section.starts_page and self.count > 1:
             if self.used < _SMALL_GAP * self.height:
-                self.faults += _FAULTS["few lines on a page"]
+                self.faults += _COSTS["few lines on a page"]
             elif self.used > self.height - _SLACK:
-                self.faults += _FAULTS["lines that may spill"]
+                self.faults += _COSTS["lines that may spill"]
         self.used += self.metrics.around_heading
         if section.starts_page or self.used + 3 * self.metrics.leading > self.height:
             self._turn()
         self.add_lines(section.title)
         blocks: list[Block] = []
         for block in _parted(section.blocks) if self.liberties.may_part else section.blocks:
-            if isinstance(block, Section) and not self.liberties.may_stray:
-                blocks += self._waiting()
+            if isinstance(block, Section):
+                blocks += self._before_subheading()
             if isinstance(block, Table | Figure):
                 self.cited.add(block.key)
             else:
@@ -208,6 +218,15 @@ class _Pages:
             if isinstance(block, Paragraph) and not str(block.text).endswith(":"):
                 blocks += self._fitting()
         return replace(section, blocks=tuple(blocks))
+
+    def _before_subheading(self) -> Iterator[Block]:
+        self.subheadings += 1
+        if self.subheadings > self.liberties.strays:
+            yield from self._waiting()
+        # What waits at the first is Table 1, which belongs to no one hypothesis.
+        which = "the first" if self.subheadings == 1 else "a later"
+        waiting = [each for each in self.unplaced if each.key in self.cited]
+        self.faults += len(waiting) * _COSTS[f"exhibit under {which} subheading"]
 
     def _fitting(self) -> Iterator[Block]:
         """Yield what has been cited and has room, or would leave little of the page empty."""
@@ -230,7 +249,7 @@ class _Pages:
         needed, room = self._height(exhibit), self.height - self.used
         if room < needed + _SLACK and needed <= self.height:
             if room > _LARGE_GAP * self.height:
-                self.faults += _FAULTS["large gap"]
+                self.faults += _COSTS["large gap"]
             self._turn()
         self._advance(needed if self.used else needed - self.metrics.above_exhibit)
         self.follows_exhibit = True

@@ -140,9 +140,10 @@ def on_page(
     room = line / size
     parts = []
     for part in fitted(measured, room):
-        # Labels wrap for the least allowance only.
+        # Labels wrap for the least allowance only, unless they wrap in any case.
         unwrapped = room / sum(column.most for column in part)
-        wider = max(1, min(allowance, room / _least(part), max(unwrapped, _LEAST_ALLOWANCE)))
+        wanted = _LEAST_ALLOWANCE if unwrapped >= 1 else _FAIR_ALLOWANCE
+        wider = max(1, min(allowance, room / _least(part), max(unwrapped, wanted)))
         roomy = [replace(c, least=c.least * wider, most=c.most * wider) for c in part]
         parts.append(_stretched(_widths(roomy, room), room))
     return size, parts

@@ -183,7 +183,7 @@ def test_many_pairs_are_summed_up_by_letters_beside_the_means():
     letters = [row[-1] for row in cells_of(result, "means: g")]
     assert letters == ["a", "a", "ab", "b", "b", "c", "c", "d"]
     assert "contrasts: g" not in [getattr(b, "key", None) for b in walk(result.document.blocks)]
-    assert "Tukey–Kramer" in str(result.apa("analysis"))
+    assert "Kramer, 1956" in str(result.apa("analysis"))
 
 
 def test_a_trials_event_heads_its_table():
@@ -253,7 +253,7 @@ def test_a_moderators_line_ends_with_its_cases(is_tied):
     data = {"y": 3 * x * m + rng.normal(size=400), "x": x, "m": m}
     figure = figure_of(paper(data, "y ~ x * m", focal="x"))
     low = next(each for each in figure.plot.panels[0].layers if isinstance(each, Line))
-    assert (low.x.max() < 0.4) == ("shorter lines" in str(figure.note)) == is_tied
+    assert (low.x.max() < 0.4) == ("shorter line" in str(figure.note)) == is_tied
 
 
 def test_an_ancova_of_logs_names_its_covariate_once_and_explains_its_percentages():
@@ -295,3 +295,17 @@ def test_a_marginal_effects_row_does_not_repeat_its_name():
     }
     result = paper(data, "y ~ a + b + c", family="binomial", label={"a": "years of education"})
     assert cells_of(result, "marginal_effects")[0][0] == "Years of education (per additional year)"
+
+
+def test_cases_lie_about_their_groups_line_whatever_a_covariate_explains():
+    rng = np.random.default_rng(1)
+    x, g, rare = rng.normal(size=200), np.arange(200) % 2, np.arange(200) < 20
+    data = {"x": x, "g": np.array(["p", "q"])[g], "c": np.where(rare, "rare", "usual")}
+    data["y"] = x * g + 10 * rare + rng.normal(size=200)
+    figure = figure_of(paper(data, "y ~ x * g + c", focal="x"))
+    layers = figure.plot.panels[0].layers
+    clouds, lines = ([e for e in layers if isinstance(e, kind)] for kind in (Points, Line))
+    for cloud, line in zip(clouds, lines, strict=True):
+        # With an intercept for each group, its residuals sum to 0.
+        assert (cloud.y - np.interp(cloud.x, line.x, line.y)).mean() == pytest.approx(0, abs=1e-9)
+    assert "partial residuals" in str(figure.note)

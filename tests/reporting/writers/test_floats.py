@@ -77,7 +77,7 @@ def test_a_line_may_end_after_the_words_before_a_symbol(tmp_path):
     assert last.text == "adjusted R²\xa0=\xa0.43"
 
 
-def test_a_table_stays_under_its_subheading_if_that_costs_no_page(tmp_path):
+def test_a_table_stays_under_its_subheading(tmp_path):
     first = Section("First", (*[PROSE] * 5, Paragraph(cite("big")), table("big", 10)))
     path = written(tmp_path / "p.docx", first, Section("Second", (PROSE,)))
     texts = [each.text for each in docx.Document(path).paragraphs]

@@ -48,18 +48,18 @@ def _slope_rests_beyond(across: Floats, ends: tuple[float, float]) -> bool:
     return bool(((far - across.mean()) ** 2).sum() > len(across) * across.var() / 2)
 
 
-def within_support(view: View, outcome: Floats) -> tuple[View, bool]:
-    """End the line for a moderator's value where its cases do, and say if any was shortened.
+def within_support(view: View, outcome: Floats) -> tuple[View, int]:
+    """End the line for a moderator's value where its cases do, and count those shortened.
 
     A line is left whole if its cases span most of it and the rest stays among the outcomes.
     """
     series = [trace.series for trace in view.traces]
     moderator = series[0] and series[0].predictor
     if not (isinstance(moderator, Quantity) and isinstance(view.along, Quantity)):
-        return view, False
+        return view, 0
     probes = np.unique([float(each.value) for each in series if each])
     if len(probes) < 2:
-        return view, False
+        return view, 0
     reach, is_log = float(np.diff(probes).max()) / 2, view.along.shape == "log"
     across = view.along.variables[0].values[:, 0] if is_log else view.along.values
 
@@ -79,7 +79,7 @@ def within_support(view: View, outcome: Floats) -> tuple[View, bool]:
         return replace(trace, x=trace.x[kept], fitted=fitted)
 
     traces = tuple(map(shortened, view.traces))
-    return replace(view, traces=traces), traces != view.traces
+    return replace(view, traces=traces), sum(each not in view.traces for each in traces)
 
 
 def hides_bands(panel: Panel) -> bool:

@@ -32,7 +32,7 @@ from .means import is_logged, means_name, means_note, means_panel
 def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     view = passage.view
     assert view
-    view, is_shortened = within_support(view, voice.findings.model.outcome.values)
+    view, n_short = within_support(view, voice.findings.model.outcome.values)
     scale, detail = "outcome", passage.detail
     cells = (
         detail.means if isinstance(detail, Interaction) and isinstance(view.along, Groups) else ()
@@ -74,7 +74,7 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
         subject = voice.mean("outcome")
     title = f"{subject} by {by}"
     if view.cases_are_adjusted and not is_means:
-        others = voice.listed(p for p in voice.findings.predictors if p is not view.along)
+        others = voice.listed(p for p in voice.findings.predictors if p not in shown)
         title += f", adjusted for {others[0] if len(others) == 1 else 'the other predictors'}"
     if draws_cells(passage) or (
         isinstance(passage.detail, Comparison) and has_means_table(passage.detail)
@@ -99,7 +99,7 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
         note=join(
             [
                 marks,
-                _shortened_note(voice, shown[1]) if is_shortened else "",
+                _shortened_note(voice, shown[1], n_short) if n_short else "",
                 cut,
                 held and f"Estimates {verb} " + held + ".",
                 voice.percentiles(setting.predictor for setting in settings),
@@ -119,7 +119,7 @@ def pointer(voice: Voice, passage: Passage, key: str) -> Text:
         return table + " and " + cite(key) + f" give the {means} {by_cell(voice, passage)}."
     if isinstance(view.along, Groups):
         shown = means
-    elif view.cases_are_adjusted:
+    elif view.cases_are_adjusted and len(view.traces) == 1:
         shown = "adjusted association"
     else:
         is_line = view.along.is_straight and not voice.is_logistic
@@ -154,9 +154,10 @@ def _rescaled(view: View, convert: Callable[[Floats], Floats]) -> View:
     return replace(view, traces=tuple(map(converted, view.traces)))
 
 
-def _shortened_note(voice: Voice, moderator: Predictor) -> str:
+def _shortened_note(voice: Voice, moderator: Predictor, count: int) -> str:
     name = the(voice.predictor(moderator))
-    return f"The shorter lines stop at the last case with a similar value of {name}."
+    subject = "lines stop" if count > 1 else "line stops"
+    return f"The shorter {subject} at the last case with a similar value of {name}."
 
 
 def _with_standard_errors(view: View) -> View:
