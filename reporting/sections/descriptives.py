@@ -15,7 +15,7 @@ from twicefit.reporting.style.correlation import r_interval, r_value
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.nouns import centre_of
 from twicefit.reporting.style.prose import the
-from twicefit.reporting.style.units import amount, beside, least_decimals, was
+from twicefit.reporting.style.units import amount, beside, decimals_in, was
 
 from .group_tables import by_group_table, groups_table, rates_table, shown_groups, size_note
 from .overview_tables import (
@@ -82,7 +82,7 @@ def mean_and_sd(moments: Moments, yardstick: Moments, unit: str | None) -> Text:
 
 
 def _with_sd(mean: float, sd: float, places: int, unit: str | None) -> Text:
-    places = max(places, least_decimals(unit))
+    places = decimals_in(unit, places)
     spread = apa.stat("*SD*", beside(apa.fixed(sd, places), unit))
     return say("{mean} ({sd})", mean=amount(apa.fixed(mean, places), unit), sd=spread)
 
@@ -91,7 +91,7 @@ def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Te
     moments, unit = described.moments[0], names.unit_of(model.outcome)
     low, high = range_cells(model.outcome, moments, names)
     mean, sd = mean_cells(model.outcome, moments, moments, names)
-    if places := least_decimals(unit):
+    if places := decimals_in(unit, 0):
         values = (moments.mean, moments.sd or 0, moments.min, moments.max)
         mean, sd, low, high = (apa.fixed(each, places) for each in values)
     centre = centre_of(names.variable(model.outcome))

@@ -96,6 +96,7 @@ def given(number: str, unit: str | None) -> str:
 
 
 def _with_cents(number: str, unit: str) -> str:
+    """Only for an exact value: in a rounded one, the zero would be a false digit."""
     return number + "0" if is_money(unit) and re.fullmatch(r".*\d\.\d", number) else number
 
 
@@ -129,8 +130,7 @@ def _in_full(number: str, unit: str) -> tuple[str, str]:
     if not many or (value := _as_a_decimal(number)) is None:
         return number, unit
     rest = f"{many['sign']}{many['rest'] or ''}".strip()
-    scaled = _typeset(value.scaleb(many["zeros"].count("0")))
-    return _with_cents(scaled, rest), rest
+    return _typeset(value.scaleb(many["zeros"].count("0"))), rest
 
 
 def is_scaled(unit: str) -> bool:
@@ -138,14 +138,16 @@ def is_scaled(unit: str) -> bool:
     return bool(_BELOW_A_MILLION.fullmatch(_in_symbols(unit))) and not _is_no_measure(unit)
 
 
-def least_decimals(unit: str | None) -> int:
-    """Return the decimals that keep an `amount` in thousands from ending in zeros of rounding.
+def decimals_in(unit: str | None, wanted: int) -> int:
+    """Add the decimals that keep an `amount` from ending in zeros of rounding, or in dimes.
 
-    >>> least_decimals("thousands of dollars"), least_decimals("dollars")
-    (3, 0)
+    >>> [decimals_in("thousands of dollars", wanted) for wanted in (1, 4)], decimals_in("$", 1)
+    ([3, 5], 2)
     """
-    many = is_scaled(unit or "") and _BELOW_A_MILLION.fullmatch(_in_symbols(unit or ""))
-    return min(many["zeros"].count("0"), 3) if many else 0
+    one, plain = _in_full("1", unit or "")
+    zeros = one.count("0")
+    places = max(wanted, min(zeros, 3))
+    return places + 1 if is_money(plain) and places - zeros == 1 else places
 
 
 def beside(number: str, unit: str | None) -> str:

@@ -107,14 +107,14 @@ def with_coefficient(
     if _reads_per_unit(voice, effect):
         effect = replace(effect, size=replace(effect.size, value=effect.row.estimate))
     finding = claim(voice, effect, adjusted=adjusted, asides=asides, has_b=True)
+    unit = voice.unit("outcome")
+    # The words multiply out thousands, and the coefficient does not.
+    in_unit = f"in {unit} " if "000" in units.beside("1", unit) else ""
     if has_one_scale(effect):
-        unit = voice.unit("outcome")
-        # The words multiply out thousands, and the coefficient does not.
-        is_multiplied = "000" in units.beside("1", unit)
-        return join([finding + (f"; in {unit}" if is_multiplied else ""), statistics], ", ")
+        return join([finding + (f"; {in_unit}".rstrip() if in_unit else ""), statistics], ", ")
     # The coefficient has another scale than the words, so it gets a clause of its own.
     if effect.size.scale != "percent":
-        return join([finding + f"; {per_unit(voice, effect)}", statistics], ", ")
+        return join([finding + f"; {in_unit}{per_unit(voice, effect)}", statistics], ", ")
     step = effect.predictor.increment if isinstance(effect.predictor, Quantity) else None
     per = per_unit(voice, effect) if step and step.kind == "units" and step.step != 1 else None
     interval = voice.interval(effect.size, unsigned=True)

@@ -239,7 +239,8 @@ class OutcomeVoice:
             is_small = size.scale == "percent" and abs(size.value) < 1
             places = apa.decimals_for(size.std_error, digits=1, least=2 if is_small else 1)
         elif size.scale != "outcome" or self.absorbed:  # No means stand beside it.
-            places = apa.decimals_for(size.std_error)
+            unit = self.unit("outcome") if size.scale == "outcome" else None
+            places = units.decimals_in(unit, apa.decimals_for(size.std_error))
         elif units.is_money(self.unit("outcome")):
             places = self.outcome_decimals(2 * size.std_error)
         else:
@@ -251,10 +252,7 @@ class OutcomeVoice:
         if self.is_logistic:
             return apa.decimals_for(yardstick)
         places = apa.decimals_for(yardstick, digits=1, least=self._usual_decimals)
-        unit = self.unit("outcome")
-        return max(
-            2 if places == 1 and units.is_money(unit) else places, units.least_decimals(unit)
-        )
+        return units.decimals_in(self.unit("outcome"), places)
 
     @cached_property
     def _usual_decimals(self) -> int:
@@ -277,8 +275,7 @@ class OutcomeVoice:
             return units.amount(self.number(size, value), unit)
         if not units.is_money(unit):
             own = min(self.places[row], apa.estimate_decimals(row))
-            places = max(own, units.least_decimals(unit))
-            return units.amount(apa.nonzero(value, places), unit)
+            return units.amount(apa.nonzero(value, units.decimals_in(unit, own)), unit)
         return units.money(value, self.places[row], unit)
 
     def number(self, size: Size, value: float, decimals: int | None = None) -> str:

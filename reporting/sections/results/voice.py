@@ -177,7 +177,7 @@ class Voice(OutcomeVoice):
         least = 1 if quantity.sd < 100 else 0
         places = apa.decimals_for(quantity.sd, least=least) if decimals is None else decimals
         unit = self.names.unit(quantity.name)
-        places = 2 if places == 1 and units.is_money(unit) else places
+        places = units.decimals_in(unit, places)
         return units.amount(apa.ungrouped(apa.fixed(value, places), *quantity.limits), unit)
 
     def group(self, setting: Setting, *, again: bool = False) -> tuple[str, str]:

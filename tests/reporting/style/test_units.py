@@ -68,7 +68,7 @@ def test_a_rate_per_thousand_is_not_multiplied_out(unit):
         ("billions of euros", "−€620 million", "−€620 million"),
         ("millions of people", "−0.620 million people", "−0.620"),
         ("thousands of miles", "−620 miles", "−620"),
-        ("hundreds of dollars", "−$62.00", "−$62.00"),
+        ("hundreds of dollars", "−$62.0", "−$62.0"),
         ("10 point scale", "−0.620", "−0.620"),
         ("kg", "−0.620 kg", "−0.620"),
     ],
