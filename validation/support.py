@@ -24,8 +24,6 @@ from .crosscheck.robust_limits import MOST_CR2_CLUSTERS
 
 _ALPHA, _MOST_REJECTED = 0.05, 0.10
 """A test is too thinly supported if it would reject a true null twice as often as it should."""
-_HARMLESS_LEVERAGE = 0.001
-"""Below it, a test of q coefficients has a Wishart df of at least 499 (q + 1)."""
 _MOST_CROSSING_LEVELS = 1000
 _CORRELATION = 0.1
 """Supposed of the errors within a cluster: the residuals of a few clusters cannot tell it."""
@@ -62,11 +60,12 @@ def _thinly_clustered(fit: Inference) -> list[ThinSupport]:
 
 def has_tiny_groups(fit: Inference, df_residual: int) -> bool:
     """Say whether groups are too small, or too many for their size, for plain HC tests."""
-    rows = fit.rows()
-    if rows.leverage.max() < _HARMLESS_LEVERAGE:  # Spares a long design its whole basis.
-        return False
-    by_term = _directions_by_term(fit)
-    if not (of_groups := [own for term, own in by_term.items() if _is_of_groups(term)]):
+    rows, by_term = fit.rows(), _directions_by_term(fit)
+    of_groups = [own for term, own in by_term.items() if _is_of_groups(term)]
+    # A test of q coefficients has at least q + 1 times this df, which spares most designs the rest.
+    least = (1 / float(rows.leverage.max()) - 1) / 2
+    counts = {1, *map(len, of_groups)} if of_groups else ()
+    if not any(_is_too_liberal(q, (q + 1) * least, df_residual) for q in counts):
         return False
     degrees = RowDegrees(rows.basis, rows.leverage, df_residual)
     return any(

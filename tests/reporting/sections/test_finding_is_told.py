@@ -167,7 +167,8 @@ def test_a_statistic_has_one_scale_and_sign():
     labels = {"gift_aid": "gift aid ($1000s)", "family_income": "family income ($1000s)"}
     _, text, _ = report("openintro/elmhurst", "gift_aid ~ family_income", label=labels)
     assert (
-        "$4,307 lower for each $100,000 increase in family income; per $1,000, "
+        "$4,307 lower for each $100,000 increase in family income; "
+        "in $1000s per $1,000, "
         "b = −0.043, "
         "SE = 0.011, 95% CI [−0.065, −0.021], t(48) = −3.98"
     ) in text["family_income"]
