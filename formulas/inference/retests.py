@@ -25,7 +25,7 @@ Part: TypeAlias = Effect | SimpleTest | Curve
 _Test: TypeAlias = Estimate | JointTest
 
 OMISSIONS = ("without", "flagged")
-_LARGE_MOVE = 1 / 3
+_LARGE_MOVE = 0.15
 _BEYOND_DOUBT = 1e-4
 """A model with a smaller p cannot lose its significance unless one of its findings does."""
 
@@ -55,7 +55,7 @@ class Retest:
 
     @property
     def large_move(self) -> float:
-        """The estimate's move in standard errors, if it is one or more and a third of its size."""
+        """The estimate's move in standard errors, if it is one or more and 15% of its size."""
         before, after = self.reported, self.result
         if not (isinstance(before, Estimate) and isinstance(after, Estimate)):
             return 0.0

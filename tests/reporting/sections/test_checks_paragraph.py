@@ -467,3 +467,11 @@ def test_a_peak_is_doubted_where_a_cubic_fits_better():
     y = np.log1p(3 * x) + np.random.default_rng(0).normal(size=200) / 10
     text = " ".join(twicefit.fit("y ~ x + I(x^2)", {"x": x, "y": y}, style="paper").apa().split())
     assert "but a more flexible curve fitted better, so the turn is uncertain" in text
+
+
+def test_collinearity_just_short_of_a_caution_is_not_denied():
+    a, b, e = np.random.default_rng(1).normal(size=(3, 2000))
+    b = a + 0.53 * b
+    assert 4 < 1 / (1 - np.corrcoef(a, b)[0, 1] ** 2) < 5
+    result = twicefit.fit("y ~ a + b", {"a": a, "b": b, "y": a + b + e}, style="paper")
+    assert "ollinearity" not in result.apa("checks")

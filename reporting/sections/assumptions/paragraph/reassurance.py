@@ -15,6 +15,8 @@ from .form import has_curve, has_quantities
 from .records import Concern
 from .spread import can_test_spread
 
+_NEAR_VIF = 4.0
+"""It earns no caution, but a reader who sees the correlations would not accept a denial."""
 _DEPARTURES = {
     "linearity": "nonlinearity",
     "calibration": "miscalibration",
@@ -77,6 +79,10 @@ def _is_detectably_nonnormal(assessment: Assessment) -> bool:
 
 
 def _is_passed(check: str, assessment: Assessment) -> bool:
+    if check == "collinearity" and any(
+        r.vif >= _NEAR_VIF for r in assessment.collinearity.predictors
+    ):
+        return False
     return assessment.verdicts.get(check, "no clear sign") == "no clear sign"
 
 
