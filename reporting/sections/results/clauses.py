@@ -20,13 +20,12 @@ def claim(
     *,
     adjusted: bool = False,
     asides: Mapping[Setting, Text] = {},
-    again: bool = False,
     has_b: bool = False,
     has_size: bool = True,
 ) -> Text:
     """Say how much higher or lower the outcome was, as a clause. `asides` follow their groups.
 
-    With `again`, the sentence before had the same subject. With `has_b`, the coefficient follows.
+    With `has_b`, the coefficient follows.
     Without `has_size`, a signed difference between two groups follows.
     """
     size = effect.size
@@ -45,7 +44,7 @@ def claim(
         if not size.value:
             return say("the {mean} was the same {a} as {b}", mean=mean, a=this, b=that)
         gap = f"{amount if has_size else 'significantly'} {direction}"
-        subject = "it was" if again and voice.was == "was" else f"the {mean} {voice.was}"
+        subject = f"the {mean} {voice.was}"
         return say("{subject} {gap} {a} than {b}", subject=subject, gap=gap, a=this, b=that)
     assert isinstance(effect.predictor, Quantity)
     if not size.value:
@@ -72,7 +71,6 @@ def conditional(
     with_test: bool = True,
     adjusted: bool = False,
     asides: Mapping[Setting, Text] = {},
-    again: bool = False,
 ) -> Text:
     """Word an effect that holds at some value, as a clause. Beside a test, it keeps its sign."""
     size, row, holds = effect.size, effect.row, voice.is_significant(effect.row)
@@ -86,9 +84,7 @@ def conditional(
         parts = [finding, signed_size(voice, effect), voice.interval(size)]
     else:
         has_size = not (is_signed and holds)
-        parts = [
-            claim(voice, effect, adjusted=adjusted, asides=asides, again=again, has_size=has_size)
-        ]
+        parts = [claim(voice, effect, adjusted=adjusted, asides=asides, has_size=has_size)]
         if is_signed or size.scale == "ratio":
             parts.append(signed_size(voice, effect, says_step=False))
         parts.append(voice.interval(size, unsigned=not is_signed and size.scale != "ratio"))

@@ -69,7 +69,7 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
         return Text()
     names, test = series(the(voice.slope_name(c)) for c in check.covariates), voice.test(check.test)
     if not differ:
-        others = names if is_one else "the covariates (" + names + ")"
+        others = names if is_one else "the numeric covariates (" + names + ")"
         clause = "a test of homogeneity of slopes showed no significant interaction between "
         clause += f"{the(voice.predictor(check.groups))} and {others}"
         return using(sentence(clause, test), procedures.EQUAL_SLOPES)

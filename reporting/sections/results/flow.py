@@ -59,10 +59,9 @@ def _pronoun(voice: Voice, last: str, passage: Paragraph) -> tuple[str, str] | N
     """Name the outcome once where two sentences running have its mean for their subject."""
     scale, last = voice.findings.outcome.centre_scale, last.rpartition(". ")[2]
     subject = f"The {voice.mean(scale, adjusted=True)}"
-    # After a slope, "It did not differ by sex" would seem to be said of that slope.
-    verbs = [voice.was] if " for each " in last else [voice.was, "did"]
-    openings = tuple(f"{subject} {verb} " for verb in verbs)
-    if f"{voice.mean(scale)} {voice.was} " in last and _text([passage]).startswith(openings):
+    # "It did not differ by sex" would seem to be said of the slope or difference before it.
+    is_alike = _text([passage]).startswith(f"{subject} {voice.was} ")
+    if is_alike and f"{voice.mean(scale)} {voice.was} " in last:
         return subject, "They" if voice.was == "were" else "It"
     return None
 

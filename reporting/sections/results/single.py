@@ -110,6 +110,7 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
     assert isinstance(effect.predictor, Groups)
     verdict = differs(voice, effect.predictor, passage.test, adjusted=True)
     sentences = [sentence(verdict, voice.eta_squared(passage))]
+    test = join([voice.test(passage.test), voice.eta_squared(passage)], ", ")
     holds, held = voice.is_significant(passage.test), voice.held([effect.predictor])
     if passage.means and are_observed(passage.means):  # In a balanced design, weights are idle.
         held = Text()
@@ -121,16 +122,19 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
         sentences.append(sentence("however", held, conditional(voice, effect)))
     elif holds and not held and passage.means and all(m.observed_sd for m in passage.means):
         asides = {mean.at[0]: "(" + observed(voice, mean) + ")" for mean in passage.means}
-        size = conditional(voice, effect, with_test=False, asides=asides, again=True)
-        return [*sentences, sentence(size, _cohens_d(voice, passage))]
+        size = conditional(voice, effect, with_test=False, asides=asides)
+        return [sentence(size, test, _cohens_d(voice, passage))]
     elif holds:
-        size = conditional(voice, effect, with_test=False, again=True)
-        sentences.append(sentence(held, size, _cohens_d(voice, passage, unsigned=True)))
+        adjusted = voice.is_logistic or not held
+        size = conditional(voice, effect, with_test=False, adjusted=adjusted)
+        # The term's test weights the cells otherwise than the difference, so it has its own clause.
+        clause = join([size, _cohens_d(voice, passage, unsigned=True)], ", ")
+        sentences = [sentence(held, clause + "; this main effect was significant", test)]
     is_sized = voice.findings.has_focal and not holds and voice.is_significant(effect.row) is False
     if passage.means:
         # In the difference's order.
         means = passage.means[::-1] if holds or is_sized else passage.means
-        sentences.append(listed_means(voice, means, says_held=len(sentences) == 1, passage=passage))
+        sentences.append(listed_means(voice, means, says_held=not holds, passage=passage))
     if is_sized:
         gap = f"the {voice.comparison(effect.size)} was {voice.change(effect.size)}"
         sentences.append(sentence(gap, voice.interval(effect.size)))

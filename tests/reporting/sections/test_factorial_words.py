@@ -47,6 +47,13 @@ def test_no_pronoun_follows_observed_rates():
     assert "They did not differ" not in told
 
 
+def test_a_main_effect_of_two_groups_is_one_sentence():
+    told = str(fitted(lambda a, b, c: 2 * a).apa("a"))
+    # A difference of 2 between groups of 12: F = 4 / (1/6).
+    assert "F(1, 16) = 24.00" in told
+    assert told.count("significantly") == 1
+
+
 def test_levels_with_one_verdict_share_a_sentence():
     rows = [(a, g, 9 * a * (g == "r") + e) for a in (0, 1) for g in "pqr" for e in (-1, 0, 1)]
     data = pd.DataFrame(rows, columns=["a", "g", "y"])
