@@ -60,6 +60,8 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
     change = _BEFORE[found.change]
     if found.change == "reversed" and not voice.is_significant(passage.detail.row):
         change = "was statistically significant"  # There is no direction to be opposite to.
+    if found.change == "emerged" and before.row.estimate * passage.detail.row.estimate < 0:
+        change += " and had the opposite sign"
     return sentence(where, f"this {subject} {change}", statistics)
 
 

@@ -65,9 +65,10 @@ def adjusting(voice: Voice, passage: Passage) -> str:
     others = voice.listed(p for p in voice.findings.predictors if p not in passage.topic.predictors)
     parts = []
     if others:
-        parts.append(
-            f"for {'the other predictors' if len(others) > 2 else series(map(the, others))}"
-        )
+        # The opening governs the later findings too, which are not adjusted for themselves.
+        is_shared = len(others) == 2 and len(voice.findings.passages) > 1
+        named = "the other predictors" if is_shared or len(others) > 2 else series(map(the, others))
+        parts.append(f"for {named}")
     if voice.absorbed:
         parts.append(f"for {series(voice.absorbed)} fixed effects")
     return f"adjusting {series(parts)}" if parts else ""

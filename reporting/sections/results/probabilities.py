@@ -17,7 +17,10 @@ def in_probabilities(voice: Voice, passage: Passage) -> Text:
     if not (effect := _marginal(voice, passage)):
         return Text()
     if isinstance(effect.predictor, Quantity) or len(passage.means) != 2:
-        return _without_means(voice, effect)
+        # Its approximate interval can contradict the test. A table has it, with a note on that.
+        is_clear = (effect.size.low or 0) > 0 or (effect.size.high or 0) < 0
+        agrees = is_clear == bool(voice.is_significant(passage.verdict))
+        return _without_means(voice, effect) if agrees else Text()
     means = passage.means[::-1]
     risks, held = unchanged_rates(voice), voice.adjustment([effect.predictor])
     if held and not are_observed_rates(means):

@@ -89,7 +89,7 @@ def _verdict(voice: Voice, effect: Effect, *, again: bool) -> str:
         clause = f"{subject} {verb} significantly {direction} {voice.where(this)}"
         return clause if again else f"{clause} than {voice.where(that, again=True)}"
     if again:
-        return "the difference was not significant"
+        return "the comparison was not significant"
     return f"{subject} did not differ significantly {voice.between(this, that)}"
 
 

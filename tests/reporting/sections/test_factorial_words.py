@@ -58,8 +58,8 @@ def test_levels_with_one_verdict_share_a_sentence():
     rows = [(a, g, 9 * a * (g == "r") + e) for a in (0, 1) for g in "pqr" for e in (-1, 0, 1)]
     data = pd.DataFrame(rows, columns=["a", "g", "y"])
     told = str(twicefit.fit("y ~ a * g", data, se="classical").apa("a:g"))
-    assert told.count("The difference was not significant") == 1
-    assert told.index("significantly higher") < told.index("The difference was not")
+    assert told.count("The comparison was not significant") == 1
+    assert told.index("significantly higher") < told.index("The comparison was not")
 
 
 def test_a_significant_simple_test_gets_its_direction():

@@ -210,6 +210,11 @@ def test_two_predictors_that_hide_each_other_are_tested_together():
     assert "together" not in str(apart.apa())
 
 
+def test_an_opening_that_governs_several_findings_names_none_of_them():
+    data = rows().assign(y=lambda d: d.x + d.w + 2 * (d.g == "q") + d.e)
+    assert told("y ~ x + w + g", data, "x").startswith("Adjusting for the other predictors,")
+
+
 def test_a_curve_says_that_it_flattens():
     data = rows().assign(y=lambda d: 9 * d.x - d.x**2 + d.e)
     text = told("y ~ x + I(x^2)", data, "x")
