@@ -162,7 +162,7 @@ def _is_too_liberal(
 ) -> bool:
     """Set the critical value that the plain test uses against Hotelling's distribution."""
     true_df = wishart_df - df + 1
-    if true_df <= tolerances.LEAST_DF:
+    if true_df <= 0:
         return True
     if math.isinf(nominal_df):
         plain = special.chdtri(df, _ALPHA) / df

@@ -21,8 +21,8 @@ VANISHING_ERROR = 1e-6
 REDUNDANCY = 1e-11
 """A hypothesis repeats earlier ones, or a new row is estimable, to this relative precision."""
 
-LEAST_DF = 0.1
-"""A joint CR2 test with fewer error degrees of freedom than this does not exist."""
+LEAST_DF = 0.999
+"""A joint test needs one approximated error df, less rounding. Below it, p is near 1 regardless."""
 
 ROTATED_INFLATION = 100
 """Past this variance inflation, statsmodels is given uncorrelated combinations of the columns."""
