@@ -79,6 +79,18 @@ def curve(
     return Curve(quantity=quantity, effects=effects, bend=bend, turning_points=turns)
 
 
+def unturned_share(quantity: Quantity, turns: Sequence[TurningPoint]) -> float:
+    """Return the share of the range around all the probes in which a curve is known not to turn."""
+    if quantity.shape != "polynomial" or quantity.degree > _HIGHEST_TURNING_DEGREE:
+        return 0.0
+    low, high = quantity.limits
+    probes = [min(max(float(each.value), low), high) for each in quantity.probes]
+    for start, end in pairwise(sorted([low, high, *(turn.estimate for turn in turns)])):
+        if start <= min(probes) and max(probes) <= end:
+            return (end - start) / (high - low)
+    return 0.0
+
+
 def bend_test(
     fit: Inference, quantity: Quantity, columns: Sequence[DesignColumn]
 ) -> Estimate | JointTest | None:

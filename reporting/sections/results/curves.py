@@ -2,13 +2,15 @@
 
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.fit.answers import Estimate, JointTest
-from twicefit.formulas.inference.curves import Curve, TurningPoint
+from twicefit.formulas.inference.curves import Curve, TurningPoint, unturned_share
 from twicefit.formulas.inference.predictors import Quantity
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import semicolons, sentence, the
 
 from .voice import Voice
+
+_MOST_OF_THE_RANGE = 2 / 3
 
 
 def curve_sentences(voice: Voice, passage: Passage, curve: Curve, opening: Words) -> list[Text]:
@@ -74,21 +76,33 @@ def _bend(voice: Voice, curve: Curve) -> Text:
 
 
 def _course(voice: Voice, curve: Curve) -> Text:
-    """Give the direction, if it is the same at most of the values that were probed."""
+    """Give the shape of a parabola that clearly turns, or else the direction of a polynomial."""
+    quantity, along = curve.quantity, the(voice.source(curve.quantity))
+    if turn := _clear_turn(voice, curve):
+        shape = "had an inverted U shape" if turn.is_peak else "was U-shaped"
+        course = "rising and then falling" if turn.is_peak else "falling and then rising"
+        return sentence(f"the fitted curve {shape}", f"first {course} with {along}")
     clear = [each.row.estimate > 0 for each in curve.effects if voice.is_significant(each.row)]
-    if len(clear) < 2 or len(signs := set(clear)) != 1:
+    if len(clear) < 2 or unturned_share(quantity, curve.turning_points) < _MOST_OF_THE_RANGE:
         return Text()
-    rises = signs.pop()
-    course = (
-        f"the fitted curve {'rose' if rises else 'fell'} with {the(voice.source(curve.quantity))}"
-    )
+    rises = clear[0]
+    course = f"the fitted curve {'rose' if rises else 'fell'} with {along}"
     return sentence("over most of the range", course, _steepness(voice, curve, rises=rises))
+
+
+def _clear_turn(voice: Voice, curve: Curve) -> TurningPoint | None:
+    """Return a parabola's turn, if the slopes at both ends of the data are significant."""
+    quantity = curve.quantity
+    is_parabola = quantity.degree == 2 and quantity.name not in voice.findings.bent
+    if not (is_parabola and curve.bend and voice.is_significant(curve.bend)):
+        return None
+    return next((turn for turn in curve.turning_points if turn.is_enclosed), None)
 
 
 def _steepness(voice: Voice, curve: Curve, *, rises: bool) -> str:
     """A logistic curve is drawn in probabilities, whose steepness is not that of its slopes."""
     is_bent = curve.bend and voice.is_significant(curve.bend)
-    if not is_bent or voice.is_logistic or curve.effects[0].between:
+    if not is_bent or voice.is_logistic:
         return ""
     slopes = [each.row.estimate if rises else -each.row.estimate for each in curve.effects]
     if slopes == sorted(slopes):
