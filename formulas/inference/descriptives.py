@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from .panel import AbsorbedGroups, panel_of
 
 _MOST_CODES = 10
 _MOST_CELLS = 10_000
+_MOST_CELLS_DESCRIBED = 24
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +37,17 @@ class Group:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class Cells:
+    factors: tuple[FactorVariable, ...]
+    groups: dict[tuple[str, ...], Group]
+    """By their levels, in the order of display."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Descriptives(Overview):
     groups: tuple[Group, ...]
+    cells: Cells | None
+    """Of crossed factors under fixed effects, where the findings have no means."""
     by_group: ByGroup | None
     panel: AbsorbedGroups | None
     excluded: Moments | None
@@ -51,7 +61,7 @@ class Descriptives(Overview):
     def numbers(self) -> dict[str, Any]:
         return super().numbers() | {
             "excluded_outcome": self.excluded,
-            "groups": self.groups,
+            "groups": (*self.groups, *(self.cells.groups.values() if self.cells else ())),
             "fixed_effects": self.panel.numbers() if self.panel else [],
             "by_group": self.by_group.numbers() if self.by_group else [],
         }
@@ -73,6 +83,7 @@ def describe(fit: Inference, focal: Sequence[str] = ()) -> Descriptives:
         panel=panel_of(model),
         by_group=by_group(model, overview, focal),
         groups=tuple(g for v in _groupings(model) for g in _groups(v, model)),
+        cells=_cells(model),
         excluded=moments_of_one(dropped_outcome) if len(dropped) else None,
         cluster_sizes=_cluster_sizes(model.sample.clusters),
         possible_codes=tuple(
@@ -123,6 +134,34 @@ def _groups(factor: Variable, model: Model) -> list[Group]:
         )
         for level, n, total, square in zip(levels, counts, totals, squares, strict=True)
     ]
+
+
+def _cells(model: Model) -> Cells | None:
+    """Describe the largest product of factors, if it has few cells and each has cases."""
+    if not model.absorbed or is_event(model.outcome):
+        return None
+    crossings = (
+        tuple(v for v in term.variables if isinstance(v, FactorVariable))
+        for term in model.terms
+        if all(isinstance(v, FactorVariable) for v in term.variables)
+    )
+    factors = max(crossings, key=len, default=())
+    shape = tuple(len(factor.levels) for factor in factors)
+    if len(factors) < 2 or math.prod(shape) > _MOST_CELLS_DESCRIBED:
+        return None
+    codes = np.ravel_multi_index([factor.codes for factor in factors], shape)
+    if not np.bincount(codes, minlength=math.prod(shape)).all():
+        return None
+    levels = list(product(*(factor.levels for factor in factors)))
+    crossed = replace(
+        factors[0],
+        name=":".join(factor.name for factor in factors),
+        levels=tuple(map(":".join, levels)),
+        codes=codes,
+    )
+    groups = dict(zip(levels, _groups(crossed, model), strict=True))
+    shown = product(*([each.levels[i] for i in each.display_order] for each in factors))
+    return Cells(factors=factors, groups={cell: groups[cell] for cell in shown})
 
 
 def _cluster_sizes(clusters: FactorVariable | None) -> tuple[int, int] | None:

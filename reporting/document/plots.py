@@ -7,6 +7,9 @@ import numpy as np
 
 from twicefit.formulas.common.arrays import Floats
 
+MOST_DOTS = 5_000
+"""A panel with more points than this shows their density."""
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Points:
@@ -18,6 +21,8 @@ class Points:
     """Layers of one series share a colour, a marker and a dash pattern."""
     label: str | None = None
     """The legend entry."""
+    shows_ties: bool = False
+    """Cases that coincide are one point, which grows with their number."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

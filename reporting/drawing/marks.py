@@ -19,6 +19,7 @@ from .reduction import Cloud
 
 _INKS = ("#12365c", "#b8480a", "#177a5b", "#8a3f8f", "#8c6d00", "#2f86c0", "#555555")
 _TINTS = ("#4d7ba8", "#e08a45", "#45a585", "#b277b6", "#c2a22e", "#6db4e3", "#888888")
+_WIDEST_PILE = 20  # Points.
 _MARKERS = "os^Dv<>PX"
 _DASHES = ((), (6, 2), (1.2, 1.4), (6, 1.6, 1.2, 1.6), (10, 2), (4, 1.4, 1, 1.4, 1, 1.4))
 _LINES: dict[str, dict[str, Any]] = {
@@ -76,8 +77,20 @@ def _points(axes: Axes, layer: Points, tint: str, marker: str, crowd: int) -> Ar
     size = (4.6 - 2.4 * crowding) * (1 if marker in "o^v<>PX" else 0.88)
     style: dict[str, Any] = {"linestyle": "", "marker": marker, "color": tint, "markeredgewidth": 0}
     alpha = 0.9 - 0.4 * crowding
-    axes.add_artist(Line2D(layer.x, layer.y, markersize=size, alpha=alpha, zorder=2, **style))
+    for x, y, width in _piles(layer, size) if layer.shows_ties else [(layer.x, layer.y, size)]:
+        dots = Line2D(x, y, markersize=width, alpha=alpha, zorder=2, **style)
+        axes.add_artist(dots).set_clip_on(not layer.shows_ties)
     return Line2D([], [], markersize=5, **style)
+
+
+def _piles(layer: Points, size: float) -> list[tuple[Floats, Floats, float]]:
+    """Group the places by their number of cases, each of which adds the same area."""
+    places, counts = np.unique(layer.x + 1j * layer.y, return_counts=True)
+    added = min(size**2, _WIDEST_PILE**2 / counts.max(initial=1))
+    return [
+        (places[counts == n].real, places[counts == n].imag, math.sqrt(size**2 + added * (n - 1)))
+        for n in np.unique(counts)
+    ]
 
 
 def _area(band: Band) -> Path:

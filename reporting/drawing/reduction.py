@@ -7,13 +7,21 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from twicefit.formulas.common.arrays import Floats, Integers, runs
-from twicefit.reporting.document.plots import Axis, Band, Layer, Line, Panel, Plot, Points
+from twicefit.reporting.document.plots import (
+    MOST_DOTS,
+    Axis,
+    Band,
+    Layer,
+    Line,
+    Panel,
+    Plot,
+    Points,
+)
 
 DENSITY_NOTE = (
     "Where cases are too many to draw singly, darker shading means more cases; "
     "isolated cases are drawn as points."
 )
-MOST_DOTS = 5_000
 _COLUMNS, _ROWS = 96, 64  # Under 128, since a bin's number is held in one byte.
 _MOST_AROUND_ISOLATED = 4  # In a cell and its eight neighbours.
 _STRIPS = 1_500

@@ -17,7 +17,14 @@ from twicefit.reporting.style.nouns import centre_of
 from twicefit.reporting.style.prose import the
 from twicefit.reporting.style.units import amount, beside, decimals_in, was
 
-from .group_tables import by_group_table, groups_table, rates_table, shown_groups, size_note
+from .group_tables import (
+    by_group_table,
+    cells_table,
+    groups_table,
+    rates_table,
+    shown_groups,
+    size_note,
+)
 from .overview_tables import (
     mean_cells,
     means_table,
@@ -46,9 +53,15 @@ def descriptive_blocks(
         tables, further = [split], [replace(tables[0], key="overall"), *tables[1:]]
     elif rates := rates_table(model, described, names):
         tables, further = [rates], [replace(tables[0], key="overall")]
+    if cells := cells_table(model, described, names):
+        assert described.cells
+        if len(described.cells.factors) == len(model.variables):  # Nothing else is to describe.
+            tables, further = [cells], [*tables, *further]
+        else:
+            tables.append(cells)
     counts_exclusions = split and model.sample.n_missing
     groups = groups_table(model, described, names)
-    if groups_are_told and described.quantities == (0,) and not counts_exclusions:
+    if groups_are_told and described.quantities == (0,) and not (counts_exclusions or cells):
         tables, further = [], [*tables, *further]
         opening = _overall_sentence(model, described, names)
         if groups and _has_factor_apart(model):

@@ -11,6 +11,7 @@ from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, series, styled
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.possession import having, split_phrase
 
 from .overview_tables import (
     count_rows,
@@ -45,7 +46,7 @@ def by_group_table(
             rows.append(Row((original_label(variable, names), *chain(*pairs)), indent=1))
     headings = [Heading("Variable")]
     for arm in arms:
-        level = names.level(split.factor, arm.level)
+        level = having(names, split.factor, arm.level) or names.level(split.factor, arm.level)
         if level.isdigit():
             level = names.group(split.factor, arm.level)[1]
         level = apa.capitalized(level)
@@ -65,9 +66,11 @@ def by_group_table(
                 for arm in arms
             ),
         )
+    by = split_phrase(names, split.factor, [arm.level for arm in arms])
+    by = by or f"by {names.variable(split.factor)}"
     return Table(
         key="descriptives",
-        title=apa.title_case(f"descriptive statistics by {names.variable(split.factor)}"),
+        title=apa.title_case(f"descriptive statistics {by}"),
         headings=tuple(headings),
         rows=(*events, *rows, *others),
         note=join([note, entries if counts else None, lost]),
@@ -155,6 +158,29 @@ def groups_table(model: Model, described: Descriptives, names: Names) -> Table |
             Heading(say("*n*")),
             Heading("%"),
             *([Heading("%", outcome)] if has_events else of_outcome),
+        ),
+        rows=tuple(rows),
+        note=size_note(model),
+    )
+
+
+def cells_table(model: Model, described: Descriptives, names: Names) -> Table | None:
+    """Give the observed cell means of a design whose fixed effects leave it no estimated ones."""
+    if not (cells := described.cells):
+        return None
+    places, rows = places_for(described.moments[0].sd), []
+    for levels, group in cells.groups.items():
+        stubs = (apa.capitalized(x) for x in map(names.level, cells.factors, levels))
+        sizes = (apa.fixed(v, places) for v in (group.mean, group.sd) if v is not None)
+        rows.append(Row((*stubs, apa.count(group.n), *sizes)))
+    outcome = outcome_heading(model.outcome, names)
+    return Table(
+        key="cells",
+        title=apa.title_case(f"observed means by {series(map(names.variable, cells.factors))}"),
+        headings=(
+            *(Heading(names.heading(each), align="left") for each in cells.factors),
+            Heading(say("*n*")),
+            *(Heading(say(symbol), outcome) for symbol in ("*M*", "*SD*")),
         ),
         rows=tuple(rows),
         note=size_note(model),

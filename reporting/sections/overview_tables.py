@@ -30,10 +30,11 @@ def overview_tables(overview: Overview, names: Names, note: Words) -> list[Table
 
 
 def tables_sentence(tables: Sequence[Table], scope: str = "") -> Text:
-    """Cite the tables by their titles, which hold no words of the user's but after "by"."""
+    """Cite the tables by their titles, which hold no words of the user's but the groups."""
     subjects = (str(each.title).removesuffix(scope).lower() for each in tables)
+    split = " by .*| for .+ with and without .*"
     clauses = [
-        cite(table.key) + " gives the " + re.sub(" by .*", " by group", subject)
+        cite(table.key) + " gives the " + re.sub(split, " by group", subject)
         for table, subject in zip(tables, subjects, strict=True)
     ]
     return join(clauses, ", and ") + f"{scope}."

@@ -30,7 +30,7 @@ ADJUSTMENTS = {
     ),
 }
 EQUAL_SLOPES = Procedure(
-    "Equality of slopes was tested by adding group-by-covariate interactions to the model."
+    "Homogeneity of slopes was tested by adding group-by-covariate interactions to the model."
 )
 REGIONS = Procedure(
     f"Regions of significance were found by the Johnson–Neyman method ({works.REGIONS.citation})."

@@ -17,7 +17,7 @@ from twicefit.reporting.document.assembly import (
 from twicefit.reporting.document.blocks import Block, Figure, Paragraph, Section, Table
 from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say
 from twicefit.reporting.sections.assumptions.paragraph import checks_paragraph
-from twicefit.reporting.sections.group_tables import by_group_table, size_note
+from twicefit.reporting.sections.group_tables import by_group_table, cells_table, size_note
 from twicefit.reporting.sections.method.dropped import aliasing
 from twicefit.reporting.sections.method.model import predictors
 from twicefit.reporting.sections.overview_tables import (
@@ -214,6 +214,8 @@ def _section(model: StudyModel) -> Section:
     described = analysis.descriptives
     table = by_group_table(described, described.by_group, names, size_note(model.model))
     blocks = [*([Paragraph(dropped, key="aliasing")] if dropped else []), *told]
+    if cells := cells_table(model.model, described, names):
+        blocks += [Paragraph(tables_sentence([cells]), key="cell means"), cells]
     if table and not _is_split_already(model):
         pointer = Paragraph(tables_sentence([table]), key="descriptives")
         aside.insert(0, Section("Descriptive Statistics", (pointer, table), is_supplement=True))

@@ -91,7 +91,7 @@ def test_a_label_cannot_put_a_procedure_into_the_method():
 
 def test_the_method_names_the_test_of_equal_slopes_where_it_is_reported():
     focal = paper("MASS/anorexia", "Postwt ~ Treat + Prewt", focal="Treat")
-    assert "Equality of slopes was tested" in focal.apa("analysis")
+    assert "Homogeneity of slopes was tested" in focal.apa("analysis")
     assert "Equality" not in paper("MASS/anorexia", "Postwt ~ Treat").apa("analysis")
 
 

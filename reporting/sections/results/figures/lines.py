@@ -9,7 +9,7 @@ from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.findings.views import View
 from twicefit.formulas.inference.predictors import Groups, Quantity
 from twicefit.formulas.inference.traces import Trace
-from twicefit.reporting.document.plots import Axis, Band, Layer, Line, Panel, Points
+from twicefit.reporting.document.plots import MOST_DOTS, Axis, Band, Layer, Line, Panel, Points
 from twicefit.reporting.document.text import series
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
@@ -20,6 +20,7 @@ from .framing import hides_bands
 _MOST_TIED_VALUES = 40
 _MOST_STRIPES = 11
 _CASES_PER_TIED_VALUE = 8
+_LEAST_PILE, _LEAST_PILE_SHARE = 5, 0.02
 _JITTER = 0.4
 _GREY_SERIES = 6
 _MOST_BANDS = 3
@@ -66,6 +67,8 @@ def lines_note(voice: Voice, view: View, panels: Sequence[Panel], jitter: _Steps
         return f"{note}."
     points = "partial residuals" if view.cases_are_adjusted else "the observed values"
     offset = ", jittered to reduce overlap" if any(jitter) else ""
+    if any(isinstance(x, Points) and x.shows_ties for panel in panels for x in panel.layers):
+        offset = f"; larger points stand for more {voice.names.cases} with the same values"
     return f"{note}. Points are {points}{offset}."
 
 
@@ -89,6 +92,16 @@ def jitter_steps(view: View) -> _Steps:
     return sideways, upward and min(upward, float(np.ptp(up)) / 6)
 
 
+def _has_piles(view: View) -> bool:
+    """Say whether one dot would hide many cases, as at the ends of two long rating scales."""
+    cases = [trace.cases for trace in view.traces if trace.cases]
+    total = sum(len(x) for x, _ in cases)
+    if total > MOST_DOTS:
+        return False
+    piles = (np.unique(x + 1j * y, return_counts=True)[1].max(initial=0) for x, y in cases)
+    return any(pile >= max(_LEAST_PILE, _LEAST_PILE_SHARE * total) for pile in piles)
+
+
 def _is_whole(along: Quantity) -> bool:
     """Over a wide range the ticks are whole in any case, and the values need not be read."""
     low, high = along.limits
@@ -110,9 +123,10 @@ def lines_panel(
 ) -> Panel:
     def layers() -> Iterator[Layer]:
         with_cases = [(number, trace, trace.cases) for number, trace in traces if trace.cases]
+        shows_ties = not any(jitter) and _has_piles(view)
         for i, (number, trace, cases) in enumerate(with_cases):
             is_own = not trace.series or isinstance(trace.series.predictor, Groups)
-            points = Points(x=cases[0], y=cases[1], series=_GREY_SERIES)
+            points = Points(x=cases[0], y=cases[1], series=_GREY_SERIES, shows_ties=shows_ties)
             if is_own:
                 points = replace(points, series=number, label=series_label(voice, trace))
             yield _jittered(points, jitter, i, len(with_cases))

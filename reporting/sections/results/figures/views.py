@@ -21,6 +21,7 @@ from twicefit.reporting.document.text import Text, cite, join, say, series
 from twicefit.reporting.sections.results.tables.means import has_means_table, has_tiny_cell
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
+from twicefit.reporting.style.possession import split_phrase
 from twicefit.reporting.style.prose import the
 
 from .axes import axis_name
@@ -71,8 +72,11 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     is_adjusted = _means_are_adjusted(voice, passage)
     subject = voice.mean(scale, adjusted=is_adjusted) if is_means else voice.outcome
     if voice.is_logistic and not is_means:
-        subject = voice.mean("outcome")
-    title = f"{subject} by {by}"
+        subject = voice.mean("outcome", adjusted=bool(voice.held(shown)) and not view.without)
+    split = ""
+    if isinstance(view.along, Groups) and not settings:
+        split = split_phrase(voice.names, view.along.variable, list(view.along.levels))
+    title = f"{subject} {split or f'by {by}'}"
     if view.cases_are_adjusted and not is_means:
         others = voice.listed(p for p in voice.findings.predictors if p not in shown)
         title += f", adjusted for {others[0] if len(others) == 1 else 'the other predictors'}"
