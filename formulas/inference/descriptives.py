@@ -37,7 +37,7 @@ class Group:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Cells:
+class CrossedGroups:
     factors: tuple[FactorVariable, ...]
     groups: dict[tuple[str, ...], Group]
     """By their levels, in the order of display."""
@@ -46,7 +46,7 @@ class Cells:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Descriptives(Overview):
     groups: tuple[Group, ...]
-    cells: Cells | None
+    cells: CrossedGroups | None
     """Of crossed factors under fixed effects, where the findings have no means."""
     by_group: ByGroup | None
     panel: AbsorbedGroups | None
@@ -136,7 +136,7 @@ def _groups(factor: Variable, model: Model) -> list[Group]:
     ]
 
 
-def _cells(model: Model) -> Cells | None:
+def _cells(model: Model) -> CrossedGroups | None:
     """Describe the largest product of factors, if it has few cells and each has cases."""
     if not model.absorbed or is_event(model.outcome):
         return None
@@ -161,7 +161,7 @@ def _cells(model: Model) -> Cells | None:
     )
     groups = dict(zip(levels, _groups(crossed, model), strict=True))
     shown = product(*([each.levels[i] for i in each.display_order] for each in factors))
-    return Cells(factors=factors, groups={cell: groups[cell] for cell in shown})
+    return CrossedGroups(factors=factors, groups={cell: groups[cell] for cell in shown})
 
 
 def _cluster_sizes(clusters: FactorVariable | None) -> tuple[int, int] | None:
