@@ -26,7 +26,7 @@ from twicefit.formulas.inference.effects import (
 from twicefit.formulas.inference.equal_slopes import EqualSlopes
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
 from twicefit.formulas.inference.means import Adjustment, Comparison, compare
-from twicefit.formulas.inference.predictors import Groups, Quantity
+from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
 from twicefit.formulas.inference.reversals import Reversal
 from twicefit.formulas.inference.topics import Topic, topic_effect, topic_estimate
 
@@ -52,6 +52,8 @@ class Passage:
     """The terms beneath an interaction, from the top down."""
     is_qualified: bool = False
     """It lies beneath a significant interaction."""
+    ranking: tuple[Setting, ...] = ()
+    """Of a main effect that is significant and qualified: its levels, from the lowest up."""
     is_asked: bool = False
     """The author named this very interaction, and not just one of its predictors."""
     means: tuple[Mean, ...] = ()

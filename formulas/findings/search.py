@@ -99,6 +99,8 @@ class Findings:
     """Its predictors are groups, and so evenly crossed that adjusting changes no mean."""
     bent: tuple[str, ...]
     """The data columns along which the model's form clearly fails."""
+    curved: frozenset[str]
+    """Those, and the others whose squares it lacks: a null slope is then no null association."""
     sensitivity: Sensitivity | None
 
     @property
@@ -252,6 +254,7 @@ def find(
         has_focal=bool(focal),
         is_balanced=bool(linear) and is_balanced(model, predictors),
         bent=tuple(bent),
+        curved=frozenset(bent).union(*(each.sources for each in wants_squares)),
         sensitivity=sensitivity(
             fit,
             *_retested(retested, fit.level, () if conventions.legacy else tests),

@@ -14,8 +14,8 @@ from twicefit.formulas.inference.effects import (
     is_significant,
     only_effect,
 )
-from twicefit.formulas.inference.means import Adjustment, compare
-from twicefit.formulas.inference.predictors import Groups, Quantity
+from twicefit.formulas.inference.means import Adjustment, compare, ranked_levels
+from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
 from twicefit.formulas.inference.topics import Topic
 
 from .passages import Detail, Passage
@@ -51,10 +51,24 @@ def with_lower_terms(
             if not is_qualified and not is_idle:
                 detail = _detail(fit, outcome, topic, wanted, adjustment)
             lower.append(
-                Passage(topic=topic, test=tests[topic], detail=detail, is_qualified=is_qualified)
+                Passage(
+                    topic=topic,
+                    test=tests[topic],
+                    detail=detail,
+                    is_qualified=is_qualified,
+                    ranking=_ranking(fit, topic, tests[topic]) if is_qualified else (),
+                )
             )
         result.append(replace(each, lower=tuple(lower)))
     return result
+
+
+def _ranking(fit: Inference, topic: Topic, test: JointTest) -> tuple[Setting, ...]:
+    match topic.parts:
+        case [Groups() as groups] if is_significant(test, fit.level):
+            meets_groups = any(isinstance(each, Groups) for each in topic.crossed)
+            return ranked_levels(fit, groups) if meets_groups else ()
+    return ()
 
 
 def averaged_effect(predictor: Groups | Quantity) -> Asked:

@@ -121,6 +121,16 @@ def pairwise_differences(
     return answered(fit, outcome, pairs, family)
 
 
+def ranked_levels(fit: Inference, groups: Groups) -> tuple[Setting, ...]:
+    """Order the levels from the lowest adjusted mean up, by differences, which need no means."""
+    first, *others = settings_of(groups)
+    rows = fit.estimates([difference(each, first).combination for each in others])
+    heights = {each: row.estimate for each, row in zip(others, rows, strict=True) if row}
+    if len(heights) < len(others):
+        return ()
+    return tuple(sorted((first, *others), key=lambda each: heights.get(each, 0.0)))
+
+
 def family_of_pairs(adjustment: Adjustment, n_levels: int) -> Family:
     return Family(adjustment, n_levels if adjustment == "tukey" else comb(n_levels, 2))
 

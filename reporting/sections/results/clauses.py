@@ -135,7 +135,7 @@ def no_claim(
     return say(
         "the {adjusted}association between {x} and {y} was not statistically significant",
         adjusted=("adjusted " if adjusted and voice.has_covariates else "")
-        + ("linear " if effect.predictor.name in voice.findings.bent else ""),
+        + ("linear " if effect.predictor.name in voice.findings.curved else ""),
         x=the(voice.names.variable(effect.predictor.variables[0])),
         y=the(voice.outcome),
     )

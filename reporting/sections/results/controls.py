@@ -115,7 +115,7 @@ def _verdicts(
         verdict = "significantly" if voice.is_significant(test) else "not significantly"
         if voice.is_significant(test) and isinstance(test, Estimate) and _is_slope(topic):
             verdict = "positively" if test.estimate > 0 else "negatively"
-        by_verdict[verdict].append(voice.term(topic))
+        by_verdict[verdict].append(voice.term(topic) + _if_straight(voice, topic, test))
     clauses: list[Words] = []
     for verdict, names in by_verdict.items():
         if names:
@@ -137,6 +137,13 @@ def _verdicts(
     listed = f"{_target(voice)} {_was(voice)} " + listed
     shared = next(filter(None, map(voice.common_slope, tests)), None)
     return sentence(shared or _opening(voice), listed + pointer)
+
+
+def _if_straight(voice: Voice, topic: Topic, test: Estimate | JointTest) -> str:
+    """A null slope says nothing of the curve that the checks go on to report."""
+    is_null_slope = isinstance(test, Estimate) and not voice.is_significant(test)
+    is_curved = _is_slope(topic) and topic.predictors[0].name in voice.findings.curved
+    return " (as a linear term)" if is_null_slope and is_curved else ""
 
 
 def _centre(voice: Voice) -> str:
@@ -170,7 +177,7 @@ def _own_test(voice: Voice, topic: Topic, joint: JointTest) -> Estimate | JointT
 
 def _other(voice: Voice, topic: Topic, test: Estimate | JointTest, subject: str) -> Words:
     """Give a control variable its verdict, and its direction if it has one, as a clause."""
-    name, holds = voice.term(topic), voice.is_significant(test)
+    name, holds = voice.term(topic) + _if_straight(voice, topic, test), voice.is_significant(test)
     negation, outcome = "" if holds else " not", f"{_target(voice)} {_was(voice)}"
     first = topic.predictors[0]
     if isinstance(first, Quantity) and not first.has_one_slope:

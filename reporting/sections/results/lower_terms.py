@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from math import prod
 
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.interactions import Interaction
-from twicefit.formulas.inference.predictors import settings_of
 from twicefit.reporting.document.text import Text, join, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
@@ -96,22 +94,15 @@ def _direction(voice: Voice, main: Passage, above: Sequence[Passage]) -> Text:
     """Give a factor's main effect its direction, unless its simple effects have given it."""
     factor = main.topic.parts[0]
     crossings = [p.detail for p in _containing([main], above) if isinstance(p.detail, Interaction)]
-    if not crossings or any(
+    is_given = any(
         each.focal is factor and (each.effects or extremes(voice, each)) for each in crossings
-    ):
+    )
+    if is_given or not main.ranking:
         return Text()
-    found = crossings[0]
-    others = [each for each in (found.focal, *found.moderators) if each is not factor]
-    if len(found.means) != prod(len(settings_of(each)) for each in (factor, *others)):
-        return Text()
-    totals = {
-        own: sum(mean.row.estimate for mean in found.means if own in mean.at)
-        for own in settings_of(factor)
-    }
-    low, *_, high = sorted(totals, key=totals.__getitem__)
-    order = ranking(voice, high, low)
-    if len(totals) == 2:
-        order = f"higher {voice.where(high)} than {voice.where(low, again=True)}"
-    across = [voice.predictor(each) for each in main.topic.crossed or others]
-    opening = f"averaged over {series(map(the, across))}"
-    return sentence(opening, f"{voice.centre_was} {order}")
+    low, *middle, high = main.ranking
+    order = f"higher {voice.where(high)} than {voice.where(low, again=True)}"
+    across = series(the(voice.predictor(each)) for each in main.topic.crossed)
+    return sentence(
+        f"averaged over {across}",
+        f"{voice.centre_was} {ranking(voice, high, low) if middle else order}",
+    )

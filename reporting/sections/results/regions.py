@@ -35,8 +35,9 @@ def regions_sentence(voice: Voice, found: Interaction) -> Text:
         verdict = f"significantly {signs[significant[0].sign]} at every {values}"
     else:
         stretches = [
-            f"significantly {signs[region.sign]} when {name} was {_stretch(voice, along, region)} "
-            f"({share(region.share)} of the {voice.names.cases})"
+            f"significantly {signs[region.sign]} when {name} was {_stretch(voice, along, region)}"
+            # A share of all the cases would count some outside the range that is spoken of.
+            + ("" if is_cut else f" ({share(region.share)} of the {voice.names.cases})")
             for region in significant
         ]
         verdict = str(series(stretches))

@@ -1,0 +1,99 @@
+"""Findings that hold only so far, or that something else in the paper would seem to contradict."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import twicefit
+
+NOISE = np.random.default_rng(1).normal(size=(4, 240))
+
+
+def fit(formula, data, **options):
+    return twicefit.fit(formula, data, style="paper", as_is=True, **{"se": "classical"} | options)
+
+
+@pytest.mark.parametrize("blocks", ["| block", "+ factor(block)"])
+@pytest.mark.parametrize(("gap", "order"), [(5, ("red", "blue")), (-7, ("blue", "red"))])
+def test_a_qualified_main_effect_has_a_direction_with_or_without_means(blocks, gap, order):
+    rows = pd.DataFrame(
+        {
+            "block": np.repeat(np.arange(12), 4),
+            "soil": np.resize(["dry", "dry", "wet", "wet"], 48),
+            "light": np.resize(["blue", "red"], 48),
+        }
+    )
+    rows["y"] = NOISE[0, :48] + (rows.light == "red") * (gap + 3 * (rows.soil == "wet"))
+    told = "Averaged over soil, the mean was higher in the {} group than in the {} group."
+    assert told.format(*order) in fit(f"y ~ soil * light {blocks}", rows).apa()
+
+
+def test_a_region_within_the_shared_range_has_no_share_of_all_the_cases():
+    group = np.repeat(["a", "b"], 120)
+    x = np.resize(np.linspace(0, 10, 120), 240)
+
+    def text(x):
+        return fit(
+            "y ~ x * g", {"x": x, "g": group, "y": NOISE[0] + (group == "b") * (x - 7)}
+        ).apa()
+
+    assert "% of the cases)" in text(x)
+    shifted = text(x + 5 * (group == "b"))
+    assert "both groups cover (5.0 to 10.0), the mean y was significantly lower" in shifted
+    assert "% of the cases)" not in shifted
+
+
+@pytest.fixture(scope="module")
+def two_curves():
+    age = np.linspace(-2, 2, 240)
+    dose = np.resize([-2, 2, -1, 1, 0, 0, 1, -1, 2, -2], 240)
+    y = 2 * age**2 + 0.5 * dose**2 + 0.5 * NOISE[1] + 0.5 * NOISE[0]
+    return {"age": age, "dose": dose, "sleep": NOISE[1], "y": y}
+
+
+@pytest.mark.parametrize("name", ["age", "dose"])
+def test_a_null_slope_beside_curvature_is_only_a_null_linear_association(two_curves, name):
+    text = fit("y ~ age + dose + sleep", two_curves, focal=name).apa(name)
+    assert f"the linear association between {name} and y was not statistically" in text
+
+
+def test_so_is_that_of_a_covariate(two_curves):
+    text = fit("y ~ age + sleep", two_curves, focal="sleep").apa("others")
+    assert "y was not significantly associated with age (as a linear term), b = " in text
+
+
+def test_a_reversal_that_leaves_no_direction_is_opposite_to_none():
+    # Alone, x has the slope of z, which is 1; beside z, its own is −0.02, or −1.
+    z, x = NOISE[0], NOISE[0] + 0.5 * NOISE[1]
+    design = np.column_stack([np.ones(240), x, z])
+    error = NOISE[2] - design @ np.linalg.lstsq(design, NOISE[2], rcond=None)[0]
+
+    def text(slope):
+        rows = {"x": x, "z": z, "y": slope * x + 3 * z + error}
+        return fit("y ~ x + z", rows, focal="x").apa("x")
+
+    assert "for z, this association was significant in the opposite direction, b = " in text(-1)
+    assert "for z, this association was statistically significant, b = " in text(-0.02)
+
+
+def test_a_slope_that_emerges_is_said_to_have_had_the_other_sign_only_if_it_had():
+    z, x = NOISE[0], NOISE[0] + NOISE[1]
+    cancelling = -np.var(x, ddof=1) / np.cov(x, z)[0, 1]  # It makes the plain slope of x zero.
+    error = NOISE[2] - np.polyval(np.polyfit(x, NOISE[2], 1), x)
+
+    def text(share):
+        rows = {"x": x, "z": z, "y": x + share * cancelling * z + error}
+        return fit("y ~ x + z", rows, focal="x").apa("x")
+
+    assert "this association was not significant and had the opposite sign, b = −" in text(1.05)
+    assert "this association was not significant, b = 0." in text(0.95)
+
+
+@pytest.mark.parametrize(("level", "is_told"), [(0.9, True), (0.95, False), (0.99, True)])
+def test_a_marginal_effect_is_left_out_where_it_would_contradict_the_odds_ratio(level, is_told):
+    # statsmodels' Logit: p = .070 for the slope, and .029 for its average marginal effect.
+    draw = np.random.default_rng(21)
+    x = draw.normal(size=40).round(1)
+    y = (draw.random(40) < 1 / (1 + np.exp(-0.7 * x))).astype(int)
+    text = fit("y ~ x", {"x": x, "y": y}, family="binomial", level=level).apa("x")
+    assert ("average marginal effect" in text) == is_told
