@@ -26,8 +26,10 @@ def reason_for_errors(analysis: Analysis) -> Words:
             return "because the residual variance appeared unequal"
         case "serial correlation":
             return "because successive residuals were correlated"
-        case "few clusters" | "few effective clusters":
+        case "few clusters":
             return "a method suited to estimates that rest on few clusters"
+        case "few effective clusters":
+            return "a method suited to estimates on which a few clusters weigh heavily"
     return ""
 
 

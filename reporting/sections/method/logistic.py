@@ -13,7 +13,9 @@ def event_sentence(model: Model, names: Names) -> Text:
         return Text()
     outcome, level = model.outcome, names.event_level(model.outcome)
     if not level and isinstance(outcome.expression, Condition):
-        return say("The modeled event was {event}.", event=names.expression(outcome.expression))
+        rule, name = names.expression(outcome.expression), names.variable(outcome)
+        event = rule if name == rule else f"{names.event(outcome)} ({rule})"
+        return say("The modeled event was {event}.", event=event)
     event, state = names.event_and_state(outcome)
     if state:
         return say(

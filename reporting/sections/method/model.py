@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from twicefit.formulas.inference.overview import as_groups, is_event
-from twicefit.formulas.language.syntax import Function, Polynomial, Spline
+from twicefit.formulas.language.syntax import Function
 from twicefit.formulas.language.trees import layers
 from twicefit.formulas.model.records import Model, Term
 from twicefit.formulas.sample.variables import FactorVariable
-from twicefit.reporting.document.text import Text, join, say, series
+from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.sections.mediation import mediation_method
 from twicefit.reporting.sections.mediation.wording import PathWording
 from twicefit.reporting.sections.panel import effects_phrase
@@ -18,6 +18,7 @@ from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import semicolons, sentence, some_of, the
+from twicefit.reporting.style.terms import listed_terms
 from twicefit.validation.analysis import Analysis
 from twicefit.validation.crosscheck.checked_logistic import AnyCheckedFit
 
@@ -39,26 +40,11 @@ def estimator(fit: AnyCheckedFit, names: Names) -> tuple[str, str]:
 
 def predictors(model: Model, names: Names) -> Text:
     effects = effects_phrase(model.absorbed_factors, names)
-    return _terms(model, names) + (f", with {effects}" if model.absorbed else "")
+    return _terms(model.terms, names) + (f", with {effects}" if model.absorbed else "")
 
 
-def _terms(model: Model, names: Names) -> Text:
-    terms = [term for term in model.terms if term.variables]
-    listed = [_in_model(term, names) for term in terms]
-    if len(terms) == 3 and terms[0].variables + terms[1].variables == terms[2].variables:
-        listed[2] = "their interaction"
-    return some_of(listed, "term", _MOST_TERMS)
-
-
-def _in_model(term: Term, names: Names) -> str:
-    """Give the degree of a curve, which its name in the tables leaves out."""
-    match [each.expression for each in term.variables]:
-        case [Polynomial(operand, degree)]:
-            return f"a polynomial of degree {degree} in {names.expression(operand)}"
-        case [Spline(operand, degree)]:
-            return f"a B-spline of degree {degree} in {names.expression(operand)}"
-    name = names.term(term)
-    return f"the {name.removeprefix('the ')} interaction" if len(term.variables) > 1 else the(name)
+def _terms(terms: Sequence[Term], names: Names) -> Text:
+    return some_of(listed_terms(terms, names), "term", _MOST_TERMS)
 
 
 def logarithms(models: Sequence[Model]) -> str:
@@ -108,11 +94,9 @@ def _design(fit: AnyCheckedFit, voice: Voice, name: str) -> Text:
     """Describe a comparison of groups by the name under which readers know it."""
     model, names = fit.model, voice.names
     factors, covariates = compared_and_adjusted(voice)
-    further = [
-        _in_model(term, names)
-        for term in model.terms
-        if term.variables and names.term(term) not in (*factors, *covariates)
-    ]
+    further = listed_terms(
+        [term for term in model.terms if names.term(term) not in (*factors, *covariates)], names
+    )
     subject = f"an {name}"
     if len(model.terms) == 2 ** len(model.variables) and not covariates:
         kind = "one-way" if len(factors) == 1 else f"{apa.spelled(len(factors))}-way factorial"
@@ -139,30 +123,27 @@ def estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
         return _design(fit, voice, name)
     model, names = fit.model, voice.names
     kind, method = estimator(fit, names)
-    outcome, terms = the(names.variable(model.outcome)), _terms(model, names)
-    if fit.family == "binomial":
-        outcome = names.event_and_state(model.outcome)[0]
+    outcome, event = the(names.variable(model.outcome)), event_sentence(model, names)
     if not model.variables:
-        template = (
-            "The {mean} of {outcome} was estimated by {method}, in a model with only an intercept."
-        )
-    elif entered := _steps(voice):  # These name the predictors.
-        bare = "" if model.has_intercept or model.absorbed else " with no intercept"
-        template = "A hierarchical {kind} of {outcome}" + bare + " was fitted by {method}. {terms}"
-        terms = entered
-    elif model.has_intercept or model.absorbed:
-        template = "A {kind} of {outcome} on {terms} was fitted by {method}."
-    else:
-        template = "A {kind} of {outcome} on {terms} with no intercept was fitted by {method}."
-    mean = "probability" if fit.family == "binomial" else "mean"
-    fitted = say(template, kind=kind, mean=mean, outcome=outcome, terms=terms, method=method)
-    return join([fitted, event_sentence(model, names)])
+        mean = f"probability of {names.event(model.outcome)}" if event else f"mean of {outcome}"
+        clause = f"the {mean} was estimated by {method}, in a model with only an intercept"
+        return join([sentence(clause), event])
+    entered = _steps(voice)
+    subject = f"a hierarchical {kind}" if entered else f"a {kind}"
+    if not (model.has_intercept or model.absorbed):
+        subject += " with no intercept"
+    # Labels come last in their clauses, where no length and no "on" or "of" of theirs can confuse.
+    roles: list[Words] = [] if event else [f"the outcome was {outcome}"]
+    if not entered:
+        is_one = len(listed_terms(model.terms, names)) == len(model.variables) == 1
+        roles.append(f"the predictor{' was' if is_one else 's were'} " + _terms(model.terms, names))
+    fitted = sentence(f"{subject} was fitted by {method}")
+    return join([fitted, event, sentence(join(roles, ", and ")), entered])
 
 
 def _steps(voice: Voice) -> Text:
     parts = [
-        some_of([_in_model(term, voice.names) for term in step.added], "term", _MOST_TERMS)
-        + f" in Step {number}"
+        _terms(step.added, voice.names) + f" in Step {number}"
         for number, step in enumerate(voice.findings.steps, 1)
         if step.added
     ]

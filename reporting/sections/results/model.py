@@ -10,7 +10,8 @@ from twicefit.formulas.inference.effect_sizes import Step
 from twicefit.reporting.document.text import Text, Words, join, say, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
-from twicefit.reporting.style.prose import interaction, sentence, share, some_of, the
+from twicefit.reporting.style.prose import sentence, share, some_of, the
+from twicefit.reporting.style.terms import listed_terms
 
 from .designs import repeats_finding
 from .voice import Voice
@@ -243,10 +244,4 @@ def _whole(step: Step) -> str:
 
 
 def added_terms(voice: Voice, step: Step) -> Text:
-    names = [
-        the(voice.names.term(term))
-        if len(term.variables) == 1
-        else interaction(list(map(voice.names.variable, term.variables)))
-        for term in step.added
-    ]
-    return some_of(names, "term")
+    return some_of(listed_terms(step.added, voice.names), "term")

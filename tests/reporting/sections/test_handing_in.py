@@ -45,7 +45,7 @@ def test_an_analysis_of_variance_has_main_effects_and_no_table_of_dummies():
 
 def test_the_method_gives_the_steps_and_the_degree_of_a_curve():
     method = paper("datasets/mtcars", "mpg ~ wt", then=["poly(hp, 2)"]).apa("analysis")
-    assert "A hierarchical linear regression of mpg was fitted" in method
+    assert "A hierarchical linear regression was fitted" in method
     assert "entered as follows: wt in Step 1; a polynomial of degree 2 in hp in Step 2." in method
 
 
