@@ -1,7 +1,6 @@
 """DOCX with real styles and native tables. Writing the XML is far quicker than cell by cell."""
 
 import io
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from html import escape
@@ -67,8 +66,6 @@ _METRICS = Metrics(
 )
 # APA fixes the leading of the text but not of a table. Lettering stays at 8 points or more.
 _TIGHT = replace(_METRICS, around_row=2.3, figure_scale=0.945)
-# statcheck overlooks a test or p value that has a no-break space or a word joiner in it.
-_READ_BY_CHECKERS = re.compile(r"(\b[ptFrzQ]|χ²)(\(.*\))? [<=>]")
 
 
 def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]:
@@ -165,7 +162,7 @@ def _bound(words: Words) -> Text:
     for is_whole, group in groupby(runs(words), lambda span: "nobreak" in span.styles):
         own = list(group)
         text = "".join(span.text for span in own)
-        if is_whole and not (_READ_BY_CHECKERS.search(text) or RIGHT_TO_LEFT.search(text)):
+        if is_whole and not RIGHT_TO_LEFT.search(text):
             own = [replace(span, text=span.text.replace(" ", "\N{NO-BREAK SPACE}")) for span in own]
         spans += own
     return Text(tuple(spans))

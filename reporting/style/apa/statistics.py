@@ -11,7 +11,7 @@ from twicefit.reporting.style.marks import marked, unmarked
 from .decimals import estimate_decimals
 from .numbers import MINUS, alpha_of, fixed, level_percent, nonzero, p_value
 
-_QUALIFIER = re.compile(r"(?:[A-Za-z][A-Za-z–-]{3,} )+(?![=<>])")
+_QUALIFIER = re.compile(r"(?:[A-Za-z][A-Za-z’–-]{3,} )+(?![=<>])")
 """Words such as "robust" before a symbol. Bound to it, they would leave lines short."""
 
 

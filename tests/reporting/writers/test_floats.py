@@ -44,11 +44,11 @@ def test_tables_keep_their_order_and_follow_their_citations(tmp_path):
     assert texts[-1] == PROSE.text
 
 
-def test_word_binds_statistics_but_those_that_statcheck_reads(tmp_path):
+def test_word_keeps_each_statistic_on_one_line(tmp_path):
     pairs = [("*SE*", "0.39"), ("*t*(28)", "2.20"), ("χ²(1)", "4.00"), ("*p*", "< .001")]
     text = join((apa.stat(*pair) for pair in pairs), ", ")
     last = docx.Document(written(tmp_path / "p.docx", Paragraph(text))).paragraphs[-1]
-    assert last.text == "SE\xa0=\xa00.39, t(28) = 2.20, χ²(1) = 4.00, p < .001"
+    assert last.text.replace("\xa0", "~") == "SE~=~0.39, t(28)~=~2.20, χ²(1)~=~4.00, p~<~.001"
 
 
 def test_a_pdf_is_set_tighter_only_to_save_a_page(tmp_path):
@@ -71,10 +71,11 @@ def test_a_table_that_would_leave_a_small_gap_stays_by_its_citation(tmp_path):
     assert texts.index("Table 1") < texts.index("Next.")
 
 
-def test_a_line_may_end_after_the_words_before_a_symbol(tmp_path):
-    text = Paragraph(apa.stat("adjusted *R*²", ".43"))
+@pytest.mark.parametrize(("words", "symbol"), [("adjusted", "R²"), ("Cook’s", "distance")])
+def test_a_line_may_end_after_the_words_before_a_symbol(tmp_path, words, symbol):
+    text = Paragraph(apa.stat(f"{words} {symbol}", ".43"))
     last = docx.Document(written(tmp_path / "p.docx", text)).paragraphs[-1]
-    assert last.text == "adjusted R²\xa0=\xa0.43"
+    assert last.text == f"{words} {symbol}\xa0=\xa0.43"
 
 
 def test_a_table_stays_under_its_subheading(tmp_path):
