@@ -7,15 +7,16 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from twicefit.formulas.common.arrays import Flags
+from twicefit.formulas.common.arrays import Flags, Floats
 from twicefit.formulas.common.errors import DataError
-from twicefit.formulas.data.arrow import among, flags, matches, select, strings, to_numpy
+from twicefit.formulas.data.arrow import among, matches, select, strings, to_numpy
 from twicefit.formulas.data.cells.answers import may_be_ticked_boxes
 from twicefit.formulas.data.cells.columns import column_of_cells, numeric_column
 from twicefit.formulas.data.cells.missing import missing_codes
@@ -28,6 +29,9 @@ from .content import Content
 from .dialect import Dialect, file_rows, split_rows
 from .foot import FootRow, data_rows
 from .layout import Layout
+
+_Array: TypeAlias = Floats | pa.ChunkedArray
+"""A column's numbers, with NaN for blanks and codes, or else its texts."""
 
 
 def read_in_bulk(
@@ -109,7 +113,7 @@ class _Reader:
 
     def read(
         self, positions: list[int], floats: set[int], mark: DecimalMark, codes: list[str]
-    ) -> dict[int, pa.ChunkedArray]:
+    ) -> dict[int, _Array]:
         types = {str(at): pa.float64() if at in floats else pa.large_string() for at in positions}
         options = csv.ConvertOptions(
             column_types=types,
@@ -117,19 +121,27 @@ class _Reader:
             null_values=codes,
             decimal_point="," if mark == "comma" else ".",
         )
-        # The blocks' small arrays share memory pages, which would be freed only with the last
-        # column; joined in runs, each column's memory is freed as soon as it is converted.
-        runs = []
+        # A bytearray grows in place, so that no column is ever held twice.
+        numbers = {at: bytearray() for at in floats}
+        texts: dict[int, list[pa.Array]] = {at: [] for at in positions if at not in floats}
         with self._stream() as stream:
             batches = csv.open_csv(stream, self._read_options, self._parse_options, options)
-            while run := list(islice(batches, 16)):
-                runs.append(pa.Table.from_batches(run).combine_chunks())
-        return dict(zip(positions, pa.concat_tables(runs).columns, strict=True))
+            while run := list(islice(batches, 8)):
+                table = pa.Table.from_batches(run)
+                for at, held in numbers.items():
+                    held += to_numpy(table[str(at)], np.float64, null=np.nan).data
+                for at, chunks in texts.items():
+                    chunks.append(table[str(at)].combine_chunks())
+        pa.default_memory_pool().release_unused()
+        return {
+            at: np.frombuffer(numbers[at]) if at in floats else pa.chunked_array(texts[at])
+            for at in positions
+        }
 
-    def filled_rows(self, arrays: dict[int, pa.ChunkedArray]) -> Flags | None:
+    def filled_rows(self, arrays: dict[int, _Array]) -> Flags | None:
         """Mark the rows that have something in any column; None if all of them do."""
         empty = np.ones(len(next(iter(arrays.values()))), dtype=bool)
-        for array in sorted(arrays.values(), key=lambda array: array.type != pa.float64()):
+        for array in sorted(arrays.values(), key=_is_text):
             empty &= _are_blank(array)
             if not empty.any():
                 return None
@@ -153,18 +165,13 @@ class _Reader:
         return file.get_stream(0, self._size)
 
 
-def _column(
-    array: pa.ChunkedArray, kept: Flags | None, mark: DecimalMark, request: Request
-) -> Column:
-    array = array if kept is None else select(array, kept)
-    if array.type != pa.float64():
-        return column_of_cells(from_texts(array, request))
+def _column(array: _Array, kept: Flags | None, mark: DecimalMark, request: Request) -> Column:
+    if _is_text(array):
+        return column_of_cells(from_texts(array if kept is None else select(array, kept), request))
+    values = array if kept is None else array[kept]
     remarks = ["decimal commas"] if mark == "comma" else []
-    if array.null_count:
-        remarks.append(f"{array.null_count:,} blank or coded as missing")
-    values = to_numpy(array, np.float64, null=np.nan)
-    del array
-    pa.default_memory_pool().release_unused()
+    if n_blank := np.count_nonzero(_are_blank(values)):
+        remarks.append(f"{n_blank:,} blank or coded as missing")
     return numeric_column(values, request, remarks)
 
 
@@ -183,9 +190,9 @@ def _bare_mark(layout: Layout, position: int, request: Request) -> DecimalMark |
     return mark if are_bare(texts, mark).all() else None
 
 
-def _repeats_header(arrays: dict[int, pa.ChunkedArray], layout: Layout) -> bool:
+def _repeats_header(arrays: dict[int, _Array], layout: Layout) -> bool:
     """Say whether some row may be the header again. No column of floats can have such a row."""
-    if any(array.type == pa.float64() for array in arrays.values()):
+    if not all(map(_is_text, arrays.values())):
         return False
     return any(
         all(
@@ -197,13 +204,13 @@ def _repeats_header(arrays: dict[int, pa.ChunkedArray], layout: Layout) -> bool:
     )
 
 
-def _has_padded_quotes(arrays: dict[int, pa.ChunkedArray], dialect: Dialect) -> bool:
+def _has_padded_quotes(arrays: dict[int, _Array], dialect: Dialect) -> bool:
     """Arrow keeps the quotes of a cell that starts with a space."""
     return any(
         pc.any(pc.starts_with(array, " ")).as_py()
         and matches(array, f"(?s) +{dialect.quote}.*").any()
         for array in arrays.values()
-        if array.type != pa.float64()
+        if _is_text(array)
     )
 
 
@@ -216,8 +223,12 @@ def _count(block: bytes, byte: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(byte)))
 
 
-def _are_blank(array: pa.Array | pa.ChunkedArray) -> Flags:
-    return flags(array.is_null()) if array.type == pa.float64() else matches(array, r"[\s\pZ]*")
+def _is_text(array: _Array) -> bool:
+    return not isinstance(array, np.ndarray)
+
+
+def _are_blank(array: _Array) -> Flags:
+    return matches(array, r"[\s\pZ]*") if _is_text(array) else np.isnan(array)
 
 
 def _size_without_foot(
