@@ -7,6 +7,7 @@ from twicefit.formulas.inference.predictors import Groups
 from twicefit.formulas.resampling.indirect import Mediation
 from twicefit.reporting.document.text import Text, join, say, series
 from twicefit.reporting.style import apa, units
+from twicefit.reporting.style.frames import together
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.nouns import centre_of
 from twicefit.reporting.style.prose import sentence, the
@@ -101,11 +102,12 @@ def _link(words: PathWording, path: Path) -> Text:
     predictor = words.found.predictor
     if is_first and isinstance(predictor, Groups):
         pair = predictor.levels[path.part or 1], predictor.levels[0]
-        this, that = (words.names.where(words.source, each) for each in pair)
+        this, that = (words.names.where(words.source, x, again=x is pair[1]) for x in pair)
         mean = centre_of(words.names.variable(path.target))
         claim = f"the {mean} {units.was(mean)} {direction} {this} than {that}"
         if not is_clear:
-            claim = f"the {mean} did not differ significantly {words.compared(path.part)}"
+            frames = [words.names.frame(words.source, x, again=x is pair[1]) for x in pair]
+            claim = f"the {mean} did not differ significantly between {together(frames)}"
     elif not is_clear:
         claim = f"{source} {units.was(source)} not significantly associated with {target}"
     else:

@@ -8,6 +8,7 @@ from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence, share, the
 
+from .simple_slopes import slope_of, with_one_unit
 from .voice import Voice
 
 _NEARLY_ALL = 0.8
@@ -29,7 +30,8 @@ def regions_sentence(voice: Voice, found: Interaction) -> Text:
     values = f"value of {name} in that range" if is_cut else f"observed value of {name}"
     subject, signs = _subject(voice, focal, significant[0].sign if significant else 0)
     if not significant:
-        null = f"different {voice.by(focal)}" if isinstance(focal, Groups) else "different from 0"
+        null = f"different from {1 if voice.is_logistic else 0}"
+        null = f"different {voice.by(focal)}" if isinstance(focal, Groups) else null
         verdict = f"not significantly {null} at any {values}"
     elif len(regions) == 1:
         verdict = f"significantly {signs[significant[0].sign]} at every {values}"
@@ -43,7 +45,8 @@ def regions_sentence(voice: Voice, found: Interaction) -> Text:
         verdict = str(series(stretches))
     method = "by the Johnson–Neyman method"
     if is_cut:
-        ends = " to ".join(voice.value(along, end) for end in (low, high))
+        places = 0 if low.is_integer() and high.is_integer() else None
+        ends = with_one_unit([voice.value(along, end, places) for end in (low, high)], "to")
         method += f", within the range that both groups cover ({ends})"
     return using(sentence(method, f"{subject} {verdict}"), procedures.REGIONS)
 
@@ -51,7 +54,8 @@ def regions_sentence(voice: Voice, found: Interaction) -> Text:
 def _subject(voice: Voice, focal: Groups | Quantity, first_sign: int) -> tuple[str, dict[int, str]]:
     """Return what is significant, with its verb, and the words for each sign."""
     if isinstance(focal, Quantity):
-        return f"the slope of {the(voice.predictor(focal))} was", {1: "positive", -1: "negative"}
+        up, down = ("above 1", "below 1") if voice.is_logistic else ("positive", "negative")
+        return f"{slope_of(voice, focal)} was", {1: up, -1: down}
     that, this = settings_of(focal)
     pair = f" {voice.where(this)} than {voice.where(that, again=True)}"
     words = {1: "higher", -1: "lower"}

@@ -32,7 +32,7 @@ def listed_slopes(
     is_bare = not (intervals and voice.interval(first.size))
     if is_bare and len(slopes) > 1 and isinstance(moderator, Quantity):
         # Two lists, lest a value and the next slope meet at a comma.
-        sizes = _amounts([voice.change(each.size, places) for each in slopes], "and")
+        sizes = with_one_unit([voice.change(each.size, places) for each in slopes], "and")
         when = _when(voice, moderator, [each.at[0] for each in slopes], "and")
         listed = join([sizes, when]) + ", respectively"
     if voice.is_logistic:
@@ -56,6 +56,12 @@ def slopes_range(voice: Voice, found: Interaction) -> Text:
     return sentence(f"the {measure}, {voice.contrast(low)}, ranged from {ends[0]} to {ends[1]}")
 
 
+def slope_of(voice: Voice, focal: Groups | Quantity) -> str:
+    """A logistic model's slopes are told as odds ratios."""
+    measure = "odds ratio for" if voice.is_logistic else "slope of"
+    return f"the {measure} {the(voice.slope_name(focal))}"
+
+
 def trend(voice: Voice, passage: Passage, found: Interaction) -> Text:
     """Say how a slope goes with its moderator."""
     (moderator,), first, last = found.moderators, found.effects[0].row, found.effects[-1].row
@@ -64,9 +70,7 @@ def trend(voice: Voice, passage: Passage, found: Interaction) -> Text:
     if isinstance(moderator, Groups):
         return _steeper(voice, found.effects)
     rises = last.estimate > first.estimate
-    course = (
-        f"the slope of {the(voice.slope_name(found.focal))} was {'higher' if rises else 'lower'}"
-    )
+    course = f"{slope_of(voice, found.focal)} was {'higher' if rises else 'lower'}"
     if first.estimate * last.estimate > 0:
         sign, grows = (
             "positive" if first.estimate > 0 else "negative",
@@ -83,8 +87,11 @@ def _steeper(voice: Voice, slopes: Sequence[Effect]) -> Text:
         return Text()
     least, *middle, most = sorted(slopes, key=lambda each: abs(each.row.estimate))
     high, low = voice.where(most.at[0]), voice.where(least.at[0], again=True)
-    course = f"steepest {high} and flattest {low}" if middle else f"steeper {high} than {low}"
-    return sentence(f"the slope was {course}")
+    subject, more, top, bottom = "slope", "steeper", "steepest", "flattest"
+    if voice.is_logistic:  # Its curves are drawn in probabilities, whose steepness is another.
+        subject, more, top, bottom = "association", "stronger", "strongest", "weakest"
+    course = f"{top} {high} and {bottom} {low}" if middle else f"{more} {high} than {low}"
+    return sentence(f"the {subject} was {course}")
 
 
 def significant_slopes(voice: Voice, found: Interaction) -> Text:
@@ -104,7 +111,7 @@ def significant_slopes(voice: Voice, found: Interaction) -> Text:
     return sentence("the slope differed significantly from 0 only " + places)
 
 
-def _amounts(amounts: Sequence[str], conjunction: str) -> Text:
+def with_one_unit(amounts: Sequence[str], conjunction: str) -> Text:
     """Give a unit that all share once, at the end."""
     *firsts, last = amounts
     ending = re.search(r"(?<=\d)\D*\s[^\d]+$", unmarked(last))
@@ -117,5 +124,5 @@ def _amounts(amounts: Sequence[str], conjunction: str) -> Text:
 def _when(voice: Voice, quantity: Quantity, settings: Sequence[Setting], conjunction: str) -> Text:
     """Return "when age was 20 or 30 years"."""
     name, unit = voice.source(quantity), voice.source_unit(quantity)
-    values = _amounts([units.given(voice.cell(each), unit) for each in settings], conjunction)
+    values = with_one_unit([units.given(voice.cell(each), unit) for each in settings], conjunction)
     return ("on " if quantity.is_date else f"when {the(name)} {units.was(name)} ") + values

@@ -133,7 +133,7 @@ def test_a_paper_answers_to_the_keys_that_only_its_appendix_has():
 def test_groups_are_compared_only_where_both_have_cases():
     # No female cat weighs over 3.0 kg, and males' hearts are heavier only above 3.25 kg.
     text = fit("MASS/cats", "Hwt ~ Bwt * Sex").apa()
-    assert "within the range that both groups cover (2.00 to 3.00)" in text
+    assert "within the range that both groups cover (2 to 3)" in text
     assert "3.25" not in text
 
 

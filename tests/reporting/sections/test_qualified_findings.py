@@ -33,13 +33,12 @@ def test_a_region_within_the_shared_range_has_no_share_of_all_the_cases():
     x = np.resize(np.linspace(0, 10, 120), 240)
 
     def text(x):
-        return fit(
-            "y ~ x * g", {"x": x, "g": group, "y": NOISE[0] + (group == "b") * (x - 7)}
-        ).apa()
+        rows = {"x": x, "g": group, "y": NOISE[0] + (group == "b") * (x - 7)}
+        return fit("y ~ x * g", rows, unit={"x": "days"}).apa()
 
     assert "% of the cases)" in text(x)
     shifted = text(x + 5 * (group == "b"))
-    assert "both groups cover (5.0 to 10.0), the mean y was significantly lower" in shifted
+    assert "both groups cover (5 to 10 days), the mean y was significantly lower" in shifted
     assert "% of the cases)" not in shifted
 
 
@@ -97,3 +96,27 @@ def test_a_marginal_effect_is_left_out_where_it_would_contradict_the_odds_ratio(
     y = (draw.random(40) < 1 / (1 + np.exp(-0.7 * x))).astype(int)
     text = fit("y ~ x", {"x": x, "y": y}, family="binomial", level=level).apa("x")
     assert ("average marginal effect" in text) == is_told
+
+
+def test_a_logistic_moderation_is_told_in_odds_ratios():
+    x, w, group = NOISE[0], NOISE[1], np.resize(["boys", "girls"], 240)
+
+    def text(formula, slope):
+        rows = {"x": x, "w": w, "g": group, "y": (slope * x + NOISE[2] > 0).astype(int)}
+        return fit(formula, rows, family="binomial").apa()
+
+    crossing = text("y ~ x * w", w)
+    assert "The odds ratio for x was higher at higher values of w." in crossing
+    assert "the odds ratio for x was significantly below 1 when w was below −0." in crossing
+    by_group = text("y ~ x * g", np.where(group == "girls", 2, 0.5))
+    assert "The association was stronger for girls than for boys." in by_group
+
+
+def test_a_null_path_from_groups_lies_between_them():
+    rows = {
+        "g": np.resize(["boys", "girls"], 240),
+        "m": np.repeat(NOISE[0, :120], 2),
+        "y": NOISE[1],
+    }
+    text = fit("y ~ g", rows, mediator="m", bootstrap=200).apa("mediation_design")
+    assert "The mean m did not differ significantly between girls and boys, b = " in text
