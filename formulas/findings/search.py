@@ -149,6 +149,11 @@ class Findings:
             ],
             "effect_sizes": self.effect_sizes if self.anova else (),
             "marginal_effects": [each.flat() for each in self.marginal_effects],
+            "scaled_odds_ratios": [
+                each.flat() | {"term": f"{term} | step {number}"}
+                for number, step in enumerate(self.steps, 1)
+                for term, each in step.scaled_ratios.items()
+            ],
             "r_squared_interval": interval and {"conf_low": interval[0], "conf_high": interval[1]},
             "residual_quartiles": dict(zip(quartiles, self.residual_quartiles, strict=False)),
             "outcome_mean": self.mean,

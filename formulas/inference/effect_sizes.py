@@ -22,8 +22,9 @@ from twicefit.formulas.fit.derivations import (
 )
 from twicefit.formulas.fit.protocols import Inference, is_least_squares, is_logistic
 from twicefit.formulas.model.records import DesignColumn, Model, Term
+from twicefit.formulas.sample.variables import Variable
 
-from .effects import LARGEST_LOG_ODDS
+from .effects import LARGEST_LOG_ODDS, Effect, reach
 from .predictors import Quantity
 from .term_tests import joint_test, untested
 from .topics import Topic, topics_of
@@ -53,6 +54,8 @@ class Step:
     effect_sizes: tuple[EffectSize, ...]
     odds_ratios: dict[str, Size]
     """By coefficient, for a logistic model."""
+    scaled_ratios: dict[str, Effect]
+    """The same for a number's increment, where one unit is far too little or too much of it."""
     change: JointTest
     """Of the added terms, on this step's own error; for the first step, the overall test."""
     delta_r_squared: float
@@ -116,6 +119,7 @@ def steps_of(fits: Sequence[Inference], last_topics: Sequence[Topic]) -> tuple[S
                 coefficients=fit.coefficients(),
                 effect_sizes=_effect_sizes(fit, topics),
                 odds_ratios=odds_ratios(fit),
+                scaled_ratios=_scaled_ratios(fit, topics) if is_logistic(fit) else {},
                 change=change,
                 delta_r_squared=gain if steps else _r_squared(summary),
                 f_squared=f_squared,
@@ -129,8 +133,26 @@ def odds_ratios(fit: Inference) -> dict[str, Size]:
     return {
         row.term: fit.derive(Rescaling(row, "ratio", logarithm="log"))
         for row in (fit.coefficients() if is_logistic(fit) else ())
-        if max(abs(row.conf_low or row.estimate), abs(row.conf_high or 0)) < LARGEST_LOG_ODDS
+        if reach(row) < LARGEST_LOG_ODDS
     }
+
+
+def _scaled_ratios(fit: Inference, topics: Sequence[Topic]) -> dict[str, Effect]:
+    quantities: dict[tuple[Variable, ...], Quantity] = {
+        each.variables: each
+        for topic in topics
+        for each in topic.predictors
+        if isinstance(each, Quantity) and each.shape == "linear"
+        if not (each.is_date or each.is_time)
+    }
+    found = {}
+    for column, row in zip(fit.estimable, fit.coefficients(), strict=True):
+        quantity = quantities.get(column.term.variables)
+        step = quantity.increment.step if quantity else 1
+        if quantity and step != 1 and reach(row) * step < LARGEST_LOG_ODDS:
+            size = fit.derive(Rescaling(row, "ratio", step, "log"))
+            found[row.term] = Effect(row=row, predictor=quantity, size=size)
+    return found
 
 
 def coefficient_numbers(

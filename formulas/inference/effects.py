@@ -224,7 +224,7 @@ def answered(
     """Return the effects that the data can estimate."""
     rows = fit.estimates([asked.combination for asked in questions], family=family)
     answers = [(asked, row) for asked, row in zip(questions, rows, strict=True) if row]
-    reaches = [_reach(row) * abs(_step(asked) or 0) for asked, row in answers]
+    reaches = [reach(row) * abs(_step(asked) or 0) for asked, row in answers]
     if outcome.kind == "log odds" and max(reaches, default=0) > LARGEST_LOG_ODDS:
         widest, _ = answers[reaches.index(max(reaches))]
         raise ModelError(
@@ -248,7 +248,7 @@ def answered(
 def mean_sizes(fit: Inference, rows: Sequence[Estimate], outcome: Outcome) -> list[Size]:
     if outcome.kind == "log odds":
         return [fit.derive(Rescaling(row, "probability")) for row in rows]
-    logarithm = outcome.for_sizes_up_to(map(_reach, rows)).logarithm
+    logarithm = outcome.for_sizes_up_to(map(reach, rows)).logarithm
     scale: SizeScale = "geometric mean" if logarithm else "outcome"
     return [fit.derive(Rescaling(row, scale, logarithm=logarithm)) for row in rows]
 
@@ -275,5 +275,6 @@ def _change(fit: Inference, row: Estimate, step: float | None, outcome: Outcome)
     return fit.derive(Rescaling(row, _CHANGES[outcome.kind], step, outcome.logarithm))
 
 
-def _reach(row: Estimate) -> float:
+def reach(row: Estimate) -> float:
+    """Return how far from zero an estimate or its interval goes."""
     return max(abs(value or 0) for value in (row.estimate, row.conf_low, row.conf_high))

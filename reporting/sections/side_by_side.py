@@ -8,6 +8,7 @@ from twicefit.formulas.findings.withheld import Withholding
 from twicefit.formulas.fit.answers import Estimate, Summary
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.fit.protocols import Inference
+from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.model.records import DesignColumn, Model, Term
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.blocks import Heading, Row, Table
@@ -19,7 +20,7 @@ from twicefit.reporting.style.stars import stars, stars_key
 
 from .overview_tables import outcome_heading
 from .panel import groups_name
-from .results.tables.coefficients import coefficient_label, display_place
+from .results.tables.coefficients import coefficient_label, display_place, per_increment
 
 _MOST_IN_TITLE = 3
 _SHARES = {
@@ -44,6 +45,8 @@ class Compared:
     summary: Summary
     withheld: Mapping[DesignColumn, Withholding]
     names: Names
+    scaled_ratios: Mapping[str, Effect] = field(default_factory=dict)
+    """The odds ratios that the text gives for another step than one unit."""
 
     @property
     def is_logistic(self) -> bool:
@@ -117,13 +120,24 @@ def _coefficient_rows(models: Sequence[Compared], display: Display, names: Names
         terms.setdefault(term, {}).setdefault(_meaning(column), column)
     for _, columns in sorted(terms.items(), key=lambda item: bool(item[0])):
         for meaning, column in columns.items():
+            holders = [each for each, own in zip(models, shown, strict=True) if meaning in own]
+            per = _shared_increment(holders, column) if display.odds_ratios else Text()
             cells = [
-                _cells(model, own[meaning], places, display) if meaning in own else ("", "")
+                _cells(model, own[meaning], places, display, is_scaled=bool(per))
+                if meaning in own
+                else ("", "")
                 for model, own in zip(models, shown, strict=True)
             ]
-            yield Row((coefficient_label(names, column), *(above for above, _ in cells)))
+            yield Row((coefficient_label(names, column) + per, *(above for above, _ in cells)))
             if any(below for _, below in cells):
                 yield Row(("", *(below for _, below in cells)))
+
+
+def _shared_increment(models: Sequence[Compared], column: DesignColumn) -> Text:
+    """A row's odds ratios are for one unit, unless all its models tell them for one other step."""
+    scaled = [each.scaled_ratios.get(column.name) for each in models]
+    endings = [per_increment(each) if each else Text() for each in scaled]
+    return endings[0] if len(set(map(str, endings))) == 1 else Text()
 
 
 def _shown(
@@ -184,12 +198,19 @@ def _has_estimate(model: Compared, column: DesignColumn) -> bool:
 
 
 def _cells(
-    model: Compared, column: DesignColumn, places: Mapping[Estimate, int], display: Display
+    model: Compared,
+    column: DesignColumn,
+    places: Mapping[Estimate, int],
+    display: Display,
+    *,
+    is_scaled: bool,
 ) -> tuple[Words, Words]:
     if not _has_estimate(model, column):
         return "—", ""
     row = model.coefficients[column]
     marks = stars(row.p_value) if display.stars else ""
+    if is_scaled:
+        return _ratio_cells(model.scaled_ratios[row.term].size, marks)
     if model.is_logistic and display.odds_ratios:
         return _ratio_cells(model.odds_ratios.get(row.term), marks)
     estimate = apa.fixed(row.estimate, places[row]) + marks

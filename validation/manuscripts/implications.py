@@ -260,10 +260,9 @@ class _Tests:
         if "ratio" in spans and self._slope:
             implied = image(math.exp, spans[self._slope])
             holds = spans["ratio"].meets(implied)
-            if step := re.search(r"\bper (\d*\.?\d+)", self._result.text):  # "OR per 0.01".
-                stepped = image(
-                    lambda b: math.exp(min(b * float(step[1]), 700)), spans[self._slope]
-                )
+            if step := re.search(r"\bper ([\d,]*\.?\d+)", self._result.text):  # "OR per 0.01".
+                size = float(step[1].replace(",", ""))
+                stepped = image(lambda b: math.exp(min(b * size, 700)), spans[self._slope])
                 holds = holds or spans["ratio"].meets(stepped)
             is_inverse = spans["ratio"].meets(image(math.exp, -spans[self._slope]))
             doubt = "scales" if self._slope == "beta" or is_inverse else None

@@ -187,6 +187,7 @@ def _table(shared: SharedTable) -> Table:
             fit=(analysis := each.subject.analysis).fit,
             coefficients=dict(zip(analysis.fit.estimable, analysis.coefficients, strict=True)),
             odds_ratios=analysis.findings.steps[-1].odds_ratios,
+            scaled_ratios=analysis.findings.steps[-1].scaled_ratios,
             summary=analysis.summary,
             withheld=analysis.findings.withheld[-1],
             names=each.subject.names,

@@ -223,9 +223,13 @@ def _extremes(voice: Voice, topic: Topic, test: Estimate | JointTest) -> str:
 
 def _statistics(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:
     ratio = voice.findings.steps[-1].odds_ratios.get(test.term)
+    scaled = voice.findings.steps[-1].scaled_ratios.get(test.term)
+    ratio = scaled.size if scaled else ratio
     if ratio and isinstance(test, Estimate):
         per = ""
-        if _is_slope(topic):
+        if scaled:
+            per = f" {voice.contrast(scaled)}"
+        elif _is_slope(topic):
             variable = topic.predictors[0].variables[0]
             unit = units.per(voice.names.unit_of(variable), voice.names.variable(variable))
             per = f" per {'unit' if unit.startswith('unit of') else unit}"

@@ -20,7 +20,9 @@ def in_probabilities(voice: Voice, passage: Passage) -> Text:
         # Its approximate interval can contradict the test. A table has it, with a note on that.
         is_clear = (effect.size.low or 0) > 0 or (effect.size.high or 0) < 0
         agrees = is_clear == bool(voice.is_significant(passage.verdict))
-        return _without_means(voice, effect) if agrees else Text()
+        # The table also has it where it takes a shorter step than the odds ratio.
+        is_shortened = isinstance(effect.predictor, Quantity) and effect.predictor.shortening > 1
+        return _without_means(voice, effect) if agrees and not is_shortened else Text()
     means = passage.means[::-1]
     risks, held = unchanged_rates(voice), voice.adjustment([effect.predictor])
     if held and not are_observed_rates(means):
@@ -46,16 +48,24 @@ def _marginal(voice: Voice, passage: Passage) -> MarginalEffect | None:
 def _without_means(voice: Voice, effect: MarginalEffect) -> Text:
     if not isinstance(effect.predictor, Quantity):
         return _difference_and_ratio(voice, effect)
-    size = f"{voice.change(effect.size)} {voice.contrast(effect)}"
+    places = marginal_decimals(voice)
+    size = f"{voice.change(effect.size, places)} {voice.contrast(effect)}"
     clause = f"the average marginal effect was {size}"
-    return using(sentence(clause, voice.interval(effect.size)), procedures.AVERAGED_PROBABILITIES)
+    interval = voice.interval(effect.size, decimals=places)
+    return using(sentence(clause, interval), procedures.AVERAGED_PROBABILITIES)
+
+
+def marginal_decimals(voice: Voice) -> int:
+    """Return the one precision of the differences in probability, in the text and their table."""
+    return max(voice.decimals(each.size) for each in voice.findings.marginal_effects)
 
 
 def _difference_and_ratio(voice: Voice, effect: MarginalEffect) -> Text:
     adjusted = "adjusted " if voice.adjustment([effect.predictor]) else ""
+    places = marginal_decimals(voice)
     parts: list[Words] = [
-        f"the {adjusted}difference in probability was {voice.change(effect.size)}",
-        voice.interval(effect.size),
+        f"the {adjusted}difference in probability was {voice.change(effect.size, places)}",
+        voice.interval(effect.size, decimals=places),
     ]
     if effect.ratio:
         ratio = apa.fixed(effect.ratio.value, voice.decimals(effect.ratio))

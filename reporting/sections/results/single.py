@@ -90,11 +90,12 @@ def _odds_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wor
         opening = join([opening, "in a two-sided test"], ", ")
     clause = conditional(voice, effect, adjusted=not opening)
     ratio = voice.findings.steps[-1].odds_ratios.get(effect.row.term)
-    # The table has the ratio for one unit, where the words may take a larger step.
+    # The table has the ratio for one unit of a logarithm, where the words take a percentage.
     is_clear = voice.is_significant(effect.row)
     if (
         ratio
         and is_clear
+        and effect.row.term not in voice.findings.steps[-1].scaled_ratios
         and 1 / _LARGEST_RATIO < ratio.value < _LARGEST_RATIO
         and not effect.between
         and not math.isclose(ratio.value, effect.size.value)

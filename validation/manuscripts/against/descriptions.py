@@ -26,6 +26,7 @@ _PARTS = {
     "separate_slopes": "the slope of {}",
     "equal_slopes": "the test of equal slopes for {}",
     "marginal_effects": "the marginal effect of {}",
+    "scaled_odds_ratios": "the odds ratio of {}",
     "cohens_d": "the standardized difference for {}",
     "scales": "the scale {}",
     "predictions": "prediction {}",

@@ -31,7 +31,6 @@ from twicefit.reporting.style.prose import sentence, some_of, the
 
 from .cells import DASH, StatisticColumns, dash_note, estimate_cells, unadjusted_note
 
-_MOST_READABLE = 100
 _WITHHELD: dict[Withholding, str] = {
     "cluster": "since clustered errors do not hold for a cluster’s own coefficient",
     "arbitrary": "since they depend on which redundant columns were dropped",
@@ -118,11 +117,8 @@ def _coefficient_rows(
         elif not isinstance(factor, FactorVariable) or len(factor.levels) < 3:
             for column in columns:
                 label: Words = coefficient_label(names, column)
-                if effect := _short_step(voice, step, column):
-                    assert isinstance(effect.predictor, Quantity)
-                    label += say(
-                        ", *OR* per {size}", size=apa.plain(effect.predictor.increment.step)
-                    )
+                if scaled := step.scaled_ratios.get(column.name):
+                    label += per_increment(scaled)
                 yield Row((label, *cells[column]), indent)
         else:
             reference = f" (vs. {names.level(factor, factor.levels[0])})"
@@ -179,28 +175,18 @@ def _odds_cells(
         isinstance(v.expression, s.Polynomial | s.Spline) for v in variables
     )
     ratio = step.odds_ratios.get(row.term) if has_unit else None
-    if effect := _short_step(voice, step, column):
-        ratio = effect.size
+    if scaled := step.scaled_ratios.get(row.term):
+        ratio = scaled.size
     if ratio:
         ends = (ratio.value, ratio.low, ratio.high)
         cells = [DASH if each is None else voice.number(ratio, each) for each in ends]
     return [*estimate_cells(row, places)[:2], *cells, *tests.cells(voice, row)]
 
 
-def _short_step(voice: Voice, step: Step, column: DesignColumn) -> Effect | None:
-    """Return the text's odds ratio, where that for a whole unit is too extreme to read."""
-    if not voice.is_logistic or step is not voice.findings.steps[-1]:
-        return None
-    term = step.coefficients[step.columns.index(column)].term
-    ratio = step.odds_ratios.get(term)
-    if not ratio or 1 / _MOST_READABLE < ratio.value < _MOST_READABLE:
-        return None
-    for effect in (each.detail for each in voice.findings.passages):
-        if isinstance(effect, Effect) and effect.row.term == term:
-            quantity = effect.predictor
-            if isinstance(quantity, Quantity) and quantity.increment.kind == "units":
-                return effect if quantity.increment.step < 1 else None
-    return None
+def per_increment(scaled: Effect) -> Text:
+    """End the label of a row whose odds ratio is, like the text's, not for one unit."""
+    assert isinstance(scaled.predictor, Quantity)
+    return say(", *OR* per {size}", size=apa.plain(scaled.predictor.increment.step))
 
 
 def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text:

@@ -13,8 +13,10 @@ from twicefit.reporting.document.text import Text, Words, join, say, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.results.logistic import summary_of
 from twicefit.reporting.sections.results.model import step_decimals, step_test
+from twicefit.reporting.sections.results.probabilities import marginal_decimals
 from twicefit.reporting.sections.results.voice import Voice
-from twicefit.reporting.style import apa
+from twicefit.reporting.style import apa, units
+from twicefit.reporting.style.nouns import counted_things, head
 from twicefit.reporting.style.prose import some_of
 
 from .cells import DASH, dash_note, df_cell, test_cells
@@ -31,7 +33,7 @@ def logistic_tables(voice: Voice) -> Iterator[Table]:
 
 def _marginal_effects_table(voice: Voice) -> Table:
     effects = voice.findings.marginal_effects
-    places = max(voice.decimals(each.size) for each in effects)
+    places = marginal_decimals(voice)
     rows = []
     for predictor, group in groupby(effects, lambda each: each.predictor):
         own = list(group)
@@ -114,8 +116,9 @@ def _label(voice: Voice, effect: MarginalEffect) -> str:
     if predictor.has_one_slope:
         name, step = voice.predictor(predictor), voice.increment(predictor).removeprefix("each ")
         step = re.sub(f" (in|of) (the )?{re.escape(name)}$", "", step)
-        if " of " in name:  # "Years of education (per additional year)"
-            step = step.removesuffix(name[name.rindex(" of ") :])
+        if step.startswith("additional ") and (things := counted_things(name)):
+            many = units.amount(apa.plain(predictor.increment.size), head(things))
+            step = "additional " + many.removeprefix("1 ")  # The name says the rest.
         return apa.capitalized(f"{name} (per {step})")
     return apa.capitalized(f"{voice.predictor(predictor)}, per unit along the curve")
 
