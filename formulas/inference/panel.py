@@ -11,7 +11,7 @@ from twicefit.formulas.fit.protocols import LeastSquaresFit
 from twicefit.formulas.model.records import DesignColumn, Model
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 
-from .predictors import Predictor
+from .predictors import Predictor, two_values
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,6 +69,18 @@ def added_variable(fit: LeastSquaresFit, column: DesignColumn) -> tuple[Floats, 
     if weights := fit.model.sample.weights:
         x = x / np.sqrt(weights.values[:, 0])
     return x, fit.coefficients()[place].estimate * x + rows.residuals
+
+
+def is_crossed(variable: Variable, units: FactorVariable) -> bool:
+    """Say whether a variable forms groups, and most units were seen in every one of them."""
+    if isinstance(variable, FactorVariable):
+        codes, count = variable.codes, len(variable.levels)
+    elif pair := two_values(variable.values[:, 0]):
+        codes, count = (variable.values[:, 0] == pair[1]).astype(np.int64), 2
+    else:
+        return False
+    cells = np.unique(units.codes.astype(np.int64) * count + codes)
+    return bool((np.bincount(cells // count) == count).mean() > 0.5)
 
 
 def _is_constant(variable: Variable, groups: FactorVariable) -> bool:

@@ -28,6 +28,7 @@ CLASSIFIERS = {
     "zone": ("in", "zones"),
     "clinic": ("at", "clinics"),
     "site": ("at", "sites"),
+    "time point": ("at", "time points"),
     "brand": ("for", "brands"),
     "breed": ("for", "breeds"),
     "diet": ("for", "diets"),

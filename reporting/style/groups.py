@@ -52,9 +52,15 @@ _PEOPLE = {"man": "men", "woman": "women", "boy": "boys", "girl": "girls"}
 _PEOPLE |= {"smoker": "smokers", "nonsmoker": "nonsmokers"}
 _NO_BEINGS = (
     "cases|people|observations|rows|records|measurements|readings|visits|occasions|trials|sessions"
-    "|responses|.*-(years|months|weeks|days)"
+    "|responses|assessments|evaluations|examinations|interviews|judgments|ratings|scores|weighings"
+    "|.*-(years|months|weeks|days)"
 )
 _AGES = r"((under|over) )?\d+(( ?[–-] ?| to )\d+|\+)?( years)?( (or|and) \w+)?"
+_OCCASION = (
+    r"baseline|(pre|post)-?(test|treatment|intervention)|(\d+-\w+ )?follow-up|intake|admission"
+    r"|discharge|(day|week|month|year) \d+"
+)
+_TIME = "(assessment |measurement |test )?(time|time ?point|occasion)|time of (assessment|testing)"
 _MEASURE = "amount|concentration|dose|level|rate|size|speed|temperature"
 _PLACE = "city|continent|country|county|lake|month|province|season|state|town|year"
 _PLACE_WITH_THE = r"United .+|U\.?[SK]\.?(A\.?)?|.+ Republic|Americas|Netherlands|Philippines"
@@ -69,6 +75,7 @@ class Grouping:
     cases: str
     unit: str | None = None
     is_factor: bool = True
+    is_repeated: bool = False
 
     @property
     def is_graded(self) -> bool:
@@ -107,6 +114,7 @@ class Grouping:
         return (
             self._with_or_without(level, cases)
             or self._as_a_value(level, cases)
+            or self._as_an_occasion(level)
             or self._as_a_phrase(level, cases)
             or self._as_an_adjective(level, again)
             or self._as_a_name(level)
@@ -115,6 +123,13 @@ class Grouping:
     @property
     def _head(self) -> str:
         return head(self.name)
+
+    @property
+    def _kind(self) -> str:
+        """What one level is, where the variable's name does not say."""
+        if not self.is_repeated:
+            return "group"
+        return "time point" if is_a(_TIME, self.name) else "condition"
 
     @property
     def _ends_in_head(self) -> bool:
@@ -180,7 +195,7 @@ class Grouping:
         if self.is_tagged and len(self.name) > 2:  # "G a" is no name.
             noun = self._head if is_a(NUMBERED, self._head) else self.name
             noun = apa.title_case(noun)
-            takes_s = is_a("[a-z]+([^fhsxyz]|[aeo]y)", noun)
+            takes_s = noun.lower().endswith(self._head) and is_a("[a-z ]+([^fhsxyz]|[aeo]y)", noun)
             return GroupFrame(
                 preposition_for(self._head),
                 level,
@@ -219,6 +234,15 @@ class Grouping:
         if cases == "those":
             return GroupFrame("at", f"one of {size}", alone=f"at {size}")
         return GroupFrame("at", f"{indefinite(self.name)} of {size}")
+
+    def _as_an_occasion(self, level: str) -> GroupFrame | None:
+        if self._all("pre|post"):
+            return classified(f"“{level}”", "time point")
+        if not self._all(_OCCASION) or self._all(r"\S+ \d+"):
+            return None
+        if is_a(r"\S+ \d+", level):
+            return GroupFrame("at", apa.capitalized(level))
+        return GroupFrame("at", level, "the" if is_a(r"\d+-.+", level) else "")
 
     def _as_a_phrase(self, level: str, cases: str) -> GroupFrame | None:
         """A label that says by its own form how it joins a sentence."""
@@ -284,10 +308,9 @@ class Grouping:
             degree = "no" if is_a("none", level) else level
             name = self.name.removesuffix(" group")
             if " " not in f"{degree}{name}":
-                return classified(degree if name == "group" else f"{degree}-{name}")
-            return GroupFrame(
-                "in", degree, "the", f"{name} group", shared=("the", f"{name} groups")
-            )
+                return classified(degree if name == "group" else f"{degree}-{name}", self._kind)
+            noun = f"{name} {self._kind}"
+            return GroupFrame("in", degree, "the", noun, shared=("the", f"{noun}s"))
         if self._all(DEGREE) and not self._any("none"):
             if self._head == "level":
                 return GroupFrame("at", f"the {level} {'level' if again else self.name}")
@@ -313,7 +336,7 @@ class Grouping:
             return GroupFrame("for", adjective, after=self.cases, shared=("", self.cases))
         if adjective in ("male", "female"):
             return GroupFrame("for", f"{adjective}s")
-        return classified(adjective)
+        return classified(adjective, self._kind)
 
     def _as_a_name(self, level: str) -> GroupFrame:
         words = level.casefold().split() or [""]
@@ -324,12 +347,12 @@ class Grouping:
         is_place = is_a(_PLACE, self._head) or (self._head == "region" and self._are_proper_places)
         if is_place and not self._any(r"other|.*\d.*|city|state"):
             return GroupFrame("in", level, "the" if re.fullmatch(_PLACE_WITH_THE, level) else "")
-        is_repeated = any(self._head in each.casefold() for each in self.levels)
+        is_said = any(self._head in each.casefold() for each in self.levels)
         if is_a(r"\w+ type", self.name) and self._all(r"[\w-]+") and not self._all(r"\d.*"):
             shared = ("the", f"{self.name}s")
             return GroupFrame("for", modifier(level, self.levels), "the", self.name, shared=shared)
-        has_own_noun = self._head in CLASSIFIERS and not is_repeated
-        frame = classified(modifier(level, self.levels), self._head if has_own_noun else "group")
+        has_own_noun = self._head in CLASSIFIERS and not is_said
+        frame = classified(modifier(level, self.levels), self._head if has_own_noun else self._kind)
         is_beside_members = any(map(self._names_members, self.levels))
         return replace(frame, preposition="for") if is_beside_members else frame
 

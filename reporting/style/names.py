@@ -42,6 +42,8 @@ _DEGREES = ("linear", "quadratic", "cubic", "quartic")
 class Names(VariableNames):
     cases: str = "cases"
     """What the rows are, in the plural."""
+    repeated: frozenset[str] = frozenset()
+    """The variables at each of whose levels the same individuals were measured."""
 
     def level(self, variable: Variable, level: str) -> str:
         """Show a factor's level, or the "0" or "1" of two groups, beside its variable's name."""
@@ -167,7 +169,9 @@ class Names(VariableNames):
         # Labels need cover only the groups that the sample keeps.
         is_labelled = all(code in given for code in codes)
         levels = list(dict.fromkeys((given if is_labelled else shown).values()))
-        grouping = Grouping(name=name, levels=levels, cases=self.cases)
+        grouping = Grouping(
+            name=name, levels=levels, cases=self.cases, is_repeated=column in self.repeated
+        )
         frames = [grouping.frame(shown[code], again=again) for code in codes]
         # A quoted level, or a bare "high", says nothing without its column's name.
         are_mute = any("“" in each.word or each.noun.endswith(" level") for each in frames)
@@ -191,6 +195,7 @@ class Names(VariableNames):
             cases=self.cases,
             unit=self.unit_of(variable),
             is_factor=isinstance(variable, FactorVariable),
+            is_repeated=variable.name in self.repeated,
         )
 
     def _has_given_levels(self, variable: Variable) -> bool:
@@ -285,6 +290,7 @@ def merged(several: Sequence[Names]) -> Names:
         labels={name: label for each in later_first for name, label in each.labels.items()},
         units={name: unit for each in later_first for name, unit in each.units.items()},
         cases=several[0].cases if len({each.cases for each in several}) == 1 else Names.cases,
+        repeated=frozenset().union(*(each.repeated for each in several)),
     )
 
 

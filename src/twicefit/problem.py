@@ -20,6 +20,7 @@ from twicefit.formulas.sample.preparation import Preparation, prepare
 from twicefit.formulas.sample.selection import select_sample
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.repeats import with_repeats
 
 from .new_cases import read_cases
 from .options import Options
@@ -77,6 +78,12 @@ class Problem:
         files = [
             located(str(item), folder) for item in options.predict if is_file_name(item, folder)
         ]
+        names = Names(
+            columns={**sample.every_column, **sample.columns},
+            labels=options.label,
+            units=options.unit,
+            cases=options.cases,
+        )
         return cls(
             formula=formula,
             options=options,
@@ -84,12 +91,7 @@ class Problem:
             table=table,
             models=models,
             paths=bind_paths(paths, sample) if paths else None,
-            names=Names(
-                columns={**sample.every_column, **sample.columns},
-                labels=options.label,
-                units=options.unit,
-                cases=options.cases,
-            ),
+            names=with_repeats(names, model),
             asked_rows=read_cases(options.predict, model, options, folder),
             files=tuple(path.absolute() for path in [model.sample.source.path, *files] if path),
         )

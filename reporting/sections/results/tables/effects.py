@@ -54,10 +54,10 @@ def contrasts_table(
     ]
     centre, held = voice.mean(first.size.scale), voice.held([first.predictor, *by])
     unit = voice.source_unit(first.predictor)
-    meaning = "Each difference is the first group’s mean minus the second’s."
+    meaning = "Each difference is the first mean minus the second."
     if first.size.scale == "percent":
         meaning = (
-            "Each difference is the first group’s geometric mean minus the second’s, as a "
+            "Each difference is the first geometric mean minus the second, as a "
             "percentage of the second’s."
         )
     elif voice.is_logistic:
