@@ -23,6 +23,8 @@ class Points:
     """The legend entry."""
     shows_ties: bool = False
     """Cases that coincide are one point, which grows with their number."""
+    is_grey: bool = False
+    """They belong to no one series, and are plain dots whatever theirs is."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -126,7 +126,7 @@ def _frame(panel: Panel, columns: int, least_left: float, *, has_key: bool) -> F
     if panel.y.categories:
         tallest = max(map(lettering.height, y.labels), default=0)
         height = max(80, len(y.ticks) * (tallest + (12 if len(panel.y.categories) < 12 else 4)))
-    y_label = lettering.wrapped(panel.y.label, height + 8, LABEL_SIZE, most_lines=3)
+    y_label = lettering.axis_title(panel.y.label, height + 8)
     widest = max(map(lettering.width, y.labels), default=0)
     y_lettering = 2 + lettering.height(y_label, LABEL_SIZE) + GAP + widest + TICK
     left, right = max(least_left, y_lettering), 10.0
@@ -134,7 +134,7 @@ def _frame(panel: Panel, columns: int, least_left: float, *, has_key: bool) -> F
     if x.ticks and not x.is_turned:
         overhang = lettering.width(x.labels[-1]) / 2 + 2
         right = max(right, overhang - (1 - x.share(x.ticks[-1])) * (cell - left - overhang))
-    x_label = lettering.wrapped(panel.x.label, cell - left + right - 4, LABEL_SIZE, most_lines=3)
+    x_label = lettering.axis_title(panel.x.label, cell - left + right - 4)
     depth = max(map(lettering.width if x.is_turned else lettering.height, x.labels), default=0)
     bottom = TICK + depth + GAP + lettering.height(x_label, LABEL_SIZE) + GAP
     key = _key(panel, cell - left) if has_key else None

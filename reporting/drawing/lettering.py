@@ -44,3 +44,14 @@ def wrapped(text: str, room: float, size: float = SMALL_SIZE, *, most_lines: int
         # Long labels that share an opening differ at the end, so the middle is what goes.
         lines = [*lines[: most_lines - 2], lines[most_lines - 2][:-2] + "…", lines[-1]]
     return "\n".join(line.strip() for line in lines)
+
+
+def axis_title(text: str, room: float) -> str:
+    """Where two lines are needed, give the unit its own, or else make them alike in length."""
+    plain = wrapped(text, room, LABEL_SIZE, most_lines=3)
+    if plain.count("\n") != 1:
+        return plain
+    words = printable(text).split(" ")
+    breaks = (f"{' '.join(words[:i])}\n{' '.join(words[i:])}" for i in range(1, len(words)))
+    fitting = [each for each in breaks if width(each, LABEL_SIZE) <= room]
+    return min(fitting, key=lambda each: ("\n(" not in each, width(each)), default=plain)

@@ -35,6 +35,8 @@ def add(axes: Axes, layer: Points | Line | Band | Bars | Intervals | Rule, crowd
     ink, tint = _INKS[series % len(_INKS)], _TINTS[series % len(_TINTS)]
     marker = _MARKERS[series % len(_MARKERS)]
     match layer:
+        case Points(is_grey=True):
+            return _points(axes, layer, _TINTS[-1], _MARKERS[0], crowd)
         case Points():
             return _points(axes, layer, tint, marker, crowd)
         case Line():

@@ -152,6 +152,7 @@ def _cloud(points: Points, x: _Binned, y: _Binned) -> Cloud:
         y=points.y[kept],
         series=points.series,
         label=points.label,
+        is_grey=points.is_grey,
         x_edges=x.edges,
         y_edges=y.edges,
         counts=np.where(sparse, 0, counts).reshape(_ROWS, _COLUMNS),

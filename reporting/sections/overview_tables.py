@@ -89,11 +89,12 @@ def means_table(
     """`against` are the variables that get a column of correlations."""
     has_range = len(against) + (2 if overview.counts else 0) < _MOST_WITH_RANGE
     has_sizes = len({overview.moments[i].n for i in overview.quantities}) > 1
+    are_whole = all(_has_whole_ends(each) for each in overview.moments)
 
     def cells(i: int) -> list[str]:
         variable, moments = overview.variables[i], overview.moments[i]
         size = [apa.count(moments.n)] if has_sizes else [""] if overview.counts else []
-        ends = range_cells(variable, moments, names) if has_range else []
+        ends = range_cells(variable, moments, names, are_whole=are_whole) if has_range else []
         return [*size, *mean_cells(variable, moments, moments, names), *ends]
 
     symbols = ["*n* (%)"] if overview.counts else ["*n*"] if has_sizes else []
@@ -141,11 +142,19 @@ def _is_date(variable: NumericVariable, names: Names) -> bool:
     return isinstance(column, NumericColumn) and column.is_date
 
 
-def range_cells(variable: NumericVariable, moments: Moments, names: Names) -> list[str]:
+def _has_whole_ends(moments: Moments) -> bool:
+    return moments.min.is_integer() and moments.max.is_integer()
+
+
+def range_cells(
+    variable: NumericVariable, moments: Moments, names: Names, *, are_whole: bool = True
+) -> list[str]:
+    """Whole numbers have no decimals, unless others in their column are not whole."""
     ends = (moments.min, moments.max)
     if _is_date(variable, names):
         return [apa.date(end) for end in ends]
-    places = 0 if all(end.is_integer() for end in ends) else places_for(moments.sd)
+    is_bare = _has_whole_ends(moments) and (are_whole or apa.are_years(*ends))
+    places = 0 if is_bare else places_for(moments.sd)
     return [apa.ungrouped(apa.nonzero(end, places), *ends) for end in ends]
 
 

@@ -12,6 +12,7 @@ from .decimals import (
 from .numbers import (
     MINUS,
     alpha_of,
+    are_years,
     bounded,
     bounded_limits,
     count,
@@ -51,6 +52,7 @@ from .words import capitalized, counted, spelled, title_case
 __all__ = [
     "MINUS",
     "alpha_of",
+    "are_years",
     "bounded",
     "bounded_limits",
     "brackets",

@@ -211,9 +211,13 @@ def date(days: float) -> str:
     return (datetime.date(1970, 1, 1) + datetime.timedelta(days=days // 1)).isoformat()
 
 
+def are_years(low: float, high: float) -> bool:
+    return 1500 <= low <= high <= 2200
+
+
 def ungrouped(number: str, low: float, high: float) -> str:
     """Drop the comma from a value of a column whose range is that of calendar years."""
-    return number.replace(",", "") if 1500 <= low <= high <= 2200 else number
+    return number.replace(",", "") if are_years(low, high) else number
 
 
 def count(number: int) -> str:

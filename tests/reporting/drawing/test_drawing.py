@@ -261,3 +261,23 @@ def test_whole_numbers_get_a_cell_each():
     panel = Panel(x=Axis(label="Age"), y=Axis(label="Time"), layers=(points,))
     (cloud,) = reduced(Plot(panels=(panel,))).panels[0].layers
     assert cloud.counts.sum(axis=0)[:60].tolist() == [200] * 60
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Male Mortality\n(Deaths per 100,000)",
+        "Chemically Measured\nIron Content",
+        "Mean Posttreatment\nAlkaline Phosphatase (U/L)",
+    ],
+)
+def test_an_axis_title_breaks_before_its_unit_or_in_the_middle(title):
+    up = Axis(label=title.replace("\n", " "))
+    drawn, _ = canvas.figure(plot(Panel(x=Axis(label="X"), y=up, layers=(LEGEND[1],))))
+    assert drawn.axes[0].get_ylabel() == title
+
+
+def test_points_of_no_series_are_grey_dots():
+    drawn, _ = canvas.figure(plot(panel(Points(x=HUDDLE, y=HUDDLE, series=2, is_grey=True))))
+    (dots,) = drawn.axes[0].get_lines()
+    assert (dots.get_marker(), dots.get_color()) == ("o", "#888888")

@@ -8,6 +8,7 @@ from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import Figure, Table
 from twicefit.reporting.document.plots import Intervals, Line, Points
 from twicefit.reporting.drawing.scales import scale
+from twicefit.reporting.style.marks import unmarked
 
 
 def paper(data, formula, **options):
@@ -80,6 +81,7 @@ def test_means_are_called_adjusted_only_where_they_differ_from_the_observed(rows
     data = {"arm": list("abc") * 12, "block": list("xxxyyy") * 6, "y": rng.normal(size=36)}
     result = paper({k: v[rows] for k, v in data.items()}, "y ~ arm + block", focal="arm")
     assert str(figure_of(result).title).startswith("Adjusted") == is_adjusted
+    assert figure_of(result).plot.panels[0].y.label.startswith("Adjusted") == is_adjusted
 
 
 def test_a_label_cannot_put_a_procedure_into_the_method():
@@ -309,3 +311,14 @@ def test_cases_lie_about_their_groups_line_whatever_a_covariate_explains():
         # With an intercept for each group, its residuals sum to 0.
         assert (cloud.y - np.interp(cloud.x, line.x, line.y)).mean() == pytest.approx(0, abs=1e-9)
     assert "partial residuals" in str(figure.note)
+
+
+def test_a_range_has_decimals_in_every_row_or_in_none():
+    data = {"y": [1, 4, 2, 9, 7], "x": [0.5, 2.25, 1, 3, 4], "year": [1990, 1994, 1991, 1992, 1999]}
+
+    def minima(formula):
+        table = paper(data, formula, as_is=True).table("descriptives").blocks[0]
+        return [unmarked(str(row.cells[3])) for row in table.rows]
+
+    assert minima("y ~ x + year") == ["1.00", "0.50", "1990"]
+    assert minima("y ~ year") == ["1", "1990"]

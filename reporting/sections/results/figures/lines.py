@@ -22,7 +22,6 @@ _MOST_STRIPES = 11
 _CASES_PER_TIED_VALUE = 8
 _LEAST_PILE, _LEAST_PILE_SHARE = 5, 0.02
 _JITTER = 0.4
-_GREY_SERIES = 6
 _MOST_BANDS = 3
 _Steps = tuple[float, float]
 
@@ -126,7 +125,7 @@ def lines_panel(
         shows_ties = not any(jitter) and _has_piles(view)
         for i, (number, trace, cases) in enumerate(with_cases):
             is_own = not trace.series or isinstance(trace.series.predictor, Groups)
-            points = Points(x=cases[0], y=cases[1], series=_GREY_SERIES, shows_ties=shows_ties)
+            points = Points(x=cases[0], y=cases[1], is_grey=not is_own, shows_ties=shows_ties)
             if is_own:
                 points = replace(points, series=number, label=series_label(voice, trace))
             yield _jittered(points, jitter, i, len(with_cases))

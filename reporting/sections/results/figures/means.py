@@ -12,7 +12,7 @@ from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import axis_label
 
-from .axes import MOST_NAMED, axis_name, dodge, legend_title, outcome_axis, series_label
+from .axes import MOST_NAMED, axis_name, dodge, legend_title, series_label
 
 _MOST_UPRIGHT = 6
 
@@ -37,11 +37,16 @@ def means_note(voice: Voice, *, has_errors: bool) -> str:
 
 
 def means_panel(
-    voice: Voice, along: Groups, traces: Sequence[tuple[int, Trace]], n_series: int
+    voice: Voice,
+    along: Groups,
+    traces: Sequence[tuple[int, Trace]],
+    n_series: int,
+    *,
+    is_adjusted: bool,
 ) -> Panel:
     shown = along.shown_levels
     places = np.array([shown.index(level) for level in along.levels])
-    labels = tuple(apa.capitalized(voice.names.level(along.variable, x)) for x in shown)
+    labels = tuple(apa.title_case(voice.names.level(along.variable, x)) for x in shown)
     is_named = len(labels) <= MOST_NAMED
     horizontal = is_named and len(labels) > _MOST_UPRIGHT
     spread = 1 if horizontal else min(n_series / 5, 1)  # Just enough to keep upright bars apart.
@@ -78,10 +83,11 @@ def means_panel(
         Axis(label=name, categories=labels) if is_named else Axis(label=f"{name}, Ranked by Mean")
     )
     centre = "geometric mean" if is_logged(voice) else "outcome"
-    means = Axis(label=axis_label(voice.mean(centre), voice.unit(centre)))
+    unit = "%" if voice.is_logistic else voice.unit(centre)
+    means = Axis(label=axis_label(voice.mean(centre, adjusted=is_adjusted), unit))
     if voice.is_logistic:  # A scale that began above 0 would exaggerate the ratio of two risks.
         top = max(float(np.nanmax(trace.fitted.conf_high)) for _, trace in traces)
-        means = replace(outcome_axis(voice), limits=(0, min(1.1 * top, 100)))
+        means = replace(means, limits=(0, min(1.1 * top, 100)))
     return Panel(
         x=means if horizontal else levels,
         y=levels if horizontal else means,

@@ -51,10 +51,11 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     lines = dict.fromkeys(trace.series for trace in view.traces)
     order = sorted(lines, key=lambda setting: setting.place if setting else 0)
     panels, jitter = [], jitter_steps(view)
+    is_adjusted = _means_are_adjusted(voice, passage)
     for at, group in groupby(view.traces, key=lambda trace: trace.panel):
         traces = sorted(((order.index(each.series), each) for each in group), key=itemgetter(0))
         if isinstance(view.along, Groups):
-            panel = means_panel(voice, view.along, traces, len(order))
+            panel = means_panel(voice, view.along, traces, len(order), is_adjusted=is_adjusted)
         else:
             panel = lines_panel(voice, view, view.along, traces, jitter)
         where = (f"{axis_name(voice, s.predictor)}: {apa.title_case(voice.cell(s))}" for s in at)
@@ -69,7 +70,6 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     across = voice.slope_name(view.along) if is_log else voice.source(view.along)
     by = series([across, *(voice.source(s.predictor) for s in settings)])
     is_means = isinstance(view.along, Groups)
-    is_adjusted = _means_are_adjusted(voice, passage)
     subject = voice.mean(scale, adjusted=is_adjusted) if is_means else voice.outcome
     if voice.is_logistic and not is_means:
         subject = voice.mean("outcome", adjusted=bool(voice.held(shown)) and not view.without)
