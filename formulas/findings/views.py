@@ -9,7 +9,7 @@ from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.fit.protocols import Inference, is_logistic
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
 from twicefit.formulas.inference.topics import Topic
-from twicefit.formulas.inference.traces import Trace, trace
+from twicefit.formulas.inference.traces import Trace, cell_traces, trace
 from twicefit.formulas.model.records import Term
 
 _MOST_SERIES = 6
@@ -63,7 +63,12 @@ def view(
         for panel in product(*choices)
         for each in series
     ]
-    if not (drawn := tuple(filter(None, traces))):
+    drawn = tuple(filter(None, traces))
+    if fit.model.absorbed and not (drawn or has_others or fit.model.sample.weights):
+        match along, others:
+            case Groups(), [Groups() as across] if not topic.absorbed:
+                drawn = cell_traces(fit, along, across)
+    if not drawn:
         return _without_nested(fit, topic, focal) if isinstance(along, Quantity) else None
     return View(
         along=along,

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from fractions import Fraction
+from itertools import product
 
 import numpy as np
 
@@ -9,8 +11,9 @@ from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.fit.answers import Predictions
 from twicefit.formulas.fit.derivations import Rescaling
 from twicefit.formulas.fit.protocols import Inference, LogisticFit, is_logistic
+from twicefit.formulas.fit.requests import Combination
 
-from .effects import At, point
+from .effects import At, named, point
 from .predictors import Groups, Quantity, Setting, settings_of
 from .risks import average_risks
 
@@ -75,6 +78,39 @@ def trace(
             heights += fit.rows().residuals[members]
         cases = across, heights
     return Trace(series=series, panel=panel, x=x, fitted=fitted, cases=cases)
+
+
+def cell_traces(fit: Inference, along: Groups, across: Groups) -> tuple[Trace, ...]:
+    """Return the means of two crossed factors with the fixed effects at their average.
+
+    The fit has only their differences, so the outcome's mean places them, and none has an interval.
+    """
+    first, *cells = product(settings_of(across), settings_of(along))
+    gaps = fit.estimates(
+        [
+            Combination(
+                name=f"{named('mean', at)} less the first",
+                points=((point(at), Fraction(1)), (point(first), Fraction(-1))),
+            )
+            for at in cells
+        ]
+    )
+    if not all(gaps):
+        return ()
+    heights = np.reshape([0, *(gap.estimate for gap in gaps if gap)], (len(across.levels), -1))
+    heights += np.mean(fit.model.outcome.values[:, 0] - heights[across.codes, along.codes])
+    x = np.arange(len(along.levels), dtype=np.float64)
+    unknown = {each.name: np.full(len(x), np.nan) for each in fields(Predictions)}
+    return tuple(
+        Trace(
+            series=each,
+            panel=(),
+            x=x,
+            fitted=Predictions(**unknown | {"estimate": row}),
+            cases=None,
+        )
+        for each, row in zip(settings_of(across), heights, strict=True)
+    )
 
 
 def _as_in_tables(fit: LogisticFit, places: Sequence[At]) -> Predictions:

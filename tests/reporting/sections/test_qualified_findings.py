@@ -3,8 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 
 import twicefit
+from twicefit.reporting.document.assembly import walk
+from twicefit.reporting.document.blocks import Figure
 
 NOISE = np.random.default_rng(1).normal(size=(4, 240))
 
@@ -120,3 +123,26 @@ def test_a_null_path_from_groups_lies_between_them():
     }
     text = fit("y ~ g", rows, mediator="m", bootstrap=200).apa("mediation_design")
     assert "The mean m did not differ significantly between girls and boys, b = " in text
+
+
+def test_crossed_factors_under_fixed_effects_are_drawn_as_the_model_has_them():
+    rows = pd.DataFrame(
+        {
+            "block": np.repeat(np.arange(12), 4),
+            "soil": np.resize(["dry", "dry", "wet", "wet"], 48),
+            "light": np.resize(["blue", "red"], 48),
+        }
+    ).drop([0, 4, 9])
+    rows["y"] = NOISE[0, :45] + rows.block + 4 * (rows.light == "red") * (rows.soil == "wet")
+    result = fit("y ~ soil * light | block", rows)
+    assert "Figure 1 shows the means." in result.apa()
+    dummies = smf.ols("y ~ soil * light + C(block)", rows).fit()
+    expected = [
+        dummies.predict(rows.assign(soil=soil, light=light)).mean()
+        for soil in ("dry", "wet")
+        for light in ("blue", "red")
+    ]
+    traces = result.analysis.findings.passages[0].view.traces
+    assert [mean for each in traces for mean in each.fitted.estimate] == pytest.approx(expected)
+    (figure,) = (each for each in walk(result.document.blocks) if isinstance(each, Figure))
+    assert str(figure.note) == "Points are estimated means."
