@@ -34,7 +34,7 @@ from twicefit.reporting.style.units import was
 
 from .figures import with_fewer_figures
 from .parts import SharedTable, StudyCalculation, StudyModel, grouped, labels
-from .repeats import without_repeated_controls, without_repeated_rates
+from .repeats import without_repeated_controls, without_repeated_definitions, without_repeated_rates
 
 
 def descriptive_blocks(models: Sequence[StudyModel], names: Names) -> list[Block]:
@@ -103,8 +103,8 @@ def model_sections(
 ) -> Iterator[Section]:
     """A shared table stands where the first of its models would have had its own."""
     unplaced = {each.key: _table(each) for each in shared}
-    rates: set[str] = set()
-    controls: dict[str, str] = {}
+    told: set[str] = set()
+    controls: dict[str, set[str]] = {}
     for each in models:
         with apa.precision(each.decimals):
             section = _section(with_fewer_figures(each, models))
@@ -114,8 +114,9 @@ def model_sections(
         for table in own:
             if each is max(table.models, key=models.index):
                 section = _closing_with(section, table, unplaced)
-        section = without_repeated_controls(section, each.label, controls)
-        yield without_repeated_rates(section, rates)
+        with apa.precision(each.decimals):
+            section = without_repeated_controls(section, each, controls)
+        yield without_repeated_rates(without_repeated_definitions(section, told), told)
 
 
 def _citing_shared(

@@ -15,7 +15,6 @@ _MOST_SLOPES_LISTED = 6
 _BEFORE = {
     "reversed": "was significant in the opposite direction",
     "emerged": "was not significant",
-    "vanished": "was larger and significant",
     "opposite": "had the opposite sign",
     "flipped": "had the opposite sign, and was also not significant",
 }
@@ -57,12 +56,22 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
         statistics = voice.odds_statistics(before.size, before.row)
     elif voice.is_brief:
         statistics = apa.stat(symbol, apa.estimate(before.row, places))
+    if voice.is_significant(before.row) and not voice.is_significant(passage.detail.row):
+        return sentence(where, _direction(voice, before), statistics)
     change = _BEFORE[found.change]
-    if found.change == "reversed" and not voice.is_significant(passage.detail.row):
-        change = "was statistically significant"  # There is no direction to be opposite to.
     if found.change == "emerged" and before.row.estimate * passage.detail.row.estimate < 0:
         change += " and had the opposite sign"
     return sentence(where, f"this {subject} {change}", statistics)
+
+
+def _direction(voice: Voice, before: Effect) -> str:
+    """The adjusted estimate was given no direction, so the earlier one needs its own."""
+    is_positive = before.row.estimate > 0
+    if not before.between:
+        return f"this association was {'positive' if is_positive else 'negative'} and significant"
+    this, that = before.between
+    pair = f"{voice.where(this)} than {voice.where(that, again=True)}"
+    return f"{voice.centre_was} significantly {'higher' if is_positive else 'lower'} {pair}"
 
 
 def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:

@@ -1,6 +1,6 @@
 """What is said of the terms that have no passage in the paper."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from twicefit.formulas.findings.emphasis import is_blocking
 from twicefit.formulas.findings.passages import Passage
@@ -46,9 +46,25 @@ def idle_passages(voice: Voice) -> list[Passage]:
     return idle if len(idle) + len(findings.others) > 1 else []
 
 
-def other_topics(voice: Voice, idle: Sequence[Passage]) -> Text:
+def control_patterns(voice: Voice, idle: Sequence[Passage]) -> dict[Topic, str]:
+    """Return what is concluded of each control that has a verdict, in words free of numbers."""
+    joint = _controls(voice, idle)
+    tests = {topic: _own_test(voice, topic, test) for topic, test in joint.items()}
+    return {
+        topic: f"{voice.term(topic)}: {_other(voice, topic, test, _centre(voice))}"
+        + _extremes(voice, topic, test)
+        for topic, test in tests.items()
+        if test.p_value is not None
+    }
+
+
+def _controls(voice: Voice, idle: Sequence[Passage]) -> dict[Topic, JointTest]:
+    return {each.topic: each.test for each in idle} | voice.findings.others
+
+
+def other_topics(voice: Voice, idle: Sequence[Passage], but: Collection[Topic] = ()) -> Text:
     """Say which were significant. A lone test stands here, as do those that no cited table has."""
-    joint = {each.topic: each.test for each in idle} | voice.findings.others
+    joint = {topic: test for topic, test in _controls(voice, idle).items() if topic not in but}
     tests = {topic: _own_test(voice, topic, test) for topic, test in joint.items()}
     if any(test.p_value is None for test in tests.values()):
         return cite("coefficients") + " gives the other predictors."

@@ -11,6 +11,7 @@ from .designs import repeats_finding
 from .model import added_terms, errors_sentences, overall_test, step_decimals, step_test
 from .voice import Voice
 
+AUC_DEFINED = "area under the receiver operating characteristic curve (AUC)"
 _GAINS = {
     True: "improved the fit significantly",
     False: "did not improve the fit significantly",
@@ -53,7 +54,7 @@ def model_sentences(voice: Voice) -> list[Text]:
     subject = "the model" if len(voice.findings.steps) == 1 else "the final model"
     sentences = [_overall(voice)] if len(voice.findings.steps) == 1 else []
     auc = apa.proportion(summary_of(step).auc)
-    area = "in-sample area under the receiver operating characteristic curve (AUC)"
+    area = f"in-sample {AUC_DEFINED}"
     if repeats_finding(voice):
         fit = say("{model} had a Nagelkerke *R*² of {r}", model=subject, r=_share(voice, step))
         return [*sentences, sentence(fit + f" and an {area} of {auc}"), *errors_sentences(voice)]

@@ -42,8 +42,11 @@ class OutcomeVoice:
 
     @property
     def means_have_intervals(self) -> bool:
-        """A mean holds the clusters' own coefficients, if any, for which clustered errors fail."""
-        return not self.findings.model.cluster_terms
+        """A mean holds the clusters' own coefficients, if any, for which clustered errors fail.
+
+        Absorbed effects have no errors at all.
+        """
+        return not (self.findings.model.cluster_terms or self.findings.model.absorbed)
 
     @property
     def absorbed(self) -> list[str]:

@@ -5,7 +5,7 @@ from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.regions import Region
 from twicefit.reporting.document.text import Text, series, using
 from twicefit.reporting.sections import procedures
-from twicefit.reporting.style import apa
+from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import sentence, share, the
 
 from .simple_slopes import slope_of, with_one_unit
@@ -27,7 +27,11 @@ def regions_sentence(voice: Voice, found: Interaction) -> Text:
     name, significant = the(voice.source(along)), [each for each in regions if each.sign]
     is_narrow = high - low < _NEARLY_ALL * (along.limits[1] - along.limits[0])
     is_cut = is_narrow or len(regions) < len(found.regions)
-    values = f"value of {name} in that range" if is_cut else f"observed value of {name}"
+    places = 0 if low.is_integer() and high.is_integer() else None
+    ends = with_one_unit([voice.value(along, end, places) for end in (low, high)], "to")
+    shared = f"that both groups cover ({ends})"
+    values = f"value of {name} {shared}" if is_cut else f"observed value of {name}"
+    limits = (low, high) if is_cut else along.limits
     subject, signs = _subject(voice, focal, significant[0].sign if significant else 0)
     if not significant:
         null = f"different from {1 if voice.is_logistic else 0}"
@@ -37,18 +41,15 @@ def regions_sentence(voice: Voice, found: Interaction) -> Text:
         verdict = f"significantly {signs[significant[0].sign]} at every {values}"
     else:
         stretches = [
-            f"significantly {signs[region.sign]} when {name} was {_stretch(voice, along, region)}"
+            f"significantly {signs[region.sign]} when {name} {units.was(name)} "
+            + _stretch(voice, along, region, limits)
             # A share of all the cases would count some outside the range that is spoken of.
             + ("" if is_cut else f" ({share(region.share)} of the {voice.names.cases})")
             for region in significant
         ]
-        verdict = str(series(stretches))
-    method = "by the Johnson–Neyman method"
-    if is_cut:
-        places = 0 if low.is_integer() and high.is_integer() else None
-        ends = with_one_unit([voice.value(along, end, places) for end in (low, high)], "to")
-        method += f", within the range that both groups cover ({ends})"
-    return using(sentence(method, f"{subject} {verdict}"), procedures.REGIONS)
+        verdict = str(series(stretches)) + (f", within the range {shared}" if is_cut else "")
+    told = sentence("by the Johnson–Neyman method", f"{subject} {verdict}")
+    return using(told, procedures.REGIONS)
 
 
 def _subject(voice: Voice, focal: Groups | Quantity, first_sign: int) -> tuple[str, dict[int, str]]:
@@ -65,7 +66,7 @@ def _subject(voice: Voice, focal: Groups | Quantity, first_sign: int) -> tuple[s
     )
 
 
-def _stretch(voice: Voice, along: Quantity, region: Region) -> str:
+def _stretch(voice: Voice, along: Quantity, region: Region, limits: tuple[float, float]) -> str:
     """A bound is rounded to a hundredth of the SD or so, and may then be the end of the range."""
     width = max(min(along.sd, region.high - region.low), along.sd / 10)
     places = apa.decimals_for(width, least=0)
@@ -75,8 +76,8 @@ def _stretch(voice: Voice, along: Quantity, region: Region) -> str:
         if end is None or round(end, places) == end:
             return low
         return f"at its {'minimum' if end == along.limits[0] else 'maximum'} of {low}"
-    if region.low == along.limits[0]:
+    if region.low <= limits[0]:
         return f"{'before' if along.is_date else 'below'} {high}"
-    if region.high == along.limits[1]:
+    if region.high >= limits[1]:
         return f"{'after' if along.is_date else 'above'} {low}"
     return f"between {low} and {high}"

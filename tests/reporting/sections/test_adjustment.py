@@ -63,13 +63,13 @@ def test_a_balanced_design_has_no_adjusted_means():
             "datasets/mtcars",
             "mpg ~ am + wt",
             {"focal": "am"},
-            "for wt, this difference was statistically significant, b = 7.24",
+            "significantly higher for cases with am = 1 than for those with am = 0, b = 7.24",
         ),
         (
             "datasets/mtcars",
             "mpg ~ drat + wt",
             {"focal": "drat"},
-            "for wt, this association was larger and significant, b = 7.68",
+            "for wt, this association was positive and significant, b = 7.68",
         ),
         (
             "Stat2Data/Day1Survey",
@@ -133,7 +133,7 @@ def test_a_paper_answers_to_the_keys_that_only_its_appendix_has():
 def test_groups_are_compared_only_where_both_have_cases():
     # No female cat weighs over 3.0 kg, and males' hearts are heavier only above 3.25 kg.
     text = fit("MASS/cats", "Hwt ~ Bwt * Sex").apa()
-    assert "within the range that both groups cover (2 to 3)" in text
+    assert "value of Bwt that both groups cover (2 to 3)." in text
     assert "3.25" not in text
 
 

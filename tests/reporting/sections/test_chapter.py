@@ -165,6 +165,24 @@ focal = "sleep"
     assert "for the covariates was the same as for Model 1." in study.apa("b.others")
 
 
+def test_a_further_covariate_is_told_after_a_pointer_to_the_others(tmp_path):
+    text = """
+focal = "sleep"
+[models.a]
+formula = "stress ~ sleep + age + arm"
+[models.b]
+formula = "stress ~ sleep + age + arm + mood"
+[models.c]
+formula = "mood ~ sleep + age + arm"
+"""
+    study = run(tmp_path, text)
+    assert study.apa("b.others").startswith(
+        "The pattern of results for age and arm was the same as for Model 1. "
+        "In the adjusted model, stress was negatively associated with mood, b = "
+    )
+    assert "the same as" not in study.apa("c.others")
+
+
 def test_observed_rates_are_given_once(tmp_path):
     text = """
 family = "binomial"
@@ -178,6 +196,7 @@ formula = "tense ~ arm + age + I(age^2)"
     told = str(run(tmp_path, text, style="paper").apa())
     assert told.count("The overall rate") == told.count("The observed rate") == 1
     assert told.count("gives the coefficients") == 1
+    assert told.count("characteristic curve (AUC)") == told.count("The in-sample AUC was") == 1
 
 
 def test_the_text_cites_no_row_that_the_table_sums_up(tmp_path):

@@ -41,8 +41,10 @@ def test_a_region_within_the_shared_range_has_no_share_of_all_the_cases():
 
     assert "% of the cases)" in text(x)
     shifted = text(x + 5 * (group == "b"))
-    assert "both groups cover (5 to 10 days), the mean y was significantly lower" in shifted
+    assert "days, within the range that both groups cover (5 to 10 days)." in shifted
     assert "% of the cases)" not in shifted
+    apart = text(x + 8.5 * (group == "b"))
+    assert "at every value of x that both groups cover (8.5 to 10.0 days)." in apart
 
 
 @pytest.fixture(scope="module")
@@ -64,8 +66,8 @@ def test_so_is_that_of_a_covariate(two_curves):
     assert "y was not significantly associated with age (as a linear term), b = " in text
 
 
-def test_a_reversal_that_leaves_no_direction_is_opposite_to_none():
-    # Alone, x has the slope of z, which is 1; beside z, its own is −0.02, or −1.
+def test_a_reversal_that_leaves_no_direction_gives_the_earlier_one():
+    # Alone, x rises with y through z; beside z, its slope is exactly −1, or −0.02.
     z, x = NOISE[0], NOISE[0] + 0.5 * NOISE[1]
     design = np.column_stack([np.ones(240), x, z])
     error = NOISE[2] - design @ np.linalg.lstsq(design, NOISE[2], rcond=None)[0]
@@ -75,7 +77,7 @@ def test_a_reversal_that_leaves_no_direction_is_opposite_to_none():
         return fit("y ~ x + z", rows, focal="x").apa("x")
 
     assert "for z, this association was significant in the opposite direction, b = " in text(-1)
-    assert "for z, this association was statistically significant, b = " in text(-0.02)
+    assert "for z, this association was positive and significant, b = " in text(-0.02)
 
 
 def test_a_slope_that_emerges_is_said_to_have_had_the_other_sign_only_if_it_had():
