@@ -40,7 +40,7 @@ from twicefit.validation.crosscheck.together import together
 from .analysis_options import AnalysisOptions
 from .assumptions import Assessment, assess
 from .assumptions.assessment import with_mediators
-from .assumptions.hidden_bends import hidden_bends
+from .assumptions.hidden_bends import faded_bends, hidden_bends
 from .assumptions.logistic import assess_logistic
 from .assumptions.patterns import MOST_PREDICTORS, Patterns, find_patterns
 from .assumptions.residuals import Residuals
@@ -269,8 +269,12 @@ class StagedAnalysis:
             wants_squares=assessment.wants_squares,
         )
         if not options.legacy:
-            hidden = hidden_bends(assessment, fit, _flagged_positions(findings))
-            assessment = replace(assessment, hidden_bends=tuple(hidden))
+            omitted = _flagged_positions(findings)
+            assessment = replace(
+                assessment,
+                hidden_bends=tuple(hidden_bends(assessment, fit, omitted)),
+                faded_bends=tuple(faded_bends(assessment, fit, omitted)),
+            )
         reason = self._chosen.reason
         classical = (
             fit.with_errors(CLASSICAL).coefficients() if reason == "unequal variance" else ()

@@ -263,6 +263,7 @@ def find(
         sensitivity=sensitivity(
             fit,
             *_retested(retested, fit.level, () if conventions.legacy else tests),
+            earlier_steps=fits[:-1],
             controls=[*(topic for topic in tested if topic not in chosen), *_only_tested(retested)],
             flagged=flagged,
             wants_squares=wants_squares,

@@ -101,10 +101,7 @@ def steps_of(fits: Sequence[Inference], last_topics: Sequence[Topic]) -> tuple[S
     steps: list[Step] = []
     for number, fit in enumerate(fits, 1):
         summary, earlier = fit.summary(), set(steps[-1].model.terms if steps else ())
-        change: JointTest = summary.overall_test
-        if steps:
-            new = [column for column in fit.estimable if column.term not in earlier]
-            change = joint_test(fit, f"step {number}", new) if new else untested(fit, change.term)
+        change = step_change(fit, steps[-1].model if steps else None, number)
         gain, f_squared = max(_r_squared(summary) - (steps[-1].r_squared if steps else 0), 0), None
         if isinstance(change, SquaresTest) and isinstance(summary, LeastSquaresSummary):
             shares = fit.derive(SharesOfTest(change, summary))
@@ -126,6 +123,16 @@ def steps_of(fits: Sequence[Inference], last_topics: Sequence[Topic]) -> tuple[S
             )
         )
     return tuple(steps)
+
+
+def step_change(fit: Inference, previous: Model | None, number: int) -> JointTest:
+    """Test the terms that the `previous` step's model lacks."""
+    overall = fit.summary().overall_test
+    if not previous:
+        return overall
+    earlier = set(previous.terms)
+    new = [column for column in fit.estimable if column.term not in earlier]
+    return joint_test(fit, f"step {number}", new) if new else untested(fit, overall.term)
 
 
 def odds_ratios(fit: Inference) -> dict[str, Size]:

@@ -11,12 +11,13 @@ from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.fit.protocols import Inference, is_logistic
 
 from .curves import Curve, along_curve, bend_test
+from .effect_sizes import step_change
 from .effects import Effect, difference, has_only_effect, is_significant, outcome_of
 from .interactions import Interaction, SimpleTest, simple_questions, simple_tests
 from .means import Comparison, family_of_pairs
 from .predictors import USUAL
 from .topics import Topic, topic_effect
-from .variants import Variant
+from .variants import Variant, Variants
 
 Shift: TypeAlias = Literal["lost", "gained", "reversed"]
 FollowUp: TypeAlias = Comparison | Curve | Interaction
@@ -25,6 +26,7 @@ Part: TypeAlias = Effect | SimpleTest | Curve
 _Test: TypeAlias = Estimate | JointTest
 
 OMISSIONS = ("without", "flagged")
+_OF_STEPS = ("flagged", "hc3", "classical")
 _LARGE_MOVE = 0.15
 _BEYOND_DOUBT = 1e-4
 """A model with a smaller p cannot lose its significance unless one of its findings does."""
@@ -42,6 +44,7 @@ class Retest:
     """What was reported, where a follow-up is retested and not the whole topic."""
     odds_ratio: Size | None = None
     """Of a logistic model's lone slope or pair of groups, without the omitted rows."""
+    reported_odds_ratio: Size | None = None
 
     @property
     def has_fallen(self) -> bool:
@@ -65,6 +68,7 @@ class Retest:
 
     def flat(self) -> dict[str, Any]:
         result, name = self.result, self.result.term if self.part else self.topic.name
+        ratios = {"odds_ratio": self.odds_ratio, "reported_odds_ratio": self.reported_odds_ratio}
         return {
             "term": f"{name} | {self.analysis}",
             "finding": self.topic.name,
@@ -77,17 +81,22 @@ class Retest:
             "df_error": getattr(result, "df_error", None),
             "p_value": result.p_value,
             "change": self.change,
-            **({"odds_ratio": self.odds_ratio.value} if self.odds_ratio else {}),
+            **{key: ratio.value for key, ratio in ratios.items() if ratio},
         }
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelRetest:
-    """The overall test, under an analysis that changes its significance."""
+    """The overall test or a step's, under an analysis that changes its significance."""
 
     analysis: Variant
     p_value: float | None
     change: Shift
+    step: int | None = None
+
+    def flat(self) -> dict[str, Any]:
+        name = f"step {self.step}" if self.step else "the model"
+        return {"term": f"{name} | {self.analysis}", **vars(self)}
 
 
 class Retester:
@@ -105,7 +114,8 @@ class Retester:
                 reported=before,
                 result=(after := self._results(other)[topic]),
                 change=self._change(before, after),
-                odds_ratio=_odds_ratio(other, topic) if analysis in OMISSIONS else None,
+                odds_ratio=(ratio := _odds_ratio(other, topic) if analysis in OMISSIONS else None),
+                reported_odds_ratio=ratio and _odds_ratio(self.fit, topic),
             )
             for topic, before in self._results(self.fit).items()
             for analysis, other in others.items()
@@ -136,6 +146,26 @@ class Retester:
             after = other.summary().overall_test
             if change := self._change(before, after):
                 yield ModelRetest(analysis=analysis, p_value=after.p_value, change=change)
+
+    def step_changes(
+        self, earlier: Sequence[Inference], variants: Variants
+    ) -> Iterator[ModelRetest]:
+        """Repeat each step's test. `earlier` are the fits of the steps before the reported one."""
+        if not earlier or self.fit.model.cluster_terms:
+            return
+        previous = [None, *(each.model for each in earlier)]
+        for analysis, last in variants.fits.items():
+            if analysis not in _OF_STEPS or last is self.fit:
+                continue
+            for number, step in enumerate([*earlier, self.fit], 1):
+                other = last if step is self.fit else variants.applied(analysis, step)
+                before, after = (
+                    step_change(f, previous[number - 1], number) for f in (step, other)
+                )
+                if change := self._change(before, after):
+                    yield ModelRetest(
+                        analysis=analysis, p_value=after.p_value, change=change, step=number
+                    )
 
     def _results(self, fit: Inference) -> dict[Topic, _Test]:
         if fit not in self._known:

@@ -44,6 +44,7 @@ class Sensitivity:
     controls: tuple[Retest, ...] = ()
     """Of the topics that the text only mentions, under the analyses that a paper reports."""
     model_changes: tuple[ModelRetest, ...] = ()
+    step_changes: tuple[ModelRetest, ...] = ()
     curved: tuple[Retest, ...] = ()
     """Of the findings about other predictors, once the squares that the model lacks are added."""
     sole_rows: Mapping[Topic, int]
@@ -74,10 +75,8 @@ class Sensitivity:
             "sensitivity_probes": [retest.flat() for retest in self.probes],
             "sensitivity_controls": [retest.flat() for retest in self.controls],
             "sensitivity_curved": [retest.flat() for retest in self.curved],
-            "sensitivity_model": [
-                {"term": f"the model | {each.analysis}", **vars(each)}
-                for each in self.model_changes
-            ],
+            "sensitivity_model": [retest.flat() for retest in self.model_changes],
+            "sensitivity_steps": [retest.flat() for retest in self.step_changes],
             "sensitivity_error_ratios": self.error_ratios,
             "sensitivity_omitted_rows": list(self.omitted_rows),
             "sensitivity_omitted_cluster": self.omitted_cluster,
@@ -103,6 +102,7 @@ def sensitivity(
     topics: Sequence[Topic],
     follow_ups: Mapping[Topic, FollowUp] = {},
     *,
+    earlier_steps: Sequence[Inference] = (),
     controls: Sequence[Topic] = (),
     flagged: Sequence[int] = (),
     wants_squares: Sequence[Variable] = (),
@@ -135,6 +135,7 @@ def sensitivity(
         probes=tuple(each for each in parts if not isinstance(follow_ups[each.topic], Comparison)),
         controls=_controls(variants, fit, controls),
         model_changes=() if legacy else tuple(main.model_changes(variants.fits)),
+        step_changes=() if legacy else tuple(main.step_changes(earlier_steps, variants)),
         curved=() if legacy else _curved(fit, topics, wants_squares),
         sole_rows=_sole_rows(fit, topics),
         error_ratios=_error_ratios(fit),

@@ -49,6 +49,13 @@ class Variants:
     is_pivotal: bool = False
     """A row was chosen for its effect on a test, and not by Cook's distance."""
 
+    def applied(self, analysis: Variant, step: Inference) -> Inference:
+        """Give an earlier step of the model other errors, or omit the flagged rows from it."""
+        if analysis != "flagged":
+            return step.with_errors(self.fits[analysis].errors)
+        numbers = step.model.sample.row_numbers
+        return step.without(np.flatnonzero(np.isin(numbers, self.omitted_rows)))
+
 
 def variants_of(fit: Inference, flagged: Sequence[int] = (), *, legacy: bool = False) -> Variants:
     """At most one set of single rows is omitted: the `flagged` positions, if there are any."""

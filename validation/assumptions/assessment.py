@@ -72,6 +72,8 @@ class Assessment:
     other_spreads: tuple[OtherSpread, ...] = ()
     hidden_bends: tuple[Bend, ...] = ()
     """They are clear only without the flagged rows."""
+    faded_bends: tuple[Bend, ...] = ()
+    """They are significant only with the flagged rows; each has its test without them."""
 
     @property
     def verdicts(self) -> dict[str, Grade]:
@@ -111,6 +113,7 @@ class Assessment:
             "mediator_cooks_distance": self.mediator_row and self.mediator_row.cooks_distance,
             "other_equal_variance": [each.check for each in self.other_spreads],
             "hidden_bends": self.hidden_bends,
+            "faded_bends": self.faded_bends,
             **{key: checks and getattr(checks, key) for key in _OF_RESIDUALS},
             "collinearity": self.collinearity,
         }

@@ -30,7 +30,7 @@ TELLING = frozenset({
     "differences_in_differences", "marginal_effects",
     "sensitivity", "sensitivity_pairs", "sensitivity_probes", "sensitivity_controls",
     "sensitivity_error_ratios", "sensitivity_omitted_rows", "sensitivity_omitted_cluster",
-    "sensitivity_curved", "sensitivity_model", "mediation_sensitivity",
+    "sensitivity_curved", "sensitivity_model", "sensitivity_steps", "mediation_sensitivity",
     "descriptives", "counts", "correlations", "groups", "by_group",
     "diagnostics", "standard_errors_reason", "example_case",
 })  # fmt: skip

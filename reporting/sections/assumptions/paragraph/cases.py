@@ -20,12 +20,11 @@ from twicefit.validation.assumptions.outliers import (
 )
 
 from .form import hidden_form
-from .records import Concern
+from .records import HELD, TOLD_ABOVE, Concern
 
 _FRAGILE = ", so they should be read with caution."
-_MOVED = ", moving an estimate by at least one conventional standard error"
+_MOVED = ", absolute DFBETAS > 1"
 """Why a case counts as influential, though its Cook's distance is modest."""
-_RETAINED = "; all cases were retained."
 
 
 def outlying_cases(check: InfluentialRows, context: Context) -> Iterator[Concern]:
@@ -43,12 +42,12 @@ def outlying_cases(check: InfluentialRows, context: Context) -> Iterator[Concern
         claim: Words = f"{_counted(others, noun)} {'were' if others > 1 else 'was'} influential"
         if outliers:
             claim = "two others were influential" if others > 1 else "another was influential"
-        elif others == 1 and not has_top and check.max_cooks_distance < NOTICEABLE_COOK:
-            claim += _MOVED
         # A row that was chosen for its effect on a test need not have the largest distance.
         if not has_top:
             largest = "largest " if others > 1 else ""
-            claim += f" ({largest}" + _distance(check.max_cooks_distance) + ")"
+            is_modest = n_own == 1 and check.max_cooks_distance < NOTICEABLE_COOK
+            size = largest + _distance(check.max_cooks_distance) + (_MOVED if is_modest else "")
+            claim += " (" + size + ")"
         clauses.append(claim)
     if in_mediator:
         name = the(context.names.variable(in_mediator.mediator))
@@ -66,7 +65,7 @@ def influential_case(check: InfluentialRow, context: Context) -> Iterator[Concer
     if _count_omitted(context) > 1:
         claim, size = "two cases were influential", "largest " + size
     elif check.max_cooks_distance < NOTICEABLE_COOK and not check.is_indispensable:
-        claim += _MOVED
+        size += _MOVED
     concern = _with_refit(Concern("influence", claim, size), context)
     if check.is_indispensable:
         told = ". It was retained; without it, the model could not be estimated."
@@ -135,12 +134,14 @@ def _with_refit(concern: Concern, context: Context) -> Concern:
     refits, concern = context.refits, replace(concern, size=_count_omitted(context))
     subject, them = ("They were", "them") if _count_omitted(context) > 1 else ("It was", "it")
     if not (refits and (outcome := refits.outcome("flagged"))):
-        return replace(concern, response=_RETAINED, full_response=f". {subject} retained.")
+        return replace(concern, response=f". {subject} retained.")
     told = f". {subject} retained; without {them}, " + outcome + "."
-    response: Words = told
+    concern = replace(concern, response=told, full_response=told, refit="flagged", without=outcome)
     if refits.changes_nothing("flagged"):
-        same = ", but the main conclusions held in the sensitivity analysis."
-        response = using(same, procedures.WITHOUT_FLAGGED)
-    elif any(each.analysis == "flagged" and not each.part for each in refits.checks.changed):
-        response = "; all cases were retained, and the sensitivity analyses are reported above."
-    return replace(concern, response=response, full_response=told, refit="flagged")
+        return replace(concern, without=HELD)
+    # A chapter tells a changed finding beside its model, but not a mediation's single paths.
+    changed = (each for each in refits.checks.changed if each.analysis == "flagged")
+    if any(not each.part for each in changed) and not refits.mediation:
+        above = f". {subject} retained; the results without {them} are reported above."
+        return replace(concern, response=above, without=TOLD_ABOVE)
+    return concern

@@ -8,7 +8,7 @@ from twicefit.formulas.sample.variables import NumericVariable
 from twicefit.reporting.document.text import Text, as_text, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.assumptions.logistic import binned_test
-from twicefit.reporting.sections.assumptions.phrases import Context, chi_square, f_test
+from twicefit.reporting.sections.assumptions.phrases import Context, chi_square, f_test, p_is
 from twicefit.reporting.style.prose import the
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.added_powers import Bend
@@ -44,7 +44,9 @@ def linear_form(check: Linearity, context: Context) -> Iterator[Concern]:
     """A bend that earns no caution is told too, if it is significant under the errors in use."""
     if check.verdict in FLAGGED:
         if bend := check.culprit or check.reset:
-            yield _with_square(_concern([bend, *check.further], "indicated", context), context)
+            bends = [bend, *check.further]
+            found = _concern(bends, "indicated", context)
+            yield _faded(found, bends, context) or _with_square(found, context)
         return
     for bend in () if context.assessment.hidden_bends else check.bends:
         if bend.reported_test and bend.reported_test.p_value < SUGGESTIVE:
@@ -52,8 +54,19 @@ def linear_form(check: Linearity, context: Context) -> Iterator[Concern]:
             found = _concern([bend], "indicated slight" if is_slight else "suggested some", context)
             if has_quantities(context.assessment):
                 found = replace(found, full_response="." if is_slight else _PERHAPS_ROUGH)
-            yield found
+            yield _faded(found, [bend], context) or found
             return
+
+
+def _faded(concern: Concern, bends: Sequence[Bend], context: Context) -> Concern | None:
+    """Do not blame the model's form for a bend that rests on the flagged cases."""
+    tests = {each.predictor: each.reported_test for each in context.assessment.faded_bends}
+    if len(bends) > 1 or not (context.refits and (test := tests.get(bends[0].predictor))):
+        return None
+    cases = "cases" if len(context.refits.checks.omitted_rows) > 1 else "case"
+    lost = f"; this was no longer significant without the outlying or influential {cases} "
+    told = lost + "(" + p_is(test.p_value) + ")."
+    return replace(concern, response=told, full_response=told)
 
 
 def hidden_form(context: Context, cases: str) -> Iterator[Concern]:

@@ -23,6 +23,8 @@ SHARED_CLAIMS = {
 FLAGGED = ("caution", "problem")
 APPROXIMATE = ", so the tests and intervals are approximate."
 ROUGH = ", so the model is only an approximation."
+HELD = "the main conclusions held for {models}"
+TOLD_ABOVE = "some results changed for {models}, as reported above"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,9 @@ class Concern:
     """What a bend lies along, which is kept where several models bend in different ways."""
     shared_claim: str = ""
     """The claim without its degree, in which several models may agree."""
+    test_name: str = ""
+    without: Words = ""
+    """Of flagged cases: `HELD`, `TOLD_ABOVE` or a clause on what a refit without them showed."""
 
     @property
     def with_evidence(self) -> Words:

@@ -97,7 +97,7 @@ def _unequal_variance(check: EqualVariance, context: Context) -> Concern | None:
         verb = "suggested" if is_small and not (is_flagged or check.is_detected) else "indicated"
         article, evidence = "the " if test is check.breusch_pagan else "", _statistics(test)
         claim = f"{article}{name} test {verb} unequal residual variance"
-    return Concern("equal_variance", claim, evidence, test=test)
+    return Concern("equal_variance", claim, evidence, test=test, test_name=name)
 
 
 def _understated(check: EqualVariance, context: Context) -> str:

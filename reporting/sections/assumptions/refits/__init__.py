@@ -8,6 +8,7 @@ from twicefit.formulas.inference.variants import Variant
 from twicefit.reporting.document.text import Text, Words, join, series
 from twicefit.reporting.sections.results import designs
 from twicefit.reporting.sections.results.sensitivity import CHANGES, marked, way_of_retesting
+from twicefit.reporting.style import apa
 
 from .clauses import MOST_QUOTED, RetestClauses, listed
 from .indirect import indirect_clauses
@@ -104,9 +105,10 @@ class RefitOutcomes(RetestClauses):
             for change in changes
             if (alike := [each for each in retests if each.change == change])
         ]
-        # A change in a finding is the likely cause of one in the overall test, and says more.
-        if not told and (overall := self._overall("classical")) and overall.change in changes:
-            told = [f"the overall model {verbs[overall.change]} (" + self.p(overall.p_value) + ")"]
+        # A change in a finding is the likely cause of one in a wider test, and says more.
+        if not told:
+            wider = [each for each in self._wider("classical", ()) if each.change in changes]
+            told = [self.wider_clause(each, verbs[each.change]) for each in wider]
         clauses = listed(told)
         return clauses and "with classical standard errors, " + clauses
 
@@ -129,7 +131,7 @@ class RefitOutcomes(RetestClauses):
             if each.analysis == analysis
         ]
         is_whole = bool(retests) and all(each.result.p_value is not None for each in retests)
-        has_change = any(each.change for each in retests) or self._model_change(analysis)
+        has_change = any(each.change for each in retests) or self._wider(analysis, ())
         return is_whole and not (self.mediation or has_change or any(map(self.has_moved, retests)))
 
     def outcome(self, analysis: Variant) -> Text:
@@ -169,11 +171,14 @@ class RefitOutcomes(RetestClauses):
         candidates = [*main, *(() if has_focal else controls)]
         candidates += [each for each in parts if checks.omitted_cluster and analysis == "without"]
         candidates = list(filter(self._is_worth_sizing, candidates))
-        move = self.large_move([each for each in candidates if each not in changed], held)
-        news = [*self.changes(changed), self._model_change(analysis)]
+        same, named = ("", held) if changed else self._all_held(held, controls)
+        moved = self.most_moved([each for each in candidates if each not in changed], named)
+        if moved in held and len(held) > 2 and not same:  # A list would bury the news.
+            held = named = [moved]
+        move = self.large_move(moved, is_named=[moved] == named) if moved else Text()
+        news = [*self.changes(changed), *map(self.wider_clause, self._wider(analysis, changed))]
         # "Its coefficient" must follow the finding that it belongs to.
-        news = [move, *news] if len(held) == 1 else [*news, move]
-        same = None if changed else self._all_held(held, controls)
+        news = [move, *news] if len(named) == 1 else [*news, move]
         return join([same or listed(self.held(held)), listed(news)], ", but ")
 
     def _is_worth_sizing(self, retest: Retest) -> bool:
@@ -182,18 +187,22 @@ class RefitOutcomes(RetestClauses):
         is_asked = findings.has_focal or len(findings.predictors) == 1
         return bool(is_asked or retest.change or self.voice.is_significant(retest.reported))
 
-    def _overall(self, analysis: Variant) -> ModelRetest | None:
-        """A lone finding's test is the model's, and a mediation does not report the model's."""
-        if self.mediation or designs.repeats_finding(self.voice):
-            return None
-        return next((each for each in self.checks.model_changes if each.analysis == analysis), None)
+    def _wider(self, analysis: Variant, told: Sequence[Retest]) -> list[ModelRetest]:
+        """List the changes in the tests of steps and of the model, less those that `told` imply.
 
-    def _model_change(self, analysis: Variant) -> Text:
-        if not (overall := self._overall(analysis)):
-            return Text()
-        verb = "became" if overall.change == "gained" else "was"
-        state = f"the overall model {verb} {CHANGES[overall.change]} "
-        return state + "(" + self.p(overall.p_value) + ")"
+        A lone finding's test is the model's, and a mediation does not report the model's.
+        """
+        checks, steps = self.checks, self.voice.findings.steps
+        implied = {
+            (number, each.change)
+            for number, step in enumerate(steps, 1)
+            for each in told
+            if each.topic.terms == step.added and not each.part
+        }
+        wider = [each for each in checks.step_changes if (each.step, each.change) not in implied]
+        if not designs.repeats_finding(self.voice):
+            wider += checks.model_changes
+        return [] if self.mediation else [each for each in wider if each.analysis == analysis]
 
     def _is_of_interest(self, topic: Topic) -> bool:
         """A mediation's text says nothing of its covariates."""
@@ -203,23 +212,25 @@ class RefitOutcomes(RetestClauses):
         names = {found.predictor.name, *(each.name for each in found.mediators)}
         return any(each.name in names for each in topic.predictors)
 
-    def _all_held(self, main: Sequence[Retest], controls: Sequence[Retest]) -> Words:
-        """Say it of several tests at once, where naming each would be long."""
-        if len(main) < 2 or self.mediation:
-            return ""
-        topics = [each.topic for each in (*main, *controls)]
+    def _all_held(
+        self, main: list[Retest], controls: Sequence[Retest]
+    ) -> tuple[Words, list[Retest]]:
+        """Sum up the tests, if every term had one. Return too the findings that are then named."""
+        retests, is_design = (*main, *controls), designs.has_no_coefficient_table(self.voice)
         terms = {term for term in self.voice.findings.model.terms if term.variables}
-        is_whole = {term for topic in topics for term in topic.terms} == terms
-        significant = [r for r in (*main, *controls) if self.voice.is_significant(r.result)]
-        are_alone = all(len(topic.predictors) == 1 for topic in topics)
-        if is_whole and len(significant) == 1 and significant[0] in main and are_alone:
-            only = significant[0]
-            size = None if self.has_moved(only) else self.numbers(only)
-            return join([self.name(only), "remained the only significant one", size])
-        if is_whole and len(significant) > 1:
-            if designs.has_no_coefficient_table(self.voice):
-                return "the same effects were significant"
-            # A table of coefficients tests the terms beneath a product in another way.
-            if are_alone:
-                return "the same predictors were significant"
-        return "none of the main tests changed in significance" if len(main) > 2 else ""
+        is_whole = {term for each in retests for term in each.topic.terms} == terms
+        # A table of coefficients tests the terms beneath a product in another way.
+        is_as_tabled = is_design or all(len(each.topic.predictors) == 1 for each in retests)
+        if len(main) < 2 or self.mediation or not (is_whole and is_as_tabled):
+            return "", main
+        noun = "effect" if is_design else "predictor"
+        significant = [each for each in retests if self.voice.is_significant(each.result)]
+        if len(significant) in (0, len(retests)):
+            count = "both" if len(retests) == 2 else f"all {apa.spelled(len(retests))}"
+            return f"{count} {noun}s remained {'' if significant else 'non'}significant", []
+        if len(significant) > 1:
+            return f"the same {noun}s were significant", []
+        (only,) = significant
+        size = None if self.has_moved(only) else self.numbers(only)
+        kind = "effect" if only.topic.is_factorial else "one"
+        return join([self.name(only), f"remained the only significant {kind}", size]), significant

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.predictors import Quantity
-from twicefit.formulas.inference.retests import OMISSIONS, Retest
+from twicefit.formulas.inference.retests import OMISSIONS, ModelRetest, Retest
 from twicefit.formulas.inference.sensitivity import Sensitivity
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.resampling.indirect import Mediation
@@ -64,6 +64,16 @@ class RetestClauses:
             noun = "pairwise comparisons" if are_pairs else "follow-up tests"
             names.append(f"{apa.spelled(len(parts))} of the {noun}")
         return series(names) + f" {verb}"
+
+    def wider_clause(self, retest: ModelRetest, verb: str = "") -> Text:
+        subject = "the overall model"
+        if retest.step:
+            subject = f"the improvement in fit in Step {retest.step}"
+            subject = "the model of Step 1" if retest.step == 1 else subject
+        verb = (
+            verb or f"{'became' if retest.change == 'gained' else 'was'} {CHANGES[retest.change]}"
+        )
+        return f"{subject} {verb} (" + self.p(retest.p_value) + ")"
 
     def name(self, retest: Retest) -> str:
         if retest.part:
@@ -140,24 +150,21 @@ class RetestClauses:
         is_as_told = retest.part.size.value == retest.part.row.estimate
         return is_as_told and (retest.reported.statistic or 0) * (retest.result.statistic or 0) > 0
 
-    def large_move(self, retests: Sequence[Retest], held: Sequence[Retest]) -> Text:
-        """Tell the estimate that the omitted rows move most, if they move it far."""
-        if not (moved := list(filter(self.has_moved, retests))):
-            return Text()
-        most = max(moved, key=lambda each: ([each] == held, each.large_move))
-        noun = "odds ratio" if most.odds_ratio else "coefficient"
-        subject = (
-            f"its {noun}" if [most] == held else f"the {noun} for {self.voice.term(most.topic)}"
-        )
-        if most.odds_ratio:
-            return (
-                as_text(f"{subject} changed to ")
-                + self.voice.change(most.odds_ratio)
-                + self._step(most)
-            )
-        before, after = (self._coefficient(most, each) for each in (most.reported, most.result))
-        if most.part:
-            subject = self.name(most)
+    def most_moved(self, retests: Sequence[Retest], named: list[Retest]) -> Retest | None:
+        """Find the estimate that the omitted rows move most, if they move it far."""
+        moved = filter(self.has_moved, retests)
+        return max(moved, key=lambda each: ([each] == named, each.large_move), default=None)
+
+    def large_move(self, most: Retest, *, is_named: bool) -> Text:
+        whose = "its" if is_named else "the"
+        owner = "" if is_named else f" for {self.voice.term(most.topic)}"
+        if most.odds_ratio and most.reported_odds_ratio:
+            subject = f"the odds ratio{step}" if (step := self._step(most)) else ""
+            subject = subject or f"{whose} odds ratio{owner}"
+            before, after = map(self.voice.change, (most.reported_odds_ratio, most.odds_ratio))
+        else:
+            subject = self.name(most) if most.part else f"{whose} coefficient{owner}"
+            before, after = (self._coefficient(most, row) for row in (most.reported, most.result))
         return as_text(f"{subject} changed from {before} to {after}")
 
 
