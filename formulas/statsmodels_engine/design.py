@@ -30,12 +30,18 @@ _Inputs: TypeAlias = Mapping[Variable, NDArray[Any]]
 _bases: WeakKeyDictionary[Sample, Bases] = WeakKeyDictionary()
 
 
-def design_matrix(model: Model, rows: slice | Integers = slice(None)) -> Floats:
+def design_matrix(model: Model) -> Floats:
     """Return the analysed rows' design, column-major, with the columns of `model.columns`."""
+    design = np.empty((model.sample.n, len(model.columns)), order="F")
+    fill_design(design, model, slice(None))
+    return design
+
+
+def fill_design(out: Floats, model: Model, rows: slice | Integers) -> None:
     inputs = {
         v: (v.codes if isinstance(v, FactorVariable) else v.values)[rows] for v in model.variables
     }
-    return _build(model, inputs, len(model.outcome.values[rows]))
+    _fill(out, model, inputs)
 
 
 def inputs_at(model: Model, rows: NewRows) -> _Inputs:
@@ -50,9 +56,9 @@ def inputs_at(model: Model, rows: NewRows) -> _Inputs:
 
 
 def design_at(model: Model, rows: NewRows) -> Floats:
-    inputs = inputs_at(model, rows)
+    inputs, design = inputs_at(model, rows), np.empty((rows.n, len(model.columns)), order="F")
     with np.errstate(over="ignore", invalid="ignore"):
-        design = _build(model, inputs, rows.n)
+        _fill(design, model, inputs)
     if not np.isfinite(design).all():
         raise ModelError("The values asked for are too large to multiply. Choose smaller ones.")
     return design
@@ -76,8 +82,7 @@ def combination_rows(model: Model, combinations: Sequence[Combination]) -> Float
     return rows
 
 
-def _build(model: Model, inputs: _Inputs, n: int) -> Floats:
-    design = np.empty((n, len(model.columns)), order="F")
+def _fill(design: Floats, model: Model, inputs: _Inputs) -> None:
     widths = Counter(column.term for column in model.columns)
     start = 0
     for batch in _batches(model.terms):
@@ -88,7 +93,6 @@ def _build(model: Model, inputs: _Inputs, n: int) -> Floats:
         else:
             _fill_main_effect(design[:, start:end], batch[0], inputs, model.coding)
         start = end
-    return design
 
 
 def has_products(model: Model) -> bool:

@@ -12,7 +12,7 @@ from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.model.records import Model
 
 from .absorption import Absorption, absorption_of
-from .design import design_matrix, has_products
+from .design import design_matrix, fill_design, has_products
 
 MOST_CELLS_HELD = 6_000_000
 _MOST_ROWS_HELD = 500_000
@@ -118,8 +118,14 @@ class StandardDesign:
         return block
 
     def _raw(self, rows: slice | Integers) -> Floats:
-        design = design_matrix(self.model, rows) if self._whole is None else self._whole[rows]
-        return np.vstack([design.T, self.outcome[rows]]).T
+        outcome = self.outcome[rows]
+        block = np.empty((len(outcome), len(self.model.columns) + 1), order="F")
+        if self._whole is None:
+            fill_design(block[:, :-1], self.model, rows)
+        else:
+            block[:, :-1] = self._whole[rows]
+        block[:, -1] = outcome
+        return block
 
     def _check_lengths(self, lengths: Floats) -> None:
         names = [*(column.name for column in self.model.columns), self.model.outcome.name]
