@@ -84,10 +84,27 @@ def _course(voice: Voice, curve: Curve) -> Text:
         return sentence(f"the fitted curve {shape}", f"first {course} with {along}")
     clear = [each.row.estimate > 0 for each in curve.effects if voice.is_significant(each.row)]
     if len(clear) < 2 or unturned_share(quantity, curve.turning_points) < _MOST_OF_THE_RANGE:
-        return Text()
+        return _steep_end(voice, curve)
     rises = clear[0]
     course = f"the fitted curve {'rose' if rises else 'fell'} with {along}"
     return sentence("over most of the range", course, _steepness(voice, curve, rises=rises))
+
+
+def _steep_end(voice: Voice, curve: Curve) -> Text:
+    """Give the direction of a parabola that is steep at one end and about level at the other."""
+    is_bent = curve.quantity.degree == 2 and curve.bend and voice.is_significant(curve.bend)
+    if not is_bent or voice.is_logistic or len(curve.effects) < 2 or curve.effects[0].between:
+        return Text()
+    first, last = curve.effects[0].row, curve.effects[-1].row
+    level, steep = sorted((first, last), key=lambda row: abs(row.estimate))
+    is_level = not voice.is_significant(level) and abs(level.estimate) < abs(steep.estimate) / 2
+    if not (is_level and voice.is_significant(steep)):
+        return Text()
+    return sentence(
+        f"over the {'lower' if steep is first else 'upper'} part of the range",
+        f"the fitted curve {'rose' if steep.estimate > 0 else 'fell'} with "
+        + the(voice.source(curve.quantity)),
+    )
 
 
 def _clear_turn(voice: Voice, curve: Curve) -> TurningPoint | None:
@@ -189,11 +206,8 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
         )
     if quantity.name in voice.findings.bent:
         is_open, interval = True, Text()
-        doubt = (
-            ""
-            if voice.is_brief
-            else "but a more flexible curve fitted better, so the turn is uncertain"
-        )
+        cause = "the diagnostics below indicated unmodeled curvature"
+        doubt = "" if voice.is_brief else f"but this turn is uncertain because {cause}"
     if is_open and not doubt:
         turned = "was level"
     clause = say(

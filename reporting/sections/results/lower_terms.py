@@ -95,7 +95,7 @@ def _direction(voice: Voice, main: Passage, above: Sequence[Passage]) -> Text:
     factor = main.topic.parts[0]
     crossings = [p.detail for p in _containing([main], above) if isinstance(p.detail, Interaction)]
     is_given = any(
-        each.focal is factor and (each.effects or extremes(voice, each)) for each in crossings
+        each.focal is factor and (_go_one_way(each) or extremes(voice, each)) for each in crossings
     )
     if is_given or not main.ranking:
         return Text()
@@ -106,3 +106,7 @@ def _direction(voice: Voice, main: Passage, above: Sequence[Passage]) -> Text:
         f"averaged over {across}",
         f"{voice.centre_was} {ranking(voice, high, low) if middle else order}",
     )
+
+
+def _go_one_way(found: Interaction) -> bool:
+    return len({each.row.estimate > 0 for each in found.effects}) == 1

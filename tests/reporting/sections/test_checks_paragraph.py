@@ -464,7 +464,7 @@ def test_a_peak_is_doubted_where_a_cubic_fits_better():
     x = np.linspace(0, 10, 200)
     y = np.log1p(3 * x) + np.random.default_rng(0).normal(size=200) / 10
     text = " ".join(twicefit.fit("y ~ x + I(x^2)", {"x": x, "y": y}, style="paper").apa().split())
-    assert "but a more flexible curve fitted better, so the turn is uncertain" in text
+    assert "but this turn is uncertain because the diagnostics below indicated unmodeled" in text
 
 
 def test_collinearity_just_short_of_a_caution_is_not_denied():

@@ -137,7 +137,7 @@ def test_nothing_is_opposite_to_an_association_that_is_not_significant():
     text = told(
         "log(y) ~ x + w", data.assign(y=np.exp(data.w - data.x / 100 + left)), "x", focal="x"
     )
-    assert "this association was statistically significant, log-scale b = " in text
+    assert "this association was positive and significant, log-scale b = " in text
 
 
 def test_a_focal_main_effect_has_its_size_though_not_significant():

@@ -148,3 +148,12 @@ def test_crossed_factors_under_fixed_effects_are_drawn_as_the_model_has_them():
     assert [mean for each in traces for mean in each.fitted.estimate] == pytest.approx(expected)
     (figure,) = (each for each in walk(result.document.blocks) if isinstance(each, Figure))
     assert str(figure.note) == "Points are estimated means."
+
+
+@pytest.mark.parametrize(("in_blue", "is_told"), [(-1, True), (2, False)])
+def test_a_main_effect_needs_its_own_direction_if_its_simple_effects_disagree(in_blue, is_told):
+    soil, light = np.repeat(["dry", "wet"], 120), np.resize(["blue", "red"], 240)
+    y = NOISE[0] + (soil == "wet") * np.where(light == "blue", in_blue, 4)
+    text = fit("y ~ soil * light", {"soil": soil, "light": light, "y": y}).apa()
+    told = "Averaged over light, the mean was higher in the wet group than in the dry group."
+    assert (told in text) == is_told

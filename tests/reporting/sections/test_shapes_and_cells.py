@@ -36,6 +36,24 @@ def test_most_of_the_cases_are_not_most_of_the_range():
     assert "most of the range" not in curve_text(x, (x - 4.5) ** 2 + NOISE, "y ~ poly(x, 3)")
 
 
+@pytest.mark.parametrize(
+    ("sign", "flip", "told"),
+    [
+        (1, 1, "lower part of the range, the fitted curve fell"),
+        (-1, 1, "lower part of the range, the fitted curve rose"),
+        (1, -1, "upper part of the range, the fitted curve rose"),
+    ],
+)
+def test_a_parabola_that_levels_off_gets_its_direction_and_a_doubted_turn(sign, flip, told):
+    x = 10 * np.linspace(0, 1, 200) ** 2.6
+    rest = x**3 / 5 + 4 * NOISE
+    rest -= np.polyval(np.polyfit(x, rest, 2), x)  # So the parabola turns at the 84th percentile.
+    text = curve_text(flip * x, sign * (x - np.percentile(x, 84)) ** 2 + rest)
+    assert f"Over the {told} with x." in text
+    assert "this turn is uncertain because the diagnostics below indicated unmodeled" in text
+    assert "cubic term indicated unmodeled curvature" in text
+
+
 def test_a_joint_test_needs_one_error_df():
     sizes = [2, 2, 2, 2, 30, 30]
     y = NOISE[:68] * np.repeat([9, 9, 9, 9, 1, 1], sizes)
