@@ -51,6 +51,7 @@ class Text:
 Words: TypeAlias = Text | str
 
 _TEMPLATE_PART = re.compile(r"\*\*(?P<bold>[^*]+)\*\*|\*(?P<italic>[^*]+)\*|\{(?P<field>\w+)\}")
+_Z_OF_A_SCORE = re.compile(r"\b(z)(?=[ -][Ss]cores?\b)")
 _LONGEST_UNBROKEN = 40  # Characters that fit across a phone.
 _BREAKS = re.compile(r"\r\n|[\t-\r\x85\u2028\u2029]")
 _UNPRINTABLE = re.compile(
@@ -133,7 +134,7 @@ def printable(text: str) -> str:
 def runs(words: Words, *, ignoring: Style | None = None) -> list[Span]:
     """Return printable spans for a writer, with neighbours of one style merged."""
     merged: list[Span] = []
-    for span in (part for each in as_text(words).spans for part in _with_italic_species(each)):
+    for span in (part for each in as_text(words).spans for part in _with_italics(each)):
         styles = span.styles - {ignoring}
         if len(span.text) > _LONGEST_UNBROKEN:
             styles -= {"nobreak"}
@@ -144,11 +145,14 @@ def runs(words: Words, *, ignoring: Style | None = None) -> list[Span]:
     return [each if "code" in each.styles else _punctuated(each) for each in merged]
 
 
-def _with_italic_species(span: Span) -> list[Span]:
-    if "\N{NO-BREAK SPACE}" not in span.text or "code" in span.styles:
+def _with_italics(span: Span) -> list[Span]:
+    """Set a species, and the symbol of a z score, in italics, even within a user's words."""
+    has_species = "\N{NO-BREAK SPACE}" in span.text
+    pattern = SPECIES if has_species else _Z_OF_A_SCORE
+    if "code" in span.styles or not pattern.search(span.text):
         return [span]
     italic: frozenset[Style] = span.styles | {"italic"}
-    parts = enumerate(SPECIES.split(span.text))
+    parts = enumerate(pattern.split(span.text))
     return [Span(part, italic if i % 2 else span.styles) for i, part in parts if part]
 
 

@@ -14,12 +14,14 @@ CLASSIFIERS = {
     "group": ("in", "groups"),
     "arm": ("in", "arms"),
     "category": ("in", "categories"),
+    "class": ("in", "classes"),
     "cohort": ("in", "cohorts"),
     "condition": ("in", "conditions"),
     "department": ("in", "departments"),
     "district": ("in", "districts"),
     "habitat": ("in", "habitats"),
     "industry": ("in", "industries"),
+    "league": ("in", "leagues"),
     "neighborhood": ("in", "neighborhoods"),
     "period": ("in", "periods"),
     "phase": ("in", "phases"),
@@ -27,6 +29,7 @@ CLASSIFIERS = {
     "sector": ("in", "sectors"),
     "zone": ("in", "zones"),
     "clinic": ("at", "clinics"),
+    "location": ("at", "locations"),
     "site": ("at", "sites"),
     "time point": ("at", "time points"),
     "brand": ("for", "brands"),
@@ -37,7 +40,7 @@ CLASSIFIERS = {
     "strain": ("for", "strains"),
     "variety": ("for", "varieties"),
 }
-_HYPHENATED = r"(no|some) \w+|[a-z]{4,}(?<!ed) (as usual|of care)"
+_HYPHENATED = r"(no|some) \w+|[a-z]+ only|never [a-z]+ed|[a-z]{4,}(?<!ed) (as usual|of care)"
 _TITLE = r"[A-Z][a-z]+ (of|the|of the) [A-Z][a-z]+"
 _CLAUSE_WORD = (
     rf"{PREPOSITIONS}|and|or|no|not|never|none|yes|only|all|some|any|both|neither|the|an?|than"

@@ -31,7 +31,13 @@ class GroupFrame:
 def together(frames: Sequence[GroupFrame]) -> str:
     """List groups, saying once the frame that they share: "the beef and soy diets"."""
     first = frames[0]
-    is_shared = all(replace(each, word=first.word) == first for each in frames)
+    # A later group may keep only the last word of the first one's frame.
+    is_shared = all(
+        replace(each, word=first.word, after=first.after, shared=first.shared) == first
+        and each.shared
+        and first.after.split()[-1:] == each.after.split()[-1:]
+        for each in frames
+    )
     if len(frames) > 1 and first.shared and is_shared:
         words = str(series(each.word for each in frames))
         return GroupFrame(first.preposition, words, *first.shared).noun

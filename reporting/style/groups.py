@@ -56,13 +56,21 @@ _NO_BEINGS = (
     "|.*-(years|months|weeks|days)"
 )
 _AGES = r"((under|over) )?\d+(( ?[–-] ?| to )\d+|\+)?( years)?( (or|and) \w+)?"
+_AS_PARTICIPLE = {"has": "having", "is": "being", "owns": "owning", "lives": "living"}
+_AS_PARTICIPLE |= {"uses": "using", "works": "working"}
+# Unlike "standing water" and "working memory", these cannot be things that one has.
+_DOING = (
+    "(attending|owning|paying|playing|receiving|speaking|taking|using|wearing) .+"
+    r"|\w{2,}ing (regularly|daily|weekly|alcohol|overtime|outdoors|nights)"
+)
+_MOST_WORDS_AGAIN = 3
 _OCCASION = (
     r"baseline|(pre|post)-?(test|treatment|intervention)|(\d+-\w+ )?follow-up|intake|admission"
     r"|discharge|(day|week|month|year) \d+"
 )
 _TIME = "(assessment |measurement |test )?(time|time ?point|occasion)|time of (assessment|testing)"
 _MEASURE = "amount|concentration|dose|level|rate|size|speed|temperature"
-_PLACE = "city|continent|country|county|lake|month|province|season|state|town|year"
+_PLACE = "city|continent|country|county|lake|month|province|season|state|town"
 _PLACE_WITH_THE = r"United .+|U\.?[SK]\.?(A\.?)?|.+ Republic|Americas|Netherlands|Philippines"
 
 
@@ -96,11 +104,6 @@ class Grouping:
     @property
     def is_indicator(self) -> bool:
         return len(self.levels) == 2 and names_its_group(self.name)
-
-    @property
-    def is_had_or_not(self) -> bool:
-        frames = [self._with_or_without(each, "those") for each in self.levels]
-        return all(each and each.word.endswith(" one") for each in frames)
 
     @property
     def is_yes_or_no(self) -> bool:
@@ -155,7 +158,7 @@ class Grouping:
     def _with_or_without(self, level: str, cases: str) -> GroupFrame | None:
         """Yes and no, or "degree" and "no degree"."""
         shown = {each.casefold() for each in self.levels}
-        name, is_present = self.name, level.casefold() in PRESENT
+        name, is_present = _what_is_had(self.name), level.casefold() in PRESENT
         if thing := had_or_not(self.levels):
             name, is_present = thing, level.startswith("with ")
         elif pair := [e for e in self.levels if shown == {e.casefold(), f"no {e.casefold()}"}]:
@@ -168,6 +171,8 @@ class Grouping:
         elif names_its_group(name):
             return self._namesake(own_word(name), is_present)
         elif doing := _after_the_cases(name):
+            if cases == "those" and not is_present and len(doing.split()) > _MOST_WORDS_AGAIN:
+                return GroupFrame("for", f"other {self.cases}")
             return GroupFrame("for", f"{cases} {'' if is_present else 'not '}{doing}")
         elif is_number(level) or not names_a_possession(name, is_yes_or_no=True):
             return self._equal_to(level, cases)
@@ -253,8 +258,10 @@ class Grouping:
         preposition, _, rest = level.partition(" ")
         if preposition in OF_PLACE and share_a_preposition(self.levels):
             return GroupFrame(preposition, rest)
-        if self._all("morning|afternoon|evening"):
-            return GroupFrame("in", f"the {level}")
+        if self._all("morning|afternoon|evening|night"):
+            return GroupFrame("at", level) if level == "night" else GroupFrame("in", f"the {level}")
+        if self._all("(mon|tues|wednes|thurs|fri|satur|sun)day"):
+            return GroupFrame("on", level)
         if self._all("(before|during|after) .+"):
             return GroupFrame("in", f"the period {level}", alone=level)
         if re.match("(who|whose|that|which) ", level):
@@ -268,7 +275,7 @@ class Grouping:
             return GroupFrame("for", _PEOPLE[level.lower()])
         if is_a("(the|an?|those) .+", level):
             return GroupFrame(
-                "in" if is_a(_PLACE, self._head) else preposition_for(head(level)), level
+                "in" if is_a(f"{_PLACE}|year", self._head) else preposition_for(head(level)), level
             )
         if self._names_members(level):
             return GroupFrame("on" if is_a(".*days|weekends", head(level)) else "for", level)
@@ -301,9 +308,9 @@ class Grouping:
             return GroupFrame("for", f"{'those' if again else self.cases} with {level} {self.name}")
         if self.is_graded and is_a(_MEASURE, self._head) and not is_a("none", level):
             preposition = {"size": "for", "amount": "with"}.get(self._head, "at")
-            return GroupFrame(preposition, f"the {level} {self.name}")
+            return self._degree_of(preposition, level, again)
         if self.is_graded and self._head in CLASSIFIERS and self._head != "group":
-            return GroupFrame(CLASSIFIERS[self._head][0], f"the {level} {self.name}")
+            return self._degree_of(CLASSIFIERS[self._head][0], level, again)
         if self.is_graded:
             degree = "no" if is_a("none", level) else level
             name = self.name.removesuffix(" group")
@@ -331,6 +338,11 @@ class Grouping:
             return self._described(word if level == word else _OPPOSITES.get(word, f"non{word}"))
         return None
 
+    def _degree_of(self, preposition: str, level: str, again: bool) -> GroupFrame:
+        """First "at the low noise level", and then "at the high level"."""
+        noun = self._head if again else self.name
+        return GroupFrame(preposition, level, "the", noun, shared=("the", plural(noun)))
+
     def _described(self, adjective: str) -> GroupFrame:
         if not is_a(_NO_BEINGS, self.cases):
             return GroupFrame("for", adjective, after=self.cases, shared=("", self.cases))
@@ -357,10 +369,24 @@ class Grouping:
         return replace(frame, preposition="for") if is_beside_members else frame
 
 
+def _what_is_had(name: str) -> str:
+    """Set aside the words that only make a variable of a yes: "insurance status"."""
+    if found := re.fullmatch(
+        r"(?:presence of|(?:location|residence)(?= (?:in|on|near) )) (.+)", name
+    ):
+        return found[1]
+    verb, _, rest = name.partition(" ")
+    if verb in _AS_PARTICIPLE and rest:
+        return f"{_AS_PARTICIPLE[verb]} {rest}"
+    is_had = is_a(rf"({PERSON}|minority|\w+(ance|ship|ation|ility|ancy|ment)) status", name)
+    return name.removesuffix(" status") if is_had else name
+
+
 def _after_the_cases(name: str) -> str | None:
     """Return a yes/no variable's name as it can follow the cases: "living alone", "on a diet"."""
     if is_a(FOLLOWS_A_NOUN, phrase := name.removeprefix("being ")):
         return None if is_a("(not|who|whose|that|which|without) .*", phrase) else phrase
     if name.startswith("having "):
-        return name if is_clause(name.removeprefix("having ")) else None
-    return name if is_a(r"being .+|\w+ing (an?|the) .+", name) else None
+        rest = name.removeprefix("having ")
+        return name if is_clause(rest) or rest.startswith("been ") else None
+    return name if is_a(rf"being .+|\w+ing (an?|the) .+|{_DOING}", name) else None

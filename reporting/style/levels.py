@@ -15,6 +15,7 @@ _ORDINARY = (
     "|during|m[ae]n|wom[ae]n|boys?|girls?|new|manual|automatic|left|right|middle|short|long"
     "|spring|summer|autumn|fall|winter|red|blue|green|yellow|brown|nonsmokers?|smokers?"
 )
+_COMPASS = "(north|south|mid)?(east|west)|north|south|(north)?central|other"
 _HOLDS_NAMES = "city|continent|country|county|month|province|weekday"
 _HOLDS_NO_NAMES = (
     "activity|arm|category|class|condition|diet|education|feed|group|level|material|method|phase"
@@ -32,6 +33,8 @@ def in_running_text(level: str, levels: Sequence[str], name: str) -> str:
         return _SEXES[level.lower()]
     if (spelled := _SHORT.get(frozenset(map(str.lower, levels)))) and not is_a("type|group", noun):
         return next(word for word in spelled if word.startswith(level.lower()))
+    if noun == "region" and all(is_a(_COMPASS, each) for each in levels):
+        return "other" if is_a("other", level) else level.title()
     if is_a("race|ethnicity", noun) and is_a(ORIGIN, level):
         return level.title()
     is_ordinary = all(is_a(f"{DEGREE}|{ADJECTIVE}|{_ORDINARY}", each) for each in levels)

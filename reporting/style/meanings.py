@@ -15,7 +15,7 @@ from .nouns import (
 PRESENT, ABSENT = ("1", "yes", "true", "present"), ("0", "no", "false", "absent")
 DEGREE = (
     "(very )?(low|high|good|poor)|medium|mid|middle|moderate|small|large|fair|mild|severe|normal"
-    "|none|short|long|weak|strong|slow|fast|easy|hard|difficult|light|heavy|early|late|intermediate"
+    "|excellent|none|short|long|weak|strong|slow|fast|easy|hard|difficult|light|heavy|early|late|intermediate"
 )
 ADJECTIVE = (
     "male|female|urban|suburban|rural|young|younger|old|older|single|married|unmarried|divorced"
@@ -26,7 +26,7 @@ ADJECTIVE = (
 ORIGIN = "black|white|hispanic|asian|caucasian|(african|asian|native) american"
 PERSON = (
     "(.+ )?(smoker|drinker|citizen|student|immigrant|veteran|athlete|vegetarian|resident|speaker"
-    "|graduate|user)|.*(member|owner)"
+    "|graduate|user|offender|applicant|migrant)|.*(member|owner)"
 )
 TREATED = "given|fed|shown|receiving|taking"
 PARTICIPLE = (
@@ -39,7 +39,7 @@ _MORE_PREPOSITIONS = (
 FOLLOWS_A_NOUN = (
     rf"(not )?({PREPOSITIONS}|{_MORE_PREPOSITIONS}|who|whose|that|which|aged|given"
     rf"|(older|younger) than|{PARTICIPLE} ({PREPOSITIONS}|as)) .+"
-    rf"|(not )?{PARTICIPLE} (abroad|alone|elsewhere)|elsewhere|abroad|away"
+    rf"|(not )?{PARTICIPLE} (abroad|alone|elsewhere|(full|part)[ -]time)|elsewhere|abroad|away"
 )
 OF_PLACE = {"at", "in", "on"}
 _ABSTRACT = r".*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"

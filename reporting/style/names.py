@@ -24,7 +24,7 @@ from .meanings import (
     has_kinds,
     is_number,
 )
-from .nouns import head
+from .nouns import head, is_a
 from .variables import CODE_BEFORE_WORD, VariableNames, as_words, power, typeset
 
 _SAYS_NOTHING_ALONE = re.compile(
@@ -184,10 +184,6 @@ class Names(VariableNames):
     def is_yes_or_no(self, variable: Variable) -> bool:
         return self._grouping(variable).is_yes_or_no
 
-    def is_had_or_not(self, variable: Variable) -> bool:
-        """Say whether the groups are those with and without a thing that can be counted."""
-        return self._grouping(variable).is_had_or_not
-
     def _grouping(self, variable: Variable) -> Grouping:
         return Grouping(
             name=self.variable(variable),
@@ -309,6 +305,8 @@ def axis_label(name: str, unit: str | None) -> str:
     >>> [axis_label("dose", unit) for unit in ("grams per day", "mmol/L", "kcal per kg")]
     ['Dose (Grams per Day)', 'Dose (mmol/L)', 'Dose (kcal per kg)']
     """
+    if unit and is_a("z[ -]scores?", unit):  # An axis cannot set the symbol in italics.
+        unit = "standardized"
     cased = unit and _UNIT_IN_WORDS.sub(lambda word: word[0].capitalize(), unit)
     return with_unit(title_case(name), cased)
 

@@ -33,6 +33,7 @@ _DEFINITE_FORMS = (
     ),
     re.compile(rf"(?!the |“|.*({_OF_THE_BODY}) r)[^'’]*(?<! per) (rate|ratio|share)$"),
     re.compile(r"(area|concentration|cost|duration|price|rate|size|strength|value|weight) of "),
+    re.compile(r"(age|depth|diameter|height|length|mass|position|sex|volume|width) of the "),
 )
 _OWN_UNIT = re.compile(
     r"(years|months|weeks|days|hours|minutes) ((of|in|at|with|since|per) .+|(\w+ed|spent)( .+)?)"
@@ -48,7 +49,8 @@ _IS_LATIN = re.compile("a (priori|posteriori|la) ")
 _COUNTED = (
     "antibiotic|ban|basement|card|child|degree|diagnosis|disability|driveway|fireplace|garage|grant"
     "|history|job|law|license|limit|loan|mortgage|partner|plan|policy|pool|record|program|room"
-    "|account|car|course|scholarship|sentence|system|test|zone"
+    "|account|car|course|scholarship|sentence|system|test|zone|airbag|attack|balcony|computer|conviction"
+    "|diploma|doctorate|dog|elevator|garden|mentor|penalty|pension|pet|phd|sibling|spouse|stroke|yard"
 )
 
 

@@ -14,7 +14,7 @@ from twicefit.reporting.document.species import with_species_marked
 from .apa import MINUS, plain
 from .known_units import is_unit
 from .levels import PROPER_WORD
-from .nouns import is_plural, without_article
+from .nouns import head, is_a, is_plural, without_article
 
 # A scale's anchors ("1 = low"), its range ("1-7") and a year are not units.
 _LABEL_WITH_UNIT = re.compile(
@@ -23,8 +23,13 @@ _LABEL_WITH_UNIT = re.compile(
 # In "children (0–5)" and "age (0–10)" the range is not that of a rating.
 _LABEL_WITH_SCALE = re.compile(
     r"(?P<label>(?!number of |.*\b(aged?|grade|year|wave)\b).+) "
-    r"\((?P<unit>[01] ?([–-]|to) ?([3-9]|10|20|100))\)"
+    r"\((?P<unit>(?P<low>\d{1,3}) ?([–-]|to) ?([3-9]|\d{2,3}))\)"
 )
+_IS_RATED = (
+    "(score|rating|scale)s?|index|symptoms|problems|attitudes|beliefs|feelings|skills|difficulties"
+)
+_HIGHEST_FLOOR = 10
+"""A range that starts higher, as in "employment (15–64)", is more likely one of ages."""
 _IS_A_SENTENCE = re.compile(
     r".* .*[?!].*|.*[a-z]{3}\. [A-Z].* .*|(\S+ ){3,}\S*[a-z]{2}\.|(\S+ ){10,}.*", re.S
 )
@@ -163,7 +168,7 @@ class VariableNames:
         if given and name not in self.labels:
             given = _in_running_text(given)
         scale = _LABEL_WITH_SCALE.fullmatch(self.labels.get(name, ""))
-        if scale and not is_plural(scale["label"]):
+        if scale and _is_a_scale(scale["label"], int(scale["low"])):
             return scale["label"], scale["unit"]
         split = _LABEL_WITH_UNIT.fullmatch(given or name)
         # The user's own brackets hold a unit; a file's may hold a remark, such as "recoded".
@@ -171,6 +176,10 @@ class VariableNames:
         if split and has_unit and (given or (column and split["gap"])):
             return split["label"], split["unit"]
         return given or as_words(name), None
+
+
+def _is_a_scale(label: str, low: int) -> bool:
+    return is_a(_IS_RATED, head(label)) or (low <= _HIGHEST_FLOOR and not is_plural(label))
 
 
 def typeset(label: str) -> str:

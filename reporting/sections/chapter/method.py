@@ -100,7 +100,7 @@ def _sample(models: Sequence[StudyModel], names: Names) -> Text:
         shares_outcome = len({each.model.outcome.name for each in models}) == 1
         described = first.subject.analysis.descriptives
         text = cases_text(first.model, described, names, compares_outcome=shares_outcome)
-        shared = sentence(f"{labels(models)} used the same {names.cases}")
+        shared = sentence(f"{labels(models)} used the same sample")
         return join([text, shared if len(models) > 1 and first.model.sample.exclusions else None])
     sample = first.model.sample
     selected = selection_text(first.model, names)

@@ -80,11 +80,13 @@ def is_t_test(fit: AnyCheckedFit, voice: Voice) -> bool:
 
 
 def _t_test(fit: AnyCheckedFit, voice: Voice) -> Text:
+    """With robust errors it is neither Student's nor Welch's, whose df a reader would expect."""
     groups, names = voice.findings.predictors[0], voice.names
+    opening = "The two groups were compared by linear regression"
+    if fit.errors.is_classical:
+        opening = "An independent-samples *t* test, assuming equal variances, was conducted"
     return say(
-        "An independent-samples *t* test, {how} equal variances, was conducted, with {outcome} as "
-        "the outcome and {groups} as the grouping variable.",
-        how="assuming" if fit.errors.is_classical else "not assuming",
+        opening + ", with {outcome} as the outcome and {groups} as the grouping variable.",
         outcome=the(names.variable(fit.model.outcome)),
         groups=the(voice.predictor(groups)),
     )

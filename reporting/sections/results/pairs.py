@@ -48,7 +48,13 @@ def every_pair(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment
     clauses = [_gaps(voice, significant, adjustment, places)] if significant else []
     if idle:
         pairs = [
-            join([voice.between(*each.between), _statistics(voice, each, adjustment, places)], ", ")
+            join(
+                [
+                    voice.between(*each.between, again=each is not idle[0]),
+                    _statistics(voice, each, adjustment, places),
+                ],
+                ", ",
+            )
             for each in idle
             if each.between
         ]

@@ -137,12 +137,15 @@ class Voice(OutcomeVoice):
         assert isinstance(effect.predictor, Quantity)
         return "for " + self.increment(effect.predictor)
 
-    def between(self, this: Setting, that: Setting) -> str:
-        return "between " + together(self._frames([this, that]))
+    def between(self, this: Setting, that: Setting, *, again: bool = False) -> str:
+        return "between " + together(self._frames([this, that], again=again))
 
     def by(self, groups: Groups) -> str:
         """Say what differed: "by species", but "between smokers and nonsmokers"."""
-        if self.names.is_indicator(groups.variable) or self.names.is_had_or_not(groups.variable):
+        names, variable = self.names, groups.variable
+        # An activity's groups have no good names: "adults with smoking".
+        is_had = names.is_yes_or_no(variable) and not names.frame(variable, groups.levels[0]).alone
+        if names.is_indicator(variable) or is_had:
             return self.between(*settings_of(groups)[::-1])
         return f"by {the(self.predictor(groups))}"
 

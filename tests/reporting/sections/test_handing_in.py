@@ -88,9 +88,7 @@ def test_the_references_are_the_works_that_the_method_cites():
     cited = re.findall(r"(\w+)(?: & \w+)?, \d{4}\)", jays.apa("analysis"))
     listed = [str(each.text).partition(",")[0] for each in jays.document.blocks[-1].blocks]
     assert listed == sorted(cited) == ["Fox", "MacKinnon", "Seabold"]
-    assert jays.apa("analysis").startswith(
-        "An independent-samples t test, not assuming equal variances,"
-    )
+    assert jays.apa("analysis").startswith("The two groups were compared by linear regression,")
     assert "R²" not in jays.apa("analysis") + jays.apa()
 
 
