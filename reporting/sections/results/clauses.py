@@ -77,6 +77,9 @@ def conditional(
     is_slope = not effect.between and size.scale != "ratio" and not is_timed(voice, effect)
     if is_slope and with_test and holds is not False and not voice.is_brief:
         return with_coefficient(voice, effect, voice.statistics(row, "slope"), adjusted=adjusted)
+    if is_slope and with_test and has_one_scale(effect) and not voice.is_brief:
+        finding = no_claim(voice, effect, adjusted=adjusted)
+        return join([finding, voice.statistics(row, "slope")], ", ")
     is_signed = bool(asides) or (with_test and not voice.is_brief)
     parts: list[Words]
     if holds is False:

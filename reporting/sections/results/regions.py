@@ -70,6 +70,10 @@ def _stretch(voice: Voice, along: Quantity, region: Region, limits: tuple[float,
     """A bound is rounded to a hundredth of the SD or so, and may then be the end of the range."""
     width = max(min(along.sd, region.high - region.low), along.sd / 10)
     places = apa.decimals_for(width, least=0)
+    # A bound that rounded to a point of a rating scale would put its cases on the wrong side.
+    bounds = (end for end in (region.low, region.high) if end not in along.limits)
+    if places == 1 and any(round(end, 1).is_integer() for end in bounds):
+        places = 2
     low, high = (voice.value(along, end, places) for end in (region.low, region.high))
     if round(region.low, places) == round(region.high, places) and not along.is_date:
         end = next((x for x in (region.low, region.high) if x in along.limits), None)

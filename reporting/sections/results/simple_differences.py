@@ -9,6 +9,7 @@ from twicefit.reporting.document.text import Text, join
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import semicolons, sentence, the
 
+from .simple_slopes import go_steadily
 from .voice import Voice
 
 
@@ -43,6 +44,8 @@ def how_they_differ(voice: Voice, effects: Sequence[Effect]) -> Text:
         subject, more, top, bottom = "association", "stronger", "strongest", "weakest"
     high, low = most.at[0], least.at[0]
     if not isinstance(high.predictor, Groups):
+        if not go_steadily(effects):
+            return Text()
         end = "higher" if float(high.value) > float(low.value) else "lower"
         course = f"{more} at {end} values of {the(voice.source(high.predictor))}"
     elif middle:

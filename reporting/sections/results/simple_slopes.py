@@ -69,15 +69,24 @@ def trend(voice: Voice, passage: Passage, found: Interaction) -> Text:
         return Text()
     if isinstance(moderator, Groups):
         return _steeper(voice, found.effects)
+    if not go_steadily(found.effects):
+        return Text()
     rises = last.estimate > first.estimate
     course = f"{slope_of(voice, found.focal)} was {'higher' if rises else 'lower'}"
-    if first.estimate * last.estimate > 0:
+    is_clear = voice.is_significant(first) or voice.is_significant(last)
+    if is_clear and first.estimate * last.estimate > 0:
         sign, grows = (
             "positive" if first.estimate > 0 else "negative",
             rises == (first.estimate > 0),
         )
         course = f"the {sign} association was {'stronger' if grows else 'weaker'}"
     return sentence(f"{course} at higher values of {the(voice.source(moderator))}")
+
+
+def go_steadily(effects: Sequence[Effect]) -> bool:
+    """Along a moderator that enters as a curve, they may rise and then fall."""
+    sizes = [each.row.estimate for each in effects]
+    return sizes in (sorted(sizes), sorted(sizes, reverse=True))
 
 
 def _steeper(voice: Voice, slopes: Sequence[Effect]) -> Text:

@@ -120,7 +120,10 @@ def _in_factorial(voice: Voice, passage: Passage, effect: Effect) -> list[Text]:
     if holds and not voice.is_significant(effect.row):
         # The term's test gives more weight to larger cells, and the means do not.
         held = voice.held([effect.predictor])
-        sentences.append(sentence("however", held, conditional(voice, effect)))
+        sentences = [
+            sentence(f"the main effect of {voice.term(passage.topic)} was significant", test),
+            sentence("however", held, conditional(voice, effect)),
+        ]
     elif holds and not held and passage.means and all(m.observed_sd for m in passage.means):
         asides = {mean.at[0]: "(" + observed(voice, mean) + ")" for mean in passage.means}
         size = conditional(voice, effect, with_test=False, asides=asides)

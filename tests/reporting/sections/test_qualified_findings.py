@@ -1,5 +1,7 @@
 """Findings that hold only so far, or that something else in the paper would seem to contradict."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -157,3 +159,37 @@ def test_a_main_effect_needs_its_own_direction_if_its_simple_effects_disagree(in
     text = fit("y ~ soil * light", {"soil": soil, "light": light, "y": y}).apa()
     told = "Averaged over light, the mean was higher in the wet group than in the dry group."
     assert (told in text) == is_told
+
+
+@pytest.mark.parametrize("kind", ["slope", "groups"])
+@pytest.mark.parametrize(("turn", "is_steady"), [(0.2, False), (-3, True)])
+def test_no_trend_is_told_along_a_moderator_that_turns(kind, turn, is_steady):
+    w = np.linspace(-2, 2, 240)
+    x = NOISE[1] if kind == "slope" else np.resize([0, 1], 240)
+    rows = {"x": x, "w": w, "y": x * (3 + (w - turn) ** 2) + NOISE[0]}
+    text = fit("y ~ x * (w + I(w^2))", rows, focal="x").apa()
+    assert ("at higher values of w." in text or "at lower values of w." in text) == is_steady
+
+
+def test_a_null_slope_at_the_mean_is_given_as_any_other_slope():
+    x, w = NOISE[0], np.resize([-2, -1, 0, 1, 2], 240)
+    text = fit("y ~ x * w", {"x": x, "w": w, "y": (x - x.mean()) * w + NOISE[2]}).apa()
+    assert "between w and y was not statistically significant, slope = " in text
+
+
+def test_a_bound_is_not_rounded_to_a_value_whose_cases_it_counts():
+    x, w = NOISE[0], np.resize([-2, -1, 0, 1, 2], 240)
+    text = fit("y ~ x * w", {"x": x, "w": w, "y": x * w + NOISE[2]}).apa()
+    assert re.search(r"below 0\.0[1-4] \(60% of the cases\)", text)  # Three of the five values.
+
+
+def test_a_main_effect_that_equal_weights_undo_is_not_both_affirmed_and_denied():
+    cells = [("dry", "blue", 100, 0), ("dry", "red", 100, 0.6), ("wet", "blue", 4, 0)]
+    cells.append(("wet", "red", 4, -0.4))
+    rows = pd.DataFrame(
+        [(soil, light, y + (-1) ** i) for soil, light, n, y in cells for i in range(n)],
+        columns=["soil", "light", "y"],
+    )
+    text = fit("y ~ soil * light", rows).apa("light")
+    assert text.startswith("The main effect of light was significant, F(1, 204) = ")
+    assert "However, with the dry and wet groups weighted equally, the mean y did not" in text
