@@ -19,7 +19,7 @@ from .reduction import Cloud
 
 _INKS = ("#12365c", "#b8480a", "#177a5b", "#8a3f8f", "#8c6d00", "#2f86c0", "#555555")
 _TINTS = ("#4d7ba8", "#e08a45", "#45a585", "#b277b6", "#c2a22e", "#6db4e3", "#888888")
-_WIDEST_PILE = 20  # Points.
+_WIDEST_PILE = 11  # Points. A wider one would reach past the axis.
 _MARKERS = "os^Dv<>PX"
 _DASHES = ((), (6, 2), (1.2, 1.4), (6, 1.6, 1.2, 1.6), (10, 2), (4, 1.4, 1, 1.4, 1, 1.4))
 _LINES: dict[str, dict[str, Any]] = {
