@@ -285,7 +285,9 @@ class StagedAnalysis:
             coefficients=fit.coefficients(),
             findings=findings,
             descriptives=describe(
-                fit, [options.paths.predictor] if options.paths else options.focal
+                fit,
+                [options.paths.predictor] if options.paths else options.focal,
+                beside=decomposition.other_errors if decomposition else (),
             ),
             assessment=assessment,
             errors_reason=reason,

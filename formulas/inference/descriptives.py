@@ -17,7 +17,7 @@ from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, 
 
 from .by_group import ByGroup, by_group
 from .moments import Moments, centring, moments_of_one
-from .overview import Overview, as_groups, is_event, overview_of
+from .overview import Overview, are_ordinary, as_groups, is_event, overview_of
 from .panel import AbsorbedGroups, panel_of
 
 _MOST_CODES = 10
@@ -67,10 +67,12 @@ class Descriptives(Overview):
         }
 
 
-def describe(fit: Inference, focal: Sequence[str] = ()) -> Descriptives:
+def describe(
+    fit: Inference, focal: Sequence[str] = (), *, beside: Sequence[Inference] = ()
+) -> Descriptives:
+    """`beside` are the other fits that are reported with it."""
     model = fit.model
-    are_tested = fit.errors.is_classical and not model.sample.weights
-    overview = overview_of(model, level=fit.level, are_tested=are_tested)
+    overview = overview_of(model, level=fit.level, are_tested=are_ordinary([fit, *beside]))
     dropped = excluded_values(model.sample, model.outcome.expression)
     dropped_outcome = NumericVariable(
         name=model.outcome.name,

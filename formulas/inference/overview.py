@@ -8,6 +8,7 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from twicefit.formulas.data.table import NumericColumn
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import number_text
 from twicefit.formulas.model.records import Model
@@ -75,6 +76,11 @@ class Overview:
             numbers = asdict(test) if self.correlations_are_tested else {"r": test.r, "n": test.n}
             rows.append({"pair": f"{first}, {second}", **numbers})
         return rows
+
+
+def are_ordinary(fits: Sequence[Inference]) -> bool:
+    """Say whether every fit assumes what the test of a correlation does."""
+    return all(fit.errors.is_classical and not fit.model.sample.weights for fit in fits)
 
 
 def overview_of(model: Model, *, level: float, are_tested: bool) -> Overview:

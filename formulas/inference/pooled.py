@@ -18,6 +18,7 @@ from .moments import correlation_of, moments_of, moments_of_one
 from .overview import (
     MOST_CORRELATED,
     Overview,
+    are_ordinary,
     as_modelled,
     counts_of,
     is_counted,
@@ -41,10 +42,12 @@ class Pooled(Overview):
         return {"n": self.n, **super().numbers(), "by_group": split}
 
 
-def pool(fits: Sequence[Inference], focal: Sequence[Sequence[str]]) -> Pooled:
+def pool(
+    fits: Sequence[Inference], focal: Sequence[Sequence[str]], *, beside: Sequence[Inference] = ()
+) -> Pooled:
     """List the outcomes first, and correlate each pair in the rows that have both.
 
-    `focal` are each model's focal terms.
+    `focal` are each model's focal terms, and `beside` the further fits of mediations.
     """
     models = [fit.model for fit in fits]
     rows = np.unique(np.concatenate([model.sample.row_numbers for model in models]))
@@ -70,8 +73,7 @@ def pool(fits: Sequence[Inference], focal: Sequence[Sequence[str]]) -> Pooled:
         quantities=tuple(range(len(measured))),
         counts=tuple(count for v, _ in joined if is_counted(v) for count in counts_of(v)),
         correlations={pair: test for pair, test in tests.items() if test},
-        correlations_are_tested=all(fit.errors.is_classical for fit in fits)
-        and not any(model.sample.weights for model in models),
+        correlations_are_tested=are_ordinary([*fits, *beside]),
     )
     recorded = {v.name: ~np.isnan(cells) for v, cells in joined if np.isnan(cells).any()}
     whole = {v.name: v for v, _ in joined if v.name not in recorded}

@@ -14,6 +14,7 @@ from twicefit.formulas.common.errors import InputError, nearest
 from twicefit.formulas.common.keywords import configured
 from twicefit.formulas.common.threads import one_blas_thread
 from twicefit.formulas.fit.answers import LeastSquaresSummary
+from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.inference.descriptives import describe
 from twicefit.formulas.inference.direct import DirectAnswer, Grid, OneOrMore
 from twicefit.formulas.inference.effect_sizes import coefficient_numbers, odds_ratios
@@ -112,7 +113,7 @@ class Result(Output):
 
     def correlations(self) -> pd.DataFrame:
         """Return Pearson's r for each pair of numeric variables, with its test and interval."""
-        return frame_of(describe(self._fit).correlation_numbers())
+        return frame_of(describe(self._fit, beside=self._beside).correlation_numbers())
 
     def mediation(self) -> pd.DataFrame:
         """Return one row for each total, direct and indirect effect, with its interval."""
@@ -208,6 +209,12 @@ class Result(Output):
     def analysis(self) -> Analysis:
         """Every record behind the report."""
         return self._staged.complete
+
+    @property
+    def _beside(self) -> Sequence[Inference]:
+        """A mediation's fits that have other standard errors than this one."""
+        found = self.analysis.decomposition if self._options.mediator else None
+        return found.other_errors if found else ()
 
     def _with(self, **changes: Any) -> Options:
         options = configured(

@@ -23,7 +23,9 @@ def overviews(results: Mapping[str, Output], frames: Mapping[str, int] = {}) -> 
     found: dict[str, Pooled] = {}
     for members in data_sets.values():
         fits = [each._fit for each in members.values()]
-        found |= dict.fromkeys(members, pool(fits, [m._options.focal for m in members.values()]))
+        focal = [each._options.focal for each in members.values()]
+        beside = [fit for each in members.values() for fit in each._beside]
+        found |= dict.fromkeys(members, pool(fits, focal, beside=beside))
     return found
 
 
