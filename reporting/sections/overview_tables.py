@@ -119,9 +119,10 @@ def means_table(
         headings.append(Heading(say("*r* with {first}", first=first)))
     else:
         headings += [Heading(str(place + 1), spanner=say("*r*")) for place in range(len(against))]
+    has_several = bool(against) and len(overview.quantities) > 2
     return Table(
         key="descriptives",
-        title="Descriptive Statistics and Correlations" if against else "Descriptive Statistics",
+        title="Descriptive Statistics" + (" and Correlations" if has_several else ""),
         headings=tuple(headings),
         rows=tuple(rows),
         note=join([note, _untested(overview) if against else None]),
@@ -130,7 +131,8 @@ def means_table(
 
 
 def _untested(overview: Overview) -> str:
-    return "" if overview.correlations_are_tested else "Correlations are descriptive only."
+    subject = "Correlations are" if len(overview.quantities) > 2 else "The correlation is"
+    return "" if overview.correlations_are_tested else f"{subject} descriptive only."
 
 
 def original_label(variable: NumericVariable, names: Names) -> str:

@@ -11,7 +11,6 @@ if TYPE_CHECKING:  # It loads pyarrow, which a check of a manuscript does not ne
     from twicefit.formulas.fit.derivations import Size
 
 _MOST_SHARED_DECIMALS = 3
-_LEAST_SINGLE_DIGIT = 4.5
 
 
 def fewest_decimals(std_error: float) -> int:
@@ -58,27 +57,41 @@ def ratio_decimals(size: "Size") -> int:
     return next((k for k in more if all(round_half_up(end, k) != 1 for end in ends)), more.start)
 
 
-def _can_spare_one(row: Estimate, places: int) -> bool:
-    """An SE such as 0.082 loses little as 0.08, if its estimate keeps two digits or is noise."""
-    if places <= usual_decimals() or chosen_decimals.get() is not None:
+def _shows_at(row: Estimate, places: int, *, least_error: float, least_size: float) -> bool:
+    """The least values are in units of the last place. An estimate that is noise has none."""
+    if places < usual_decimals() or chosen_decimals.get() is not None:
         return False
-    scale, size = 10.0 ** (places - 1), abs(row.estimate)
+    scale, size = 10.0**places, abs(row.estimate)
     values = (row.estimate, row.conf_low, row.conf_high)
-    is_lost = any(value and not round_half_up(value, places - 1) for value in values)
-    is_readable = size * scale >= 10 or size < 2 * row.std_error
-    return row.std_error * scale >= _LEAST_SINGLE_DIGIT and is_readable and not is_lost
+    is_lost = any(value and not round_half_up(value, places) for value in values)
+    is_readable = size * scale >= least_size or size < 2 * row.std_error
+    return row.std_error * scale >= least_error and is_readable and not is_lost
+
+
+def _evened(rows: Sequence[Estimate], own: list[int]) -> list[int]:
+    """An SE such as 0.082 loses little as 0.08, and one digit will do to spare a fourth place."""
+    spared = [
+        places - _shows_at(row, places - 1, least_error=4.5, least_size=10)
+        for row, places in zip(rows, own, strict=True)
+    ]
+    most = _MOST_SHARED_DECIMALS
+    longer = [row for row, places in zip(rows, spared, strict=True) if places > most]
+    if all(_shows_at(row, most, least_error=1, least_size=4.5) for row in longer):
+        return [min(places, most) for places in spared]
+    return spared
 
 
 def column_decimals(rows: Sequence[Estimate]) -> list[int]:
     """Give the rows of a table one precision, but add none to a row whose SE is 10 or more."""
     own = list(map(estimate_decimals, rows))
     if not all(own):  # Beside thousands, no row needs more than its own digits.
-        return [
+        own = [
             decimals_for(row.std_error, least=0) if row.std_error else places
             for row, places in zip(rows, own, strict=True)
         ]
+        return [1] * len(own) if max(own) == 1 else own
     if len(set(own)) > 1:
-        own = [places - _can_spare_one(row, places) for row, places in zip(rows, own, strict=True)]
+        own = _evened(rows, own)
     shared = max((each for each in own if each <= _MOST_SHARED_DECIMALS), default=0)
     return [
         places if row.std_error >= 10 else max(places, shared)

@@ -83,7 +83,7 @@ def slopes_table(voice: Voice, key: str, slopes: Sequence[Effect]) -> Table:
     subject, moderators = slopes[0].predictor, [each.predictor for each in slopes[0].at]
     name = voice.slope_name(subject)
     tests = StatisticColumns.of([each.row for each in slopes])
-    decimals = apa.column_decimals([each.row for each in slopes])
+    places = max(apa.column_decimals([each.row for each in slopes]))
     lone = [as_text(apa.capitalized(name))]
     rows = [
         Row(
@@ -93,7 +93,7 @@ def slopes_table(voice: Voice, key: str, slopes: Sequence[Effect]) -> Table:
                 *tests.cells(voice, each.row),
             )
         )
-        for each, places in zip(slopes, decimals, strict=True)
+        for each in slopes
     ]
     stubs = [Heading(voice.heading(each), align="left") for each in moderators]
     by = f" by {series(map(voice.source, moderators))}" if moderators else ""
