@@ -7,7 +7,7 @@ from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.inference.effects import Mean
 from twicefit.formulas.inference.means import Comparison, are_observed
-from twicefit.formulas.inference.predictors import Groups
+from twicefit.formulas.inference.predictors import Groups, settings_of
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series
 from twicefit.reporting.style import apa
@@ -31,6 +31,7 @@ def factor_passage(
     sentences = [
         sentence(opening, verdict, voice.eta_squared(passage)),
         means_gist(voice, found, passage),
+        _without_means(voice, found),
     ]
     lettered = None
     if has_means_table(found):
@@ -52,6 +53,16 @@ def factor_passage(
     is_idle = holds is False and not (passage.is_central or passage.topic.is_factorial)
     is_idle = is_idle or (is_blocking(passage.topic) and not passage.is_central)
     return sentences[:1] if is_idle else sentences, tables
+
+
+def _without_means(voice: Voice, found: Comparison) -> Text:
+    """A group that lacks a level of a crossed factor would otherwise vanish from the text."""
+    has_mean = {mean.at[0] for mean in found.means}
+    lacking = [each for each in settings_of(found.groups) if each not in has_mean]
+    if not lacking or len(has_mean) < 2:
+        return Text()
+    centre = "probability" if voice.is_logistic else voice.short_centre
+    return sentence(f"no adjusted {centre} could be estimated {voice.wherever(lacking)}")
 
 
 def differs(voice: Voice, groups: Groups, test: JointTest, *, adjusted: bool = False) -> Text:

@@ -86,7 +86,7 @@ def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment, pla
         is_swapped = size.scale == "outcome" and size.value < 0  # Lists read best one way.
         if is_swapped:
             this, that = that, this
-        groups = f"{voice.where(this)} than {voice.where(that, again=True)}"
+        groups = f"{voice.where(this, again=bool(parts))} than {voice.where(that, again=True)}"
         if size.scale == "ratio":
             gap = f"{'higher' if size.value > 1 else 'lower'} {groups}, "
             words: Words = gap + apa.stat("*OR*", voice.change(size, places))

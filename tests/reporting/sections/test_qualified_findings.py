@@ -193,3 +193,24 @@ def test_a_main_effect_that_equal_weights_undo_is_not_both_affirmed_and_denied()
     text = fit("y ~ soil * light", rows).apa("light")
     assert text.startswith("The main effect of light was significant, F(1, 204) = ")
     assert "However, with the dry and wet groups weighted equally, the mean y did not" in text
+
+
+def test_a_group_with_an_empty_cell_is_said_to_have_no_adjusted_mean():
+    rows = pd.DataFrame(
+        {
+            "job": np.repeat(["clerks", "cooks", "managers"], 80),
+            "sex": np.resize(["men", "women"], 240),
+            "y": NOISE[0] + np.repeat([0, 1, 2], 80),
+        }
+    )
+    told = "No adjusted mean could be estimated for cooks."
+    assert told in fit("y ~ job * sex", rows.query("job != 'cooks' or sex == 'men'")).apa()
+    assert "could be estimated" not in fit("y ~ job * sex", rows).apa()
+
+
+def test_a_list_of_pairs_names_the_cases_once():
+    rows = {"pet": np.repeat(["a", "b", "c"], 80), "y": NOISE[0] + np.repeat([0, 1, 2], 80)}
+    label = {"pet[a]": "with a cat", "pet[b]": "with a dog", "pet[c]": "with a horse"}
+    text = fit("y ~ pet", rows, label=label, cases="adults").apa("pet")
+    pairs = text.partition("In Tukey-adjusted comparisons")[2]
+    assert (pairs.count("for adults with"), pairs.count("for those with")) == (1, 5)
