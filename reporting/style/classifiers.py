@@ -19,6 +19,7 @@ CLASSIFIERS = {
     "condition": ("in", "conditions"),
     "department": ("in", "departments"),
     "district": ("in", "districts"),
+    "division": ("in", "divisions"),
     "habitat": ("in", "habitats"),
     "industry": ("in", "industries"),
     "league": ("in", "leagues"),

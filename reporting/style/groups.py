@@ -14,6 +14,7 @@ from . import apa, units
 from .classifiers import CLASSIFIERS, NUMBERED, TAG, classified, modifier, preposition_for
 from .frames import GroupFrame
 from .known_units import is_unit
+from .levels import PROPER_WORD
 from .meanings import (
     ABSENT,
     ADJECTIVE,
@@ -22,6 +23,7 @@ from .meanings import (
     OF_PLACE,
     ORIGIN,
     PARTICIPLE,
+    PEOPLE,
     PERSON,
     PRESENT,
     TREATED,
@@ -144,6 +146,15 @@ class Grouping:
         is_relative = self._any(r"(north|south|east|west|mid).*(?<!a)|central|atlantic|pacific")
         return all(each[:1].isupper() for each in self.levels) and not is_relative
 
+    @property
+    def _are_kinds_of_cases(self) -> bool:
+        """Say whether the levels go before the cases: "European cars", "public schools"."""
+        if is_a("(national )?origin|nationality", self.name):
+            return self._all(f"(non-)?({PROPER_WORD.pattern}|european|foreign|domestic)")
+        kind = re.fullmatch("(?:type|kind) of (.+)|(.+) type", self.name)
+        is_theirs = kind and plural(kind[1] or kind[2]) == self.cases
+        return bool(is_theirs) and self._all(rf"{ADJECTIVE}|\w+-collar|\w{{3,}}(ional|ial|ic|ive)")
+
     def _all(self, pattern: str) -> bool:
         return all(is_a(pattern, each) for each in self.levels)
 
@@ -169,7 +180,7 @@ class Grouping:
         elif not any(shown == set(pair) for pair in zip(PRESENT, ABSENT, strict=True)):
             return None
         elif names_its_group(name):
-            return self._namesake(own_word(name), is_present)
+            return self._namesake(own_word(name), is_present, again=cases == "those")
         elif doing := _after_the_cases(name):
             if cases == "those" and not is_present and len(doing.split()) > _MOST_WORDS_AGAIN:
                 return GroupFrame("for", f"other {self.cases}")
@@ -184,16 +195,25 @@ class Grouping:
         is_activity = is_a(rf"\w+ing( ({PREPOSITIONS}|an?|the) .+)?", name)
         return GroupFrame("for", f"{cases} {phrase}", alone=phrase if is_activity else "")
 
-    def _namesake(self, name: str, is_present: bool) -> GroupFrame:
+    def _namesake(self, name: str, is_present: bool, *, again: bool) -> GroupFrame:
+        """The rest are "other" only beside the group that the variable names."""
         word = name.lower()
         if is_a(ORIGIN, word):
             return self._described(word.title() if is_present else f"non-{word.title()}")
         is_known = is_a(f"(non)?({PERSON})", word)
         if not is_known and not is_a("being an? .+", self.name):
-            return self._described(word if is_present else _OPPOSITES.get(word, "other"))
-        takes_prefix = is_known and " " not in word and not word.startswith("non")
-        others = f"non{word}s" if takes_prefix else f"other {self.cases}"
-        return GroupFrame("for", plural(name) if is_present else others)
+            if is_present or again or word in _OPPOSITES:
+                return self._described(word if is_present else _OPPOSITES.get(word, "other"))
+            return self._not(word)
+        if is_present:
+            return GroupFrame("for", plural(name))
+        if is_known and " " not in word:
+            return GroupFrame("for", f"{word[3:]}s" if word.startswith("non") else f"non{word}s")
+        return GroupFrame("for", f"other {self.cases}") if again else self._not(plural(name))
+
+    def _not(self, what: str) -> GroupFrame:
+        are_things = not is_a(f"{PEOPLE}|({PERSON})s", head(self.cases))
+        return GroupFrame("for", f"{self.cases} {'that' if are_things else 'who'} were not {what}")
 
     def _as_a_value(self, level: str, cases: str) -> GroupFrame | None:
         """Tags, numbers and amounts."""
@@ -328,6 +348,8 @@ class Grouping:
         is_their_own = is_a(r"\S+|\S+ (status|treatment)", self.name) or self.is_indicator
         are_known = self._all(f"(?!public|private)(non-?)?({ADJECTIVE}|{ORIGIN})|other")
         if is_their_own and are_known:
+            return self._described(level)
+        if self._are_kinds_of_cases:
             return self._described(level)
         word = level.removeprefix("not ")
         if (

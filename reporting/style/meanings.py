@@ -28,6 +28,12 @@ PERSON = (
     "(.+ )?(smoker|drinker|citizen|student|immigrant|veteran|athlete|vegetarian|resident|speaker"
     "|graduate|user|offender|applicant|migrant)|.*(member|owner)"
 )
+PEOPLE = (
+    r"\w*(men|ists|ians|[lmnstvwy]ees)|people|children|adults|adolescents|infants|youths|boys|girls"
+    "|patients|students|pupils|respondents|participants|parents|mothers|fathers|wives|husbands"
+    "|individuals|subjects|persons|athletes|players|workers|teachers|nurses|drivers|customers"
+    "|passengers|voters|inmates|prisoners|professors|instructors|borrowers|defendants|survivors"
+)
 TREATED = "given|fed|shown|receiving|taking"
 PARTICIPLE = (
     r"(\w{2,}[^\We]ed|(in)?eligible|born|living|working|grown|fed|kept|held|taught|sold|made|built)"

@@ -25,7 +25,7 @@ from .meanings import (
     is_number,
 )
 from .nouns import head, is_a
-from .variables import CODE_BEFORE_WORD, VariableNames, as_words, power, typeset
+from .variables import CODE_BEFORE_WORD, SAYS_PERCENT, VariableNames, as_words, power, typeset
 
 _SAYS_NOTHING_ALONE = re.compile(
     r".|.*\d.*|[IVX]+|(?i:yes|no|true|false|other|none|all|(very )?(low|high|good|poor)|medium|mid"
@@ -296,7 +296,8 @@ def product(names: Sequence[str]) -> str:
 
 
 def with_unit(name: str, unit: str | None) -> str:
-    return f"{name} ({unit})" if unit else name
+    is_said = unit == "%" and SAYS_PERCENT.match(name)
+    return f"{name} ({unit})" if unit and not is_said else name
 
 
 def axis_label(name: str, unit: str | None) -> str:

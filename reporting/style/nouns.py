@@ -31,11 +31,14 @@ _DEFINITE_FORMS = (
     re.compile(
         r"(log |square-root )?(number|share|proportion|percentage|fraction|amount|probability) "
     ),
+    re.compile(r"percent of |[\w-]+ (share|proportion|percentage) of "),
+    re.compile(r"(?!the |“|.*\bmass )[^'’]* index$"),
     re.compile(rf"(?!the |“|.*({_OF_THE_BODY}) r)[^'’]*(?<! per) (rate|ratio|share)$"),
     re.compile(r"(area|concentration|cost|duration|price|rate|size|strength|value|weight) of "),
     re.compile(r"(age|depth|diameter|height|length|mass|position|sex|volume|width) of the "),
 )
 _OWN_UNIT = re.compile(
+    r"((credit|daily|weekly|work) )?"
     r"(years|months|weeks|days|hours|minutes) ((of|in|at|with|since|per) .+|(\w+ed|spent)( .+)?)"
     r"|(?!\w*(ings|sales|tures|costs|nues|taxes|wages|sions|ports|sets|fits|ss|us|is) )"
     r"[a-z]{3,}s( [a-z]+(ed|en))? per .+"

@@ -15,9 +15,12 @@ _MOST_CROSSED = 6
 
 
 def listed_terms(terms: Sequence[Term], names: Names) -> list[str]:
-    """Name the lone variables, and then their interactions in as few words as are exact."""
+    """Name the variables and their interactions in as few words as are exact."""
     alone = [term.variables[0] for term in terms if len(term.variables) == 1]
     products = [term.variables for term in terms if len(term.variables) > 1]
+    if len(products) == 1 and len(pair := products[0]) == 2 and set(pair) <= set(alone):
+        rest = [_alone(each, names) for each in alone if each not in pair]
+        return [*(_alone(each, names) for each in pair), "their interaction", *rest]
     return [*(_alone(each, names) for each in alone), *_interactions(products, alone, names)]
 
 
@@ -36,8 +39,6 @@ def _interactions(
 ) -> list[str]:
     crossed = list(dict.fromkeys(each for product in products for each in product))
     are_those_listed = set(crossed) == set(alone)
-    if len(products) == 1 and len(crossed) == 2 and are_those_listed:
-        return ["their interaction"]
     if len(products) > 1 and (order := _complete_order(products, crossed)):
         kind = "interactions" if order == len(crossed) else "two-way interactions"
         among = series(the(names.variable(each)) for each in crossed)

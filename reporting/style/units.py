@@ -14,6 +14,7 @@ _MULTIPLE = re.compile(r"[^\w/×]*\d")
 _THOUSANDS = re.compile(r"(?P<sign>[^\d/×x]{0,3}?)1(?P<zeros>(,?000){1,3})s?(?P<rest>[ /].+)?")
 _BELOW_A_MILLION = re.compile(r"(?P<sign>[^\d/×x]{0,3}?)1(?P<zeros>(,?0){1,5})s?(?P<rest>[ /].+)?")
 _LEAST_TO_THE_CENT = 0.095
+_MOST_WORDS_BEFORE = 4
 _POWERS = ("thousand", "million", "billion")
 _IN_WORDS = re.compile(r"(?P<sign>[$€£¥₹]?) ?(?P<power>thousand|[mb]illion)s?( of)?(?P<rest> .+)?")
 _NAMED_MONEY = re.compile(
@@ -60,6 +61,16 @@ def amount(number: str, unit: str | None) -> str:
     if _MULTIPLE.match(unit):
         return f"{number} × {unit}"
     return f"{number} {singular(unit) if number == '1' else unit}"
+
+
+def gap(size: str, direction: str) -> str:
+    """A long unit would keep the number too far from its direction.
+
+    >>> gap("3 miles per hour", "lower"), gap("3 deaths per 1,000 births", "lower")
+    ('3 miles per hour lower', 'lower by 3 deaths per 1,000 births')
+    """
+    is_long = len(size.split()) > _MOST_WORDS_BEFORE or re.search(r" per \d", size)
+    return f"{direction} by {size}" if is_long else f"{size} {direction}"
 
 
 def _rescaled(number: str, power: int) -> tuple[str, int]:
@@ -223,7 +234,11 @@ def of_a_difference(unit: str | None, name: str = "") -> str:
     """Return the unit of a difference between two values of what `name` names."""
     if unit and _is_no_measure(unit):
         return "points" if is_a(_A_SCALE, unit) and not is_a(_NOT_IN_POINTS, unit) else "units"
-    if not unit and is_a("(score|rating)s?|iq|gpa", head(name)) and not is_a(_NOT_IN_POINTS, name):
+    if (
+        not unit
+        and is_a("(score|rating)s?|index|iq|gpa", head(name))
+        and not is_a(_NOT_IN_POINTS, name)
+    ):
         return "points"
     unit = unit and _ORIGIN.sub("", unit)
     is_percentage = re.fullmatch(r"(%|percent|per cent|pct)( .*)?", unit or "")

@@ -33,7 +33,9 @@ _HIGHEST_FLOOR = 10
 _IS_A_SENTENCE = re.compile(
     r".* .*[?!].*|.*[a-z]{3}\. [A-Z].* .*|(\S+ ){3,}\S*[a-z]{2}\.|(\S+ ){10,}.*", re.S
 )
+SAYS_PERCENT = re.compile(r"(?i)(the )?percent(age)? (?!points?\b)")
 CODE_BEFORE_WORD = re.compile(r"\d_(?=[a-zA-Z]{2})")
+_ENOUGH_ROWS = 1000
 _FUNCTIONS = {
     "log": "log {}",
     "log2": "base-2 log {}",
@@ -70,7 +72,15 @@ class VariableNames:
     def unit(self, name: str) -> str | None:
         if getattr(self.columns.get(name), "is_time", False):
             return self.units.get(name, "days")  # Whatever the label says, times are held in days.
-        return self.units.get(name) or self._label_and_unit(name)[1]
+        label, unit = self._label_and_unit(name)
+        return self.units.get(name) or unit or ("%" if self._is_in_percent(name, label) else None)
+
+    def _is_in_percent(self, name: str, label: str) -> bool:
+        """A column that is called a percentage may yet hold proportions."""
+        column = self.columns.get(name)
+        if not (SAYS_PERCENT.match(label) and isinstance(column, NumericColumn)):
+            return False
+        return bool((column.values[:_ENOUGH_ROWS] > 1).any())
 
     def is_date(self, name: str) -> bool:
         column = self.columns.get(name)

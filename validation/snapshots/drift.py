@@ -27,7 +27,7 @@ VERDICTS = "diagnostics.verdicts."
 TELLING = frozenset({
     "associations", "contrasts", "simple_slopes", "curves", "turning_points", "adjusted_means",
     "joint_tests", "johnson_neyman", "cohens_d", "equal_slopes", "separate_slopes", "reversals",
-    "differences_in_differences", "marginal_effects",
+    "differences_in_differences", "marginal_effects", "scaled_odds_ratios",
     "sensitivity", "sensitivity_pairs", "sensitivity_probes", "sensitivity_controls",
     "sensitivity_error_ratios", "sensitivity_omitted_rows", "sensitivity_omitted_cluster",
     "sensitivity_curved", "sensitivity_model", "sensitivity_steps", "mediation_sensitivity",

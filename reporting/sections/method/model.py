@@ -114,7 +114,7 @@ def _design(fit: AnyCheckedFit, voice: Voice, name: str) -> Text:
     ]
     manner = f" by {estimator(fit, names)[1]}" if model.sample.weights else ""
     clauses = join(roles, ", and ") if len(roles) == 2 else semicolons(roles)
-    included = sentence(f"the model included {series(further)}") if further else None
+    included = sentence(f"the model also included {series(further)}") if further else None
     return join([sentence(f"{subject} was conducted{manner}"), sentence(clauses), included])
 
 

@@ -43,7 +43,7 @@ def claim(
             )
         if not size.value:
             return say("the {mean} was the same {a} as {b}", mean=mean, a=this, b=that)
-        gap = f"{amount if has_size else 'significantly'} {direction}"
+        gap = units.gap(amount, direction) if has_size else f"significantly {direction}"
         subject = f"the {mean} {voice.was}"
         return say("{subject} {gap} {a} than {b}", subject=subject, gap=gap, a=this, b=that)
     assert isinstance(effect.predictor, Quantity)
@@ -61,7 +61,7 @@ def claim(
             f"{'more' if size.value > 0 else 'fewer'} {voice.outcome.removeprefix('number of ')}"
         )
         return as_text(f"{step} was associated with {amount} {things} on average")
-    return as_text(f"the {mean} {voice.was} {amount} {direction} for {step}")
+    return as_text(f"the {mean} {voice.was} {units.gap(amount, direction)} for {step}")
 
 
 def conditional(

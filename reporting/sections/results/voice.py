@@ -33,6 +33,7 @@ from .outcome_voice import OutcomeVoice
 
 _MOST_WORDS_FOR_TWO = 5
 _TIMES = {1 / 86_400: "second", 1 / 1440: "minute", 1 / 24: "hour"}
+_PERIOD_NAME = "(?i)((birth|calendar|model|survey) )?year|month|week|day|year of .*"
 _SDS = {-1: "*M* − 1 *SD*", 0: "*M*", 1: "*M* + 1 *SD*"}
 _PERIODS = {DAYS_IN_A_YEAR: "year", 1: "day", 30: "30 days", 1 / 24: "hour"}
 
@@ -120,7 +121,7 @@ class Voice(OutcomeVoice):
                 return f"each successive {_PERIODS[step.size]} of {name}"
             if quantity.is_time and step.size in _TIMES:
                 return units.step("1", f"{_TIMES[step.size]}s", name)
-            if size == "1" and re.fullmatch("(?i)(year|month|week|day)|year of .*", name):
+            if size == "1" and re.fullmatch(_PERIOD_NAME, name):
                 return f"each successive {name}"
             unit = self.names.unit(quantity.name)
         return units.step(size, unit, name)
@@ -230,7 +231,7 @@ class Voice(OutcomeVoice):
     def percentiles(self, predictors: Iterable[Groups | Quantity]) -> Text:
         """Say how the values of quantities were chosen."""
         quantities = [p for p in predictors if isinstance(p, Quantity)]
-        ranked = [self.source(p) for p in quantities if p.probes[0].percentile is not None]
+        ranked = [the(self.source(p)) for p in quantities if p.probes[0].percentile is not None]
         spread = [p for p in quantities if p.probes[0].sds is not None]
         sentences = []
         if ranked:
@@ -238,7 +239,7 @@ class Voice(OutcomeVoice):
             which = f" are {whose} 16th, 50th, and 84th percentiles."
             sentences.append("The values of " + series(ranked) + which)
         if spread:
-            names = series(map(self.source, spread))
+            names = series(the(self.source(each)) for each in spread)
             template = "The values of {names} are the mean and 1 *SD* below and above it."
             sentences.append(say(template, names=names))
         for each in spread:
@@ -247,7 +248,7 @@ class Voice(OutcomeVoice):
             if outside:
                 template = "The observed range of {name} does not reach {values}."
                 sentences.append(
-                    say(template, name=self.source(each), values=series(outside, "or"))
+                    say(template, name=the(self.source(each)), values=series(outside, "or"))
                 )
         return join(sentences)
 

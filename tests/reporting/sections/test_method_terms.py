@@ -20,7 +20,7 @@ def _method(formula, label=_LABELS, **options):
     [
         ("a", "predictor was age"),
         ("a * b", "predictors were age, pay, and their interaction"),
-        ("a * b + c", "predictors were age, pay, rent, and the interaction between age and pay"),
+        ("c + a * b", "predictors were age, pay, their interaction, and rent"),
         ("a * b * c", "predictors were age, pay, rent, and all their interactions"),
         ("(a + b + c)^2", "predictors were age, pay, rent, and all their two-way interactions"),
         (

@@ -95,3 +95,47 @@ def test_a_slope_differs_between_those_with_and_without():
     result = twicefit.fit("y ~ x * d", data, label={"d": "dyslexia"}, cases="children")
     expected = "differed significantly between children with dyslexia and those without it"
     assert expected in result.apa("results")
+
+
+@pytest.mark.parametrize(
+    ("name", "cases", "expected"),
+    [
+        ("being employed", "arrestees", "for arrestees who were not employed"),
+        ("being a freshman", "students", "for students who were not freshmen"),
+        ("urban", "counties", "for counties that were not urban"),
+        ("being infected", "trees", "for trees that were not infected"),
+    ],
+)
+def test_the_rest_are_not_other_where_they_stand_alone(name, cases, expected):
+    assert Grouping(name=name, levels=["no", "yes"], cases=cases).frame("no").where == expected
+
+
+def test_kinds_of_the_cases_stand_before_them():
+    cars = Grouping(name="origin", levels=["European", "Japanese"], cases="cars")
+    schools = Grouping(name="type of school", levels=["private", "public"], cases="schools")
+    pupils = Grouping(name="type of school", levels=["private", "public"], cases="pupils")
+    assert [each.frame(each.levels[0]).where for each in (cars, schools, pupils)] == [
+        "for European cars",
+        "for private schools",
+        "in the private group",
+    ]
+
+
+def _slope_sentence(label, x):
+    y = x / x.std() + np.random.default_rng(0).normal(size=len(x))
+    return twicefit.fit("y ~ x", {"x": x, "y": y}, label={"x": label}).apa("results")
+
+
+@pytest.mark.parametrize(
+    ("label", "top", "step"),
+    [
+        ("percentage of women", 90, "each 1-percentage-point increase in the percentage of women"),
+        ("percentage of women", 0.9, "each 0.1-unit increase in the percentage of women"),
+        ("poverty index", 90, "each 1-point increase in the poverty index"),
+        ("body mass index", 90, "each 1-point increase in body mass index"),
+        ("model year", 90, "each successive model year"),
+        ("credit hours in art", 90, "each additional credit hour in art"),
+    ],
+)
+def test_a_label_can_tell_its_unit(label, top, step):
+    assert step in _slope_sentence(label, np.linspace(0, top, 40))
