@@ -119,9 +119,9 @@ def _groups(factor: Variable, model: Model) -> list[Group]:
     else:
         levels, codes = ("0", "1"), factor.values[:, 0].astype(np.intp)
     outcome, size = model.outcome.values[:, 0], len(levels)
-    values, _ = centring(outcome)
+    values, _ = centring(model.outcome)
     counts, totals = np.bincount(codes), np.bincount(codes, outcome)
-    centres = (totals if values is outcome else np.bincount(codes, values)) / counts
+    centres = np.bincount(codes, values) / counts
     squares = np.zeros(size)
     for rows in runs(len(codes), max(size, 2**16)):
         squares += np.bincount(codes[rows], (values[rows] - centres.take(codes[rows])) ** 2, size)

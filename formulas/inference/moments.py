@@ -25,10 +25,10 @@ class Moments:
     max: float
 
 
-def centring(values: Floats) -> tuple[Floats, float]:
+def centring(variable: NumericVariable) -> tuple[Floats, float]:
     """Return numbers and a centre whose differences are the deviations from the mean."""
-    mean = float(values.mean())
-    if values.max() - values.min() > 1e-5 * abs(mean):
+    values, mean, (least, greatest) = variable.values[:, 0], variable.mean, variable.limits
+    if greatest - least > 1e-5 * abs(mean):
         return values, mean
     # So far from zero, the binary form of 1000000000000.4 has lost the digits that vary.
     grid = 10.0 ** (_TYPED_DIGITS - 1 - math.floor(math.log10(abs(mean) or 1)))
@@ -40,19 +40,18 @@ def centring(values: Floats) -> tuple[Floats, float]:
 
 def moments_of(variables: Sequence[NumericVariable]) -> tuple[tuple[Moments, ...], Floats]:
     """Return each variable's moments, and the sums of products of their deviations."""
-    columns = [variable.values[:, 0] for variable in variables]
-    centrings, n = [centring(column) for column in columns], len(columns[0])
+    centrings, n = [centring(variable) for variable in variables], len(variables[0].values)
     products = deviation_products([each for each, _ in centrings], None, [c for _, c in centrings])
     moments = tuple(
         Moments(
             variable=variable.name,
             n=n,
-            mean=float(column.mean()),
+            mean=variable.mean,
             sd=math.sqrt(square / (n - 1)) if n > 1 else None,
-            min=float(column.min()),
-            max=float(column.max()),
+            min=variable.limits[0],
+            max=variable.limits[1],
         )
-        for variable, column, square in zip(variables, columns, products.diagonal(), strict=True)
+        for variable, square in zip(variables, products.diagonal(), strict=True)
     )
     return moments, products
 

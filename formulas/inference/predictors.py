@@ -135,8 +135,8 @@ class Quantity(_Named):
     @cached_property
     def ends(self) -> tuple[tuple[float, float], tuple[float, float]]:
         """(column, variable) where the first variable is least, and where it is greatest."""
-        own = self.variables[0].values[:, 0]
-        low, high = ((float(self.values[i]), float(own[i])) for i in (own.argmin(), own.argmax()))
+        first = self.variables[0]
+        low, high = ((float(self.values[i]), float(first.values[i, 0])) for i in first.extreme_rows)
         return low, high
 
     @cached_property
@@ -338,8 +338,9 @@ def _predictor(family: Sequence[Variable], sample: Sample, conventions: Conventi
     elif is_single:
         shape = "log" if is_logarithm_of(first.expression, name) else "transformed"
     values = numbers(column)
+    least, greatest = numeric[0].extreme_rows
     # A reversed score, such as I(8 - x), is spoken of as such, so that words and signs agree.
-    if is_single and values[own.argmin()] > values[own.argmax()]:
+    if is_single and values[least] > values[greatest]:
         shape = "transformed"
     return Quantity(
         name=name,

@@ -1,6 +1,7 @@
 """An expression's values in the analysed rows: numbers, or the codes of a factor."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 from twicefit.formulas.common.arrays import Floats, Integers
@@ -16,6 +17,21 @@ class NumericVariable:
     """The data columns that it is computed from."""
     values: Floats
     """n x width, in float64; only `poly()` and `bs()` are wider than one."""
+
+    @cached_property
+    def mean(self) -> float:
+        """Of the first column, unweighted."""
+        return float(self.values[:, 0].mean())
+
+    @cached_property
+    def extreme_rows(self) -> tuple[int, int]:
+        """Where the first column is least, and where it is greatest."""
+        return int(self.values[:, 0].argmin()), int(self.values[:, 0].argmax())
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        least, greatest = self.values[self.extreme_rows, 0].tolist()
+        return least, greatest
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

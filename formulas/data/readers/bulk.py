@@ -100,7 +100,7 @@ class _Reader:
         self._read_options = csv.ReadOptions(
             skip_rows=layout.start - 1,
             column_names=self._names,
-            block_size=max(2**20, 2000 * width),  # Arrow holds 32 blocks in readiness.
+            block_size=max(2**19, 2000 * width),  # Arrow holds 32 blocks in readiness.
             encoding=dialect.encoding,
             use_threads=False,  # Threads cost more processor time and memory than they save.
         )
@@ -126,7 +126,7 @@ class _Reader:
         texts: dict[int, list[pa.Array]] = {at: [] for at in positions if at not in floats}
         with self._stream() as stream:
             batches = csv.open_csv(stream, self._read_options, self._parse_options, options)
-            while run := list(islice(batches, 8)):
+            while run := list(islice(batches, 16)):
                 table = pa.Table.from_batches(run)
                 for at, held in numbers.items():
                     held += to_numpy(table[str(at)], np.float64, null=np.nan).data
