@@ -30,6 +30,7 @@ _DPI = 200
 _SETTINGS: dict[Any, Any] = {
     **{name: mpl.rcParamsDefault[name] for name in mpl.rcParamsDefault if name != "backend"},
     "font.size": SMALL_SIZE,
+    "text.hinting": "no_hinting",  # It is slow, and made for screens of a third of this resolution.
     "text.parse_math": False,
     "axes.labelpad": GAP,
     "axes.labelsize": LABEL_SIZE,
@@ -132,7 +133,7 @@ def _figure(sheet: Sheet) -> Figure:
             left, bottom = index * cell + frame.left, ceiling - top - height
             box = (left / WIDTH, bottom / sheet.height, width / WIDTH, height / sheet.height)
             axes = drawn.add_axes(box)
-            _letter(axes, frame)
+            _letter(axes, frame, width, height)
             symbols |= _fill(axes, frame, width, height)
             if frame.key:
                 _legend(axes, frame.key, symbols, "lower left", (0, 1 + GAP / height))
@@ -146,13 +147,16 @@ def _figure(sheet: Sheet) -> Figure:
     return drawn
 
 
-def _letter(axes: Axes, frame: FramedPanel) -> None:
+def _letter(axes: Axes, frame: FramedPanel, width: float, height: float) -> None:
     axes.set(xlim=frame.x.limits, ylim=frame.y.limits)
     for axis, scale in ((axes.xaxis, frame.x), (axes.yaxis, frame.y)):
         axis.set_minor_locator(NullLocator())
         axis.set_ticks(scale.ticks, scale.labels, rotation=90 if scale.is_turned else 0)
     axes.set_xlabel(frame.x_label)
     axes.set_ylabel(frame.y_label)
+    # Fixed places, so that no draw measures the tick labels to find them.
+    axes.xaxis.set_label_coords(0.5, -frame.above_x_label / height)
+    axes.yaxis.set_label_coords(-frame.beside_y_label / width, 0.5)
     if frame.title:
         axes.set_title(frame.title, fontsize=LABEL_SIZE, pad=frame.under_title)
 

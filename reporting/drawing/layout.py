@@ -19,6 +19,7 @@ WIDTH = 468  # The text of a letter page with APA's margins.
 TALLEST = 525  # Leaves room on the page for a title and a note.
 TICK = 6  # From the axis to its tick labels.
 GAP = 5
+_EDGE = 2
 NARROWEST = 20
 _MOST_COLUMNS = 3
 _AXES_HEIGHT = {1: 156, 2: 135, 3: 85}
@@ -52,6 +53,14 @@ class FramedPanel:
     bottom: float
     height: float
     title: str
+
+    @property
+    def above_x_label(self) -> float:
+        return self.bottom - GAP - lettering.height(self.x_label, LABEL_SIZE)
+
+    @property
+    def beside_y_label(self) -> float:
+        return self.left - _EDGE - lettering.height(self.y_label, LABEL_SIZE)
 
     @property
     def under_title(self) -> float:
@@ -128,7 +137,7 @@ def _frame(panel: Panel, columns: int, least_left: float, *, has_key: bool) -> F
         height = max(80, len(y.ticks) * (tallest + (12 if len(panel.y.categories) < 12 else 4)))
     y_label = lettering.axis_title(panel.y.label, height + 8)
     widest = max(map(lettering.width, y.labels), default=0)
-    y_lettering = 2 + lettering.height(y_label, LABEL_SIZE) + GAP + widest + TICK
+    y_lettering = _EDGE + lettering.height(y_label, LABEL_SIZE) + GAP + widest + TICK
     left, right = max(least_left, y_lettering), 10.0
     x = scale(panel, "x", max(cell - left - right, NARROWEST))
     if x.ticks and not x.is_turned:
