@@ -16,7 +16,7 @@ from twicefit.formulas.inference.interactions import (
     simple_interactions,
     simple_tests,
 )
-from twicefit.formulas.inference.means import adjusted_means
+from twicefit.formulas.inference.means import adjusted_means, ranked_levels
 from twicefit.formulas.inference.predictors import Groups, Quantity, Setting, settings_of
 from twicefit.formulas.inference.regions import johnson_neyman
 from twicefit.formulas.inference.topics import Topic
@@ -55,6 +55,7 @@ def interaction(
         inner, outer, first = factors
         if max(len(inner.levels), len(outer.levels)) <= _MOST_LEVELS_IN_WORDS:
             slices = simple_interactions(fit, first, inner, outer)
+    reverse = _reverse(fit, outcome, focal, moderators[0]) if is_two_way else None
     return Interaction(
         focal=focal,
         moderators=moderators,
@@ -64,7 +65,10 @@ def interaction(
         simple_interactions=slices,
         unestimable=tuple(at for at in probes if at not in reached),
         means=means,
-        reverse=_reverse(fit, outcome, focal, moderators[0]) if is_two_way else None,
+        reverse=reverse,
+        reverse_ranking=ranked_levels(fit, reverse.groups)
+        if isinstance(reverse, SimpleTest)
+        else (),
         reverse_probes=_reverse_probes(fit, outcome, focal, moderators[0]) if is_two_way else (),
         regions=johnson_neyman(fit, *roles) if roles else (),
         region_roles=roles,

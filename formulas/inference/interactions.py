@@ -24,7 +24,7 @@ from .effects import (
     only_effect,
     point,
 )
-from .predictors import Groups, Quantity, settings_of
+from .predictors import Groups, Quantity, Setting, settings_of
 from .regions import Region
 
 
@@ -53,6 +53,8 @@ class Interaction:
     """Of the cells, when every predictor is a factor."""
     reverse: Effect | SimpleTest | None
     """The one moderator's own effect, at the mean of a focal quantity."""
+    reverse_ranking: tuple[Setting, ...]
+    """Where that is a test: the moderator's levels there, from the lowest up."""
     reverse_probes: tuple[Effect | SimpleTest, ...]
     """The same at the probes of a quantity that is curved or has few values, or in focal groups."""
     regions: tuple[Region, ...]

@@ -141,7 +141,9 @@ def _verdict(words: PathWording) -> str:
     clear = dict.fromkeys(each.routes[0] for each in indirect if words.excludes_zero(each))
     if not clear:
         return "do not establish mediation, and they"
-    routes = f" {series(map(words.through, clear))}" if len(words.found.routes) > 1 else ""
+    # Serial routes would run into one another.
+    is_named = len(words.found.routes) > 1 and not (words.is_serial and len(clear) > 1)
+    routes = f" {series(map(words.through, clear))}" if is_named else ""
     return f"are consistent with mediation{routes}, although they"
 
 

@@ -63,7 +63,8 @@ def _of_part(words: PathWording, part: int) -> Iterator[Text]:
         if len(direct) <= MOST_TOLD:
             yield "the direct effect was " + by_setting(words, direct)
     elif len(totals) == 1 and _agree(words, totals[0], direct[0]):
-        total = ", as was the total effect, " + words.statistics(totals.pop())
+        link = "as" if words.excludes_zero(direct[0]) else "and neither"
+        total = f", {link} was the total effect, " + words.statistics(totals.pop())
         yield _verdict(words, "the direct effect", direct[0]) + total
     else:
         yield _verdict(words, "the direct effect", direct[0])
@@ -94,8 +95,9 @@ def _of_route(words: PathWording, part: int, route: Route) -> Iterator[Text]:
 
 
 def _agree(words: PathWording, one: PathEffect, other: PathEffect) -> bool:
-    is_clear = words.excludes_zero(one) and words.excludes_zero(other)
-    return is_clear and one.estimate * other.estimate > 0
+    if words.excludes_zero(one) != words.excludes_zero(other):
+        return False
+    return not words.excludes_zero(one) or one.estimate * other.estimate > 0
 
 
 def _verdict(words: PathWording, subject: str, effect: PathEffect) -> Text:
@@ -119,38 +121,39 @@ def by_setting(words: PathWording, effects: Sequence[PathEffect]) -> Text:
 
 
 def moderation(words: PathWording, index: PathEffect, subject: str) -> Text:
-    is_clear, is_positive = words.excludes_zero(index), index.estimate > 0
+    is_clear, higher = words.excludes_zero(index), _comparative(words, index)
     if index.at:
         this, that = (words.where(each, again=bool(i)) for i, each in enumerate(index.at))
         verdict = f"was not significantly different {this} than {that}"
         if is_clear:
-            verdict = f"was {'higher' if is_positive else 'lower'} {this} than {that}"
+            verdict = f"was {higher} {this} than {that}"
     elif is_clear:
-        verdict = (
-            f"was {'higher' if is_positive else 'lower'} at higher values of {the(words.moderator)}"
-        )
+        verdict = f"was {higher} at higher values of {the(words.moderator)}"
     else:
         verdict = f"did not vary significantly with {words.moderator}"
     name = "index of moderated mediation" if index.kind == "index" else "difference"
     return f"{subject} {verdict}, {name} = " + words.sized(index)
 
 
+def _comparative(words: PathWording, index: PathEffect) -> str:
+    """A negative effect that is "lower" would be read as a weaker one."""
+    own = (e for e in words.effects("indirect", part=index.part) if e.routes == index.routes)
+    if all(each.estimate < 0 for each in own):
+        return "less negative" if index.estimate > 0 else "more negative"
+    return "higher" if index.estimate > 0 else "lower"
+
+
 def _contrasts(words: PathWording, contrasts: Sequence[PathEffect]) -> Text:
-    if len(contrasts) > MOST_TOLD:
-        return _tally(words, contrasts, "contrasts between them")
     clear = [each for each in contrasts if words.excludes_zero(each)]
+    if len(contrasts) > MOST_TOLD or len(clear) > 1:
+        return _tally(words, contrasts, "contrasts between them")
     if len(contrasts) == 1 and not clear:
         difference = words.sized(contrasts[0])
         return "the two did not differ significantly, difference = " + difference
     if not clear:
         return say("no two of them differed significantly")
-    return semicolons(
-        [
-            f"the effect {words.through(each.routes[0])} differed from that "
-            f"{words.through(each.routes[1])} by " + words.sized(each)
-            for each in clear
-        ]
-    )
+    one, other = map(words.through, clear[0].routes)
+    return f"the effect {one} differed from that {other} by " + words.sized(clear[0])
 
 
 def _tallies(words: PathWording, part: int | None) -> Iterator[Text]:

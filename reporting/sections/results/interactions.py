@@ -20,7 +20,7 @@ from .clauses import conditional
 from .factors import differs
 from .figures import by_cell, draws_cells
 from .lower_terms import lower_tests
-from .patterns import extremes, pattern, simple_tests, three_way_sentences
+from .patterns import extremes, pattern, ranking, simple_tests, three_way_sentences
 from .regions import regions_sentence
 from .simple_differences import how_they_differ, simple_differences
 from .simple_slopes import listed_slopes, significant_slopes, slopes_range, trend
@@ -313,5 +313,9 @@ def _reverse(voice: Voice, found: Interaction) -> Text:
             "one group" if len(settings_of(found.moderators[0])) == 2 else "some groups"
         )
     if isinstance(reverse, SimpleTest):
-        return sentence(where, differs(voice, reverse.groups, reverse.test))
+        clause = differs(voice, reverse.groups, reverse.test)
+        if voice.is_significant(reverse.test) and (order := found.reverse_ranking):
+            pronoun = "they were" if voice.was == "were" else "it was"
+            clause += f"; {pronoun} {ranking(voice, order[-1], order[0])}"
+        return sentence(where, clause)
     return sentence(where, conditional(voice, reverse))

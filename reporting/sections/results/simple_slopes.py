@@ -19,10 +19,7 @@ def listed_slopes(
     voice: Voice, slopes: Sequence[Effect], noun: str, *, intervals: bool = False
 ) -> Text:
     """Say what the slopes measure, and give each with where it holds, as a clause."""
-    first, parts = slopes[0], []
-    places = max(voice.decimals(each.size) for each in slopes)
-    if all(each.size.value == each.row.estimate for each in slopes):  # As their table has them.
-        places = max(apa.column_decimals([each.row for each in slopes]))
+    first, parts, places = slopes[0], [], _places(voice, slopes)
     for each in slopes:
         shown = voice.change(each.size, places)
         shown += " " + voice.where(each.at[0], again=each is not first)
@@ -41,6 +38,12 @@ def listed_slopes(
         return f"the {noun}, {voice.contrast(first)}, were " + listed
     measure = f"differences in the {voice.mean(first.size.scale)}"
     return f"expressed as {measure} {voice.contrast(first)}, the {noun} were " + listed
+
+
+def _places(voice: Voice, slopes: Sequence[Effect]) -> int:
+    if all(each.size.value == each.row.estimate for each in slopes):  # As their table has them.
+        return max(apa.column_decimals([each.row for each in slopes]))
+    return max(voice.decimals(each.size) for each in slopes)
 
 
 def slopes_range(voice: Voice, found: Interaction) -> Text:
@@ -72,7 +75,10 @@ def trend(voice: Voice, passage: Passage, found: Interaction) -> Text:
     if not go_steadily(found.effects):
         return Text()
     rises = last.estimate > first.estimate
-    course = f"{slope_of(voice, found.focal)} was {'higher' if rises else 'lower'}"
+    higher = "higher" if rises else "lower"
+    if max(first.estimate, last.estimate) < 0 and not voice.is_logistic:
+        higher = "less negative" if rises else "more negative"
+    course = f"{slope_of(voice, found.focal)} was {higher}"
     is_clear = voice.is_significant(first) or voice.is_significant(last)
     if is_clear and first.estimate * last.estimate > 0:
         sign, grows = (
@@ -99,8 +105,18 @@ def _steeper(voice: Voice, slopes: Sequence[Effect]) -> Text:
     subject, more, top, bottom = "slope", "steeper", "steepest", "flattest"
     if voice.is_logistic:  # Its curves are drawn in probabilities, whose steepness is another.
         subject, more, top, bottom = "association", "stronger", "strongest", "weakest"
-    course = f"{top} {high} and {bottom} {low}" if middle else f"{more} {high} than {low}"
-    return sentence(f"the {subject} was {course}")
+    if not middle:
+        return sentence(f"the {subject} was {more} {high} than {low}")
+    # An end that prints as its neighbour does would seem to be misnamed.
+    places = _places(voice, slopes)
+    ends = [
+        f"{word} {voice.where(end.at[0])}"
+        for word, end, neighbour in ((top, most, middle[-1]), (bottom, least, middle[0]))
+        if voice.change(end.size, places) != voice.change(neighbour.size, places)
+    ]
+    if len(ends) == 2:
+        ends[1] = f"{bottom} {low}"
+    return sentence(f"the {subject} was " + series(ends)) if ends else Text()
 
 
 def significant_slopes(voice: Voice, found: Interaction) -> Text:

@@ -214,3 +214,32 @@ def test_a_list_of_pairs_names_the_cases_once():
     text = fit("y ~ pet", rows, label=label, cases="adults").apa("pet")
     pairs = text.partition("In Tukey-adjusted comparisons")[2]
     assert (pairs.count("for adults with"), pairs.count("for those with")) == (1, 5)
+
+
+def test_three_groups_get_their_order_and_no_steepest_slope_that_prints_as_a_tie():
+    x, kind = np.tile(NOISE[1, :80], 3), np.repeat(["cooks", "clerks", "nurses"], 80)
+    error = np.tile(NOISE[0, :80], 3)  # The same in each group, so the slopes differ as set.
+
+    def text(second):
+        y = np.repeat([1, 9, 5], 80) + np.repeat([3, second, 1], 80) * x + error
+        return fit("y ~ x * job", {"x": x, "job": kind, "y": y}).apa()
+
+    assert "The slope was steepest for cooks and flattest for nurses." in text(2)
+    assert "The slope was flattest for nurses." in text(3 - 1e-7)
+    assert "p < .001; it was highest for clerks and lowest for cooks." in text(2)
+
+
+@pytest.mark.parametrize(("sign", "told"), [(1, "higher"), (-1, "more negative")])
+def test_a_negative_indirect_effect_that_grows_is_not_called_lower(sign, told):
+    x, w = NOISE[0], np.resize([1, 2, 3], 240)
+    m = x * w + NOISE[1]
+    rows = {"x": x, "w": w, "m": m, "y": sign * m + NOISE[2]}
+    result = fit("y ~ x + w", rows, focal="x", mediator="m ~ x * w", bootstrap=200)
+    assert f"through m was {told} at higher values of w" in result.apa("mediation_effects")
+
+
+def test_null_direct_and_total_effects_share_a_sentence():
+    rows = {"x": np.resize([0, 1, 2], 240), "m": np.repeat(NOISE[0, :80], 3)}
+    rows["y"] = np.repeat(NOISE[1, :80], 3)  # Neither varies with x at all.
+    text = fit("y ~ x", rows, mediator="m", bootstrap=200).apa("mediation_effects")
+    assert "p > .999, and neither was the total effect, b = " in text
