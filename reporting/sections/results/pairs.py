@@ -79,7 +79,7 @@ def _places(voice: Voice, contrasts: Sequence[Effect]) -> int:
 
 def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment, places: int) -> Text:
     """Say by how much one group of each pair lay above or below the other."""
-    parts = []
+    parts: list[Text] = []
     for each in contrasts:
         assert each.between
         size, (this, that) = each.size, each.between
