@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal, TypeAlias
 
 from twicefit.formulas.common.errors import ModelError
@@ -150,18 +151,15 @@ class Retester:
     def step_changes(
         self, earlier: Sequence[Inference], variants: Variants
     ) -> Iterator[ModelRetest]:
-        """Repeat each step's test. `earlier` are the fits of the steps before the reported one."""
-        if not earlier or self.fit.model.cluster_terms:
+        """Repeat the test of what each step adds. `earlier` are those before the reported fit."""
+        if self.fit.model.cluster_terms:
             return
-        previous = [None, *(each.model for each in earlier)]
         for analysis, last in variants.fits.items():
             if analysis not in _OF_STEPS or last is self.fit:
                 continue
-            for number, step in enumerate([*earlier, self.fit], 1):
+            for number, (previous, step) in enumerate(pairwise([*earlier, self.fit]), 2):
                 other = last if step is self.fit else variants.applied(analysis, step)
-                before, after = (
-                    step_change(f, previous[number - 1], number) for f in (step, other)
-                )
+                before, after = (step_change(f, previous.model, number) for f in (step, other))
                 if change := self._change(before, after):
                     yield ModelRetest(
                         analysis=analysis, p_value=after.p_value, change=change, step=number

@@ -1,5 +1,7 @@
 """Why the errors are not a textbook's, and what the classical ones would have given."""
 
+from collections.abc import Sequence
+
 from twicefit.formulas.fit.answers import Estimate
 from twicefit.formulas.inference.retests import Retest
 from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, Section, Table
@@ -9,6 +11,7 @@ from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.analysis import Analysis
 
+from .results.designs import is_two_groups
 from .results.voice import Voice
 
 _MOST_QUOTED = 3
@@ -17,7 +20,10 @@ _MOST_QUOTED = 3
 def reason_for_errors(analysis: Analysis) -> Words:
     """Return a clause to follow the errors' name: "because ...". Empty if they were not chosen."""
     checks = analysis.assessment.checks
+    is_t_test = is_two_groups(Voice(analysis.findings, Names()))
     match analysis.errors_reason:
+        case "unequal variance" if checks and checks.equal_variance.rejecting and is_t_test:
+            return "because the two groups’ variances were unequal"
         case "unequal variance" if checks and checks.equal_variance.rejecting:
             return "because the residual variance was unequal"
         case "unequal variance" if checks and checks.equal_variance.is_of_one_row:
@@ -31,6 +37,21 @@ def reason_for_errors(analysis: Analysis) -> Words:
         case "few effective clusters":
             return "a method suited to estimates on which a few clusters weigh heavily"
     return ""
+
+
+def reason_to_stay_classical(kept: Sequence[Analysis], every: Sequence[Analysis]) -> str:
+    """Where unequal variance changed other models' errors, say why it did not change these."""
+    checks = [each.assessment.checks for each in kept]
+    refits = [each.findings.sensitivity for each in kept]
+    is_puzzling = (
+        any(each.errors_reason == "unequal variance" for each in every)
+        and all(each.fit.errors.is_classical for each in kept)
+        and any(each and each.equal_variance.rejecting for each in checks)
+    )
+    retests = [r for each in refits if each for r in each.retests if r.analysis == "hc3"]
+    if not (is_puzzling and retests) or any(each.change for each in retests):
+        return ""
+    return "because unequal variance had little effect on the tests"
 
 
 def classical_blocks(analysis: Analysis, names: Names) -> tuple[Block, ...]:

@@ -30,7 +30,7 @@ def test_unequal_variance_gets_hc3_with_the_classical_result_beside_it():
     student = stats.ttest_ind(b, a)
     assert numbers["classical_coefficients"][1]["p_value"] == pytest.approx(student.pvalue)
     assert f"t(60) = {student.statistic:.2f}".replace("-", "−") in result.apa("classical")
-    assert "1985), because the residual variance was unequal" in result.apa("method")
+    assert "1985), because the two groups’ variances were unequal" in result.apa("method")
     assert "HC3" in result.apa("summary")
 
 

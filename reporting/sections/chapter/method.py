@@ -29,6 +29,7 @@ from twicefit.reporting.sections.method.model import (
 from twicefit.reporting.sections.method.section import without_stubs
 from twicefit.reporting.sections.panel import nesting_sentence, panel_sentences
 from twicefit.reporting.sections.procedures import procedure_sentences
+from twicefit.reporting.sections.standard_errors import reason_to_stay_classical
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import semicolons, sentence
@@ -177,7 +178,9 @@ def _inference(models: Sequence[StudyModel], used: Sequence[Procedure]) -> Itera
     for members in kinds:
         scope = f"for {labels(members)}" if len(kinds) > 1 else None
         subject = "standard errors" if members is kinds[0] else "they"
-        yield sentence(scope, f"{subject} were " + errors(members[0]))
+        own, every = ([each.subject.analysis for each in some] for some in (members, tested))
+        reason = reason_to_stay_classical(own, every)
+        yield sentence(scope, f"{subject} were " + errors(members[0]), reason)
     yield nesting_sentence([each.subject.analysis for each in tested])
     levels = grouped(tested, lambda each: each.subject.analysis.fit.level)
     alphas = [

@@ -30,6 +30,7 @@ from twicefit.reporting.sections.side_by_side import Compared, is_in, side_by_si
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import sentence, the
+from twicefit.reporting.style.standard_errors import short_name
 from twicefit.reporting.style.units import was
 
 from .figures import with_fewer_figures
@@ -107,7 +108,7 @@ def model_sections(
     controls: dict[str, set[str]] = {}
     for each in models:
         with apa.precision(each.decimals):
-            section = _section(with_fewer_figures(each, models))
+            section = _section(with_fewer_figures(each, models), _design(each, models))
         own = [table for table in shared if each in table.models]
         if own and each.is_one_equation:
             section = _citing_shared(section, each, own[0], unplaced)
@@ -198,7 +199,7 @@ def _table(shared: SharedTable) -> Table:
     return side_by_side_table(columns, shared.display, shared.key)
 
 
-def _section(model: StudyModel) -> Section:
+def _section(model: StudyModel, design: Text) -> Section:
     analysis, names = model.subject.analysis, model.subject.names
     findings = findings_blocks(model.subject)
     told: list[Block] = [block for block in findings if not isinstance(block, Section)]
@@ -211,7 +212,7 @@ def _section(model: StudyModel) -> Section:
         aside.insert(0, Section("The Outcome’s Model", tuple(told), is_supplement=True))
         told = list(mediation.blocks)
     else:
-        told = _opened(told, _design(model))
+        told = _opened(told, design)
     dropped = aliasing(analysis.fit, analysis.descriptives, names)
     described = analysis.descriptives
     table = by_group_table(described, described.by_group, names, size_note(model.model))
@@ -246,14 +247,20 @@ def with_distinct_titles(sections: Sequence[Section], labels: Sequence[str]) -> 
     return [within(each, label, in_paper) for each, label in zip(sections, labels, strict=True)]
 
 
-def _design(model: StudyModel) -> Text:
+def _design(model: StudyModel, models: Sequence[StudyModel]) -> Text:
     """Say what was regressed on what, unless the steps do."""
     findings, names = model.subject.analysis.findings, model.subject.names
     terms = predictors(model.model, names)
     if len(findings.steps) > 1 or not terms:
         return Text()
     outcome = names.variable(model.model.outcome)
-    return sentence(f"{the(outcome)} {was(outcome)} regressed on " + terms)
+    # The same association may have another standard error in the outcome's other models.
+    rivals = [each for each in models if each.model.outcome.name == model.model.outcome.name]
+    kinds = {short_name(each.subject.analysis.fit.errors) for each in rivals}
+    errors = f"using {short_name(findings.errors)} standard errors"
+    is_named = len(kinds) > 1 and not findings.errors.is_classical
+    clause = f"{the(outcome)} {was(outcome)} regressed on " + terms
+    return sentence(clause, errors if is_named else None)
 
 
 def _opened(blocks: Sequence[Block], opening: Text) -> list[Block]:

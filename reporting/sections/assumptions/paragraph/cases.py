@@ -42,6 +42,7 @@ def outlying_cases(check: InfluentialRows, context: Context) -> Iterator[Concern
         claim: Words = f"{_counted(others, noun)} {'were' if others > 1 else 'was'} influential"
         if outliers:
             claim = "two others were influential" if others > 1 else "another was influential"
+            claim = "a test turned on one further case" if has_top else claim
         # A row that was chosen for its effect on a test need not have the largest distance.
         if not has_top:
             largest = "largest " if others > 1 else ""

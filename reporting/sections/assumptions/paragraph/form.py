@@ -51,7 +51,8 @@ def linear_form(check: Linearity, context: Context) -> Iterator[Concern]:
     for bend in () if context.assessment.hidden_bends else check.bends:
         if bend.reported_test and bend.reported_test.p_value < SUGGESTIVE:
             is_slight = bend.share < LARGE_SHARE
-            found = _concern([bend], "indicated slight" if is_slight else "suggested some", context)
+            verb = "indicated" if bend.reported_test.p_value < CONVINCING else "suggested some"
+            found = _concern([bend], "indicated slight" if is_slight else verb, context)
             if has_quantities(context.assessment):
                 found = replace(found, full_response="." if is_slight else _PERHAPS_ROUGH)
             yield _faded(found, [bend], context) or found

@@ -15,6 +15,10 @@ from .indirect import indirect_clauses
 
 _UNCONFIRMED = ", so it is not established"
 _ANY_UNCONFIRMED = "; a finding that fails this stricter test is not established"
+_HYPOTHETICAL: dict[Shift, str] = {
+    "lost": "would not have been significant",
+    "gained": "would have been significant",
+}
 
 
 class RefitOutcomes(RetestClauses):
@@ -99,16 +103,15 @@ class RefitOutcomes(RetestClauses):
             for each in (*self.checks.retests, *self.checks.controls)
             if each.analysis == "classical" and self._is_of_interest(each.topic)
         ]
-        verbs = {"lost": "would not have been significant", "gained": "would have been significant"}
         told = [
-            self.clause(alike, verbs[change], len(alike) <= MOST_QUOTED)
+            self.clause(alike, _HYPOTHETICAL[change], len(alike) <= MOST_QUOTED)
             for change in changes
             if (alike := [each for each in retests if each.change == change])
         ]
         # A change in a finding is the likely cause of one in a wider test, and says more.
         if not told:
             wider = [each for each in self._wider("classical", ()) if each.change in changes]
-            told = [self.wider_clause(each, verbs[each.change]) for each in wider]
+            told = list(self.wider_clauses(wider, _HYPOTHETICAL))
         clauses = listed(told)
         return clauses and "with classical standard errors, " + clauses
 
@@ -168,15 +171,18 @@ class RefitOutcomes(RetestClauses):
             # Of what held, only the study's own question is then worth its words.
             is_sole = has_focal and len(self.voice.findings.passages) == 1
             held = [main[0]] if is_sole and not main[0].change else []
+        elif changed and all(each.part for each in changed):
+            held = [each for each in held if any(each.topic is r.topic for r in changed)]
         candidates = [*main, *(() if has_focal else controls)]
-        candidates += [each for each in parts if checks.omitted_cluster and analysis == "without"]
+        if checks.omitted_cluster and analysis == "without" and not changed:
+            candidates += parts
         candidates = list(filter(self._is_worth_sizing, candidates))
         same, named = ("", held) if changed else self._all_held(held, controls)
         moved = self.most_moved([each for each in candidates if each not in changed], named)
         if moved in held and len(held) > 2 and not same:  # A list would bury the news.
             held = named = [moved]
         move = self.large_move(moved, is_named=[moved] == named) if moved else Text()
-        news = [*self.changes(changed), *map(self.wider_clause, self._wider(analysis, changed))]
+        news = [*self.changes(changed), *self.wider_clauses(self._wider(analysis, changed))]
         # "Its coefficient" must follow the finding that it belongs to.
         news = [move, *news] if len(named) == 1 else [*news, move]
         return join([same or listed(self.held(held)), listed(news)], ", but ")

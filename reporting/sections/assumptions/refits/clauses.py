@@ -1,12 +1,12 @@
 """Name a retested finding, and say what became of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from twicefit.formulas.fit.answers import Estimate, JointTest
 from twicefit.formulas.inference.effects import Effect
 from twicefit.formulas.inference.predictors import Quantity
-from twicefit.formulas.inference.retests import OMISSIONS, ModelRetest, Retest
+from twicefit.formulas.inference.retests import OMISSIONS, ModelRetest, Retest, Shift
 from twicefit.formulas.inference.sensitivity import Sensitivity
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.resampling.indirect import Mediation
@@ -32,8 +32,7 @@ class RetestClauses:
             change = "reversed" if each.is_turned else str(each.change)
             by_change.setdefault((each.change == "gained", CHANGES[change]), []).append(each)
         for (is_gained, state), alike in by_change.items():
-            verb = "became" if is_gained else "were" if len(alike) > 1 else "was"
-            yield self.clause(alike, f"{verb} {state}", len(alike) <= MOST_QUOTED)
+            yield self.clause(alike, _verb(is_gained, state, len(alike)), len(alike) <= MOST_QUOTED)
 
     def held(self, retests: Sequence[Retest]) -> list[Text]:
         significant = [each for each in retests if self.voice.is_significant(each.result)]
@@ -65,15 +64,20 @@ class RetestClauses:
             names.append(f"{apa.spelled(len(parts))} of the {noun}")
         return series(names) + f" {verb}"
 
-    def wider_clause(self, retest: ModelRetest, verb: str = "") -> Text:
-        subject = "the overall model"
-        if retest.step:
-            subject = f"the improvement in fit in Step {retest.step}"
-            subject = "the model of Step 1" if retest.step == 1 else subject
-        verb = (
-            verb or f"{'became' if retest.change == 'gained' else 'was'} {CHANGES[retest.change]}"
-        )
-        return f"{subject} {verb} (" + self.p(retest.p_value) + ")"
+    def wider_clauses(
+        self, retests: Sequence[ModelRetest], verbs: Mapping[Shift, str] = {}
+    ) -> Iterator[Text]:
+        """Word the changes in the tests of steps and of the whole model."""
+        for change in dict.fromkeys(each.change for each in retests):
+            alike = [each for each in retests if each.change == change]
+            verb = verbs.get(change) or _verb(change == "gained", CHANGES[change], len(alike))
+            tests = [
+                f"the improvement in fit in Step {each.step}" if each.step else "the overall model"
+                for each in alike
+            ]
+            ps = ["(" + self.p(each.p_value) + ")" for each in alike]
+            named = series(map(join, zip(tests, ps, strict=True)))
+            yield join([named, verb] if alike[1:] else [*tests, verb, *ps])
 
     def name(self, retest: Retest) -> str:
         if retest.part:
@@ -166,6 +170,10 @@ class RetestClauses:
             subject = self.name(most) if most.part else f"{whose} coefficient{owner}"
             before, after = (self._coefficient(most, row) for row in (most.reported, most.result))
         return as_text(f"{subject} changed from {before} to {after}")
+
+
+def _verb(is_gained: bool, state: str, count: int) -> str:
+    return f"{'became' if is_gained else 'were' if count > 1 else 'was'} {state}"
 
 
 def listed(clauses: Iterable[Text]) -> Text:
