@@ -252,8 +252,9 @@ def _statistics(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:
         size = apa.stat("*OR*", voice.change(ratio)) + per
         return join([size, voice.interval(ratio), voice.test(test)], ", ")
     if isinstance(test, Estimate) and _is_factor(topic) and has_no_coefficient_table(voice):
-        scale = "log-scale " if voice.findings.outcome.kind == "log" else ""
-        return voice.statistics(test, f"{scale}difference")
+        if voice.findings.outcome.kind == "log":
+            return voice.statistics(test, "log-scale difference")
+        return voice.difference(test)
     is_in_logs = voice.findings.outcome.kind == "log" and isinstance(test, Estimate)
     symbol = "log-scale *b*" if is_in_logs and _is_factor(topic) else "*b*"
     return voice.statistics(test, symbol) + _extremes(voice, topic, test)

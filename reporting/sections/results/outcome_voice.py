@@ -20,6 +20,8 @@ from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.nouns import centre_of, counted_things
 from twicefit.reporting.style.standard_errors import errors_phrase, test_kind
 
+_LEAST_WITHOUT_CENTS = 10
+
 
 @dataclass(frozen=True)
 class OutcomeVoice:
@@ -128,6 +130,18 @@ class OutcomeVoice:
             and math.isclose(each.std_error, row.std_error)
         )
         return self.places.get(row, next(same, None))
+
+    def difference(self, row: Estimate) -> Text:
+        """Give a coefficient that no table has as other differences are given, with its unit."""
+        size = Size(
+            value=row.estimate,
+            std_error=row.std_error,
+            low=row.conf_low,
+            high=row.conf_high,
+            scale="outcome",
+        )
+        parts = [apa.stat("difference", self.change(size)), self.interval(size), self.test(row)]
+        return join(parts, ", ")
 
     def odds_statistics(self, ratio: Size, row: Estimate) -> Text:
         parts = [apa.stat("*OR*", self.change(ratio)), self.interval(ratio), self.test(row)]
@@ -241,11 +255,11 @@ class OutcomeVoice:
         if is_percentage:
             is_small = size.scale == "percent" and abs(size.value) < 1
             places = apa.decimals_for(size.std_error, digits=1, least=2 if is_small else 1)
+        elif size.scale == "outcome" and units.is_money(self.unit("outcome")):
+            places = self.outcome_decimals(2 * size.std_error)
         elif size.scale != "outcome" or self.absorbed:  # No means stand beside it.
             unit = self.unit("outcome") if size.scale == "outcome" else None
             places = units.decimals_in(unit, apa.decimals_for(size.std_error))
-        elif units.is_money(self.unit("outcome")):
-            places = self.outcome_decimals(2 * size.std_error)
         else:
             places = self.outcome_decimals(size.std_error / 2)
         return apa.shared_decimals(places, size.value, size.low, size.high)
@@ -274,12 +288,19 @@ class OutcomeVoice:
     def size_in_words(self, size: Size, row: Estimate | None = None) -> str:
         """Write a difference without its sign: "3.2 g". Its coefficient `row` follows, if given."""
         unit, value = self.change_unit(size), abs(size.value)
-        if row is None or size.value != row.estimate or row not in self.places:
+        if row is None or size.value != row.estimate:
             return units.amount(self.number(size, value), unit)
+        places = self.places.get(row, apa.estimate_decimals(row))
         if not units.is_money(unit):
-            own = min(self.places[row], apa.estimate_decimals(row))
+            own = min(places, apa.estimate_decimals(row))
             return units.amount(apa.nonzero(value, units.decimals_in(unit, own)), unit)
-        return units.money(value, self.places[row], unit)
+        return units.money(value, 0 if self.are_whole_sums([size]) else places, unit)
+
+    def are_whole_sums(self, sizes: Sequence[Size]) -> bool:
+        """Beside means in whole dollars, only small amounts keep their cents."""
+        is_money = all(units.is_money(self.change_unit(each)) for each in sizes)
+        is_large = max(abs(each.value) for each in sizes) >= _LEAST_WITHOUT_CENTS
+        return is_money and is_large and not self._usual_decimals
 
     def number(self, size: Size, value: float, decimals: int | None = None) -> str:
         return apa.nonzero(value, self.decimals(size) if decimals is None else decimals)

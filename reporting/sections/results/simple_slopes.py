@@ -41,6 +41,8 @@ def listed_slopes(
 
 
 def _places(voice: Voice, slopes: Sequence[Effect]) -> int:
+    if voice.are_whole_sums([each.size for each in slopes]):
+        return 0
     if all(each.size.value == each.row.estimate for each in slopes):  # As their table has them.
         return max(apa.column_decimals([each.row for each in slopes]))
     return max(voice.decimals(each.size) for each in slopes)

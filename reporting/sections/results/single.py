@@ -38,9 +38,10 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
         return _odds_sentences(voice, passage, effect, opening)
     is_coefficient = row.term in {column.name for column in passage.topic.columns}
     # An analysis of covariance tables no coefficients.
-    is_difference = effect.between and size.scale == "outcome" and has_no_coefficient_table(voice)
+    is_difference = size.scale == "outcome" and has_no_coefficient_table(voice)
+    is_difference = is_difference and not voice.has_one_sided_test(row.term)
     # The table's b holds where the other predictors of an interaction are 0.
-    symbol = "difference" if is_difference else "*b*" if is_coefficient else "slope"
+    symbol = "*b*" if is_coefficient else "slope"
     statistics = join(
         [voice.statistics(row, symbol), _effect_sizes(voice, passage, row.term)], ", "
     )
@@ -51,7 +52,8 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
     if passage.means and not asides and not (is_tabled and voice.has_covariates):
         is_said = str(opening) == str(voice.held([effect.predictor]))
         means = listed_means(voice, passage.means[::-1], says_held=not is_said, passage=passage)
-    if (effect.between and not is_coefficient) or is_two_groups(voice) or is_timed(voice, effect):
+    is_contrast = effect.between and (is_difference or not is_coefficient)
+    if is_contrast or is_two_groups(voice) or is_timed(voice, effect):
         finding = conditional(voice, effect, adjusted=not opening, asides=asides)
         return [sentence(opening, finding, _cohens_d(voice, passage)), means]
     if voice.is_significant(row) is False:
