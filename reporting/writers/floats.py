@@ -25,10 +25,12 @@ from twicefit.reporting.document.text import Text, Words, as_text, styled
 
 from . import tables, wording
 from .gallery import Gallery
+from .ties import tied
 
 _PAGE_HEIGHTS: dict[Page, int] = {"letter": 648, "a4": 698}
 _SLACK = 10  # For the error of the estimates.
-_SMALL_GAP, _LARGE_GAP = 0.13, 0.3  # Shares of a page.
+_SMALL_GAP, _FEW_LINES, _LARGE_GAP = 0.13, 0.18, 0.3  # Shares of a page.
+_UNDER_SPANNER = 3  # Its rule, and the space above that.
 _COSTS = {
     "lines that may spill": 1,
     "exhibit under the first subheading": 1,
@@ -99,7 +101,7 @@ def floated(
     if not document.is_manuscript:
         return document, settings[0]
     extent = cache(partial(_extent, document.page, gallery, settings[0].allowance))
-    line_count = cache(tables.line_count)
+    line_count = cache(_line_count)
     trials = [
         _Pages(document, metrics, liberties, extent, line_count)
         for metrics in settings
@@ -107,6 +109,10 @@ def floated(
     ]
     best = min(trials, key=lambda each: each.count * _COSTS["page"] + each.faults)
     return best.document, best.metrics
+
+
+def _line_count(words: Words, room: float, indent: float) -> int:
+    return tables.line_count(tied(words), room, indent)
 
 
 def _extent(
@@ -118,7 +124,8 @@ def _extent(
         return sum(tables.LINE_WIDTHS[page] * each.height / each.width for each, _ in pictures), 0
     size, parts = tables.on_page(exhibit, page, allowance=allowance)
     rows = [n for part in parts for n in tables.lines_by_row(part)]
-    return sum(rows) * size, len(rows)
+    has_spanner = any(each.spanner for each in exhibit.headings)
+    return sum(rows) * size + (_UNDER_SPANNER if has_spanner else 0), len(rows)
 
 
 def _parted(blocks: Sequence[Block]) -> Iterator[Block]:
@@ -197,7 +204,7 @@ class _Pages:
 
     def _section(self, section: Section) -> Section:
         if section.starts_page and self.count > 1:
-            if self.used < _SMALL_GAP * self.height:
+            if self.used < _FEW_LINES * self.height:
                 self.faults += _COSTS["few lines on a page"]
             elif self.used > self.height - _SLACK:
                 self.faults += _COSTS["lines that may spill"]

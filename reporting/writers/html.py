@@ -25,6 +25,7 @@ from . import tables, wording
 from .direction import RIGHT_TO_LEFT
 from .gallery import Gallery, data_url
 from .tables import Cell, TableColumn
+from .ties import tied
 
 _LEADING_POINT = re.compile(r"(?<= )[−(\[]?\.\d+")
 """Pango would end a line between such a point and its digits."""
@@ -107,7 +108,8 @@ def _blocks(
                 yield f"<{tag}{kind}>{_inline(block.title)}</{tag}>"
                 yield from _blocks(block.blocks, gallery, level + 1, paper)
             case Paragraph():
-                yield f'<p class="{block.role}">{_inline(block.text)}</p>'
+                text = tied(block.text) if is_paged else block.text
+                yield f'<p class="{block.role}">{_inline(text)}</p>'
             case Verdict():
                 yield f'<p class="verdict {block.tone}">{_inline(wording.prose(block))}</p>'
             case Bullets():
@@ -137,7 +139,8 @@ def _exhibits(block: Table | Figure, parts: list[str], *, is_paged: bool) -> Ite
             yield f'<p class="title">{_inline(wording.title(block))}</p>'
         yield part
         if index == len(parts) - 1:
-            yield from (f'<p class="note">{_inline(note)}</p>' for note in wording.notes(block))
+            notes = (tied(each) if is_paged else each for each in wording.notes(block))
+            yield from (f'<p class="note">{_inline(note)}</p>' for note in notes)
         yield "</div>"
 
 

@@ -33,6 +33,7 @@ from .direction import RIGHT_TO_LEFT, fenced
 from .floats import Metrics, floated
 from .gallery import Gallery
 from .tables import Cell, TableColumn
+from .ties import tied
 from .word_styles import RULE, TABLE_RULES, blank
 
 _TWIPS = 20  # To the point.
@@ -107,7 +108,7 @@ def _blocks(blocks: Sequence[Block], level: int, page: Page) -> Iterator[str]:
                 yield from _blocks(block.blocks, level + 1, page)
             case Paragraph():
                 keep = _KEEP if str(block.text).endswith(":") else ""
-                yield _paragraph(_ROLES.get(block.role, block.role.title()), block.text, keep)
+                yield _paragraph(_ROLES.get(block.role, block.role.title()), tied(block.text), keep)
             case Verdict():
                 yield _paragraph("BodyText", wording.prose(block))
             case Bullets():
@@ -132,7 +133,7 @@ def _exhibit(block: Table | Figure, page: Page) -> Iterator[str]:
         notes = notes or [""]  # Word has no other way to leave space under a table.
     for index, note in enumerate(notes, 1):
         closing = _SPACE_AFTER if note else ""
-        yield _paragraph("Note", note, _KEEP if index < len(notes) else closing)
+        yield _paragraph("Note", tied(note), _KEEP if index < len(notes) else closing)
 
 
 def _paragraph(style: str, words: Words, properties: str = "", size: int | None = None) -> str:

@@ -10,7 +10,7 @@ from support.pango import require_pango
 from twicefit.reporting import writers
 from twicefit.reporting.document.assembly import assemble
 from twicefit.reporting.document.blocks import Heading, Paragraph, Row, Section, Table
-from twicefit.reporting.document.text import cite, join
+from twicefit.reporting.document.text import cite, join, say
 from twicefit.reporting.style import apa
 
 PROSE = Paragraph("The quick brown fox jumps over the lazy dog. " * 6)
@@ -105,3 +105,12 @@ def test_a_table_takes_the_last_page_from_a_few_lines_of_text(tmp_path):
     path = written(tmp_path / "p.docx", *blocks, after=[Section("End", (), starts_page=True)])
     texts = [each.text for each in docx.Document(path).paragraphs]
     assert PROSE.text not in texts[texts.index("Table 1") :]
+
+
+def test_word_keeps_an_amount_and_a_definition_whole(tmp_path):
+    text = Paragraph("It was 84.90 g at 20 °C in 12 rats by day 3 (pp. 92–96).")
+    noted = replace(table("small", 1), note=say("*b* = slope of age"))
+    paragraphs = docx.Document(written(tmp_path / "p.docx", text, noted)).paragraphs
+    texts = [each.text.replace("\xa0", "~") for each in paragraphs]
+    assert "It was 84.90~g at 20~°C in 12 rats by day 3 (pp.~92–96)." in texts
+    assert "Note. b~=~slope of age" in texts

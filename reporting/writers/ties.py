@@ -1,0 +1,19 @@
+"""Where a line of a paragraph or a note should not end, beyond the statistics that say so."""
+
+import re
+from dataclasses import replace
+
+from twicefit.reporting.document.text import Text, Words, runs
+
+# A definition in a note, a range of pages, and an amount with the symbol of its unit.
+_TIED = re.compile(r"( = \w*|\bpp\. \d+|\d+ (?:°[CF]|[b-df-hj-np-tv-xzLµ]{1,3})\b)")
+
+
+def tied(words: Words) -> Text:
+    spans = []
+    for span in runs(words):
+        parts = [span.text] if span.styles & {"code", "nobreak"} else _TIED.split(span.text)
+        for index, part in enumerate(parts):
+            styles = span.styles | {"nobreak"} if index % 2 else span.styles
+            spans.append(replace(span, text=part, styles=styles))
+    return Text(tuple(spans))
