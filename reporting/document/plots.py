@@ -148,6 +148,8 @@ class Plot:
     columns: int = 1
     diagram: Diagram | None = None
     """In place of panels."""
+    growth: float = 0
+    """Points added to the height of each panel, so that it suits its place on a page."""
 
 
 def is_alike(one: object, other: object) -> bool:

@@ -92,11 +92,12 @@ def sheet(plot: Plot) -> Sheet:
     columns = max(1, min(plot.columns, len(plot.panels), _MOST_COLUMNS))
     keys = [key for panel in plot.panels if (key := _key(panel, WIDTH - 100))]
     shared = keys[0] if len(keys) > 1 and all(key == keys[0] for key in keys) else None
-    needs = [_frame(panel, columns, 0, has_key=False).left for panel in plot.panels]
+    height = _AXES_HEIGHT[columns] + plot.growth
+    needs = [_frame(panel, columns, height, 0, has_key=False).left for panel in plot.panels]
     if columns > 1 and max(needs) > 0.62 * WIDTH / columns:  # Too little would be left for data.
         return sheet(replace(plot, columns=columns - 1))
     frames = [
-        _frame(panel, columns, max(needs[index % columns :: columns]), has_key=not shared)
+        _frame(panel, columns, height, max(needs[index % columns :: columns]), has_key=not shared)
         for index, panel in enumerate(plot.panels)
     ]
     rows = [frames[start : start + columns] for start in range(0, len(frames), columns)]
@@ -128,9 +129,10 @@ def _parts(frame: FramedPanel) -> list[Panel]:
     return [replace(frame.panel, y=axis) for axis in axes]
 
 
-def _frame(panel: Panel, columns: int, least_left: float, *, has_key: bool) -> FramedPanel:
+def _frame(
+    panel: Panel, columns: int, height: float, least_left: float, *, has_key: bool
+) -> FramedPanel:
     cell = WIDTH / columns
-    height: float = _AXES_HEIGHT[columns]
     y = scale(panel, "y", 0.36 * cell if panel.y.categories else height)
     if panel.y.categories:
         tallest = max(map(lettering.height, y.labels), default=0)

@@ -29,9 +29,12 @@ from .ties import tied
 
 _PAGE_HEIGHTS: dict[Page, int] = {"letter": 648, "a4": 698}
 _SLACK = 10  # For the error of the estimates.
-_SMALL_GAP, _FEW_LINES, _LARGE_GAP = 0.13, 0.18, 0.3  # Shares of a page.
+_SMALL_GAP, _GAP, _LARGE_GAP = 0.13, 0.18, 0.3  # Shares of a page.
 _UNDER_SPANNER = 3  # Its rule, and the space above that.
+_GROWTHS = (40, 0)  # Of a figure's height, in points. The first suits its width better.
 _COSTS = {
+    "gap": 1,
+    "exhibit two pages after its citation": 1,
     "lines that may spill": 1,
     "exhibit under the first subheading": 1,
     "large gap": 2,
@@ -76,6 +79,8 @@ class _Liberties:
     """The last exhibit follows all the text, which then leaves no few lines over for a page."""
     may_pass: bool = False
     """A figure may come before a table that was cited first, and a table before a figure."""
+    growth: float = 0
+    """The points by which a figure of one panel is taller than usual."""
 
 
 _PLAINEST_FIRST = (
@@ -103,9 +108,10 @@ def floated(
     extent = cache(partial(_extent, document.page, gallery, settings[0].allowance))
     line_count = cache(_line_count)
     trials = [
-        _Pages(document, metrics, liberties, extent, line_count)
+        _Pages(document, metrics, replace(liberties, growth=growth), extent, line_count)
         for metrics in settings
         for liberties in _PLAINEST_FIRST
+        for growth in _GROWTHS
     ]
     best = min(trials, key=lambda each: each.count * _COSTS["page"] + each.faults)
     return best.document, best.metrics
@@ -155,7 +161,8 @@ class _Pages:
         self.count, self.faults, self.used = 1, 0, 0.0
         self.follows_exhibit, self.subheadings = False, 0
         self.unplaced: list[Table | Figure] = []
-        self.cited: set[str | None] = set()
+        self.cited: dict[str | None, int] = {}
+        """The page on which each exhibit is first cited."""
         self.add_lines(styled(document.title, "bold"))
         blocks = [
             replace(part, blocks=self.arranged(part))
@@ -178,7 +185,8 @@ class _Pages:
     def add(self, block: Block) -> Block:
         if isinstance(block, Paragraph):
             self.add_lines(block.text, self.metrics.indent)
-            self.cited.update(span.cites for span in as_text(block.text).spans)
+            for span in as_text(block.text).spans:
+                self.cited.setdefault(span.cites, self.count)
         return block
 
     def add_lines(self, words: Words, indent: float = 0) -> None:
@@ -204,7 +212,7 @@ class _Pages:
 
     def _section(self, section: Section) -> Section:
         if section.starts_page and self.count > 1:
-            if self.used < _FEW_LINES * self.height:
+            if self.used < _SMALL_GAP * self.height:
                 self.faults += _COSTS["few lines on a page"]
             elif self.used > self.height - _SLACK:
                 self.faults += _COSTS["lines that may spill"]
@@ -217,7 +225,7 @@ class _Pages:
             if isinstance(block, Section):
                 blocks += self._before_subheading()
             if isinstance(block, Table | Figure):
-                self.cited.add(block.key)
+                self.cited.setdefault(block.key, self.count)
             else:
                 blocks.append(
                     self._section(block) if isinstance(block, Section) else self.add(block)
@@ -257,10 +265,21 @@ class _Pages:
         if room < needed + _SLACK and needed <= self.height:
             if room > _LARGE_GAP * self.height:
                 self.faults += _COSTS["large gap"]
+            elif room > _GAP * self.height:
+                self.faults += _COSTS["gap"]
             self._turn()
+        if self.count > self.cited[exhibit.key] + 1:
+            self.faults += _COSTS["exhibit two pages after its citation"]
         self._advance(needed if self.used else needed - self.metrics.above_exhibit)
         self.follows_exhibit = True
+        if isinstance(exhibit, Figure) and (growth := self._growth(exhibit)):
+            return replace(exhibit, plot=replace(exhibit.plot, growth=growth))
         return exhibit
+
+    def _growth(self, figure: Figure) -> float:
+        """The heights of diagrams, of lists of categories and of several panels are fixed."""
+        panels = figure.plot.panels
+        return self.liberties.growth if len(panels) == 1 and not panels[0].y.categories else 0
 
     def _height(self, exhibit: Table | Figure) -> float:
         metrics = self.metrics
@@ -271,6 +290,9 @@ class _Pages:
             for note in wording.notes(exhibit)
         )
         height, rows = self.extent(exhibit)
-        height *= metrics.figure_scale if isinstance(exhibit, Figure) else metrics.row_leading
+        if isinstance(exhibit, Figure):
+            height = (height + self._growth(exhibit)) * metrics.figure_scale
+        else:
+            height *= metrics.row_leading
         body = height + rows * metrics.around_row
         return metrics.around_exhibit + title * metrics.leading + body + notes

@@ -31,6 +31,8 @@ class Gallery:
 
     def pictures(self, figure: Figure) -> list[tuple[Picture, str]]:
         """Return a picture for each page that the figure needs, with its alt text."""
+        if figure.plot not in self._drawn:  # It was resized for its page.
+            (self._drawn[figure.plot],) = workers.draw_all([figure.plot])()
         first, *rest = self._drawn[figure.plot]
         more = f"{figure.label}, continued."
         return [(first, printable(figure.alt)), *((picture, more) for picture in rest)]

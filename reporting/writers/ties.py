@@ -3,17 +3,17 @@
 import re
 from dataclasses import replace
 
-from twicefit.reporting.document.text import Text, Words, runs
+from twicefit.reporting.document.text import Text, Words, join, runs, styled
 
 # A definition in a note, a range of pages, and an amount with the symbol of its unit.
 _TIED = re.compile(r"( = \w*|\bpp\. \d+|\d+ (?:°[CF]|[b-df-hj-np-tv-xzLµ]{1,3})\b)")
 
 
 def tied(words: Words) -> Text:
-    spans = []
+    pieces = []
     for span in runs(words):
         parts = [span.text] if span.styles & {"code", "nobreak"} else _TIED.split(span.text)
         for index, part in enumerate(parts):
-            styles = span.styles | {"nobreak"} if index % 2 else span.styles
-            spans.append(replace(span, text=part, styles=styles))
-    return Text(tuple(spans))
+            piece = Text((replace(span, text=part),))
+            pieces.append(styled(piece, "nobreak") if index % 2 else piece)
+    return join(pieces, "")

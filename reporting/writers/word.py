@@ -13,6 +13,7 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Pt
 from docx.text.paragraph import Paragraph as WordParagraph
 
+from twicefit.reporting.document.assembly import walk
 from twicefit.reporting.document.blocks import (
     Block,
     Bullets,
@@ -82,15 +83,16 @@ def files(document: Document, gallery: Gallery, path: Path) -> dict[Path, bytes]
     markup = head + "".join(_blocks(document.blocks, 1, document.page))
     body = word.element.body
     body[:0] = parse_xml(f"<w:body {nsdecls('w')}>{markup}</w:body>")
-    _add_pictures(word, gallery, tables.LINE_WIDTHS[document.page] * metrics.figure_scale)
+    _add_pictures(word, document, gallery, tables.LINE_WIDTHS[document.page] * metrics.figure_scale)
     saved = io.BytesIO()
     word.save(saved)
     return {path: saved.getvalue()}
 
 
-def _add_pictures(word: Word, gallery: Gallery, widest: float) -> None:
+def _add_pictures(word: Word, document: Document, gallery: Gallery, widest: float) -> None:
     places = word.element.xpath('//w:p[w:pPr/w:pStyle/@w:val="Figure"]')
-    for place, figure in zip(places, gallery.figures, strict=True):
+    figures = [each for each in walk(document.blocks) if isinstance(each, Figure)]
+    for place, figure in zip(places, figures, strict=True):
         for picture, alt in gallery.pictures(figure):
             run = WordParagraph(place, word).add_run()
             width = Pt(min(72 * picture.width, widest))

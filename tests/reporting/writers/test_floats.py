@@ -7,9 +7,11 @@ import pypdf
 import pytest
 
 from support.pango import require_pango
+from support.sample_documents import scatter
 from twicefit.reporting import writers
 from twicefit.reporting.document.assembly import assemble
-from twicefit.reporting.document.blocks import Heading, Paragraph, Row, Section, Table
+from twicefit.reporting.document.blocks import Figure, Heading, Paragraph, Row, Section, Table
+from twicefit.reporting.document.plots import Plot
 from twicefit.reporting.document.text import cite, join, say
 from twicefit.reporting.style import apa
 
@@ -114,3 +116,15 @@ def test_word_keeps_an_amount_and_a_definition_whole(tmp_path):
     texts = [each.text.replace("\xa0", "~") for each in paragraphs]
     assert "It was 84.90~g at 20~°C in 12 rats by day 3 (pp.~92–96)." in texts
     assert "Note. b~=~slope of age" in texts
+
+
+def test_a_figure_grows_only_where_its_page_has_room(tmp_path):
+    figure = Figure(key="dots", title="Dots", plot=Plot(panels=(scatter(9),)), alt="Dots.")
+
+    def height(before):
+        blocks = [*[Paragraph(cite("dots"))] * before, figure]
+        (shape,) = docx.Document(written(tmp_path / f"{before}.docx", *blocks)).inline_shapes
+        return shape.height.pt
+
+    # With its heading it takes 270 pt, or 310. Of 648 pt, 11 lines leave 344, and 12 leave 317.
+    assert height(9) - height(10) == pytest.approx(40, abs=1)
