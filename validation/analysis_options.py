@@ -27,6 +27,8 @@ class AnalysisOptions:
     term_tests: TestType = 2
     contrasts: Adjustment = "tukey"
     probes: Probing = "percentiles"
+    units: tuple[tuple[str, str], ...] = ()
+    """By column. They bear only on the step for which a slope is told."""
     focal: tuple[str, ...] = ()
     ordered: bool = False
     table: Table | None = None
@@ -42,4 +44,4 @@ class AnalysisOptions:
 
     @property
     def conventions(self) -> Conventions:
-        return Conventions(probing=self.probes, legacy=self.legacy)
+        return Conventions(probing=self.probes, legacy=self.legacy, units=self.units)

@@ -116,7 +116,9 @@ def steps_of(fits: Sequence[Inference], last_topics: Sequence[Topic]) -> tuple[S
                 coefficients=fit.coefficients(),
                 effect_sizes=_effect_sizes(fit, topics),
                 odds_ratios=odds_ratios(fit),
-                scaled_ratios=_scaled_ratios(fit, topics) if is_logistic(fit) else {},
+                scaled_ratios=_scaled_ratios(fit, [*topics, *last_topics])
+                if is_logistic(fit)
+                else {},
                 change=change,
                 delta_r_squared=gain if steps else _r_squared(summary),
                 f_squared=f_squared,

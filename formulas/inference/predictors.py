@@ -37,6 +37,8 @@ class Conventions:
     """Take codes as plain numbers, times as days, and levels in the order of their coding."""
     centres_logs: bool = True
     """Hold a logged column at its geometric mean, which is its mean on the model's scale."""
+    units: tuple[tuple[str, str], ...] = ()
+    """Columns and their units. Those of one unit share a step, so that their sizes compare."""
 
 
 USUAL = Conventions()
@@ -105,6 +107,7 @@ class Quantity(_Named):
     probing: Probing = "percentiles"
     shortening: int = 1
     """By which the usual increment is divided."""
+    shared_step: float | None = None
 
     @property
     def has_one_slope(self) -> bool:
@@ -161,7 +164,7 @@ class Quantity(_Named):
         return tuple(Setting(self, value) for value in sorted(values))
 
     @property
-    def _usual_spread(self) -> float:
+    def usual_spread(self) -> float:
         """The SD, unless a few extreme values make it far more than ordinary cases differ by."""
         low, _, high = np.percentile(self.values, PERCENTILES)
         return float(high - low) / 2 if 0 < high - low < self.sd / 10 else self.sd
@@ -186,10 +189,12 @@ class Quantity(_Named):
             size = max([1 / 24] + [d for d in (1, 30, DAYS_IN_A_YEAR) if d < 2 * self.sd])
         elif self.is_time and self.sd < 1 and per_step == 1:
             size = max([1 / 86_400] + [d for d in (1 / 1440, 1 / 24) if d < 2 * self.sd])
+        elif self.shared_step:
+            size = self.shared_step
         elif per_step == abs(float(f"{per_step:.2g}")) and _round_step(self.sd / per_step) == 1:
             size = per_step  # The author's own unit, as in I(x/12).
         else:
-            size = _round_step(self._usual_spread)
+            size = _round_step(self.usual_spread)
             if size < 1 and np.array_equal(self.values, np.round(self.values)):
                 size = 1.0  # A count has no tenths.
         if not (self.is_date or self.is_time):
@@ -256,7 +261,29 @@ def predictors_of(
     every = dict.fromkeys(p for each in found.values() for p in each)
     centres = tuple((p.name, at) for p in every if (at := _centre(p, conventions)) is not None)
     placed = {p: replace(p, centres=centres) for p in every}
+    for quantity, step in _shared_steps(list(every), conventions).items():
+        placed[quantity] = replace(quantity, centres=centres, shared_step=step)
     return {variable: tuple(placed[p] for p in each) for variable, each in found.items()}
+
+
+def _shared_steps(
+    predictors: Sequence[Predictor], conventions: Conventions
+) -> dict[Quantity, float]:
+    """Give one step to columns of one unit and like spread whose own steps would differ."""
+    units = {} if conventions.legacy else dict(conventions.units)
+    by_unit: dict[str, list[Quantity]] = {}
+    for each in (each for each in predictors if isinstance(each, Quantity)):
+        is_column = each.variables[0].expression == s.Name(each.name)
+        if is_column and each.name in units and each.shape == "linear":
+            by_unit.setdefault(units[each.name], []).append(each)
+    steps: dict[Quantity, float] = {}
+    for alike in (each for each in by_unit.values() if len(each) > 1):
+        spreads = [each.usual_spread for each in alike]
+        own = set(map(_round_step, spreads))
+        if len(own) > 1 and max(spreads) < 10 * min(spreads):
+            # A step below 1 would not suit a column of whole numbers.
+            steps |= dict.fromkeys(alike, max(_power_of_ten(min(spreads)), min(max(own), 1)))
+    return steps
 
 
 def _centre(predictor: Predictor, conventions: Conventions) -> float | None:
@@ -356,6 +383,8 @@ def _predictor(family: Sequence[Variable], sample: Sample, conventions: Conventi
 
 def _round_step(sd: float) -> float:
     """Return 1, or a power of ten where one unit is far too little or too much of a predictor."""
-    if 0.3 <= sd < 50:
-        return 1.0
+    return 1.0 if 0.3 <= sd < 50 else _power_of_ten(sd)
+
+
+def _power_of_ten(sd: float) -> float:
     return float(f"1e{math.floor(math.log10(2 * sd))}")

@@ -46,7 +46,7 @@ def _interactions(
     shared = [each for each in crossed if all(each in pair and len(pair) == 2 for pair in products)]
     if len(shared) == 1:
         others = [each for each in crossed if each not in shared]
-        partners = series(the(names.variable(each)) for each in others)
+        partners = str(series(the(names.variable(each)) for each in others))
         if are_those_listed and len(others) > 2:
             partners = "each of the others"
         return [f"the interactions of {the(names.variable(shared[0]))} with {partners}"]

@@ -305,6 +305,7 @@ def _analysis_options(problem: Problem) -> AnalysisOptions:
         term_tests=options.term_tests,
         contrasts=options.contrasts,
         probes=options.probes,
+        units=tuple((c, unit) for c in problem.columns_used if (unit := problem.names.unit(c))),
         focal=options.focal,
         ordered=options.ordered,
         table=problem.table,

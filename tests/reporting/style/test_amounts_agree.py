@@ -32,3 +32,14 @@ def test_a_difference_between_two_groups_has_its_unit(rows, formula, focal):
     result = twicefit.fit(formula, rows, label={"y": "weight (g)"}, focal=focal)
     estimate = result.tidy().set_index("term")["estimate"]["sex[male]"]
     assert f"difference = {estimate:.2f} g, 95% CI" in result.apa("results")
+
+
+@pytest.mark.parametrize(("unit", "steps"), [("kg", ["10-kg"] * 2), ("L", ["100-kg", "1-L"])])
+def test_predictors_of_one_unit_share_a_step(unit, steps):
+    random = np.random.default_rng(1)
+    sand, water = random.normal(600, 100, 200), random.normal(180, 20, 200)
+    y = np.exp(sand / 400 - water / 100 + random.normal(size=200) / 10)
+    data, units = {"sand": sand, "water": water, "y": y}, {"sand": "kg", "water": unit}
+    text = twicefit.fit("log(y) ~ sand + water", data, unit=units).apa("results")
+    assert f"each {steps[0]} increase in sand" in text
+    assert f"each {steps[1]} increase in water" in text
