@@ -87,8 +87,7 @@ def other_topics(voice: Voice, idle: Sequence[Passage], but: Collection[Topic] =
     ends_in_pairs = bool(pairs)
     if listed and not any(map(voice.is_significant, listed.values())):  # Findings go first.
         sentences, ends_in_pairs = sentences[::-1], False
-    pronoun = "they" if voice.was == "were" else "it"
-    subject = pronoun if ends_in_pairs else _centre(voice)
+    subject = voice.pronoun if ends_in_pairs else _centre(voice)
     for topic, test in tests.items():
         if topic not in tabled:
             is_first = not any(sentences) and not _is_factor(topic)
@@ -98,7 +97,7 @@ def other_topics(voice: Voice, idle: Sequence[Passage], but: Collection[Topic] =
                     opening, _other(voice, topic, test, subject), _statistics(voice, topic, test)
                 )
             )
-            subject = pronoun if _is_factor(topic) else _centre(voice)
+            subject = voice.pronoun if _is_factor(topic) else _centre(voice)
     return join(sentences)
 
 
@@ -233,8 +232,7 @@ def _extremes(voice: Voice, topic: Topic, test: Estimate | JointTest) -> str:
     reference = -sum(heights.values()) if step.model.coding == "sum" else 0.0
     heights.setdefault(groups.reference, reference)
     low, *_, high = (Setting(groups, each) for each in sorted(heights, key=heights.__getitem__))
-    subject = "they were" if voice.was == "were" else "it was"
-    return f"; {subject} {ranking(voice, high, low)}"
+    return f"; {voice.pronoun} {voice.was} {ranking(voice, high, low)}"
 
 
 def _statistics(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:

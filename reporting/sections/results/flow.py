@@ -62,7 +62,7 @@ def _pronoun(voice: Voice, last: str, passage: Paragraph) -> tuple[str, str] | N
     # "It did not differ by sex" would seem to be said of the slope or difference before it.
     is_alike = _text([passage]).startswith(f"{subject} {voice.was} ")
     if is_alike and f"{voice.mean(scale)} {voice.was} " in last:
-        return subject, "They" if voice.was == "were" else "It"
+        return subject, voice.pronoun.capitalize()
     return None
 
 

@@ -315,7 +315,6 @@ def _reverse(voice: Voice, found: Interaction) -> Text:
     if isinstance(reverse, SimpleTest):
         clause = differs(voice, reverse.groups, reverse.test)
         if voice.is_significant(reverse.test) and (order := found.reverse_ranking):
-            pronoun = "they were" if voice.was == "were" else "it was"
-            clause += f"; {pronoun} {ranking(voice, order[-1], order[0])}"
+            clause += f"; {voice.pronoun} {voice.was} {ranking(voice, order[-1], order[0])}"
         return sentence(where, clause)
     return sentence(where, conditional(voice, reverse))

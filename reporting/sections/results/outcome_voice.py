@@ -214,6 +214,11 @@ class OutcomeVoice:
             return "were" if self.is_logistic else "was"
         return units.was(centre_of(self.outcome))
 
+    @property
+    def pronoun(self) -> str:
+        """What stands for the outcome's `mean`."""
+        return "they" if self.was == "were" else "it"
+
     def unit(self, scale: str) -> str | None:
         """Return the unit of a mean on a scale."""
         if self.is_logistic:

@@ -72,7 +72,7 @@ def test_a_crude_association_that_adjustment_undoes_is_pointed_out():
     options = {"family": "binomial", "focal": "smoker", "duplicates": "keep"}
     text, _ = paper("mosaicData/Whickham", "outcome ~ smoker + age", **options)
     # Of the 2 × 2 table: (139 / 443) / (230 / 502) = 0.685.
-    assert "was statistically significant, OR = 0.68," in text
+    assert "significantly lower for smokers than for nonsmokers, OR = 0.68," in text
 
 
 @pytest.mark.parametrize("formula", ["len ~ supp", "len ~ factor(dose)"])
