@@ -71,6 +71,7 @@ def _shape(check: Normality, context: Context) -> Iterator[Concern]:
         yield Concern("normality", claim, response=_ASYMPTOTIC)
     elif check.is_marked:
         is_small = check.verdict == "problem" or context.assessment.df_residual < _LARGE_SAMPLE
+        is_small = is_small or context.assessment.errors.kind == "cr2"  # The clusters are few.
         response, full = APPROXIMATE, "" if is_small else _ASYMPTOTIC
         if context.refits and context.refits.mediation:
             response = ", so the tests are approximate; the bootstrap does not assume normality."

@@ -143,14 +143,21 @@ def _concern(bends: Sequence[Bend], verb: str, context: Context) -> Concern:
 
 
 def _with_square(concern: Concern, context: Context) -> Concern:
-    """Tell any finding whose significance changes once the model has the square."""
+    """Tell any finding whose significance changes once the model has the square.
+
+    Where only covariates bend, the answer to the concern is that the focal finding held.
+    """
     variables, refits = context.assessment.wants_squares, context.refits
-    if not (refits and (changes := refits.with_square())):
+    if not refits:
+        return concern
+    changes = refits.with_square()
+    if not (told := changes or refits.held_with_square(variables)):
         return concern
     names = series(the(context.names.variable(each)) for each in variables)
     terms = "quadratic terms" if variables[1:] else "a quadratic term"
-    told = f" With {terms} for {names} in the model, " + changes + "."
-    told = using(told, procedures.WITH_SQUARES)
+    told = using(f" With {terms} for {names} in the model, " + told + ".", procedures.WITH_SQUARES)
+    if not changes:
+        return replace(concern, full_response="." + told)
     return replace(
         concern,
         response=as_text(concern.response or ".") + told,

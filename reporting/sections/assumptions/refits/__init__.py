@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from twicefit.formulas.inference.retests import OMISSIONS, ModelRetest, Retest, Shift
 from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.inference.variants import Variant
+from twicefit.formulas.sample.variables import Variable
 from twicefit.reporting.document.text import Text, Words, join, series
 from twicefit.reporting.sections.results import designs
 from twicefit.reporting.sections.results.sensitivity import CHANGES, marked, way_of_retesting
@@ -118,6 +119,17 @@ class RefitOutcomes(RetestClauses):
     def with_square(self) -> Text:
         changed = [r for r in self.checks.curved if r.change and self._is_of_interest(r.topic)]
         return listed(self.changes(changed))
+
+    def held_with_square(self, bent: Collection[Variable]) -> Text:
+        """Tell the one focal finding, if it is about none of the predictors that bend."""
+        findings = self.voice.findings
+        if not findings.has_focal or len(findings.passages) > 1 or self.mediation:
+            return Text()
+        topic = findings.passages[0].topic
+        if any(variable in bent for each in topic.predictors for variable in each.variables):
+            return Text()
+        own = [r for r in self.checks.curved if r.result.p_value is not None]
+        return listed(self.held([each for each in own if each.topic.terms == topic.terms]))
 
     def lone_p(self, analysis: Variant) -> Text:
         """Give the p of the finding, where there is only one predictor that it can belong to."""
