@@ -47,9 +47,9 @@ def test_kept_answers_count_in_the_cross_check():
 def test_own_questions_are_answered_again_when_the_other_engine_is_published(monkeypatch):
     original = analysis.describe
 
-    def losing_digits(fit, *rest):
+    def losing_digits(fit, *rest, **named):
         fit.agreement.note("a late quantity", 5)
-        return original(fit, *rest)
+        return original(fit, *rest, **named)
 
     monkeypatch.setattr(analysis, "describe", losing_digits)
     calls = calls_of("run_test", monkeypatch)
