@@ -312,16 +312,21 @@ def analyse(
     `preview` gets the residuals' patterns where they are known early, to begin drawing them.
     """
     classical = CheckedFit.of(models[-1], level=options.level)
+    choose = partial(_asked_and_chosen, classical, options)
+    if preview and classical.model.family != "binomial" and not classical.is_perfect:
+        show = partial(_show_patterns, Residuals(classical), options, preview)
+        return StagedAnalysis(together(classical.model, choose, show)[0], models, options)
+    return StagedAnalysis(choose(), models, options)
+
+
+def _asked_and_chosen(classical: CheckedFit, options: AnalysisOptions) -> ChosenErrors:
+    model = classical.model
     if options.table and not options.as_is:
-        is_settled = errors_are_settled(classical.model, options)
+        is_settled = errors_are_settled(model, options)
         ask(open_questions(classical, options.table, errors_are_settled=is_settled))
     # The questions come first, since a doubtful code can be why an outcome is separated.
-    fit = CheckedLogistic.after(classical) if models[-1].family == "binomial" else classical
-    choose = partial(with_valid_errors, fit, options)
-    if preview and fit is classical and not fit.is_perfect:
-        show = partial(_show_patterns, Residuals(fit), options, preview)
-        return StagedAnalysis(together(fit.model, choose, show)[0], models, options)
-    return StagedAnalysis(choose(), models, options)
+    fit = CheckedLogistic.after(classical) if model.family == "binomial" else classical
+    return with_valid_errors(fit, options)
 
 
 def _show_patterns(
