@@ -7,9 +7,9 @@ from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.inference.cohens_d import cohens_d
 from twicefit.formulas.inference.effects import Effect, Outcome, is_significant
 from twicefit.formulas.inference.equal_slopes import EqualSlopes, equal_slopes
-from twicefit.formulas.inference.means import adjusted_means
+from twicefit.formulas.inference.means import Comparison, adjusted_means
 from twicefit.formulas.inference.predictors import Groups, Quantity
-from twicefit.formulas.inference.reversals import Change, reversal
+from twicefit.formulas.inference.reversals import Change, reordered, reversal
 from twicefit.formulas.inference.topics import Topic
 
 from .passages import Passage
@@ -28,7 +28,8 @@ def in_context(
     """`fits` are the hierarchical steps, and the last is the one that the passage describes."""
     fit, topic = fits[-1], passage.topic
     lower = tuple(
-        _with_groups(fit, outcome, each) if topic.is_factorial else each for each in passage.lower
+        _with_groups(fit, outcome, each) if topic.is_factorial else _with_sign(fit, outcome, each)
+        for each in passage.lower
     )
     passage = replace(passage, lower=lower)
     if passage.detail is None or len(topic.parts) > 1:
@@ -41,10 +42,22 @@ def in_context(
         changes = _changes_to_tell(passage, fit.level, is_main=has_focal or len(topics) <= 2)
         found = reversal(fits, outcome, topic, passage.detail.row, changes)
         passage = replace(passage, reversal=found)
+    elif isinstance(passage.detail, Comparison) and (passage.is_central or len(topics) <= 2):
+        passage = replace(passage, reordered=reordered(fit, passage.detail))
     is_ancova = (has_focal or len(topics) == 2) and not fit.model.absorbed
     if isinstance(groups := topic.parts[0], Groups) and is_ancova:
         passage = replace(passage, equal_slopes=_equal_slopes(fit, outcome, groups, topics))
     return passage
+
+
+def _with_sign(fit: Inference, outcome: Outcome, lower: Passage) -> Passage:
+    """Beneath an interaction that is not significant, a term is a finding in its own right."""
+    if isinstance(lower.detail, Comparison):
+        return replace(lower, reordered=reordered(fit, lower.detail))
+    if not isinstance(lower.detail, Effect) or any(lower.topic.terms[0].every_level):
+        return lower
+    changes = _changes_to_tell(lower, fit.level, is_main=False)
+    return replace(lower, reversal=reversal([fit], outcome, lower.topic, lower.detail.row, changes))
 
 
 def _changes_to_tell(passage: Passage, level: float, *, is_main: bool) -> list[Change]:

@@ -61,6 +61,8 @@ class Passage:
     cohens_d: CohensD | None = None
     equal_slopes: EqualSlopes | None = None
     reversal: Reversal | None = None
+    reordered: tuple[Effect, ...] = ()
+    """The contrasts whose sign the groups' observed means contradict."""
     net_cases: tuple[Floats, Floats] | None = None
     """For a figure: its column and the outcome, net of the fixed effects and all other terms."""
 

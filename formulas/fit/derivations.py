@@ -42,6 +42,12 @@ class Size:
     std_error: float
     """By the delta method, where the scale is not linear."""
 
+    def as_multiple(self) -> "Size":
+        """Restate a percentage change: 150% more is 2.5 times as much."""
+        low, high = (None if end is None else 1 + end / 100 for end in (self.low, self.high))
+        value, error = 1 + self.value / 100, self.std_error / 100
+        return Size(scale="ratio", value=value, low=low, high=high, std_error=error)
+
 
 @dataclass(frozen=True)
 class Rescaling(Derivation[Size]):

@@ -1,10 +1,12 @@
-"""A coefficient that told another story before it was adjusted."""
+"""A coefficient, or an order of groups, that told another story before it was adjusted."""
 
 import math
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
+
+import numpy as np
 
 from twicefit.formulas.common.deviations import deviation_products
 from twicefit.formulas.common.errors import ModelError
@@ -17,6 +19,7 @@ from twicefit.formulas.sample.variables import FactorVariable
 
 from .effect_sizes import coefficient_numbers, odds_ratios
 from .effects import Effect, Outcome, is_significant
+from .means import Comparison
 from .topics import Topic, topic_effect
 
 Change: TypeAlias = Literal["reversed", "emerged", "vanished", "flipped", "opposite"]
@@ -84,6 +87,27 @@ def reversal(
         # "Not significant" would contradict the table of correlations.
         return replace(found, change="opposite") if t * now.estimate < 0 else None
     return found
+
+
+def reordered(fit: Inference, found: Comparison) -> tuple[Effect, ...]:
+    """Return the pairs whose observed means lie the other way round, the clearest first.
+
+    Groups that are close both before and after adjustment change places by chance.
+    """
+    groups, weights = found.groups, fit.model.sample.weights
+    each_row = weights.values[:, 0] if weights else np.ones(fit.model.sample.n)
+    sums = np.bincount(groups.codes, each_row * fit.model.outcome.values[:, 0])
+    means = dict(zip(groups.levels, sums / np.bincount(groups.codes, each_row), strict=True))
+    pairs = []
+    for each in found.contrasts or ():
+        assert each.between
+        this, that = (means[str(setting.value)] for setting in each.between)
+        # Rounding must not order two equal means.
+        is_turned = (this - that) * each.row.estimate < 0 and not math.isclose(this, that)
+        is_wide = fit.model.family != "binomial" and abs(this - that) > each.row.std_error
+        if is_turned and (is_wide or is_significant(each.row, fit.level)):
+            pairs.append(each)
+    return tuple(sorted(pairs, key=lambda each: -round(abs(each.row.statistic or 0), 6)))
 
 
 def _change(ratio: float, was_clear: bool, is_clear: bool) -> Change | None:

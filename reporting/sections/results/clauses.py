@@ -32,6 +32,11 @@ def claim(
     mean = voice.mean(size.scale, adjusted=adjusted)
     amount = voice.size_in_words(size, effect.row if has_b else None)
     direction = "higher" if size.value > (1 if size.scale == "ratio" else 0) else "lower"
+    gap, than = units.gap(amount, direction), "than"
+    if not has_size:
+        gap = f"significantly {direction}"
+    elif voice.is_manyfold(size):
+        gap, than = voice.times(size), "as"
     if effect.between:
         this, that = (
             join([voice.where(each, again=each is effect.between[1]), asides.get(each)])
@@ -43,9 +48,7 @@ def claim(
             )
         if not size.value:
             return say("the {mean} was the same {a} as {b}", mean=mean, a=this, b=that)
-        gap = units.gap(amount, direction) if has_size else f"significantly {direction}"
-        subject = f"the {mean} {voice.was}"
-        return say("{subject} {gap} {a} than {b}", subject=subject, gap=gap, a=this, b=that)
+        return join([f"the {mean} {voice.was} {gap}", this, than, that])
     assert isinstance(effect.predictor, Quantity)
     if not size.value:
         return say(
@@ -61,7 +64,7 @@ def claim(
             f"{'more' if size.value > 0 else 'fewer'} {voice.outcome.removeprefix('number of ')}"
         )
         return as_text(f"{step} was associated with {amount} {things} on average")
-    return as_text(f"the {mean} {voice.was} {units.gap(amount, direction)} for {step}")
+    return as_text(f"the {mean} {voice.was} {gap} for {step}")
 
 
 def conditional(
@@ -86,7 +89,9 @@ def conditional(
         finding = no_claim(voice, effect, adjusted=adjusted, asides=asides)
         parts = [finding, signed_size(voice, effect), voice.interval(size)]
     else:
-        has_size = not (is_signed and holds)
+        has_size = not (is_signed and holds and effect.between)
+        if voice.is_manyfold(size):  # A multiple needs no sign.
+            has_size, is_signed = True, False
         parts = [claim(voice, effect, adjusted=adjusted, asides=asides, has_size=has_size)]
         if is_signed or size.scale == "ratio":
             parts.append(signed_size(voice, effect, says_step=False))
@@ -114,8 +119,7 @@ def with_coefficient(
     # The coefficient has another scale than the words, so it gets a clause of its own.
     if effect.size.scale != "percent":
         return join([finding + f"; {in_unit}{per_unit(voice, effect)}", statistics], ", ")
-    step = effect.predictor.increment if isinstance(effect.predictor, Quantity) else None
-    per = per_unit(voice, effect) if step and step.kind == "units" and step.step != 1 else None
+    per = per_unit(voice, effect) if has_other_step(effect.predictor) else None
     interval = voice.interval(effect.size, unsigned=True)
     return join([join([finding, interval], ", ") + "; on the log scale", per, statistics], ", ")
 
@@ -150,6 +154,13 @@ def signed_size(voice: Voice, effect: Effect, *, says_step: bool = True) -> Word
     if effect.size.scale == "ratio":
         return apa.stat("*OR*", size) + step
     return f"{'difference' if effect.between else 'estimate'} = {size}{step}"
+
+
+def has_other_step(predictor: Groups | Quantity) -> bool:
+    """Its sizes are told for another step than the one unit of its coefficient."""
+    if isinstance(predictor, Groups) or not predictor.has_one_slope:
+        return False
+    return predictor.increment.kind == "units" and predictor.increment.step != 1
 
 
 def per_unit(voice: Voice, effect: Effect) -> str:

@@ -8,6 +8,8 @@ from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence, some_of, the
 
+from .clauses import has_other_step, per_unit
+from .pairs import MOST_PAIRS_NAMED, higher_groups
 from .simple_slopes import listed_slopes
 from .voice import Voice
 
@@ -22,7 +24,8 @@ _BEFORE = {
 
 def beside(voice: Voice, passage: Passage) -> Text:
     check = passage.equal_slopes
-    parts = [_reversed(voice, passage), _equal_slopes(voice, check) if check else None]
+    adjustment = _reversed(voice, passage) or _reordered(voice, passage)
+    parts = [adjustment, _equal_slopes(voice, check) if check else None]
     # Unequal slopes qualify the finding, so they follow it at once.
     return join(parts[::-1] if check and voice.is_significant(check.test) else parts)
 
@@ -35,14 +38,25 @@ def masked(voice: Voice) -> Text:
     return sentence(names + " were highly correlated; " + verdict, voice.test(found.test))
 
 
+def _unadjusted(voice: Voice, passage: Passage) -> str:
+    others = voice.listed(p for p in voice.findings.predictors if p not in passage.topic.predictors)
+    if voice.absorbed:
+        return "without the fixed effects" + (" or other adjustment" if others else "")
+    return "without adjustment" + (f" for {the(others[0])}" if len(others) == 1 else "")
+
+
+def _reordered(voice: Voice, passage: Passage) -> Text:
+    if not passage.reordered:
+        return Text()
+    order = higher_groups(voice, passage.reordered[:MOST_PAIRS_NAMED], turned=True)
+    return sentence(_unadjusted(voice, passage), "the order of the groups was different: " + order)
+
+
 def _reversed(voice: Voice, passage: Passage) -> Text:
     found = passage.reversal
     if not found or not isinstance(passage.detail, Effect):
         return Text()
-    others = voice.listed(p for p in voice.findings.predictors if p not in passage.topic.predictors)
-    where = "without adjustment" + (f" for {the(others[0])}" if len(others) == 1 else "")
-    if voice.absorbed:
-        where = "without the fixed effects" + (" or other adjustment" if others else "")
+    where = _unadjusted(voice, passage)
     if found.step:
         later = voice.findings.steps[found.step].added
         added = some_of([voice.names.term(term) for term in later], "term")
@@ -56,12 +70,14 @@ def _reversed(voice: Voice, passage: Passage) -> Text:
         statistics = voice.odds_statistics(before.size, before.row)
     elif voice.is_brief:
         statistics = apa.stat(symbol, apa.estimate(before.row, places))
+    is_stepped = has_other_step(before.predictor) and not voice.is_logistic
+    per = f"; {per_unit(voice, before)}" if is_stepped else ""
     if voice.is_significant(before.row) and not voice.is_significant(passage.detail.row):
-        return sentence(where, _direction(voice, before), statistics)
+        return sentence(where, _direction(voice, before) + per, statistics)
     change = _BEFORE[found.change]
     if found.change == "emerged" and before.row.estimate * passage.detail.row.estimate < 0:
         change += " and had the opposite sign"
-    return sentence(where, f"this {subject} {change}", statistics)
+    return sentence(where, f"this {subject} {change}{per}", statistics)
 
 
 def _direction(voice: Voice, before: Effect) -> str:

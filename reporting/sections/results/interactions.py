@@ -12,11 +12,11 @@ from twicefit.formulas.inference.topics import Topic
 from twicefit.formulas.sample.variables import NumericVariable
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series
-from twicefit.reporting.style import apa
+from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.nouns import each_level
 from twicefit.reporting.style.prose import sentence, some_of, the
 
-from .clauses import conditional
+from .clauses import conditional, has_other_step
 from .factors import differs
 from .figures import by_cell, draws_cells
 from .lower_terms import lower_tests
@@ -148,6 +148,11 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
         verb=verb,
         by=by,
     )
+    slope = moderator if isinstance(found.focal, Groups) else found.focal
+    if passage.estimate and statistics and has_other_step(slope):  # The slopes that follow do.
+        assert isinstance(slope, Quantity)
+        unit = units.per(voice.source_unit(slope), voice.source(slope))
+        clause += "; per day" if slope.is_date or slope.is_time else f"; per {unit}"
     return sentence(opening, clause, statistics)
 
 

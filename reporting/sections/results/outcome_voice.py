@@ -21,6 +21,7 @@ from twicefit.reporting.style.nouns import centre_of, counted_things
 from twicefit.reporting.style.standard_errors import errors_phrase, test_kind
 
 _LEAST_WITHOUT_CENTS = 10
+_TENFOLD = 900
 
 
 @dataclass(frozen=True)
@@ -317,6 +318,19 @@ class OutcomeVoice:
             self.number(size, size.value, decimals), None if unit == "units" else unit
         )
 
+    def is_manyfold(self, size: Size) -> bool:
+        """From tenfold on, a multiple is easier to read than a percentage."""
+        return size.scale == "percent" and size.value >= _TENFOLD
+
+    def multiple(self, size: Size) -> tuple[str, Text]:
+        """Return a percentage as a multiple, and its interval. The least has three digits."""
+        ratio = size.as_multiple()
+        places = apa.decimals_for(ratio.low or ratio.value, digits=3, least=0)
+        return self.change(ratio, places), self.interval(ratio, decimals=places)
+
+    def times(self, size: Size) -> str:
+        return f"{self.multiple(size)[0]} times as high"
+
     def gap(self, size: Size, decimals: int | None = None) -> str:
         """Write a difference with its sign in a word: "3.2 g lower"."""
         amount = units.amount(self.number(size, abs(size.value), decimals), self.change_unit(size))
@@ -352,7 +366,12 @@ class OutcomeVoice:
     def interval(
         self, size: Size, *, unsigned: bool = False, kind: str = "", decimals: int | None = None
     ) -> Text:
-        """With `unsigned`, give the limits of "so much lower" as positive amounts."""
+        """With `unsigned`, give the limits of "so much lower" as positive amounts.
+
+        Those of "so many times as high" are then multiples too.
+        """
+        if unsigned and self.is_manyfold(size):
+            return kind + self.multiple(size)[1]
         if size.low is None or size.high is None or self.is_brief:
             return Text()
         ends = (-size.high, -size.low) if unsigned and size.value < 0 else (size.low, size.high)

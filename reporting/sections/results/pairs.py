@@ -86,10 +86,13 @@ def _gaps(voice: Voice, contrasts: Sequence[Effect], adjustment: Adjustment, pla
         is_swapped = size.scale == "outcome" and size.value < 0  # Lists read best one way.
         if is_swapped:
             this, that = that, this
-        groups = f"{voice.where(this, again=bool(parts))} than {voice.where(that, again=True)}"
+        than = "as" if voice.is_manyfold(size) else "than"
+        groups = f"{voice.where(this, again=bool(parts))} {than} {voice.where(that, again=True)}"
         if size.scale == "ratio":
             gap = f"{'higher' if size.value > 1 else 'lower'} {groups}, "
             words: Words = gap + apa.stat("*OR*", voice.change(size, places))
+        elif voice.is_manyfold(size):
+            words = f"{voice.times(size)} {groups}"
         else:
             gap = voice.gap(replace(size, value=-size.value) if is_swapped else size, places)
             words = f"{gap} {groups}"
@@ -132,21 +135,17 @@ def counted_pairs(voice: Voice, found: Comparison, table: Table | None) -> Text:
         return join(
             [verdict, sentence(_gaps(voice, significant, found.adjustment, _places(voice, tested)))]
         )
-    return join(
-        [
-            verdict,
-            _pattern(voice, significant)
-            or (largest_pair(voice, found) if significant and not table else None),
-        ]
-    )
+    if order := higher_groups(voice, significant):
+        return join([verdict, sentence(order)])
+    return join([verdict, largest_pair(voice, found) if significant and not table else None])
 
 
-def _pattern(voice: Voice, significant: Sequence[Effect]) -> Text:
-    """Say which groups lay above which, if that takes only a few clauses."""
+def higher_groups(voice: Voice, contrasts: Sequence[Effect], *, turned: bool = False) -> Text:
+    """Say which groups lay above which, as a clause, if that is short. `turned` is the reverse."""
     below: dict[Setting, list[Setting]] = {}
-    for each in significant:
+    for each in contrasts:
         assert each.between
-        high, low = each.between if each.row.estimate > 0 else each.between[::-1]
+        high, low = each.between if (each.row.estimate > 0) != turned else each.between[::-1]
         below.setdefault(high, []).append(low)
     above: dict[frozenset[Setting], list[Setting]] = {}
     for high, lows in below.items():
@@ -163,7 +162,7 @@ def _pattern(voice: Voice, significant: Sequence[Effect]) -> Text:
         if clauses[2:]
         else join(clauses, ", and higher ")
     )
-    return sentence(f"{voice.centre_was} higher " + listed)
+    return f"{voice.centre_was} higher " + listed
 
 
 def largest_pair(voice: Voice, found: Comparison) -> Text:

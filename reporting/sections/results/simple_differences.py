@@ -97,6 +97,9 @@ def _verdict(voice: Voice, effect: Effect, *, again: bool) -> str:
 
 
 def _statistics(voice: Voice, effect: Effect, places: int) -> Text:
-    symbol = "*OR*" if effect.size.scale == "ratio" else "difference"
-    size = apa.stat(symbol, voice.change(effect.size, places))
-    return join([size, voice.interval(effect.size, decimals=places), voice.test(effect.row)], ", ")
+    size, symbol = effect.size, "*OR*" if effect.size.scale == "ratio" else "difference"
+    if voice.is_manyfold(size):
+        ratio, interval = voice.multiple(size)
+        return join([apa.stat("ratio", ratio), interval, voice.test(effect.row)], ", ")
+    shown = apa.stat(symbol, voice.change(size, places))
+    return join([shown, voice.interval(size, decimals=places), voice.test(effect.row)], ", ")

@@ -14,6 +14,7 @@ from .clauses import (
     claim,
     conditional,
     has_one_scale,
+    has_other_step,
     is_timed,
     no_claim,
     per_unit,
@@ -67,6 +68,9 @@ def effect_sentences(voice: Voice, passage: Passage, effect: Effect, opening: Wo
         size_in_words = (
             _in_words(voice, effect) if is_sought and not has_one_scale(effect) else Text()
         )
+        # A size for the larger step stands beside it: in words, or among the simple slopes.
+        if has_other_step(effect.predictor) and (size_in_words or passage.topic.crossed):
+            subject += "" if voice.is_brief else f"; {per_unit(voice, effect)}"
         return [sentence(opening, subject, statistics), size_in_words, means]
     finding = with_coefficient(voice, effect, statistics, adjusted=not opening, asides=asides)
     return [sentence(opening, finding), means]
