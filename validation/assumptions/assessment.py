@@ -13,8 +13,9 @@ from twicefit.formulas.sample.variables import Variable
 
 from .added_powers import Bend
 from .collinearity import Collinearity, check_collinearity
-from .grading import Grade
+from .grading import FTest, Grade
 from .independence import Independence, check_independence
+from .levene import levene_by_group
 from .linearity import Linearity, check_linearity
 from .normality import Normality, check_normality
 from .outliers import NOTICEABLE_COOK, InfluentialRows, check_influence, flagged_rows
@@ -31,6 +32,8 @@ class ResidualChecks:
     independence: Independence
     normality: Normality
     equal_variance: EqualVariance
+    levene_by_group: dict[str, FTest]
+    """By predictor, where there is no one test of all cells. It has no part in any verdict."""
     influence: InfluentialRows
     patterns: Patterns
 
@@ -103,6 +106,7 @@ class Assessment:
     def numbers(self) -> dict[str, Any]:
         """Return the JSON report's "diagnostics"."""
         checks, no_test = self.checks, {"statistic": None, "p_value": None}
+        by_group = checks.levene_by_group if checks else {}
         return {
             "verdicts": self.verdicts,
             "breusch_pagan": (checks and checks.equal_variance.breusch_pagan) or no_test,
@@ -112,6 +116,7 @@ class Assessment:
             "max_leverage": self.max_leverage,
             "mediator_cooks_distance": self.mediator_row and self.mediator_row.cooks_distance,
             "other_equal_variance": [each.check for each in self.other_spreads],
+            "levene_by_group": [{"term": name, **vars(test)} for name, test in by_group.items()],
             "hidden_bends": self.hidden_bends,
             "faded_bends": self.faded_bends,
             **{key: checks and getattr(checks, key) for key in _OF_RESIDUALS},
@@ -136,11 +141,13 @@ def assess(
     residuals, checks = Residuals(fit), None
     if not fit.is_perfect:
         linearity, influence = check_linearity(residuals), check_influence(residuals, legacy=legacy)
+        spread = equal_variance or check_equal_variance(residuals)
         checks = ResidualChecks(
             linearity=linearity,
             independence=check_independence(residuals, table, ordered=ordered, legacy=legacy),
             normality=check_normality(residuals),
-            equal_variance=equal_variance or check_equal_variance(residuals),
+            equal_variance=spread,
+            levene_by_group={} if spread.levene else levene_by_group(residuals),
             influence=influence,
             patterns=find_patterns(residuals, linearity.curvature, ordered=ordered, legacy=legacy),
         )

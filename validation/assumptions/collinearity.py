@@ -19,7 +19,7 @@ from .grading import Grade
 from .residuals import Residuals
 
 NOTICEABLE_VIF, LARGE_VIF = 5.0, 10.0
-_LEAST_HIDING_VIF, _MOST_RIVALS = 2.5, 4
+LEAST_HIDING_VIF, _MOST_RIVALS = 2.5, 4
 _LARGEST_LOG = 700.0
 
 
@@ -86,7 +86,7 @@ def check_collinearity(residuals: Residuals, *, legacy: bool = False) -> Colline
 def _hidden_by_a_rival(fit: Inference, predictors: Sequence[Inflation]) -> tuple[str, ...]:
     """Find terms that are significant only without another, which is not significant either."""
     own = {term.name for term in fit.model.cluster_terms}
-    names = [r.term for r in predictors if r.gvif >= _LEAST_HIDING_VIF and r.term not in own]
+    names = [r.term for r in predictors if r.gvif >= LEAST_HIDING_VIF and r.term not in own]
     if len(names) < 2:
         return ()
 
@@ -100,7 +100,7 @@ def _hidden_by_a_rival(fit: Inference, predictors: Sequence[Inflation]) -> tuple
 
     rivals = [name for name in names[:_MOST_RIVALS] if not matters(name)]
     hidden = {name for name, other in permutations(rivals, 2) if matters(name, other)}
-    return tuple(r.term for r in predictors if r.term in hidden and r.vif >= _LEAST_HIDING_VIF)
+    return tuple(r.term for r in predictors if r.term in hidden and r.vif >= LEAST_HIDING_VIF)
 
 
 def _compact_design(residuals: Residuals) -> tuple[Sequence[DesignColumn], Floats]:

@@ -141,5 +141,5 @@ def _remedy(context: Context) -> Text:
         product = ":".join(variable_text(variable.expression) for variable in pairs[0])
         ideas.append(say("an interaction such as {term}", term=code(product)))
     elif any(isinstance(variable, NumericVariable) for variable in model.variables):
-        ideas.append("a more flexible curve for a predictor")
+        ideas.append(say("a spline for a predictor, as in {term}", term=code("bs(x, df = 5)")))
     return say("Try {ideas}.", ideas=join(ideas or ["a further interaction"], ", or "))

@@ -7,6 +7,7 @@ from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.assumptions.grading import SUGGESTIVE, FTest
 from twicefit.validation.assumptions.variance import EqualVariance, RobustErrors
 
+from .paragraph.spread import adjusted_levene
 from .phrases import Context, Finding, apart, chi_square, f_test, few, option
 
 
@@ -20,8 +21,9 @@ def describe(check: EqualVariance, context: Context) -> Finding:
         return _understated(check, check.understated, check.robust, context)
     test = "studentized Breusch–Pagan " + chi_square(check.breusch_pagan)
     is_significant = check.breusch_pagan.p_value < SUGGESTIVE
-    if check.levene and check.fails_levene and not check.is_detected:
-        return _by_levene(check.levene, check, context)
+    levene = adjusted[1] if (adjusted := adjusted_levene(context)) else check.levene
+    if levene and levene.p_value < SUGGESTIVE and not check.is_detected:
+        return _by_levene(levene, check, context)
     if not check.is_detected:
         template = (
             "The usual test suggests unequal spread, {test}, but not once the rows’ leverages "
@@ -107,7 +109,7 @@ def _by_levene(test: FTest, check: EqualVariance, context: Context) -> Finding:
     evidence = say(
         "Levene’s test finds that the groups differ in spread, {test}.", test=f_test(test)
     )
-    if check.robust and not context.assessment.errors.is_classical:
+    if check.fails_levene and check.robust and not context.assessment.errors.is_classical:
         return _acted_on([evidence], check.robust, context)
     return Finding(evidence + " The tests on which the verdict rests do not confirm it.")
 

@@ -467,9 +467,11 @@ def test_a_peak_is_doubted_where_a_cubic_fits_better():
     assert "but this turn is uncertain because the diagnostics below indicated unmodeled" in text
 
 
-def test_collinearity_just_short_of_a_caution_is_not_denied():
+def test_collinearity_just_short_of_a_caution_is_told():
     a, b, e = np.random.default_rng(1).normal(size=(3, 2000))
     b = a + 0.53 * b
     assert 4 < 1 / (1 - np.corrcoef(a, b)[0, 1] ** 2) < 5
     result = twicefit.fit("y ~ a + b", {"a": a, "b": b, "y": a + b + e}, style="paper")
-    assert "ollinearity" not in result.apa("checks")
+    assert "collinearity was moderate for a and b (variance inflation factor = 4.50)" in result.apa(
+        "checks"
+    )

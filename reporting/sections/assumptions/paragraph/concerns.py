@@ -7,10 +7,16 @@ from twicefit.reporting.document.text import Text, join
 from twicefit.reporting.sections.assumptions.phrases import Context, few
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import the
-from twicefit.validation.assumptions.collinearity import LARGE_VIF, NOTICEABLE_VIF, Collinearity
+from twicefit.validation.assumptions.collinearity import (
+    LARGE_VIF,
+    LEAST_HIDING_VIF,
+    NOTICEABLE_VIF,
+    Collinearity,
+    Inflation,
+)
 from twicefit.validation.assumptions.grading import SUGGESTIVE
 from twicefit.validation.assumptions.independence import Independence
-from twicefit.validation.assumptions.logistic import LogisticAssessment
+from twicefit.validation.assumptions.logistic import FEW_EVENTS, LogisticAssessment
 from twicefit.validation.assumptions.normality import Normality
 
 from .cases import influential_case, outlying_cases
@@ -24,6 +30,8 @@ _NEWEY_WEST = (
     "series."
 )
 _LARGE_SAMPLE = 100
+_NEAR_VIF = 4.0
+"""It earns no caution, but a reader who sees the correlations expects a word on it."""
 
 
 def concerns_of(context: Context) -> list[Concern]:
@@ -110,19 +118,39 @@ def _dependence(check: Independence, context: Context) -> Iterator[Concern]:
 def _few_events(assessment: LogisticAssessment) -> Iterator[Concern]:
     events = assessment.events
     if events.verdict in FLAGGED:
-        claim = f"only {apa.counted(events.n_rarer, 'case')} had the less common outcome"
-        each = apa.fixed(events.per_coefficient, 1) + " per coefficient"
-        yield Concern("events", claim, each, ", so the odds ratios may be exaggerated.")
+        cases = apa.counted(events.n_rarer, "case")
+        claim = (
+            f"the rarer of the two outcomes occurred in only {cases}, "
+            f"fewer than the recommended {FEW_EVENTS} for each coefficient estimated"
+        )
+        yield Concern("events", claim, response=", so the odds ratios may be exaggerated.")
+
+
+def _inflated(check: Collinearity, context: Context) -> list[Inflation]:
+    """Short of a caution, overlap is told if it is nearly one, or has changed a finding."""
+    if check.inflated:
+        return [row for row in check.predictors if row.term in check.inflated]
+    changed: set[str] = set()
+    if context.refits:
+        findings = context.refits.voice.findings
+        told = (each for top in findings.passages for each in (top, *top.lower))
+        topics = [each.topic for each in told if each.reversal or each.reordered]
+        topics += findings.masking.topics if findings.masking else ()
+        changed = {term.name for topic in topics for term in topic.terms}
+    rows = [row for row in check.predictors if row.vif >= LEAST_HIDING_VIF]
+    if any(row.term in changed for row in rows):
+        return rows
+    return [row for row in rows if row.vif >= _NEAR_VIF]
 
 
 def _overlap(check: Collinearity, context: Context) -> Iterator[Concern]:
-    if not check.inflated:
+    if not (inflated := _inflated(check, context)):
         return
-    vif, is_one = check.predictors[0].vif, len(check.inflated) == 1
+    vif, is_one = inflated[0].vif, len(inflated) == 1
     size = apa.stat("variance inflation factor", apa.fixed(vif) if vif < 1e6 else "> 1,000,000")
     degree = "moderately high" if vif >= NOTICEABLE_VIF else "moderate"
     degree = "high" if vif >= LARGE_VIF else degree
-    claim = f"collinearity was {degree} for " + few([the(context.term(t)) for t in check.inflated])
+    claim = f"collinearity was {degree} for " + few([the(context.term(r.term)) for r in inflated])
     is_alike = is_one or len(check.predictors) == 2
     response = f", which makes {'its estimate' if is_one else 'their estimates'} less precise."
     yield Concern("collinearity", claim, size if is_alike else "largest " + size, response)

@@ -13,10 +13,8 @@ from twicefit.validation.assumptions.logistic import LogisticAssessment
 from .concerns import moments
 from .form import has_curve, has_quantities
 from .records import Concern
-from .spread import can_test_spread
+from .spread import adjusted_levene, can_test_spread
 
-_NEAR_VIF = 4.0
-"""It earns no caution, but a reader who sees the correlations would not accept a denial."""
 _DEPARTURES = {
     "linearity": "nonlinearity",
     "calibration": "miscalibration",
@@ -49,14 +47,17 @@ def cleared(contexts: Sequence[Context], raised: Sequence[Concern]) -> Text:
 
 
 def passed_levene(contexts: Sequence[Context], raised: Sequence[Concern]) -> Text:
-    """The reader of a lone t test or ANOVA looks for this test, whatever it found."""
+    """The reader of a lone t test, ANOVA or ANCOVA looks for this test, whatever it found."""
     if len(contexts) != 1 or any("equal_variance" in (each.kind, each.also) for each in raised):
         return Text()
     assessment, refits = contexts[0].assessment, contexts[0].refits
     test = assessment.checks and assessment.checks.equal_variance.levene
+    departure = "unequal variances"
+    if adjusted := adjusted_levene(contexts[0]):
+        test, departure = adjusted[1], f"that the residual variance differed {adjusted[0]}"
     if not test or (refits and refits.mediation):
         return Text()
-    told = "Levene’s test did not indicate unequal variances, " + f_test(test) + "."
+    told = f"Levene’s test did not indicate {departure}, " + f_test(test) + "."
     return using(told, procedures.LEVENE)
 
 
@@ -79,9 +80,8 @@ def _is_detectably_nonnormal(assessment: Assessment) -> bool:
 
 
 def _is_passed(check: str, assessment: Assessment) -> bool:
-    if check == "collinearity" and any(
-        r.vif >= _NEAR_VIF for r in assessment.collinearity.predictors
-    ):
+    by_group = assessment.checks.levene_by_group if assessment.checks else {}
+    if check == "equal_variance" and any(t.p_value < SUGGESTIVE for t in by_group.values()):
         return False
     return assessment.verdicts.get(check, "no clear sign") == "no clear sign"
 
@@ -94,6 +94,9 @@ def _departure(check: str, assessments: Sequence[Assessment]) -> Words:
         # A reader's classical test would reject, so the Method says which test was used.
         if any(bend.test.p_value < SUGGESTIVE for c in checks for bend in c.linearity.bends):
             return using(departure, procedures.ROBUST_CURVATURE)
+    # The outcome's own spread may differ between groups, as that of a covariate does.
+    if check == "equal_variance" and any(each.levene_by_group for each in checks):
+        return "unequal residual variance"
     if check == "independence" and len(assessments) == len(checks) == 1:
         size = apa.bounded(checks[0].independence.durbin_watson.autocorrelation or 0)
         return f"{departure} (" + apa.stat("lag-1 *r*", size) + ")"

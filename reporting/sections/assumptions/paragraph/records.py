@@ -13,7 +13,7 @@ SHARED_CLAIMS = {
     "equal_variance": "there was evidence of unequal residual variance",
     "normality": "the residuals departed from normality",
     "independence": "the residuals were not independent",
-    "events": "few cases had the less common outcome",
+    "events": "the rarer of the two outcomes occurred in few cases",
     "collinearity": "some predictors were highly correlated",
     "influence": "some cases were outliers or influential",
     "hidden": "with those cases omitted, the residuals indicated nonlinearity",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from twicefit.formulas.inference.predictors import Groups
 from twicefit.reporting.document.text import Text, Words, join, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.assumptions.phrases import Context, apart, chi_square, f_test
@@ -10,7 +11,7 @@ from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import sentence, the
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.assumptions import Assessment
-from twicefit.validation.assumptions.grading import ChiSquareTest, FTest
+from twicefit.validation.assumptions.grading import SUGGESTIVE, ChiSquareTest, FTest
 from twicefit.validation.assumptions.variance import LARGE_SE_RATIO, EqualVariance
 
 from .records import APPROXIMATE, FLAGGED, Concern
@@ -21,7 +22,7 @@ _DF_PER_COLUMN = 4
 
 def unequal_spread(check: EqualVariance, context: Context) -> Iterator[Concern]:
     errors, refits = context.assessment.errors, context.refits
-    if not (found := _unequal_variance(check, context)):
+    if not (found := _unequal_variance(check, context) or _between_groups(context)):
         return
     if not errors.is_classical:
         allowed = f"; the {short_name(errors)} standard errors allow for this."
@@ -66,6 +67,34 @@ def spread_elsewhere(context: Context) -> Iterator[Concern]:
 def can_test_spread(assessment: Assessment) -> bool:
     """With two rows to a coefficient, as in pairs, the residuals mirror each other."""
     return assessment.df_residual > len(assessment.model.columns)
+
+
+def adjusted_levene(context: Context) -> tuple[str, FTest] | None:
+    """Return the groups that an analysis of covariance compares, and the test of their spread.
+
+    Of crossed factors, it is the one whose groups differ most clearly.
+    """
+    checks, refits = context.assessment.checks, context.refits
+    if not (checks and refits) or refits.mediation:
+        return None
+    tests = [
+        (refits.voice.by(groups), test)
+        for each in refits.voice.findings.passages
+        if each.equal_slopes or each.topic.is_factorial
+        for groups in each.topic.parts
+        if isinstance(groups, Groups) and (test := checks.levene_by_group.get(groups.variable.name))
+    ]
+    return min(tests, key=lambda pair: pair[1].p_value, default=None)
+
+
+def _between_groups(context: Context) -> Concern | None:
+    found = adjusted_levene(context)
+    if not found or found[1].p_value >= SUGGESTIVE:
+        return None
+    by, test = found
+    verb = "suggested" if context.assessment.errors.allows_dependence else "indicated"
+    claim = f"Levene’s test {verb} that the residual variance differed {by}"
+    return Concern("equal_variance", claim, _statistics(test), test=test, test_name="Levene’s")
 
 
 def _rejecting(check: EqualVariance) -> tuple[str, ChiSquareTest | FTest | None]:
