@@ -9,6 +9,7 @@ from twicefit.formulas.fit.answers import Estimate, Summary
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.fit.protocols import Inference
 from twicefit.formulas.inference.effects import Effect
+from twicefit.formulas.inference.means import Adjustment
 from twicefit.formulas.model.records import DesignColumn, Model, Term
 from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.blocks import Heading, Row, Table
@@ -47,6 +48,8 @@ class Compared:
     names: Names
     scaled_ratios: Mapping[str, Effect] = field(default_factory=dict)
     """The odds ratios that the text gives for another step than one unit."""
+    adjustment: Adjustment | None = None
+    """Of the pairwise comparisons that the text gives for this model."""
 
     @property
     def is_logistic(self) -> bool:
@@ -338,6 +341,11 @@ def _note(models: Sequence[Compared], display: Display) -> Text:
     elif any(each.is_logistic for each in models):
         entries += f" ({logistic} for logistic models)"
     parts: list[Words] = [f"Entries are {entries}, with {spread}."]
+    if methods := sorted({f"{each.adjustment.title()}’s" for each in models if each.adjustment}):
+        parts.append(
+            "They are not adjusted for multiple comparisons, so a difference between groups can be "
+            "significant here but not after " + series(methods, "or") + " adjustment in the text."
+        )
     for label, controls in display.controls.items():
         members = dict.fromkeys(name for each in models for name in _control_names(each, controls))
         parts.append(f"{apa.capitalized(label)}: " + series(members) + ".")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from twicefit.formulas.inference.means import Adjustment, Comparison
 from twicefit.formulas.inference.overview import MOST_CORRELATED
 from twicefit.formulas.inference.pooled import Pooled
 from twicefit.reporting.document.arrangement import handed_in, without_advice
@@ -193,10 +194,17 @@ def _table(shared: SharedTable) -> Table:
             summary=analysis.summary,
             withheld=analysis.findings.withheld[-1],
             names=each.subject.names,
+            adjustment=_adjustment(each),
         )
         for heading, each in zip(headings, shared.models, strict=True)
     ]
     return side_by_side_table(columns, shared.display, shared.key)
+
+
+def _adjustment(model: StudyModel) -> Adjustment | None:
+    told = (p for top in model.subject.analysis.findings.passages for p in (top, *top.lower))
+    compared = (each.detail for each in told if isinstance(each.detail, Comparison))
+    return next((each.adjustment for each in compared if each.contrasts), None)
 
 
 def _section(model: StudyModel, design: Text) -> Section:
