@@ -5,8 +5,11 @@ from dataclasses import replace
 
 from twicefit.reporting.document.text import Text, Words, join, runs, styled
 
-# A definition in a note, a range of pages, and an amount with the symbol of its unit.
-_TIED = re.compile(r"( = \w*|\bpp\. \d+|\d+ (?:°[CF]|[b-df-hj-np-tv-xzLµ]{1,3})\b)")
+# A definition in a note, a range of pages, an amount with the symbol of its unit, and a step such
+# as "1-year". Each takes whole words, since a PDF's line may end wherever a tie begins or ends.
+_TIED = re.compile(
+    r"( = \S*|\bpp\. \S+|(?<!\S)\S*\d(?: (?:°[CF]|[b-df-hj-np-tv-xzLµ]{1,3})\b|-[a-z]+))"
+)
 
 
 def tied(words: Words) -> Text:

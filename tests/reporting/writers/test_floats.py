@@ -118,6 +118,17 @@ def test_word_keeps_an_amount_and_a_definition_whole(tmp_path):
     assert "Note. b~=~slope of age" in texts
 
 
+@pytest.mark.parametrize("amount", ["0.385 mm", "(−1,204.30 kg)", "x = 4.30", "1-year"])
+def test_no_line_of_a_pdf_ends_inside_an_amount(tmp_path, amount):
+    require_pango()
+    # Each paragraph brings the amount a little nearer to the end of its line.
+    leads = ["word " * 14 + "i" * count for count in range(40)]
+    paper = written(tmp_path / "p.pdf", *(Paragraph(f"{lead} {amount} less") for lead in leads))
+    text = "".join(page.extract_text() for page in pypdf.PdfReader(paper).pages)
+    assert f"\n{amount}" in text
+    assert text.count(amount) == len(leads)
+
+
 def test_a_figure_grows_only_where_its_page_has_room(tmp_path):
     figure = Figure(key="dots", title="Dots", plot=Plot(panels=(scatter(9),)), alt="Dots.")
 
