@@ -54,7 +54,7 @@ class Heading:
     text: Words
     spanner: Words | None = None
     align: Literal["decimal", "left", "center"] = "decimal"
-    """The first column is always flush left."""
+    """The first column is always flush left, and a later one of short codes never is."""
 
 
 @dataclass(frozen=True)

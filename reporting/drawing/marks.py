@@ -120,5 +120,6 @@ def _intervals(axes: Axes, layer: Intervals, ink: str, marker: str) -> Artist:
     ends = np.column_stack([layer.low, layer.high, np.full(len(layer.low), np.nan)]).ravel()
     ends = np.clip(ends, 2 * least - most, 2 * most - least)
     cap = "|" if layer.horizontal else "_"
-    line(np.repeat(layer.positions, 3), ends, linewidth=1.2, marker=cap, markersize=5)
+    # The caps are wider than the estimate's marker, so that a short interval still shows.
+    line(np.repeat(layer.positions, 3), ends, linewidth=1.2, marker=cap, markersize=8)
     return line(layer.positions, layer.estimates, linestyle="", marker=marker, markersize=5)

@@ -236,8 +236,10 @@ def line_count(words: Words, room: float, indent: float = 0) -> int:
 
 def _column(table: Table, index: int, measure: Measure, em: float) -> TableColumn:
     heading = table.headings[index]
-    is_left = index == 0 or heading.align == "left"
     texts = [as_text(row.cells[index] if index < len(row.cells) else "") for row in table.rows]
+    # Flush left, short codes would stand far from the middle of their heading.
+    are_codes = 2 * max((len(str(text)) for text in texts), default=0) < len(str(heading.text))
+    is_left = index == 0 or (heading.align == "left" and not are_codes)
     is_decimal = not is_left and heading.align == "decimal"
     cells = tuple(
         _number(text, measure) if is_decimal and not row.is_centred else Cell(text)

@@ -129,6 +129,14 @@ def test_no_line_of_a_pdf_ends_inside_an_amount(tmp_path, amount):
     assert text.count(amount) == len(leads)
 
 
+@pytest.mark.parametrize(("level", "is_centred"), [("A", True), ("Wild type", False)])
+def test_short_codes_stand_under_the_middle_of_their_heading(tmp_path, level, is_centred):
+    headings = (Heading("Litter"), Heading("Foster mother", align="left"))
+    cells = Table(key="cells", title="Cells", headings=headings, rows=(Row(("B", level)),))
+    (written_table,) = docx.Document(written(tmp_path / "p.docx", cells)).tables
+    assert ('w:val="center"' in written_table.cell(1, 1)._tc.xml) == is_centred
+
+
 def test_a_figure_grows_only_where_its_page_has_room(tmp_path):
     figure = Figure(key="dots", title="Dots", plot=Plot(panels=(scatter(9),)), alt="Dots.")
 
