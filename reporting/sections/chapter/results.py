@@ -27,6 +27,7 @@ from twicefit.reporting.sections.overview_tables import (
     tables_sentence,
 )
 from twicefit.reporting.sections.report import checks_context, findings_blocks, questions_sections
+from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.sections.side_by_side import Compared, is_in, side_by_side_table
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
@@ -34,6 +35,7 @@ from twicefit.reporting.style.prose import sentence, the
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.reporting.style.units import was
 
+from .changes import with_change
 from .figures import with_fewer_figures
 from .parts import SharedTable, StudyCalculation, StudyModel, grouped, labels
 from .repeats import without_repeated_controls, without_repeated_definitions, without_repeated_rates
@@ -110,6 +112,7 @@ def model_sections(
     for each in models:
         with apa.precision(each.decimals):
             section = _section(with_fewer_figures(each, models), _design(each, models))
+            section = with_change(section, each, models[: models.index(each)])
         own = [table for table in shared if each in table.models]
         if own and each.is_one_equation:
             section = _citing_shared(section, each, own[0], unplaced)
@@ -136,7 +139,7 @@ def _citing_shared(
     ]
     aside += _cited_only_by(aside, section, but=own_key)
     blocks: list[Block] = []
-    whose = labels(shared.models) if key in unplaced else None
+    contents = f"{_entries(shared)} for {labels(shared.models)}" if key in unplaced else None
     for block in section.blocks:
         if isinstance(block, Table) and block.key == own_key:
             blocks += filter(None, [unplaced.pop(key, None)])
@@ -145,11 +148,18 @@ def _citing_shared(
         elif isinstance(block, Section) and block.is_supplement:
             blocks.append(block)
         elif not any(block is each for each in aside):
-            blocks.append(with_citation_moved(_announced(block, own_key, whose), own_key, key))
+            blocks.append(with_citation_moved(_announced(block, own_key, contents), own_key, key))
     return replace(section, blocks=tuple(blocks))
 
 
-def _announced(block: Block, key: str, whose: str | None) -> Block:
+def _entries(shared: SharedTable) -> str:
+    are_logistic = [Voice(m.subject.analysis.findings, Names()).is_logistic for m in shared.models]
+    if not (shared.display.odds_ratios and any(are_logistic)):
+        return "coefficients"
+    return "odds ratios" if all(are_logistic) else "coefficients and odds ratios"
+
+
+def _announced(block: Block, key: str, contents: str | None) -> Block:
     """Announce a shared table once, for all its models, in place of each one's closing pointer."""
     if not isinstance(block, Paragraph):
         return block
@@ -159,7 +169,7 @@ def _announced(block: Block, key: str, whose: str | None) -> Block:
         is_pointer = str(Text(spans[start + 1 : end])).startswith(" gives the coefficients")
         if start and spans[start].cites == key and is_pointer:
             # The space before the pointer goes with it. A further table opens its own sentence.
-            pointer = cite(key) + f" gives the coefficients for {whose}." if whose else None
+            pointer = cite(key) + f" gives the {contents}." if contents else None
             return replace(block, text=join([Text(spans[: start - 1]), pointer, Text(spans[end:])]))
     return block
 
@@ -234,25 +244,31 @@ def _section(model: StudyModel, design: Text) -> Section:
     return _prefixed([whole], f"{model.name}.")[0]
 
 
-def with_distinct_titles(sections: Sequence[Section], labels: Sequence[str]) -> list[Section]:
-    """Name the model in each title that another model's table or figure has too."""
+def with_distinct_titles(
+    sections: Sequence[Section], models: Sequence[StudyModel]
+) -> list[Section]:
+    """Name the model in each title that could be taken for another model's."""
 
     def titles(blocks: Iterable[Block]) -> Counter[str]:
         return Counter(str(b.title) for b in walk(blocks) if isinstance(b, Table | Figure))
 
     everywhere, in_paper = titles(sections), titles(handed_in(sections))
+    outcomes = Counter(each.model.outcome.name for each in models)
 
-    def distinct(block: Block, label: str, rivals: Counter[str]) -> Block:
+    def distinct(block: Block, model: StudyModel, rivals: Counter[str]) -> Block:
         if isinstance(block, Section):
-            return within(block, label, everywhere if block.is_supplement else rivals)
-        if isinstance(block, Table | Figure) and rivals[str(block.title)] > 1:
-            return replace(block, title=block.title + f" for {label}")
+            return within(block, model, everywhere if block.is_supplement else rivals)
+        if not isinstance(block, Table | Figure):
+            return block
+        is_own = block.key.startswith(f"{model.name}.")  # A shared table heads its columns.
+        if rivals[str(block.title)] > 1 or (is_own and outcomes[model.model.outcome.name] > 1):
+            return replace(block, title=block.title + f" ({model.label})")
         return block
 
-    def within(section: Section, label: str, rivals: Counter[str]) -> Section:
-        return replace(section, blocks=tuple(distinct(b, label, rivals) for b in section.blocks))
+    def within(section: Section, model: StudyModel, rivals: Counter[str]) -> Section:
+        return replace(section, blocks=tuple(distinct(b, model, rivals) for b in section.blocks))
 
-    return [within(each, label, in_paper) for each, label in zip(sections, labels, strict=True)]
+    return [within(each, model, in_paper) for each, model in zip(sections, models, strict=True)]
 
 
 def _design(model: StudyModel, models: Sequence[StudyModel]) -> Text:

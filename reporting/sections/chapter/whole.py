@@ -46,7 +46,7 @@ def compose_chapter(
     analyses = [each.subject.analysis for each in models]
     names = merged([each.subject.names for each in models])
     calculations = calculation_sections([e for e in entries if isinstance(e, StudyCalculation)])
-    own = with_distinct_titles(list(model_sections(models, shared)), [m.label for m in models])
+    own = with_distinct_titles(list(model_sections(models, shared)), models)
     sections = dict(zip([each.name for each in models], own, strict=True)) | dict(calculations)
     described = descriptive_blocks(models, names)
     results = [

@@ -74,6 +74,30 @@ def blocks(result, kind):
     return [block for block in walk(result.document.blocks) if isinstance(block, kind)]
 
 
+def test_a_model_that_extends_another_says_how_the_estimate_changed(study):
+    data = rows().dropna(subset="sleep")
+    before = stats.linregress(data.sleep, data.stress).slope
+    design = np.column_stack([data.sleep, data.age, data.arm == "drug", np.ones(len(data))])
+    after = np.linalg.lstsq(design, data.stress, rcond=None)[0][0]
+    told = re.search(
+        r"With age and arm added to the predictors of H1, the coefficient of sleep changed "
+        r"from −([\d.]+) to −(\d\.\d+)",
+        study.apa("adjusted.results"),
+    )
+    assert [-float(each) for each in told.groups()] == pytest.approx([before, after], abs=0.005)
+
+
+def test_estimates_from_other_rows_are_not_compared(tmp_path):
+    models = '[models.a]\nformula = "stress ~ age"\n[models.b]\nformula = "stress ~ age + sleep"\n'
+    assert "added to" not in run(tmp_path, 'focal = "age"\n' + models).apa()
+
+
+def test_models_of_one_outcome_are_named_in_their_titles(study):
+    figures = [each for each in blocks(study, Figure) if each.key.startswith("adjusted.finding")]
+    assert figures
+    assert all(str(each.title).endswith(" (H2)") for each in figures)
+
+
 def test_each_shared_part_comes_once(study):
     parts = [str(block.title) for block in study.document.blocks]
     assert parts == ["Summary", "Data Analysis", "Results", "References", "Appendix"]
@@ -195,7 +219,7 @@ formula = "tense ~ arm + age + I(age^2)"
 """
     told = str(run(tmp_path, text, style="paper").apa())
     assert told.count("The overall rate") == told.count("The observed rate") == 1
-    assert told.count("gives the coefficients") == 1
+    assert told.count("gives the odds ratios") == 1
     assert told.count("characteristic curve (AUC)") == told.count("The in-sample AUC was") == 1
 
 
@@ -305,7 +329,7 @@ def test_a_mistake_is_refused(text, message, tmp_path):
 def test_no_two_tables_of_a_chapter_have_one_title(study):
     titles = [str(table.title) for table in blocks(study, Table) if "A" not in table.label[5:]]
     assert len(titles) == len(set(titles))
-    assert str(study.table("adjusted.terms").blocks[0].title).endswith(" for H2")
+    assert str(study.table("adjusted.terms").blocks[0].title).endswith(" (H2)")
 
 
 def test_counts_have_a_column_of_their_own(study):
