@@ -146,8 +146,10 @@ def _correlation_sentence(described: Descriptives, names: Names) -> Text:
         return Text()
     first, second = (names.variable(described.variables[i]) for i in described.quantities)
     shown = [apa.stat("*r*", r_value(test.r))]
-    # Its test is the slope's, which the findings give.
-    shown += [r_interval(test)] if described.correlations_are_tested else []
+    if described.correlations_are_tested:  # Its t is the slope's, which the findings give.
+        shown.append(r_interval(test))
+        if test.p_value is not None:
+            shown.append(apa.stat("*p*", apa.p_value(test.p_value, apa.alpha_of(test.level))))
     return say(
         "The correlation between {first} and {second} was {statistics}.",
         first=the(first),

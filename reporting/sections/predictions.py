@@ -24,7 +24,7 @@ from twicefit.reporting.document.text import Text, Words, cite, join, say, serie
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names, with_unit
 from twicefit.reporting.style.notes import errors_note, limit_headings, limits_note
-from twicefit.reporting.style.units import amount, beside
+from twicefit.reporting.style.units import amount, beside, subject_was
 
 _MOST_IN_PROSE, _MOST_IN_FIGURE, _MOST_IN_TABLE, _MOST_INPUTS = 3, 20, 100, 6
 
@@ -55,10 +55,11 @@ def prediction_blocks(found: PredictedCases, fit: Inference, names: Names) -> tu
 
 def _sentence(found: PredictedCases, i: int, fit: Inference, names: Names) -> Text:
     settings = [
-        f"{name} = {amount(value, unit)}" for name, unit, value in _inputs(found, i, fit, names)
+        f"{subject_was(name, unit)} {amount(value, unit)}"
+        for name, unit, value in _inputs(found, i, fit, names)
     ]
     where = (
-        say("For {settings}", settings=series(settings))
+        say("When {settings}", settings=series(settings))
         if 0 < len(settings) <= _MOST_INPUTS
         else f"For new case {i + 1}"
     )

@@ -363,7 +363,8 @@ def _note(models: Sequence[Compared], display: Display) -> Text:
         template = "For {models}, with no intercept, *R*² is uncentered."
         parts.append(say(template, models=series(uncentred)))
     kinds = {each.fit.errors.kind for each in models}
-    terms = ["AUC = area under the ROC curve"] if any(each.is_logistic for each in models) else []
+    auc = "AUC = area under the receiver operating characteristic curve"
+    terms = [auc] if any(each.is_logistic for each in models) else []
     if robust := sorted(kind.upper() for kind in kinds if kind.startswith("hc")):
         terms.append(f"{series(robust)} = heteroscedasticity-consistent")
     if clustered := sorted(kind.upper() for kind in kinds if kind.startswith("cr")):

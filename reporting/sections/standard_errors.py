@@ -35,7 +35,9 @@ def reason_for_errors(analysis: Analysis) -> Words:
         case "few clusters":
             return "a method suited to estimates that rest on few clusters"
         case "few effective clusters":
-            return "a method suited to estimates on which a few clusters weigh heavily"
+            return (
+                "a method suited to data in which some clusters carry far more weight than others"
+            )
     return ""
 
 

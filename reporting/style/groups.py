@@ -110,8 +110,10 @@ class Grouping:
     @property
     def is_yes_or_no(self) -> bool:
         """Say whether the variable names one of two groups, or what that group has."""
-        frames = [self._with_or_without(each, self.cases) for each in self.levels]
-        return all(each and " = " not in each.word for each in frames)
+        return all(
+            self._with_or_without(each, self.cases) not in (None, self._equal_to(each, self.cases))
+            for each in self.levels
+        )
 
     def frame(self, level: str, *, again: bool = False) -> GroupFrame:
         """With `again`, another of the groups has just been named."""
@@ -163,8 +165,12 @@ class Grouping:
 
     def _equal_to(self, level: str, cases: str) -> GroupFrame:
         """The frame that is right for any value."""
-        relation = "" if level.startswith(("<", ">", "≤", "≥")) else " ="
-        return GroupFrame("for", f"{cases} with {self.name}{relation} {level}")
+        if level.startswith(("<", ">", "≤", "≥")):
+            return GroupFrame("for", f"{cases} with {self.name} {level}")
+        # The name of such a variable is often no noun: "whose weaned was no".
+        if self._all("[01]") or self._all("[12]") or self._any("yes|no|true|false"):
+            return GroupFrame("for", f"{cases} coded {as_a_code(level)} on {the(self.name)}")
+        return GroupFrame("for", f"{cases} {whose(self.name)} {level}")
 
     def _with_or_without(self, level: str, cases: str) -> GroupFrame | None:
         """Yes and no, or "degree" and "no degree"."""
@@ -389,6 +395,18 @@ class Grouping:
         frame = classified(modifier(level, self.levels), self._head if has_own_noun else self._kind)
         is_beside_members = any(map(self._names_members, self.levels))
         return replace(frame, preposition="for") if is_beside_members else frame
+
+
+def as_a_code(level: str) -> str:
+    """Quote a level that stands beside its variable's name, unless it is a number or a letter."""
+    return level if re.fullmatch(r"[A-Z]|[−$€£]?[\d.,]+%?", level) else f"“{level}”"
+
+
+def whose(name: str) -> str:
+    """Lead from the cases to their value: "whose genotype was"."""
+    if is_a("(the|an?|their|his|her|its) .+", name):
+        return f"for which {name} {units.was(name)}"
+    return f"whose {name} {units.was(name)}"
 
 
 def _what_is_had(name: str) -> str:

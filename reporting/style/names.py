@@ -12,11 +12,12 @@ from twicefit.formulas.language.trees import number_text
 from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
 from twicefit.reporting.document.species import as_a_species, with_species_marked
+from twicefit.reporting.document.text import series
 
 from .apa import MINUS, capitalized, title_case
 from .events import Event, labelled_event
 from .frames import GroupFrame
-from .groups import Grouping
+from .groups import Grouping, whose
 from .level_labels import for_a_sentence, for_a_table
 from .levels import in_running_text
 from .meanings import (
@@ -134,8 +135,17 @@ class Names(VariableNames):
         """With `again`, another of the variable's groups has just been named."""
         if isinstance(variable.expression, s.Condition) and not self.speaks_for_itself(variable):
             cases = "those" if again else self.cases
-            return GroupFrame("for", f"{cases} with {self.member(variable, level)}")
+            return GroupFrame("for", f"{cases} {self._meeting(variable, level)}")
         return self._grouping(variable).frame(self._worded(variable, level), again=again)
+
+    def _meeting(self, variable: Variable, level: str) -> str:
+        """Follow the cases with a condition that they meet: "whose cyl was 6", "with age > 30"."""
+        match variable.expression:
+            case s.Condition("==" | "!=" | "%in%" as operator, (subject, *values)):
+                is_denied = (level == "TRUE") == (operator == "!=")
+                listed = series(map(self.expression, values), "or")
+                return f"{whose(self.expression(subject))} {'not ' if is_denied else ''}{listed}"
+        return f"with {self.member(variable, level)}"
 
     def where(self, variable: Variable, level: str, *, again: bool = False) -> str:
         """Say in which group: "for women", "in the control group", "before the war"."""
@@ -215,30 +225,29 @@ class Names(VariableNames):
         return product([self.variable(each) for each in term.variables]) or "intercept"
 
     def coefficient(self, column: DesignColumn) -> str:
-        """Name a design column in running text: "sex (male vs. female)", "age × smoker"."""
+        """Name a design column: "sex (male vs. female)", "age × sex (male vs. female)"."""
         term = column.term
-        parts = list(map(self.part, term.variables, column.parts))
-        if len(parts) > 1:
-            parts = [
-                part.removesuffix(" = yes") if len(_levels(v)) == 2 and not is_full else part
-                for part, v, is_full in zip(parts, term.variables, term.every_level, strict=True)
-            ]
-            # "dose = 2 × age" would read as twice the age.
-            parts = [f"[{part}]" if re.search(" [=≠<>≤≥] ", part) else part for part in parts]
-        if len(parts) != 1 or term.every_level[0]:
-            return product(parts) or "intercept"
-        (variable,), (part,) = term.variables, column.parts
-        reference = self.level(variable, _levels(variable)[0])
+        parts = list(map(self._coded, term.variables, column.parts, term.every_level))
+        if len(parts) > 1:  # "dose > 2 × age" would read as twice the age.
+            parts = [f"[{part}]" if re.match("[^(]* [=≠<>≤≥] ", part) else part for part in parts]
+        return product(parts) or "intercept"
+
+    def _coded(self, variable: Variable, position: int, has_every_level: bool) -> str:
+        """Name one column of a variable, with the level that it is compared with, if any."""
+        part, reference = self.part(variable, position), self.level(variable, _levels(variable)[0])
         if isinstance(variable, FactorVariable):
             is_plain = not isinstance(variable.expression, s.Condition)
-            level = self.level(variable, variable.levels[part])
+            level = self.level(variable, variable.levels[position])
+            if has_every_level:
+                is_coded = is_plain and " = " in part
+                return f"{self.variable(variable)} ({level})" if is_coded else part
             if is_plain or self.speaks_for_itself(variable):
                 return self.compared(variable, level, reference)
-        elif self.speaks_for_itself(variable):
+        elif not has_every_level and self.speaks_for_itself(variable):
             low, high = _levels(variable)
             if float(high) - float(low) == 1:
                 return self.compared(variable, self.level(variable, high), reference)
-        return parts[0]
+        return part
 
     def compared(self, variable: Variable, level: str, reference: str) -> str:
         """Label a row that compares two levels, which are given as they are shown."""

@@ -1,6 +1,7 @@
 """Numbers with their units, as English wants them."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
 from .apa import MINUS, nonzero
@@ -131,6 +132,10 @@ def money(value: float, decimals: int, unit: str) -> str:
     return amount(nonzero(value, decimals), unit)
 
 
+def are_said_to_the_cent(values: Sequence[float], unit: str | None) -> bool:
+    return is_money(unit) and min(map(abs, values)) >= _LEAST_TO_THE_CENT
+
+
 def _in_full(number: str, unit: str) -> tuple[str, str]:
     """Multiply out an amount that is in tens, thousands or the like. Any other stays as it is.
 
@@ -197,6 +202,8 @@ def step(number: str, unit: str | None, name: str) -> str:
         return f"each increase of {unit} in {the(name)}"
     if re.fullmatch("[$€£¥₹°]", unit) and " × " not in number:
         return f"each {amount(number, unit)} increase in {the(name)}"
+    if unit == "percentage points" and name.startswith("percentage "):
+        unit = "points"
     # "Each 2-minute-per-week increase" is hard to read.
     is_simple = re.fullmatch(r"[^\W\d_]+|percentage points", unit) and (
         len(unit) < 3 or is_unit(unit)
@@ -273,6 +280,17 @@ def _in_symbols(unit: str) -> str:
 
 def was(name: str) -> str:
     return "were" if is_plural(name) else "was"
+
+
+def subject_was(name: str, unit: str | None = None) -> str:
+    """Lead up to a variable's value.
+
+    >>> subject_was("age"), subject_was("years of service")
+    ('age was', 'the number of years of service was')
+    """
+    if counted_things(name, unit) == name:
+        return f"the number of {name} was"
+    return f"{the(name)} {was(name)}"
 
 
 def singular(unit: str) -> str:

@@ -47,7 +47,7 @@ def test_a_trial_is_told_in_events_odds_and_risks(trial):
         "the placebo group. Averaged over the observed values of risk and age, the predicted "
         "probabilities were 9.0% and 17.2%, respectively. The adjusted difference in probability "
         "was −8.3 percentage points, 95% CI [−13.6, −3.0], and the ratio of the probabilities "
-        "(risk ratio) was 0.52, 95% CI [0.34, 0.80]."
+        "was 0.52, 95% CI [0.34, 0.80]."
     )
     assert "likelihood-ratio χ²(3) = 19.59, p < .001, Nagelkerke R² = .06" in trial.apa("model")
     assert "odds of pancreatitis (coded “1_yes”)." in trial.apa("analysis")
@@ -94,7 +94,7 @@ def test_the_later_value_is_the_event(values, options, event, ratio):
 
 def test_negative_codes_have_a_minus_sign():
     told = logistic("y ~ arm", {"y": EVENTS, "arm": np.repeat([-1, 1], 40)}).apa("arm")
-    assert "arm = −1" in told
+    assert "arm was −1" in told
 
 
 def test_a_table_of_two_by_two_has_the_textbook_s_risks():

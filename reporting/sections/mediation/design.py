@@ -140,7 +140,7 @@ def _verdict(words: PathWording) -> str:
     indirect = words.effects("indirect")
     clear = dict.fromkeys(each.routes[0] for each in indirect if words.excludes_zero(each))
     if not clear:
-        return "do not establish mediation, and they"
+        return "give no clear evidence of mediation, and they"
     # Serial routes would run into one another.
     is_named = len(words.found.routes) > 1 and not (words.is_serial and len(clear) > 1)
     routes = f" {series(map(words.through, clear))}" if is_named else ""

@@ -125,8 +125,8 @@ def _note(words: PathWording, at: Setting | None) -> Text:
             f"whose own coefficient holds {words.where(at)}."
         )
         if isinstance(moderator := at.predictor, Groups):
-            others = series(words.condition(each) for each in settings_of(moderator)[1:])
-            parts.append("Interactions are the differences from this for " + others + ".")
+            others = series(words.where(each) for each in settings_of(moderator)[1:])
+            parts.append("Interactions are the differences from this " + others + ".")
     if words.covariates():
         parts.append("Covariates are not drawn.")
     return join(parts)

@@ -114,7 +114,8 @@ class PathWording:
         if isinstance(setting.predictor, Groups):
             return self.names.where(setting.predictor.variable, str(setting.value))
         shown = self.value(setting)
-        return f"at {shown}" if again else f"when {self.moderator} was {shown}"
+        unit = self.names.unit_of(setting.predictor.variables[0])
+        return f"at {shown}" if again else f"when {units.subject_was(self.moderator, unit)} {shown}"
 
     def chosen_values(self) -> Text:
         """Say how a numeric moderator's values were chosen, unless they are all that it has."""

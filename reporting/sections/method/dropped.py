@@ -3,6 +3,7 @@
 from twicefit.formulas.inference.descriptives import Descriptives
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.sections.panel import absorbed_columns
+from twicefit.reporting.style.groups import as_a_code
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import some_of
 from twicefit.validation.crosscheck.checked_logistic import AnyCheckedFit
@@ -12,7 +13,7 @@ def aliasing(fit: AnyCheckedFit, described: Descriptives, names: Names) -> Text:
     sentences: list[Words] = []
     if described.empty_cells:
         cells = [
-            join((f"{names.variable(v)} = {names.level(v, level)}" for v, level in cell), " with ")
+            " with ".join(f"{names.variable(v)} {as_a_code(names.level(v, at))}" for v, at in cell)
             for cell in described.empty_cells
         ]
         sentences.append(

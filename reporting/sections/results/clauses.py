@@ -111,6 +111,10 @@ def with_coefficient(
     if _reads_per_unit(voice, effect):
         effect = replace(effect, size=replace(effect.size, value=effect.row.estimate))
     finding = claim(voice, effect, adjusted=adjusted, asides=asides, has_b=True)
+    if not (voice.has_covariates or effect.between or effect.at) and voice.is_significant(
+        effect.row
+    ):
+        finding += ", a significant association"  # No test of the model will say so.
     unit = voice.unit("outcome")
     # The words multiply out thousands, and the coefficient does not.
     in_unit = f"in {unit} " if "000" in units.beside("1", unit) else ""

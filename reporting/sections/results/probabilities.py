@@ -56,13 +56,14 @@ def _without_means(voice: Voice, effect: MarginalEffect) -> Text:
 
 
 def marginal_decimals(voice: Voice) -> int:
-    """Return the one precision of the differences in probability, in the text and their table."""
+    """Return the one precision of the table of differences in probability."""
     return max(voice.decimals(each.size) for each in voice.findings.marginal_effects)
 
 
 def _difference_and_ratio(voice: Voice, effect: MarginalEffect) -> Text:
     adjusted = "adjusted " if voice.adjustment([effect.predictor]) else ""
-    places = marginal_decimals(voice)
+    # A small slope's decimals, which the table takes, would not match the probabilities' here.
+    places = voice.decimals(effect.size)
     parts: list[Words] = [
         f"the {adjusted}difference in probability was {voice.change(effect.size, places)}",
         voice.interval(effect.size, decimals=places),
@@ -70,7 +71,7 @@ def _difference_and_ratio(voice: Voice, effect: MarginalEffect) -> Text:
     if effect.ratio:
         ratio = apa.fixed(effect.ratio.value, voice.decimals(effect.ratio))
         parts += [
-            f"and the ratio of the probabilities (risk ratio) was {ratio}",
+            f"and the ratio of the probabilities was {ratio}",
             voice.interval(effect.ratio),
         ]
     return (

@@ -40,9 +40,11 @@ def regions_sentence(voice: Voice, found: Interaction) -> Text:
     elif len(regions) == 1:
         verdict = f"significantly {signs[significant[0].sign]} at every {values}"
     else:
+        when = f"when {units.subject_was(voice.source(along), voice.source_unit(along))}"
+        decimals = max(_bound_decimals(along, each) for each in significant)
         stretches = [
-            f"significantly {signs[region.sign]} when {name} {units.was(name)} "
-            + _stretch(voice, along, region, limits)
+            f"significantly {signs[region.sign]} {when} "
+            + _stretch(voice, along, region, limits, decimals)
             # A share of all the cases would count some outside the range that is spoken of.
             + ("" if is_cut else f" ({share(region.share)} of the {voice.names.cases})")
             for region in significant
@@ -66,14 +68,19 @@ def _subject(voice: Voice, focal: Groups | Quantity, first_sign: int) -> tuple[s
     )
 
 
-def _stretch(voice: Voice, along: Quantity, region: Region, limits: tuple[float, float]) -> str:
-    """A bound is rounded to a hundredth of the SD or so, and may then be the end of the range."""
+def _bound_decimals(along: Quantity, region: Region) -> int:
+    """A bound is rounded to a hundredth of the SD or so."""
     width = max(min(along.sd, region.high - region.low), along.sd / 10)
     places = apa.decimals_for(width, least=0)
     # A bound that rounded to a point of a rating scale would put its cases on the wrong side.
     bounds = (end for end in (region.low, region.high) if end not in along.limits)
-    if places == 1 and any(round(end, 1).is_integer() for end in bounds):
-        places = 2
+    return 2 if places == 1 and any(round(end, 1).is_integer() for end in bounds) else places
+
+
+def _stretch(
+    voice: Voice, along: Quantity, region: Region, limits: tuple[float, float], places: int
+) -> str:
+    """Once rounded, a bound may be the end of the range."""
     low, high = (voice.value(along, end, places) for end in (region.low, region.high))
     if round(region.low, places) == round(region.high, places) and not along.is_date:
         end = next((x for x in (region.low, region.high) if x in along.limits), None)

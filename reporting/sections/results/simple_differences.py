@@ -46,8 +46,8 @@ def how_they_differ(voice: Voice, effects: Sequence[Effect]) -> Text:
     if not isinstance(high.predictor, Groups):
         if not go_steadily(effects):
             return Text()
-        end = "higher" if float(high.value) > float(low.value) else "lower"
-        course = f"{more} at {end} values of {the(voice.source(high.predictor))}"
+        is_higher = float(high.value) > float(low.value)
+        course = f"{more} {voice.toward(high.predictor, is_higher=is_higher)}"
     elif middle:
         course = f"{top} {voice.among(high)} and {bottom} {voice.among(low)}"
     else:

@@ -10,6 +10,7 @@ from twicefit.formulas.inference.predictors import Groups, Quantity, Setting
 from twicefit.reporting.document.text import Text, Words, join, series
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.marks import unmarked
+from twicefit.reporting.style.nouns import counted_things
 from twicefit.reporting.style.prose import semicolons, sentence, the
 
 from .voice import Voice
@@ -44,7 +45,13 @@ def _places(voice: Voice, slopes: Sequence[Effect]) -> int:
     if voice.are_whole_sums([each.size for each in slopes]):
         return 0
     if all(each.size.value == each.row.estimate for each in slopes):  # As their table has them.
-        return max(apa.column_decimals([each.row for each in slopes]))
+        places = max(apa.column_decimals([each.row for each in slopes]))
+        sizes, unit = [each.size.value for each in slopes], voice.change_unit(slopes[0].size)
+        return (
+            min(places, apa.usual_decimals(2))
+            if units.are_said_to_the_cent(sizes, unit)
+            else places
+        )
     return max(voice.decimals(each.size) for each in slopes)
 
 
@@ -88,7 +95,7 @@ def trend(voice: Voice, passage: Passage, found: Interaction) -> Text:
             rises == (first.estimate > 0),
         )
         course = f"the {sign} association was {'stronger' if grows else 'weaker'}"
-    return sentence(f"{course} at higher values of {the(voice.source(moderator))}")
+    return sentence(f"{course} {voice.toward(moderator)}")
 
 
 def go_steadily(effects: Sequence[Effect]) -> bool:
@@ -152,4 +159,6 @@ def _when(voice: Voice, quantity: Quantity, settings: Sequence[Setting], conjunc
     """Return "when age was 20 or 30 years"."""
     name, unit = voice.source(quantity), voice.source_unit(quantity)
     values = with_one_unit([units.given(voice.cell(each), unit) for each in settings], conjunction)
-    return ("on " if quantity.is_date else f"when {the(name)} {units.was(name)} ") + values
+    if counted_things(name) == name and not unit:
+        return "at " + values + f" {name}"
+    return ("on " if quantity.is_date else f"when {units.subject_was(name, unit)} ") + values

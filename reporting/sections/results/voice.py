@@ -19,6 +19,7 @@ from twicefit.formulas.sample.variables import FactorVariable
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.frames import GroupFrame, together, wherever
+from twicefit.reporting.style.groups import as_a_code
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import product, with_unit
 from twicefit.reporting.style.nouns import (
@@ -61,7 +62,7 @@ class Voice(OutcomeVoice):
         found: dict[str, None] = {}
         for each in predictors:
             columns = (self.names.column(name) for v in each.variables for name in v.sources)
-            found |= dict.fromkeys(columns if isinstance(each, Tangle) else [self.predictor(each)])
+            found |= dict.fromkeys(columns if isinstance(each, Tangle) else [self.slope_name(each)])
         return list(found)
 
     def source(self, predictor: Groups | Quantity) -> str:
@@ -219,7 +220,25 @@ class Voice(OutcomeVoice):
     def everywhere(self, at: At, *, again: bool = False) -> str:
         if len(at) == 1:
             return self.where(at[0], again=again)
-        return f"for {series(f'{self.source(each.predictor)} = {self.cell(each)}' for each in at)}"
+        # "For men in the control group" is one place, but "for men for Diet 2" is not English.
+        places = sorted(map(self.where, at), key=lambda each: not each.startswith("for "))
+        if len({each.split()[0] for each in places}) == len(at):
+            return " ".join(places)
+        return f"when {series(map(self._had_value, at))}"
+
+    def _had_value(self, setting: Setting) -> str:
+        shown, predictor = self.cell(setting), setting.predictor
+        if isinstance(predictor, Groups):
+            return f"{units.subject_was(self.source(predictor))} {as_a_code(shown)}"
+        unit = self.source_unit(predictor)
+        return f"{units.subject_was(self.source(predictor), unit)} {units.given(shown, unit)}"
+
+    def toward(self, quantity: Groups | Quantity, *, is_higher: bool = True) -> str:
+        """Name one end of a moderator: "at higher values of age", "with more years of service"."""
+        name = self.source(quantity)
+        if counted_things(name, self.source_unit(quantity)) == name:
+            return f"with {'more' if is_higher else 'fewer'} {name}"
+        return f"at {'higher' if is_higher else 'lower'} values of {the(name)}"
 
     def how_chosen(self, predictor: Groups | Quantity) -> Text:
         """Say, for a bracket after a quantity's values, how they were chosen."""

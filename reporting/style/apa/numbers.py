@@ -167,7 +167,7 @@ def proportion(value: float, decimals: int | None = None) -> str:
 
 @statistic
 def p_value(p: float, alpha: float = 0.05) -> str:
-    """Show p to three decimals, or to one more if that tells it from alpha.
+    """Show p to three decimals, or to as many as six if that tells it from alpha.
 
     >>> p_value(0.0312), p_value(0.00096), p_value(0.0496), p_value(0.9996)
     ('.031', '< .001', '.0496', '> .999')
@@ -176,7 +176,7 @@ def p_value(p: float, alpha: float = 0.05) -> str:
         return "< .001" if alpha >= 0.001 else f"< {probability(alpha)}"
     if p > 0.999:
         return "> .999"
-    for decimals in range(3, max(3, -int(_shortest(alpha).as_tuple().exponent)) + 2):
+    for decimals in range(3, MOST_DECIMALS + 1):
         shown = round_half_up(p, decimals)
         if p == alpha or (shown < _shortest(alpha) if p < alpha else shown > _shortest(alpha)):
             return bounded(p, decimals)

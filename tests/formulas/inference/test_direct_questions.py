@@ -66,7 +66,7 @@ def test_an_answer_keeps_the_decimals_and_can_be_stored():
 def test_a_mean_that_needs_an_empty_cell_is_left_out_and_counted():
     result = fitted("y ~ g * h", DATA[(DATA.g != "c") | (DATA.h != "v")])
     assert list(result.means("g").tidy().g) == ["a", "b"]
-    assert "no estimate of the mean for cases with g = c." in str(result.means("g").apa())
+    assert "no estimate of the mean for cases whose g was c." in str(result.means("g").apa())
     with pytest.raises(twicefit.InputError, match="cannot estimate any of these contrasts"):
         result.contrasts("h")
 

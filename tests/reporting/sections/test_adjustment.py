@@ -63,7 +63,7 @@ def test_a_balanced_design_has_no_adjusted_means():
             "datasets/mtcars",
             "mpg ~ am + wt",
             {"focal": "am"},
-            "significantly higher for cases with am = 1 than for those with am = 0, b = 7.24",
+            "significantly higher for cases coded 1 on am than for those coded 0 on am, b = 7.24",
         ),
         (
             "datasets/mtcars",

@@ -64,7 +64,7 @@ def test_a_column_that_is_named_by_a_question_is_quoted():
 def test_any_two_values_are_two_groups():
     sex = np.tile([1, 2], 12)
     result = twicefit.fit("y ~ sex", {"sex": sex, "y": NOISE - 8 * sex})
-    assert "lower for cases with sex = 2 than for those with sex = 1" in summary(result)
+    assert "lower for cases coded 2 on sex than for those coded 1 on sex" in summary(result)
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,7 @@ def test_two_codes_one_apart_are_groups(mediator):
     shifted, plain = fitted(1), fitted(0)
     assert shifted.mediation()[numbers].values == pytest.approx(plain.mediation()[numbers].values)
     told = shifted.apa("mediation")
-    assert "for cases with cond = 2 versus those with cond = 1" in told
+    assert "for cases coded 2 on cond versus those coded 1 on cond" in told
     assert "additional unit" not in told
     assert "higher gender" not in told
 

@@ -45,7 +45,7 @@ def test_a_slope_is_told_within_units_with_the_within_r_squared():
 def test_a_difference_in_differences_is_told_as_one_however_it_is_typed(states, terms):
     result, _ = told(f"l_homicide ~ {terms} | state + year", states)
     text = str(result.apa())
-    assert "reform = 1 versus those with reform = 0 did not differ" in text
+    assert "coded 1 on reform versus those coded 0 on reform did not differ" in text
     assert "differences = 0.059, 95% CI [−0.097, 0.215], t(41) = 0.77, p = .447" in text
     assert "was 0.00" not in text
 

@@ -42,7 +42,8 @@ def test_simple_regression():
     ]
     assert found.text("weeks") == (
         "The mean birth weight was 0.279 lb higher for each 1-week increase in "
-        "gestation, b = 0.279, SE = 0.013, 95% CI [0.253, 0.306], t(998) = 20.70, p < .001, β "
+        "gestation, a significant association, "
+        "b = 0.279, SE = 0.013, 95% CI [0.253, 0.306], t(998) = 20.70, p < .001, β "
         "= 0.55. "
         "Figure 1 shows the fitted line."
     )
@@ -96,7 +97,7 @@ def test_simple_slopes_stand_at_values_that_occur():
         "The association between education and wage varied significantly with tenure, interaction "
         "b = 0.023, SE = 0.008, 95% CI [0.007, 0.038], t(522) = 2.77, p = .006, ΔR² = .019. "
         "The positive association was stronger at higher values of tenure. The simple slopes, "
-        "for each 1-year increase in education, were $0.427, "
+        "for each 1-year increase in education, were $0.43, "
     )
     assert "when tenure was 0, 2, and 10 years, respectively" in text
     assert text.index("shows the fitted lines") < text.index("With education at its mean")

@@ -39,8 +39,8 @@ def last_column(term, labels=LABELS):
         ("factor(cyl)", "cyl (6 vs. 4)"),
         ("female", "women (vs. men)"),
         ("I(x >= 3 & habit == 'smoker')", "age ≥ 3 and habit = smoker"),
-        ("x * habit", "age × smoker"),
-        ("x * factor(cyl)", "age × [cyl = 6]"),
+        ("x * habit", "age × habit (smoker vs. nonsmoker)"),
+        ("x * factor(cyl)", "age × cyl (6 vs. 4)"),
     ],
 )
 def test_a_coefficient_is_named_in_the_users_words(term, expected):

@@ -129,7 +129,7 @@ def _slope_sentence(label, x):
 @pytest.mark.parametrize(
     ("label", "top", "step"),
     [
-        ("percentage of women", 90, "each 1-percentage-point increase in the percentage of women"),
+        ("percentage of women", 90, "each 1-point increase in the percentage of women"),
         ("percentage of women", 0.9, "each 0.1-unit increase in the percentage of women"),
         ("poverty index", 90, "each 1-point increase in the poverty index"),
         ("body mass index", 90, "each 1-point increase in body mass index"),

@@ -23,7 +23,7 @@ from .form import hidden_form
 from .records import HELD, TOLD_ABOVE, Concern
 
 _FRAGILE = ", so they should be read with caution."
-_MOVED = ", absolute DFBETAS > 1"
+_MOVED = "; it moved a coefficient by more than one standard error"
 """Why a case counts as influential, though its Cook's distance is modest."""
 
 

@@ -49,7 +49,10 @@ def _marginal_effects_table(voice: Voice) -> Table:
             else:
                 rows.append(Row((_label(voice, each), *cells)))
     has_ratios = any(each.ratio for each in effects)
-    spanners = ["Difference (percentage points)", *(["Risk ratio"] if has_ratios else [])]
+    spanners = [
+        "Difference (percentage points)",
+        *(["Ratio of probabilities"] if has_ratios else []),
+    ]
     names = ["Estimate", voice.ci]
     has_slopes = any(isinstance(each.predictor, Quantity) for each in effects)
     shown = {each.predictor.name for each in effects}
@@ -157,7 +160,8 @@ def _fit_table(voice: Voice) -> Table:
                 f"The null model’s deviance is {null}. Each test is of {tested}.",
                 _method(voice),
                 dash_note(rows),
-                "AUC = area under the ROC curve, which flatters a model in the data that it was "
+                "AUC = area under the receiver operating characteristic curve, "
+                "which flatters a model in the data that it was "
                 "fitted to.",
             ]
         ),
