@@ -73,6 +73,8 @@ class Assessment:
     mediator_row: MediatorRow | None = None
     """It is among the flagged ones."""
     other_spreads: tuple[OtherSpread, ...] = ()
+    mediators: tuple["Assessment", ...] = ()
+    """Of the mediators' own regressions."""
     hidden_bends: tuple[Bend, ...] = ()
     """They are clear only without the flagged rows."""
     faded_bends: tuple[Bend, ...] = ()
@@ -116,6 +118,7 @@ class Assessment:
             "max_leverage": self.max_leverage,
             "mediator_cooks_distance": self.mediator_row and self.mediator_row.cooks_distance,
             "other_equal_variance": [each.check for each in self.other_spreads],
+            "mediator_linearity": [each.checks.linearity for each in self.mediators if each.checks],
             "levene_by_group": [{"term": name, **vars(test)} for name, test in by_group.items()],
             "hidden_bends": self.hidden_bends,
             "faded_bends": self.faded_bends,
@@ -166,15 +169,16 @@ def assess(
 
 
 def with_mediators(assessment: Assessment, paths: Decomposition) -> Assessment:
-    """Flag the mediators' most influential row too, if its Cook's distance is large."""
+    """Check the mediators' regressions too, and flag their most influential row if it is so."""
     spreads = tuple(
         OtherSpread(
             outcome=fit.model.outcome, errors=fit.errors, check=check_equal_variance(Residuals(fit))
         )
         for fit in paths.other_errors
     )
-    found = replace(assessment, other_spreads=spreads)
-    for fit in (equation.fit for equation in paths.equations[:-1]):
+    fits = [equation.fit for equation in paths.equations[:-1]]
+    found = replace(assessment, other_spreads=spreads, mediators=tuple(map(assess, fits)))
+    for fit in fits:
         residuals = Residuals(fit)
         top = int(largest(residuals.cooks_distance)[0])
         distance = float(residuals.cooks_distance[top])

@@ -1,6 +1,6 @@
 """Run every check on a logistic fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,16 @@ from twicefit.formulas.common.errors import ModelError
 from twicefit.formulas.data.table import Table
 from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.fit.protocols import LogisticFit
+from twicefit.formulas.inference.added_products import with_squares
 from twicefit.formulas.inference.influence import influence, largest
 from twicefit.formulas.sample.variables import NumericVariable, Variable
 
 from .assessment import Assessment
 from .binned import LEAST_EVENTS, BinnedTest, Bins, binned
 from .collinearity import check_collinearity
-from .grading import CONVINCING, ChiSquareTest, Grade
+from .grading import CONVINCING, SUGGESTIVE, ChiSquareTest, Grade, chi_square_test
 from .independence import Independence, check_independence
+from .linearity import MOST_TRIED
 from .outliers import LARGE_COOK, LARGE_SHIFT, NOTICEABLE_COOK
 from .residuals import Residuals, is_two_valued
 
@@ -25,6 +27,8 @@ FEW_EVENTS, TOO_FEW_EVENTS = 10, 5
 """For each coefficient (Peduzzi et al., 1996; Vittinghoff & McCulloch, 2007)."""
 _SHIFT_WORTH_A_REFIT = 0.5
 _MOST_TAGGED = 3
+_NEAR_MISS, _MANY_EVENTS = 0.2, 1000
+"""With a larger p, or more events, a square's score test speaks for its likelihood ratio."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +67,8 @@ class LogisticAssessment(Assessment):
     leverage: Floats
     standardized: Floats
     tagged: Integers
+    refitted_square: tuple[str, ChiSquareTest] | None = None
+    """A predictor whose square is significant by the likelihood ratio, and not by the score."""
 
     @property
     def can_be_binned(self) -> bool:
@@ -100,11 +106,13 @@ class LogisticAssessment(Assessment):
         }
 
     def numbers(self) -> dict[str, Any]:
+        square = self.refitted_square
         return {
             "verdicts": self.verdicts,
             "max_cooks_distance": self.influence.max_cooks_distance,
             "max_leverage": self.max_leverage,
             "linearity": [{"term": each.predictor, **vars(each)} for each in self.bends],
+            "refitted_square": square and {"term": square[0], **vars(square[1])},
             "calibration": self.calibration.summary,
             "independence": self.independence,
             "events": self.events,
@@ -126,7 +134,7 @@ def assess_logistic(
     # Pearson residuals of rare events have tails too heavy for the tests of dependence.
     linear = Residuals(fit, fit.least_squares().rows())
     row, tagged = _most_influential(fit), largest(residuals.cooks_distance, _MOST_TAGGED)
-    return LogisticAssessment(
+    found = LogisticAssessment(
         model=fit.model,
         errors=fit.errors,
         df_residual=residuals.df,
@@ -146,6 +154,23 @@ def assess_logistic(
         standardized=residuals.standardized,
         tagged=tagged,
     )
+    return replace(found, refitted_square=_refitted_square(fit, found))
+
+
+def _refitted_square(
+    fit: LogisticFit, found: LogisticAssessment
+) -> tuple[str, ChiSquareTest] | None:
+    """Where no score test rejects, put the near misses to the test that a reader would run."""
+    if not fit.errors.is_classical or found.events.n_rarer > _MANY_EVENTS:
+        return None
+    for name, score in list(found.squares.items())[:MOST_TRIED]:
+        if not SUGGESTIVE <= score.p_value < _NEAR_MISS:
+            break
+        if larger := with_squares(fit, [found.predictors[name]]):
+            test = chi_square_test(larger[1].statistic or 0, 1)
+            if test.p_value < SUGGESTIVE:
+                return name, test
+    return None
 
 
 def _evidence(bins: Bins) -> float:

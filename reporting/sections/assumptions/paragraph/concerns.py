@@ -20,7 +20,7 @@ from twicefit.validation.assumptions.logistic import FEW_EVENTS, LogisticAssessm
 from twicefit.validation.assumptions.normality import Normality
 
 from .cases import influential_case, outlying_cases
-from .form import linear_form, logistic_form
+from .form import linear_form, logistic_form, mediator_form
 from .records import APPROXIMATE, FLAGGED, SHARED_CLAIMS, Concern
 from .spread import spread_elsewhere, unequal_spread
 
@@ -62,6 +62,7 @@ def concerns_of(context: Context) -> list[Concern]:
         *dependence,
         *overlap,
         *outlying_cases(checks.influence, context),
+        *mediator_form(context),
         *spread_elsewhere(context),
     ]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from twicefit.formulas.language.syntax import Spline
 from twicefit.formulas.sample.variables import NumericVariable
-from twicefit.reporting.document.text import Text, as_text, series, using
+from twicefit.reporting.document.text import Text, Words, as_text, join, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.assumptions.logistic import binned_test
 from twicefit.reporting.sections.assumptions.phrases import Context, chi_square, f_test, p_is
@@ -59,6 +59,22 @@ def linear_form(check: Linearity, context: Context) -> Iterator[Concern]:
             return
 
 
+def mediator_form(context: Context) -> Iterator[Concern]:
+    """An indirect effect rests on the mediators' regressions as much as on the outcome's."""
+    clauses: list[Words] = []
+    for own in context.assessment.mediators:
+        if own.checks and not own.is_scant:
+            place = f"in the regression of {the(context.names.variable(own.model.outcome))}"
+            found = linear_form(own.checks.linearity, replace(context, assessment=own, refits=None))
+            clauses += [join([place, each.with_evidence], ", ") for each in found]
+    if clauses:
+        whose = "those regressions" if clauses[1:] else "that regression"
+        response = f", so the paths in {whose}, and any indirect effect that rests on them, "
+        is_slight = all("indicated slight" in str(each) for each in clauses)
+        response = "" if is_slight else response + "are approximations."
+        yield Concern("mediator", join(clauses, "; "), response=response)
+
+
 def _faded(concern: Concern, bends: Sequence[Bend], context: Context) -> Concern | None:
     """Do not blame the model's form for a bend that rests on the flagged cases."""
     tests = {each.predictor: each.reported_test for each in context.assessment.faded_bends}
@@ -108,10 +124,14 @@ def _logistic_bends(assessment: LogisticAssessment, context: Context) -> Concern
         tests |= clear
     elif not binned:
         source, tests = "", dict(list(squares.items())[:1])
+    kind_of_test = "score "
+    if not tests and assessment.refitted_square:
+        name, test = assessment.refitted_square
+        tests, kind_of_test = {name: test}, "likelihood-ratio "
     if not tests:
         return None
     names, weakest = list(tests), max(tests.values(), key=lambda test: test.p_value)
-    evidence = "score " + chi_square(weakest) if len(tests) == 1 else largest_p(weakest)
+    evidence = kind_of_test + chi_square(weakest) if len(tests) == 1 else largest_p(weakest)
     shared = _added_powers(names, {2}, "indicated", context)
     if source:
         kind = "unmodeled curvature" if has_curve(assessment) else "nonlinearity"

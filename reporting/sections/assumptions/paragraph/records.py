@@ -17,6 +17,7 @@ SHARED_CLAIMS = {
     "collinearity": "some predictors were highly correlated",
     "influence": "some cases were outliers or influential",
     "hidden": "with those cases omitted, the residuals indicated nonlinearity",
+    "mediator": "the residuals indicated nonlinearity in the regression of a mediator",
     "elsewhere": "the residual variance was unequal in another regression of the mediation",
 }
 """The kinds of concern in the order of telling, and what is said where several models share one."""
