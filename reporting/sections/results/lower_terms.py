@@ -104,7 +104,7 @@ def _direction(voice: Voice, main: Passage, above: Sequence[Passage]) -> Text:
     across = series(the(voice.predictor(each)) for each in main.topic.crossed)
     return sentence(
         f"averaged over {across}",
-        f"{voice.centre_was} {ranking(voice, high, low) if middle else order}",
+        f"{voice.centre_was} {ranking(voice, high, low, is_tested=False) if middle else order}",
     )
 
 

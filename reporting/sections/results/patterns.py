@@ -112,8 +112,10 @@ def extremes(voice: Voice, found: Interaction) -> Text:
     )
 
 
-def ranking(voice: Voice, high: Setting, low: Setting) -> str:
-    return f"highest {voice.where(high)} and lowest {voice.where(low, again=True)}"
+def ranking(voice: Voice, high: Setting, low: Setting, *, is_tested: bool = True) -> str:
+    """An order that no significant contrast supports is said to be of the estimates alone."""
+    order = f"highest {voice.where(high)} and lowest {voice.where(low, again=True)}"
+    return order if is_tested else f"numerically {order}"
 
 
 def at_each_level(name: str) -> str:

@@ -25,7 +25,7 @@ def test_the_checks_agree_with_the_sensitivity_analyses_and_the_method_introduce
     assert "the effect of condition was no longer significant (p" in recall.apa("checks")
     assert "repeated with heteroscedasticity-consistent (HC3)" in recall.apa("analysis")
     drinks = paper("openintro/starbucks", "calories ~ carb")
-    assert "for this, gave the same conclusion (p < .001)" in drinks.apa("checks")
+    assert "the same conclusion for the association with carb (p < .001)" in drinks.apa("checks")
 
 
 def test_an_analysis_of_variance_has_main_effects_and_no_table_of_dummies():

@@ -42,8 +42,8 @@ def unequal_spread(check: EqualVariance, context: Context) -> Iterator[Concern]:
         same = "; HC3 standard errors, which allow for this, gave the same "
         found = replace(found, response=using(same + "main conclusions.", procedures.WITH_HC3))
         if check.robust and not check.robust.changed:  # No row of the table changes either.
-            p = refits.lone_p("hc3")
-            told = p and using(same + "conclusion (" + p + ").", procedures.WITH_HC3)
+            test = refits.lone_test("hc3")
+            told = test and using(same + "conclusion for " + test + ".", procedures.WITH_HC3)
     yield replace(found, full_response=told, refit="hc3")
 
 

@@ -131,11 +131,13 @@ class RefitOutcomes(RetestClauses):
         own = [r for r in self.checks.curved if r.result.p_value is not None]
         return listed(self.held([each for each in own if each.topic.terms == topic.terms]))
 
-    def lone_p(self, analysis: Variant) -> Text:
-        """Give the p of the finding, where there is only one predictor that it can belong to."""
+    def lone_test(self, analysis: Variant) -> Text:
+        """Name the finding and give its p, where the model has only one predictor."""
         own = [each for each in self.checks.retests if each.analysis == analysis]
         is_alone = len(own) == len(self.voice.findings.predictors) == 1
-        return self.p(own[0].result.p_value) if is_alone else Text()
+        if not is_alone:
+            return Text()
+        return f"{self.name(own[0])} (" + self.p(own[0].result.p_value) + ")"
 
     def changes_nothing(self, analysis: Variant) -> bool:
         """Whether every test was repeated, and kept its significance or the lack of it."""
