@@ -78,7 +78,7 @@ def test_empty_cell_has_no_coefficient_and_no_prediction():
     predicted = result.predict({"a": ["p", "q"], "b": ["v", "v"]})["estimate"]
     assert predicted[0] == pytest.approx(3.5)  # the mean of 4 and 3
     assert np.isnan(predicted[1])
-    assert "no cases for a “q” with b “v”" in result.apa("method")
+    assert "no cases for a “q” with b “v.”" in result.apa("method")
 
 
 @pytest.mark.parametrize("slope", [0.3, 1 / 3])
