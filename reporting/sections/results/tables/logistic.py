@@ -87,8 +87,9 @@ def _marginal_effects_table(voice: Voice) -> Table:
 
 def _disagreement(voice: Voice) -> str:
     """Near 0% or 100%, a difference can be significant where its coefficient is not."""
-    step, at_odds = voice.findings.steps[-1], []
-    for predictor, effects in groupby(voice.findings.marginal_effects, lambda each: each.predictor):
+    step, at_odds, only_ratios = voice.findings.steps[-1], [], True
+    for predictor, group in groupby(voice.findings.marginal_effects, lambda each: each.predictor):
+        effects = list(group)
         own = [
             (column, row)
             for column, row in zip(step.columns, step.coefficients, strict=True)
@@ -101,11 +102,17 @@ def _disagreement(voice: Voice) -> str:
             counts = {
                 sum(bool(voice.is_significant(r)) for r in rows) for rows in (tests, differences)
             }
+            only_ratios = only_ratios and len(counts) == 1
+            if all(ratios := [each.ratio for each in effects]):
+                counts.add(sum(not (r.low or 0) <= 1 <= (r.high or 1) for r in ratios if r))
             at_odds += [predictor] if len(counts) > 1 else []
     if not at_odds:
         return ""
+    which = "these approximate intervals disagree"
+    if only_ratios:
+        which = "the approximate intervals of the risk ratios disagree"
     return (
-        f"For {some_of(voice.listed(at_odds), 'predictor')}, these approximate intervals disagree "
+        f"For {some_of(voice.listed(at_odds), 'predictor')}, {which} "
         "with the tests of the coefficients, on which the conclusions rest."
     )
 
