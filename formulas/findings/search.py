@@ -23,10 +23,12 @@ from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, one_sid
 from twicefit.formulas.inference.means import Adjustment, is_balanced
 from twicefit.formulas.inference.predictors import USUAL, Conventions, Predictor, Tangle
 from twicefit.formulas.inference.retests import FollowUp
+from twicefit.formulas.inference.reversals import is_against_correlation
 from twicefit.formulas.inference.risks import MarginalEffect, marginal_effects
 from twicefit.formulas.inference.sensitivity import NO_NUMBERS, Sensitivity, sensitivity
 from twicefit.formulas.inference.term_tests import TestType, term_tests
 from twicefit.formulas.inference.topics import Topic, topic_tests, topics_of, without_aliased_terms
+from twicefit.formulas.inference.weighting import observed_shifts
 from twicefit.formulas.inference.whole_model import (
     AnovaRow,
     anova_rows,
@@ -83,6 +85,8 @@ class Findings:
     """The main finding first."""
     others: dict[Topic, JointTest]
     """The topics that the text leaves to the tables."""
+    turned: tuple[Topic, ...]
+    """Those of the others that are significant, with the opposite sign to their correlation."""
     masking: Masking | None
     headlines: tuple[Passage, ...]
     """All that are told in full, lower terms too, in the Summary's order."""
@@ -188,6 +192,8 @@ def find(
     model, linear = fit.model, fit if is_least_squares(fit) else None
     outcome, topics = outcome_of(model, conventions), topics_of(fit, conventions)
     focal = [as_in_model(name, model) for name in focal]
+    if linear and not conventions.legacy and (shifts := observed_shifts(fit, topics, focal)):
+        topics = topics_of(fit, replace(conventions, shifts=shifts))
     entered = {term: i for i, each in reversed(list(enumerate(fits))) for term in each.model.terms}
     # Clustered errors do not hold for the clusters' own coefficients, so those are no findings.
     testable = [each for each in topics if not set(each.terms) & set(model.cluster_terms)] or topics
@@ -243,6 +249,7 @@ def find(
         predictors=tuple(predictors),
         passages=told,
         others={topic: test for topic, test in tested.items() if topic not in chosen},
+        turned=_turned(fit, [topic for topic in tested if topic not in chosen]),
         masking=None if conventions.legacy else masking(fit, tested, wanted),
         headlines=headlines(
             told, fit.level, first=wanted or (last_step if is_lone_addition else ())
@@ -269,6 +276,17 @@ def find(
             wants_squares=wants_squares,
             legacy=conventions.legacy,
         ),
+    )
+
+
+def _turned(fit: Inference, controls: Sequence[Topic]) -> tuple[Topic, ...]:
+    rows = dict(zip(fit.estimable, fit.coefficients(), strict=True))
+    return tuple(
+        topic
+        for topic in controls
+        if len(topic.columns) == 1 and topic.is_separable
+        if is_significant(row := rows[topic.columns[0]], fit.level)
+        and is_against_correlation(fit.model, topic, row)
     )
 
 

@@ -15,7 +15,7 @@ from twicefit.formulas.language import syntax as s
 from twicefit.formulas.model.records import Model
 from twicefit.formulas.sample.variables import FactorVariable, NumericVariable
 
-from .predictors import Centres, Conventions, Groups, Quantity, Setting, two_values
+from .predictors import Centres, Conventions, Groups, Quantity, Setting, Shift, two_values
 from .shapes import log_of_base
 
 At: TypeAlias = tuple[Setting, ...]
@@ -184,7 +184,14 @@ def named(subject: str, at: At) -> str:
 
 def fitted_mean(at: At, centres: Centres = ()) -> Combination:
     name = ", ".join(map(str, at)) or "mean"
-    return Combination(name=name, points=((point(at, centres), Fraction(1)),))
+    points = ((point(at, centres), Fraction(1)),)
+    return Combination(name=name, points=points, coefficients=shift_at(at))
+
+
+def shift_at(at: At) -> Shift:
+    """Return the shifts to observed proportions of the groups that `at` does not set."""
+    shifts, given = at[0].predictor.shifts if at else (), {each.predictor.name for each in at}
+    return tuple(part for name, shift in shifts if name not in given for part in shift if part[1])
 
 
 def combined(name: str, weighted: Weighted, at: At = ()) -> Combination:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -28,6 +29,10 @@ Shape: TypeAlias = Literal["linear", "log", "transformed", "polynomial", "curve"
 Probing: TypeAlias = Literal["percentiles", "sd"]
 Centres: TypeAlias = tuple[tuple[str, float], ...]
 """The model's columns that do not stand at their means while others vary, and where they do."""
+Shift: TypeAlias = tuple[tuple[str, Fraction], ...]
+"""(design column, weight): what takes a mean from equal shares of groups to the observed ones."""
+Shifts: TypeAlias = tuple[tuple[str, Shift], ...]
+"""By predictor."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +44,7 @@ class Conventions:
     """Hold a logged column at its geometric mean, which is its mean on the model's scale."""
     units: tuple[tuple[str, str], ...] = ()
     """Columns and their units. Those of one unit share a step, so that their sizes compare."""
+    shifts: Shifts = ()
 
 
 USUAL = Conventions()
@@ -59,6 +65,12 @@ class _Named:
     name: str
     """A data column, or a variable such as `I(x/z)` that no one column stands for."""
     centres: Centres = ()
+    shifts: Shifts = ()
+
+    @property
+    def is_as_observed(self) -> bool:
+        """Means average over its groups in their observed proportions."""
+        return self.name in dict(self.shifts)
 
     @property
     def is_centred_apart(self) -> bool:
@@ -260,9 +272,11 @@ def predictors_of(
             found |= dict.fromkeys(family, (_tangle(family),))
     every = dict.fromkeys(p for each in found.values() for p in each)
     centres = tuple((p.name, at) for p in every if (at := _centre(p, conventions)) is not None)
-    placed = {p: replace(p, centres=centres) for p in every}
+    placed = {p: replace(p, centres=centres, shifts=conventions.shifts) for p in every}
     for quantity, step in _shared_steps(list(every), conventions).items():
-        placed[quantity] = replace(quantity, centres=centres, shared_step=step)
+        placed[quantity] = replace(
+            quantity, centres=centres, shifts=conventions.shifts, shared_step=step
+        )
     return {variable: tuple(placed[p] for p in each) for variable, each in found.items()}
 
 

@@ -89,6 +89,14 @@ def reversal(
     return found
 
 
+def is_against_correlation(model: Model, topic: Topic, now: Estimate) -> bool:
+    """Say whether a lone column is clearly correlated with the outcome the other way round."""
+    term = topic.terms[0]
+    if not model.is_centred or len(term.variables) > 1 or any(term.every_level):
+        return False
+    return _plain_t(model, topic.columns[0]) * math.copysign(1, now.estimate) < -_CLEAR_T
+
+
 def reordered(fit: Inference, found: Comparison) -> tuple[Effect, ...]:
     """Return the pairs whose observed means lie the other way round, the clearest first.
 

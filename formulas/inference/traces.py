@@ -13,7 +13,7 @@ from twicefit.formulas.fit.derivations import Rescaling
 from twicefit.formulas.fit.protocols import Inference, LogisticFit, is_logistic
 from twicefit.formulas.fit.requests import Combination
 
-from .effects import At, named, point
+from .effects import At, fitted_mean, named, point, shift_at
 from .predictors import Groups, Quantity, Setting, settings_of
 from .risks import average_risks
 
@@ -60,6 +60,8 @@ def trace(
         grid = tuple(Setting(along, value) for value in values.tolist())
     if is_logistic(fit) and isinstance(along, Groups):
         fitted = _as_in_tables(fit, [(each, *at) for each in grid])
+    elif shift_at((grid[0], *at)):
+        fitted = _shifted(fit, [(each, *at) for each in grid])
     else:
         fitted = fit.predict_at([point((each, *at)) for each in grid])
     fewest_means = 1 if at else 2
@@ -111,6 +113,15 @@ def cell_traces(fit: Inference, along: Groups, across: Groups) -> tuple[Trace, .
         )
         for each, row in zip(settings_of(across), heights, strict=True)
     )
+
+
+def _shifted(fit: Inference, places: Sequence[At]) -> Predictions:
+    """A mean over groups as observed is of no one case, so it has no prediction interval."""
+    table = np.full((6, len(places)), np.nan)
+    for place, row in enumerate(fit.estimates(list(map(fitted_mean, places)))):
+        if row:
+            table[:4, place] = row.estimate, row.std_error, row.conf_low, row.conf_high
+    return Predictions(**dict(zip((f.name for f in fields(Predictions)), table, strict=True)))
 
 
 def _as_in_tables(fit: LogisticFit, places: Sequence[At]) -> Predictions:

@@ -98,7 +98,16 @@ def other_topics(voice: Voice, idle: Sequence[Passage], but: Collection[Topic] =
                 )
             )
             subject = voice.pronoun if _is_factor(topic) else _centre(voice)
-    return join(sentences)
+    return join([*sentences, _turned(voice, tests)])
+
+
+def _turned(voice: Voice, told: Collection[Topic]) -> Text:
+    """A reader who compares the coefficients with the correlations would suspect a slip."""
+    if not (names := [voice.term(each) for each in voice.findings.turned if each in told]):
+        return Text()
+    subject = f"the association{'s' if names[1:] else ''} with "
+    listed = some_of(names, "term", _MOST_NAMED)
+    return sentence("without adjustment", subject + listed + " ran in the opposite direction")
 
 
 def _directions(voice: Voice, pairs: Mapping[Topic, Estimate]) -> Text:
@@ -232,7 +241,8 @@ def _extremes(voice: Voice, topic: Topic, test: Estimate | JointTest) -> str:
     reference = -sum(heights.values()) if step.model.coding == "sum" else 0.0
     heights.setdefault(groups.reference, reference)
     low, *_, high = (Setting(groups, each) for each in sorted(heights, key=heights.__getitem__))
-    return f"; {voice.pronoun} {voice.was} {ranking(voice, high, low)}"
+    is_tested = any(voice.is_significant(rows[column]) for column in topic.columns)
+    return f"; {voice.pronoun} {voice.was} {ranking(voice, high, low, is_tested=is_tested)}"
 
 
 def _statistics(voice: Voice, topic: Topic, test: Estimate | JointTest) -> Text:

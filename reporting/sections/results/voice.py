@@ -289,6 +289,8 @@ class Voice(OutcomeVoice):
         return say("averaged over the observed values of {others}", others=named)
 
     def standing(self, predictors: Sequence[Predictor]) -> Text:
+        observed = [each for each in predictors if each.is_as_observed]
+        predictors = [each for each in predictors if each not in observed]
         factors = [
             each
             for each in predictors
@@ -309,7 +311,7 @@ class Voice(OutcomeVoice):
         clauses: list[Words] = []
         if len(numeric) + len(dummies) > 2:
             scale = " on the model’s scale" if logged else ""
-            kind = "numeric covariates" if factors else "other predictors"
+            kind = "numeric covariates" if factors or observed else "other predictors"
             clauses.append(f"the {kind} at their means{scale}")
             numeric, dummies = [], []
         if numeric:
@@ -319,6 +321,13 @@ class Voice(OutcomeVoice):
         if dummies:  # The mean of a column of 0 and 1 is the share of its groups.
             levels = levels_of([self.predictor(each) for each in dummies])
             clauses.append(f"{levels} in their observed proportions")
+        if observed:
+            link = "with " if len(clauses) == 1 else ""
+            levels = self._levels_of(observed)
+            shares = f"{levels} in their observed proportions"
+            if " with" in levels:
+                shares = f"the observed proportions of {levels}"
+            clauses.append(link + shares)
         if factors:
             link = "with " if len(clauses) == 1 else ""
             levels = self._levels_of(factors)
