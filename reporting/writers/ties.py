@@ -5,11 +5,15 @@ from dataclasses import replace
 
 from twicefit.reporting.document.text import Text, Words, join, runs, styled
 
-# A definition in a note, a range of pages, an amount with the symbol of its unit, and a step such
-# as "1-year". Each takes whole words, since a PDF's line may end wherever a tie begins or ends.
-_TIED = re.compile(
-    r"( = \S*|\bpp\. \S+|(?<!\S)\S*\d(?: (?:°[CF]|[b-df-hj-np-tv-xzLµ]{1,3})\b|-[a-z]+))"
+_SYMBOL = r"(?:°[CF]|[b-df-hj-np-tv-xzLµ]{1,3})\b"  # Of a unit: letters that make no word.
+# Each takes whole words, since a PDF's line may end wherever a tie begins or ends.
+_TIES = (
+    r" = \S*",  # A definition in a note.
+    r"\bpp\. \S+",
+    rf"(?<!\S)\S*\d(?: {_SYMBOL}|-[a-z]+)",  # "4.30 kg" and "1-year".
+    rf"^ (?:{_SYMBOL}|tests?\b)",  # What follows a statistic, or the italic letter of "t test".
 )
+_TIED = re.compile(f"({'|'.join(_TIES)})")
 
 
 def tied(words: Words) -> Text:

@@ -48,6 +48,8 @@ _RUN_PROPERTIES = {
     "sub": '<w:vertAlign w:val="subscript"/>',
 }
 _KEEP = "<w:keepNext/>"
+_MAY_SPLIT = '<w:keepLines w:val="0"/>'
+_MOST_LINES_ABOVE_A_WHOLE_NOTE = 26  # A taller table may leave no room for all of its note.
 _NEW_PAGE = "<w:pageBreakBefore/>"
 _CENTRED = '<w:jc w:val="center"/>'
 _SPACE_AFTER = '<w:spacing w:after="280"/>'
@@ -123,7 +125,7 @@ def _blocks(blocks: Sequence[Block], level: int, page: Page) -> Iterator[str]:
 
 
 def _exhibit(block: Table | Figure, page: Page) -> Iterator[str]:
-    notes = wording.notes(block)
+    notes, splitting = wording.notes(block), ""
     yield _paragraph("Caption", wording.label(block))
     yield _paragraph("ExhibitTitle", wording.title(block))
     if isinstance(block, Figure):
@@ -133,9 +135,11 @@ def _exhibit(block: Table | Figure, page: Page) -> Iterator[str]:
         continued = _paragraph("Caption", wording.label(block, continued=True))
         yield continued.join(_table(block, part, size, part is parts[-1]) for part in parts)
         notes = notes or [""]  # Word has no other way to leave space under a table.
+        if sum(tables.lines_by_row(parts[-1])) > _MOST_LINES_ABOVE_A_WHOLE_NOTE:
+            splitting = _MAY_SPLIT
     for index, note in enumerate(notes, 1):
-        closing = _SPACE_AFTER if note else ""
-        yield _paragraph("Note", tied(note), _KEEP if index < len(notes) else closing)
+        closing = splitting + (_SPACE_AFTER if note else "")
+        yield _paragraph("Note", tied(note), _KEEP + splitting if index < len(notes) else closing)
 
 
 def _paragraph(style: str, words: Words, properties: str = "", size: int | None = None) -> str:

@@ -118,15 +118,18 @@ def test_word_keeps_an_amount_and_a_definition_whole(tmp_path):
     assert "Note. b~=~slope of age" in texts
 
 
-@pytest.mark.parametrize("amount", ["0.385 mm", "(−1,204.30 kg)", "x = 4.30", "1-year"])
+AMOUNTS = ["0.385 mm", "(−1,204.30 kg)", "x = 4.30", "1-year", say("*t* test")]
+
+
+@pytest.mark.parametrize("amount", [*AMOUNTS, apa.stat("*M*", "8.62") + " mm"], ids=str)
 def test_no_line_of_a_pdf_ends_inside_an_amount(tmp_path, amount):
     require_pango()
     # Each paragraph brings the amount a little nearer to the end of its line.
     leads = ["word " * 14 + "i" * count for count in range(40)]
-    paper = written(tmp_path / "p.pdf", *(Paragraph(f"{lead} {amount} less") for lead in leads))
+    paper = written(tmp_path / "p.pdf", *(Paragraph(join([x, amount, "less"])) for x in leads))
     text = "".join(page.extract_text() for page in pypdf.PdfReader(paper).pages)
     assert f"\n{amount}" in text
-    assert text.count(amount) == len(leads)
+    assert text.count(str(amount)) == len(leads)
 
 
 @pytest.mark.parametrize(("level", "is_centred"), [("A", True), ("Wild type", False)])
@@ -135,6 +138,13 @@ def test_short_codes_stand_under_the_middle_of_their_heading(tmp_path, level, is
     cells = Table(key="cells", title="Cells", headings=headings, rows=(Row(("B", level)),))
     (written_table,) = docx.Document(written(tmp_path / "p.docx", cells)).tables
     assert ('w:val="center"' in written_table.cell(1, 1)._tc.xml) == is_centred
+
+
+@pytest.mark.parametrize(("rows", "may_split"), [(5, False), (30, True)])
+def test_the_note_of_a_tall_table_begins_under_it(tmp_path, rows, may_split):
+    noted = replace(table("tall", rows), note=PROSE.text)
+    note = docx.Document(written(tmp_path / "p.docx", noted)).paragraphs[-1]
+    assert (note.paragraph_format.keep_together is False) == may_split
 
 
 def test_a_figure_grows_only_where_its_page_has_room(tmp_path):
