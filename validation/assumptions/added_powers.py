@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from twicefit.formulas.statsmodels_engine.added_columns import last_columns_test
 
 from .grading import CONVINCING, FTest, chi_square_test, share_test
 from .residuals import NEGLIGIBLE, Residuals, inverse_root
+
+Shape: TypeAlias = Literal["steepens", "flattens", "peaks", "dips"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +36,8 @@ class Bend:
     """The power, as it is typed in a formula."""
     replaces: str | None = None
     """The `poly()` term that `term` would take the place of."""
+    shape: Shape | None = None
+    """Of the curve with a significant square, as the predictor rises."""
     robust_p_value: float | None = None
     """Allowing for unequal variance or clusters; found only where `test` suggests a bend."""
 
@@ -80,6 +85,18 @@ class AddedPowers:
         share = min(float(effects @ effects) / self.residuals.n, 1.0)
         test = share_test(share, df, df_error)
         return Bend(test=test, share=share, r_squared=r_squared + share * (1 - r_squared))
+
+    def slopes(self, j: int, column: int, at: Floats) -> Floats:
+        """Return the slopes of an estimable column `at` some values, with its square, power `j`."""
+        residuals, power = self.residuals, self.powers[j]
+        rows, length = residuals.rows, self.lengths[j]
+        # The powers have the weights at a mean square of 1, and the basis has them as they are.
+        own = residuals.weighted(rows.residuals) @ residuals.unit / residuals.n
+        given = rows.weighted_residuals @ residuals.unit / residuals.n
+        effect = self.scores[j] / self.gram[j, j] / length
+        taken = given * effect * (rows.to_coefficients[column] @ self.overlap[j])
+        linear = residuals.fit.coefficients()[column].estimate - taken
+        return np.asarray(linear + 2 * own * effect * (at - power.centre) / power.scale**2)
 
     def robust_test(self, chosen: list[int], errors: Covariance) -> FTest | None:
         """Return the Wald test of the further columns; None if the errors cannot support one."""

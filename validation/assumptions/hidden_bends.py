@@ -23,13 +23,15 @@ def hidden_bends(assessment: Assessment, fit: Inference, omitted: Integers) -> I
         if bend.exponent != 2 or bend.test.p_value >= SUGGESTIVE or bend.share < NOTICEABLE_SHARE:
             continue
         if (again := _retested(bend, assessment, fit, omitted)) and again.p_value < CONVINCING:
-            yield replace(bend, reported_test=again)
+            yield replace(bend, reported_test=again, shape=None)  # That was the shape with them.
 
 
 def faded_bends(assessment: Assessment, fit: Inference, omitted: Integers) -> Iterator[Bend]:
     """Find the significant squares that are not so without the `omitted`, influential rows."""
     checks = assessment.checks
-    if not (checks and len(omitted) and checks.influence.max_cooks_distance >= NOTICEABLE_COOK):
+    if not (checks and len(omitted)):
+        return
+    if checks.influence.max_cooks_distance < NOTICEABLE_COOK and not checks.influence.far_leverage:
         return
     for bend in checks.linearity.curvature[:MOST_TRIED]:
         if bend.exponent != 2 or not bend.reported_test or bend.reported_test.p_value >= SUGGESTIVE:

@@ -9,7 +9,7 @@ from twicefit.formulas.language.syntax import Arithmetic, Number, Polynomial, Sp
 from twicefit.formulas.language.trees import variable_text
 from twicefit.formulas.sample.variables import NumericVariable, Variable
 
-from .added_powers import AddedPowers, Bend, Power
+from .added_powers import AddedPowers, Bend, Power, Shape
 from .grading import SUGGESTIVE, Grade, graded
 from .residuals import NEGLIGIBLE, Residuals, is_two_valued
 
@@ -19,6 +19,10 @@ MOST_TRIED, _MOST_NAMED = 3, 8
 _OVERWHELMING_SHARE = 0.5
 _CORROBORATING = 0.01
 _HIGHEST_POWER = 4
+_ENDS = (0.1, 0.9)
+"""The quantiles at which a curve's slopes are compared. Beyond them a parabola can mislead."""
+_TURN = 1 / 3
+"""A curve turns if it goes back at this share of the slope at its other end."""
 _HC3 = Covariance("hc3")
 
 
@@ -61,6 +65,8 @@ def check_linearity(residuals: Residuals) -> Linearity:
             break
         is_named = not culprit and (place == 0 or bend.test.p_value < SUGGESTIVE)
         confirmed, own = _judged(bend, source, [j], 2 * len(found), is_named=is_named)
+        if confirmed and confirmed.reported_test and confirmed.reported_test.p_value < SUGGESTIVE:
+            confirmed = replace(confirmed, shape=_shape(confirmed, source, j))
         if culprit:
             if confirmed and own != "no clear sign" and confirmed.is_convincing:
                 further.append(confirmed)
@@ -106,6 +112,26 @@ def _judged(
     is_large = bend.share >= (LARGE_SHARE if score_p < _CORROBORATING else _OVERWHELMING_SHARE)
     verdict = graded(p, is_noticeable=True, is_large=is_large)
     return replace(bend, robust_p_value=robust_p), verdict
+
+
+def _shape(bend: Bend, added: AddedPowers, j: int) -> Shape | None:
+    """A predictor that is also in another term has no one curve."""
+    fit, power = added.residuals.fit, added.powers[j]
+    sources = {s for v in fit.model.variables if v.name == bend.predictor for s in v.sources}
+    columns = [
+        place
+        for place, column in enumerate(fit.estimable)
+        if any(sources.intersection(each.sources) for each in column.term.variables)
+    ]
+    if power.exponent != 2 or len(columns) != 1 or fit.estimable[columns[0]].name != bend.predictor:
+        return None
+    ends = np.quantile(power.values, _ENDS)
+    if ends[0] == ends[1]:
+        return None
+    low, high = added.slopes(j, columns[0], ends)
+    if low * high < 0 and _TURN <= abs(low / high) <= 1 / _TURN:
+        return "peaks" if low > 0 else "dips"
+    return "steepens" if abs(high) > abs(low) else "flattens"
 
 
 def _with_reported(bend: Bend, added: AddedPowers, chosen: list[int]) -> Bend:

@@ -12,7 +12,9 @@ from twicefit.formulas.fit.covariance import CLASSICAL
 from twicefit.formulas.fit.protocols import LogisticFit
 from twicefit.formulas.inference.added_products import with_squares
 from twicefit.formulas.inference.influence import influence, largest
-from twicefit.formulas.sample.variables import NumericVariable, Variable
+from twicefit.formulas.language.trees import number_text
+from twicefit.formulas.model.records import Model
+from twicefit.formulas.sample.variables import FactorVariable, NumericVariable, Variable
 
 from .assessment import Assessment
 from .binned import LEAST_EVENTS, BinnedTest, Bins, binned
@@ -42,12 +44,24 @@ class Events:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LoneException:
+    """A group in which all rows but one have the same outcome."""
+
+    predictor: str
+    level: str
+    n: int
+    n_events: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class InfluentialRow:
     verdict: Grade
     max_cooks_distance: float
     max_cooks_row: int
     is_indispensable: bool = False
     """Without it, the outcome is separated."""
+    exception: LoneException | None = None
+    """The group whose outcome would then never vary, if that is why."""
     term: str | None = None
     """The coefficient that moves most without it, if any could move far."""
     estimate: float | None = None
@@ -191,6 +205,23 @@ def _events(fit: LogisticFit) -> Events:
     )
 
 
+def _lone_exception(model: Model, position: int) -> LoneException | None:
+    outcome = model.outcome.values[:, 0]
+    for (variable,) in (term.variables for term in model.terms if len(term.variables) == 1):
+        if isinstance(variable, FactorVariable):
+            code = variable.codes[position]
+            level, own = variable.levels[code], outcome[variable.codes == code]
+        elif variable.values.shape[1] == 1 and is_two_valued(values := variable.values[:, 0]):
+            level, own = number_text(values[position]), outcome[values == values[position]]
+        else:
+            continue
+        if np.count_nonzero(own == outcome[position]) == 1:
+            return LoneException(
+                predictor=variable.name, level=level, n=len(own), n_events=int(own.sum())
+            )
+    return None
+
+
 def _most_influential(fit: LogisticFit) -> InfluentialRow:
     """Cook's distance is a first step toward the fit without a row, so a large one is refitted."""
     distances = np.nan_to_num(influence(fit.rows()).cooks_distance)
@@ -204,7 +235,11 @@ def _most_influential(fit: LogisticFit) -> InfluentialRow:
         pairs = list(zip(plain.coefficients(), plain.without(top).coefficients(), strict=True))
     except ModelError:
         return InfluentialRow(
-            verdict="caution", max_cooks_distance=distance, max_cooks_row=row, is_indispensable=True
+            verdict="caution",
+            max_cooks_distance=distance,
+            max_cooks_row=row,
+            is_indispensable=True,
+            exception=_lone_exception(fit.model, int(top[0])),
         )
     if fit.model.has_intercept and len(pairs) > 1:
         pairs = pairs[1:]

@@ -25,6 +25,11 @@ LARGE_SD_RATIO = 1.15
 _SHIFT_WORTH_QUOTING = 0.1
 _MOST_NAMED = 5
 _MOST_MASKED = 20
+_HIGH_LEVERAGE, _TIMES_MEAN_LEVERAGE = 0.1, 2
+_ALIKE = 0.7
+"""The cosine between two rows that lie out in the same direction."""
+_JOINT_LEVERAGE = 0.5
+"""Rows that hold this share of what is known in one direction can hide one another."""
 MOST_COUNTED = 400
 """Outliers are found one by one. Any more are found in one step, which can miss some."""
 
@@ -57,6 +62,8 @@ class InfluentialRows:
     """Those of them with a large Cook's distance."""
     named_rows: tuple[int, ...]
     """The most influential outliers, and the row of the largest Cook's distance if that counts."""
+    far_leverage: float | None = None
+    """The largest of the named rows', if they are named for their leverage and pull alone."""
     needs_checking: bool
     omission: Omission | None
     n_full_leverage: int
@@ -71,15 +78,15 @@ def check_influence(residuals: Residuals, *, legacy: bool = False) -> Influentia
     farthest, df = int(largest(squares)[0]), residuals.df
     size, p_farthest = _studentized(squares[farthest], df - squares[farthest], df - 1)
     outliers, p = _tested(residuals, legacy=legacy)
-    named = rows_to_name(residuals, legacy=legacy)
+    named, far = rows_to_name(residuals, legacy=legacy), _far_rows(residuals, legacy=legacy)
     shift, column, sd_ratio = _without(residuals, named)
     full_leverage = np.flatnonzero(~residuals.is_usable)
 
     # In a small sample some row is influential by chance, so it must also misfit to count fully.
-    misfits = _studentized(squares[top], df - squares[top], df - 1)[1] < CONVINCING
+    misfits = _misfits(residuals, top)
     is_dominant = bool(cooks[top] >= LARGE_COOK)
     is_strong = bool(cooks[top] >= NOTICEABLE_COOK or shift >= LARGE_SHIFT)
-    needs_checking = len(outliers) > 0 or is_dominant or (is_strong and misfits)
+    needs_checking = len(outliers) + len(far) > 0 or is_dominant or (is_strong and misfits)
     verdict: Grade = "caution" if needs_checking or len(full_leverage) else "no clear sign"
     outliers_matter = p < CONVINCING and (shift >= LARGE_SHIFT or sd_ratio >= LARGE_SD_RATIO)
     if outliers_matter or (is_dominant and misfits):
@@ -97,6 +104,7 @@ def check_influence(residuals: Residuals, *, legacy: bool = False) -> Influentia
         n_outliers=len(outliers),
         n_influential_outliers=int(np.count_nonzero(cooks[outliers] >= NOTICEABLE_COOK)),
         named_rows=tuple(sorted(numbers[named].tolist())),
+        far_leverage=float(residuals.rows.leverage[far].max()) if len(far) else None,
         needs_checking=needs_checking,
         omission=_omission(residuals, named, column) if is_quoted else None,
         n_full_leverage=len(full_leverage),
@@ -106,6 +114,8 @@ def check_influence(residuals: Residuals, *, legacy: bool = False) -> Influentia
 
 def rows_to_name(residuals: Residuals, *, legacy: bool) -> Integers:
     """Return the positions of `InfluentialRows.named_rows`."""
+    if len(far := _far_rows(residuals, legacy=legacy)):
+        return far
     cooks, outliers = residuals.cooks_distance, _tested(residuals, legacy=legacy)[0]
     named, top = outliers[largest(cooks[outliers], _MOST_NAMED)], int(largest(cooks)[0])
     if len(named) and cooks[top] < NOTICEABLE_COOK:
@@ -121,11 +131,61 @@ def flagged_rows(residuals: Residuals, check: InfluentialRows, *, legacy: bool) 
     """
     if residuals.is_scant:
         return ()
+    if len(far := _far_rows(residuals, legacy=legacy)):
+        return tuple(far.tolist())
     positions = set(_tested(residuals, legacy=legacy)[0].tolist())
     is_named = check.needs_checking and check.max_cooks_row in check.named_rows
     if is_named or check.max_cooks_distance >= NOTICEABLE_COOK:
         positions.add(int(largest(residuals.cooks_distance)[0]))
     return tuple(sorted(positions))
+
+
+def _misfits(residuals: Residuals, row: int) -> bool:
+    square, df = residuals.standardized[row] ** 2, residuals.df
+    return _studentized(square, df - square, df - 1)[1] < CONVINCING
+
+
+def _far_rows(residuals: Residuals, *, legacy: bool) -> Integers:
+    """Return rows of high leverage that move a coefficient, where no other rule flags a row.
+
+    They draw the fit to themselves, so they do not misfit, and Cook's distance spreads their pull
+    over all the coefficients. Those that lie together also stand in for one another.
+    """
+
+    def search() -> Integers:
+        top = largest(residuals.cooks_distance)
+        if residuals.cooks_distance[top[0]] >= NOTICEABLE_COOK or (
+            _misfits(residuals, int(top[0])) and _without(residuals, top)[0] >= LARGE_SHIFT
+        ):
+            return none
+        shifts = [(_without(residuals, rows)[0], rows) for rows in _far_sets(residuals)]
+        shift, rows = max(shifts, key=lambda each: round(each[0], 6), default=(0.0, none))
+        return rows if shift >= LARGE_SHIFT else none
+
+    none = np.empty(0, np.intp)
+    # Under fixed effects, high leverage only marks a unit of few rows.
+    if legacy or residuals.is_scant or residuals.model.absorbed:
+        return none
+    if len(_tested(residuals, legacy=legacy)[0]):
+        return none
+    return residuals.rows.remembered("far rows", search)
+
+
+def _far_sets(residuals: Residuals) -> Iterator[Integers]:
+    """Yield each row of high leverage alone, and with the few that lie out beside it."""
+    leverage = residuals.rows.leverage
+    least = max(_HIGH_LEVERAGE, _TIMES_MEAN_LEVERAGE * residuals.rank / residuals.n)
+    far = np.flatnonzero((leverage > least + NEGLIGIBLE) & residuals.is_usable)
+    if not len(far):
+        return
+    basis, lengths = residuals.rows.basis_at[far], np.sqrt(leverage[far])
+    for j in largest(leverage[far], _MOST_MASKED):
+        yield far[[j]]
+        beside = basis @ basis[j] >= _ALIKE * lengths * lengths[j]
+        if 1 < beside.sum() <= min(_MOST_NAMED, residuals.df // 4):
+            joint = np.linalg.norm(basis[beside], 2) ** 2
+            if _JOINT_LEVERAGE <= joint < 1 - tolerances.FULL_LEVERAGE:  # At 1, a whole group.
+                yield far[beside]
 
 
 def _tested(residuals: Residuals, *, legacy: bool) -> tuple[Integers, float]:

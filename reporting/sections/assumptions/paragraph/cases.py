@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from twicefit.formulas.sample.variables import FactorVariable
-from twicefit.reporting.document.text import Text, Words, join, using
+from twicefit.reporting.document.text import Text, Words, join, say, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.assumptions.phrases import Context
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.prose import the
-from twicefit.validation.assumptions.logistic import InfluentialRow
+from twicefit.validation.assumptions.logistic import InfluentialRow, LoneException
 from twicefit.validation.assumptions.outliers import (
     MOST_COUNTED,
     NOTICEABLE_COOK,
@@ -38,7 +38,11 @@ def outlying_cases(check: InfluentialRows, context: Context) -> Iterator[Concern
     n_own = _count_omitted(context) - bool(in_mediator)
     has_top = len(flagged) - bool(in_mediator) == outliers
     clauses: list[Words] = [_outliers(check, noun, has_top=has_top)] if outliers else []
-    if others := n_own - outliers:
+    if check.far_leverage:
+        clauses.append(_far_cases(len(check.named_rows), check.far_leverage))
+        if n_own > len(check.named_rows):
+            clauses.append("a test turned on one further case")
+    elif others := n_own - outliers:
         claim: Words = f"{_counted(others, noun)} {'were' if others > 1 else 'was'} influential"
         if outliers:
             claim = "two others were influential" if others > 1 else "another was influential"
@@ -69,9 +73,37 @@ def influential_case(check: InfluentialRow, context: Context) -> Iterator[Concer
         size += _MOVED
     concern = _with_refit(Concern("influence", claim, size), context)
     if check.is_indispensable:
-        told = ". It was retained; without it, the model could not be estimated."
-        concern = replace(concern, full_response=told)
+        concern = replace(concern, full_response=_separation(check.exception, context))
     yield concern
+
+
+def _separation(group: LoneException | None, context: Context) -> Text:
+    if not group:
+        return say(
+            ". It was retained; without it, the predictors separated the two outcomes, or nearly "
+            "so, and the model could not be estimated. The sizes of the odds ratios should "
+            "therefore be read with caution."
+        )
+    variable = next(v for v in context.assessment.model.variables if v.name == group.predictor)
+    return say(
+        ". It was retained. {where}, the event occurred in {events} of {n} cases, and this was "
+        "the {only}. Without it, {which} odds ratio for {name} had no finite estimate "
+        "(separation), so the size of that ratio should be read with caution.",
+        events=apa.count(group.n_events),
+        n=apa.count(group.n),
+        where=apa.capitalized(context.names.where(variable, group.level)),
+        only="only one" if group.n_events == 1 else "exception",
+        which="an" if isinstance(variable, FactorVariable) and variable.levels[2:] else "the",
+        name=the(context.names.variable(variable)),
+    )
+
+
+def _far_cases(count: int, leverage: float) -> Text:
+    claim, size = "one high-leverage case was influential", "leverage"
+    if count > 1:
+        claim = f"{apa.spelled(count)} high-leverage cases were jointly influential"
+        size = "largest leverage"
+    return using(f"{claim} (" + apa.stat(size, apa.bounded(leverage)) + ")", procedures.INFLUENCE)
 
 
 def _outliers(check: InfluentialRows, noun: str, *, has_top: bool) -> Text:

@@ -17,11 +17,17 @@ from twicefit.validation.assumptions.linearity import LARGE_SHARE, Linearity
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 from twicefit.validation.assumptions.residuals import is_two_valued
 
-from .records import FLAGGED, ROUGH, SHARED_CLAIMS, Concern, largest_p
+from .records import FLAGGED, ROUGH, SHARED_CLAIMS, Concern, summed_up
 
 _AVERAGED = ", so the reported differences are averages that may not hold in every subgroup."
 _PERHAPS_ROUGH = ", so the model may be only an approximation."
 _DEGREES = {2: "quadratic", 3: "cubic"}
+_SHAPES = {
+    "steepens": "steeper at higher values",
+    "flattens": "flatter at higher values",
+    "peaks": "rising and then falling",
+    "dips": "falling and then rising",
+}
 
 
 def has_quantities(assessment: Assessment) -> bool:
@@ -131,7 +137,7 @@ def _logistic_bends(assessment: LogisticAssessment, context: Context) -> Concern
     if not tests:
         return None
     names, weakest = list(tests), max(tests.values(), key=lambda test: test.p_value)
-    evidence = kind_of_test + chi_square(weakest) if len(tests) == 1 else largest_p(weakest)
+    evidence = summed_up(list(tests.values()), kind_of_test + chi_square(weakest))
     shared = _added_powers(names, {2}, "indicated", context)
     if source:
         kind = "unmodeled curvature" if has_curve(assessment) else "nonlinearity"
@@ -147,11 +153,12 @@ def _logistic_bends(assessment: LogisticAssessment, context: Context) -> Concern
 def _concern(bends: Sequence[Bend], verb: str, context: Context) -> Concern:
     tests = [each.reported_test for each in bends if each.reported_test]
     weakest = max(tests, key=lambda test: test.p_value, default=None)
+    shown = next((_test(each, context) for each in bends if each.reported_test is weakest), Text())
     is_of_groups = not has_quantities(context.assessment)
     return Concern(
         "linearity",
-        _claim(bends, verb, context),
-        largest_p(weakest) if weakest and len(bends) > 1 else _test(bends[0], context),
+        _claim(bends, verb, context) + _shared_shape(bends),
+        summed_up(tests, shown),
         _AVERAGED if is_of_groups else ROUGH,
         _along(bends) if bends[0].predictor else "",
         test=weakest,
@@ -160,6 +167,13 @@ def _concern(bends: Sequence[Bend], verb: str, context: Context) -> Concern:
         else "the fitted values",
         shared_claim=_claim(bends, "indicated", context),
     )
+
+
+def _shared_shape(bends: Sequence[Bend]) -> str:
+    shape, *others = {each.shape for each in bends}
+    if others or not shape:
+        return ""
+    return f" ({'each ' if bends[1:] else ''}{_SHAPES[shape]})"
 
 
 def _with_square(concern: Concern, context: Context) -> Concern:

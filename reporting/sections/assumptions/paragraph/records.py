@@ -1,5 +1,6 @@
 """What a check hands to the paragraph."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from twicefit.formulas.inference.variants import Variant
@@ -57,6 +58,17 @@ class Concern:
         if self.evidence and "(" not in str(self.evidence):  # A test has its own brackets.
             return self.claim + " (" + self.evidence + ")"
         return join([self.claim, self.evidence], ", ")
+
+
+def summed_up(tests: Sequence[ChiSquareTest | FTest], weakest_shown: Words) -> Words:
+    """Give the weakest of some tests in full, if its statistic bounds the others'."""
+    if len(tests) < 2:
+        return weakest_shown
+    weakest = max(tests, key=lambda test: test.p_value)
+    least = weakest.statistic
+    if least and all(type(t) is type(weakest) and (t.statistic or 0) >= least for t in tests):
+        return ("" if str(weakest_shown).startswith("smallest") else "smallest ") + weakest_shown
+    return largest_p(weakest)
 
 
 def largest_p(weakest: ChiSquareTest | FTest) -> Text:

@@ -7,7 +7,7 @@ from twicefit.reporting.document.text import Text, Words, as_text, join, say, se
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 
-from .records import HELD, ROUGH, SHARED_CLAIMS, TOLD_ABOVE, Concern, largest_p
+from .records import HELD, ROUGH, SHARED_CLAIMS, TOLD_ABOVE, Concern, largest_p, summed_up
 
 Listing = Callable[[Sequence[str]], Words]
 
@@ -61,10 +61,14 @@ def _merged(by_model: Mapping[str, Concern]) -> Concern:
     claim = claims[0] if len(set(map(str, claims))) == 1 else SHARED_CLAIMS[first.kind]
     names = dict.fromkeys(each.test_name for each in concerns if each.test_name not in str(claim))
     source = series(names) + " tests" if names else None
+    evidence: Words = join([source, largest_p(weakest)], ", ") if weakest else ""
+    if weakest and first.kind == "linearity":
+        shown = next(each.evidence for each in concerns if each.test is weakest)
+        evidence = summed_up(tests, shown) if "(" in str(shown) else evidence
     return replace(
         first,
         claim=claim,
-        evidence=join([source, largest_p(weakest)], ", ") if weakest else "",
+        evidence=evidence,
         response=_ALL_ROUGH if first.response == ROUGH else first.response,
     )
 

@@ -181,12 +181,12 @@ class RefitOutcomes(RetestClauses):
             if each.topic in topics and (each.has_fallen or (each.change and is_called_for))
         ]
         changed += [each for each in controls if each.change]
-        if len(held) < len(main) or (changed and len(held) > 2):
-            # Of what held, only the study's own question is then worth its words.
-            is_sole = has_focal and len(self.voice.findings.passages) == 1
-            held = [main[0]] if is_sole and not main[0].change else []
-        elif changed and all(each.part for each in changed):
-            held = [each for each in held if any(each.topic is r.topic for r in changed)]
+        is_crowded = len(held) < len(main) or len(held) > 2
+        if changed and (is_crowded or all(each.part for each in changed)):
+            # Of what held, the study's own question is then worth its words, and so is a finding
+            # whose follow-up changed, which would otherwise seem to have fallen with it.
+            followed = {each.topic for each in changed if each.part}
+            held = [r for r in held if r.topic in followed or self._is_the_question(r, main)]
         candidates = [*main, *(() if has_focal else controls)]
         if checks.omitted_cluster and analysis == "without" and not changed:
             candidates += parts
@@ -200,6 +200,13 @@ class RefitOutcomes(RetestClauses):
         # "Its coefficient" must follow the finding that it belongs to.
         news = [move, *news] if len(named) == 1 else [*news, move]
         return join([same or listed(self.held(held)), listed(news)], ", but ")
+
+    def _is_the_question(self, retest: Retest, main: Sequence[Retest]) -> bool:
+        """It is the one focal finding or, where none is named, all that the last step adds."""
+        findings = self.voice.findings
+        if findings.has_focal:
+            return len(findings.passages) == 1 and retest is main[0]
+        return len(findings.steps) > 1 and retest.topic.terms == findings.steps[-1].added
 
     def _is_worth_sizing(self, retest: Retest) -> bool:
         """One of several coefficients that is significant neither way is no finding."""
