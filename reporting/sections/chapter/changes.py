@@ -1,5 +1,6 @@
 """How a focal estimate changed when a model added predictors to an earlier one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -34,6 +35,28 @@ def with_change(section: Section, model: StudyModel, earlier: Sequence[StudyMode
         for block in section.blocks
     ]
     return replace(section, blocks=tuple(blocks))
+
+
+def without_told_reversals(model: StudyModel, earlier: Sequence[StudyModel]) -> StudyModel:
+    """Leave out an unadjusted estimate that the chapter has given, or will set beside the new."""
+    analysis = model.subject.analysis
+    bases = [each for each in earlier if _extends(model, each)]
+    told = [p for each in bases for p in each.subject.analysis.findings.passages]
+
+    def spared(passage: Passage) -> Passage:
+        if not passage.reversal:
+            return passage
+        same = [each for each in told if each.topic.name == passage.topic.name]
+        given = [each.reversal.before for each in same if each.reversal]
+        if analysis.findings.has_focal and passage.is_central:  # `with_change` tells the change.
+            given += [each.detail for each in same if isinstance(each.detail, Effect)]
+        before = passage.reversal.before.row.estimate
+        is_told = any(math.isclose(each.row.estimate, before) for each in given)
+        return replace(passage, reversal=None) if is_told else passage
+
+    findings = replace(analysis.findings, passages=tuple(map(spared, analysis.findings.passages)))
+    subject = replace(model.subject, analysis=replace(analysis, findings=findings))
+    return replace(model, subject=subject)
 
 
 def _voice(model: StudyModel) -> Voice:
@@ -82,6 +105,8 @@ def _change(passage: Passage, model: StudyModel, base: StudyModel) -> Text:
         return Text()
     places = max(before.places.get(rows[0], 0), voice.places.get(rows[1], 0))
     course = _from_to(*(apa.estimate(row, places) for row in rows))
+    if rows[0].estimate * rows[1].estimate < 0:
+        course = course.replace("changed", "changed sign,")
     return sentence(opening, f"the coefficient of {the(voice.names.coefficient(column))} {course}")
 
 

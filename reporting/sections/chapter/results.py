@@ -35,7 +35,7 @@ from twicefit.reporting.style.prose import sentence, the
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.reporting.style.units import was
 
-from .changes import with_change
+from .changes import with_change, without_told_reversals
 from .figures import with_fewer_figures
 from .parts import SharedTable, StudyCalculation, StudyModel, grouped, labels
 from .repeats import without_repeated_controls, without_repeated_definitions, without_repeated_rates
@@ -111,8 +111,9 @@ def model_sections(
     controls: dict[str, set[str]] = {}
     for each in models:
         with apa.precision(each.decimals):
-            section = _section(with_fewer_figures(each, models), _design(each, models))
-            section = with_change(section, each, models[: models.index(each)])
+            earlier = models[: models.index(each)]
+            spared = without_told_reversals(with_fewer_figures(each, models), earlier)
+            section = with_change(_section(spared, _design(each, models)), each, earlier)
         own = [table for table in shared if each in table.models]
         if own and each.is_one_equation:
             section = _citing_shared(section, each, own[0], unplaced)
