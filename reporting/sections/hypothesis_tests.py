@@ -20,7 +20,7 @@ from twicefit.reporting.document.plots import Plot
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.notes import errors_note, limit_headings, limits_note
+from twicefit.reporting.style.notes import errors_note, limit_headings, limits_note, scale_note
 from twicefit.reporting.style.standard_errors import test_kind
 
 from .null_plot import shaded_f, shaded_t, shading_note
@@ -159,6 +159,7 @@ def _table(tests: Sequence[HypothesisTest], fit: Inference, names: Names) -> Tab
         note=join(
             [
                 "Each name stands for its coefficient.",
+                scale_note([fit.model], names),
                 "A one-sided test has a one-sided interval." if is_one_sided else "",
                 errors_note(fit.errors, fit.model, names, is_perfect=fit.is_perfect),
                 limits_note(),

@@ -16,6 +16,7 @@ from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names, merged
+from twicefit.reporting.style.notes import scale_note
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.reporting.style.stars import stars, stars_key
 
@@ -341,6 +342,8 @@ def _note(models: Sequence[Compared], display: Display) -> Text:
     elif any(each.is_logistic for each in models):
         entries += f" ({logistic} for logistic models)"
     parts: list[Words] = [f"Entries are {entries}, with {spread}."]
+    names = merged([each.names for each in models])
+    parts.append(scale_note([each.fit.model for each in models], names))
     if methods := sorted({f"{each.adjustment.title()}’s" for each in models if each.adjustment}):
         parts.append(
             "They are not adjusted for multiple comparisons, so a difference between groups can be "

@@ -8,6 +8,7 @@ from twicefit.reporting.document.blocks import Block, Heading, Paragraph, Row, S
 from twicefit.reporting.document.text import Text, Words, join, say
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.notes import scale_note
 from twicefit.reporting.style.standard_errors import short_name
 from twicefit.validation.analysis import Analysis
 
@@ -95,7 +96,12 @@ def classical_blocks(analysis: Analysis, names: Names) -> tuple[Block, ...]:
             )
             for column, robust, plain in rows
         ),
-        note=f"The estimates are the same. The text reports the {kind} tests.",
+        note=join(
+            [
+                f"The estimates are the same. The text reports the {kind} tests.",
+                scale_note([fit.model], names),
+            ]
+        ),
     )
     comparison = _comparison(Voice(analysis.findings, names))
     return (

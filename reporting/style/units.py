@@ -154,6 +154,11 @@ def is_scaled(unit: str) -> bool:
     return bool(_BELOW_A_MILLION.fullmatch(_in_symbols(unit))) and not _is_no_measure(unit)
 
 
+def is_multiple(unit: str) -> bool:
+    """Say whether an `amount` may be on another scale than its number, as $0.04 million is."""
+    return is_scaled(unit) or bool(_THOUSANDS.fullmatch(_in_symbols(unit)))
+
+
 def decimals_in(unit: str | None, wanted: int) -> int:
     """Add the decimals that keep an `amount` from ending in zeros of rounding, or in dimes.
 

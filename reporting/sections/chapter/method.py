@@ -32,6 +32,7 @@ from twicefit.reporting.sections.procedures import procedure_sentences
 from twicefit.reporting.sections.standard_errors import reason_to_stay_classical
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.notes import scale_note
 from twicefit.reporting.style.prose import semicolons, sentence
 
 from .parts import StudyModel, grouped, labels
@@ -46,6 +47,7 @@ def method_section(
         *_scoped(models, lambda each: [event_sentence(each.model, names)]),
         logarithms([each.model for each in models]),
         coding([each.model for each in models], names),
+        scale_note([each.model for each in models], names),
         *_groupings(models, names),
         *_scoped(models, lambda each: [time_order(each.subject.analysis, names)]),
         *_inference(models, used),

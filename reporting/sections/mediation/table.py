@@ -149,6 +149,7 @@ def _note(words: PathWording) -> Text:
             apa.stat("*N*", apa.count(fit.model.sample.n)) + ".",
             explained + ".",
             compared,
+            notes.scale_note([each.fit.model for each in words.found.equations], names),
             words.covariates(),
             words.probes(),
             notes.errors_note(

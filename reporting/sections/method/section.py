@@ -14,6 +14,7 @@ from twicefit.reporting.sections.results.designs import design_name, is_two_grou
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import Names
+from twicefit.reporting.style.notes import scale_note
 from twicefit.validation.analysis import Analysis
 
 from .cases import cases_text
@@ -31,13 +32,20 @@ def method_section(
 ) -> Section:
     fit, described = analysis.fit, analysis.descriptives
     voice = Voice(analysis.findings, names)
+    has_b = not (design_name(voice) or is_two_groups(voice))
+    fits = (
+        [each.fit for each in analysis.mediation.decomposition.equations]
+        if analysis.mediation
+        else [fit]
+    )
     model = join(
         [
             mediation_aim(analysis, names),
             estimation(fit, voice),
             mediation_sentences(analysis, names),
             logarithms([fit.model]),
-            None if design_name(voice) or is_two_groups(voice) else coding([fit.model], names),
+            coding([fit.model], names) if has_b else None,
+            scale_note([each.model for each in fits], names) if has_b else None,
             *panel_sentences(analysis, names),
             cluster_sizes(analysis, names),
             time_order(analysis, names),

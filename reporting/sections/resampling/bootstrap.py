@@ -11,7 +11,7 @@ from twicefit.reporting.document.plots import Panel, Rule
 from twicefit.reporting.document.text import Text, Words, cite, join, say, series
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.notes import limits_note
+from twicefit.reporting.style.notes import limits_note, scale_note
 from twicefit.reporting.style.standard_errors import theory_name
 
 from . import shared
@@ -37,7 +37,7 @@ def bootstrap_blocks(
         *_cautions(result, main, labels),
         cite(_TABLE) + " compares the methods",
     ]
-    table, figure = _table(result, labels), _figure(result, main, labels) if main else None
+    table, figure = _table(result, labels, names), _figure(result, main, labels) if main else None
     return shared.passage(sentences, table, figure, key="bootstrap", is_apart=is_paper)
 
 
@@ -144,7 +144,7 @@ def _limit_row(row: BootstrapRow, end: Literal["low", "high"]) -> list[Words]:
     return [say("*LL*" if end == "low" else "*UL*"), *limits, noise]
 
 
-def _table(result: Bootstrap, labels: Mapping[str, str]) -> Table:
+def _table(result: Bootstrap, labels: Mapping[str, str], names: Names) -> Table:
     """Set the upper limits under the lower ones, so that four intervals fit across a page."""
     first, theory = result.rows[0], apa.capitalized(theory_name(result.errors))
     spanner = f"{apa.level_percent(result.level)} CI"
@@ -159,12 +159,17 @@ def _table(result: Bootstrap, labels: Mapping[str, str]) -> Table:
         error = f"({apa.nonzero(row.std_error, _decimals(row))})"
         rows.append(Row(("", error, *_limit_row(row, "high")), indent=1))
     note = say(
-        "{n}. All but the {theory} limits rest on {count} resamples. {conditional}{dash}*b* = "
+        "{n} All but the {theory} limits rest on {count} resamples. {conditional}{dash}*b* = "
         "unstandardized coefficient; *SE* = bootstrap standard error, in parentheses; *SE* method "
         "= *b* ± *z* × *SE*; BCa = bias-corrected and accelerated; MC *SE* = Monte Carlo standard "
         "error of the percentile limit; {limits}",
         limits=limits_note(),
-        n=apa.stat("*N*", apa.count(result.model.sample.n)),
+        n=join(
+            [
+                apa.stat("*N*", apa.count(result.model.sample.n)) + ".",
+                scale_note([result.model], names),
+            ]
+        ),
         theory=theory_name(result.errors),
         count=apa.count(first.count - first.lost_rank),
         conditional=shared.conditional_note(result.model),

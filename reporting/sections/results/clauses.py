@@ -115,9 +115,7 @@ def with_coefficient(
         effect.row
     ):
         finding += ", a significant association"  # No test of the model will say so.
-    unit = voice.unit("outcome")
-    # The words multiply out thousands, and the coefficient does not.
-    in_unit = f"in {unit} " if "000" in units.beside("1", unit) else ""
+    in_unit = voice.in_scale and f"{voice.in_scale} "
     if has_one_scale(effect):
         return join([finding + (f"; {in_unit}".rstrip() if in_unit else ""), statistics], ", ")
     # The coefficient has another scale than the words, so it gets a clause of its own.

@@ -149,10 +149,13 @@ def _verdict(voice: Voice, passage: Passage, found: Interaction, opening: Words)
         by=by,
     )
     slope = moderator if isinstance(found.focal, Groups) else found.focal
-    if passage.estimate and statistics and has_other_step(slope):  # The slopes that follow do.
+    scale = [voice.in_scale] if voice.in_scale else []
+    if has_other_step(slope):  # The slopes that follow do.
         assert isinstance(slope, Quantity)
         unit = units.per(voice.source_unit(slope), voice.source(slope))
-        clause += "; per day" if slope.is_date or slope.is_time else f"; per {unit}"
+        scale.append("per day" if slope.is_date or slope.is_time else f"per {unit}")
+    if passage.estimate and statistics and scale:
+        clause += "; " + " ".join(scale)
     return sentence(opening, clause, statistics)
 
 

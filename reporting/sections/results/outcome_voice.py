@@ -228,6 +228,12 @@ class OutcomeVoice:
             return self.names.unit_of(self.findings.model.outcome)
         return self.names.unit(self.original.column) if isinstance(self.original, s.Name) else None
 
+    @property
+    def in_scale(self) -> str:
+        """Return "in thousands of dollars" where the words multiply that out and *b* does not."""
+        unit = self.unit("outcome")
+        return f"in {unit}" if unit and units.is_scaled(unit) else ""
+
     def change_unit(self, size: Size) -> str:
         if size.scale == "outcome":
             unit = self.unit(size.scale)

@@ -17,6 +17,7 @@ from twicefit.reporting.document.text import Text, Words, cite, join, say, serie
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.marks import unmarked
+from twicefit.reporting.style.notes import scale_note
 from twicefit.reporting.style.prose import sentence, some_of, the
 from twicefit.reporting.style.standard_errors import short_name
 
@@ -287,6 +288,7 @@ def _table(voice: Voice, checks: Sensitivity) -> Table:
                 f"{_errors(voice, 'classical').capitalize()} errors are shown only for comparison."
                 if "classical" in checks.analyses[1:]
                 else None,
+                scale_note([voice.findings.model], voice.names) if has_estimates else None,
                 _omitted_rows(voice, checks),
                 f"The most influential cluster was that of row {cluster}." if cluster else None,
                 _one_sided(voice, checks),

@@ -223,7 +223,7 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
         parts.append(say("β is omitted for terms that are part of {whole}.", whole=_wholes(voice)))
     weighted = "weighted " if findings.model.sample.weights else ""
     unit = voice.unit("outcome")
-    scale = f", in {unit}" if unit and units.is_scaled(unit) else ""  # The text multiplies it out.
+    scale = f", in {unit}" if unit and units.is_multiple(unit) else ""
     symbols = [say("*b* = unstandardized coefficient{scale}", scale=scale)]
     if voice.is_logistic:
         symbols = [say("*b* = coefficient in log odds")]

@@ -11,7 +11,7 @@ from twicefit.reporting.document.text import Text, Words, as_text, join, say, se
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.results.curves import slope_unit
 from twicefit.reporting.sections.results.voice import Voice
-from twicefit.reporting.style import apa
+from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.names import with_unit
 from twicefit.reporting.style.notes import limit_headings, limits_note
 
@@ -98,6 +98,11 @@ def slopes_table(voice: Voice, key: str, slopes: Sequence[Effect]) -> Table:
     stubs = [Heading(voice.heading(each), align="left") for each in moderators]
     by = f" by {series(map(voice.source, moderators))}" if moderators else ""
     chosen = [at.predictor for at in slopes[0].at if at.percentile or at.sds]
+    meaning, own, unit = name, voice.names.unit_of(subject.variables[0]), voice.unit("outcome")
+    if own and units.is_multiple(own):
+        meaning = with_unit(name, own)
+    if unit and units.is_multiple(unit):
+        meaning += f", in {unit}"
     return Table(
         key=key,
         title=apa.title_case(f"simple slopes of {voice.modelled} on {name}{by}"),
@@ -115,7 +120,7 @@ def slopes_table(voice: Voice, key: str, slopes: Sequence[Effect]) -> Table:
                 unadjusted_note() if len(rows) > 1 else None,
                 voice.unusual_errors_note,
                 dash_note(rows),
-                limits_note(say("*b* = slope of {name}", name=name)),
+                limits_note(say("*b* = slope of {name}", name=meaning)),
             ]
         ),
     )
