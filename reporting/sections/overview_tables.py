@@ -61,7 +61,8 @@ def mean_cells(
     sd = "" if moments.sd is None else apa.fixed(moments.sd, places)
     if _is_date(variable, names):
         return [apa.date(moments.mean), sd and f"{sd} days"]
-    return [apa.ungrouped(apa.fixed(moments.mean, places), whole.min, whole.max), sd]
+    unit = names.unit_of(variable)
+    return [apa.ungrouped(apa.fixed(moments.mean, places), whole.min, whole.max, unit), sd]
 
 
 def count_rows(columns: Sequence[Sequence[Count]], names: Names) -> list[Row]:
@@ -155,9 +156,10 @@ def range_cells(
     ends = (moments.min, moments.max)
     if _is_date(variable, names):
         return [apa.date(end) for end in ends]
-    is_bare = _has_whole_ends(moments) and (are_whole or apa.are_years(*ends))
+    unit = names.unit_of(variable)
+    is_bare = _has_whole_ends(moments) and (are_whole or apa.are_years(*ends, unit))
     places = 0 if is_bare else places_for(moments.sd)
-    return [apa.ungrouped(apa.nonzero(end, places), *ends) for end in ends]
+    return [apa.ungrouped(apa.nonzero(end, places), *ends, unit) for end in ends]
 
 
 def correlation_table(overview: Overview, names: Names, note: Words) -> Table:

@@ -143,7 +143,9 @@ def _inputs(
             shown.append((names.variable(factor), None, names.level(factor, values[i])))
         elif isinstance(column, NumericColumn):
             sampled = column.values[:1000]
-            value = apa.ungrouped(apa.plain(values[i]), sampled.min(), sampled.max())
+            value = apa.ungrouped(
+                apa.plain(values[i]), sampled.min(), sampled.max(), names.unit(name)
+            )
             value = apa.date(values[i]) if column.is_date else value
             shown.append((names.column(name), names.unit(name), value))
         else:

@@ -159,7 +159,7 @@ def _inputs(voice: Voice) -> Text:
         elif column.is_date:
             shown = apa.date(column.values[0])
         else:
-            value = float(column.values[0])
-            shown = amount(apa.ungrouped(apa.plain(value, 6), value, value), names.unit(name))
+            value, unit = float(column.values[0]), names.unit(name)
+            shown = amount(apa.ungrouped(apa.plain(value, 6), value, value, unit), unit)
         settings.append(f"{names.column(name)} = {shown}")
     return ", with " + series(settings) if 0 < len(settings) <= _MOST_INPUTS else Text()

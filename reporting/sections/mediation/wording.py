@@ -101,8 +101,8 @@ class PathWording:
         value = float(setting.value)
         if setting.sds is not None:
             value = round(value, apa.decimals_for(predictor.sd))
-        number = apa.ungrouped(apa.plain(value, 6), *predictor.limits)
-        return units.amount(number, self.names.unit_of(predictor.variables[0]))
+        unit = self.names.unit_of(predictor.variables[0])
+        return units.amount(apa.ungrouped(apa.plain(value, 6), *predictor.limits, unit), unit)
 
     def condition(self, setting: Setting) -> str:
         """Name a value of the moderator so that it can stand alone."""

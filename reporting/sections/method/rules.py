@@ -106,7 +106,7 @@ def _value(subject: s.Expression, value: s.Expression, names: Names, operator: s
     if isinstance(value, s.String):
         return rule_words(value, names)
     number, name = apa.plain(value.value, 15), names.column(subject.column)
-    year = apa.ungrouped(number, value.value, value.value)
+    year = apa.ungrouped(number, value.value, value.value, names.unit(subject.column))
     if year != number and re.search(r"(?i)year\b|yr\b", f"{subject.column} {name}"):
         return year
     return units.given(number, names.unit(subject.column))

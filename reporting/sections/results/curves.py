@@ -190,7 +190,7 @@ def _turn(voice: Voice, quantity: Quantity, turn: TurningPoint, subject: str) ->
         ends = [
             apa.date(end)
             if quantity.is_date
-            else units.beside(apa.ungrouped(apa.nonzero(end, places), low, high), unit)
+            else units.beside(apa.ungrouped(apa.nonzero(end, places), low, high, unit), unit)
             for end in limits
         ]
         interval = apa.interval(ends[0], ends[1], voice.findings.level)

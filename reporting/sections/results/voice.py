@@ -159,16 +159,17 @@ class Voice(OutcomeVoice):
         value = float(setting.value)
         if predictor.is_date:
             return apa.date(value)
+        unit = self.names.unit(predictor.name)
         if setting.sds is not None:
             return apa.ungrouped(
-                apa.fixed(value, apa.decimals_for(predictor.sd)), *predictor.limits
+                apa.fixed(value, apa.decimals_for(predictor.sd)), *predictor.limits, unit
             )
         shown = apa.plain(value, 15)
         if setting.percentile is not None:  # The three share one precision.
             probes = [apa.plain(float(each.value), 15) for each in predictor.probes]
             places = max(len(each.partition(".")[2]) for each in probes)
             shown = shown if "×" in "".join(probes) else unmarked(apa.fixed(value, places))
-        return apa.ungrouped(shown, *predictor.limits)
+        return apa.ungrouped(shown, *predictor.limits, unit)
 
     def stub(self, setting: Setting) -> Text:
         """Open a table's row with a level or a value, and how the value was chosen."""
@@ -183,7 +184,7 @@ class Voice(OutcomeVoice):
         places = apa.decimals_for(quantity.sd, least=least) if decimals is None else decimals
         unit = self.names.unit(quantity.name)
         places = units.decimals_in(unit, places)
-        return units.amount(apa.ungrouped(apa.fixed(value, places), *quantity.limits), unit)
+        return units.amount(apa.ungrouped(apa.fixed(value, places), *quantity.limits, unit), unit)
 
     def group(self, setting: Setting, *, again: bool = False) -> tuple[str, str]:
         assert isinstance(setting.predictor, Groups)

@@ -211,13 +211,15 @@ def date(days: float) -> str:
     return (datetime.date(1970, 1, 1) + datetime.timedelta(days=days // 1)).isoformat()
 
 
-def are_years(low: float, high: float) -> bool:
-    return 1500 <= low <= high <= 2200
+def are_years(low: float, high: float, unit: str | None) -> bool:
+    """A column in millimeters or dollars holds no years, whatever its range."""
+    is_calendar = not unit or re.fullmatch(r"(?i)(calendar )?(year|yr)s?|AD|CE", unit)
+    return bool(is_calendar) and 1500 <= low <= high <= 2200
 
 
-def ungrouped(number: str, low: float, high: float) -> str:
+def ungrouped(number: str, low: float, high: float, unit: str | None) -> str:
     """Drop the comma from a value of a column whose range is that of calendar years."""
-    return number.replace(",", "") if are_years(low, high) else number
+    return number.replace(",", "") if are_years(low, high, unit) else number
 
 
 def count(number: int) -> str:
