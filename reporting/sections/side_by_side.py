@@ -50,7 +50,9 @@ class Compared:
     scaled_ratios: Mapping[str, Effect] = field(default_factory=dict)
     """The odds ratios that the text gives for another step than one unit."""
     adjustment: Adjustment | None = None
-    """Of the pairwise comparisons that the text gives for this model."""
+    """Of the pairwise comparisons in the text, where one disagrees with this column."""
+    share_decimals: int = 3
+    """Of *R*² and the like, which a chapter's table rounds as its text does."""
 
     @property
     def is_logistic(self) -> bool:
@@ -319,7 +321,7 @@ def _fit_rows(models: Sequence[Compared]) -> Iterator[Row]:
     for name, label in _SHARES.items():
         shares = [getattr(each.summary, name, None) for each in models]
         if any(share is not None for share in shares):
-            places = apa.usual_decimals(3)
+            places = apa.usual_decimals(max(each.share_decimals for each in models))
             yield Row(
                 (say(label), *("" if s is None else apa.proportion(s, places) for s in shares))
             )

@@ -34,6 +34,11 @@ _UNSURE = re.compile(r".*(ves|oes|zzes|[yi]ses|[nr]oses|[^ao]uses|okies)|ties|pi
 _A_SCALE = r"(.+[ -])?(scale|score|rating|index)( .+)?|(range )?−?\d+ ?([–-]|to) ?\d+"
 _ORIGIN = re.compile(r" ((above|below|since|after|before|from) .+|north|south|east|west|old)$")
 _NOT_IN_POINTS = r".*\b(log|z|standardized|square-root|propensity|factor)\b.*"
+# "Theory of mind score" is a score, and "year of first score" is not.
+_NAMED_SCORE = (
+    r"(?!(number|share|proportion|percent|percentage|probability|rank|date|day|year|time) )"
+    r"\S+ of \S+( \S+)? (score|rating|index)"
+)
 _NOT_PLURAL = frozenset({"celsius", "siemens", "gauss", "mbps", "kbps"})
 
 
@@ -246,11 +251,8 @@ def of_a_difference(unit: str | None, name: str = "") -> str:
     """Return the unit of a difference between two values of what `name` names."""
     if unit and _is_no_measure(unit):
         return "points" if is_a(_A_SCALE, unit) and not is_a(_NOT_IN_POINTS, unit) else "units"
-    if (
-        not unit
-        and is_a("(score|rating)s?|index|iq|gpa", head(name))
-        and not is_a(_NOT_IN_POINTS, name)
-    ):
+    is_score = is_a("(score|rating)s?|index|iq|gpa", head(name)) or is_a(_NAMED_SCORE, name)
+    if not unit and is_score and not is_a(_NOT_IN_POINTS, name):
         return "points"
     unit = unit and _ORIGIN.sub("", unit)
     is_percentage = re.fullmatch(r"(%|percent|per cent|pct)( .*)?", unit or "")

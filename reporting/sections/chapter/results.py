@@ -1,5 +1,6 @@
 """A chapter's Results: the descriptives, a section for each model, and the checks."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -27,6 +28,7 @@ from twicefit.reporting.sections.overview_tables import (
     tables_sentence,
 )
 from twicefit.reporting.sections.report import checks_context, findings_blocks, questions_sections
+from twicefit.reporting.sections.results.model import step_decimals
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.sections.side_by_side import Compared, is_in, side_by_side_table
 from twicefit.reporting.style import apa
@@ -206,6 +208,9 @@ def _table(shared: SharedTable) -> Table:
             withheld=analysis.findings.withheld[-1],
             names=each.subject.names,
             adjustment=_adjustment(each),
+            share_decimals=2
+            if (voice := Voice(analysis.findings, Names())).is_logistic
+            else step_decimals(voice),
         )
         for heading, each in zip(headings, shared.models, strict=True)
     ]
@@ -213,9 +218,16 @@ def _table(shared: SharedTable) -> Table:
 
 
 def _adjustment(model: StudyModel) -> Adjustment | None:
-    told = (p for top in model.subject.analysis.findings.passages for p in (top, *top.lower))
-    compared = (each.detail for each in told if isinstance(each.detail, Comparison))
-    return next((each.adjustment for each in compared if each.contrasts), None)
+    """Return the text's adjustment if it undoes a difference that the table has as significant."""
+    analysis = model.subject.analysis
+    voice = Voice(analysis.findings, model.subject.names)
+    clear = [abs(row.estimate) for row in analysis.coefficients if voice.is_significant(row)]
+    for passage in (p for top in analysis.findings.passages for p in (top, *top.lower)):
+        if isinstance(found := passage.detail, Comparison):
+            nulls = (c.row for c in found.contrasts or () if not voice.is_significant(c.row))
+            if any(math.isclose(abs(row.estimate), size) for row in nulls for size in clear):
+                return found.adjustment
+    return None
 
 
 def _section(model: StudyModel, design: Text) -> Section:
