@@ -305,8 +305,14 @@ class OutcomeVoice:
         places = self.places.get(row, apa.estimate_decimals(row))
         if not units.is_money(unit):
             own = min(places, apa.estimate_decimals(row))
+            own = own if apa.rounds_alike(value, own, places) else places
             return units.amount(apa.nonzero(value, units.decimals_in(unit, own)), unit)
-        return units.money(value, 0 if self.are_whole_sums([size]) else places, unit)
+        is_whole = self.are_whole_sums([size]) and apa.rounds_alike(value, 0, places)
+        if units.are_said_to_the_cent([value], unit) and not (
+            is_whole or apa.rounds_alike(value, 2, places)
+        ):
+            return units.amount(apa.nonzero(value, places), unit)
+        return units.money(value, 0 if is_whole else places, unit)
 
     def are_whole_sums(self, sizes: Sequence[Size]) -> bool:
         """Beside means in whole dollars, only small amounts keep their cents."""

@@ -30,6 +30,16 @@ def shared_decimals(decimals: int, *values: float | None) -> int:
     return decimals + 1 if is_lost and decimals and chosen_decimals.get() is None else decimals
 
 
+def rounds_alike(value: float, fewer: int, more: int) -> bool:
+    """Say whether a value's shorter form is what a reader gets by rounding its longer one.
+
+    >>> rounds_alike(0.4147, 2, 3), rounds_alike(0.4152, 2, 3)
+    (False, True)
+    """
+    longer = float(round_half_up(value, more))
+    return fewer >= more or round_half_up(longer, fewer) == round_half_up(value, fewer)
+
+
 def spread_decimals(sd: float) -> int:
     """Return the precision of a variable's means and SDs: none if it varies by thousands."""
     return decimals_for(sd) if fewest_decimals(sd / 10) else 0
@@ -76,7 +86,7 @@ def _evened(rows: Sequence[Estimate], own: list[int]) -> list[int]:
     ]
     most = _MOST_SHARED_DECIMALS
     longer = [row for row, places in zip(rows, spared, strict=True) if places > most]
-    if all(_shows_at(row, most, least_error=1, least_size=4.5) for row in longer):
+    if all(_shows_at(row, most, least_error=1, least_size=9.5) for row in longer):
         return [min(places, most) for places in spared]
     return spared
 
