@@ -1,11 +1,12 @@
 """Interactions: the test, then each estimate with the values at which it holds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from twicefit.formulas.findings import MOST_PROBES
 from twicefit.formulas.findings.passages import Passage
-from twicefit.formulas.inference.effects import Effect, has_only_effect
+from twicefit.formulas.inference.effects import Effect, Mean, has_only_effect
 from twicefit.formulas.inference.interactions import Interaction, SimpleTest
 from twicefit.formulas.inference.predictors import Groups, Quantity, settings_of
 from twicefit.formulas.inference.topics import Topic
@@ -55,9 +56,8 @@ def interaction_passage(
         sentences.append(regions_sentence(voice, found))
     if found.means:
         has_limits = not has_tiny_cell(voice, found.means)
-        tables.append(
-            means_table(voice, f"means: {topic.name}", found.means, has_limits=has_limits)
-        )
+        means = _in_order_of(topic, found.means)
+        tables.append(means_table(voice, f"means: {topic.name}", means, has_limits=has_limits))
         if passage.is_central and not draws_cells(passage):
             kind = f"adjusted {voice.means}" if voice.held(topic.predictors) else voice.means
             sentences.append(cite(tables[-1].key) + f" gives the {kind} {by_cell(voice, passage)}.")
@@ -79,6 +79,15 @@ def interaction_passage(
             )
         )
     return sentences, tables
+
+
+def _in_order_of(topic: Topic, means: Sequence[Mean]) -> list[Mean]:
+    """Order each cell's factors as the term does, and so as the table of tests does."""
+    places = {part: place for place, part in enumerate(topic.parts)}
+    return [
+        replace(mean, at=tuple(sorted(mean.at, key=lambda at: places.get(at.predictor, 0))))
+        for mean in means
+    ]
 
 
 def _averaged_over(voice: Voice, topic: Topic) -> Text:

@@ -24,7 +24,8 @@ def model_name(voice: Voice) -> str:
     if not voice.findings.predictors:
         return voice.mean("outcome") if voice.is_logistic else f"mean of {voice.outcome}"
     kind = "logistic regression" if voice.is_logistic else "regression"
-    return f"{kind} of {voice.outcome} on {series(_predictors(voice))}"
+    name = f"{kind} of {voice.outcome} on {series(_predictors(voice))}"
+    return f"{name}, with fixed effects for {series(voice.absorbed)}" if voice.absorbed else name
 
 
 def _predictors(voice: Voice) -> list[str]:
@@ -37,15 +38,27 @@ def _predictors(voice: Voice) -> list[str]:
     if len(crossed) == 1 and crossed[0].is_central and len(crossed[0].topic.parts) == 2:
         pair = [name for each in crossed[0].topic.parts for name in _names(voice, each)]
         if len(pair) == 2 and _is_short(pair):
-            return [*pair, "their interaction", apa.counted(len(every) - 2, "covariate")]
+            return [*pair, "their interaction", _rest(every, pair)]
+    products = {
+        frozenset(name for variable in term.variables for name in variable.sources)
+        for term in findings.model.terms
+        if len(term.variables) > 1
+    }
+    count = sum(len(each) > 1 for each in products)
+    interactions = [apa.counted(count, "interaction")] if count else []
     if len(every) <= 2 or _is_short(every):
-        return every
+        return [*every, *interactions]
     central = (p for each in findings.passages if each.is_central for p in each.topic.predictors)
     named = [name for each in dict.fromkeys(central) for name in _names(voice, each)]
-    rest = len(every) - len(named)
-    if findings.has_focal and named and rest > 1 and _is_short(named):
-        return [*named, apa.counted(rest, "covariate")]
-    return [apa.counted(len(every), "predictor")]
+    if findings.has_focal and named and len(every) - len(named) > 1 and _is_short(named):
+        return [*named, _rest(every, named), *interactions]
+    return [apa.counted(len(every), "predictor"), *interactions]
+
+
+def _rest(every: list[str], named: list[str]) -> str:
+    rest = [name for name in every if name not in named]
+    is_named = len(rest) == 1 and _is_short(every)
+    return rest[0] if is_named else apa.counted(len(every) - len(named), "covariate")
 
 
 def _names(voice: Voice, predictor: Predictor) -> list[str]:

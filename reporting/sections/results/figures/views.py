@@ -70,6 +70,8 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     across = voice.slope_name(view.along) if is_log else voice.source(view.along)
     by = series([across, *(voice.source(s.predictor) for s in settings)])
     is_means = isinstance(view.along, Groups)
+    if draws_cells(passage) and set(shown) == set(passage.topic.parts):
+        by = series(map(voice.source, passage.topic.parts))  # In the table's order.
     subject = voice.mean(scale, adjusted=is_adjusted) if is_means else voice.outcome
     if voice.is_logistic and not is_means:
         subject = voice.mean("outcome", adjusted=bool(voice.held(shown)) and not view.without)
@@ -83,7 +85,7 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
     if draws_cells(passage) or (
         isinstance(passage.detail, Comparison) and has_means_table(passage.detail)
     ):
-        title = f"plot of {title}"  # Its table has the plain title.
+        title = f"{subject} as a function of {by}"  # Its table has the plain title.
     held = voice.adjustment(shown) if is_means else voice.held(shown)
     if view.without or (is_means and not is_adjusted):
         held = Text()

@@ -83,8 +83,6 @@ def coefficients_table(voice: Voice) -> Table:
         }
         rows += _coefficient_rows(voice, step, cells_of, indent=1 if is_stepped else 0)
     title = model_name(voice)
-    if voice.absorbed:
-        title += f", with fixed effects for {series(voice.absorbed)}"
     if is_stepped:
         headings += [Heading(say("*R*²")), Heading(say("Δ*R*²"))]
         title = f"hierarchical {title}"

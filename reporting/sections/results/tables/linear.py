@@ -140,9 +140,10 @@ def terms_table(voice: Voice) -> Table:
             else [apa.proportion(test.sr_squared), eta, _f_squared(test.f_squared)]
         )
         rows.append(Row(tuple(cells)))
-    if findings.errors.is_classical:
-        error = findings.anova[-2]
-        rows.append(Row(("Error", apa.nonzero(error.sum_sq, places), apa.degrees(error.df))))
+    error = findings.anova[-2]
+    # Clustered tests have other df than the residuals.
+    df = [] if findings.errors.is_clustered else [apa.degrees(error.df)]
+    rows.append(Row(("Error", apa.nonzero(error.sum_sq, places), *df)))
     design = design_name(voice)
     partial = say("η") + styled("p", "sub") + "²"
     headings = [
