@@ -163,7 +163,8 @@ def centre_of(label: str, kind: str = "mean") -> str:
         return label
     if _OWN_UNIT.fullmatch(label):  # "The mean years of service was" does not agree.
         return f"{kind} number of {label}"
-    return f"{kind} of {the(label)}" if has_determiner(label) else f"{kind} {label}"
+    is_role = re.match(r"[a-z]+(['’]s|s['’]) ", label) and the(label) == label  # "Mother’s age".
+    return f"{kind} of {the(label)}" if has_determiner(label) and not is_role else f"{kind} {label}"
 
 
 def each_level(name: str) -> str:

@@ -35,7 +35,9 @@ def cluster_sizes(analysis: Analysis, names: Names) -> str:
 def inference(analysis: Analysis, voice: Voice, used: Collection[Procedure]) -> Text:
     if analysis.fit.is_perfect:
         return say("The model fitted every case exactly, so there are no tests or intervals.")
-    errors = "Standard errors were " + errors_and_reason(analysis, voice.names) + "."
+    # The sentence before gives an indirect effect's bootstrap error.
+    subject = "Other standard errors" if analysis.mediation else "Standard errors"
+    errors = f"{subject} were " + errors_and_reason(analysis, voice.names) + "."
     if analysis.fit.errors.is_classical and (is_anova(voice) or is_t_test(analysis.fit, voice)):
         errors = Text()
     tests = testing(alpha(analysis.fit.level), [analysis], used)

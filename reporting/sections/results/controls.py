@@ -65,6 +65,8 @@ def _controls(voice: Voice, idle: Sequence[Passage]) -> dict[Topic, JointTest]:
 def other_topics(voice: Voice, idle: Sequence[Passage], but: Collection[Topic] = ()) -> Text:
     """Say which were significant. A lone test stands here, as do those that no cited table has."""
     joint = {topic: test for topic, test in _controls(voice, idle).items() if topic not in but}
+    if not joint:
+        return Text()
     tests = {topic: _own_test(voice, topic, test) for topic, test in joint.items()}
     if any(test.p_value is None for test in tests.values()):
         return cite("coefficients") + " gives the other predictors."

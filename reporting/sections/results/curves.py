@@ -81,12 +81,12 @@ def _course(voice: Voice, curve: Curve) -> Text:
     if turn := _clear_turn(voice, curve):
         shape = "had an inverted U shape" if turn.is_peak else "was U-shaped"
         course = "rising and then falling" if turn.is_peak else "falling and then rising"
-        return sentence(f"the fitted curve {shape}", f"first {course} with {along}")
+        return sentence(f"the fitted curve {shape}", f"first {course} as {along} increased")
     clear = [each.row.estimate > 0 for each in curve.effects if voice.is_significant(each.row)]
     if len(clear) < 2 or unturned_share(quantity, curve.turning_points) < _MOST_OF_THE_RANGE:
         return _steep_end(voice, curve)
     rises = clear[0]
-    course = f"the fitted curve {'rose' if rises else 'fell'} with {along}"
+    course = f"the fitted curve {'rose' if rises else 'fell'} as {along} increased"
     return sentence("over most of the range", course, _steepness(voice, curve, rises=rises))
 
 
@@ -102,8 +102,8 @@ def _steep_end(voice: Voice, curve: Curve) -> Text:
         return Text()
     return sentence(
         f"over the {'lower' if steep is first else 'upper'} part of the range",
-        f"the fitted curve {'rose' if steep.estimate > 0 else 'fell'} with "
-        + the(voice.source(curve.quantity)),
+        f"the fitted curve {'rose' if steep.estimate > 0 else 'fell'} "
+        f"as {the(voice.source(curve.quantity))} increased",
     )
 
 

@@ -7,6 +7,7 @@ from twicefit.formulas.fit.answers import JointTest
 from twicefit.formulas.fit.covariance import FEW_CLUSTERS
 from twicefit.formulas.fit.derivations import Size
 from twicefit.formulas.inference.effect_sizes import Step
+from twicefit.formulas.inference.topics import Topic
 from twicefit.reporting.document.text import Text, Words, join, say, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
@@ -190,24 +191,28 @@ def step_sentences(
     ]
 
 
-def _faded(voice: Voice) -> Text:
-    """Name the predictors that were significant as they entered, and are not in the end."""
+def faded_topics(voice: Voice) -> dict[Topic, int]:
+    """Return the predictors that are no longer significant, with the step at which they were."""
     *earlier, last = voice.findings.steps
     final = dict(zip(last.columns, last.coefficients, strict=True))
     topics = (*voice.findings.others, *(each.topic for each in voice.findings.passages))
-    lone = {t.columns[0] for t in topics if len(t.columns) == len(t.predictors) == 1} & set(final)
-    sentences = []
-    for number, step in enumerate(earlier, 1):
-        names = [
-            the(voice.names.term(column.term))
-            for column, row in zip(step.columns, step.coefficients, strict=True)
-            if column in lone and column.term in step.added and voice.is_significant(row)
-            if voice.is_significant(final[column]) is False
-        ]
-        if names:
-            verb = "were" if len(names) > 1 else "was"
-            clause = f" {verb} significant in Step {number} but not in the final model"
-            sentences.append(sentence(some_of(names, "term") + clause))
+    lone = {t.columns[0]: t for t in topics if len(t.columns) == len(t.predictors) == 1}
+    return {
+        lone[column]: number
+        for number, step in enumerate(earlier, 1)
+        for column, row in zip(step.columns, step.coefficients, strict=True)
+        if column in lone and column.term in step.added and voice.is_significant(row)
+        if column in final and voice.is_significant(final[column]) is False
+    }
+
+
+def _faded(voice: Voice) -> Text:
+    faded, sentences = faded_topics(voice), []
+    for number in dict.fromkeys(faded.values()):
+        names = [the(voice.names.term(t.columns[0].term)) for t in faded if faded[t] == number]
+        verb = "were" if len(names) > 1 else "was"
+        clause = f" {verb} significant in Step {number} but not in the final model"
+        sentences.append(sentence(some_of(names, "term") + clause))
     return join(sentences)
 
 

@@ -76,8 +76,9 @@ def _blocks(voice: Voice) -> Iterator[Block]:
     whole = [Paragraph(join([*words.model_sentences(voice), where]), key="model")]
     idle = idle_passages(voice)
     passages = list(_passages(voice, _told(voice, idle), exhibits))
-    if findings.others or idle:
-        passages.append(Paragraph(other_topics(voice, idle), key="others"))
+    # The account of the steps gives the verdict on a predictor that faded.
+    if others := other_topics(voice, idle, but=model.faded_topics(voice)):
+        passages.append(Paragraph(others, key="others"))
     if overlap := masked(voice):
         passages.append(Paragraph(overlap, key="masking"))
     aside = list(_passages(voice, idle, exhibits))
