@@ -154,9 +154,16 @@ def _records_of(report, key, rows):
         parts = topic.split(":")
         listed = [each for each in listed if all(part in each["term"] for part in parts)]
         if kind == "means":
-            return [each for each in listed if each["term"].count("=") == len(parts)]
+            return _by_first([e for e in listed if e["term"].count("=") == len(parts)], parts[0])
         return listed[: len(rows)]  # The moderator's own slope follows, and is only in the text.
     return json[kind]
+
+
+def _by_first(means, factor):
+    """A table of cells leads with the term's first factor, whichever the JSON varies first."""
+    found = [re.search(rf"\b{re.escape(factor)} ?=[^,]*", each["term"]) for each in means]
+    levels = [each and each[0] for each in found]
+    return [means[i] for i in sorted(range(len(means)), key=lambda i: levels.index(levels[i]))]
 
 
 def _retests(retests):

@@ -77,17 +77,23 @@ def _bend(voice: Voice, curve: Curve) -> Text:
 
 def _course(voice: Voice, curve: Curve) -> Text:
     """Give the shape of a parabola that clearly turns, or else the direction of a polynomial."""
-    quantity, along = curve.quantity, the(voice.source(curve.quantity))
+    quantity, along = curve.quantity, _with_more(voice, curve)
     if turn := _clear_turn(voice, curve):
         shape = "had an inverted U shape" if turn.is_peak else "was U-shaped"
         course = "rising and then falling" if turn.is_peak else "falling and then rising"
-        return sentence(f"the fitted curve {shape}", f"first {course} as {along} increased")
+        return sentence(f"the fitted curve {shape}", f"first {course} {along}")
     clear = [each.row.estimate > 0 for each in curve.effects if voice.is_significant(each.row)]
     if len(clear) < 2 or unturned_share(quantity, curve.turning_points) < _MOST_OF_THE_RANGE:
         return _steep_end(voice, curve)
     rises = clear[0]
-    course = f"the fitted curve {'rose' if rises else 'fell'} as {along} increased"
+    course = f"the fitted curve {'rose' if rises else 'fell'} {along}"
     return sentence("over most of the range", course, _steepness(voice, curve, rises=rises))
+
+
+def _with_more(voice: Voice, curve: Curve) -> str:
+    """In "fell with age", both could be falling."""
+    name = voice.source(curve.quantity)
+    return f"with increasing {name if the(name) == name else f'values of {the(name)}'}"
 
 
 def _steep_end(voice: Voice, curve: Curve) -> Text:
@@ -102,8 +108,7 @@ def _steep_end(voice: Voice, curve: Curve) -> Text:
         return Text()
     return sentence(
         f"over the {'lower' if steep is first else 'upper'} part of the range",
-        f"the fitted curve {'rose' if steep.estimate > 0 else 'fell'} "
-        f"as {the(voice.source(curve.quantity))} increased",
+        f"the fitted curve {'rose' if steep.estimate > 0 else 'fell'} " + _with_more(voice, curve),
     )
 
 

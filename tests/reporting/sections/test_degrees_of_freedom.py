@@ -58,7 +58,7 @@ def test_df_that_differ_by_row_get_a_column(options):
         shown = [row[column] for row in found.cells(key) if row[1:] and row[1]]
         assert len(set(shown)) == len(shown) > 2
         assert all(cell.endswith(".25") for cell in shown)
-    assert all(re.fullmatch(r"\d, \d+\.25", row[2]) for row in found.cells("terms"))
+    assert all(re.fullmatch(r"\d, \d+\.25", row[2]) for row in found.cells("terms")[:-1])
     assert "error df" not in str(found.blocks(Table)["terms"].note)
 
 
@@ -66,7 +66,7 @@ def test_infinite_df_name_z_and_chi_square():
     found = fit_with(itertools.repeat(math.inf))
     assert headings(found, "coefficients")[-2:] == ["z", "p"]
     assert headings(found, "terms")[2:4] == ["df", "χ²"]
-    assert [row[2] for row in found.cells("terms")] == ["1", "2"]
+    assert [row[2] for row in found.cells("terms")[:-1]] == ["1", "2"]
     assert "robust Wald χ²(2) = " in found.text("g")
     assert not any(re.search(r"∞|\binf\b", str(p.text)) for p in found.blocks(Paragraph).values())
 

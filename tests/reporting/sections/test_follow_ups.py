@@ -218,7 +218,7 @@ def test_an_opening_that_governs_several_findings_names_none_of_them():
 def test_a_curve_says_that_it_flattens():
     data = rows().assign(y=lambda d: 9 * d.x - d.x**2 + d.e)
     text = told("y ~ x + I(x^2)", data, "x")
-    assert "the fitted curve rose as x increased, but less steeply at higher values." in text
+    assert "the fitted curve rose with increasing x, but less steeply at higher values." in text
 
 
 def test_a_main_effect_claims_no_difference_at_each_level():

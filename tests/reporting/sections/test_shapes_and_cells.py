@@ -49,7 +49,7 @@ def test_a_parabola_that_levels_off_gets_its_direction_and_a_doubted_turn(sign, 
     rest = x**3 / 5 + 4 * NOISE
     rest -= np.polyval(np.polyfit(x, rest, 2), x)  # So the parabola turns at the 84th percentile.
     text = curve_text(flip * x, sign * (x - np.percentile(x, 84)) ** 2 + rest)
-    assert f"Over the {told} with x." in text
+    assert f"Over the {told} with increasing x." in text
     assert "this turn is uncertain because the diagnostics below indicated unmodeled" in text
     assert "cubic term indicated unmodeled curvature" in text
 

@@ -141,8 +141,11 @@ def terms_table(voice: Voice) -> Table:
         )
         rows.append(Row(tuple(cells)))
     error = findings.anova[-2]
-    # Clustered tests have other df than the residuals.
-    df = [] if findings.errors.is_clustered else [apa.degrees(error.df)]
+    # Some robust tests have other df than the residuals.
+    has_df = findings.errors.is_classical or all(
+        t.df_error == error.df for t in findings.valid_terms
+    )
+    df = [apa.degrees(error.df)] if has_df else []
     rows.append(Row(("Error", apa.nonzero(error.sum_sq, places), *df)))
     design = design_name(voice)
     partial = say("η") + styled("p", "sub") + "²"
