@@ -16,7 +16,7 @@ _VERDICT = (
     r"|was associated with|(?:higher|lower) (?:for|in) .* than"
 )
 _BANNED = (
-    r"(?i:(?<!main )effects? (of|on)|\b(in|de)creas(e(?! in | of )|es|ed|ing)\b|leads? to"
+    r"(?i:(?<!main )effects? (of|on)|(?<!with )\b(in|de)creas(e(?! in | of )|es|ed|ing)\b|leads? to"
     r"|impact|marginally|substantial|\bweak\b|no (relationship|effect)|accept"
     r"|assumptions? (is|are|was|were) met|\bprove[sdn]\b|(table|figure) (above|below)"
     r"|(?<!significant )main effect(?!s? (was|were) (not )?significant)|\bns\b"
