@@ -91,12 +91,33 @@ class AddedPowers:
         residuals, power = self.residuals, self.powers[j]
         rows, length = residuals.rows, self.lengths[j]
         # The powers have the weights at a mean square of 1, and the basis has them as they are.
-        own = residuals.weighted(rows.residuals) @ residuals.unit / residuals.n
         given = rows.weighted_residuals @ residuals.unit / residuals.n
         effect = self.scores[j] / self.gram[j, j] / length
         taken = given * effect * (rows.to_coefficients[column] @ self.overlap[j])
         linear = residuals.fit.coefficients()[column].estimate - taken
-        return np.asarray(linear + 2 * own * effect * (at - power.centre) / power.scale**2)
+        bend = 2 * self._sigma * effect / power.scale**2
+        return np.asarray(linear + bend * (at - power.centre))
+
+    def slopes_apart(self, j: int, column: int, split: float) -> tuple[float, float]:
+        """Return the slopes of the cases up to a value and from it on, net of the other terms."""
+        residuals, values = self.residuals, self.powers[j].values
+        effects = self.scores[[j]] @ self._whitening([j])
+        taken = np.concatenate([effects @ added for _, _, added in self._orthonormal([j])])
+        roots, offsets = residuals.weighted(np.ones(residuals.n)), values - split
+        # A parabola's rise is the run times its slope halfway.
+        curve = offsets * self.slopes(j, column, split + offsets / 2)
+        heights = curve + self._sigma * (residuals.unit - taken) / roots
+        below, above = (
+            float(np.polyfit(offsets[side], heights[side], 1, w=roots[side])[0])
+            for side in (offsets <= 0, offsets >= 0)
+        )
+        return below, above
+
+    @property
+    def _sigma(self) -> float:
+        """What takes `unit` to the outcome's units, with the weights at a mean of 1."""
+        residuals = self.residuals
+        return float(residuals.weighted(residuals.rows.residuals) @ residuals.unit / residuals.n)
 
     def robust_test(self, chosen: list[int], errors: Covariance) -> FTest | None:
         """Return the Wald test of the further columns; None if the errors cannot support one."""

@@ -117,6 +117,8 @@ def _judged(
 def _shape(bend: Bend, added: AddedPowers, j: int) -> Shape | None:
     """A predictor that is also in another term has no one curve."""
     fit, power = added.residuals.fit, added.powers[j]
+    if not (added.residuals.spans_constant or added.residuals.absorption):
+        return None  # A square would stand in for the missing intercept.
     sources = {s for v in fit.model.variables if v.name == bend.predictor for s in v.sources}
     columns = [
         place
@@ -129,9 +131,18 @@ def _shape(bend: Bend, added: AddedPowers, j: int) -> Shape | None:
     if ends[0] == ends[1]:
         return None
     low, high = added.slopes(j, columns[0], ends)
-    if low * high < 0 and _TURN <= abs(low / high) <= 1 / _TURN:
-        return "peaks" if low > 0 else "dips"
+    if _turns(low, high):
+        # A parabola also turns where the cases only level off, so they are asked on each side.
+        values, vertex = power.values, ends[0] + (ends[1] - ends[0]) * low / (low - high)
+        inner = values[(values.min() < values) & (values < values.max())]
+        low, high = added.slopes_apart(j, columns[0], inner[np.abs(inner - vertex).argmin()])
+        if _turns(low, high):
+            return "peaks" if low > 0 else "dips"
     return "steepens" if abs(high) > abs(low) else "flattens"
+
+
+def _turns(low: float, high: float) -> bool:
+    return low * high < 0 and _TURN <= abs(low / high) <= 1 / _TURN
 
 
 def _with_reported(bend: Bend, added: AddedPowers, chosen: list[int]) -> Bend:
