@@ -14,6 +14,8 @@ from twicefit.reporting.style.level_labels import for_a_table
 from twicefit.reporting.style.names import Names
 from twicefit.reporting.style.prose import the
 
+from .arithmetic import arithmetic_words
+
 _RELATIONS = {
     "==": "{}",
     "!=": "not {}",
@@ -22,7 +24,6 @@ _RELATIONS = {
     ">": "above {}",
     ">=": "at least {}",
 }
-_OPERATIONS = {"+": "plus", "-": "minus", "*": "multiplied by", "/": "divided by"}
 _OPPOSITES: dict[str, Any] = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
@@ -50,12 +51,8 @@ def rule_words(expression: s.Expression, names: Names) -> str:
         case s.Condition("%in%", (first, *members)):
             listed = series([_value(first, member, names) for member in members], "or")
             return f"{_is(first, names)} {listed}"
-        case s.Arithmetic("*", s.Number() as factor, s.Name() as column):
-            return rule_words(s.Arithmetic("*", column, factor), names)
-        case s.Arithmetic(operator, s.Name() as left, s.Name() | s.Number() as right) if (
-            operator in _OPERATIONS
-        ):
-            return f"{rule_words(left, names)} {_OPERATIONS[operator]} {rule_words(right, names)}"
+        case s.Arithmetic() | s.Function() | s.Statistic() | s.Negation():
+            return arithmetic_words(expression, lambda part: rule_words(part, names))
         case s.IfElse():
             return _choices(expression, names)
         case s.RowSummary(summary, skips_missing=skips_missing):
