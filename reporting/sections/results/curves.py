@@ -87,7 +87,8 @@ def _course(voice: Voice, curve: Curve) -> Text:
         return _steep_end(voice, curve)
     rises = clear[0]
     course = f"the fitted curve {'rose' if rises else 'fell'} {along}"
-    return sentence("over most of the range", course, _steepness(voice, curve, rises=rises))
+    extent = "most of the range" if curve.turning_points else "the whole observed range"
+    return sentence(f"over {extent}", course, _steepness(voice, curve, rises=rises))
 
 
 def _with_more(voice: Voice, curve: Curve) -> str:
