@@ -104,9 +104,12 @@ def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Te
     moments, unit = described.moments[0], names.unit_of(model.outcome)
     low, high = range_cells(model.outcome, moments, names)
     mean, sd = mean_cells(model.outcome, moments, moments, names)
-    if places := decimals_in(unit, 0):
-        values = (moments.mean, moments.sd or 0, moments.min, moments.max)
-        mean, sd, low, high = (apa.fixed(each, places) for each in values)
+    if fewest := decimals_in(unit, 0):  # The unit is multiplied out, which uses up decimals.
+        places, ends = decimals_in(unit, places_for(moments.sd)), (moments.min, moments.max)
+        mean, sd = (apa.fixed(each, places) for each in (moments.mean, moments.sd or 0))
+        are_whole = all(end.is_integer() for end in ends)
+        low, high = (apa.fixed(end, fewest if are_whole else places) for end in ends)
+    bare, full = beside(low, unit), amount(low, unit)
     centre = centre_of(names.variable(model.outcome))
     return say(
         "Overall, the {centre} {was} {mean} ({sd}), and values ranged from {low} to {high}.",
@@ -114,7 +117,7 @@ def _overall_sentence(model: Model, described: Descriptives, names: Names) -> Te
         was=was(centre),
         mean=amount(mean, unit),
         sd=apa.stat("*SD*", beside(sd, unit)),
-        low=low if amount(low, unit).startswith(f"{low} ") else amount(low, unit),
+        low=bare if full.startswith(f"{bare} ") else full,
         high=amount(high, unit),
     )
 

@@ -12,6 +12,7 @@ from twicefit.reporting.document.blocks import Heading, Row, Table
 from twicefit.reporting.document.text import Text, Words, cite, join, say
 from twicefit.reporting.style import apa
 from twicefit.reporting.style.names import Names, with_unit
+from twicefit.reporting.style.nouns import counted_things
 from twicefit.reporting.style.stars import stars, stars_note
 
 _MOST_WITH_RANGE = 5
@@ -152,12 +153,13 @@ def _has_whole_ends(moments: Moments) -> bool:
 def range_cells(
     variable: NumericVariable, moments: Moments, names: Names, *, are_whole: bool = True
 ) -> list[str]:
-    """Whole numbers have no decimals, unless others in their column are not whole."""
+    """Counts have no decimals, nor have other whole numbers if their whole column is whole."""
     ends = (moments.min, moments.max)
     if _is_date(variable, names):
         return [apa.date(end) for end in ends]
     unit = names.unit_of(variable)
-    is_bare = _has_whole_ends(moments) and (are_whole or apa.are_years(*ends, unit))
+    is_count = (counted_things(name := names.variable(variable), unit) or name) != name
+    is_bare = _has_whole_ends(moments) and (are_whole or is_count or apa.are_years(*ends, unit))
     places = 0 if is_bare else places_for(moments.sd)
     return [apa.ungrouped(apa.nonzero(end, places), *ends, unit) for end in ends]
 

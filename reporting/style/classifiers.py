@@ -7,7 +7,10 @@ from .frames import GroupFrame
 from .meanings import DEGREE, is_number
 from .nouns import PREPOSITIONS, is_a
 
-NUMBERED = "arm|block|class|cohort|condition|diet|grade|group|phase|school|session|site|stage|wave"
+NUMBERED = (
+    "arm|batch|block|class|cohort|condition|diet|generation|grade|group|phase|replicate|school"
+    "|session|site|stage|wave"
+)
 TAG = rf"({NUMBERED}) (\d+|[a-z]|[ivx]+)"
 # Nouns that any level can stand before, with their prepositions and plurals.
 CLASSIFIERS = {

@@ -253,7 +253,10 @@ class Names(VariableNames):
         """Label a row that compares two levels, which are given as they are shown."""
         if self.is_indicator(variable) and self.speaks_for_itself(variable):
             return f"{level} (vs. {reference})"
-        return f"{self.variable(variable)} ({level} vs. {reference})"
+        name = self.variable(variable)
+        if all(self.level(variable, each).endswith(f" {name}") for each in _levels(variable)):
+            level, reference = (each.removesuffix(f" {name}") for each in (level, reference))
+        return f"{name} ({level} vs. {reference})"
 
     def part(self, variable: Variable, position: int) -> str:
         """Name one column of a variable."""

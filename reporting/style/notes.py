@@ -10,6 +10,7 @@ from twicefit.reporting.document.text import Text, Words, join, say
 from . import apa, units
 from .names import Names
 from .nouns import the
+from .prose import sentence
 from .standard_errors import errors_phrase
 
 
@@ -23,8 +24,8 @@ def limits_note(*others: Words) -> Text:
     return join([*others, ours], "; ")
 
 
-def scale_note(models: Sequence[Model], names: Names) -> Text:
-    """The text multiplies out a unit such as thousands, and coefficients keep it."""
+def scale_note(models: Sequence[Model], names: Names, *, only_multiples: bool = False) -> Text:
+    """The text multiplies out thousands and tells small sums in cents; coefficients do neither."""
     outcomes = {
         names.variable(each.outcome): names.unit_of(each.outcome) or ""
         for each in models
@@ -32,10 +33,18 @@ def scale_note(models: Sequence[Model], names: Names) -> Text:
     }
     is_alone = len({each.outcome.name for each in models}) == 1
     return join(
-        f"Coefficients{'' if is_alone else f' predicting {the(name)}'} are in {unit}."
+        f"Coefficients{'' if is_alone else f' predicting {the(name)}'} are {units.in_unit(unit)}."
         for name, unit in outcomes.items()
-        if units.is_multiple(unit)
+        if (units.is_multiple(unit) if only_multiples else units.in_unit(unit))
     )
+
+
+def analysed_scale(model: Model, names: Names) -> Text:
+    """Name a unit that the text multiplies out, for a paper that gives no coefficients."""
+    name, unit = names.variable(model.outcome), names.unit_of(model.outcome)
+    if not (unit and units.is_multiple(unit)):
+        return Text()
+    return sentence(f"{the(name)} {units.was(name)} analyzed in {unit}")
 
 
 def errors_note(

@@ -31,11 +31,18 @@ _DEFINITE_FORMS = (
     re.compile(
         r"(log |square-root )?(number|share|proportion|percentage|fraction|amount|probability) "
     ),
-    re.compile(r"percent of |[\w-]+ (share|proportion|percentage) of "),
+    re.compile(r"(cost|price) per |percent of |[\w-]+ (share|proportion|percentage) of "),
     re.compile(r"(?!the |“|.*\bmass )[^'’]* index$"),
     re.compile(rf"(?!the |“|.*({_OF_THE_BODY}) r)[^'’]*(?<! per) (rate|ratio|share)$"),
     re.compile(r"(area|concentration|cost|duration|price|rate|size|strength|value|weight) of "),
     re.compile(r"(age|depth|diameter|height|length|mass|position|sex|volume|width) of the "),
+)
+_MAY_BE_DEFINITE = (
+    r".+ (score|rating)|\S+ (area|concentration|cost|duration|price|size|value|weight) of .+"
+)
+_OF_A_PERSON = re.compile(
+    r"(?P<who>wife|husband|spouse|partner|mother|father|parent|child|infant|baby|student|teacher"
+    rf"|patient|respondent|participant)(['’]s|s['’]) (?P<what>(?!.* ({PREPOSITIONS}) ).+)"
 )
 _OWN_UNIT = re.compile(
     r"((credit|daily|weekly|work) )?"
@@ -142,6 +149,21 @@ def the(name: str) -> str:
     return f"the {name}" if needs_one else name
 
 
+def the_each(names: Sequence[str]) -> list[str]:
+    """Give a list its articles: where one name needs "the", so do the others that can take it.
+
+    >>> the_each(["number of pets", "mood score", "age"]), the_each(["mood score", "age"])
+    (['the number of pets', 'the mood score', 'age'], ['mood score', 'age'])
+    """
+    named = [the(each) for each in names]
+    if not any(each.startswith("the ") for each in named):
+        return named
+    return [
+        f"the {each}" if is_a(_MAY_BE_DEFINITE, each) and not has_determiner(each) else each
+        for each in named
+    ]
+
+
 def counted_things(name: str, unit: str | None = None) -> str | None:
     """Return what a variable counts, if its name says so and no other unit is given.
 
@@ -163,8 +185,9 @@ def centre_of(label: str, kind: str = "mean") -> str:
         return label
     if _OWN_UNIT.fullmatch(label):  # "The mean years of service was" does not agree.
         return f"{kind} number of {label}"
-    is_role = re.match(r"[a-z]+(['’]s|s['’]) ", label) and the(label) == label  # "Mother’s age".
-    return f"{kind} of {the(label)}" if has_determiner(label) and not is_role else f"{kind} {label}"
+    if owned := _OF_A_PERSON.fullmatch(label):  # In "the mean wife’s height", the wife is mean.
+        return f"{centre_of(owned['what'], kind)} of the {plural(owned['who'])}"
+    return f"{kind} of {the(label)}" if has_determiner(label) else f"{kind} {label}"
 
 
 def each_level(name: str) -> str:

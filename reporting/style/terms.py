@@ -9,6 +9,7 @@ from twicefit.formulas.sample.variables import Variable
 from twicefit.reporting.document.text import series
 
 from .names import Names
+from .nouns import the_each
 from .prose import interaction, the
 
 _MOST_CROSSED = 6
@@ -18,10 +19,11 @@ def listed_terms(terms: Sequence[Term], names: Names) -> list[str]:
     """Name the variables and their interactions in as few words as are exact."""
     alone = [term.variables[0] for term in terms if len(term.variables) == 1]
     products = [term.variables for term in terms if len(term.variables) > 1]
+    named = dict(zip(alone, the_each([_alone(each, names) for each in alone]), strict=True))
     if len(products) == 1 and len(pair := products[0]) == 2 and set(pair) <= set(alone):
-        rest = [_alone(each, names) for each in alone if each not in pair]
-        return [*(_alone(each, names) for each in pair), "their interaction", *rest]
-    return [*(_alone(each, names) for each in alone), *_interactions(products, alone, names)]
+        rest = [named[each] for each in alone if each not in pair]
+        return [*(named[each] for each in pair), "their interaction", *rest]
+    return [*named.values(), *_interactions(products, alone, names)]
 
 
 def _alone(variable: Variable, names: Names) -> str:
@@ -31,7 +33,7 @@ def _alone(variable: Variable, names: Names) -> str:
             return f"a polynomial of degree {degree} in {the(names.expression(operand))}"
         case Spline(operand, degree):
             return f"a B-spline of degree {degree} in {the(names.expression(operand))}"
-    return the(names.variable(variable))
+    return names.variable(variable)
 
 
 def _interactions(

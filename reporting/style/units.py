@@ -131,10 +131,26 @@ def money(value: float, decimals: int, unit: str) -> str:
     if value >= _LEAST_TO_THE_CENT or decimals <= 2:
         is_whole = not decimals or (decimals == 1 and value >= 100)
         return amount(nonzero(value, 0 if is_whole else 2), unit)
-    if _in_symbols(unit)[0] in "$€":
+    if has_cents(unit):
         cents = unmarked(nonzero(value * 100, decimals - 2))
         return f"{cents} cents{_in_symbols(unit)[1:]}"
     return amount(nonzero(value, decimals), unit)
+
+
+def has_cents(unit: str) -> bool:
+    """Say whether a small amount in a unit is told in cents."""
+    return is_money(unit) and _in_symbols(unit)[0] in "$€"
+
+
+def in_unit(unit: str | None) -> str:
+    """Name the unit of coefficients, if the text may tell their amounts in another.
+
+    >>> in_unit("tens of miles"), in_unit("$"), in_unit("€/h"), in_unit("kg")
+    ('in tens of miles', 'in dollars', 'in €/h', '')
+    """
+    if not unit or not (is_multiple(unit) or has_cents(unit)):
+        return ""
+    return "in " + {"$": "dollars", "€": "euros"}.get(unit, unit)
 
 
 def are_said_to_the_cent(values: Sequence[float], unit: str | None) -> bool:

@@ -47,7 +47,7 @@ def method_section(
         *_scoped(models, lambda each: [event_sentence(each.model, names)]),
         logarithms([each.model for each in models]),
         coding([each.model for each in models], names),
-        scale_note([each.model for each in models], names),
+        scale_note([each.model for each in models], names, only_multiples=True),
         *_groupings(models, names),
         *_scoped(models, lambda each: [time_order(each.subject.analysis, names)]),
         *_inference(models, used),

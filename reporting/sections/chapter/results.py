@@ -84,9 +84,11 @@ def _is_split_already(model: StudyModel) -> bool:
 
 
 def _note(overview: Pooled, models: Sequence[StudyModel], names: Names) -> Text:
-    parts: list[Words] = [apa.stat("*N*", apa.count(overview.n)) + "."]
+    is_shared = all(len(each.model.sample.row_numbers) == overview.n for each in models)
+    who = "" if is_shared else f" {names.cases} included in at least one model"
+    parts: list[Words] = [apa.stat("*N*", apa.count(overview.n)) + f"{who}."]
     if not overview.is_complete:
-        parts.append(f"The number of {names.cases} varies by variable.")
+        parts.append(f"The number {f'of {names.cases} ' if is_shared else ''}varies by variable.")
     if any(each.model.sample.weights for each in models):
         parts.append("The statistics are unweighted.")
     return join(parts)

@@ -12,7 +12,11 @@ from twicefit.reporting.sections.mediation import mediation_method
 from twicefit.reporting.sections.mediation.wording import PathWording
 from twicefit.reporting.sections.panel import effects_phrase
 from twicefit.reporting.sections.references import MEDIATION
-from twicefit.reporting.sections.results.designs import design_name, is_two_groups
+from twicefit.reporting.sections.results.designs import (
+    amounts_to_ancova,
+    design_name,
+    is_two_groups,
+)
 from twicefit.reporting.sections.results.titles import compared_and_adjusted
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style import apa
@@ -134,6 +138,8 @@ def estimation(fit: AnyCheckedFit, voice: Voice) -> Text:
     subject = f"a hierarchical {kind}" if entered else f"a {kind}"
     if not (model.has_intercept or model.absorbed):
         subject += " with no intercept"
+    elif amounts_to_ancova(voice):
+        subject += ", equivalent to a one-way analysis of covariance,"
     # Labels come last in their clauses, where no length and no "on" or "of" of theirs can confuse.
     roles: list[Words] = [] if event else [f"the outcome was {outcome}"]
     if not entered:

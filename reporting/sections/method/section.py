@@ -14,7 +14,7 @@ from twicefit.reporting.sections.results.designs import design_name, is_two_grou
 from twicefit.reporting.sections.results.voice import Voice
 from twicefit.reporting.style.marks import unmarked
 from twicefit.reporting.style.names import Names
-from twicefit.reporting.style.notes import scale_note
+from twicefit.reporting.style.notes import analysed_scale, scale_note
 from twicefit.validation.analysis import Analysis
 
 from .cases import cases_text
@@ -45,7 +45,9 @@ def method_section(
             mediation_sentences(analysis, names),
             logarithms([fit.model]),
             coding([fit.model], names) if has_b else None,
-            scale_note([each.model for each in fits], names) if has_b else None,
+            scale_note([each.model for each in fits], names, only_multiples=True)
+            if has_b
+            else analysed_scale(fit.model, names),
             *panel_sentences(analysis, names),
             cluster_sizes(analysis, names),
             time_order(analysis, names),

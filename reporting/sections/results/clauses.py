@@ -115,7 +115,8 @@ def with_coefficient(
         effect.row
     ):
         finding += ", a significant association"  # No test of the model will say so.
-    in_unit = voice.in_scale and f"{voice.in_scale} "
+    scale = voice.scale_beside(effect.size, effect.row)
+    in_unit = scale and f"{scale} "
     if has_one_scale(effect):
         return join([finding + (f"; {in_unit}".rstrip() if in_unit else ""), statistics], ", ")
     # The coefficient has another scale than the words, so it gets a clause of its own.

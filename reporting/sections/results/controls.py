@@ -90,10 +90,13 @@ def other_topics(voice: Voice, idle: Sequence[Passage], but: Collection[Topic] =
     if listed and not any(map(voice.is_significant, listed.values())):  # Findings go first.
         sentences, ends_in_pairs = sentences[::-1], False
     subject = voice.pronoun if ends_in_pairs else _centre(voice)
+    last_opening = ""
     for topic, test in tests.items():
         if topic not in tabled:
             is_first = not any(sentences) and not _is_factor(topic)
             opening = voice.common_slope(topic) or (_opening(voice) if is_first else "")
+            is_repeated, last_opening = bool(opening) and opening == last_opening, opening
+            opening = "on the same assumption" if is_repeated else opening
             sentences.append(
                 sentence(
                     opening, _other(voice, topic, test, subject), _statistics(voice, topic, test)

@@ -64,6 +64,17 @@ def is_ancova(voice: Voice) -> bool:
     return (is_factorial or _compares_adjusted_groups(voice)) and not is_anova(voice)
 
 
+def amounts_to_ancova(voice: Voice) -> bool:
+    """One factor is compared at equal covariates, though the Results are a regression's."""
+    findings = voice.findings
+    return (
+        any(each.equal_slopes and each.is_central for each in findings.passages)
+        and sum(isinstance(each, Groups) for each in findings.predictors) == 1
+        and all(len(term.variables) < 2 for term in findings.model.terms)
+        and _is_small_design(voice)
+    )
+
+
 def design_name(voice: Voice) -> str | None:
     """Name a model whose Results are those of an analysis of variance or covariance."""
     if is_anova(voice):

@@ -184,7 +184,11 @@ def _net_figure(voice: Voice, passage: Passage, key: str) -> Figure:
         layers=(Points(x=x, y=y), Line(x=ends, y=passage.estimate.estimate * ends)),
     )
     panel, cut = framed(panel)
-    removed = f"the {voice.effects}" + (" and the other predictors" if voice.has_covariates else "")
+    topics = [*(each.topic for each in voice.findings.passages), *voice.findings.others]
+    others = [voice.term(each) for each in topics if each != passage.topic]
+    removed = " and ".join(
+        [f"the {voice.effects}", *(["the other predictors"] if others[1:] else others)]
+    )
     marks = (
         f"Both variables are residuals from a regression on {removed}. The line’s slope is the "
         "coefficient."

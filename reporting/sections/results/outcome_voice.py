@@ -132,6 +132,13 @@ class OutcomeVoice:
         )
         return self.places.get(row, next(same, None))
 
+    def slope_places(self, rows: Sequence[Estimate]) -> int:
+        """The reference group's slope is a coefficient too, and keeps its decimals if all can."""
+        own = max(apa.column_decimals(rows))
+        tabled = next(filter(None, map(self._tabled_places, rows)), own)
+        least = min(min(row.std_error, abs(row.estimate)) for row in rows)
+        return tabled if tabled >= own or least >= 10.0**-tabled else own
+
     def difference(self, row: Estimate) -> Text:
         """Give a coefficient that no table has as other differences are given, with its unit."""
         size = Size(
@@ -233,6 +240,12 @@ class OutcomeVoice:
         """Return "in thousands of dollars" where the words multiply that out and *b* does not."""
         unit = self.unit("outcome")
         return f"in {unit}" if unit and units.is_scaled(unit) else ""
+
+    def scale_beside(self, size: Size, row: Estimate) -> str:
+        """As `in_scale`, and "in dollars" where the words tell this amount in cents."""
+        unit = self.change_unit(size)
+        is_in_cents = units.has_cents(unit) and " cents" in self.size_in_words(size, row)
+        return units.in_unit(unit) if is_in_cents else self.in_scale
 
     def change_unit(self, size: Size) -> str:
         if size.scale == "outcome":

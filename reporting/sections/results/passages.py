@@ -9,7 +9,8 @@ from twicefit.formulas.inference.means import Comparison
 from twicefit.reporting.document.blocks import Table
 from twicefit.reporting.document.text import Text, Words, as_text, cite, join, say, series, using
 from twicefit.reporting.sections import procedures
-from twicefit.reporting.style.prose import sentence, some_of, the
+from twicefit.reporting.style.nouns import the_each
+from twicefit.reporting.style.prose import sentence, some_of
 
 from .context import beside
 from .curves import curve_sentences
@@ -67,7 +68,7 @@ def adjusting(voice: Voice, passage: Passage) -> str:
     if others:
         # The opening governs the later findings too, which are not adjusted for themselves.
         is_shared = len(others) == 2 and len(voice.findings.passages) > 1
-        named = "the other predictors" if is_shared or len(others) > 2 else series(map(the, others))
+        named = "the other predictors" if is_shared or len(others) > 2 else series(the_each(others))
         parts.append(f"for {named}")
     if voice.absorbed:
         parts.append(f"for {series(voice.absorbed)} fixed effects")

@@ -45,7 +45,7 @@ def _places(voice: Voice, slopes: Sequence[Effect]) -> int:
     if voice.are_whole_sums([each.size for each in slopes]):
         return 0
     if all(each.size.value == each.row.estimate for each in slopes):  # As their table has them.
-        places = max(apa.column_decimals([each.row for each in slopes]))
+        places = voice.slope_places([each.row for each in slopes])
         sizes, unit = [each.size.value for each in slopes], voice.change_unit(slopes[0].size)
         return (
             min(places, apa.usual_decimals(2))

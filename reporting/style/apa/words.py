@@ -40,7 +40,9 @@ def title_case(words: str) -> str:
     """
 
     def cased(word: re.Match[str]) -> str:
-        minor = word.start() > 0 and word[0] in _MINOR_WORDS
+        # The end of "opt-in" is part of a major word, unlike the middle of "day-to-day".
+        ends_compound = words[: word.start()].endswith("-") and words[word.end() :][:1] != "-"
+        minor = word.start() > 0 and word[0] in _MINOR_WORDS and not ends_compound
         # A unit's symbol after a number keeps its case.
         after_number = re.search(r"\d[- ]$", words[max(word.start() - 2, 0) : word.start()])
         is_symbol = after_number and not re.search("[aeiou]", word[0])

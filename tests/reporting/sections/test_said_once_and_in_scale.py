@@ -95,7 +95,7 @@ def test_only_years_lose_their_commas(unit, least):
 def test_labels_are_read_as_a_person_would():
     assert of_a_difference(None, "theory of mind score") == "points"
     assert of_a_difference(None, "year of first score") == "units"
-    assert centre_of("wife’s height") == "mean wife’s height"
+    assert centre_of("wife’s height") == "mean height of the wives"
 
 
 def with_slope(slope, spread):

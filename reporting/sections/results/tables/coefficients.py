@@ -220,9 +220,9 @@ def _coefficients_note(voice: Voice, rows: list[Row], *, has_beta: bool) -> Text
     if has_beta and any(size.beta is None for size in sized):
         parts.append(say("β is omitted for terms that are part of {whole}.", whole=_wholes(voice)))
     weighted = "weighted " if findings.model.sample.weights else ""
-    unit = voice.unit("outcome")
-    scale = f", in {unit}" if unit and units.is_multiple(unit) else ""
-    symbols = [say("*b* = unstandardized coefficient{scale}", scale=scale)]
+    symbols = [
+        join([say("*b* = unstandardized coefficient"), units.in_unit(voice.unit("outcome"))], ", ")
+    ]
     if voice.is_logistic:
         symbols = [say("*b* = coefficient in log odds")]
     if voice.is_logistic and not findings.mean:

@@ -83,7 +83,7 @@ def slopes_table(voice: Voice, key: str, slopes: Sequence[Effect]) -> Table:
     subject, moderators = slopes[0].predictor, [each.predictor for each in slopes[0].at]
     name = voice.slope_name(subject)
     tests = StatisticColumns.of([each.row for each in slopes])
-    places = max(apa.column_decimals([each.row for each in slopes]))
+    places = voice.slope_places([each.row for each in slopes])
     lone = [as_text(apa.capitalized(name))]
     rows = [
         Row(
@@ -101,8 +101,8 @@ def slopes_table(voice: Voice, key: str, slopes: Sequence[Effect]) -> Table:
     meaning, own, unit = name, voice.names.unit_of(subject.variables[0]), voice.unit("outcome")
     if own and units.is_multiple(own):
         meaning = with_unit(name, own)
-    if unit and units.is_multiple(unit):
-        meaning += f", in {unit}"
+    if scale := units.in_unit(unit):
+        meaning += f", {scale}"
     return Table(
         key=key,
         title=apa.title_case(f"simple slopes of {voice.modelled} on {name}{by}"),

@@ -14,8 +14,9 @@ from twicefit.reporting.sections.results.designs import (
 )
 from twicefit.reporting.sections.results.model import step_decimals, step_test, untested
 from twicefit.reporting.sections.results.voice import Voice
-from twicefit.reporting.style import apa
+from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.marks import marked, unmarked
+from twicefit.reporting.style.nouns import the
 from twicefit.reporting.style.prose import some_of
 from twicefit.reporting.style.standard_errors import short_name
 
@@ -142,11 +143,12 @@ def terms_table(voice: Voice) -> Table:
         rows.append(Row(tuple(cells)))
     error = findings.anova[-2]
     # Some robust tests have other df than the residuals.
-    has_df = findings.errors.is_classical or all(
+    shares_df = findings.errors.is_classical or all(
         t.df_error == error.df for t in findings.valid_terms
     )
-    df = [apa.degrees(error.df)] if has_df else []
-    rows.append(Row(("Error", apa.nonzero(error.sum_sq, places), *df)))
+    rows.append(Row(("Error", apa.nonzero(error.sum_sq, places), apa.degrees(error.df))))
+    unit = voice.unit("outcome") or ""
+    scale = f"Sums of squares are of {the(voice.outcome)} in {unit}."
     design = design_name(voice)
     partial = say("η") + styled("p", "sub") + "²"
     headings = [
@@ -169,6 +171,10 @@ def terms_table(voice: Voice) -> Table:
             [
                 using(TEST_TYPES[findings.test_type], procedures.TERM_TESTS[findings.test_type]),
                 _wald_note(voice, findings.valid_terms),
+                None
+                if shares_df
+                else say("The last row gives the residual *df*, not those of the tests."),
+                scale if units.is_multiple(unit) else None,
                 dash_note(rows),
                 key,
             ]
