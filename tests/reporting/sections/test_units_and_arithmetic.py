@@ -97,7 +97,7 @@ def test_generations_are_numbered_groups():
     text, _ = paper(
         "y ~ factor(diet)", 9 * (ROWS.diet == 3) + ROWS.noise, label={"diet": "generation"}
     )
-    assert "for Generation 3" in text
+    assert "in Generation 3" in text
 
 
 def test_a_row_does_not_repeat_its_variable():
