@@ -88,9 +88,10 @@ class Passage:
             records["cohens_d"] = [vars(self.cohens_d)]
         if self.reversal:
             records["reversals"] = [self.reversal.flat()]
-        if self.equal_slopes:
-            records["equal_slopes"] = [vars(self.equal_slopes.test)]
-            records["separate_slopes"] = [each.flat() for each in self.equal_slopes.slopes]
+        if check := self.equal_slopes:
+            singly = [each.test for each in check.separate if each.test is not check.test]
+            records["equal_slopes"] = [vars(test) for test in (check.test, *singly)]
+            records["separate_slopes"] = [s.flat() for each in check.separate for s in each.slopes]
         return records
 
     def _detail_numbers(self) -> Records:

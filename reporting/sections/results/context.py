@@ -1,8 +1,10 @@
 """What is said beside a finding: what adjustment changed, and the test of equal slopes."""
 
+from collections.abc import Sequence
+
 from twicefit.formulas.findings.passages import Passage
 from twicefit.formulas.inference.effects import Effect
-from twicefit.formulas.inference.equal_slopes import EqualSlopes
+from twicefit.formulas.inference.equal_slopes import EqualSlopes, SeparateSlopes
 from twicefit.reporting.document.text import Text, join, series, using
 from twicefit.reporting.sections import procedures
 from twicefit.reporting.style import apa
@@ -13,7 +15,7 @@ from .pairs import MOST_PAIRS_NAMED, higher_groups
 from .simple_slopes import listed_slopes
 from .voice import Voice
 
-_MOST_SLOPES_LISTED = 6
+_MOST_SLOPES_LISTED, _MOST_COVARIATES_FOLLOWED = 6, 3
 _BEFORE = {
     "reversed": "was significant in the opposite direction",
     "emerged": "was not significant",
@@ -103,10 +105,40 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
     subject = f"the slope of {names}" if is_one else f"the slopes of {names}, tested jointly,"
     clause = f"{subject} differed significantly {voice.by(check.groups)}"
     verdict = using(sentence("however", clause, test), procedures.EQUAL_SLOPES)
-    slopes = None
-    if 0 < len(check.slopes) <= _MOST_SLOPES_LISTED and not voice.is_brief:
-        slopes = sentence(listed_slopes(voice, check.slopes, "slopes", intervals=True))
+    slopes = _own_slopes(voice, check.separate[0]) if is_one else _singly(voice, check.separate)
     consequence = "The adjusted differences between groups are therefore only averages."
     if len(check.groups.levels) == 2:
         consequence = "The adjusted difference between the groups is therefore only an average."
     return join([verdict, slopes, consequence])
+
+
+def _singly(voice: Voice, found: Sequence[SeparateSlopes]) -> Text:
+    """Follow up a joint test of several covariates' slopes."""
+    if not found:
+        return Text()
+    names = [the(voice.slope_name(each.covariate)) for each in found]
+    if not voice.is_significant(found[0].test):
+        clauses = [f"no slope differed significantly; the evidence was strongest for {names[0]}"]
+    elif len(found) == 1:
+        clauses = [f"only the slope of {names[0]} differed significantly"]
+    elif voice.is_brief or len(found) > _MOST_COVARIATES_FOLLOWED:
+        clause = "the slopes of " + series(names) + " differed significantly"
+        if voice.is_brief:
+            return sentence("tested singly", clause)
+        clauses = [f"{clause}, most clearly that of {names[0]}"]
+    else:
+        clauses = [f"the slope of {names[0]} differed significantly"]
+        clauses += [f"the slope of {name} also differed significantly" for name in names[1:]]
+    clauses[0] = f"tested singly, {clauses[0]}"
+    return join(
+        [
+            join([sentence(clause, voice.test(each.test)), _own_slopes(voice, each)])
+            for clause, each in zip(clauses, found, strict=False)
+        ]
+    )
+
+
+def _own_slopes(voice: Voice, found: SeparateSlopes) -> Text:
+    if voice.is_brief or not 0 < len(found.slopes) <= _MOST_SLOPES_LISTED:
+        return Text()
+    return sentence(listed_slopes(voice, found.slopes, "slopes", intervals=True))

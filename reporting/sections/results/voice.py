@@ -85,8 +85,10 @@ class Voice(OutcomeVoice):
         """Open a sentence on a covariate whose slope was found to differ between groups."""
         checks = (each.equal_slopes for each in self.findings.passages)
         differs = any(
-            check and self.is_significant(check.test) and topic.predictors[0] in check.covariates
+            topic.predictors[0] is each.covariate
             for check in checks
+            if check and self.is_significant(check.test)
+            for each in check.separate
         )
         return "with one slope for all groups" if differs else ""
 
