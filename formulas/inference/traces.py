@@ -6,18 +6,23 @@ from fractions import Fraction
 from itertools import product
 
 import numpy as np
+from scipy.special import expit
 
 from twicefit.formulas.common.arrays import Floats
 from twicefit.formulas.fit.answers import Predictions
 from twicefit.formulas.fit.derivations import Rescaling
 from twicefit.formulas.fit.protocols import Inference, LogisticFit, is_logistic
 from twicefit.formulas.fit.requests import Combination
+from twicefit.formulas.sample.variables import FactorVariable
 
 from .effects import At, fitted_mean, named, point, shift_at
 from .predictors import Groups, Quantity, Setting, settings_of
 from .risks import average_risks
 
 _GRID = 61
+_MOST_KNOTS, _FEWEST_KNOTS, _MOST_ROW_PASSES = 31, 4, 1_000_000
+_LARGEST_LOG_ODDS = 200
+"""Far beyond it, a probability underflows and has no logarithm."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -29,6 +34,8 @@ class Trace:
     fitted: Predictions
     cases: tuple[Floats, Floats] | None
     """The data that belong with this trace."""
+    is_averaged: bool = False
+    """It is a curve of probabilities that are averaged over the rows."""
 
 
 def trace(
@@ -58,7 +65,12 @@ def trace(
     else:
         values, x = _grid(along, float(own.min()), float(own.max()))
         grid = tuple(Setting(along, value) for value in values.tolist())
-    if is_logistic(fit) and isinstance(along, Groups):
+    averaged = None
+    if is_logistic(fit) and isinstance(along, Quantity):
+        averaged = _averaged_curve(fit, along, [(each, *at) for each in grid], own)
+    if averaged:
+        fitted = averaged
+    elif is_logistic(fit) and isinstance(along, Groups):
         fitted = _as_in_tables(fit, [(each, *at) for each in grid])
     elif shift_at((grid[0], *at)):
         fitted = _shifted(fit, [(each, *at) for each in grid])
@@ -79,7 +91,9 @@ def trace(
             heights = np.interp(across, x[order], fitted.estimate[order])
             heights += fit.rows().residuals[members]
         cases = across, heights
-    return Trace(series=series, panel=panel, x=x, fitted=fitted, cases=cases)
+    return Trace(
+        series=series, panel=panel, x=x, fitted=fitted, cases=cases, is_averaged=bool(averaged)
+    )
 
 
 def cell_traces(fit: Inference, along: Groups, across: Groups) -> tuple[Trace, ...]:
@@ -132,6 +146,57 @@ def _as_in_tables(fit: LogisticFit, places: Sequence[At]) -> Predictions:
             size = fit.derive(Rescaling(row, "probability"))
             table[:4, place] = size.value, size.std_error, size.low, size.high
     return Predictions(**dict(zip((f.name for f in fields(Predictions)), table / 100, strict=True)))
+
+
+def _averaged_curve(
+    fit: LogisticFit, along: Quantity, places: Sequence[At], own: Floats
+) -> Predictions | None:
+    """Average a curve over the rows, as its marginal effect is; None if that is idle or impossible.
+
+    Each place costs a pass over the rows, so the log odds are interpolated between some of them.
+    """
+    from scipy.interpolate import CubicSpline, PchipInterpolator
+
+    model, shown = fit.model, [each.predictor for each in places[0]]
+    can_be_set = all(
+        each.name in model.sample.columns or isinstance(each.variables[0], FactorVariable)
+        for each in shown
+    )
+    if not can_be_set or {v for each in shown for v in each.variables} >= set(model.variables):
+        return None
+    knots = _knots(along, np.array([at[0].value for at in places]), own, model.sample.n)
+    typical = fit.estimates([fitted_mean(places[i]) for i in knots])
+    knots = [
+        i
+        for i, row in zip(knots, typical, strict=True)
+        if not row or abs(row.estimate) < _LARGEST_LOG_ODDS
+    ]
+    rows = average_risks(fit, [places[i] for i in knots]) if knots[1:] else ()
+    known = np.array([(r.estimate, r.std_error, r.conf_high) for r in rows if r], dtype=np.float64)
+    if not (len(known) and np.isfinite(known).all()):
+        return None
+    known[:, 2] -= known[:, 0]
+    steps = np.arange(len(places)).clip(knots[0], knots[-1])
+    log_odds = CubicSpline(knots, known[:, 0])(steps)
+    error, reach = PchipInterpolator(knots, known[:, 1:])(steps).T  # These must stay positive.
+    risk, unknown = expit(log_odds), np.full(len(places), np.nan)
+    return Predictions(
+        estimate=risk,
+        std_error=error * risk * (1 - risk),
+        conf_low=expit(log_odds - reach),
+        conf_high=expit(log_odds + reach),
+        pred_low=unknown,
+        pred_high=unknown,
+    )
+
+
+def _knots(along: Quantity, grid: Floats, own: Floats, n: int) -> list[int]:
+    """Spread positions evenly over the grid, and add some where the cases are."""
+    fewest = _FEWEST_KNOTS if along.is_straight else 3 * _FEWEST_KNOTS
+    count = min(max(_MOST_ROW_PASSES // n, fewest), _MOST_KNOTS)
+    even = np.linspace(0, len(grid) - 1, count).round()
+    crowded = np.searchsorted(grid, np.quantile(own, [0.1, 0.5, 0.9])).clip(max=len(grid) - 1)
+    return sorted({int(each) for each in (*even, *crowded)})
 
 
 def _grid(along: Quantity, low: float, high: float) -> tuple[Floats, Floats]:

@@ -86,11 +86,14 @@ def view_figure(voice: Voice, passage: Passage, key: str) -> Figure:
         isinstance(passage.detail, Comparison) and has_means_table(passage.detail)
     ):
         title = f"{subject} as a function of {by}"  # Its table has the plain title.
-    held = voice.adjustment(shown) if is_means else voice.held(shown)
+    is_averaged = voice.is_logistic and (is_means or first.is_averaged)
+    held = voice.adjustment(shown) if is_averaged else voice.held(shown)
     if view.without or (is_means and not is_adjusted):
         held = Text()
     drawn = voice.means.capitalize() if is_means else "The fitted values"
-    verb = "are" if is_means and voice.is_logistic else "were computed"
+    verb = "are" if is_averaged else "were computed"
+    if voice.is_logistic and not is_averaged:
+        verb += " on the log-odds scale,"
     marks = (
         means_note(voice, has_errors=has_errors)
         if is_means
