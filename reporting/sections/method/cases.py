@@ -21,6 +21,8 @@ from .rules import aim_words, opposite_words, rule_words
 
 NO_OUTLIERS = "No outliers were removed."
 _MOST_NAMED = 6
+_Step = tuple[int, Words]
+"""The cases that were still in, of which its shares are, and who was excluded."""
 _FEWEST_WORTH_COMPARING = 5
 _CONTINUES_SENTENCE = re.compile(r"(?i)(for|because|as|since|after|if|due to|owing to) ")
 
@@ -37,21 +39,21 @@ def cases_text(
     incomplete: list[Words] = []
     if sample.n_missing:
         incomplete.append(
-            _share(sample.n_missing, sample.n_read)
+            _share(sample.n_missing, sample.n_eligible)
             + " excluded for missing data on "
             + _gaps(model, names)
         )
     if sample.n_zero_weight:
         incomplete.append(
-            _share(sample.n_zero_weight, sample.n_read) + " excluded for having a weight of 0"
+            _share(sample.n_zero_weight, sample.n_eligible) + " excluded for having a weight of 0"
         )
     if sample.n_singletons:
-        share = _share(sample.n_singletons, sample.n_read)
+        share = _share(sample.n_singletons, sample.n_eligible)
         incomplete.append(
             f"{share} excluded for being alone in a fixed effect’s group (singletons)"
         )
     if incomplete:
-        steps.append(join(incomplete, ", and "))
+        steps.append((sample.n_eligible, join(incomplete, ", and ")))
     # A criterion of the author's may well be one that removes extreme cases.
     has_criteria = any(exclusion.criterion for exclusion in sample.exclusions)
     return join(
@@ -71,30 +73,35 @@ def selection_text(model: Model, names: Names) -> Text:
     return _flow(sample, steps, apa.count(sample.n_eligible), names)
 
 
-def _flow(sample: Sample, steps: Sequence[Words], left: Words, names: Names) -> Text:
-    opening = say("Of {read} {cases}, ", read=apa.spelled(sample.n_read), cases=names.cases)
-    links: list[Words] = [
-        "Next, " if place % 2 else "After that, " for place in range(1, len(steps))
-    ]
-    if len(links) > 1:
-        links[-1] = "Finally, "
-    links.insert(0, opening)
-    sentences = [Text() + link + step for link, step in zip(links, steps, strict=True)]
+def _flow(sample: Sample, steps: Sequence[_Step], left: Words, names: Names) -> Text:
+    sentences: list[Words] = []
+    for place, (total, step) in enumerate(steps):
+        count = apa.spelled(total)
+        if not sentences:
+            opening = say("Of {read} {cases}, ", read=count, cases=names.cases)
+        else:
+            opening = say(
+                "Next, " if total == steps[place - 1][0] else f"Of the remaining {count}, "
+            )
+        sentences.append(opening + step)
     return join(sentences, ". ") + ", leaving " + left + "."
 
 
-def _selection_steps(sample: Sample, names: Names) -> list[Words]:
-    steps: list[Words] = []
+def _selection_steps(sample: Sample, names: Names) -> list[_Step]:
+    steps: list[_Step] = []
+    left = sample.n_read
     for each in sample.exclusions:
-        share = _share(each.n, sample.n_read) if each.n else "none was"
+        total = steps[-1][0] if each.reason == "unknown" else left
+        share = _share(each.n, total) if each.n else "none was"
         if each.reason == "duplicate":
-            steps.append(f"{share} excluded for repeating an earlier row in every column")
+            steps.append((total, f"{share} excluded for repeating an earlier row in every column"))
         elif each.criterion and each.reason == "not met":
-            steps.append(f"{share} excluded {_grounds(each.criterion, names)}")
+            steps.append((total, f"{share} excluded {_grounds(each.criterion, names)}"))
         elif each.criterion and each.reason == "unknown":
             lacking = [the(names.column(name)) for name in sources(each.criterion.condition)]
             gap = some_of(lacking, "variable", _MOST_NAMED, "or")
-            steps[-1] += f", and {share} excluded for missing data on " + gap
+            steps[-1] = total, steps[-1][1] + f", and {share} excluded for missing data on " + gap
+        left -= each.n
     return steps
 
 
@@ -127,10 +134,16 @@ def gap_words(column: str, count: int, names: Names) -> Text:
 
 
 def _gaps(model: Model, names: Names) -> Text:
-    missing = model.sample.missing
-    if set(missing.values()) == {model.sample.n_missing}:  # The same rows lack them all.
-        return some_of([the(names.column(name)) for name in missing], "variable", _MOST_NAMED)
-    overlap = sum(missing.values()) - model.sample.n_missing
+    missing, total = model.sample.missing, model.sample.n_missing
+    if in_all := [the(names.column(name)) for name, count in missing.items() if count == total]:
+        lacked = some_of(in_all, "variable", _MOST_NAMED)
+        others = {the(names.column(name)): n for name, n in missing.items() if n < total}
+        if not others:
+            return lacked
+        who = "some" if len(others) > 1 else apa.spelled(*others.values())
+        also = some_of(list(others), "variable", _MOST_NAMED, "or")
+        return lacked + f" ({who} of them also lacked " + also + ")"
+    overlap = sum(missing.values()) - total
     ranked = sorted(missing.items(), key=lambda item: -item[1])
     gaps = [gap_words(name, count, names) for name, count in ranked]
     if not overlap:

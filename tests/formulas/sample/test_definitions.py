@@ -81,9 +81,9 @@ def test_conditions_are_counted_in_order_and_told_with_their_reasons():
     ]
     assert " ".join(str(result.apa("cases")).split()) == (
         "Of 10 people, one (10.0%) was excluded for being retired, and "
-        "two (20.0%) were excluded for missing data on age. Next, none was excluded because "
-        "y was at most 0. After that, one (10.0%) was excluded (pilot)"
-        ". Finally, one (10.0%) was excluded for missing data on b, "
+        "two (20.0%) were excluded for missing data on age. Of the remaining seven, none was "
+        "excluded because y was at most 0. Next, one (14.3%) was excluded (pilot)"
+        ". Of the remaining six, one (16.7%) was excluded for missing data on b, "
         "leaving N = 5."
     )
 
