@@ -20,8 +20,9 @@ from .linearity import Linearity, check_linearity
 from .normality import Normality, check_normality
 from .outliers import NOTICEABLE_COOK, InfluentialRows, check_influence, flagged_rows
 from .patterns import Patterns, find_patterns
+from .piles import Pile, find_piles
 from .residuals import Residuals
-from .variance import EqualVariance, check_equal_variance
+from .variance import EqualVariance, check_equal_variance, has_uneven_thirds
 
 _OF_RESIDUALS = ("linearity", "independence", "normality", "equal_variance", "influence")
 
@@ -34,6 +35,9 @@ class ResidualChecks:
     equal_variance: EqualVariance
     levene_by_group: dict[str, FTest]
     """By predictor, where there is no one test of all cells. It has no part in any verdict."""
+    has_uneven_thirds: bool
+    """The spread differs visibly along the fitted values. It has no part in any verdict."""
+    piles: tuple[Pile, ...]
     influence: InfluentialRows
     patterns: Patterns
 
@@ -122,6 +126,7 @@ class Assessment:
             "levene_by_group": [{"term": name, **vars(test)} for name, test in by_group.items()],
             "hidden_bends": self.hidden_bends,
             "faded_bends": self.faded_bends,
+            **({"piles": checks.piles} if checks and checks.piles else {}),
             **{key: checks and getattr(checks, key) for key in _OF_RESIDUALS},
             "collinearity": self.collinearity,
         }
@@ -151,6 +156,8 @@ def assess(
             normality=check_normality(residuals),
             equal_variance=spread,
             levene_by_group={} if spread.levene else levene_by_group(residuals),
+            has_uneven_thirds=has_uneven_thirds(residuals),
+            piles=tuple(find_piles(residuals)),
             influence=influence,
             patterns=find_patterns(residuals, linearity.curvature, ordered=ordered, legacy=legacy),
         )

@@ -19,6 +19,7 @@ from .residuals import NEGLIGIBLE, Residuals, inverse_root
 
 NOTICEABLE_SD_RATIO, LARGE_SD_RATIO = 1.25, 2.0
 NOTICEABLE_SE_RATIO, LARGE_SE_RATIO = 1.1, 1.2
+_FEWEST_IN_A_THIRD, _MOST_ROWS_FOR_THIRDS = 8, 50_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +101,17 @@ def check_equal_variance(residuals: Residuals) -> EqualVariance:
     )
     shown = sd_ratio if math.isfinite(sd_ratio) else None
     return replace(result, verdict=verdict, is_detected=True, sd_ratio=shown, robust=robust)
+
+
+def has_uneven_thirds(residuals: Residuals) -> bool:
+    """Compare thirds of the fitted values, as the eye does. In many rows the tests see as much."""
+    if residuals.fitted is None or residuals.n > _MOST_ROWS_FOR_THIRDS:
+        return False
+    fitted = residuals.fitted[:].round(6)  # Rows of one group tie apart from rounding.
+    thirds = np.digitize(fitted, np.quantile(fitted, [1 / 3, 2 / 3]))
+    parts = (residuals.unit[thirds == third] for third in range(3))
+    sds = [float(each.std(ddof=1)) for each in parts if len(each) >= _FEWEST_IN_A_THIRD]
+    return bool(sds) and max(sds) > LARGE_SD_RATIO * min(sds)
 
 
 class _Regressions:

@@ -81,7 +81,8 @@ def test_a_bend_that_one_case_makes_is_not_blamed_on_the_model():
     )
     assert before < 0.05 < after
     text = checks("y ~ a", rows, se="classical")
-    assert f"no longer significant without the outlying or influential case {shown(after)}" in text
+    lost = "no longer significant without the outlying or influential case described below"
+    assert f"{lost} {shown(after)}" in text
     assert "only approximates" not in text
 
 

@@ -1,11 +1,12 @@
 """Each concern that the checks raise about one model, with its evidence and what came of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from twicefit.formulas.language.syntax import Name
 from twicefit.reporting.document.text import Text, join
 from twicefit.reporting.sections.assumptions.phrases import Context, few
-from twicefit.reporting.style import apa
+from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import the
 from twicefit.validation.assumptions.collinearity import (
     LARGE_VIF,
@@ -18,6 +19,7 @@ from twicefit.validation.assumptions.grading import SUGGESTIVE
 from twicefit.validation.assumptions.independence import Independence
 from twicefit.validation.assumptions.logistic import FEW_EVENTS, LogisticAssessment
 from twicefit.validation.assumptions.normality import Normality
+from twicefit.validation.assumptions.piles import Pile
 
 from .cases import influential_case, outlying_cases
 from .form import linear_form, logistic_form, mediator_form
@@ -29,6 +31,11 @@ _NEWEY_WEST = (
     "; the Newey–West standard errors adjust for {}, but can be too small in a short or persistent "
     "series."
 )
+_SIDES = {
+    "minimum": ("above that floor", "below the floor"),
+    "maximum": ("below that ceiling", "above the ceiling"),
+    "both": ("inside those limits", "outside them"),
+}
 _LARGE_SAMPLE = 100
 _NEAR_VIF = 4.0
 """It earns no caution, but a reader who sees the correlations expects a word on it."""
@@ -59,6 +66,7 @@ def concerns_of(context: Context) -> list[Concern]:
         *linear_form(checks.linearity, context),
         *spread,
         *_shape(checks.normality, context),
+        *_piled(checks.piles, context),
         *dependence,
         *overlap,
         *outlying_cases(checks.influence, context),
@@ -90,6 +98,30 @@ def _shape(check: Normality, context: Context) -> Iterator[Concern]:
         size = (check.skewness or 0) ** 2 + (check.excess_kurtosis or 0) ** 2 / 4  # As Jarque-Bera.
         claim = SHARED_CLAIMS["normality"]
         yield Concern("normality", claim, moments(check), response, full, size=size)
+
+
+def _piled(piles: Sequence[Pile], context: Context) -> Iterator[Concern]:
+    if not piles:
+        return
+    outcome, names = context.assessment.model.outcome, context.names
+    places: list[str] = []
+    for each in piles:
+        value, number = "", f"{each.value:,.12g}".replace("-", apa.MINUS)
+        # A transformed or computed limit is no number that a reader knows.
+        if isinstance(outcome.expression, Name) and each.value == round(each.value, 3):
+            value = f" ({units.given(number, names.unit_of(outcome))})"
+        whose = "" if places else f" of the {names.cases}"
+        places.append(f"at its {each.end}{value} for {apa.percent(each.share)}{whose}")
+    inside, beyond = _SIDES["both" if piles[1:] else piles[0].end]
+    response = f", so the estimates combine whether and how far it was {inside}"
+    passed = f", and some fitted values fall {beyond}."
+    yield Concern(
+        "pile",
+        "the outcome was " + " and ".join(places),
+        response=", so the estimates combine whether and how far cases were from such a limit.",
+        full_response=response + (passed if any(each.is_passed for each in piles) else "."),
+        also="normality",
+    )
 
 
 def _dependence(check: Independence, context: Context) -> Iterator[Concern]:

@@ -88,7 +88,7 @@ def _faded(concern: Concern, bends: Sequence[Bend], context: Context) -> Concern
         return None
     cases = "cases" if len(context.refits.checks.omitted_rows) > 1 else "case"
     lost = f"; this was no longer significant without the outlying or influential {cases} "
-    told = lost + "(" + p_is(test.p_value) + ")."
+    told = lost + "described below (" + p_is(test.p_value) + ")."
     return replace(concern, response=told, full_response=told)
 
 

@@ -7,6 +7,7 @@ from twicefit.reporting.sections import procedures
 from twicefit.reporting.sections.assumptions.phrases import Context, f_test
 from twicefit.reporting.style import apa
 from twicefit.validation.assumptions import Assessment
+from twicefit.validation.assumptions.collinearity import LEAST_HIDING_VIF
 from twicefit.validation.assumptions.grading import SUGGESTIVE
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 
@@ -64,7 +65,7 @@ def passed_levene(contexts: Sequence[Context], raised: Sequence[Concern]) -> Tex
 def mild_shape(contexts: Sequence[Context], raised: Sequence[Concern]) -> Text:
     """Give a departure from normality that is detectable but small no sentence of its own."""
     detected = [c.assessment.checks for c in contexts if _is_detectably_nonnormal(c.assessment)]
-    if not (detected and detected[0]) or any(each.kind == "normality" for each in raised):
+    if not (detected and detected[0]) or any("normality" in (c.kind, c.also) for c in raised):
         return Text()
     if len(contexts) > 1:
         return say("any departure from normality was mild")
@@ -80,8 +81,13 @@ def _is_detectably_nonnormal(assessment: Assessment) -> bool:
 
 
 def _is_passed(check: str, assessment: Assessment) -> bool:
-    by_group = assessment.checks.levene_by_group if assessment.checks else {}
-    if check == "equal_variance" and any(t.p_value < SUGGESTIVE for t in by_group.values()):
+    """What a reader can see in a table or a plot is not denied, though it earned no caution."""
+    if check == "equal_variance" and (checks := assessment.checks):
+        by_group = checks.levene_by_group.values()
+        if checks.has_uneven_thirds or any(test.p_value < SUGGESTIVE for test in by_group):
+            return False
+    overlaps = assessment.collinearity.predictors
+    if check == "collinearity" and any(row.vif >= LEAST_HIDING_VIF for row in overlaps):
         return False
     return assessment.verdicts.get(check, "no clear sign") == "no clear sign"
 

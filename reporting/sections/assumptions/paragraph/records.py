@@ -13,6 +13,7 @@ SHARED_CLAIMS = {
     "calibration": "observed event rates departed from the predicted probabilities",
     "equal_variance": "there was evidence of unequal residual variance",
     "normality": "the residuals departed from normality",
+    "pile": "many cases had the outcome’s minimum or maximum",
     "independence": "the residuals were not independent",
     "events": "the rarer of the two outcomes occurred in few cases",
     "collinearity": "some predictors were highly correlated",

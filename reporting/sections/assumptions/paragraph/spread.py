@@ -70,17 +70,17 @@ def can_test_spread(assessment: Assessment) -> bool:
 
 
 def adjusted_levene(context: Context) -> tuple[str, FTest] | None:
-    """Return the groups that an analysis of covariance compares, and the test of their spread.
+    """Return the groups that an ANCOVA or a mediation compares, and the test of their spread.
 
     Of crossed factors, it is the one whose groups differ most clearly.
     """
     checks, refits = context.assessment.checks, context.refits
-    if not (checks and refits) or refits.mediation:
+    if not (checks and refits):
         return None
     tests = [
         (refits.voice.by(groups), test)
         for each in refits.voice.findings.passages
-        if each.equal_slopes or each.topic.is_factorial
+        if refits.mediation or each.equal_slopes or each.topic.is_factorial
         for groups in each.topic.parts
         if isinstance(groups, Groups) and (test := checks.levene_by_group.get(groups.variable.name))
     ]
