@@ -59,3 +59,9 @@ def test_slopes_are_those_of_a_weighted_refit(absorbed, dummies):
     column, at = [each.name for each in fit.estimable].index("x"), np.array([2.0, 17.0])
     assert added.slopes(0, column, at) == pytest.approx(b + 2 * c * at)
     assert added.slopes_apart(0, column, 8) == pytest.approx(apart)
+
+
+def test_a_shape_in_logs_is_told_as_such():
+    data = rows(lambda x: 20 + x**1.3)  # It steepens, and its logarithm flattens.
+    told = twicefit.fit("log(y) ~ x", data, style="paper", as_is=True).apa("checks")
+    assert "(flatter at higher values on the outcome’s log scale)" in told

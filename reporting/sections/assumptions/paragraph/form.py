@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence, Sized
 from dataclasses import replace
 
+from twicefit.formulas.inference.effects import Outcome
 from twicefit.formulas.language.syntax import Spline
 from twicefit.formulas.sample.variables import NumericVariable
 from twicefit.reporting.document.text import Text, Words, as_text, join, series, using
@@ -157,7 +158,7 @@ def _concern(bends: Sequence[Bend], verb: str, context: Context) -> Concern:
     is_of_groups = not has_quantities(context.assessment)
     return Concern(
         "linearity",
-        _claim(bends, verb, context) + _shared_shape(bends),
+        _claim(bends, verb, context) + _shared_shape(bends, context),
         summed_up(tests, shown),
         _AVERAGED if is_of_groups else ROUGH,
         _along(bends) if bends[0].predictor else "",
@@ -169,11 +170,14 @@ def _concern(bends: Sequence[Bend], verb: str, context: Context) -> Concern:
     )
 
 
-def _shared_shape(bends: Sequence[Bend]) -> str:
+def _shared_shape(bends: Sequence[Bend], context: Context) -> str:
     shape, *others = {each.shape for each in bends}
     if others or not shape:
         return ""
-    return f" ({'each ' if bends[1:] else ''}{_SHAPES[shape]})"
+    # What flattens in logs can steepen in the outcome's own units. A turn is one on both scales.
+    is_logged = Outcome.of(context.assessment.model.outcome).logarithm
+    scale = " on the outcome’s log scale" if is_logged and shape in ("steepens", "flattens") else ""
+    return f" ({'each ' if bends[1:] else ''}{_SHAPES[shape]}{scale})"
 
 
 def _with_square(concern: Concern, context: Context) -> Concern:
