@@ -85,7 +85,9 @@ def test_exclusions_are_shares_of_those_left_and_nested_gaps_are_no_alternatives
 def test_a_mediation_tells_unequal_variance_between_its_groups():
     data = cases()
     # Like variances, but a tight core and long tails in one group: only Levene's test rejects.
-    errors = np.where(data.g == "a", np.sign(data.noise), data.noise**3 / np.std(data.noise**3))
+    errors = np.where(
+        data.g == "a", np.sign(data.noise), data.noise**3 / np.std(data.noise[1::2] ** 3)
+    )
     data["y"] = data.x + errors
     residuals = smf.ols("y ~ g + x", data).fit().resid
     statistic, _ = levene(residuals[::2], residuals[1::2])
