@@ -32,6 +32,9 @@ ADJUSTMENTS = {
 EQUAL_SLOPES = Procedure(
     "Homogeneity of slopes was tested by adding group-by-covariate interactions to the model."
 )
+EQUAL_SLOPE = Procedure(
+    "Homogeneity of slopes was tested by adding the group-by-covariate interaction to the model."
+)
 REGIONS = Procedure(
     f"Regions of significance were found by the Johnson–Neyman method ({works.REGIONS.citation})."
 )
@@ -57,6 +60,7 @@ _IN_ORDER = (
     AVERAGED_PROBABILITIES,
     R_SQUARED_INTERVAL,
     *ADJUSTMENTS.values(),
+    EQUAL_SLOPE,
     EQUAL_SLOPES,
     REGIONS,
     PERMUTATION,
@@ -78,11 +82,14 @@ WITH_HC3 = refit(
     f"with heteroscedasticity-consistent (HC3) standard errors ({works.ROBUST.citation})"
 )
 WITH_SQUARES = refit("with added quadratic terms")
+WITH_SQUARE = refit("with an added quadratic term")
 WITHOUT_FLAGGED = refit("without outlying or influential cases")
+_PLURALS = {EQUAL_SLOPE: EQUAL_SLOPES, WITH_SQUARE: WITH_SQUARES}
 
 
 def procedure_sentences(analyses: Sequence[Analysis], used: Collection[Procedure]) -> Text:
     """Those that are not listed here come last, in the order in which they were used."""
+    used = [each for each in used if _PLURALS.get(each) not in used]
     known = [each for each in _IN_ORDER if each in used]
     others = [each for each in used if each not in known]
     if any(map(_reports_hc3, analyses)):  # The Method has introduced them.

@@ -97,14 +97,15 @@ def _equal_slopes(voice: Voice, check: EqualSlopes) -> Text:
     if voice.is_brief and not differ:
         return Text()
     names, test = series(the(voice.slope_name(c)) for c in check.covariates), voice.test(check.test)
+    procedure = procedures.EQUAL_SLOPE if is_one else procedures.EQUAL_SLOPES
     if not differ:
         others = names if is_one else "the numeric covariates (" + names + ")"
         clause = "a test of homogeneity of slopes showed no significant interaction between "
         clause += f"{the(voice.predictor(check.groups))} and {others}"
-        return using(sentence(clause, test), procedures.EQUAL_SLOPES)
+        return using(sentence(clause, test), procedure)
     subject = f"the slope of {names}" if is_one else f"the slopes of {names}, tested jointly,"
     clause = f"{subject} differed significantly {voice.by(check.groups)}"
-    verdict = using(sentence("however", clause, test), procedures.EQUAL_SLOPES)
+    verdict = using(sentence("however", clause, test), procedure)
     slopes = _own_slopes(voice, check.separate[0]) if is_one else _singly(voice, check.separate)
     consequence = "The adjusted differences between groups are therefore only averages."
     if len(check.groups.levels) == 2:

@@ -27,6 +27,7 @@ from twicefit.reporting.style.nouns import (
     head,
     is_plural,
     levels_of,
+    the_each,
 )
 from twicefit.reporting.style.prose import interaction, some_of, the
 
@@ -142,7 +143,14 @@ class Voice(OutcomeVoice):
         return "for " + self.increment(effect.predictor)
 
     def between(self, this: Setting, that: Setting, *, again: bool = False) -> str:
-        return "between " + together(self._frames([this, that], again=again))
+        first, second = frames = self._frames([this, that], again=again)
+        # The order is that of the difference, and "Diets 2 and 1" would look like a slip.
+        if first.before[:1].isupper() and (len(first.word), first.word) > (
+            len(second.word),
+            second.word,
+        ):
+            return f"between {first.noun} and {second.noun}"
+        return "between " + together(frames)
 
     def by(self, groups: Groups) -> str:
         """Say what differed: "by species", but "between smokers and nonsmokers"."""
@@ -288,7 +296,7 @@ class Voice(OutcomeVoice):
         names = {each.name for each in shown}
         if not (others := self.listed(p for p in self.findings.predictors if p.name not in names)):
             return Text()
-        named = series(map(the, others)) if len(others) < 4 else "the other predictors"
+        named = series(the_each(others)) if len(others) < 4 else "the other predictors"
         return say("averaged over the observed values of {others}", others=named)
 
     def standing(self, predictors: Sequence[Predictor]) -> Text:

@@ -276,7 +276,7 @@ def test_the_method_names_a_refit_with_a_square():
     # Only as a stand-in for the missing square does z predict y.
     data = {"x": x, "z": x**2 + rng.normal(size=200), "y": x + x**2 + rng.normal(size=200)}
     result = paper(data, "y ~ z + x", focal="z")
-    assert "with added quadratic terms" in " ".join(str(result.apa("analysis")).split())
+    assert "with an added quadratic term" in " ".join(str(result.apa("analysis")).split())
 
 
 def test_a_moderation_with_covariates_has_its_interaction_in_the_title():

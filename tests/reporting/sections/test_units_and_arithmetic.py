@@ -79,6 +79,7 @@ def test_a_curve_that_never_turns_falls_over_the_whole_range(turn, extent):
 def test_two_groups_with_a_covariate_are_an_analysis_of_covariance():
     text, _ = paper("y ~ arm + a", focal="arm")
     assert "equivalent to a one-way analysis of covariance" in text
+    assert "adding the group-by-covariate interaction to" in text
     assert "analysis of covariance" not in paper("y ~ arm + a + b", focal="a")[0]
 
 
@@ -93,11 +94,11 @@ def test_a_robust_table_gives_the_residual_df():
     assert "The last row gives the residual df" in text
 
 
-def test_generations_are_numbered_groups():
+def test_numbered_groups_are_not_listed_backwards():
     text, _ = paper(
         "y ~ factor(diet)", 9 * (ROWS.diet == 3) + ROWS.noise, label={"diet": "generation"}
     )
-    assert "in Generation 3" in text
+    assert "between Generation 2 and Generation 1" in text
 
 
 def test_a_row_does_not_repeat_its_variable():
