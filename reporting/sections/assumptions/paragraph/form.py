@@ -193,7 +193,8 @@ def _with_square(concern: Concern, context: Context) -> Concern:
         return concern
     names = series(the(context.names.variable(each)) for each in variables)
     terms = "quadratic terms" if variables[1:] else "a quadratic term"
-    told = using(f" With {terms} for {names} in the model, " + told + ".", procedures.WITH_SQUARES)
+    refit = procedures.WITH_SQUARES if variables[1:] else procedures.WITH_SQUARE
+    told = using(f" With {terms} for {names} in the model, " + told + ".", refit)
     if not changes:
         return replace(concern, full_response="." + told)
     return replace(
