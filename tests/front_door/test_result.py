@@ -16,8 +16,8 @@ def result():
 def test_excluded_rows_are_accounted_for(result):
     # Counted in the file: 11 rows lack sex, and two of them lack everything.
     assert result.apa("cases").startswith(
-        "Of 344 penguins, 11 (3.2%) were excluded for missing data on sex (n = 11), "
-        "body mass (n = 2), flipper length (n = 2), or several of these, leaving N = 333."
+        "Of 344 penguins, 11 (3.2%) were excluded for missing data on sex (some of them also "
+        "lacked body mass or flipper length), leaving N = 333."
     )
 
 
