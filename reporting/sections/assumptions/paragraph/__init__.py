@@ -16,7 +16,7 @@ from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.logistic import LogisticAssessment
 
 from .concerns import concerns_of
-from .reassurance import cleared, mild_shape, passed_levene
+from .reassurance import cleared, mild_shape, passed_levene, undenied_spread
 from .records import Concern
 from .sentences import Listing, concern_sentences
 
@@ -59,7 +59,10 @@ def _scope(context: Context) -> str:
 def _other_refits(context: Context, raised: Sequence[Concern]) -> list[Text]:
     if not (refits := context.refits):
         return []
-    clauses = list(refits.unsettling(but={each.refit for each in raised}))
+    clauses, told = undenied_spread(context, raised), {each.refit for each in raised}
+    if clauses:
+        told.add("hc3")
+    clauses += refits.unsettling(but=told)
     if context.assessment.errors.kind == "hac":  # They can be smaller than classical ones.
         clauses.append(refits.with_classical_errors(("lost",)))
     return [each + "." for each in (*clauses, *lone_cases(refits.voice, refits.checks)) if each]

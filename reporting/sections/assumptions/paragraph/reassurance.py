@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from twicefit.reporting.document.text import Text, Words, say, series, using
 from twicefit.reporting.sections import procedures
-from twicefit.reporting.sections.assumptions.phrases import Context, f_test
+from twicefit.reporting.sections.assumptions.phrases import Context, chi_square, f_test
 from twicefit.reporting.style import apa
 from twicefit.validation.assumptions import Assessment
 from twicefit.validation.assumptions.collinearity import LEAST_HIDING_VIF
@@ -60,6 +60,28 @@ def passed_levene(contexts: Sequence[Context], raised: Sequence[Concern]) -> Tex
         return Text()
     told = f"Levene’s test did not indicate {departure}, " + f_test(test) + "."
     return using(told, procedures.LEVENE)
+
+
+def undenied_spread(context: Context, raised: Sequence[Concern]) -> list[Text]:
+    """Where unequal variance is neither reported nor denied, tell what HC3 errors would change."""
+    assessment, refits, check = context.assessment, context.refits, "equal_variance"
+    if not (refits and assessment.checks and assessment.errors.is_classical):
+        return []
+    is_tested = _was_tested(check, assessment)
+    is_denied = passed_levene([context], raised) or (is_tested and _is_passed(check, assessment))
+    is_reported = any(check in (each.kind, each.also) for each in raised)
+    if is_denied or is_reported or not refits.changes_a_verdict("hc3"):
+        return []
+    told = [
+        "with HC3 standard errors, which allow for unequal variance, " + refits.outcome("hc3"),
+        say("the classical tests were kept as the main analysis"),
+    ]
+    test = assessment.checks.equal_variance.breusch_pagan
+    is_judged = is_tested and assessment.verdicts.get(check) == "no clear sign"
+    if is_judged and test and test.p_value >= SUGGESTIVE:
+        seen = "the residual spread appeared uneven, although the Breusch–Pagan test was not "
+        told.insert(0, seen + "significant, " + chi_square(test))
+    return told
 
 
 def mild_shape(contexts: Sequence[Context], raised: Sequence[Concern]) -> Text:

@@ -139,6 +139,13 @@ class RefitOutcomes(RetestClauses):
             return Text()
         return f"{self.name(own[0])} (" + self.p(own[0].result.p_value) + ")"
 
+    def changes_a_verdict(self, analysis: Variant) -> bool:
+        """Whether a finding or a control gained or lost significance."""
+        return any(
+            each.analysis == analysis and each.change and self._is_of_interest(each.topic)
+            for each in (*self.checks.retests, *self.checks.controls)
+        )
+
     def changes_nothing(self, analysis: Variant) -> bool:
         """Whether every test was repeated, and kept its significance or the lack of it."""
         checks = self.checks
