@@ -10,6 +10,7 @@ from twicefit.formulas.fit.answers import JointTest, LeastSquaresSummary, Square
 from twicefit.formulas.fit.covariance import Covariance
 from twicefit.formulas.fit.derivations import Shares, SharesOfTest, Size
 from twicefit.formulas.fit.protocols import Inference, is_least_squares, is_logistic
+from twicefit.formulas.inference.curves import Curve, curve
 from twicefit.formulas.inference.descriptives import outcome_histogram
 from twicefit.formulas.inference.effect_sizes import EffectSize, Step, steps_of
 from twicefit.formulas.inference.effects import (
@@ -21,7 +22,7 @@ from twicefit.formulas.inference.effects import (
 )
 from twicefit.formulas.inference.hypothesis_tests import HypothesisTest, one_sided
 from twicefit.formulas.inference.means import Adjustment, is_balanced
-from twicefit.formulas.inference.predictors import USUAL, Conventions, Predictor, Tangle
+from twicefit.formulas.inference.predictors import USUAL, Conventions, Predictor, Quantity, Tangle
 from twicefit.formulas.inference.retests import FollowUp
 from twicefit.formulas.inference.reversals import is_against_correlation
 from twicefit.formulas.inference.risks import MarginalEffect, marginal_effects
@@ -85,6 +86,8 @@ class Findings:
     """The main finding first."""
     others: dict[Topic, JointTest]
     """The topics that the text leaves to the tables."""
+    other_curves: dict[Topic, Curve]
+    """Of those that are significant polynomials, whose coefficients show no direction."""
     turned: tuple[Topic, ...]
     """Those of the others that are significant, with the opposite sign to their correlation."""
     masking: Masking | None
@@ -138,6 +141,8 @@ class Findings:
             for name, records in each.numbers().items():
                 lists[name] += records
         lists["joint_tests"] += map(vars, self.others.values())
+        for shape in self.other_curves.values():
+            lists["turning_points"] += map(vars, shape.turning_points)
         lists["joint_tests"] += [vars(self.masking.test)] if self.masking else []
         interval, checks = self.r_squared_interval, self.sensitivity
         quartiles = ("min", "q1", "median", "q3", "max")
@@ -227,6 +232,7 @@ def find(
         for part in each.parts
     }
     movable = [p for p in predictors if not isinstance(p, Tangle) and p not in apart]
+    others = {topic: test for topic, test in tested.items() if topic not in chosen}
     is_mean = model.has_intercept and not topics
     # A retest of a term beneath an interaction is of Type II, so it cannot speak for another type.
     retested = [
@@ -248,8 +254,9 @@ def find(
         histogram=outcome_histogram(model) if is_mean else None,
         predictors=tuple(predictors),
         passages=told,
-        others={topic: test for topic, test in tested.items() if topic not in chosen},
-        turned=_turned(fit, [topic for topic in tested if topic not in chosen]),
+        others=others,
+        other_curves={} if conventions.legacy else _curves(lean, outcome, others),
+        turned=_turned(fit, list(others)),
         masking=None if conventions.legacy else masking(fit, tested, wanted),
         headlines=headlines(
             told, fit.level, first=wanted or (last_step if is_lone_addition else ())
@@ -271,12 +278,24 @@ def find(
             fit,
             *_retested(retested, fit.level, () if conventions.legacy else tests),
             earlier_steps=fits[:-1],
-            controls=[*(topic for topic in tested if topic not in chosen), *_only_tested(retested)],
+            controls=[*others, *_only_tested(retested)],
             flagged=flagged,
             wants_squares=wants_squares,
             legacy=conventions.legacy,
         ),
     )
+
+
+def _curves(
+    fit: Inference, outcome: Outcome, controls: dict[Topic, JointTest]
+) -> dict[Topic, Curve]:
+    return {
+        topic: curve(fit, outcome, first, topic.columns)
+        for topic, test in controls.items()
+        if topic.is_separable and len(topic.predictors) == 1 and not topic.crossed
+        if isinstance(first := topic.predictors[0], Quantity) and first.shape == "polynomial"
+        if is_significant(test, fit.level)
+    }
 
 
 def _turned(fit: Inference, controls: Sequence[Topic]) -> tuple[Topic, ...]:

@@ -13,6 +13,7 @@ from twicefit.reporting.document.text import Text, Words, cite, join, series
 from twicefit.reporting.style import apa, units
 from twicefit.reporting.style.prose import sentence, some_of, the
 
+from .curves import outline
 from .designs import has_no_coefficient_table
 from .patterns import ranking
 from .voice import Voice
@@ -102,6 +103,8 @@ def other_topics(voice: Voice, idle: Sequence[Passage], but: Collection[Topic] =
                     opening, _other(voice, topic, test, subject), _statistics(voice, topic, test)
                 )
             )
+            if curve := voice.findings.other_curves.get(topic):
+                sentences.append(outline(voice, curve))
             subject = voice.pronoun if _is_factor(topic) else _centre(voice)
     return join([*sentences, _turned(voice, tests)])
 

@@ -27,6 +27,13 @@ def curve_sentences(voice: Voice, passage: Passage, curve: Curve, opening: Words
     return [*sentences, _bend(voice, curve), _course(voice, curve), along, turns(voice, curve)]
 
 
+def outline(voice: Voice, curve: Curve) -> Text:
+    """Give a control's curve one sentence: where it clearly turns, or else which way it runs."""
+    if turn := _clear_turn(voice, curve):
+        return _turn(voice, curve.quantity, turn, "the fitted curve")
+    return _course(voice, curve)
+
+
 def turns(voice: Voice, curve: Curve) -> Text:
     """Say where a curve turns, unless a straight line would do as well."""
     if not curve.bend or voice.is_significant(curve.bend) is False:

@@ -130,7 +130,10 @@ def _label(voice: Voice, effect: MarginalEffect) -> str:
             many = units.amount(apa.plain(predictor.increment.size), head(things))
             step = "additional " + many.removeprefix("1 ")  # The name says the rest.
         return apa.capitalized(f"{name} (per {step})")
-    return apa.capitalized(f"{voice.predictor(predictor)}, per unit along the curve")
+    name = voice.predictor(predictor)
+    unit = "day" if predictor.is_date else units.per(voice.names.unit(predictor.name), name)
+    unit = "unit" if unit.startswith("unit of") else unit
+    return apa.capitalized(f"{name} (average slope per {unit})")
 
 
 def _size_cells(size: Size, places: int) -> list[Words]:
