@@ -65,6 +65,7 @@ _DOING = (
     "(attending|owning|paying|playing|receiving|speaking|taking|using|wearing) .+"
     r"|\w{2,}ing (regularly|daily|weekly|alcohol|overtime|outdoors|nights)"
 )
+_NOUN_OR_PARTICIPLE = r"cast|cut|hit|left|put|read|run|set|shed|shot|split|spread|[a-z]{3,}ing"
 _MOST_WORDS_AGAIN = 3
 _OCCASION = (
     r"baseline|(pre|post)-?(test|treatment|intervention)|(\d+-\w+ )?follow-up|intake|admission"
@@ -310,7 +311,11 @@ class Grouping:
     def _follows_cases(self, level: str) -> bool:
         is_denial = is_a(f"not {PARTICIPLE}", level) and self._any(f"{level[4:]} .+")
         is_treatment = self._all(f"(not )?({TREATED}) .+")
-        return is_denial or is_treatment or bool(re.fullmatch(FOLLOWS_A_NOUN, level))
+        # "Cut in June" says when the cases were cut, though "cut in pay" is a thing.
+        is_dated = is_a(f"{_PLACE}|date|day|site|time|year", self._head) and self._all(
+            f"({_NOUN_OR_PARTICIPLE}) ({PREPOSITIONS}) .+"
+        )
+        return is_denial or is_treatment or is_dated or bool(re.fullmatch(FOLLOWS_A_NOUN, level))
 
     def _stands_alone(self, level: str) -> bool:
         is_a_phrase = is_a(f"{FOLLOWS_A_NOUN}|(the|an?|those) .+", level)
@@ -385,7 +390,7 @@ class Grouping:
         if len(words) > 1 and words[-1] in CLASSIFIERS and words[0] != "no":
             return GroupFrame(CLASSIFIERS[words[-1]][0], f"the {level}")
         is_place = is_a(_PLACE, self._head) or (self._head == "region" and self._are_proper_places)
-        if is_place and not self._any(r"other|.*\d.*|city|state"):
+        if is_place and not self._any(rf"other|.*\d.*|city|state|{FOLLOWS_A_NOUN}"):
             return GroupFrame("in", level, "the" if re.fullmatch(_PLACE_WITH_THE, level) else "")
         is_said = any(self._head in each.casefold() for each in self.levels)
         if is_a(r"\w+ type", self.name) and self._all(r"[\w-]+") and not self._all(r"\d.*"):

@@ -35,8 +35,17 @@ PEOPLE = (
     "|passengers|voters|inmates|prisoners|professors|instructors|borrowers|defendants|survivors"
 )
 TREATED = "given|fed|shown|receiving|taking"
+# Those that are also nouns, as in "cut in pay" and "parking on site", are left out.
+_IRREGULAR_PARTICIPLE = (
+    "beaten|begun|bitten|blown|born|borne|bought|bred|broken|brought|built|burnt|caught|chosen|dealt"
+    "|done|drawn|driven|dug|dyed|eaten|fed|flown|fought|found|freed|frozen|grown|heard|held|hidden|hung"
+    "|hurt|kept|known|laid|learnt|led|lent|lit|lost|made|met|mown|paid|ridden|seen|sent|sewn|shaken"
+    "|shorn|shown|sold|sought|sown|spent|spoken|spun|stolen|struck|stung|sung|taken|taught|thrown"
+    "|tied|told|torn|used|withdrawn|woken|won|worn|woven|written"
+)
 PARTICIPLE = (
-    r"(\w{2,}[^\We]ed|(in)?eligible|born|living|working|grown|fed|kept|held|taught|sold|made|built)"
+    rf"((\w+-|re|un|(first|last|newly|never) )?(\w{{2,}}[^\We]ed|{_IRREGULAR_PARTICIPLE})"
+    "|(in)?eligible|living|working|arriving|belonging|coming|growing|residing|staying)"
 )
 _MORE_PREPOSITIONS = (
     "across|along|around|behind|beside|beyond|inside|outside|through|via|out of"
@@ -44,8 +53,9 @@ _MORE_PREPOSITIONS = (
 )
 FOLLOWS_A_NOUN = (
     rf"(not )?({PREPOSITIONS}|{_MORE_PREPOSITIONS}|who|whose|that|which|aged|given"
-    rf"|(older|younger) than|{PARTICIPLE} ({PREPOSITIONS}|as)) .+"
-    rf"|(not )?{PARTICIPLE} (abroad|alone|elsewhere|(full|part)[ -]time)|elsewhere|abroad|away"
+    rf"|(older|younger) than|{PARTICIPLE} ({PREPOSITIONS}|{_MORE_PREPOSITIONS}|as)) .+"
+    rf"|(not )?{PARTICIPLE} (abroad|alone|elsewhere|(in|out)doors|(full|part)[ -]time)"
+    "|elsewhere|abroad|away"
 )
 OF_PLACE = {"at", "in", "on"}
 _ABSTRACT = r".*\w{3}(ship|[st]ion|ment|ance|ence|ity|ism|itis|osis|emia|ness|ease|ancy|ency)"
