@@ -18,7 +18,15 @@ def with_species_marked(label: str) -> str:
     return _ABBREVIATED.sub(rf"\1{_GAP}", label)
 
 
-def as_a_species(level: str, levels: Sequence[str]) -> str:
-    """Mark a level of a column of species, if all of them look like Latin."""
-    are_latin = all(re.fullmatch(f"{_GENUS} {_EPITHET}", each) for each in levels)
-    return level.replace(" ", _GAP) if are_latin else level
+def could_be_latin(name: str) -> bool:
+    return bool(SPECIES.fullmatch(name.replace(" ", _GAP)))
+
+
+def as_a_species(level: str, levels: Sequence[str], *, are_species: bool) -> str:
+    """Mark a level if all the levels look like Latin, in full or abbreviated.
+
+    Two English words can look so too, so the column's name or an abbreviated genus must confirm it.
+    """
+    are_latin = all(map(could_be_latin, levels))
+    is_confirmed = are_species or any(_GAP in with_species_marked(each) for each in levels)
+    return level.replace(" ", _GAP) if are_latin and is_confirmed else level

@@ -11,7 +11,7 @@ from twicefit.formulas.language import syntax as s
 from twicefit.formulas.language.trees import number_text
 from twicefit.formulas.model.records import DesignColumn, Term
 from twicefit.formulas.sample.variables import FactorVariable, Variable
-from twicefit.reporting.document.species import as_a_species, with_species_marked
+from twicefit.reporting.document.species import as_a_species, could_be_latin, with_species_marked
 from twicefit.reporting.document.text import series
 
 from .apa import MINUS, capitalized, title_case
@@ -57,9 +57,10 @@ class Names(VariableNames):
     def _worded(self, variable: Variable, level: str) -> str:
         """Write a level for a sentence."""
         word = with_species_marked(self._word(variable, level))
-        if head(self.variable(variable)) != "species":
+        if not could_be_latin(word):
             return word
-        return as_a_species(word, [self._word(variable, each) for each in _levels(variable)])
+        words = [self._word(variable, each) for each in _levels(variable)]
+        return as_a_species(word, words, are_species=head(self.variable(variable)) == "species")
 
     def _word(self, variable: Variable, level: str) -> str:
         if label := self._level_label(variable, level):

@@ -7,6 +7,7 @@ from twicefit.formulas.language.syntax import Function
 from twicefit.formulas.language.trees import layers
 from twicefit.formulas.model.records import Model, Term
 from twicefit.formulas.sample.variables import FactorVariable
+from twicefit.reporting.document.species import SPECIES
 from twicefit.reporting.document.text import Text, Words, join, say, series
 from twicefit.reporting.sections.mediation import mediation_method
 from twicefit.reporting.sections.mediation.wording import PathWording
@@ -172,8 +173,9 @@ def coding(models: Sequence[Model], names: Names) -> Text:
             reference = names.level(v, v.levels[0] if isinstance(v, FactorVariable) else "0")
             # That "yes" is compared with "no", or "male" with "female", needs no saying.
             if reference.lower() != "no" and not names.is_indicator(v):
-                contrasted.setdefault(names.variable(v), set()).add(reference)
-    references = {the(name): f"“{min(own)}”" for name, own in contrasted.items() if len(own) == 1}
+                shown = reference if SPECIES.fullmatch(reference) else f"“{reference}”"
+                contrasted.setdefault(names.variable(v), set()).add(shown)
+    references = {the(name): min(own) for name, own in contrasted.items() if len(own) == 1}
     if len(references) > 1:
         listed = series(f"{level} for {name}" for name, level in references.items())
         return "The reference categories were " + listed + "."

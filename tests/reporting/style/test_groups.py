@@ -214,6 +214,7 @@ def test_a_definition_names_the_groups_that_it_tells_apart():
     [
         (["O. niveus", "O. exclamationis"], "for *O.\xa0niveus*"),
         (["Acer rubrum", "Quercus alba"], "for *Quercus\xa0alba*"),
+        (["C. fraseri", "Acmena smithii"], "for *Acmena\xa0smithii*"),
         (["Giant panda", "Red panda"], "for the Red panda species"),
     ],
 )
@@ -221,6 +222,26 @@ def test_only_a_latin_name_is_in_italics(levels, expected, tmp_path):
     rows = pd.DataFrame({"y": [3, 11, 4, 12, 5, 19], "species": levels * 3})
     twicefit.fit("y ~ species", rows, style="paper").report(tmp_path / "paper.md")
     assert expected in (tmp_path / "paper.md").read_text(encoding="utf-8")
+
+
+def test_an_abbreviated_genus_shows_that_the_other_levels_are_species(tmp_path):
+    rows = pd.DataFrame({"y": [3, 11, 4, 12, 5, 19], "host": ["C. fraseri", "Acmena smithii"] * 3})
+    twicefit.fit("y ~ host", rows, style="paper").report(tmp_path / "paper.md")
+    paper = (tmp_path / "paper.md").read_text(encoding="utf-8")
+    assert "for *Acmena\xa0smithii*" in paper
+    assert "Acmena smithii" not in paper
+    assert "“*" not in paper
+
+
+@pytest.mark.parametrize("name", ["month of capture", "season", "site", "year"])
+@pytest.mark.parametrize(
+    "verb", ["caught", "wild-caught", "first seen", "bred", "used", "tagged", "cut", "spawning"]
+)
+def test_a_participle_follows_the_cases(name, verb):
+    early, late = levels = [f"{verb} in May", f"{verb} in June"]
+    groups = Grouping(name=name, levels=levels, cases="trout")
+    assert wherever([groups.frame(early)]) == f"for trout {early}"
+    assert wherever([groups.frame(late, again=True)]) == f"for those {late}"
 
 
 def test_the_groups_that_a_rule_keeps_are_named_as_in_the_results():
