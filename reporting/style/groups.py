@@ -282,6 +282,8 @@ class Grouping:
             return GroupFrame("for", level)
         if self._all("before|during|after"):
             return classified(f"“{level}”", "period")
+        if self._all(f"in ({DEGREE}) (health|condition|repair|pain)"):  # A state is no place.
+            return GroupFrame("for", f"{cases} {level}")
         preposition, _, rest = level.partition(" ")
         if preposition in OF_PLACE and share_a_preposition(self.levels):
             return GroupFrame(preposition, rest)

@@ -178,6 +178,11 @@ def test_only_a_column_of_zeros_and_ones_is_read_by_its_name(values, expected):
             "nest (old mothers vs. young mothers)",
         ),
         (
+            ["in good health", "in poor health"],
+            "for rats in good health / for those in poor health",
+            "nest (poor health vs. good health)",
+        ),
+        (
             ["fed soy", "fed beef"],
             "for rats fed soy / for those fed beef",
             "nest (beef vs. soy)",
