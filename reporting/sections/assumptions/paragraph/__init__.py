@@ -60,7 +60,7 @@ def _other_refits(context: Context, raised: Sequence[Concern]) -> list[Text]:
     if not (refits := context.refits):
         return []
     clauses, told = undenied_spread(context, raised), {each.refit for each in raised}
-    if clauses:
+    if clauses and refits.changes_a_verdict("hc3"):
         told.add("hc3")
     clauses += refits.unsettling(but=told)
     if context.assessment.errors.kind == "hac":  # They can be smaller than classical ones.

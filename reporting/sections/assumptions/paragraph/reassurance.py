@@ -63,24 +63,26 @@ def passed_levene(contexts: Sequence[Context], raised: Sequence[Concern]) -> Tex
 
 
 def undenied_spread(context: Context, raised: Sequence[Concern]) -> list[Text]:
-    """Where unequal variance is neither reported nor denied, tell what HC3 errors would change."""
+    """Where unequal variance is neither reported nor denied, say why, and what HC3 errors give."""
     assessment, refits, check = context.assessment, context.refits, "equal_variance"
     if not (refits and assessment.checks and assessment.errors.is_classical):
         return []
     is_tested = _was_tested(check, assessment)
     is_denied = passed_levene([context], raised) or (is_tested and _is_passed(check, assessment))
-    is_reported = any(check in (each.kind, each.also) for each in raised)
-    if is_denied or is_reported or not refits.changes_a_verdict("hc3"):
+    if is_denied or any(check in (each.kind, each.also) for each in raised):
         return []
-    told = [
-        "with HC3 standard errors, which allow for unequal variance, " + refits.outcome("hc3"),
-        say("the classical tests were kept as the main analysis"),
-    ]
+    told = []
     test = assessment.checks.equal_variance.breusch_pagan
     is_judged = is_tested and assessment.verdicts.get(check) == "no clear sign"
     if is_judged and test and test.p_value >= SUGGESTIVE:
         seen = "the residual spread appeared uneven, although the Breusch–Pagan test was not "
-        told.insert(0, seen + "significant, " + chi_square(test))
+        told.append(seen + "significant, " + chi_square(test))
+    robust = "HC3 standard errors, which allow for unequal variance, "
+    if refits.changes_a_verdict("hc3"):
+        told.append(f"with {robust}" + refits.outcome("hc3"))
+        told.append(say("the classical tests were kept as the main analysis"))
+    elif told and refits.changes_nothing("hc3"):
+        told.append(using(robust + "gave the same main conclusions", procedures.WITH_HC3))
     return told
 
 

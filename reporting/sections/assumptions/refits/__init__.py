@@ -121,12 +121,16 @@ class RefitOutcomes(RetestClauses):
         return listed(self.changes(changed))
 
     def held_with_square(self, bent: Collection[Variable]) -> Text:
-        """Tell the one focal finding, if it is about none of the predictors that bend."""
+        """Tell the one focal finding, if it is about none of the predictors that bend.
+
+        An interaction is told even if it is, since a missing square can pass for one.
+        """
         findings = self.voice.findings
         if not findings.has_focal or len(findings.passages) > 1 or self.mediation:
             return Text()
         topic = findings.passages[0].topic
-        if any(variable in bent for each in topic.predictors for variable in each.variables):
+        first, *others = topic.predictors
+        if not others and any(variable in bent for variable in first.variables):
             return Text()
         own = [r for r in self.checks.curved if r.result.p_value is not None]
         return listed(self.held([each for each in own if each.topic.terms == topic.terms]))
