@@ -76,7 +76,7 @@ def test_choices_make_an_analysis_that_survives_reloading_and_reopening(tab, new
     tab.field("Confidence level").fill("90%")
     tab.section("Labels")
     tab.field("Labels: sex").fill("the bird's sex")
-    tab.reads("the bird's sex")
+    tab.reads("the bird’s sex")
 
     tab.page.reload()
     tab.reads("for the storm")
