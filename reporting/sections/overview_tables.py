@@ -103,13 +103,14 @@ def means_table(
     if overview.quantities:
         symbols += ["*M*", "*SD*", "Minimum", "Maximum"] if has_range else ["*M*", "*SD*"]
     rows = []
+    sources = [overview.untransformed(j) for j in overview.quantities]
     for place, j in enumerate(overview.quantities):
         label = (f"{place + 1}. " if len(against) > 1 else "") + names.heading(
             overview.variables[j]
         )
         correlations = [_correlation_cell(overview, i, j) for i in against[: place + 1]]
         rows.append(Row((label, *cells(j), *correlations)))
-        if (source := overview.untransformed(j)) is not None:
+        if (source := sources[place]) is not None and source not in sources[:place]:
             label = original_label(overview.variables[source], names)
             rows.append(Row((label, *cells(source)), indent=1))
     outcome = [c for c in overview.counts if c.variable in overview.variables[:1]]

@@ -21,7 +21,7 @@ _MOST_LINKS = 5
 
 def mediation_method(mediation: Mediation, names: Names) -> Text:
     sample = mediation.decomposition.fit.model.sample
-    drawn = f"whole clusters of {names.variable(sample.clusters)}" if sample.clusters else ""
+    drawn = f"whole clusters (one per {names.variable(sample.clusters)})" if sample.clusters else ""
     lost = (
         f"Of these, {apa.spelled(mediation.lost_rank)} could not estimate every path and "
         f"{'was' if mediation.lost_rank == 1 else 'were'} left out."

@@ -45,7 +45,7 @@ def _method(result: Bootstrap, names: Names) -> Words:
     first, sample = result.rows[0], result.model.sample
     if sample.clusters:
         number, name = apa.spelled(len(sample.clusters.levels)), names.variable(sample.clusters)
-        cases = f"{number} whole clusters of {name}"
+        cases = f"{number} whole clusters (one per {name})"
     else:
         cases = f"{apa.spelled(sample.n)} {names.cases}"
     sentence = (

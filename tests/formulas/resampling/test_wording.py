@@ -56,7 +56,7 @@ def test_few_clusters_are_named_with_what_they_cannot_show():
     assert "one sign for each of the five clusters of site" in text
     assert "p cannot fall below .05" in text
     text = str(bootstrapped(fit)[0].text)
-    assert "five whole clusters of site" in text
+    assert "five whole clusters (one per site)" in text
     assert "too narrow" in text
 
 

@@ -322,3 +322,10 @@ def test_a_range_has_decimals_in_every_row_or_in_none():
 
     assert minima("y ~ x + year") == ["1.00", "0.50", "1990"]
     assert minima("y ~ year") == ["1", "1990"]
+
+
+def test_a_column_s_original_scale_stands_once_under_its_transforms():
+    rng = np.random.default_rng(0)
+    rows = {"y": rng.normal(size=40), "x": rng.lognormal(size=40)}
+    result = twicefit.fit("y ~ log(x) + I(log(x)^2)", rows)
+    assert str(result.table("descriptives")).count("Original scale") == 1

@@ -113,12 +113,12 @@ def _piled(piles: Sequence[Pile], context: Context) -> Iterator[Concern]:
         whose = "" if places else f" of the {names.cases}"
         places.append(f"at its {each.end}{value} for {apa.percent(each.share)}{whose}")
     inside, beyond = _SIDES["both" if piles[1:] else piles[0].end]
-    response = f", so the estimates combine whether and how far it was {inside}"
+    response = f", so the estimates reflect both whether it was {inside} and by how much"
     passed = f", and some fitted values fall {beyond}."
     yield Concern(
         "pile",
         "the outcome was " + " and ".join(places),
-        response=", so the estimates combine whether and how far cases were from such a limit.",
+        response=", so the estimates reflect both whether a case was off that limit and by how much.",
         full_response=response + (passed if any(each.is_passed for each in piles) else "."),
         also="normality",
     )
