@@ -118,7 +118,7 @@ def _piled(piles: Sequence[Pile], context: Context) -> Iterator[Concern]:
     yield Concern(
         "pile",
         "the outcome was " + " and ".join(places),
-        response=", so the estimates reflect both whether a case was off that limit and by how much.",
+        response=", so the estimates reflect both whether a case was off that limit and how far.",
         full_response=response + (passed if any(each.is_passed for each in piles) else "."),
         also="normality",
     )
